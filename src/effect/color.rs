@@ -1,0 +1,83 @@
+//! Colours, and the spaces in which two of them are mixed.
+
+use std::fmt;
+
+use glam::{Mat3, Vec3, Vec4};
+
+use super::schema::choice;
+
+/// An sRGB colour with straight alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rgba(pub [u8; 4]);
+
+impl Rgba {
+    pub const WHITE: Self = Self([255; 4]);
+
+    /// Reads `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, in either case; the `#` may be left out.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let digits = text.strip_prefix('#').unwrap_or(text).chars().map(|digit| digit.to_digit(16));
+        let digits: Vec<u32> = digits.collect::<Option<_>>()?;
+        let width = match digits.len() {
+            3 | 4 => 1,
+            6 | 8 => 2,
+            _ => return None,
+        };
+        let mut color = Self::WHITE;
+        for (channel, digits) in color.0.iter_mut().zip(digits.chunks(width)) {
+            *channel = (digits[0] * 16 + digits[width - 1]) as u8;
+        }
+        Some(color)
+    }
+
+    pub fn from_unit(color: Vec4) -> Self {
+        Self(color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8))
+    }
+
+    pub fn to_unit(self) -> Vec4 {
+        Vec4::from_array(self.0.map(|channel| f32::from(channel) / 255.0))
+    }
+}
+
+impl fmt::Display for Rgba {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = if self.0[3] == 255 { 3 } else { 4 };
+        f.write_str("#")?;
+        self.0[..shown].iter().try_for_each(|channel| write!(f, "{channel:02x}"))
+    }
+}
+
+choice!(ColorSpace { Oklab = "oklab", Srgb = "srgb", Linear = "linear" });
+
+/// Oklab's matrix from linear sRGB to cone responses. Its second step, from their cube roots to
+/// L, a and b, is linear, so mixing the cube roots is mixing in Oklab.
+const CONES: Mat3 = Mat3::from_cols(
+    Vec3::new(0.412_221_46, 0.211_903_5, 0.088_302_46),
+    Vec3::new(0.536_332_55, 0.680_699_5, 0.281_718_85),
+    Vec3::new(0.051_445_995, 0.107_396_96, 0.629_978_7),
+);
+
+impl ColorSpace {
+    /// The colour `part` of the way from one to another, as sRGB in `0..=1`.
+    pub fn mix(self, from: Rgba, to: Rgba, part: f32) -> Vec4 {
+        let (from, to) = (from.to_unit(), to.to_unit());
+        let mixed = |enter: fn(Vec3) -> Vec3| enter(from.truncate()).lerp(enter(to.truncate()), part);
+        let rgb = match self {
+            _ if from.truncate() == to.truncate() => from.truncate(),
+            Self::Srgb => mixed(|rgb| rgb),
+            Self::Linear => to_display(mixed(to_linear)),
+            Self::Oklab => to_display(CONES.inverse() * mixed(|rgb| (CONES * to_linear(rgb)).map(f32::cbrt)).powf(3.0)),
+        };
+        rgb.extend(from.w + (to.w - from.w) * part)
+    }
+}
+
+pub(crate) fn to_linear(display: Vec3) -> Vec3 {
+    display.map(|c| if c <= 0.040_45 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+}
+
+fn to_display(linear: Vec3) -> Vec3 {
+    linear
+        .clamp(Vec3::ZERO, Vec3::ONE)
+        .map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 })
+}

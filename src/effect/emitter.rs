@@ -1,0 +1,183 @@
+//! The keys of an `[[emitter]]`.
+
+use glam::Vec3;
+
+use super::color::{ColorSpace, Rgba};
+use super::parts::{Attractor, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Trigger, Vortex};
+use super::schema::{choice, record};
+use super::values::{Channels, Curve, Gradient, Palette, Span, SpriteName};
+
+record! {
+    Emitter {
+        /// What triggers call this emitter. A reload keeps the particles of an emitter whose name stays.
+        name: String = String::new(), Emit;
+        /// Emit nothing.
+        muted: bool = false, Emit;
+        /// Particles born at once. A range is drawn for each burst.
+        burst: Option<Span> = None, Emit, Count 0.0..=16e6;
+        /// Repeat the burst this often.
+        interval: Option<f32> = None, Emit, Seconds 0.001..=86_400.0;
+        /// Particles born each second. A range is drawn once for each start.
+        rate: Option<Span> = None, Emit, PerSecond 0.0..=1e8;
+        /// How long the rate and the repeats go on. Endless if left out.
+        duration: Option<Span> = None, Emit, Seconds 0.0..=86_400.0;
+        /// The wait before the first birth.
+        delay: Span = Span::ZERO, Emit, Seconds 0.0..=86_400.0;
+        /// How long a particle lives. A draw of zero or less is not born.
+        life: Span = Span::ONE, Emit, Seconds -1000.0..=1000.0;
+        /// The most particles that one start of this emitter has alive.
+        max_particles: Option<u32> = None, Emit, Count 1.0..=1e8;
+        /// The most starts of this emitter that are emitting or have particles alive.
+        max_instances: Option<u32> = None, Emit, Count 1.0..=1e8;
+        /// Where particles appear. A cone also launches them in three dimensions.
+        shape: Shape = Shape::Point, Emit;
+        /// The full size of a box, or a line from end to end.
+        extent: Vec3 = Vec3::new(100.0, 0.0, 0.0), Emit, Pixels -FAR..=FAR;
+        /// The radius of a circle, ring or sphere, or of a cone's base.
+        radius: f32 = 0.0, Emit, Pixels 0.0..=FAR;
+        /// The width of a ring's band.
+        thickness: f32 = 0.0, Emit, Pixels 0.0..=FAR;
+        /// Moves the shape away from the place where the emitter starts.
+        offset: Vec3 = Vec3::ZERO, Emit, Pixels -FAR..=FAR;
+
+        /// The speed at launch.
+        speed: Span = Span::ZERO, Move, Speed -FAR..=FAR;
+        /// The middle of the fan: 0 is right and 90 is up.
+        direction: Span = Span::fixed(90.0), Move, Degrees -FAR..=FAR;
+        /// The full width of the fan or the cone.
+        spread: Span = Span::ZERO, Move, Degrees 0.0..=360.0;
+        /// Launch away from the shape's centre instead of along the direction.
+        outward: bool = false, Move;
+        /// How much of the parent particle's velocity, or of a drag's, a particle starts with.
+        inherit_velocity: Span = Span::ZERO, Move, Ratio -1.0..=1.0;
+        /// A constant pull.
+        gravity: Vec3 = Vec3::ZERO, Move, Acceleration -FAR..=FAR;
+        /// Speed falls as exp(-drag * t).
+        drag: Span = Span::ZERO, Move, Hertz 0.0..=100.0;
+        /// A push away from the birthplace.
+        radial: Span = Span::ZERO, Move, Acceleration -FAR..=FAR;
+        /// An anticlockwise push around the birthplace.
+        tangential: Span = Span::ZERO, Move, Acceleration -FAR..=FAR;
+        /// Up to 16 points that pull or push.
+        attractors: Vec<Attractor> = Vec::new(), Move, Count 0.0..=16.0;
+        /// A whirl around an axis.
+        vortex: Option<Vortex> = None, Move;
+        /// Swirling turbulence.
+        noise: Option<Noise> = None, Move;
+        /// Circle a centre that starts at the birthplace and moves as the particle otherwise would.
+        orbit: Option<Orbit> = None, Move;
+        /// Level ground that stops particles from above.
+        floor: Option<Floor> = None, Move;
+        /// A box in the world outside which particles die, with no trigger.
+        bounds: Option<Bounds> = None, Move;
+
+        /// A built-in sprite, or an image file named from the effect file's folder.
+        sprite: SpriteName = SpriteName("dot".into()), Look;
+        /// Plays the sprite as a grid of frames.
+        flipbook: Option<Flipbook> = None, Look;
+        /// Add light, or cover what is behind.
+        blend: Blend = Blend::Add, Look;
+        /// The colour over life.
+        color: Gradient = Gradient::constant(Rgba::WHITE), Look;
+        /// Where the colours of the gradient are mixed.
+        color_space: ColorSpace = ColorSpace::Oklab, Look;
+        /// Up to 16 colours; each particle is tinted by one.
+        palette: Palette = Palette::default(), Look;
+        /// A tint at birth: red, green, blue and alpha from 0 to 1, each drawn on its own.
+        start_color: Option<Channels> = None, Look, Ratio -100.0..=100.0;
+        /// The tint at death, drawn apart from the one at birth. That one if left out.
+        end_color: Option<Channels> = None, Look, Ratio -100.0..=100.0;
+        /// Multiplies the alpha over life.
+        opacity: Curve = Curve::constant(1.0), Look, Ratio 0.0..=1.0;
+        /// Multiplies the light. Above 1 it blooms and burns to white.
+        brightness: f32 = 1.0, Look, Ratio 0.0..=1000.0;
+        /// How deeply the light twinkles.
+        flicker: f32 = 0.0, Look, Ratio 0.0..=1.0;
+        /// The full width at birth. A draw below zero is zero.
+        size: Span = Span::fixed(4.0), Look, Pixels -1e4..=1e4;
+        /// The width at death, drawn apart from the one at birth. That one if left out.
+        end_size: Option<Span> = None, Look, Pixels -1e4..=1e4;
+        /// Multiplies the size over life.
+        size_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
+        /// Height over width. The sprite's own if left out.
+        aspect: Option<f32> = None, Look, Ratio 0.01..=100.0;
+        /// Lay the sprite along the velocity, with a tail as long as this much travel.
+        stretch: f32 = 0.0, Look, Seconds 0.0..=10.0;
+        /// The sprite's anticlockwise turn at birth.
+        angle: Span = Span::ZERO, Look, Degrees -FAR..=FAR;
+        /// The turn at death, drawn apart from the one at birth. That one if left out.
+        end_angle: Option<Span> = None, Look, Degrees -FAR..=FAR;
+        /// Add the direction drawn from the fan to the angle at birth.
+        face_launch: bool = false, Look;
+        /// How fast the sprite turns.
+        spin: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
+        /// How fast the sprite flips over, as falling paper does.
+        tumble: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
+        /// For imports: squared counts the sprite's alpha twice in the light; unfaded leaves the particle's out.
+        light: Light = Light::Normal, Look;
+
+        /// Start an emitter where a particle's life ends.
+        on_death: Option<Trigger> = None, Trigger;
+        /// Start an emitter where a particle hits the floor.
+        on_impact: Option<Trigger> = None, Trigger;
+        /// Start an emitter along a particle's path; its burst is strung out over the last step.
+        on_path: Option<Trigger> = None, Trigger;
+        /// The time between a particle's path triggers. 0 is every step.
+        path_interval: f32 = 0.0, Trigger, Seconds 0.0..=1000.0;
+    }
+}
+
+choice!(Shape {
+    Point = "point",
+    Line = "line",
+    Box = "box",
+    Circle = "circle",
+    Ring = "ring",
+    Sphere = "sphere",
+    Cone = "cone",
+});
+
+choice!(Blend { Add = "add", Alpha = "alpha" });
+
+choice!(Light { Normal = "normal", Squared = "squared", Unfaded = "unfaded" });
+
+/// What fires a trigger. One particle's events in one step happen in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Path,
+    Impact,
+    Death,
+}
+
+impl Cause {
+    pub const ALL: [Self; 3] = [Self::Path, Self::Impact, Self::Death];
+
+    pub fn key(self) -> &'static str {
+        ["on_path", "on_impact", "on_death"][self as usize]
+    }
+}
+
+impl Emitter {
+    /// The triggers, indexed by [`Cause`].
+    pub fn triggers(&self) -> [Option<&Trigger>; 3] {
+        [&self.on_path, &self.on_impact, &self.on_death].map(Option::as_ref)
+    }
+
+    /// Whether births go on after the first step.
+    pub fn keeps_emitting(&self) -> bool {
+        self.rate.is_some() || self.interval.is_some()
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.keeps_emitting() && self.duration.is_none()
+    }
+
+    pub fn has_pulls(&self) -> bool {
+        self.radial != Span::ZERO || self.tangential != Span::ZERO
+    }
+
+    /// Whether a force is measured from the place where the emitter was at each birth.
+    pub fn needs_birthplace(&self) -> bool {
+        self.has_pulls() || !self.attractors.is_empty() || self.vortex.is_some()
+    }
+}

@@ -1,0 +1,96 @@
+//! What an effect is: plain data, the rules it must keep, and the tables baked from it.
+
+pub(crate) mod appearance;
+pub(crate) mod color;
+pub(crate) mod emitter;
+pub(crate) mod parts;
+pub(crate) mod program;
+pub(crate) mod rules;
+pub(crate) mod schema;
+pub(crate) mod sprite;
+pub(crate) mod values;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use color::Rgba;
+use emitter::Emitter;
+use schema::{choice, record};
+use sprite::Image;
+
+/// A particle effect: its emitters, its look and the images that they use.
+///
+/// Get one from [`Effect::load`], [`Effect::preset`] or [`Effect::from_toml`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    pub(crate) about: About,
+    pub(crate) emitters: Vec<Emitter>,
+    /// Decoded sprite files, under the names that the emitters give them.
+    pub(crate) images: BTreeMap<String, Arc<Image>>,
+    /// What reading the effect had to guess or approximate.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Effect {
+    /// The name that the effect's file gives it.
+    pub fn name(&self) -> &str {
+        &self.about.name
+    }
+
+    /// What had to be guessed or approximated to read the effect, a sentence each.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn position_of(&self, emitter: &str) -> Option<usize> {
+        self.emitters.iter().position(|candidate| candidate.name == emitter)
+    }
+
+    /// Whether a click starts this emitter. The others wait for another emitter's trigger.
+    pub(crate) fn starts_at_once(&self, index: usize) -> bool {
+        let name = &self.emitters[index].name;
+        let triggers_it = |(other, emitter): (usize, &Emitter)| {
+            other != index && emitter.triggers().into_iter().flatten().any(|trigger| trigger.emit.0 == *name)
+        };
+        index == 0 || !self.emitters.iter().enumerate().any(triggers_it)
+    }
+
+    /// The emitters that a click starts.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Emitter> {
+        let starts = |&(index, emitter): &(usize, &Emitter)| !emitter.muted && self.starts_at_once(index);
+        self.emitters.iter().enumerate().filter(starts).map(|(_, emitter)| emitter)
+    }
+
+    /// Whether the effect goes on emitting until it is cleared.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.roots().any(Emitter::is_endless)
+    }
+}
+
+record! {
+    /// The keys at the top of an effect file.
+    About {
+        /// The name shown in the window. The file's name if left out.
+        name: String = String::new(), Look;
+        /// One line about the effect.
+        description: String = String::new(), Look;
+        /// How the whole frame is finished while this effect is selected.
+        look: Look = Look::default(), Look;
+    }
+}
+
+record! {
+    #[derive(Copy)]
+    Look {
+        /// How much bright light spreads into its surroundings. 0 switches bloom off.
+        bloom: f32 = 0.5, Look, Ratio 0.0..=10.0;
+        /// Roll light brighter than the screen off towards white instead of clipping it.
+        tone_map: bool = true, Look;
+        /// Blend amounts of light, or display values as most 2D engines do.
+        space: BlendSpace = BlendSpace::Linear, Look;
+        /// The colour behind the particles in the window.
+        background: Rgba = Rgba([5, 6, 12, 255]), Look;
+    }
+}
+
+choice!(BlendSpace { Linear = "linear", Display = "display" });

@@ -1,0 +1,115 @@
+//! The tables inside an emitter.
+
+use glam::Vec3;
+
+use super::schema::record;
+use super::values::{EmitterName, Span};
+
+/// The limit on lengths, speeds and pulls. Over the longest life, squared distances stay finite.
+pub(crate) const FAR: f32 = 1e6;
+
+record! {
+    #[derive(Copy)]
+    Attractor {
+        /// Its place, from the birthplace.
+        at: Vec3 = Vec3::ZERO, Move, Pixels -FAR..=FAR;
+        /// The pull close by. Below zero it pushes.
+        strength: f32 = 500.0, Move, Acceleration -FAR..=FAR;
+        /// The distance at which the pull has halved.
+        radius: f32 = 200.0, Move, Pixels 1.0..=FAR;
+    }
+}
+
+record! {
+    Vortex {
+        /// A point of the axis, from the birthplace.
+        at: Vec3 = Vec3::ZERO, Move, Pixels -FAR..=FAR;
+        /// The direction of the axis. The whirl is anticlockwise seen from its tip.
+        axis: Vec3 = Vec3::Z, Move, Ratio -FAR..=FAR;
+        /// The push around the axis, close by.
+        strength: f32 = 500.0, Move, Acceleration -FAR..=FAR;
+        /// The pull towards the axis, close by.
+        pull: f32 = 0.0, Move, Acceleration -FAR..=FAR;
+        /// The distance at which both have halved.
+        radius: f32 = 200.0, Move, Pixels 1.0..=FAR;
+    }
+}
+
+record! {
+    Noise {
+        /// The typical push.
+        strength: f32 = 200.0, Move, Acceleration 0.0..=FAR;
+        /// The width of the largest swirls.
+        scale: f32 = 100.0, Move, Pixels 1.0..=FAR;
+        /// How often the pattern turns over.
+        speed: f32 = 0.3, Move, Hertz 0.0..=60.0;
+    }
+}
+
+record! {
+    Orbit {
+        /// The distance from the centre at birth.
+        radius: Span = Span::fixed(100.0), Move, Pixels -FAR..=FAR;
+        /// The distance at death, drawn apart from the one at birth. That one if left out.
+        end_radius: Option<Span> = None, Move, Pixels -FAR..=FAR;
+        /// Where on the circle a particle starts.
+        angle: Span = Span::new(0.0, 360.0), Move, Degrees -FAR..=FAR;
+        /// How fast it goes round, anticlockwise.
+        speed: Span = Span::fixed(90.0), Move, DegreesPerSecond -FAR..=FAR;
+        /// Repeat the starting angles this many times around the circle.
+        arms: u32 = 1, Move, Count 1.0..=360.0;
+        /// Added to the starting angle for every 100 px of radius, which bends arms into spirals.
+        twist: f32 = 0.0, Move, Degrees -1e4..=1e4;
+        /// Leans the top of the circle away from the viewer.
+        tilt: f32 = 0.0, Move, Degrees -180.0..=180.0;
+    }
+}
+
+record! {
+    Floor {
+        /// Its height in the world.
+        y: f32 = -250.0, Move, Pixels -FAR..=FAR;
+        /// The share of the falling speed that a bounce gives back.
+        bounce: Span = Span::fixed(0.5), Move, Ratio 0.0..=1.0;
+        /// The share of the sideways speed that an impact takes. Sliding has a drag of ten times this.
+        friction: f32 = 0.2, Move, Ratio 0.0..=1.0;
+        /// End a particle's life when it lands.
+        kill: bool = false, Move;
+    }
+}
+
+record! {
+    Bounds {
+        /// The least x, y and z. Where both corners have the same z, depth is not limited.
+        min: Vec3 = Vec3::new(-640.0, -360.0, 0.0), Move, Pixels -FAR..=FAR;
+        /// The greatest x, y and z.
+        max: Vec3 = Vec3::new(640.0, 360.0, 0.0), Move, Pixels -FAR..=FAR;
+    }
+}
+
+record! {
+    #[derive(Copy)]
+    Flipbook {
+        /// Frames across the image.
+        columns: u32 = 1, Look, Count 1.0..=64.0;
+        /// Frames down the image. They play left to right, then top to bottom.
+        rows: u32 = 1, Look, Count 1.0..=64.0;
+        /// How many of them to play. All if left out.
+        frames: Option<u32> = None, Look, Count 1.0..=4096.0;
+        /// Loop at this many frames a second. Once over the life if left out.
+        fps: Option<f32> = None, Look, Hertz 0.0..=1000.0;
+        /// Start each particle on a frame of its own.
+        random_start: bool = false, Look;
+    }
+}
+
+record! {
+    Trigger {
+        /// The name of the emitter to start.
+        emit: EmitterName = EmitterName::default(), Trigger;
+        /// How likely it is to start.
+        chance: f32 = 1.0, Trigger, Ratio 0.0..=1.0;
+        /// Tint the new particles with this particle's colour at that moment.
+        inherit_color: bool = false, Trigger;
+    }
+}

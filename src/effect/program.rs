@@ -1,0 +1,97 @@
+//! An effect baked for the workers. Baking allocates, so it happens on the caller's thread.
+
+use std::sync::Arc;
+
+use super::Effect;
+use super::appearance::Appearance;
+use super::emitter::Emitter;
+use crate::math::noise::CurlNoise;
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub source: Arc<Effect>,
+    /// One for each emitter, in the file's order.
+    pub kinds: Vec<Arc<Kind>>,
+}
+
+/// A baked emitter: everything that its particles share.
+#[derive(Debug)]
+pub(crate) struct Kind {
+    pub emitter: Emitter,
+    /// The emitter's place in its file.
+    pub index: usize,
+    pub starts_at_once: bool,
+    /// What each trigger starts, indexed by cause.
+    pub targets: [Option<Target>; 3],
+    pub has_triggers: bool,
+    /// Whether some trigger hands this emitter its parent's colour.
+    pub inherits_color: bool,
+    pub noise: Option<CurlNoise>,
+    pub appearance: Appearance,
+    /// The steps after which an endless emitter's random numbers repeat.
+    pub period: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub index: usize,
+    /// The particles to count as refused when there is no room to start it.
+    pub worth: u32,
+}
+
+impl Program {
+    pub fn bake(source: Arc<Effect>) -> Arc<Self> {
+        Self::bake_with_period(source, None)
+    }
+
+    /// With a `period`, endless emission and noise repeat after that many steps.
+    pub fn bake_with_period(source: Arc<Effect>, period: Option<u32>) -> Arc<Self> {
+        let kinds = (0..source.emitters.len()).map(|index| Arc::new(Kind::bake(&source, index, period))).collect();
+        Arc::new(Self { source, kinds })
+    }
+}
+
+impl Kind {
+    fn bake(effect: &Effect, index: usize, period: Option<u32>) -> Self {
+        let mut emitter = effect.emitters[index].clone();
+        if period.is_some() && emitter.is_endless() {
+            trade_cap_for_rate(&mut emitter);
+        }
+        let targets = emitter.triggers().map(|trigger| {
+            let index = effect.position_of(&trigger?.emit.0)?;
+            Some(Target { index, worth: worth(&effect.emitters[index]) })
+        });
+        let mut all_triggers = effect.emitters.iter().flat_map(Emitter::triggers).flatten();
+        Self {
+            index,
+            starts_at_once: effect.starts_at_once(index),
+            targets,
+            has_triggers: targets.iter().any(Option::is_some),
+            inherits_color: all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name),
+            noise: emitter.noise.as_ref().map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, period)),
+            appearance: Appearance::bake(effect, &emitter),
+            period,
+            emitter,
+        }
+    }
+
+    /// Whether an edited emitter is this one: by name, or by place where it has none.
+    pub fn is_same_emitter(&self, edited: &Self) -> bool {
+        self.emitter.name == edited.emitter.name && (!self.emitter.name.is_empty() || self.index == edited.index)
+    }
+}
+
+/// The particles that one refused start stands for: its first burst, or else one.
+pub(crate) fn worth(emitter: &Emitter) -> u32 {
+    emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
+}
+
+/// Which births a cap turns away does not repeat, so a loop takes the rate that the cap allows.
+fn trade_cap_for_rate(emitter: &mut Emitter) {
+    let (Some(cap), Some(rate)) = (emitter.max_particles, &mut emitter.rate) else { return };
+    let life = emitter.life;
+    let mean_life = if life.min >= 0.0 { life.at(0.5) } else { life.max * life.max / (2.0 * (life.max - life.min)) };
+    let most = cap as f32 / mean_life;
+    (rate.min, rate.max) = (rate.min.min(most), rate.max.min(most));
+    emitter.max_particles = None;
+}

@@ -1,0 +1,88 @@
+//! The rules that hold between keys. Each key's own limits are in its description.
+
+use super::Effect;
+use super::emitter::{Cause, Emitter, Shape};
+use super::sprite::Builtin;
+
+/// The most emitters in one effect.
+pub(crate) const MAX_EMITTERS: usize = 256;
+
+/// A broken rule, and the key to blame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Violation {
+    pub emitter: usize,
+    pub key: &'static str,
+    pub message: String,
+}
+
+pub(crate) fn check(effect: &Effect) -> Result<(), Violation> {
+    for (index, emitter) in effect.emitters.iter().enumerate() {
+        if let Some((key, message)) = broken_name(effect, index).or_else(|| broken_rule(emitter)) {
+            return Err(Violation { emitter: index, key, message });
+        }
+    }
+    Ok(())
+}
+
+fn broken_name(effect: &Effect, index: usize) -> Option<(&'static str, String)> {
+    let emitter = &effect.emitters[index];
+    if !emitter.name.is_empty() && effect.position_of(&emitter.name) != Some(index) {
+        return Some(("name", format!("another emitter is already called \"{}\"", emitter.name)));
+    }
+    Cause::ALL.into_iter().zip(emitter.triggers()).find_map(|(cause, trigger)| {
+        let target = &trigger?.emit.0;
+        let names = effect.emitters.iter().map(|other| other.name.as_str()).filter(|name| !name.is_empty());
+        if target.is_empty() {
+            Some((cause.key(), "needs `emit`, the name of the emitter to start".into()))
+        } else if effect.position_of(target).is_none() {
+            Some((cause.key(), format!("no emitter is called \"{target}\"; {}", suggest(target, names))))
+        } else {
+            None
+        }
+    })
+}
+
+fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
+    let round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
+    let flipbook = emitter.flipbook.unwrap_or_default();
+    let empty_bounds =
+        emitter.bounds.as_ref().is_some_and(|b| b.min.x >= b.max.x || b.min.y >= b.max.y || b.min.z > b.max.z);
+    let rules = [
+        (emitter.burst.is_none() && emitter.rate.is_none(), "burst", "an emitter needs `burst` or `rate`"),
+        (emitter.interval.is_some() && emitter.burst.is_none(), "interval", "repeats a burst, so it needs `burst`"),
+        (emitter.life.max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
+        (round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
+        (emitter.on_impact.is_some() && emitter.floor.is_none(), "on_impact", "needs a `floor` to hit"),
+        (empty_bounds, "bounds", "`min` must be below `max` on each axis"),
+        (emitter.vortex.as_ref().is_some_and(|v| v.axis.length() < 1e-6), "vortex", "`axis` must not be zero"),
+        (
+            emitter.orbit.is_some() && emitter.needs_birthplace(),
+            "orbit",
+            "cannot be combined with `radial`, `tangential`, `attractors` or `vortex`",
+        ),
+        (
+            flipbook.frames.is_some_and(|frames| frames > flipbook.columns * flipbook.rows),
+            "flipbook",
+            "`frames` must be at most `columns` times `rows`",
+        ),
+        (
+            emitter.flipbook.is_some() && Builtin::named(&emitter.sprite.0).is_some(),
+            "flipbook",
+            "needs an image file as its `sprite`",
+        ),
+    ];
+    rules.into_iter().find(|rule| rule.0).map(|(_, key, message)| (key, message.into()))
+}
+
+/// Names the candidate that `given` most resembles, or else all of them.
+pub(crate) fn suggest<'a>(given: &str, candidates: impl Iterator<Item = &'a str> + Clone) -> String {
+    // The comparison is quadratic, and no candidate is longer than this.
+    let given: String = given.chars().take(64).flat_map(char::to_lowercase).collect();
+    let likeness =
+        |name: &str| strsim::normalized_damerau_levenshtein(&given, &name.chars().take(64).collect::<String>());
+    match candidates.clone().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, name)) if likeness >= 0.5 => format!("did you mean `{name}`?"),
+        Some(_) => format!("the choices are {}", candidates.collect::<Vec<_>>().join(", ")),
+        None => "there are none to choose from".into(),
+    }
+}

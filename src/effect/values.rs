@@ -1,0 +1,108 @@
+//! The types that keys have, beyond numbers and text.
+
+use super::color::Rgba;
+use crate::math::lanes::Lanes;
+use crate::math::random::{self, Draw};
+
+/// The most stops in a curve or a gradient.
+pub(crate) const MAX_STOPS: usize = 256;
+/// The most colours in a palette.
+pub(crate) const MAX_PALETTE: usize = 16;
+
+/// A number, or a range from which one is drawn uniformly.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Span {
+    pub min: f32,
+    pub max: f32,
+}
+
+impl Span {
+    pub const ZERO: Self = Self::fixed(0.0);
+    pub const ONE: Self = Self::fixed(1.0);
+
+    pub const fn new(min: f32, max: f32) -> Self {
+        Self { min, max }
+    }
+
+    pub const fn fixed(value: f32) -> Self {
+        Self::new(value, value)
+    }
+
+    pub fn is_fixed(self) -> bool {
+        self.min == self.max
+    }
+
+    /// The value `unit` of the way from the least to the greatest.
+    pub fn at(self, unit: f32) -> f32 {
+        unit * (self.max - self.min) + self.min
+    }
+
+    /// The value that each identity draws. A fixed number costs no hash.
+    #[inline(always)]
+    pub fn draw<L: Lanes>(self, l: L, identity: L::Word, draw: Draw) -> L::Real {
+        if self.is_fixed() {
+            l.real(self.min)
+        } else {
+            random::unit(l, identity, draw) * (self.max - self.min) + self.min
+        }
+    }
+}
+
+/// Values at points of a particle's life, from 0 to 1, in order. Never empty.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stops<T>(pub Vec<(f32, T)>);
+
+pub(crate) type Curve = Stops<f32>;
+pub(crate) type Gradient = Stops<Rgba>;
+
+impl<T: Copy> Stops<T> {
+    pub fn constant(value: T) -> Self {
+        Self(vec![(0.0, value)])
+    }
+
+    /// Where stop `index` of `count` evenly spaced ones lies.
+    pub fn even_position(index: usize, count: usize) -> f32 {
+        index as f32 / (count.max(2) - 1) as f32
+    }
+
+    pub fn is_even(&self) -> bool {
+        self.0.iter().enumerate().all(|(index, stop)| stop.0 == Self::even_position(index, self.0.len()))
+    }
+
+    /// The stops on either side of `t`, and how far `t` is from the first to the second.
+    pub fn around(&self, t: f32) -> (T, T, f32) {
+        let next = self.0.partition_point(|stop| stop.0 <= t);
+        let (from, to) = (self.0[next.saturating_sub(1)], self.0[next.min(self.0.len() - 1)]);
+        let part = if to.0 > from.0 { (t - from.0) / (to.0 - from.0) } else { 0.0 };
+        (from.1, to.1, part)
+    }
+}
+
+impl Curve {
+    pub fn at(&self, t: f32) -> f32 {
+        let (from, to, part) = self.around(t);
+        from + (to - from) * part
+    }
+}
+
+/// Colours of which each particle takes one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Palette(pub Vec<Rgba>);
+
+/// Red, green, blue and alpha, each drawn on its own and then held to `0..=1`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Channels(pub [Span; 4]);
+
+impl Default for Channels {
+    fn default() -> Self {
+        Self([Span::ONE; 4])
+    }
+}
+
+/// The name of a built-in sprite, or the path of an image from the effect file's folder.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SpriteName(pub String);
+
+/// The name of an emitter of the same effect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct EmitterName(pub String);

@@ -1,0 +1,62 @@
+//! Sine, cosine and exponential decay from Taylor series.
+
+use super::lanes::Lanes;
+
+/// Turns in one degree.
+pub(crate) const TURNS_PER_DEGREE: f32 = 1.0 / 360.0;
+
+/// The sine of an angle in turns, within 1e-6.
+#[inline(always)]
+pub(crate) fn sin<L: Lanes>(l: L, turns: L::Real) -> L::Real {
+    let x = turns - l.floor(turns + 0.5);
+    let x = l.select(l.less(l.real(0.25), x), l.real(0.5) - x, x);
+    let x = l.select(l.less(x, l.real(-0.25)), l.real(-0.5) - x, x);
+    let x = x * std::f32::consts::TAU;
+    let square = x * x;
+    let mut sum = l.real(-1.0 / 39_916_800.0);
+    for term in [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0] {
+        sum = sum * square + term;
+    }
+    sum * x
+}
+
+/// The cosine and the sine of an angle in turns.
+#[inline(always)]
+pub(crate) fn cos_sin<L: Lanes>(l: L, turns: L::Real) -> (L::Real, L::Real) {
+    (sin(l, turns + 0.25), sin(l, turns))
+}
+
+/// `exp(-x)`, within 1e-5 of itself for `x` in `0..=1.7`.
+#[inline(always)]
+pub(crate) fn decay<L: Lanes>(l: L, x: L::Real) -> L::Real {
+    let mut growth = l.real(1.0);
+    for n in [10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
+        growth = growth * x * (1.0 / n) + 1.0;
+    }
+    l.real(1.0) / growth
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::lanes::Scalar;
+
+    #[test]
+    fn sine_and_cosine_match_the_standard_library() {
+        for n in -2000..2000 {
+            let turns = n as f32 / 1024.0;
+            let (cos, sin) = cos_sin(Scalar, turns);
+            let radians = f64::from(turns) * std::f64::consts::TAU;
+            assert!((f64::from(sin) - radians.sin()).abs() < 1e-6, "sin {turns}");
+            assert!((f64::from(cos) - radians.cos()).abs() < 1e-6, "cos {turns}");
+        }
+    }
+
+    #[test]
+    fn decay_matches_the_standard_library() {
+        for n in 0..=170 {
+            let x = n as f32 / 100.0;
+            assert!((decay(Scalar, x) / (-x).exp() - 1.0).abs() < 1e-5, "{x}");
+        }
+    }
+}

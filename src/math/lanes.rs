@@ -1,0 +1,156 @@
+//! One set of operations over a single number or a SIMD register, so that physics is written once.
+//!
+//! Everything generic over [`Lanes`] must be `#[inline(always)]`: code gets the wide instructions
+//! only when it is inlined into the function that `fearless_simd` dispatches to.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
+
+use fearless_simd::prelude::*;
+
+/// The most lanes that any instruction set has.
+pub(crate) const MAX_WIDTH: usize = 16;
+
+const LANE_NUMBERS: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// A way to compute on `WIDTH` particles at once.
+pub(crate) trait Lanes: Copy {
+    const WIDTH: usize;
+
+    type Real: Copy
+        + Add<Output = Self::Real>
+        + Sub<Output = Self::Real>
+        + Mul<Output = Self::Real>
+        + Div<Output = Self::Real>
+        + Neg<Output = Self::Real>
+        + Add<f32, Output = Self::Real>
+        + Sub<f32, Output = Self::Real>
+        + Mul<f32, Output = Self::Real>;
+    type Word: Copy
+        + BitXor<Output = Self::Word>
+        + BitOr<Output = Self::Word>
+        + BitAnd<u32, Output = Self::Word>
+        + Shl<u32, Output = Self::Word>
+        + Shr<u32, Output = Self::Word>;
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
+
+    fn real(self, value: f32) -> Self::Real;
+    fn word(self, value: u32) -> Self::Word;
+    fn mask(self, value: bool) -> Self::Mask;
+    /// Reads exactly `WIDTH` words.
+    fn load(self, words: &[u32]) -> Self::Word;
+    /// Writes exactly `WIDTH` words.
+    fn store(self, value: Self::Word, words: &mut [u32]);
+    fn as_real(self, bits: Self::Word) -> Self::Real;
+    fn as_word(self, value: Self::Real) -> Self::Word;
+    fn wrapping_add(self, a: Self::Word, b: u32) -> Self::Word;
+    fn wrapping_mul(self, a: Self::Word, b: u32) -> Self::Word;
+    fn sqrt(self, value: Self::Real) -> Self::Real;
+    fn floor(self, value: Self::Real) -> Self::Real;
+    fn less(self, a: Self::Real, b: Self::Real) -> Self::Mask;
+    fn word_less(self, a: Self::Word, b: Self::Word) -> Self::Mask;
+    fn select(self, mask: Self::Mask, yes: Self::Real, no: Self::Real) -> Self::Real;
+    /// Bit `n` is set where lane `n` is.
+    fn bits(self, mask: Self::Mask) -> u32;
+    /// Moves the kept lanes to the front, in order. The rest hold anything.
+    fn pack(self, value: Self::Word, keep: Self::Mask) -> Self::Word;
+
+    /// A mask of the first `count` lanes.
+    #[inline(always)]
+    fn first(self, count: usize) -> Self::Mask {
+        self.word_less(self.load(&LANE_NUMBERS[..Self::WIDTH]), self.word(count as u32))
+    }
+
+    #[inline(always)]
+    fn max(self, a: Self::Real, b: Self::Real) -> Self::Real {
+        self.select(self.less(a, b), b, a)
+    }
+
+    /// Converts a word below 2²³.
+    #[inline(always)]
+    fn count_to_real(self, count: Self::Word) -> Self::Real {
+        self.as_real(count | self.word(TWO_TO_23.to_bits())) - TWO_TO_23
+    }
+
+    /// Converts a whole number in `0..2²³`.
+    #[inline(always)]
+    fn real_to_count(self, whole: Self::Real) -> Self::Word {
+        self.as_word(whole + TWO_TO_23) & 0x7f_ffff
+    }
+
+    #[inline(always)]
+    fn spill(self, value: Self::Word) -> [u32; MAX_WIDTH] {
+        let mut words = [0; MAX_WIDTH];
+        self.store(value, &mut words[..Self::WIDTH]);
+        words
+    }
+}
+
+/// At this size a float's mantissa holds exactly its integer part.
+const TWO_TO_23: f32 = 8_388_608.0;
+
+/// Implements methods of [`Lanes`] from one line each, all inlined.
+macro_rules! inlined {
+    ($($name:ident($($argument:tt)*) $(-> $result:ty)? $body:block)*) => {
+        $(#[inline(always)] fn $name($($argument)*) $(-> $result)? $body)*
+    };
+}
+
+/// Plain `f32` and `u32`, one particle at a time: the reference that every SIMD level must match.
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar;
+
+impl Lanes for Scalar {
+    const WIDTH: usize = 1;
+    type Real = f32;
+    type Word = u32;
+    type Mask = bool;
+
+    inlined! {
+        real(self, value: f32) -> f32 { value }
+        word(self, value: u32) -> u32 { value }
+        mask(self, value: bool) -> bool { value }
+        load(self, words: &[u32]) -> u32 { words[0] }
+        store(self, value: u32, words: &mut [u32]) { words[0] = value }
+        as_real(self, bits: u32) -> f32 { f32::from_bits(bits) }
+        as_word(self, value: f32) -> u32 { value.to_bits() }
+        wrapping_add(self, a: u32, b: u32) -> u32 { a.wrapping_add(b) }
+        wrapping_mul(self, a: u32, b: u32) -> u32 { a.wrapping_mul(b) }
+        sqrt(self, value: f32) -> f32 { value.sqrt() }
+        floor(self, value: f32) -> f32 { value.floor() }
+        less(self, a: f32, b: f32) -> bool { a < b }
+        word_less(self, a: u32, b: u32) -> bool { a < b }
+        select(self, mask: bool, yes: f32, no: f32) -> f32 { if mask { yes } else { no } }
+        bits(self, mask: bool) -> u32 { u32::from(mask) }
+        pack(self, value: u32, _keep: bool) -> u32 { value }
+    }
+}
+
+/// The native vectors of the instruction set `S`.
+#[derive(Clone, Copy)]
+pub(crate) struct Wide<S>(pub S);
+
+impl<S: Simd> Lanes for Wide<S> {
+    const WIDTH: usize = S::f32s::LEN;
+    type Real = S::f32s;
+    type Word = S::u32s;
+    type Mask = S::mask32s;
+
+    inlined! {
+        real(self, value: f32) -> S::f32s { S::f32s::splat(self.0, value) }
+        word(self, value: u32) -> S::u32s { S::u32s::splat(self.0, value) }
+        mask(self, value: bool) -> S::mask32s { S::mask32s::splat(self.0, value) }
+        load(self, words: &[u32]) -> S::u32s { S::u32s::from_slice(self.0, words) }
+        store(self, value: S::u32s, words: &mut [u32]) { value.store_slice(words) }
+        as_real(self, bits: S::u32s) -> S::f32s { bits.bitcast() }
+        as_word(self, value: S::f32s) -> S::u32s { value.bitcast() }
+        wrapping_add(self, a: S::u32s, b: u32) -> S::u32s { a + b }
+        wrapping_mul(self, a: S::u32s, b: u32) -> S::u32s { a * b }
+        sqrt(self, value: S::f32s) -> S::f32s { value.sqrt() }
+        floor(self, value: S::f32s) -> S::f32s { value.floor() }
+        less(self, a: S::f32s, b: S::f32s) -> S::mask32s { a.simd_lt(b) }
+        word_less(self, a: S::u32s, b: S::u32s) -> S::mask32s { a.simd_lt(b) }
+        select(self, mask: S::mask32s, yes: S::f32s, no: S::f32s) -> S::f32s { mask.select(yes, no) }
+        bits(self, mask: S::mask32s) -> u32 { mask.to_bitmask() as u32 }
+        pack(self, value: S::u32s, keep: S::mask32s) -> S::u32s { value.compress(keep) }
+    }
+}
