@@ -1,0 +1,152 @@
+//! Particle memory: a column of 32-bit words for each part of the state, shared between threads.
+
+#![expect(unsafe_code, reason = "workers write disjoint windows of one allocation without a lock")]
+
+use std::cell::UnsafeCell;
+use std::collections::TryReserveError;
+use std::marker::PhantomData;
+use std::ops::{BitOr, Range};
+
+/// A part of a particle's state. Every run moves the first eight; see [`Extras`] for the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    X,
+    Y,
+    Z,
+    VelocityX,
+    VelocityY,
+    VelocityZ,
+    /// Life in steps in the high half, age in the low.
+    Clock,
+    /// The key of all the particle's random numbers.
+    Identity,
+    /// The birthplace or, in an orbit, the velocity of the centre.
+    AnchorX,
+    AnchorY,
+    AnchorZ,
+    /// The running emitter whose caps count this particle.
+    Owner,
+    /// The inherited colour, as four bytes.
+    Tint,
+}
+
+impl Column {
+    pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
+    pub const VELOCITY: [Self; 3] = [Self::VelocityX, Self::VelocityY, Self::VelocityZ];
+    pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
+    const COUNT: usize = Self::Tint as usize + 1;
+}
+
+/// Which of the optional columns a run carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extras {
+    pub anchor: bool,
+    pub owner: bool,
+    pub tint: bool,
+}
+
+impl Extras {
+    /// Every column that such a run moves.
+    pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
+        let always = Column::POSITION.into_iter().chain(Column::VELOCITY).chain([Column::Clock, Column::Identity]);
+        let anchor = Column::ANCHOR.into_iter().filter(move |_| self.anchor);
+        always.chain(anchor).chain(self.owner.then_some(Column::Owner)).chain(self.tint.then_some(Column::Tint))
+    }
+}
+
+impl BitOr for Extras {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { anchor: self.anchor | other.anchor, owner: self.owner | other.owner, tint: self.tint | other.tint }
+    }
+}
+
+const PAGE_WORDS: usize = 1024;
+/// Five cache lines. Columns that start at one offset in their pages fight over the same cache sets.
+const STAGGER_WORDS: usize = 80;
+pub(super) const CACHE_LINE_WORDS: usize = 16;
+
+/// One side's particles.
+pub(super) struct Arena {
+    words: Vec<UnsafeCell<u32>>,
+    /// The first word on a cache line.
+    aligned: usize,
+    stride: usize,
+    rows: usize,
+}
+
+// SAFETY: the words are reached only through `read` and `write`, whose callers rule out races.
+unsafe impl Sync for Arena {}
+
+impl Arena {
+    pub const BYTES_PER_ROW: usize = Column::COUNT * size_of::<u32>();
+
+    /// Takes and touches all of the memory, so that no step meets a page fault.
+    pub fn new(rows: usize) -> Result<Self, TryReserveError> {
+        let stride = rows.next_multiple_of(PAGE_WORDS) + STAGGER_WORDS;
+        let length = stride * Column::COUNT + CACHE_LINE_WORDS;
+        let mut words: Vec<UnsafeCell<u32>> = Vec::new();
+        words.try_reserve_exact(length)?;
+        words.resize_with(length, UnsafeCell::default);
+        let aligned = words.as_ptr().addr().wrapping_neg() / size_of::<u32>() % CACHE_LINE_WORDS;
+        Ok(Self { words, aligned, stride, rows })
+    }
+
+    fn rows(&self, rows: Range<usize>) -> Rows {
+        assert!(rows.start <= rows.end && rows.end <= self.rows);
+        let first = UnsafeCell::raw_get(self.words[self.aligned + rows.start..].as_ptr());
+        Rows { first, stride: self.stride, count: rows.len() }
+    }
+
+    /// # Safety
+    /// Nothing may write this arena while the result lives.
+    pub unsafe fn read(&self) -> Columns<'_> {
+        Columns(self.rows(0..self.rows), PhantomData)
+    }
+
+    /// A window whose row 0 is `rows.start`.
+    ///
+    /// # Safety
+    /// Nothing else may read or write these rows while the result lives.
+    pub unsafe fn write(&self, rows: Range<usize>) -> ColumnsMut<'_> {
+        ColumnsMut(self.rows(rows), PhantomData)
+    }
+}
+
+/// The same rows of every column. One pointer and a stride keep the kernel's registers free.
+#[derive(Clone, Copy)]
+struct Rows {
+    first: *mut u32,
+    stride: usize,
+    count: usize,
+}
+
+impl Rows {
+    #[inline(always)]
+    fn cells(self, column: Column, row: usize, count: usize) -> *mut [u32] {
+        assert!(count <= self.count && row <= self.count - count);
+        std::ptr::slice_from_raw_parts_mut(self.first.wrapping_add(column as usize * self.stride + row), count)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Columns<'a>(Rows, PhantomData<&'a [u32]>);
+
+impl<'a> Columns<'a> {
+    #[inline(always)]
+    pub fn get(self, column: Column, row: usize, count: usize) -> &'a [u32] {
+        // SAFETY: `cells` keeps to the arena, and `Arena::read` was promised that nothing writes it.
+        unsafe { &*self.0.cells(column, row, count) }
+    }
+}
+
+pub(super) struct ColumnsMut<'a>(Rows, PhantomData<&'a mut [u32]>);
+
+impl ColumnsMut<'_> {
+    #[inline(always)]
+    pub fn get_mut(&mut self, column: Column, row: usize, count: usize) -> &mut [u32] {
+        // SAFETY: `cells` keeps to the window, which `Arena::write` was promised is ours alone.
+        unsafe { &mut *self.0.cells(column, row, count) }
+    }
+}

@@ -1,0 +1,160 @@
+//! The kinds of particle that a simulation knows, under ids that survive edits.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use super::arena::Extras;
+use super::command::EffectId;
+use crate::effect::program::{Kind, Program};
+use crate::effect::rules::MAX_EMITTERS;
+
+pub(crate) const MAX_KINDS: usize = 1024;
+pub(crate) const MAX_EFFECTS: usize = u8::MAX as usize + 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct KindId(u16);
+
+impl KindId {
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+pub(super) struct Entry {
+    pub kind: Arc<Kind>,
+    pub effect: EffectId,
+    /// The effect's next emitter.
+    next: Option<KindId>,
+    /// What each trigger starts, indexed by cause.
+    pub targets: [Option<KindId>; 3],
+    /// An edit removed the emitter. Its particles live out their lives.
+    pub retired: bool,
+    /// The columns that the run carries. Edits add to them; they shrink when the run is empty.
+    pub extras: Extras,
+    /// Whether the anchor columns hold velocities, for an orbit, rather than birthplaces.
+    pub anchor_drifts: bool,
+    /// An edit changed what the anchor columns mean, so they must be filled again.
+    pub anchor_is_stale: bool,
+    pub particles: u32,
+    pub instances: u32,
+}
+
+impl Entry {
+    fn needed_extras(kind: &Kind) -> Extras {
+        let emitter = &kind.emitter;
+        Extras {
+            anchor: emitter.needs_birthplace() || emitter.orbit.is_some(),
+            owner: emitter.max_particles.is_some() || emitter.max_instances.is_some(),
+            tint: kind.inherits_color,
+        }
+    }
+
+    fn new(effect: EffectId, kind: Arc<Kind>) -> Self {
+        Self {
+            effect,
+            next: None,
+            targets: [None; 3],
+            retired: false,
+            extras: Self::needed_extras(&kind),
+            anchor_drifts: kind.emitter.orbit.is_some(),
+            anchor_is_stale: false,
+            particles: 0,
+            instances: 0,
+            kind,
+        }
+    }
+
+    fn edit(&mut self, kind: Arc<Kind>) {
+        let needed = Self::needed_extras(&kind);
+        if needed.anchor && self.anchor_drifts != kind.emitter.orbit.is_some() {
+            self.anchor_drifts = !self.anchor_drifts;
+            self.anchor_is_stale = true;
+        }
+        self.kind = kind;
+        self.extras = self.extras | needed;
+        self.set_particles(self.particles);
+    }
+
+    pub fn set_particles(&mut self, particles: u32) {
+        self.particles = particles;
+        if particles == 0 {
+            self.extras = Self::needed_extras(&self.kind);
+        }
+    }
+}
+
+pub(super) struct Catalog {
+    entries: Vec<Option<Entry>>,
+    /// Each effect's first emitter.
+    first: [Option<KindId>; MAX_EFFECTS],
+}
+
+impl Catalog {
+    pub fn new() -> Self {
+        Self { entries: (0..MAX_KINDS).map(|_| None).collect(), first: [None; MAX_EFFECTS] }
+    }
+
+    pub fn first_of(&self, effect: EffectId) -> Option<KindId> {
+        self.first[usize::from(effect.0)]
+    }
+
+    pub fn after(&self, id: KindId) -> Option<KindId> {
+        self[id].next
+    }
+
+    /// Runs are listed, and so drawn, in this order.
+    pub fn rank(&self, id: KindId) -> (EffectId, usize, KindId) {
+        (self[id].effect, self[id].kind.index, id)
+    }
+
+    /// The first half of a load: retires the emitters that `program` no longer has.
+    pub fn retire_missing(&mut self, effect: EffectId, program: &Program) {
+        for entry in self.entries.iter_mut().flatten().filter(|entry| entry.effect == effect && !entry.retired) {
+            if !program.kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
+                (entry.retired, entry.targets) = (true, [None; 3]);
+            }
+        }
+    }
+
+    /// The second half. Returns false, changing nothing, if retired kinds still hold too many places.
+    pub fn install(&mut self, effect: EffectId, program: &Program) -> bool {
+        let mut ids = [None; MAX_EMITTERS];
+        let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
+        for (id, kind) in ids.iter_mut().zip(&program.kinds) {
+            let is_it = |e: &Entry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
+            *id = self.ids_where(|entry| entry.is_some_and(is_it)).next().or_else(|| free.next());
+            if id.is_none() {
+                return false;
+            }
+        }
+        drop(free);
+        for (index, (id, kind)) in ids.iter().flatten().zip(&program.kinds).enumerate() {
+            match &mut self.entries[id.index()] {
+                Some(entry) if !entry.retired => entry.edit(kind.clone()),
+                place => *place = Some(Entry::new(effect, kind.clone())),
+            }
+            self[*id].next = ids.get(index + 1).copied().flatten();
+            self[*id].targets = kind.targets.map(|target| ids[target?.index]);
+        }
+        self.first[usize::from(effect.0)] = ids[0];
+        true
+    }
+
+    fn ids_where(&self, test: impl Fn(Option<&Entry>) -> bool) -> impl Iterator<Item = KindId> {
+        (0..MAX_KINDS as u16).map(KindId).filter(move |id| test(self.entries[id.index()].as_ref()))
+    }
+}
+
+impl Index<KindId> for Catalog {
+    type Output = Entry;
+
+    fn index(&self, id: KindId) -> &Entry {
+        self.entries[id.index()].as_ref().expect("ids are handed out only for filled places")
+    }
+}
+
+impl IndexMut<KindId> for Catalog {
+    fn index_mut(&mut self, id: KindId) -> &mut Entry {
+        self.entries[id.index()].as_mut().expect("ids are handed out only for filled places")
+    }
+}

@@ -1,0 +1,70 @@
+//! What the owner of a simulation asks of it. The same commands at the same steps give the same run.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::effect::parts::Attractor;
+use crate::effect::program::Program;
+
+/// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EffectId(pub(crate) u8);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    /// Adds an effect, or replaces one without disturbing its particles.
+    Load(EffectId, Arc<Program>),
+    Spawn(EffectId, Vec3),
+    /// Carries the emitters of the last spawn to a place, at an even speed over some steps.
+    Drag {
+        to: Vec3,
+        steps: u32,
+    },
+    /// Sets or lifts a force on everything alive, placed in the world.
+    Force(Option<Attractor>),
+    /// Stops an effect's emitters and leaves its particles.
+    Silence(EffectId),
+    Clear,
+    /// Clears, and starts the counts, the random numbers and the noise again.
+    Restart,
+    Pace(Pace),
+    Workers(usize),
+}
+
+impl Command {
+    /// Whether the command can change what the particles do, rather than when or where they are computed.
+    pub fn shapes_the_run(&self) -> bool {
+        !matches!(self, Self::Pace(_) | Self::Workers(_))
+    }
+}
+
+/// When steps happen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    /// Sixty a second, times this speed, while there is anything to simulate.
+    Clock(f32),
+    /// This many, each as soon as the reader has begun the one before, so that none goes unseen.
+    Lockstep(u64),
+    /// This many at full speed, and then none.
+    Steps(u64),
+}
+
+impl Pace {
+    pub const REAL_TIME: Self = Self::Clock(1.0);
+    pub const PAUSED: Self = Self::Steps(0);
+
+    pub fn is_paused(self) -> bool {
+        matches!(self, Self::Steps(0) | Self::Lockstep(0))
+    }
+}
+
+/// A command and the number of steps that came before it.
+#[derive(Clone, Debug)]
+pub(crate) struct Cue {
+    pub step: u64,
+    pub command: Command,
+}
+
+/// Cues in order, known before the run starts.
+pub(crate) type Script = Arc<[Cue]>;

@@ -1,0 +1,327 @@
+//! Running emitters: what each start of an emitter owes the next step.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::Vec3;
+
+use super::births::{Births, Event, NO_OWNER, Order, Origin};
+use super::catalog::{Catalog, Entry, KindId};
+use super::command::EffectId;
+use crate::effect::program::worth;
+use crate::effect::values::Span;
+use crate::math::random::{Draw, Stream};
+use crate::math::{STEP_SECONDS, STEPS_PER_SECOND, steps_in};
+
+/// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
+/// and the meeting's mutex orders them against the planner.
+pub(super) type Census = Arc<[AtomicU32]>;
+
+const MILLION: u64 = 1_000_000;
+
+/// Exactly `count` things in every `steps` steps.
+#[derive(Clone, Copy)]
+struct Tempo {
+    count: u64,
+    steps: u64,
+}
+
+impl Tempo {
+    /// Millionths of the decimal number that the file gave, without the error of its `f32`.
+    fn millionths(value: f32) -> u64 {
+        let exact = (f64::from(value) * MILLION as f64).round() as u64;
+        let last_digit = 10u64.pow(exact.max(1).ilog10().saturating_sub(6));
+        (exact + last_digit / 2) / last_digit * last_digit
+    }
+
+    fn per_second(rate: f32) -> Self {
+        Self { count: Self::millionths(rate), steps: u64::from(STEPS_PER_SECOND) * MILLION }
+    }
+
+    fn every(seconds: f32) -> Self {
+        Self { count: MILLION, steps: u64::from(STEPS_PER_SECOND) * Self::millionths(seconds) }
+    }
+
+    /// The nearest tempo that makes a whole number in a period, and that number.
+    fn fit(self, period: Option<u32>) -> (Self, Option<u32>) {
+        let Some(steps) = period.filter(|_| self.count > 0).map(u64::from) else { return (self, None) };
+        let count = ((self.count as f64 / self.steps as f64 * steps as f64).round() as u32).max(1);
+        (Self { count: u64::from(count), steps }, Some(count))
+    }
+
+    /// How many fall due in one more step. `credit` carries the remainder.
+    fn advance(self, credit: &mut u64) -> u32 {
+        // An edit can shorten the wait to less than has already been waited.
+        let total = (*credit).min(self.steps - 1) + self.count;
+        *credit = total % self.steps;
+        (total / self.steps) as u32
+    }
+}
+
+/// One start of an emitter.
+#[derive(Clone, Copy)]
+struct Instance {
+    kind: KindId,
+    stream: Stream,
+    origin: Origin,
+    /// Its place in the census.
+    slot: u32,
+    /// The number of the spawn that started it; 0 for a trigger.
+    spawn: u32,
+    age: u32,
+    done: bool,
+    bursts: u32,
+    trickled: u32,
+    burst_credit: u64,
+    rate_credit: u64,
+}
+
+impl Instance {
+    fn new(kind: KindId, stream: Stream, origin: Origin, spawn: u32) -> Self {
+        Self {
+            kind,
+            stream,
+            origin,
+            slot: NO_OWNER,
+            spawn,
+            age: 0,
+            done: false,
+            bursts: 0,
+            trickled: 0,
+            burst_credit: 0,
+            rate_credit: 0,
+        }
+    }
+
+    fn draw(&self, span: Span, draw: Draw) -> f32 {
+        if span.is_fixed() { span.min } else { span.at(self.stream.unit(draw as u32)) }
+    }
+
+    /// Orders this step's births. `dragged` keeps an emitter going past its duration.
+    fn emit(&mut self, entry: &Entry, dragged: bool, census: &Census, births: &mut Births) {
+        let emitter = &entry.kind.emitter;
+        self.done |= entry.retired;
+        if self.done {
+            return;
+        }
+        self.age = self.age.saturating_add(1);
+        let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, Draw::Delay).into()));
+        if step > 0 {
+            let last = emitter.duration.map_or(u64::MAX, |time| steps_in(self.draw(time, Draw::Duration).into()));
+            let period = entry.kind.period.filter(|_| emitter.is_endless());
+            let burst = self.burst(entry, step == 1, step <= last, period);
+            let trickle = emitter.rate.filter(|_| step <= last).map(|rate| self.trickle(rate, period));
+            for order in [burst, trickle].into_iter().flatten().filter(|_| !emitter.muted) {
+                self.place(order, entry, census, births);
+            }
+            self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
+            if dragged && step > 1 {
+                self.age -= 1;
+            }
+        }
+        self.origin.from += std::mem::take(&mut self.origin.travel);
+    }
+
+    fn order(&self, count: u32, stream: Stream) -> Order {
+        let (kind, origin) = (self.kind, self.origin);
+        Order { kind, count, start: 0, stream, first: 0, wrap: None, time: 0.0, spacing: 0.0, owner: NO_OWNER, origin }
+    }
+
+    fn burst(&mut self, entry: &Entry, is_first: bool, repeats: bool, period: Option<u32>) -> Option<Order> {
+        let emitter = &entry.kind.emitter;
+        let size = emitter.burst?;
+        let (due, wrap) = if is_first && self.bursts == 0 {
+            (1, None)
+        } else {
+            let (tempo, wrap) = Tempo::every(emitter.interval.filter(|_| repeats)?).fit(period);
+            (tempo.advance(&mut self.burst_credit), wrap)
+        };
+        let stream = self.stream.branch(wrap.map_or(self.bursts, |wrap| self.bursts % wrap));
+        self.bursts = self.bursts.wrapping_add(due);
+        let whole = Span::new(size.min.round(), size.max.round() + 1.0);
+        let each = whole.at(stream.unit(Draw::Burst as u32)).min(size.max.round()) as u32;
+        let order = self.order(each.saturating_mul(due), stream.branch(0));
+        // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
+        let strung = self.spawn == 0 && self.origin.travel != Vec3::ZERO;
+        let spacing = if strung { 1.0 / order.count.max(1) as f32 } else { 0.0 };
+        Some(Order { time: spacing, spacing, ..order })
+    }
+
+    fn trickle(&mut self, rate: Span, period: Option<u32>) -> Order {
+        let (tempo, wrap) = Tempo::per_second(self.draw(rate, Draw::Rate)).fit(period);
+        let wait = tempo.steps.saturating_sub(self.rate_credit);
+        let count = tempo.advance(&mut self.rate_credit);
+        let first = wrap.map_or(self.trickled, |wrap| self.trickled % wrap);
+        self.trickled = first.wrapping_add(count);
+        let in_steps = |credit: u64| (credit as f64 / tempo.count.max(1) as f64) as f32;
+        let order = self.order(count, self.stream.branch(u32::MAX));
+        Order { first, wrap, time: in_steps(wait), spacing: in_steps(tempo.steps), ..order }
+    }
+
+    fn place(&self, mut order: Order, entry: &Entry, census: &Census, births: &mut Births) {
+        if entry.extras.owner {
+            let alive = &census[self.slot as usize];
+            let room = entry.kind.emitter.max_particles.map_or(u32::MAX, |cap| cap.saturating_sub(alive.load(Relaxed)));
+            (order.count, order.owner) = (order.count.min(room), self.slot);
+            alive.fetch_add(births.admit(order), Relaxed);
+        } else {
+            births.admit(order);
+        }
+    }
+}
+
+/// The pointer that carries the last spawn.
+#[derive(Default)]
+struct Hand {
+    at: Vec3,
+    target: Vec3,
+    steps_left: u32,
+}
+
+pub(super) struct Emitters {
+    /// Oldest first. Those from `fresh` on were spawned since the last step.
+    running: Vec<Instance>,
+    fresh: usize,
+    free_slots: Vec<u32>,
+    census: Census,
+    spawns: u32,
+    hand: Hand,
+}
+
+impl Emitters {
+    fn slots_for(capacity: usize) -> usize {
+        (capacity / 48).max(1 << 15)
+    }
+
+    pub fn bytes_for(capacity: usize) -> u64 {
+        Self::slots_for(capacity) as u64 * (size_of::<Instance>() + 2 * size_of::<u32>()) as u64
+    }
+
+    pub fn new(capacity: usize) -> Self {
+        let slots = Self::slots_for(capacity);
+        Self {
+            running: Vec::with_capacity(slots),
+            fresh: 0,
+            free_slots: (0..slots as u32).rev().collect(),
+            census: (0..slots).map(|_| AtomicU32::new(0)).collect(),
+            spawns: 0,
+            hand: Hand::default(),
+        }
+    }
+
+    pub fn census(&self) -> Census {
+        self.census.clone()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.running.is_empty()
+    }
+
+    /// Starts an effect, and returns how many particles there was no room to start.
+    pub fn spawn(&mut self, effect: EffectId, at: Vec3, seed: Stream, catalog: &mut Catalog) -> u64 {
+        self.spawns = self.spawns.wrapping_add(1);
+        self.hand = Hand { at, target: at, steps_left: 0 };
+        let (mut next, mut refused) = (catalog.first_of(effect), 0);
+        while let Some(id) = next {
+            let entry = &mut catalog[id];
+            if entry.kind.starts_at_once && !is_at_cap(entry) {
+                let stream = seed.branch(self.spawns).branch(entry.kind.index as u32);
+                if self.enrol(Instance::new(id, stream, Origin::at(at), self.spawns), entry).is_none() {
+                    refused += u64::from(worth(&entry.kind.emitter));
+                }
+            }
+            next = catalog.after(id);
+        }
+        refused
+    }
+
+    fn enrol(&mut self, instance: Instance, entry: &mut Entry) -> Option<usize> {
+        let slot = self.free_slots.pop()?;
+        entry.instances += 1;
+        self.running.push(Instance { slot, ..instance });
+        Some(self.running.len() - 1)
+    }
+
+    pub fn drag(&mut self, to: Vec3, steps: u32) {
+        (self.hand.target, self.hand.steps_left) = (to, steps.max(1));
+    }
+
+    pub fn silence(&mut self, effect: EffectId, catalog: &Catalog) {
+        for instance in &mut self.running {
+            instance.done |= catalog[instance.kind].effect == effect;
+        }
+    }
+
+    /// Orders one step's births: clicks first, then older emitters, then the last step's triggers.
+    pub fn emit(&mut self, events: &[Event], catalog: &mut Catalog, births: &mut Births) {
+        let mut travel = Vec3::ZERO;
+        if self.hand.steps_left > 0 {
+            travel = (self.hand.target - self.hand.at) / self.hand.steps_left as f32;
+            self.hand.steps_left -= 1;
+            self.hand.at += travel;
+        }
+        let (older, fresh) = self.running.split_at_mut(self.fresh);
+        for instance in fresh.iter_mut().chain(older) {
+            let held = instance.spawn != 0 && instance.spawn == self.spawns;
+            if instance.spawn != 0 {
+                instance.origin.travel = if held { travel } else { Vec3::ZERO };
+                instance.origin.velocity = instance.origin.travel / STEP_SECONDS;
+            }
+            instance.emit(&catalog[instance.kind], held && travel != Vec3::ZERO, &self.census, births);
+        }
+        for event in events {
+            if let Some(target) = catalog[event.parent].targets[event.cause as usize] {
+                self.trigger(event, target, &mut catalog[target], births);
+            }
+        }
+    }
+
+    fn trigger(&mut self, event: &Event, target: KindId, entry: &mut Entry, births: &mut Births) {
+        if is_at_cap(entry) {
+            return;
+        }
+        let mut instance = Instance::new(target, event.stream, event.origin, 0);
+        let emitter = &entry.kind.emitter;
+        if !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO {
+            // A plain burst is over at once, so it needs no place in the table.
+            instance.emit(entry, false, &self.census, births);
+        } else if let Some(index) = self.enrol(instance, entry) {
+            self.running[index].emit(entry, false, &self.census, births);
+        } else {
+            births.refused += u64::from(event.worth);
+        }
+    }
+
+    /// Forgets the instances that have stopped and have no particles left to count.
+    pub fn sweep(&mut self, catalog: &mut Catalog) {
+        self.running.retain(|instance| {
+            let over = instance.done && self.census[instance.slot as usize].load(Relaxed) == 0;
+            if over {
+                catalog[instance.kind].instances -= 1;
+                self.free_slots.push(instance.slot);
+            }
+            !over
+        });
+        self.fresh = self.running.len();
+    }
+
+    pub fn clear(&mut self, catalog: &mut Catalog) {
+        for instance in &mut self.running {
+            instance.done = true;
+            self.census[instance.slot as usize].store(0, Relaxed);
+        }
+        self.sweep(catalog);
+    }
+
+    /// After [`Emitters::clear`], makes the next run the same as a first one.
+    pub fn restart(&mut self) {
+        self.free_slots.clear();
+        self.free_slots.extend((0..self.census.len() as u32).rev());
+        (self.spawns, self.hand) = (0, Hand::default());
+    }
+}
+
+fn is_at_cap(entry: &Entry) -> bool {
+    entry.kind.emitter.max_instances.is_some_and(|cap| entry.instances >= cap)
+}

@@ -1,0 +1,305 @@
+//! One finished step, as the reader sees it.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use glam::Vec3;
+
+use super::arena::{Column, Columns};
+use super::catalog::MAX_KINDS;
+use super::command::EffectId;
+use super::config::MAX_WORKERS;
+use super::job::Passive;
+use super::pacing::Beat;
+pub(crate) use super::plan::Run;
+use super::plan::{MAX_PIECES, Piece};
+use crate::effect::color::Rgba;
+use crate::math::STEP_SECONDS;
+use crate::math::random::Stream;
+
+/// Particles, since the last restart. Always `born == died + live`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub born: u64,
+    pub died: u64,
+    /// Turned away by the capacity or a queue, not by an effect's own caps.
+    pub refused: u64,
+    pub live: u64,
+    pub peak: u64,
+}
+
+/// What the workers say about a round.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Report {
+    /// Steps ever taken, those of them that had something to do, and those since the last restart.
+    pub step: u64,
+    pub busy_steps: u64,
+    pub age: u64,
+    /// Commands applied, the script's apart.
+    pub commands: u64,
+    pub counts: Counts,
+    /// The particles that the round read or made.
+    pub visited: u64,
+    /// Nothing is left to simulate.
+    pub idle: bool,
+    /// No round will follow without a command.
+    pub paused: bool,
+    pub script_over: bool,
+    pub beat: Option<Beat>,
+    pub finished: Instant,
+    /// The last step from the start of planning to the end of the meeting; and all steps.
+    pub step_time: Duration,
+    pub total_step_time: Duration,
+    /// The part of the step spent planning and gathering, on one thread.
+    pub serial_time: Duration,
+    pub longest_share: Duration,
+    pub mean_share: Duration,
+}
+
+impl Report {
+    pub fn new() -> Self {
+        Self {
+            step: 0,
+            busy_steps: 0,
+            age: 0,
+            commands: 0,
+            counts: Counts::default(),
+            visited: 0,
+            idle: true,
+            paused: true,
+            script_over: false,
+            beat: None,
+            finished: Instant::now(),
+            step_time: Duration::ZERO,
+            total_step_time: Duration::ZERO,
+            serial_time: Duration::ZERO,
+            longest_share: Duration::ZERO,
+            mean_share: Duration::ZERO,
+        }
+    }
+
+    /// How many steps past this one the picture at `now` should be, for smooth motion.
+    pub fn lead(&self, now: Instant) -> f32 {
+        let Some(beat) = self.beat.filter(|beat| !beat.late) else { return 0.0 };
+        // The next step appears one step time after it is due.
+        let most = 1.0 + self.step_time.div_duration_f32(beat.interval).min(1.0);
+        now.saturating_duration_since(beat.due).div_duration_f32(beat.interval).min(most)
+    }
+}
+
+/// The used part of one worker's buffer.
+pub(super) struct Window {
+    pub row: usize,
+    pub len: usize,
+    pub pieces: Range<usize>,
+    pub busy: Duration,
+}
+
+/// What one side holds.
+pub(super) struct Header {
+    pub report: Report,
+    pub runs: Vec<Run>,
+    pub pieces: Vec<Piece>,
+    pub windows: Vec<Window>,
+}
+
+impl Header {
+    pub fn new() -> Self {
+        Self {
+            report: Report::new(),
+            runs: Vec::with_capacity(MAX_KINDS),
+            pieces: Vec::with_capacity(MAX_PIECES),
+            windows: Vec::with_capacity(MAX_WORKERS),
+        }
+    }
+}
+
+/// A digest of every live particle's whole state, in list order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StateHash(pub u64);
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl serde::Serialize for StateHash {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The newest finished step. The workers can finish one more while it is open, so drop it soon.
+pub struct Frame<'a> {
+    pub(super) passive: Passive<'a>,
+    pub(crate) report: Report,
+}
+
+impl Frame<'_> {
+    /// The number of steps taken, each 1/60 s.
+    pub fn step(&self) -> u64 {
+        self.report.step
+    }
+
+    /// The number of live particles.
+    pub fn live(&self) -> usize {
+        self.report.counts.live as usize
+    }
+
+    /// One batch for each worker. In order, they are the particles in drawing order.
+    pub fn batches(&self) -> impl ExactSizeIterator<Item = Batch<'_>> {
+        let header = &*self.passive.header;
+        header.windows.iter().enumerate().map(move |(worker, window)| Batch {
+            columns: self.passive.columns(worker),
+            header,
+            window,
+        })
+    }
+
+    /// Changes whenever the particles or their kinds may have.
+    pub(crate) fn round(&self) -> u64 {
+        self.passive.reading.round()
+    }
+
+    /// The kinds with live particles, in drawing order.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.passive.header.runs.iter().filter(|run| run.len > 0)
+    }
+
+    /// The state that a step moves for the average particle.
+    pub(crate) fn bytes_per_particle(&self) -> f64 {
+        let words: usize = self.runs().map(|run| run.len as usize * run.extras.columns().count()).sum();
+        (words * size_of::<u32>()) as f64 / self.live().max(1) as f64
+    }
+
+    pub(crate) fn state_hash(&self) -> StateHash {
+        let absorb =
+            |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // A chain for each column, so that it does not matter where the pieces are cut.
+        let mut chains = [1; Column::Tint as usize + 1];
+        for batch in self.batches() {
+            for (piece, run) in batch.pieces() {
+                for column in run.extras.columns() {
+                    let words = batch.columns.get(column, piece.row, piece.len);
+                    chains[column as usize] = words.iter().copied().fold(chains[column as usize], absorb);
+                }
+            }
+        }
+        let runs = self.runs().flat_map(|run| [run.kind.index as u32, run.len]);
+        StateHash(chains.iter().flat_map(|&chain| [chain as u32, (chain >> 32) as u32]).chain(runs).fold(1, absorb))
+    }
+}
+
+/// One worker's particles.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    columns: Columns<'a>,
+    header: &'a Header,
+    window: &'a Window,
+}
+
+impl<'a> Batch<'a> {
+    /// The number of particles.
+    pub fn len(self) -> usize {
+        self.window.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// All the x, all the y and all the z, in pixels with y up, without a copy.
+    pub fn positions(self) -> [&'a [f32]; 3] {
+        Column::POSITION.map(|column| bytemuck::cast_slice(self.column(column)))
+    }
+
+    /// The velocities, in pixels a second, laid out as [`Batch::positions`] are.
+    pub fn velocities(self) -> [&'a [f32]; 3] {
+        Column::VELOCITY.map(|column| bytemuck::cast_slice(self.column(column)))
+    }
+
+    /// The particles one by one, with their size and colour.
+    pub fn particles(self) -> impl Iterator<Item = Particle<'a>> {
+        let columns = self.columns;
+        self.pieces().flat_map(move |(piece, run)| {
+            (piece.row..piece.row + piece.len).map(move |row| Particle { columns, run, row })
+        })
+    }
+
+    pub(crate) fn column(self, column: Column) -> &'a [u32] {
+        self.columns.get(column, self.window.row, self.window.len)
+    }
+
+    /// How long the worker computed.
+    pub(crate) fn busy(self) -> Duration {
+        self.window.busy
+    }
+
+    fn pieces(self) -> impl Iterator<Item = (&'a Piece, &'a Run)> {
+        self.header.pieces[self.window.pieces.clone()].iter().map(move |piece| (piece, &self.header.runs[piece.run]))
+    }
+}
+
+/// One live particle.
+#[derive(Clone, Copy)]
+pub struct Particle<'a> {
+    columns: Columns<'a>,
+    pub(crate) run: &'a Run,
+    row: usize,
+}
+
+impl<'a> Particle<'a> {
+    /// The effect that it belongs to.
+    pub fn effect(&self) -> EffectId {
+        self.run.effect
+    }
+
+    /// The name of its emitter.
+    pub fn emitter(&self) -> &'a str {
+        &self.run.kind.emitter.name
+    }
+
+    /// Its place, in pixels with y up.
+    pub fn position(&self) -> [f32; 3] {
+        Column::POSITION.map(|column| f32::from_bits(self.word(column)))
+    }
+
+    /// Its velocity, in pixels a second.
+    pub fn velocity(&self) -> [f32; 3] {
+        Column::VELOCITY.map(|column| f32::from_bits(self.word(column)))
+    }
+
+    /// The seconds since its birth.
+    pub fn age(&self) -> f32 {
+        f32::from(self.word(Column::Clock) as u16) * STEP_SECONDS
+    }
+
+    /// Its full width, in pixels.
+    pub fn size(&self) -> f32 {
+        self.run.kind.appearance.size(&self.run.kind.emitter, Stream(self.word(Column::Identity)), self.progress())
+    }
+
+    /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
+    pub fn color(&self) -> [f32; 4] {
+        let kind = &self.run.kind;
+        let tint = if self.run.extras.tint { Rgba(self.word(Column::Tint).to_le_bytes()) } else { Rgba::WHITE };
+        let own = kind.appearance.color(&kind.emitter, Stream(self.word(Column::Identity)), self.progress());
+        (own * tint.to_unit()).to_array()
+    }
+
+    pub(crate) fn place(&self) -> Vec3 {
+        self.position().into()
+    }
+
+    fn progress(&self) -> f32 {
+        let clock = self.word(Column::Clock);
+        f32::from(clock as u16) / (clock >> 16) as f32
+    }
+
+    fn word(&self, column: Column) -> u32 {
+        self.columns.get(column, self.row, 1)[0]
+    }
+}

@@ -1,0 +1,323 @@
+//! How workers hand finished rounds to a reader that never waits.
+//!
+//! There are two sides. Workers compute a round into the active one, meet, and swap together. The
+//! reader takes no part in the meeting; one atomic, `state`, is all that they agree through:
+//!
+//! | `state`           | Meaning                        | Reader's move              | Workers' move          |
+//! |-------------------|--------------------------------|----------------------------|------------------------|
+//! | 0                 | computing                      | begin: READING             | last in: WANT(s)       |
+//! | READING           | a frame is open                | end: 0                     | last in: READING+WANT  |
+//! | READING + WANT(s) | s is ready, the old side is read | end: WANT(s), notify     | wait for the reader    |
+//! | WANT(s)           | the swap is certain            | begin: flip to s, READING  | flip to s, then 0      |
+//!
+//! Once WANT(s) stands alone either party may finish the swap, so a reader that begins again at
+//! once cannot starve the workers. Every access to `state` is an AcqRel read-modify-write: those
+//! form one chain, along which each party sees all that the other did before its last move.
+
+use std::io;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::time::Duration;
+
+use crossbeam_utils::CachePadded;
+
+use super::sync::{
+    Arc, AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Builder, Condvar, JoinHandle, Mutex, MutexGuard, park,
+    park_timeout,
+};
+
+const READING: u8 = 1;
+const WANT_ANY: u8 = Side(false).want() | Side(true).want();
+
+/// The reader notifies without the mutex, so a lone worker can miss it. This bounds the cost.
+const MISSED_WAKE_UP: Duration = Duration::from_millis(1);
+
+/// One of the two sets of buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Side(bool);
+
+impl Side {
+    const fn of_round(round: u64) -> Self {
+        Self(round % 2 == 1)
+    }
+
+    const fn want(self) -> u8 {
+        2 << self.0 as u8
+    }
+
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+
+    pub fn other(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// Proof that the holder is in a round: the reader cannot see this side until the round is
+/// finished, and nobody writes the other.
+pub(super) struct Active(Side);
+
+impl Active {
+    pub fn side(&self) -> Side {
+        self.0
+    }
+}
+
+/// The planner's answer.
+pub(super) enum Next {
+    /// Run a round on this many workers, all of which have been hired.
+    Round { workers: usize },
+    /// Ask again after [`Crew::wake`], a newly shown round, or this long.
+    Sleep(Option<Duration>),
+}
+
+/// The work that a [`Crew`] does, round after round.
+pub(super) trait Job: Send + Sync + 'static {
+    /// What the workers share under the mutex.
+    type Planner: Send + 'static;
+    /// What each worker fills alone and hands in at the meeting.
+    type Lane: Send + 'static;
+
+    /// Runs between rounds, on one worker. `shown` is whether the reader has begun the last round.
+    fn plan(&self, planner: &mut Self::Planner, shown: bool) -> Next;
+    /// Runs once a round for each worker, in parallel.
+    fn compute(&self, worker: usize, active: &Active, lane: &mut Self::Lane);
+    /// Runs when all have computed, with their lanes in order.
+    fn finish(&self, planner: &mut Self::Planner, active: &Active, lanes: &[Option<Self::Lane>]);
+    /// Runs once the reader can get the round.
+    fn published(&self, planner: &Self::Planner);
+}
+
+struct Meeting<J: Job> {
+    planner: J::Planner,
+    lanes: Vec<Option<J::Lane>>,
+    round: u64,
+    workers: usize,
+    arrived: usize,
+}
+
+struct Shared<J: Job> {
+    job: J,
+    state: CachePadded<AtomicU8>,
+    /// For each worker, the side of its passive buffer. Ordered by `state`.
+    passive: Box<[AtomicBool]>,
+    /// The round that each side holds. Ordered by `state`.
+    rounds: [AtomicU64; 2],
+    /// The last round that the reader has begun. Ordered by `planning`.
+    shown: AtomicU64,
+    /// The worker that planned last, and so the only one that may be parked.
+    planning: CachePadded<AtomicUsize>,
+    stop: AtomicBool,
+    meeting: Mutex<Meeting<J>>,
+    /// Signalled when a frame ends and when a round starts.
+    render_done: Condvar,
+    /// Where workers beyond the current count sleep, undisturbed by rounds.
+    reserve: Condvar,
+}
+
+impl<J: Job> Shared<J> {
+    fn flip_to(&self, side: Side) {
+        for flag in &self.passive {
+            flag.store(side.0, Relaxed);
+        }
+    }
+
+    /// A worker's whole life. Returns early, with `None`, if another panicked under the mutex.
+    fn work(&self, worker: usize, lane: J::Lane) -> Option<()> {
+        let mut meeting = self.meeting.lock().ok()?;
+        meeting.lanes[worker] = Some(lane);
+        let mut computed = 0;
+        while !self.stop.load(Acquire) {
+            let side = Side::of_round(meeting.round);
+            if worker >= meeting.workers {
+                meeting = self.reserve.wait(meeting).ok()?;
+            } else if computed != meeting.round {
+                computed = meeting.round;
+                meeting = self.take_part(worker, &Active(side), meeting)?;
+            } else if meeting.arrived < meeting.workers {
+                meeting = self.render_done.wait(meeting).ok()?;
+            } else if self.state.fetch_or(0, AcqRel) == READING | side.want() {
+                // Not a plain load: that could return a value from before the reader's notify.
+                meeting = self.render_done.wait_timeout(meeting, MISSED_WAKE_UP).ok()?.0;
+            } else {
+                self.flip_to(side);
+                self.state.fetch_and(!WANT_ANY, AcqRel);
+                self.start_round(worker, &mut meeting);
+            }
+        }
+        Some(())
+    }
+
+    fn take_part<'a>(
+        &'a self,
+        worker: usize,
+        active: &Active,
+        mut meeting: MutexGuard<'a, Meeting<J>>,
+    ) -> Option<MutexGuard<'a, Meeting<J>>> {
+        let mut lane = meeting.lanes[worker].take()?;
+        drop(meeting);
+        self.job.compute(worker, active, &mut lane);
+
+        let mut guard = self.meeting.lock().ok()?;
+        let meeting = &mut *guard;
+        meeting.lanes[worker] = Some(lane);
+        meeting.arrived += 1;
+        if meeting.arrived == meeting.workers {
+            self.job.finish(&mut meeting.planner, active, &meeting.lanes[..meeting.workers]);
+            self.rounds[active.0.index()].store(meeting.round, Relaxed);
+            self.state.fetch_or(active.0.want(), AcqRel);
+            self.job.published(&meeting.planner);
+        }
+        Some(guard)
+    }
+
+    /// Sleeps until there is a round to run, or until the crew stops.
+    fn start_round(&self, worker: usize, meeting: &mut Meeting<J>) {
+        // Either `wake` comes later in this atomic's order and unparks this thread, or it came
+        // earlier and what it announced is visible below.
+        self.planning.swap(worker, AcqRel);
+        while !self.stop.load(Acquire) {
+            let shown = self.shown.load(Relaxed) == meeting.round;
+            match self.job.plan(&mut meeting.planner, shown) {
+                Next::Sleep(None) => park(),
+                Next::Sleep(Some(time)) => park_timeout(time),
+                Next::Round { workers } => {
+                    if workers > meeting.workers {
+                        self.reserve.notify_all();
+                    }
+                    (meeting.round, meeting.workers, meeting.arrived) = (meeting.round + 1, workers, 0);
+                    self.render_done.notify_all();
+                    return;
+                }
+            }
+        }
+    }
+
+    fn dismiss(&self) {
+        self.stop.store(true, Release);
+        // Passing through the mutex means that whoever missed `stop` is already waiting.
+        drop(self.meeting.lock());
+        self.render_done.notify_all();
+        self.reserve.notify_all();
+    }
+}
+
+/// Ends the crew when a worker unwinds. Its round never finishes, so it is never shown.
+struct DismissOnPanic<J: Job>(Arc<Shared<J>>);
+
+impl<J: Job> Drop for DismissOnPanic<J> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.dismiss();
+        }
+    }
+}
+
+/// The worker threads, as their one reader holds them.
+pub(super) struct Crew<J: Job> {
+    shared: Arc<Shared<J>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl<J: Job> Crew<J> {
+    /// A crew with nobody hired yet. Side 0 is passive and holds round 0.
+    pub fn new(job: J, planner: J::Planner, most_workers: usize) -> Self {
+        let lanes = (0..most_workers).map(|_| None).collect();
+        let shared = Shared {
+            job,
+            state: CachePadded::new(AtomicU8::new(0)),
+            passive: (0..most_workers).map(|_| AtomicBool::new(false)).collect(),
+            rounds: [AtomicU64::new(0), AtomicU64::new(0)],
+            shown: AtomicU64::new(0),
+            planning: CachePadded::new(AtomicUsize::new(0)),
+            stop: AtomicBool::new(false),
+            meeting: Mutex::new(Meeting { planner, lanes, round: 0, workers: 1, arrived: 1 }),
+            render_done: Condvar::new(),
+            reserve: Condvar::new(),
+        };
+        // macOS allocates a condition variable at its first use, which should not be in a frame.
+        shared.render_done.notify_one();
+        shared.reserve.notify_one();
+        Self { shared: Arc::new(shared), threads: Vec::with_capacity(most_workers) }
+    }
+
+    pub fn hired(&self) -> usize {
+        self.threads.len()
+    }
+
+    /// Starts one more thread. It sleeps until a round asks for that many workers.
+    pub fn hire(&mut self, lane: J::Lane) -> io::Result<()> {
+        let (worker, guard) = (self.threads.len(), DismissOnPanic(self.shared.clone()));
+        let thread = Builder::new().name(format!("worker {worker}")).spawn(move || {
+            guard.0.work(worker, lane);
+        })?;
+        self.threads.push(thread);
+        Ok(())
+    }
+
+    /// Has the planner look again. Never blocks.
+    pub fn wake(&self) {
+        if let Some(planner) = self.threads.get(self.shared.planning.fetch_or(0, AcqRel)) {
+            planner.thread().unpark();
+        }
+    }
+
+    /// Whether a worker has panicked.
+    pub fn has_failed(&self) -> bool {
+        self.shared.stop.load(Acquire)
+    }
+
+    /// Opens the newest finished round. Never blocks.
+    pub fn begin(&mut self) -> Reading<'_, J> {
+        let shared = &*self.shared;
+        let before = shared.state.swap(READING, AcqRel);
+        if before & WANT_ANY != 0 {
+            shared.flip_to(Side(before & Side(true).want() != 0));
+        }
+        let reading = Reading(shared);
+        let round = reading.round();
+        if shared.shown.load(Relaxed) != round {
+            shared.shown.store(round, Relaxed);
+            self.wake();
+        }
+        reading
+    }
+}
+
+impl<J: Job> Drop for Crew<J> {
+    fn drop(&mut self) {
+        self.shared.stop.store(true, Release);
+        self.wake();
+        self.shared.dismiss();
+        for thread in self.threads.drain(..) {
+            // A panic has already printed its message, and `has_failed` reported it.
+            let _ = thread.join();
+        }
+    }
+}
+
+/// An open frame. While it lives, nobody writes the passive side and no swap happens.
+pub(super) struct Reading<'a, J: Job>(&'a Shared<J>);
+
+impl<'a, J: Job> Reading<'a, J> {
+    pub fn job(&self) -> &'a J {
+        &self.0.job
+    }
+
+    /// The side of this worker's passive buffer.
+    pub fn passive(&self, worker: usize) -> Side {
+        Side(self.0.passive[worker].load(Relaxed))
+    }
+
+    pub fn round(&self) -> u64 {
+        self.0.rounds[self.passive(0).index()].load(Relaxed)
+    }
+}
+
+impl<J: Job> Drop for Reading<'_, J> {
+    fn drop(&mut self) {
+        if self.0.state.fetch_and(!READING, AcqRel) & WANT_ANY != 0 {
+            self.0.render_done.notify_one();
+        }
+    }
+}

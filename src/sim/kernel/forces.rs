@@ -1,0 +1,104 @@
+//! The accelerations on a particle, and its place on an orbit.
+
+use super::Context;
+use super::particles::Particles;
+use crate::effect::parts::{Attractor, Orbit, Vortex};
+use crate::math::STEP_SECONDS;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
+use crate::math::lanes::{Lanes, Scalar};
+use crate::math::random::{self, Draw};
+use crate::math::triple::Triple;
+
+#[inline(always)]
+pub(super) fn acceleration<L: Lanes>(l: L, context: &Context<'_>, particles: &Particles<L>) -> Triple<L> {
+    let emitter = context.emitter;
+    let mut sum = Triple::splat(l, emitter.gravity);
+    if context.run.extras.anchor {
+        let from_birthplace = particles.position - particles.anchor;
+        if emitter.has_pulls() {
+            let outward = from_birthplace.unit(l);
+            let radial = emitter.radial.draw(l, particles.identity, Draw::Radial);
+            let tangential = emitter.tangential.draw(l, particles.identity, Draw::Tangential);
+            sum = sum + outward.times(radial);
+            sum.x = sum.x - outward.y * tangential;
+            sum.y = sum.y + outward.x * tangential;
+        }
+        for attractor in &emitter.attractors {
+            sum = sum + attraction(l, attractor, from_birthplace);
+        }
+        if let Some(vortex) = &emitter.vortex {
+            sum = sum + whirl(l, vortex, from_birthplace);
+        }
+    }
+    if let Some(noise) = &context.run.kind.noise {
+        sum = sum + noise.sample(l, &context.phases, particles.position);
+    }
+    if let Some(force) = &context.force {
+        sum = sum + attraction(l, force, particles.position);
+    }
+    sum
+}
+
+/// Scales `offset` to a length of 1 close by and 1/2 at `radius`. Within a pixel it fades to zero.
+#[inline(always)]
+fn falloff<L: Lanes>(l: L, offset: Triple<L>, radius: f32) -> L::Real {
+    let square = offset.dot(offset);
+    l.real(radius * radius) / ((square + radius * radius) * l.sqrt(square + 1.0))
+}
+
+#[inline(always)]
+fn attraction<L: Lanes>(l: L, attractor: &Attractor, position: Triple<L>) -> Triple<L> {
+    let toward = Triple::splat(l, attractor.at) - position;
+    toward.times(falloff(l, toward, attractor.radius) * attractor.strength)
+}
+
+#[inline(always)]
+fn whirl<L: Lanes>(l: L, vortex: &Vortex, position: Triple<L>) -> Triple<L> {
+    let axis = Triple::splat(l, vortex.axis).unit(l);
+    let offset = position - Triple::splat(l, vortex.at);
+    let outward = offset - axis.times(offset.dot(axis));
+    let scale = falloff(l, outward, vortex.radius);
+    axis.cross(outward).times(scale * vortex.strength) - outward.times(scale * vortex.pull)
+}
+
+/// The circle that each particle of a vector has drawn.
+pub(super) struct Circles<L: Lanes> {
+    radius: L::Real,
+    growth_per_step: L::Real,
+    turns: L::Real,
+    turns_per_step: L::Real,
+    tilt: (f32, f32),
+}
+
+impl<L: Lanes> Circles<L> {
+    #[inline(always)]
+    pub fn new(l: L, orbit: &Orbit, particles: &Particles<L>) -> Self {
+        let identity = particles.identity;
+        let radius = orbit.radius.draw(l, identity, Draw::OrbitRadius);
+        let end_radius = match orbit.end_radius {
+            Some(end) => end.draw(l, identity, Draw::OrbitEndRadius),
+            None => radius,
+        };
+        let mut turns =
+            (orbit.angle.draw(l, identity, Draw::OrbitAngle) + radius * (orbit.twist / 100.0)) * TURNS_PER_DEGREE;
+        if orbit.arms > 1 {
+            let arms = orbit.arms as f32;
+            turns = turns + l.floor(random::unit(l, identity, Draw::OrbitArm) * arms) * (1.0 / arms);
+        }
+        Self {
+            radius,
+            growth_per_step: (end_radius - radius) / l.count_to_real(particles.life()),
+            turns,
+            turns_per_step: orbit.speed.draw(l, identity, Draw::OrbitSpeed) * (TURNS_PER_DEGREE * STEP_SECONDS),
+            tilt: cos_sin(Scalar, orbit.tilt * TURNS_PER_DEGREE),
+        }
+    }
+
+    /// The place on the circle, from its centre, at an age in steps.
+    #[inline(always)]
+    pub fn at(&self, l: L, age: L::Real) -> Triple<L> {
+        let radius = self.radius + self.growth_per_step * age;
+        let (cos, sin) = cos_sin(l, self.turns + self.turns_per_step * age);
+        Triple::new(radius * cos, radius * sin * self.tilt.0, radius * sin * -self.tilt.1)
+    }
+}

@@ -1,0 +1,201 @@
+//! Births. Orders of any size are laid side by side first, so that even single births fill vectors.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::forces::Circles;
+use super::particles::Particles;
+use super::{Context, triggers};
+use crate::effect::emitter::{Emitter, Shape};
+use crate::math::STEPS_PER_SECOND;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
+use crate::math::lanes::Lanes;
+use crate::math::random::{self, Draw};
+use crate::math::triple::Triple;
+use crate::sim::births::Order;
+use crate::sim::plan::Lane;
+
+/// Births laid out at a time: few enough to stay in the first-level cache.
+const BLOCK: usize = 256;
+
+/// What the next births take from their orders.
+pub(super) struct Nursery {
+    stream: [u32; BLOCK],
+    number: [u32; BLOCK],
+    time: [f32; BLOCK],
+    place: [[f32; BLOCK]; 3],
+    velocity: [[f32; BLOCK]; 3],
+    owner: [u32; BLOCK],
+    tint: [u32; BLOCK],
+}
+
+impl Nursery {
+    pub fn new() -> Self {
+        let (words, reals) = ([0; BLOCK], [0.0; BLOCK]);
+        Self {
+            stream: words,
+            number: words,
+            time: reals,
+            place: [reals; 3],
+            velocity: [reals; 3],
+            owner: words,
+            tint: words,
+        }
+    }
+
+    /// Lays out the first of `births`, which are numbered through `orders`, and returns how many.
+    #[inline(always)]
+    pub fn fill(&mut self, orders: &[Order], births: Range<usize>) -> usize {
+        let count = births.len().min(BLOCK);
+        let mut filled = 0;
+        for order in &orders[orders.partition_point(|order| order.start as usize <= births.start) - 1..] {
+            let skipped = (births.start + filled) as u32 - order.start;
+            let rows = filled..count.min(filled + (order.count - skipped) as usize);
+            let origin = &order.origin;
+            for (row, index) in rows.clone().zip(skipped..) {
+                let time = (order.time + order.spacing * index as f32).min(1.0);
+                self.stream[row] = order.stream.0;
+                self.number[row] = order.first.wrapping_add(index);
+                self.time[row] = time;
+                self.owner[row] = order.owner;
+                self.tint[row] = u32::from_le_bytes(origin.tint.0);
+                for axis in 0..3 {
+                    self.place[axis][row] = origin.from[axis] + origin.travel[axis] * time;
+                    self.velocity[axis][row] = origin.velocity[axis];
+                }
+            }
+            if let Some(wrap) = order.wrap {
+                self.number[rows.clone()].iter_mut().for_each(|number| *number %= wrap);
+            }
+            filled = rows.end;
+            if filled == count {
+                break;
+            }
+        }
+        count
+    }
+
+    /// One vector of newborns from `row` on, the part of the step that each has left, and the lanes
+    /// that drew a life.
+    #[inline(always)]
+    pub fn launch<L: Lanes>(
+        &self,
+        l: L,
+        context: &Context<'_>,
+        row: usize,
+        count: usize,
+        lane: &mut Lane,
+    ) -> (Particles<L>, L::Real, L::Mask) {
+        let emitter = context.emitter;
+        let identity =
+            random::scramble(l, words(l, &self.stream, row) ^ random::derive(l, words(l, &self.number, row), 1));
+        let seconds = emitter.life.draw(l, identity, Draw::Life);
+        let life = l.max(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), l.real(1.0));
+
+        let birthplace = triple(l, &self.place, row);
+        let in_shape = point_in_shape(l, emitter, identity);
+        let speed = emitter.speed.draw(l, identity, Draw::Speed);
+        let inherited = triple(l, &self.velocity, row).times(emitter.inherit_velocity.draw(l, identity, Draw::Inherit));
+        let velocity = heading(l, emitter, identity, in_shape).times(speed) + inherited;
+        let mut particles = Particles {
+            position: birthplace + Triple::splat(l, emitter.offset) + in_shape,
+            velocity,
+            clock: l.real_to_count(life) << 16,
+            identity,
+            anchor: if context.run.anchor_drifts { velocity } else { birthplace },
+            owner: words(l, &self.owner, row),
+            tint: words(l, &self.tint, row),
+        };
+        if let Some(orbit) = &emitter.orbit {
+            particles.position = particles.position + Circles::new(l, orbit, &particles).at(l, l.real(0.0));
+        }
+
+        let (present, has_life) = (l.first(count - row), l.less(l.real(0.0), seconds));
+        lane.stillborn += l.bits(present & !has_life).count_ones();
+        triggers::count_out(l, context, particles.owner, present & !has_life);
+        (particles, l.real(1.0) - reals(l, &self.time, row), present & has_life)
+    }
+}
+
+#[inline(always)]
+fn words<L: Lanes>(l: L, column: &[u32], row: usize) -> L::Word {
+    l.load(&column[row..row + L::WIDTH])
+}
+
+#[inline(always)]
+fn reals<L: Lanes>(l: L, column: &[f32], row: usize) -> L::Real {
+    l.as_real(words(l, bytemuck::cast_slice(column), row))
+}
+
+#[inline(always)]
+fn triple<L: Lanes>(l: L, [x, y, z]: &[[f32; BLOCK]; 3], row: usize) -> Triple<L> {
+    Triple::new(reals(l, x, row), reals(l, y, row), reals(l, z, row))
+}
+
+/// A uniform point of the shape, from its centre.
+#[inline(always)]
+fn point_in_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> Triple<L> {
+    if emitter.shape == Shape::Point {
+        return Triple::splat(l, Vec3::ZERO);
+    }
+    let u = random::unit(l, identity, Draw::ShapeU);
+    let v = random::unit(l, identity, Draw::ShapeV);
+    let w = random::unit(l, identity, Draw::ShapeW);
+    let (extent, radius) = (emitter.extent, emitter.radius);
+    match emitter.shape {
+        Shape::Point | Shape::Line => Triple::splat(l, extent).times(u - 0.5),
+        Shape::Box => Triple::new((u - 0.5) * extent.x, (v - 0.5) * extent.y, (w - 0.5) * extent.z),
+        Shape::Circle => around(l, v, l.sqrt(u) * radius),
+        Shape::Ring => {
+            let (inner, outer) = ((radius - emitter.thickness / 2.0).max(0.0), radius + emitter.thickness / 2.0);
+            around(l, v, l.sqrt(u * (outer * outer - inner * inner) + inner * inner))
+        }
+        Shape::Sphere => {
+            // The greater of a uniform number and another's root is distributed as a cube root.
+            let distance = l.max(l.sqrt(w), random::unit(l, identity, Draw::ShapeDepth)) * radius;
+            let z = u * 2.0 - 1.0;
+            Triple { z, ..around(l, v, l.sqrt(l.real(1.0) - z * z)) }.times(distance)
+        }
+        Shape::Cone => {
+            let base = around(l, v, l.sqrt(u) * radius);
+            aim(l, direction(l, emitter, identity), Triple::new(l.real(0.0), base.x, base.y))
+        }
+    }
+}
+
+#[inline(always)]
+fn around<L: Lanes>(l: L, turns: L::Real, radius: L::Real) -> Triple<L> {
+    let (cos, sin) = cos_sin(l, turns);
+    Triple::new(cos * radius, sin * radius, l.real(0.0))
+}
+
+#[inline(always)]
+fn direction<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> L::Real {
+    emitter.direction.draw(l, identity, Draw::Direction) * TURNS_PER_DEGREE
+}
+
+/// Turns a vector about the z axis.
+#[inline(always)]
+fn aim<L: Lanes>(l: L, turns: L::Real, vector: Triple<L>) -> Triple<L> {
+    let (cos, sin) = cos_sin(l, turns);
+    Triple::new(vector.x * cos - vector.y * sin, vector.x * sin + vector.y * cos, vector.z)
+}
+
+/// The direction of launch, at length one.
+#[inline(always)]
+fn heading<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, in_shape: Triple<L>) -> Triple<L> {
+    let spread = emitter.spread.draw(l, identity, Draw::Spread) * TURNS_PER_DEGREE;
+    let fan = random::unit(l, identity, Draw::Fan);
+    let one = l.real(1.0);
+    if emitter.shape == Shape::Cone && !emitter.outward {
+        // Uniform over the cap of a sphere: uniform in the height along the axis.
+        let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
+        let across = around(l, random::unit(l, identity, Draw::Roll), l.sqrt(l.max(one - along * along, l.real(0.0))));
+        aim(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))
+    } else if emitter.outward && emitter.shape != Shape::Point {
+        aim(l, spread * (fan - 0.5), in_shape.unit(l))
+    } else {
+        around(l, direction(l, emitter, identity) + spread * (fan - 0.5), one)
+    }
+}

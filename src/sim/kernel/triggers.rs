@@ -1,0 +1,128 @@
+//! What particles tell the planner: triggers that fired, and deaths that a cap counts.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::Vec3;
+
+use super::Context;
+use super::particles::Particles;
+use crate::effect::color::Rgba;
+use crate::effect::emitter::Cause;
+use crate::math::STEP_SECONDS;
+use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::random::{self, Draw, Stream};
+use crate::math::triple::Triple;
+use crate::sim::births::{Event, MAX_EVENTS, Origin};
+use crate::sim::plan::Lane;
+use crate::sim::world::WORLD_EDGE;
+
+type Spilled = [u32; MAX_WIDTH];
+
+/// A vector of particles laid out for scalar code.
+struct Parents {
+    from: [Spilled; 3],
+    position: [Spilled; 3],
+    velocity: [Spilled; 3],
+    clock: Spilled,
+    identity: Spilled,
+    tint: Spilled,
+}
+
+/// Records an event for each lane that has a cause and wins its chance.
+#[inline(always)]
+pub(super) fn fire<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+    from: Triple<L>,
+    causes: [L::Mask; 3],
+    lane: &mut Lane,
+) {
+    let mut fired = [0; 3];
+    let triggers = context.emitter.triggers();
+    for (cause, draw) in [(Cause::Path, Draw::Path), (Cause::Impact, Draw::Impact), (Cause::Death, Draw::Death)] {
+        let Some(trigger) = triggers[cause as usize] else { continue };
+        let mut due = causes[cause as usize];
+        if cause == Cause::Path && context.emitter.path_interval > STEP_SECONDS {
+            // Each particle has its own phase, so that a burst's trails do not pulse together.
+            let (age, per_step) = (l.count_to_real(particles.age()), STEP_SECONDS / context.emitter.path_interval);
+            let phase = random::unit(l, particles.identity, Draw::PathPhase);
+            due = due & l.less(l.floor((age - 1.0) * per_step + phase), l.floor(age * per_step + phase));
+        }
+        if trigger.chance < 1.0 && l.bits(due) != 0 {
+            let moment = particles.identity ^ random::scramble(l, particles.clock);
+            due = due & l.less(random::unit(l, moment, draw), l.real(trigger.chance));
+        }
+        fired[cause as usize] = l.bits(due);
+    }
+    if fired != [0; 3] {
+        let parents = Parents {
+            from: spill(l, from),
+            position: spill(l, particles.position),
+            velocity: spill(l, particles.velocity),
+            clock: l.spill(particles.clock),
+            identity: l.spill(particles.identity),
+            tint: l.spill(particles.tint),
+        };
+        record(context, &parents, fired, lane);
+    }
+}
+
+#[inline(always)]
+fn spill<L: Lanes>(l: L, value: Triple<L>) -> [Spilled; 3] {
+    [l.spill(l.as_word(value.x)), l.spill(l.as_word(value.y)), l.spill(l.as_word(value.z))]
+}
+
+#[inline(never)]
+fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], lane: &mut Lane) {
+    let kind = &context.run.kind;
+    for index in set_bits(fired[0] | fired[1] | fired[2]) {
+        let vector = |parts: &[Spilled; 3]| {
+            Vec3::from_array(std::array::from_fn(|axis| f32::from_bits(parts[axis][index])))
+                .clamp(-WORLD_EDGE, WORLD_EDGE)
+        };
+        for cause in Cause::ALL.into_iter().filter(|&cause| fired[cause as usize] >> index & 1 == 1) {
+            let (Some(trigger), Some(target)) = (kind.emitter.triggers()[cause as usize], kind.targets[cause as usize])
+            else {
+                continue;
+            };
+            if lane.events.len() == MAX_EVENTS {
+                lane.refused += u64::from(target.worth);
+                continue;
+            }
+            let (identity, clock) = (Stream(parents.identity[index]), parents.clock[index]);
+            let mut origin = Origin { velocity: vector(&parents.velocity), ..Origin::at(vector(&parents.position)) };
+            if cause == Cause::Path {
+                (origin.from, origin.travel) = (vector(&parents.from), origin.from - vector(&parents.from));
+            }
+            if trigger.inherit_color {
+                let own =
+                    kind.appearance.color(&kind.emitter, identity, f32::from(clock as u16) / (clock >> 16) as f32);
+                origin.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
+            }
+            let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
+            lane.events.push(Event { parent: context.run.id, cause, worth: target.worth, stream, origin });
+        }
+    }
+}
+
+/// Takes the `gone` lanes off their running emitters' counts.
+#[inline(always)]
+pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, gone: L::Mask) {
+    let gone = l.bits(gone);
+    if gone != 0 {
+        let owners = l.spill(owners);
+        for alive in set_bits(gone).filter_map(|index| context.census.get(owners[index] as usize)) {
+            alive.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+#[inline(always)]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

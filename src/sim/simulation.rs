@@ -1,0 +1,229 @@
+//! The owner's end of a simulation.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use crossbeam_utils::sync::Parker;
+use glam::Vec3;
+
+use super::catalog::{MAX_EFFECTS, MAX_KINDS};
+use super::command::{Command, Cue, EffectId, Pace};
+use super::config::{Config, MAX_WORKERS, SimError};
+use super::frame::{Frame, Report};
+use super::handoff::Crew;
+use super::job::{Particles, Passive};
+use super::plan::Lane;
+use super::planner::Planner;
+use crate::effect::Effect;
+use crate::effect::program::{Program, worth};
+
+/// The commands that can wait for the workers, and how many of those places clicks may not take.
+const QUEUE: u64 = 8192;
+const KEPT_FOR_CONTROL: u64 = 1024;
+/// A panicking worker wakes nobody, so an owner that waits looks this often.
+const FAILURE_POLL: Duration = Duration::from_millis(50);
+
+/// A pool of particles and the worker threads that move them. It starts paused.
+///
+/// The result depends on the seed and on which commands arrive before which step, and on nothing
+/// else. Only [`Simulation::advance`] and dropping wait for the workers.
+pub struct Simulation {
+    crew: Crew<Particles>,
+    commands: SyncSender<Command>,
+    receipts: Receiver<Cue>,
+    sent: u64,
+    answered: u64,
+    /// When the oldest command that no frame shows yet was sent.
+    waiting_since: Option<Instant>,
+    /// Particles of the clicks that found the queue full.
+    refused: u64,
+    threads: usize,
+    programs: Vec<Option<Arc<Program>>>,
+    /// Replaced programs, kept until the workers let go so that they never free one.
+    replaced: Vec<Arc<Program>>,
+    listener: Option<Box<dyn FnMut(Cue) + Send>>,
+    parker: Parker,
+}
+
+impl Simulation {
+    /// Takes all the memory that the simulation will use and starts its threads.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the system refuses the memory or a thread.
+    pub fn new(config: Config) -> Result<Self, SimError> {
+        config.check_capacity()?;
+        let (commands, inbox) = sync_channel(QUEUE as usize);
+        let (outbox, receipts) = sync_channel(QUEUE as usize);
+        let parker = Parker::new();
+        let planner = Planner::new(&config, inbox, outbox);
+        let job = Particles::new(&config, planner.world.census(), parker.unparker().clone())?;
+        let mut simulation = Self {
+            crew: Crew::new(job, planner, MAX_WORKERS),
+            commands,
+            receipts,
+            sent: 0,
+            answered: 0,
+            waiting_since: None,
+            refused: 0,
+            threads: 0,
+            programs: vec![None; MAX_EFFECTS],
+            replaced: Vec::new(),
+            listener: None,
+            parker,
+        };
+        simulation.set_threads(config.threads)?;
+        Ok(simulation)
+    }
+
+    /// Makes an effect ready to spawn.
+    ///
+    /// # Errors
+    /// Past 256 effects or 1,024 emitters, or if the queue of commands is full.
+    pub fn add(&mut self, effect: &Effect) -> Result<EffectId, SimError> {
+        let id = EffectId(self.programs.iter().position(Option::is_none).ok_or(SimError::TooManyEffects)? as u8);
+        self.load(id, Program::bake(Arc::new(effect.clone())))?;
+        Ok(id)
+    }
+
+    /// Starts an effect in the next step, at a place in pixels with y up.
+    ///
+    /// # Errors
+    /// If the place is not finite, or the queue of commands is full.
+    pub fn spawn(&mut self, effect: EffectId, at: [f32; 3]) -> Result<(), SimError> {
+        if !Vec3::from(at).is_finite() {
+            return Err(SimError::Position);
+        }
+        let sent = self.send(Command::Spawn(effect, at.into()));
+        if let (Err(_), Some(program)) = (&sent, &self.programs[usize::from(effect.0)]) {
+            self.refused += program.source.roots().map(|emitter| u64::from(worth(emitter))).sum::<u64>();
+        }
+        sent
+    }
+
+    /// Lets the workers take sixty steps a second by themselves. They sleep while nothing is alive.
+    ///
+    /// # Errors
+    /// If the queue of commands is full.
+    pub fn play(&mut self) -> Result<(), SimError> {
+        self.send(Command::Pace(Pace::REAL_TIME))
+    }
+
+    /// Takes `steps` steps at full speed, waits for them, and pauses. `advance(0)` only pauses.
+    ///
+    /// # Errors
+    /// If a worker has failed, or the queue of commands is full.
+    pub fn advance(&mut self, steps: u64) -> Result<(), SimError> {
+        self.send(Command::Pace(Pace::Steps(steps)))?;
+        let sent = self.sent;
+        self.wait_for(|report| report.paused && report.commands == sent)
+    }
+
+    /// Removes every particle and stops every running emitter.
+    ///
+    /// # Errors
+    /// If the queue of commands is full.
+    pub fn clear(&mut self) -> Result<(), SimError> {
+        self.send(Command::Clear)
+    }
+
+    /// The newest finished step. This never waits for a worker.
+    ///
+    /// # Errors
+    /// If a worker has failed.
+    pub fn frame(&mut self) -> Result<Frame<'_>, SimError> {
+        if self.crew.has_failed() {
+            return Err(SimError::WorkerFailed);
+        }
+        let passive = Passive::new(self.crew.begin());
+        let mut report = passive.header.report;
+        report.counts.refused += self.refused;
+        // Only the receipts that this frame counts: reading further could meet one half written.
+        let answered = report.commands - std::mem::replace(&mut self.answered, report.commands);
+        for cue in self.receipts.try_iter().take(answered as usize) {
+            if let Some(listener) = &mut self.listener {
+                listener(cue);
+            }
+        }
+        if answered > 0 {
+            self.waiting_since = (self.answered < self.sent).then(Instant::now);
+        }
+        Ok(Frame { passive, report })
+    }
+
+    /// Blocks until a round passes `test`. It is prompt only when paused or in lockstep, and in
+    /// lockstep it counts as having shown the rounds that it looks at.
+    pub(crate) fn wait_for(&mut self, test: impl Fn(&Report) -> bool) -> Result<(), SimError> {
+        while !test(&self.frame()?.report) {
+            self.wait();
+        }
+        Ok(())
+    }
+
+    /// Blocks until a paused or lockstep round may have been finished.
+    pub(crate) fn wait(&self) {
+        self.parker.park_timeout(FAILURE_POLL);
+    }
+
+    pub(crate) fn send(&mut self, command: Command) -> Result<(), SimError> {
+        let is_pointer = matches!(command, Command::Spawn(..) | Command::Drag { .. } | Command::Force(Some(_)));
+        if self.sent - self.answered >= QUEUE - if is_pointer { KEPT_FOR_CONTROL } else { 0 } {
+            return Err(SimError::Busy);
+        }
+        if matches!(command, Command::Restart) {
+            self.refused = 0;
+        }
+        self.commands.try_send(command).map_err(|_| SimError::Busy)?;
+        self.sent += 1;
+        self.waiting_since.get_or_insert_with(Instant::now);
+        self.crew.wake();
+        Ok(())
+    }
+
+    /// Adds or replaces an effect.
+    pub(crate) fn load(&mut self, id: EffectId, program: Arc<Program>) -> Result<(), SimError> {
+        let place = usize::from(id.0);
+        let others =
+            self.programs.iter().enumerate().filter(|other| other.0 != place).filter_map(|other| other.1.as_ref());
+        if others.chain([&program]).map(|program| program.kinds.len()).sum::<usize>() > MAX_KINDS {
+            return Err(SimError::TooManyEffects);
+        }
+        self.send(Command::Load(id, program.clone()))?;
+        self.replaced
+            .retain(|old| Arc::strong_count(old) > 1 || old.kinds.iter().any(|kind| Arc::strong_count(kind) > 1));
+        self.replaced.extend(self.programs[place].replace(program));
+        Ok(())
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Changes the number of workers from the next round. If a thread will not start, nothing changes.
+    pub(crate) fn set_threads(&mut self, threads: usize) -> Result<(), SimError> {
+        if !(1..=MAX_WORKERS).contains(&threads) {
+            return Err(SimError::Threads);
+        }
+        while self.crew.hired() < threads {
+            self.crew.hire(Lane::new()).map_err(SimError::Spawn)?;
+        }
+        self.send(Command::Workers(threads))?;
+        self.threads = threads;
+        Ok(())
+    }
+
+    /// How long the oldest command that no frame has shown has been waiting.
+    pub(crate) fn unanswered_for(&self, now: Instant) -> Option<Duration> {
+        self.waiting_since.map(|since| now.saturating_duration_since(since))
+    }
+
+    /// The number of commands sent, to compare with [`Report::commands`].
+    pub(crate) fn commands_sent(&self) -> u64 {
+        self.sent
+    }
+
+    /// Hears of every command, and the step before which it was applied, as frames are read.
+    pub(crate) fn set_listener(&mut self, listener: Option<Box<dyn FnMut(Cue) + Send>>) {
+        self.listener = listener;
+    }
+}
