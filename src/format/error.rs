@@ -1,0 +1,71 @@
+//! What is wrong with a file, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A fault in a file that has not been named yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Problem {
+    pub line: Option<usize>,
+    pub message: String,
+    /// Another file that is to blame, and whose mending would mend this.
+    pub cause: Option<PathBuf>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { line: None, message: message.into(), cause: None }
+    }
+
+    /// Places it on the line that holds byte `offset` of `text`.
+    pub fn at(self, text: impl AsRef<[u8]>, offset: usize) -> Self {
+        let breaks = text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count();
+        Self { line: Some(breaks + 1), ..self }
+    }
+
+    pub fn about(self, key: &str) -> Self {
+        Self { message: format!("`{}`: {}", excerpt(key), self.message), ..self }
+    }
+
+    pub fn in_file(self, path: impl Into<PathBuf>) -> LoadError {
+        LoadError { path: path.into(), problem: self }
+    }
+}
+
+/// The start of some text from a file, short enough for a message.
+pub(super) fn excerpt(text: &str) -> String {
+    let line = text.trim().lines().next().unwrap_or_default();
+    let shown: String = line.chars().take(48).filter(|c| !c.is_control()).collect();
+    if shown.len() < text.trim().len() { shown + "…" } else { shown }
+}
+
+/// Why an effect could not be read.
+#[derive(Clone, Debug)]
+pub struct LoadError {
+    path: PathBuf,
+    pub(crate) problem: Problem,
+}
+
+impl LoadError {
+    /// The file at fault.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The line at fault, from 1, where there is one.
+    pub fn line(&self) -> Option<usize> {
+        self.problem.line
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        if let Some(line) = self.problem.line {
+            write!(f, ", line {line}")?;
+        }
+        write!(f, ": {}", self.problem.message)
+    }
+}
+
+impl std::error::Error for LoadError {}

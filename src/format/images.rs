@@ -1,0 +1,52 @@
+//! Image files, told apart by their content.
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use super::{Problem, files};
+use crate::effect::sprite::Image;
+
+pub(super) const MAX_BYTES: usize = 96 << 20;
+const MAX_SIDE: u32 = 8192;
+
+pub(crate) fn load(path: &Path) -> Result<Image, Problem> {
+    // Opening a pipe could wait for ever.
+    let bytes = if path.is_file() { files::read_at_most(path, MAX_BYTES) } else { Err(Problem::new("is missing")) };
+    bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| Problem {
+        cause: Some(path.into()),
+        ..Problem::new(format!("the image {} {}", path.display(), problem.message))
+    })
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
+    let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
+    let format = format.ok_or_else(|| Problem::new("is not a PNG, TIFF or JPEG file"))?;
+    let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    reader.limits(limits);
+    let image = reader.decode().map_err(|error| match error {
+        image::ImageError::Limits(_) => Problem::new(format!("is larger than the limit of {MAX_SIDE} pixels a side")),
+        error => Problem::new(format!("is damaged: {error}")),
+    })?;
+    let image = image.into_rgba8();
+    if image.is_empty() {
+        return Err(Problem::new("has no pixels"));
+    }
+    Ok(Image { width: image.width(), height: image.height(), pixels: bytemuck::cast_slice(&image).to_vec() })
+}
+
+/// Starts an 8-bit RGBA PNG.
+pub(crate) fn png_writer<W: Write>(sink: W, width: u32, height: u32) -> io::Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(sink, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    Ok(encoder.write_header()?)
+}
+
+pub(crate) fn encode_png(image: &Image) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut writer = png_writer(&mut bytes, image.width, image.height)?;
+    writer.write_image_data(image.pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(bytes)
+}

@@ -1,0 +1,85 @@
+//! Bytes to and from effects: a module for each format, and the built-in presets.
+
+mod error;
+pub(crate) mod files;
+pub(crate) mod images;
+pub(crate) mod native;
+pub(crate) mod presets;
+mod text;
+
+use std::path::Path;
+
+pub use error::LoadError;
+pub(crate) use error::Problem;
+
+use crate::effect::Effect;
+use crate::effect::rules::suggest;
+
+impl Effect {
+    /// Reads an effect file, with the images that it names.
+    ///
+    /// # Errors
+    /// If a file cannot be read or is not valid. The error names the file, the line and the key.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        load(path.as_ref())
+    }
+
+    /// Reads the text of a native effect file. Images are looked for from the current folder.
+    ///
+    /// # Errors
+    /// If the text is not valid, or an image cannot be read.
+    pub fn from_toml(text: &str) -> Result<Self, LoadError> {
+        native::read(text, &mut |name| images::load(Path::new(name))).map_err(|problem| problem.in_file("effect"))
+    }
+
+    /// A built-in effect, by the name that `sparkbox list` prints.
+    pub fn preset(name: &str) -> Option<Self> {
+        presets::find(name).map(presets::Preset::effect)
+    }
+}
+
+/// Where an effect comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Preset(&'static presets::Preset),
+    File(std::path::PathBuf),
+}
+
+impl Source {
+    /// A preset's name, or else a path. `./fire` names a file called `fire`.
+    pub fn named(argument: &Path) -> Self {
+        argument.to_str().and_then(presets::find).map_or_else(|| Self::File(argument.into()), Self::Preset)
+    }
+
+    pub fn load(&self) -> Result<Effect, LoadError> {
+        match self {
+            Self::Preset(preset) => Ok(preset.effect()),
+            Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
+                let hint = suggest(&path.to_string_lossy(), presets::ALL.iter().map(|preset| preset.name));
+                Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
+            }
+            Self::File(path) => load(path),
+        }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Preset(preset) => f.write_str(preset.name),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+fn load(path: &Path) -> Result<Effect, LoadError> {
+    let read = || {
+        let bytes = files::read_at_most(path, native::MAX_BYTES)?;
+        native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)))
+    };
+    let mut effect = read().map_err(|problem: Problem| problem.in_file(path))?;
+    if effect.about.name.is_empty() {
+        effect.about.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    }
+    Ok(effect)
+}

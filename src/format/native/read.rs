@@ -1,0 +1,188 @@
+//! Walks a TOML document along the schema.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml_edit::{Document, Item, TableLike};
+
+use super::{FORMAT, MAX_BYTES, values};
+use crate::effect::emitter::Emitter;
+use crate::effect::rules::{self, MAX_EMITTERS, suggest};
+use crate::effect::schema::{Field, Key, Record};
+use crate::effect::sprite::{Builtin, Image};
+use crate::effect::{About, Effect};
+use crate::format::error::excerpt;
+use crate::format::{Problem, files};
+
+/// The most pixels in all of one effect's images: one of the largest size.
+const MAX_PIXELS: usize = 1 << 26;
+
+/// Finds the image that an emitter names.
+pub(crate) type ImageSource<'a> = dyn FnMut(&str) -> Result<Image, Problem> + 'a;
+
+pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
+    if text.len() > MAX_BYTES {
+        return Err(files::too_large(MAX_BYTES));
+    }
+    let reader = Reader { text };
+    let document = Document::parse(text).map_err(|error| reader.syntax(&error))?;
+    let root = document.as_table();
+    reader.version(root)?;
+
+    let mut effect = Effect::default();
+    reader.record(root, &mut effect.about, "", &["format", "emitter"])?;
+    let tables = reader.emitter_tables(root)?;
+    for (table, _) in &tables {
+        reader.record(*table, effect.emitters.push_mut(Emitter::default()), "", &[])?;
+    }
+
+    let blame = |problem: Problem, emitter: usize, key: &str| {
+        let (table, header) = &tables[emitter];
+        reader.place(problem.about(key), key_span(*table, key).or(header.clone()))
+    };
+    rules::check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
+    for index in 0..effect.emitters.len() {
+        attach_image(&mut effect, index, images).map_err(|problem| blame(problem, index, "sprite"))?;
+    }
+    Ok(effect)
+}
+
+fn attach_image(effect: &mut Effect, emitter: usize, images: &mut ImageSource<'_>) -> Result<(), Problem> {
+    let name = &effect.emitters[emitter].sprite.0;
+    if Builtin::named(name).is_some() || effect.images.contains_key(name) {
+        return Ok(());
+    }
+    let image = images(name).map_err(|problem| match name.contains('.') {
+        true => problem,
+        false => Problem::new(format!(
+            "\"{}\" is neither an image file nor a built-in sprite; {}",
+            excerpt(name),
+            suggest(name, Builtin::NAMES.iter().copied())
+        )),
+    })?;
+    effect.images.insert(name.clone(), Arc::new(image));
+    if effect.images.values().map(|image| image.pixels.len()).sum::<usize>() > MAX_PIXELS {
+        return Err(Problem::new(format!("the effect's images have more than {MAX_PIXELS} pixels in all")));
+    }
+    Ok(())
+}
+
+type Span = Option<Range<usize>>;
+
+fn key_span(table: &dyn TableLike, key: &str) -> Span {
+    table.get_key_value(key)?.0.span()
+}
+
+/// The tables of `[[name]]`, of a list of inline tables, or of a single table.
+fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
+    match item {
+        Item::ArrayOfTables(tables) => {
+            Some(tables.iter().map(|table| (table as &dyn TableLike, table.span())).collect())
+        }
+        Item::Value(toml_edit::Value::Array(list)) => {
+            list.iter().map(|value| Some((value.as_inline_table()? as &dyn TableLike, value.span()))).collect()
+        }
+        single => Some(vec![(single.as_table_like()?, single.span())]),
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+}
+
+impl Reader<'_> {
+    fn place(&self, problem: Problem, span: Span) -> Problem {
+        match span {
+            Some(span) if problem.line.is_none() => problem.at(self.text, span.start),
+            _ => problem,
+        }
+    }
+
+    fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
+        let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
+        if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
+            problem.message += &format!(", in `{}`", excerpt(line));
+        }
+        problem
+    }
+
+    fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
+        let Some(item) = root.get("format") else { return Ok(()) };
+        let message = match item.as_value().and_then(values::real) {
+            Some(version) if version == FORMAT as f64 => return Ok(()),
+            Some(version) if version > FORMAT as f64 => {
+                format!("this file is format {version}, from a newer sparkbox; this one reads format {FORMAT}")
+            }
+            _ => format!("must be {FORMAT}"),
+        };
+        Err(self.place(Problem::new(message).about("format"), key_span(root, "format")))
+    }
+
+    fn emitter_tables<'a>(&self, root: &'a dyn TableLike) -> Result<Vec<(&'a dyn TableLike, Span)>, Problem> {
+        let found = root.get("emitter").and_then(tables).unwrap_or_default();
+        let (message, span) = match found.get(MAX_EMITTERS) {
+            Some((_, span)) => (format!("an effect has at most {MAX_EMITTERS} emitters"), span.clone()),
+            None if found.is_empty() => {
+                ("an effect needs at least one [[emitter]] table".into(), key_span(root, "emitter"))
+            }
+            None => return Ok(found),
+        };
+        Err(self.place(Problem::new(message).about("emitter"), span))
+    }
+
+    /// Fills `record` from `table`. Keys in `elsewhere` are allowed, and left to the caller.
+    fn record(
+        &self,
+        table: &dyn TableLike,
+        record: &mut dyn Record,
+        path: &str,
+        elsewhere: &[&str],
+    ) -> Result<(), Problem> {
+        let keys = record.keys();
+        for (name, item) in table.iter().filter(|(name, _)| !elsewhere.contains(name)) {
+            let full_name = format!("{path}{name}");
+            let result = match keys.iter().position(|key| key.name == name) {
+                Some(index) => self.field(item, &keys[index], record.fields().swap_remove(index), &full_name),
+                None => Err(unknown_key(name, keys, elsewhere).about(&full_name)),
+            };
+            result.map_err(|problem| self.place(problem, key_span(table, name)))?;
+        }
+        Ok(())
+    }
+
+    fn field(&self, item: &Item, key: &Key, field: Field<'_>, name: &str) -> Result<(), Problem> {
+        let expected = |what: &str| {
+            let found = item.span().and_then(|span| self.text.get(span)).map_or("a table".into(), excerpt);
+            Problem::new(format!("must be {what}, not {found}")).about(name)
+        };
+        match field {
+            Field::Optional(optional) => self.field(item, key, optional.insert(), name),
+            Field::Record(record) => match item.as_table_like() {
+                Some(table) => self.record(table, record, &format!("{name}."), &[]),
+                None => {
+                    let names: Vec<_> = record.keys().iter().map(|key| format!("{} = …", key.name)).collect();
+                    Err(expected(&format!("a table such as {{ {} }}", names.join(", "))))
+                }
+            },
+            Field::List(list) => {
+                let most = *key.limits.end() as usize;
+                let found = tables(item).filter(|found| found.len() <= most);
+                let found = found.ok_or_else(|| expected(&format!("a list of at most {most} tables")))?;
+                found.iter().try_for_each(|(table, _)| self.record(*table, list.append(), &format!("{name}."), &[]))
+            }
+            field => values::read(item.as_value(), key, field).map_err(|what| expected(&what)),
+        }
+    }
+}
+
+fn unknown_key(name: &str, keys: &[Key], elsewhere: &[&str]) -> Problem {
+    let is_key_of = |record: &dyn Record| record.keys().iter().any(|key| key.name == name);
+    let hint = if is_key_of(&Emitter::default()) {
+        "it belongs directly under an [[emitter]] line".into()
+    } else if name == "format" || is_key_of(&About::default()) {
+        "it belongs at the top of the file, before any [table] line".into()
+    } else {
+        suggest(name, keys.iter().map(|key| key.name).chain(elsewhere.iter().copied()))
+    };
+    Problem::new(format!("unknown key; {hint}"))
+}

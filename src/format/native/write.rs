@@ -1,0 +1,98 @@
+//! Writes an effect as a fresh file, leaving out every key that has its default.
+
+use super::FORMAT;
+use crate::effect::Effect;
+use crate::effect::schema::{Field, Group, Key, Record};
+use crate::effect::values::{Span, Stops};
+
+pub(crate) fn to_text(effect: &Effect) -> String {
+    let mut text = format!("format = {FORMAT}\n");
+    let mut about = effect.about.clone();
+    for (key, value) in changed(&mut about).into_iter().filter(|(key, _)| key.name != "look") {
+        text += &format!("{} = {value}\n", key.name);
+    }
+    if !changed(&mut about.look).is_empty() {
+        text += &format!("\n[look]\n{}", lines(&mut about.look));
+    }
+    for emitter in &effect.emitters {
+        text += &format!("\n[[emitter]]\n{}", lines(&mut emitter.clone()));
+    }
+    text
+}
+
+/// A line for each key, with a blank one between groups.
+pub(super) fn lines(record: &mut dyn Record) -> String {
+    let mut text = String::new();
+    let mut group: Option<Group> = None;
+    for (key, value) in changed(record) {
+        if group.replace(key.group).is_some_and(|last| last != key.group) {
+            text.push('\n');
+        }
+        text += &format!("{} = {value}\n", key.name);
+    }
+    text
+}
+
+/// The keys that differ from their defaults, with their values.
+fn changed(record: &mut dyn Record) -> Vec<(&'static Key, String)> {
+    let (keys, mut defaults) = (record.keys(), record.defaults());
+    let values = record.fields().into_iter().zip(defaults.fields());
+    let differing =
+        values.map(|(value, default)| literal(value).filter(|value| Some(value) != literal(default).as_ref()));
+    keys.iter().zip(differing).filter_map(|(key, value)| Some((key, value?))).collect()
+}
+
+/// A value as TOML, or nothing if it is left out.
+pub(crate) fn literal(field: Field<'_>) -> Option<String> {
+    Some(match field {
+        Field::Flag(flag) => flag.to_string(),
+        Field::Count(count) => count.to_string(),
+        Field::Number(value) => number(*value),
+        Field::Span(value) => span(*value),
+        Field::Vector(vector) => {
+            list(vector.to_array()[..if vector.z == 0.0 { 2 } else { 3 }].iter().copied().map(number))
+        }
+        Field::Text(text) => quoted(text),
+        Field::Sprite(name) => quoted(&name.0),
+        Field::Target(name) => quoted(&name.0),
+        Field::Color(color) => quoted(color),
+        Field::Gradient(gradient) => over_life(gradient, quoted),
+        Field::Palette(palette) => list(palette.0.iter().map(quoted)),
+        Field::Curve(curve) => over_life(curve, number),
+        Field::Channels(channels) => list(channels.0.map(span)),
+        Field::Choice(choice) => quoted(choice.names()[choice.chosen()]),
+        Field::Optional(optional) => literal(optional.get()?)?,
+        Field::Record(record) => inline_table(record),
+        Field::List(items) => list(items.items().into_iter().map(inline_table)),
+    })
+}
+
+/// The shortest text that reads back as the same number.
+fn number(value: f32) -> String {
+    (value + 0.0).to_string()
+}
+
+fn span(span: Span) -> String {
+    if span.is_fixed() { number(span.min) } else { list([span.min, span.max].map(number)) }
+}
+
+fn quoted(text: impl ToString) -> String {
+    toml_edit::Value::from(text.to_string()).to_string()
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", items.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+fn over_life<T: Copy>(stops: &Stops<T>, item: fn(T) -> String) -> String {
+    match stops.0[..] {
+        [(_, constant)] => item(constant),
+        _ if stops.is_even() => list(stops.0.iter().map(|stop| item(stop.1))),
+        _ => list(stops.0.iter().map(|stop| list([number(stop.0), item(stop.1)]))),
+    }
+}
+
+fn inline_table(record: &mut dyn Record) -> String {
+    let pairs: Vec<_> = changed(record).into_iter().map(|(key, value)| format!("{} = {value}", key.name)).collect();
+    if pairs.is_empty() { "{}".into() } else { format!("{{ {} }}", pairs.join(", ")) }
+}

@@ -1,0 +1,97 @@
+//! Named, seeded workloads that the window, the benchmark and the tests share.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::effect::Effect;
+use crate::effect::program::Program;
+use crate::effect::values::Span;
+use crate::sim::command::{Command, Cue, Script};
+use crate::sim::{Config, EffectId};
+
+/// The part of the world that a scene fills, in pixels.
+pub(crate) const STAGE: glam::Vec2 = glam::Vec2::new(1280.0, 720.0);
+
+/// The place of a scene's effect, clear of those that the window loads.
+const EFFECT: EffectId = EffectId(u8::MAX);
+
+/// An ordinary endless effect with a known steady population.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Scene {
+    pub name: &'static str,
+    text: &'static str,
+    pub population: usize,
+    /// Steps until the population is steady.
+    warm_up: u64,
+}
+
+pub(crate) const SCENES: &[Scene] = &[
+    Scene { name: "classic", text: include_str!("../assets/scenes/classic.toml"), population: 1 << 17, warm_up: 300 },
+    Scene { name: "million", text: include_str!("../assets/scenes/million.toml"), population: 1 << 20, warm_up: 200 },
+    Scene { name: "storm", text: include_str!("../assets/scenes/storm.toml"), population: 1 << 18, warm_up: 300 },
+];
+
+/// The most arithmetic for each byte uploaded, so the scene in which threads show best.
+pub(crate) const DEFAULT: &Scene = &SCENES[2];
+
+impl Scene {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        SCENES.iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn effect(&self) -> Effect {
+        Effect::from_toml(self.text).expect("the tests read every scene")
+    }
+
+    /// The scene with its rates and caps scaled to a population, and its light scaled back.
+    pub fn workload(&self, population: Option<usize>) -> Workload {
+        let population = population.unwrap_or(self.population);
+        let factor = population as f32 / self.population as f32;
+        let mut effect = self.effect();
+        for emitter in &mut effect.emitters {
+            emitter.rate = emitter.rate.map(|rate| Span::fixed(rate.min * factor));
+            emitter.max_instances = emitter.max_instances.map(|cap| ((cap as f32 * factor) as u32).max(1));
+            emitter.brightness = (emitter.brightness / factor).min(1.0);
+        }
+        // Births are admitted before a step's deaths make room, and the population wanders.
+        let capacity = population + population / 32 + 4096;
+        Workload { warm_up: self.warm_up, ..Workload::of_effect(self.name, effect, capacity, [0]) }
+    }
+}
+
+/// A run that is known in advance.
+#[derive(Clone, Debug)]
+pub(crate) struct Workload {
+    pub name: String,
+    pub script: Script,
+    pub capacity: usize,
+    /// Steps to take before the run is typical.
+    pub warm_up: u64,
+    /// The effect whose look the frames take.
+    pub effect: Arc<Effect>,
+}
+
+impl Workload {
+    /// Spawns an effect at the origin before each of `steps`.
+    pub fn of_effect(name: &str, effect: Effect, capacity: usize, steps: impl IntoIterator<Item = u64>) -> Self {
+        let effect = Arc::new(effect);
+        Self::of_program(name, Program::bake(effect), capacity, steps)
+    }
+
+    pub fn of_program(
+        name: &str,
+        program: Arc<Program>,
+        capacity: usize,
+        steps: impl IntoIterator<Item = u64>,
+    ) -> Self {
+        let effect = program.source.clone();
+        let load = Cue { step: 0, command: Command::Load(EFFECT, program) };
+        let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
+        Self { name: name.into(), script: [load].into_iter().chain(spawns).collect(), capacity, warm_up: 0, effect }
+    }
+
+    pub fn config(&self, base: Config) -> Config {
+        Config { script: self.script.clone(), capacity: self.capacity, ..base }
+    }
+}
