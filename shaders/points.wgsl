@@ -1,0 +1,38 @@
+// Adds each particle's whole light to the one pixel under it. Integer sums do not depend on order.
+// The renderer declares GROUP_SIZE and UNITS_PER_LIGHT.
+
+@group(1) @binding(0) var<storage, read_write> sums: array<atomic<u32>>;
+
+// A pixel takes thousands of particles this bright before its sum wraps.
+const BRIGHTEST = 256.0;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let index = id.y * groups.x * GROUP_SIZE + id.x;
+    if index >= batch.count {
+        return;
+    }
+    let p = read_particle(batch.first + index);
+    let clip = view.projection * vec4f(p.position, 1.0);
+    let pixel = to_pixels(clip) * vec2f(1.0, -1.0) + view.size * 0.5;
+    if clip.w < NEAREST || any(pixel < vec2f(0.0)) || any(pixel >= view.size) {
+        return;
+    }
+
+    var light = p.color.rgb * p.color.a;
+    var sprite = kinds[p.kind].average.rgb;
+    if view.blends_light != 0u {
+        light = to_linear(light) * kinds[p.kind].average.a;
+    }
+    let side = p.size * view.scale / clip.w;
+    light = min(light * sprite * (side * side * kinds[p.kind].aspect * p.brightness), vec3f(BRIGHTEST));
+    // Rounding at random keeps the faintest particles from vanishing.
+    var units = vec3u(light * UNITS_PER_LIGHT + unit(p.identity, DRAW_FRAME));
+    if view.counts_overdraw != 0u {
+        units = vec3u(u32(UNITS_PER_LIGHT), 0u, 0u);
+    }
+    let first = 3u * (u32(pixel.y) * u32(view.size.x) + u32(pixel.x));
+    atomicAdd(&sums[first], units.r);
+    atomicAdd(&sums[first + 1u], units.g);
+    atomicAdd(&sums[first + 2u], units.b);
+}

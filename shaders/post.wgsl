@@ -1,0 +1,96 @@
+// Bloom, tone mapping, and the one encoding to sRGB. The renderer declares the VIEW_ and ALPHA_ constants.
+
+struct Finish {
+    background: vec3f,
+    bloom: f32,
+    // Where the roll-off towards white begins.
+    knee: f32,
+    tone_maps: u32,
+    blends_light: u32,
+    view: u32,
+    alpha: u32,
+}
+
+@group(0) @binding(0) var<uniform> finish: Finish;
+@group(0) @binding(1) var smooth_sampler: sampler;
+@group(0) @binding(2) var source: texture_2d<f32>;
+@group(1) @binding(0) var glow: texture_2d<f32>;
+
+// Half floats overflow to infinity, which would spread through the blur.
+const BRIGHTEST = 64.0;
+
+// Four bilinear taps, `spread` source texels out on the diagonals.
+fn blur(uv: vec2f, spread: f32) -> vec3f {
+    let step = spread / vec2f(textureDimensions(source));
+    return 0.25 * (tap(uv + step) + tap(uv - step) + tap(uv + vec2f(step.x, -step.y)) + tap(uv - vec2f(step.x, -step.y)));
+}
+
+fn tap(uv: vec2f) -> vec3f {
+    return min(textureSampleLevel(source, smooth_sampler, uv, 0.0).rgb, vec3f(BRIGHTEST));
+}
+
+@fragment
+fn gather_glow(in: Screen) -> @location(0) vec4f {
+    var light = blur(in.uv, 1.0);
+    if finish.blends_light == 0u {
+        light = to_linear(min(light, vec3f(2.0)));
+    }
+    // Dim things, such as smoke, glow less than in proportion.
+    return vec4f(light * (peak(light) + 0.05) / (peak(light) + 0.3), 0.0);
+}
+
+@fragment
+fn shrink_glow(in: Screen) -> @location(0) vec4f {
+    return vec4f(blur(in.uv, 0.85), 0.0);
+}
+
+@fragment
+fn spread_glow(in: Screen) -> @location(0) vec4f {
+    // Wider levels count for less, which gives a tight core and a faint halo.
+    return vec4f(blur(in.uv, 0.6) * 0.8, 0.0);
+}
+
+// Leaves everything under the knee alone, keeps the hue above it, and whitens what is far over.
+fn tone_map(light: vec3f) -> vec3f {
+    let top = max(peak(light), 1e-5);
+    let over = max(top - finish.knee, 0.0);
+    let room = 1.0 - finish.knee;
+    let level = min(top, finish.knee) + room * over / (over + room + 1e-5);
+    return mix(light / top, vec3f(1.0), over * over / (over * over + 3.0 * over + 14.0)) * level;
+}
+
+// Black for none, then blue, green, yellow, red and white at 1, 4, 16, 64 and 256 layers.
+fn heat(layers: f32) -> vec3f {
+    var scale = array(vec3f(0.1, 0.15, 0.7), vec3f(0.1, 0.7, 0.3), vec3f(0.95, 0.85, 0.1), vec3f(0.9, 0.1, 0.05), vec3f(1.0));
+    let place = clamp(log2(max(layers, 1.0)) * 0.5, 0.0, 3.999);
+    return mix(scale[u32(place)], scale[u32(place) + 1u], fract(place)) * min(layers, 1.0);
+}
+
+@fragment
+fn compose(in: Screen) -> @location(0) vec4f {
+    let scene = min(textureLoad(source, vec2u(in.pixel.xy), 0), vec4f(6e4));
+    if finish.view == VIEW_OVERDRAW {
+        return vec4f(heat(scene.r), 1.0);
+    }
+    var light: vec3f;
+    if finish.blends_light != 0u {
+        light = scene.rgb + to_linear(finish.background) * (1.0 - scene.a);
+    } else {
+        light = to_linear(scene.rgb + finish.background * (1.0 - scene.a));
+    }
+    if finish.bloom > 0.0 {
+        light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * finish.bloom;
+    }
+    light = saturate(select(light, tone_map(light), finish.tone_maps != 0u));
+    if finish.view == VIEW_LUMINANCE {
+        light = vec3f(dot(light, vec3f(0.2126, 0.7152, 0.0722)));
+    }
+
+    let color = to_display(light);
+    if finish.alpha == ALPHA_STRAIGHT {
+        // Added light has no alpha of its own. This much is exact over black.
+        let alpha = max(scene.a, peak(color));
+        return vec4f(color / max(alpha, 1e-5), alpha);
+    }
+    return vec4f(color, select(1.0, scene.a, finish.alpha == ALPHA_PREMULTIPLIED));
+}

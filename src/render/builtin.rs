@@ -1,0 +1,97 @@
+//! The built-in sprites, drawn from formulas. All are white, so that a colour key means what it says.
+
+use glam::{IVec2, Vec2};
+
+use crate::effect::sprite::{Builtin, Image};
+use crate::math::random::Stream;
+
+/// A frame's side in pixels.
+const SIDE: u32 = 128;
+
+pub(super) fn image(builtin: Builtin) -> Image {
+    let across = builtin.variants_across();
+    let side = SIDE * across;
+    let pixel = |index: u32| {
+        let (x, y) = (index % side, index / side);
+        let at = (Vec2::new((x % SIDE) as f32, (y % SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
+        let (shade, alpha) = shape(builtin, at, Stream(x / SIDE + y / SIDE * across).branch(builtin as u32));
+        [shade, shade, shade, alpha].map(|channel| (channel * 255.0 + 0.5) as u8)
+    };
+    Image { width: side, height: side, pixels: (0..side * side).map(pixel).collect() }
+}
+
+/// The shade and the alpha at a point of the square from -1 to 1, with y down.
+fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
+    let radius = at.length();
+    let inside = (1.0 - radius * radius).max(0.0);
+    let bell = |distance: f32, width: f32| (-(distance / width).powi(2)).exp();
+    let alpha = match builtin {
+        Builtin::Dot => inside * inside,
+        Builtin::Glow => (0.72 * bell(radius, 0.17) + 0.36 / (1.0 + 16.0 * radius * radius)) * inside,
+        Builtin::Disc => ramp(1.0, 0.95, radius),
+        Builtin::Ring => (bell(radius - 0.86, 0.045) + 0.4 * bell(radius - 0.78, 0.17)) * ramp(1.0, 0.92, radius),
+        Builtin::Star => {
+            let ray = |along: f32, across: f32| {
+                bell(across, 0.012 + 0.07 * (1.0 - along.abs()).powi(3)) * (1.0 - along.abs())
+            };
+            ray(at.x, at.y).max(ray(at.y, at.x)) + (0.8 * bell(radius, 0.13) + 0.22 * bell(radius, 0.42)) * inside
+        }
+        Builtin::Square => 1.0,
+        Builtin::Flake => flake(at),
+        Builtin::Smoke => {
+            let density = |at: Vec2| {
+                let billows = fractal(at * 2.1, variant);
+                ramp(0.0, 0.95, (1.0 - at.length()) * 1.25 + (billows - 0.6) * 1.1) * (0.45 + 0.7 * billows)
+            };
+            // Lit from above: thicker smoke overhead casts a shadow.
+            let shade = 0.88 + 0.9 * (density(at) - density(at - Vec2::Y * 0.12));
+            return (shade.clamp(0.6, 1.0), (density(at) * ramp(1.0, 0.7, radius)).min(1.0));
+        }
+        Builtin::Flame => {
+            // A drop that narrows upwards, frayed more towards its tip.
+            let height = (1.0 - at.y) / 2.0;
+            let sway = (fractal(at * Vec2::new(1.3, 1.5), variant) - 0.5) * 1.3 * height;
+            let body =
+                Vec2::new((at.x + sway) / (1.0 - 0.75 * height), (at.y - 0.3) / if at.y < 0.3 { 1.3 } else { 0.7 });
+            let veins = fractal(at * Vec2::new(3.6, 1.5) + 9.0, variant);
+            ramp(1.0, 0.15, body.length() + (veins - 0.5) * 0.8 * height)
+                * (0.6 + 0.6 * veins)
+                * ramp(1.0, 0.85, at.abs().max_element())
+        }
+    };
+    (1.0, alpha.clamp(0.0, 1.0))
+}
+
+/// Six arms, each with two pairs of branches.
+fn flake(at: Vec2) -> f32 {
+    let sixth = std::f32::consts::FRAC_PI_3;
+    let folded = Vec2::from_angle(((at.to_angle() + sixth / 2.0).rem_euclid(sixth) - sixth / 2.0).abs()) * at.length();
+    let stroke = |from: f32, along: Vec2| {
+        let offset = folded - Vec2::X * from;
+        offset.distance(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0))
+    };
+    let branch = Vec2::from_angle(sixth);
+    let distance = stroke(0.0, Vec2::X * 0.9).min(stroke(0.35, branch * 0.3)).min(stroke(0.62, branch * 0.2));
+    ramp(0.075, 0.03, distance).max(0.25 * ramp(0.8, 0.0, at.length()))
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+fn ramp(from: f32, to: f32, x: f32) -> f32 {
+    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// Four octaves of value noise, from 0 to 1.
+fn fractal(at: Vec2, stream: Stream) -> f32 {
+    let octave = |octave: u32| {
+        let at = Vec2::from_angle(0.7 * octave as f32).rotate(at) * (1 << octave) as f32;
+        let (cell, part) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| ramp(0.0, 1.0, t)));
+        let corner = |x, y| {
+            let corner = (cell + IVec2::new(x, y)).as_uvec2();
+            stream.branch(octave).branch(corner.x).unit(corner.y)
+        };
+        let row = |y| corner(0, y) + (corner(1, y) - corner(0, y)) * part.x;
+        (row(0) + (row(1) - row(0)) * part.y) / (2 << octave) as f32
+    };
+    (0..4).map(octave).sum::<f32>() * 16.0 / 15.0
+}

@@ -1,0 +1,95 @@
+//! A perspective camera that shows a flat effect exactly as an orthographic one would.
+
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+/// From the eye to the focal plane, in logical pixels.
+const FOCAL_LENGTH: f32 = 1400.0;
+const ZOOM_LIMITS: (f32, f32) = (0.01, 100.0);
+const RADIANS_PER_PIXEL: f32 = 0.006;
+
+/// A target, and how many of its pixels make a logical one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Viewport {
+    pub size: UVec2,
+    pub scale: f32,
+}
+
+impl Viewport {
+    pub fn logical_size(self) -> Vec2 {
+        self.size.as_vec2() / self.scale
+    }
+
+    /// From the centre, in logical pixels with y up, to a pixel counted from the top left.
+    fn offset_to(self, pixel: Vec2) -> Vec2 {
+        (pixel - self.size.as_vec2() / 2.0) * Vec2::new(1.0, -1.0) / self.scale
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    /// The point in the middle of the view. The focal plane passes through it.
+    pub target: Vec3,
+    /// Logical pixels to a world unit, in the focal plane.
+    pub zoom: f32,
+    pub yaw: f32,
+    pub pitch: f32,
+    /// From the eye to the target, in world units at zoom 1.
+    pub distance: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { target: Vec3::ZERO, zoom: 1.0, yaw: 0.0, pitch: 0.0, distance: FOCAL_LENGTH }
+    }
+}
+
+impl Camera {
+    /// Looks straight at a rectangle of the xy plane, with the perspective that it has at zoom 1.
+    pub fn framing(centre: Vec2, extent: Vec2, viewport: Viewport) -> Self {
+        let zoom = (viewport.logical_size() / extent).min_element();
+        Self { target: centre.extend(0.0), zoom, distance: FOCAL_LENGTH * zoom, ..Self::default() }
+    }
+
+    /// Right, up and towards the eye.
+    fn axes(&self) -> Mat3 {
+        Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(self.pitch)
+    }
+
+    /// World to clip space. `w` is 1 in the focal plane, so sizes are simply divided by it.
+    pub fn projection(&self, viewport: Viewport) -> Mat4 {
+        let stretch = 2.0 * self.zoom / viewport.logical_size();
+        let lens =
+            Mat4::from_cols(Vec4::X * stretch.x, Vec4::Y * stretch.y, Vec4::W * -self.zoom / self.distance, Vec4::W);
+        lens * Mat4::from_mat3(self.axes().transpose()) * Mat4::from_translation(-self.target)
+    }
+
+    /// The point of the focal plane under a pixel.
+    pub fn to_world(self, pixel: Vec2, viewport: Viewport) -> Vec3 {
+        self.target + self.axes() * (viewport.offset_to(pixel) / self.zoom).extend(0.0)
+    }
+
+    /// The pixel over a point, unless the point is behind the eye.
+    pub fn to_pixel(self, point: Vec3, viewport: Viewport) -> Option<Vec2> {
+        let clip = self.projection(viewport) * point.extend(1.0);
+        (clip.w > 0.05).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * viewport.size.as_vec2())
+    }
+
+    /// Moves the view so that what was under one pixel is under another.
+    pub fn pan(&mut self, from: Vec2, to: Vec2, viewport: Viewport) {
+        self.target += self.to_world(from, viewport) - self.to_world(to, viewport);
+    }
+
+    /// Zooms, keeping what is under `pixel` there.
+    pub fn zoom_at(&mut self, pixel: Vec2, factor: f32, viewport: Viewport) {
+        let held = self.to_world(pixel, viewport);
+        self.zoom = (self.zoom * factor).clamp(ZOOM_LIMITS.0, ZOOM_LIMITS.1);
+        self.target += held - self.to_world(pixel, viewport);
+    }
+
+    /// Circles the target as the pointer moves by so many logical pixels.
+    pub fn orbit(&mut self, moved: Vec2) {
+        let limit = std::f32::consts::FRAC_PI_2;
+        self.yaw -= moved.x * RADIANS_PER_PIXEL;
+        self.pitch = (self.pitch - moved.y * RADIANS_PER_PIXEL).clamp(-limit, limit);
+    }
+}

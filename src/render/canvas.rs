@@ -1,0 +1,124 @@
+//! Rectangles and text, collected in logical pixels from the top left, without allocating.
+
+use std::fmt::{self, Display, Write};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::font::Font;
+use crate::effect::color::Rgba;
+
+/// Quads past this many in a frame are not drawn.
+pub(super) const MAX_QUADS: usize = 8192;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rect {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+impl Rect {
+    pub fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
+        Self { corner: Vec2::new(x, y), size: Vec2::new(width, height) }
+    }
+
+    pub fn contains(self, point: Vec2) -> bool {
+        point.cmpge(self.corner).all() && point.cmplt(self.corner + self.size).all()
+    }
+
+    pub fn grown(self, margin: Vec2) -> Self {
+        Self { corner: self.corner - margin, size: self.size + 2.0 * margin }
+    }
+}
+
+/// `Quad` in `shaders/overlay.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Quad {
+    rect: [f32; 4],
+    glyph: [f32; 2],
+    radius: f32,
+    color: [u8; 4],
+}
+
+pub(crate) struct Canvas {
+    pub(super) font: Font,
+    pub(super) quads: Vec<Quad>,
+    /// What was written this frame, for tests to read.
+    #[cfg(test)]
+    pub transcript: String,
+}
+
+impl Canvas {
+    pub fn new(scale: f32) -> Self {
+        Self {
+            font: Font::bake(scale),
+            quads: Vec::with_capacity(MAX_QUADS),
+            #[cfg(test)]
+            transcript: String::with_capacity(1 << 16),
+        }
+    }
+
+    /// Starts a frame. A new scale bakes the font again.
+    pub fn begin(&mut self, scale: f32) {
+        if scale != self.font.scale {
+            self.font = Font::bake(scale);
+        }
+        self.quads.clear();
+        #[cfg(test)]
+        self.transcript.clear();
+    }
+
+    /// The box of one character.
+    pub fn cell(&self) -> Vec2 {
+        self.font.cell.as_vec2() / self.font.scale
+    }
+
+    pub fn width_of(&self, text: impl Display) -> f32 {
+        let mut count = 0;
+        each_character(text, |_| count += 1);
+        count as f32 * self.cell().x
+    }
+
+    pub fn fill(&mut self, rect: Rect, radius: f32, color: Rgba) {
+        let scale = self.font.scale;
+        let (from, to) = ((rect.corner * scale).round(), ((rect.corner + rect.size) * scale).round());
+        let rect = [from.x, from.y, to.x - from.x, to.y - from.y];
+        self.push(Quad { rect, glyph: [-1.0; 2], radius: radius * scale, color: color.0 });
+    }
+
+    /// Writes one line, and returns where more of it would go.
+    pub fn text(&mut self, at: Vec2, color: Rgba, text: impl Display) -> Vec2 {
+        let (mut pen, cell) = ((at * self.font.scale).round(), self.font.cell.as_vec2());
+        each_character(text, |character| {
+            if character != ' ' {
+                let glyph = self.font.corner_of(character).as_vec2().to_array();
+                self.push(Quad { rect: [pen.x, pen.y, cell.x, cell.y], glyph, radius: 0.0, color: color.0 });
+            }
+            pen.x += cell.x;
+            #[cfg(test)]
+            self.transcript.push(character);
+        });
+        #[cfg(test)]
+        self.transcript.push(' ');
+        Vec2::new(pen.x / self.font.scale, at.y)
+    }
+
+    fn push(&mut self, quad: Quad) {
+        if self.quads.len() < MAX_QUADS {
+            self.quads.push(quad);
+        }
+    }
+}
+
+fn each_character(text: impl Display, visit: impl FnMut(char)) {
+    struct Visitor<F>(F);
+    impl<F: FnMut(char)> Write for Visitor<F> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().for_each(&mut self.0);
+            Ok(())
+        }
+    }
+    // The visitor never fails.
+    let _ = write!(Visitor(visit), "{text}");
+}

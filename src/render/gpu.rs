@@ -1,0 +1,128 @@
+//! Finds an adapter, opens its device, and keeps the device's faults for the caller to ask about.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use glam::UVec2;
+
+use super::pipeline::PICTURE_FORMAT;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum GpuError {
+    #[error(
+        "no graphics adapter was found. Install your GPU's driver, or Mesa's software one \
+         (on Debian and Ubuntu: apt-get install mesa-vulkan-drivers libvulkan1)"
+    )]
+    NoAdapter,
+    #[error("{adapter} lacks {feature}, which sparkbox draws with; try another backend, as in WGPU_BACKEND=vulkan")]
+    Lacks { adapter: String, feature: &'static str },
+    #[error("{adapter} can draw at most {most} particles, not {asked}; ask for fewer")]
+    TooManyParticles { adapter: String, most: usize, asked: usize },
+    #[error("{adapter} can draw at most {most} pixels a side, not {}x{}; pass a smaller --size", size.x, size.y)]
+    TooLarge { adapter: String, most: u32, size: UVec2 },
+    #[error("the graphics device is out of memory; ask for fewer particles or a smaller size")]
+    OutOfMemory,
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    #[error("the graphics device failed: {0}")]
+    Failed(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first fault. Those after it are mostly its echoes.
+    fault: Arc<OnceLock<GpuError>>,
+}
+
+impl Gpu {
+    pub fn headless() -> Result<Self, GpuError> {
+        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        if let Some(feature) = missing_feature(&adapter) {
+            return Err(GpuError::Lacks { adapter: adapter.get_info().name, feature });
+        }
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| GpuError::Failed(error.to_string()))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                other => GpuError::Failed(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| GpuError::Lost(format!("{reason:?} {message}").trim().into()));
+        });
+        let gpu = Self { adapter, device, queue, fault };
+        log::info!("drawing with {gpu}");
+        Ok(gpu)
+    }
+
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+    }
+
+    pub fn check_size(&self, size: UVec2) -> Result<(), GpuError> {
+        let most = self.largest_side();
+        if size.max_element() > most {
+            Err(GpuError::TooLarge { adapter: self.to_string(), most, size })
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn largest_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    /// Whether drawing runs on the same cores as the workers.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn has_compute(&self) -> bool {
+        let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE;
+        self.adapter.get_downlevel_capabilities().flags.contains(needed)
+    }
+
+    /// Blocks until one submission, or all so far, is done.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
+        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.check()?;
+        polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let info = self.adapter.get_info();
+        write!(f, "{} on {:?}", info.name, info.backend)
+    }
+}
+
+fn missing_feature(adapter: &wgpu::Adapter) -> Option<&'static str> {
+    let picture = adapter.get_texture_format_features(PICTURE_FORMAT);
+    if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+        Some("storage buffers in vertex shaders")
+    } else if !picture.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+        || !picture.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
+    {
+        Some("blending into half-float textures")
+    } else {
+        None
+    }
+}

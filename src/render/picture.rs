@@ -1,0 +1,72 @@
+//! How a frame is to be shown.
+
+use super::camera::{Camera, Viewport};
+use super::gpu::Gpu;
+use crate::effect::{BlendSpace, Look};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Drawing {
+    /// A textured quad for each particle
+    Sprites,
+    /// A pixel for each particle: much faster for millions of tiny ones
+    Points,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Quality {
+    Full,
+    /// Coarser bloom and filtering, for adapters that draw on the CPU
+    Cheap,
+}
+
+impl Quality {
+    pub fn suited_to(gpu: &Gpu) -> Self {
+        if gpu.is_software() { Self::Cheap } else { Self::Full }
+    }
+
+    pub(super) fn wgsl(self) -> &'static str {
+        if self == Self::Cheap { "const CHEAP = true;" } else { "const CHEAP = false;" }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum View {
+    Color,
+    Luminance,
+    /// How many quads cover each pixel.
+    Overdraw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Alpha {
+    /// Over the look's background.
+    #[value(skip)]
+    Opaque,
+    Straight,
+    Premultiplied,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Picture {
+    pub viewport: Viewport,
+    pub camera: Camera,
+    pub look: Look,
+    /// Steps from the uploaded state to the moment to show.
+    pub lead: f32,
+    pub drawing: Drawing,
+    pub view: View,
+    pub alpha: Alpha,
+}
+
+impl Picture {
+    pub fn new(viewport: Viewport, look: Look) -> Self {
+        let camera = Camera::default();
+        Self { viewport, camera, look, lead: 0.0, drawing: Drawing::Sprites, view: View::Color, alpha: Alpha::Opaque }
+    }
+
+    /// A transparent picture will be laid over others as display values, so it is blended as those.
+    pub(super) fn blends_light(&self) -> bool {
+        self.look.space == BlendSpace::Linear && self.alpha == Alpha::Opaque
+    }
+}

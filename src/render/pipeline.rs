@@ -1,0 +1,163 @@
+//! The wgpu descriptors that every pass would otherwise spell out.
+
+use glam::UVec2;
+use wgpu::{
+    BindingResource, BindingType, BufferUsages, Device, ShaderStages, TextureFormat, TextureUsages, TextureView,
+};
+
+/// The picture before tone mapping, and its bloom.
+pub(super) const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+pub(super) const COLOR_WGSL: &str = include_str!("../../shaders/color.wgsl");
+pub(super) const SCREEN_WGSL: &str = include_str!("../../shaders/screen.wgsl");
+
+pub(super) const TEXTURE: BindingType = BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Float { filterable: true },
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
+pub(super) const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+pub(super) const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform, false);
+pub(super) const STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true }, false);
+
+pub(super) const fn buffer_binding(ty: wgpu::BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+/// Joins WGSL sources, which have no imports of their own.
+pub(super) fn shader(device: &Device, label: &str, parts: &[&str]) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(parts.join("\n").into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+}
+
+/// Declares Rust's numbers in WGSL, so that the two cannot drift: `EndSize` becomes `PREFIX_END_SIZE`.
+pub(super) fn constants<'a>(prefix: &str, values: impl IntoIterator<Item = (&'a str, u32)>) -> String {
+    let shout = |name: &str| -> String {
+        name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_uppercase())).collect()
+    };
+    values.into_iter().map(|(name, value)| format!("const {prefix}{} = {value}u;\n", shout(name))).collect()
+}
+
+/// A buffer that the queue can write.
+pub(super) fn buffer(device: &Device, label: &str, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+    let usage = usage | BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: size as u64,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+pub(super) fn texture(
+    device: &Device,
+    label: &str,
+    size: UVec2,
+    mip_level_count: u32,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: extent(size),
+        mip_level_count,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
+pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
+    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
+}
+
+pub(super) fn sampler(device: &Device, mipmap_filter: wgpu::MipmapFilterMode) -> wgpu::Sampler {
+    let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, mipmap_filter, ..Default::default() })
+}
+
+/// Bindings are numbered in the order given, here and in [`bind`].
+pub(super) fn layout(device: &Device, visibility: ShaderStages, types: &[BindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+pub(super) fn bind<const N: usize>(
+    device: &Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: [BindingResource<'_>; N],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+pub(super) fn pipeline_layout(device: &Device, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() })
+}
+
+/// A render pipeline with one colour target.
+pub(super) struct Raster<'a> {
+    pub module: &'a wgpu::ShaderModule,
+    pub groups: &'a [&'a wgpu::BindGroupLayout],
+    pub fragment: &'a str,
+    pub format: TextureFormat,
+    pub blend: Option<wgpu::BlendState>,
+    /// With this, each instance is a four-vertex strip.
+    pub instances: Option<wgpu::VertexBufferLayout<'a>>,
+}
+
+impl Raster<'_> {
+    pub fn build(self, device: &Device) -> wgpu::RenderPipeline {
+        let topology = match self.instances {
+            Some(_) => wgpu::PrimitiveTopology::TriangleStrip,
+            None => wgpu::PrimitiveTopology::TriangleList,
+        };
+        let buffers: Vec<_> = self.instances.into_iter().map(Some).collect();
+        let target =
+            wgpu::ColorTargetState { format: self.format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.fragment),
+            layout: Some(&pipeline_layout(device, self.groups)),
+            vertex: wgpu::VertexState {
+                module: self.module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module: self.module,
+                entry_point: Some(self.fragment),
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+pub(super) const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+
+pub(crate) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+}

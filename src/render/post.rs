@@ -1,0 +1,161 @@
+//! Owns the high-range picture, and finishes it into the target: bloom, tone mapping, sRGB.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec3};
+use wgpu::{BindingResource, ShaderStages};
+
+use super::gpu::Gpu;
+use super::picture::{Alpha, Picture, Quality, View};
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
+
+/// The blur stops halving at about this many texels across the shorter side.
+const COARSEST: u32 = 8;
+/// Makes `bloom = 1` a strong glow, but not a fog.
+const BLOOM_GAIN: f32 = 0.4;
+/// Over a background, light rolls off from here. Without one, white must stay white.
+const KNEE: f32 = 0.7;
+
+/// `Finish` in `shaders/post.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Finish {
+    background: [f32; 3],
+    bloom: f32,
+    knee: f32,
+    tone_maps: u32,
+    blends_light: u32,
+    view: u32,
+    alpha: u32,
+    padding: [u32; 3],
+}
+
+struct Level {
+    view: wgpu::TextureView,
+    as_source: wgpu::BindGroup,
+}
+
+/// The textures for one size of target.
+struct Targets {
+    size: UVec2,
+    /// The picture, then ever smaller copies of its glow.
+    levels: Vec<Level>,
+    glow: wgpu::BindGroup,
+}
+
+pub(super) struct Post {
+    quality: Quality,
+    finish: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+    source_layout: wgpu::BindGroupLayout,
+    glow_layout: wgpu::BindGroupLayout,
+    gather: wgpu::RenderPipeline,
+    shrink: wgpu::RenderPipeline,
+    spread: wgpu::RenderPipeline,
+    compose: wgpu::RenderPipeline,
+    targets: Option<Targets>,
+}
+
+impl Post {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+        let device = &gpu.device;
+        let views =
+            pipeline::constants("VIEW", [("Luminance", View::Luminance as u32), ("Overdraw", View::Overdraw as u32)]);
+        let alphas = pipeline::constants(
+            "ALPHA",
+            [("Straight", Alpha::Straight as u32), ("Premultiplied", Alpha::Premultiplied as u32)],
+        );
+        let parts = [quality.wgsl(), &views, &alphas, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
+        let module = &pipeline::shader(device, "post", &parts);
+        let source_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[UNIFORM, SAMPLER, TEXTURE]);
+        let glow_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[TEXTURE]);
+        let blur = |fragment, blend| {
+            Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend, instances: None }
+                .build(device)
+        };
+        let groups = &[&source_layout, &glow_layout];
+        Self {
+            quality,
+            finish: pipeline::buffer(device, "finish", size_of::<Finish>(), wgpu::BufferUsages::UNIFORM),
+            sampler: pipeline::sampler(device, wgpu::MipmapFilterMode::Nearest),
+            gather: blur("gather_glow", None),
+            shrink: blur("shrink_glow", None),
+            // The glow has alpha 0, so this adds.
+            spread: blur("spread_glow", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
+            compose: Raster { module, groups, fragment: "compose", format, blend: None, instances: None }.build(device),
+            source_layout,
+            glow_layout,
+            targets: None,
+        }
+    }
+
+    /// The picture to draw particles into, remade if the size has changed.
+    pub fn picture(&mut self, gpu: &Gpu, size: UVec2) -> &wgpu::TextureView {
+        self.targets.take_if(|targets| targets.size != size);
+        let targets = self.targets.take().unwrap_or_else(|| self.make_targets(&gpu.device, size));
+        &self.targets.insert(targets).levels[0].view
+    }
+
+    fn make_targets(&self, device: &wgpu::Device, size: UVec2) -> Targets {
+        let first_glow = (size / if self.quality == Quality::Cheap { 4 } else { 2 }).max(UVec2::ONE);
+        let glows =
+            std::iter::successors(Some(first_glow), |size| (size.min_element() >= 2 * COARSEST).then_some(size / 2));
+        let level = |size| {
+            let view =
+                pipeline::texture(device, "picture", size, 1, PICTURE_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT);
+            let resources = [
+                self.finish.as_entire_binding(),
+                BindingResource::Sampler(&self.sampler),
+                BindingResource::TextureView(&view),
+            ];
+            Level { as_source: pipeline::bind(device, &self.source_layout, resources), view }
+        };
+        let levels: Vec<_> = [size].into_iter().chain(glows).map(level).collect();
+        let glow = pipeline::bind(device, &self.glow_layout, [BindingResource::TextureView(&levels[1].view)]);
+        Targets { size, levels, glow }
+    }
+
+    /// Finishes the picture into `target`, and leaves that pass open for the overlay.
+    pub fn finish<'a>(
+        &self,
+        gpu: &Gpu,
+        encoder: &'a mut wgpu::CommandEncoder,
+        picture: &Picture,
+        target: &wgpu::TextureView,
+    ) -> wgpu::RenderPass<'a> {
+        let Targets { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
+        let opaque = picture.alpha == Alpha::Opaque;
+        let finish = Finish {
+            background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
+            bloom: picture.look.bloom * BLOOM_GAIN,
+            knee: if opaque { KNEE } else { 1.0 },
+            tone_maps: picture.look.tone_map.into(),
+            blends_light: picture.blends_light().into(),
+            view: picture.view as u32,
+            alpha: picture.alpha as u32,
+            padding: [0; 3],
+        };
+        gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
+
+        if finish.bloom > 0.0 {
+            let mut blur = |pipeline, from: &Level, to: &Level, load| {
+                let mut pass = pipeline::begin_pass(encoder, &to.view, load);
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &from.as_source, &[]);
+                pass.draw(0..3, 0..1);
+            };
+            blur(&self.gather, &levels[0], &levels[1], CLEAR);
+            for [larger, smaller] in levels[1..].array_windows() {
+                blur(&self.shrink, larger, smaller, CLEAR);
+            }
+            for [larger, smaller] in levels[1..].array_windows().rev() {
+                blur(&self.spread, smaller, larger, wgpu::LoadOp::Load);
+            }
+        }
+        let mut pass = pipeline::begin_pass(encoder, target, CLEAR);
+        pass.set_pipeline(&self.compose);
+        pass.set_bind_group(0, &levels[0].as_source, &[]);
+        pass.set_bind_group(1, glow, &[]);
+        pass.draw(0..3, 0..1);
+        pass
+    }
+}

@@ -1,0 +1,72 @@
+//! Prepares a sprite for the atlas: premultiplied, each frame a power-of-two square, with its mips.
+
+use glam::{UVec2, Vec4};
+use image::imageops::{self, FilterType};
+use image::{GenericImage, Rgba, RgbaImage};
+
+use crate::effect::sprite::Image;
+
+/// The largest side of one frame, and of all of a sprite's frames together.
+const MAX_CELL: u32 = 1024;
+pub(super) const MAX_SIDE: u32 = 2048;
+
+/// How a sprite's frames lie in its square of the atlas.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grid {
+    /// A frame's side, in texels.
+    pub cell: u32,
+    /// Frames to a row.
+    pub across: u32,
+}
+
+impl Grid {
+    /// Keeps every pixel of `image`, cut into `frames`, as far as a square of `max_side` allows.
+    pub fn fit(image: &Image, frames: UVec2, max_side: u32) -> Self {
+        let across = (frames.element_product() as f32).sqrt().ceil() as u32;
+        let across = across.next_power_of_two();
+        let frame = UVec2::new(image.width, image.height) / frames;
+        Self { cell: frame.max_element().next_power_of_two().min(MAX_CELL).min(max_side / across).max(1), across }
+    }
+
+    pub fn side(self) -> u32 {
+        self.cell * self.across
+    }
+}
+
+/// The full-size level.
+pub(super) fn arrange(image: &Image, frames: UVec2, grid: Grid) -> RgbaImage {
+    let mut sheet = RgbaImage::new(grid.side(), grid.side());
+    let whole = UVec2::new(image.width, image.height);
+    for index in 0..frames.element_product() {
+        let place = UVec2::new(index % frames.x, index / frames.x);
+        let corner = place * whole / frames;
+        let size = ((place + 1) * whole / frames - corner).max(UVec2::ONE);
+        let mut frame = RgbaImage::from_fn(size.x, size.y, |x, y| {
+            let [r, g, b, a] = image.pixels[((corner.y + y) * image.width + corner.x + x) as usize].map(u32::from);
+            Rgba([r * a, g * a, b * a, 255 * a].map(|channel| ((channel + 127) / 255) as u8))
+        });
+        if size != UVec2::splat(grid.cell) {
+            frame = imageops::resize(&frame, grid.cell, grid.cell, FilterType::Triangle);
+        }
+        sheet
+            .copy_from(&frame, index % grid.across * grid.cell, index / grid.across * grid.cell)
+            .expect("the grid has a cell for every frame");
+    }
+    sheet
+}
+
+/// The next mip level.
+pub(super) fn halve(level: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(level.width() / 2, level.height() / 2, |x, y| {
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| level[(2 * x + dx, 2 * y + dy)].0);
+        Rgba(std::array::from_fn(|channel| ((four.iter().map(|p| u32::from(p[channel])).sum::<u32>() + 2) / 4) as u8))
+    })
+}
+
+/// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
+/// that turns that display value into light.
+pub(super) fn average(sheet: &RgbaImage, frames: u32, grid: Grid) -> Vec4 {
+    let texels = sheet.pixels().map(|pixel| Vec4::from_array(pixel.0.map(f32::from)) / 255.0);
+    let sum: Vec4 = texels.map(|texel| texel.with_w(texel.truncate().max_element().powi(2))).sum();
+    (sum / (frames * grid.cell * grid.cell) as f32).with_w(sum.w / sum.truncate().max_element().max(1e-6))
+}

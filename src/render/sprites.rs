@@ -1,0 +1,77 @@
+//! Draws each worker's batch as textured quads, in one call.
+
+use super::gpu::Gpu;
+use super::kinds::particles_wgsl;
+use super::picture::Quality;
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
+use super::upload::{SPRITES_PER_INSTANCE, Upload};
+
+const CORNERS: [u16; 6] = [0, 1, 2, 2, 1, 3];
+
+pub(super) struct Sprites {
+    pipeline: wgpu::RenderPipeline,
+    indices: wgpu::Buffer,
+    atlas_layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    /// The atlas that is bound. It is replaced when it grows.
+    atlas: Option<(wgpu::TextureView, wgpu::BindGroup)>,
+}
+
+impl Sprites {
+    pub fn new(gpu: &Gpu, upload: &Upload, quality: Quality) -> Self {
+        let device = &gpu.device;
+        let parts = [quality.wgsl(), COLOR_WGSL, &particles_wgsl(), include_str!("../../shaders/sprites.wgsl")];
+        let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, SAMPLER]);
+        let raster = Raster {
+            module: &pipeline::shader(device, "sprites", &parts),
+            groups: &[&upload.layout, &atlas_layout],
+            fragment: "shade",
+            format: PICTURE_FORMAT,
+            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            instances: None,
+        };
+        let pipeline = raster.build(device);
+
+        let quads: Vec<_> =
+            (0..SPRITES_PER_INSTANCE as u16).map(|quad| CORNERS.map(|corner| 4 * quad + corner)).collect();
+        let indices = pipeline::buffer(device, "quads", size_of_val(&quads[..]), wgpu::BufferUsages::INDEX);
+        gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&quads));
+        let between_mips = match quality {
+            Quality::Full => wgpu::MipmapFilterMode::Linear,
+            Quality::Cheap => wgpu::MipmapFilterMode::Nearest,
+        };
+        Self { pipeline, indices, atlas_layout, sampler: pipeline::sampler(device, between_mips), atlas: None }
+    }
+
+    /// Returns the number of draw calls.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        upload: &Upload,
+        picture: &wgpu::TextureView,
+    ) -> usize {
+        let atlas = &upload.kinds.atlas.view;
+        self.atlas.take_if(|bound| bound.0 != *atlas);
+        let (_, atlas_group) = self.atlas.get_or_insert_with(|| {
+            let resources = [wgpu::BindingResource::TextureView(atlas), wgpu::BindingResource::Sampler(&self.sampler)];
+            (atlas.clone(), pipeline::bind(&gpu.device, &self.atlas_layout, resources))
+        });
+
+        let mut pass = pipeline::begin_pass(encoder, picture, CLEAR);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_bind_group(1, &*atlas_group, &[]);
+        let mut draws = 0;
+        for (offset, batch) in upload.batches() {
+            pass.set_bind_group(0, &upload.group, &[offset]);
+            pass.draw_indexed(
+                0..batch.per_instance * CORNERS.len() as u32,
+                0,
+                0..batch.count.div_ceil(batch.per_instance),
+            );
+            draws += 1;
+        }
+        draws
+    }
+}
