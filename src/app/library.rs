@@ -1,0 +1,87 @@
+//! The effects that the strip offers.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::effect::Effect;
+use crate::effect::program::Program;
+use crate::error::Error;
+use crate::format::{Source, presets};
+use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
+
+pub(super) struct Entry {
+    pub source: Source,
+    pub effect: Arc<Effect>,
+}
+
+pub(super) struct Library {
+    entries: Vec<Entry>,
+    selected: usize,
+}
+
+impl Library {
+    /// The files among `named`, then the presets. The first named effect is selected.
+    pub fn load(named: &[Source]) -> Result<Self, Error> {
+        let files = named.iter().filter(|source| matches!(source, Source::File(_))).cloned();
+        let mut library = Self { entries: Vec::new(), selected: 0 };
+        for source in files.chain(presets::ALL.iter().map(Source::Preset)) {
+            if library.find(&source).is_none() {
+                library.entries.push(Entry { effect: Arc::new(source.load()?), source });
+            }
+        }
+        library.selected = named.first().and_then(|first| library.find(first)).unwrap_or(0);
+        Ok(library)
+    }
+
+    /// Gives every effect to a simulation.
+    pub fn install(&self, simulation: &mut Simulation) -> Result<(), SimError> {
+        let mut entries = self.entries.iter().enumerate();
+        entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, Program::bake(entry.effect.clone())))
+    }
+
+    /// Adds an effect, or replaces the one from the same source. Returns its place.
+    pub fn put(&mut self, source: Source, effect: Arc<Effect>, simulation: &mut Simulation) -> Result<usize, SimError> {
+        let index = self.find(&source).unwrap_or(self.entries.len());
+        simulation.load(id_of(index)?, Program::bake(effect.clone()))?;
+        match self.entries.get_mut(index) {
+            Some(entry) => entry.effect = effect,
+            None => self.entries.push(Entry { source, effect }),
+        }
+        Ok(index)
+    }
+
+    pub fn find(&self, source: &Source) -> Option<usize> {
+        let real = |path: &Path| path.canonicalize().ok();
+        self.entries.iter().position(|entry| match (&entry.source, source) {
+            (Source::File(a), Source::File(b)) => a == b || real(a).is_some_and(|a| Some(a) == real(b)),
+            (a, b) => a == b,
+        })
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn selected(&self) -> usize {
+        self.selected
+    }
+
+    pub fn select(&mut self, index: usize) {
+        if index < self.entries.len() {
+            self.selected = index;
+        }
+    }
+
+    pub fn current(&self) -> &Entry {
+        &self.entries[self.selected]
+    }
+
+    pub fn current_id(&self) -> EffectId {
+        EffectId(self.selected as u8)
+    }
+}
+
+/// The last id is a scene's.
+fn id_of(index: usize) -> Result<EffectId, SimError> {
+    if index + 1 < MAX_EFFECTS { Ok(EffectId(index as u8)) } else { Err(SimError::TooManyEffects) }
+}

@@ -1,0 +1,46 @@
+//! The sandbox window. [`sandbox::Sandbox`] is all of its behaviour, and needs no window;
+//! `window` feeds it winit's events and gives it a surface.
+
+mod bench_window;
+mod controls;
+mod display;
+mod library;
+mod pointer;
+mod reload;
+mod sandbox;
+mod scenery;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod transport;
+mod window;
+
+use glam::UVec2;
+
+pub(crate) use self::bench_window::BenchWindow;
+pub(crate) use self::window::run;
+use crate::format::Source;
+use crate::render::{Drawing, Quality};
+use crate::scene::Workload;
+use crate::sim::Config;
+
+pub(crate) struct Options {
+    pub effects: Vec<Source>,
+    pub config: Config,
+    pub show: Show,
+    /// In logical pixels.
+    pub size: UVec2,
+    pub vsync: bool,
+    pub hud: bool,
+    pub drawing: Drawing,
+    pub quality: Option<Quality>,
+    /// Quit after this many frames.
+    pub frames: Option<u64>,
+}
+
+/// What the window plays by itself.
+pub(crate) enum Show {
+    Nothing,
+    /// Unpaced, with every frame a new step.
+    Scene(Workload),
+}

@@ -1,0 +1,316 @@
+//! The sandbox's state, and what input and time do to it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+
+use super::controls::{Action, HELP};
+use super::library::Library;
+use super::pointer::{Gesture, Reach, Tool};
+use super::reload::{Loaded, Reloader};
+use super::scenery::Scenery;
+use super::sweep::Sweep;
+use super::transport::{Transport, lockstep_status};
+use super::{Options, Show};
+use crate::error::Error;
+use crate::format::Source;
+use crate::hud::meter::Meter;
+use crate::hud::notice::Notice;
+use crate::hud::strip::Strip;
+use crate::hud::{self, Figures, Known, millis};
+use crate::render::Picture;
+use crate::render::camera::Viewport;
+use crate::render::canvas::Canvas;
+use crate::render::gpu::GpuError;
+use crate::sim::command::{Command, Pace};
+use crate::sim::frame::Report;
+use crate::sim::{Frame, MAX_WORKERS, SimError, Simulation};
+
+const ZOOM_PER_NOTCH: f32 = 1.15;
+
+pub(super) struct Sandbox {
+    pub simulation: Simulation,
+    pub library: Library,
+    pub transport: Transport,
+    pub scenery: Scenery,
+    pub meter: Meter,
+    pub notice: Notice,
+    pub reloader: Reloader,
+    /// The round on the GPU, and its number.
+    pub shown: Report,
+    shown_round: Option<u64>,
+    sweep: Option<Sweep>,
+    strip: Strip,
+    /// In pixels.
+    pointer: Vec2,
+    gesture: Option<Gesture>,
+    last_update: Instant,
+    /// The file whose fault the notice shows.
+    broken: Option<PathBuf>,
+    shows_hud: bool,
+    shows_hint: bool,
+    shows_help: bool,
+}
+
+impl Sandbox {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let library = Library::load(&options.effects)?;
+        let scene = match &options.show {
+            Show::Scene(workload) => Some(workload),
+            Show::Nothing => None,
+        };
+        let mut simulation = Simulation::new(options.config.clone())?;
+        library.install(&mut simulation)?;
+        let (reloader, mut notice) = (Reloader::start().map_err(SimError::Spawn)?, Notice::new());
+        for entry in library.entries() {
+            if let Source::File(path) = &entry.source {
+                entry
+                    .effect
+                    .warnings
+                    .iter()
+                    .for_each(|warning| notice.warn(format_args!("{}: {warning}", entry.source)));
+                reloader.watch(path.clone());
+            }
+        }
+        let viewport = Viewport { size: options.size, scale: 1.0 };
+        Ok(Self {
+            transport: Transport::start(scene.map(|scene| scene.warm_up), &mut simulation)?,
+            simulation,
+            library,
+            scenery: Scenery::new(viewport, options.drawing, scene.map(|scene| scene.effect.about.look)),
+            meter: Meter::new(),
+            notice,
+            reloader,
+            shown: Report::new(),
+            shown_round: None,
+            sweep: None,
+            strip: Strip::new(),
+            pointer: options.size.as_vec2() / 2.0,
+            gesture: None,
+            last_update: Instant::now(),
+            broken: None,
+            shows_hud: options.hud,
+            shows_hint: matches!(options.show, Show::Nothing),
+            shows_help: false,
+        })
+    }
+
+    /// Shows why something that the person asked for did not happen.
+    pub fn report(&mut self, outcome: Result<(), impl std::fmt::Display>) {
+        if let Err(error) = outcome {
+            self.notice.tell(error);
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let simulation = &mut self.simulation;
+        let mut outcome = Ok(());
+        match action {
+            Action::Sweep => return self.toggle_sweep(),
+            _ if self.sweep.is_some() => {}
+            Action::Select(index) => self.library.select(index),
+            Action::Cycle(by) => {
+                let count = self.library.entries().len() as isize;
+                self.library.select((self.library.selected() as isize + by).rem_euclid(count) as usize);
+            }
+            Action::Workers(by) => {
+                outcome = simulation.set_threads(simulation.threads().saturating_add_signed(by).clamp(1, MAX_WORKERS))
+            }
+            Action::Pause => outcome = self.transport.set_paused(!self.transport.is_paused(), simulation),
+            Action::SingleStep => outcome = self.transport.single_step(simulation),
+            Action::SlowMotion => outcome = self.transport.next_speed(simulation),
+            Action::Clear => outcome = simulation.clear(),
+            Action::Turn(by) => self.scenery.camera.orbit(by),
+            Action::ResetView => self.scenery.reset_view(),
+            Action::Glow => {
+                self.scenery.glow ^= true;
+                self.notice.tell(if self.scenery.glow {
+                    "Bloom and tone mapping on"
+                } else {
+                    "Bloom and tone mapping off"
+                });
+            }
+            Action::NextView => self.notice.tell(self.scenery.next_view()),
+            Action::Help => self.shows_help ^= true,
+            Action::Quit => {}
+        }
+        self.report(outcome);
+    }
+
+    fn toggle_sweep(&mut self) {
+        self.release();
+        let outcome = match self.sweep.take() {
+            Some(_) => self.transport.resume(&mut self.simulation).map_err(Error::from),
+            None if self.transport.is_warming_up() => Ok(()),
+            None => Sweep::start().and_then(|sweep| {
+                self.sweep = Some(sweep);
+                Ok(self.simulation.send(Command::Pace(Pace::PAUSED))?)
+            }),
+        };
+        self.report(outcome);
+    }
+
+    /// Whether a sweep needs the machine to itself.
+    pub fn is_sweeping(&self) -> bool {
+        self.sweep.as_ref().is_some_and(Sweep::is_running)
+    }
+
+    pub fn point_at(&mut self, pixel: Vec2) {
+        self.pointer = pixel;
+    }
+
+    /// The pointer, in logical pixels.
+    pub fn pointer(&self) -> Vec2 {
+        self.pointer / self.scenery.viewport.scale
+    }
+
+    /// The effect that a click now would choose.
+    pub fn chip_under_pointer(&self) -> Option<usize> {
+        self.strip.at(self.pointer())
+    }
+
+    pub fn press(&mut self, tool: Tool) {
+        self.release();
+        if let Some(index) = self.chip_under_pointer() {
+            self.act(Action::Select(index));
+        } else if self.sweep.is_none() {
+            self.shows_hint &= tool != Tool::Paint;
+            let begun = Gesture::begin(tool, self.pointer, &mut self.reach());
+            let outcome = begun.map(|gesture| self.gesture = Some(gesture));
+            self.report(outcome);
+        }
+    }
+
+    pub fn release(&mut self) {
+        self.follow_pointer(self.last_update.elapsed());
+        let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(&mut self.simulation));
+        self.report(outcome);
+    }
+
+    pub fn scroll(&mut self, notches: f32) {
+        self.scenery.camera.zoom_at(self.pointer, ZOOM_PER_NOTCH.powf(notches), self.scenery.viewport);
+    }
+
+    fn reach(&mut self) -> Reach<'_> {
+        let Self { simulation, library, scenery, .. } = self;
+        Reach { simulation, library, camera: &mut scenery.camera, viewport: scenery.viewport }
+    }
+
+    fn follow_pointer(&mut self, elapsed: Duration) {
+        if let Some(mut gesture) = self.gesture.take() {
+            let outcome = gesture.follow(self.pointer, elapsed, &mut self.reach());
+            self.gesture = Some(gesture);
+            self.report(outcome);
+        }
+    }
+
+    /// Takes in a file that was opened or has changed.
+    pub fn accept(&mut self, Loaded { path, effect, opened }: Loaded) {
+        let effect = match effect {
+            Ok(effect) => Arc::new(effect),
+            Err(error) => {
+                log::error!("{error}");
+                self.notice.set_fault(Some(&error));
+                self.broken = Some(path);
+                return;
+            }
+        };
+        if self.broken.take_if(|broken| opened || *broken == path).is_some() {
+            self.notice.set_fault(None);
+        }
+        let source = Source::File(path);
+        let known = self.library.find(&source);
+        if known.is_some_and(|index| self.library.entries()[index].effect == effect) && !opened {
+            return;
+        }
+        match self.library.put(source.clone(), effect.clone(), &mut self.simulation) {
+            Ok(index) => {
+                log::info!("loaded {source}");
+                self.notice.tell(format_args!("Loaded {source}"));
+                effect.warnings.iter().for_each(|warning| self.notice.warn(format_args!("{source}: {warning}")));
+                if opened || known.is_none() {
+                    self.library.select(index);
+                }
+            }
+            Err(error) => self.notice.warn(format_args!("{source}: {error}")),
+        }
+    }
+
+    /// Brings the sandbox up to `now`, handing a new round to `take`. Returns whether there was a new step.
+    pub fn update(
+        &mut self,
+        now: Instant,
+        take: impl FnOnce(&Frame<'_>) -> Result<(), GpuError>,
+    ) -> Result<bool, Error> {
+        let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_update, now));
+        self.follow_pointer(elapsed);
+        if let Some(Err(error)) = self.sweep.as_mut().map(Sweep::poll) {
+            self.toggle_sweep();
+            self.notice.warn(error);
+        }
+
+        let sent = self.simulation.commands_sent();
+        let frame = self.simulation.frame()?;
+        if self.transport.skips(&frame.report, sent) {
+            return Ok(false);
+        }
+        let before = std::mem::replace(&mut self.shown, frame.report);
+        if self.shown_round.replace(frame.round()) != Some(frame.round()) {
+            take(&frame)?;
+            if !self.transport.is_warming_up() {
+                self.meter.count_steps(
+                    &frame,
+                    self.shown.step - before.step,
+                    self.shown.total_step_time - before.total_step_time,
+                );
+            }
+        }
+        drop(frame);
+        self.transport.arrive(&mut self.simulation)?;
+        Ok(self.shown.step > before.step)
+    }
+
+    pub fn picture(&self, now: Instant) -> Picture {
+        self.scenery.picture(self.library.current().effect.about.look, self.shown.lead(now))
+    }
+
+    /// Draws the HUD over an `area` of logical pixels from the top left.
+    pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
+        canvas.begin(self.scenery.viewport.scale);
+        if self.shows_hud {
+            let meter = &self.meter;
+            let status =
+                self.transport.status(&self.shown, self.simulation.unanswered_for(now), meter.frames, meter.steps, now);
+            Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
+            let names = self.library.entries().iter().map(|entry| entry.effect.name());
+            let pointer = self.gesture.is_none().then(|| self.pointer());
+            let top = self.strip.draw(canvas, area, names, self.library.selected(), pointer);
+            self.notice.draw(canvas, area, top, now);
+        }
+        if let Some(sweep) = &self.sweep {
+            sweep.draw(canvas, area);
+        } else if self.shows_help {
+            hud::help(canvas, area, HELP);
+        } else if self.shows_hud && self.shows_hint && self.shown.step == 0 {
+            hud::hint(canvas, area);
+        }
+    }
+
+    /// The line that is printed on exit.
+    pub fn summary(&self) -> String {
+        let (fps, rate) = (self.meter.frames.overall.per_second(), self.meter.steps.overall.per_second());
+        let limit =
+            if self.transport.counts_steps() { format!(", {}", lockstep_status(fps, rate)) } else { String::new() };
+        format!(
+            "threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
+            self.simulation.threads(),
+            Known(fps),
+            Known(self.meter.low_fps()),
+            millis(rate),
+            Known(rate),
+            self.meter.peak,
+        )
+    }
+}

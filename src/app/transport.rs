@@ -1,0 +1,124 @@
+//! Play, pause and speed: the pace that the window asks of its simulation, and how that is going.
+
+use std::time::{Duration, Instant};
+
+use crate::hud::Status;
+use crate::hud::meter::Rate;
+use crate::sim::command::{Command, Pace};
+use crate::sim::frame::Report;
+use crate::sim::{SimError, Simulation};
+
+const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
+/// A step or an answer this late is worth a word.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+pub(super) struct Transport {
+    paused: bool,
+    speed: usize,
+    /// A scene: every frame is a new step.
+    lockstep: bool,
+    warming_up: bool,
+    /// While this is set, the frames on the way to a moment are not shown.
+    seeking: bool,
+}
+
+impl Transport {
+    /// Starts in real time or, given a `warm_up`, in lockstep after that many steps.
+    pub fn start(warm_up: Option<u64>, simulation: &mut Simulation) -> Result<Self, SimError> {
+        let lockstep = warm_up.is_some();
+        simulation.send(Command::Pace(warm_up.map_or(Pace::REAL_TIME, Pace::Steps)))?;
+        Ok(Self { paused: false, speed: 0, lockstep, warming_up: lockstep, seeking: lockstep })
+    }
+
+    /// Tells the simulation the pace that the settings amount to.
+    pub fn resume(&self, simulation: &mut Simulation) -> Result<(), SimError> {
+        let pace = match self {
+            Self { seeking: true, .. } => return Ok(()),
+            Self { paused: true, .. } => Pace::PAUSED,
+            Self { lockstep: true, .. } => Pace::Lockstep(u64::MAX),
+            _ => Pace::Clock(SPEEDS[self.speed]),
+        };
+        simulation.send(Command::Pace(pace))
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn is_warming_up(&self) -> bool {
+        self.warming_up
+    }
+
+    /// Whether only frames with a new step count.
+    pub fn counts_steps(&self) -> bool {
+        self.lockstep && !self.paused
+    }
+
+    pub fn set_paused(&mut self, paused: bool, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.paused = paused;
+        self.resume(simulation)
+    }
+
+    pub fn next_speed(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.speed = (self.speed + 1) % SPEEDS.len();
+        self.resume(simulation)
+    }
+
+    pub fn single_step(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.paused = true;
+        if self.seeking { Ok(()) } else { simulation.send(Command::Pace(Pace::Steps(1))) }
+    }
+
+    /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.
+    pub fn skips(&self, report: &Report, sent: u64) -> bool {
+        self.seeking && !(report.paused && report.commands == sent)
+    }
+
+    /// Goes on as before, once a round has been shown.
+    pub fn arrive(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.warming_up = false;
+        if std::mem::take(&mut self.seeking) { self.resume(simulation) } else { Ok(()) }
+    }
+
+    pub fn status(
+        &self,
+        report: &Report,
+        unanswered: Option<Duration>,
+        frames: Rate,
+        steps: Rate,
+        now: Instant,
+    ) -> Status {
+        let overdue = match report.beat {
+            _ if report.idle || report.paused => false,
+            Some(beat) => beat.late || now > beat.due + beat.interval + PATIENCE,
+            None => false,
+        };
+        let step_interval = report.beat.map_or(Duration::ZERO, |beat| beat.interval);
+        if self.warming_up {
+            Status::WarmingUp
+        } else if overdue
+            || (!self.lockstep && unanswered.is_some_and(|time| time > step_interval + PATIENCE + frame_time(frames)))
+        {
+            Status::Behind
+        } else if self.paused {
+            Status::Paused
+        } else if self.lockstep {
+            lockstep_status(frames.recent.per_second(), steps.recent.per_second())
+        } else if report.idle {
+            Status::Asleep
+        } else if self.speed > 0 {
+            Status::Slow(SPEEDS[self.speed])
+        } else {
+            Status::Running
+        }
+    }
+}
+
+fn frame_time(frames: Rate) -> Duration {
+    frames.recent.time / frames.recent.count.max(1) as u32
+}
+
+/// The workers are the limit when frames come nearly as fast as they could step.
+pub(super) fn lockstep_status(fps: Option<f64>, steps_per_second: Option<f64>) -> Status {
+    Status::Lockstep { by_simulating: fps.zip(steps_per_second).is_some_and(|(fps, steps)| fps > 0.75 * steps) }
+}

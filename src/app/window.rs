@@ -1,0 +1,232 @@
+//! The event loop: winit's events go to the sandbox, and its frames go to the display.
+
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use winit::application::ApplicationHandler;
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::ModifiersState;
+use winit::window::WindowId;
+
+use super::Options;
+use super::controls::Action;
+use super::display::{self, Display, window_error};
+use super::pointer::Tool;
+use super::sandbox::Sandbox;
+use crate::error::Error;
+use crate::interrupt::Interrupt;
+use crate::render::canvas::Canvas;
+use crate::render::{Quality, Renderer};
+
+/// In lockstep, how often to look for the next step, and how long the HUD may wait for one.
+const STEP_POLL: Duration = Duration::from_micros(100);
+const HUD_PATIENCE: Duration = Duration::from_millis(100);
+/// Between tries while the window gives no frames, and between frames during a sweep.
+const REST: Duration = Duration::from_millis(200);
+const SKIPPED_FRAME_REST: Duration = Duration::from_millis(10);
+const PIXELS_PER_NOTCH: f32 = 40.0;
+
+/// Runs the window until it is closed, and returns the line to print.
+pub(crate) fn run(options: Options, interrupt: &Interrupt) -> Result<String, Error> {
+    let mut app = App::new(options, interrupt)?;
+    display::event_loop(EventLoop::builder())?.run_app(&mut app).map_err(window_error)?;
+    app.finish()
+}
+
+/// What exists only once the window does.
+pub(super) struct Stage {
+    renderer: Renderer,
+    canvas: Canvas,
+    pub display: Display,
+}
+
+pub(super) struct App {
+    options: Options,
+    sandbox: Sandbox,
+    pub stage: Option<Stage>,
+    interrupt: Interrupt,
+    modifiers: ModifiersState,
+    is_occluded: bool,
+    frames: u64,
+    last_drawn: Instant,
+    /// No redraw is asked for before this.
+    resting_until: Instant,
+    failure: Option<Error>,
+}
+
+impl App {
+    pub fn new(options: Options, interrupt: &Interrupt) -> Result<Self, Error> {
+        Ok(Self {
+            sandbox: Sandbox::new(&options)?,
+            options,
+            stage: None,
+            interrupt: interrupt.clone(),
+            modifiers: ModifiersState::empty(),
+            is_occluded: false,
+            frames: 0,
+            last_drawn: Instant::now(),
+            resting_until: Instant::now(),
+            failure: None,
+        })
+    }
+
+    pub fn finish(self) -> Result<String, Error> {
+        self.failure.map_or_else(|| Ok(self.sandbox.summary()), Err)
+    }
+
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
+        let (options, notice) = (&self.options, &mut self.sandbox.notice);
+        let display = Display::open(event_loop, options.size, options.vsync)?;
+        let quality = options.quality.unwrap_or(Quality::suited_to(&display.gpu));
+        let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?;
+        if options.quality.is_none() && quality == Quality::Cheap {
+            notice.warn("this is a software adapter, so bloom and filtering are cheaper (--quality full overrides)");
+        }
+        if !options.vsync && display.has_vsync() {
+            notice.warn("this surface offers only vsync, which limits the frame rate");
+        }
+        if Renderer::drawing_for(&display.gpu, options.drawing, options.size) != options.drawing {
+            notice.warn("this adapter cannot draw points at this size, so it draws sprites");
+        }
+        let canvas = Canvas::new(display.window.scale_factor() as f32);
+        if let Some(viewport) = display.viewport() {
+            self.sandbox.scenery.resize(viewport);
+        }
+        self.stage = Some(Stage { renderer, canvas, display });
+        Ok(())
+    }
+
+    /// Draws a frame if there is one to draw, and says how long to rest before the next.
+    fn redraw(&mut self) -> Result<Duration, Error> {
+        let (Some(Stage { renderer, canvas, display }), sandbox) = (&mut self.stage, &mut self.sandbox) else {
+            return Ok(REST);
+        };
+        while let Some(loaded) = sandbox.reloader.poll() {
+            sandbox.accept(loaded);
+        }
+        let Some(viewport) = display.viewport().filter(|_| !self.is_occluded) else {
+            sandbox.meter.skip_gap();
+            sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
+            return Ok(REST);
+        };
+        sandbox.scenery.resize(viewport);
+
+        // Acquiring may wait for the display, so in real time it comes first and the newest step is
+        // shown. In lockstep there is nothing to acquire for until a step has come.
+        let lockstep = sandbox.transport.counts_steps();
+        let mut counts = !lockstep;
+        renderer.make_ready()?;
+        if lockstep {
+            counts = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
+            if !counts && self.last_drawn.elapsed() < HUD_PATIENCE {
+                return Ok(STEP_POLL);
+            }
+        }
+        let Some(frame) = display.acquire(viewport.size)? else {
+            sandbox.meter.skip_gap();
+            return Ok(SKIPPED_FRAME_REST);
+        };
+        let now = Instant::now();
+        if !lockstep {
+            sandbox.update(now, |frame| renderer.take(frame))?;
+        }
+
+        sandbox.paint(canvas, viewport.logical_size(), now);
+        let target = frame.texture.create_view(&Default::default());
+        renderer.draw(&target, &sandbox.picture(now), Some(canvas));
+        display.present(frame);
+        self.last_drawn = now;
+        if sandbox.is_sweeping() {
+            sandbox.meter.skip_gap();
+            return Ok(REST);
+        }
+        if counts {
+            // The first frame compiles the shaders, so timing starts when it is done.
+            sandbox.meter.count_frame(Instant::now());
+            self.frames += 1;
+        }
+        Ok(Duration::ZERO)
+    }
+
+    fn tool_for(&self, button: MouseButton) -> Option<Tool> {
+        let (shift, control) = (self.modifiers.shift_key(), self.modifiers.control_key() || self.modifiers.super_key());
+        match button {
+            MouseButton::Left | MouseButton::Middle if control => Some(Tool::Orbit),
+            MouseButton::Left if !shift => Some(Tool::Paint),
+            MouseButton::Left | MouseButton::Middle => Some(Tool::Pan),
+            MouseButton::Right => Some(if shift { Tool::Repel } else { Tool::Attract }),
+            _ => None,
+        }
+    }
+
+    fn fail(&mut self, error: Error, event_loop: &ActiveEventLoop) {
+        self.failure.get_or_insert(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(Err(error)) = self.stage.is_none().then(|| self.open(event_loop)) {
+            self.fail(error, event_loop);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::RedrawRequested if !event_loop.exiting() => match self.redraw() {
+                Ok(rest) => self.resting_until = Instant::now() + rest,
+                Err(error) => self.fail(error, event_loop),
+            },
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                if let Some(viewport) = self.stage.as_ref().and_then(|stage| stage.display.viewport()) {
+                    self.sandbox.scenery.resize(viewport);
+                }
+            }
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::Focused(false) => self.sandbox.release(),
+            WindowEvent::DroppedFile(path) => self.sandbox.reloader.open(path),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.sandbox.point_at(Vec2::new(position.x as f32, position.y as f32))
+            }
+            WindowEvent::MouseInput { state, button, .. } => match self.tool_for(button) {
+                Some(tool) if state.is_pressed() => self.sandbox.press(tool),
+                _ => self.sandbox.release(),
+            },
+            WindowEvent::MouseWheel { delta, .. } => self.sandbox.scroll(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
+            }),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                let action = Action::of_key(&event.logical_key, self.modifiers.shift_key());
+                match action.filter(|action| action.repeats() || !event.repeat) {
+                    Some(Action::Quit) => event_loop.exit(),
+                    Some(action) if !self.modifiers.control_key() => self.sandbox.act(action),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let now = Instant::now();
+        if self.interrupt.is_raised() || self.options.frames.is_some_and(|most| self.frames >= most) {
+            event_loop.exit();
+        } else if now < self.resting_until {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(self.resting_until));
+        } else if let Some(stage) = &self.stage {
+            // A hidden window may get no redraws, and Ctrl-C must still be noticed.
+            event_loop.set_control_flow(ControlFlow::WaitUntil(now + REST));
+            stage.display.window.request_redraw();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the window system does.
+        self.stage = None;
+    }
+}

@@ -1,0 +1,91 @@
+//! Compares thread counts on the same work. `docs/performance.md` explains the figures.
+
+mod chart;
+mod machine;
+mod measure;
+mod report;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod workload;
+
+use glam::UVec2;
+use serde::Serialize;
+
+use self::machine::Machine;
+use self::measure::{Bench, Run};
+pub(crate) use self::measure::{Hidden, Screen};
+pub(crate) use self::report::Report;
+pub(crate) use self::workload::steady_workload;
+use crate::error::Error;
+use crate::interrupt::Interrupt;
+use crate::render::Drawing;
+use crate::scene::Workload;
+use crate::sim::{Config, usable_cores};
+
+/// The step counts that a sweep chooses from when none is given.
+const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 2000];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    /// The simulation alone
+    Sim,
+    /// Simulate and draw, without a window
+    Offscreen,
+    /// Simulate, draw and present
+    Window,
+}
+
+pub(crate) struct Sweep {
+    pub workload: Workload,
+    pub threads: Vec<usize>,
+    pub repeats: usize,
+    /// Timed steps in each run. Left out, as many as fill `seconds` over all the runs.
+    pub steps: Option<u64>,
+    pub seconds: f64,
+    pub size: UVec2,
+    pub drawing: Drawing,
+    /// The seed and the SIMD level.
+    pub config: Config,
+}
+
+/// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
+pub(crate) fn default_threads() -> Vec<usize> {
+    let most = usable_cores().clamp(4, crate::sim::MAX_WORKERS);
+    let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
+    counts.dedup();
+    counts
+}
+
+/// Runs a sweep, drawing to `screen` if there is one. `progress` hears of each finished run.
+pub(crate) fn run(
+    sweep: &Sweep,
+    screen: Option<&mut dyn Screen>,
+    interrupt: &Interrupt,
+    mut progress: impl FnMut(),
+) -> Result<Report, Error> {
+    let machine = Machine::describe(sweep.config.simd, screen.as_deref());
+    let mode = screen.as_ref().map_or(Mode::Sim, |screen| screen.mode());
+    let mut bench = Bench::new(sweep, screen, interrupt)?;
+    let steps = match sweep.steps {
+        Some(steps) => steps,
+        None => {
+            let trial = bench.run(sweep.threads[0], ROUND_STEPS[0])?;
+            let each = sweep.seconds / (sweep.threads.len() * sweep.repeats) as f64 - trial.setup.as_secs_f64();
+            let affordable = (each * trial.fps()) as u64;
+            ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0])
+        }
+    };
+
+    // Thread counts take turns, so that a slow spell of the machine falls on all of them.
+    let mut runs: Vec<Vec<Run>> = sweep.threads.iter().map(|_| Vec::new()).collect();
+    for _ in 0..sweep.repeats {
+        for (&threads, runs) in sweep.threads.iter().zip(&mut runs) {
+            runs.push(bench.run(threads, steps)?);
+            progress();
+        }
+    }
+    Ok(Report::new(sweep, mode, bench.drawing(), steps, machine, runs))
+}

@@ -1,0 +1,139 @@
+//! The figures for one thread count, from its runs' samples.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::measure::{Run, Sample};
+use crate::sim::frame::StateHash;
+
+/// Mean milliseconds a frame. Simulating overlaps the other four, which add up to the frame.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Split {
+    pub simulate: f64,
+    pub wait: f64,
+    pub upload: f64,
+    pub gpu: f64,
+    pub present: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct RunFigures {
+    pub fps: f64,
+    pub seconds: f64,
+    pub step_ms: f64,
+    pub copy_ns_per_particle: f64,
+    pub state_hash: StateHash,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Row {
+    pub threads: usize,
+    pub particles: f64,
+    pub visited: f64,
+    pub fps: f64,
+    /// The standard deviation of the runs' FPS. One run has none.
+    pub fps_spread: Option<f64>,
+    pub speedup: f64,
+    /// One standard error.
+    pub speedup_error: Option<f64>,
+    pub efficiency: f64,
+    pub p50_ms: f64,
+    pub p99_ms: f64,
+    pub low_fps: f64,
+    pub step_ms: f64,
+    pub step_speedup: f64,
+    /// The part of a step that one thread spends planning and gathering.
+    pub serial_ms: f64,
+    /// The mean worker's time over the slowest's.
+    pub balance: f64,
+    pub ns_per_particle: f64,
+    pub bytes_per_particle: f64,
+    pub copy_ns_per_particle: f64,
+    pub split_ms: Split,
+    pub state_hash: StateHash,
+    pub runs: Vec<RunFigures>,
+}
+
+pub(super) fn millis(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+pub(super) fn deviation(values: &[f64]) -> Option<f64> {
+    let (middle, count) = (mean(values.iter().copied()), values.len() as f64);
+    (count > 1.0).then(|| (values.iter().map(|value| (value - middle).powi(2)).sum::<f64>() / (count - 1.0)).sqrt())
+}
+
+impl Row {
+    /// Speed-ups are over `first`, or are 1 without it.
+    pub(super) fn new(threads: usize, runs: &[Run], first: Option<&Self>) -> Self {
+        let samples = || runs.iter().flat_map(|run| &run.samples);
+        let mean_ms = |part: fn(&Sample) -> Duration| mean(samples().map(part).map(millis));
+        let mut frames: Vec<f64> = samples().map(|sample| millis(sample.frame)).collect();
+        frames.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| frames[(frames.len() * percent).div_ceil(100) - 1];
+        let slowest = &frames[frames.len() - frames.len().div_ceil(100)..];
+
+        let particles = mean(samples().map(|sample| sample.report.counts.live as f64));
+        let step_ms = mean_ms(|sample| sample.report.step_time);
+        let mut row = Self {
+            threads,
+            particles,
+            visited: mean(samples().map(|sample| sample.report.visited as f64)),
+            fps: 1e3 / mean_ms(|sample| sample.frame),
+            fps_spread: deviation(&runs.iter().map(Run::fps).collect::<Vec<_>>()),
+            speedup: 1.0,
+            speedup_error: Some(0.0),
+            efficiency: 1.0,
+            p50_ms: percentile(50),
+            p99_ms: percentile(99),
+            low_fps: 1e3 / mean(slowest.iter().copied()),
+            step_ms,
+            step_speedup: 1.0,
+            serial_ms: mean_ms(|sample| sample.report.serial_time),
+            balance: mean_ms(|sample| sample.report.mean_share) / mean_ms(|sample| sample.report.longest_share),
+            ns_per_particle: step_ms * 1e6 / particles.max(1.0),
+            bytes_per_particle: runs[0].bytes_per_particle,
+            copy_ns_per_particle: mean(runs.iter().map(|run| run.copy_ns_per_particle)),
+            split_ms: Split {
+                simulate: step_ms,
+                wait: mean_ms(|sample| sample.wait),
+                upload: mean_ms(|sample| sample.upload),
+                gpu: mean_ms(|sample| sample.gpu),
+                present: mean_ms(|sample| sample.present),
+            },
+            state_hash: runs[0].hash,
+            runs: runs.iter().map(RunFigures::new).collect(),
+        };
+        if let Some(first) = first {
+            row.speedup = row.fps / first.fps;
+            row.speedup_error = row.relative_error_against(first).map(|error| error * row.speedup);
+            row.efficiency = row.speedup * first.threads as f64 / threads as f64;
+            row.step_speedup = first.step_ms / step_ms;
+        }
+        row
+    }
+
+    /// The standard error of the ratio of two rows' FPS, as a share of that ratio.
+    pub fn relative_error_against(&self, other: &Self) -> Option<f64> {
+        let own = |row: &Self| Some(row.fps_spread? / row.fps / (row.runs.len() as f64).sqrt());
+        Some(own(self)?.hypot(own(other)?))
+    }
+}
+
+impl RunFigures {
+    fn new(run: &Run) -> Self {
+        Self {
+            fps: run.fps(),
+            seconds: run.seconds(),
+            step_ms: mean(run.samples.iter().map(|sample| millis(sample.report.step_time))),
+            copy_ns_per_particle: run.copy_ns_per_particle,
+            state_hash: run.hash,
+        }
+    }
+}

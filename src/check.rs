@@ -1,0 +1,93 @@
+//! Plays an effect once, without a GPU, and says what happened.
+
+use std::fmt;
+
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+
+use crate::effect::Effect;
+use crate::error::Error;
+use crate::headless::advance;
+use crate::interrupt::Interrupt;
+use crate::math::{STEP_SECONDS, steps_in};
+use crate::scene::Workload;
+use crate::sim::frame::StateHash;
+use crate::sim::{Batch, Config, Simulation};
+
+/// How long an effect may play when no time is given.
+const DEFAULT_SECONDS: f64 = 10.0;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Outcome {
+    pub source: String,
+    /// How long it played before it ended or the time ran out.
+    pub seconds: f32,
+    pub ended: bool,
+    pub born: u64,
+    pub died: u64,
+    pub refused: u64,
+    pub live: u64,
+    pub peak: u64,
+    pub state_hash: StateHash,
+    pub warnings: Vec<String>,
+    pub mean_position: Option<[f64; 3]>,
+    pub min: Option<[f32; 3]>,
+    pub max: Option<[f32; 3]>,
+}
+
+pub(crate) fn run(
+    source: String,
+    effect: Effect,
+    seconds: Option<f64>,
+    config: Config,
+    interrupt: &Interrupt,
+) -> Result<Outcome, Error> {
+    let mut warnings = effect.warnings.clone();
+    let capacity = config.capacity;
+    let mut simulation = Simulation::new(Workload::of_effect(&source, effect, capacity, [0]).config(config))?;
+    // Steps after the end change nothing, so only a long wait needs cutting short.
+    let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
+    loop {
+        let steps = left.min(steps_in(DEFAULT_SECONDS));
+        advance(&mut simulation, steps, interrupt)?;
+        left -= steps;
+        if left == 0 || simulation.frame()?.report.idle {
+            break;
+        }
+    }
+
+    let frame = simulation.frame()?;
+    let (report, counts) = (frame.report, frame.report.counts);
+    if counts.refused > 0 {
+        warnings.push(format!("{} particles were refused; the capacity is {capacity}", counts.refused));
+    }
+    let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
+    let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
+    Ok(Outcome {
+        source,
+        seconds: (report.busy_steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0,
+        ended: report.idle,
+        born: counts.born,
+        died: counts.died,
+        refused: counts.refused,
+        live: counts.live,
+        peak: counts.peak,
+        state_hash: frame.state_hash(),
+        warnings,
+        mean_position: sum.map(|sum: DVec3| (sum / counts.live as f64).into()),
+        min: places().reduce(Vec3::min).map(Vec3::into),
+        max: places().reduce(Vec3::max).map(Vec3::into),
+    })
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { source, seconds, born, died, refused, live, peak, state_hash, .. } = self;
+        writeln!(f, "{source}: {} after {seconds:.2} s", if self.ended { "ended" } else { "still going" })?;
+        write!(f, "  born {born}, died {died}, refused {refused}, live {live}, peak {peak}, state hash {state_hash}")?;
+        if let (Some(mean), Some(min), Some(max)) = (self.mean_position, self.min, self.max) {
+            write!(f, "\n  alive around {mean:.1?}, from {min:.1?} to {max:.1?}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! Every command and flag. Scripts depend on these names.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use glam::UVec2;
+
+use super::parse::{self, ThreadList};
+use crate::bench::Mode;
+use crate::render::{Drawing, Quality};
+use crate::scene::Scene;
+use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
+
+const EXAMPLES: &str = "\
+Examples:
+  sparkbox -t 4                       open the sandbox with four workers; H lists the keys
+  sparkbox my.toml                    try your own effect; it reloads when you save
+  sparkbox --scene million -t 2       watch a million particles, unpaced
+  sparkbox bench -t 1-8               compare thread counts
+  sparkbox check my.toml              validate an effect and see what it does";
+
+const BENCH_EXAMPLES: &str = "\
+Examples:
+  sparkbox bench
+  sparkbox bench --mode sim --scene million -t 1,2,4 --json run.json --plot run.svg
+  sparkbox bench --effect fire --particles 250k --draw sprites";
+
+/// A particle-effects sandbox with a multi-threaded SIMD simulation
+#[derive(Parser)]
+#[command(name = "sparkbox", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub sandbox: Sandbox,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Compare thread counts on the same work
+    #[command(after_help = BENCH_EXAMPLES)]
+    Bench(Bench),
+    /// List the presets and the scenes
+    List,
+    /// Validate effects, play each once without a GPU, and report what happens
+    Check(Check),
+}
+
+#[derive(Args)]
+pub(super) struct Pool {
+    /// Simulation workers, 1 to 256 [default: usable cores - 1]
+    #[arg(short, long, value_name = "N", value_parser = parse::threads, allow_negative_numbers = true)]
+    pub threads: Option<usize>,
+    /// The most particles alive at once, such as 250k or 4M [default: 1048576]
+    #[arg(long, value_name = "N", value_parser = parse::particles)]
+    pub max_particles: Option<usize>,
+    /// The seed of every random number [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl Pool {
+    pub fn config(&self) -> Config {
+        Config::default()
+            .threads(self.threads.unwrap_or_else(default_threads))
+            .capacity(self.max_particles.unwrap_or(DEFAULT_CAPACITY))
+            .seed(self.seed.unwrap_or(0))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Sandbox {
+    /// A preset's name or an effect file
+    #[arg(value_name = "EFFECT")]
+    pub effects: Vec<PathBuf>,
+    #[command(flatten)]
+    pub pool: Pool,
+    /// The window's size in logical pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
+    pub size: UVec2,
+    /// Do not wait for the display
+    #[arg(long)]
+    pub no_vsync: bool,
+    /// Show only the particles
+    #[arg(long)]
+    pub no_hud: bool,
+    /// How particles are drawn
+    #[arg(long, value_name = "HOW", default_value = "sprites")]
+    pub draw: Drawing,
+    /// How finely they are drawn [default: cheap on a software adapter]
+    #[arg(long, value_name = "HOW")]
+    pub quality: Option<Quality>,
+    /// Play a scene unpaced and without vsync; FPS then counts new steps
+    #[arg(long, value_name = "NAME", value_parser = parse::scene)]
+    pub scene: Option<&'static Scene>,
+    /// The scene's population
+    #[arg(long, value_name = "N", requires = "scene", value_parser = parse::particles)]
+    pub particles: Option<usize>,
+    /// Quit after this many frames
+    #[arg(long, value_name = "N", value_parser = parse::frames)]
+    pub frames: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Simd {
+    Auto,
+    Scalar,
+}
+
+#[derive(Args)]
+pub(super) struct Bench {
+    /// Thread counts, as in 1,2,4 or 1-8 [default: a sweep up to this machine's cores]
+    #[arg(short, long, value_name = "LIST", value_parser = parse::thread_list, allow_negative_numbers = true)]
+    pub threads: Option<ThreadList>,
+    /// The scene to run [default: storm]
+    #[arg(long, value_name = "NAME", group = "work", value_parser = parse::scene)]
+    pub scene: Option<&'static Scene>,
+    /// Run many copies of a preset or an effect file instead
+    #[arg(long, group = "work")]
+    pub effect: Option<PathBuf>,
+    /// What a frame includes [default: offscreen, or sim without an adapter]
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// The population
+    #[arg(long, value_name = "N", value_parser = parse::particles)]
+    pub particles: Option<usize>,
+    /// Timed steps in each run [default: what fits in about half a minute in all]
+    #[arg(long, value_name = "N", value_parser = parse::steps)]
+    pub steps: Option<u64>,
+    /// Runs of each thread count, taken in turn
+    #[arg(long, value_name = "N", default_value = "5", value_parser = parse::repeats)]
+    pub repeats: usize,
+    /// The seed of every random number [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The picture's size
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
+    pub size: UVec2,
+    /// How particles are drawn
+    #[arg(long, value_name = "HOW", default_value = "points")]
+    pub draw: Drawing,
+    /// The best instructions that the processor has, or the scalar reference
+    #[arg(long, value_name = "HOW", default_value = "auto")]
+    pub simd: Simd,
+    /// Write the report as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write a line for every frame; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write a chart of FPS and speed-up against threads
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// A preset's name or an effect file
+    #[arg(value_name = "EFFECT", required = true)]
+    pub effects: Vec<PathBuf>,
+    /// How long to play [default: until it ends, or 10]
+    #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    #[command(flatten)]
+    pub pool: Pool,
+    /// Write the report as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}

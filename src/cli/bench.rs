@@ -1,0 +1,82 @@
+//! `sparkbox bench`.
+
+use super::arguments::{self, Simd};
+use super::output::{self, Sink};
+use crate::app::BenchWindow;
+use crate::bench::{self, Hidden, Mode, Screen, Sweep};
+use crate::error::Error;
+use crate::format::Source;
+use crate::interrupt::Interrupt;
+use crate::render::gpu::GpuError;
+use crate::scene;
+use crate::sim::{Config, SimdLevel};
+
+/// What all the runs together may take when `--steps` is left out.
+const SECONDS: f64 = 30.0;
+
+pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<(), Error> {
+    let json = Sink::open(arguments.json.as_deref())?;
+    let csv = Sink::open(arguments.csv.as_deref())?;
+    let plot = Sink::open(arguments.plot.as_deref())?;
+    let on_stdout = [&json, &csv, &plot].into_iter().filter(|sink| sink.is_stdout()).count();
+    if on_stdout > 1 {
+        return Err(Error::Usage("only one of --json, --csv and --plot can be -".into()));
+    }
+
+    let sweep = sweep(&arguments, interrupt)?;
+    let mut screen = screen(&arguments, interrupt)?;
+    let bar = output::progress("runs", (sweep.threads.len() * sweep.repeats) as u64);
+    let report =
+        bench::run(&sweep, screen.as_deref_mut().map(|screen| screen as &mut dyn Screen), interrupt, || bar.inc(1))?;
+    drop(bar);
+
+    if on_stdout == 0 {
+        output::print(&report)?;
+    }
+    report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    json.write(|| output::json(&report))?;
+    csv.write(|| report.csv())?;
+    plot.write(|| report.svg())?;
+    if report.hashes_agree() { Ok(()) } else { Err(Error::HashesDiffer) }
+}
+
+fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, Error> {
+    let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
+    let workload = match &arguments.effect {
+        Some(argument) => {
+            let source = Source::named(argument);
+            bench::steady_workload(
+                &source.to_string(),
+                source.load()?,
+                arguments.particles,
+                arguments.steps,
+                interrupt,
+            )?
+        }
+        None => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
+    };
+    Ok(Sweep {
+        workload,
+        threads: arguments.threads.clone().map_or_else(bench::default_threads, |list| list.0),
+        repeats: arguments.repeats,
+        steps: arguments.steps,
+        seconds: SECONDS,
+        size: arguments.size,
+        drawing: arguments.draw,
+        config: Config { simd, seed: arguments.seed.unwrap_or(0), ..Config::default() },
+    })
+}
+
+fn screen(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Option<Box<dyn Screen>>, Error> {
+    Ok(match arguments.mode {
+        Some(Mode::Sim) => None,
+        Some(Mode::Window) => Some(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
+        Some(Mode::Offscreen) | None => match Hidden::new(arguments.size) {
+            Err(error @ (GpuError::NoAdapter | GpuError::Lacks { .. })) if arguments.mode.is_none() => {
+                log::warn!("running in sim mode, since {error}");
+                None
+            }
+            hidden => Some(Box::new(hidden?)),
+        },
+    })
+}

@@ -1,0 +1,54 @@
+//! `sparkbox check`.
+
+use serde::Serialize;
+
+use super::arguments;
+use super::output::{self, Sink};
+use crate::check::{self, Outcome};
+use crate::error::Error;
+use crate::format::Source;
+use crate::interrupt::Interrupt;
+
+#[derive(Serialize)]
+struct Report {
+    format: u32,
+    effects: Vec<Outcome>,
+    /// The effects that could not be read.
+    errors: Vec<Failure>,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    source: String,
+    line: Option<usize>,
+    message: String,
+}
+
+pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<(), Error> {
+    let json = Sink::open(arguments.json.as_deref())?;
+    let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
+    for argument in &arguments.effects {
+        let source = Source::named(argument);
+        match source.load() {
+            Ok(effect) => {
+                let outcome =
+                    check::run(source.to_string(), effect, arguments.seconds, arguments.pool.config(), interrupt)?;
+                if !json.is_stdout() {
+                    output::print(&outcome)?;
+                }
+                outcome.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
+                report.effects.push(outcome);
+            }
+            Err(error) => {
+                output::complain(&error);
+                report.errors.push(Failure {
+                    source: source.to_string(),
+                    line: error.line(),
+                    message: error.to_string(),
+                });
+            }
+        }
+    }
+    json.write(|| output::json(&report))?;
+    if report.errors.is_empty() { Ok(()) } else { Err(Error::BadEffects(report.errors.len())) }
+}

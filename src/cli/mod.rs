@@ -1,0 +1,68 @@
+//! The command line: arguments in; messages, reports and an exit status out.
+
+mod arguments;
+mod bench;
+mod check;
+mod output;
+mod parse;
+mod sandbox;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::arguments::{Arguments, Command};
+use crate::error::Error;
+use crate::format::presets;
+use crate::interrupt::Interrupt;
+use crate::scene::SCENES;
+
+/// Runs the `sparkbox` program.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,sparkbox=warn"))
+        .format(|out, record| match record.level() {
+            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
+            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), record.args()),
+        })
+        .init();
+
+    let interrupt = on_ctrl_c();
+    let outcome = match arguments.command {
+        None => sandbox::run(arguments.sandbox, &interrupt),
+        Some(Command::Bench(arguments)) => bench::run(arguments, &interrupt),
+        Some(Command::List) => list(),
+        Some(Command::Check(arguments)) => check::run(arguments, &interrupt),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::complain(&error);
+            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+/// The first Ctrl-C asks the command to stop and tidy up. The second does not ask.
+fn on_ctrl_c() -> Interrupt {
+    let interrupt = Interrupt::default();
+    let raised = interrupt.clone();
+    let handled = ctrlc::set_handler(move || {
+        if raised.raise() {
+            std::process::exit(1);
+        }
+    });
+    if let Err(error) = handled {
+        log::warn!("Ctrl-C will end the program without tidying up: {error}");
+    }
+    interrupt
+}
+
+fn list() -> Result<(), Error> {
+    let presets = presets::ALL.iter().map(|preset| (preset.name, "preset", preset.effect()));
+    let scenes = SCENES.iter().map(|scene| (scene.name, "scene", scene.effect()));
+    presets.chain(scenes).try_for_each(|(name, sort, effect)| {
+        output::print(format_args!("{name:<11}{sort:<8}{}", effect.about.description))
+    })
+}

@@ -1,0 +1,65 @@
+//! Standard output, standard error and report files. A closed pipe is never a fault.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::error::Error;
+use crate::format::files::{Draft, Existing};
+
+pub(super) fn print(text: impl Display) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn complain(error: &dyn Display) {
+    // There is nowhere left to say that this failed.
+    let _ = writeln!(io::stderr(), "error: {error}");
+}
+
+/// A bar on standard error, if that is a terminal.
+pub(super) fn progress(what: &'static str, total: u64) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+    let bar = ProgressBar::new(total).with_style(style).with_message(what).with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    bar
+}
+
+pub(super) fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("reports are plain data") + "\n"
+}
+
+/// Where a report goes. It is opened before the work, so that a bad path wastes none.
+pub(super) enum Sink {
+    Nowhere,
+    Stdout,
+    File(Draft),
+}
+
+impl Sink {
+    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+        Ok(match path {
+            None => Self::Nowhere,
+            Some(path) if path == Path::new("-") || path == Path::new("/dev/stdout") => Self::Stdout,
+            Some(path) if path == Path::new("/dev/null") => Self::Nowhere,
+            Some(path) => Self::File(Draft::create(path, Existing::Replace)?),
+        })
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        matches!(self, Self::Stdout)
+    }
+
+    pub fn write(self, text: impl FnOnce() -> String) -> Result<(), Error> {
+        match self {
+            Self::Nowhere => Ok(()),
+            Self::Stdout => print(text().trim_end()),
+            Self::File(draft) => Ok(draft.holding(text().as_bytes())?.publish()?),
+        }
+    }
+}

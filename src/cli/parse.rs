@@ -1,0 +1,100 @@
+//! The values that flags take. An error says what is allowed.
+
+use std::ops::RangeInclusive;
+
+use glam::UVec2;
+
+use crate::effect::rules::suggest;
+use crate::scene::{SCENES, Scene};
+use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
+
+const LARGEST_SIDE: u32 = 32_768;
+const LONGEST_SECONDS: f64 = 1e6;
+
+pub(super) fn threads(text: &str) -> Result<usize, String> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count));
+    count.ok_or_else(|| format!("give a whole number of threads from 1 to {MAX_WORKERS}"))
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ThreadList(pub Vec<usize>);
+
+pub(super) fn thread_list(text: &str) -> Result<ThreadList, String> {
+    let mut counts = Vec::new();
+    for part in text.split(',') {
+        let (from, to) = part.split_once('-').unwrap_or((part, part));
+        let range = threads(from).ok().zip(threads(to).ok()).filter(|(from, to)| from <= to);
+        let (from, to) = range.ok_or_else(|| format!("give counts from 1 to {MAX_WORKERS}, as in 1,2,4 or 1-8"))?;
+        for count in from..=to {
+            if !counts.contains(&count) {
+                counts.push(count);
+            }
+        }
+    }
+    Ok(ThreadList(counts))
+}
+
+fn count_in(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+    let text = text.trim().replace('_', "");
+    let (digits, unit) = match (text.strip_suffix(['k', 'K']), text.strip_suffix(['M', 'm']), text.strip_suffix('G')) {
+        (Some(digits), ..) => (digits, 1e3),
+        (_, Some(digits), _) => (digits, 1e6),
+        (.., Some(digits)) => (digits, 1e9),
+        _ => (&text[..], 1.0),
+    };
+    let count =
+        digits.parse::<f64>().ok().map(|count| count * unit).filter(|count| (count - count.round()).abs() < 1e-6);
+    let count = count.map(|count| count.round() as u64).filter(|count| range.contains(count));
+    count.ok_or_else(|| {
+        format!("give a whole number from {} to {}; k is 1,000 and M is 1,000,000", range.start(), range.end())
+    })
+}
+
+pub(super) fn particles(text: &str) -> Result<usize, String> {
+    count_in(text, 1..=MAX_CAPACITY as u64).map(|count| count as usize)
+}
+
+pub(super) fn steps(text: &str) -> Result<u64, String> {
+    count_in(text, 1..=1_000_000)
+}
+
+pub(super) fn frames(text: &str) -> Result<u64, String> {
+    count_in(text, 1..=1_000_000_000_000)
+}
+
+pub(super) fn repeats(text: &str) -> Result<usize, String> {
+    count_in(text, 1..=1000).map(|count| count as usize)
+}
+
+pub(super) fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=LONGEST_SECONDS).contains(seconds));
+    seconds.ok_or_else(|| format!("give a number of seconds from 0 to {LONGEST_SECONDS}"))
+}
+
+pub(super) fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or_else(|| format!("give WIDTHxHEIGHT, as in 1280x720, each from 1 to {LARGEST_SIDE}"))
+}
+
+pub(super) fn scene(text: &str) -> Result<&'static Scene, String> {
+    Scene::named(text).ok_or_else(|| format!("no such scene; {}", suggest(text, SCENES.iter().map(|scene| scene.name))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_take_suffixes_and_nothing_odd() {
+        assert_eq!(["250k", "4M", "1.5M", "1_000"].map(particles), [250_000, 4_000_000, 1_500_000, 1000].map(Ok));
+        assert!(["0", "-1", "1.5", "nan", "inf", "k", "2T", "1,5"].map(particles).iter().all(Result::is_err));
+    }
+
+    #[test]
+    fn thread_lists_mix_counts_and_ranges() {
+        assert_eq!(thread_list("8,1-3,2").unwrap().0, [8, 1, 2, 3]);
+        assert!(["", "0", "4-2", "1,,2", "1-300"].map(thread_list).iter().all(Result::is_err));
+    }
+}

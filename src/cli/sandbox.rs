@@ -1,0 +1,29 @@
+//! `sparkbox`, with no command.
+
+use super::{arguments, output};
+use crate::app::{self, Options, Show};
+use crate::error::Error;
+use crate::format::Source;
+use crate::interrupt::Interrupt;
+
+pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Result<(), Error> {
+    let mut config = arguments.pool.config();
+    let mut show = Show::Nothing;
+    if let Some(scene) = arguments.scene {
+        let workload = scene.workload(arguments.particles);
+        config = workload.config(config).capacity(workload.capacity.max(arguments.pool.max_particles.unwrap_or(0)));
+        show = Show::Scene(workload);
+    }
+    let options = Options {
+        effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
+        config,
+        show,
+        size: arguments.size,
+        vsync: !arguments.no_vsync && arguments.scene.is_none(),
+        hud: !arguments.no_hud,
+        drawing: arguments.draw,
+        quality: arguments.quality,
+        frames: arguments.frames,
+    };
+    output::print(app::run(options, interrupt)?)
+}

@@ -1,0 +1,32 @@
+//! Why a command failed. Each message says what went wrong and, where it can, what to do.
+
+use crate::format::LoadError;
+use crate::format::files::WriteError;
+use crate::interrupt::Interrupted;
+use crate::render::gpu::GpuError;
+use crate::sim::SimError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error(transparent)]
+    Sim(#[from] SimError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Interrupted(#[from] Interrupted),
+    /// The arguments ask for something that cannot be done.
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot open a window: {0}")]
+    Window(String),
+    #[error("cannot write to standard output: {0}")]
+    Output(std::io::Error),
+    #[error("the state hashes differ, so the runs did not do the same work; this is a bug in sparkbox")]
+    HashesDiffer,
+    #[error("{0} of the effects could not be checked")]
+    BadEffects(usize),
+}

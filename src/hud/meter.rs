@@ -1,0 +1,140 @@
+//! Frame and step times, in memory that does not grow however long the window is open.
+
+use std::time::{Duration, Instant};
+
+use crate::sim::MAX_WORKERS;
+use crate::sim::frame::Frame;
+
+pub(super) const HISTORY: usize = 104;
+/// Frame times are binned by their logarithm, about 2% to a bin.
+const BINS_PER_DOUBLING: f64 = 32.0;
+const BINS: usize = 1024;
+/// The figures on screen are means over this long, so that they can be read.
+const REFRESH: Duration = Duration::from_millis(400);
+
+/// So many things that took so long in all.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub count: u64,
+    pub time: Duration,
+}
+
+impl Tally {
+    fn add(&mut self, count: u64, time: Duration) {
+        self.count += count;
+        self.time += time;
+    }
+
+    pub fn per_second(self) -> Option<f64> {
+        (self.count > 0 && !self.time.is_zero()).then(|| self.count as f64 / self.time.as_secs_f64())
+    }
+}
+
+/// Since the start, over the last refresh, and since that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rate {
+    pub overall: Tally,
+    pub recent: Tally,
+    pending: Tally,
+}
+
+impl Rate {
+    fn add(&mut self, count: u64, time: Duration) {
+        self.overall.add(count, time);
+        self.pending.add(count, time);
+    }
+
+    fn refresh(&mut self) {
+        if self.pending.count > 0 {
+            self.recent = std::mem::take(&mut self.pending);
+        }
+    }
+}
+
+pub(crate) struct Meter {
+    pub frames: Rate,
+    pub steps: Rate,
+    pub peak: u64,
+    /// Oldest first.
+    pub(super) history: [Duration; HISTORY],
+    /// Each worker's smoothed time in a step, in seconds.
+    pub(super) busy: [f32; MAX_WORKERS],
+    bins: Vec<Tally>,
+    last_frame: Option<Instant>,
+    refreshed: Instant,
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        Self {
+            frames: Rate::default(),
+            steps: Rate::default(),
+            peak: 0,
+            history: [Duration::ZERO; HISTORY],
+            busy: [0.0; MAX_WORKERS],
+            bins: vec![Tally::default(); BINS],
+            last_frame: None,
+            refreshed: Instant::now(),
+        }
+    }
+
+    pub fn count_frame(&mut self, now: Instant) {
+        let Some(time) = self.last_frame.replace(now).map(|last| now - last) else { return };
+        self.frames.add(1, time);
+        self.history.rotate_left(1);
+        self.history[HISTORY - 1] = time;
+        self.bins[(((time.as_secs_f64() * 1e6).log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)].add(1, time);
+        if now.saturating_duration_since(self.refreshed) >= REFRESH || self.frames.recent.count == 0 {
+            self.refreshed = now;
+            self.frames.refresh();
+            self.steps.refresh();
+        }
+    }
+
+    /// Keeps a spell without frames, as when the window is hidden, from counting as a slow one.
+    pub fn skip_gap(&mut self) {
+        self.last_frame = None;
+    }
+
+    /// Takes in a new round, which is `steps` steps and `time` of stepping after the last.
+    pub fn count_steps(&mut self, frame: &Frame<'_>, steps: u64, time: Duration) {
+        self.steps.add(steps, time);
+        self.peak = self.peak.max(frame.report.counts.peak);
+        for (busy, batch) in self.busy.iter_mut().zip(frame.batches()) {
+            *busy += (batch.busy().as_secs_f32() - *busy) * 0.2;
+        }
+    }
+
+    /// The FPS of the slowest hundredth of the frames.
+    pub fn low_fps(&self) -> Option<f64> {
+        let wanted = self.frames.overall.count.div_ceil(100);
+        let mut slowest = Tally::default();
+        for bin in self.bins.iter().rev().filter(|bin| bin.count > 0) {
+            let taken = bin.count.min(wanted - slowest.count);
+            slowest.add(taken, bin.time.mul_f64(taken as f64 / bin.count as f64));
+        }
+        slowest.per_second()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn meter_of(millis: impl IntoIterator<Item = u64>) -> Meter {
+        let (mut meter, mut now) = (Meter::new(), Instant::now());
+        for time in [0].into_iter().chain(millis) {
+            now += Duration::from_millis(time);
+            meter.count_frame(now);
+        }
+        meter
+    }
+
+    #[test]
+    fn fps_is_frames_over_time_and_the_low_is_the_slowest_hundredth() {
+        assert_eq!(meter_of([1, 4]).frames.overall.per_second(), Some(400.0));
+        let meter = meter_of([10; 99].into_iter().chain([100]));
+        assert!((meter.frames.overall.per_second().unwrap() - 91.74).abs() < 0.005);
+        assert_eq!(meter.low_fps(), Some(10.0));
+    }
+}

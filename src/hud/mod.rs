@@ -1,0 +1,41 @@
+//! What the window says over the particles. Drawing it allocates nothing.
+
+mod figures;
+pub(crate) mod meter;
+pub(crate) mod notice;
+pub(crate) mod strip;
+mod style;
+pub(crate) mod sweep;
+
+use glam::Vec2;
+
+pub(crate) use self::figures::{Figures, Known, Status, millis};
+use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel};
+use crate::render::canvas::{Canvas, Rect};
+
+/// Says what to do, in the middle of the view.
+pub(crate) fn hint(canvas: &mut Canvas, area: Vec2) {
+    for (row, (text, color)) in
+        [("Click anywhere", TEXT), ("drag to paint · H lists the keys", DIM)].into_iter().enumerate()
+    {
+        let at = Vec2::new((area.x - canvas.width_of(text)) / 2.0, area.y * 0.6 + row as f32 * LINE * 1.3);
+        canvas.text(at, color, text);
+    }
+}
+
+/// Lists the controls, in as many columns as the height asks for.
+pub(crate) fn help(canvas: &mut Canvas, area: Vec2, controls: &[(&str, &str)]) {
+    let widest =
+        |part: fn(&(&str, &str)) -> usize| (controls.iter().map(part).max().unwrap_or(0) + 2) as f32 * canvas.cell().x;
+    let (keys, meanings) = (widest(|control| control.0.len()), widest(|control| control.1.len()));
+    let columns = controls.len().div_ceil((((area.y - 2.0 * PADDING) / LINE) as usize).max(1));
+    let rows = controls.len().div_ceil(columns);
+    let size = Vec2::new(columns as f32 * (keys + meanings) - 2.0 * canvas.cell().x, rows as f32 * LINE);
+    let corner = ((area - size) / 2.0).max(Vec2::splat(PADDING));
+    panel(canvas, Rect { corner, size });
+    for (index, (key, meaning)) in controls.iter().enumerate() {
+        let at = corner + Vec2::new((index / rows) as f32 * (keys + meanings), (index % rows) as f32 * LINE);
+        canvas.text(at, ACCENT, key);
+        canvas.text(at + Vec2::X * keys, TEXT, meaning);
+    }
+}

@@ -1,0 +1,5 @@
+//! The `sparkbox` program.
+
+fn main() -> std::process::ExitCode {
+    sparkbox::internal::main()
+}
