@@ -1,1 +1,96 @@
+//! What the unit tests share.
 
+#![expect(unsafe_code, reason = "a global allocator is an unsafe trait")]
+
+#[path = "../tests/support/skip.rs"]
+mod skip;
+#[cfg(target_os = "linux")]
+#[path = "../tests/support/xvfb.rs"]
+pub mod xvfb;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+pub use self::skip::or_skip;
+use crate::effect::Effect;
+use crate::render::gpu::Gpu;
+
+/// What the threads that have joined it do with the heap. Tests run side by side, so each has its own.
+#[derive(Default)]
+pub struct Ledger {
+    calls: AtomicU64,
+    bytes: AtomicI64,
+}
+
+thread_local!(static LEDGER: Cell<Option<&'static Ledger>> = const { Cell::new(None) });
+
+impl Ledger {
+    /// A ledger that this thread has joined.
+    pub fn open() -> &'static Self {
+        let ledger = Box::leak(Box::<Self>::default());
+        ledger.join();
+        ledger
+    }
+
+    pub fn join(&'static self) {
+        LEDGER.set(Some(self));
+    }
+
+    /// Allocations and frees so far.
+    pub fn calls(&self) -> u64 {
+        self.calls.load(Relaxed)
+    }
+
+    /// Bytes allocated and not freed.
+    pub fn bytes(&self) -> i64 {
+        self.bytes.load(Relaxed)
+    }
+
+    fn enter(bytes: i64) {
+        if let Some(ledger) = LEDGER.get() {
+            ledger.calls.fetch_add(1, Relaxed);
+            ledger.bytes.fetch_add(bytes, Relaxed);
+        }
+    }
+}
+
+struct Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        Ledger::enter(layout.size() as i64);
+        // SAFETY: the caller's promises are the ones that `System` asks for.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        Ledger::enter(-(layout.size() as i64));
+        // SAFETY: as above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+pub fn gpu() -> Option<Gpu> {
+    or_skip(Gpu::headless().ok(), "a graphics adapter")
+}
+
+/// An effect from the keys of its first emitter, which may go on to further tables.
+pub fn effect(keys: &str) -> Effect {
+    Effect::from_toml(&format!("[[emitter]]\n{keys}")).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Waits for something that another thread will do. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(mut happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !happened() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}

@@ -5,6 +5,8 @@ pub(crate) mod files;
 pub(crate) mod images;
 pub(crate) mod native;
 pub(crate) mod presets;
+#[cfg(test)]
+pub(crate) mod tests;
 mod text;
 
 use std::path::Path;

@@ -1,0 +1,5 @@
+mod generate;
+mod manual;
+mod native;
+
+pub(crate) use generate::random_effect;

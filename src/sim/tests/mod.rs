@@ -1,0 +1,75 @@
+mod determinism;
+mod edits;
+mod emission;
+mod motion;
+mod threads;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::frame::Counts;
+use super::{Batch, Config, Particle, Simulation};
+use crate::effect::Effect;
+use crate::testing::effect;
+
+/// Called by each worker, with its number and the step, before it computes.
+#[derive(Clone)]
+pub(crate) struct Probe(pub Arc<dyn Fn(usize, u64) + Send + Sync>);
+
+impl std::fmt::Debug for Probe {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Probe")
+    }
+}
+
+impl Config {
+    pub(crate) fn small() -> Self {
+        Self::default().threads(2).capacity(20_000)
+    }
+
+    pub(crate) fn probed(self, probe: impl Fn(usize, u64) + Send + Sync + 'static) -> Self {
+        Self { probe: Some(Probe(Arc::new(probe))), ..self }
+    }
+}
+
+impl Simulation {
+    /// With `effect` about to start at the origin.
+    pub(crate) fn playing(effect: &Effect, config: Config) -> Self {
+        let mut simulation = Self::new(config).unwrap();
+        let id = simulation.add(effect).unwrap();
+        simulation.spawn(id, [0.0; 3]).unwrap();
+        simulation
+    }
+
+    pub(crate) fn after(&mut self, steps: u64) -> &mut Self {
+        self.advance(steps).unwrap();
+        self
+    }
+
+    pub(crate) fn counts(&mut self) -> Counts {
+        let counts = self.frame().unwrap().report.counts;
+        assert_eq!(counts.born, counts.died + counts.live);
+        counts
+    }
+
+    pub(crate) fn hash(&mut self) -> u64 {
+        self.frame().unwrap().state_hash().0
+    }
+
+    pub(crate) fn each<T>(&mut self, read: impl Fn(Particle<'_>) -> T) -> Vec<T> {
+        self.frame().unwrap().batches().flat_map(Batch::particles).map(read).collect()
+    }
+
+    pub(crate) fn places(&mut self) -> Vec<Vec3> {
+        self.each(|particle| particle.place())
+    }
+}
+
+pub(crate) fn everything() -> Effect {
+    Effect::from_toml(include_str!("../../../tests/data/everything.toml")).unwrap()
+}
+
+fn playing(keys: &str) -> Simulation {
+    Simulation::playing(&effect(keys), Config::small())
+}

@@ -1,0 +1,78 @@
+//! Explores the interleavings of the real hand-off code, with loom's types in place of std's.
+//!
+//! loom fails a model in which a cell is read and written without an ordering between the two (a
+//! race), or in which every thread is asleep (a lost wake-up). The reader's own checks find a mixed
+//! frame.
+
+/// Instantiates the hand-off. In loom a timed wait either never times out, which shows that nothing
+/// depends on the timeout, or always does.
+macro_rules! with_timeouts {
+    ($name:ident, $times_out:literal) => {
+        #[path = "."]
+        mod $name {
+            #[path = "../src/sim/handoff.rs"]
+            mod handoff;
+            #[path = "support/loom_job.rs"]
+            pub mod job;
+            #[path = "support/loom_sync.rs"]
+            mod sync;
+
+            const TIMES_OUT: bool = $times_out;
+        }
+    };
+}
+
+with_timeouts!(patient, false);
+with_timeouts!(timed, true);
+
+fn explore(preemptions: usize, model: fn()) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound = Some(preemptions);
+    builder.max_branches = 5000;
+    builder.check(model);
+}
+
+/// A lone worker can miss the reader's notify, and relies on the timeout.
+#[test]
+fn one_worker_runs_free() {
+    explore(2, || timed::job::run_free(&[1, 1, 1]));
+}
+
+#[test]
+fn two_workers_run_free_and_need_no_timeout() {
+    explore(1, || patient::job::run_free(&[2, 2, 2]));
+    explore(2, || patient::job::run_free(&[2, 2]));
+}
+
+#[test]
+fn two_workers_survive_timeouts() {
+    explore(2, || timed::job::run_free(&[2, 2]));
+}
+
+#[test]
+fn three_workers_run_free() {
+    explore(1, || patient::job::run_free(&[3, 3]));
+}
+
+#[test]
+fn workers_join_and_leave() {
+    explore(1, || timed::job::run_free(&[1, 2, 1, 2]));
+}
+
+#[test]
+fn lockstep_shows_every_round() {
+    explore(1, || patient::job::run_in_lockstep(&[2, 2]));
+    explore(2, || timed::job::run_in_lockstep(&[1, 1, 1]));
+}
+
+#[test]
+fn a_command_wakes_an_idle_crew() {
+    explore(1, || patient::job::run_on_command(&[2, 2]));
+    explore(2, || timed::job::run_on_command(&[1, 1]));
+}
+
+#[test]
+fn the_crew_stops_at_any_moment() {
+    explore(2, || patient::job::stop_early(&[2, 1, 2]));
+    explore(3, || timed::job::stop_early(&[1, 1]));
+}
