@@ -9,6 +9,8 @@ struct Finish {
     blends_light: u32,
     view: u32,
     alpha: u32,
+    // The depth of the noise that hides bands in faint gradients.
+    dither: f32,
 }
 
 @group(0) @binding(0) var<uniform> finish: Finish;
@@ -50,13 +52,13 @@ fn spread_glow(in: Screen) -> @location(0) vec4f {
     return vec4f(blur(in.uv, 0.6) * 0.8, 0.0);
 }
 
-// Leaves everything under the knee alone, keeps the hue above it, and whitens what is far over.
+// Leaves what is under the knee alone. Above it each channel rolls off on its own, as film does, so
+// orange burns through yellow; a little of the excess spills into the others, so all ends in white.
 fn tone_map(light: vec3f) -> vec3f {
-    let top = max(peak(light), 1e-5);
-    let over = max(top - finish.knee, 0.0);
+    let spilt = light + 0.035 * max(peak(light) - 1.0, 0.0);
+    let over = max(spilt - finish.knee, vec3f(0.0));
     let room = 1.0 - finish.knee;
-    let level = min(top, finish.knee) + room * over / (over + room + 1e-5);
-    return mix(light / top, vec3f(1.0), over * over / (over * over + 3.0 * over + 14.0)) * level;
+    return spilt - over + room * over / (over + room + 1e-5);
 }
 
 // Black for none, then blue, green, yellow, red and white at 1, 4, 16, 64 and 256 layers.
@@ -86,7 +88,7 @@ fn compose(in: Screen) -> @location(0) vec4f {
         light = vec3f(dot(light, vec3f(0.2126, 0.7152, 0.0722)));
     }
 
-    let color = to_display(light);
+    let color = to_display(light) + (fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403))) - 0.5) * finish.dither;
     if finish.alpha == ALPHA_STRAIGHT {
         // Added light has no alpha of its own. This much is exact over black.
         let alpha = max(scene.a, peak(color));

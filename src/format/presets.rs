@@ -15,7 +15,20 @@ macro_rules! presets {
 }
 
 /// In the order of the window's strip.
-pub(crate) const ALL: &[Preset] = presets!["classic"];
+pub(crate) const ALL: &[Preset] = presets![
+    "classic",
+    "firework",
+    "fire",
+    "explosion",
+    "sparks",
+    "fountain",
+    "snow",
+    "rain",
+    "confetti",
+    "magic",
+    "portal",
+    "galaxy"
+];
 
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))

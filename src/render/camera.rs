@@ -33,21 +33,23 @@ pub(crate) struct Camera {
     pub zoom: f32,
     pub yaw: f32,
     pub pitch: f32,
-    /// From the eye to the target, in world units at zoom 1.
-    pub distance: f32,
+    /// From the eye to the target, in logical pixels.
+    distance: f32,
+    /// Slides the frame across the focal plane without moving the eye.
+    shift: Vec2,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::ZERO, zoom: 1.0, yaw: 0.0, pitch: 0.0, distance: FOCAL_LENGTH }
+        Self { target: Vec3::ZERO, zoom: 1.0, yaw: 0.0, pitch: 0.0, distance: FOCAL_LENGTH, shift: Vec2::ZERO }
     }
 }
 
 impl Camera {
-    /// Looks straight at a rectangle of the xy plane, with the perspective that it has at zoom 1.
+    /// A crop of the default view, around a rectangle of the xy plane.
     pub fn framing(centre: Vec2, extent: Vec2, viewport: Viewport) -> Self {
         let zoom = (viewport.logical_size() / extent).min_element();
-        Self { target: centre.extend(0.0), zoom, distance: FOCAL_LENGTH * zoom, ..Self::default() }
+        Self { shift: centre, zoom, distance: FOCAL_LENGTH * zoom, ..Self::default() }
     }
 
     /// Right, up and towards the eye.
@@ -58,14 +60,14 @@ impl Camera {
     /// World to clip space. `w` is 1 in the focal plane, so sizes are simply divided by it.
     pub fn projection(&self, viewport: Viewport) -> Mat4 {
         let stretch = 2.0 * self.zoom / viewport.logical_size();
-        let lens =
-            Mat4::from_cols(Vec4::X * stretch.x, Vec4::Y * stretch.y, Vec4::W * -self.zoom / self.distance, Vec4::W);
+        let depth = Vec4::W - (self.shift * stretch).extend(0.0).extend(0.0);
+        let lens = Mat4::from_cols(Vec4::X * stretch.x, Vec4::Y * stretch.y, depth * -self.zoom / self.distance, depth);
         lens * Mat4::from_mat3(self.axes().transpose()) * Mat4::from_translation(-self.target)
     }
 
     /// The point of the focal plane under a pixel.
     pub fn to_world(self, pixel: Vec2, viewport: Viewport) -> Vec3 {
-        self.target + self.axes() * (viewport.offset_to(pixel) / self.zoom).extend(0.0)
+        self.target + self.axes() * (viewport.offset_to(pixel) / self.zoom + self.shift).extend(0.0)
     }
 
     /// The pixel over a point, unless the point is behind the eye.

@@ -26,3 +26,5 @@ mod upload;
 pub(crate) use picture::{Alpha, Drawing, Picture, Quality, View};
 pub(crate) use pipeline::begin_pass;
 pub(crate) use renderer::Renderer;
+#[cfg(test)]
+pub(crate) use upload::Contents;

@@ -57,12 +57,23 @@ pub(crate) struct Picture {
     pub drawing: Drawing,
     pub view: View,
     pub alpha: Alpha,
+    /// Good on a screen, and bad for the size of a file.
+    pub dither: bool,
 }
 
 impl Picture {
     pub fn new(viewport: Viewport, look: Look) -> Self {
         let camera = Camera::default();
-        Self { viewport, camera, look, lead: 0.0, drawing: Drawing::Sprites, view: View::Color, alpha: Alpha::Opaque }
+        Self {
+            viewport,
+            camera,
+            look,
+            lead: 0.0,
+            drawing: Drawing::Sprites,
+            view: View::Color,
+            alpha: Alpha::Opaque,
+            dither: false,
+        }
     }
 
     /// A transparent picture will be laid over others as display values, so it is blended as those.

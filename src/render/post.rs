@@ -26,7 +26,8 @@ struct Finish {
     blends_light: u32,
     view: u32,
     alpha: u32,
-    padding: [u32; 3],
+    dither: f32,
+    padding: [u32; 2],
 }
 
 struct Level {
@@ -132,7 +133,8 @@ impl Post {
             blends_light: picture.blends_light().into(),
             view: picture.view as u32,
             alpha: picture.alpha as u32,
-            padding: [0; 3],
+            dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
+            padding: [0; 2],
         };
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
 

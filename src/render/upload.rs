@@ -43,7 +43,7 @@ pub(super) struct Batch {
 }
 
 /// All of a frame that is not the particles themselves, kept after the frame has ended.
-pub(super) struct Contents {
+pub(crate) struct Contents {
     /// One for each worker that has particles.
     batches: Vec<Batch>,
     /// `Run` in `shaders/particles.wgsl`.
