@@ -44,3 +44,6 @@ need_cargo() {
         exit 1
     fi
 }
+
+# Without this, as in a container, Mesa prints an error about Wayland at every start.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}

@@ -3,15 +3,27 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::effect::Effect;
 use crate::effect::program::Program;
+use crate::effect::{Effect, Origin};
 use crate::error::Error;
-use crate::format::{Source, presets};
+use crate::format::{Source, YAxis, presets};
+use crate::hud::notice::Notice;
 use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
 
 pub(super) struct Entry {
     pub source: Source,
     pub effect: Arc<Effect>,
+}
+
+impl Entry {
+    /// Says that the effect has been loaded and, of an import, how it was read.
+    pub fn introduce(&self, notice: &mut Notice) {
+        let Self { source, effect } = self;
+        log::info!("loaded {source}");
+        effect.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
+        let how = if effect.origin == Origin::Import { &effect.about.description[..] } else { "" };
+        notice.tell(format_args!("Loaded {source}\n{how}\n{}", effect.warnings.join("\n")));
+    }
 }
 
 pub(super) struct Library {
@@ -21,12 +33,12 @@ pub(super) struct Library {
 
 impl Library {
     /// The files among `named`, then the presets. The first named effect is selected.
-    pub fn load(named: &[Source]) -> Result<Self, Error> {
+    pub fn load(named: &[Source], y_axis: Option<YAxis>) -> Result<Self, Error> {
         let files = named.iter().filter(|source| matches!(source, Source::File(_))).cloned();
         let mut library = Self { entries: Vec::new(), selected: 0 };
         for source in files.chain(presets::ALL.iter().map(Source::Preset)) {
             if library.find(&source).is_none() {
-                library.entries.push(Entry { effect: Arc::new(source.load()?), source });
+                library.entries.push(Entry { effect: Arc::new(source.load(y_axis)?), source });
             }
         }
         library.selected = named.first().and_then(|first| library.find(first)).unwrap_or(0);

@@ -19,13 +19,14 @@ use glam::UVec2;
 
 pub(crate) use self::bench_window::BenchWindow;
 pub(crate) use self::window::run;
-use crate::format::Source;
+use crate::format::{Source, YAxis};
 use crate::render::{Drawing, Quality};
 use crate::scene::Workload;
 use crate::sim::Config;
 
 pub(crate) struct Options {
     pub effects: Vec<Source>,
+    pub y_axis: Option<YAxis>,
     pub config: Config,
     pub show: Show,
     /// In logical pixels.

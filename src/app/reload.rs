@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use notify::{RecursiveMode, Watcher};
 
 use crate::effect::Effect;
-use crate::format::{LoadError, files};
+use crate::format::{self, LoadError, YAxis, files};
 
 /// A save is several events. It is read once they have stopped for this long, or gone on for that.
 const QUIET: Duration = Duration::from_millis(40);
@@ -37,11 +37,11 @@ pub(super) struct Reloader {
 }
 
 impl Reloader {
-    pub fn start() -> std::io::Result<Self> {
+    pub fn start(y_axis: Option<YAxis>) -> std::io::Result<Self> {
         let ((messages, inbox), (outbox, loaded)) = (channel(), channel());
         let events = messages.clone();
         std::thread::Builder::new().name("reload".into()).spawn(move || {
-            Files { events, watcher: None, uses: BTreeMap::new(), outbox }.serve(&inbox);
+            Files { y_axis, events, watcher: None, uses: BTreeMap::new(), outbox }.serve(&inbox);
         })?;
         Ok(Self { messages, loaded })
     }
@@ -68,6 +68,7 @@ impl Drop for Reloader {
 }
 
 struct Files {
+    y_axis: Option<YAxis>,
     events: Sender<Message>,
     watcher: Option<notify::RecommendedWatcher>,
     /// For each effect file, the names of the files that it is made from.
@@ -105,7 +106,7 @@ impl Files {
     fn load(&mut self, path: PathBuf, opened: bool) {
         // Watching comes first, so that a save during the reading is not missed.
         self.follow(&path, &path);
-        let effect = Effect::load(&path);
+        let effect = format::load(&path, self.y_axis);
         match &effect {
             Ok(effect) => effect.images.keys().for_each(|name| self.follow(&path, &files::beside(&path, name))),
             Err(error) => error.problem.cause.iter().for_each(|image| self.follow(&path, image)),

@@ -56,21 +56,17 @@ pub(super) struct Sandbox {
 
 impl Sandbox {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let library = Library::load(&options.effects)?;
+        let library = Library::load(&options.effects, options.y_axis)?;
         let scene = match &options.show {
             Show::Scene(workload) => Some(workload),
             Show::Nothing => None,
         };
         let mut simulation = Simulation::new(options.config.clone())?;
         library.install(&mut simulation)?;
-        let (reloader, mut notice) = (Reloader::start().map_err(SimError::Spawn)?, Notice::new());
+        let (reloader, mut notice) = (Reloader::start(options.y_axis).map_err(SimError::Spawn)?, Notice::new());
         for entry in library.entries() {
             if let Source::File(path) = &entry.source {
-                entry
-                    .effect
-                    .warnings
-                    .iter()
-                    .for_each(|warning| notice.warn(format_args!("{}: {warning}", entry.source)));
+                entry.introduce(&mut notice);
                 reloader.watch(path.clone());
             }
         }
@@ -225,11 +221,9 @@ impl Sandbox {
         if known.is_some_and(|index| self.library.entries()[index].effect == effect) && !opened {
             return;
         }
-        match self.library.put(source.clone(), effect.clone(), &mut self.simulation) {
+        match self.library.put(source.clone(), effect, &mut self.simulation) {
             Ok(index) => {
-                log::info!("loaded {source}");
-                self.notice.tell(format_args!("Loaded {source}"));
-                effect.warnings.iter().for_each(|warning| self.notice.warn(format_args!("{source}: {warning}")));
+                self.library.entries()[index].introduce(&mut self.notice);
                 if opened || known.is_none() {
                     self.library.select(index);
                 }

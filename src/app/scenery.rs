@@ -52,15 +52,13 @@ impl Scenery {
     }
 
     pub fn picture(&self, selected: Look, lead: f32) -> Picture {
-        let mut look = self.scene.unwrap_or(selected);
-        if !self.glow {
-            (look.bloom, look.tone_map) = (0.0, false);
-        }
+        let look = self.scene.unwrap_or(selected).with_glow(self.glow);
         Picture {
             camera: self.camera,
             lead,
             drawing: self.drawing,
             view: self.view,
+            dither: true,
             ..Picture::new(self.viewport, look)
         }
     }

@@ -43,7 +43,7 @@ pub(super) struct Stage {
 
 pub(super) struct App {
     options: Options,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
     pub stage: Option<Stage>,
     interrupt: Interrupt,
     modifiers: ModifiersState,

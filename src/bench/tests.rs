@@ -1,1 +1,99 @@
+use std::time::Duration;
 
+use super::machine::Machine;
+use super::measure::{Run, Sample};
+use super::summary::Row;
+use super::verdict::{Limit, Verdict, warnings};
+use super::{Mode, Report, Sweep};
+use crate::render::Drawing;
+use crate::sim::Config;
+use crate::sim::frame::{self, StateHash};
+
+fn run(millis: impl IntoIterator<Item = f64>) -> Run {
+    let sample = |millis: f64| {
+        let time = Duration::from_secs_f64(millis / 1e3);
+        Sample::undrawn(frame::Report { step_time: time, ..frame::Report::new() }, time)
+    };
+    let samples = millis.into_iter().map(sample).collect();
+    Run { samples, hash: StateHash(1), bytes_per_particle: 32.0, copy_ns_per_particle: 1.0, setup: Duration::ZERO }
+}
+
+/// A row for each thread count, from each of its runs' frame time.
+fn rows(times: &[(usize, &[f64])]) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (threads, times) in times {
+        rows.push(Row::new(*threads, &times.iter().map(|&time| run([time])).collect::<Vec<_>>(), rows.first()));
+    }
+    rows
+}
+
+fn machine() -> Machine {
+    Machine { cores: 8, ..Machine::default() }
+}
+
+#[test]
+fn fps_is_frames_over_time_and_the_low_is_the_slowest_hundredth() {
+    assert!((Row::new(1, &[run([1.0, 4.0])], None).fps - 400.0).abs() < 1e-9);
+    let row = Row::new(1, &[run([10.0; 99].into_iter().chain([100.0]))], None);
+    assert!((row.fps - 91.74).abs() < 0.005 && (row.low_fps - 10.0).abs() < 1e-9);
+    assert_eq!((row.p50_ms, row.p99_ms, row.fps_spread), (10.0, 10.0, None));
+}
+
+#[test]
+fn speed_up_carries_its_error() {
+    let rows = rows(&[(2, &[10.0, 10.0]), (8, &[4.0, 6.0])]);
+    assert!((rows[1].speedup - 2.0).abs() < 1e-9 && (rows[1].efficiency - 0.5).abs() < 1e-9);
+    // 250 and 166.7 FPS: a standard error of 41.7, on a mean of 200.
+    assert!((rows[1].speedup_error.unwrap() - 2.0 * 41.667 / 200.0).abs() < 1e-3);
+}
+
+#[test]
+fn the_verdict_names_the_fewest_threads_or_no_difference() {
+    let threads = |times| Verdict::new(&rows(times), Mode::Sim, &machine()).threads;
+    assert_eq!(threads(&[(1, &[10.0, 10.1]), (2, &[5.2, 5.2]), (4, &[5.0, 5.0])]), Some(2));
+    assert_eq!(threads(&[(1, &[10.0, 10.0]), (2, &[9.8, 9.8])]), None);
+    assert_eq!(threads(&[(1, &[6.0, 14.0]), (2, &[5.0, 11.0])]), None, "the difference is within the noise");
+}
+
+#[test]
+fn the_verdict_names_what_the_main_thread_waits_for() {
+    let limit = |[wait, upload, gpu, present]: [f64; 4], vsync| {
+        let mut rows = rows(&[(1, &[10.0])]);
+        rows[0].split_ms = super::summary::Split { simulate: 1.0, wait, upload, gpu, present };
+        Verdict::new(&rows, Mode::Window, &Machine { vsync, ..machine() }).limit
+    };
+    assert_eq!(limit([5.0, 1.0, 3.0, 1.0], false), Limit::Simulation);
+    assert_eq!(limit([0.1, 6.0, 3.0, 1.0], false), Limit::Upload);
+    assert_eq!(limit([0.1, 1.0, 8.0, 1.0], false), Limit::Drawing);
+    assert_eq!(limit([0.1, 1.0, 1.0, 8.0], true), Limit::Vsync);
+}
+
+#[test]
+fn whatever_spoils_the_figures_is_warned_of() {
+    assert!(warnings(&rows(&[(8, &[5.0, 5.1])]), &machine()).is_empty());
+    let spoilt = Machine { debug_build: true, vsync: true, software_adapter: true, ..machine() };
+    let warned = warnings(&rows(&[(9, &[5.0, 9.0])]), &spoilt).join("\n");
+    assert!(
+        ["debug", "vsync", "software", "noisy", "more workers"].iter().all(|word| warned.contains(word)),
+        "{warned}"
+    );
+}
+
+#[test]
+fn one_differing_hash_fails_the_sweep() {
+    let sweep = Sweep {
+        workload: crate::scene::DEFAULT.workload(None),
+        threads: vec![1, 2],
+        repeats: 2,
+        steps: Some(1),
+        seconds: 1.0,
+        size: glam::UVec2::ONE,
+        drawing: Drawing::Points,
+        config: Config::default(),
+    };
+    let agree = |last| {
+        let runs = vec![vec![run([1.0]), run([1.0])], vec![run([1.0]), Run { hash: StateHash(last), ..run([1.0]) }]];
+        Report::new(&sweep, Mode::Sim, None, 1, machine(), runs).hashes_agree()
+    };
+    assert!(agree(1) && !agree(2));
+}

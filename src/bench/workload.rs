@@ -31,7 +31,7 @@ pub(crate) fn steady_workload(
     }
     let peak = alive.iter().copied().fold(0.0, f64::max);
     if peak == 0.0 {
-        return Err(Error::Usage(format!(
+        return Err(Error::Impossible(format!(
             "{name} shows no particles in {TRIAL_SECONDS} s, so there is nothing to time"
         )));
     }

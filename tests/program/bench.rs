@@ -1,0 +1,72 @@
+use serde_json::Value;
+
+use crate::{Folder, adapter};
+
+const SMALL: &str = "--particles 5k --steps 6 --repeats 2 --size 160x90";
+
+fn hashes(report: &Value) -> Vec<String> {
+    report["rows"].as_array().unwrap().iter().map(|row| row["state_hash"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn every_mode_and_thread_count_does_the_same_work() {
+    let folder = Folder::new();
+    for scene in ["classic", "million", "storm"] {
+        let run = |flags: &str| hashes(&folder.run(&format!("bench --scene {scene} {SMALL} --json - {flags}")).json());
+        let reference = run("--mode sim --simd scalar -t 1").remove(0);
+        assert_eq!(run("--mode sim -t 1-3,8"), [&reference[..]; 4]);
+        assert_ne!(run("--mode sim -t 1 --seed 1")[0], reference);
+        if adapter().is_some() {
+            assert_eq!(run(if scene == "storm" { "-t 1,3" } else { "-t 1,3 --draw sprites" }), [&reference[..]; 2]);
+        }
+    }
+}
+
+#[test]
+fn the_summary_can_be_recomputed_from_the_csv() {
+    let folder = Folder::new();
+    let ran = folder
+        .run("bench --particles 3k --steps 60 --repeats 2 --size 64x36 -t 2,1 --json a.json --csv - --plot a.svg");
+    let csv = ran.succeeds().stdout;
+    let report: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
+    let headings: Vec<_> = csv.lines().next().unwrap().split(',').collect();
+    let lines: Vec<Vec<f64>> =
+        csv.lines().skip(1).map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
+    for row in report["rows"].as_array().unwrap() {
+        let column = |name| -> Vec<f64> {
+            let index = headings.iter().position(|heading| *heading == name).unwrap();
+            lines.iter().filter(|line| row["threads"] == line[0] as u64).map(|line| line[index]).collect()
+        };
+        let mean = |name| column(name).iter().sum::<f64>() / 120.0;
+        let mut frames = column("frame_ms");
+        frames.sort_by(f64::total_cmp);
+        assert_eq!(frames.len(), 120);
+        for (key, value) in [
+            ("fps", 1e3 / mean("frame_ms")),
+            ("fps", 1e3 / (mean("wait_ms") + mean("upload_ms") + mean("gpu_ms") + mean("present_ms"))),
+            ("speedup", 1e3 / mean("frame_ms") / report["rows"][0]["fps"].as_f64().unwrap()),
+            ("p50_ms", frames[59]),
+            ("p99_ms", frames[118]),
+            ("low_fps", 2e3 / (frames[118] + frames[119])),
+            ("particles", mean("alive")),
+            ("visited", mean("visited")),
+            ("ns_per_particle", 1e6 * mean("simulate_ms") / mean("alive")),
+            ("balance", mean("mean_worker_ms") / mean("slowest_worker_ms")),
+        ] {
+            assert!((row[key].as_f64().unwrap() / value - 1.0).abs() < 1e-6, "{key}: {} is not {value}", row[key]);
+        }
+        assert!(row["bytes_per_particle"] == 44.0 && row["copy_ns_per_particle"].as_f64().unwrap() > 0.0);
+    }
+    assert_eq!(String::from_utf8(folder.read("a.svg")).unwrap().matches("<circle").count(), 6);
+}
+
+#[test]
+fn any_effect_can_be_timed_at_a_population() {
+    let folder = Folder::new();
+    folder.write("once.toml", "[[emitter]]\nburst = 10").write("ever.toml", "[[emitter]]\nrate = 100");
+    for effect in ["once.toml", "ever.toml"] {
+        let report = folder.run(&format!("bench --mode sim --effect {effect} {SMALL} -t 1 --json -")).json();
+        assert!((4800.0..5200.0).contains(&report["rows"][0]["particles"].as_f64().unwrap()), "{report}");
+    }
+    folder.run("bench --json missing/a.json").fails(1, "cannot write missing/a.json");
+}

@@ -1,0 +1,149 @@
+//! The real window, under Xvfb.
+
+use std::fs;
+
+use crate::Ran;
+use crate::window::{Window, desktop, eventually};
+
+/// One still green dot that nothing else on the screen resembles.
+pub const MARKER: &str = "[look]\nbloom = 0\ntone_map = false\n\n[[emitter]]\nname = 'dot'\nburst = 1\nlife = 999\n\
+                          sprite = 'disc'\nsize = 12\ncolor = '#00ff00'\n";
+
+pub fn is_green([red, green, blue]: [u8; 3]) -> bool {
+    green > 150 && red < 40 && blue < 40
+}
+
+/// Clicks, and checks that the marker's centre comes within a pixel of the cursor.
+pub fn marks_the_cursor(window: &Window<'_>, x: u32, y: u32) {
+    window.click(x, y);
+    eventually("a marker at the cursor", || {
+        let lit = window.screen().find(x + 60, y + 60, is_green);
+        let near: Vec<_> = lit.iter().filter(|at| at.0 + 60 > x && at.1 + 60 > y).collect();
+        let mean =
+            |part: fn(&(u32, u32)) -> u32| near.iter().map(|at| part(at) as f32 + 0.5).sum::<f32>() / near.len() as f32;
+        ((mean(|at| at.0) - x as f32).hypot(mean(|at| at.1) - y as f32) <= 1.0).then_some(())
+    });
+}
+
+#[test]
+fn a_click_lights_the_cursor_and_escape_prints_one_line() {
+    let Some(desktop) = desktop() else { return };
+    let window = Window::open(&desktop, "-t 3 --size 640x480 --max-particles 50k", 1.0);
+    // Paused and stepped, so that a slow machine cannot miss the burst.
+    window.xdotool("key space");
+    window.click(450, 150);
+    window.xdotool("key period key plus key plus key minus");
+    eventually("light at the cursor", || (window.screen().pixel(450, 150)[0] > 200).then_some(()));
+    let log = window.quit();
+    let line = log.lines().last().unwrap();
+    assert!(line.starts_with("threads 4, mean FPS ") && line.ends_with("steps/s), peak particles 64"), "{line}");
+    assert!(line.contains(", 1% low ") && line.contains(", mean step "), "{line}");
+}
+
+#[test]
+fn effects_start_at_the_cursor_at_any_scale_size_and_zoom() {
+    let Some(desktop) = desktop() else { return };
+    fs::write(desktop.folder().join("marker.toml"), MARKER).unwrap();
+    for scale in [1.0, 1.5, 2.0] {
+        let window = Window::open(&desktop, "marker.toml --size 500x400 --max-particles 1k", scale);
+        let at = |logical: f32| (logical * scale) as u32;
+        marks_the_cursor(&window, at(401.0), at(133.0));
+        window.xdotool(&format!("key c windowsize --sync ID {} {}", at(701.0), at(455.0)));
+        eventually("the new size", || (window.screen().pixel(at(695.0), at(300.0)) != [0; 3]).then_some(()));
+        window.xdotool("mousemove 300 200 click --repeat 3 --delay 1 4");
+        marks_the_cursor(&window, at(610.0), at(211.0));
+        window.xdotool("key c key Left key Up key Up");
+        marks_the_cursor(&window, at(333.0), at(90.0));
+        window.quit();
+    }
+}
+
+#[test]
+fn it_survives_any_size_a_storm_of_resizes_and_being_hidden() {
+    let Some(desktop) = desktop() else { return };
+    fs::write(desktop.folder().join("marker.toml"), MARKER).unwrap();
+    let window = Window::open(&desktop, "marker.toml --size 1x1 --max-particles 1k", 1.0);
+    window.xdotool("key h");
+    let storm: String =
+        (0..150).map(|n| format!("windowsize ID {} {} sleep 0.003 ", 1 + n * 37 % 700, 1 + n * 91 % 500)).collect();
+    window.xdotool(&storm);
+    window.xdotool(
+        "windowsize ID 17000 40 sleep 0.4 windowsize ID 1 1 sleep 0.2 windowunmap ID sleep 0.3 windowmap --sync ID",
+    );
+    window.xdotool("windowsize --sync ID 600 400 windowfocus --sync ID key h");
+    eventually("the last size", || (window.screen().pixel(595, 200) != [0; 3]).then_some(()));
+    marks_the_cursor(&window, 450, 120);
+    window.quit();
+}
+
+#[test]
+fn thousands_of_clicks_all_count() {
+    let Some(desktop) = desktop() else { return };
+    fs::write(desktop.folder().join("marker.toml"), MARKER).unwrap();
+    let window = Window::open(&desktop, "marker.toml --size 600x400 --max-particles 9k", 1.0);
+    window.xdotool("mousemove 300 100 click --repeat 3000 --delay 0 1");
+    marks_the_cursor(&window, 500, 200);
+    assert!(window.quit().contains("peak particles 3001"));
+}
+
+#[test]
+fn a_scene_counts_new_steps_and_names_the_limit() {
+    let Some(desktop) = desktop() else { return };
+    for drawing in ["sprites", "points"] {
+        let arguments = format!("--scene million --particles 4k -t 2 --size 320x200 --frames 12 --draw {drawing}");
+        let line = Ran::of(desktop.command(crate::PROGRAM).args(arguments.split(' '))).succeeds().stdout;
+        assert!(line.lines().count() == 1 && line.contains("steps/s") && line.contains(", limited by "), "{line}");
+    }
+    let bench = "bench --mode window --particles 2k --steps 3 --repeats 1 -t 1,2 --size 200x100 --json -";
+    let report = Ran::of(desktop.command(crate::PROGRAM).args(bench.split(' '))).json();
+    assert!(report["mode"] == "window" && report["rows"][0]["split_ms"]["present"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn with_only_vsync_on_offer_the_report_says_so() {
+    let Some(desktop) = desktop() else { return };
+    let bench = "bench --mode window --particles 2k --steps 3 --repeats 1 -t 1 --size 200x100 --json -";
+    let ran = Ran::of(desktop.command(crate::PROGRAM).args(bench.split(' ')).env("WGPU_BACKEND", "gl"));
+    if crate::skip::or_skip((!ran.stderr.contains("no graphics adapter")).then_some(()), "a GL driver").is_some() {
+        assert!(ran.stderr.contains("only vsync, which limited"), "{}", ran.stderr);
+        assert_eq!(ran.json()["machine"]["vsync"], true);
+    }
+}
+
+#[test]
+fn a_window_without_an_adapter_or_a_library_says_what_to_install() {
+    let Some(desktop) = desktop() else { return };
+    Ran::of(desktop.command(crate::PROGRAM).env("WGPU_BACKEND", "noop")).fails(1, "mesa-vulkan-drivers");
+    // The loader gives up at a library that it finds first and cannot read.
+    for library in ["libxkbcommon-x11.so", "libXcursor.so"] {
+        let folder = tempfile::TempDir::new().unwrap();
+        ["", ".0", ".1"]
+            .iter()
+            .for_each(|version| fs::write(folder.path().join(format!("{library}{version}")), "").unwrap());
+        Ran::of(desktop.command(crate::PROGRAM).args(["--frames", "1"]).env("LD_LIBRARY_PATH", folder.path()))
+            .fails(1, "apt-get install libxkbcommon");
+    }
+}
+
+#[test]
+fn ctrl_c_ends_the_window_as_escape_does() {
+    let Some(desktop) = desktop() else { return };
+    let window = Window::open(&desktop, "--size 200x200 --max-particles 1k", 1.0);
+    crate::interrupt(&window.program);
+    assert!(window.ended().contains("mean FPS"));
+}
+
+#[test]
+fn a_saved_file_changes_the_particles_that_are_alive() {
+    let Some(desktop) = desktop() else { return };
+    let path = desktop.folder().join("marker.toml");
+    fs::write(&path, MARKER).unwrap();
+    let window = Window::open(&desktop, "marker.toml --size 600x400 --max-particles 1k", 1.0);
+    marks_the_cursor(&window, 400, 100);
+    fs::write(&path, MARKER.replace("size = 12", "size = big")).unwrap();
+    window.wait_for_log("marker.toml, line 10", 1);
+    assert!(is_green(window.screen().pixel(400, 100)));
+    fs::write(&path, MARKER.replace("#00ff00", "#ff0000")).unwrap();
+    eventually("the new colour", || (window.screen().pixel(400, 100)[0] > 200).then_some(()));
+    window.quit();
+}
