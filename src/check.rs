@@ -20,6 +20,8 @@ const DEFAULT_SECONDS: f64 = 10.0;
 #[derive(Debug, Serialize)]
 pub(crate) struct Outcome {
     pub source: String,
+    /// The effect's own, or how an import was read.
+    pub description: String,
     /// How long it played before it ended or the time ran out.
     pub seconds: f32,
     pub ended: bool,
@@ -42,7 +44,7 @@ pub(crate) fn run(
     config: Config,
     interrupt: &Interrupt,
 ) -> Result<Outcome, Error> {
-    let mut warnings = effect.warnings.clone();
+    let (mut warnings, description) = (effect.warnings.clone(), effect.about.description.clone());
     let capacity = config.capacity;
     let mut simulation = Simulation::new(Workload::of_effect(&source, effect, capacity, [0]).config(config))?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
@@ -65,6 +67,7 @@ pub(crate) fn run(
     let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
     Ok(Outcome {
         source,
+        description,
         seconds: (report.busy_steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0,
         ended: report.idle,
         born: counts.born,
@@ -84,6 +87,9 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { source, seconds, born, died, refused, live, peak, state_hash, .. } = self;
         writeln!(f, "{source}: {} after {seconds:.2} s", if self.ended { "ended" } else { "still going" })?;
+        if !self.description.is_empty() {
+            writeln!(f, "  {}", self.description)?;
+        }
         write!(f, "  born {born}, died {died}, refused {refused}, live {live}, peak {peak}, state hash {state_hash}")?;
         if let (Some(mean), Some(min), Some(max)) = (self.mean_position, self.min, self.max) {
             write!(f, "\n  alive around {mean:.1?}, from {min:.1?} to {max:.1?}")?;

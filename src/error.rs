@@ -18,7 +18,10 @@ pub(crate) enum Error {
     Gpu(#[from] GpuError),
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
-    /// The arguments ask for something that cannot be done.
+    /// The arguments make sense, but what they ask for cannot be made.
+    #[error("{0}")]
+    Impossible(String),
+    /// The arguments do not go together.
     #[error("{0}")]
     Usage(String),
     #[error("cannot open a window: {0}")]

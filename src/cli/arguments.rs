@@ -7,7 +7,10 @@ use glam::UVec2;
 
 use super::parse::{self, ThreadList};
 use crate::bench::Mode;
-use crate::render::{Drawing, Quality};
+use crate::export::{Background, Form, Region};
+use crate::format::YAxis;
+use crate::format::files::Existing;
+use crate::render::{Alpha, Drawing, Quality};
 use crate::scene::Scene;
 use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
 
@@ -17,13 +20,21 @@ Examples:
   sparkbox my.toml                    try your own effect; it reloads when you save
   sparkbox --scene million -t 2       watch a million particles, unpaced
   sparkbox bench -t 1-8               compare thread counts
-  sparkbox check my.toml              validate an effect and see what it does";
+  sparkbox check my.toml              validate an effect and see what it does
+  sparkbox convert fire -o my.toml    start an effect from a preset, a .pex or a .plist
+  sparkbox export my.toml -o my.png --as sheet";
 
 const BENCH_EXAMPLES: &str = "\
 Examples:
   sparkbox bench
   sparkbox bench --mode sim --scene million -t 1,2,4 --json run.json --plot run.svg
   sparkbox bench --effect fire --particles 250k --draw sprites";
+
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  sparkbox export explosion -o boom.png --as sheet --size 128x128
+  sparkbox export fire -o fire.gif --as gif --loop --seconds 2
+  sparkbox export my.pex -o frames --as frames --alpha premultiplied";
 
 /// A particle-effects sandbox with a multi-threaded SIMD simulation
 #[derive(Parser)]
@@ -44,6 +55,11 @@ pub(super) enum Command {
     List,
     /// Validate effects, play each once without a GPU, and report what happens
     Check(Check),
+    /// Write an import or a preset as an editable native file, with its textures
+    Convert(Convert),
+    /// Render an effect to PNG frames, a sprite sheet or a GIF, with no display
+    #[command(after_help = EXPORT_EXAMPLES)]
+    Export(Export),
 }
 
 #[derive(Args)]
@@ -66,6 +82,13 @@ impl Pool {
             .capacity(self.max_particles.unwrap_or(DEFAULT_CAPACITY))
             .seed(self.seed.unwrap_or(0))
     }
+}
+
+#[derive(Args)]
+pub(super) struct Import {
+    /// Which way y points in a .pex or .plist file [default: guessed]
+    #[arg(long, value_name = "WAY")]
+    pub y_axis: Option<YAxis>,
 }
 
 #[derive(Args)]
@@ -99,6 +122,8 @@ pub(super) struct Sandbox {
     /// Quit after this many frames
     #[arg(long, value_name = "N", value_parser = parse::frames)]
     pub frames: Option<u64>,
+    #[command(flatten)]
+    pub import: Import,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -151,6 +176,8 @@ pub(super) struct Bench {
     /// Write a chart of FPS and speed-up against threads
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub import: Import,
 }
 
 #[derive(Args)]
@@ -166,4 +193,77 @@ pub(super) struct Check {
     /// Write the report as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub import: Import,
+}
+
+#[derive(Args)]
+pub(super) struct Force {
+    /// Replace files that are already there
+    #[arg(long)]
+    force: bool,
+}
+
+impl Force {
+    pub fn existing(&self) -> Existing {
+        if self.force { Existing::Replace } else { Existing::Keep }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Convert {
+    /// A preset's name or an effect file
+    pub effect: PathBuf,
+    /// The file to write; textures go beside it
+    #[arg(short, long, value_name = "FILE.toml")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub force: Force,
+    #[command(flatten)]
+    pub import: Import,
+}
+
+#[derive(Args)]
+pub(super) struct Export {
+    /// A preset's name or an effect file
+    pub effect: PathBuf,
+    /// The file to write or, for frames, a folder
+    #[arg(short, long, value_name = "PATH")]
+    pub output: PathBuf,
+    /// What to write
+    #[arg(long = "as", value_name = "FORM")]
+    pub form: Form,
+    /// A frame's size in pixels [default: the effect's own, within a limit]
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
+    pub size: Option<UVec2>,
+    /// The part of the world to show: its centre and its size [default: the effect's bounds]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = parse::region, allow_hyphen_values = true)]
+    pub view: Option<Region>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value = "30", value_parser = parse::fps, allow_negative_numbers = true)]
+    pub fps: f64,
+    /// The length [default: until the effect ends, at most 10; 3 if it is endless]
+    #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// The moment of a still, or of the first frame [default: the fullest, or the start]
+    #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
+    pub at: Option<f64>,
+    /// Make an endless effect repeat seamlessly
+    #[arg(long = "loop")]
+    pub looped: bool,
+    /// A hex colour, black, white or transparent [default: transparent; for a GIF, the effect's own]
+    #[arg(long, value_name = "COLOR", value_parser = parse::background)]
+    pub background: Option<Background>,
+    /// How transparent pixels hold their colour
+    #[arg(long, value_name = "HOW", default_value = "straight")]
+    pub alpha: Alpha,
+    /// Leave out bloom and tone mapping
+    #[arg(long)]
+    pub no_glow: bool,
+    #[command(flatten)]
+    pub pool: Pool,
+    #[command(flatten)]
+    pub force: Force,
+    #[command(flatten)]
+    pub import: Import,
 }

@@ -47,7 +47,7 @@ fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, E
             let source = Source::named(argument);
             bench::steady_workload(
                 &source.to_string(),
-                source.load()?,
+                output::load(&source, &arguments.import)?,
                 arguments.particles,
                 arguments.steps,
                 interrupt,

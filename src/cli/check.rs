@@ -29,7 +29,7 @@ pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<
     let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
     for argument in &arguments.effects {
         let source = Source::named(argument);
-        match source.load() {
+        match source.load(arguments.import.y_axis) {
             Ok(effect) => {
                 let outcome =
                     check::run(source.to_string(), effect, arguments.seconds, arguments.pool.config(), interrupt)?;

@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod check;
+mod export;
 mod output;
 mod parse;
 mod sandbox;
@@ -34,6 +35,8 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(arguments)) => bench::run(arguments, &interrupt),
         Some(Command::List) => list(),
         Some(Command::Check(arguments)) => check::run(arguments, &interrupt),
+        Some(Command::Convert(arguments)) => export::convert(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments, &interrupt),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -6,7 +6,10 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::arguments::Import;
+use crate::effect::{Effect, Origin};
 use crate::error::Error;
+use crate::format::Source;
 use crate::format::files::{Draft, Existing};
 
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
@@ -62,4 +65,14 @@ impl Sink {
             Self::File(draft) => Ok(draft.holding(text().as_bytes())?.publish()?),
         }
     }
+}
+
+/// Reads an effect, and says on standard error how an import was read.
+pub(super) fn load(source: &Source, import: &Import) -> Result<Effect, Error> {
+    let effect = source.load(import.y_axis)?;
+    if effect.origin == Origin::Import {
+        let _ = writeln!(io::stderr(), "{source}: {}", effect.about.description);
+    }
+    effect.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
+    Ok(effect)
 }

@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
+use crate::effect::color::Rgba;
 use crate::effect::rules::suggest;
+use crate::export::{Background, Region};
 use crate::scene::{SCENES, Scene};
 use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
 
@@ -76,6 +78,34 @@ pub(super) fn size(text: &str) -> Result<UVec2, String> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or_else(|| format!("give WIDTHxHEIGHT, as in 1280x720, each from 1 to {LARGEST_SIDE}"))
+}
+
+pub(super) fn fps(text: &str) -> Result<f64, String> {
+    let fps = text.trim().parse().ok().filter(|fps| (0.01..=1000.0).contains(fps));
+    fps.ok_or_else(|| "give a number of frames a second from 0.01 to 1000".into())
+}
+
+pub(super) fn region(text: &str) -> Result<Region, String> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e7);
+    match text.split(',').map(number).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[x, y, width, height]) if width.min(height) >= 0.01 => {
+            Ok(Region { centre: Vec2::new(x, y), extent: Vec2::new(width, height) })
+        }
+        _ => Err("give the centre and then the size, as in 0,100,400,300".into()),
+    }
+}
+
+pub(super) fn background(text: &str) -> Result<Background, String> {
+    let color = match &text.trim().to_lowercase()[..] {
+        "transparent" => return Ok(Background::Transparent),
+        "black" => Some(Rgba::BLACK),
+        "white" => Some(Rgba::WHITE),
+        "gray" | "grey" => Rgba::parse("808080"),
+        hex => Rgba::parse(hex).filter(|color| color.0[3] == u8::MAX),
+    };
+    color
+        .map(Background::Color)
+        .ok_or_else(|| "give an opaque colour such as '#102030', black, grey, white or transparent".into())
 }
 
 pub(super) fn scene(text: &str) -> Result<&'static Scene, String> {

@@ -16,6 +16,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
     }
     let options = Options {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
+        y_axis: arguments.import.y_axis,
         config,
         show,
         size: arguments.size,

@@ -11,6 +11,7 @@ use super::schema::choice;
 pub(crate) struct Rgba(pub [u8; 4]);
 
 impl Rgba {
+    pub const BLACK: Self = Self([0, 0, 0, 255]);
     pub const WHITE: Self = Self([255; 4]);
 
     /// Reads `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, in either case; the `#` may be left out.

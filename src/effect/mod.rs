@@ -27,8 +27,19 @@ pub struct Effect {
     pub(crate) emitters: Vec<Emitter>,
     /// Decoded sprite files, under the names that the emitters give them.
     pub(crate) images: BTreeMap<String, Arc<Image>>,
-    /// What reading the effect had to guess or approximate.
     pub(crate) warnings: Vec<String>,
+    pub(crate) origin: Origin,
+}
+
+/// What an effect was read from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Origin {
+    #[default]
+    Nothing,
+    /// The text of a native file, whose comments and order a save keeps.
+    Native(Arc<str>),
+    /// Another program's file. Its description says how it was read.
+    Import,
 }
 
 impl Effect {
@@ -37,7 +48,7 @@ impl Effect {
         &self.about.name
     }
 
-    /// What had to be guessed or approximated to read the effect, a sentence each.
+    /// What an import had to approximate or leave out, a sentence each.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -90,6 +101,13 @@ record! {
         space: BlendSpace = BlendSpace::Linear, Look;
         /// The colour behind the particles in the window.
         background: Rgba = Rgba([5, 6, 12, 255]), Look;
+    }
+}
+
+impl Look {
+    /// This look, or this look without bloom and tone mapping.
+    pub fn with_glow(self, glow: bool) -> Self {
+        if glow { self } else { Self { bloom: 0.0, tone_map: false, ..self } }
     }
 }
 

@@ -78,6 +78,16 @@ pub(crate) enum Field<'a> {
     List(&'a mut dyn List),
 }
 
+impl Field<'_> {
+    /// The value, unless it is optional and left out.
+    pub fn present(self) -> Option<Self> {
+        match self {
+            Self::Optional(optional) => optional.get(),
+            field => Some(field),
+        }
+    }
+}
+
 pub(crate) trait Value {
     fn field(&mut self) -> Field<'_>;
 }

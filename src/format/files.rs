@@ -73,10 +73,6 @@ impl Draft {
         Ok(Self { file: BufWriter::new(file), path: target, existing })
     }
 
-    pub fn with(path: &Path, existing: Existing, bytes: &[u8]) -> Result<Finished, WriteError> {
-        Self::create(path, existing)?.holding(bytes)
-    }
-
     /// Writes `bytes` and finishes.
     pub fn holding(mut self, bytes: &[u8]) -> Result<Finished, WriteError> {
         self.write_all(bytes).map_err(|error| self.error(error))?;

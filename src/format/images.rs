@@ -3,7 +3,8 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use super::{Problem, files};
+use super::Problem;
+use super::files::{self, Draft, Finished, WriteError};
 use crate::effect::sprite::Image;
 
 pub(super) const MAX_BYTES: usize = 96 << 20;
@@ -49,4 +50,9 @@ pub(crate) fn encode_png(image: &Image) -> io::Result<Vec<u8>> {
     writer.write_image_data(image.pixels.as_flattened())?;
     writer.finish()?;
     Ok(bytes)
+}
+
+pub(crate) fn write_png(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
+    let bytes = encode_png(image).map_err(|error| draft.error(error))?;
+    draft.holding(&bytes)
 }

@@ -1,16 +1,19 @@
 //! Bytes to and from effects: a module for each format, and the built-in presets.
 
+mod designer;
 mod error;
 pub(crate) mod files;
 pub(crate) mod images;
 pub(crate) mod native;
 pub(crate) mod presets;
+pub(crate) mod save;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
 
 use std::path::Path;
 
+pub(crate) use designer::YAxis;
 pub use error::LoadError;
 pub(crate) use error::Problem;
 
@@ -18,12 +21,12 @@ use crate::effect::Effect;
 use crate::effect::rules::suggest;
 
 impl Effect {
-    /// Reads an effect file, with the images that it names.
+    /// Reads a native, Particle Designer or Cocos effect file, with the images that it names.
     ///
     /// # Errors
     /// If a file cannot be read or is not valid. The error names the file, the line and the key.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        load(path.as_ref())
+        load(path.as_ref(), None)
     }
 
     /// Reads the text of a native effect file. Images are looked for from the current folder.
@@ -53,14 +56,22 @@ impl Source {
         argument.to_str().and_then(presets::find).map_or_else(|| Self::File(argument.into()), Self::Preset)
     }
 
-    pub fn load(&self) -> Result<Effect, LoadError> {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Preset(_) => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    /// `y_axis` overrides an import's guess.
+    pub fn load(&self, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
         match self {
             Self::Preset(preset) => Ok(preset.effect()),
             Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
                 let hint = suggest(&path.to_string_lossy(), presets::ALL.iter().map(|preset| preset.name));
                 Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
             }
-            Self::File(path) => load(path),
+            Self::File(path) => load(path, y_axis),
         }
     }
 }
@@ -74,10 +85,15 @@ impl std::fmt::Display for Source {
     }
 }
 
-fn load(path: &Path) -> Result<Effect, LoadError> {
+/// Goes by the file's content, not its name.
+pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
     let read = || {
-        let bytes = files::read_at_most(path, native::MAX_BYTES)?;
-        native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)))
+        let bytes = files::read_at_most(path, designer::MAX_BYTES)?;
+        if designer::recognises(&bytes) {
+            designer::read(&bytes, path, y_axis)
+        } else {
+            native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)))
+        }
     };
     let mut effect = read().map_err(|problem: Problem| problem.in_file(path))?;
     if effect.about.name.is_empty() {

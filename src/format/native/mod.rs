@@ -1,5 +1,6 @@
 //! sparkbox's own effect files, which are TOML. `docs/effects.md` is their manual.
 
+pub(super) mod amend;
 mod read;
 mod values;
 pub(crate) mod write;

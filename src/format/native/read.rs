@@ -10,7 +10,7 @@ use crate::effect::emitter::Emitter;
 use crate::effect::rules::{self, MAX_EMITTERS, suggest};
 use crate::effect::schema::{Field, Key, Record};
 use crate::effect::sprite::{Builtin, Image};
-use crate::effect::{About, Effect};
+use crate::effect::{About, Effect, Origin};
 use crate::format::error::excerpt;
 use crate::format::{Problem, files};
 
@@ -29,7 +29,7 @@ pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, P
     let root = document.as_table();
     reader.version(root)?;
 
-    let mut effect = Effect::default();
+    let mut effect = Effect { origin: Origin::Native(text.into()), ..Effect::default() };
     reader.record(root, &mut effect.about, "", &["format", "emitter"])?;
     let tables = reader.emitter_tables(root)?;
     for (table, _) in &tables {

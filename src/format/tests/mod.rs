@@ -1,5 +1,8 @@
+mod designer;
 mod generate;
 mod manual;
 mod native;
+mod saving;
 
+pub(crate) use designer::one_sprite;
 pub(crate) use generate::random_effect;

@@ -15,7 +15,11 @@ fn load(bytes: impl AsRef<[u8]>) -> Result<Effect, String> {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("étincelle 火花.toml");
     fs::write(&path, bytes).unwrap();
-    Effect::load(&path).map_err(|error| error.to_string())
+    Effect::load(&path).map(content).map_err(|error| error.to_string())
+}
+
+fn content(effect: Effect) -> Effect {
+    Effect { origin: Default::default(), ..effect }
 }
 
 #[test]
@@ -66,7 +70,10 @@ fn files_load_however_they_were_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{EVERYTHING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(load(format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n"))).unwrap(), plain);
     assert_eq!(load(utf16).unwrap(), plain);
-    assert_eq!(effect("burst = 2.0\nlife = 1\ncolor = '#F80'"), effect("burst = 2\nlife = 1.0\ncolor = '#ff8800ff'"));
+    assert_eq!(
+        effect("burst = 2.0\nlife = 1\ncolor = '#F80'").emitters,
+        effect("burst = 2\nlife = 1.0\ncolor = '#ff8800ff'").emitters
+    );
     assert_eq!(load("[[emitter]]\nburst = 1").unwrap().name(), "étincelle 火花");
 }
 
@@ -107,9 +114,13 @@ fn a_damaged_or_oversized_image_is_named() {
 
 #[test]
 fn what_is_written_reads_back_the_same() {
-    for effect in (0..300).map(random_effect).chain([Effect::from_toml(EVERYTHING).unwrap()]) {
+    for effect in (0..300).map(random_effect).chain([load(EVERYTHING).unwrap()]) {
         let text = to_text(&effect);
-        assert_eq!(Effect::from_toml(&text).unwrap_or_else(|error| panic!("{error}\n{text}")), effect, "{text}");
+        assert_eq!(
+            Effect::from_toml(&text).map(content).unwrap_or_else(|error| panic!("{error}\n{text}")),
+            effect,
+            "{text}"
+        );
     }
 }
 

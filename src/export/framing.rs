@@ -1,0 +1,88 @@
+//! Which part of the world the frames show.
+
+use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+
+use super::timing::{Player, Timing};
+use super::{Form, Request};
+use crate::effect::emitter::Light;
+use crate::effect::values::Span;
+use crate::error::Error;
+use crate::interrupt::Interrupt;
+use crate::math::STEP_SECONDS;
+use crate::render::camera::{Camera, Viewport};
+use crate::sim::{Batch, Particle};
+
+/// Room around the particles, as a share of their longer side: for edges, and for bloom.
+const MARGIN: f32 = 0.01;
+const BLOOM_MARGIN: f32 = 0.07;
+/// Particles fainter than this, or this much nearer the eye than the effect's plane, may be cut off.
+const FAINTEST: f32 = 0.01;
+const NEAREST: f32 = 0.25;
+
+/// A rectangle of the xy plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Region {
+    pub centre: Vec2,
+    pub extent: Vec2,
+}
+
+impl Region {
+    /// A pixel for each unit, unless that is larger than suits the form.
+    pub(super) fn natural_size(self, form: Form) -> UVec2 {
+        let longest = match form {
+            Form::Still => 1024.0,
+            Form::Frames | Form::Gif => 512.0,
+            Form::Sheet => 256.0,
+        };
+        (self.extent * (longest / self.extent.max_element()).min(1.0)).round().as_uvec2().max(UVec2::ONE)
+    }
+}
+
+/// The view asked for, or else the bounds of all that is visible in any frame.
+pub(super) fn choose(
+    request: &Request,
+    timing: &Timing,
+    interrupt: &Interrupt,
+    warnings: &mut Vec<String>,
+) -> Result<Region, Error> {
+    if let Some(view) = request.view {
+        return Ok(view);
+    }
+    // With this viewport, clip space is the xy plane.
+    let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
+    let mut player = Player::new(request, timing.period, interrupt)?;
+    let (mut least, mut greatest) = (Vec2::MAX, Vec2::MIN);
+    for index in 0..timing.frames {
+        let (frame, lead) = player.at(timing.moment(index))?;
+        for (ends, reach) in
+            frame.batches().flat_map(Batch::particles).filter_map(|particle| footprint(&particle, lead))
+        {
+            for clip in ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST) {
+                (least, greatest) =
+                    (least.min((clip.xy() - reach) / clip.w), greatest.max((clip.xy() + reach) / clip.w));
+            }
+        }
+    }
+    if least.x > greatest.x {
+        warnings.push("nothing is visible in these frames".into());
+        return Ok(Region { centre: Vec2::ZERO, extent: Vec2::splat(64.0) });
+    }
+    let margin = if request.effect.about.look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
+    let extent = greatest - least;
+    Ok(Region { centre: (least + greatest) / 2.0, extent: extent + 2.0 * (extent.max_element() * margin + 1.0) })
+}
+
+/// The head and the tail of a visible particle, and how far its sprite reaches from them.
+fn footprint(particle: &Particle<'_>, lead: f32) -> Option<([Vec3; 2], f32)> {
+    let (kind, size, velocity) = (&particle.run.kind, particle.size(), Vec3::from(particle.velocity()));
+    let emitter = &kind.emitter;
+    if size <= 0.0 || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded) {
+        return None;
+    }
+    let upright =
+        [emitter.angle, emitter.spin] == [Span::ZERO; 2] && emitter.end_angle.is_none() && !emitter.face_launch;
+    let half = Vec2::new(1.0, kind.appearance.aspect) * size / 2.0;
+    let head = particle.place() + velocity * lead * STEP_SECONDS;
+    let tail = head - velocity * emitter.stretch.min(particle.age());
+    Some(([head, tail], if upright && emitter.stretch == 0.0 { half.max_element() } else { half.length() }))
+}

@@ -1,0 +1,175 @@
+//! Renders an effect to files, a frame at a time, with the renderer that the window uses.
+
+mod animation;
+mod framing;
+mod pictures;
+mod sheet;
+mod timing;
+
+use std::path::PathBuf;
+
+use glam::UVec2;
+
+pub(crate) use self::framing::Region;
+use self::timing::{Player, Timing};
+use crate::effect::Effect;
+use crate::effect::color::Rgba;
+use crate::effect::sprite::Image;
+use crate::error::Error;
+use crate::format::files::Existing;
+use crate::interrupt::Interrupt;
+use crate::render::camera::{Camera, Viewport};
+use crate::render::gpu::Gpu;
+use crate::render::offscreen::{self, Offscreen};
+use crate::render::{Alpha, Picture, Quality, Renderer};
+use crate::sim::Config;
+
+/// Bounds wider than this are several screens.
+const FAR_FLUNG: f32 = 3000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Form {
+    /// One PNG
+    Still,
+    /// Numbered PNGs
+    Frames,
+    /// One PNG of all the frames, with a JSON atlas for Phaser and PixiJS
+    Sheet,
+    /// An animated GIF
+    Gif,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Background {
+    Transparent,
+    Color(Rgba),
+}
+
+/// What is left out is chosen to suit the effect.
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub effect: Effect,
+    pub path: PathBuf,
+    pub form: Form,
+    pub size: Option<UVec2>,
+    pub view: Option<Region>,
+    pub fps: f64,
+    pub seconds: Option<f64>,
+    pub at: Option<f64>,
+    pub looped: bool,
+    pub background: Option<Background>,
+    pub alpha: Alpha,
+    pub config: Config,
+    pub existing: Existing,
+}
+
+impl Request {
+    pub fn new(effect: Effect, path: PathBuf, form: Form) -> Self {
+        Self {
+            effect,
+            path,
+            form,
+            size: None,
+            view: None,
+            fps: 30.0,
+            seconds: None,
+            at: None,
+            looped: false,
+            background: None,
+            alpha: Alpha::Straight,
+            config: Config::default(),
+            existing: Existing::Keep,
+        }
+    }
+
+    fn background(&self) -> Background {
+        let usual = if self.form == Form::Gif {
+            Background::Color(self.effect.about.look.background)
+        } else {
+            Background::Transparent
+        };
+        self.background.unwrap_or(usual)
+    }
+}
+
+/// What the frames will be, known before the first is drawn.
+struct Shots {
+    count: u64,
+    size: UVec2,
+    fps: f64,
+    region: Region,
+}
+
+/// Draws the next frame each time that it is called.
+type Frames<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
+
+/// One form of output. Making one checks its paths; nothing has a final name until it is whole.
+trait Output {
+    /// Returns the names of what was written.
+    fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error>;
+}
+
+pub(crate) struct Exported {
+    pub summary: String,
+    pub warnings: Vec<String>,
+}
+
+/// `progress` hears the frames done and the total.
+pub(crate) fn run(
+    request: &Request,
+    interrupt: &Interrupt,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<Exported, Error> {
+    let mut warnings = Vec::new();
+    let timing = Timing::choose(request, interrupt)?;
+    let output: Box<dyn Output> = match request.form {
+        Form::Still => Box::new(pictures::Still::new(request)?),
+        Form::Frames => Box::new(pictures::Numbered::new(request, timing.frames, &mut warnings)?),
+        Form::Sheet => Box::new(sheet::Sheet::new(request, timing.frames)?),
+        Form::Gif => Box::new(animation::Gif::new(request, &mut warnings)?),
+    };
+    let gpu = Gpu::headless()?;
+    request.size.map_or(Ok(()), |size| gpu.check_size(size))?;
+
+    let region = framing::choose(request, &timing, interrupt, &mut warnings)?;
+    let size = request.size.unwrap_or_else(|| region.natural_size(request.form));
+    let viewport = Viewport { size, scale: 1.0 };
+    let mut picture = Picture::new(viewport, request.effect.about.look);
+    picture.camera = Camera::framing(region.centre, region.extent, viewport);
+    if request.view.is_none() && region.extent.max_element() > FAR_FLUNG {
+        let across = region.extent.max_element();
+        warnings.push(format!("the particles spread over {across:.0} px, so they come out tiny; --view shows a part"));
+    }
+    match request.background() {
+        Background::Color(color) => picture.look.background = color,
+        Background::Transparent => picture.alpha = request.alpha,
+    }
+
+    let target = Offscreen::new(&gpu, size, offscreen::FORMAT)?;
+    let mut renderer = Renderer::new(&gpu, request.config.capacity, offscreen::FORMAT, Quality::Full)?;
+    let mut player = Player::new(request, timing.period, interrupt)?;
+    let (mut drawn, mut first_hash) = (0, None);
+    let region = Region { extent: size.as_vec2() / picture.camera.zoom, ..region };
+    let written = output.write(&Shots { count: timing.frames, size, fps: timing.fps, region }, &mut || {
+        let (frame, lead) = player.at(timing.moment(drawn))?;
+        first_hash = first_hash.or_else(|| timing.period.map(|_| frame.state_hash()));
+        renderer.take(&frame)?;
+        renderer.draw(&target.view, &Picture { lead, ..picture }, None);
+        drawn += 1;
+        progress(drawn, timing.frames);
+        Ok(target.read(&gpu)?)
+    })?;
+
+    let (last, _) = player.at(timing.moment(if timing.period.is_some() { drawn } else { drawn - 1 }))?;
+    if first_hash.is_some_and(|first| first != last.state_hash()) {
+        warnings.push(
+            "the loop may show a seam: self-triggering emitters and caps on triggered ones do not repeat exactly"
+                .into(),
+        );
+    }
+    if last.report.counts.refused > 0 {
+        warnings.push(format!("{} particles were refused; raise --max-particles", last.report.counts.refused));
+    }
+    let count = if request.form == Form::Still { String::new() } else { format!("{} frames of ", timing.frames) };
+    Ok(Exported { summary: format!("wrote {written}: {count}{}x{}", size.x, size.y), warnings })
+}

@@ -1,0 +1,79 @@
+//! A PNG for each frame.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::{Frames, Output, Request, Shots};
+use crate::error::Error;
+use crate::format::files::{Draft, Existing, WriteError};
+use crate::format::images::write_png;
+
+pub(super) struct Still {
+    draft: Draft,
+    name: String,
+}
+
+impl Still {
+    pub fn new(request: &Request) -> Result<Self, Error> {
+        Ok(Self { draft: Draft::create(&request.path, request.existing)?, name: request.path.display().to_string() })
+    }
+}
+
+impl Output for Still {
+    fn write(self: Box<Self>, _: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+        write_png(self.draft, &next()?)?.publish()?;
+        Ok(self.name)
+    }
+}
+
+/// `FOLDER/frame_0000.png` and on or, for a path `NAME.png`, `NAME_0000.png` and on.
+pub(super) struct Numbered {
+    stem: PathBuf,
+    digits: usize,
+    existing: Existing,
+}
+
+/// Enough digits that `count` frames sort by name.
+pub(super) fn digits_for(count: u64) -> usize {
+    (count - 1).to_string().len().max(4)
+}
+
+impl Numbered {
+    pub fn new(request: &Request, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+        let path = &request.path;
+        let stem = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) && !path.is_dir()
+        {
+            path.with_extension("")
+        } else {
+            fs::create_dir_all(path).map_err(|error| WriteError::Io(path.clone(), error))?;
+            path.join("frame")
+        };
+        let numbered = Self { stem, digits: digits_for(count), existing: request.existing };
+        for (index, path) in (0..count).map(|index| (index, numbered.path(index))) {
+            if index == 0 || path.exists() {
+                Draft::create(&path, request.existing)?;
+            }
+        }
+        if numbered.path(count).exists() {
+            warnings
+                .push(format!("{} and any after it are left from an earlier export", numbered.path(count).display()));
+        }
+        Ok(numbered)
+    }
+
+    fn path(&self, index: u64) -> PathBuf {
+        let mut path = self.stem.clone().into_os_string();
+        path.push(format!("_{index:0digits$}.png", digits = self.digits));
+        path.into()
+    }
+}
+
+impl Output for Numbered {
+    fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+        for index in 0..shots.count {
+            let image = next()?;
+            write_png(Draft::create(&self.path(index), self.existing)?, &image)?.publish()?;
+        }
+        Ok(format!("{} and on", self.path(0).display()))
+    }
+}

@@ -1,0 +1,143 @@
+//! Which moments of the effect become frames.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::{Form, Request};
+use crate::effect::Effect;
+use crate::effect::program::Program;
+use crate::error::Error;
+use crate::headless::advance;
+use crate::interrupt::Interrupt;
+use crate::math::{STEPS_PER_SECOND, steps_in};
+use crate::scene::Workload;
+use crate::sim::{Batch, Frame, Simulation};
+
+const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
+const ENDLESS_SECONDS: f64 = 3.0;
+const LONGEST_SURVEY_SECONDS: f64 = 10.0;
+const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
+const COMFORTABLE_WIDTH: f32 = 1000.0;
+const MAX_FRAMES: u64 = 1_000_000;
+/// About this many particles stand for the rest when moments are compared.
+const SURVEYED: usize = 512;
+
+/// Times are in steps, and need not be whole.
+pub(super) struct Timing {
+    start: f64,
+    between: f64,
+    pub frames: u64,
+    pub fps: f64,
+    /// The length of a loop.
+    pub period: Option<u32>,
+}
+
+impl Timing {
+    pub fn choose(request: &Request, interrupt: &Interrupt) -> Result<Self, Error> {
+        let endless = request.effect.is_endless();
+        if request.looped && (!endless || request.form == Form::Still) {
+            return Err(Error::Usage(
+                "--loop needs an animation of an endless effect: one with a rate and no duration".into(),
+            ));
+        }
+        let (at, between) = (request.at.map(|at| at * STEP_RATE), STEP_RATE / request.fps);
+        if request.form == Form::Still {
+            let start = at.map_or_else(|| survey(request, interrupt).map(|survey| survey.fullest as f64), Ok)?;
+            return Ok(Self { start, between, frames: 1, fps: request.fps, period: None });
+        }
+
+        // Before its first step an effect is blank.
+        let start = at.unwrap_or(1.0);
+        let seconds = match request.seconds {
+            Some(seconds) => seconds,
+            None if endless => ENDLESS_SECONDS,
+            None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / STEP_RATE,
+        };
+        let frames = ((seconds * request.fps).round() as u64).max(1);
+        if frames > MAX_FRAMES || seconds == 0.0 {
+            return Err(Error::Usage(format!("--seconds and --fps must make from 1 to {MAX_FRAMES} frames")));
+        }
+        if !request.looped {
+            return Ok(Self { start, between, frames, fps: request.fps, period: None });
+        }
+        let period = steps_in(seconds).max(1);
+        let start = warm_up(&request.effect) as f64 + at.unwrap_or(0.0);
+        Ok(Self {
+            start,
+            between: period as f64 / frames as f64,
+            frames,
+            fps: request.fps,
+            period: Some(period as u32),
+        })
+    }
+
+    pub fn moment(&self, frame: u64) -> f64 {
+        self.start + self.between * frame as f64
+    }
+}
+
+/// Steps after which no chain of triggers remembers the effect's start.
+fn warm_up(effect: &Effect) -> u64 {
+    let spans = effect
+        .emitters
+        .iter()
+        .map(|emitter| emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + emitter.life.max);
+    steps_in(f64::from(spans.sum::<f32>()).min(LONGEST_WARM_UP_SECONDS)) + 2 * effect.emitters.len() as u64
+}
+
+struct Survey {
+    /// The step at which most is to be seen.
+    fullest: u64,
+    end: u64,
+}
+
+fn survey(request: &Request, interrupt: &Interrupt) -> Result<Survey, Error> {
+    let mut player = Player::new(request, None, interrupt)?;
+    let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
+    while survey.end < steps_in(LONGEST_SURVEY_SECONDS) {
+        survey.end += 1;
+        let (frame, _) = player.at(survey.end as f64)?;
+        let stride = frame.live().div_ceil(SURVEYED).max(1);
+        let (mut light, mut least, mut greatest) = (0.0, Vec2::MAX, Vec2::MIN);
+        for particle in frame.batches().flat_map(Batch::particles).step_by(stride) {
+            let ([red, green, blue, alpha], place) = (particle.color(), particle.place().truncate());
+            light += stride as f32 * particle.size() * alpha * red.max(green).max(blue);
+            (least, greatest) = (least.min(place), greatest.max(place));
+        }
+        // Light that has spread out beats the same light in one spot, until it has to be shown small.
+        let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
+        let fullness = light * across.sqrt() * (COMFORTABLE_WIDTH / across).min(1.0).powi(2);
+        if fullness > most {
+            (most, survey.fullest) = (fullness, survey.end);
+        }
+        if frame.report.idle {
+            break;
+        }
+    }
+    Ok(survey)
+}
+
+/// Plays the effect once at the origin, forwards only.
+pub(super) struct Player<'a> {
+    simulation: Simulation,
+    step: u64,
+    interrupt: &'a Interrupt,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
+        let program = Program::bake_with_period(Arc::new(request.effect.clone()), period);
+        let config =
+            Workload::of_program("export", program, request.config.capacity, [0]).config(request.config.clone());
+        Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
+    }
+
+    /// The last step at or before `moment`, and how far past it the moment is.
+    pub fn at(&mut self, moment: f64) -> Result<(Frame<'_>, f32), Error> {
+        // A moment that should be whole may have been rounded to just under.
+        let step = (moment + 1e-6) as u64;
+        advance(&mut self.simulation, step - std::mem::replace(&mut self.step, step), self.interrupt)?;
+        Ok((self.simulation.frame()?, (moment - step as f64).max(0.0) as f32))
+    }
+}

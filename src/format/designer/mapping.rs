@@ -1,0 +1,294 @@
+//! What Particle Designer's settings mean, in native keys. `docs/import.md` gives the reasons.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::settings::{Dialect, Settings};
+use super::{YAxis, texture};
+use crate::effect::color::Rgba;
+use crate::effect::emitter::{Blend, Emitter, Light, Shape};
+use crate::effect::parts::Orbit;
+use crate::effect::schema::{Field, Record};
+use crate::effect::values::{Channels, Span};
+use crate::effect::{BlendSpace, Effect, Look, Origin};
+use crate::format::Problem;
+use crate::math::STEP_SECONDS;
+
+/// Explosions have life 0, which would make the rate infinite.
+const SHORTEST_LIFE: f32 = 0.01;
+/// As an end size or an end radius: keep the one at birth.
+const UNCHANGED: f32 = -1.0;
+const MOST_NAMED: usize = 12;
+
+/// The starts of keys that one mode or the other leaves unread, or that no runtime reads.
+const HARMLESS: &[&str] = &[
+    "sourcePosition",
+    "speed",
+    "gravity",
+    "radialAccel",
+    "tangentialAccel",
+    "rotationIsDir",
+    "maxRadius",
+    "minRadius",
+    "rotatePerSecond",
+    "finishParticleSize",
+    "absolutePosition",
+    "positionType",
+    "blendAdditive",
+    "configName",
+];
+
+/// OpenGL's blend factors, with the names that some editors write for them.
+const FACTORS: [(u32, &str); 11] = [
+    (0, "ZERO"),
+    (ONE, "ONE"),
+    (768, "SRCCOLOR"),
+    (769, "ONEMINUSSRCCOLOR"),
+    (SOURCE_ALPHA, "SRCALPHA"),
+    (ONE_MINUS_SOURCE_ALPHA, "ONEMINUSSRCALPHA"),
+    (DESTINATION_ALPHA, "DSTALPHA"),
+    (773, "ONEMINUSDSTALPHA"),
+    (774, "DSTCOLOR"),
+    (775, "ONEMINUSDSTCOLOR"),
+    (776, "SRCALPHASATURATE"),
+];
+const ONE: u32 = 1;
+const SOURCE_ALPHA: u32 = 770;
+const ONE_MINUS_SOURCE_ALPHA: u32 = 771;
+const DESTINATION_ALPHA: u32 = 772;
+
+/// The runtime that a file was most likely made for. They disagree on details.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Cocos,
+    Designer,
+    Starling,
+}
+
+struct Import {
+    settings: Settings,
+    home: Home,
+    /// 1 if the file's y is up, or else -1.
+    up: f32,
+    emitter: Emitter,
+    warnings: Vec<String>,
+}
+
+pub(super) fn effect(mut settings: Settings, path: &Path, y_axis: Option<YAxis>) -> Result<Effect, Problem> {
+    // Despite its name, 1 means not flipped.
+    let flag = settings.number("yCoordFlipped").unwrap_or(0.0);
+    let home = match settings.dialect {
+        Dialect::Cocos => Home::Cocos,
+        Dialect::Pex if flag == 0.0 => Home::Starling,
+        Dialect::Pex => Home::Designer,
+    };
+    let axis = y_axis.unwrap_or(if flag < 0.0 || home == Home::Starling { YAxis::Down } else { YAxis::Up });
+    let up = if axis == YAxis::Up { 1.0 } else { -1.0 };
+    let emitter = Emitter { name: "particles".into(), ..Emitter::default() };
+    let mut import = Import { settings, home, up, emitter, warnings: Vec::new() };
+    import.emission()?;
+    import.appearance()?;
+    import.blending()?;
+    match import.settings.number("emitterType")? {
+        0.0 => import.gravity_mode()?,
+        1.0 => import.radial_mode()?,
+        _ => return Err(import.settings.blame("emitterType", "must be 0 for gravity or 1 for radial")),
+    }
+
+    let Import { mut settings, mut emitter, mut warnings, .. } = import;
+    let mut effect = Effect { origin: Origin::Import, ..Effect::default() };
+    if let Some((name, image)) = texture::find(&mut settings, path, &mut warnings) {
+        emitter.aspect = (home != Home::Starling && image.width != image.height).then_some(1.0);
+        emitter.sprite.0.clone_from(&name);
+        effect.images.insert(name, Arc::new(image));
+    }
+    hold_to_limits(&mut emitter, &mut warnings);
+    let unknown = settings.unknown(HARMLESS);
+    if !unknown.is_empty() {
+        let more = if unknown.len() > MOST_NAMED { " and more" } else { "" };
+        warnings.push(format!(
+            "unknown settings were left out: {}{more}",
+            unknown[..unknown.len().min(MOST_NAMED)].join(", ")
+        ));
+    }
+
+    let (taken, other) = if axis == YAxis::Up { ("up", "down") } else { ("down", "up") };
+    effect.about.description = format!("Imported with y {taken}; if it is upside down, pass --y-axis {other}");
+    effect.about.look = Look { bloom: 0.0, tone_map: false, space: BlendSpace::Display, background: Rgba::BLACK };
+    Ok(Effect { emitters: vec![emitter], warnings, ..effect })
+}
+
+impl Import {
+    /// `base ± spread`, mirrored if `sign` is -1. The files' variances are half-ranges.
+    fn span(&mut self, base: &str, spread: &str, sign: f32) -> Result<Span, Problem> {
+        let (base, spread) = (sign * self.settings.number(base)?, self.settings.number(spread)?.abs());
+        Ok(Span::new(tidy(base - spread), tidy(base + spread)))
+    }
+
+    fn varied(&mut self, key: &str, sign: f32) -> Result<Span, Problem> {
+        self.span(key, &format!("{key}Variance"), sign)
+    }
+
+    fn end_value(&mut self, key: &str) -> Result<Option<Span>, Problem> {
+        if self.settings.number(key)? == UNCHANGED { Ok(None) } else { self.varied(key, 1.0).map(Some) }
+    }
+
+    fn emission(&mut self) -> Result<(), Problem> {
+        let life = self.varied("particleLifespan", 1.0)?;
+        let (cap, duration) = (self.settings.number("maxParticles")?.trunc(), self.settings.number("duration")?);
+        let rate = match self.settings.number("emissionRate").unwrap_or(0.0) {
+            rate if rate > 0.0 => rate,
+            _ => cap / self.settings.number("particleLifespan")?.max(SHORTEST_LIFE),
+        };
+        let emitter = &mut self.emitter;
+        if life.max <= 0.0 || cap < 1.0 {
+            self.warnings.push("nothing is ever born, since the life or `maxParticles` is zero".into());
+            emitter.burst = Some(Span::ZERO);
+            return Ok(());
+        }
+        emitter.life = life;
+        if (0.0..STEP_SECONDS).contains(&duration) {
+            // With a duration of 0 the runtimes still emit for one frame.
+            let time = if duration == 0.0 { STEP_SECONDS } else { duration };
+            emitter.burst = Some(Span::fixed((rate * time).round().min(cap)));
+        } else {
+            (emitter.rate, emitter.max_particles) = (Some(Span::fixed(tidy(rate))), Some(cap as u32));
+            emitter.duration = (duration > 0.0).then_some(Span::fixed(duration));
+        }
+        Ok(())
+    }
+
+    fn gravity_mode(&mut self) -> Result<(), Problem> {
+        let angle = self.varied("angle", self.up)?;
+        self.emitter.direction = angle;
+        if angle.max - angle.min <= 360.0 {
+            (self.emitter.direction, self.emitter.spread) =
+                (Span::fixed(tidy(angle.at(0.5))), Span::fixed(tidy(angle.max - angle.min)));
+        }
+        self.emitter.speed = self.varied("speed", 1.0)?;
+        self.emitter.radial = self.span("radialAcceleration", "radialAccelVariance", 1.0)?;
+        self.emitter.tangential = self.span("tangentialAcceleration", "tangentialAccelVariance", self.up)?;
+        let mut vector = |key: &str| {
+            Ok(Vec3::new(self.settings.number(&format!("{key}x"))?, self.settings.number(&format!("{key}y"))?, 0.0))
+        };
+        let (gravity, half_box) = (vector("gravity")?, vector("sourcePositionVariance")?);
+        let emitter = &mut self.emitter;
+        emitter.gravity = gravity.with_y(gravity.y * self.up);
+        if half_box != Vec3::ZERO {
+            (emitter.shape, emitter.extent) = (Shape::Box, 2.0 * half_box.abs());
+        }
+        if self.settings.number("rotationIsDir")? != 0.0 {
+            // The launch replaces the angle at birth, and the turn over the life is kept.
+            let (start, end) = (std::mem::take(&mut emitter.angle), emitter.end_angle.take());
+            emitter.face_launch = true;
+            if let Some(end) = end {
+                let life = emitter.life.at(0.5).max(SHORTEST_LIFE);
+                emitter.spin = Span::new(tidy((end.min - start.max) / life), tidy((end.max - start.min) / life));
+                self.warnings
+                    .push("with `rotationIsDir`, the turn over a life is approximated by a steady spin".into());
+            }
+        }
+        Ok(())
+    }
+
+    fn radial_mode(&mut self) -> Result<(), Problem> {
+        let angle = self.varied("angle", self.up)?;
+        self.emitter.orbit = Some(Orbit {
+            radius: self.varied("maxRadius", 1.0)?,
+            end_radius: self.end_value("minRadius")?,
+            // The runtimes subtract the radius, so angle 0 is on the left.
+            angle: Span::new(tidy(angle.min + 180.0), tidy(angle.max + 180.0)),
+            speed: self.varied("rotatePerSecond", self.up)?,
+            ..Orbit::default()
+        });
+        Ok(())
+    }
+
+    fn appearance(&mut self) -> Result<(), Problem> {
+        let anticlockwise = if self.home == Home::Designer { 1.0 } else { -1.0 };
+        let (angle, end_angle) =
+            (self.varied("rotationStart", anticlockwise)?, self.varied("rotationEnd", anticlockwise)?);
+        (self.emitter.angle, self.emitter.end_angle) =
+            (angle, (end_angle != angle || !angle.is_fixed()).then_some(end_angle));
+        self.emitter.size = self.varied("startParticleSize", 1.0)?;
+        self.emitter.end_size = self.end_value("finishParticleSize")?;
+        self.emitter.start_color = Some(self.color("startColor")?);
+        self.emitter.end_color = Some(self.color("finishColor")?);
+        Ok(())
+    }
+
+    fn color(&mut self, key: &str) -> Result<Channels, Problem> {
+        let mut channels = Channels::default();
+        for (channel, name) in channels.0.iter_mut().zip(["Red", "Green", "Blue", "Alpha"]) {
+            *channel = self.span(&format!("{key}{name}"), &format!("{key}Variance{name}"), 1.0)?;
+        }
+        Ok(channels)
+    }
+
+    fn factor(&mut self, key: &str, usual: u32) -> Result<u32, Problem> {
+        let Some(text) = self.settings.text(key) else { return Ok(usual) };
+        let name = text
+            .to_uppercase()
+            .replace("GL_", "")
+            .replace(['_', ' '], "")
+            .replace("SOURCE", "SRC")
+            .replace("DESTINATION", "DST");
+        match FACTORS.iter().find(|factor| factor.1 == name) {
+            Some(factor) => Ok(factor.0),
+            None => self.settings.number(key).map(|number| number as u32),
+        }
+    }
+
+    /// The runtimes premultiply the texture, and the colour only for the pair 1, 771. The
+    /// destination's alpha is taken to be 1.
+    fn blending(&mut self) -> Result<(), Problem> {
+        let (source, destination) =
+            (self.factor("blendFuncSource", ONE)?, self.factor("blendFuncDestination", ONE_MINUS_SOURCE_ALPHA)?);
+        let adds = matches!(destination, ONE | DESTINATION_ALPHA | 768 | 769 | 774 | 775);
+        self.emitter.blend = if adds { Blend::Add } else { Blend::Alpha };
+        self.emitter.light = match (source, destination) {
+            (ONE, ONE_MINUS_SOURCE_ALPHA) => Light::Normal,
+            (SOURCE_ALPHA | 776, _) => Light::Squared,
+            _ => Light::Unfaded,
+        };
+        if !matches!(
+            (source, destination),
+            (ONE | SOURCE_ALPHA | DESTINATION_ALPHA, ONE | ONE_MINUS_SOURCE_ALPHA | DESTINATION_ALPHA)
+        ) {
+            let like = if adds { "additive" } else { "alpha" };
+            self.warnings.push(format!("the blend pair {source}, {destination} is approximated by {like} blending"));
+        }
+        Ok(())
+    }
+}
+
+/// Rounds away the error of a sum, so that 0.1 + 0.2 is written as 0.3.
+fn tidy(value: f32) -> f32 {
+    ((f64::from(value) * 1e4).round() / 1e4) as f32
+}
+
+/// An import keeps to the limits that a native file has, so that it can be saved as one.
+fn hold_to_limits(record: &mut dyn Record, warnings: &mut Vec<String>) {
+    for (key, field) in record.keys().iter().zip(record.fields()) {
+        let (least, most) = (*key.limits.start(), *key.limits.end());
+        let mut changed = false;
+        let mut hold = |value: &mut f32| {
+            changed |= !key.limits.contains(value);
+            *value = if value.is_nan() { least } else { value.clamp(least, most) };
+        };
+        let mut hold_span = |span: &mut Span| [&mut span.min, &mut span.max].into_iter().for_each(&mut hold);
+        match field.present() {
+            Some(Field::Span(span)) => hold_span(span),
+            Some(Field::Channels(channels)) => channels.0.iter_mut().for_each(hold_span),
+            Some(Field::Vector(vector)) => vector.as_mut().iter_mut().for_each(hold),
+            Some(Field::Count(count)) => *count = (*count).min(most as u32),
+            Some(Field::Record(inner)) => hold_to_limits(inner, warnings),
+            _ => {}
+        }
+        if changed {
+            warnings.push(format!("`{}` was held within {least} to {most}", key.name));
+        }
+    }
+}

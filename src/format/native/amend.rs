@@ -1,0 +1,134 @@
+//! Changes the text of a file as little as it can, so that it holds an edited effect.
+
+use std::path::Path;
+
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
+
+use super::read;
+use super::write::literal;
+use crate::effect::Effect;
+use crate::effect::emitter::Emitter;
+use crate::effect::schema::{Field, Record};
+use crate::effect::sprite::Image;
+
+/// `None` if `text`, the file at `path`, is not a valid effect.
+pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
+    let mut old = read(text, &mut |_| Ok(Image { width: 1, height: 1, pixels: vec![[0; 4]] })).ok()?;
+    if old.about.name.is_empty() {
+        // The name that loading gave it is no edit.
+        old.about.name = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into();
+    }
+    if (&old.about, &old.emitters) == (&edited.about, &edited.emitters) {
+        return Some(text.into());
+    }
+
+    let mut document: DocumentMut = text.parse().ok()?;
+    amend_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
+    amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters)?;
+
+    // The parser drops the byte-order mark and the carriage returns.
+    let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let amended = format!("{mark}{document}").replace("\r\n", "\n");
+    Some(if text.contains("\r\n") { amended.replace('\n', "\r\n") } else { amended })
+}
+
+/// For each edited emitter, the old one that it was: the one of its name, or else of its place.
+fn ancestors(old: &[Emitter], edited: &[Emitter]) -> Vec<Option<usize>> {
+    type Likeness = fn((usize, &Emitter), (usize, &Emitter)) -> bool;
+    let tests: [Likeness; 3] =
+        [|a, b| a.1 == b.1, |a, b| !a.1.name.is_empty() && a.1.name == b.1.name, |a, b| a.0 == b.0];
+    let mut found = vec![None; edited.len()];
+    for alike in tests {
+        for new in edited.iter().enumerate() {
+            let mut free = old.iter().enumerate().filter(|old| !found.contains(&Some(old.0)));
+            found[new.0] = found[new.0].or_else(|| free.find(|&old| alike(old, new)).map(|old| old.0));
+        }
+    }
+    found
+}
+
+fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter]) -> Option<()> {
+    let tables: Vec<Table> = match std::mem::take(item).into_array_of_tables() {
+        Ok(tables) => tables.into_iter().collect(),
+        Err(single) => vec![single.into_table().ok()?],
+    };
+    let ancestors = ancestors(old, edited);
+    let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
+    let mut amended = ArrayOfTables::new();
+    for (emitter, ancestor) in edited.iter().zip(ancestors) {
+        let (mut table, mut before) =
+            ancestor.map(|index| (tables[index].clone(), old[index].clone())).unwrap_or_default();
+        amend_record(&mut table, &mut before, &mut emitter.clone());
+        if !kept_order {
+            forget_position(&mut table);
+        }
+        amended.push(table);
+    }
+    *item = Item::ArrayOfTables(amended);
+    Some(())
+}
+
+/// A table is written where it was read, unless it has no position.
+fn forget_position(table: &mut Table) {
+    table.set_position(None);
+    for (_, item) in table.iter_mut() {
+        match item {
+            Item::Table(inner) => forget_position(inner),
+            Item::ArrayOfTables(inners) => inners.iter_mut().for_each(forget_position),
+            Item::None | Item::Value(_) => {}
+        }
+    }
+}
+
+/// Returns whether a key was added or removed.
+fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
+    let mut reshaped = false;
+    for (index, key) in new.keys().iter().enumerate() {
+        let value = literal(new.fields().swap_remove(index));
+        if value == literal(old.fields().swap_remove(index)) {
+            continue;
+        }
+        let (was, is) = (old.fields().swap_remove(index).present(), new.fields().swap_remove(index).present());
+        if let (Some(item), Some(was), Some(is)) = (table.get_mut(key.name), was, is)
+            && amend_inside(item, was, is)
+        {
+            continue;
+        }
+        let value = value.map(|value| value.parse::<Value>().expect("`literal` writes TOML"));
+        match (table.get_mut(key.name).and_then(Item::as_value_mut), value) {
+            (Some(place), Some(mut value)) => {
+                *value.decor_mut() = place.decor().clone();
+                *place = value;
+            }
+            (_, value) => {
+                table.remove(key.name);
+                value.and_then(|value| table.insert(key.name, Item::Value(value)));
+                reshaped = true;
+            }
+        }
+    }
+    reshaped
+}
+
+/// Edits a table, or a list of tables, key by key. Returns false if `item` must be replaced instead.
+fn amend_inside(item: &mut Item, old: Field<'_>, new: Field<'_>) -> bool {
+    match (old, new) {
+        (Field::Record(old), Field::Record(new)) => {
+            let Some(table) = item.as_table_like_mut() else { return false };
+            if amend_record(table, old, new) {
+                item.as_inline_table_mut().into_iter().for_each(toml_edit::InlineTable::fmt);
+            }
+            true
+        }
+        (Field::List(old), Field::List(new)) => {
+            let (old, new) = (old.items(), new.items());
+            let same_length = old.len() == new.len() && !item.is_table_like();
+            let mut pairs = old.into_iter().zip(new).enumerate();
+            same_length
+                && pairs.all(|(index, (old, new))| {
+                    item.get_mut(index).is_some_and(|item| amend_inside(item, Field::Record(old), Field::Record(new)))
+                })
+        }
+        _ => false,
+    }
+}

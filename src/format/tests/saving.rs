@@ -1,0 +1,122 @@
+//! Saving keeps what the author wrote.
+
+use std::fs;
+use std::io::Write;
+
+use tempfile::TempDir;
+
+use super::random_effect;
+use crate::effect::Effect;
+use crate::effect::emitter::Emitter;
+use crate::effect::sprite::Image;
+use crate::effect::values::Span;
+use crate::format::files::{Draft, Existing, WriteError};
+use crate::format::images::encode_png;
+use crate::format::native::amend::amend;
+use crate::format::presets;
+use crate::format::save::save;
+
+const SECTIONS: &str = "# top\nname = 'x'\n\n# first\n[[emitter]]\nname = 'a' # its name\nburst = 1\n\n[emitter.floor] # ground\ny = -5 # low\n\n\
+                        [[emitter.attractors]]\nstrength = 3\n\n# second\n[[emitter]]\nname = 'b'\nburst = 2.0\n\n[look]\nbloom = 1\n";
+
+fn edited(text: &str, edit: impl FnOnce(&mut Effect)) -> String {
+    let mut effect = Effect::from_toml(text).unwrap();
+    edit(&mut effect);
+    let amended = amend(text, &effect, None).unwrap();
+    let read = Effect::from_toml(&amended).unwrap_or_else(|error| panic!("{error}\n{amended}"));
+    assert_eq!((read.about, read.emitters), (effect.about, effect.emitters), "{amended}");
+    amended
+}
+
+fn changed_lines<'a>(before: &str, after: &'a str) -> Vec<&'a str> {
+    assert_eq!(before.split('\n').count(), after.split('\n').count(), "{after}");
+    before.split('\n').zip(after.split('\n')).filter(|(old, new)| old != new).map(|(_, new)| new).collect()
+}
+
+#[test]
+fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
+    let folder = TempDir::new().unwrap();
+    for preset in presets::ALL {
+        let path = folder.path().join(preset.name);
+        save(&preset.effect(), None, &path, Existing::Keep).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), preset.text);
+        for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
+            let amended = edited(&text, |effect| effect.emitters[1].life = Span::new(0.3, 7.5));
+            assert_eq!(
+                changed_lines(&text, &amended).iter().map(|line| line.trim_end()).collect::<Vec<_>>(),
+                ["life = [0.3, 7.5]"]
+            );
+        }
+    }
+}
+
+#[test]
+fn edits_keep_comments_in_place_and_move_them_with_their_emitter() {
+    assert_eq!(
+        changed_lines(SECTIONS, &edited(SECTIONS, |e| e.emitters[0].floor.as_mut().unwrap().y = 2.5)),
+        ["y = 2.5 # low"]
+    );
+    assert_eq!(
+        changed_lines(SECTIONS, &edited(SECTIONS, |e| e.emitters[0].name = "c".into())),
+        ["name = \"c\" # its name"]
+    );
+    assert_eq!(
+        changed_lines(SECTIONS, &edited(SECTIONS, |e| e.emitters[0].attractors[0].strength = 4.0)),
+        ["strength = 4"]
+    );
+    let swapped = edited(SECTIONS, |effect| effect.emitters.swap(0, 1));
+    assert!(
+        swapped.find("# second\n[[emitter]]\nname = 'b'").unwrap()
+            < swapped.find("# first\n[[emitter]]\nname = 'a' # its").unwrap()
+    );
+    let grown =
+        edited(SECTIONS, |effect| effect.emitters.push(Emitter { rate: Some(Span::ONE), ..Emitter::default() }));
+    assert!(grown.contains("\n\n[[emitter]]\nrate = 1\n") && grown.contains("# low"), "{grown}");
+    assert!(!edited(SECTIONS, |effect| drop(effect.emitters.remove(0))).contains("# first"));
+}
+
+#[test]
+fn any_effect_can_be_edited_into_any_other() {
+    let starts = [
+        SECTIONS,
+        "[emitter]\nburst = 1\nfloor.y = 3",
+        "emitter = [{ burst = 1 }]\nlook.bloom = 2",
+        presets::ALL[1].text,
+    ];
+    for (seed, start) in (0..200).zip(starts.into_iter().cycle()) {
+        edited(&edited(start, |effect| *effect = random_effect(seed)), |effect| *effect = random_effect(seed + 1000));
+    }
+}
+
+#[test]
+fn images_are_copied_only_when_the_new_file_would_not_find_them() {
+    let (home, away) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (path, image) = (home.path().join("a.toml"), Image { width: 1, height: 1, pixels: vec![[7; 4]] });
+    fs::write(home.path().join("p.png"), encode_png(&image).unwrap()).unwrap();
+    fs::write(&path, "[[emitter]]\nburst = 1\nsprite = 'p.png' # mine\n").unwrap();
+    let effect = Effect::load(&path).unwrap();
+    for (folder, name) in [(&home, "p.png"), (&away, "b-texture.png")] {
+        let copy = folder.path().join("b.toml");
+        save(&effect, Some(&path), &copy, Existing::Keep).unwrap();
+        assert!(
+            *Effect::load(&copy).unwrap().images[name] == image
+                && fs::read_to_string(&copy).unwrap().contains("# mine")
+        );
+    }
+}
+
+#[test]
+fn a_file_appears_whole_or_not_at_all() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("a");
+    let mut abandoned = Draft::create(&path, Existing::Keep).unwrap();
+    abandoned.write_all(&[0; 100_000]).unwrap();
+    assert!(!path.exists());
+    drop(abandoned);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+
+    let overtaken = Draft::create(&path, Existing::Keep).unwrap().holding(b"mine").unwrap();
+    fs::write(&path, "theirs").unwrap();
+    assert!(matches!(overtaken.publish(), Err(WriteError::Exists(_))));
+    assert_eq!((fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("theirs".into(), 1));
+}
