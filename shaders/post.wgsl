@@ -3,15 +3,16 @@
 struct Finish {
     background: vec3f,
     bloom: f32,
-    // Where the roll-off towards white begins.
-    knee: f32,
-    tone_maps: u32,
-    blends_light: u32,
-    view: u32,
-    alpha: u32,
     // The depth of the noise that hides bands in faint gradients.
     dither: f32,
 }
+
+// A pipeline is built for each combination in use: software drivers run both sides of a branch.
+override BLOOMS = false;
+override TONE_MAPS = false;
+override BLENDS_LIGHT = false;
+override VIEW = 0u;
+override ALPHA = 0u;
 
 @group(0) @binding(0) var<uniform> finish: Finish;
 @group(0) @binding(1) var smooth_sampler: sampler;
@@ -34,7 +35,7 @@ fn tap(uv: vec2f) -> vec3f {
 @fragment
 fn gather_glow(in: Screen) -> @location(0) vec4f {
     var light = blur(in.uv, 1.0);
-    if finish.blends_light == 0u {
+    if !BLENDS_LIGHT {
         light = to_linear(min(light, vec3f(2.0)));
     }
     // Dim things, such as smoke, glow less than in proportion.
@@ -55,9 +56,11 @@ fn spread_glow(in: Screen) -> @location(0) vec4f {
 // Leaves what is under the knee alone. Above it each channel rolls off on its own, as film does, so
 // orange burns through yellow; a little of the excess spills into the others, so all ends in white.
 fn tone_map(light: vec3f) -> vec3f {
+    // Without a background, white must stay white.
+    let knee = select(1.0, 0.7, ALPHA == ALPHA_OPAQUE);
     let spilt = light + 0.035 * max(peak(light) - 1.0, 0.0);
-    let over = max(spilt - finish.knee, vec3f(0.0));
-    let room = 1.0 - finish.knee;
+    let over = max(spilt - knee, vec3f(0.0));
+    let room = 1.0 - knee;
     return spilt - over + room * over / (over + room + 1e-5);
 }
 
@@ -71,28 +74,28 @@ fn heat(layers: f32) -> vec3f {
 @fragment
 fn compose(in: Screen) -> @location(0) vec4f {
     let scene = min(textureLoad(source, vec2u(in.pixel.xy), 0), vec4f(6e4));
-    if finish.view == VIEW_OVERDRAW {
+    if VIEW == VIEW_OVERDRAW {
         return vec4f(heat(scene.r), 1.0);
     }
     var light: vec3f;
-    if finish.blends_light != 0u {
+    if BLENDS_LIGHT {
         light = scene.rgb + to_linear(finish.background) * (1.0 - scene.a);
     } else {
         light = to_linear(scene.rgb + finish.background * (1.0 - scene.a));
     }
-    if finish.bloom > 0.0 {
+    if BLOOMS {
         light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * finish.bloom;
     }
-    light = saturate(select(light, tone_map(light), finish.tone_maps != 0u));
-    if finish.view == VIEW_LUMINANCE {
+    light = saturate(select(light, tone_map(light), TONE_MAPS));
+    if VIEW == VIEW_LUMINANCE {
         light = vec3f(dot(light, vec3f(0.2126, 0.7152, 0.0722)));
     }
 
     let color = to_display(light) + (fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403))) - 0.5) * finish.dither;
-    if finish.alpha == ALPHA_STRAIGHT {
+    if ALPHA == ALPHA_STRAIGHT {
         // Added light has no alpha of its own. This much is exact over black.
         let alpha = max(scene.a, peak(color));
         return vec4f(color / max(alpha, 1e-5), alpha);
     }
-    return vec4f(color, select(1.0, scene.a, finish.alpha == ALPHA_PREMULTIPLIED));
+    return vec4f(color, select(1.0, scene.a, ALPHA == ALPHA_PREMULTIPLIED));
 }

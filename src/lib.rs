@@ -44,6 +44,7 @@ mod headless;
 
 mod bench;
 mod check;
+mod export;
 
 mod hud;
 
@@ -58,8 +59,5 @@ pub use effect::Effect;
 pub use format::LoadError;
 pub use sim::{Batch, Config, EffectId, Frame, Particle, SimError, Simulation};
 
-/// Internal: for this package's own program and benchmarks. It may change in any release.
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::cli::main;
-}
+pub mod internal;

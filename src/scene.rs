@@ -1,5 +1,6 @@
 //! Named, seeded workloads that the window, the benchmark and the tests share.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -7,7 +8,8 @@ use glam::Vec3;
 use crate::effect::Effect;
 use crate::effect::program::Program;
 use crate::effect::values::Span;
-use crate::sim::command::{Command, Cue, Script};
+use crate::format::recording::Recording;
+use crate::sim::command::{Command, Cue, Pace, Script};
 use crate::sim::{Config, EffectId};
 
 /// The part of the world that a scene fills, in pixels.
@@ -89,6 +91,26 @@ impl Workload {
         let load = Cue { step: 0, command: Command::Load(EFFECT, program) };
         let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
         Self { name: name.into(), script: [load].into_iter().chain(spawns).collect(), capacity, warm_up: 0, effect }
+    }
+
+    /// A recorded run, which takes the look of the effect that it spawns most.
+    pub fn of_recording(name: &str, recording: &Recording) -> Self {
+        let (mut loaded, mut spawns) = (BTreeMap::new(), BTreeMap::new());
+        for cue in &recording.cues {
+            match &cue.command {
+                Command::Load(id, program) => drop(loaded.insert(id, program.source.clone())),
+                Command::Spawn(id, _) => *spawns.entry(id).or_insert(0u64) += 1,
+                _ => {}
+            }
+        }
+        let effect = spawns
+            .into_iter()
+            .max_by_key(|spawned| spawned.1)
+            .and_then(|(id, _)| loaded.remove(id))
+            .unwrap_or_default();
+        let pause = Cue { step: recording.steps, command: Command::Pace(Pace::PAUSED) };
+        let script = recording.cues.iter().cloned().chain([pause]).collect();
+        Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect }
     }
 
     pub fn config(&self, base: Config) -> Config {

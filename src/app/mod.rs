@@ -10,19 +10,24 @@ mod reload;
 mod sandbox;
 mod scenery;
 mod sweep;
+mod tape;
 #[cfg(test)]
 mod tests;
 mod transport;
 mod window;
 
+use std::path::PathBuf;
+
 use glam::UVec2;
 
 pub(crate) use self::bench_window::BenchWindow;
 pub(crate) use self::window::run;
+use crate::format::files::Existing;
 use crate::format::{Source, YAxis};
 use crate::render::{Drawing, Quality};
 use crate::scene::Workload;
 use crate::sim::Config;
+use crate::sim::frame::StateHash;
 
 pub(crate) struct Options {
     pub effects: Vec<Source>,
@@ -37,6 +42,7 @@ pub(crate) struct Options {
     pub quality: Option<Quality>,
     /// Quit after this many frames.
     pub frames: Option<u64>,
+    pub record: Option<(PathBuf, Existing)>,
 }
 
 /// What the window plays by itself.
@@ -44,4 +50,6 @@ pub(crate) enum Show {
     Nothing,
     /// Unpaced, with every frame a new step.
     Scene(Workload),
+    /// In real time, with the hash that it should end on.
+    Replay(Workload, Option<StateHash>),
 }

@@ -12,6 +12,7 @@ use super::pointer::{Gesture, Reach, Tool};
 use super::reload::{Loaded, Reloader};
 use super::scenery::Scenery;
 use super::sweep::Sweep;
+use super::tape::{Recorder, Replay};
 use super::transport::{Transport, lockstep_status};
 use super::{Options, Show};
 use crate::error::Error;
@@ -21,13 +22,13 @@ use crate::hud::notice::Notice;
 use crate::hud::strip::Strip;
 use crate::hud::{self, Figures, Known, millis};
 use crate::render::Picture;
-use crate::render::camera::Viewport;
 use crate::render::canvas::Canvas;
 use crate::render::gpu::GpuError;
 use crate::sim::command::{Command, Pace};
 use crate::sim::frame::Report;
 use crate::sim::{Frame, MAX_WORKERS, SimError, Simulation};
 
+const REPLAYING: &str = "The particles are the recording's until it ends";
 const ZOOM_PER_NOTCH: f32 = 1.15;
 
 pub(super) struct Sandbox {
@@ -42,6 +43,10 @@ pub(super) struct Sandbox {
     pub shown: Report,
     shown_round: Option<u64>,
     sweep: Option<Sweep>,
+    pub recorder: Option<Recorder>,
+    replay: Option<Replay>,
+    /// The result of a replay, for the window to print.
+    pub replayed: Option<String>,
     strip: Strip,
     /// In pixels.
     pointer: Vec2,
@@ -57,12 +62,15 @@ pub(super) struct Sandbox {
 impl Sandbox {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let library = Library::load(&options.effects, options.y_axis)?;
-        let scene = match &options.show {
-            Show::Scene(workload) => Some(workload),
-            Show::Nothing => None,
+        let (warm_up, replay) = match &options.show {
+            Show::Nothing => (None, None),
+            Show::Scene(workload) => (Some(workload.warm_up), None),
+            Show::Replay(_, expected) => (None, Some(Replay { expected: *expected })),
         };
         let mut simulation = Simulation::new(options.config.clone())?;
-        library.install(&mut simulation)?;
+        if replay.is_none() {
+            library.install(&mut simulation)?;
+        }
         let (reloader, mut notice) = (Reloader::start(options.y_axis).map_err(SimError::Spawn)?, Notice::new());
         for entry in library.entries() {
             if let Source::File(path) = &entry.source {
@@ -70,18 +78,20 @@ impl Sandbox {
                 reloader.watch(path.clone());
             }
         }
-        let viewport = Viewport { size: options.size, scale: 1.0 };
         Ok(Self {
-            transport: Transport::start(scene.map(|scene| scene.warm_up), &mut simulation)?,
+            transport: Transport::start(warm_up, &mut simulation)?,
             simulation,
             library,
-            scenery: Scenery::new(viewport, options.drawing, scene.map(|scene| scene.effect.about.look)),
+            scenery: Scenery::new(options),
             meter: Meter::new(),
             notice,
             reloader,
             shown: Report::new(),
             shown_round: None,
             sweep: None,
+            recorder: None,
+            replay,
+            replayed: None,
             strip: Strip::new(),
             pointer: options.size.as_vec2() / 2.0,
             gesture: None,
@@ -106,6 +116,7 @@ impl Sandbox {
         match action {
             Action::Sweep => return self.toggle_sweep(),
             _ if self.sweep.is_some() => {}
+            Action::Clear if self.replay.is_some() => self.notice.tell(REPLAYING),
             Action::Select(index) => self.library.select(index),
             Action::Cycle(by) => {
                 let count = self.library.entries().len() as isize;
@@ -171,6 +182,8 @@ impl Sandbox {
         self.release();
         if let Some(index) = self.chip_under_pointer() {
             self.act(Action::Select(index));
+        } else if self.replay.is_some() && !matches!(tool, Tool::Pan | Tool::Orbit) {
+            self.notice.tell(REPLAYING);
         } else if self.sweep.is_none() {
             self.shows_hint &= tool != Tool::Paint;
             let begun = Gesture::begin(tool, self.pointer, &mut self.reach());
@@ -200,6 +213,16 @@ impl Sandbox {
             self.gesture = Some(gesture);
             self.report(outcome);
         }
+    }
+
+    /// Whether a sweep or a replay has the simulation, so that effects must not change.
+    pub fn is_occupied(&self) -> bool {
+        self.sweep.is_some() || self.replay.is_some()
+    }
+
+    /// The next file that was opened or has changed.
+    pub fn next_loaded(&self) -> Option<Loaded> {
+        if self.is_occupied() { None } else { self.reloader.poll() }
     }
 
     /// Takes in a file that was opened or has changed.
@@ -261,9 +284,43 @@ impl Sandbox {
                 );
             }
         }
+        let ended = self.replay.take_if(|_| frame.report.script_over && frame.report.paused);
+        let verdict = ended.map(|replay| replay.verdict(frame.step(), frame.state_hash()));
         drop(frame);
         self.transport.arrive(&mut self.simulation)?;
+        if let Some(verdict) = verdict {
+            self.take_over(verdict)?;
+        }
+        self.recorder.iter_mut().for_each(|recorder| recorder.reached(self.shown.step));
+        if let Some(Err(error)) = self
+            .recorder
+            .take_if(|recorder| recorder.has_failed())
+            .map(|failed| failed.finish(None, &mut self.simulation))
+        {
+            self.notice.warn(format_args!("the recording has stopped: {error}"));
+        }
         Ok(self.shown.step > before.step)
+    }
+
+    /// Hands the sandbox over, paused, at the end of a replay.
+    fn take_over(&mut self, verdict: String) -> Result<(), SimError> {
+        self.notice.tell(format_args!("The replay is over: {verdict}. Space goes on"));
+        (self.replayed, self.scenery.fixed_look) = (Some(verdict), None);
+        self.transport.set_paused(true, &mut self.simulation)?;
+        self.library.install(&mut self.simulation)
+    }
+
+    /// Ends any recording, and returns the line to print on exit.
+    pub fn close(mut self) -> Result<String, Error> {
+        let summary = self.summary();
+        let Some(recorder) = self.recorder.take() else { return Ok(summary) };
+        let end = self
+            .simulation
+            .advance(0)
+            .and_then(|()| self.simulation.frame().map(|frame| (frame.step(), frame.state_hash())));
+        recorder.finish(end.as_ref().ok().copied(), &mut self.simulation)?;
+        let (step, hash) = end?;
+        Ok(format!("{summary}, state hash {hash} at step {step}"))
     }
 
     pub fn picture(&self, now: Instant) -> Picture {
@@ -292,8 +349,7 @@ impl Sandbox {
         }
     }
 
-    /// The line that is printed on exit.
-    pub fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let (fps, rate) = (self.meter.frames.overall.per_second(), self.meter.steps.overall.per_second());
         let limit =
             if self.transport.counts_steps() { format!(", {}", lockstep_status(fps, rate)) } else { String::new() };

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::{Options, Show};
 use crate::effect::Look;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::{Drawing, Picture, View};
@@ -13,19 +14,31 @@ pub(super) struct Scenery {
     pub drawing: Drawing,
     pub view: View,
     pub glow: bool,
-    /// A scene's look. It also means that the view is fitted to the scene's stage.
-    scene: Option<Look>,
+    /// Takes the place of the selected effect's look.
+    pub fixed_look: Option<Look>,
+    fits_stage: bool,
 }
 
 impl Scenery {
-    pub fn new(viewport: Viewport, drawing: Drawing, scene: Option<Look>) -> Self {
-        let mut scenery = Self { camera: Camera::default(), viewport, drawing, view: View::Color, glow: true, scene };
+    pub fn new(options: &Options) -> Self {
+        let mut scenery = Self {
+            camera: Camera::default(),
+            viewport: Viewport { size: options.size, scale: 1.0 },
+            drawing: options.drawing,
+            view: View::Color,
+            glow: true,
+            fixed_look: match &options.show {
+                Show::Scene(workload) | Show::Replay(workload, _) => Some(workload.effect.about.look),
+                Show::Nothing => None,
+            },
+            fits_stage: matches!(options.show, Show::Scene(_)),
+        };
         scenery.reset_view();
         scenery
     }
 
     fn home(&self) -> Camera {
-        self.scene.map_or_else(Camera::default, |_| Camera::framing(Vec2::ZERO, STAGE, self.viewport))
+        if self.fits_stage { Camera::framing(Vec2::ZERO, STAGE, self.viewport) } else { Camera::default() }
     }
 
     pub fn reset_view(&mut self) {
@@ -52,7 +65,7 @@ impl Scenery {
     }
 
     pub fn picture(&self, selected: Look, lead: f32) -> Picture {
-        let look = self.scene.unwrap_or(selected).with_glow(self.glow);
+        let look = self.fixed_look.unwrap_or(selected).with_glow(self.glow);
         Picture {
             camera: self.camera,
             lead,

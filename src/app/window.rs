@@ -14,6 +14,7 @@ use super::controls::Action;
 use super::display::{self, Display, window_error};
 use super::pointer::Tool;
 use super::sandbox::Sandbox;
+use super::tape::Recorder;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::canvas::Canvas;
@@ -27,9 +28,9 @@ const REST: Duration = Duration::from_millis(200);
 const SKIPPED_FRAME_REST: Duration = Duration::from_millis(10);
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
-/// Runs the window until it is closed, and returns the line to print.
-pub(crate) fn run(options: Options, interrupt: &Interrupt) -> Result<String, Error> {
-    let mut app = App::new(options, interrupt)?;
+/// Runs the window until it is closed, and returns the line to print. `announce` gets a replay's result.
+pub(crate) fn run(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
+    let mut app = App::new(options, interrupt, announce)?;
     display::event_loop(EventLoop::builder())?.run_app(&mut app).map_err(window_error)?;
     app.finish()
 }
@@ -46,6 +47,7 @@ pub(super) struct App {
     pub sandbox: Sandbox,
     pub stage: Option<Stage>,
     interrupt: Interrupt,
+    announce: fn(&str),
     modifiers: ModifiersState,
     is_occluded: bool,
     frames: u64,
@@ -56,12 +58,13 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(options: Options, interrupt: &Interrupt) -> Result<Self, Error> {
+    pub fn new(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
         Ok(Self {
             sandbox: Sandbox::new(&options)?,
             options,
             stage: None,
             interrupt: interrupt.clone(),
+            announce,
             modifiers: ModifiersState::empty(),
             is_occluded: false,
             frames: 0,
@@ -72,7 +75,8 @@ impl App {
     }
 
     pub fn finish(self) -> Result<String, Error> {
-        self.failure.map_or_else(|| Ok(self.sandbox.summary()), Err)
+        let closed = self.sandbox.close();
+        self.failure.map_or(closed, Err)
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
@@ -93,6 +97,11 @@ impl App {
         if let Some(viewport) = display.viewport() {
             self.sandbox.scenery.resize(viewport);
         }
+        // Only now, so that a window that fails to open leaves no file.
+        if let Some((path, existing)) = &options.record {
+            self.sandbox.recorder =
+                Some(Recorder::start(path, *existing, &options.config, &mut self.sandbox.simulation)?);
+        }
         self.stage = Some(Stage { renderer, canvas, display });
         Ok(())
     }
@@ -102,7 +111,7 @@ impl App {
         let (Some(Stage { renderer, canvas, display }), sandbox) = (&mut self.stage, &mut self.sandbox) else {
             return Ok(REST);
         };
-        while let Some(loaded) = sandbox.reloader.poll() {
+        while let Some(loaded) = sandbox.next_loaded() {
             sandbox.accept(loaded);
         }
         let Some(viewport) = display.viewport().filter(|_| !self.is_occluded) else {
@@ -213,6 +222,7 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.sandbox.replayed.take().inspect(|verdict| (self.announce)(verdict));
         let now = Instant::now();
         if self.interrupt.is_raised() || self.options.frames.is_some_and(|most| self.frames >= most) {
             event_loop.exit();

@@ -122,6 +122,14 @@ pub(super) struct Sandbox {
     /// Quit after this many frames
     #[arg(long, value_name = "N", value_parser = parse::frames)]
     pub frames: Option<u64>,
+    /// Record what you do, to replay or benchmark later
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "replay"])]
+    pub record: Option<PathBuf>,
+    /// Play a recording, and print its state hash at the end
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed", "max_particles"])]
+    pub replay: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
     #[command(flatten)]
     pub import: Import,
 }
@@ -143,6 +151,9 @@ pub(super) struct Bench {
     /// Run many copies of a preset or an effect file instead
     #[arg(long, group = "work")]
     pub effect: Option<PathBuf>,
+    /// Run a recording instead, all of it unless --steps is fewer
+    #[arg(long, value_name = "FILE", group = "work", conflicts_with_all = ["particles", "seed"])]
+    pub replay: Option<PathBuf>,
     /// What a frame includes [default: offscreen, or sim without an adapter]
     #[arg(long)]
     pub mode: Option<Mode>,

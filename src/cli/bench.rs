@@ -2,6 +2,7 @@
 
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
+use super::parse::MOST_STEPS;
 use crate::app::BenchWindow;
 use crate::bench::{self, Hidden, Mode, Screen, Sweep};
 use crate::error::Error;
@@ -42,8 +43,21 @@ pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<
 
 fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, Error> {
     let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
-    let workload = match &arguments.effect {
-        Some(argument) => {
+    let (mut steps, mut seed) = (arguments.steps, arguments.seed.unwrap_or(0));
+    let workload = match (&arguments.effect, &arguments.replay) {
+        (_, Some(path)) => {
+            let (recording, workload) = output::load_recording(path)?;
+            (steps, seed) = (Some(recording.steps.min(steps.unwrap_or(u64::MAX))), recording.seed);
+            if steps.is_some_and(|steps| !(1..=MOST_STEPS).contains(&steps)) {
+                return Err(Error::Impossible(format!(
+                    "{} has {} steps, and a run takes 1 to {MOST_STEPS}",
+                    path.display(),
+                    recording.steps
+                )));
+            }
+            workload
+        }
+        (Some(argument), None) => {
             let source = Source::named(argument);
             bench::steady_workload(
                 &source.to_string(),
@@ -53,17 +67,17 @@ fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, E
                 interrupt,
             )?
         }
-        None => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
+        (None, None) => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
     };
     Ok(Sweep {
         workload,
         threads: arguments.threads.clone().map_or_else(bench::default_threads, |list| list.0),
         repeats: arguments.repeats,
-        steps: arguments.steps,
+        steps,
         seconds: SECONDS,
         size: arguments.size,
         drawing: arguments.draw,
-        config: Config { simd, seed: arguments.seed.unwrap_or(0), ..Config::default() },
+        config: Config { simd, seed, ..Config::default() },
     })
 }
 

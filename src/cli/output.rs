@@ -11,6 +11,8 @@ use crate::effect::{Effect, Origin};
 use crate::error::Error;
 use crate::format::Source;
 use crate::format::files::{Draft, Existing};
+use crate::format::recording::{self, Recording};
+use crate::scene::Workload;
 
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
     match writeln!(io::stdout(), "{text}") {
@@ -75,4 +77,13 @@ pub(super) fn load(source: &Source, import: &Import) -> Result<Effect, Error> {
     }
     effect.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
     Ok(effect)
+}
+
+pub(super) fn load_recording(path: &Path) -> Result<(Recording, Workload), Error> {
+    let recording = recording::load(path)?;
+    if recording.state_hash.is_none() {
+        log::warn!("{} was cut short, so it plays to step {}", path.display(), recording.steps);
+    }
+    let workload = Workload::of_recording(&path.display().to_string(), &recording);
+    Ok((recording, workload))
 }

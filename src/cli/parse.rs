@@ -10,6 +10,7 @@ use crate::export::{Background, Region};
 use crate::scene::{SCENES, Scene};
 use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
 
+pub(super) const MOST_STEPS: u64 = 1_000_000;
 const LARGEST_SIDE: u32 = 32_768;
 const LONGEST_SECONDS: f64 = 1e6;
 
@@ -57,7 +58,7 @@ pub(super) fn particles(text: &str) -> Result<usize, String> {
 }
 
 pub(super) fn steps(text: &str) -> Result<u64, String> {
-    count_in(text, 1..=1_000_000)
+    count_in(text, 1..=MOST_STEPS)
 }
 
 pub(super) fn frames(text: &str) -> Result<u64, String> {

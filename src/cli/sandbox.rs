@@ -14,6 +14,11 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         config = workload.config(config).capacity(workload.capacity.max(arguments.pool.max_particles.unwrap_or(0)));
         show = Show::Scene(workload);
     }
+    if let Some(path) = &arguments.replay {
+        let (recording, workload) = output::load_recording(path)?;
+        config = workload.config(config).seed(recording.seed);
+        show = Show::Replay(workload, recording.state_hash);
+    }
     let options = Options {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
         y_axis: arguments.import.y_axis,
@@ -25,6 +30,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         drawing: arguments.draw,
         quality: arguments.quality,
         frames: arguments.frames,
+        record: arguments.record.map(|path| (path, arguments.force.existing())),
     };
-    output::print(app::run(options, interrupt)?)
+    output::print(app::run(options, interrupt, |line| drop(output::print(line)))?)
 }

@@ -6,12 +6,14 @@ pub(crate) mod files;
 pub(crate) mod images;
 pub(crate) mod native;
 pub(crate) mod presets;
+pub(crate) mod recording;
 pub(crate) mod save;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use designer::YAxis;
 pub use error::LoadError;
@@ -34,7 +36,8 @@ impl Effect {
     /// # Errors
     /// If the text is not valid, or an image cannot be read.
     pub fn from_toml(text: &str) -> Result<Self, LoadError> {
-        native::read(text, &mut |name| images::load(Path::new(name))).map_err(|problem| problem.in_file("effect"))
+        native::read(text, &mut |name| images::load(Path::new(name)).map(Arc::new))
+            .map_err(|problem| problem.in_file("effect"))
     }
 
     /// A built-in effect, by the name that `sparkbox list` prints.
@@ -92,7 +95,7 @@ pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadErr
         if designer::recognises(&bytes) {
             designer::read(&bytes, path, y_axis)
         } else {
-            native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)))
+            native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)).map(Arc::new))
         }
     };
     let mut effect = read().map_err(|problem: Problem| problem.in_file(path))?;

@@ -6,7 +6,7 @@
 use glam::{Vec2, Vec3};
 
 use super::STEPS_PER_SECOND;
-use super::approx::{cos_sin, sin};
+use super::approx::cos_sin;
 use super::lanes::{Lanes, Scalar};
 use super::random::Stream;
 use super::triple::Triple;
@@ -73,12 +73,21 @@ impl CurlNoise {
     pub fn sample<L: Lanes>(&self, l: L, phases: &Phases, at: Triple<L>) -> Triple<L> {
         let mut sum = Triple::splat(l, Vec3::ZERO);
         for (wave, &phase) in self.waves.iter().zip(&phases.0) {
-            let height = sin(l, at.dot(Triple::splat(l, wave.number)) + phase);
+            let height = undulate(l, at.dot(Triple::splat(l, wave.number)) + phase);
             sum.x = sum.x + height * wave.push.x;
             sum.y = sum.y + height * wave.push.y;
         }
         sum
     }
+}
+
+/// A smooth wave from -1 to 1 with period 1. Any wave keeps the field free of divergence, and this
+/// cubic is a third of a sine's work.
+#[inline(always)]
+fn undulate<L: Lanes>(l: L, turns: L::Real) -> L::Real {
+    const HEIGHT: f32 = 20.784_61;
+    let x = turns - l.floor(turns) - 0.5;
+    (x * HEIGHT) * (x * x - 0.25)
 }
 
 #[cfg(test)]

@@ -118,6 +118,11 @@ pub(super) struct Raster<'a> {
 
 impl Raster<'_> {
     pub fn build(self, device: &Device) -> wgpu::RenderPipeline {
+        self.specialise(device, &[])
+    }
+
+    /// Builds with values for the fragment shader's `override` constants.
+    pub fn specialise(self, device: &Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
         let topology = match self.instances {
             Some(_) => wgpu::PrimitiveTopology::TriangleStrip,
             None => wgpu::PrimitiveTopology::TriangleList,
@@ -140,7 +145,7 @@ impl Raster<'_> {
             fragment: Some(wgpu::FragmentState {
                 module: self.module,
                 entry_point: Some(self.fragment),
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
                 targets: &[Some(target)],
             }),
             multiview_mask: None,

@@ -12,8 +12,6 @@ use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, 
 const COARSEST: u32 = 8;
 /// Makes `bloom = 1` a strong glow, but not a fog.
 const BLOOM_GAIN: f32 = 0.4;
-/// Over a background, light rolls off from here. Without one, white must stay white.
-const KNEE: f32 = 0.7;
 
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
@@ -21,13 +19,18 @@ const KNEE: f32 = 0.7;
 struct Finish {
     background: [f32; 3],
     bloom: f32,
-    knee: f32,
-    tone_maps: u32,
-    blends_light: u32,
-    view: u32,
-    alpha: u32,
     dither: f32,
-    padding: [u32; 2],
+    padding: [u32; 3],
+}
+
+/// The `override` constants of `shaders/post.wgsl`.
+type Switches = [(&'static str, f64); 5];
+
+/// The pipelines that depend on the switches.
+struct Variant {
+    switches: Switches,
+    gather: wgpu::RenderPipeline,
+    compose: wgpu::RenderPipeline,
 }
 
 struct Level {
@@ -49,10 +52,11 @@ pub(super) struct Post {
     sampler: wgpu::Sampler,
     source_layout: wgpu::BindGroupLayout,
     glow_layout: wgpu::BindGroupLayout,
-    gather: wgpu::RenderPipeline,
+    module: wgpu::ShaderModule,
+    format: wgpu::TextureFormat,
     shrink: wgpu::RenderPipeline,
     spread: wgpu::RenderPipeline,
-    compose: wgpu::RenderPipeline,
+    variants: Vec<Variant>,
     targets: Option<Targets>,
 }
 
@@ -63,7 +67,11 @@ impl Post {
             pipeline::constants("VIEW", [("Luminance", View::Luminance as u32), ("Overdraw", View::Overdraw as u32)]);
         let alphas = pipeline::constants(
             "ALPHA",
-            [("Straight", Alpha::Straight as u32), ("Premultiplied", Alpha::Premultiplied as u32)],
+            [
+                ("Opaque", Alpha::Opaque as u32),
+                ("Straight", Alpha::Straight as u32),
+                ("Premultiplied", Alpha::Premultiplied as u32),
+            ],
         );
         let parts = [quality.wgsl(), &views, &alphas, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
         let module = &pipeline::shader(device, "post", &parts);
@@ -73,16 +81,16 @@ impl Post {
             Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend, instances: None }
                 .build(device)
         };
-        let groups = &[&source_layout, &glow_layout];
         Self {
             quality,
             finish: pipeline::buffer(device, "finish", size_of::<Finish>(), wgpu::BufferUsages::UNIFORM),
             sampler: pipeline::sampler(device, wgpu::MipmapFilterMode::Nearest),
-            gather: blur("gather_glow", None),
+            module: module.clone(),
+            format,
             shrink: blur("shrink_glow", None),
             // The glow has alpha 0, so this adds.
             spread: blur("spread_glow", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
-            compose: Raster { module, groups, fragment: "compose", format, blend: None, instances: None }.build(device),
+            variants: Vec::new(),
             source_layout,
             glow_layout,
             targets: None,
@@ -115,26 +123,45 @@ impl Post {
         Targets { size, levels, glow }
     }
 
+    /// The place in `variants` of the pipelines for a picture, built at their first use.
+    fn variant(&mut self, device: &wgpu::Device, picture: &Picture) -> usize {
+        let switches = [
+            ("BLOOMS", f64::from(picture.look.bloom > 0.0)),
+            ("TONE_MAPS", f64::from(picture.look.tone_map)),
+            ("BLENDS_LIGHT", f64::from(picture.blends_light())),
+            ("VIEW", f64::from(picture.view as u8)),
+            ("ALPHA", f64::from(picture.alpha as u8)),
+        ];
+        self.variants.iter().position(|variant| variant.switches == switches).unwrap_or_else(|| {
+            let build = |fragment, groups, format| {
+                Raster { module: &self.module, groups, fragment, format, blend: None, instances: None }
+                    .specialise(device, &switches)
+            };
+            let groups = [&self.source_layout, &self.glow_layout];
+            let (gather, compose) =
+                (build("gather_glow", &groups[..1], PICTURE_FORMAT), build("compose", &groups, self.format));
+            self.variants.push(Variant { switches, gather, compose });
+            self.variants.len() - 1
+        })
+    }
+
     /// Finishes the picture into `target`, and leaves that pass open for the overlay.
     pub fn finish<'a>(
-        &self,
+        &mut self,
         gpu: &Gpu,
         encoder: &'a mut wgpu::CommandEncoder,
         picture: &Picture,
         target: &wgpu::TextureView,
     ) -> wgpu::RenderPass<'a> {
+        let variant = self.variant(&gpu.device, picture);
+        let Variant { gather, compose, .. } = &self.variants[variant];
         let Targets { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
         let opaque = picture.alpha == Alpha::Opaque;
         let finish = Finish {
             background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
             bloom: picture.look.bloom * BLOOM_GAIN,
-            knee: if opaque { KNEE } else { 1.0 },
-            tone_maps: picture.look.tone_map.into(),
-            blends_light: picture.blends_light().into(),
-            view: picture.view as u32,
-            alpha: picture.alpha as u32,
             dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
-            padding: [0; 2],
+            padding: [0; 3],
         };
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
 
@@ -145,7 +172,7 @@ impl Post {
                 pass.set_bind_group(0, &from.as_source, &[]);
                 pass.draw(0..3, 0..1);
             };
-            blur(&self.gather, &levels[0], &levels[1], CLEAR);
+            blur(gather, &levels[0], &levels[1], CLEAR);
             for [larger, smaller] in levels[1..].array_windows() {
                 blur(&self.shrink, larger, smaller, CLEAR);
             }
@@ -154,7 +181,7 @@ impl Post {
             }
         }
         let mut pass = pipeline::begin_pass(encoder, target, CLEAR);
-        pass.set_pipeline(&self.compose);
+        pass.set_pipeline(compose);
         pass.set_bind_group(0, &levels[0].as_source, &[]);
         pass.set_bind_group(1, glow, &[]);
         pass.draw(0..3, 0..1);

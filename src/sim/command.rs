@@ -32,13 +32,6 @@ pub(crate) enum Command {
     Workers(usize),
 }
 
-impl Command {
-    /// Whether the command can change what the particles do, rather than when or where they are computed.
-    pub fn shapes_the_run(&self) -> bool {
-        !matches!(self, Self::Pace(_) | Self::Workers(_))
-    }
-}
-
 /// When steps happen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pace {

@@ -4,6 +4,7 @@
 //! `planner` turns commands and running emitters into a `plan`, which `kernel` carries out.
 
 mod arena;
+mod balance;
 mod births;
 mod catalog;
 pub(crate) mod command;
@@ -22,7 +23,7 @@ mod sync;
 pub(crate) mod tests;
 mod world;
 
-pub(crate) use arena::{Column, Extras};
+pub(crate) use arena::Column;
 pub(crate) use catalog::{KindId, MAX_EFFECTS, MAX_KINDS};
 pub use command::EffectId;
 pub use config::{Config, SimError};

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::arena::{CACHE_LINE_WORDS, Extras};
+use super::balance::Balance;
 use super::births::{Event, MAX_EVENTS, MAX_ORDERS, Order};
 use super::catalog::{KindId, MAX_KINDS};
 use super::command::EffectId;
@@ -42,7 +43,7 @@ impl Run {
         let emitter = &self.kind.emitter;
         let features = [
             (self.extras.anchor, 3),
-            (emitter.noise.is_some(), 10),
+            (emitter.noise.is_some(), 6),
             (emitter.orbit.is_some(), 10),
             (emitter.has_pulls(), 2),
             (emitter.vortex.is_some(), 2),
@@ -118,8 +119,8 @@ impl Plan {
         }
     }
 
-    /// Cuts the list into shares of equal cost.
-    pub fn cut(&mut self, workers: usize) {
+    /// Cuts the list into shares that should take equally long.
+    pub fn cut(&mut self, balance: &Balance) {
         let runs = &self.runs;
         let cost_of = |task: &Task| match task.source {
             Source::Survivors(_) => runs[task.run].cost(),
@@ -129,8 +130,7 @@ impl Plan {
         self.tasks.clear();
         self.shares.clear();
         let (mut next, mut spent, mut row) = (0, 0, 0);
-        for worker in 1..=workers as u64 {
-            let goal = total * worker / workers as u64;
+        for goal in balance.goals(total) {
             let (first_task, mut particles) = (self.tasks.len(), 0);
             while spent < goal {
                 let rest = &mut self.list[next];

@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
+use super::balance::Balance;
 use super::command::{Command, Cue, Pace, Script};
 use super::config::Config;
 use super::frame::{Header, Report, Window};
@@ -14,7 +15,7 @@ use super::world::World;
 pub(super) struct Planner {
     pub world: World,
     pacer: Pacer,
-    workers: usize,
+    balance: Balance,
     commands: Receiver<Command>,
     /// Hands each command back with its step, to be recorded and dropped by the owner.
     receipts: SyncSender<Cue>,
@@ -32,7 +33,7 @@ impl Planner {
         Self {
             world: World::new(config.capacity, config.seed),
             pacer: Pacer::new(),
-            workers: 1,
+            balance: Balance::new(),
             commands,
             receipts,
             script: config.script.clone(),
@@ -69,9 +70,9 @@ impl Planner {
         self.report.busy_steps += u64::from(moving && !self.world.is_idle());
         self.world.list(moving, plan);
         self.report.visited = plan.list.iter().map(|task| task.items.len() as u64).sum();
-        plan.cut(self.workers);
+        plan.cut(&self.balance);
         self.report.serial_time = self.started.elapsed();
-        Next::Round { workers: self.workers }
+        Next::Round { workers: self.balance.workers() }
     }
 
     fn is_idle(&self) -> bool {
@@ -96,7 +97,7 @@ impl Planner {
         self.changed = true;
         match *command {
             Command::Pace(pace) => self.pacer.set(pace),
-            Command::Workers(workers) => self.workers = workers,
+            Command::Workers(workers) => self.balance.reset(workers),
             _ => self.world.apply(command),
         }
     }
@@ -130,7 +131,8 @@ impl Planner {
             report.step_time = report.finished - self.started;
             report.serial_time += report.finished - arrived;
             report.longest_share = busy.clone().max().unwrap_or_default();
-            report.mean_share = busy.sum::<Duration>() / lanes.len() as u32;
+            report.mean_share = busy.clone().sum::<Duration>() / lanes.len() as u32;
+            self.balance.learn(busy, report.mean_share);
             report.total_step_time += report.step_time;
             if let Some(trace) = &self.trace {
                 let _ = trace.try_send(*report);

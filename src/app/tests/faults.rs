@@ -64,7 +64,7 @@ pub(super) fn in_a_window(
         return None;
     }
     let options = Options { size: glam::UVec2::new(400, 300), frames: Some(frames), ..options(Vec::new(), config) };
-    let mut meddled = Meddled(App::new(options, &Interrupt::default()).unwrap(), meddle, 0);
+    let mut meddled = Meddled(App::new(options, &Interrupt::default(), |_| ()).unwrap(), meddle, 0);
     let mut builder = EventLoop::builder();
     builder.with_any_thread(true);
     display::event_loop(builder).unwrap().run_app(&mut meddled).unwrap();

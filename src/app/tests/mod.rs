@@ -31,6 +31,7 @@ fn options(effects: Vec<Source>, config: Config) -> Options {
         drawing: Drawing::Sprites,
         quality: None,
         frames: None,
+        record: None,
     }
 }
 
@@ -47,7 +48,7 @@ impl Sandbox {
 
     /// Runs a frame, and returns what the HUD says.
     fn read_hud(&mut self) -> String {
-        while let Some(loaded) = self.reloader.poll() {
+        while let Some(loaded) = self.next_loaded() {
             self.accept(loaded);
         }
         let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));

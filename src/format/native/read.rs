@@ -18,7 +18,7 @@ use crate::format::{Problem, files};
 const MAX_PIXELS: usize = 1 << 26;
 
 /// Finds the image that an emitter names.
-pub(crate) type ImageSource<'a> = dyn FnMut(&str) -> Result<Image, Problem> + 'a;
+pub(crate) type ImageSource<'a> = dyn FnMut(&str) -> Result<Arc<Image>, Problem> + 'a;
 
 pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
     if text.len() > MAX_BYTES {
@@ -60,7 +60,7 @@ fn attach_image(effect: &mut Effect, emitter: usize, images: &mut ImageSource<'_
             suggest(name, Builtin::NAMES.iter().copied())
         )),
     })?;
-    effect.images.insert(name.clone(), Arc::new(image));
+    effect.images.insert(name.clone(), image);
     if effect.images.values().map(|image| image.pixels.len()).sum::<usize>() > MAX_PIXELS {
         return Err(Problem::new(format!("the effect's images have more than {MAX_PIXELS} pixels in all")));
     }

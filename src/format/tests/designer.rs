@@ -243,7 +243,7 @@ fn mangled_imports_are_refused_or_become_valid_effects() {
         let read =
             (0..3000).filter_map(|_| designer::read(&mangle(original, rng), &folder.path().join("a"), None).ok());
         let valid = read.inspect(|effect| {
-            assert_eq!(native::read(&to_text(effect), &mut |_| Ok(dot())).unwrap().emitters, effect.emitters)
+            assert_eq!(native::read(&to_text(effect), &mut |_| Ok(dot().into())).unwrap().emitters, effect.emitters)
         });
         assert!(valid.count() > 5);
     }

@@ -81,7 +81,7 @@ fn the_manuals_examples_play() {
     assert!(examples.len() >= 3);
     for example in examples {
         let blank = crate::effect::sprite::Image { width: 8, height: 8, pixels: vec![[255; 4]; 64] };
-        let effect: Effect = crate::format::native::read(example, &mut |_| Ok(blank.clone())).unwrap();
+        let effect: Effect = crate::format::native::read(example, &mut |_| Ok(blank.clone().into())).unwrap();
         assert!(Simulation::playing(&effect, Config::small()).after(60).counts().born > 0, "{example}");
     }
 }

@@ -56,7 +56,7 @@ impl Studio {
 
 /// An effect whose sprite files are all `image`.
 fn textured(keys: &str, image: &Image) -> Effect {
-    native::read(&format!("[[emitter]]\n{keys}"), &mut |_| Ok(image.clone())).unwrap()
+    native::read(&format!("[[emitter]]\n{keys}"), &mut |_| Ok(image.clone().into())).unwrap()
 }
 
 impl Image {

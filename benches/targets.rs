@@ -1,0 +1,170 @@
+//! The ratios in `docs/performance.md`. The two sides of each take turns, and the figure is the
+//! median over the turns, so that a noisy machine moves both alike. Name a ratio to run only that.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use sparkbox::internal::{cleared_window, simd_levels, warm_scene};
+use sparkbox::{Config, Effect, Simulation};
+
+const MILLION: usize = 1 << 20;
+const STORM: usize = 1 << 18;
+
+fn workers(threads: usize) -> Config {
+    Config::default().threads(threads)
+}
+
+/// Nanoseconds for each particle and step, over `steps` steps after a few to fill the caches.
+fn cost(simulation: &mut Simulation, steps: u64) -> f64 {
+    simulation.advance(2).unwrap();
+    let started = Instant::now();
+    simulation.advance(steps).unwrap();
+    started.elapsed().as_nanos() as f64 / steps as f64 / simulation.frame().unwrap().live() as f64
+}
+
+fn compare(turns: usize, unit: &str, mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> String {
+    let pairs: Vec<_> = (0..turns).map(|_| (first(), second())).collect();
+    let sorted = |part: fn(&(f64, f64)) -> f64| {
+        let mut values: Vec<_> = pairs.iter().map(part).collect();
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    let (ratios, first, second) = (sorted(|pair| pair.0 / pair.1), sorted(|pair| pair.0), sorted(|pair| pair.1));
+    let [low, middle, high] = [turns / 4, turns / 2, turns * 3 / 4];
+    format!(
+        "{:.2} (quartiles {:.2} and {:.2}; {:.2} against {:.2} {unit})",
+        ratios[middle], ratios[low], ratios[high], first[middle], second[middle]
+    )
+}
+
+fn costs(steps: [u64; 2], mut first: Simulation, mut second: Simulation) -> String {
+    compare(21, "ns", || cost(&mut first, steps[0]), || cost(&mut second, steps[1]))
+}
+
+fn playing(config: Config, effects: impl IntoIterator<Item = String>) -> Simulation {
+    let mut simulation = Simulation::new(config).unwrap();
+    for keys in effects {
+        let effect = simulation.add(&Effect::from_toml(&format!("[[emitter]]\n{keys}")).unwrap()).unwrap();
+        simulation.spawn(effect, [0.0; 3]).unwrap();
+        simulation.advance(1).unwrap();
+    }
+    simulation.advance(200).unwrap();
+    simulation
+}
+
+/// 200 different kinds, whose bursts of 64 overlap so that 2,048 are alive. The cap makes the
+/// simulation keep track of every one.
+fn many_kinds() -> Simulation {
+    let kind = |kind| {
+        format!(
+            "rate = 5.12\nlife = 0.01\non_death = {{ emit = 'burst' }}\n[[emitter]]\nname = 'burst'\nburst = 64\nmax_instances = 99\n\
+             life = [1, 3]\nspeed = [20, 200]\nspread = 360\ndrag = 0.5\ngravity = [0, -{kind}]"
+        )
+    };
+    playing(workers(1).capacity(150_000), (1..=200).map(kind))
+}
+
+/// Two simulations that share nothing show what a second core is worth on this machine.
+fn second_core() -> String {
+    let [mut alone, mut left, mut right] =
+        [STORM, STORM / 2, STORM / 2].map(|size| warm_scene("storm", size, workers(1)));
+    let together = || {
+        std::thread::scope(|scope| {
+            let left = scope.spawn(|| cost(&mut left, 50));
+            cost(&mut right, 50).max(left.join().unwrap()) / 2.0
+        })
+    };
+    compare(21, "ns", || cost(&mut alone, 50), together)
+}
+
+fn memory() -> String {
+    let resident = |capacity| {
+        let _simulation = warm_scene("classic", capacity, workers(2));
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let kibibytes: f64 = status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()?;
+        Some(kibibytes * 1024.0)
+    };
+    // The scene takes a 32nd more capacity than its population.
+    let capacity = |population: usize| population as f64 * 33.0 / 32.0;
+    match (resident(MILLION), resident(5 * MILLION)) {
+        (Some(one), Some(five)) => {
+            format!("{:.1} bytes; {:.1} MB resident at a million", (five - one) / capacity(4 * MILLION), one / 1e6)
+        }
+        _ => "needs Linux".into(),
+    }
+}
+
+fn program(arguments: &str) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_sparkbox")).args(arguments.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn bench_row(flags: &str) -> serde_json::Value {
+    let report = program(&format!("bench --scene million -t 1 --repeats 1 --json - {flags}"));
+    serde_json::from_str::<serde_json::Value>(&report).unwrap()["rows"][0].take()
+}
+
+fn against_copy() -> String {
+    let rows: Vec<_> = (0..9).map(|_| bench_row("--mode sim --steps 100")).collect();
+    let [mut steps, mut copies] =
+        ["ns_per_particle", "copy_ns_per_particle"].map(|key| rows.iter().map(move |row| row[key].as_f64().unwrap()));
+    compare(rows.len(), "ns", || steps.next().unwrap(), || copies.next().unwrap())
+}
+
+fn points() -> String {
+    let fps = |flags| bench_row(flags)["fps"].as_f64().unwrap();
+    compare(3, "FPS", || fps("--draw points --steps 10"), || fps("--draw sprites --steps 2"))
+}
+
+/// The real window, HUD and all, while one firework after another plays.
+fn firework() -> String {
+    let Some(mut cleared) = cleared_window() else { return "needs a display".into() };
+    let recording = std::env::temp_dir().join("sparkbox-firework.jsonl");
+    let load = serde_json::json!({ "step": 0, "load": { "effect": 0, "toml": include_str!("../assets/effects/firework.toml"), "images": {} } });
+    let spawns: String =
+        (0..99).map(|n| format!("{{\"step\":{},\"spawn\":{{\"effect\":0,\"at\":[0,-150,0]}}}}\n", 170 * n)).collect();
+    std::fs::write(
+        &recording,
+        format!("{{\"sparkbox\":\"recording\",\"format\":1,\"seed\":0,\"capacity\":{MILLION}}}\n{load}\n{spawns}"),
+    )
+    .unwrap();
+    let sandbox = || {
+        let line = program(&format!("--replay {} --no-vsync --frames 200", recording.display()));
+        line.split("mean FPS ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap()
+    };
+    compare(5, "FPS", sandbox, || cleared(Duration::from_secs(2)))
+}
+
+fn main() {
+    let million = |particles| warm_scene("million", particles, workers(1));
+    let storm = |particles, config| warm_scene("storm", particles, config);
+    let thousand = |capacity| playing(workers(1).capacity(capacity), ["rate = 1000\nspeed = 50\nspread = 360".into()]);
+    let targets: [(&str, &str, &dyn Fn() -> String); 11] = [
+        ("memory", "for each particle of capacity", &memory),
+        ("copy", "a step of million over a copy of its state", &against_copy),
+        ("size", "a particle among 10 million over one among 1 million", &|| {
+            costs([4, 40], million(10_000_000), million(1_000_000))
+        }),
+        ("capacity", "1,000 particles in room for 8 million over 131,072", &|| {
+            costs([9000; 2], thousand(8_000_000), thousand(1 << 17))
+        }),
+        ("kinds", "200 kinds over million, at 131,072", &|| costs([200; 2], many_kinds(), million(1 << 17))),
+        ("simd", "storm, scalar over SIMD", &|| {
+            costs([5, 50], storm(STORM, simd_levels().remove(0).1), storm(STORM, workers(1)))
+        }),
+        ("two", "storm, one worker over two", &|| costs([50; 2], storm(STORM, workers(1)), storm(STORM, workers(2)))),
+        ("cores", "the same with no sharing at all", &second_core),
+        ("crowd", "storm at a million, two workers over 64", &|| {
+            costs([15; 2], storm(MILLION, workers(2)), storm(MILLION, workers(64)))
+        }),
+        ("points", "million offscreen, points over sprites", &points),
+        ("firework", "the window over one that is only cleared", &firework),
+    ];
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, meaning, measure) in targets {
+        if named.is_empty() || named.iter().any(|wanted| wanted == name) {
+            println!("{name:<9}{meaning}: {}", measure());
+        }
+    }
+}

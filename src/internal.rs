@@ -1,0 +1,49 @@
+//! Internal: for this package's own program and benchmarks. Any of it may change in any release.
+
+use std::time::{Duration, Instant};
+
+use crate::app::BenchWindow;
+use crate::bench::Screen;
+pub use crate::cli::main;
+use crate::interrupt::Interrupt;
+use crate::scene::Scene;
+use crate::sim::command::{Command, Pace};
+use crate::sim::{Config, SimdLevel, Simulation};
+
+/// A one-thread configuration for each SIMD level that the processor has: scalar first, the best last.
+pub fn simd_levels() -> Vec<(&'static str, Config)> {
+    SimdLevel::available()
+        .into_iter()
+        .map(|(name, simd)| (name, Config { simd, ..Config::default().threads(1) }))
+        .collect()
+}
+
+/// A scene at its steady population.
+pub fn warm_scene(name: &str, particles: usize, config: Config) -> Simulation {
+    let workload = Scene::named(name).expect("a scene's name").workload(Some(particles));
+    let mut simulation = Simulation::new(workload.config(config)).expect("room for the scene");
+    simulation.advance(workload.warm_up).expect("a warm-up");
+    simulation
+}
+
+/// Lets the workers step as fast as they can.
+pub fn run_free(simulation: &mut Simulation) {
+    simulation.send(Command::Pace(Pace::Steps(u64::MAX))).expect("an empty queue");
+}
+
+/// Opens a 1280x720 window, and returns a way to find its FPS when it is only cleared.
+pub fn cleared_window() -> Option<impl FnMut(Duration) -> f64> {
+    let mut window = BenchWindow::open(glam::UVec2::new(1280, 720), &Interrupt::default()).ok()?;
+    Some(move |time| {
+        let (started, mut frames) = (Instant::now(), 0.0);
+        while started.elapsed() < time {
+            let target = window.acquire().expect("a frame");
+            let mut encoder = window.gpu().device.create_command_encoder(&Default::default());
+            drop(crate::render::begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLUE)));
+            window.gpu().queue.submit([encoder.finish()]);
+            window.present();
+            frames += 1.0;
+        }
+        frames / started.elapsed().as_secs_f64()
+    })
+}
