@@ -64,17 +64,18 @@ fn many_kinds() -> Simulation {
     playing(workers(1).capacity(150_000), (1..=200).map(kind))
 }
 
-/// Two simulations that share nothing show what a second core is worth on this machine.
-fn second_core() -> String {
-    let [mut alone, mut left, mut right] =
-        [STORM, STORM / 2, STORM / 2].map(|size| warm_scene("storm", size, workers(1)));
+/// Two simulations that share nothing are the most that two cores can give, on a machine whose
+/// second core is not always a whole one.
+fn against_no_sharing() -> String {
+    let [mut left, mut right] = [STORM / 2; 2].map(|size| warm_scene("storm", size, workers(1)));
+    let mut shared = warm_scene("storm", STORM, workers(2));
     let together = || {
         std::thread::scope(|scope| {
             let left = scope.spawn(|| cost(&mut left, 50));
             cost(&mut right, 50).max(left.join().unwrap()) / 2.0
         })
     };
-    compare(21, "ns", || cost(&mut alone, 50), together)
+    compare(21, "ns", together, || cost(&mut shared, 50))
 }
 
 fn memory() -> String {
@@ -130,7 +131,7 @@ fn firework() -> String {
     )
     .unwrap();
     let sandbox = || {
-        let line = program(&format!("--replay {} --no-vsync --frames 200", recording.display()));
+        let line = program(&format!("--replay {} --no-vsync --frames 450", recording.display()));
         line.split("mean FPS ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap()
     };
     compare(5, "FPS", sandbox, || cleared(Duration::from_secs(2)))
@@ -154,7 +155,7 @@ fn main() {
             costs([5, 50], storm(STORM, simd_levels().remove(0).1), storm(STORM, workers(1)))
         }),
         ("two", "storm, one worker over two", &|| costs([50; 2], storm(STORM, workers(1)), storm(STORM, workers(2)))),
-        ("cores", "the same with no sharing at all", &second_core),
+        ("cores", "storm, two separate halves over two workers", &against_no_sharing),
         ("crowd", "storm at a million, two workers over 64", &|| {
             costs([15; 2], storm(MILLION, workers(2)), storm(MILLION, workers(64)))
         }),

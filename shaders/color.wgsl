@@ -18,3 +18,13 @@ fn to_display(light: vec3f) -> vec3f {
 fn peak(color: vec3f) -> f32 {
     return max(color.r, max(color.g, color.b));
 }
+
+// The sRGB curve within 0.002, for a target that does its own encoding.
+fn nearly_linear(display: vec3f) -> vec3f {
+    return display * (display * (display * 0.3053 + 0.6822) + 0.0125);
+}
+
+// Lets a little of what is over 1 into every channel, so that any colour burns to white in the end.
+fn spill(light: vec3f) -> vec3f {
+    return light + 0.035 * max(peak(light) - 1.0, 0.0);
+}

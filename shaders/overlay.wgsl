@@ -2,14 +2,15 @@
 
 @group(0) @binding(0) var glyphs: texture_2d<f32>;
 @group(0) @binding(1) var<uniform> target_size: vec4f;
+@group(0) @binding(2) var<storage, read> quads: array<Quad>;
 
 struct Quad {
     // Left, top, width and height in pixels.
-    @location(0) rect: vec4f,
+    rect: vec4f,
     // The glyph's corner in the sheet; below zero for a plain rectangle.
-    @location(1) glyph: vec2f,
-    @location(2) radius: f32,
-    @location(3) color: vec4f,
+    glyph: vec2f,
+    radius: f32,
+    color: u32,
 }
 
 struct Corner {
@@ -21,10 +22,13 @@ struct Corner {
 }
 
 @vertex
-fn place_corner(@builtin(vertex_index) vertex: u32, quad: Quad) -> Corner {
-    let place = vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * quad.rect.zw;
+fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
+    let quad = quads[vertex / 6u];
+    // Two triangles: corners 0, 1, 2 and 1, 2, 3.
+    let corner = vertex % 3u + vertex % 6u / 3u;
+    let place = vec2f(f32(corner & 1u), f32(corner >> 1u)) * quad.rect.zw;
     let clip = (quad.rect.xy + place) / target_size.xy * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
-    return Corner(vec4f(clip, 0.0, 1.0), place, vec4f(quad.rect.zw, quad.glyph), quad.radius, quad.color);
+    return Corner(vec4f(clip, 0.0, 1.0), place, vec4f(quad.rect.zw, quad.glyph), quad.radius, unpack4x8unorm(quad.color));
 }
 
 @fragment

@@ -54,11 +54,11 @@ fn spread_glow(in: Screen) -> @location(0) vec4f {
 }
 
 // Leaves what is under the knee alone. Above it each channel rolls off on its own, as film does, so
-// orange burns through yellow; a little of the excess spills into the others, so all ends in white.
+// orange burns through yellow.
 fn tone_map(light: vec3f) -> vec3f {
     // Without a background, white must stay white.
     let knee = select(1.0, 0.7, ALPHA == ALPHA_OPAQUE);
-    let spilt = light + 0.035 * max(peak(light) - 1.0, 0.0);
+    let spilt = spill(light);
     let over = max(spilt - knee, vec3f(0.0));
     let room = 1.0 - knee;
     return spilt - over + room * over / (over + room + 1e-5);

@@ -4,6 +4,10 @@
 @group(1) @binding(0) var atlas: texture_2d<f32>;
 @group(1) @binding(1) var atlas_sampler: sampler;
 
+// The target is the 8-bit screen itself, which clips light and encodes it as sRGB.
+override DIRECT = false;
+override BLENDS_LIGHT = false;
+
 struct Corner {
     @builtin(position) clip: vec4f,
     // In pixels from the quad's centre, along its own axes.
@@ -106,11 +110,13 @@ fn shade(in: Corner) -> @location(0) vec4f {
     let ramp = saturate(in.shape.xy + 0.5 - abs(in.place));
     let cover = texel.a * in.color.a * in.blend.z;
     var light = texel.rgb * in.color.rgb * mix(1.0, texel.a, in.blend.w);
-    if view.blends_light != 0u {
+    if BLENDS_LIGHT {
         // Added light fades as a display value, so one glow looks the same in either space.
         let alpha = max(mix(1.0, cover, in.blend.z), peak(light));
-        light = to_linear(light / max(alpha, 1e-5)) * alpha;
+        let straight = light / max(alpha, 1e-5);
+        light = select(to_linear(straight), nearly_linear(straight), DIRECT) * alpha;
     }
-    let shaded = vec4f(light * in.blend.x, cover) * (ramp.x * ramp.y * in.blend.y);
+    light *= in.blend.x;
+    let shaded = vec4f(select(light, spill(light), DIRECT && BLENDS_LIGHT), cover) * (ramp.x * ramp.y * in.blend.y);
     return select(shaded, vec4f(1.0, 0.0, 0.0, 0.0), view.counts_overdraw != 0u);
 }

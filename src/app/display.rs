@@ -67,6 +67,7 @@ impl Display {
         // The last pass encodes sRGB itself.
         let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         config.format = offered.formats.into_iter().find(plain).ok_or_else(lacks)?;
+        config.view_formats = gpu.view_formats(config.format);
         config.present_mode = present_mode(&offered.present_modes, vsync);
         Ok(Self { surface, config, is_configured: false, gpu, instance, window })
     }

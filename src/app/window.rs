@@ -85,7 +85,7 @@ impl App {
         let quality = options.quality.unwrap_or(Quality::suited_to(&display.gpu));
         let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?;
         if options.quality.is_none() && quality == Quality::Cheap {
-            notice.warn("this is a software adapter, so bloom and filtering are cheaper (--quality full overrides)");
+            notice.warn("this is a software adapter, so bloom is off to keep the frame rate up; G turns it on");
         }
         if !options.vsync && display.has_vsync() {
             notice.warn("this surface offers only vsync, which limits the frame rate");
@@ -93,6 +93,7 @@ impl App {
         if Renderer::drawing_for(&display.gpu, options.drawing, options.size) != options.drawing {
             notice.warn("this adapter cannot draw points at this size, so it draws sprites");
         }
+        self.sandbox.scenery.glow = quality == Quality::Full;
         let canvas = Canvas::new(display.window.scale_factor() as f32);
         if let Some(viewport) = display.viewport() {
             self.sandbox.scenery.resize(viewport);

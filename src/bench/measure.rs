@@ -176,8 +176,10 @@ struct Stage<'s> {
 impl<'s> Stage<'s> {
     fn new(sweep: &Sweep, screen: &'s mut dyn Screen) -> Result<Self, Error> {
         let gpu = screen.gpu();
-        let renderer = Renderer::new(gpu, sweep.workload.capacity, screen.format(), Quality::suited_to(gpu))?;
-        let mut picture = Picture::new(Viewport { size: sweep.size, scale: 1.0 }, sweep.workload.effect.about.look);
+        let quality = Quality::suited_to(gpu);
+        let renderer = Renderer::new(gpu, sweep.workload.capacity, screen.format(), quality)?;
+        let look = sweep.workload.effect.about.look.with_glow(quality == Quality::Full);
+        let mut picture = Picture::new(Viewport { size: sweep.size, scale: 1.0 }, look);
         picture.drawing = Renderer::drawing_for(gpu, sweep.drawing, sweep.size);
         Ok(Self { screen, renderer, picture })
     }

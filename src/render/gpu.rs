@@ -99,6 +99,16 @@ impl Gpu {
         self.adapter.get_downlevel_capabilities().flags.contains(needed)
     }
 
+    pub fn has_srgb_views(&self) -> bool {
+        let needed = wgpu::DownlevelFlags::VIEW_FORMATS | wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS;
+        self.adapter.get_downlevel_capabilities().flags.contains(needed)
+    }
+
+    /// The other formats as which a renderer may view a target.
+    pub fn view_formats(&self, format: wgpu::TextureFormat) -> Vec<wgpu::TextureFormat> {
+        self.has_srgb_views().then(|| format.add_srgb_suffix()).into_iter().collect()
+    }
+
     /// Blocks until one submission, or all so far, is done.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
         let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });

@@ -18,7 +18,10 @@ impl Offscreen {
     pub fn new(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Result<Self, GpuError> {
         gpu.check_size(size)?;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let view = pipeline::texture(&gpu.device, "offscreen", size, 1, format, usage);
+        let view_formats = &gpu.view_formats(format)[..];
+        let descriptor =
+            wgpu::TextureDescriptor { view_formats, ..pipeline::texture_descriptor("offscreen", size, format, usage) };
+        let view = gpu.device.create_texture(&descriptor).create_view(&Default::default());
         let bytes = padded_row(size) as usize * size.y as usize;
         if bytes as u64 > gpu.device.limits().max_buffer_size {
             return Err(GpuError::OutOfMemory);

@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::canvas::{Canvas, MAX_QUADS, Quad};
 use super::gpu::Gpu;
-use super::pipeline::{self, Raster, TEXTURE, UNIFORM};
+use super::pipeline::{self, Raster, STORAGE, TEXTURE, UNIFORM};
 
 pub(super) struct Overlay {
     pipeline: wgpu::RenderPipeline,
@@ -18,22 +18,17 @@ pub(super) struct Overlay {
 impl Overlay {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
-        let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, UNIFORM]);
+        let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, UNIFORM, STORAGE]);
         let raster = Raster {
             module: &pipeline::shader(device, "overlay", &[include_str!("../../shaders/overlay.wgsl")]),
             groups: &[&layout],
             fragment: "shade",
             format,
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            instances: Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Quad>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x2, 2 => Float32, 3 => Unorm8x4],
-            }),
         };
         Self {
             pipeline: raster.build(device),
-            quads: pipeline::buffer(device, "overlay", MAX_QUADS * size_of::<Quad>(), wgpu::BufferUsages::VERTEX),
+            quads: pipeline::buffer(device, "overlay", MAX_QUADS * size_of::<Quad>(), wgpu::BufferUsages::STORAGE),
             target_size: pipeline::buffer(device, "overlay size", 16, wgpu::BufferUsages::UNIFORM),
             layout,
             font: None,
@@ -51,14 +46,17 @@ impl Overlay {
             let view = pipeline::texture(&gpu.device, "font", font.size, 1, format, usage);
             let (rows, extent) = (pipeline::rows_of(font.size.x), pipeline::extent(font.size));
             gpu.queue.write_texture(view.texture().as_image_copy(), &font.coverage, rows, extent);
-            let resources = [wgpu::BindingResource::TextureView(&view), self.target_size.as_entire_binding()];
+            let resources = [
+                wgpu::BindingResource::TextureView(&view),
+                self.target_size.as_entire_binding(),
+                self.quads.as_entire_binding(),
+            ];
             (font.scale, pipeline::bind(&gpu.device, &self.layout, resources))
         });
         gpu.queue.write_buffer(&self.target_size, 0, bytemuck::bytes_of(&size.as_vec2().to_array()));
         gpu.queue.write_buffer(&self.quads, 0, bytemuck::cast_slice(&canvas.quads));
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &*group, &[]);
-        pass.set_vertex_buffer(0, self.quads.slice(..));
-        pass.draw(0..4, 0..canvas.quads.len() as u32);
+        pass.draw(0..6 * canvas.quads.len() as u32, 0..1);
     }
 }

@@ -16,7 +16,7 @@ pub(crate) enum Drawing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Quality {
     Full,
-    /// Coarser bloom and filtering, for adapters that draw on the CPU
+    /// For adapters that draw on the CPU: bloom and tone mapping start off, and are coarser when on
     Cheap,
 }
 
@@ -74,6 +74,11 @@ impl Picture {
             alpha: Alpha::Opaque,
             dither: false,
         }
+    }
+
+    /// Whether the particles, clipped and over the background, are all that there is to it.
+    pub(super) fn needs_no_finish(&self) -> bool {
+        self.look == self.look.with_glow(false) && self.view == View::Color && self.alpha == Alpha::Opaque
     }
 
     /// A transparent picture will be laid over others as display values, so it is blended as those.

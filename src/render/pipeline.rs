@@ -57,17 +57,29 @@ pub(super) fn texture(
     format: TextureFormat,
     usage: TextureUsages,
 ) -> TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
+    let descriptor = wgpu::TextureDescriptor {
+        mip_level_count,
+        ..texture_descriptor(label, size, format, usage | TextureUsages::TEXTURE_BINDING)
+    };
+    device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+pub(super) fn texture_descriptor(
+    label: &str,
+    size: UVec2,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
         label: Some(label),
         size: extent(size),
-        mip_level_count,
+        mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: usage | TextureUsages::TEXTURE_BINDING,
+        usage,
         view_formats: &[],
-    });
-    texture.create_view(&Default::default())
+    }
 }
 
 pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
@@ -105,15 +117,13 @@ pub(super) fn pipeline_layout(device: &Device, groups: &[&wgpu::BindGroupLayout]
     device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() })
 }
 
-/// A render pipeline with one colour target.
+/// A render pipeline with one colour target. Vertices come from their index, not from buffers.
 pub(super) struct Raster<'a> {
     pub module: &'a wgpu::ShaderModule,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub fragment: &'a str,
     pub format: TextureFormat,
     pub blend: Option<wgpu::BlendState>,
-    /// With this, each instance is a four-vertex strip.
-    pub instances: Option<wgpu::VertexBufferLayout<'a>>,
 }
 
 impl Raster<'_> {
@@ -123,11 +133,6 @@ impl Raster<'_> {
 
     /// Builds with values for the fragment shader's `override` constants.
     pub fn specialise(self, device: &Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
-        let topology = match self.instances {
-            Some(_) => wgpu::PrimitiveTopology::TriangleStrip,
-            None => wgpu::PrimitiveTopology::TriangleList,
-        };
-        let buffers: Vec<_> = self.instances.into_iter().map(Some).collect();
         let target =
             wgpu::ColorTargetState { format: self.format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -137,9 +142,9 @@ impl Raster<'_> {
                 module: self.module,
                 entry_point: None,
                 compilation_options: Default::default(),
-                buffers: &buffers,
+                buffers: &[],
             },
-            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            primitive: Default::default(),
             depth_stencil: None,
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {

@@ -64,7 +64,6 @@ impl Points {
             fragment: "resolve",
             format: PICTURE_FORMAT,
             blend: None,
-            instances: None,
         };
         Self { splat, resolve: resolve.build(device), splat_layout, resolve_layout, sums: None }
     }

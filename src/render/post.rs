@@ -78,8 +78,7 @@ impl Post {
         let source_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[UNIFORM, SAMPLER, TEXTURE]);
         let glow_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[TEXTURE]);
         let blur = |fragment, blend| {
-            Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend, instances: None }
-                .build(device)
+            Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend }.build(device)
         };
         Self {
             quality,
@@ -134,8 +133,7 @@ impl Post {
         ];
         self.variants.iter().position(|variant| variant.switches == switches).unwrap_or_else(|| {
             let build = |fragment, groups, format| {
-                Raster { module: &self.module, groups, fragment, format, blend: None, instances: None }
-                    .specialise(device, &switches)
+                Raster { module: &self.module, groups, fragment, format, blend: None }.specialise(device, &switches)
             };
             let groups = [&self.source_layout, &self.glow_layout];
             let (gather, compose) =

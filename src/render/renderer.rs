@@ -6,10 +6,12 @@ use super::canvas::Canvas;
 use super::gpu::{Gpu, GpuError};
 use super::overlay::Overlay;
 use super::picture::{Drawing, Picture, Quality, View};
+use super::pipeline::{PICTURE_FORMAT, begin_pass};
 use super::points::Points;
 use super::post::Post;
-use super::sprites::Sprites;
+use super::sprites::{Sprites, Target};
 use super::upload::{Upload, ViewUniform};
+use crate::effect::color::to_linear;
 use crate::sim::Frame;
 
 pub(crate) struct Renderer {
@@ -31,13 +33,14 @@ pub(crate) struct Drawn {
 }
 
 impl Renderer {
-    /// A renderer for frames of up to `capacity` particles, into targets of a format that is not sRGB.
+    /// A renderer for frames of up to `capacity` particles, into targets of a format that is not sRGB,
+    /// made with [`Gpu::view_formats`].
     pub fn new(gpu: &Gpu, capacity: usize, format: wgpu::TextureFormat, quality: Quality) -> Result<Self, GpuError> {
         Upload::check_capacity(gpu, capacity)?;
         let upload = Upload::new(gpu, capacity);
         let renderer = Self {
             gpu: gpu.clone(),
-            sprites: Sprites::new(gpu, &upload, quality),
+            sprites: Sprites::new(gpu, quality),
             points: None,
             post: Post::new(gpu, format, quality),
             overlay: Overlay::new(gpu, format),
@@ -77,15 +80,34 @@ impl Renderer {
         self.upload.set_view(gpu, view);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let light = self.post.picture(gpu, viewport.size);
-        let batches = match Self::drawing_for(gpu, picture.drawing, viewport.size) {
-            Drawing::Sprites => self.sprites.draw(gpu, &mut encoder, &self.upload, light),
-            Drawing::Points => {
-                let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.upload, self.quality));
-                points.draw(gpu, &mut encoder, &self.upload, light)
+        let (drawing, blends_light) = (Self::drawing_for(gpu, picture.drawing, viewport.size), picture.blends_light());
+        let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
+        let (batches, mut pass);
+        if is_direct && (!blends_light || gpu.has_srgb_views()) {
+            // Any pass over every pixel costs a software adapter more than a firework does.
+            let (mut format, mut background) =
+                (target.texture().format(), picture.look.background.to_unit().truncate());
+            if blends_light {
+                (format, background) = (format.add_srgb_suffix(), to_linear(background));
             }
-        };
-        let mut pass = self.post.finish(gpu, &mut encoder, picture, target);
+            let view = &target
+                .texture()
+                .create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
+            let [r, g, b] = background.as_dvec3().into();
+            let screen = Target { view, format, background: wgpu::Color { r, g, b, a: 1.0 }, blends_light };
+            batches = self.sprites.draw(gpu, &mut encoder, &self.upload, screen);
+            pass = begin_pass(&mut encoder, target, wgpu::LoadOp::Load);
+        } else {
+            let view = self.post.picture(gpu, viewport.size);
+            batches = if drawing == Drawing::Points {
+                let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.upload, self.quality));
+                points.draw(gpu, &mut encoder, &self.upload, view)
+            } else {
+                let light = Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light };
+                self.sprites.draw(gpu, &mut encoder, &self.upload, light)
+            };
+            pass = self.post.finish(gpu, &mut encoder, picture, target);
+        }
         if let Some(canvas) = canvas {
             self.overlay.draw(gpu, &mut pass, canvas, viewport.size);
         }

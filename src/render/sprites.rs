@@ -3,13 +3,23 @@
 use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::Quality;
-use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
+use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
 use super::upload::{SPRITES_PER_INSTANCE, Upload};
 
 const CORNERS: [u16; 6] = [0, 1, 2, 2, 1, 3];
 
+/// What sprites are drawn into: the high-range picture, or the screen itself.
+pub(super) struct Target<'a> {
+    pub view: &'a wgpu::TextureView,
+    pub format: wgpu::TextureFormat,
+    pub background: wgpu::Color,
+    pub blends_light: bool,
+}
+
 pub(super) struct Sprites {
-    pipeline: wgpu::RenderPipeline,
+    module: wgpu::ShaderModule,
+    /// For each format of target and blend space that has been drawn to.
+    pipelines: Vec<((wgpu::TextureFormat, bool), wgpu::RenderPipeline)>,
     indices: wgpu::Buffer,
     atlas_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
@@ -18,19 +28,11 @@ pub(super) struct Sprites {
 }
 
 impl Sprites {
-    pub fn new(gpu: &Gpu, upload: &Upload, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         let device = &gpu.device;
         let parts = [quality.wgsl(), COLOR_WGSL, &particles_wgsl(), include_str!("../../shaders/sprites.wgsl")];
         let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, SAMPLER]);
-        let raster = Raster {
-            module: &pipeline::shader(device, "sprites", &parts),
-            groups: &[&upload.layout, &atlas_layout],
-            fragment: "shade",
-            format: PICTURE_FORMAT,
-            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            instances: None,
-        };
-        let pipeline = raster.build(device);
+        let module = pipeline::shader(device, "sprites", &parts);
 
         let quads: Vec<_> =
             (0..SPRITES_PER_INSTANCE as u16).map(|quad| CORNERS.map(|corner| 4 * quad + corner)).collect();
@@ -40,7 +42,14 @@ impl Sprites {
             Quality::Full => wgpu::MipmapFilterMode::Linear,
             Quality::Cheap => wgpu::MipmapFilterMode::Nearest,
         };
-        Self { pipeline, indices, atlas_layout, sampler: pipeline::sampler(device, between_mips), atlas: None }
+        Self {
+            module,
+            pipelines: Vec::new(),
+            indices,
+            atlas_layout,
+            sampler: pipeline::sampler(device, between_mips),
+            atlas: None,
+        }
     }
 
     /// Returns the number of draw calls.
@@ -49,8 +58,24 @@ impl Sprites {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         upload: &Upload,
-        picture: &wgpu::TextureView,
+        target: Target<'_>,
     ) -> usize {
+        let key = (target.format, target.blends_light);
+        let known = self.pipelines.iter().position(|pipeline| pipeline.0 == key).unwrap_or_else(|| {
+            let raster = Raster {
+                module: &self.module,
+                groups: &[&upload.layout, &self.atlas_layout],
+                fragment: "shade",
+                format: target.format,
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            };
+            let switches = [
+                ("DIRECT", f64::from(target.format != PICTURE_FORMAT)),
+                ("BLENDS_LIGHT", f64::from(target.blends_light)),
+            ];
+            self.pipelines.push((key, raster.specialise(&gpu.device, &switches)));
+            self.pipelines.len() - 1
+        });
         let atlas = &upload.kinds.atlas.view;
         self.atlas.take_if(|bound| bound.0 != *atlas);
         let (_, atlas_group) = self.atlas.get_or_insert_with(|| {
@@ -58,8 +83,8 @@ impl Sprites {
             (atlas.clone(), pipeline::bind(&gpu.device, &self.atlas_layout, resources))
         });
 
-        let mut pass = pipeline::begin_pass(encoder, picture, CLEAR);
-        pass.set_pipeline(&self.pipeline);
+        let mut pass = pipeline::begin_pass(encoder, target.view, wgpu::LoadOp::Clear(target.background));
+        pass.set_pipeline(&self.pipelines[known].1);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_bind_group(1, &*atlas_group, &[]);
         let mut draws = 0;

@@ -16,11 +16,13 @@ const SHORTEST_MEASURED: Duration = Duration::from_micros(50);
 pub(super) struct Balance {
     /// One for each worker, with a mean near 1.
     weights: Vec<f32>,
+    /// With more workers than this, their times tell of the scheduler and not of the work.
+    cores: usize,
 }
 
 impl Balance {
-    pub fn new() -> Self {
-        let mut balance = Self { weights: Vec::with_capacity(MAX_WORKERS) };
+    pub fn new(cores: usize) -> Self {
+        let mut balance = Self { weights: Vec::with_capacity(MAX_WORKERS), cores };
         balance.reset(1);
         balance
     }
@@ -46,7 +48,7 @@ impl Balance {
 
     /// Takes in how long each worker needed for its share, and their mean.
     pub fn learn(&mut self, times: impl Iterator<Item = Duration>, mean: Duration) {
-        if mean < SHORTEST_MEASURED {
+        if mean < SHORTEST_MEASURED || self.workers() > self.cores {
             return;
         }
         let scale = self.weights.len() as f32 / self.weights.iter().sum::<f32>();
@@ -63,7 +65,7 @@ mod tests {
 
     #[test]
     fn a_core_at_half_speed_ends_up_with_half_the_share() {
-        let mut balance = Balance::new();
+        let mut balance = Balance::new(2);
         balance.reset(2);
         for _ in 0..40 {
             let cut = balance.goals(3000).next().unwrap();

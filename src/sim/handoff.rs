@@ -143,6 +143,10 @@ impl<J: Job> Shared<J> {
                 self.flip_to(side);
                 self.state.fetch_and(!WANT_ANY, AcqRel);
                 self.start_round(worker, &mut meeting);
+                // Woken while the mutex is held, the others would only queue up behind it.
+                drop(meeting);
+                self.render_done.notify_all();
+                meeting = self.meeting.lock().ok()?;
             }
         }
         Some(())
@@ -186,7 +190,6 @@ impl<J: Job> Shared<J> {
                         self.reserve.notify_all();
                     }
                     (meeting.round, meeting.workers, meeting.arrived) = (meeting.round + 1, workers, 0);
-                    self.render_done.notify_all();
                     return;
                 }
             }

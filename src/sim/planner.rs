@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::balance::Balance;
 use super::command::{Command, Cue, Pace, Script};
-use super::config::Config;
+use super::config::{Config, usable_cores};
 use super::frame::{Header, Report, Window};
 use super::handoff::Next;
 use super::pacing::{Due, Pacer};
@@ -33,7 +33,7 @@ impl Planner {
         Self {
             world: World::new(config.capacity, config.seed),
             pacer: Pacer::new(),
-            balance: Balance::new(),
+            balance: Balance::new(usable_cores()),
             commands,
             receipts,
             script: config.script.clone(),
