@@ -46,6 +46,8 @@ mod bench;
 mod check;
 mod export;
 
+#[cfg(feature = "editor")]
+mod editor;
 mod hud;
 
 mod app;

@@ -16,6 +16,8 @@ pub(super) enum Action {
     Glow,
     NextView,
     Sweep,
+    Editor,
+    Screenshot,
     Help,
     Quit,
 }
@@ -37,6 +39,8 @@ pub(super) const HELP: &[(&str, &str)] = &[
     ("C", "clear"),
     ("G", "bloom and tone mapping"),
     ("V", "luminance, overdraw"),
+    ("E", "the editor"),
+    ("P", "save a screenshot"),
     ("H", "this list"),
     ("Esc", "quit"),
 ];
@@ -64,6 +68,8 @@ impl Action {
                 'g' => Self::Glow,
                 'v' => Self::NextView,
                 'b' => Self::Sweep,
+                'e' => Self::Editor,
+                'p' => Self::Screenshot,
                 'h' | '?' => Self::Help,
                 _ => return None,
             },

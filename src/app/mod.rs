@@ -5,10 +5,15 @@ mod bench_window;
 mod controls;
 mod display;
 mod library;
+#[cfg_attr(not(feature = "editor"), path = "no_panel.rs")]
+mod panel;
 mod pointer;
 mod reload;
 mod sandbox;
 mod scenery;
+mod screenshot;
+#[cfg(feature = "editor")]
+mod studio;
 mod sweep;
 mod tape;
 #[cfg(test)]

@@ -54,7 +54,7 @@ pub(super) struct Sandbox {
     last_update: Instant,
     /// The file whose fault the notice shows.
     broken: Option<PathBuf>,
-    shows_hud: bool,
+    pub shows_hud: bool,
     shows_hint: bool,
     shows_help: bool,
 }
@@ -141,7 +141,7 @@ impl Sandbox {
             }
             Action::NextView => self.notice.tell(self.scenery.next_view()),
             Action::Help => self.shows_help ^= true,
-            Action::Quit => {}
+            Action::Editor | Action::Screenshot | Action::Quit => {}
         }
         self.report(outcome);
     }
@@ -150,13 +150,20 @@ impl Sandbox {
         self.release();
         let outcome = match self.sweep.take() {
             Some(_) => self.transport.resume(&mut self.simulation).map_err(Error::from),
-            None if self.transport.is_warming_up() => Ok(()),
+            None if self.transport.is_seeking() => Ok(()),
             None => Sweep::start().and_then(|sweep| {
                 self.sweep = Some(sweep);
                 Ok(self.simulation.send(Command::Pace(Pace::PAUSED))?)
             }),
         };
         self.report(outcome);
+    }
+
+    #[cfg(feature = "editor")]
+    pub fn end_sweep(&mut self) {
+        if self.sweep.is_some() {
+            self.toggle_sweep();
+        }
     }
 
     /// Whether a sweep needs the machine to itself.

@@ -45,6 +45,10 @@ impl Transport {
         self.paused
     }
 
+    pub fn is_seeking(&self) -> bool {
+        self.seeking
+    }
+
     pub fn is_warming_up(&self) -> bool {
         self.warming_up
     }
@@ -121,4 +125,24 @@ fn frame_time(frames: Rate) -> Duration {
 /// The workers are the limit when frames come nearly as fast as they could step.
 pub(super) fn lockstep_status(fps: Option<f64>, steps_per_second: Option<f64>) -> Status {
     Status::Lockstep { by_simulating: fps.zip(steps_per_second).is_some_and(|(fps, steps)| fps > 0.75 * steps) }
+}
+
+/// The editor's timeline.
+#[cfg(feature = "editor")]
+impl Transport {
+    pub fn speed(&self) -> f32 {
+        SPEEDS[self.speed]
+    }
+
+    /// Plays an effect alone from its start, unseen, for so many steps.
+    pub fn seek(
+        &mut self,
+        effect: crate::sim::EffectId,
+        steps: u64,
+        simulation: &mut Simulation,
+    ) -> Result<(), SimError> {
+        self.seeking = true;
+        let start = [Command::Pace(Pace::PAUSED), Command::Restart, Command::Spawn(effect, glam::Vec3::ZERO)];
+        start.into_iter().chain([Command::Pace(Pace::Steps(steps))]).try_for_each(|command| simulation.send(command))
+    }
 }

@@ -12,8 +12,10 @@ use winit::window::WindowId;
 use super::Options;
 use super::controls::Action;
 use super::display::{self, Display, window_error};
+use super::panel::Panel;
 use super::pointer::Tool;
 use super::sandbox::Sandbox;
+use super::screenshot;
 use super::tape::Recorder;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
@@ -45,6 +47,7 @@ pub(super) struct Stage {
 pub(super) struct App {
     options: Options,
     pub sandbox: Sandbox,
+    pub panel: Panel,
     pub stage: Option<Stage>,
     interrupt: Interrupt,
     announce: fn(&str),
@@ -59,8 +62,10 @@ pub(super) struct App {
 
 impl App {
     pub fn new(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
+        let sandbox = Sandbox::new(&options)?;
         Ok(Self {
-            sandbox: Sandbox::new(&options)?,
+            panel: Panel::new(&sandbox),
+            sandbox,
             options,
             stage: None,
             interrupt: interrupt.clone(),
@@ -113,7 +118,7 @@ impl App {
             return Ok(REST);
         };
         while let Some(loaded) = sandbox.next_loaded() {
-            sandbox.accept(loaded);
+            self.panel.accept(loaded, sandbox);
         }
         let Some(viewport) = display.viewport().filter(|_| !self.is_occluded) else {
             sandbox.meter.skip_gap();
@@ -142,9 +147,11 @@ impl App {
             sandbox.update(now, |frame| renderer.take(frame))?;
         }
 
-        sandbox.paint(canvas, viewport.logical_size(), now);
+        sandbox.paint(canvas, self.panel.area(viewport), now);
+        self.panel.paint_button(canvas, sandbox);
         let target = frame.texture.create_view(&Default::default());
         renderer.draw(&target, &sandbox.picture(now), Some(canvas));
+        self.panel.draw(display, &target, sandbox, self.modifiers);
         display.present(frame);
         self.last_drawn = now;
         if sandbox.is_sweeping() {
@@ -157,6 +164,21 @@ impl App {
             self.frames += 1;
         }
         Ok(Duration::ZERO)
+    }
+
+    fn act(&mut self, action: Action) {
+        let sandbox = &mut self.sandbox;
+        match (action, &mut self.stage) {
+            (Action::Quit, _) => self.panel.ask_to_quit(sandbox),
+            (Action::Editor, _) => self.panel.toggle(sandbox),
+            (Action::Screenshot, Some(stage)) => {
+                match screenshot::save(&mut stage.renderer, stage.display.format(), &sandbox.picture(self.last_drawn)) {
+                    Ok(path) => sandbox.notice.tell(format_args!("Saved {}", path.display())),
+                    Err(error) => sandbox.notice.warn(error),
+                }
+            }
+            _ => sandbox.act(action),
+        }
     }
 
     fn tool_for(&self, button: MouseButton) -> Option<Tool> {
@@ -184,12 +206,16 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if self.stage.as_ref().is_some_and(|stage| self.panel.takes(&event, &stage.display, &mut self.sandbox)) {
+            return;
+        }
         match event {
             WindowEvent::RedrawRequested if !event_loop.exiting() => match self.redraw() {
                 Ok(rest) => self.resting_until = Instant::now() + rest,
                 Err(error) => self.fail(error, event_loop),
             },
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => self.act(Action::Quit),
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 if let Some(viewport) = self.stage.as_ref().and_then(|stage| stage.display.viewport()) {
                     self.sandbox.scenery.resize(viewport);
@@ -212,10 +238,9 @@ impl ApplicationHandler for App {
             }),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 let action = Action::of_key(&event.logical_key, self.modifiers.shift_key());
-                match action.filter(|action| action.repeats() || !event.repeat) {
-                    Some(Action::Quit) => event_loop.exit(),
-                    Some(action) if !self.modifiers.control_key() => self.sandbox.act(action),
-                    _ => {}
+                let is_shortcut = self.modifiers.control_key() || self.modifiers.super_key();
+                if let Some(action) = action.filter(|action| !is_shortcut && (action.repeats() || !event.repeat)) {
+                    self.act(action);
                 }
             }
             _ => {}
@@ -225,7 +250,10 @@ impl ApplicationHandler for App {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.sandbox.replayed.take().inspect(|verdict| (self.announce)(verdict));
         let now = Instant::now();
-        if self.interrupt.is_raised() || self.options.frames.is_some_and(|most| self.frames >= most) {
+        if self.panel.update(&mut self.sandbox)
+            || self.interrupt.is_raised()
+            || self.options.frames.is_some_and(|most| self.frames >= most)
+        {
             event_loop.exit();
         } else if now < self.resting_until {
             event_loop.set_control_flow(ControlFlow::WaitUntil(self.resting_until));
@@ -237,6 +265,7 @@ impl ApplicationHandler for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.panel.close();
         // The surface must go before the connection to the window system does.
         self.stage = None;
     }

@@ -18,6 +18,8 @@ use emitter::Emitter;
 use schema::{choice, record};
 use sprite::Image;
 
+use crate::math::STEP_SECONDS;
+
 /// A particle effect: its emitters, its look and the images that they use.
 ///
 /// Get one from [`Effect::load`], [`Effect::preset`] or [`Effect::from_toml`].
@@ -70,6 +72,29 @@ impl Effect {
     pub(crate) fn roots(&self) -> impl Iterator<Item = &Emitter> {
         let starts = |&(index, emitter): &(usize, &Emitter)| !emitter.muted && self.starts_at_once(index);
         self.emitters.iter().enumerate().filter(starts).map(|(_, emitter)| emitter)
+    }
+
+    /// The longest that anything which happens can go on mattering, unless triggers form a cycle.
+    pub(crate) fn memory_seconds(&self) -> f64 {
+        let own = |emitter: &Emitter| {
+            // The last term is the step between a trigger and its emitter's start.
+            f64::from(
+                emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + emitter.life.max + STEP_SECONDS,
+            )
+        };
+        let mut ends: Vec<f64> = self.emitters.iter().map(own).collect();
+        let links = self.emitters.iter().enumerate().flat_map(|(parent, emitter)| {
+            emitter
+                .triggers()
+                .into_iter()
+                .flatten()
+                .filter_map(move |trigger| Some((parent, self.position_of(&trigger.emit.0)?)))
+        });
+        let links: Vec<_> = links.collect();
+        for &(parent, child) in links.iter().cycle().take(links.len() * self.emitters.len()) {
+            ends[child] = ends[child].max(ends[parent] + own(&self.emitters[child]));
+        }
+        ends.into_iter().fold(0.0, f64::max)
     }
 
     /// Whether the effect goes on emitting until it is cleared.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{Form, Request};
-use crate::effect::Effect;
 use crate::effect::program::Program;
 use crate::error::Error;
 use crate::headless::advance;
@@ -62,7 +61,8 @@ impl Timing {
             return Ok(Self { start, between, frames, fps: request.fps, period: None });
         }
         let period = steps_in(seconds).max(1);
-        let start = warm_up(&request.effect) as f64 + at.unwrap_or(0.0);
+        let start =
+            (steps_in(request.effect.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
         Ok(Self {
             start,
             between: period as f64 / frames as f64,
@@ -75,15 +75,6 @@ impl Timing {
     pub fn moment(&self, frame: u64) -> f64 {
         self.start + self.between * frame as f64
     }
-}
-
-/// Steps after which no chain of triggers remembers the effect's start.
-fn warm_up(effect: &Effect) -> u64 {
-    let spans = effect
-        .emitters
-        .iter()
-        .map(|emitter| emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + emitter.life.max);
-    steps_in(f64::from(spans.sum::<f32>()).min(LONGEST_WARM_UP_SECONDS)) + 2 * effect.emitters.len() as u64
 }
 
 struct Survey {

@@ -30,6 +30,10 @@ pub(crate) const ALL: &[Preset] = presets![
     "galaxy"
 ];
 
+/// What the editor's New starts from.
+#[cfg(feature = "editor")]
+pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
+
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
 }

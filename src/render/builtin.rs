@@ -8,7 +8,7 @@ use crate::math::random::Stream;
 /// A frame's side in pixels.
 const SIDE: u32 = 128;
 
-pub(super) fn image(builtin: Builtin) -> Image {
+pub(crate) fn image(builtin: Builtin) -> Image {
     let across = builtin.variants_across();
     let side = SIDE * across;
     let pixel = |index: u32| {

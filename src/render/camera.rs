@@ -71,6 +71,7 @@ impl Camera {
     }
 
     /// The pixel over a point, unless the point is behind the eye.
+    #[cfg(any(feature = "editor", test))]
     pub fn to_pixel(self, point: Vec3, viewport: Viewport) -> Option<Vec2> {
         let clip = self.projection(viewport) * point.extend(1.0);
         (clip.w > 0.05).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * viewport.size.as_vec2())

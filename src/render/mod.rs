@@ -4,7 +4,7 @@
 //! high-range picture; `post` finishes that into the target; `overlay` adds the HUD.
 
 mod atlas;
-mod builtin;
+pub(crate) mod builtin;
 pub(crate) mod camera;
 pub(crate) mod canvas;
 mod font;

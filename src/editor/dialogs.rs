@@ -1,0 +1,159 @@
+//! The questions that the editor asks, and what their answers do.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::Ui;
+
+use super::browser::Browser;
+use super::document::SaveError;
+use super::exporting::Settings;
+use super::{Departure, Editor, Request};
+use crate::effect::rules;
+use crate::format::files::{Existing, WriteError};
+use crate::format::images;
+
+pub(super) enum Dialog {
+    Unsaved(Departure),
+    Open(Browser),
+    SaveAs(Browser),
+    /// A file that saving would replace, and why that needs asking.
+    Replace(PathBuf, String),
+    Image(Browser),
+    Export(Box<Settings>),
+    /// What went wrong, and the dialog to go back to.
+    Fault(String, Option<Box<Self>>),
+}
+
+/// A row of buttons that ends in Cancel. Returns the one pressed; Cancel is `labels.len()`.
+fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.add_space(6.0);
+    let pressed = ui
+        .horizontal(|ui| labels.iter().chain(&["Cancel"]).map(|label| ui.button(*label).clicked()).collect::<Vec<_>>());
+    pressed.inner.into_iter().position(|clicked| clicked)
+}
+
+impl Dialog {
+    /// Returns the number of the answer, if there is one.
+    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<usize> {
+        let title = match self {
+            Self::Unsaved(_) => "Unsaved edits",
+            Self::Open(_) => "Open",
+            Self::SaveAs(_) => "Save",
+            Self::Replace(..) => "Replace",
+            Self::Image(_) => "Use image",
+            Self::Export(_) => "Export",
+            Self::Fault(..) => "That did not work",
+        };
+        ui.heading(title);
+        let entered = match self {
+            Self::Unsaved(_) => {
+                ui.label(format!("{name} has edits that are not saved."));
+                return buttons(ui, &["Save", "Discard"]);
+            }
+            Self::Fault(message, _) => {
+                ui.label(&*message);
+                return ui.button("OK").clicked().then_some(0);
+            }
+            Self::Replace(_, reason) => {
+                ui.label(format!("{reason}. Replace it?"));
+                false
+            }
+            Self::Open(browser) | Self::SaveAs(browser) | Self::Image(browser) => browser.show(ui),
+            Self::Export(settings) => settings.show(ui),
+        };
+        buttons(ui, &[title]).or(entered.then_some(0))
+    }
+}
+
+impl Editor {
+    pub(super) fn show_dialog(&mut self, context: &egui::Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let response =
+            egui::Modal::new(egui::Id::unique("dialog").with(std::mem::discriminant(&dialog))).show(context, |ui| {
+                ui.set_width(380.0);
+                dialog.show(ui, self.document.effect.name())
+            });
+        match (response.inner, dialog) {
+            (None, dialog) if !response.should_close() => self.dialog = Some(dialog),
+            (_, Dialog::Fault(_, back)) => self.dialog = back.map(|back| *back),
+            (Some(1), Dialog::Unsaved(departure)) => {
+                self.document.discard();
+                self.depart(departure);
+            }
+            (Some(0), dialog) => {
+                if let Err(message) = self.confirm(&dialog) {
+                    self.dialog = Some(Dialog::Fault(message, Some(Box::new(dialog))));
+                }
+            }
+            _ => self.after_saving = None,
+        }
+    }
+
+    fn confirm(&mut self, dialog: &Dialog) -> Result<(), String> {
+        match dialog {
+            Dialog::Unsaved(departure) => {
+                self.after_saving = Some(departure.clone());
+                return self.save();
+            }
+            Dialog::Open(browser) => self.depart(Departure::Open(browser.path())),
+            Dialog::SaveAs(browser) => {
+                let path = browser.path();
+                let is_named = path.extension().is_some_and(|extension| extension == "toml");
+                return self.write(&if is_named { path } else { path.with_added_extension("toml") }, Existing::Keep);
+            }
+            Dialog::Replace(path, _) => return self.write(path, Existing::Replace),
+            Dialog::Image(browser) => return self.use_image(&browser.path()),
+            Dialog::Export(settings) => self.export = Some(settings.start().map_err(|error| error.to_string())?),
+            Dialog::Fault(..) => {}
+        }
+        Ok(())
+    }
+
+    /// Saves to the document's own file or, if it has none, asks for one.
+    pub(super) fn save(&mut self) -> Result<(), String> {
+        match self.document.own_path().map(Path::to_owned) {
+            Some(path) => self.write(&path, Existing::Keep),
+            None => {
+                self.ask_save_as();
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn ask_save_as(&mut self) {
+        let name = format!("{}.toml", self.document.file_stem());
+        self.dialog = Some(Dialog::SaveAs(Browser::new(self.document.folder(), &name, &["toml"])));
+    }
+
+    fn write(&mut self, path: &Path, existing: Existing) -> Result<(), String> {
+        rules::check(&self.document.effect)
+            .map_err(|broken| format!("Mend `{}` first: {}", broken.key, broken.message))?;
+        let (source, left) = (self.document.source.clone(), Box::new(self.document.saved().clone()));
+        match self.document.save_to(path, existing) {
+            Ok(()) => {
+                self.requests.extend((source != self.document.source).then_some(Request::Moved(left)));
+                self.requests.push(Request::Tell(format!("Saved {}", path.display())));
+                self.requests.extend(self.after_saving.take().map(Request::Leave));
+            }
+            Err(SaveError::Write(WriteError::Exists(taken))) => {
+                self.dialog = Some(Dialog::Replace(path.into(), format!("{} already exists", taken.display())));
+            }
+            Err(changed @ SaveError::Changed(_)) => {
+                self.dialog = Some(Dialog::Replace(path.into(), changed.to_string()))
+            }
+            Err(error) => return Err(error.to_string()),
+        }
+        Ok(())
+    }
+
+    fn use_image(&mut self, path: &Path) -> Result<(), String> {
+        let image = images::load(path).map_err(|problem| problem.message)?;
+        let [path, folder] =
+            [path, self.document.folder()].map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
+        let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+        self.document.effect.images.insert(name.clone(), Arc::new(image));
+        self.document.effect.emitters[self.emitter].sprite.0 = name;
+        Ok(())
+    }
+}

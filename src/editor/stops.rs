@@ -1,0 +1,121 @@
+//! The curve editor and the gradient editor: stops along a particle's life, dragged by hand.
+
+use egui::{Color32, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
+
+use super::fields;
+use crate::effect::color::{ColorSpace, Rgba};
+use crate::effect::values::{Curve, Gradient, MAX_STOPS, Stops};
+
+const HINT: &str = "From birth to death. Click to add a stop, drag to move it, right-click to remove it.";
+const HANDLE: f32 = 5.0;
+const GRIP: f32 = 9.0;
+
+fn hundredths(value: f32) -> f32 {
+    (value * 100.0).round() / 100.0
+}
+
+fn allocate(ui: &mut Ui, height: f32) -> (Rect, Response) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, height), Sense::click_and_drag());
+    (rect.shrink2(vec2(HANDLE, 0.0)), response.on_hover_text(HINT))
+}
+
+/// Adds, picks, moves along and removes stops. Returns the chosen one, and the pointer if it is dragging that.
+fn handle<T: Copy>(
+    ui: &Ui,
+    (rect, response): (Rect, &Response),
+    stops: &mut Stops<T>,
+    place: impl Fn(&(f32, T)) -> Pos2,
+    value_at: impl Fn(&Stops<T>, f32, Pos2) -> T,
+) -> (usize, Option<Pos2>) {
+    let mut chosen = ui.data(|data| data.get_temp(response.id)).unwrap_or(0).min(stops.0.len() - 1);
+    let pointer = response.interact_pointer_pos();
+    let time_at = |at: Pos2| hundredths(((at.x - rect.left()) / rect.width()).clamp(0.0, 1.0));
+    let origin = if response.drag_started() { ui.input(|input| input.pointer.press_origin()) } else { pointer };
+    if let Some(at) = origin.filter(|_| response.drag_started() || response.clicked() || response.secondary_clicked()) {
+        let distances = stops.0.iter().map(|stop| place(stop).distance(at)).enumerate();
+        match distances.filter(|near| near.1 <= GRIP).min_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((index, _)) if response.secondary_clicked() && stops.0.len() > 1 => drop(stops.0.remove(index)),
+            Some((index, _)) => chosen = index,
+            None if stops.0.len() < MAX_STOPS && !response.secondary_clicked() => {
+                chosen = stops.0.partition_point(|stop| stop.0 <= time_at(at));
+                stops.0.insert(chosen, (time_at(at), value_at(stops, time_at(at), at)));
+            }
+            None => {}
+        }
+    }
+    chosen = chosen.min(stops.0.len() - 1);
+    let dragged = pointer.filter(|_| response.dragged());
+    if let Some(at) = dragged {
+        let least = chosen.checked_sub(1).map_or(0.0, |before| stops.0[before].0);
+        stops.0[chosen].0 = time_at(at).clamp(least, stops.0.get(chosen + 1).map_or(1.0, |after| after.0));
+    }
+    if let [only] = &mut stops.0[..] {
+        // A file gives a constant no time.
+        only.0 = 0.0;
+    }
+    ui.data_mut(|data| data.insert_temp(response.id, chosen));
+    (chosen, dragged)
+}
+
+pub(super) fn curve(ui: &mut Ui, curve: &mut Curve, limit: f32) {
+    let (rect, response) = allocate(ui, 54.0);
+    let rect = rect.shrink2(vec2(0.0, HANDLE));
+    // The scale holds still during a drag, and afterwards leaves room to drag higher.
+    let fitting = (curve.0.iter().map(|stop| stop.1).fold(1.0, f32::max) * 1.5).ceil().min(limit);
+    let scale = response.id.with("scale");
+    let top = ui.data(|data| data.get_temp(scale)).filter(|_| response.dragged()).unwrap_or(fitting);
+    ui.data_mut(|data| data.insert_temp(scale, top));
+
+    let place = |&(time, value): &(f32, f32)| rect.lerp_inside(vec2(time, 1.0 - value / top));
+    let value_at = |at: Pos2| hundredths(((rect.bottom() - at.y) / rect.height()).clamp(0.0, 1.0) * top);
+    if let (chosen, Some(at)) = handle(ui, (rect, &response), curve, place, |_, _, at| value_at(at)) {
+        curve.0[chosen].1 = value_at(at);
+    }
+
+    let (painter, accent) = (ui.painter(), ui.visuals().hyperlink_color);
+    painter.rect_filled(rect.expand(HANDLE), 3.0, ui.visuals().extreme_bg_color);
+    painter.hline(rect.x_range(), place(&(0.0, 1.0)).y, Stroke::new(1.0, Color32::from_gray(56)));
+    painter.text(rect.right_top(), egui::Align2::RIGHT_TOP, top, egui::FontId::proportional(10.0), Color32::GRAY);
+    let ends = [0.0, 1.0].map(|time| (time, curve.at(time)));
+    let line = [ends[0]].iter().chain(&curve.0).chain([&ends[1]]).map(place).collect();
+    painter.line(line, Stroke::new(1.5, accent));
+    for stop in &curve.0 {
+        painter.circle_filled(place(stop), HANDLE - 1.0, Color32::WHITE);
+    }
+}
+
+pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient) {
+    let color_at = |gradient: &Gradient, time| {
+        let (from, to, part) = gradient.around(time);
+        Rgba::from_unit(ColorSpace::Oklab.mix(from, to, part))
+    };
+    let paint = |Rgba([red, green, blue, alpha])| Color32::from_rgba_unmultiplied(red, green, blue, alpha);
+    ui.vertical(|ui| {
+        let (rect, response) = allocate(ui, 20.0);
+        let place = |stop: &(f32, Rgba)| pos2(rect.lerp_inside(vec2(stop.0, 0.0)).x, rect.center().y);
+        let (chosen, _) = handle(ui, (rect, &response), gradient, place, |gradient, time, _| color_at(gradient, time));
+
+        ui.painter().rect_filled(rect, 0.0, Color32::BLACK);
+        let mut mesh = egui::Mesh::default();
+        for (slice, time) in (0..=64).map(|slice| (slice, slice as f32 / 64.0)) {
+            [0.0, 1.0]
+                .into_iter()
+                .for_each(|y| mesh.colored_vertex(rect.lerp_inside(vec2(time, y)), paint(color_at(gradient, time))));
+            if slice > 0 {
+                mesh.add_triangle(2 * slice - 2, 2 * slice - 1, 2 * slice);
+                mesh.add_triangle(2 * slice - 1, 2 * slice, 2 * slice + 1);
+            }
+        }
+        ui.painter().add(mesh);
+        for (index, stop) in gradient.0.iter().enumerate() {
+            let radius = if index == chosen { HANDLE + 2.0 } else { HANDLE };
+            ui.painter().circle(place(stop), radius + 1.0, Color32::WHITE, Stroke::new(1.5, Color32::BLACK));
+            ui.painter().circle_filled(place(stop), radius - 1.5, paint(stop.1).to_opaque());
+        }
+        ui.horizontal(|ui| {
+            let (time, color) = &mut gradient.0[chosen];
+            fields::color(ui, color);
+            ui.weak(format!("{color} at {:.0}% of life", *time * 100.0));
+        });
+    });
+}
