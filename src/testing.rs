@@ -94,3 +94,8 @@ pub fn eventually(mut happened: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(1));
     }
 }
+
+/// A number of rounds, multiplied by `SPARKBOX_SOAK` for a long run.
+pub fn soak(rounds: u64) -> u64 {
+    rounds * std::env::var("SPARKBOX_SOAK").map_or(1, |factor| factor.parse().expect("a whole number"))
+}

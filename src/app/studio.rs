@@ -150,7 +150,7 @@ impl Studio {
         self.entry = sandbox.library.selected();
     }
 
-    fn grant(&mut self, request: Request, sandbox: &mut Sandbox) -> Result<(), SimError> {
+    pub fn grant(&mut self, request: Request, sandbox: &mut Sandbox) -> Result<(), SimError> {
         match request {
             Request::Close => self.set_open(false, sandbox),
             Request::Leave(departure) => return self.leave(departure, sandbox),

@@ -54,6 +54,7 @@ fn drag(ui: &mut Ui, key: &Key, value: &mut f32) -> Response {
 /// One number, which a button opens into a range and closes again.
 fn span(ui: &mut Ui, key: &Key, span: &mut Span) {
     let id = ui.scope_id().with("range");
+    let before = *span;
     let mut is_range = !span.is_fixed() || ui.data(|data| data.get_temp(id).unwrap_or(false));
     if drag(ui, key, &mut span.min).changed() {
         span.max = if is_range { span.max.max(span.min) } else { span.min };
@@ -64,13 +65,25 @@ fn span(ui: &mut Ui, key: &Key, span: &mut Span) {
         span.min = span.min.min(span.max);
     }
     ui.weak(key.unit.symbol());
-    if ui.toggle_value(&mut is_range, "±").on_hover_text("Draw a random value from a range").changed() && !is_range {
+    let toggled = ui.toggle_value(&mut is_range, "±").on_hover_text("Draw a random value from a range").changed();
+    if toggled && !is_range {
         span.max = span.min;
     }
-    ui.data_mut(|data| data.insert_temp(id, is_range));
+    // Remembered, so that a range stays open while its two ends are equal.
+    if toggled || *span != before {
+        ui.data_mut(|data| data.insert_temp(id, is_range));
+    }
 }
 
-pub(super) fn color(ui: &mut Ui, color: &mut Rgba) -> Response {
+/// A swatch that opens a picker, and the colour as text.
+pub(super) fn color_and_hex(ui: &mut Ui, value: &mut Rgba) {
+    color(ui, value);
+    let mut hex = value.to_string();
+    text(ui, &mut hex, 78.0);
+    *value = Rgba::parse(&hex).unwrap_or(*value);
+}
+
+fn color(ui: &mut Ui, color: &mut Rgba) -> Response {
     let mut shown = color.0;
     let response = ui.color_edit_button_srgba_unmultiplied(&mut shown);
     if response.changed() {
@@ -80,10 +93,10 @@ pub(super) fn color(ui: &mut Ui, color: &mut Rgba) -> Response {
 }
 
 /// Takes the text when the typing is done, so that half a name is never a name.
-fn text(ui: &mut Ui, text: &mut String) {
+fn text(ui: &mut Ui, text: &mut String, width: f32) {
     let id = ui.scope_id().with("draft");
     let mut draft = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| text.clone());
-    let response = ui.text_edit_singleline(&mut draft);
+    let response = ui.add(egui::TextEdit::singleline(&mut draft).desired_width(width));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, draft));
     } else if response.lost_focus() {
@@ -153,7 +166,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
             }
             ui.weak(key.unit.symbol());
         }
-        Field::Text(value) => text(ui, value),
+        Field::Text(value) => text(ui, value, f32::INFINITY),
         Field::Target(target) => {
             egui::ComboBox::from_id_salt("target").selected_text(&target.0).show_ui(ui, |ui| {
                 for name in form.emitter_names.iter().filter(|name| !name.is_empty()) {
@@ -166,7 +179,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
             egui::ComboBox::from_id_salt("choice").show_index(ui, &mut chosen, names.len(), |index| names[index]);
             choice.choose(chosen);
         }
-        Field::Color(value) => drop(color(ui, value)),
+        Field::Color(value) => color_and_hex(ui, value),
         Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0))),
         Field::Gradient(gradient) => stops::gradient(ui, gradient),
         Field::Curve(curve) => stops::curve(ui, curve, *key.limits.end()),
@@ -221,7 +234,7 @@ fn swatches(ui: &mut Ui, colors: &mut Vec<Rgba>) {
         let [red, green, blue, _] = colors.last().map_or([255, 170, 80, 255], |last| last.0);
         colors.push(Rgba([blue, red, green, 255]));
     }
-    if !colors.is_empty() && ui.button("−").on_hover_text("Remove the last colour").clicked() {
+    if !colors.is_empty() && ui.button("-").on_hover_text("Remove the last colour").clicked() {
         colors.pop();
     }
 }

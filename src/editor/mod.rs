@@ -55,6 +55,7 @@ pub(crate) enum Departure {
 pub(crate) struct Editor {
     pub document: Document,
     emitter: usize,
+    shows_outlines: bool,
     /// `None` is the effect's own keys.
     tab: Option<Group>,
     dialog: Option<Dialog>,
@@ -70,6 +71,7 @@ impl Editor {
         Self {
             document,
             emitter: 0,
+            shows_outlines: true,
             tab: Some(Group::Emit),
             dialog: None,
             after_saving: None,

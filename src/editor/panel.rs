@@ -35,6 +35,7 @@ impl Editor {
             visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
             visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(225);
             (style.spacing.item_spacing, style.spacing.interact_size.x) = (egui::vec2(5.0, 4.0), 50.0);
+            style.spacing.button_padding.x = 5.0;
             style.spacing.scroll = egui::style::ScrollStyle::solid();
         });
     }
@@ -55,7 +56,9 @@ impl Editor {
             self.keys(ui);
         });
         let painter = &ui.painter().with_clip_rect(ui.available_rect_before_wrap());
-        Pen { painter, camera, viewport }.outline(&self.document.effect.emitters[self.emitter]);
+        if self.shows_outlines {
+            Pen { painter, camera, viewport }.outline(&self.document.effect.emitters[self.emitter]);
+        }
         self.show_dialog(ui.ctx());
         if !ui.input(|input| input.pointer.any_down()) {
             self.document.settle();
@@ -97,6 +100,7 @@ impl Editor {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.requests.extend(ui.button("Close").on_hover_text("E").clicked().then_some(Request::Close));
+                ui.checkbox(&mut self.shows_outlines, "Outlines").on_hover_text("Show the emitter's shape and forces");
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     let title =
                         format!("{}{}", self.document.effect.name(), if self.document.is_dirty() { " •" } else { "" });

@@ -114,8 +114,8 @@ pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient) {
         }
         ui.horizontal(|ui| {
             let (time, color) = &mut gradient.0[chosen];
-            fields::color(ui, color);
-            ui.weak(format!("{color} at {:.0}% of life", *time * 100.0));
+            fields::color_and_hex(ui, color);
+            ui.weak(format!("at {:.0}%", *time * 100.0));
         });
     });
 }

@@ -1,1 +1,113 @@
+use std::fs;
+use std::path::PathBuf;
 
+use tempfile::TempDir;
+
+use super::document::{Document, SaveError};
+use super::{Editor, Playhead, emitters};
+use crate::effect::emitter::Shape;
+use crate::effect::schema::Group;
+use crate::effect::values::Span;
+use crate::effect::{Effect, rules};
+use crate::format::files::Existing;
+use crate::format::tests::random_effect;
+use crate::format::{Source, presets};
+use crate::render::camera::{Camera, Viewport};
+
+const TEXT: &str = "# mine\n[[emitter]]\nburst = 1 # few\n";
+
+fn opened(text: &str) -> (TempDir, PathBuf, Document) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("a.toml");
+    fs::write(&path, text).unwrap();
+    let document = Document::new(Source::File(path.clone()), Effect::load(&path).unwrap());
+    (folder, path, document)
+}
+
+fn set_burst(document: &mut Document, count: f32) {
+    document.effect.emitters[0].burst = Some(Span::fixed(count));
+}
+
+#[test]
+fn merely_showing_an_effect_changes_nothing() {
+    let context = egui::Context::default();
+    let viewport = Viewport { size: glam::UVec2::new(1280, 3000), scale: 1.0 };
+    for effect in presets::ALL.iter().map(presets::Preset::effect).chain((0..20).map(random_effect)) {
+        let mut editor = Editor::new(Document::new(Source::Preset(&presets::BLANK), effect.clone()));
+        for tab in [None, Some(Group::Emit), Some(Group::Move), Some(Group::Look), Some(Group::Trigger)] {
+            for emitter in 0..effect.emitters.len() {
+                (editor.tab, editor.emitter) = (tab, emitter);
+                let playhead = Playhead { step: 9999, paused: false, speed: 1.0 };
+                let mut output =
+                    context.run_ui(Default::default(), |ui| editor.show(ui, playhead, Camera::default(), viewport));
+                output.textures_delta.clear();
+                assert!(output.shapes.len() > 20);
+            }
+        }
+        assert_eq!((editor.take_requests(), editor.document.effect), (Vec::new(), effect));
+    }
+}
+
+#[test]
+fn a_gesture_is_one_step_of_undo_and_saving_keeps_the_history() {
+    let (_folder, path, mut document) = opened(TEXT);
+    (2..=9).for_each(|count| set_burst(&mut document, count as f32));
+    document.save_to(&path, Existing::Keep).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), TEXT.replace('1', "9"));
+    document.undo();
+    assert!(document.is_dirty() && !document.can_undo());
+    document.save_to(&path, Existing::Keep).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), TEXT);
+    document.redo();
+    assert_eq!(document.effect.emitters[0].burst, Some(Span::fixed(9.0)));
+}
+
+#[test]
+fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
+    let (_folder, path, mut document) = opened(TEXT);
+    set_burst(&mut document, 2.0);
+    for theirs in ["broken = [", &TEXT.replace('1', "3")] {
+        fs::write(&path, theirs).unwrap();
+        assert!(matches!(document.save_to(&path, Existing::Keep), Err(SaveError::Changed(_))));
+        assert_eq!(fs::read_to_string(&path).unwrap(), theirs);
+    }
+    document.reread(Effect::load(&path).unwrap());
+    assert!(document.conflict.is_some() && document.effect.emitters[0].burst == Some(Span::fixed(2.0)));
+    document.discard();
+    assert_eq!(document.effect.emitters[0].burst, Some(Span::fixed(3.0)));
+    document.undo();
+    document.save_to(&path, Existing::Keep).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), TEXT.replace('1', "2"));
+}
+
+#[test]
+fn an_import_is_never_overwritten_and_edits_can_be_rescued() {
+    let plist = include_str!("../../tests/data/spark.plist");
+    let (folder, path, mut document) = opened(plist);
+    assert!(document.own_path().is_none() && document.rescue().is_none());
+    set_burst(&mut document, 5.0);
+    assert!(matches!(document.save_to(&path, Existing::Replace), Err(SaveError::Import(_))));
+    assert_eq!(fs::read_to_string(&path).unwrap(), plist);
+    for name in ["a-unsaved-1.toml", "a-unsaved-2.toml"] {
+        assert_eq!(document.rescue().unwrap().unwrap(), folder.path().join(name));
+        let rescued = Effect::load(folder.path().join(name)).unwrap();
+        assert_eq!((rescued.emitters[0].burst, rescued.images.len()), (Some(Span::fixed(5.0)), 1));
+    }
+}
+
+#[test]
+fn edits_to_emitters_keep_the_effect_valid() {
+    let mut effect = Effect::preset("firework").unwrap();
+    let before = effect.emitters[1].clone();
+    let emitter = &mut effect.emitters[1];
+    (emitter.name, emitter.shape, emitter.on_impact) = ("shell".into(), Shape::Ring, Some(Default::default()));
+    emitters::follow_edit(&mut effect, 1, &before);
+    assert_eq!(effect.emitters[0].on_path.as_ref().unwrap().emit.0, "shell 2");
+    assert_eq!((rules::check(&effect), effect.emitters.len()), (Ok(()), 7));
+    let copy = effect.emitters[2].clone();
+    emitters::insert(&mut effect, 0, copy);
+    while effect.emitters.len() > 1 {
+        emitters::remove(&mut effect, 1);
+        assert_eq!(rules::check(&effect), Ok(()));
+    }
+}

@@ -22,12 +22,16 @@ pub(super) fn show(ui: &mut Ui, effect: &crate::effect::Effect, playhead: Playhe
     let mut request = None;
     ui.horizontal(|ui| {
         for (label, hint, wish) in [
-            ("⏮", "One step back", Request::Seek(playhead.step.saturating_sub(1))),
-            (if playhead.paused { "▶" } else { "⏸" }, "Play or pause (Space)", Request::TogglePause),
-            ("⏭", "One step on (.)", Request::Seek(playhead.step + 1)),
+            ("<", "One step back", Request::Seek(playhead.step.saturating_sub(1))),
+            (if playhead.paused { "Play" } else { "Pause" }, "Play or pause (Space)", Request::TogglePause),
+            (">", "One step on (.)", Request::Seek(playhead.step + 1)),
             (&format!("{}×", playhead.speed), "Slow motion (S)", Request::NextSpeed),
         ] {
-            if ui.add(egui::Button::new(label).min_size(egui::vec2(24.0, 0.0))).on_hover_text(hint).clicked() {
+            if ui
+                .add(egui::Button::new(label).min_size(egui::vec2(if label.len() > 1 { 46.0 } else { 22.0 }, 0.0)))
+                .on_hover_text(hint)
+                .clicked()
+            {
                 request = Some(wish);
             }
         }

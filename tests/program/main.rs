@@ -2,6 +2,8 @@
 
 mod bench;
 mod command_line;
+#[cfg(all(target_os = "linux", feature = "editor"))]
+mod editor;
 mod export;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -147,3 +147,31 @@ fn a_saved_file_changes_the_particles_that_are_alive() {
     eventually("the new colour", || (window.screen().pixel(400, 100)[0] > 200).then_some(()));
     window.quit();
 }
+
+#[test]
+fn what_was_recorded_replays_to_the_same_hash_at_any_thread_count() {
+    let Some(desktop) = desktop() else { return };
+    let path = desktop.folder().join("marker.toml");
+    fs::write(&path, MARKER).unwrap();
+    let window =
+        Window::open(&desktop, "marker.toml --size 600x400 --max-particles 9k --seed 5 -t 2 --record run.jsonl", 1.0);
+    marks_the_cursor(&window, 400, 100);
+    window.xdotool("key 4 mousemove 300 200 mousedown 1 sleep 0.1 mousemove 500 220 sleep 0.1 mouseup 1 key plus mousedown 3 sleep 0.1");
+    fs::write(&path, format!("{MARKER}gravity = [9, 0]")).unwrap();
+    window.wait_for_log("loaded marker.toml", 2);
+    window.xdotool("key p mouseup 3");
+    let log = window.quit();
+    let ending = log.rsplit_once(", ").unwrap().1.trim();
+    assert!(ending.starts_with("state hash "), "{log}");
+    assert_eq!(image::image_dimensions(desktop.folder().join("sparkbox-1.png")).unwrap(), (600, 400));
+
+    fs::remove_file(path).unwrap();
+    let run = |arguments: &str| Ran::of(desktop.command(crate::PROGRAM).args(arguments.split(' ')));
+    let report = run("bench --replay run.jsonl --mode sim -t 1,7 --repeats 1 --json -").json();
+    assert!(ending.contains(report["rows"][1]["state_hash"].as_str().unwrap()));
+    run("--record run.jsonl").fails(1, "already exists");
+    let window = Window::open(&desktop, "--replay run.jsonl --size 300x200 -t 5", 1.0);
+    window.click(280, 20);
+    window.wait_for_log(&format!("{ending}, as recorded"), 1);
+    window.quit();
+}

@@ -5,6 +5,8 @@ mod faults;
 mod files;
 mod frames;
 mod input;
+#[cfg(feature = "editor")]
+mod studio;
 
 use std::time::Instant;
 
@@ -67,7 +69,7 @@ impl Sandbox {
     fn settle(&mut self) {
         eventually(|| {
             self.read_hud();
-            self.shown.commands == self.simulation.commands_sent()
+            self.shown.commands == self.simulation.commands_sent() && !self.transport.is_seeking()
         });
     }
 }

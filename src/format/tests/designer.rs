@@ -240,8 +240,8 @@ fn mangled_imports_are_refused_or_become_valid_effects() {
     let radial =
         pex("<emitterType value='1'/><maxRadius value='9'/><startColor red='1' alpha='0.5'/><rotationEnd value='4'/>");
     for original in [PLIST.as_bytes(), BINARY, radial.as_bytes()] {
-        let read =
-            (0..3000).filter_map(|_| designer::read(&mangle(original, rng), &folder.path().join("a"), None).ok());
+        let read = (0..crate::testing::soak(3000))
+            .filter_map(|_| designer::read(&mangle(original, rng), &folder.path().join("a"), None).ok());
         let valid = read.inspect(|effect| {
             assert_eq!(native::read(&to_text(effect), &mut |_| Ok(dot().into())).unwrap().emitters, effect.emitters)
         });

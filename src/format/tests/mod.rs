@@ -2,6 +2,7 @@ mod designer;
 mod generate;
 mod manual;
 mod native;
+mod recording;
 mod saving;
 
 pub(crate) use designer::one_sprite;

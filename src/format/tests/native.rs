@@ -7,7 +7,7 @@ use crate::effect::Effect;
 use crate::effect::sprite::Image;
 use crate::format::images::encode_png;
 use crate::format::native::write::to_text;
-use crate::testing::effect;
+use crate::testing::{effect, soak};
 
 const EVERYTHING: &str = include_str!("../../../tests/data/everything.toml");
 
@@ -127,10 +127,10 @@ fn what_is_written_reads_back_the_same() {
 #[test]
 fn mangled_files_are_read_or_refused() {
     let rng = &mut fastrand::Rng::with_seed(1);
-    let read =
-        (0..4000).filter_map(|_| Effect::from_toml(&String::from_utf8_lossy(&mangle(EVERYTHING.as_bytes(), rng))).ok());
+    let read = (0..soak(4000))
+        .filter_map(|_| Effect::from_toml(&String::from_utf8_lossy(&mangle(EVERYTHING.as_bytes(), rng))).ok());
     let valid = read.inspect(|effect| {
         assert_eq!(Effect::from_toml(&to_text(effect)).unwrap().emitters.len(), effect.emitters.len())
     });
-    assert!((100..3500).contains(&valid.count()));
+    assert!((soak(100)..soak(3500)).contains(&(valid.count() as u64)));
 }

@@ -4,7 +4,8 @@ use super::{Studio, textured};
 use crate::effect::BlendSpace;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::{Builtin, Image};
-use crate::render::Alpha;
+use crate::render::offscreen::FORMAT;
+use crate::render::{Alpha, Quality, Renderer};
 use crate::sim::{Config, Simulation};
 use crate::testing::effect;
 
@@ -26,6 +27,23 @@ fn blending_adds_or_covers_in_either_space() {
     let display = studio.still(&layers, 1);
     display.expect(-15, 0, [255.0, 128.0, 0.0]);
     display.expect(15, 0, [64.0, 0.0, 128.0]);
+}
+
+#[test]
+fn drawing_straight_to_the_screen_gives_the_same_picture() {
+    let Some(mut full) = Studio::new() else { return };
+    let mut cheap = Studio::on(&full.renderer.gpu);
+    cheap.renderer = Renderer::new(&full.renderer.gpu, 100, FORMAT, Quality::Cheap).unwrap();
+    let layers = effect(&format!(
+        "{SQUARE}\ncolor = '#a06020'\n[[emitter]]\n{SQUARE}\ncolor = '#4080ff80'\nblend = 'alpha'\noffset = [20, 9]"
+    ));
+    for space in [BlendSpace::Linear, BlendSpace::Display] {
+        let [full, cheap] = [&mut full, &mut cheap].map(|studio| {
+            (studio.picture.look.space, studio.picture.look.background) = (space, Rgba([20, 30, 40, 255]));
+            studio.still(&layers, 1)
+        });
+        assert!(full.resembles(&cheap), "{space:?}");
+    }
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn steps_clicks_and_frames_allocate_nothing() {
     let mut simulation = Simulation::playing(&everything(), config);
     simulation.after(2);
     let before = ledger.calls();
-    for click in 0..1000 {
+    for click in 0..crate::testing::soak(2500) as usize {
         simulation.spawn(EffectId(0), [(click % 50) as f32, 0.0, 0.0]).unwrap();
         simulation.send(Command::Drag { to: glam::Vec3::ONE, steps: 2 }).unwrap();
         simulation.set_threads(1 + click % 4).unwrap();

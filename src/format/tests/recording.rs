@@ -1,0 +1,98 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::generate::mangle;
+use crate::effect::Effect;
+use crate::effect::parts::Attractor;
+use crate::effect::program::Program;
+use crate::format::recording::{Recording, Writer, read};
+use crate::scene::Workload;
+use crate::sim::command::Command;
+use crate::sim::tests::everything;
+use crate::sim::{Config, EffectId, Simulation};
+use crate::testing::soak;
+
+/// Format 1, with every kind of entry. It must go on playing to the hash in its last line.
+const SAMPLE: &[u8] = include_bytes!("../../../tests/data/recording-1.jsonl");
+
+fn replay(recording: &Recording, threads: usize) -> u64 {
+    let config = Workload::of_recording("", recording).config(Config::small().threads(threads).seed(recording.seed));
+    Simulation::new(config).unwrap().after(recording.steps).hash()
+}
+
+#[test]
+fn a_recording_replays_to_its_hash_at_any_thread_count() {
+    let import = Effect::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist")).unwrap();
+    let mut edited = import.clone();
+    edited.emitters[0].gravity.x = 123.456;
+    let load = |id, effect| Command::Load(EffectId(id), Program::bake(Arc::new(effect)));
+    let commands = [
+        load(0, everything()),
+        load(3, import),
+        Command::Spawn(EffectId(3), Vec3::ZERO),
+        Command::Restart,
+        Command::Spawn(EffectId(0), Vec3::X),
+        Command::Clear,
+        Command::Spawn(EffectId(0), Vec3::new(0.1, 1e-3, -7.0)),
+        Command::Spawn(EffectId(3), Vec3::Y),
+        Command::Drag { to: Vec3::splat(55.5), steps: 9 },
+        Command::Force(Some(Attractor::default())),
+        load(3, edited),
+        Command::Force(None),
+        Command::Silence(EffectId(0)),
+    ];
+    let (cues, heard) = std::sync::mpsc::channel();
+    let mut simulation = Simulation::new(Config::small().seed(9).capacity(3000)).unwrap();
+    simulation.set_listener(Some(Box::new(move |cue| cues.send(cue).unwrap())));
+    for (steps, command) in [0, 7, 12].into_iter().cycle().zip(commands) {
+        simulation.after(steps).send(command).unwrap();
+    }
+    let frame = simulation.after(5).frame().unwrap();
+    let mut bytes = Vec::new();
+    let mut writer = Writer::start(&mut bytes, 9, 3000).unwrap();
+    heard.try_iter().for_each(|cue| writer.cue(&cue).unwrap());
+    writer
+        .reached(frame.step() - 1, None)
+        .and_then(|()| writer.reached(frame.step(), Some(frame.state_hash())))
+        .unwrap();
+
+    assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1, "an image is written once");
+    for recording in [read(&bytes).unwrap(), read(SAMPLE).unwrap()] {
+        assert_eq!([1, 2, 8].map(|threads| replay(&recording, threads)), [recording.state_hash.unwrap().0; 3]);
+    }
+    assert!(frame.live() > 100);
+}
+
+#[test]
+fn a_recording_cut_anywhere_plays_its_whole_entries() {
+    let header = SAMPLE.iter().position(|&byte| byte == b'\n').unwrap();
+    let mut cues = 0;
+    for end in (header..SAMPLE.len() - 1).step_by(7) {
+        let recording = read(&SAMPLE[..end]).unwrap();
+        assert!(recording.state_hash.is_none() && recording.cues.len() >= cues);
+        cues = recording.cues.len();
+    }
+    assert_eq!(cues, 13);
+}
+
+#[test]
+fn faults_in_a_recording_are_named() {
+    let text = str::from_utf8(SAMPLE).unwrap();
+    let fault = |from, to| read(text.replacen(from, to, 1).as_bytes()).unwrap_err().in_file("r").to_string();
+    assert!(fault("\"format\":1", "\"format\":2").contains("format 2, from a newer sparkbox"));
+    assert!(fault("recording", "report").contains("is not a sparkbox recording"));
+    assert!(fault("\"restart\"", "\"explode\"").contains("line 6: is not a valid entry"));
+    assert!(fault("\"at\":[1.0", "\"at\":[1e39").contains("line 7"));
+    assert!(fault("\"radius\":200.0", "\"radius\":0").contains("strength and radius"));
+}
+
+#[test]
+fn mangled_recordings_are_refused_or_play() {
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let accepted = (0..soak(1500)).filter_map(|_| read(&mangle(SAMPLE, rng)).ok());
+    let played = accepted
+        .step_by(8)
+        .map(|recording| replay(&Recording { capacity: 500, steps: recording.steps.min(90), ..recording }, 2));
+    assert!(played.count() > 5);
+}
