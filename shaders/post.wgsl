@@ -36,7 +36,8 @@ fn tap(uv: vec2f) -> vec3f {
 fn gather_glow(in: Screen) -> @location(0) vec4f {
     var light = blur(in.uv, 1.0);
     if !BLENDS_LIGHT {
-        light = to_linear(min(light, vec3f(2.0)));
+        // Display values add up far faster than light does, so only what the screen can show glows.
+        light = to_linear(light / max(peak(light), 1.0));
     }
     // Dim things, such as smoke, glow less than in proportion.
     return vec4f(light * (peak(light) + 0.05) / (peak(light) + 0.3), 0.0);
@@ -84,7 +85,10 @@ fn compose(in: Screen) -> @location(0) vec4f {
         light = to_linear(scene.rgb + finish.background * (1.0 - scene.a));
     }
     if BLOOMS {
-        light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * finish.bloom;
+        // Over a game's scene, a halo that reached the frame's edge would show as a box.
+        let edge = smoothstep(vec2f(0.0), vec2f(0.16), min(in.uv, 1.0 - in.uv));
+        let kept = select(edge.x * edge.y, 1.0, ALPHA == ALPHA_OPAQUE);
+        light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * (finish.bloom * kept);
     }
     light = saturate(select(light, tone_map(light), TONE_MAPS));
     if VIEW == VIEW_LUMINANCE {

@@ -30,6 +30,4 @@ pub(crate) enum Error {
     Output(std::io::Error),
     #[error("the state hashes differ, so the runs did not do the same work; this is a bug in sparkbox")]
     HashesDiffer,
-    #[error("{0} of the effects could not be checked")]
-    BadEffects(usize),
 }

@@ -4,6 +4,8 @@
 //! race), or in which every thread is asleep (a lost wake-up). The reader's own checks find a mixed
 //! frame.
 
+#![expect(clippy::duplicate_mod, reason = "the hand-off is built once for each model of a timeout")]
+
 /// Instantiates the hand-off. In loom a timed wait either never times out, which shows that nothing
 /// depends on the timeout, or always does.
 macro_rules! with_timeouts {

@@ -81,7 +81,8 @@ impl Studio {
         let is_ours = sandbox.library.find(&Source::File(loaded.path.clone())) == Some(self.entry);
         if let (true, Ok(effect)) = (is_ours, &mut loaded.effect) {
             document.reread(effect.clone());
-            if document.is_dirty() {
+            // What plays then follows the document, as it does after any edit.
+            if self.is_open || document.is_dirty() {
                 effect.clone_from(&sandbox.library.entries()[self.entry].effect);
                 self.set_open(self.is_open || self.editor.document.conflict.is_some(), sandbox);
             }

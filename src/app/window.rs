@@ -20,7 +20,7 @@ use super::tape::Recorder;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::canvas::Canvas;
-use crate::render::{Quality, Renderer};
+use crate::render::{Drawing, Quality, Renderer};
 
 /// In lockstep, how often to look for the next step, and how long the HUD may wait for one.
 const STEP_POLL: Duration = Duration::from_micros(100);
@@ -28,6 +28,7 @@ const HUD_PATIENCE: Duration = Duration::from_millis(100);
 /// Between tries while the window gives no frames, and between frames during a sweep.
 const REST: Duration = Duration::from_millis(200);
 const SKIPPED_FRAME_REST: Duration = Duration::from_millis(10);
+const LONGEST_FRAME_SECONDS: f32 = 2.0;
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// Runs the window until it is closed, and returns the line to print. `announce` gets a replay's result.
@@ -150,7 +151,12 @@ impl App {
         sandbox.paint(canvas, self.panel.area(viewport), now);
         self.panel.paint_button(canvas, sandbox);
         let target = frame.texture.create_view(&Default::default());
-        renderer.draw(&target, &sandbox.picture(now), Some(canvas));
+        let mut picture = sandbox.picture(now);
+        if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
+            picture.drawing = Drawing::Points;
+            sandbox.notice.tell("These sprites would take seconds to draw, so they are shown as points");
+        }
+        renderer.draw(&target, &picture, Some(canvas));
         self.panel.draw(display, &target, sandbox, self.modifiers);
         display.present(frame);
         self.last_drawn = now;

@@ -27,6 +27,7 @@ struct Failure {
 pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<(), Error> {
     let json = Sink::open(arguments.json.as_deref())?;
     let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
+    let mut last_error = None;
     for argument in &arguments.effects {
         let source = Source::named(argument);
         match source.load(arguments.import.y_axis) {
@@ -40,15 +41,16 @@ pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<
                 report.effects.push(outcome);
             }
             Err(error) => {
-                output::complain(&error);
                 report.errors.push(Failure {
                     source: source.to_string(),
                     line: error.line(),
                     message: error.to_string(),
                 });
+                // The last is the command's own error.
+                last_error.replace(error).inspect(|earlier| output::complain(earlier));
             }
         }
     }
     json.write(|| output::json(&report))?;
-    if report.errors.is_empty() { Ok(()) } else { Err(Error::BadEffects(report.errors.len())) }
+    last_error.map_or(Ok(()), |error| Err(error.into()))
 }

@@ -1,7 +1,7 @@
 //! A particle's colour and size, from tables that the shaders also read. The workers need the
 //! colour only to pass it on through a trigger; the rest is for export bounds and the library.
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::Effect;
 use super::emitter::Emitter;
@@ -22,6 +22,8 @@ pub(crate) struct Appearance {
     pub flipbook: Flipbook,
     /// Height over width.
     pub aspect: f32,
+    /// The length and the breadth of a typical particle's quad.
+    pub quad: Vec2,
 }
 
 impl Appearance {
@@ -44,8 +46,13 @@ impl Appearance {
                 (Sprite::Builtin(builtin), variants, 1.0)
             }
         };
-        let sizes = std::array::from_fn(|sample| emitter.size_curve.at(time(sample)));
-        Self { colors, sizes, sprite, flipbook, aspect: emitter.aspect.unwrap_or(aspect) }
+        let sizes: [f32; SAMPLES] = std::array::from_fn(|sample| emitter.size_curve.at(time(sample)));
+        let aspect = emitter.aspect.unwrap_or(aspect);
+        let [start, end] = [emitter.size, emitter.end_size.unwrap_or(emitter.size)]
+            .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);
+        let width = (start + end) / 2.0 * sizes.iter().sum::<f32>() / SAMPLES as f32;
+        let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
+        Self { colors, sizes, sprite, flipbook, aspect, quad }
     }
 
     /// The colour of the particle `identity`, `t` of the way through its life.

@@ -24,6 +24,7 @@ use crate::render::offscreen::{self, Offscreen};
 use crate::render::{Alpha, Picture, Quality, Renderer};
 use crate::sim::Config;
 
+const LONGEST_FRAME_SECONDS: f32 = 120.0;
 /// Bounds wider than this are several screens.
 const FAR_FLUNG: f32 = 3000.0;
 
@@ -154,6 +155,11 @@ pub(crate) fn run(
         let (frame, lead) = player.at(timing.moment(drawn))?;
         first_hash = first_hash.or_else(|| timing.period.map(|_| frame.state_hash()));
         renderer.take(&frame)?;
+        if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
+            return Err(Error::Impossible(
+                "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size".into(),
+            ));
+        }
         renderer.draw(&target.view, &Picture { lead, ..picture }, None);
         drawn += 1;
         progress(drawn, timing.frames);

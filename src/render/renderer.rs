@@ -22,6 +22,7 @@ pub(crate) struct Renderer {
     post: Post,
     overlay: Overlay,
     quality: Quality,
+    is_software: bool,
 }
 
 /// What [`Renderer::draw`] sent to the GPU.
@@ -46,6 +47,7 @@ impl Renderer {
             overlay: Overlay::new(gpu, format),
             upload,
             quality,
+            is_software: gpu.is_software(),
         };
         gpu.check().map(|()| renderer)
     }
@@ -63,6 +65,14 @@ impl Renderer {
     /// Copies a frame's particles, to be drawn until the next call.
     pub fn take(&mut self, frame: &Frame<'_>) -> Result<(), GpuError> {
         self.upload.stage(&self.gpu, frame)
+    }
+
+    /// Whether drawing the last frame as sprites would take much over `seconds`. A frame cannot be
+    /// interrupted, so one of a million screen-sized particles would hang the program.
+    pub fn would_stall(&self, picture: &Picture, seconds: f32) -> bool {
+        let pixels_per_second = if self.is_software { 1e8 } else { 2e10 };
+        let fill = self.upload.fill(picture.viewport.scale * picture.camera.zoom, picture.viewport.size);
+        picture.drawing == Drawing::Sprites && fill > pixels_per_second * seconds
     }
 
     pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Drawn {

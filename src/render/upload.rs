@@ -214,6 +214,18 @@ impl Upload {
         gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
     }
 
+    /// Roughly how many pixels sprites would shade, at so many pixels to a unit.
+    pub fn fill(&self, scale: f32, target: glam::UVec2) -> f32 {
+        let starts = [0].into_iter().chain(self.contents.runs.iter().map(|run| run[0]));
+        let counts = self.contents.runs.iter().zip(starts).map(|(run, start)| (run[0] - start) as f32);
+        let areas = self
+            .contents
+            .kinds
+            .iter()
+            .map(|(_, kind)| (kind.appearance.quad * scale).min(target.as_vec2()).element_product());
+        counts.zip(areas).map(|(count, area)| count * area).sum()
+    }
+
     /// Each worker's batch, with the dynamic offset that selects it.
     pub fn batches(&self) -> impl Iterator<Item = (u32, &Batch)> {
         (0..).step_by(size_of::<Batch>()).zip(&self.contents.batches)

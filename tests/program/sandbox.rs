@@ -175,3 +175,16 @@ fn what_was_recorded_replays_to_the_same_hash_at_any_thread_count() {
     window.wait_for_log(&format!("{ending}, as recorded"), 1);
     window.quit();
 }
+
+#[test]
+fn a_crowd_of_screen_sized_particles_hangs_neither_the_window_nor_an_export() {
+    let Some(desktop) = desktop() else { return };
+    let giants = "[[emitter]]\nburst = 300000\nlife = 999\nsize = 9000\nshape = 'circle'\nradius = 9";
+    fs::write(desktop.folder().join("giants.toml"), giants).unwrap();
+    let window = Window::open(&desktop, "giants.toml --size 600x400", 1.0);
+    window.click(400, 100);
+    eventually("points", || (window.screen().pixel(400, 100)[0] > 200).then_some(()));
+    window.quit();
+    let export = "export giants.toml -o a.png --as still --at 1 --size 4000x4000";
+    Ran::of(desktop.command(crate::PROGRAM).args(export.split(' '))).fails(1, "minutes to draw");
+}

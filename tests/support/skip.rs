@@ -8,7 +8,7 @@ pub fn or_skip<T>(found: Option<T>, what: &str) -> Option<T> {
         assert!(std::env::var_os("SPARKBOX_REQUIRE_GRAPHICS").is_none(), "this test needs {what}");
         // Unlike eprintln, this is not captured.
         let test = std::thread::current();
-        writeln!(std::io::stderr(), "skipped {}: it needs {what}", test.name().unwrap_or("a test")).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {}: it needs {what}", test.name().unwrap_or("a test"));
     }
     found
 }
