@@ -74,6 +74,15 @@ impl Library {
         &self.entries
     }
 
+    /// What the strip calls each effect: its name or, where another has that name too, its file's.
+    pub fn labels(&self) -> impl Iterator<Item = &str> + Clone {
+        self.entries.iter().map(|entry| {
+            let name = entry.effect.name();
+            let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
+            entry.source.file_name().filter(|_| is_shared()).unwrap_or(name)
+        })
+    }
+
     pub fn selected(&self) -> usize {
         self.selected
     }

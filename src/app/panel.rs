@@ -9,6 +9,7 @@ use super::reload::Loaded;
 use super::sandbox::Sandbox;
 use super::studio::Studio;
 use crate::editor::{Departure, Editor, WIDTH};
+use crate::effect::Effect;
 use crate::hud::strip::Chip;
 use crate::render::begin_pass;
 use crate::render::camera::Viewport;
@@ -146,7 +147,10 @@ impl Panel {
     pub fn close(&mut self) {
         self.gui = None;
         match self.studio.editor.document.rescue() {
-            Some(Ok(path)) => log::warn!("your unsaved edits are in {}", path.display()),
+            Some(Ok(path)) => match Effect::load(&path) {
+                Ok(_) => log::warn!("your unsaved edits are in {}", path.display()),
+                Err(error) => log::warn!("your unsaved edits are kept, and need one fix before they load: {error}"),
+            },
             Some(Err(error)) => log::error!("your unsaved edits could not be kept: {error}"),
             None => {}
         }

@@ -342,7 +342,7 @@ impl Sandbox {
             let status =
                 self.transport.status(&self.shown, self.simulation.unanswered_for(now), meter.frames, meter.steps, now);
             Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
-            let names = self.library.entries().iter().map(|entry| entry.effect.name());
+            let names = self.library.labels();
             let pointer = self.gesture.is_none().then(|| self.pointer());
             let top = self.strip.draw(canvas, area, names, self.library.selected(), pointer);
             self.notice.draw(canvas, area, top, now);

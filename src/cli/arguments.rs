@@ -241,9 +241,9 @@ pub(super) struct Export {
     /// The file to write or, for frames, a folder
     #[arg(short, long, value_name = "PATH")]
     pub output: PathBuf,
-    /// What to write
+    /// What to write [default: gif for a .gif, still for a .png]
     #[arg(long = "as", value_name = "FORM")]
-    pub form: Form,
+    pub form: Option<Form>,
     /// A frame's size in pixels [default: the effect's own, within a limit]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,

@@ -1,12 +1,25 @@
 //! `sparkbox export` and `sparkbox convert`.
 
+use std::path::Path;
+
 use super::{arguments, output};
 use crate::error::Error;
-use crate::export::{self, Request};
+use crate::export::{self, Form, Request};
+use crate::format::files::has_extension;
 use crate::format::{Source, save};
 use crate::interrupt::Interrupt;
 
 pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Result<(), Error> {
+    let path = &arguments.output;
+    let form = match arguments.form {
+        Some(form) => form,
+        None if has_extension(path, &["gif"]) => Form::Gif,
+        None if has_extension(path, &["png"]) => Form::Still,
+        None => return Err(Error::Usage("say what to write with --as still, frames, sheet or gif".into())),
+    };
+    if form != Form::Frames {
+        warn_of_name(path, if form == Form::Gif { &["gif"] } else { &["png", "json"] });
+    }
     let mut effect = output::load(&Source::named(&arguments.effect), &arguments.import)?;
     effect.about.look = effect.about.look.with_glow(!arguments.no_glow);
     let request = Request {
@@ -20,7 +33,7 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
         alpha: arguments.alpha,
         config: arguments.pool.config(),
         existing: arguments.force.existing(),
-        ..Request::new(effect, arguments.output.clone(), arguments.form)
+        ..Request::new(effect, path.clone(), form)
     };
     let bar = output::progress("frames", 1);
     let exported = export::run(&request, interrupt, |done, total| {
@@ -35,7 +48,14 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
 pub(super) fn convert(arguments: &arguments::Convert) -> Result<(), Error> {
     let source = Source::named(&arguments.effect);
     let effect = output::load(&source, &arguments.import)?;
+    warn_of_name(&arguments.output, &["toml"]);
     let saved = save::save(&effect, source.path(), &arguments.output, arguments.force.existing())?;
     let textures: String = saved.images.keys().map(|name| format!(", with {name}")).collect();
     output::print(format_args!("wrote {}{textures}", arguments.output.display()))
+}
+
+fn warn_of_name(path: &Path, fitting: &[&str]) {
+    if path.extension().is_some() && !has_extension(path, fitting) {
+        log::warn!("{} will be a {} file, whatever its name", path.display(), fitting[0].to_uppercase());
+    }
 }

@@ -10,7 +10,7 @@ use super::arguments::Import;
 use crate::effect::{Effect, Origin};
 use crate::error::Error;
 use crate::format::Source;
-use crate::format::files::{Draft, Existing};
+use crate::format::files::{Draft, Existing, has_extension};
 use crate::format::recording::{self, Recording};
 use crate::scene::Workload;
 
@@ -52,6 +52,12 @@ impl Sink {
             None => Self::Nowhere,
             Some(path) if path == Path::new("-") || path == Path::new("/dev/stdout") => Self::Stdout,
             Some(path) if path == Path::new("/dev/null") => Self::Nowhere,
+            Some(path) if path.exists() && has_extension(path, &["toml", "pex", "plist"]) => {
+                return Err(Error::Usage(format!(
+                    "the report would replace {}; the flag takes the report's own name, or -",
+                    path.display()
+                )));
+            }
             Some(path) => Self::File(Draft::create(path, Existing::Replace)?),
         })
     }

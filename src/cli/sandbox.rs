@@ -1,5 +1,7 @@
 //! `sparkbox`, with no command.
 
+use clap::CommandFactory;
+
 use super::{arguments, output};
 use crate::app::{self, Options, Show};
 use crate::error::Error;
@@ -7,6 +9,15 @@ use crate::format::Source;
 use crate::interrupt::Interrupt;
 
 pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Result<(), Error> {
+    if let Some(word) = arguments.effects.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
+        let program = arguments::Arguments::command();
+        let mut commands = program.get_subcommands().map(clap::Command::get_name);
+        if let Some(command) = commands.find(|command| strsim::damerau_levenshtein(command, word) <= 1) {
+            return Err(Error::Usage(format!(
+                "`{word}` is no file or preset; did you mean `sparkbox {command}`, with the command first?"
+            )));
+        }
+    }
     let mut config = arguments.pool.config();
     let mut show = Show::Nothing;
     if let Some(scene) = arguments.scene {

@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use egui::{Key, ScrollArea, TextEdit, Ui};
 
-use crate::format::files::folder_of;
+use crate::format::files::{folder_of, has_extension};
 
 const MOST_ENTRIES: usize = 2000;
 
@@ -37,9 +37,7 @@ impl Browser {
         let entries = folder.read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES).filter_map(|entry| {
             let (name, path) =
                 (entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?, entry.path());
-            let fits = path
-                .extension()
-                .is_some_and(|found| self.extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)));
+            let fits = has_extension(&path, self.extensions);
             if path.is_dir() { Some((false, format!("{name}{MAIN_SEPARATOR}"))) } else { fits.then_some((true, name)) }
         });
         let mut entries: Vec<_> = entries.chain([(false, format!("..{MAIN_SEPARATOR}"))]).collect();
@@ -70,6 +68,7 @@ impl Browser {
             .take()
             .filter(|listing| listing.0 == folder)
             .unwrap_or_else(|| (folder.into(), self.list(folder)));
+        ui.weak(format!("In {}", std::path::absolute(folder).unwrap_or_default().display()));
         ScrollArea::vertical().max_height(160.0).min_scrolled_height(160.0).auto_shrink(false).show(ui, |ui| {
             for entry in &listing.1 {
                 let response = ui.selectable_label(name.is_some_and(|name| name == &entry[..]), entry);

@@ -90,11 +90,7 @@ impl Document {
         }
     }
 
-    fn restore(&mut self, mut version: Effect) -> Effect {
-        // An image that was saved meanwhile is not something to undo.
-        for (name, image) in &mut version.images {
-            self.effect.images.get(name).inspect(|newer| image.clone_from(newer));
-        }
+    fn restore(&mut self, version: Effect) -> Effect {
         self.settled = version.clone();
         std::mem::replace(&mut self.effect, version)
     }
@@ -118,11 +114,16 @@ impl Document {
 
     /// Hears that the file has been read again.
     pub fn reread(&mut self, on_disk: Effect) {
+        // A saved image is not something to undo, and the history must not keep every version of it.
+        for version in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.settled, &mut self.effect]) {
+            for (name, image) in &mut version.images {
+                on_disk.images.get(name).inspect(|newer| image.clone_from(newer));
+            }
+        }
         self.conflict = None;
         if !self.is_dirty() {
             self.adopt(on_disk);
         } else if same(&on_disk, &self.saved) {
-            self.effect.images.extend(on_disk.images.clone());
             self.saved = on_disk;
         } else {
             self.conflict = Some(on_disk);

@@ -61,6 +61,7 @@ pub(crate) struct Editor {
     dialog: Option<Dialog>,
     /// What to go on with once the edits are saved.
     after_saving: Option<Departure>,
+    frames_until_save: Option<u8>,
     export: Option<Job>,
     thumbnails: Thumbnails,
     requests: Vec<Request>,
@@ -75,6 +76,7 @@ impl Editor {
             tab: Some(Group::Emit),
             dialog: None,
             after_saving: None,
+            frames_until_save: None,
             export: None,
             thumbnails: Thumbnails::default(),
             requests: Vec::new(),

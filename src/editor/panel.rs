@@ -68,16 +68,24 @@ impl Editor {
     fn shortcuts(&mut self, ui: &Ui) {
         let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
         let pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
-        if self.dialog.is_some() || ui.ctx().text_edit_focused() {
+        if self.dialog.is_some() {
+            return;
+        } else if ui.ctx().text_edit_focused() {
+            // What is being typed is taken when its box loses the focus, so the save comes after that.
+            if pressed(command, Key::S) {
+                ui.memory_mut(|memory| memory.stop_text_input());
+                self.frames_until_save = Some(2);
+            }
             return;
         }
+        self.frames_until_save = self.frames_until_save.map(|frames| frames.saturating_sub(1));
         if pressed(shifted, Key::Z) || pressed(command, Key::Y) {
             self.document.redo();
         } else if pressed(command, Key::Z) {
             self.document.undo();
         } else if pressed(shifted, Key::S) {
             self.ask_save_as();
-        } else if pressed(command, Key::S) {
+        } else if self.frames_until_save.take_if(|frames| *frames == 0).is_some() || pressed(command, Key::S) {
             self.save_or_say();
         } else if pressed(command, Key::O) {
             self.ask_open();
@@ -102,8 +110,8 @@ impl Editor {
                 self.requests.extend(ui.button("Close").on_hover_text("E").clicked().then_some(Request::Close));
                 ui.checkbox(&mut self.shows_outlines, "Outlines").on_hover_text("Show the emitter's shape and forces");
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let title =
-                        format!("{}{}", self.document.effect.name(), if self.document.is_dirty() { " •" } else { "" });
+                    let name = self.document.source.file_name().unwrap_or(self.document.effect.name());
+                    let title = format!("{name}{}", if self.document.is_dirty() { " •" } else { "" });
                     ui.add(egui::Label::new(egui::RichText::new(title).heading()).truncate())
                         .on_hover_text(self.document.source.to_string());
                 });
@@ -135,8 +143,10 @@ impl Editor {
     fn messages(&mut self, ui: &mut Ui) {
         if let Err(broken) = rules::check(&self.document.effect) {
             let name = &self.document.effect.emitters[broken.emitter].name;
-            let message =
-                format!("{name}, {}: {}. The preview waits for this.", broken.key, broken.message.replace('`', ""));
+            let message = format!(
+                "Emitter \"{name}\", key `{}`: {}. Until then the preview keeps the last valid version.",
+                broken.key, broken.message
+            );
             ui.colored_label(Color32::LIGHT_RED, message);
         }
         if self.document.conflict.is_some() {

@@ -81,6 +81,16 @@ fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
 }
 
 #[test]
+fn the_history_keeps_no_old_versions_of_an_image() {
+    let (_folder, path, mut document) = opened(include_str!("../../tests/data/spark.plist"));
+    let first = std::sync::Arc::downgrade(&document.effect.images["embedded.png"]);
+    let mut reloaded = Effect::load(path).unwrap();
+    reloaded.emitters[0].muted = true;
+    document.reread(reloaded);
+    assert!(document.can_undo() && first.upgrade().is_none());
+}
+
+#[test]
 fn an_import_is_never_overwritten_and_edits_can_be_rescued() {
     let plist = include_str!("../../tests/data/spark.plist");
     let (folder, path, mut document) = opened(plist);

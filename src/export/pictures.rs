@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Frames, Output, Request, Shots};
 use crate::error::Error;
-use crate::format::files::{Draft, Existing, WriteError};
+use crate::format::files::{Draft, Existing, WriteError, has_extension};
 use crate::format::images::write_png;
 
 pub(super) struct Still {
@@ -41,8 +41,7 @@ pub(super) fn digits_for(count: u64) -> usize {
 impl Numbered {
     pub fn new(request: &Request, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let path = &request.path;
-        let stem = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) && !path.is_dir()
-        {
+        let stem = if has_extension(path, &["png"]) && !path.is_dir() {
             path.with_extension("")
         } else {
             fs::create_dir_all(path).map_err(|error| WriteError::Io(path.clone(), error))?;

@@ -60,6 +60,13 @@ impl Sheet {
     pub fn new(request: &Request, count: u64) -> Result<Self, Error> {
         request.size.map(|size| Layout::new(count, size)).transpose()?;
         let path = &request.path;
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(WriteError::Io(
+                path.clone(),
+                io::Error::other("that is a folder; name the sheet, as in boom.png"),
+            )
+            .into());
+        }
         let is_named = path.extension().is_some_and(|extension| extension != "json");
         let paths = [if is_named { path.clone() } else { path.with_extension("png") }, path.with_extension("json")];
         let (image, atlas) = (Draft::create(&paths[0], request.existing)?, Draft::create(&paths[1], request.existing)?);

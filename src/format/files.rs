@@ -24,6 +24,10 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+}
+
 /// The path that `name` means in the file at `path`. Either kind of slash separates folders.
 pub(crate) fn beside(path: &Path, name: &str) -> PathBuf {
     path.with_file_name(name.replace('\\', "/"))
@@ -66,7 +70,13 @@ impl Draft {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         // Unlike tempfile's own files, one opened here gets the usual permissions.
         let file = tempfile::Builder::new().prefix(".sparkbox-").make_in(folder_of(&target), |at| File::create_new(at));
-        let file = file.map_err(|error| failed(error.kind().into()))?;
+        // tempfile's own message would name the temporary file.
+        let file = file.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                failed(io::Error::other(format!("there is no folder {}", folder_of(path).display())))
+            }
+            kind => failed(kind.into()),
+        })?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
         }

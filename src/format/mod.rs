@@ -66,6 +66,10 @@ impl Source {
         }
     }
 
+    pub fn file_name(&self) -> Option<&str> {
+        self.path()?.file_name()?.to_str()
+    }
+
     /// `y_axis` overrides an import's guess.
     pub fn load(&self, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
         match self {
@@ -94,6 +98,8 @@ pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadErr
         let bytes = files::read_at_most(path, designer::MAX_BYTES)?;
         if designer::recognises(&bytes) {
             designer::read(&bytes, path, y_axis)
+        } else if bytes.contains(&0) && image::guess_format(&bytes).is_ok() {
+            Err(Problem::new("is an image, not an effect; an emitter can use it as its `sprite`"))
         } else {
             native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)).map(Arc::new))
         }

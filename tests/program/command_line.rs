@@ -19,6 +19,8 @@ fn wrong_usage_says_what_is_allowed() {
         ("bench --json - --csv -", "only one"),
         ("check classic --seconds nan", "number of seconds"),
         ("check", "<EFFECT>"),
+        ("chek fire", "did you mean `sparkbox check`"),
+        ("export fire -o out", "--as"),
     ] {
         folder.run(arguments).fails(2, message);
     }
@@ -74,6 +76,13 @@ fn check_goes_on_past_a_bad_file_and_fails() {
     let ran = Folder::new().write("bad.toml", "[[emitter]]\nbrust = 1").run("check bad.toml clasic classic");
     assert!(ran.stdout.starts_with("classic: ") && ran.stderr.contains("did you mean `classic`?"));
     ran.fails(1, "bad.toml, line 2: `brust`");
+}
+
+#[test]
+fn a_report_never_takes_the_place_of_an_effect() {
+    let folder = Folder::new();
+    folder.write("mine.toml", "mine").run("check fire --json mine.toml").fails(2, "would replace mine.toml");
+    assert_eq!(folder.read("mine.toml"), b"mine");
 }
 
 #[test]

@@ -54,6 +54,11 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
 
     fs::write(&path, saved.replace("[40, 0]", "[90, 0]")).unwrap();
     marker_at(354);
+
+    // Saving takes in a number that is still being typed.
+    window.xdotool("mousemove 675 423 click 1 sleep 0.5 key 7 key 0 key ctrl+s");
+    window.wait_for_log("Saved marker.toml", 2);
+    assert_eq!(fs::read_to_string(&path).unwrap(), saved.replace("[40, 0]", "[70, 0]"));
     window.quit();
 }
 

@@ -124,6 +124,7 @@ fn what_cannot_be_written_fails_before_any_drawing() {
     export("-o b.png --as frames").fails(1, "b_0002.png already exists");
     export("-o nowhere/a.gif --as gif").fails(1, "cannot write nowhere/a.gif");
     export("-o . --as still --force").fails(1, "cannot write .");
+    export("-o new/ --as sheet").fails(1, "that is a folder");
     export("-o c.png --as sheet --size 4000x4000").fails(1, "too large");
     export("-o c.png --as still").fails(1, "no graphics adapter");
     assert_eq!((folder.names().len(), folder.read("a.json")), (2, b"mine".to_vec()));

@@ -25,8 +25,8 @@ fn row(key: &Key, field: Field<'_>, prefix: &str) -> String {
         field => (None, field),
     };
     let name = format!("{prefix}{}", key.name);
-    let limits =
-        format!("{} to {}", key.limits.start(), key.limits.end()).replace("000000 ", "M ").replace("000000", "M");
+    let short = |limit: &f32| if limit.abs() >= 1e6 { format!("{}M", limit / 1e6) } else { limit.to_string() };
+    let limits = format!("{} to {}", short(key.limits.start()), short(key.limits.end()));
     let line = |sort: &str, default: String| {
         format!("| `{name}` | {sort} | {} | {default} | {} |\n", key.unit.symbol(), key.help)
     };
