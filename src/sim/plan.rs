@@ -158,6 +158,9 @@ pub(super) struct Lane {
     pub refused: u64,
     /// Births that drew no life.
     pub stillborn: u32,
+    /// The owners of the first `departures` deaths that the census does not know of yet.
+    pub departed: Box<[u32; 1024]>,
+    pub departures: usize,
     pub busy: Duration,
 }
 
@@ -168,6 +171,8 @@ impl Lane {
             events: Vec::with_capacity(MAX_EVENTS),
             refused: 0,
             stillborn: 0,
+            departed: Box::new([0; _]),
+            departures: 0,
             busy: Duration::ZERO,
         }
     }

@@ -113,7 +113,9 @@ impl Nursery {
 
         let (present, has_life) = (l.first(count - row), l.less(l.real(0.0), seconds));
         lane.stillborn += l.bits(present & !has_life).count_ones();
-        triggers::count_out(l, context, particles.owner, present & !has_life);
+        if context.run.extras.owner {
+            triggers::count_out(l, context, particles.owner, present & !has_life, lane);
+        }
         (particles, l.real(1.0) - reals(l, &self.time, row), present & has_life)
     }
 }

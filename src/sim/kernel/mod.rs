@@ -138,4 +138,5 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>) {
             lane.pieces.push(Piece { run: tasks[0].run, row, len });
         }
     }
+    triggers::update_census(census, lane);
 }

@@ -77,7 +77,7 @@ pub(super) fn advance<L: Lanes>(
         triggers::fire(l, context, particles, from, [inside, inside & landed, inside & expired], lane);
     }
     if context.run.extras.owner {
-        triggers::count_out(l, context, particles.owner, present & !alive);
+        triggers::count_out(l, context, particles.owner, present & !alive, lane);
     }
     alive
 }

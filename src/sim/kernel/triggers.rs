@@ -1,5 +1,6 @@
 //! What particles tell the planner: triggers that fired, and deaths that a cap counts.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
@@ -106,15 +107,22 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], lane: &mut 
     }
 }
 
-/// Takes the `gone` lanes off their running emitters' counts.
+/// Notes the owners of the `gone` lanes, to be taken off their running emitters' counts.
 #[inline(always)]
-pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, gone: L::Mask) {
-    let gone = l.bits(gone);
-    if gone != 0 {
-        let owners = l.spill(owners);
-        for alive in set_bits(gone).filter_map(|index| context.census.get(owners[index] as usize)) {
-            alive.fetch_sub(1, Relaxed);
-        }
+pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, gone: L::Mask, lane: &mut Lane) {
+    if lane.departures + L::WIDTH > lane.departed.len() {
+        update_census(context.census, lane);
+    }
+    l.store(l.pack(owners, gone), &mut lane.departed[lane.departures..][..L::WIDTH]);
+    lane.departures += l.bits(gone).count_ones() as usize;
+}
+
+/// In bulk, because each atomic operation first waits for all of the kernel's stores.
+#[inline(never)]
+pub(super) fn update_census(census: &[AtomicU32], lane: &mut Lane) {
+    let owners = &lane.departed[..std::mem::take(&mut lane.departures)];
+    for same in owners.chunk_by(|a, b| a == b) {
+        census.get(same[0] as usize).inspect(|alive| _ = alive.fetch_sub(same.len() as u32, Relaxed));
     }
 }
 

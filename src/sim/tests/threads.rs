@@ -124,8 +124,8 @@ fn steps_clicks_and_frames_allocate_nothing() {
     let config = Config::small().threads(4).capacity(6000).probed(move |_, _| ledger.join());
     let mut simulation = Simulation::playing(&everything(), config);
     simulation.after(2);
-    let before = ledger.calls();
-    for click in 0..crate::testing::soak(2500) as usize {
+    let (clicks, before) = (crate::testing::soak(2500) as usize, ledger.calls());
+    for click in 0..clicks {
         simulation.spawn(EffectId(0), [(click % 50) as f32, 0.0, 0.0]).unwrap();
         simulation.send(Command::Drag { to: glam::Vec3::ONE, steps: 2 }).unwrap();
         simulation.set_threads(1 + click % 4).unwrap();
