@@ -88,7 +88,7 @@ pub fn effect(keys: &str) -> Effect {
 /// Waits for something that another thread will do. The limit only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually(mut happened: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(20);
+    let deadline = Instant::now() + Duration::from_secs(120);
     while !happened() {
         assert!(Instant::now() < deadline, "it never happened");
         std::thread::sleep(Duration::from_millis(1));

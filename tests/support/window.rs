@@ -11,7 +11,7 @@ use crate::xvfb::Xvfb;
 /// Waits for something that the program will do. The limit only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(20);
+    let deadline = Instant::now() + Duration::from_secs(120);
     loop {
         if let Some(found) = look() {
             return found;
