@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::catalog::{MAX_EFFECTS, MAX_KINDS};
 use super::command::{Command, Cue, EffectId, Pace};
 use super::config::{Config, MAX_WORKERS, SimError};
-use super::frame::{Frame, Report};
+use super::frame::Frame;
 use super::handoff::Crew;
 use super::job::{Particles, Passive};
 use super::plan::Lane;
@@ -114,9 +114,7 @@ impl Simulation {
     /// # Errors
     /// If a worker has failed, or the queue of commands is full.
     pub fn advance(&mut self, steps: u64) -> Result<(), SimError> {
-        self.send(Command::Pace(Pace::Steps(steps)))?;
-        let sent = self.sent;
-        self.wait_for(|report| report.paused && report.commands == sent)
+        self.advance_unless(steps, || false)
     }
 
     /// Removes every particle and stops every running emitter.
@@ -151,13 +149,16 @@ impl Simulation {
         Ok(Frame { passive, report })
     }
 
-    /// Blocks until a round passes `test`. It is prompt only when paused or in lockstep, and in
-    /// lockstep it counts as having shown the rounds that it looks at.
-    pub(crate) fn wait_for(&mut self, test: impl Fn(&Report) -> bool) -> Result<(), SimError> {
-        while !test(&self.frame()?.report) {
+    /// [`Simulation::advance`], but stops waiting once `give_up` says so.
+    pub(crate) fn advance_unless(&mut self, steps: u64, give_up: impl Fn() -> bool) -> Result<(), SimError> {
+        self.send(Command::Pace(Pace::Steps(steps)))?;
+        loop {
+            let report = self.frame()?.report;
+            if (report.paused && report.commands == self.sent) || give_up() {
+                return Ok(());
+            }
             self.wait();
         }
-        Ok(())
     }
 
     /// Blocks until a paused or lockstep round may have been finished.
@@ -217,7 +218,7 @@ impl Simulation {
         self.waiting_since.map(|since| now.saturating_duration_since(since))
     }
 
-    /// The number of commands sent, to compare with [`Report::commands`].
+    /// The number of commands sent, to compare with a report's `commands`.
     pub(crate) fn commands_sent(&self) -> u64 {
         self.sent
     }
