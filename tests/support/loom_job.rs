@@ -68,14 +68,16 @@ impl Job for Stamps {
     }
 
     fn published(&self, (): &()) {
- self.signals.published.notify(); }
+        self.signals.published.notify();
+    }
 }
 
 fn hire(rounds: &'static [usize], lockstep: bool, allowed: usize) -> (Crew<Stamps>, Arc<Signals>) {
     let cell = || Watched(Cell::new(0));
-let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
+    let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
     let buffers = [(); 2].map(|()| [cell(), cell(), cell()]);
-    let job = Stamps { rounds, lockstep, signals: signals.clone(), planned: cell(), buffers, headers: [cell(), cell()] };
+    let job =
+        Stamps { rounds, lockstep, signals: signals.clone(), planned: cell(), buffers, headers: [cell(), cell()] };
     let most = *rounds.iter().max().unwrap();
     let mut crew = Crew::new(job, (), most);
     while crew.hired() < most {

@@ -3,7 +3,6 @@
 use std::sync::LockResult;
 use std::time::Duration;
 
-
 pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 pub use std::sync::Arc;
 
