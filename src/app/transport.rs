@@ -70,7 +70,7 @@ impl Transport {
 
     pub fn single_step(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
         self.paused = true;
-        if self.seeking { Ok(()) } else { simulation.send(Command::Pace(Pace::Steps(1))) }
+        if self.seeking { Ok(()) } else { simulation.send(Command::Step) }
     }
 
     /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.

@@ -115,7 +115,7 @@ impl<W: Write> Writer<W> {
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},
             // These decide when and where steps are computed, and not what happens in them.
-            Command::Pace(_) | Command::Workers(_) => return Ok(()),
+            Command::Pace(_) | Command::Step | Command::Workers(_) => return Ok(()),
         };
         self.line(&Entry { step: *step, event })
     }

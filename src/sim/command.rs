@@ -29,6 +29,8 @@ pub(crate) enum Command {
     /// Clears, and starts the counts, the random numbers and the noise again.
     Restart,
     Pace(Pace),
+    /// Pauses after one step, or one more than are already owed.
+    Step,
     Workers(usize),
 }
 

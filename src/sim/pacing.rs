@@ -44,6 +44,10 @@ impl Pacer {
         (self.pace, self.next) = (pace, None);
     }
 
+    pub fn add_step(&mut self) {
+        self.set(Pace::Steps(if let Pace::Steps(owed) = self.pace { owed.saturating_add(1) } else { 1 }));
+    }
+
     /// Answering [`Due::Now`] uses the step up.
     pub fn poll(&mut self, now: Instant, idle: bool, shown: bool) -> Due {
         match &mut self.pace {

@@ -97,6 +97,7 @@ impl Planner {
         self.changed = true;
         match *command {
             Command::Pace(pace) => self.pacer.set(pace),
+            Command::Step => self.pacer.add_step(),
             Command::Workers(workers) => self.balance.reset(workers),
             _ => self.world.apply(command),
         }

@@ -83,7 +83,7 @@ impl World {
                 self.emitters.restart();
                 (self.force, self.age, self.counts) = (None, 0, Counts::default());
             }
-            Command::Pace(_) | Command::Workers(_) => {}
+            Command::Pace(_) | Command::Step | Command::Workers(_) => {}
         }
     }
 

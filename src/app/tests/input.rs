@@ -54,6 +54,21 @@ fn the_hud_says_when_a_worker_has_stalled_and_input_goes_on() {
 }
 
 #[test]
+fn single_steps_add_up_while_the_workers_are_busy() {
+    let gate = Arc::new(Mutex::new(()));
+    let (closed, waiting) = (gate.lock().unwrap(), gate.clone());
+    let mut sandbox = sandbox(Config::small().probed(move |_, _| drop(waiting.lock())));
+    sandbox.act(Action::Pause);
+    for _ in 0..5 {
+        sandbox.act(Action::SingleStep);
+    }
+    drop(closed);
+    sandbox.settle();
+    eventually(|| sandbox.read_hud().contains("paused") && sandbox.shown.paused);
+    assert_eq!(sandbox.shown.step, 5);
+}
+
+#[test]
 fn a_click_on_the_strip_chooses_and_spawns_nothing() {
     let mut sandbox = sandbox(Config::small());
     sandbox.read_hud();
