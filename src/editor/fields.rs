@@ -4,7 +4,7 @@ use egui::{Align, DragValue, Layout, Response, Ui, vec2};
 
 use super::sprites::Thumbnails;
 use super::stops;
-use crate::effect::color::Rgba;
+use crate::effect::color::{ColorSpace, Rgba};
 use crate::effect::schema::{Field, Key, List, Optional, Record, Unit};
 use crate::effect::values::{MAX_PALETTE, Span};
 
@@ -16,6 +16,7 @@ const MOST_DECIMALS: usize = 4;
 pub(super) struct Form<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
+    pub color_space: ColorSpace,
     /// Set when the person asks to choose an image file.
     pub wants_image: bool,
 }
@@ -181,7 +182,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
         }
         Field::Color(value) => color_and_hex(ui, value),
         Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0))),
-        Field::Gradient(gradient) => stops::gradient(ui, gradient),
+        Field::Gradient(gradient) => stops::gradient(ui, gradient, form.color_space),
         Field::Curve(curve) => stops::curve(ui, curve, *key.limits.end()),
         Field::Sprite(sprite) => {
             form.wants_image |= ui.button("Image file…").clicked();

@@ -226,7 +226,9 @@ impl Editor {
             TABS.into_iter().for_each(|(tab, label)| drop(ui.selectable_value(&mut self.tab, tab, label)))
         });
         let names: Vec<_> = effect.emitters.iter().map(|emitter| emitter.name.clone()).collect();
-        let mut form = Form { emitter_names: &names, thumbnails: &mut self.thumbnails, wants_image: false };
+        let color_space = effect.emitters[self.emitter].color_space;
+        let mut form =
+            Form { emitter_names: &names, thumbnails: &mut self.thumbnails, color_space, wants_image: false };
         ui.push_id((tab.map(|group| group as u8), self.emitter), |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match tab {
                 None => fields::rows(ui, &mut effect.about, &mut form, |_| true),

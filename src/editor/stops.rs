@@ -84,10 +84,10 @@ pub(super) fn curve(ui: &mut Ui, curve: &mut Curve, limit: f32) {
     }
 }
 
-pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient) {
+pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient, space: ColorSpace) {
     let color_at = |gradient: &Gradient, time| {
         let (from, to, part) = gradient.around(time);
-        Rgba::from_unit(ColorSpace::Oklab.mix(from, to, part))
+        Rgba::from_unit(space.mix(from, to, part))
     };
     let paint = |Rgba([red, green, blue, alpha])| Color32::from_rgba_unmultiplied(red, green, blue, alpha);
     ui.vertical(|ui| {
