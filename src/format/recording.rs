@@ -166,11 +166,13 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Recording, Problem> {
     let header = header
         .filter(|header| header.sparkbox == "recording")
         .ok_or_else(|| Problem::new("is not a sparkbox recording"))?;
-    if header.format != FORMAT {
+    if header.format > FORMAT {
         return Err(Problem::new(format!(
             "is format {}, from a newer sparkbox; this one reads format {FORMAT}",
             header.format
         )));
+    } else if header.format != FORMAT {
+        return Err(Problem::new(format!("must be {FORMAT}")).about("format").at(bytes, 0));
     } else if !(1..=MAX_CAPACITY).contains(&header.capacity) {
         return Err(Problem::new(format!("must be from 1 to {MAX_CAPACITY}")).about("capacity").at(bytes, 0));
     }

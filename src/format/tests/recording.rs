@@ -81,6 +81,7 @@ fn faults_in_a_recording_are_named() {
     let text = str::from_utf8(SAMPLE).unwrap();
     let fault = |from, to| read(text.replacen(from, to, 1).as_bytes()).unwrap_err().in_file("r").to_string();
     assert!(fault("\"format\":1", "\"format\":2").contains("format 2, from a newer sparkbox"));
+    assert!(fault("\"format\":1", "\"format\":0").contains("`format`: must be 1"));
     assert!(fault("recording", "report").contains("is not a sparkbox recording"));
     assert!(fault("\"restart\"", "\"explode\"").contains("line 6: is not a valid entry"));
     assert!(fault("\"at\":[1.0", "\"at\":[1e39").contains("line 7"));
