@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use crate::error::Error;
-use crate::format::files::{Draft, Existing};
+use crate::format::files::{self, Draft, Existing};
 use crate::format::images::write_png;
 use crate::render::offscreen::Offscreen;
 use crate::render::{Picture, Renderer};
 
 /// Writes the first `sparkbox-N.png` that the current folder lacks.
 pub(super) fn save(renderer: &mut Renderer, format: wgpu::TextureFormat, picture: &Picture) -> Result<PathBuf, Error> {
-    let mut paths = (1..).map(|number| PathBuf::from(format!("sparkbox-{number}.png")));
-    let path = paths.find(|path| !path.exists()).expect("the names never run out");
+    let path = files::first_unused(|number| format!("sparkbox-{number}.png").into());
     let draft = Draft::create(&path, Existing::Keep)?;
     let target = Offscreen::new(&renderer.gpu, picture.viewport.size, format)?;
     renderer.draw(&target.view, &Picture { dither: false, ..*picture }, None);

@@ -175,8 +175,7 @@ impl Document {
     /// Writes unsaved edits to a new file, when the program must end without asking.
     pub fn rescue(&self) -> Option<Result<PathBuf, WriteError>> {
         let save_in = |folder: &Path| {
-            let mut paths = (1..).map(|number| folder.join(format!("{}-unsaved-{number}.toml", self.file_stem())));
-            let path = paths.find(|path| !path.exists()).expect("the names never run out");
+            let path = files::first_unused(|number| folder.join(format!("{}-unsaved-{number}.toml", self.file_stem())));
             save::save(&self.with_saved_text(), self.source.path(), &path, Existing::Keep).map(|_| path)
         };
         self.is_dirty().then(|| save_in(self.folder()).or_else(|_| save_in(&std::env::temp_dir())))

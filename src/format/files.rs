@@ -33,6 +33,11 @@ pub(crate) fn beside(path: &Path, name: &str) -> PathBuf {
     path.with_file_name(name.replace('\\', "/"))
 }
 
+/// The first of the paths numbered from 1 that names no file.
+pub(crate) fn first_unused(numbered: impl Fn(u64) -> PathBuf) -> PathBuf {
+    (1..).map(numbered).find(|path| !path.exists()).expect("the names never run out")
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WriteError {
     #[error("{} already exists; pass --force to replace it", .0.display())]

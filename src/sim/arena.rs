@@ -37,6 +37,11 @@ impl Column {
     const COUNT: usize = Self::Tint as usize + 1;
 }
 
+/// How far through its life a particle is, from its word of [`Column::Clock`].
+pub(super) fn progress(clock: u32) -> f32 {
+    f32::from(clock as u16) / (clock >> 16) as f32
+}
+
 /// Which of the optional columns a run carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extras {

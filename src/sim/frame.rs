@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
-use super::arena::{Column, Columns};
+use super::arena::{self, Column, Columns};
 use super::catalog::MAX_KINDS;
 use super::command::EffectId;
 use super::config::MAX_WORKERS;
@@ -295,8 +295,7 @@ impl<'a> Particle<'a> {
     }
 
     fn progress(&self) -> f32 {
-        let clock = self.word(Column::Clock);
-        f32::from(clock as u16) / (clock >> 16) as f32
+        arena::progress(self.word(Column::Clock))
     }
 
     fn word(&self, column: Column) -> u32 {

@@ -13,6 +13,7 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::Triple;
+use crate::sim::arena::progress;
 use crate::sim::births::{Event, MAX_EVENTS, Origin};
 use crate::sim::plan::Lane;
 use crate::sim::world::WORLD_EDGE;
@@ -97,8 +98,7 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], lane: &mut 
                 (origin.from, origin.travel) = (vector(&parents.from), origin.from - vector(&parents.from));
             }
             if trigger.inherit_color {
-                let own =
-                    kind.appearance.color(&kind.emitter, identity, f32::from(clock as u16) / (clock >> 16) as f32);
+                let own = kind.appearance.color(&kind.emitter, identity, progress(clock));
                 origin.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
