@@ -33,6 +33,8 @@ pub(crate) struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// What the adapter can do of the things that older ones cannot.
+    pub abilities: wgpu::DownlevelFlags,
     /// The first fault. Those after it are mostly its echoes.
     fault: Arc<OnceLock<GpuError>>,
 }
@@ -67,7 +69,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| GpuError::Lost(format!("{reason:?} {message}").trim().into()));
         });
-        let gpu = Self { adapter, device, queue, fault };
+        let gpu = Self { abilities: adapter.get_downlevel_capabilities().flags, adapter, device, queue, fault };
         log::info!("drawing with {gpu}");
         Ok(gpu)
     }
@@ -96,12 +98,12 @@ impl Gpu {
 
     pub fn has_compute(&self) -> bool {
         let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE;
-        self.adapter.get_downlevel_capabilities().flags.contains(needed)
+        self.abilities.contains(needed)
     }
 
     pub fn has_srgb_views(&self) -> bool {
         let needed = wgpu::DownlevelFlags::VIEW_FORMATS | wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS;
-        self.adapter.get_downlevel_capabilities().flags.contains(needed)
+        self.abilities.contains(needed)
     }
 
     /// The other formats as which a renderer may view a target.

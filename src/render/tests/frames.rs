@@ -14,7 +14,7 @@ use crate::render::offscreen::FORMAT;
 use crate::render::{Drawing, Quality, Renderer, View};
 use crate::sim::tests::everything;
 use crate::sim::{Config, EffectId, Simulation};
-use crate::testing::{effect, or_skip};
+use crate::testing::{effect, gpu, or_skip};
 
 #[test]
 fn a_frame_is_one_batch_a_worker_and_the_same_picture_at_any_count() {
@@ -103,6 +103,21 @@ fn points_give_the_light_that_sprites_do() {
     let points = studio.still(&dust, 1).total();
     assert!((points / sprites - 1.0).abs() < 0.2, "{points} against {sprites}");
     assert_eq!(Renderer::drawing_for(&studio.renderer.gpu, Drawing::Points, SIZE * 2000), Drawing::Sprites);
+}
+
+#[test]
+fn without_compute_points_are_drawn_as_sprites() {
+    let Some(mut gpu) = gpu() else { return };
+    let square = effect("burst = 1\nsprite = 'square'\nsize = 40");
+    let sprites = Studio::on(&gpu).still(&square, 1);
+    let as_points = |gpu: &Gpu| {
+        let mut studio = Studio::on(gpu);
+        studio.picture.drawing = Drawing::Points;
+        studio.still(&square, 1)
+    };
+    assert!(!as_points(&gpu).resembles(&sprites));
+    gpu.abilities.remove(wgpu::DownlevelFlags::COMPUTE_SHADERS);
+    assert!(as_points(&gpu).resembles(&sprites));
 }
 
 #[test]
