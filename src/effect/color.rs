@@ -1,8 +1,12 @@
 //! Colours, and the spaces in which two of them are mixed.
+//!
+//! An inherited colour is part of a particle's state, so powers come from `libm`: those of std are
+//! the platform's own, and may differ in the last bit.
 
 use std::fmt;
 
 use glam::{Mat3, Vec3, Vec4};
+use libm::{cbrtf, powf};
 
 use super::schema::choice;
 
@@ -67,18 +71,21 @@ impl ColorSpace {
             _ if from.truncate() == to.truncate() => from.truncate(),
             Self::Srgb => mixed(|rgb| rgb),
             Self::Linear => to_display(mixed(to_linear)),
-            Self::Oklab => to_display(CONES.inverse() * mixed(|rgb| (CONES * to_linear(rgb)).map(f32::cbrt)).powf(3.0)),
+            Self::Oklab => {
+                let roots = mixed(|rgb| (CONES * to_linear(rgb)).map(cbrtf));
+                to_display(CONES.inverse() * (roots * roots * roots))
+            }
         };
         rgb.extend(from.w + (to.w - from.w) * part)
     }
 }
 
 pub(crate) fn to_linear(display: Vec3) -> Vec3 {
-    display.map(|c| if c <= 0.040_45 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+    display.map(|c| if c <= 0.040_45 { c / 12.92 } else { powf((c + 0.055) / 1.055, 2.4) })
 }
 
 fn to_display(linear: Vec3) -> Vec3 {
     linear
         .clamp(Vec3::ZERO, Vec3::ONE)
-        .map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 })
+        .map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * powf(c, 1.0 / 2.4) - 0.055 })
 }
