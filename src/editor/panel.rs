@@ -71,9 +71,10 @@ impl Editor {
         if self.dialog.is_some() {
             return;
         } else if ui.ctx().text_edit_focused() {
-            // What is being typed is taken when its box loses the focus, so the save comes after that.
-            if pressed(command, Key::S) {
+            // A save waits for the box to read this frame's keys, and then to lose the focus and give up its text.
+            if self.frames_until_save.is_some() {
                 ui.memory_mut(|memory| memory.stop_text_input());
+            } else if pressed(command, Key::S) {
                 self.frames_until_save = Some(2);
             }
             return;

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use egui::{Event, Key, Modifiers};
 use tempfile::TempDir;
 
 use super::document::{Document, SaveError};
@@ -28,24 +29,48 @@ fn set_burst(document: &mut Document, count: f32) {
     document.effect.emitters[0].burst = Some(Span::fixed(count));
 }
 
+/// One frame of the panel.
+fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egui::FullOutput {
+    let viewport = Viewport { size: glam::UVec2::new(1280, 3000), scale: 1.0 };
+    let playhead = Playhead { step: 9999, paused: false, speed: 1.0 };
+    let input = egui::RawInput { events, ..Default::default() };
+    let mut output = context.run_ui(input, |ui| editor.show(ui, playhead, Camera::default(), viewport));
+    output.textures_delta.clear();
+    output
+}
+
 #[test]
 fn merely_showing_an_effect_changes_nothing() {
     let context = egui::Context::default();
-    let viewport = Viewport { size: glam::UVec2::new(1280, 3000), scale: 1.0 };
     for effect in presets::ALL.iter().map(presets::Preset::effect).chain((0..20).map(random_effect)) {
         let mut editor = Editor::new(Document::new(Source::Preset(&presets::BLANK), effect.clone()));
         for tab in [None, Some(Group::Emit), Some(Group::Move), Some(Group::Look), Some(Group::Trigger)] {
             for emitter in 0..effect.emitters.len() {
                 (editor.tab, editor.emitter) = (tab, emitter);
-                let playhead = Playhead { step: 9999, paused: false, speed: 1.0 };
-                let mut output =
-                    context.run_ui(Default::default(), |ui| editor.show(ui, playhead, Camera::default(), viewport));
-                output.textures_delta.clear();
-                assert!(output.shapes.len() > 20);
+                assert!(show(&mut editor, &context, Vec::new()).shapes.len() > 20);
             }
         }
         assert_eq!((editor.take_requests(), editor.document.effect), (Vec::new(), effect));
     }
+}
+
+#[test]
+fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
+    let (_folder, path, document) = opened(TEXT);
+    let (mut editor, context) = (Editor::new(document), egui::Context::default());
+    editor.tab = None;
+    let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    let in_a_text_box = (0..99).any(|_| {
+        show(&mut editor, &context, vec![press(Modifiers::NONE, Key::Tab)]);
+        context.text_edit_focused()
+    });
+    assert!(in_a_text_box);
+    show(&mut editor, &context, Vec::new());
+    show(&mut editor, &context, vec![Event::Text("typed".into()), press(Modifiers::COMMAND, Key::S)]);
+    for _ in 0..3 {
+        show(&mut editor, &context, Vec::new());
+    }
+    assert!(fs::read_to_string(&path).unwrap().contains("typed"));
 }
 
 #[test]

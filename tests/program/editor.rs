@@ -6,6 +6,7 @@ use crate::sandbox::{MARKER, is_green, marks_the_cursor};
 use crate::window::{Window, desktop, eventually};
 
 const PANEL: [u8; 3] = [20, 22, 32];
+const SELECTION: [u8; 3] = [128, 84, 20];
 const PANEL_LEFT: f32 = 528.0;
 
 fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a> {
@@ -56,7 +57,12 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     marker_at(354);
 
     // Saving takes in a number that is still being typed.
-    window.xdotool("mousemove 675 423 click 1 sleep 0.5 key 7 key 0 key ctrl+s");
+    window.xdotool("mousemove 675 423 click 1");
+    eventually("the text box", || {
+        let screen = window.screen();
+        (655..695).any(|x| screen.pixel(x, 423) == SELECTION).then_some(())
+    });
+    window.xdotool("key 7 key 0 key ctrl+s");
     window.wait_for_log("Saved marker.toml", 2);
     assert_eq!(fs::read_to_string(&path).unwrap(), saved.replace("[40, 0]", "[70, 0]"));
     window.quit();
