@@ -11,7 +11,7 @@ use crate::headless::advance;
 use crate::interrupt::Interrupt;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::scene::Workload;
-use crate::sim::frame::StateHash;
+use crate::sim::report::StateHash;
 use crate::sim::{Batch, Config, Simulation};
 
 /// How long an effect may play when no time is given.

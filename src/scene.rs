@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::effect::Effect;
-use crate::effect::program::Program;
+use crate::effect::baked::BakedEffect;
 use crate::effect::values::Span;
 use crate::format::recording::Recording;
 use crate::sim::command::{Command, Cue, Pace, Script};
@@ -78,17 +78,17 @@ impl Workload {
     /// Spawns an effect at the origin before each of `steps`.
     pub fn of_effect(name: &str, effect: Effect, capacity: usize, steps: impl IntoIterator<Item = u64>) -> Self {
         let effect = Arc::new(effect);
-        Self::of_program(name, Program::bake(effect), capacity, steps)
+        Self::of_baked(name, BakedEffect::bake(effect), capacity, steps)
     }
 
-    pub fn of_program(
+    pub fn of_baked(
         name: &str,
-        program: Arc<Program>,
+        baked: Arc<BakedEffect>,
         capacity: usize,
         steps: impl IntoIterator<Item = u64>,
     ) -> Self {
-        let effect = program.source.clone();
-        let load = Cue { step: 0, command: Command::Load(EFFECT, program) };
+        let effect = baked.source.clone();
+        let load = Cue { step: 0, command: Command::Load(EFFECT, baked) };
         let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
         Self { name: name.into(), script: [load].into_iter().chain(spawns).collect(), capacity, warm_up: 0, effect }
     }
@@ -98,7 +98,7 @@ impl Workload {
         let (mut loaded, mut spawns) = (BTreeMap::new(), BTreeMap::new());
         for cue in &recording.cues {
             match &cue.command {
-                Command::Load(id, program) => drop(loaded.insert(id, program.source.clone())),
+                Command::Load(id, baked) => drop(loaded.insert(id, baked.source.clone())),
                 Command::Spawn(id, _) => *spawns.entry(id).or_insert(0u64) += 1,
                 _ => {}
             }

@@ -12,7 +12,7 @@ macro_rules! with_timeouts {
     ($name:ident, $times_out:literal) => {
         #[path = "."]
         mod $name {
-            #[path = "../src/sim/handoff.rs"]
+            #[path = "../src/sim/exchange/handoff.rs"]
             mod handoff;
             #[path = "support/loom_job.rs"]
             pub mod job;
@@ -68,13 +68,13 @@ fn lockstep_shows_every_round() {
 }
 
 #[test]
-fn a_command_wakes_an_idle_crew() {
+fn a_command_wakes_an_idle_pool() {
     explore(1, || patient::job::run_on_command(&[2, 2]));
     explore(2, || timed::job::run_on_command(&[1, 1]));
 }
 
 #[test]
-fn the_crew_stops_at_any_moment() {
+fn the_pool_stops_at_any_moment() {
     explore(2, || patient::job::stop_early(&[2, 1, 2]));
     explore(3, || timed::job::stop_early(&[1, 1]));
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::effect::program::Program;
+use crate::effect::baked::BakedEffect;
 use crate::effect::{Effect, Origin};
 use crate::error::Error;
 use crate::format::{Source, YAxis, presets};
@@ -48,13 +48,13 @@ impl Library {
     /// Gives every effect to a simulation.
     pub fn install(&self, simulation: &mut Simulation) -> Result<(), SimError> {
         let mut entries = self.entries.iter().enumerate();
-        entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, Program::bake(entry.effect.clone())))
+        entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone())))
     }
 
     /// Adds an effect, or replaces the one from the same source. Returns its place.
     pub fn put(&mut self, source: Source, effect: Arc<Effect>, simulation: &mut Simulation) -> Result<usize, SimError> {
         let index = self.find(&source).unwrap_or(self.entries.len());
-        simulation.load(id_of(index)?, Program::bake(effect.clone()))?;
+        simulation.load(id_of(index)?, BakedEffect::bake(effect.clone()))?;
         match self.entries.get_mut(index) {
             Some(entry) => entry.effect = effect,
             None => self.entries.push(Entry { source, effect }),

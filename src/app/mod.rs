@@ -32,7 +32,7 @@ use crate::format::{Source, YAxis};
 use crate::render::{Drawing, Quality};
 use crate::scene::Workload;
 use crate::sim::Config;
-use crate::sim::frame::StateHash;
+use crate::sim::report::StateHash;
 
 pub(crate) struct Options {
     pub effects: Vec<Source>,

@@ -67,7 +67,7 @@ impl Gesture {
         match self.tool {
             _ if to == from => {}
             Tool::Paint if is_carried(&reach.library.current().effect) => {
-                // Gliding for a frame's worth of steps leaves no clumps at a low frame rate.
+                // Gliding for a frame's burst_size of steps leaves no clumps at a low frame rate.
                 let steps = steps_in(elapsed.as_secs_f64()).clamp(1, LONGEST_GLIDE) as u32;
                 reach.simulation.send(Command::Drag { to: reach.camera.to_world(to, reach.viewport), steps })?;
             }

@@ -25,7 +25,7 @@ use crate::render::Picture;
 use crate::render::canvas::Canvas;
 use crate::render::gpu::GpuError;
 use crate::sim::command::{Command, Pace};
-use crate::sim::frame::Report;
+use crate::sim::report::Report;
 use crate::sim::{Frame, MAX_WORKERS, SimError, Simulation};
 
 const REPLAYING: &str = "The particles are the recording's until it ends";

@@ -28,7 +28,7 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn start() -> Result<Self, Error> {
-        let sweep = bench::Sweep {
+        let sweep = bench::Comparison {
             workload: scene::DEFAULT.workload(None),
             threads: bench::default_threads(),
             repeats: REPEATS,

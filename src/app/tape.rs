@@ -11,7 +11,7 @@ use crate::format::files::{Existing, WriteError};
 use crate::format::recording::Writer;
 use crate::math::STEPS_PER_SECOND;
 use crate::sim::command::Cue;
-use crate::sim::frame::StateHash;
+use crate::sim::report::StateHash;
 use crate::sim::{Config, SimError, Simulation};
 
 /// Entries that may wait for the disk. Past this the window waits too, rather than lose one.

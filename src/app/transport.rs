@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::hud::Status;
 use crate::hud::meter::Rate;
 use crate::sim::command::{Command, Pace};
-use crate::sim::frame::Report;
+use crate::sim::report::Report;
 use crate::sim::{SimError, Simulation};
 
 const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];

@@ -6,7 +6,8 @@ use serde::Serialize;
 use sysinfo::{CpuRefreshKind, System};
 
 use super::Screen;
-use crate::sim::{SimdLevel, usable_cores};
+use crate::host::usable_cores;
+use crate::sim::SimdLevel;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Machine {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 
-use super::{Mode, Sweep};
+use super::{Comparison, Mode};
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
@@ -16,7 +16,7 @@ use crate::render::offscreen::{self, Offscreen};
 use crate::render::{Drawing, Picture, Quality, Renderer};
 use crate::scene::STAGE;
 use crate::sim::command::{Command, Pace};
-use crate::sim::frame::{Report, StateHash};
+use crate::sim::report::{Report, StateHash};
 use crate::sim::{Config, Simulation};
 
 /// Where a benchmark's frames go.
@@ -88,7 +88,7 @@ impl Sample {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub(super) struct TimedRun {
     pub samples: Vec<Sample>,
     pub hash: StateHash,
     pub bytes_per_particle: f64,
@@ -97,7 +97,7 @@ pub(super) struct Run {
     pub setup: Duration,
 }
 
-impl Run {
+impl TimedRun {
     pub fn seconds(&self) -> f64 {
         self.samples.iter().map(|sample| sample.frame).sum::<Duration>().as_secs_f64()
     }
@@ -108,25 +108,29 @@ impl Run {
 }
 
 pub(super) struct Bench<'a, 's> {
-    sweep: &'a Sweep,
+    comparison: &'a Comparison,
     stage: Option<Stage<'s>>,
     interrupt: &'a Interrupt,
 }
 
 impl<'a, 's> Bench<'a, 's> {
-    pub fn new(sweep: &'a Sweep, screen: Option<&'s mut dyn Screen>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        sweep.workload.config(sweep.config.clone()).check_capacity()?;
-        Ok(Self { sweep, stage: screen.map(|screen| Stage::new(sweep, screen)).transpose()?, interrupt })
+    pub fn new(
+        comparison: &'a Comparison,
+        screen: Option<&'s mut dyn Screen>,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, Error> {
+        comparison.workload.config(comparison.config.clone()).check_capacity()?;
+        Ok(Self { comparison, stage: screen.map(|screen| Stage::new(comparison, screen)).transpose()?, interrupt })
     }
 
     pub fn drawing(&self) -> Option<Drawing> {
         self.stage.as_ref().map(|stage| stage.picture.drawing)
     }
 
-    pub fn run(&mut self, threads: usize, steps: u64) -> Result<Run, Error> {
-        let (started, workload) = (Instant::now(), &self.sweep.workload);
+    pub fn run(&mut self, threads: usize, steps: u64) -> Result<TimedRun, Error> {
+        let (started, workload) = (Instant::now(), &self.comparison.workload);
         let (trace, reports) = sync_channel(if self.stage.is_none() { (workload.warm_up + steps) as usize } else { 0 });
-        let config = Config { threads, trace: Some(trace), ..workload.config(self.sweep.config.clone()) };
+        let config = Config { threads, trace: Some(trace), ..workload.config(self.comparison.config.clone()) };
         let mut simulation = Simulation::new(config)?;
         advance(&mut simulation, workload.warm_up, self.interrupt)?;
 
@@ -151,7 +155,7 @@ impl<'a, 's> Bench<'a, 's> {
         let copy_ns_per_particle =
             copy_time((live as f64 * bytes_per_particle) as usize).as_nanos() as f64 / live.max(1) as f64;
         let setup = started.elapsed().saturating_sub(samples.iter().map(|sample: &Sample| sample.frame).sum());
-        Ok(Run { samples, hash, bytes_per_particle, copy_ns_per_particle, setup })
+        Ok(TimedRun { samples, hash, bytes_per_particle, copy_ns_per_particle, setup })
     }
 }
 
@@ -174,13 +178,13 @@ struct Stage<'s> {
 }
 
 impl<'s> Stage<'s> {
-    fn new(sweep: &Sweep, screen: &'s mut dyn Screen) -> Result<Self, Error> {
+    fn new(comparison: &Comparison, screen: &'s mut dyn Screen) -> Result<Self, Error> {
         let gpu = screen.gpu();
         let quality = Quality::suited_to(gpu);
-        let renderer = Renderer::new(gpu, sweep.workload.capacity, screen.format(), quality)?;
-        let look = sweep.workload.effect.about.look.with_glow(quality == Quality::Full);
-        let mut picture = Picture::new(Viewport { size: sweep.size, scale: 1.0 }, look);
-        picture.drawing = Renderer::drawing_for(gpu, sweep.drawing, sweep.size);
+        let renderer = Renderer::new(gpu, comparison.workload.capacity, screen.format(), quality)?;
+        let look = comparison.workload.effect.about.look.with_glow(quality == Quality::Full);
+        let mut picture = Picture::new(Viewport { size: comparison.size, scale: 1.0 }, look);
+        picture.drawing = Renderer::drawing_for(gpu, comparison.drawing, comparison.size);
         Ok(Self { screen, renderer, picture })
     }
 

@@ -14,17 +14,18 @@ use glam::UVec2;
 use serde::Serialize;
 
 use self::machine::Machine;
-use self::measure::{Bench, Run};
+use self::measure::{Bench, TimedRun};
 pub(crate) use self::measure::{Hidden, Screen};
 pub(crate) use self::report::Report;
 pub(crate) use self::workload::steady_workload;
 use crate::error::Error;
+use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
 use crate::render::Drawing;
 use crate::scene::Workload;
-use crate::sim::{Config, usable_cores};
+use crate::sim::Config;
 
-/// The step counts that a sweep chooses from when none is given.
+/// The step counts that a comparison chooses from when none is given.
 const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 2000];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -38,7 +39,7 @@ pub(crate) enum Mode {
     Window,
 }
 
-pub(crate) struct Sweep {
+pub(crate) struct Comparison {
     pub workload: Workload,
     pub threads: Vec<usize>,
     pub repeats: usize,
@@ -59,33 +60,34 @@ pub(crate) fn default_threads() -> Vec<usize> {
     counts
 }
 
-/// Runs a sweep, drawing to `screen` if there is one. `progress` hears of each finished run.
+/// Runs a comparison, drawing to `screen` if there is one. `progress` hears of each finished run.
 pub(crate) fn run(
-    sweep: &Sweep,
+    comparison: &Comparison,
     screen: Option<&mut dyn Screen>,
     interrupt: &Interrupt,
     mut progress: impl FnMut(),
 ) -> Result<Report, Error> {
-    let machine = Machine::describe(sweep.config.simd, screen.as_deref());
+    let machine = Machine::describe(comparison.config.simd, screen.as_deref());
     let mode = screen.as_ref().map_or(Mode::Sim, |screen| screen.mode());
-    let mut bench = Bench::new(sweep, screen, interrupt)?;
-    let steps = match sweep.steps {
+    let mut bench = Bench::new(comparison, screen, interrupt)?;
+    let steps = match comparison.steps {
         Some(steps) => steps,
         None => {
-            let trial = bench.run(sweep.threads[0], ROUND_STEPS[0])?;
-            let each = sweep.seconds / (sweep.threads.len() * sweep.repeats) as f64 - trial.setup.as_secs_f64();
+            let trial = bench.run(comparison.threads[0], ROUND_STEPS[0])?;
+            let each =
+                comparison.seconds / (comparison.threads.len() * comparison.repeats) as f64 - trial.setup.as_secs_f64();
             let affordable = (each * trial.fps()) as u64;
             ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0])
         }
     };
 
     // Thread counts take turns, so that a slow spell of the machine falls on all of them.
-    let mut runs: Vec<Vec<Run>> = sweep.threads.iter().map(|_| Vec::new()).collect();
-    for _ in 0..sweep.repeats {
-        for (&threads, runs) in sweep.threads.iter().zip(&mut runs) {
+    let mut runs: Vec<Vec<TimedRun>> = comparison.threads.iter().map(|_| Vec::new()).collect();
+    for _ in 0..comparison.repeats {
+        for (&threads, runs) in comparison.threads.iter().zip(&mut runs) {
             runs.push(bench.run(threads, steps)?);
             progress();
         }
     }
-    Ok(Report::new(sweep, mode, bench.drawing(), steps, machine, runs))
+    Ok(Report::new(comparison, mode, bench.drawing(), steps, machine, runs))
 }

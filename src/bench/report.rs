@@ -1,14 +1,14 @@
-//! A finished sweep, as a table, JSON or CSV.
+//! A finished comparison, as a table, JSON or CSV.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use super::machine::Machine;
-use super::measure::Run;
+use super::measure::TimedRun;
 use super::summary::{Row, millis};
 use super::verdict::{self, Verdict};
-use super::{Mode, Sweep};
+use super::{Comparison, Mode};
 use crate::render::Drawing;
 
 #[derive(Debug, Serialize)]
@@ -27,36 +27,36 @@ pub(crate) struct Report {
     pub verdict: Verdict,
     pub warnings: Vec<String>,
     #[serde(skip)]
-    runs: Vec<Vec<Run>>,
+    runs: Vec<Vec<TimedRun>>,
 }
 
 impl Report {
     pub(super) fn new(
-        sweep: &Sweep,
+        comparison: &Comparison,
         mode: Mode,
         draw: Option<Drawing>,
         steps: u64,
         machine: Machine,
-        runs: Vec<Vec<Run>>,
+        runs: Vec<Vec<TimedRun>>,
     ) -> Self {
         let mut rows: Vec<Row> = Vec::new();
-        for (&threads, runs) in sweep.threads.iter().zip(&runs) {
+        for (&threads, runs) in comparison.threads.iter().zip(&runs) {
             rows.push(Row::new(threads, runs, rows.first()));
         }
         let mut warnings = verdict::warnings(&rows, &machine);
-        if draw.is_some_and(|draw| draw != sweep.drawing) {
+        if draw.is_some_and(|draw| draw != comparison.drawing) {
             warnings.push("this adapter cannot draw points at this size, so sprites were drawn".into());
         }
         Self {
             format: 1,
-            scene: sweep.workload.name.clone(),
+            scene: comparison.workload.name.clone(),
             mode,
             draw,
-            size: sweep.size.into(),
-            seed: sweep.config.seed,
-            warm_up: sweep.workload.warm_up,
+            size: comparison.size.into(),
+            seed: comparison.config.seed,
+            warm_up: comparison.workload.warm_up,
             steps,
-            repeats: sweep.repeats,
+            repeats: comparison.repeats,
             verdict: Verdict::new(&rows, mode, &machine),
             machine,
             rows,

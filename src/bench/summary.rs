@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::measure::{Run, Sample};
-use crate::sim::frame::StateHash;
+use super::measure::{Sample, TimedRun};
+use crate::sim::report::StateHash;
 
 /// Mean milliseconds a frame. Simulating overlaps the other four, which add up to the frame.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -71,7 +71,7 @@ pub(super) fn deviation(values: &[f64]) -> Option<f64> {
 
 impl Row {
     /// Speed-ups are over `first`, or are 1 without it.
-    pub(super) fn new(threads: usize, runs: &[Run], first: Option<&Self>) -> Self {
+    pub(super) fn new(threads: usize, runs: &[TimedRun], first: Option<&Self>) -> Self {
         let samples = || runs.iter().flat_map(|run| &run.samples);
         let mean_ms = |part: fn(&Sample) -> Duration| mean(samples().map(part).map(millis));
         let mut frames: Vec<f64> = samples().map(|sample| millis(sample.frame)).collect();
@@ -86,7 +86,7 @@ impl Row {
             particles,
             visited: mean(samples().map(|sample| sample.report.visited as f64)),
             fps: 1e3 / mean_ms(|sample| sample.frame),
-            fps_spread: deviation(&runs.iter().map(Run::fps).collect::<Vec<_>>()),
+            fps_spread: deviation(&runs.iter().map(TimedRun::fps).collect::<Vec<_>>()),
             speedup: 1.0,
             speedup_error: Some(0.0),
             efficiency: 1.0,
@@ -127,7 +127,7 @@ impl Row {
 }
 
 impl RunFigures {
-    fn new(run: &Run) -> Self {
+    fn new(run: &TimedRun) -> Self {
         Self {
             fps: run.fps(),
             seconds: run.seconds(),

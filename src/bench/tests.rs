@@ -1,21 +1,21 @@
 use std::time::Duration;
 
 use super::machine::Machine;
-use super::measure::{Run, Sample};
+use super::measure::{Sample, TimedRun};
 use super::summary::Row;
 use super::verdict::{Limit, Verdict, warnings};
-use super::{Mode, Report, Sweep};
+use super::{Comparison, Mode, Report};
 use crate::render::Drawing;
 use crate::sim::Config;
-use crate::sim::frame::{self, StateHash};
+use crate::sim::report::{self, StateHash};
 
-fn run(millis: impl IntoIterator<Item = f64>) -> Run {
+fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
     let sample = |millis: f64| {
         let time = Duration::from_secs_f64(millis / 1e3);
-        Sample::undrawn(frame::Report { step_time: time, ..frame::Report::new() }, time)
+        Sample::undrawn(report::Report { step_time: time, ..report::Report::new() }, time)
     };
     let samples = millis.into_iter().map(sample).collect();
-    Run { samples, hash: StateHash(1), bytes_per_particle: 32.0, copy_ns_per_particle: 1.0, setup: Duration::ZERO }
+    TimedRun { samples, hash: StateHash(1), bytes_per_particle: 32.0, copy_ns_per_particle: 1.0, setup: Duration::ZERO }
 }
 
 /// A row for each thread count, from each of its runs' frame time.
@@ -81,7 +81,7 @@ fn whatever_spoils_the_figures_is_warned_of() {
 
 #[test]
 fn one_differing_hash_fails_the_sweep() {
-    let sweep = Sweep {
+    let comparison = Comparison {
         workload: crate::scene::DEFAULT.workload(None),
         threads: vec![1, 2],
         repeats: 2,
@@ -92,8 +92,9 @@ fn one_differing_hash_fails_the_sweep() {
         config: Config::default(),
     };
     let agree = |last| {
-        let runs = vec![vec![run([1.0]), run([1.0])], vec![run([1.0]), Run { hash: StateHash(last), ..run([1.0]) }]];
-        Report::new(&sweep, Mode::Sim, None, 1, machine(), runs).hashes_agree()
+        let runs =
+            vec![vec![run([1.0]), run([1.0])], vec![run([1.0]), TimedRun { hash: StateHash(last), ..run([1.0]) }]];
+        Report::new(&comparison, Mode::Sim, None, 1, machine(), runs).hashes_agree()
     };
     assert!(agree(1) && !agree(2));
 }

@@ -34,8 +34,8 @@ pub(crate) struct Verdict {
 impl Verdict {
     pub(super) fn new(rows: &[Row], mode: Mode, machine: &Machine) -> Self {
         let by_fps = |a: &&Row, b: &&Row| a.fps.total_cmp(&b.fps);
-        let best = rows.iter().max_by(by_fps).expect("a sweep has a row");
-        let worst = rows.iter().min_by(by_fps).expect("a sweep has a row");
+        let best = rows.iter().max_by(by_fps).expect("a comparison has a row");
+        let worst = rows.iter().min_by(by_fps).expect("a comparison has a row");
         let margin = CLOSE.max(2.0 * best.relative_error_against(worst).unwrap_or(0.0));
         let enough = rows.iter().filter(|row| row.fps >= best.fps * (1.0 - CLOSE)).map(|row| row.threads).min();
         let threads = enough.filter(|_| worst.fps < best.fps * (1.0 - margin));

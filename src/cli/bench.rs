@@ -4,7 +4,7 @@ use super::arguments::{self, Simd};
 use super::output::{self, Sink};
 use super::parse::MOST_STEPS;
 use crate::app::BenchWindow;
-use crate::bench::{self, Hidden, Mode, Screen, Sweep};
+use crate::bench::{self, Comparison, Hidden, Mode, Screen};
 use crate::error::Error;
 use crate::format::Source;
 use crate::interrupt::Interrupt;
@@ -24,11 +24,13 @@ pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<
         return Err(Error::Usage("only one of --json, --csv and --plot can be -".into()));
     }
 
-    let sweep = sweep(&arguments, interrupt)?;
+    let comparison = comparison(&arguments, interrupt)?;
     let mut screen = screen(&arguments, interrupt)?;
-    let bar = output::progress("runs", (sweep.threads.len() * sweep.repeats) as u64);
+    let bar = output::progress("runs", (comparison.threads.len() * comparison.repeats) as u64);
     let report =
-        bench::run(&sweep, screen.as_deref_mut().map(|screen| screen as &mut dyn Screen), interrupt, || bar.inc(1))?;
+        bench::run(&comparison, screen.as_deref_mut().map(|screen| screen as &mut dyn Screen), interrupt, || {
+            bar.inc(1)
+        })?;
     drop(bar);
 
     if on_stdout == 0 {
@@ -41,7 +43,7 @@ pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<
     if report.hashes_agree() { Ok(()) } else { Err(Error::HashesDiffer) }
 }
 
-fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, Error> {
+fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Comparison, Error> {
     let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
     let (mut steps, mut seed) = (arguments.steps, arguments.seed.unwrap_or(0));
     let workload = match (&arguments.effect, &arguments.replay) {
@@ -69,7 +71,7 @@ fn sweep(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Sweep, E
         }
         (None, None) => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
     };
-    Ok(Sweep {
+    Ok(Comparison {
         workload,
         threads: arguments.threads.clone().map_or_else(bench::default_threads, |list| list.0),
         repeats: arguments.repeats,

@@ -1,10 +1,10 @@
 //! What an effect is: plain data, the rules it must keep, and the tables baked from it.
 
 pub(crate) mod appearance;
+pub(crate) mod baked;
 pub(crate) mod color;
 pub(crate) mod emitter;
 pub(crate) mod parts;
-pub(crate) mod program;
 pub(crate) mod rules;
 pub(crate) mod schema;
 pub(crate) mod sprite;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{Form, Request};
-use crate::effect::program::Program;
+use crate::effect::baked::BakedEffect;
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
@@ -118,9 +118,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let program = Program::bake_with_period(Arc::new(request.effect.clone()), period);
-        let config =
-            Workload::of_program("export", program, request.config.capacity, [0]).config(request.config.clone());
+        let baked = BakedEffect::bake_with_period(Arc::new(request.effect.clone()), period);
+        let config = Workload::of_baked("export", baked, request.config.capacity, [0]).config(request.config.clone());
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }
 

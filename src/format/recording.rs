@@ -11,11 +11,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{LoadError, Problem, files, images, native};
+use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
-use crate::effect::program::Program;
 use crate::effect::sprite::Image;
 use crate::sim::command::{Command, Cue};
-use crate::sim::frame::StateHash;
+use crate::sim::report::StateHash;
 use crate::sim::{EffectId, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS};
 
 const FORMAT: u32 = 1;
@@ -96,8 +96,8 @@ impl<W: Write> Writer<W> {
 
     pub fn cue(&mut self, Cue { step, command }: &Cue) -> io::Result<()> {
         let event = match command {
-            Command::Load(effect, program) => {
-                let source = &program.source;
+            Command::Load(effect, baked) => {
+                let source = &baked.source;
                 let numbered = source.images.iter().map(|(name, image)| Ok((name.clone(), self.image(*step, image)?)));
                 Event::Load {
                     effect: effect.0,
@@ -213,7 +213,7 @@ impl Reader {
         let command = match event {
             Event::Image { png } => return self.image(&png),
             Event::Load { effect, toml, images } => {
-                Command::Load(EffectId(effect), self.program(effect, &toml, &images)?)
+                Command::Load(EffectId(effect), self.baked(effect, &toml, &images)?)
             }
             Event::Spawn { effect, at } => Command::Spawn(EffectId(effect), place(at)?),
             Event::Drag { to, steps } => Command::Drag { to: place(to)?, steps },
@@ -253,7 +253,12 @@ impl Reader {
         }
     }
 
-    fn program(&mut self, effect: u8, toml: &str, numbers: &BTreeMap<String, usize>) -> Result<Arc<Program>, Problem> {
+    fn baked(
+        &mut self,
+        effect: u8,
+        toml: &str,
+        numbers: &BTreeMap<String, usize>,
+    ) -> Result<Arc<BakedEffect>, Problem> {
         let mut image = |name: &str| {
             numbers
                 .get(name)
@@ -269,6 +274,6 @@ impl Reader {
                 "has more than {MAX_KINDS} emitters at once, or {MAX_BAKED} over all its edits"
             )));
         }
-        Ok(Program::bake(Arc::new(source)))
+        Ok(BakedEffect::bake(Arc::new(source)))
     }
 }

@@ -9,7 +9,7 @@ use super::style::{ACCENT, ALARM, COOL, DIM, Grouped, LINE, MARGIN, PADDING, TEX
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
 use crate::render::canvas::{Canvas, Rect};
-use crate::sim::frame::Counts;
+use crate::sim::report::Counts;
 
 const CHARACTERS: f32 = 26.0;
 const GRAPH_HEIGHT: f32 = 26.0;

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::sim::MAX_WORKERS;
-use crate::sim::frame::Frame;
+use crate::sim::{Frame, MAX_WORKERS};
 
 pub(super) const HISTORY: usize = 104;
 /// Frame times are binned by their logarithm, about 2% to a bin.

@@ -5,6 +5,7 @@
 
 pub(crate) mod approx;
 pub(crate) mod lanes;
+pub(crate) mod level;
 pub(crate) mod noise;
 pub(crate) mod random;
 pub(crate) mod triple;

@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::gpu::{Gpu, GpuError};
 use super::kinds::Kinds;
 use super::pipeline::{self, STORAGE, UNIFORM};
-use crate::effect::program::Kind;
+use crate::effect::baked::Kind;
 use crate::sim::{Column, Frame, KindId, MAX_KINDS, MAX_WORKERS};
 
 /// What the shaders read, three columns to a buffer: adapters limit both a binding's size and their number.

@@ -4,17 +4,27 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
-use crate::effect::program::Program;
 
 /// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId(pub(crate) u8);
 
+/// A kind is a baked emitter of a loaded effect. Its id survives edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct KindId(pub(super) u16);
+
+impl KindId {
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
     /// Adds an effect, or replaces one without disturbing its particles.
-    Load(EffectId, Arc<Program>),
+    Load(EffectId, Arc<BakedEffect>),
     Spawn(EffectId, Vec3),
     /// Carries the emitters of the last spawn to a place, at an even speed over some steps.
     Drag {

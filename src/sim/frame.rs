@@ -1,139 +1,24 @@
 //! One finished step, as the reader sees it.
 
-use std::fmt;
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Vec3;
 
-use super::arena::{self, Column, Columns};
-use super::catalog::MAX_KINDS;
+use super::column::{self, Column};
 use super::command::EffectId;
-use super::config::MAX_WORKERS;
-use super::job::Passive;
-use super::pacing::Beat;
-pub(crate) use super::plan::Run;
-use super::plan::{MAX_PIECES, Piece};
+use super::exchange::arena::Columns;
+use super::exchange::buffers::Passive;
+use super::exchange::header::{BatchHeader, Header};
+use super::plan::{Piece, Run};
+use super::report::{Report, StateHash};
+use super::round::Rounds;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 
-/// Particles, since the last restart. Always `born == died + live`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counts {
-    pub born: u64,
-    pub died: u64,
-    /// Turned away by the capacity or a queue, not by an effect's own caps.
-    pub refused: u64,
-    pub live: u64,
-    pub peak: u64,
-}
-
-/// What the workers say about a round.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Report {
-    /// Steps ever taken, those of them that had something to do, and those since the last restart.
-    pub step: u64,
-    pub busy_steps: u64,
-    pub age: u64,
-    /// Commands applied, the script's apart.
-    pub commands: u64,
-    pub counts: Counts,
-    /// The particles that the round read or made.
-    pub visited: u64,
-    /// Nothing is left to simulate.
-    pub idle: bool,
-    /// No round will follow without a command.
-    pub paused: bool,
-    pub script_over: bool,
-    pub beat: Option<Beat>,
-    pub finished: Instant,
-    /// The last step from the start of planning to the end of the meeting; and all steps.
-    pub step_time: Duration,
-    pub total_step_time: Duration,
-    /// The part of the step spent planning and gathering, on one thread.
-    pub serial_time: Duration,
-    pub longest_share: Duration,
-    pub mean_share: Duration,
-}
-
-impl Report {
-    pub fn new() -> Self {
-        Self {
-            step: 0,
-            busy_steps: 0,
-            age: 0,
-            commands: 0,
-            counts: Counts::default(),
-            visited: 0,
-            idle: true,
-            paused: true,
-            script_over: false,
-            beat: None,
-            finished: Instant::now(),
-            step_time: Duration::ZERO,
-            total_step_time: Duration::ZERO,
-            serial_time: Duration::ZERO,
-            longest_share: Duration::ZERO,
-            mean_share: Duration::ZERO,
-        }
-    }
-
-    /// How many steps past this one the picture at `now` should be, for smooth motion.
-    pub fn lead(&self, now: Instant) -> f32 {
-        let Some(beat) = self.beat.filter(|beat| !beat.late) else { return 0.0 };
-        // The next step appears one step time after it is due.
-        let most = 1.0 + self.step_time.div_duration_f32(beat.interval).min(1.0);
-        now.saturating_duration_since(beat.due).div_duration_f32(beat.interval).min(most)
-    }
-}
-
-/// The used part of one worker's buffer.
-pub(super) struct Window {
-    pub row: usize,
-    pub len: usize,
-    pub pieces: Range<usize>,
-    pub busy: Duration,
-}
-
-/// What one side holds.
-pub(super) struct Header {
-    pub report: Report,
-    pub runs: Vec<Run>,
-    pub pieces: Vec<Piece>,
-    pub windows: Vec<Window>,
-}
-
-impl Header {
-    pub fn new() -> Self {
-        Self {
-            report: Report::new(),
-            runs: Vec::with_capacity(MAX_KINDS),
-            pieces: Vec::with_capacity(MAX_PIECES),
-            windows: Vec::with_capacity(MAX_WORKERS),
-        }
-    }
-}
-
-/// A digest of every live particle's whole state, in list order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct StateHash(pub u64);
-
-impl fmt::Display for StateHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-impl serde::Serialize for StateHash {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
 /// The newest finished step. The workers can finish one more while it is open, so drop it soon.
 pub struct Frame<'a> {
-    pub(super) passive: Passive<'a>,
+    pub(super) passive: Passive<'a, Rounds>,
     pub(crate) report: Report,
 }
 
@@ -151,7 +36,7 @@ impl Frame<'_> {
     /// One batch for each worker. In order, they are the particles in drawing order.
     pub fn batches(&self) -> impl ExactSizeIterator<Item = Batch<'_>> {
         let header = &*self.passive.header;
-        header.windows.iter().enumerate().map(move |(worker, window)| Batch {
+        header.batches.iter().enumerate().map(move |(worker, window)| Batch {
             columns: self.passive.columns(worker),
             header,
             window,
@@ -197,7 +82,7 @@ impl Frame<'_> {
 pub struct Batch<'a> {
     columns: Columns<'a>,
     header: &'a Header,
-    window: &'a Window,
+    window: &'a BatchHeader,
 }
 
 impl<'a> Batch<'a> {
@@ -295,7 +180,7 @@ impl<'a> Particle<'a> {
     }
 
     fn progress(&self) -> f32 {
-        arena::progress(self.word(Column::Clock))
+        column::progress(self.word(Column::Clock))
     }
 
     fn word(&self, column: Column) -> u32 {

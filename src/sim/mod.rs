@@ -1,33 +1,41 @@
 //! The particle simulation. It knows nothing of the GPU or the window.
 //!
-//! [`Simulation`] is the owner's handle. `handoff` runs the threads; at each of their meetings
-//! `planner` turns commands and running emitters into a `plan`, which `kernel` carries out.
+//! [`Simulation`] is the owner's handle: commands go in, and frames come out. The workers go through
+//! one `round` after another. At each of their meetings `planner` turns commands and running emitters
+//! into a `plan`, which `kernel` carries out in parallel, in memory that `exchange` hands round.
 
-mod arena;
-mod balance;
-mod births;
-mod catalog;
+// Each module uses only those in the groups above its own.
+mod column;
 pub(crate) mod command;
+mod limits;
+pub(crate) mod report;
+
 mod config;
-mod emitters;
-pub(crate) mod frame;
-mod handoff;
-mod job;
-mod kernel;
-mod pacing;
+mod error;
 mod plan;
+
+mod exchange;
+
+mod kernel;
 mod planner;
+
+mod round;
+
+mod frame;
+
 mod simulation;
-mod sync;
+
 #[cfg(test)]
 pub(crate) mod tests;
-mod world;
 
-pub(crate) use arena::Column;
-pub(crate) use catalog::{KindId, MAX_EFFECTS, MAX_KINDS};
+pub(crate) use column::Column;
 pub use command::EffectId;
-pub use config::{Config, SimError};
-pub(crate) use config::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_WORKERS, default_threads, usable_cores};
+pub(crate) use command::KindId;
+pub use config::Config;
+pub(crate) use config::default_threads;
+pub use error::SimError;
 pub use frame::{Batch, Frame, Particle};
-pub(crate) use kernel::SimdLevel;
+pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
 pub use simulation::Simulation;
+
+pub(crate) use crate::math::level::SimdLevel;

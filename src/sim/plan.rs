@@ -1,4 +1,4 @@
-//! One round's work, cut into a share for each worker.
+//! The contract between planner and kernel: one round's work, cut into shares, and what comes of each.
 //!
 //! The passive buffers in worker order, with each run's births at its end, are one list. A worker
 //! takes one stretch of it and packs the survivors in order, so the list, and with it every result
@@ -8,22 +8,63 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::arena::{CACHE_LINE_WORDS, Extras};
-use super::balance::Balance;
-use super::births::{Event, MAX_EVENTS, MAX_ORDERS, Order};
-use super::catalog::{KindId, MAX_KINDS};
-use super::command::EffectId;
-use super::config::MAX_WORKERS;
-use crate::effect::parts::Attractor;
-use crate::effect::program::Kind;
-use crate::math::lanes::MAX_WIDTH;
+use glam::Vec3;
 
-/// A cut between shares splits at most one piece in two.
-pub(super) const MAX_PIECES: usize = MAX_KINDS + MAX_WORKERS;
+use super::column::{CACHE_LINE_WORDS, Extras};
+use super::command::{EffectId, KindId};
+use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_WORKERS};
+use crate::effect::baked::Kind;
+use crate::effect::color::Rgba;
+use crate::effect::emitter::Cause;
+use crate::effect::parts::Attractor;
+use crate::math::lanes::MAX_WIDTH;
+use crate::math::random::Stream;
+
 const MAX_TASKS: usize = MAX_PIECES + MAX_KINDS + MAX_WORKERS;
 
-/// What a birth costs on top of its first step, in the units of [`Run::cost`].
-const BIRTH_COST: u64 = 16;
+/// Where an emitter is during a step, and what it passes on.
+#[derive(Clone, Copy)]
+pub(super) struct Pose {
+    pub from: Vec3,
+    pub travel: Vec3,
+    pub velocity: Vec3,
+    pub tint: Rgba,
+}
+
+impl Pose {
+    pub fn at(from: Vec3) -> Self {
+        Self { from, travel: Vec3::ZERO, velocity: Vec3::ZERO, tint: Rgba::WHITE }
+    }
+}
+
+/// A trigger that fired. The emitter starts in the next step.
+#[derive(Clone, Copy)]
+pub(super) struct Event {
+    pub parent: KindId,
+    pub cause: Cause,
+    /// The particles to count as refused if it is turned away.
+    pub burst_size: u32,
+    pub stream: Stream,
+    pub pose: Pose,
+}
+
+/// Some births of one running emitter.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    pub kind: KindId,
+    pub count: u32,
+    /// How many births of this kind come before these in the step.
+    pub start: u32,
+    pub stream: Stream,
+    /// The first birth's number in the stream, and the number at which the stream starts again.
+    pub first: u32,
+    pub wrap: Option<u32>,
+    /// When in the step, from 0 to 1, the first is born, and the time between one and the next.
+    pub time: f32,
+    pub spacing: f32,
+    pub owner: u32,
+    pub pose: Pose,
+}
 
 /// All the particles of one kind.
 #[derive(Clone)]
@@ -37,23 +78,6 @@ pub(crate) struct Run {
     pub len: u32,
 }
 
-impl Run {
-    /// The rough cost of a particle's step; a ballistic one is 8. It only balances the shares.
-    fn cost(&self) -> u64 {
-        let emitter = &self.kind.emitter;
-        let features = [
-            (self.extras.anchor, 3),
-            (emitter.noise.is_some(), 6),
-            (emitter.orbit.is_some(), 10),
-            (emitter.has_pulls(), 2),
-            (emitter.vortex.is_some(), 2),
-            (emitter.floor.is_some(), 1),
-            (emitter.on_path.is_some(), 40),
-        ];
-        8 + 2 * emitter.attractors.len() as u64 + features.iter().filter(|used| used.0).map(|used| used.1).sum::<u64>()
-    }
-}
-
 /// The part of a run that lies in one worker's buffer.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -64,7 +88,7 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone)]
-pub(super) enum Source {
+pub(super) enum Input {
     /// Rows of the passive side, which hold these optional columns.
     Survivors(Extras),
     /// Births, numbered through these orders.
@@ -74,7 +98,7 @@ pub(super) enum Source {
 #[derive(Clone)]
 pub(super) struct Task {
     pub run: usize,
-    pub source: Source,
+    pub input: Input,
     /// The rows, or the numbers of the births.
     pub items: Range<usize>,
 }
@@ -118,53 +142,24 @@ impl Plan {
             shares: Vec::with_capacity(MAX_WORKERS),
         }
     }
-
-    /// Cuts the list into shares that should take equally long.
-    pub fn cut(&mut self, balance: &Balance) {
-        let runs = &self.runs;
-        let cost_of = |task: &Task| match task.source {
-            Source::Survivors(_) => runs[task.run].cost(),
-            Source::Births(_) => runs[task.run].cost() + BIRTH_COST,
-        };
-        let total: u64 = self.list.iter().map(|task| cost_of(task) * task.items.len() as u64).sum();
-        self.tasks.clear();
-        self.shares.clear();
-        let (mut next, mut spent, mut row) = (0, 0, 0);
-        for goal in balance.goals(total) {
-            let (first_task, mut particles) = (self.tasks.len(), 0);
-            while spent < goal {
-                let rest = &mut self.list[next];
-                let cost = cost_of(rest);
-                let taken = rest.items.len().min((goal - spent).div_ceil(cost) as usize);
-                self.tasks.push(Task { items: rest.items.start..rest.items.start + taken, ..rest.clone() });
-                rest.items.start += taken;
-                next += usize::from(rest.items.is_empty());
-                spent += cost * taken as u64;
-                particles += taken;
-            }
-            let window = row..row + (particles + MAX_WIDTH).next_multiple_of(CACHE_LINE_WORDS);
-            row = window.end;
-            self.shares.push(Share { tasks: first_task..self.tasks.len(), window });
-        }
-    }
 }
 
 /// What one worker found in its share.
-pub(super) struct Lane {
+pub(super) struct Output {
     pub pieces: Vec<Piece>,
     /// In list order, whatever the vector width.
     pub events: Vec<Event>,
-    /// The worth of the events past [`MAX_EVENTS`].
+    /// The particles of the events past [`MAX_EVENTS`].
     pub refused: u64,
     /// Births that drew no life.
     pub stillborn: u32,
-    /// The owners of the first `departures` deaths that the census does not know of yet.
+    /// The owners of the first `departures` deaths that the live counts do not know of yet.
     pub departed: Box<[u32; 1024]>,
     pub departures: usize,
     pub busy: Duration,
 }
 
-impl Lane {
+impl Output {
     pub fn new() -> Self {
         Self {
             pieces: Vec::with_capacity(MAX_KINDS),

@@ -7,16 +7,19 @@ use std::time::{Duration, Instant};
 use crossbeam_utils::sync::Parker;
 use glam::Vec3;
 
-use super::catalog::{MAX_EFFECTS, MAX_KINDS};
 use super::command::{Command, Cue, EffectId, Pace};
-use super::config::{Config, MAX_WORKERS, SimError};
+use super::config::Config;
+use super::error::SimError;
+use super::exchange::buffers::{Buffers, Passive};
+use super::exchange::handoff::WorkerPool;
 use super::frame::Frame;
-use super::handoff::Crew;
-use super::job::{Particles, Passive};
-use super::plan::Lane;
+use super::limits::{MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
+use super::plan::Output;
 use super::planner::Planner;
+use super::round::Rounds;
 use crate::effect::Effect;
-use crate::effect::program::{Program, worth};
+use crate::effect::baked::{BakedEffect, burst_size};
+use crate::host::free_memory;
 
 /// The commands that can wait for the workers, and how many of those places clicks may not take.
 const QUEUE: u64 = 8192;
@@ -29,7 +32,7 @@ const FAILURE_POLL: Duration = Duration::from_millis(50);
 /// The result depends on the seed and on which commands arrive before which step, and on nothing
 /// else. Only [`Simulation::advance`] and dropping wait for the workers.
 pub struct Simulation {
-    crew: Crew<Particles>,
+    pool: WorkerPool<Rounds>,
     commands: SyncSender<Command>,
     receipts: Receiver<Cue>,
     sent: u64,
@@ -39,9 +42,9 @@ pub struct Simulation {
     /// Particles of the clicks that found the queue full.
     refused: u64,
     threads: usize,
-    programs: Vec<Option<Arc<Program>>>,
-    /// Replaced programs, kept until the workers let go so that they never free one.
-    replaced: Vec<Arc<Program>>,
+    effects: Vec<Option<Arc<BakedEffect>>>,
+    /// Replaced effects, kept until the workers let go so that they never free one.
+    replaced: Vec<Arc<BakedEffect>>,
     listener: Option<Box<dyn FnMut(Cue) + Send>>,
     parker: Parker,
 }
@@ -57,9 +60,10 @@ impl Simulation {
         let (outbox, receipts) = sync_channel(QUEUE as usize);
         let parker = Parker::new();
         let planner = Planner::new(&config, inbox, outbox);
-        let job = Particles::new(&config, planner.world.census(), parker.unparker().clone())?;
+        let buffers = Buffers::new(config.capacity).ok_or_else(|| config.out_of_memory())?;
+        let job = Rounds::new(&config, buffers, planner.live_counts(), parker.unparker().clone());
         let mut simulation = Self {
-            crew: Crew::new(job, planner, MAX_WORKERS),
+            pool: WorkerPool::new(job, planner, MAX_WORKERS),
             commands,
             receipts,
             sent: 0,
@@ -67,7 +71,7 @@ impl Simulation {
             waiting_since: None,
             refused: 0,
             threads: 0,
-            programs: vec![None; MAX_EFFECTS],
+            effects: vec![None; MAX_EFFECTS],
             replaced: Vec::new(),
             listener: None,
             parker,
@@ -81,8 +85,8 @@ impl Simulation {
     /// # Errors
     /// Past 256 effects or 1,024 emitters, or if the queue of commands is full.
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, SimError> {
-        let id = EffectId(self.programs.iter().position(Option::is_none).ok_or(SimError::TooManyEffects)? as u8);
-        self.load(id, Program::bake(Arc::new(effect.clone())))?;
+        let id = EffectId(self.effects.iter().position(Option::is_none).ok_or(SimError::TooManyEffects)? as u8);
+        self.load(id, BakedEffect::bake(Arc::new(effect.clone())))?;
         Ok(id)
     }
 
@@ -95,8 +99,8 @@ impl Simulation {
             return Err(SimError::Position);
         }
         let sent = self.send(Command::Spawn(effect, at.into()));
-        if let (Err(_), Some(program)) = (&sent, &self.programs[usize::from(effect.0)]) {
-            self.refused += program.source.roots().map(|emitter| u64::from(worth(emitter))).sum::<u64>();
+        if let (Err(_), Some(baked)) = (&sent, &self.effects[usize::from(effect.0)]) {
+            self.refused += baked.source.roots().map(|emitter| u64::from(burst_size(emitter))).sum::<u64>();
         }
         sent
     }
@@ -130,10 +134,10 @@ impl Simulation {
     /// # Errors
     /// If a worker has failed.
     pub fn frame(&mut self) -> Result<Frame<'_>, SimError> {
-        if self.crew.has_failed() {
+        if self.pool.has_failed() {
             return Err(SimError::WorkerFailed);
         }
-        let passive = Passive::new(self.crew.begin());
+        let passive = Passive::new(self.pool.begin());
         let mut report = passive.header.report;
         report.counts.refused += self.refused;
         // Only the receipts that this frame counts: reading further could meet one half written.
@@ -177,22 +181,22 @@ impl Simulation {
         self.commands.try_send(command).map_err(|_| SimError::Busy)?;
         self.sent += 1;
         self.waiting_since.get_or_insert_with(Instant::now);
-        self.crew.wake();
+        self.pool.wake();
         Ok(())
     }
 
     /// Adds or replaces an effect.
-    pub(crate) fn load(&mut self, id: EffectId, program: Arc<Program>) -> Result<(), SimError> {
+    pub(crate) fn load(&mut self, id: EffectId, baked: Arc<BakedEffect>) -> Result<(), SimError> {
         let place = usize::from(id.0);
         let others =
-            self.programs.iter().enumerate().filter(|other| other.0 != place).filter_map(|other| other.1.as_ref());
-        if others.chain([&program]).map(|program| program.kinds.len()).sum::<usize>() > MAX_KINDS {
+            self.effects.iter().enumerate().filter(|other| other.0 != place).filter_map(|other| other.1.as_ref());
+        if others.chain([&baked]).map(|baked| baked.kinds.len()).sum::<usize>() > MAX_KINDS {
             return Err(SimError::TooManyEffects);
         }
-        self.send(Command::Load(id, program.clone()))?;
+        self.send(Command::Load(id, baked.clone()))?;
         self.replaced
             .retain(|old| Arc::strong_count(old) > 1 || old.kinds.iter().any(|kind| Arc::strong_count(kind) > 1));
-        self.replaced.extend(self.programs[place].replace(program));
+        self.replaced.extend(self.effects[place].replace(baked));
         Ok(())
     }
 
@@ -205,8 +209,8 @@ impl Simulation {
         if !(1..=MAX_WORKERS).contains(&threads) {
             return Err(SimError::Threads);
         }
-        while self.crew.hired() < threads {
-            self.crew.hire(Lane::new()).map_err(SimError::Spawn)?;
+        while self.pool.threads() < threads {
+            self.pool.add_worker(Output::new()).map_err(SimError::Spawn)?;
         }
         self.send(Command::Workers(threads))?;
         self.threads = threads;
@@ -226,5 +230,27 @@ impl Simulation {
     /// Hears of every command, and the step before which it was applied, as frames are read.
     pub(crate) fn set_listener(&mut self, listener: Option<Box<dyn FnMut(Cue) + Send>>) {
         self.listener = listener;
+    }
+}
+
+impl Config {
+    /// Refuses a capacity that the system would grant and then kill the program for touching.
+    pub(crate) fn check_capacity(&self) -> Result<(), SimError> {
+        if !(1..=MAX_CAPACITY).contains(&self.capacity) {
+            Err(SimError::Capacity)
+        } else if free_memory().is_some_and(|free| self.bytes() > free) {
+            Err(self.out_of_memory())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The memory that grows with the capacity.
+    fn bytes(&self) -> u64 {
+        Buffers::bytes_for(self.capacity) + Planner::bytes_for(self.capacity)
+    }
+
+    fn out_of_memory(&self) -> SimError {
+        SimError::Memory { capacity: self.capacity, megabytes: self.bytes() / 1_000_000 }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::handoff::{Active, Crew, Job, Next};
+use super::handoff::{Active, WorkerPool, Job, Next};
 use super::sync::Token;
 
 const MOST_WORKERS: usize = 3;
@@ -42,7 +42,7 @@ impl Stamps {
 
 impl Job for Stamps {
     type Planner = ();
-    type Lane = usize;
+    type Output = usize;
 
     fn plan(&self, (): &mut (), shown: bool) -> Next {
         let done = self.planned.0.get();
@@ -53,17 +53,17 @@ impl Job for Stamps {
         Next::Round { workers: self.rounds[done] }
     }
 
-    fn compute(&self, worker: usize, active: &Active, lane: &mut usize) {
-        *lane = self.planned.0.get();
-        for buffer in &self.buffers[active.side().other().index()][..self.workers_in(*lane - 1)] {
-            assert_eq!(buffer.0.get(), *lane - 1);
+    fn compute(&self, active: &mut Active, output: &mut usize) {
+        *output = self.planned.0.get();
+        for buffer in &self.buffers[active.side().other().index()][..self.workers_in(*output - 1)] {
+            assert_eq!(buffer.0.get(), *output - 1);
         }
-        self.buffers[active.side().index()][worker].0.set(*lane);
+        self.buffers[active.side().index()][active.worker()].0.set(*output);
     }
 
-    fn finish(&self, (): &mut (), active: &Active, lanes: &[Option<usize>]) {
+    fn finish(&self, (): &mut (), active: &Active, outputs: &[Option<usize>]) {
         let round = self.planned.0.get();
-        assert_eq!(lanes, &[Some(round); MOST_WORKERS][..self.workers_in(round)]);
+        assert_eq!(outputs, &[Some(round); MOST_WORKERS][..self.workers_in(round)]);
         self.headers[active.side().index()].0.set(round);
     }
 
@@ -72,23 +72,23 @@ impl Job for Stamps {
     }
 }
 
-fn hire(rounds: &'static [usize], lockstep: bool, allowed: usize) -> (Crew<Stamps>, Arc<Signals>) {
+fn start(rounds: &'static [usize], lockstep: bool, allowed: usize) -> (WorkerPool<Stamps>, Arc<Signals>) {
     let cell = || Watched(Cell::new(0));
     let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
     let buffers = [(); 2].map(|()| [cell(), cell(), cell()]);
     let job =
         Stamps { rounds, lockstep, signals: signals.clone(), planned: cell(), buffers, headers: [cell(), cell()] };
     let most = *rounds.iter().max().unwrap();
-    let mut crew = Crew::new(job, (), most);
-    while crew.hired() < most {
-        crew.hire(0).unwrap();
+    let mut pool = WorkerPool::new(job, (), most);
+    while pool.threads() < most {
+        pool.add_worker(0).unwrap();
     }
-    (crew, signals)
+    (pool, signals)
 }
 
 /// Draws one frame, and returns its round.
-fn draw(crew: &mut Crew<Stamps>) -> usize {
-    let reading = crew.begin();
+fn draw(pool: &mut WorkerPool<Stamps>) -> usize {
+    let reading = pool.begin();
     let job = reading.job();
     let round = job.headers[reading.passive(0).index()].0.get();
     assert_eq!(reading.round(), round as u64);
@@ -102,10 +102,10 @@ fn draw(crew: &mut Crew<Stamps>) -> usize {
 ///
 /// Spinning would give loom too many paths, so the reader sleeps when it has seen nothing new. That
 /// orders it after the workers, which is why it first draws a frame without having slept.
-fn draw_until(crew: &mut Crew<Stamps>, signals: &Signals, last: usize) -> usize {
+fn draw_until(pool: &mut WorkerPool<Stamps>, signals: &Signals, last: usize) -> usize {
     let (mut shown, mut jump) = (0, 0);
     loop {
-        let round = draw(crew);
+        let round = draw(pool);
         jump = jump.max(round.checked_sub(shown).expect("time ran backwards"));
         if round == last {
             return jump;
@@ -117,25 +117,25 @@ fn draw_until(crew: &mut Crew<Stamps>, signals: &Signals, last: usize) -> usize 
 }
 
 pub fn run_free(rounds: &'static [usize]) {
-    let (mut crew, signals) = hire(rounds, false, rounds.len());
-    draw_until(&mut crew, &signals, rounds.len());
-    assert!(!crew.has_failed());
+    let (mut pool, signals) = start(rounds, false, rounds.len());
+    draw_until(&mut pool, &signals, rounds.len());
+    assert!(!pool.has_failed());
 }
 
 pub fn run_in_lockstep(rounds: &'static [usize]) {
-    let (mut crew, signals) = hire(rounds, true, rounds.len());
-    assert_eq!(draw_until(&mut crew, &signals, rounds.len()), 1);
+    let (mut pool, signals) = start(rounds, true, rounds.len());
+    assert_eq!(draw_until(&mut pool, &signals, rounds.len()), 1);
 }
 
 pub fn run_on_command(rounds: &'static [usize]) {
-    let (mut crew, signals) = hire(rounds, false, 0);
+    let (mut pool, signals) = start(rounds, false, 0);
     for round in 1..=rounds.len() {
         signals.allowed.store(round, Relaxed);
-        crew.wake();
-        draw_until(&mut crew, &signals, round);
+        pool.wake();
+        draw_until(&mut pool, &signals, round);
     }
 }
 
 pub fn stop_early(rounds: &'static [usize]) {
-    draw(&mut hire(rounds, false, rounds.len()).0);
+    draw(&mut start(rounds, false, rounds.len()).0);
 }

@@ -1,4 +1,4 @@
-//! loom's versions of what `src/sim/sync.rs` names.
+//! loom's versions of what `src/sim/exchange/sync.rs` names.
 
 use std::sync::LockResult;
 use std::time::Duration;

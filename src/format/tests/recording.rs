@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::generate::mangle;
 use crate::effect::Effect;
+use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
-use crate::effect::program::Program;
 use crate::format::recording::{Recording, Writer, read};
 use crate::scene::Workload;
 use crate::sim::command::Command;
@@ -26,7 +26,7 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
     let import = Effect::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist")).unwrap();
     let mut edited = import.clone();
     edited.emitters[0].gravity.x = 123.456;
-    let load = |id, effect| Command::Load(EffectId(id), Program::bake(Arc::new(effect)));
+    let load = |id, effect| Command::Load(EffectId(id), BakedEffect::bake(Arc::new(effect)));
     let commands = [
         load(0, everything()),
         load(3, import),

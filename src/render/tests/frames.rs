@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::{SIZE, Studio, textured};
 use crate::effect::BlendSpace;
-use crate::effect::program::Program;
+use crate::effect::baked::BakedEffect;
 use crate::effect::sprite::Image;
 use crate::render::camera::Camera;
 use crate::render::gpu::{Gpu, GpuError};
@@ -146,7 +146,7 @@ fn hundreds_of_reloaded_textures_do_not_use_up_the_atlas() {
     let keys = "burst = 1\nlife = 99\nsprite = 'a.png'\nsize = 20";
     let mut simulation = Simulation::playing(&textured(keys, &flat(1, 0)), Config::small());
     for shade in 0..=255 {
-        simulation.load(EffectId(0), Program::bake(Arc::new(textured(keys, &flat(256, shade))))).unwrap();
+        simulation.load(EffectId(0), BakedEffect::bake(Arc::new(textured(keys, &flat(256, shade))))).unwrap();
         studio.shoot(simulation.after(1)).expect(0, 0, [shade.into(), 0.0, 0.0]);
     }
     // More than the largest atlas holds at full size, all in use at once.

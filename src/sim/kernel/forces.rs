@@ -1,6 +1,6 @@
 //! The accelerations on a particle, and its place on an orbit.
 
-use super::Context;
+use super::context::Context;
 use super::particles::Particles;
 use crate::effect::parts::{Attractor, Orbit, Vortex};
 use crate::math::STEP_SECONDS;

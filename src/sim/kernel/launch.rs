@@ -4,23 +4,23 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::context::Context;
 use super::forces::Circles;
 use super::particles::Particles;
-use super::{Context, triggers};
+use super::triggers;
 use crate::effect::emitter::{Emitter, Shape};
 use crate::math::STEPS_PER_SECOND;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
 use crate::math::lanes::Lanes;
 use crate::math::random::{self, Draw};
 use crate::math::triple::Triple;
-use crate::sim::births::Order;
-use crate::sim::plan::Lane;
+use crate::sim::plan::{Order, Output};
 
 /// Births laid out at a time: few enough to stay in the first-level cache.
 const BLOCK: usize = 256;
 
 /// What the next births take from their orders.
-pub(super) struct Nursery {
+pub(super) struct BirthBlock {
     stream: [u32; BLOCK],
     number: [u32; BLOCK],
     time: [f32; BLOCK],
@@ -30,7 +30,7 @@ pub(super) struct Nursery {
     tint: [u32; BLOCK],
 }
 
-impl Nursery {
+impl BirthBlock {
     pub fn new() -> Self {
         let (words, reals) = ([0; BLOCK], [0.0; BLOCK]);
         Self {
@@ -52,17 +52,17 @@ impl Nursery {
         for order in &orders[orders.partition_point(|order| order.start as usize <= births.start) - 1..] {
             let skipped = (births.start + filled) as u32 - order.start;
             let rows = filled..count.min(filled + (order.count - skipped) as usize);
-            let origin = &order.origin;
+            let pose = &order.pose;
             for (row, index) in rows.clone().zip(skipped..) {
                 let time = (order.time + order.spacing * index as f32).min(1.0);
                 self.stream[row] = order.stream.0;
                 self.number[row] = order.first.wrapping_add(index);
                 self.time[row] = time;
                 self.owner[row] = order.owner;
-                self.tint[row] = u32::from_le_bytes(origin.tint.0);
+                self.tint[row] = u32::from_le_bytes(pose.tint.0);
                 for axis in 0..3 {
-                    self.place[axis][row] = origin.from[axis] + origin.travel[axis] * time;
-                    self.velocity[axis][row] = origin.velocity[axis];
+                    self.place[axis][row] = pose.from[axis] + pose.travel[axis] * time;
+                    self.velocity[axis][row] = pose.velocity[axis];
                 }
             }
             if let Some(wrap) = order.wrap {
@@ -85,7 +85,7 @@ impl Nursery {
         context: &Context<'_>,
         row: usize,
         count: usize,
-        lane: &mut Lane,
+        output: &mut Output,
     ) -> (Particles<L>, L::Real, L::Mask) {
         let emitter = context.emitter;
         let identity =
@@ -112,9 +112,9 @@ impl Nursery {
         }
 
         let (present, has_life) = (l.first(count - row), l.less(l.real(0.0), seconds));
-        lane.stillborn += l.bits(present & !has_life).count_ones();
+        output.stillborn += l.bits(present & !has_life).count_ones();
         if context.run.extras.owner {
-            triggers::count_out(l, context, particles.owner, present & !has_life, lane);
+            triggers::count_out(l, context, particles.owner, present & !has_life, output);
         }
         (particles, l.real(1.0) - reals(l, &self.time, row), present & has_life)
     }

@@ -2,8 +2,8 @@
 
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
-use crate::sim::arena::{Column, Columns, ColumnsMut, Extras};
-use crate::sim::births::NO_OWNER;
+use crate::sim::column::{Column, Extras, NO_OWNER};
+use crate::sim::exchange::arena::{Columns, ColumnsMut};
 
 pub(super) struct Particles<L: Lanes> {
     pub position: Triple<L>,

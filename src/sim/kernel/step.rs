@@ -1,25 +1,21 @@
 //! One step of a vector of particles: velocity, then position, then the floor, then fate.
 
+use super::context::Context;
 use super::forces::{Circles, acceleration};
 use super::particles::Particles;
-use super::{Context, triggers};
-use crate::effect::emitter::Emitter;
+use super::triggers;
 use crate::effect::parts::{Bounds, Floor};
 use crate::math::approx::decay;
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::random::Draw;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
-use crate::sim::plan::Lane;
+use crate::sim::plan::Output;
 
 /// A bounce slower than this, plus two steps of falling, is over.
 const REST_SPEED: f32 = 6.0;
 /// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
 const FLUSH: f32 = 1e-10;
-
-pub(super) fn damping(emitter: &Emitter) -> Option<f32> {
-    emitter.drag.is_fixed().then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS))
-}
 
 /// Moves the `present` lanes and returns those that live on. Newborns move for `part` of the step.
 #[inline(always)]
@@ -29,7 +25,7 @@ pub(super) fn advance<L: Lanes>(
     particles: &mut Particles<L>,
     present: L::Mask,
     part: Option<L::Real>,
-    lane: &mut Lane,
+    output: &mut Output,
 ) -> L::Mask {
     let emitter = context.emitter;
     let (from, old_velocity) = (particles.position, particles.velocity);
@@ -74,10 +70,10 @@ pub(super) fn advance<L: Lanes>(
     };
     let alive = inside & !expired;
     if context.run.kind.has_triggers {
-        triggers::fire(l, context, particles, from, [inside, inside & landed, inside & expired], lane);
+        triggers::fire(l, context, particles, from, [inside, inside & landed, inside & expired], output);
     }
     if context.run.extras.owner {
-        triggers::count_out(l, context, particles.owner, present & !alive, lane);
+        triggers::count_out(l, context, particles.owner, present & !alive, output);
     }
     alive
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::Context;
+use super::context::Context;
 use super::particles::Particles;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::Cause;
@@ -13,10 +13,9 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::Triple;
-use crate::sim::arena::progress;
-use crate::sim::births::{Event, MAX_EVENTS, Origin};
-use crate::sim::plan::Lane;
-use crate::sim::world::WORLD_EDGE;
+use crate::sim::column::progress;
+use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
+use crate::sim::plan::{Event, Output, Pose};
 
 type Spilled = [u32; MAX_WIDTH];
 
@@ -38,7 +37,7 @@ pub(super) fn fire<L: Lanes>(
     particles: &Particles<L>,
     from: Triple<L>,
     causes: [L::Mask; 3],
-    lane: &mut Lane,
+    output: &mut Output,
 ) {
     let mut fired = [0; 3];
     let triggers = context.emitter.triggers();
@@ -66,7 +65,7 @@ pub(super) fn fire<L: Lanes>(
             identity: l.spill(particles.identity),
             tint: l.spill(particles.tint),
         };
-        record(context, &parents, fired, lane);
+        record(context, &parents, fired, output);
     }
 }
 
@@ -76,53 +75,53 @@ fn spill<L: Lanes>(l: L, value: Triple<L>) -> [Spilled; 3] {
 }
 
 #[inline(never)]
-fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], lane: &mut Lane) {
+fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], output: &mut Output) {
     let kind = &context.run.kind;
     for index in set_bits(fired[0] | fired[1] | fired[2]) {
         let vector = |parts: &[Spilled; 3]| {
             Vec3::from_array(std::array::from_fn(|axis| f32::from_bits(parts[axis][index])))
-                .clamp(-WORLD_EDGE, WORLD_EDGE)
+                .clamp(-FARTHEST_START, FARTHEST_START)
         };
         for cause in Cause::ALL.into_iter().filter(|&cause| fired[cause as usize] >> index & 1 == 1) {
             let (Some(trigger), Some(target)) = (kind.emitter.triggers()[cause as usize], kind.targets[cause as usize])
             else {
                 continue;
             };
-            if lane.events.len() == MAX_EVENTS {
-                lane.refused += u64::from(target.worth);
+            if output.events.len() == MAX_EVENTS {
+                output.refused += u64::from(target.burst_size);
                 continue;
             }
             let (identity, clock) = (Stream(parents.identity[index]), parents.clock[index]);
-            let mut origin = Origin { velocity: vector(&parents.velocity), ..Origin::at(vector(&parents.position)) };
+            let mut pose = Pose { velocity: vector(&parents.velocity), ..Pose::at(vector(&parents.position)) };
             if cause == Cause::Path {
-                (origin.from, origin.travel) = (vector(&parents.from), origin.from - vector(&parents.from));
+                (pose.from, pose.travel) = (vector(&parents.from), pose.from - vector(&parents.from));
             }
             if trigger.inherit_color {
                 let own = kind.appearance.color(&kind.emitter, identity, progress(clock));
-                origin.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
+                pose.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
-            lane.events.push(Event { parent: context.run.id, cause, worth: target.worth, stream, origin });
+            output.events.push(Event { parent: context.run.id, cause, burst_size: target.burst_size, stream, pose });
         }
     }
 }
 
 /// Notes the owners of the `gone` lanes, to be taken off their running emitters' counts.
 #[inline(always)]
-pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, gone: L::Mask, lane: &mut Lane) {
-    if lane.departures + L::WIDTH > lane.departed.len() {
-        update_census(context.census, lane);
+pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, gone: L::Mask, output: &mut Output) {
+    if output.departures + L::WIDTH > output.departed.len() {
+        update_live_counts(context.live_counts, output);
     }
-    l.store(l.pack(owners, gone), &mut lane.departed[lane.departures..][..L::WIDTH]);
-    lane.departures += l.bits(gone).count_ones() as usize;
+    l.store(l.pack(owners, gone), &mut output.departed[output.departures..][..L::WIDTH]);
+    output.departures += l.bits(gone).count_ones() as usize;
 }
 
 /// In bulk, because each atomic operation first waits for all of the kernel's stores.
 #[inline(never)]
-pub(super) fn update_census(census: &[AtomicU32], lane: &mut Lane) {
-    let owners = &lane.departed[..std::mem::take(&mut lane.departures)];
+pub(super) fn update_live_counts(live_counts: &[AtomicU32], output: &mut Output) {
+    let owners = &output.departed[..std::mem::take(&mut output.departures)];
     for same in owners.chunk_by(|a, b| a == b) {
-        census.get(same[0] as usize).inspect(|alive| _ = alive.fetch_sub(same.len() as u32, Relaxed));
+        live_counts.get(same[0] as usize).inspect(|alive| _ = alive.fetch_sub(same.len() as u32, Relaxed));
     }
 }
 

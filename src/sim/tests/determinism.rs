@@ -5,7 +5,7 @@ use crate::effect::Effect;
 use crate::format::presets;
 use crate::format::tests::random_effect;
 use crate::scene::SCENES;
-use crate::sim::frame::Counts;
+use crate::sim::report::Counts;
 use crate::sim::{Config, EffectId, SimdLevel, Simulation};
 use crate::testing::effect;
 

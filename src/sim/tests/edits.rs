@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::{everything, playing};
-use crate::effect::program::Program;
+use crate::effect::baked::BakedEffect;
 use crate::sim::command::Command;
 use crate::sim::{Config, EffectId, SimError, Simulation};
 use crate::testing::{Ledger, effect};
 
 fn edit(simulation: &mut Simulation, keys: &str) {
-    simulation.load(EffectId(0), Program::bake(Arc::new(effect(keys)))).unwrap();
+    simulation.load(EffectId(0), BakedEffect::bake(Arc::new(effect(keys)))).unwrap();
 }
 
 #[test]

@@ -8,20 +8,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::frame::Counts;
+use super::config::Probe;
+use super::report::Counts;
 use super::{Batch, Config, Particle, Simulation};
 use crate::effect::Effect;
 use crate::testing::effect;
-
-/// Called by each worker, with its number and the step, before it computes.
-#[derive(Clone)]
-pub(crate) struct Probe(pub Arc<dyn Fn(usize, u64) + Send + Sync>);
-
-impl std::fmt::Debug for Probe {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Probe")
-    }
-}
 
 impl Config {
     pub(crate) fn small() -> Self {

@@ -5,75 +5,16 @@
 use std::cell::UnsafeCell;
 use std::collections::TryReserveError;
 use std::marker::PhantomData;
-use std::ops::{BitOr, Range};
+use std::ops::Range;
 
-/// A part of a particle's state. Every run moves the first eight; see [`Extras`] for the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Column {
-    X,
-    Y,
-    Z,
-    VelocityX,
-    VelocityY,
-    VelocityZ,
-    /// Life in steps in the high half, age in the low.
-    Clock,
-    /// The key of all the particle's random numbers.
-    Identity,
-    /// The birthplace or, in an orbit, the velocity of the centre.
-    AnchorX,
-    AnchorY,
-    AnchorZ,
-    /// The running emitter whose caps count this particle.
-    Owner,
-    /// The inherited colour, as four bytes.
-    Tint,
-}
-
-impl Column {
-    pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
-    pub const VELOCITY: [Self; 3] = [Self::VelocityX, Self::VelocityY, Self::VelocityZ];
-    pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
-    const COUNT: usize = Self::Tint as usize + 1;
-}
-
-/// How far through its life a particle is, from its word of [`Column::Clock`].
-pub(super) fn progress(clock: u32) -> f32 {
-    f32::from(clock as u16) / (clock >> 16) as f32
-}
-
-/// Which of the optional columns a run carries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Extras {
-    pub anchor: bool,
-    pub owner: bool,
-    pub tint: bool,
-}
-
-impl Extras {
-    /// Every column that such a run moves.
-    pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
-        let always = Column::POSITION.into_iter().chain(Column::VELOCITY).chain([Column::Clock, Column::Identity]);
-        let anchor = Column::ANCHOR.into_iter().filter(move |_| self.anchor);
-        always.chain(anchor).chain(self.owner.then_some(Column::Owner)).chain(self.tint.then_some(Column::Tint))
-    }
-}
-
-impl BitOr for Extras {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self { anchor: self.anchor | other.anchor, owner: self.owner | other.owner, tint: self.tint | other.tint }
-    }
-}
+use crate::sim::column::{CACHE_LINE_WORDS, Column};
 
 const PAGE_WORDS: usize = 1024;
 /// Five cache lines. Columns that start at one offset in their pages fight over the same cache sets.
 const STAGGER_WORDS: usize = 80;
-pub(super) const CACHE_LINE_WORDS: usize = 16;
 
 /// One side's particles.
-pub(super) struct Arena {
+pub(in crate::sim) struct Arena {
     words: Vec<UnsafeCell<u32>>,
     /// The first word on a cache line.
     aligned: usize,
@@ -136,7 +77,7 @@ impl Rows {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a>(Rows, PhantomData<&'a [u32]>);
+pub(in crate::sim) struct Columns<'a>(Rows, PhantomData<&'a [u32]>);
 
 impl<'a> Columns<'a> {
     #[inline(always)]
@@ -146,7 +87,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-pub(super) struct ColumnsMut<'a>(Rows, PhantomData<&'a mut [u32]>);
+pub(in crate::sim) struct ColumnsMut<'a>(Rows, PhantomData<&'a mut [u32]>);
 
 impl ColumnsMut<'_> {
     #[inline(always)]

@@ -33,7 +33,7 @@ const MISSED_WAKE_UP: Duration = Duration::from_millis(1);
 
 /// One of the two sets of buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Side(bool);
+pub(crate) struct Side(bool);
 
 impl Side {
     const fn of_round(round: u64) -> Self {
@@ -55,42 +55,50 @@ impl Side {
 
 /// Proof that the holder is in a round: the reader cannot see this side until the round is
 /// finished, and nobody writes the other.
-pub(super) struct Active(Side);
+pub(crate) struct Active {
+    side: Side,
+    worker: usize,
+}
 
 impl Active {
     pub fn side(&self) -> Side {
-        self.0
+        self.side
+    }
+
+    /// No other proof of this round has the same number.
+    pub fn worker(&self) -> usize {
+        self.worker
     }
 }
 
 /// The planner's answer.
-pub(super) enum Next {
-    /// Run a round on this many workers, all of which have been hired.
+pub(crate) enum Next {
+    /// Run a round on this many workers, all of which have been started.
     Round { workers: usize },
-    /// Ask again after [`Crew::wake`], a newly shown round, or this long.
+    /// Ask again after [`WorkerPool::wake`], a newly shown round, or this long.
     Sleep(Option<Duration>),
 }
 
-/// The work that a [`Crew`] does, round after round.
-pub(super) trait Job: Send + Sync + 'static {
+/// The work that a [`WorkerPool`] does, round after round.
+pub(crate) trait Job: Send + Sync + 'static {
     /// What the workers share under the mutex.
     type Planner: Send + 'static;
     /// What each worker fills alone and hands in at the meeting.
-    type Lane: Send + 'static;
+    type Output: Send + 'static;
 
     /// Runs between rounds, on one worker. `shown` is whether the reader has begun the last round.
     fn plan(&self, planner: &mut Self::Planner, shown: bool) -> Next;
     /// Runs once a round for each worker, in parallel.
-    fn compute(&self, worker: usize, active: &Active, lane: &mut Self::Lane);
-    /// Runs when all have computed, with their lanes in order.
-    fn finish(&self, planner: &mut Self::Planner, active: &Active, lanes: &[Option<Self::Lane>]);
+    fn compute(&self, active: &mut Active, output: &mut Self::Output);
+    /// Runs when all have computed, with their outputs in order.
+    fn finish(&self, planner: &mut Self::Planner, active: &Active, outputs: &[Option<Self::Output>]);
     /// Runs once the reader can get the round.
     fn published(&self, planner: &Self::Planner);
 }
 
 struct Meeting<J: Job> {
     planner: J::Planner,
-    lanes: Vec<Option<J::Lane>>,
+    outputs: Vec<Option<J::Output>>,
     round: u64,
     workers: usize,
     arrived: usize,
@@ -123,9 +131,9 @@ impl<J: Job> Shared<J> {
     }
 
     /// A worker's whole life. Returns early, with `None`, if another panicked under the mutex.
-    fn work(&self, worker: usize, lane: J::Lane) -> Option<()> {
+    fn work(&self, worker: usize, output: J::Output) -> Option<()> {
         let mut meeting = self.meeting.lock().ok()?;
-        meeting.lanes[worker] = Some(lane);
+        meeting.outputs[worker] = Some(output);
         let mut computed = 0;
         while !self.stop.load(Acquire) {
             let side = Side::of_round(meeting.round);
@@ -133,7 +141,7 @@ impl<J: Job> Shared<J> {
                 meeting = self.reserve.wait(meeting).ok()?;
             } else if computed != meeting.round {
                 computed = meeting.round;
-                meeting = self.take_part(worker, &Active(side), meeting)?;
+                meeting = self.take_part(Active { side, worker }, meeting)?;
             } else if meeting.arrived < meeting.workers {
                 meeting = self.render_done.wait(meeting).ok()?;
             } else if self.state.fetch_or(0, AcqRel) == READING | side.want() {
@@ -154,28 +162,28 @@ impl<J: Job> Shared<J> {
 
     fn take_part<'a>(
         &'a self,
-        worker: usize,
-        active: &Active,
+        mut active: Active,
         mut meeting: MutexGuard<'a, Meeting<J>>,
     ) -> Option<MutexGuard<'a, Meeting<J>>> {
-        let mut lane = meeting.lanes[worker].take()?;
+        let Active { side, worker } = active;
+        let mut output = meeting.outputs[worker].take()?;
         drop(meeting);
-        self.job.compute(worker, active, &mut lane);
+        self.job.compute(&mut active, &mut output);
 
         let mut guard = self.meeting.lock().ok()?;
         let meeting = &mut *guard;
-        meeting.lanes[worker] = Some(lane);
+        meeting.outputs[worker] = Some(output);
         meeting.arrived += 1;
         if meeting.arrived == meeting.workers {
-            self.job.finish(&mut meeting.planner, active, &meeting.lanes[..meeting.workers]);
-            self.rounds[active.0.index()].store(meeting.round, Relaxed);
-            self.state.fetch_or(active.0.want(), AcqRel);
+            self.job.finish(&mut meeting.planner, &active, &meeting.outputs[..meeting.workers]);
+            self.rounds[side.index()].store(meeting.round, Relaxed);
+            self.state.fetch_or(side.want(), AcqRel);
             self.job.published(&meeting.planner);
         }
         Some(guard)
     }
 
-    /// Sleeps until there is a round to run, or until the crew stops.
+    /// Sleeps until there is a round to run, or until the pool stops.
     fn start_round(&self, worker: usize, meeting: &mut Meeting<J>) {
         // Either `wake` comes later in this atomic's order and unparks this thread, or it came
         // earlier and what it announced is visible below.
@@ -205,7 +213,7 @@ impl<J: Job> Shared<J> {
     }
 }
 
-/// Ends the crew when a worker unwinds. Its round never finishes, so it is never shown.
+/// Ends the pool when a worker unwinds. Its round never finishes, so it is never shown.
 struct DismissOnPanic<J: Job>(Arc<Shared<J>>);
 
 impl<J: Job> Drop for DismissOnPanic<J> {
@@ -217,15 +225,15 @@ impl<J: Job> Drop for DismissOnPanic<J> {
 }
 
 /// The worker threads, as their one reader holds them.
-pub(super) struct Crew<J: Job> {
+pub(crate) struct WorkerPool<J: Job> {
     shared: Arc<Shared<J>>,
     threads: Vec<JoinHandle<()>>,
 }
 
-impl<J: Job> Crew<J> {
-    /// A crew with nobody hired yet. Side 0 is passive and holds round 0.
+impl<J: Job> WorkerPool<J> {
+    /// A pool with no threads yet. Side 0 is passive and holds round 0.
     pub fn new(job: J, planner: J::Planner, most_workers: usize) -> Self {
-        let lanes = (0..most_workers).map(|_| None).collect();
+        let outputs = (0..most_workers).map(|_| None).collect();
         let shared = Shared {
             job,
             state: CachePadded::new(AtomicU8::new(0)),
@@ -234,7 +242,7 @@ impl<J: Job> Crew<J> {
             shown: AtomicU64::new(0),
             planning: CachePadded::new(AtomicUsize::new(0)),
             stop: AtomicBool::new(false),
-            meeting: Mutex::new(Meeting { planner, lanes, round: 0, workers: 1, arrived: 1 }),
+            meeting: Mutex::new(Meeting { planner, outputs, round: 0, workers: 1, arrived: 1 }),
             render_done: Condvar::new(),
             reserve: Condvar::new(),
         };
@@ -244,15 +252,15 @@ impl<J: Job> Crew<J> {
         Self { shared: Arc::new(shared), threads: Vec::with_capacity(most_workers) }
     }
 
-    pub fn hired(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.threads.len()
     }
 
     /// Starts one more thread. It sleeps until a round asks for that many workers.
-    pub fn hire(&mut self, lane: J::Lane) -> io::Result<()> {
+    pub fn add_worker(&mut self, output: J::Output) -> io::Result<()> {
         let (worker, guard) = (self.threads.len(), DismissOnPanic(self.shared.clone()));
         let thread = Builder::new().name(format!("worker {worker}")).spawn(move || {
-            guard.0.work(worker, lane);
+            guard.0.work(worker, output);
         })?;
         self.threads.push(thread);
         Ok(())
@@ -287,7 +295,7 @@ impl<J: Job> Crew<J> {
     }
 }
 
-impl<J: Job> Drop for Crew<J> {
+impl<J: Job> Drop for WorkerPool<J> {
     fn drop(&mut self) {
         self.shared.stop.store(true, Release);
         self.wake();
@@ -300,7 +308,7 @@ impl<J: Job> Drop for Crew<J> {
 }
 
 /// An open frame. While it lives, nobody writes the passive side and no swap happens.
-pub(super) struct Reading<'a, J: Job>(&'a Shared<J>);
+pub(crate) struct Reading<'a, J: Job>(&'a Shared<J>);
 
 impl<'a, J: Job> Reading<'a, J> {
     pub fn job(&self) -> &'a J {

@@ -8,7 +8,7 @@ use super::emitter::Emitter;
 use crate::math::noise::CurlNoise;
 
 #[derive(Debug)]
-pub(crate) struct Program {
+pub(crate) struct BakedEffect {
     pub source: Arc<Effect>,
     /// One for each emitter, in the file's order.
     pub kinds: Vec<Arc<Kind>>,
@@ -36,10 +36,10 @@ pub(crate) struct Kind {
 pub(crate) struct Target {
     pub index: usize,
     /// The particles to count as refused when there is no room to start it.
-    pub worth: u32,
+    pub burst_size: u32,
 }
 
-impl Program {
+impl BakedEffect {
     pub fn bake(source: Arc<Effect>) -> Arc<Self> {
         Self::bake_with_period(source, None)
     }
@@ -59,7 +59,7 @@ impl Kind {
         }
         let targets = emitter.triggers().map(|trigger| {
             let index = effect.position_of(&trigger?.emit.0)?;
-            Some(Target { index, worth: worth(&effect.emitters[index]) })
+            Some(Target { index, burst_size: burst_size(&effect.emitters[index]) })
         });
         let mut all_triggers = effect.emitters.iter().flat_map(Emitter::triggers).flatten();
         Self {
@@ -82,7 +82,7 @@ impl Kind {
 }
 
 /// The particles that one refused start stands for: its first burst, or else one.
-pub(crate) fn worth(emitter: &Emitter) -> u32 {
+pub(crate) fn burst_size(emitter: &Emitter) -> u32 {
     emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
 }
 

@@ -3,22 +3,11 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use super::arena::Extras;
-use super::command::EffectId;
-use crate::effect::program::{Kind, Program};
+use crate::effect::baked::{BakedEffect, Kind};
 use crate::effect::rules::MAX_EMITTERS;
-
-pub(crate) const MAX_KINDS: usize = 1024;
-pub(crate) const MAX_EFFECTS: usize = u8::MAX as usize + 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct KindId(u16);
-
-impl KindId {
-    pub fn index(self) -> usize {
-        usize::from(self.0)
-    }
-}
+use crate::sim::column::Extras;
+use crate::sim::command::{EffectId, KindId};
+use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
 
 pub(super) struct Entry {
     pub kind: Arc<Kind>,
@@ -107,20 +96,20 @@ impl Catalog {
         (self[id].effect, self[id].kind.index, id)
     }
 
-    /// The first half of a load: retires the emitters that `program` no longer has.
-    pub fn retire_missing(&mut self, effect: EffectId, program: &Program) {
+    /// The first half of a load: retires the emitters that `baked` no longer has.
+    pub fn retire_missing(&mut self, effect: EffectId, baked: &BakedEffect) {
         for entry in self.entries.iter_mut().flatten().filter(|entry| entry.effect == effect && !entry.retired) {
-            if !program.kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
+            if !baked.kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
                 (entry.retired, entry.targets) = (true, [None; 3]);
             }
         }
     }
 
     /// The second half. Returns false, changing nothing, if retired kinds still hold too many places.
-    pub fn install(&mut self, effect: EffectId, program: &Program) -> bool {
+    pub fn install(&mut self, effect: EffectId, baked: &BakedEffect) -> bool {
         let mut ids = [None; MAX_EMITTERS];
         let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
-        for (id, kind) in ids.iter_mut().zip(&program.kinds) {
+        for (id, kind) in ids.iter_mut().zip(&baked.kinds) {
             let is_it = |e: &Entry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
             *id = self.ids_where(|entry| entry.is_some_and(is_it)).next().or_else(|| free.next());
             if id.is_none() {
@@ -128,7 +117,7 @@ impl Catalog {
             }
         }
         drop(free);
-        for (index, (id, kind)) in ids.iter().flatten().zip(&program.kinds).enumerate() {
+        for (index, (id, kind)) in ids.iter().flatten().zip(&baked.kinds).enumerate() {
             match &mut self.entries[id.index()] {
                 Some(entry) if !entry.retired => entry.edit(kind.clone()),
                 place => *place = Some(Entry::new(effect, kind.clone())),

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::config::MAX_WORKERS;
+use crate::sim::limits::MAX_WORKERS;
 
 /// How much of a worker's lead or lag is corrected in one step.
 const GAIN: f32 = 0.4;

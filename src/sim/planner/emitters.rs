@@ -6,17 +6,19 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::births::{Births, Event, NO_OWNER, Order, Origin};
-use super::catalog::{Catalog, Entry, KindId};
-use super::command::EffectId;
-use crate::effect::program::worth;
+use super::admission::Admission;
+use super::catalog::{Catalog, Entry};
+use crate::effect::baked::burst_size;
 use crate::effect::values::Span;
 use crate::math::random::{Draw, Stream};
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND, steps_in};
+use crate::sim::column::NO_OWNER;
+use crate::sim::command::{EffectId, KindId};
+use crate::sim::plan::{Event, Order, Pose};
 
 /// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
 /// and the meeting's mutex orders them against the planner.
-pub(super) type Census = Arc<[AtomicU32]>;
+pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
 
 const MILLION: u64 = 1_000_000;
 
@@ -64,8 +66,8 @@ impl Tempo {
 struct Instance {
     kind: KindId,
     stream: Stream,
-    origin: Origin,
-    /// Its place in the census.
+    pose: Pose,
+    /// Its place in the live counts.
     slot: u32,
     /// The number of the spawn that started it; 0 for a trigger.
     spawn: u32,
@@ -78,11 +80,11 @@ struct Instance {
 }
 
 impl Instance {
-    fn new(kind: KindId, stream: Stream, origin: Origin, spawn: u32) -> Self {
+    fn new(kind: KindId, stream: Stream, pose: Pose, spawn: u32) -> Self {
         Self {
             kind,
             stream,
-            origin,
+            pose,
             slot: NO_OWNER,
             spawn,
             age: 0,
@@ -99,7 +101,7 @@ impl Instance {
     }
 
     /// Orders this step's births. `dragged` keeps an emitter going past its duration.
-    fn emit(&mut self, entry: &Entry, dragged: bool, census: &Census, births: &mut Births) {
+    fn emit(&mut self, entry: &Entry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
         let emitter = &entry.kind.emitter;
         self.done |= entry.retired;
         if self.done {
@@ -113,19 +115,19 @@ impl Instance {
             let burst = self.burst(entry, step == 1, step <= last, period);
             let trickle = emitter.rate.filter(|_| step <= last).map(|rate| self.trickle(rate, period));
             for order in [burst, trickle].into_iter().flatten().filter(|_| !emitter.muted) {
-                self.place(order, entry, census, births);
+                self.place(order, entry, live_counts, births);
             }
             self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
             if dragged && step > 1 {
                 self.age -= 1;
             }
         }
-        self.origin.from += std::mem::take(&mut self.origin.travel);
+        self.pose.from += std::mem::take(&mut self.pose.travel);
     }
 
     fn order(&self, count: u32, stream: Stream) -> Order {
-        let (kind, origin) = (self.kind, self.origin);
-        Order { kind, count, start: 0, stream, first: 0, wrap: None, time: 0.0, spacing: 0.0, owner: NO_OWNER, origin }
+        let (kind, pose) = (self.kind, self.pose);
+        Order { kind, count, start: 0, stream, first: 0, wrap: None, time: 0.0, spacing: 0.0, owner: NO_OWNER, pose }
     }
 
     fn burst(&mut self, entry: &Entry, is_first: bool, repeats: bool, period: Option<u32>) -> Option<Order> {
@@ -143,7 +145,7 @@ impl Instance {
         let each = whole.at(stream.unit(Draw::Burst as u32)).min(size.max.round()) as u32;
         let order = self.order(each.saturating_mul(due), stream.branch(0));
         // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
-        let strung = self.spawn == 0 && self.origin.travel != Vec3::ZERO;
+        let strung = self.spawn == 0 && self.pose.travel != Vec3::ZERO;
         let spacing = if strung { 1.0 / order.count.max(1) as f32 } else { 0.0 };
         Some(Order { time: spacing, spacing, ..order })
     }
@@ -159,9 +161,9 @@ impl Instance {
         Order { first, wrap, time: in_steps(wait), spacing: in_steps(tempo.steps), ..order }
     }
 
-    fn place(&self, mut order: Order, entry: &Entry, census: &Census, births: &mut Births) {
+    fn place(&self, mut order: Order, entry: &Entry, live_counts: &LiveCounts, births: &mut Admission) {
         if entry.extras.owner {
-            let alive = &census[self.slot as usize];
+            let alive = &live_counts[self.slot as usize];
             let room = entry.kind.emitter.max_particles.map_or(u32::MAX, |cap| cap.saturating_sub(alive.load(Relaxed)));
             (order.count, order.owner) = (order.count.min(room), self.slot);
             alive.fetch_add(births.admit(order), Relaxed);
@@ -184,7 +186,7 @@ pub(super) struct Emitters {
     running: Vec<Instance>,
     fresh: usize,
     free_slots: Vec<u32>,
-    census: Census,
+    live_counts: LiveCounts,
     spawns: u32,
     hand: Hand,
 }
@@ -204,14 +206,14 @@ impl Emitters {
             running: Vec::with_capacity(slots),
             fresh: 0,
             free_slots: (0..slots as u32).rev().collect(),
-            census: (0..slots).map(|_| AtomicU32::new(0)).collect(),
+            live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
             spawns: 0,
             hand: Hand::default(),
         }
     }
 
-    pub fn census(&self) -> Census {
-        self.census.clone()
+    pub fn live_counts(&self) -> LiveCounts {
+        self.live_counts.clone()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -227,8 +229,8 @@ impl Emitters {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
                 let stream = seed.branch(self.spawns).branch(entry.kind.index as u32);
-                if self.enrol(Instance::new(id, stream, Origin::at(at), self.spawns), entry).is_none() {
-                    refused += u64::from(worth(&entry.kind.emitter));
+                if self.enrol(Instance::new(id, stream, Pose::at(at), self.spawns), entry).is_none() {
+                    refused += u64::from(burst_size(&entry.kind.emitter));
                 }
             }
             next = catalog.after(id);
@@ -254,7 +256,7 @@ impl Emitters {
     }
 
     /// Orders one step's births: clicks first, then older emitters, then the last step's triggers.
-    pub fn emit(&mut self, events: &[Event], catalog: &mut Catalog, births: &mut Births) {
+    pub fn emit(&mut self, events: &[Event], catalog: &mut Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;
         if self.hand.steps_left > 0 {
             travel = (self.hand.target - self.hand.at) / self.hand.steps_left as f32;
@@ -265,10 +267,10 @@ impl Emitters {
         for instance in fresh.iter_mut().chain(older) {
             let held = instance.spawn != 0 && instance.spawn == self.spawns;
             if instance.spawn != 0 {
-                instance.origin.travel = if held { travel } else { Vec3::ZERO };
-                instance.origin.velocity = instance.origin.travel / STEP_SECONDS;
+                instance.pose.travel = if held { travel } else { Vec3::ZERO };
+                instance.pose.velocity = instance.pose.travel / STEP_SECONDS;
             }
-            instance.emit(&catalog[instance.kind], held && travel != Vec3::ZERO, &self.census, births);
+            instance.emit(&catalog[instance.kind], held && travel != Vec3::ZERO, &self.live_counts, births);
         }
         for event in events {
             if let Some(target) = catalog[event.parent].targets[event.cause as usize] {
@@ -277,26 +279,26 @@ impl Emitters {
         }
     }
 
-    fn trigger(&mut self, event: &Event, target: KindId, entry: &mut Entry, births: &mut Births) {
+    fn trigger(&mut self, event: &Event, target: KindId, entry: &mut Entry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
         }
-        let mut instance = Instance::new(target, event.stream, event.origin, 0);
+        let mut instance = Instance::new(target, event.stream, event.pose, 0);
         let emitter = &entry.kind.emitter;
         if !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO {
             // A plain burst is over at once, so it needs no place in the table.
-            instance.emit(entry, false, &self.census, births);
+            instance.emit(entry, false, &self.live_counts, births);
         } else if let Some(index) = self.enrol(instance, entry) {
-            self.running[index].emit(entry, false, &self.census, births);
+            self.running[index].emit(entry, false, &self.live_counts, births);
         } else {
-            births.refused += u64::from(event.worth);
+            births.refused += u64::from(event.burst_size);
         }
     }
 
     /// Forgets the instances that have stopped and have no particles left to count.
-    pub fn sweep(&mut self, catalog: &mut Catalog) {
+    pub fn forget_finished(&mut self, catalog: &mut Catalog) {
         self.running.retain(|instance| {
-            let over = instance.done && self.census[instance.slot as usize].load(Relaxed) == 0;
+            let over = instance.done && self.live_counts[instance.slot as usize].load(Relaxed) == 0;
             if over {
                 catalog[instance.kind].instances -= 1;
                 self.free_slots.push(instance.slot);
@@ -309,15 +311,15 @@ impl Emitters {
     pub fn clear(&mut self, catalog: &mut Catalog) {
         for instance in &mut self.running {
             instance.done = true;
-            self.census[instance.slot as usize].store(0, Relaxed);
+            self.live_counts[instance.slot as usize].store(0, Relaxed);
         }
-        self.sweep(catalog);
+        self.forget_finished(catalog);
     }
 
     /// After [`Emitters::clear`], makes the next run the same as a first one.
     pub fn restart(&mut self) {
         self.free_slots.clear();
-        self.free_slots.extend((0..self.census.len() as u32).rev());
+        self.free_slots.extend((0..self.live_counts.len() as u32).rev());
         (self.spawns, self.hand) = (0, Hand::default());
     }
 }

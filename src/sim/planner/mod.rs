@@ -1,19 +1,34 @@
 //! What one worker does at each meeting, under the mutex: the serial part of a step.
+//!
+//! [`Planner::plan`] applies commands, asks `pacing` whether a step is due, has `population` list its
+//! work, and cuts the list into `shares`. [`Planner::finish`] takes in what the workers made of them.
+
+mod admission;
+mod balance;
+mod catalog;
+mod emitters;
+mod pacing;
+mod population;
+mod shares;
 
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-use super::balance::Balance;
+use self::balance::Balance;
+use self::emitters::Emitters;
+pub(super) use self::emitters::LiveCounts;
+use self::pacing::{Due, Pacer};
+use self::population::Population;
 use super::command::{Command, Cue, Pace, Script};
-use super::config::{Config, usable_cores};
-use super::frame::{Header, Report, Window};
-use super::handoff::Next;
-use super::pacing::{Due, Pacer};
-use super::plan::{Lane, Plan};
-use super::world::World;
+use super::config::Config;
+use super::exchange::handoff::Next;
+use super::exchange::header::{BatchHeader, Header};
+use super::plan::{Output, Plan};
+use super::report::Report;
+use crate::host::usable_cores;
 
 pub(super) struct Planner {
-    pub world: World,
+    population: Population,
     pacer: Pacer,
     balance: Balance,
     commands: Receiver<Command>,
@@ -31,7 +46,7 @@ pub(super) struct Planner {
 impl Planner {
     pub fn new(config: &Config, commands: Receiver<Command>, receipts: SyncSender<Cue>) -> Self {
         Self {
-            world: World::new(config.capacity, config.seed),
+            population: Population::new(config.capacity, config.seed),
             pacer: Pacer::new(),
             balance: Balance::new(usable_cores()),
             commands,
@@ -43,6 +58,15 @@ impl Planner {
             report: Report::new(),
             started: Instant::now(),
         }
+    }
+
+    /// The planner's memory that grows with the capacity.
+    pub fn bytes_for(capacity: usize) -> u64 {
+        Emitters::bytes_for(capacity)
+    }
+
+    pub fn live_counts(&self) -> LiveCounts {
+        self.population.live_counts()
     }
 
     /// Whether an owner that chose to wait for the workers has something to see.
@@ -67,8 +91,8 @@ impl Planner {
         };
         self.changed = false;
         self.report.step += u64::from(moving);
-        self.report.busy_steps += u64::from(moving && !self.world.is_idle());
-        self.world.list(moving, plan);
+        self.report.busy_steps += u64::from(moving && !self.population.is_idle());
+        self.population.list(moving, plan);
         self.report.visited = plan.list.iter().map(|task| task.items.len() as u64).sum();
         plan.cut(&self.balance);
         self.report.serial_time = self.started.elapsed();
@@ -76,7 +100,7 @@ impl Planner {
     }
 
     fn is_idle(&self) -> bool {
-        self.world.is_idle() && self.next_cue == self.script.len()
+        self.population.is_idle() && self.next_cue == self.script.len()
     }
 
     fn take_commands(&mut self) {
@@ -99,40 +123,40 @@ impl Planner {
             Command::Pace(pace) => self.pacer.set(pace),
             Command::Step => self.pacer.add_step(),
             Command::Workers(workers) => self.balance.reset(workers),
-            _ => self.world.apply(command),
+            _ => self.population.apply(command),
         }
     }
 
-    pub fn finish(&mut self, plan: &Plan, lanes: &[Option<Lane>], header: &mut Header) {
+    pub fn finish(&mut self, plan: &Plan, outputs: &[Option<Output>], header: &mut Header) {
         let arrived = Instant::now();
         header.runs.clone_from(&plan.runs);
         header.pieces.clear();
-        header.windows.clear();
-        for (lane, share) in lanes.iter().flatten().zip(&plan.shares) {
+        header.batches.clear();
+        for (output, share) in outputs.iter().flatten().zip(&plan.shares) {
             let first_piece = header.pieces.len();
-            header.pieces.extend_from_slice(&lane.pieces);
-            header.windows.push(Window {
+            header.pieces.extend_from_slice(&output.pieces);
+            header.batches.push(BatchHeader {
                 row: share.window.start,
-                len: lane.pieces.iter().map(|piece| piece.len).sum(),
+                len: output.pieces.iter().map(|piece| piece.len).sum(),
                 pieces: first_piece..header.pieces.len(),
-                busy: lane.busy,
+                busy: output.busy,
             });
         }
-        self.world.gather(plan.moving, &mut header.runs, lanes.iter().flatten());
+        self.population.gather(plan.moving, &mut header.runs, outputs.iter().flatten());
 
         let cues_due = self.script.get(self.next_cue).is_some_and(|cue| cue.step <= self.report.step);
         let idle = self.is_idle();
         let report = &mut self.report;
-        (report.age, report.counts, report.idle) = (self.world.age, self.world.counts, idle);
+        (report.age, report.counts, report.idle) = (self.population.age, self.population.counts, idle);
         report.paused = self.pacer.pace().is_paused() && !cues_due;
         report.script_over = self.next_cue == self.script.len();
         report.finished = Instant::now();
         if plan.moving {
-            let busy = header.windows.iter().map(|window| window.busy);
+            let busy = header.batches.iter().map(|window| window.busy);
             report.step_time = report.finished - self.started;
             report.serial_time += report.finished - arrived;
             report.longest_share = busy.clone().max().unwrap_or_default();
-            report.mean_share = busy.clone().sum::<Duration>() / lanes.len() as u32;
+            report.mean_share = busy.clone().sum::<Duration>() / outputs.len() as u32;
             self.balance.learn(busy, report.mean_share);
             report.total_step_time += report.step_time;
             if let Some(trace) = &self.trace {

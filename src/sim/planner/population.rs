@@ -2,36 +2,34 @@
 
 use glam::Vec3;
 
-use super::arena::Extras;
-use super::births::{Births, Event, MAX_EVENTS};
-use super::catalog::{Catalog, KindId, MAX_KINDS};
-use super::command::{Command, EffectId};
-use super::emitters::{Census, Emitters};
-use super::frame::Counts;
-use super::plan::{Lane, MAX_PIECES, Plan, Run, Source, Task};
+use super::admission::Admission;
+use super::catalog::Catalog;
+use super::emitters::{Emitters, LiveCounts};
+use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
-use crate::effect::program::Program;
 use crate::math::random::Stream;
-
-/// Emitters start within this distance of the origin, so that no chain of triggers reaches infinity.
-pub(super) const WORLD_EDGE: Vec3 = Vec3::splat(1e9);
+use crate::sim::column::Extras;
+use crate::sim::command::{Command, EffectId, KindId};
+use crate::sim::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
+use crate::sim::plan::{Event, Input, Output, Plan, Run, Task};
+use crate::sim::report::Counts;
 
 /// A stretch of one kind's particles on the passive side.
 #[derive(Clone, Copy)]
-struct Stock {
+struct StoredPiece {
     kind: KindId,
     extras: Extras,
     row: usize,
     len: usize,
 }
 
-pub(super) struct World {
+pub(super) struct Population {
     capacity: u32,
     seed: Stream,
     catalog: Catalog,
     emitters: Emitters,
-    births: Births,
-    stock: Vec<Stock>,
+    births: Admission,
+    stored: Vec<StoredPiece>,
     /// The kinds with particles or births: all that a round has to visit.
     active: Vec<KindId>,
     events: Vec<Event>,
@@ -41,15 +39,15 @@ pub(super) struct World {
     pub counts: Counts,
 }
 
-impl World {
+impl Population {
     pub fn new(capacity: usize, seed: u64) -> Self {
         Self {
             capacity: capacity as u32,
             seed: Stream::from_seed(seed),
             catalog: Catalog::new(),
             emitters: Emitters::new(capacity),
-            births: Births::new(),
-            stock: Vec::with_capacity(MAX_PIECES),
+            births: Admission::new(),
+            stored: Vec::with_capacity(MAX_PIECES),
             active: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(MAX_EVENTS),
             force: None,
@@ -58,8 +56,8 @@ impl World {
         }
     }
 
-    pub fn census(&self) -> Census {
-        self.emitters.census()
+    pub fn live_counts(&self) -> LiveCounts {
+        self.emitters.live_counts()
     }
 
     /// Whether a step would change nothing.
@@ -68,9 +66,9 @@ impl World {
     }
 
     pub fn apply(&mut self, command: &Command) {
-        let inside = |at: Vec3| at.clamp(-WORLD_EDGE, WORLD_EDGE);
+        let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
         match *command {
-            Command::Load(effect, ref program) => self.load(effect, program),
+            Command::Load(effect, ref baked) => self.load(effect, baked),
             Command::Spawn(effect, at) => {
                 self.counts.refused += self.emitters.spawn(effect, inside(at), self.seed, &mut self.catalog);
             }
@@ -87,13 +85,13 @@ impl World {
         }
     }
 
-    fn load(&mut self, effect: EffectId, program: &Program) {
-        self.catalog.retire_missing(effect, program);
+    fn load(&mut self, effect: EffectId, baked: &BakedEffect) {
+        self.catalog.retire_missing(effect, baked);
         self.events.retain(|event| !self.catalog[event.parent].retired);
-        if !self.catalog.install(effect, program) {
+        if !self.catalog.install(effect, baked) {
             // Removed emitters with long lives fill the table. The edit matters more than they do.
             self.clear();
-            self.catalog.install(effect, program);
+            self.catalog.install(effect, baked);
         }
     }
 
@@ -102,7 +100,7 @@ impl World {
             self.catalog[kind].set_particles(0);
         }
         self.emitters.clear(&mut self.catalog);
-        self.stock.clear();
+        self.stored.clear();
         self.events.clear();
         self.counts.died += std::mem::take(&mut self.counts.live);
     }
@@ -120,52 +118,52 @@ impl World {
         let catalog = &mut self.catalog;
         self.active.extend(self.births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
         self.active.sort_unstable_by_key(|&kind| catalog.rank(kind));
-        self.stock.sort_unstable_by_key(|stock| (catalog.rank(stock.kind), stock.row));
+        self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
 
         (plan.moving, plan.age, plan.force) = (moving, self.age, self.force);
         plan.runs.clear();
         plan.list.clear();
-        let mut stock = self.stock.iter().peekable();
+        let mut stored = self.stored.iter().peekable();
         for (run, &id) in self.active.iter().enumerate() {
             let entry = &mut catalog[id];
             let stale = std::mem::take(&mut entry.anchor_is_stale);
             let (effect, extras, anchor_drifts) = (entry.effect, entry.extras, entry.anchor_drifts);
             plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, len: 0 });
-            while let Some(stock) = stock.next_if(|stock| stock.kind == id) {
-                let held = Extras { anchor: stock.extras.anchor && !stale, ..stock.extras };
-                plan.list.push(Task { run, source: Source::Survivors(held), items: stock.row..stock.row + stock.len });
+            while let Some(stored) = stored.next_if(|stored| stored.kind == id) {
+                let held = Extras { anchor: stored.extras.anchor && !stale, ..stored.extras };
+                plan.list.push(Task { run, input: Input::Survivors(held), items: stored.row..stored.row + stored.len });
             }
-            let brood = self.births.brood(id);
-            if brood.particles > 0 {
-                let source = Source::Births(brood.orders.clone());
-                plan.list.push(Task { run, source, items: 0..brood.particles as usize });
+            let of_kind = self.births.of_kind(id);
+            if of_kind.particles > 0 {
+                let input = Input::Births(of_kind.orders.clone());
+                plan.list.push(Task { run, input, items: 0..of_kind.particles as usize });
             }
         }
     }
 
-    /// Takes in the lanes, in worker order, and sets the length of each of `runs`.
-    pub fn gather<'a>(&mut self, moving: bool, runs: &mut [Run], lanes: impl Iterator<Item = &'a Lane>) {
+    /// Takes in the outputs, in worker order, and sets the length of each of `runs`.
+    pub fn gather<'a>(&mut self, moving: bool, runs: &mut [Run], outputs: impl Iterator<Item = &'a Output>) {
         let (mut live, mut born) = (0, u64::from(self.births.admitted));
         self.counts.refused += self.births.refused;
-        self.stock.clear();
-        for lane in lanes {
-            for piece in &lane.pieces {
+        self.stored.clear();
+        for output in outputs {
+            for piece in &output.pieces {
                 let run = &mut runs[piece.run];
                 run.len += piece.len as u32;
                 live += piece.len as u64;
-                self.stock.push(Stock { kind: run.id, extras: run.extras, row: piece.row, len: piece.len });
+                self.stored.push(StoredPiece { kind: run.id, extras: run.extras, row: piece.row, len: piece.len });
             }
-            let (taken, rest) = lane.events.split_at(lane.events.len().min(MAX_EVENTS - self.events.len()));
+            let (taken, rest) = output.events.split_at(output.events.len().min(MAX_EVENTS - self.events.len()));
             self.events.extend_from_slice(taken);
-            self.counts.refused += lane.refused + rest.iter().map(|event| u64::from(event.worth)).sum::<u64>();
-            born -= u64::from(lane.stillborn);
+            self.counts.refused += output.refused + rest.iter().map(|event| u64::from(event.burst_size)).sum::<u64>();
+            born -= u64::from(output.stillborn);
         }
         for run in runs {
             self.catalog[run.id].set_particles(run.len);
         }
         self.active.retain(|&kind| self.catalog[kind].particles > 0);
         if moving {
-            self.emitters.sweep(&mut self.catalog);
+            self.emitters.forget_finished(&mut self.catalog);
         }
         let counts = &mut self.counts;
         counts.born += born;

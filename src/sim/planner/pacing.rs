@@ -2,20 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::command::Pace;
 use crate::math::STEPS_PER_SECOND;
+use crate::sim::command::Pace;
+use crate::sim::report::Beat;
 
 /// The most steps that are made up after a delay. The rest of the lost time is let go.
 const MAX_CATCH_UP: u32 = 3;
-
-/// The place of one step on the wall clock.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Beat {
-    pub due: Instant,
-    pub interval: Duration,
-    /// Time had to be let go: the simulation runs slow.
-    pub late: bool,
-}
 
 pub(super) enum Due {
     Now(Option<Beat>),

@@ -1,0 +1,45 @@
+//! Which instruction set computes the lanes.
+
+use fearless_simd::{Level, Simd};
+
+/// The instructions that the workers run on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SimdLevel {
+    Scalar,
+    Wide(Level),
+}
+
+impl SimdLevel {
+    pub fn best() -> Self {
+        Self::Wide(Level::new())
+    }
+
+    /// Every level that this processor has, with its name, the best last.
+    pub fn available() -> Vec<(&'static str, Self)> {
+        let best = Level::new();
+        let levels = [
+            ("portable", Some(Level::fallback())),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("SSE2", best.as_sse2().map(Simd::level)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("SSE4.2", best.as_sse4_2().map(Simd::level)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("AVX2", best.as_avx2().map(Simd::level)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("AVX-512", best.as_avx512().map(Simd::level)),
+            #[cfg(target_arch = "aarch64")]
+            ("NEON", best.as_neon().map(Simd::level)),
+        ];
+        let wide = levels.into_iter().filter_map(|(name, level)| Some((name, Self::Wide(level?))));
+        [("scalar", Self::Scalar)].into_iter().chain(wide).collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        let is_it = |other: Self| match (self, other) {
+            (Self::Wide(a), Self::Wide(b)) => std::mem::discriminant(&a) == std::mem::discriminant(&b),
+            (Self::Scalar, Self::Scalar) => true,
+            _ => false,
+        };
+        Self::available().into_iter().find(|level| is_it(level.1)).map_or("SIMD", |level| level.0)
+    }
+}

@@ -1,0 +1,34 @@
+//! What one side holds, apart from the particles themselves.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::sim::limits::{MAX_KINDS, MAX_PIECES, MAX_WORKERS};
+use crate::sim::plan::{Piece, Run};
+use crate::sim::report::Report;
+
+/// The used part of one worker's buffer.
+pub(in crate::sim) struct BatchHeader {
+    pub row: usize,
+    pub len: usize,
+    pub pieces: Range<usize>,
+    pub busy: Duration,
+}
+
+pub(in crate::sim) struct Header {
+    pub report: Report,
+    pub runs: Vec<Run>,
+    pub pieces: Vec<Piece>,
+    pub batches: Vec<BatchHeader>,
+}
+
+impl Header {
+    pub fn new() -> Self {
+        Self {
+            report: Report::new(),
+            runs: Vec::with_capacity(MAX_KINDS),
+            pieces: Vec::with_capacity(MAX_PIECES),
+            batches: Vec::with_capacity(MAX_WORKERS),
+        }
+    }
+}

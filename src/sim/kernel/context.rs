@@ -1,0 +1,35 @@
+//! What is the same for every particle of a run during one step.
+
+use std::sync::atomic::AtomicU32;
+
+use crate::effect::emitter::Emitter;
+use crate::effect::parts::Attractor;
+use crate::math::STEP_SECONDS;
+use crate::math::approx::decay;
+use crate::math::lanes::Scalar;
+use crate::math::noise::Phases;
+use crate::sim::plan::{Plan, Run};
+
+pub(super) struct Context<'a> {
+    pub run: &'a Run,
+    pub emitter: &'a Emitter,
+    pub phases: Phases,
+    pub force: Option<Attractor>,
+    /// What one whole step leaves of a velocity, if every particle has the same drag.
+    pub damping: Option<f32>,
+    pub live_counts: &'a [AtomicU32],
+}
+
+impl<'a> Context<'a> {
+    pub fn new(plan: &Plan, run: &'a Run, live_counts: &'a [AtomicU32]) -> Self {
+        let emitter = &run.kind.emitter;
+        Self {
+            run,
+            emitter,
+            phases: run.kind.noise.as_ref().map(|noise| noise.phases(plan.age)).unwrap_or_default(),
+            force: plan.force,
+            damping: emitter.drag.is_fixed().then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
+            live_counts,
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The sizes for which every table of a simulation is made, so that none has to grow.
+
+use glam::Vec3;
+
+pub(crate) const MAX_WORKERS: usize = 256;
+pub(crate) const DEFAULT_CAPACITY: usize = 1 << 20;
+/// Places in the list are 32-bit.
+pub(crate) const MAX_CAPACITY: usize = 1_000_000_000;
+pub(crate) const MAX_KINDS: usize = 1024;
+pub(crate) const MAX_EFFECTS: usize = u8::MAX as usize + 1;
+
+/// A cut between shares splits at most one piece in two.
+pub(super) const MAX_PIECES: usize = MAX_KINDS + MAX_WORKERS;
+/// The trigger events that one step considers. It must not depend on the number of workers.
+pub(super) const MAX_EVENTS: usize = 1 << 16;
+pub(super) const MAX_ORDERS: usize = 2 * MAX_EVENTS;
+
+/// Emitters start within this distance of the origin, so that no chain of triggers reaches infinity.
+pub(super) const FARTHEST_START: Vec3 = Vec3::splat(1e9);

@@ -1,0 +1,88 @@
+//! Admits a step's births against the capacity, and groups them by kind.
+
+use std::ops::Range;
+
+use crate::sim::command::KindId;
+use crate::sim::limits::{MAX_KINDS, MAX_ORDERS};
+use crate::sim::plan::Order;
+
+/// One kind's births in a step.
+#[derive(Clone, Default)]
+pub(super) struct KindBirths {
+    pub orders: Range<usize>,
+    pub particles: u32,
+}
+
+pub(super) struct Admission {
+    orders: Vec<Order>,
+    by_kind: Vec<KindBirths>,
+    /// The kinds that have births.
+    kinds: Vec<KindId>,
+    room: u32,
+    pub admitted: u32,
+    pub refused: u64,
+}
+
+impl Admission {
+    pub fn new() -> Self {
+        Self {
+            orders: Vec::with_capacity(MAX_ORDERS),
+            by_kind: vec![KindBirths::default(); MAX_KINDS],
+            kinds: Vec::with_capacity(MAX_KINDS),
+            room: 0,
+            admitted: 0,
+            refused: 0,
+        }
+    }
+
+    /// Starts a round that has `room` for so many more particles.
+    pub fn open(&mut self, room: u32) {
+        for kind in self.kinds.drain(..) {
+            self.by_kind[kind.index()] = KindBirths::default();
+        }
+        self.orders.clear();
+        (self.room, self.admitted, self.refused) = (room, 0, 0);
+    }
+
+    /// Takes as much of an order as fits, and returns how much that is.
+    pub fn admit(&mut self, order: Order) -> u32 {
+        let count = if self.orders.len() < MAX_ORDERS { order.count.min(self.room - self.admitted) } else { 0 };
+        self.refused += u64::from(order.count - count);
+        if count > 0 {
+            let of_kind = &mut self.by_kind[order.kind.index()];
+            if of_kind.particles == 0 {
+                self.kinds.push(order.kind);
+            }
+            self.orders.push(Order { count, start: of_kind.particles, ..order });
+            of_kind.orders.end += 1;
+            of_kind.particles += count;
+            self.admitted += count;
+        }
+        count
+    }
+
+    /// Moves the orders into `sorted`, each kind's together and in the order admitted.
+    pub fn sort_into(&mut self, sorted: &mut Vec<Order>) {
+        let mut start = 0;
+        for kind in &self.kinds {
+            let orders = &mut self.by_kind[kind.index()].orders;
+            (*orders, start) = (start..start, start + orders.end);
+        }
+        sorted.clear();
+        sorted.extend_from_slice(&self.orders);
+        for order in &self.orders {
+            let orders = &mut self.by_kind[order.kind.index()].orders;
+            sorted[orders.end] = *order;
+            orders.end += 1;
+        }
+    }
+
+    pub fn kinds(&self) -> &[KindId] {
+        &self.kinds
+    }
+
+    /// After [`Admission::sort_into`], where a kind's orders are.
+    pub fn of_kind(&self, kind: KindId) -> &KindBirths {
+        &self.by_kind[kind.index()]
+    }
+}

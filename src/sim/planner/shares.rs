@@ -1,0 +1,57 @@
+//! Cuts a round's list into a share for each worker.
+
+use super::balance::Balance;
+use crate::math::lanes::MAX_WIDTH;
+use crate::sim::column::CACHE_LINE_WORDS;
+use crate::sim::plan::{Input, Plan, Run, Share, Task};
+
+/// What a birth costs on top of its first step, in the units of [`Run::cost`].
+const BIRTH_COST: u64 = 16;
+
+impl Run {
+    /// The rough cost of a particle's step; a ballistic one is 8. It only balances the shares.
+    fn cost(&self) -> u64 {
+        let emitter = &self.kind.emitter;
+        let features = [
+            (self.extras.anchor, 3),
+            (emitter.noise.is_some(), 6),
+            (emitter.orbit.is_some(), 10),
+            (emitter.has_pulls(), 2),
+            (emitter.vortex.is_some(), 2),
+            (emitter.floor.is_some(), 1),
+            (emitter.on_path.is_some(), 40),
+        ];
+        8 + 2 * emitter.attractors.len() as u64 + features.iter().filter(|used| used.0).map(|used| used.1).sum::<u64>()
+    }
+}
+
+impl Plan {
+    /// Cuts the list into shares that should take equally long.
+    pub(super) fn cut(&mut self, balance: &Balance) {
+        let runs = &self.runs;
+        let cost_of = |task: &Task| match task.input {
+            Input::Survivors(_) => runs[task.run].cost(),
+            Input::Births(_) => runs[task.run].cost() + BIRTH_COST,
+        };
+        let total: u64 = self.list.iter().map(|task| cost_of(task) * task.items.len() as u64).sum();
+        self.tasks.clear();
+        self.shares.clear();
+        let (mut next, mut spent, mut row) = (0, 0, 0);
+        for goal in balance.goals(total) {
+            let (first_task, mut particles) = (self.tasks.len(), 0);
+            while spent < goal {
+                let rest = &mut self.list[next];
+                let cost = cost_of(rest);
+                let taken = rest.items.len().min((goal - spent).div_ceil(cost) as usize);
+                self.tasks.push(Task { items: rest.items.start..rest.items.start + taken, ..rest.clone() });
+                rest.items.start += taken;
+                next += usize::from(rest.items.is_empty());
+                spent += cost * taken as u64;
+                particles += taken;
+            }
+            let window = row..row + (particles + MAX_WIDTH).next_multiple_of(CACHE_LINE_WORDS);
+            row = window.end;
+            self.shares.push(Share { tasks: first_task..self.tasks.len(), window });
+        }
+    }
+}
