@@ -176,6 +176,20 @@ impl Emitter {
         self.radial != Span::ZERO || self.tangential != Span::ZERO
     }
 
+    /// Whether a particle that starts in the xy plane can come to be outside it.
+    pub fn leaves_plane(&self) -> bool {
+        let has_volume = match self.shape {
+            Shape::Point | Shape::Circle | Shape::Ring => false,
+            Shape::Line | Shape::Box => self.extent.z != 0.0,
+            Shape::Sphere | Shape::Cone => true,
+        };
+        has_volume
+            || [self.offset, self.gravity].iter().any(|vector| vector.z != 0.0)
+            || self.attractors.iter().any(|attractor| attractor.at.z != 0.0)
+            || self.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO)
+            || self.orbit.as_ref().is_some_and(|orbit| orbit.tilt != 0.0)
+    }
+
     /// Whether a force is measured from the place where the emitter was at each birth.
     pub fn needs_birthplace(&self) -> bool {
         self.has_pulls() || !self.attractors.is_empty() || self.vortex.is_some()

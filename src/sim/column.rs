@@ -6,7 +6,7 @@ pub(super) const CACHE_LINE_WORDS: usize = 16;
 /// In the owner column: no cap counts this particle.
 pub(super) const NO_OWNER: u32 = u32::MAX;
 
-/// A part of a particle's state. Every run moves the first eight; see [`Extras`] for the rest.
+/// A part of a particle's state. [`Extras`] says which of them a run moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Column {
     X,
@@ -32,6 +32,7 @@ pub(crate) enum Column {
 impl Column {
     pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
     pub const VELOCITY: [Self; 3] = [Self::VelocityX, Self::VelocityY, Self::VelocityZ];
+    pub const DEPTH: [Self; 2] = [Self::Z, Self::VelocityZ];
     pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
     pub const COUNT: usize = Self::Tint as usize + 1;
 }
@@ -44,6 +45,8 @@ pub(super) fn progress(clock: u32) -> f32 {
 /// Which of the optional columns a run carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extras {
+    /// Z and its velocity. A run without them is flat: both are zero for all its particles.
+    pub depth: bool,
     pub anchor: bool,
     pub owner: bool,
     pub tint: bool,
@@ -52,7 +55,8 @@ pub(crate) struct Extras {
 impl Extras {
     /// Every column that such a run moves.
     pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
-        let always = Column::POSITION.into_iter().chain(Column::VELOCITY).chain([Column::Clock, Column::Identity]);
+        let always = [Column::X, Column::Y, Column::VelocityX, Column::VelocityY, Column::Clock, Column::Identity];
+        let always = always.into_iter().chain(Column::DEPTH.into_iter().filter(move |_| self.depth));
         let anchor = Column::ANCHOR.into_iter().filter(move |_| self.anchor);
         always.chain(anchor).chain(self.owner.then_some(Column::Owner)).chain(self.tint.then_some(Column::Tint))
     }
@@ -62,6 +66,11 @@ impl BitOr for Extras {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { anchor: self.anchor | other.anchor, owner: self.owner | other.owner, tint: self.tint | other.tint }
+        Self {
+            depth: self.depth | other.depth,
+            anchor: self.anchor | other.anchor,
+            owner: self.owner | other.owner,
+            tint: self.tint | other.tint,
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use super::column::{self, Column};
+use super::column::{self, Column, Extras};
 use super::command::EffectId;
 use super::exchange::arena::Columns;
 use super::exchange::buffers::Passive;
@@ -63,10 +63,11 @@ impl Frame<'_> {
         let absorb =
             |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         // A chain for each column, so that it does not matter where the pieces are cut.
-        let mut chains = [1; Column::Tint as usize + 1];
+        let mut chains = [1; Column::COUNT];
         for batch in self.batches() {
             for (piece, run) in batch.pieces() {
-                for column in run.extras.columns() {
+                // A flat run's zeros are part of its state.
+                for column in (Extras { depth: true, ..run.extras }).columns() {
                     let words = batch.columns.get(column, piece.row, piece.len);
                     chains[column as usize] = words.iter().copied().fold(chains[column as usize], absorb);
                 }

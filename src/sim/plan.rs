@@ -35,6 +35,10 @@ impl Pose {
     pub fn at(from: Vec3) -> Self {
         Self { from, travel: Vec3::ZERO, velocity: Vec3::ZERO, tint: Rgba::WHITE }
     }
+
+    pub fn leaves_plane(&self) -> bool {
+        [self.from, self.travel, self.velocity].iter().any(|vector| vector.z != 0.0)
+    }
 }
 
 /// A trigger that fired. The emitter starts in the next step.
@@ -116,6 +120,9 @@ pub(super) struct Plan {
     /// Steps since the last restart, which is the noise's clock.
     pub age: u64,
     pub force: Option<Attractor>,
+    /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row the active
+    /// side may hold something else.
+    pub stale_depth: usize,
     pub runs: Vec<Run>,
     pub orders: Vec<Order>,
     /// The list, before it is cut.
@@ -135,12 +142,22 @@ impl Plan {
             moving: false,
             age: 0,
             force: None,
+            stale_depth: 0,
             runs: Vec::with_capacity(MAX_KINDS),
             orders: Vec::with_capacity(MAX_ORDERS),
             list: Vec::with_capacity(MAX_TASKS),
             tasks: Vec::with_capacity(MAX_TASKS),
             shares: Vec::with_capacity(MAX_WORKERS),
         }
+    }
+
+    /// The rows that the round uses.
+    pub fn rows(&self) -> usize {
+        self.shares.last().map_or(0, |share| share.window.end)
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.runs.iter().all(|run| !run.extras.depth)
     }
 }
 

@@ -55,7 +55,7 @@ fn the_summary_can_be_recomputed_from_the_csv() {
         ] {
             assert!((row[key].as_f64().unwrap() / value - 1.0).abs() < 1e-6, "{key}: {} is not {value}", row[key]);
         }
-        assert!(row["bytes_per_particle"] == 44.0 && row["copy_ns_per_particle"].as_f64().unwrap() > 0.0);
+        assert!(row["bytes_per_particle"] == 36.0 && row["copy_ns_per_particle"].as_f64().unwrap() > 0.0);
     }
     assert_eq!(String::from_utf8(folder.read("a.svg")).unwrap().matches("<circle").count(), 6);
 }

@@ -2,12 +2,13 @@
 
 #![expect(unsafe_code, reason = "workers write disjoint windows of one allocation without a lock")]
 
-use std::cell::UnsafeCell;
-use std::collections::TryReserveError;
+use std::io;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::sim::column::{CACHE_LINE_WORDS, Column};
+use memmap2::{MmapMut, MmapRaw};
+
+use crate::sim::column::Column;
 
 const PAGE_WORDS: usize = 1024;
 /// Five cache lines. Columns that start at one offset in their pages fight over the same cache sets.
@@ -15,33 +16,29 @@ const STAGGER_WORDS: usize = 80;
 
 /// One side's particles.
 pub(in crate::sim) struct Arena {
-    words: Vec<UnsafeCell<u32>>,
-    /// The first word on a cache line.
-    aligned: usize,
+    memory: MmapRaw,
     stride: usize,
     rows: usize,
 }
-
-// SAFETY: the words are reached only through `read` and `write`, whose callers rule out races.
-unsafe impl Sync for Arena {}
 
 impl Arena {
     pub const BYTES_PER_ROW: usize = Column::COUNT * size_of::<u32>();
 
     /// Takes and touches all of the memory, so that no step meets a page fault.
-    pub fn new(rows: usize) -> Result<Self, TryReserveError> {
+    pub fn new(rows: usize) -> io::Result<Self> {
         let stride = rows.next_multiple_of(PAGE_WORDS) + STAGGER_WORDS;
-        let length = stride * Column::COUNT + CACHE_LINE_WORDS;
-        let mut words: Vec<UnsafeCell<u32>> = Vec::new();
-        words.try_reserve_exact(length)?;
-        words.resize_with(length, UnsafeCell::default);
-        let aligned = words.as_ptr().addr().wrapping_neg() / size_of::<u32>() % CACHE_LINE_WORDS;
-        Ok(Self { words, aligned, stride, rows })
+        let mut memory = MmapMut::map_anon(stride * Self::BYTES_PER_ROW)?;
+        // A step streams through a dozen columns at once, which misses the TLB less with huge pages.
+        // It is only advice: a system that has none goes on with small ones.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        memory.iter_mut().step_by(PAGE_WORDS * size_of::<u32>()).for_each(|byte| *byte = 0);
+        Ok(Self { memory: memory.into(), stride, rows })
     }
 
     fn rows(&self, rows: Range<usize>) -> Rows {
         assert!(rows.start <= rows.end && rows.end <= self.rows);
-        let first = UnsafeCell::raw_get(self.words[self.aligned + rows.start..].as_ptr());
+        let first = self.memory.as_mut_ptr().cast::<u32>().wrapping_add(rows.start);
         Rows { first, stride: self.stride, count: rows.len() }
     }
 

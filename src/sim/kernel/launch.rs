@@ -19,7 +19,9 @@ use crate::sim::plan::{Order, Output};
 /// Births laid out at a time: few enough to stay in the first-level cache.
 const BLOCK: usize = 256;
 
-/// What the next births take from their orders.
+/// What the next births take from their orders. Its alignment also aligns the stack frame that holds it,
+/// and so the kernel's spilled registers.
+#[repr(align(64))]
 pub(super) struct BirthBlock {
     stream: [u32; BLOCK],
     number: [u32; BLOCK],

@@ -43,6 +43,7 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>) {
     let Work { plan, share, passive, window, live_counts, output } = work;
     let mut packer = Packer::new(window);
     let mut block = BirthBlock::new();
+    let stale_depth = plan.stale_depth.saturating_sub(share.window.start);
     output.reset();
     for tasks in plan.tasks[share.tasks.clone()].chunk_by(|a, b| a.run == b.run) {
         let run = &plan.runs[tasks[0].run];
@@ -78,10 +79,14 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>) {
                 }
             }
         }
+        if !run.extras.depth {
+            packer.clear_depth(first_row..packer.rows(), stale_depth);
+        }
         if packer.rows() > first_row {
             let (row, len) = (share.window.start + first_row, packer.rows() - first_row);
             output.pieces.push(Piece { run: tasks[0].run, row, len });
         }
     }
+    packer.clear_depth(packer.rows()..share.window.len(), if plan.is_flat() { stale_depth } else { 0 });
     triggers::update_live_counts(live_counts, output);
 }

@@ -1,5 +1,7 @@
 //! A vector of particles in registers, and its way in from and out to memory.
 
+use std::ops::Range;
+
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 use crate::sim::column::{Column, Extras, NO_OWNER};
@@ -19,10 +21,10 @@ impl<L: Lanes> Particles<L> {
     /// Optional columns that are not `held`, as after an edit, start from the particle's present.
     #[inline(always)]
     pub fn load(l: L, from: Columns<'_>, row: usize, held: Extras, anchor_drifts: bool) -> Self {
-        let position = load_triple(l, from, Column::POSITION, row);
-        let velocity = load_triple(l, from, Column::VELOCITY, row);
+        let position = load_triple(l, from, Column::POSITION, row, held.depth);
+        let velocity = load_triple(l, from, Column::VELOCITY, row, held.depth);
         let anchor = match (held.anchor, anchor_drifts) {
-            (true, _) => load_triple(l, from, Column::ANCHOR, row),
+            (true, _) => load_triple(l, from, Column::ANCHOR, row, true),
             (false, true) => velocity,
             (false, false) => position,
         };
@@ -56,8 +58,9 @@ fn load<L: Lanes>(l: L, from: Columns<'_>, column: Column, row: usize) -> L::Wor
 }
 
 #[inline(always)]
-fn load_triple<L: Lanes>(l: L, from: Columns<'_>, [x, y, z]: [Column; 3], row: usize) -> Triple<L> {
-    Triple::new(l.as_real(load(l, from, x, row)), l.as_real(load(l, from, y, row)), l.as_real(load(l, from, z, row)))
+fn load_triple<L: Lanes>(l: L, from: Columns<'_>, [x, y, z]: [Column; 3], row: usize, has_z: bool) -> Triple<L> {
+    let z = if has_z { load(l, from, z, row) } else { l.word(0) };
+    Triple::new(l.as_real(load(l, from, x, row)), l.as_real(load(l, from, y, row)), l.as_real(z))
 }
 
 /// Appends particles to a worker's active buffer, leaving no gaps.
@@ -75,15 +78,21 @@ impl<'a> Packer<'a> {
         self.rows
     }
 
+    /// Zeroes the depth of those of `rows` that are below `stale`.
+    pub fn clear_depth(&mut self, rows: Range<usize>, stale: usize) {
+        let count = rows.end.min(stale).saturating_sub(rows.start);
+        Column::DEPTH.into_iter().for_each(|column| self.window.get_mut(column, rows.start, count).fill(0));
+    }
+
     /// Stores whole vectors; the next call overwrites the lanes that were not kept.
     #[inline(always)]
     pub fn push<L: Lanes>(&mut self, l: L, particles: &Particles<L>, keep: L::Mask, extras: Extras) {
-        self.put_triple(l, Column::POSITION, particles.position, keep);
-        self.put_triple(l, Column::VELOCITY, particles.velocity, keep);
+        self.put_triple(l, Column::POSITION, particles.position, keep, extras.depth);
+        self.put_triple(l, Column::VELOCITY, particles.velocity, keep, extras.depth);
         self.put(l, Column::Clock, particles.clock, keep);
         self.put(l, Column::Identity, particles.identity, keep);
         if extras.anchor {
-            self.put_triple(l, Column::ANCHOR, particles.anchor, keep);
+            self.put_triple(l, Column::ANCHOR, particles.anchor, keep, true);
         }
         if extras.owner {
             self.put(l, Column::Owner, particles.owner, keep);
@@ -100,9 +109,11 @@ impl<'a> Packer<'a> {
     }
 
     #[inline(always)]
-    fn put_triple<L: Lanes>(&mut self, l: L, [x, y, z]: [Column; 3], value: Triple<L>, keep: L::Mask) {
+    fn put_triple<L: Lanes>(&mut self, l: L, [x, y, z]: [Column; 3], value: Triple<L>, keep: L::Mask, has_z: bool) {
         self.put(l, x, l.as_word(value.x), keep);
         self.put(l, y, l.as_word(value.y), keep);
-        self.put(l, z, l.as_word(value.z), keep);
+        if has_z {
+            self.put(l, z, l.as_word(value.z), keep);
+        }
     }
 }

@@ -18,7 +18,8 @@ pub(super) struct Entry {
     pub targets: [Option<KindId>; 3],
     /// An edit removed the emitter. Its particles live out their lives.
     pub retired: bool,
-    /// The columns that the run carries. Edits add to them; they shrink when the run is empty.
+    /// The columns that the run carries. Edits, and starts off the plane, add to them; they shrink when
+    /// the run is empty.
     pub extras: Extras,
     /// Whether the anchor columns hold velocities, for an orbit, rather than birthplaces.
     pub anchor_drifts: bool,
@@ -32,6 +33,7 @@ impl Entry {
     fn needed_extras(kind: &Kind) -> Extras {
         let emitter = &kind.emitter;
         Extras {
+            depth: emitter.leaves_plane(),
             anchor: emitter.needs_birthplace() || emitter.orbit.is_some(),
             owner: emitter.max_particles.is_some() || emitter.max_instances.is_some(),
             tint: kind.inherits_color,

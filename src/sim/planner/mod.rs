@@ -19,6 +19,7 @@ use self::emitters::Emitters;
 pub(super) use self::emitters::LiveCounts;
 use self::pacing::{Due, Pacer};
 use self::population::Population;
+use self::shares::StaleDepth;
 use super::command::{Command, Cue, Pace, Script};
 use super::config::Config;
 use super::exchange::handoff::Next;
@@ -31,6 +32,7 @@ pub(super) struct Planner {
     population: Population,
     pacer: Pacer,
     balance: Balance,
+    stale_depth: StaleDepth,
     commands: Receiver<Command>,
     /// Hands each command back with its step, to be recorded and dropped by the owner.
     receipts: SyncSender<Cue>,
@@ -49,6 +51,7 @@ impl Planner {
             population: Population::new(config.capacity, config.seed),
             pacer: Pacer::new(),
             balance: Balance::new(usable_cores()),
+            stale_depth: StaleDepth::default(),
             commands,
             receipts,
             script: config.script.clone(),
@@ -95,6 +98,7 @@ impl Planner {
         self.population.list(moving, plan);
         self.report.visited = plan.list.iter().map(|task| task.items.len() as u64).sum();
         plan.cut(&self.balance);
+        self.stale_depth.assign(plan);
         self.report.serial_time = self.started.elapsed();
         Next::Round { workers: self.balance.workers() }
     }

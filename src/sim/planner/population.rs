@@ -126,6 +126,9 @@ impl Population {
         let mut stored = self.stored.iter().peekable();
         for (run, &id) in self.active.iter().enumerate() {
             let entry = &mut catalog[id];
+            let of_kind = self.births.of_kind(id);
+            entry.extras.depth |= (moving && self.force.is_some_and(|force| force.at.z != 0.0))
+                || plan.orders[of_kind.orders.clone()].iter().any(|order| order.pose.leaves_plane());
             let stale = std::mem::take(&mut entry.anchor_is_stale);
             let (effect, extras, anchor_drifts) = (entry.effect, entry.extras, entry.anchor_drifts);
             plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, len: 0 });
@@ -133,7 +136,6 @@ impl Population {
                 let held = Extras { anchor: stored.extras.anchor && !stale, ..stored.extras };
                 plan.list.push(Task { run, input: Input::Survivors(held), items: stored.row..stored.row + stored.len });
             }
-            let of_kind = self.births.of_kind(id);
             if of_kind.particles > 0 {
                 let input = Input::Births(of_kind.orders.clone());
                 plan.list.push(Task { run, input, items: 0..of_kind.particles as usize });

@@ -25,6 +25,26 @@ impl Run {
     }
 }
 
+/// For the active side and then the passive one, the row below which the depth columns may not be zero.
+#[derive(Clone, Copy, Default)]
+pub(super) struct StaleDepth([usize; 2]);
+
+impl StaleDepth {
+    /// Tells a plan that has been cut what to clear, and moves on to the next round.
+    pub fn assign(&mut self, plan: &mut Plan) {
+        let [active, passive] = self.0;
+        if plan.is_flat() {
+            // With no depth left, one round clears all of it and the next ones have nothing to do.
+            plan.stale_depth = active;
+            plan.shares.last_mut().into_iter().for_each(|last| last.window.end = last.window.end.max(active));
+            self.0 = [passive, 0];
+        } else {
+            plan.stale_depth = active.max(plan.rows());
+            self.0 = [passive, plan.stale_depth];
+        }
+    }
+}
+
 impl Plan {
     /// Cuts the list into shares that should take equally long.
     pub(super) fn cut(&mut self, balance: &Balance) {

@@ -1,3 +1,4 @@
+mod depth;
 mod determinism;
 mod edits;
 mod emission;
