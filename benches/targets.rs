@@ -102,8 +102,7 @@ fn program(arguments: &str) -> String {
 }
 
 fn bench_row(flags: &str) -> serde_json::Value {
-    let report = program(&format!("bench --scene million -t 1 --repeats 1 --json - {flags}"));
-    serde_json::from_str::<serde_json::Value>(&report).unwrap()["rows"][0].take()
+    report(&format!("--scene million -t 1 --repeats 1 {flags}"))["rows"][0].take()
 }
 
 fn against_copy() -> String {
@@ -111,6 +110,49 @@ fn against_copy() -> String {
     let [mut steps, mut copies] =
         ["ns_per_particle", "copy_ns_per_particle"].map(|key| rows.iter().map(move |row| row[key].as_f64().unwrap()));
     compare(rows.len(), "ns", || steps.next().unwrap(), || copies.next().unwrap())
+}
+
+fn report(flags: &str) -> serde_json::Value {
+    serde_json::from_str(&program(format!("bench --json - {flags}").trim_end())).unwrap()
+}
+
+/// The FPS of a comparison's second row over its first's. Its runs take turns.
+fn two_over_one(turns: usize, flags: &str) -> String {
+    let reports: Vec<_> = (0..turns).map(|_| report(flags)).collect();
+    let [mut one, mut two] =
+        [0, 1].map(|row| reports.iter().map(move |report| report["rows"][row]["fps"].as_f64().unwrap()));
+    let ratio = compare(turns, "FPS", || two.next().unwrap(), || one.next().unwrap());
+    format!("{ratio}, {} steps a run", reports[0]["steps"])
+}
+
+fn in_a_window() -> String {
+    if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
+        return "needs a display".into();
+    }
+    two_over_one(5, "--scene storm --particles 1M --mode window -t 1,2 --steps 50 --repeats 3")
+}
+
+fn drawn_over_undrawn() -> String {
+    let fps = |mode| {
+        report(&format!("--scene storm --particles 1M -t 2 --steps 100 --repeats 1 --mode {mode}"))["rows"][0]["fps"]
+            .as_f64()
+            .unwrap()
+    };
+    compare(7, "FPS", || fps("offscreen"), || fps("sim"))
+}
+
+fn taking_a_frame() -> String {
+    let take = || bench_row("--draw sprites --steps 8")["split_ms"]["upload"].as_f64().unwrap();
+    let (mut from, mut to) = (vec![1u8; 32 * MILLION], vec![2u8; 32 * MILLION]);
+    let copy = || {
+        let started = Instant::now();
+        for _ in 0..16 {
+            to.copy_from_slice(std::hint::black_box(&from));
+            std::mem::swap(&mut from, &mut to);
+        }
+        started.elapsed().as_secs_f64() * 1e3 / 16.0
+    };
+    compare(5, "ms", take, copy)
 }
 
 fn points() -> String {
@@ -141,7 +183,11 @@ fn main() {
     let million = |particles| warm_scene("million", particles, workers(1));
     let storm = |particles, config| warm_scene("storm", particles, config);
     let thousand = |capacity| playing(workers(1).capacity(capacity), ["rate = 1000\nspeed = 50\nspread = 360".into()]);
-    let targets: [(&str, &str, &dyn Fn() -> String); 11] = [
+    let targets: [(&str, &str, &dyn Fn() -> String); _] = [
+        ("default", "sparkbox bench, two workers over one", &|| two_over_one(3, "")),
+        ("window", "storm at a million in a window, two workers over one", &in_a_window),
+        ("drawn", "storm at a million on two workers, offscreen over --mode sim", &drawn_over_undrawn),
+        ("take", "million as sprites, taking a frame over a copy of 32 bytes a particle", &taking_a_frame),
         ("memory", "for each particle of capacity", &memory),
         ("copy", "a step of million over a copy of its state", &against_copy),
         ("size", "a particle among 10 million over one among 1 million", &|| {

@@ -6,10 +6,10 @@ struct View {
     projection: mat4x4f,
     size: vec2f,
     scale: f32,
-    // Steps from the uploaded state to the moment shown.
+    // Steps from the streamed state to the moment shown.
     lead: f32,
     run_count: u32,
-    // Words from one column of a buffer to the next.
+    // Words from one plane of the stream to the next.
     stride: u32,
     blends_light: u32,
     counts_overdraw: u32,
@@ -50,22 +50,26 @@ struct Run {
     end: u32,
     kind: u32,
     is_tinted: u32,
+    has_depth: u32,
 }
 
 // One worker's particles.
 struct Batch {
+    // Its place in the list of all particles.
     first: u32,
     count: u32,
     per_instance: u32,
-    unused: u32,
+    // Its place in the stream.
+    row: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<uniform> batch: Batch;
-@group(0) @binding(2) var<storage, read> positions: array<f32>;
-@group(0) @binding(3) var<storage, read> velocities: array<f32>;
-// The clocks, the identities and the tints.
-@group(0) @binding(4) var<storage, read> words: array<u32>;
+// The stream's planes, as `Plane` in src/sim/column.rs lists them: x, y and the packed velocities;
+// the clocks, the identities and the tints; z and its velocity.
+@group(0) @binding(2) var<storage, read> motion: array<u32>;
+@group(0) @binding(3) var<storage, read> words: array<u32>;
+@group(0) @binding(4) var<storage, read> depths: array<f32>;
 @group(0) @binding(5) var<storage, read> runs: array<Run>;
 @group(0) @binding(6) var<storage, read> kinds: array<Kind>;
 
@@ -120,17 +124,29 @@ fn run_of(index: u32) -> Run {
     return runs[first];
 }
 
+// Two half floats of pixels a step, never subnormal. Not every adapter has unpack2x16float.
+fn unpack_velocity(packed: u32) -> vec2f {
+    let halves = vec2u(packed & 0xffffu, packed >> 16u);
+    let bits = ((halves & vec2u(0x8000u)) << vec2u(16u)) | ((halves & vec2u(0x7fffu)) << vec2u(13u));
+    return bitcast<vec2f>(bits) * (0x1p112f / STEP_SECONDS);
+}
+
+// The batch's particle `index`.
 fn read_particle(index: u32) -> Particle {
-    let run = run_of(index);
+    let run = run_of(batch.first + index);
     let kind = &kinds[run.kind];
-    let rows = vec3u(index, index + view.stride, index + 2u * view.stride);
+    let rows = batch.row + index + vec3u(0u, 1u, 2u) * view.stride;
     var p: Particle;
     p.kind = run.kind;
     p.flags = kind.flags;
     p.identity = words[rows.y];
 
-    p.position = vec3f(positions[rows.x], positions[rows.y], positions[rows.z]);
-    p.velocity = vec3f(velocities[rows.x], velocities[rows.y], velocities[rows.z]);
+    p.position = vec3f(bitcast<f32>(motion[rows.x]), bitcast<f32>(motion[rows.y]), 0.0);
+    p.velocity = vec3f(unpack_velocity(motion[rows.z]), 0.0);
+    if run.has_depth != 0u {
+        p.position.z = depths[rows.x];
+        p.velocity.z = depths[rows.y];
+    }
     p.ground = select(-3e38, kind.floor, p.position.y >= kind.floor);
     p.position += p.velocity * (view.lead * STEP_SECONDS);
     p.position.y = max(p.position.y, p.ground);

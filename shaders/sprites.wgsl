@@ -47,7 +47,7 @@ fn frame_of(p: Particle) -> u32 {
 fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Corner {
     var out: Corner;
     let index = instance * batch.per_instance + vertex / 4u;
-    let p = read_particle(batch.first + min(index, batch.count - 1u));
+    let p = read_particle(min(index, batch.count - 1u));
     let kind = &kinds[p.kind];
     let clip = view.projection * vec4f(p.position, 1.0);
     if index >= batch.count || clip.w < NEAREST || p.size <= 0.0 {

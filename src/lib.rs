@@ -29,8 +29,11 @@
 mod host;
 mod interrupt;
 mod math;
+mod pages;
 
 mod effect;
+
+mod raster;
 
 mod sim;
 

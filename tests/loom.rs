@@ -1,4 +1,4 @@
-//! Explores the interleavings of the real hand-off code, with loom's types in place of std's.
+//! Explores the interleavings of the real hand-off and barrier, with loom's types in place of std's.
 //!
 //! loom fails a model in which a cell is read and written without an ordering between the two (a
 //! race), or in which every thread is asleep (a lost wake-up). The reader's own checks find a mixed
@@ -12,6 +12,8 @@ macro_rules! with_timeouts {
     ($name:ident, $times_out:literal) => {
         #[path = "."]
         mod $name {
+            #[path = "../src/sim/exchange/barrier.rs"]
+            mod barrier;
             #[path = "../src/sim/exchange/handoff.rs"]
             mod handoff;
             #[path = "support/loom_job.rs"]
@@ -77,4 +79,27 @@ fn a_command_wakes_an_idle_pool() {
 fn the_pool_stops_at_any_moment() {
     explore(2, || patient::job::stop_early(&[2, 1, 2]));
     explore(3, || timed::job::stop_early(&[1, 1]));
+}
+
+#[test]
+fn phases_see_each_other_and_lent_memory_changes_hands() {
+    explore(1, || patient::job::draw_in_phases(&[2, 2, 2], 1));
+    explore(2, || patient::job::draw_in_phases(&[2], 3));
+    explore(1, || timed::job::draw_in_phases(&[1, 2, 1, 2], 1));
+    explore(1, || patient::job::draw_in_phases(&[3], 2));
+}
+
+#[test]
+fn the_pool_stops_while_workers_are_at_a_barrier() {
+    explore(2, || patient::job::stop_in_phases(&[2, 2]));
+    explore(2, || timed::job::stop_in_phases(&[2]));
+}
+
+#[test]
+fn a_panic_in_any_phase_frees_the_others_and_its_round_is_never_shown() {
+    explore(2, || patient::job::panic_in_phase(&[2], 0));
+    explore(2, || patient::job::panic_in_phase(&[2], 1));
+    explore(1, || patient::job::panic_in_phase(&[2, 2, 2], 1));
+    explore(1, || patient::job::panic_in_phase(&[3], 0));
+    explore(1, || timed::job::panic_in_phase(&[1, 2], 2));
 }

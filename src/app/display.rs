@@ -68,6 +68,8 @@ impl Display {
         let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         config.format = offered.formats.into_iter().find(plain).ok_or_else(lacks)?;
         config.view_formats = gpu.view_formats(config.format);
+        // The workers' pictures are copied straight to the screen, where it allows that.
+        config.usage |= offered.usages & wgpu::TextureUsages::COPY_DST;
         config.present_mode = present_mode(&offered.present_modes, vsync);
         Ok(Self { surface, config, is_configured: false, gpu, instance, window })
     }

@@ -19,6 +19,7 @@ mod tape;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod wakeup;
 mod window;
 
 use std::path::PathBuf;
@@ -29,7 +30,7 @@ pub(crate) use self::bench_window::BenchWindow;
 pub(crate) use self::window::run;
 use crate::format::files::Existing;
 use crate::format::{Source, YAxis};
-use crate::render::{Drawing, Quality};
+use crate::render::{Drawing, PointsOn, Quality};
 use crate::scene::Workload;
 use crate::sim::Config;
 use crate::sim::report::StateHash;
@@ -44,6 +45,7 @@ pub(crate) struct Options {
     pub vsync: bool,
     pub hud: bool,
     pub drawing: Drawing,
+    pub points_on: PointsOn,
     pub quality: Option<Quality>,
     /// Quit after this many frames.
     pub frames: Option<u64>,

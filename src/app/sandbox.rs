@@ -23,13 +23,21 @@ use crate::hud::strip::Strip;
 use crate::hud::{self, Figures, Known, millis};
 use crate::render::Picture;
 use crate::render::canvas::Canvas;
-use crate::render::gpu::GpuError;
 use crate::sim::command::{Command, Pace};
 use crate::sim::report::Report;
 use crate::sim::{Frame, MAX_WORKERS, SimError, Simulation};
 
 const REPLAYING: &str = "The particles are the recording's until it ends";
 const ZOOM_PER_NOTCH: f32 = 1.15;
+
+/// What an update took from the workers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum News {
+    Nothing,
+    /// The same step, drawn again.
+    Picture,
+    Step,
+}
 
 pub(super) struct Sandbox {
     pub simulation: Simulation,
@@ -151,7 +159,7 @@ impl Sandbox {
         let outcome = match self.sweep.take() {
             Some(_) => self.transport.resume(&mut self.simulation).map_err(Error::from),
             None if self.transport.is_seeking() => Ok(()),
-            None => Sweep::start().and_then(|sweep| {
+            None => Sweep::start(self.scenery.points_on).and_then(|sweep| {
                 self.sweep = Some(sweep);
                 Ok(self.simulation.send(Command::Pace(Pace::PAUSED))?)
             }),
@@ -262,12 +270,8 @@ impl Sandbox {
         }
     }
 
-    /// Brings the sandbox up to `now`, handing a new round to `take`. Returns whether there was a new step.
-    pub fn update(
-        &mut self,
-        now: Instant,
-        take: impl FnOnce(&Frame<'_>) -> Result<(), GpuError>,
-    ) -> Result<bool, Error> {
+    /// Brings the sandbox up to `now`, handing a new round to `take`, which says whether it got a picture.
+    pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
         let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_update, now));
         self.follow_pointer(elapsed);
         if let Some(Err(error)) = self.sweep.as_mut().map(Sweep::poll) {
@@ -276,19 +280,18 @@ impl Sandbox {
         }
 
         let sent = self.simulation.commands_sent();
-        let frame = self.simulation.frame()?;
+        let mut frame = self.simulation.frame()?;
         if self.transport.skips(&frame.report, sent) {
-            return Ok(false);
+            return Ok(News::Nothing);
         }
         let before = std::mem::replace(&mut self.shown, frame.report);
+        let mut news = News::Nothing;
         if self.shown_round.replace(frame.round()) != Some(frame.round()) {
-            take(&frame)?;
+            if take(&mut frame) {
+                news = if self.shown.step > before.step { News::Step } else { News::Picture };
+            }
             if !self.transport.is_warming_up() {
-                self.meter.count_steps(
-                    &frame,
-                    self.shown.step - before.step,
-                    self.shown.total_step_time - before.total_step_time,
-                );
+                self.meter.count_steps(&frame, &before);
             }
         }
         let ended = self.replay.take_if(|_| frame.report.script_over && frame.report.paused);
@@ -306,7 +309,7 @@ impl Sandbox {
         {
             self.notice.warn(format_args!("the recording has stopped: {error}"));
         }
-        Ok(self.shown.step > before.step)
+        Ok(news)
     }
 
     /// Hands the sandbox over, paused, at the end of a replay.
@@ -339,8 +342,7 @@ impl Sandbox {
         canvas.begin(self.scenery.viewport.scale);
         if self.shows_hud {
             let meter = &self.meter;
-            let status =
-                self.transport.status(&self.shown, self.simulation.unanswered_for(now), meter.frames, meter.steps, now);
+            let status = self.transport.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
             Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
             let names = self.library.labels();
             let pointer = self.gesture.is_none().then(|| self.pointer());
@@ -358,8 +360,11 @@ impl Sandbox {
 
     fn summary(&self) -> String {
         let (fps, rate) = (self.meter.frames.overall.per_second(), self.meter.steps.overall.per_second());
-        let limit =
-            if self.transport.counts_steps() { format!(", {}", lockstep_status(fps, rate)) } else { String::new() };
+        let mut limit = String::new();
+        if self.transport.counts_steps() {
+            let drawing = millis(self.meter.drawing.overall.per_second());
+            limit = format!(", {}, workers draw {drawing:.3} ms", lockstep_status(&self.meter, |rate| rate.overall));
+        }
         format!(
             "threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
             self.simulation.threads(),

@@ -5,13 +5,14 @@ use glam::Vec2;
 use super::{Options, Show};
 use crate::effect::Look;
 use crate::render::camera::{Camera, Viewport};
-use crate::render::{Drawing, Picture, View};
+use crate::render::{Drawing, Picture, PointsOn, View};
 use crate::scene::STAGE;
 
 pub(super) struct Scenery {
     pub camera: Camera,
     pub viewport: Viewport,
     pub drawing: Drawing,
+    pub points_on: PointsOn,
     pub view: View,
     pub glow: bool,
     /// Takes the place of the selected effect's look.
@@ -25,6 +26,7 @@ impl Scenery {
             camera: Camera::default(),
             viewport: Viewport { size: options.size, scale: 1.0 },
             drawing: options.drawing,
+            points_on: options.points_on,
             view: View::Color,
             glow: true,
             fixed_look: match &options.show {

@@ -10,8 +10,8 @@ use crate::bench::{self, Hidden, Report, Screen};
 use crate::error::Error;
 use crate::hud;
 use crate::interrupt::Interrupt;
-use crate::render::Drawing;
 use crate::render::canvas::Canvas;
+use crate::render::{Drawing, PointsOn};
 use crate::scene::{self, STAGE};
 use crate::sim::{Config, SimError};
 
@@ -27,7 +27,7 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    pub fn start() -> Result<Self, Error> {
+    pub fn start(points_on: PointsOn) -> Result<Self, Error> {
         let sweep = bench::Comparison {
             workload: scene::DEFAULT.workload(None),
             threads: bench::default_threads(),
@@ -36,6 +36,7 @@ impl Sweep {
             seconds: SECONDS,
             size: UVec2::new(STAGE.x as u32, STAGE.y as u32),
             drawing: Drawing::Points,
+            points_on,
             config: Config::default(),
         };
         let (cancel, finished_runs) = (Interrupt::default(), Arc::new(AtomicUsize::new(0)));

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::hud::Status;
-use crate::hud::meter::Rate;
+use crate::hud::meter::{Meter, Rate, Tally};
+use crate::hud::{Bottleneck, Status};
 use crate::sim::command::{Command, Pace};
 use crate::sim::report::Report;
 use crate::sim::{SimError, Simulation};
@@ -45,6 +45,10 @@ impl Transport {
         self.paused
     }
 
+    pub fn is_slow(&self) -> bool {
+        self.speed > 0 && !self.paused && !self.lockstep
+    }
+
     pub fn is_seeking(&self) -> bool {
         self.seeking
     }
@@ -84,14 +88,7 @@ impl Transport {
         if std::mem::take(&mut self.seeking) { self.resume(simulation) } else { Ok(()) }
     }
 
-    pub fn status(
-        &self,
-        report: &Report,
-        unanswered: Option<Duration>,
-        frames: Rate,
-        steps: Rate,
-        now: Instant,
-    ) -> Status {
+    pub fn status(&self, report: &Report, unanswered: Option<Duration>, meter: &Meter, now: Instant) -> Status {
         let overdue = match report.beat {
             _ if report.idle || report.paused => false,
             Some(beat) => beat.late || now > beat.due + beat.interval + PATIENCE,
@@ -101,13 +98,14 @@ impl Transport {
         if self.warming_up {
             Status::WarmingUp
         } else if overdue
-            || (!self.lockstep && unanswered.is_some_and(|time| time > step_interval + PATIENCE + frame_time(frames)))
+            || (!self.lockstep
+                && unanswered.is_some_and(|time| time > step_interval + PATIENCE + meter.frames.recent.mean()))
         {
             Status::Behind
         } else if self.paused {
             Status::Paused
         } else if self.lockstep {
-            lockstep_status(frames.recent.per_second(), steps.recent.per_second())
+            lockstep_status(meter, |rate| rate.recent)
         } else if report.idle {
             Status::Asleep
         } else if self.speed > 0 {
@@ -118,13 +116,16 @@ impl Transport {
     }
 }
 
-fn frame_time(frames: Rate) -> Duration {
-    frames.recent.time / frames.recent.count.max(1) as u32
-}
-
-/// The workers are the limit when frames come nearly as fast as they could step.
-pub(super) fn lockstep_status(fps: Option<f64>, steps_per_second: Option<f64>) -> Status {
-    Status::Lockstep { by_simulating: fps.zip(steps_per_second).is_some_and(|(fps, steps)| fps > 0.75 * steps) }
+/// The workers are the limit when frames come nearly as fast as their rounds could. `over` picks a spell.
+pub(super) fn lockstep_status(meter: &Meter, over: fn(&Rate) -> Tally) -> Status {
+    let [frame, step, drawing] = [&meter.frames, &meter.steps, &meter.drawing].map(|rate| over(rate).mean());
+    Status::Lockstep(if step + drawing <= frame.mul_f32(0.75) {
+        Bottleneck::Drawing
+    } else if drawing > step {
+        Bottleneck::WorkersDrawing
+    } else {
+        Bottleneck::Simulating
+    })
 }
 
 /// The editor's timeline.

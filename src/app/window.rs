@@ -1,5 +1,6 @@
 //! The event loop: winit's events go to the sandbox, and its frames go to the display.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
@@ -14,16 +15,16 @@ use super::controls::Action;
 use super::display::{self, Display, window_error};
 use super::panel::Panel;
 use super::pointer::Tool;
-use super::sandbox::Sandbox;
+use super::sandbox::{News, Sandbox};
 use super::screenshot;
 use super::tape::Recorder;
+use super::wakeup::Wakeup;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::canvas::Canvas;
-use crate::render::{Drawing, Quality, Renderer};
+use crate::render::{Drawing, Picture, PointsOn, Quality, Renderer};
 
-/// In lockstep, how often to look for the next step, and how long the HUD may wait for one.
-const STEP_POLL: Duration = Duration::from_micros(100);
+/// How long the HUD may wait for a picture that the workers are making.
 const HUD_PATIENCE: Duration = Duration::from_millis(100);
 /// Between tries while the window gives no frames, and between frames during a sweep.
 const REST: Duration = Duration::from_millis(200);
@@ -32,9 +33,13 @@ const LONGEST_FRAME_SECONDS: f32 = 2.0;
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// Runs the window until it is closed, and returns the line to print. `announce` gets a replay's result.
-pub(crate) fn run(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
+pub(crate) fn run(mut options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
+    let wakeup = Arc::new(Wakeup::default());
+    options.config.waker = wakeup.clone().into();
     let mut app = App::new(options, interrupt, announce)?;
-    display::event_loop(EventLoop::builder())?.run_app(&mut app).map_err(window_error)?;
+    let event_loop = display::event_loop(EventLoop::builder())?;
+    wakeup.connect(&event_loop);
+    event_loop.run_app(&mut app).map_err(window_error)?;
     app.finish()
 }
 
@@ -58,6 +63,8 @@ pub(super) struct App {
     last_drawn: Instant,
     /// No redraw is asked for before this.
     resting_until: Instant,
+    /// The rest is over as soon as the workers finish a round.
+    awaits_picture: bool,
     failure: Option<Error>,
 }
 
@@ -76,6 +83,7 @@ impl App {
             frames: 0,
             last_drawn: Instant::now(),
             resting_until: Instant::now(),
+            awaits_picture: false,
             failure: None,
         })
     }
@@ -89,15 +97,17 @@ impl App {
         let (options, notice) = (&self.options, &mut self.sandbox.notice);
         let display = Display::open(event_loop, options.size, options.vsync)?;
         let quality = options.quality.unwrap_or(Quality::suited_to(&display.gpu));
-        let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?;
+        let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?
+            .with_points_on(options.points_on)
+            .timed();
         if options.quality.is_none() && quality == Quality::Cheap {
             notice.warn("this is a software adapter, so bloom is off to keep the frame rate up; G turns it on");
         }
         if !options.vsync && display.has_vsync() {
             notice.warn("this surface offers only vsync, which limits the frame rate");
         }
-        if Renderer::drawing_for(&display.gpu, options.drawing, options.size) != options.drawing {
-            notice.warn("this adapter cannot draw points at this size, so it draws sprites");
+        if options.drawing == Drawing::Points && renderer.points_on(&self.sandbox.picture(Instant::now())).is_none() {
+            self.sandbox.notice.warn("this adapter cannot draw points at this size, so it draws sprites");
         }
         self.sandbox.scenery.glow = quality == Quality::Full;
         let canvas = Canvas::new(display.window.scale_factor() as f32);
@@ -121,22 +131,34 @@ impl App {
         while let Some(loaded) = sandbox.next_loaded() {
             self.panel.accept(loaded, sandbox);
         }
-        let Some(viewport) = display.viewport().filter(|_| !self.is_occluded) else {
+        if sandbox.transport.is_slow()
+            && !sandbox.shown.idle
+            && renderer.points_on(&sandbox.picture(Instant::now())) == Some(PointsOn::Workers)
+        {
+            renderer.ask_for_redraw();
+        }
+        let viewport = display.viewport().filter(|_| !self.is_occluded);
+        viewport.into_iter().for_each(|viewport| sandbox.scenery.resize(viewport));
+        let wanted = drawable_picture(renderer, sandbox, Instant::now());
+        renderer.prepare(&mut sandbox.simulation, &wanted)?;
+        let Some(viewport) = viewport else {
             sandbox.meter.skip_gap();
             sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
             return Ok(REST);
         };
-        sandbox.scenery.resize(viewport);
 
         // Acquiring may wait for the display, so in real time it comes first and the newest step is
-        // shown. In lockstep there is nothing to acquire for until a step has come.
+        // shown. Where only the workers make a picture new, there is nothing to acquire for until they have.
         let lockstep = sandbox.transport.counts_steps();
-        let mut counts = !lockstep;
-        renderer.make_ready()?;
-        if lockstep {
-            counts = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
-            if !counts && self.last_drawn.elapsed() < HUD_PATIENCE {
-                return Ok(STEP_POLL);
+        let is_moving = !(sandbox.shown.idle || sandbox.shown.paused);
+        let follows_workers = lockstep || renderer.points_on(&wanted) == Some(PointsOn::Workers);
+        let mut is_new = true;
+        if follows_workers {
+            let news = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
+            is_new = news == News::Step || (news == News::Picture && !lockstep);
+            self.awaits_picture = !is_new && is_moving && self.last_drawn.elapsed() < HUD_PATIENCE;
+            if self.awaits_picture {
+                return Ok(HUD_PATIENCE);
             }
         }
         let Some(frame) = display.acquire(viewport.size)? else {
@@ -144,18 +166,14 @@ impl App {
             return Ok(SKIPPED_FRAME_REST);
         };
         let now = Instant::now();
-        if !lockstep {
+        if !follows_workers {
             sandbox.update(now, |frame| renderer.take(frame))?;
         }
 
+        let picture = drawable_picture(renderer, sandbox, now);
         sandbox.paint(canvas, self.panel.area(viewport), now);
         self.panel.paint_button(canvas, sandbox);
         let target = frame.texture.create_view(&Default::default());
-        let mut picture = sandbox.picture(now);
-        if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
-            picture.drawing = Drawing::Points;
-            sandbox.notice.tell("These sprites would take seconds to draw, so they are shown as points");
-        }
         renderer.draw(&target, &picture, Some(canvas));
         self.panel.draw(display, &target, sandbox, self.modifiers);
         display.present(frame);
@@ -164,11 +182,14 @@ impl App {
             sandbox.meter.skip_gap();
             return Ok(REST);
         }
-        if counts {
+        if is_new {
             // The first frame compiles the shaders, so timing starts when it is done.
             sandbox.meter.count_frame(Instant::now());
-            self.frames += 1;
+        } else if !is_moving {
+            sandbox.meter.skip_gap();
         }
+        renderer.take_gpu_time().into_iter().for_each(|time| sandbox.meter.count_gpu_time(time));
+        self.frames += u64::from(is_new || !lockstep);
         Ok(Duration::ZERO)
     }
 
@@ -204,7 +225,23 @@ impl App {
     }
 }
 
+/// The sandbox's picture, as points if its sprites would hang the window.
+fn drawable_picture(renderer: &Renderer, sandbox: &mut Sandbox, now: Instant) -> Picture {
+    let mut picture = sandbox.picture(now);
+    if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
+        picture.drawing = Drawing::Points;
+        sandbox.notice.tell("These sprites would take seconds to draw, so they are shown as points");
+    }
+    picture
+}
+
 impl ApplicationHandler for App {
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if self.awaits_picture {
+            self.resting_until = Instant::now();
+        }
+    }
+
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(Err(error)) = self.stage.is_none().then(|| self.open(event_loop)) {
             self.fail(error, event_loop);

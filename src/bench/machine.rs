@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, System};
 
-use super::Screen;
+use super::screen::Screen;
 use crate::host::usable_cores;
 use crate::sim::SimdLevel;
 

@@ -1,4 +1,4 @@
-//! One timed run: a fresh simulation, its warm-up, and a sample for every frame.
+//! One timed run: a fresh simulation that goes on from the warm-up, and a sample for every frame.
 
 use std::hint::black_box;
 use std::sync::mpsc::sync_channel;
@@ -6,68 +6,33 @@ use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 
-use super::{Comparison, Mode};
+use super::screen::Screen;
 use crate::error::Error;
-use crate::headless::advance;
+use crate::headless::{advance, take_present};
+use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
 use crate::render::camera::{Camera, Viewport};
-use crate::render::gpu::{Gpu, GpuError};
-use crate::render::offscreen::{self, Offscreen};
-use crate::render::{Drawing, Picture, Quality, Renderer};
-use crate::scene::STAGE;
+use crate::render::{Drawing, Picture, PointsOn, Quality, Renderer};
+use crate::scene::{STAGE, Workload};
 use crate::sim::command::{Command, Pace};
 use crate::sim::report::{Report, StateHash};
-use crate::sim::{Config, Simulation};
+use crate::sim::{Config, MAX_WORKERS, Simulation, Snapshot};
 
-/// Where a benchmark's frames go.
-pub(crate) trait Screen {
-    fn mode(&self) -> Mode;
-    fn gpu(&self) -> &Gpu;
-    fn format(&self) -> wgpu::TextureFormat;
-    /// Whether presenting waits for the display.
-    fn has_vsync(&self) -> bool;
-    fn acquire(&mut self) -> Result<wgpu::TextureView, Error>;
-    fn present(&mut self);
+pub(crate) struct Comparison {
+    pub workload: Workload,
+    pub threads: Vec<usize>,
+    pub repeats: usize,
+    /// Timed steps in each run. Left out, as many as fill `seconds` over all the runs.
+    pub steps: Option<u64>,
+    pub seconds: f64,
+    pub size: UVec2,
+    pub drawing: Drawing,
+    pub points_on: PointsOn,
+    /// The seed and the SIMD level.
+    pub config: Config,
 }
 
-/// A screen that nobody sees.
-pub(crate) struct Hidden {
-    gpu: Gpu,
-    target: Offscreen,
-}
-
-impl Hidden {
-    pub fn new(size: UVec2) -> Result<Self, GpuError> {
-        let gpu = Gpu::headless()?;
-        Ok(Self { target: Offscreen::new(&gpu, size, offscreen::FORMAT)?, gpu })
-    }
-}
-
-impl Screen for Hidden {
-    fn mode(&self) -> Mode {
-        Mode::Offscreen
-    }
-
-    fn gpu(&self) -> &Gpu {
-        &self.gpu
-    }
-
-    fn format(&self) -> wgpu::TextureFormat {
-        offscreen::FORMAT
-    }
-
-    fn has_vsync(&self) -> bool {
-        false
-    }
-
-    fn acquire(&mut self) -> Result<wgpu::TextureView, Error> {
-        Ok(self.target.view.clone())
-    }
-
-    fn present(&mut self) {}
-}
-
-/// One frame, which shows one new step. Its last four parts add up to `frame`; the step overlaps them.
+/// One frame, which shows one new step. `wait` to `present` add up to `frame`; the workers' round overlaps them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
     pub report: Report,
@@ -78,12 +43,22 @@ pub(super) struct Sample {
     /// Recording commands and waiting for the GPU.
     pub gpu: Duration,
     pub present: Duration,
+    /// By the GPU's own timestamps, for a frame that it has lately finished.
+    pub on_gpu: Option<Duration>,
 }
 
 impl Sample {
     /// A frame in which the main thread only waited.
     pub fn undrawn(report: Report, frame: Duration) -> Self {
-        Self { report, frame, wait: frame, upload: Duration::ZERO, gpu: Duration::ZERO, present: Duration::ZERO }
+        Self {
+            report,
+            frame,
+            wait: frame,
+            upload: Duration::ZERO,
+            gpu: Duration::ZERO,
+            present: Duration::ZERO,
+            on_gpu: None,
+        }
     }
 }
 
@@ -110,6 +85,8 @@ impl TimedRun {
 pub(super) struct Bench<'a, 's> {
     comparison: &'a Comparison,
     stage: Option<Stage<'s>>,
+    /// The workload after its warm-up.
+    warm: Snapshot,
     interrupt: &'a Interrupt,
 }
 
@@ -119,27 +96,31 @@ impl<'a, 's> Bench<'a, 's> {
         screen: Option<&'s mut dyn Screen>,
         interrupt: &'a Interrupt,
     ) -> Result<Self, Error> {
-        comparison.workload.config(comparison.config.clone()).check_capacity()?;
-        Ok(Self { comparison, stage: screen.map(|screen| Stage::new(comparison, screen)).transpose()?, interrupt })
+        let (workload, threads) = (&comparison.workload, usable_cores().min(MAX_WORKERS));
+        let mut simulation = Simulation::new(workload.config(comparison.config.clone()).threads(threads))?;
+        let stage = screen.map(|screen| Stage::new(comparison, screen)).transpose()?;
+        advance(&mut simulation, workload.warm_up, interrupt)?;
+        Ok(Self { comparison, stage, warm: simulation.into_snapshot()?, interrupt })
     }
 
-    pub fn drawing(&self) -> Option<Drawing> {
-        self.stage.as_ref().map(|stage| stage.picture.drawing)
+    /// How frames are drawn, if they are, and who draws any points.
+    pub fn drawing(&self) -> (Option<Drawing>, Option<PointsOn>) {
+        let points_on = self.stage.as_ref().and_then(|stage| stage.renderer.points_on(&stage.picture));
+        (self.stage.as_ref().map(|_| if points_on.is_some() { Drawing::Points } else { Drawing::Sprites }), points_on)
     }
 
     pub fn run(&mut self, threads: usize, steps: u64) -> Result<TimedRun, Error> {
-        let (started, workload) = (Instant::now(), &self.comparison.workload);
-        let (trace, reports) = sync_channel(if self.stage.is_none() { (workload.warm_up + steps) as usize } else { 0 });
-        let config = Config { threads, trace: Some(trace), ..workload.config(self.comparison.config.clone()) };
-        let mut simulation = Simulation::new(config)?;
-        advance(&mut simulation, workload.warm_up, self.interrupt)?;
+        let (started, Comparison { workload, config, .. }) = (Instant::now(), self.comparison);
+        let (trace, reports) = sync_channel(if self.stage.is_none() { steps as usize } else { 0 });
+        let config = Config { threads, trace: Some(trace), ..workload.config(config.clone()) };
+        let mut simulation = Simulation::resume(&self.warm, &config)?;
 
         let samples = match &mut self.stage {
             Some(stage) => stage.show(&mut simulation, steps, self.interrupt)?,
             None => {
                 let mut last = Instant::now();
                 advance(&mut simulation, steps, self.interrupt)?;
-                let timed = reports.try_iter().skip(workload.warm_up as usize);
+                let timed = reports.try_iter();
                 timed
                     .map(|report| {
                         Sample::undrawn(report, report.finished - std::mem::replace(&mut last, report.finished))
@@ -181,33 +162,39 @@ impl<'s> Stage<'s> {
     fn new(comparison: &Comparison, screen: &'s mut dyn Screen) -> Result<Self, Error> {
         let gpu = screen.gpu();
         let quality = Quality::suited_to(gpu);
-        let renderer = Renderer::new(gpu, comparison.workload.capacity, screen.format(), quality)?;
+        let renderer = Renderer::new(gpu, comparison.workload.capacity, screen.format(), quality)?
+            .with_points_on(comparison.points_on)
+            .timed();
         let look = comparison.workload.effect.about.look.with_glow(quality == Quality::Full);
-        let mut picture = Picture::new(Viewport { size: comparison.size, scale: 1.0 }, look);
-        picture.drawing = Renderer::drawing_for(gpu, comparison.drawing, comparison.size);
+        let picture = Picture {
+            drawing: comparison.drawing,
+            ..Picture::new(Viewport { size: comparison.size, scale: 1.0 }, look)
+        };
         Ok(Self { screen, renderer, picture })
     }
 
-    fn draw(&mut self, target: &wgpu::TextureView) -> wgpu::SubmissionIndex {
+    /// The next target, which the picture is fitted to.
+    fn acquire(&mut self) -> Result<wgpu::TextureView, Error> {
+        let target = self.screen.acquire()?;
         self.picture.viewport.size = UVec2::new(target.texture().width(), target.texture().height());
         self.picture.camera = Camera::framing(Vec2::ZERO, STAGE, self.picture.viewport);
-        self.renderer.draw(target, &self.picture, None).submission
+        Ok(target)
     }
 
     /// Draws `steps` new steps in lockstep, and leaves the simulation paused on the last.
     fn show(&mut self, simulation: &mut Simulation, steps: u64, interrupt: &Interrupt) -> Result<Vec<Sample>, Error> {
-        // Drivers compile shaders and touch memory at first use, which must not be timed.
-        let mut in_flight = None;
+        // Drivers compile shaders, and each buffer of the ring is first touched, before the timing.
         for _ in 0..2 {
-            self.renderer.take(&simulation.frame()?)?;
-            let target = self.screen.acquire()?;
-            self.draw(&target);
+            let target = self.acquire()?;
+            take_present(&mut self.renderer, simulation, &self.picture)?;
+            take_present(&mut self.renderer, simulation, &self.picture)?;
+            self.renderer.draw(&target, &self.picture, None);
             self.screen.present();
         }
         self.renderer.gpu.wait(None)?;
 
         let first = simulation.frame()?.step() + 1;
-        let mut samples = Vec::with_capacity(steps as usize);
+        let (mut samples, mut in_flight) = (Vec::with_capacity(steps as usize), None);
         let mut clock = Instant::now();
         let mut lap = || {
             let now = Instant::now();
@@ -216,22 +203,25 @@ impl<'s> Stage<'s> {
         simulation.send(Command::Pace(Pace::Lockstep(steps)))?;
         for step in first..first + steps {
             interrupt.check()?;
-            self.renderer.make_ready()?;
+            self.renderer.wait_for_buffer()?;
             let mut gpu = lap();
-            let (report, wait) = loop {
-                let frame = simulation.frame()?;
+            self.renderer.prepare(simulation, &self.picture)?;
+            let (mut upload, mut wait) = (lap(), Duration::ZERO);
+            let report = loop {
+                let mut frame = simulation.frame()?;
                 if frame.step() == step {
-                    let wait = lap();
-                    self.renderer.take(&frame)?;
-                    break (frame.report, wait);
+                    self.renderer.take(&mut frame);
+                    break frame.report;
                 }
                 drop(frame);
                 simulation.wait();
+                wait += lap();
             };
-            let upload = lap();
-            let target = self.screen.acquire()?;
+            self.renderer.flush();
+            upload += lap();
+            let target = self.acquire()?;
             let mut present = lap();
-            let submission = self.draw(&target);
+            let submission = self.renderer.draw(&target, &self.picture, None).submission;
             gpu += lap();
             self.screen.present();
             present += lap();
@@ -242,8 +232,9 @@ impl<'s> Stage<'s> {
             } else if before.is_some() {
                 self.renderer.gpu.wait(before)?;
             }
+            let on_gpu = self.renderer.take_gpu_time();
             gpu += lap();
-            samples.push(Sample { report, frame: wait + upload + gpu + present, wait, upload, gpu, present });
+            samples.push(Sample { report, frame: wait + upload + gpu + present, wait, upload, gpu, present, on_gpu });
         }
         advance(simulation, 0, interrupt)?;
         Ok(samples)

@@ -4,53 +4,24 @@ mod chart;
 mod machine;
 mod measure;
 mod report;
+mod screen;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod verdict;
 mod workload;
 
-use glam::UVec2;
-use serde::Serialize;
-
 use self::machine::Machine;
+pub(crate) use self::measure::Comparison;
 use self::measure::{Bench, TimedRun};
-pub(crate) use self::measure::{Hidden, Screen};
 pub(crate) use self::report::Report;
-pub(crate) use self::workload::steady_workload;
+pub(crate) use self::screen::{Hidden, Mode, Screen};
+pub(crate) use self::summary::Row;
+use self::workload::ROUND_STEPS;
+pub(crate) use self::workload::{ample_population, steady_workload};
 use crate::error::Error;
 use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
-use crate::render::Drawing;
-use crate::scene::Workload;
-use crate::sim::Config;
-
-/// The step counts that a comparison chooses from when none is given.
-const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 2000];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
-    /// The simulation alone
-    Sim,
-    /// Simulate and draw, without a window
-    Offscreen,
-    /// Simulate, draw and present
-    Window,
-}
-
-pub(crate) struct Comparison {
-    pub workload: Workload,
-    pub threads: Vec<usize>,
-    pub repeats: usize,
-    /// Timed steps in each run. Left out, as many as fill `seconds` over all the runs.
-    pub steps: Option<u64>,
-    pub seconds: f64,
-    pub size: UVec2,
-    pub drawing: Drawing,
-    /// The seed and the SIMD level.
-    pub config: Config,
-}
 
 /// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
 pub(crate) fn default_threads() -> Vec<usize> {
@@ -74,9 +45,13 @@ pub(crate) fn run(
         Some(steps) => steps,
         None => {
             let trial = bench.run(comparison.threads[0], ROUND_STEPS[0])?;
-            let each =
-                comparison.seconds / (comparison.threads.len() * comparison.repeats) as f64 - trial.setup.as_secs_f64();
-            let affordable = (each * trial.fps()) as u64;
+            let seconds = comparison.seconds / comparison.repeats as f64
+                - trial.setup.as_secs_f64() * comparison.threads.len() as f64;
+            // More workers finish sooner, up to the number of cores.
+            let speed = |threads: usize| threads.min(machine.cores) as f64;
+            let runs: f64 =
+                comparison.threads.iter().map(|&threads| speed(comparison.threads[0]) / speed(threads)).sum();
+            let affordable = (seconds / runs * trial.fps()) as u64;
             ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0])
         }
     };

@@ -5,11 +5,11 @@ use std::fmt;
 use serde::Serialize;
 
 use super::machine::Machine;
-use super::measure::TimedRun;
+use super::measure::{Comparison, TimedRun};
+use super::screen::Mode;
 use super::summary::{Row, millis};
 use super::verdict::{self, Verdict};
-use super::{Comparison, Mode};
-use crate::render::Drawing;
+use crate::render::{Drawing, PointsOn};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
@@ -17,6 +17,7 @@ pub(crate) struct Report {
     pub scene: String,
     pub mode: Mode,
     pub draw: Option<Drawing>,
+    pub points_on: Option<PointsOn>,
     size: [u32; 2],
     seed: u64,
     warm_up: u64,
@@ -34,7 +35,7 @@ impl Report {
     pub(super) fn new(
         comparison: &Comparison,
         mode: Mode,
-        draw: Option<Drawing>,
+        (draw, points_on): (Option<Drawing>, Option<PointsOn>),
         steps: u64,
         machine: Machine,
         runs: Vec<Vec<TimedRun>>,
@@ -52,6 +53,7 @@ impl Report {
             scene: comparison.workload.name.clone(),
             mode,
             draw,
+            points_on,
             size: comparison.size.into(),
             seed: comparison.config.seed,
             warm_up: comparison.workload.warm_up,
@@ -76,14 +78,15 @@ impl Report {
             None => "simulation only".into(),
             Some(draw) => format!("{:?}, {draw:?} at {}x{}", self.mode, self.size[0], self.size[1]).to_lowercase(),
         };
-        format!("{}, {:.0} particles, {how}", self.scene, self.rows[0].particles)
+        let who = if self.points_on == Some(PointsOn::Workers) { " by the workers" } else { "" };
+        format!("{}, {:.0} particles, {how}{who}", self.scene, self.rows[0].particles)
     }
 
     /// A line for every frame.
     pub fn csv(&self) -> String {
         let mut csv = String::from(
             "threads,repeat,step,frame_ms,simulate_ms,wait_ms,upload_ms,gpu_ms,present_ms,\
-             serial_ms,mean_worker_ms,slowest_worker_ms,alive,visited\n",
+             serial_ms,mean_worker_ms,slowest_worker_ms,alive,visited,draw_ms\n",
         );
         for (row, runs) in self.rows.iter().zip(&self.runs) {
             for (repeat, sample) in
@@ -94,8 +97,12 @@ impl Report {
                 let times = frame.into_iter().chain([report.serial_time, report.mean_share, report.longest_share]);
                 let times: String = times.map(|time| format!("{:.6},", millis(time))).collect();
                 csv += &format!(
-                    "{},{repeat},{},{times}{},{}\n",
-                    row.threads, report.step, report.counts.live, report.visited
+                    "{},{repeat},{},{times}{},{},{:.6}\n",
+                    row.threads,
+                    report.step,
+                    report.counts.live,
+                    report.visited,
+                    millis(report.draw_time)
                 );
             }
         }
@@ -135,10 +142,12 @@ const STEPS: &[Column] = &[
 const SPLITS: &[Column] = &[
     ("threads", |row| row.threads.to_string()),
     ("simulate", |row| format!("{:.3}", row.split_ms.simulate)),
+    ("workers draw", |row| format!("{:.3}", row.split_ms.draw)),
     ("wait", |row| format!("{:.3}", row.split_ms.wait)),
     ("upload", |row| format!("{:.3}", row.split_ms.upload)),
     ("GPU", |row| format!("{:.3}", row.split_ms.gpu)),
     ("present", |row| format!("{:.3}", row.split_ms.present)),
+    ("GPU's own", |row| row.gpu_timestamp_ms.map_or("-".into(), |time| format!("{time:.3}"))),
 ];
 
 fn table(f: &mut fmt::Formatter<'_>, caption: &str, columns: &[Column], rows: &[Row]) -> fmt::Result {
@@ -157,7 +166,12 @@ impl fmt::Display for Report {
         table(f, "Frames, each showing one new step", RATES, &self.rows)?;
         table(f, "The simulation's own step", STEPS, &self.rows)?;
         if self.mode != Mode::Sim {
-            table(f, "A frame in ms (simulating overlaps the rest)", SPLITS, &self.rows)?;
+            table(
+                f,
+                "A frame in ms: the main thread's four parts, from wait on, add up to it; the others overlap them",
+                SPLITS,
+                &self.rows,
+            )?;
         }
         write!(f, "\n{}", self.verdict.text)
     }

@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::measure::{Sample, TimedRun};
 use crate::sim::report::StateHash;
 
-/// Mean milliseconds a frame. Simulating overlaps the other four, which add up to the frame.
+/// Mean milliseconds a frame. The workers' two overlap the main thread's four, which add up to the frame.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Split {
     pub simulate: f64,
+    pub draw: f64,
     pub wait: f64,
     pub upload: f64,
     pub gpu: f64,
@@ -51,6 +52,8 @@ pub(crate) struct Row {
     pub bytes_per_particle: f64,
     pub copy_ns_per_particle: f64,
     pub split_ms: Split,
+    /// The GPU's own time for a frame, where the adapter has timestamps.
+    pub gpu_timestamp_ms: Option<f64>,
     pub state_hash: StateHash,
     pub runs: Vec<RunFigures>,
 }
@@ -102,11 +105,14 @@ impl Row {
             copy_ns_per_particle: mean(runs.iter().map(|run| run.copy_ns_per_particle)),
             split_ms: Split {
                 simulate: step_ms,
+                draw: mean_ms(|sample| sample.report.draw_time),
                 wait: mean_ms(|sample| sample.wait),
                 upload: mean_ms(|sample| sample.upload),
                 gpu: mean_ms(|sample| sample.gpu),
                 present: mean_ms(|sample| sample.present),
             },
+            gpu_timestamp_ms: Some(mean(samples().filter_map(|sample| sample.on_gpu).map(millis)))
+                .filter(|time| time.is_finite()),
             state_hash: runs[0].hash,
             runs: runs.iter().map(RunFigures::new).collect(),
         };

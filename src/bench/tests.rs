@@ -5,7 +5,7 @@ use super::measure::{Sample, TimedRun};
 use super::summary::Row;
 use super::verdict::{Limit, Verdict, warnings};
 use super::{Comparison, Mode, Report};
-use crate::render::Drawing;
+use crate::render::{Drawing, PointsOn};
 use crate::sim::Config;
 use crate::sim::report::{self, StateHash};
 
@@ -59,13 +59,23 @@ fn the_verdict_names_the_fewest_threads_or_no_difference() {
 fn the_verdict_names_what_the_main_thread_waits_for() {
     let limit = |[wait, upload, gpu, present]: [f64; 4], vsync| {
         let mut rows = rows(&[(1, &[10.0])]);
-        rows[0].split_ms = super::summary::Split { simulate: 1.0, wait, upload, gpu, present };
+        rows[0].split_ms = super::summary::Split { simulate: 1.0, draw: 0.5, wait, upload, gpu, present };
         Verdict::new(&rows, Mode::Window, &Machine { vsync, ..machine() }).limit
     };
     assert_eq!(limit([5.0, 1.0, 3.0, 1.0], false), Limit::Simulation);
     assert_eq!(limit([0.1, 6.0, 3.0, 1.0], false), Limit::Upload);
     assert_eq!(limit([0.1, 1.0, 8.0, 1.0], false), Limit::Drawing);
     assert_eq!(limit([0.1, 1.0, 1.0, 8.0], true), Limit::Vsync);
+}
+
+#[test]
+fn the_verdict_names_the_workers_drawing_apart_from_their_simulating() {
+    let mut rows = rows(&[(1, &[10.0])]);
+    rows[0].split_ms =
+        super::summary::Split { simulate: 3.0, draw: 7.0, wait: 9.0, upload: 0.1, gpu: 0.9, present: 0.0 };
+    let verdict = Verdict::new(&rows, Mode::Offscreen, &machine());
+    assert_eq!(verdict.limit, Limit::WorkersDrawing);
+    assert!(verdict.text.contains("3.0 ms of a frame simulating and 7.0 ms drawing"), "{}", verdict.text);
 }
 
 #[test]
@@ -89,12 +99,13 @@ fn one_differing_hash_fails_the_sweep() {
         seconds: 1.0,
         size: glam::UVec2::ONE,
         drawing: Drawing::Points,
+        points_on: PointsOn::Auto,
         config: Config::default(),
     };
     let agree = |last| {
         let runs =
             vec![vec![run([1.0]), run([1.0])], vec![run([1.0]), TimedRun { hash: StateHash(last), ..run([1.0]) }]];
-        Report::new(&comparison, Mode::Sim, None, 1, machine(), runs).hashes_agree()
+        Report::new(&comparison, Mode::Sim, (None, None), 1, machine(), runs).hashes_agree()
     };
     assert!(agree(1) && !agree(2));
 }

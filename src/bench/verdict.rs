@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::Mode;
 use super::machine::Machine;
-use super::summary::Row;
+use super::screen::Mode;
+use super::summary::{Row, Split};
 
 /// A row this close to the best is as good as the best.
 const CLOSE: f64 = 0.05;
@@ -16,6 +16,8 @@ const NOISY: f64 = 0.1;
 pub(crate) enum Limit {
     Simulation,
     Memory,
+    #[serde(rename = "workers_drawing")]
+    WorkersDrawing,
     Upload,
     Drawing,
     Presenting,
@@ -44,19 +46,25 @@ impl Verdict {
         let mut text = match limit {
             Limit::Simulation => "The simulation limits this machine.",
             Limit::Memory => "Memory speed limits this machine: a step takes little longer than copying the particles.",
-            Limit::Upload => "Uploading the particles limits this machine.",
+            Limit::WorkersDrawing => "The workers' drawing limits this machine.",
+            Limit::Upload => "Taking frames from the workers limits this machine.",
             Limit::Drawing => "Drawing limits this machine.",
             Limit::Presenting => "Presenting frames limits this machine.",
             Limit::Vsync => "Vsync limited the frame rate.",
         }
         .to_owned();
+        if mode != Mode::Sim {
+            let Split { simulate, draw, .. } = best.split_ms;
+            text +=
+                &format!(" At best the workers spend {simulate:.1} ms of a frame simulating and {draw:.1} ms drawing.");
+        }
         match threads {
             Some(1) => text += " 1 thread is within 5% of the best.",
             Some(threads) => text += &format!(" {threads} threads are the fewest within 5% of the best."),
             None if rows.len() > 1 => text += " The thread counts show no clear difference in FPS.",
             None => {}
         }
-        if mode != Mode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory) {
+        if mode != Mode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory | Limit::WorkersDrawing) {
             text += " To compare the workers alone, run sparkbox bench --mode sim.";
         }
         Self { limit, threads, text }
@@ -70,6 +78,8 @@ fn limit_of(row: &Row, machine: &Machine) -> Limit {
     // A main thread that waits at all has nothing else holding it back.
     if split.wait < 0.1 * (split.upload + split.gpu + split.present) {
         own.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Limit::Drawing, |part| part.0)
+    } else if split.draw > split.simulate {
+        Limit::WorkersDrawing
     } else if row.ns_per_particle * (row.threads.min(machine.cores) as f64) < 1.5 * row.copy_ns_per_particle {
         Limit::Memory
     } else {
@@ -85,7 +95,7 @@ pub(super) fn warnings(rows: &[Row], machine: &Machine) -> Vec<String> {
         (machine.vsync, "the surface offers only vsync, which limited the frame rate; use --mode offscreen".into()),
         (
             machine.software_adapter,
-            "this is a software adapter: it draws slowly, on the cores that the workers use".into(),
+            "this is a software adapter: what it does takes time from the cores that the workers use".into(),
         ),
         (
             spread > NOISY,

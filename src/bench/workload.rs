@@ -3,11 +3,14 @@
 use crate::effect::Effect;
 use crate::error::Error;
 use crate::headless::advance;
+use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
 use crate::math::steps_in;
 use crate::scene::Workload;
 use crate::sim::{Config, DEFAULT_CAPACITY, Simulation};
 
+/// The step counts that a comparison chooses from when none is given.
+pub(super) const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 2000];
 const DEFAULT_POPULATION: usize = 1 << 17;
 /// How long one copy is watched.
 const TRIAL_SECONDS: f64 = 10.0;
@@ -41,9 +44,15 @@ pub(crate) fn steady_workload(
         vec![0; (wanted / peak).round().clamp(1.0, MAX_COPIES) as usize]
     } else {
         let each_step = (wanted / alive.iter().sum::<f64>()).clamp(1.0 / warm_up as f64, MAX_COPIES / 16.0);
-        let last = warm_up + steps.unwrap_or(super::ROUND_STEPS[super::ROUND_STEPS.len() - 1]);
+        let last = warm_up + steps.unwrap_or(ROUND_STEPS[ROUND_STEPS.len() - 1]);
         (0u64..).map(|spawn| (spawn as f64 / each_step) as u64).take_while(|&step| step < last).collect()
     };
     let capacity = (1.25 * wanted + 2.0 * peak) as usize;
     Ok(Workload { warm_up, ..Workload::of_effect(name, effect, capacity, spawns) })
+}
+
+/// A population that gives every core enough to do, so that a frame's fixed costs do not hide the workers.
+/// Past four cores it stays the same, since the run on one worker must still fit the time.
+pub(crate) fn ample_population() -> usize {
+    usable_cores().min(4) << 19
 }

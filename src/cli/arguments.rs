@@ -10,7 +10,7 @@ use crate::bench::Mode;
 use crate::export::{Background, Form, Region};
 use crate::format::YAxis;
 use crate::format::files::Existing;
-use crate::render::{Alpha, Drawing, Quality};
+use crate::render::{Alpha, Drawing, PointsOn, Quality};
 use crate::scene::Scene;
 use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
 
@@ -18,7 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   sparkbox -t 4                       open the sandbox with four workers; H lists the keys
   sparkbox my.toml                    try your own effect; it reloads when you save
-  sparkbox --scene million -t 2       watch a million particles, unpaced
+  sparkbox --scene storm -t 2         watch FPS follow the thread count
   sparkbox bench -t 1-8               compare thread counts
   sparkbox check my.toml              validate an effect and see what it does
   sparkbox convert fire -o my.toml    start an effect from a preset, a .pex or a .plist
@@ -107,9 +107,12 @@ pub(super) struct Sandbox {
     /// Show only the particles
     #[arg(long)]
     pub no_hud: bool,
-    /// How particles are drawn
-    #[arg(long, value_name = "HOW", default_value = "sprites")]
-    pub draw: Drawing,
+    /// How particles are drawn [default: sprites, or points for a scene]
+    #[arg(long, value_name = "HOW")]
+    pub draw: Option<Drawing>,
+    /// Who draws points
+    #[arg(long, value_name = "WHO", default_value = "auto")]
+    pub points_on: PointsOn,
     /// How finely they are drawn [default: cheap on a software adapter]
     #[arg(long, value_name = "HOW")]
     pub quality: Option<Quality>,
@@ -157,7 +160,7 @@ pub(super) struct Bench {
     /// What a frame includes [default: offscreen, or sim without an adapter]
     #[arg(long)]
     pub mode: Option<Mode>,
-    /// The population
+    /// The population [default: the scene's own; with no work and no --steps given, one that suits the cores]
     #[arg(long, value_name = "N", value_parser = parse::particles)]
     pub particles: Option<usize>,
     /// Timed steps in each run [default: what fits in about half a minute in all]
@@ -175,6 +178,9 @@ pub(super) struct Bench {
     /// How particles are drawn
     #[arg(long, value_name = "HOW", default_value = "points")]
     pub draw: Drawing,
+    /// Who draws points
+    #[arg(long, value_name = "WHO", default_value = "auto")]
+    pub points_on: PointsOn,
     /// The best instructions that the processor has, or the scalar reference
     #[arg(long, value_name = "HOW", default_value = "auto")]
     pub simd: Simd,

@@ -8,6 +8,7 @@ use crate::bench::{self, Comparison, Hidden, Mode, Screen};
 use crate::error::Error;
 use crate::format::Source;
 use crate::interrupt::Interrupt;
+use crate::render::Drawing;
 use crate::render::gpu::GpuError;
 use crate::scene;
 use crate::sim::{Config, SimdLevel};
@@ -69,6 +70,14 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
                 interrupt,
             )?
         }
+        (None, None) if leaves_the_work_open(arguments) => {
+            let population = bench::ample_population();
+            output::remark(format_args!(
+                "{} at {population} particles, to give every core enough to do; --particles chooses another",
+                scene::DEFAULT.name
+            ));
+            scene::DEFAULT.workload(Some(population))
+        }
         (None, None) => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
     };
     Ok(Comparison {
@@ -79,8 +88,15 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
         seconds: SECONDS,
         size: arguments.size,
         drawing: arguments.draw,
+        points_on: arguments.points_on,
         config: Config { simd, seed, ..Config::default() },
     })
+}
+
+/// Sprites and the scalar reference are slow enough at the scene's own population.
+fn leaves_the_work_open(arguments: &arguments::Bench) -> bool {
+    let is_slow = arguments.draw == Drawing::Sprites || arguments.simd == Simd::Scalar;
+    arguments.scene.is_none() && arguments.particles.is_none() && arguments.steps.is_none() && !is_slow
 }
 
 fn screen(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Option<Box<dyn Screen>>, Error> {

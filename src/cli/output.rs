@@ -21,9 +21,14 @@ pub(super) fn print(text: impl Display) -> Result<(), Error> {
     }
 }
 
-pub(super) fn complain(error: &dyn Display) {
+/// Says something on standard error.
+pub(super) fn remark(text: impl Display) {
     // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "error: {error}");
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(super) fn complain(error: &dyn Display) {
+    remark(format_args!("error: {error}"));
 }
 
 /// A bar on standard error, if that is a terminal.
@@ -79,7 +84,7 @@ impl Sink {
 pub(super) fn load(source: &Source, import: &Import) -> Result<Effect, Error> {
     let effect = source.load(import.y_axis)?;
     if effect.origin == Origin::Import {
-        let _ = writeln!(io::stderr(), "{source}: {}", effect.about.description);
+        remark(format_args!("{source}: {}", effect.about.description));
     }
     effect.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
     Ok(effect)

@@ -7,6 +7,7 @@ use crate::app::{self, Options, Show};
 use crate::error::Error;
 use crate::format::Source;
 use crate::interrupt::Interrupt;
+use crate::render::Drawing;
 
 pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Result<(), Error> {
     if let Some(word) = arguments.effects.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
@@ -38,7 +39,8 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         size: arguments.size,
         vsync: !arguments.no_vsync && arguments.scene.is_none(),
         hud: !arguments.no_hud,
-        drawing: arguments.draw,
+        drawing: arguments.draw.unwrap_or(if arguments.scene.is_some() { Drawing::Points } else { Drawing::Sprites }),
+        points_on: arguments.points_on,
         quality: arguments.quality,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),

@@ -2,9 +2,9 @@
 
 use egui::{ColorImage, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
+use crate::effect::builtin;
 use crate::effect::sprite::Builtin;
 use crate::effect::values::SpriteName;
-use crate::render::builtin;
 
 #[derive(Default)]
 pub(super) struct Thumbnails(Vec<TextureHandle>);

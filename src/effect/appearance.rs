@@ -1,17 +1,26 @@
-//! A particle's colour and size, from tables that the shaders also read. The workers need the
-//! colour only to pass it on through a trigger; the rest is for export bounds and the library.
+//! A particle's colour and size, from tables that the shaders also read.
+//!
+//! This is the CPU's one definition of both, for triggers, the workers' points and the library.
+//! `shaders/particles.wgsl` has the twin.
 
-use glam::{Vec2, Vec4};
+use std::sync::OnceLock;
 
-use super::Effect;
+use glam::{UVec2, Vec2, Vec4};
+
 use super::emitter::Emitter;
 use super::parts::Flipbook;
 use super::sprite::{Builtin, Sprite};
 use super::values::Channels;
-use crate::math::random::{Draw, Stream};
+use super::{Effect, builtin};
+use crate::math::approx::sin;
+use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
+use crate::math::random::{self, Draw};
 
 /// Samples of a curve over life. 120 intervals put halves to sixths, eighths and tenths on a sample.
 pub(crate) const SAMPLES: usize = 121;
+
+/// A sprite's average is taken from about this many pixels along each side.
+const AVERAGED: u32 = 128;
 
 #[derive(Debug)]
 pub(crate) struct Appearance {
@@ -24,6 +33,10 @@ pub(crate) struct Appearance {
     pub aspect: f32,
     /// The length and the breadth of a typical particle's quad.
     pub quad: Vec2,
+    has_one_size: bool,
+    palette: Vec<Vec4>,
+    /// Worked out at first use, since only points need it.
+    average: OnceLock<Vec4>,
 }
 
 impl Appearance {
@@ -52,35 +65,120 @@ impl Appearance {
             .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);
         let width = (start + end) / 2.0 * sizes.iter().sum::<f32>() / SAMPLES as f32;
         let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
-        Self { colors, sizes, sprite, flipbook, aspect, quad }
+        let has_one_size = sizes.iter().all(|&size| size == sizes[0]);
+        let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
+        Self { colors, sizes, sprite, flipbook, aspect, quad, has_one_size, palette, average: OnceLock::new() }
     }
 
-    /// The colour of the particle `identity`, `t` of the way through its life.
-    pub fn color(&self, emitter: &Emitter, identity: Stream, t: f32) -> Vec4 {
-        let drawn = |channels: Channels, draw: Draw| {
-            let channel = |index: usize| channels.0[index].at(identity.unit(draw as u32 + index as u32));
-            Vec4::from_array(std::array::from_fn(channel)).clamp(Vec4::ZERO, Vec4::ONE)
-        };
-        let start = drawn(emitter.start_color.unwrap_or_default(), Draw::StartColor);
-        let end = emitter.end_color.map_or(start, |end| drawn(end, Draw::EndColor));
-        let palette = &emitter.palette.0;
-        let pick = (identity.unit(Draw::Palette as u32) * palette.len() as f32) as usize;
-        let (sample, part) = locate(t);
-        let over_life = self.colors[sample] + (self.colors[sample + 1] - self.colors[sample]) * part;
-        over_life * (start + (end - start) * t) * palette.get(pick).map_or(Vec4::ONE, |color| color.to_unit())
+    /// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
+    /// that turns that display value into light.
+    pub fn average(&self) -> Vec4 {
+        *self.average.get_or_init(|| match &self.sprite {
+            Sprite::Builtin(name) => average(UVec2::splat(builtin::side(*name)), |x, y| builtin::pixel(*name, x, y)),
+            Sprite::Image(image) => {
+                average(UVec2::new(image.width, image.height), |x, y| image.pixels[(y * image.width + x) as usize])
+            }
+        })
     }
 
-    /// The full width of the particle `identity`, `t` of the way through its life.
-    pub fn size(&self, emitter: &Emitter, identity: Stream, t: f32) -> f32 {
-        let start = emitter.size.at(identity.unit(Draw::Size as u32)).max(0.0);
-        let end = emitter.end_size.map_or(start, |end| end.at(identity.unit(Draw::EndSize as u32)).max(0.0));
-        let (sample, part) = locate(t);
-        (start + (end - start) * t) * (self.sizes[sample] + (self.sizes[sample + 1] - self.sizes[sample]) * part)
+    /// The colours of the particles `identity`, `t` of the way through their lives.
+    #[inline(always)]
+    pub fn color<L: Lanes>(&self, l: L, emitter: &Emitter, identity: L::Word, t: L::Real) -> [L::Real; 4] {
+        let mut rows = [Vec4::ZERO; MAX_WIDTH];
+        let places = Places::new(l, t);
+        for (row, (sample, part)) in rows.iter_mut().zip(places.each(l)) {
+            let (from, to) = (self.colors[sample], self.colors[sample + 1]);
+            *row = from + (to - from) * part;
+        }
+        let mut color = l.transpose(&rows);
+
+        if emitter.start_color.is_some() || emitter.end_color.is_some() {
+            let start_color = emitter.start_color.unwrap_or_default();
+            for (index, channel) in color.iter_mut().enumerate() {
+                let start = drawn_channel(l, &start_color, identity, Draw::StartColor, index);
+                let end = match &emitter.end_color {
+                    Some(end_color) => drawn_channel(l, end_color, identity, Draw::EndColor, index),
+                    None => start,
+                };
+                *channel = *channel * (start + (end - start) * t);
+            }
+        }
+        if !self.palette.is_empty() {
+            let pick = l.floor(random::unit(l, identity, Draw::Palette) * self.palette.len() as f32);
+            for (row, pick) in rows.iter_mut().zip(l.spill(l.real_to_count(pick))).take(L::WIDTH) {
+                *row = self.palette[pick as usize];
+            }
+            for (channel, tint) in color.iter_mut().zip(l.transpose(&rows)) {
+                *channel = *channel * tint;
+            }
+        }
+        color
+    }
+
+    /// [`Appearance::color`] for one particle.
+    pub fn one_color(&self, emitter: &Emitter, identity: u32, t: f32) -> Vec4 {
+        self.color(Scalar, emitter, identity, t).into()
+    }
+
+    /// The full widths of the particles `identity`, `t` of the way through their lives.
+    #[inline(always)]
+    pub fn size<L: Lanes>(&self, l: L, emitter: &Emitter, identity: L::Word, t: L::Real) -> L::Real {
+        let mut size = l.max(emitter.size.draw(l, identity, Draw::Size), l.real(0.0));
+        if let Some(end) = emitter.end_size {
+            size = size + (l.max(end.draw(l, identity, Draw::EndSize), l.real(0.0)) - size) * t;
+        }
+        if self.has_one_size {
+            return size * self.sizes[0];
+        }
+        let (places, mut scales) = (Places::new(l, t), [0.0; MAX_WIDTH]);
+        for (scale, (sample, part)) in scales.iter_mut().zip(places.each(l)) {
+            *scale = self.sizes[sample] + (self.sizes[sample + 1] - self.sizes[sample]) * part;
+        }
+        size * l.load_reals(&scales, 0)
     }
 }
 
-fn locate(t: f32) -> (usize, f32) {
-    let place = t.clamp(0.0, 1.0) * (SAMPLES - 1) as f32;
-    let sample = (place as usize).min(SAMPLES - 2);
-    (sample, place - sample as f32)
+/// What `flicker` leaves of the alpha at an age in steps: between five and ten twinkles a second, each
+/// particle at its own rate.
+#[inline(always)]
+pub(crate) fn twinkle<L: Lanes>(l: L, flicker: f32, identity: L::Word, age: L::Real) -> L::Real {
+    let own = random::unit(l, identity, Draw::Flicker);
+    l.real(1.0) - (sin(l, own * 61.0 + age * (own + 1.0) * (1.0 / 12.0)) * 0.5 + 0.5) * flicker
+}
+
+#[inline(always)]
+fn drawn_channel<L: Lanes>(l: L, channels: &Channels, identity: L::Word, first: Draw, index: usize) -> L::Real {
+    let (span, bits) = (channels.0[index], random::derive(l, identity, first as u32 + index as u32));
+    l.saturate(random::to_unit(l, bits) * (span.max - span.min) + span.min)
+}
+
+/// For each lane, the sample at or before a moment, and the bits of how far the moment is from it to the next.
+struct Places([[u32; MAX_WIDTH]; 2]);
+
+impl Places {
+    #[inline(always)]
+    fn new<L: Lanes>(l: L, t: L::Real) -> Self {
+        let place = l.saturate(t) * (SAMPLES - 1) as f32;
+        let sample = l.min(l.floor(place), l.real((SAMPLES - 2) as f32));
+        Self([l.spill(l.real_to_count(sample)), l.spill(l.as_word(place - sample))])
+    }
+
+    #[inline(always)]
+    fn each<L: Lanes>(&self, _: L) -> impl Iterator<Item = (usize, f32)> {
+        // Read from memory: the compiler would rather pick the lanes out of their registers, which is slower.
+        let [samples, parts] = std::hint::black_box(&self.0);
+        (0..L::WIDTH).map(|lane| ((samples[lane] as usize).min(SAMPLES - 2), f32::from_bits(parts[lane])))
+    }
+}
+
+fn average(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec4 {
+    // An odd stride, so that it does not fall in with a pattern in the image.
+    let along = |side: u32| (0..side).step_by(((side / AVERAGED) | 1) as usize);
+    let texels = along(size.y).flat_map(|y| along(size.x).map(move |x| (x, y))).map(|(x, y)| {
+        let straight = Vec4::from_array(pixel(x, y).map(f32::from)) / 255.0;
+        let texel = straight.truncate() * straight.w;
+        texel.extend(texel.max_element().powi(2))
+    });
+    let sum: Vec4 = texels.sum();
+    (sum / (along(size.x).len() * along(size.y).len()) as f32).with_w(sum.w / sum.truncate().max_element().max(1e-6))
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod appearance;
 pub(crate) mod baked;
+pub(crate) mod builtin;
 pub(crate) mod color;
 pub(crate) mod emitter;
 pub(crate) mod parts;

@@ -17,6 +17,7 @@ use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::error::Error;
 use crate::format::files::Existing;
+use crate::headless::take_present;
 use crate::interrupt::Interrupt;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::gpu::Gpu;
@@ -154,7 +155,8 @@ pub(crate) fn run(
     let written = output.write(&Shots { count: timing.frames, size, fps: timing.fps, region }, &mut || {
         let (frame, lead) = player.at(timing.moment(drawn))?;
         first_hash = first_hash.or_else(|| timing.period.map(|_| frame.state_hash()));
-        renderer.take(&frame)?;
+        drop(frame);
+        take_present(&mut renderer, &mut player.simulation, &picture)?;
         if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
             return Err(Error::Impossible(
                 "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size".into(),

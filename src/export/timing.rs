@@ -111,7 +111,7 @@ fn survey(request: &Request, interrupt: &Interrupt) -> Result<Survey, Error> {
 
 /// Plays the effect once at the origin, forwards only.
 pub(super) struct Player<'a> {
-    simulation: Simulation,
+    pub simulation: Simulation,
     step: u64,
     interrupt: &'a Interrupt,
 }

@@ -114,8 +114,8 @@ impl<W: Write> Writer<W> {
             Command::Silence(effect) => Event::Silence { effect: effect.0 },
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},
-            // These decide when and where steps are computed, and not what happens in them.
-            Command::Pace(_) | Command::Step | Command::Workers(_) => return Ok(()),
+            // These decide when and where steps are computed and shown, and not what happens in them.
+            Command::Pace(_) | Command::Step | Command::Workers(_) | Command::Draw(_) => return Ok(()),
         };
         self.line(&Entry { step: *step, event })
     }

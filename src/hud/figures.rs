@@ -25,9 +25,15 @@ pub(crate) enum Status {
     Behind,
     WarmingUp,
     /// Every frame is a new step, and one side is holding the other back.
-    Lockstep {
-        by_simulating: bool,
-    },
+    Lockstep(Bottleneck),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Bottleneck {
+    Simulating,
+    WorkersDrawing,
+    /// The GPU, or presenting.
+    Drawing,
 }
 
 impl fmt::Display for Status {
@@ -39,8 +45,9 @@ impl fmt::Display for Status {
             Self::Paused => f.write_str("paused"),
             Self::Behind => f.write_str("the simulation is behind"),
             Self::WarmingUp => f.write_str("warming up"),
-            Self::Lockstep { by_simulating: true } => f.write_str("limited by simulating"),
-            Self::Lockstep { by_simulating: false } => f.write_str("limited by drawing"),
+            Self::Lockstep(Bottleneck::Simulating) => f.write_str("limited by simulating"),
+            Self::Lockstep(Bottleneck::WorkersDrawing) => f.write_str("limited by workers drawing"),
+            Self::Lockstep(Bottleneck::Drawing) => f.write_str("limited by drawing"),
         }
     }
 }
@@ -58,7 +65,7 @@ impl Figures<'_> {
         let mut pen = Vec2::new(MARGIN + PADDING, MARGIN + PADDING - 2.0);
         panel(
             canvas,
-            Rect { corner: pen, size: Vec2::new(width, 7.0 * LINE + GRAPH_HEIGHT + BARS_HEIGHT + 2.0 * GAP - 2.0) },
+            Rect { corner: pen, size: Vec2::new(width, 9.0 * LINE + GRAPH_HEIGHT + BARS_HEIGHT + 2.0 * GAP - 2.0) },
         );
         let line = |canvas: &mut Canvas,
                     pen: &mut Vec2,
@@ -83,6 +90,9 @@ impl Figures<'_> {
         line(canvas, &mut pen, (DIM, &"step"), (TEXT, &format_args!("{:.3} ms", millis(rate))));
         let sustainable = Known(rate.map(|rate| Grouped(rate as u64)));
         line(canvas, &mut pen, (DIM, &"could do"), (ACCENT, &format_args!("{sustainable} steps/s")));
+        let [drawing, gpu] = [self.meter.drawing, self.meter.gpu].map(|rate| millis(rate.recent.per_second()));
+        line(canvas, &mut pen, (DIM, &"workers draw"), (COOL, &format_args!("{drawing:.3} ms")));
+        line(canvas, &mut pen, (DIM, &"GPU"), (TEXT, &format_args!("{gpu:.3} ms")));
         line(canvas, &mut pen, (DIM, &"live"), (TEXT, &Grouped(self.counts.live)));
         let refused = self.counts.refused;
         line(canvas, &mut pen, (DIM, &"refused"), (if refused > 0 { ALARM } else { TEXT }, &Grouped(refused)));
@@ -112,10 +122,10 @@ impl Figures<'_> {
         }
     }
 
-    /// Each worker's share of the time that a step may take.
+    /// Each worker's share of the time that a step may take: its simulating, with its drawing on top.
     fn bars(&self, canvas: &mut Canvas, area: Rect) {
         let allowed = match (self.status, self.meter.frames.recent.per_second()) {
-            (Status::Lockstep { .. }, Some(fps)) => 1.0 / fps as f32,
+            (Status::Lockstep(_), Some(fps)) => 1.0 / fps as f32,
             _ => STEP_SECONDS,
         };
         let pitch = area.size.x / self.workers as f32;
@@ -124,8 +134,10 @@ impl Figures<'_> {
             let left = area.corner.x + worker as f32 * pitch;
             canvas.fill(Rect::new(left, area.corner.y, width, area.size.y), 0.0, TRACK);
             if !matches!(self.status, Status::Asleep | Status::Paused) {
-                let height = (busy / allowed * area.size.y).clamp(1.0, area.size.y);
-                canvas.fill(Rect::new(left, area.corner.y + area.size.y - height, width, height), 0.0, ACCENT);
+                for (time, color) in [(busy[0] + busy[1], COOL), (busy[0], ACCENT)] {
+                    let height = (time / allowed * area.size.y).clamp(1.0, area.size.y);
+                    canvas.fill(Rect::new(left, area.corner.y + area.size.y - height, width, height), 0.0, color);
+                }
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::sim::{Frame, MAX_WORKERS};
+use crate::sim::report::Report;
+use crate::sim::{Batch, Frame, MAX_WORKERS};
 
 pub(super) const HISTORY: usize = 104;
 /// Frame times are binned by their logarithm, about 2% to a bin.
@@ -22,6 +23,10 @@ impl Tally {
     fn add(&mut self, count: u64, time: Duration) {
         self.count += count;
         self.time += time;
+    }
+
+    pub fn mean(self) -> Duration {
+        self.time.div_f64(self.count.max(1) as f64)
     }
 
     pub fn per_second(self) -> Option<f64> {
@@ -53,11 +58,15 @@ impl Rate {
 pub(crate) struct Meter {
     pub frames: Rate,
     pub steps: Rate,
+    /// What the workers' drawing adds to their steps.
+    pub drawing: Rate,
+    /// The GPU's own time, for the frames that it timed.
+    pub gpu: Rate,
     pub peak: u64,
     /// Oldest first.
     pub(super) history: [Duration; HISTORY],
-    /// Each worker's smoothed time in a step, in seconds.
-    pub(super) busy: [f32; MAX_WORKERS],
+    /// Each worker's smoothed seconds of simulating and of drawing in a step.
+    pub(super) busy: [[f32; 2]; MAX_WORKERS],
     bins: Vec<Tally>,
     last_frame: Option<Instant>,
     refreshed: Instant,
@@ -68,9 +77,11 @@ impl Meter {
         Self {
             frames: Rate::default(),
             steps: Rate::default(),
+            drawing: Rate::default(),
+            gpu: Rate::default(),
             peak: 0,
             history: [Duration::ZERO; HISTORY],
-            busy: [0.0; MAX_WORKERS],
+            busy: [[0.0; 2]; MAX_WORKERS],
             bins: vec![Tally::default(); BINS],
             last_frame: None,
             refreshed: Instant::now(),
@@ -85,8 +96,7 @@ impl Meter {
         self.bins[(((time.as_secs_f64() * 1e6).log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)].add(1, time);
         if now.saturating_duration_since(self.refreshed) >= REFRESH || self.frames.recent.count == 0 {
             self.refreshed = now;
-            self.frames.refresh();
-            self.steps.refresh();
+            [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu].into_iter().for_each(Rate::refresh);
         }
     }
 
@@ -95,13 +105,19 @@ impl Meter {
         self.last_frame = None;
     }
 
-    /// Takes in a new round, which is `steps` steps and `time` of stepping after the last.
-    pub fn count_steps(&mut self, frame: &Frame<'_>, steps: u64, time: Duration) {
-        self.steps.add(steps, time);
-        self.peak = self.peak.max(frame.report.counts.peak);
-        for (busy, batch) in self.busy.iter_mut().zip(frame.batches()) {
-            *busy += (batch.busy().as_secs_f32() - *busy) * 0.2;
+    /// Takes in a new round, and the steps since the one `before`.
+    pub fn count_steps(&mut self, frame: &Frame<'_>, before: &Report) {
+        let (now, steps) = (&frame.report, frame.report.step - before.step);
+        self.steps.add(steps, now.total_step_time - before.total_step_time);
+        self.drawing.add(steps, now.total_draw_time - before.total_draw_time);
+        self.peak = self.peak.max(now.counts.peak);
+        for (busy, time) in self.busy.as_flattened_mut().iter_mut().zip(frame.batches().flat_map(Batch::times)) {
+            *busy += (time.as_secs_f32() - *busy) * 0.2;
         }
+    }
+
+    pub fn count_gpu_time(&mut self, time: Duration) {
+        self.gpu.add(1, time);
     }
 
     /// The FPS of the slowest hundredth of the frames.

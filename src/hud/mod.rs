@@ -9,7 +9,7 @@ pub(crate) mod sweep;
 
 use glam::Vec2;
 
-pub(crate) use self::figures::{Figures, Known, Status, millis};
+pub(crate) use self::figures::{Bottleneck, Figures, Known, Status, millis};
 use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel};
 use crate::render::canvas::{Canvas, Rect};
 

@@ -2,12 +2,22 @@
 
 use glam::Vec2;
 
-use super::style::{ACCENT, COOL, DIM, Grouped, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
-use crate::bench::Report;
+use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
+use crate::bench::{Report, Row};
+use crate::effect::color::Rgba;
 use crate::render::canvas::{Canvas, Rect};
 
-const WIDEST: f32 = 600.0;
+const WIDEST: f32 = 680.0;
 const BAR: f32 = 12.0;
+
+/// A heading, a colour, the decimals to show, and a row's figure.
+type Column = (&'static str, Rgba, usize, fn(&Row) -> f64);
+
+const COLUMNS: [Column; 3] = [
+    ("frames a second", TEXT, 0, |row| row.fps),
+    ("steps a second", ACCENT, 0, |row| 1e3 / row.step_ms),
+    ("workers draw, ms", COOL, 2, |row| row.split_ms.draw),
+];
 
 /// Draws the panel and returns the place of its content.
 fn centred(canvas: &mut Canvas, area: Vec2, lines: impl Fn(usize) -> usize) -> (Rect, usize) {
@@ -34,17 +44,16 @@ pub(crate) fn results(canvas: &mut Canvas, area: Vec2, title: &str, report: &Rep
     pen.y += 1.5 * LINE;
 
     let (labels, figures) = (8.0 * canvas.cell().x, 8.0 * canvas.cell().x);
-    let half = (size.x - labels) / 2.0;
+    let width = (size.x - labels) / COLUMNS.len() as f32;
     canvas.text(pen, DIM, "threads");
-    for (column, (heading, color)) in [("frames a second", COOL), ("steps a second", ACCENT)].into_iter().enumerate() {
-        let rates = report.rows.iter().map(|row| if column == 0 { row.fps } else { 1e3 / row.step_ms });
-        let best = rates.clone().fold(0.0, f64::max);
-        let left = pen.x + labels + column as f32 * half;
+    for (column, (heading, color, digits, figure)) in COLUMNS.into_iter().enumerate() {
+        let most = report.rows.iter().map(figure).fold(1e-9, f64::max);
+        let left = pen.x + labels + column as f32 * width;
         canvas.text(Vec2::new(left, pen.y), color, heading);
-        for (row, rate) in rates.enumerate() {
-            let (y, length) = (pen.y + (row + 1) as f32 * LINE, (rate / best) as f32 * (half - figures));
+        for (row, value) in report.rows.iter().map(figure).enumerate() {
+            let (y, length) = (pen.y + (row + 1) as f32 * LINE, (value / most) as f32 * (width - figures));
             canvas.fill(Rect::new(left, y + 2.0, length, BAR), 2.0, color);
-            canvas.text(Vec2::new(left + length + 6.0, y), TEXT, Grouped(rate.round() as u64));
+            canvas.text(Vec2::new(left + length + 6.0, y), TEXT, format_args!("{value:.digits$}"));
         }
     }
     for row in &report.rows {

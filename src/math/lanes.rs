@@ -5,7 +5,9 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
+use bytemuck::Pod;
 use fearless_simd::prelude::*;
+use glam::Vec4;
 
 /// The most lanes that any instruction set has.
 pub(crate) const MAX_WIDTH: usize = 16;
@@ -53,6 +55,8 @@ pub(crate) trait Lanes: Copy {
     fn bits(self, mask: Self::Mask) -> u32;
     /// Moves the kept lanes to the front, in order. The rest hold anything.
     fn pack(self, value: Self::Word, keep: Self::Mask) -> Self::Word;
+    /// The even words and the odd words of two vectors laid end to end.
+    fn unzip(self, a: Self::Word, b: Self::Word) -> (Self::Word, Self::Word);
 
     /// A mask of the first `count` lanes.
     #[inline(always)]
@@ -65,13 +69,41 @@ pub(crate) trait Lanes: Copy {
         self.select(self.less(a, b), b, a)
     }
 
+    #[inline(always)]
+    fn min(self, a: Self::Real, b: Self::Real) -> Self::Real {
+        self.select(self.less(b, a), b, a)
+    }
+
+    /// Holds a number to `0..=1`.
+    #[inline(always)]
+    fn saturate(self, value: Self::Real) -> Self::Real {
+        self.min(self.max(value, self.real(0.0)), self.real(1.0))
+    }
+
+    /// Reads `WIDTH` numbers from `row` on.
+    #[inline(always)]
+    fn load_reals(self, column: &[impl Pod], row: usize) -> Self::Real {
+        self.as_real(self.load(bytemuck::cast_slice(&column[row..row + Self::WIDTH])))
+    }
+
+    /// Turns a row of four numbers for each lane into four vectors.
+    #[inline(always)]
+    fn transpose(self, rows: &[Vec4; MAX_WIDTH]) -> [Self::Real; 4] {
+        let (words, width): (&[u32], _) = (bytemuck::cast_slice(rows), Self::WIDTH);
+        let (xz_first, yw_first) = self.unzip(self.load(&words[..width]), self.load(&words[width..2 * width]));
+        let (xz_last, yw_last) =
+            self.unzip(self.load(&words[2 * width..3 * width]), self.load(&words[3 * width..4 * width]));
+        let ((x, z), (y, w)) = (self.unzip(xz_first, xz_last), self.unzip(yw_first, yw_last));
+        [self.as_real(x), self.as_real(y), self.as_real(z), self.as_real(w)]
+    }
+
     /// Converts a word below 2²³.
     #[inline(always)]
     fn count_to_real(self, count: Self::Word) -> Self::Real {
         self.as_real(count | self.word(TWO_TO_23.to_bits())) - TWO_TO_23
     }
 
-    /// Converts a whole number in `0..2²³`.
+    /// Converts a number in `0..2²³`, to the nearest whole one.
     #[inline(always)]
     fn real_to_count(self, whole: Self::Real) -> Self::Word {
         self.as_word(whole + TWO_TO_23) & 0x7f_ffff
@@ -122,6 +154,7 @@ impl Lanes for Scalar {
         select(self, mask: bool, yes: f32, no: f32) -> f32 { if mask { yes } else { no } }
         bits(self, mask: bool) -> u32 { u32::from(mask) }
         pack(self, value: u32, _keep: bool) -> u32 { value }
+        unzip(self, a: u32, b: u32) -> (u32, u32) { (a, b) }
     }
 }
 
@@ -152,5 +185,6 @@ impl<S: Simd> Lanes for Wide<S> {
         select(self, mask: S::mask32s, yes: S::f32s, no: S::f32s) -> S::f32s { mask.select(yes, no) }
         bits(self, mask: S::mask32s) -> u32 { mask.to_bitmask() as u32 }
         pack(self, value: S::u32s, keep: S::mask32s) -> S::u32s { value.compress(keep) }
+        unzip(self, a: S::u32s, b: S::u32s) -> (S::u32s, S::u32s) { a.deinterleave(b) }
     }
 }

@@ -43,3 +43,21 @@ impl SimdLevel {
         Self::available().into_iter().find(|level| is_it(level.1)).map_or("SIMD", |level| level.0)
     }
 }
+
+/// Runs `$body` with `$lanes` as the [`Lanes`](super::lanes::Lanes) of a [`SimdLevel`].
+macro_rules! with_lanes {
+    ($level:expr, $lanes:ident => $body:expr) => {
+        match $level {
+            $crate::math::level::SimdLevel::Scalar => {
+                let $lanes = $crate::math::lanes::Scalar;
+                $body
+            }
+            $crate::math::level::SimdLevel::Wide(level) => fearless_simd::dispatch!(level, simd => {
+                let $lanes = $crate::math::lanes::Wide(simd);
+                $body
+            }),
+        }
+    };
+}
+
+pub(crate) use with_lanes;

@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
 use super::gpu::Gpu;
+use super::pipeline;
 use super::sheet::{self, Grid};
-use super::{builtin, pipeline};
 use crate::effect::appearance::Appearance;
+use crate::effect::builtin;
 use crate::effect::sprite::{Builtin, Image, Sprite};
 
 const FIRST_SIDE: u32 = 1024;
@@ -20,7 +21,6 @@ const MAX_SIDE: u32 = 4096;
 pub(super) struct Placement {
     pub corner: UVec2,
     pub grid: Grid,
-    pub average: Vec4,
 }
 
 struct Resident {
@@ -96,7 +96,7 @@ impl Atlas {
         let corner = UVec2::new(every_other_bit(start), every_other_bit(start >> 1));
 
         let mut level = sheet::arrange(&image, frames, grid);
-        let placement = Placement { corner, grid, average: sheet::average(&level, frames.element_product(), grid) };
+        let placement = Placement { corner, grid };
         for mip_level in 0..=grid.cell.ilog2() {
             let origin = wgpu::Origin3d { x: corner.x >> mip_level, y: corner.y >> mip_level, z: 0 };
             let target = wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() };

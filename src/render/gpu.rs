@@ -35,6 +35,7 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     /// What the adapter can do of the things that older ones cannot.
     pub abilities: wgpu::DownlevelFlags,
+    pub features: wgpu::Features,
     /// The first fault. Those after it are mostly its echoes.
     fault: Arc<OnceLock<GpuError>>,
 }
@@ -54,7 +55,17 @@ impl Gpu {
         if let Some(feature) = missing_feature(&adapter) {
             return Err(GpuError::Lacks { adapter: adapter.get_info().name, feature });
         }
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
+        // A discrete GPU would fetch each word over the bus, which is slower than copying them all first.
+        let shares_memory =
+            matches!(adapter.get_info().device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu);
+        wanted.set(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS, shares_memory);
+        let features = wanted & adapter.features();
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: features,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::Failed(error.to_string()))?;
 
@@ -69,7 +80,8 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| GpuError::Lost(format!("{reason:?} {message}").trim().into()));
         });
-        let gpu = Self { abilities: adapter.get_downlevel_capabilities().flags, adapter, device, queue, fault };
+        let gpu =
+            Self { abilities: adapter.get_downlevel_capabilities().flags, features, adapter, device, queue, fault };
         log::info!("drawing with {gpu}");
         Ok(gpu)
     }
@@ -99,6 +111,11 @@ impl Gpu {
     pub fn has_compute(&self) -> bool {
         let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE;
         self.abilities.contains(needed)
+    }
+
+    /// Whether shaders can read a buffer that the workers have written, without a copy.
+    pub fn reads_mapped_buffers(&self) -> bool {
+        self.features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS)
     }
 
     pub fn has_srgb_views(&self) -> bool {

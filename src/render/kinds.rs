@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::atlas::{Atlas, Placement};
+use super::contents::RunSummary;
 use super::gpu::Gpu;
+use super::picture::Drawing;
 use super::pipeline;
 use crate::effect::appearance::SAMPLES;
 use crate::effect::baked::Kind;
@@ -71,13 +73,13 @@ struct Row {
 const _: () = assert!(size_of::<Row>().is_multiple_of(16));
 
 impl Row {
-    fn new(kind: &Kind, placement: Placement) -> Self {
+    fn new(kind: &Kind, placement: Placement, drawing: Drawing) -> Self {
         let (emitter, look) = (&kind.emitter, &kind.appearance);
         let range = |span: Span, unit: f32| [span.min * unit, span.max * unit];
         let launch = if emitter.face_launch { TURNS_PER_DEGREE } else { 0.0 };
         let [start, end] = [emitter.start_color, emitter.end_color].map(|channels| channels.unwrap_or_default().0);
         let curve = |at: usize| [u32::from_le_bytes(Rgba::from_unit(look.colors[at]).0), look.sizes[at].to_bits()];
-        let Placement { corner, grid, average } = placement;
+        let Placement { corner, grid } = placement;
         Self {
             ranges: [
                 range(emitter.size, 1.0),
@@ -90,7 +92,7 @@ impl Row {
                 range(emitter.spread, launch),
             ],
             tints: [start.map(|c| c.min), start.map(|c| c.max), end.map(|c| c.min), end.map(|c| c.max)],
-            average: average.to_array(),
+            average: if drawing == Drawing::Points { look.average().to_array() } else { [0.0; 4] },
             cell: [corner.x, corner.y, grid.cell, grid.across].map(|texels| texels as f32),
             frames: look.flipbook.frames.unwrap_or(look.flipbook.columns * look.flipbook.rows) as f32,
             frames_per_step: look.flipbook.fps.unwrap_or(0.0) * STEP_SECONDS,
@@ -111,7 +113,7 @@ pub(super) struct Kinds {
     pub buffer: wgpu::Buffer,
     pub atlas: Atlas,
     /// What each row of the buffer holds.
-    rows: Vec<Option<Arc<Kind>>>,
+    rows: Vec<Option<(Arc<Kind>, Drawing)>>,
 }
 
 impl Kinds {
@@ -121,20 +123,20 @@ impl Kinds {
     }
 
     /// Brings the rows of the kinds in use up to date.
-    pub fn update(&mut self, gpu: &Gpu, in_use: &[(KindId, Arc<Kind>)]) {
+    pub fn update(&mut self, gpu: &Gpu, in_use: &[RunSummary], drawing: Drawing) {
         let mut attempt = 0;
-        while in_use.iter().try_for_each(|(id, kind)| self.write(gpu, *id, kind)).is_none() {
+        while in_use.iter().try_for_each(|run| self.write(gpu, run.id, &run.kind, drawing)).is_none() {
             self.atlas.make_room(gpu, attempt);
             self.rows.fill(None);
             attempt += 1;
         }
     }
 
-    fn write(&mut self, gpu: &Gpu, id: KindId, kind: &Arc<Kind>) -> Option<()> {
-        if !self.rows[id.index()].as_ref().is_some_and(|held| Arc::ptr_eq(held, kind)) {
-            let row = Row::new(kind, self.atlas.place(gpu, &kind.appearance)?);
+    fn write(&mut self, gpu: &Gpu, id: KindId, kind: &Arc<Kind>, drawing: Drawing) -> Option<()> {
+        if !self.rows[id.index()].as_ref().is_some_and(|held| Arc::ptr_eq(&held.0, kind) && held.1 == drawing) {
+            let row = Row::new(kind, self.atlas.place(gpu, &kind.appearance)?, drawing);
             gpu.queue.write_buffer(&self.buffer, (id.index() * size_of::<Row>()) as u64, bytemuck::bytes_of(&row));
-            self.rows[id.index()] = Some(kind.clone());
+            self.rows[id.index()] = Some((kind.clone(), drawing));
         }
         Some(())
     }

@@ -1,12 +1,18 @@
 //! Draws frames of a simulation into any texture view. It knows nothing of the window.
 //!
-//! `upload` copies the workers' batches to the GPU; `sprites` or `points` draws them into a
-//! high-range picture; `post` finishes that into the target; `overlay` adds the HUD.
+//! For each frame, call [`Renderer::prepare`], open the frame, [`Renderer::take`] it, close it, and
+//! [`Renderer::draw`]. `ring` lends the workers mapped buffers, and gets back one of two things:
+//!
+//! - A `stream` of particles. `sprites` or `points` draws it into a high-range picture, which `post` finishes.
+//! - A finished picture of points, whose `bands` are copied to the target.
+//!
+//! `overlay` then adds the HUD.
 
 mod atlas;
-pub(crate) mod builtin;
+mod bands;
 pub(crate) mod camera;
 pub(crate) mod canvas;
+mod contents;
 mod font;
 pub(crate) mod gpu;
 mod kinds;
@@ -17,14 +23,16 @@ mod pipeline;
 mod points;
 mod post;
 mod renderer;
+mod ring;
 mod sheet;
 mod sprites;
+mod stream;
 #[cfg(test)]
 pub(crate) mod tests;
-mod upload;
+mod timer;
 
-pub(crate) use picture::{Alpha, Drawing, Picture, Quality, View};
+#[cfg(test)]
+pub(crate) use contents::Contents;
+pub(crate) use picture::{Alpha, Drawing, Picture, PointsOn, Quality, View};
 pub(crate) use pipeline::begin_pass;
 pub(crate) use renderer::Renderer;
-#[cfg(test)]
-pub(crate) use upload::Contents;

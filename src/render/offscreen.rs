@@ -17,7 +17,8 @@ pub(crate) struct Offscreen {
 impl Offscreen {
     pub fn new(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Result<Self, GpuError> {
         gpu.check_size(size)?;
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let usage =
+            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
         let view_formats = &gpu.view_formats(format)[..];
         let descriptor =
             wgpu::TextureDescriptor { view_formats, ..pipeline::texture_descriptor("offscreen", size, format, usage) };

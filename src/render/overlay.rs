@@ -36,9 +36,6 @@ impl Overlay {
     }
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, canvas: &Canvas, size: UVec2) {
-        if canvas.quads.is_empty() {
-            return;
-        }
         let font = &canvas.font;
         self.font.take_if(|bound| bound.0 != font.scale);
         let (_, group) = self.font.get_or_insert_with(|| {

@@ -3,6 +3,7 @@
 use super::camera::{Camera, Viewport};
 use super::gpu::Gpu;
 use crate::effect::{BlendSpace, Look};
+pub(crate) use crate::raster::{Quality, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -13,11 +14,16 @@ pub(crate) enum Drawing {
     Points,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Quality {
-    Full,
-    /// For adapters that draw on the CPU: bloom and tone mapping start off, and are coarser when on
-    Cheap,
+/// Who draws points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PointsOn {
+    /// The workers on a software adapter, or else the GPU
+    Auto,
+    /// The GPU, in a compute shader
+    Gpu,
+    /// The simulation's workers, a band of the picture each
+    Workers,
 }
 
 impl Quality {
@@ -28,14 +34,6 @@ impl Quality {
     pub(super) fn wgsl(self) -> &'static str {
         if self == Self::Cheap { "const CHEAP = true;" } else { "const CHEAP = false;" }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum View {
-    Color,
-    Luminance,
-    /// How many quads cover each pixel.
-    Overdraw,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -52,7 +50,7 @@ pub(crate) struct Picture {
     pub viewport: Viewport,
     pub camera: Camera,
     pub look: Look,
-    /// Steps from the uploaded state to the moment to show.
+    /// Steps from the state that was taken to the moment to show. The workers' points keep their own time.
     pub lead: f32,
     pub drawing: Drawing,
     pub view: View,
@@ -74,6 +72,11 @@ impl Picture {
             alpha: Alpha::Opaque,
             dither: false,
         }
+    }
+
+    /// Pixels to a world unit, in the focal plane.
+    pub(super) fn scale(&self) -> f32 {
+        self.viewport.scale * self.camera.zoom
     }
 
     /// Whether the particles, clipped and over the background, are all that there is to it.

@@ -7,7 +7,7 @@ use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::Quality;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
-use super::upload::Upload;
+use super::stream::Stream;
 
 const GROUP_SIZE: u32 = 256;
 /// The fixed point of the sums.
@@ -37,7 +37,7 @@ impl Points {
         gpu.has_compute() && bytes <= gpu.device.limits().max_storage_buffer_binding_size
     }
 
-    pub fn new(gpu: &Gpu, upload: &Upload, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, stream: &Stream, quality: Quality) -> Self {
         let device = &gpu.device;
         let constants = format!("const GROUP_SIZE = {GROUP_SIZE}u;\nconst UNITS_PER_LIGHT = {UNITS_PER_LIGHT:?};");
         let writable = pipeline::buffer_binding(wgpu::BufferBindingType::Storage { read_only: false }, false);
@@ -46,7 +46,7 @@ impl Points {
             [quality.wgsl(), &constants, COLOR_WGSL, &particles_wgsl(), include_str!("../../shaders/points.wgsl")];
         let splat = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("splat"),
-            layout: Some(&pipeline::pipeline_layout(device, &[&upload.layout, &splat_layout])),
+            layout: Some(&pipeline::pipeline_layout(device, &[&stream.group_layout, &splat_layout])),
             module: &pipeline::shader(device, "points", &parts),
             entry_point: None,
             compilation_options: Default::default(),
@@ -73,7 +73,7 @@ impl Points {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        upload: &Upload,
+        stream: &Stream,
         picture: &wgpu::TextureView,
     ) -> usize {
         let size = UVec2::new(picture.texture().width(), picture.texture().height());
@@ -94,11 +94,11 @@ impl Points {
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(1, &sums.for_splat, &[]);
         let mut dispatches = 0;
-        for (offset, batch) in upload.batches() {
+        for (group, offset, batch) in stream.batches() {
             let groups = batch.count.div_ceil(GROUP_SIZE);
             // Every adapter allows 65,535 groups along an axis.
             let rows = groups.div_ceil(u16::MAX.into());
-            pass.set_bind_group(0, &upload.group, &[offset]);
+            pass.set_bind_group(0, group, &[offset]);
             pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
             dispatches += 1;
         }

@@ -7,11 +7,7 @@ use wgpu::{BindingResource, ShaderStages};
 use super::gpu::Gpu;
 use super::picture::{Alpha, Picture, Quality, View};
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
-
-/// The blur stops halving at about this many texels across the shorter side.
-const COARSEST: u32 = 8;
-/// Makes `bloom = 1` a strong glow, but not a fog.
-const BLOOM_GAIN: f32 = 0.4;
+use crate::raster::glow;
 
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
@@ -104,9 +100,6 @@ impl Post {
     }
 
     fn make_targets(&self, device: &wgpu::Device, size: UVec2) -> Targets {
-        let first_glow = (size / if self.quality == Quality::Cheap { 4 } else { 2 }).max(UVec2::ONE);
-        let glows =
-            std::iter::successors(Some(first_glow), |size| (size.min_element() >= 2 * COARSEST).then_some(size / 2));
         let level = |size| {
             let view =
                 pipeline::texture(device, "picture", size, 1, PICTURE_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT);
@@ -117,7 +110,7 @@ impl Post {
             ];
             Level { as_source: pipeline::bind(device, &self.source_layout, resources), view }
         };
-        let levels: Vec<_> = [size].into_iter().chain(glows).map(level).collect();
+        let levels: Vec<_> = [size].into_iter().chain(glow::sizes(size, self.quality)).map(level).collect();
         let glow = pipeline::bind(device, &self.glow_layout, [BindingResource::TextureView(&levels[1].view)]);
         Targets { size, levels, glow }
     }
@@ -143,21 +136,21 @@ impl Post {
         })
     }
 
-    /// Finishes the picture into `target`, and leaves that pass open for the overlay.
-    pub fn finish<'a>(
+    /// Finishes the picture into `target`.
+    pub fn finish(
         &mut self,
         gpu: &Gpu,
-        encoder: &'a mut wgpu::CommandEncoder,
+        encoder: &mut wgpu::CommandEncoder,
         picture: &Picture,
         target: &wgpu::TextureView,
-    ) -> wgpu::RenderPass<'a> {
+    ) {
         let variant = self.variant(&gpu.device, picture);
         let Variant { gather, compose, .. } = &self.variants[variant];
         let Targets { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
         let opaque = picture.alpha == Alpha::Opaque;
         let finish = Finish {
             background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
-            bloom: picture.look.bloom * BLOOM_GAIN,
+            bloom: picture.look.bloom * glow::GAIN,
             dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
             padding: [0; 3],
         };
@@ -183,6 +176,5 @@ impl Post {
         pass.set_bind_group(0, &levels[0].as_source, &[]);
         pass.set_bind_group(1, glow, &[]);
         pass.draw(0..3, 0..1);
-        pass
     }
 }

@@ -1,34 +1,55 @@
-//! Runs the passes of a frame in order.
+//! Asks the workers for a frame, takes it from them, and runs its passes in order.
 
-use glam::UVec2;
+use std::sync::Arc;
+use std::time::Duration;
 
+use glam::{UVec2, Vec3};
+
+use super::bands::Bands;
 use super::canvas::Canvas;
+use super::contents::Contents;
 use super::gpu::{Gpu, GpuError};
 use super::overlay::Overlay;
-use super::picture::{Drawing, Picture, Quality, View};
+use super::picture::{Drawing, Picture, PointsOn, Quality};
 use super::pipeline::{PICTURE_FORMAT, begin_pass};
 use super::points::Points;
 use super::post::Post;
+use super::ring::{Layout, Ring};
 use super::sprites::{Sprites, Target};
-use super::upload::{Upload, ViewUniform};
+use super::stream::Stream;
+use super::timer::Timer;
 use crate::effect::color::to_linear;
-use crate::sim::Frame;
+use crate::raster::{PointView, Rasterizer};
+use crate::sim::command::DrawRequest;
+use crate::sim::{Frame, Simulation};
 
 pub(crate) struct Renderer {
     pub gpu: Gpu,
-    upload: Upload,
-    sprites: Sprites,
-    points: Option<Points>,
-    post: Post,
-    overlay: Overlay,
+    format: wgpu::TextureFormat,
     quality: Quality,
     is_software: bool,
+    points_on: PointsOn,
+    ring: Ring,
+    rasterizer: Option<Arc<Rasterizer>>,
+    /// The last round seen had nothing drawn for it.
+    needs_redraw: bool,
+    /// What the ring's shown buffer holds, and its tables.
+    shown: DrawRequest,
+    contents: Contents,
+    is_flushed: bool,
+    stream: Stream,
+    sprites: Sprites,
+    points: Option<Points>,
+    bands: Bands,
+    post: Post,
+    overlay: Overlay,
+    timer: Option<Timer>,
 }
 
 /// What [`Renderer::draw`] sent to the GPU.
 pub(crate) struct Drawn {
     pub submission: wgpu::SubmissionIndex,
-    /// Draw calls or dispatches of particles.
+    /// Draw calls, dispatches or copies of particles.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests hold it to one for each worker"))]
     pub batches: usize,
 }
@@ -37,91 +58,202 @@ impl Renderer {
     /// A renderer for frames of up to `capacity` particles, into targets of a format that is not sRGB,
     /// made with [`Gpu::view_formats`].
     pub fn new(gpu: &Gpu, capacity: usize, format: wgpu::TextureFormat, quality: Quality) -> Result<Self, GpuError> {
-        Upload::check_capacity(gpu, capacity)?;
-        let upload = Upload::new(gpu, capacity);
         let renderer = Self {
+            stream: Stream::new(gpu, capacity)?,
             gpu: gpu.clone(),
-            sprites: Sprites::new(gpu, quality),
-            points: None,
-            post: Post::new(gpu, format, quality),
-            overlay: Overlay::new(gpu, format),
-            upload,
+            format,
             quality,
             is_software: gpu.is_software(),
+            points_on: PointsOn::Gpu,
+            ring: Ring::default(),
+            rasterizer: None,
+            needs_redraw: false,
+            shown: DrawRequest::Nothing,
+            contents: Contents::new(),
+            is_flushed: true,
+            sprites: Sprites::new(gpu, quality),
+            points: None,
+            bands: Bands::default(),
+            post: Post::new(gpu, format, quality),
+            overlay: Overlay::new(gpu, format),
+            timer: None,
         };
         gpu.check().map(|()| renderer)
     }
 
-    /// What asking for `drawing` at this size will get: sprites, where points cannot be drawn.
-    pub fn drawing_for(gpu: &Gpu, drawing: Drawing, size: UVec2) -> Drawing {
-        if drawing == Drawing::Points && Points::fit(gpu, size) { Drawing::Points } else { Drawing::Sprites }
+    pub fn with_points_on(self, points_on: PointsOn) -> Self {
+        Self { points_on, ..self }
     }
 
-    /// Does any waiting for the GPU that [`Renderer::take`] would do with the frame open.
-    pub fn make_ready(&mut self) -> Result<(), GpuError> {
-        self.upload.make_ready(&self.gpu)
+    /// Times its frames on the GPU, where the adapter can.
+    pub fn timed(self) -> Self {
+        Self { timer: Timer::new(&self.gpu), ..self }
     }
 
-    /// Copies a frame's particles, to be drawn until the next call.
-    pub fn take(&mut self, frame: &Frame<'_>) -> Result<(), GpuError> {
-        self.upload.stage(&self.gpu, frame)
+    /// Who draws the points of a picture. `None` if it is of sprites, or must be since nobody can.
+    pub fn points_on(&self, picture: &Picture) -> Option<PointsOn> {
+        let on_workers = self.points_on == PointsOn::Workers || (self.points_on == PointsOn::Auto && self.is_software);
+        match picture.drawing {
+            Drawing::Points if on_workers && Rasterizer::can_draw(picture.viewport.size) => Some(PointsOn::Workers),
+            Drawing::Points if Points::fit(&self.gpu, picture.viewport.size) => Some(PointsOn::Gpu),
+            Drawing::Points | Drawing::Sprites => None,
+        }
+    }
+
+    /// Does any waiting for the GPU that [`Renderer::prepare`] would do.
+    pub fn wait_for_buffer(&mut self) -> Result<(), GpuError> {
+        self.ring.wait_for_gpu(&self.gpu)
+    }
+
+    /// Tells the workers what to draw for `picture`, and gets a buffer ready to lend them. Call it before
+    /// each frame is opened.
+    pub fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), GpuError> {
+        let (request, layout) = match self.rasterizer_for(simulation, picture)? {
+            Some(rasterizer) => {
+                let view = PointView {
+                    projection: picture.camera.projection(picture.viewport),
+                    scale: picture.scale(),
+                    look: picture.look,
+                    view: picture.view,
+                    quality: self.quality,
+                    dither: picture.dither,
+                    is_bgra: self.format == wgpu::TextureFormat::Bgra8Unorm,
+                };
+                // With room to spare, so that most of a resize needs no new buffers.
+                let words = rasterizer.words().next_power_of_two();
+                (DrawRequest::Points(view, rasterizer), Layout { planes: 1, words })
+            }
+            None => (DrawRequest::Stream, self.stream.layout),
+        };
+        self.ring.make_spare(&self.gpu, layout)?;
+        self.needs_redraw &= !simulation.request_drawing(&request, self.needs_redraw);
+        Ok(())
+    }
+
+    fn rasterizer_for(
+        &mut self,
+        simulation: &Simulation,
+        picture: &Picture,
+    ) -> Result<Option<Arc<Rasterizer>>, GpuError> {
+        let (size, workers) = (picture.viewport.size, simulation.threads());
+        let is_wanted = self.points_on(picture) == Some(PointsOn::Workers);
+        self.rasterizer.take_if(|old| !is_wanted || old.size() != size || old.workers() < workers);
+        if is_wanted && self.rasterizer.is_none() {
+            let rasterizer = Rasterizer::new(size, self.quality, self.stream.layout.words, workers);
+            self.rasterizer = Some(Arc::new(rasterizer.ok_or(GpuError::OutOfMemory)?));
+        }
+        Ok(self.rasterizer.clone())
+    }
+
+    /// Has the workers draw the present again, as they must for their points to move between steps.
+    pub fn ask_for_redraw(&mut self) {
+        self.needs_redraw = true;
+    }
+
+    /// Exchanges a frame's buffer for a fresh one, and copies no particles. Returns false if the round was
+    /// not drawn, as while buffers are first lent: the last picture then stays.
+    pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
+        let drawn = self.ring.exchange(frame);
+        self.needs_redraw = drawn == DrawRequest::Nothing;
+        if !self.needs_redraw {
+            self.contents.read(frame);
+            (self.shown, self.is_flushed) = (drawn, false);
+        }
+        !self.needs_redraw
+    }
+
+    /// Hands what was taken to the GPU. [`Renderer::draw`] does it if need be.
+    pub fn flush(&mut self) {
+        if !std::mem::replace(&mut self.is_flushed, true)
+            && self.ring.shown().is_some()
+            && self.shown == DrawRequest::Stream
+        {
+            self.stream.update(&self.gpu, &self.contents);
+        }
     }
 
     /// Whether drawing the last frame as sprites would take much over `seconds`. A frame cannot be
     /// interrupted, so one of a million screen-sized particles would hang the program.
     pub fn would_stall(&self, picture: &Picture, seconds: f32) -> bool {
         let pixels_per_second = if self.is_software { 1e8 } else { 2e10 };
-        let fill = self.upload.fill(picture.viewport.scale * picture.camera.zoom, picture.viewport.size);
+        let fill = self.contents.fill(picture.scale(), picture.viewport.size);
         picture.drawing == Drawing::Sprites && fill > pixels_per_second * seconds
     }
 
-    pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Drawn {
-        let (gpu, viewport) = (&self.gpu, picture.viewport);
-        self.upload.flush(gpu);
-        let view = ViewUniform {
-            projection: picture.camera.projection(viewport).to_cols_array(),
-            size: viewport.size.as_vec2().to_array(),
-            scale: viewport.scale * picture.camera.zoom,
-            lead: picture.lead,
-            blends_light: picture.blends_light().into(),
-            counts_overdraw: (picture.view == View::Overdraw).into(),
-            ..bytemuck::Zeroable::zeroed()
-        };
-        self.upload.set_view(gpu, view);
+    /// The GPU's own time for a frame that it has finished since the last call.
+    pub fn take_gpu_time(&mut self) -> Option<Duration> {
+        self.timer.as_mut()?.take(&self.gpu)
+    }
 
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let (drawing, blends_light) = (Self::drawing_for(gpu, picture.drawing, viewport.size), picture.blends_light());
+    /// Draws what was last taken.
+    pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Drawn {
+        self.flush();
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.timer.iter_mut().for_each(|timer| timer.start(&mut encoder));
+        let batches = if let (DrawRequest::Points(_, rasterizer), Some(shown)) = (&self.shown, self.ring.shown()) {
+            let (from, background) =
+                ((&shown.buffer, &**rasterizer, &self.contents), picture.look.background.to_unit());
+            self.bands.draw(&self.gpu, &mut encoder, from, target, opaque(background.truncate()))
+        } else {
+            self.draw_stream(&mut encoder, target, picture)
+        };
+        if let Some(canvas) = canvas.filter(|canvas| !canvas.quads.is_empty()) {
+            let size = UVec2::new(target.texture().width(), target.texture().height());
+            self.overlay.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), canvas, size);
+        }
+        self.timer.iter_mut().for_each(|timer| timer.stop(&mut encoder));
+        let submission = self.gpu.queue.submit([encoder.finish()]);
+        self.ring.note_use(&submission);
+        Drawn { submission, batches }
+    }
+
+    fn draw_stream(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        picture: &Picture,
+    ) -> usize {
+        let (gpu, size, blends_light) = (&self.gpu, picture.viewport.size, picture.blends_light());
+        let mut drawing = if Points::fit(gpu, size) { picture.drawing } else { Drawing::Sprites };
+        match self.ring.shown() {
+            Some(shown) => self.stream.bind(gpu, encoder, shown, &self.contents, picture, drawing),
+            // There is only the background to show yet, which is not worth the points' pipelines.
+            None => drawing = Drawing::Sprites,
+        }
         let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
-        let (batches, mut pass);
         if is_direct && (!blends_light || gpu.has_srgb_views()) {
             // Any pass over every pixel costs a software adapter more than a firework does.
-            let (mut format, mut background) =
-                (target.texture().format(), picture.look.background.to_unit().truncate());
+            let (mut format, mut background) = (self.format, picture.look.background.to_unit().truncate());
             if blends_light {
                 (format, background) = (format.add_srgb_suffix(), to_linear(background));
             }
-            let view = &target
-                .texture()
-                .create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-            let [r, g, b] = background.as_dvec3().into();
-            let screen = Target { view, format, background: wgpu::Color { r, g, b, a: 1.0 }, blends_light };
-            batches = self.sprites.draw(gpu, &mut encoder, &self.upload, screen);
-            pass = begin_pass(&mut encoder, target, wgpu::LoadOp::Load);
-        } else {
-            let view = self.post.picture(gpu, viewport.size);
-            batches = if drawing == Drawing::Points {
-                let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.upload, self.quality));
-                points.draw(gpu, &mut encoder, &self.upload, view)
-            } else {
-                let light = Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light };
-                self.sprites.draw(gpu, &mut encoder, &self.upload, light)
+            let descriptor = wgpu::TextureViewDescriptor {
+                format: Some(format),
+                usage: Some(wgpu::TextureUsages::RENDER_ATTACHMENT),
+                ..Default::default()
             };
-            pass = self.post.finish(gpu, &mut encoder, picture, target);
+            let screen = Target {
+                view: &target.texture().create_view(&descriptor),
+                format,
+                background: opaque(background),
+                blends_light,
+            };
+            return self.sprites.draw(gpu, encoder, &self.stream, screen);
         }
-        if let Some(canvas) = canvas {
-            self.overlay.draw(gpu, &mut pass, canvas, viewport.size);
-        }
-        drop(pass);
-        Drawn { submission: gpu.queue.submit([encoder.finish()]), batches }
+        let view = self.post.picture(gpu, size);
+        let batches = if drawing == Drawing::Points {
+            let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.stream, self.quality));
+            points.draw(gpu, encoder, &self.stream, view)
+        } else {
+            let light = Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light };
+            self.sprites.draw(gpu, encoder, &self.stream, light)
+        };
+        self.post.finish(gpu, encoder, picture, target);
+        batches
     }
+}
+
+fn opaque(color: Vec3) -> wgpu::Color {
+    let [r, g, b] = color.as_dvec3().into();
+    wgpu::Color { r, g, b, a: 1.0 }
 }

@@ -1,6 +1,6 @@
 //! Prepares a sprite for the atlas: premultiplied, each frame a power-of-two square, with its mips.
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 use image::imageops::{self, FilterType};
 use image::{GenericImage, Rgba, RgbaImage};
 
@@ -61,12 +61,4 @@ pub(super) fn halve(level: &RgbaImage) -> RgbaImage {
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| level[(2 * x + dx, 2 * y + dy)].0);
         Rgba(std::array::from_fn(|channel| ((four.iter().map(|p| u32::from(p[channel])).sum::<u32>() + 2) / 4) as u8))
     })
-}
-
-/// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
-/// that turns that display value into light.
-pub(super) fn average(sheet: &RgbaImage, frames: u32, grid: Grid) -> Vec4 {
-    let texels = sheet.pixels().map(|pixel| Vec4::from_array(pixel.0.map(f32::from)) / 255.0);
-    let sum: Vec4 = texels.map(|texel| texel.with_w(texel.truncate().max_element().powi(2))).sum();
-    (sum / (frames * grid.cell * grid.cell) as f32).with_w(sum.w / sum.truncate().max_element().max(1e-6))
 }

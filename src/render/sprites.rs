@@ -4,7 +4,7 @@ use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::Quality;
 use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
-use super::upload::{SPRITES_PER_INSTANCE, Upload};
+use super::stream::{SPRITES_PER_INSTANCE, Stream};
 
 const CORNERS: [u16; 6] = [0, 1, 2, 2, 1, 3];
 
@@ -57,14 +57,14 @@ impl Sprites {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        upload: &Upload,
+        stream: &Stream,
         target: Target<'_>,
     ) -> usize {
         let key = (target.format, target.blends_light);
         let known = self.pipelines.iter().position(|pipeline| pipeline.0 == key).unwrap_or_else(|| {
             let raster = Raster {
                 module: &self.module,
-                groups: &[&upload.layout, &self.atlas_layout],
+                groups: &[&stream.group_layout, &self.atlas_layout],
                 fragment: "shade",
                 format: target.format,
                 blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
@@ -76,7 +76,7 @@ impl Sprites {
             self.pipelines.push((key, raster.specialise(&gpu.device, &switches)));
             self.pipelines.len() - 1
         });
-        let atlas = &upload.kinds.atlas.view;
+        let atlas = &stream.kinds.atlas.view;
         self.atlas.take_if(|bound| bound.0 != *atlas);
         let (_, atlas_group) = self.atlas.get_or_insert_with(|| {
             let resources = [wgpu::BindingResource::TextureView(atlas), wgpu::BindingResource::Sampler(&self.sampler)];
@@ -88,8 +88,8 @@ impl Sprites {
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_bind_group(1, &*atlas_group, &[]);
         let mut draws = 0;
-        for (offset, batch) in upload.batches() {
-            pass.set_bind_group(0, &upload.group, &[offset]);
+        for (group, offset, batch) in stream.batches() {
+            pass.set_bind_group(0, group, &[offset]);
             pass.draw_indexed(
                 0..batch.per_instance * CORNERS.len() as u32,
                 0,

@@ -74,3 +74,31 @@ impl BitOr for Extras {
         }
     }
 }
+
+/// A part of what shaders read of a particle. Each is a plane of the draw stream, with the arena's rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Plane {
+    X,
+    Y,
+    /// In pixels a step: x in the low half and y in the high, as half floats.
+    Velocity,
+    Clock,
+    Identity,
+    /// Only for a run with a tint.
+    Tint,
+    /// These two only for a run with depth.
+    Z,
+    VelocityZ,
+}
+
+impl Plane {
+    pub const COUNT: usize = Self::VelocityZ as usize + 1;
+
+    /// The planes that a run with these columns writes.
+    pub fn of(extras: Extras) -> impl Iterator<Item = Self> {
+        let always = [Self::X, Self::Y, Self::Velocity, Self::Clock, Self::Identity].into_iter();
+        always
+            .chain(extras.tint.then_some(Self::Tint))
+            .chain([Self::Z, Self::VelocityZ].into_iter().filter(move |_| extras.depth))
+    }
+}

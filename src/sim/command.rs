@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
+use crate::raster::{PointView, Rasterizer};
 
 /// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +43,19 @@ pub(crate) enum Command {
     /// Pauses after one step, or one more than are already owed.
     Step,
     Workers(usize),
+    /// Says what the workers draw from now on, and has them draw the present.
+    Draw(DrawRequest),
+}
+
+/// What the workers draw into the memory that they are lent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum DrawRequest {
+    #[default]
+    Nothing,
+    /// What shaders read of each particle.
+    Stream,
+    /// A finished picture.
+    Points(PointView, Arc<Rasterizer>),
 }
 
 /// When steps happen.

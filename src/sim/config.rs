@@ -1,6 +1,7 @@
 //! What a simulation is made with.
 
 use std::sync::mpsc::SyncSender;
+use std::task::Waker;
 
 use super::command::Script;
 use super::limits::{DEFAULT_CAPACITY, MAX_WORKERS};
@@ -18,6 +19,8 @@ pub struct Config {
     pub(crate) script: Script,
     /// Gets the report of every step for which it has room.
     pub(crate) trace: Option<SyncSender<Report>>,
+    /// Woken, by a worker, when there is a new frame or a failure.
+    pub(crate) waker: Waker,
     #[cfg(test)]
     pub(crate) probe: Option<Probe>,
 }
@@ -32,6 +35,7 @@ impl Default for Config {
             simd: SimdLevel::best(),
             script: Script::default(),
             trace: None,
+            waker: Waker::noop().clone(),
             #[cfg(test)]
             probe: None,
         }

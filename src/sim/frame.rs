@@ -1,5 +1,6 @@
 //! One finished step, as the reader sees it.
 
+use std::ops::{DerefMut, Range};
 use std::time::Duration;
 
 use glam::Vec3;
@@ -7,14 +8,14 @@ use glam::Vec3;
 use super::column::{self, Column, Extras};
 use super::command::EffectId;
 use super::exchange::arena::Columns;
-use super::exchange::buffers::Passive;
+use super::exchange::buffers::{Lent, Passive};
 use super::exchange::header::{BatchHeader, Header};
 use super::plan::{Piece, Run};
 use super::report::{Report, StateHash};
 use super::round::Rounds;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
-use crate::math::random::Stream;
+use crate::math::lanes::Scalar;
 
 /// The newest finished step. The workers can finish one more while it is open, so drop it soon.
 pub struct Frame<'a> {
@@ -46,6 +47,11 @@ impl Frame<'_> {
     /// Changes whenever the particles or their kinds may have.
     pub(crate) fn round(&self) -> u64 {
         self.passive.reading.round()
+    }
+
+    /// What is lent to this side, to be exchanged while the frame is open.
+    pub(crate) fn lent(&mut self) -> impl DerefMut<Target = Lent> {
+        self.passive.lent()
     }
 
     /// The kinds with live particles, in drawing order.
@@ -115,13 +121,23 @@ impl<'a> Batch<'a> {
         })
     }
 
-    pub(crate) fn column(self, column: Column) -> &'a [u32] {
+    fn column(self, column: Column) -> &'a [u32] {
         self.columns.get(column, self.window.row, self.window.len)
     }
 
-    /// How long the worker computed.
-    pub(crate) fn busy(self) -> Duration {
-        self.window.busy
+    /// Its rows of the draw stream.
+    pub(crate) fn rows(self) -> Range<usize> {
+        self.window.row..self.window.row + self.window.len
+    }
+
+    /// Its rows of a picture of points.
+    pub(crate) fn band(self) -> Range<usize> {
+        self.window.band.clone()
+    }
+
+    /// How long the worker simulated, and how long it drew.
+    pub(crate) fn times(self) -> [Duration; 2] {
+        [self.window.simulating, self.window.drawing]
     }
 
     fn pieces(self) -> impl Iterator<Item = (&'a Piece, &'a Run)> {
@@ -165,14 +181,14 @@ impl<'a> Particle<'a> {
 
     /// Its full width, in pixels.
     pub fn size(&self) -> f32 {
-        self.run.kind.appearance.size(&self.run.kind.emitter, Stream(self.word(Column::Identity)), self.progress())
+        self.run.kind.appearance.size(Scalar, &self.run.kind.emitter, self.word(Column::Identity), self.progress())
     }
 
     /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
     pub fn color(&self) -> [f32; 4] {
         let kind = &self.run.kind;
         let tint = if self.run.extras.tint { Rgba(self.word(Column::Tint).to_le_bytes()) } else { Rgba::WHITE };
-        let own = kind.appearance.color(&kind.emitter, Stream(self.word(Column::Identity)), self.progress());
+        let own = kind.appearance.one_color(&kind.emitter, self.word(Column::Identity), self.progress());
         (own * tint.to_unit()).to_array()
     }
 

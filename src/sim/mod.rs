@@ -28,14 +28,16 @@ mod simulation;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use column::Column;
+pub(crate) use column::{Extras, Plane};
 pub use command::EffectId;
 pub(crate) use command::KindId;
 pub use config::Config;
 pub(crate) use config::default_threads;
 pub use error::SimError;
+pub(crate) use exchange::loan::{Lender, Loan};
 pub use frame::{Batch, Frame, Particle};
 pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
 pub use simulation::Simulation;
+pub(crate) use simulation::Snapshot;
 
 pub(crate) use crate::math::level::SimdLevel;

@@ -6,12 +6,12 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
 use super::column::{CACHE_LINE_WORDS, Extras};
-use super::command::{EffectId, KindId};
+use super::command::{DrawRequest, EffectId, KindId};
 use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_WORKERS};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
@@ -123,6 +123,10 @@ pub(super) struct Plan {
     /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row the active
     /// side may hold something else.
     pub stale_depth: usize,
+    /// The active side's loan has room for this.
+    pub draw: DrawRequest,
+    /// Steps from the round's state to the moment that its points show.
+    pub lead: f32,
     pub runs: Vec<Run>,
     pub orders: Vec<Order>,
     /// The list, before it is cut.
@@ -143,6 +147,8 @@ impl Plan {
             age: 0,
             force: None,
             stale_depth: 0,
+            draw: DrawRequest::Nothing,
+            lead: 0.0,
             runs: Vec::with_capacity(MAX_KINDS),
             orders: Vec::with_capacity(MAX_ORDERS),
             list: Vec::with_capacity(MAX_TASKS),
@@ -173,7 +179,21 @@ pub(super) struct Output {
     /// The owners of the first `departures` deaths that the live counts do not know of yet.
     pub departed: Box<[u32; 1024]>,
     pub departures: usize,
-    pub busy: Duration,
+    /// Its rows of a picture of points.
+    pub band: Range<usize>,
+    pub times: Times,
+}
+
+/// How one worker spent a round.
+#[derive(Clone, Copy)]
+pub(super) struct Times {
+    pub simulating: Duration,
+    /// Drawing that alternates with the simulating.
+    pub drawing_share: Duration,
+    /// When both were done.
+    pub share_done: Instant,
+    /// Drawing in the phases that follow.
+    pub drawing_band: Duration,
 }
 
 impl Output {
@@ -185,7 +205,13 @@ impl Output {
             stillborn: 0,
             departed: Box::new([0; _]),
             departures: 0,
-            busy: Duration::ZERO,
+            band: 0..0,
+            times: Times {
+                simulating: Duration::ZERO,
+                drawing_share: Duration::ZERO,
+                share_done: Instant::now(),
+                drawing_band: Duration::ZERO,
+            },
         }
     }
 

@@ -42,9 +42,12 @@ pub(crate) struct Report {
     pub script_over: bool,
     pub beat: Option<Beat>,
     pub finished: Instant,
-    /// The last step from the start of planning to the end of the meeting; and all steps.
+    /// The last step from the start of planning to the end of the meeting, less drawing; and all steps.
     pub step_time: Duration,
     pub total_step_time: Duration,
+    /// What drawing added to the last step, and to all steps.
+    pub draw_time: Duration,
+    pub total_draw_time: Duration,
     /// The part of the step spent planning and gathering, on one thread.
     pub serial_time: Duration,
     pub longest_share: Duration,
@@ -67,6 +70,8 @@ impl Report {
             finished: Instant::now(),
             step_time: Duration::ZERO,
             total_step_time: Duration::ZERO,
+            draw_time: Duration::ZERO,
+            total_draw_time: Duration::ZERO,
             serial_time: Duration::ZERO,
             longest_share: Duration::ZERO,
             mean_share: Duration::ZERO,
@@ -76,8 +81,8 @@ impl Report {
     /// How many steps past this one the picture at `now` should be, for smooth motion.
     pub fn lead(&self, now: Instant) -> f32 {
         let Some(beat) = self.beat.filter(|beat| !beat.late) else { return 0.0 };
-        // The next step appears one step time after it is due.
-        let most = 1.0 + self.step_time.div_duration_f32(beat.interval).min(1.0);
+        // The next step appears one round after it is due.
+        let most = 1.0 + (self.step_time + self.draw_time).div_duration_f32(beat.interval).min(1.0);
         now.saturating_duration_since(beat.due).div_duration_f32(beat.interval).min(most)
     }
 }

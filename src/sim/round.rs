@@ -1,22 +1,32 @@
-//! One round from start to end: the planner plans, every worker computes, the planner takes it in.
+//! One round from start to end: the planner plans, every worker simulates and draws, the planner takes it in.
 
-use std::time::Instant;
+use std::ops::Range;
+use std::task::Waker;
+use std::time::{Duration, Instant};
 
 use crossbeam_utils::sync::Unparker;
 
+use super::column::Column;
+use super::command::DrawRequest;
 use super::config::Config;
+use super::exchange::arena::Columns;
+use super::exchange::barrier::Abandoned;
 use super::exchange::buffers::{Access, Buffers};
-use super::exchange::handoff::{Active, Job, Next};
-use super::kernel::{self, Work};
-use super::plan::Output;
+use super::exchange::handoff::{Active, Job, Next, Side};
+use super::kernel::{self, Work, stream};
+use super::plan::{Output, Run, Times};
 use super::planner::{LiveCounts, Planner};
+use crate::math::lanes::MAX_WIDTH;
 use crate::math::level::SimdLevel;
+use crate::raster::{PointView, Points, Rasterizer};
 
 pub(super) struct Rounds {
     buffers: Buffers,
     live_counts: LiveCounts,
     simd: SimdLevel,
+    /// For an owner that waits in `Simulation::wait`, and for one that waits elsewhere.
     owner: Unparker,
+    waker: Waker,
     #[cfg(test)]
     probe: Option<super::config::Probe>,
 }
@@ -28,9 +38,70 @@ impl Rounds {
             live_counts,
             simd: config.simd,
             owner,
+            waker: config.waker.clone(),
             #[cfg(test)]
             probe: config.probe.clone(),
         }
+    }
+
+    /// Steps a worker's share, and has `draw` look at each few rows while they are in the cache.
+    fn simulate_and_draw(&self, work: Work<'_>, mut draw: impl FnMut(&Run, Columns<'_>, Range<usize>)) -> Duration {
+        let mut drawing = Duration::ZERO;
+        let mut timed = |run: &Run, columns: Columns<'_>, rows| {
+            let started = Instant::now();
+            draw(run, columns, rows);
+            drawing += started.elapsed();
+        };
+        kernel::run(self.simd, work, Some(&mut timed));
+        drawing
+    }
+
+    /// The phases of a picture of points that follow the splatting.
+    fn draw_band(
+        &self,
+        active: &Active<'_>,
+        view: &PointView,
+        rasterizer: &Rasterizer,
+        workers: usize,
+        output: &mut Output,
+    ) -> Result<(), Abandoned> {
+        active.end_phase()?;
+        let (started, worker, stride) = (Instant::now(), active.worker(), rasterizer.stride());
+        let mut band = rasterizer.band(view, worker, workers);
+        if view.blooms() {
+            band.gather_glow();
+            active.end_phase()?;
+            if worker == 0 {
+                rasterizer.blur_glow(view);
+            }
+            active.end_phase()?;
+        }
+        let (rows, loan) = (band.rows(), self.buffers.loan(active));
+        let mut window = loan.claim(rows.start * stride..rows.end * stride);
+        band.compose(self.simd, &mut |y, pixels| window.write(0, (y - rows.start) * stride, pixels));
+        (output.band, output.times.drawing_band) = (rows, started.elapsed());
+        Ok(())
+    }
+
+    fn wake_owner(&self) {
+        self.owner.unpark();
+        self.waker.wake_by_ref();
+    }
+}
+
+fn points<'a>(run: &'a Run, columns: Columns<'a>, rows: Range<usize>, lead: f32) -> Points<'a> {
+    // Every window has a vector of room after its last particle.
+    let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
+    Points {
+        kind: &run.kind,
+        count: rows.len(),
+        position: Column::POSITION.map(words),
+        velocity: Column::VELOCITY.map(words),
+        has_depth: run.extras.depth,
+        clock: words(Column::Clock),
+        identity: words(Column::Identity),
+        tint: run.extras.tint.then(|| words(Column::Tint)),
+        lead,
     }
 }
 
@@ -44,11 +115,11 @@ impl Job for Rounds {
     type Planner = Planner;
     type Output = Output;
 
-    fn plan(&self, planner: &mut Planner, shown: bool) -> Next {
-        self.buffers.plan(|plan| planner.plan(plan, shown))
+    fn plan(&self, planner: &mut Planner, side: Side, shown: bool) -> Next {
+        self.buffers.plan(side, |plan, loan| planner.plan(plan, loan, shown))
     }
 
-    fn compute(&self, active: &mut Active, output: &mut Output) {
+    fn compute(&self, active: &Active<'_>, output: &mut Output) -> Result<(), Abandoned> {
         let (started, worker) = (Instant::now(), active.worker());
         let Access { plan, passive, window } = self.buffers.access(active);
         #[cfg(test)]
@@ -56,17 +127,49 @@ impl Job for Rounds {
             probe.0(worker, plan.age);
         }
         let share = &plan.shares[worker];
-        kernel::run(self.simd, Work { plan: &plan, share, passive, window, live_counts: &self.live_counts, output });
-        output.busy = started.elapsed();
+        let work = Work { plan: &plan, share, passive, window, live_counts: &self.live_counts, output };
+        let drawing_share = match &plan.draw {
+            DrawRequest::Nothing => {
+                kernel::run(self.simd, work, None);
+                Duration::ZERO
+            }
+            DrawRequest::Stream => {
+                let loan = self.buffers.loan(active);
+                let mut to = loan.claim(share.window.clone());
+                self.simulate_and_draw(work, |run, from, rows| {
+                    stream::write(self.simd, run.extras, from, rows, &mut to)
+                })
+            }
+            DrawRequest::Points(view, rasterizer) => {
+                let mut splatter = rasterizer.splatter(view, worker, share.window.clone());
+                self.simulate_and_draw(work, |run, from, rows| {
+                    splatter.splat(self.simd, &points(run, from, rows, plan.lead))
+                })
+            }
+        };
+        let share_done = Instant::now();
+        let simulating = (share_done - started).saturating_sub(drawing_share);
+        (output.band, output.times) =
+            (0..0, Times { simulating, drawing_share, share_done, drawing_band: Duration::ZERO });
+        match &plan.draw {
+            DrawRequest::Points(view, rasterizer) => {
+                self.draw_band(active, view, rasterizer, plan.shares.len(), output)
+            }
+            DrawRequest::Nothing | DrawRequest::Stream => Ok(()),
+        }
     }
 
-    fn finish(&self, planner: &mut Planner, active: &Active, outputs: &[Option<Output>]) {
+    fn finish(&self, planner: &mut Planner, active: &Active<'_>, outputs: &[Option<Output>]) {
         self.buffers.finish(active, |plan, header| planner.finish(plan, outputs, header));
     }
 
     fn published(&self, planner: &Planner) {
-        if planner.is_awaited() {
-            self.owner.unpark();
+        if !planner.is_hurrying() {
+            self.wake_owner();
         }
+    }
+
+    fn failed(&self) {
+        self.wake_owner();
     }
 }

@@ -7,25 +7,33 @@ use std::time::{Duration, Instant};
 use crossbeam_utils::sync::Parker;
 use glam::Vec3;
 
-use super::command::{Command, Cue, EffectId, Pace};
+use super::column::{Column, Extras};
+use super::command::{Command, Cue, DrawRequest, EffectId, Pace};
 use super::config::Config;
 use super::error::SimError;
 use super::exchange::buffers::{Buffers, Passive};
 use super::exchange::handoff::WorkerPool;
 use super::frame::Frame;
 use super::limits::{MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
-use super::plan::Output;
-use super::planner::Planner;
+use super::plan::{Output, Plan};
+use super::planner::{Planner, PlannerState};
 use super::round::Rounds;
 use crate::effect::Effect;
 use crate::effect::baked::{BakedEffect, burst_size};
-use crate::host::free_memory;
+use crate::host::{free_memory, usable_cores};
 
 /// The commands that can wait for the workers, and how many of those places clicks may not take.
 const QUEUE: u64 = 8192;
 const KEPT_FOR_CONTROL: u64 = 1024;
-/// A panicking worker wakes nobody, so an owner that waits looks this often.
-const FAILURE_POLL: Duration = Duration::from_millis(50);
+/// An owner that waits looks up this often, in case it has been interrupted.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+/// A scripted run between two steps, from which any number of simulations can go on.
+pub(crate) struct Snapshot {
+    planner: PlannerState,
+    /// The passive side's rows, for each column in use.
+    columns: Vec<(Column, Vec<u32>)>,
+}
 
 /// A pool of particles and the worker threads that move them. It starts paused.
 ///
@@ -42,6 +50,8 @@ pub struct Simulation {
     /// Particles of the clicks that found the queue full.
     refused: u64,
     threads: usize,
+    /// What the workers were last asked to draw, and the number of that command.
+    draw: (DrawRequest, u64),
     effects: Vec<Option<Arc<BakedEffect>>>,
     /// Replaced effects, kept until the workers let go so that they never free one.
     replaced: Vec<Arc<BakedEffect>>,
@@ -55,15 +65,25 @@ impl Simulation {
     /// # Errors
     /// If a setting is out of range, or the system refuses the memory or a thread.
     pub fn new(config: Config) -> Result<Self, SimError> {
+        Self::start(&config, None)
+    }
+
+    fn start(config: &Config, from: Option<&Snapshot>) -> Result<Self, SimError> {
         config.check_capacity()?;
         let (commands, inbox) = sync_channel(QUEUE as usize);
         let (outbox, receipts) = sync_channel(QUEUE as usize);
         let parker = Parker::new();
-        let planner = Planner::new(&config, inbox, outbox);
-        let buffers = Buffers::new(config.capacity).ok_or_else(|| config.out_of_memory())?;
-        let job = Rounds::new(&config, buffers, planner.live_counts(), parker.unparker().clone());
+        let mut planner = Planner::new(config, inbox, outbox);
+        let mut buffers = Buffers::new(config.capacity).ok_or_else(|| config.out_of_memory())?;
+        if let Some(Snapshot { planner: state, columns }) = from {
+            planner.resume(state);
+            for (column, words) in columns {
+                buffers.first_passive(words.len()).get_mut(*column, 0, words.len()).copy_from_slice(words);
+            }
+        }
+        let job = Rounds::new(config, buffers, planner.live_counts(), parker.unparker().clone());
         let mut simulation = Self {
-            pool: WorkerPool::new(job, planner, MAX_WORKERS),
+            pool: WorkerPool::new(job, planner, MAX_WORKERS, usable_cores()),
             commands,
             receipts,
             sent: 0,
@@ -71,6 +91,7 @@ impl Simulation {
             waiting_since: None,
             refused: 0,
             threads: 0,
+            draw: (DrawRequest::Nothing, 0),
             effects: vec![None; MAX_EFFECTS],
             replaced: Vec::new(),
             listener: None,
@@ -165,9 +186,9 @@ impl Simulation {
         }
     }
 
-    /// Blocks until a paused or lockstep round may have been finished.
+    /// Blocks until there may be a new frame.
     pub(crate) fn wait(&self) {
-        self.parker.park_timeout(FAILURE_POLL);
+        self.parker.park_timeout(LONGEST_WAIT);
     }
 
     pub(crate) fn send(&mut self, command: Command) -> Result<(), SimError> {
@@ -198,6 +219,41 @@ impl Simulation {
             .retain(|old| Arc::strong_count(old) > 1 || old.kinds.iter().any(|kind| Arc::strong_count(kind) > 1));
         self.replaced.extend(self.effects[place].replace(baked));
         Ok(())
+    }
+
+    /// Pauses, and ends the workers.
+    pub(crate) fn into_snapshot(mut self) -> Result<Snapshot, SimError> {
+        self.advance(0)?;
+        let frame = self.frame()?;
+        let rows = frame.batches().last().map_or(0, |batch| batch.rows().end);
+        let in_use = frame.runs().fold(Extras::default(), |all, run| all | run.extras);
+        let copy = |column| (column, frame.passive.columns(0).get(column, 0, rows).to_vec());
+        let columns = in_use.columns().map(copy).collect();
+        drop(frame);
+        Ok(Snapshot { planner: self.pool.into_planner(Planner::state).ok_or(SimError::WorkerFailed)?, columns })
+    }
+
+    /// Goes on from a snapshot, paused. Of its simulation's `config`, only the threads may differ.
+    pub(crate) fn resume(snapshot: &Snapshot, config: &Config) -> Result<Self, SimError> {
+        let mut simulation = Self::start(config, Some(snapshot))?;
+        simulation.advance(0)?;
+        Ok(simulation)
+    }
+
+    /// Has the workers draw `request` from now on. They draw the present if it differs from the last, or if
+    /// asked to `redraw`. Returns false, having done nothing, while no frame has answered the last request.
+    pub(crate) fn request_drawing(&mut self, request: &DrawRequest, redraw: bool) -> bool {
+        let is_due = redraw || *request != self.draw.0;
+        if is_due && self.answered >= self.draw.1 && self.send(Command::Draw(request.clone())).is_ok() {
+            self.draw = (request.clone(), self.sent);
+            return true;
+        }
+        !is_due
+    }
+
+    /// The rows that the batches of a simulation with this capacity lie within.
+    pub(crate) fn rows_for(capacity: usize) -> usize {
+        Plan::rows_for(capacity)
     }
 
     pub(crate) fn threads(&self) -> usize {

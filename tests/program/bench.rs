@@ -70,3 +70,19 @@ fn any_effect_can_be_timed_at_a_population() {
     }
     folder.run("bench --json missing/a.json").fails(1, "cannot write missing/a.json");
 }
+
+#[test]
+fn the_report_says_who_drew_the_points_and_keeps_their_drawing_apart() {
+    let Some(()) = adapter() else { return };
+    let folder = Folder::new();
+    let run = |flags: &str| folder.run(&format!("bench {SMALL} -t 2 --json - {flags}")).json();
+    for who in ["workers", "gpu"] {
+        let report = run(&format!("--points-on {who}"));
+        assert!(report["points_on"] == who && report["rows"][0]["split_ms"]["draw"].as_f64().unwrap() > 0.0);
+    }
+    let auto = run("");
+    assert_eq!(auto["points_on"], if auto["machine"]["software_adapter"] == true { "workers" } else { "gpu" });
+    assert!(run("--draw sprites --points-on workers")["points_on"].is_null());
+    let undrawn = run("--mode sim");
+    assert!(undrawn["points_on"].is_null() && undrawn["rows"][0]["split_ms"]["draw"] == 0.0);
+}

@@ -28,9 +28,9 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     let is_paused = || {
         window
             .screen()
-            .find(230, 200, |[red, green, blue]| red > 200 && green > 150 && blue < 100)
+            .find(230, 236, |[red, green, blue]| red > 200 && green > 150 && blue < 100)
             .iter()
-            .any(|at| at.1 > 175)
+            .any(|at| at.1 > 211)
     };
     marker_at(264);
     window.xdotool("key space");

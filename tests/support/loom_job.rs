@@ -5,7 +5,8 @@ use std::sync::Arc;
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::handoff::{Active, WorkerPool, Job, Next};
+use super::barrier::Abandoned;
+use super::handoff::{Side, Active, WorkerPool, Job, Next};
 use super::sync::Token;
 
 const MOST_WORKERS: usize = 3;
@@ -23,20 +24,51 @@ struct Signals {
     published: Token,
 }
 
-/// Each worker reads all of the passive side, and writes the round's number to its active buffer.
-struct Stamps {
+#[derive(Clone, Copy, Default)]
+struct Setup {
     /// The number of workers in each round.
     rounds: &'static [usize],
     lockstep: bool,
+    /// With any, the workers draw: they wait for each other so often, and then write lent memory.
+    barriers: usize,
+    /// The phase of the last round in which its last worker panics.
+    panics_in: Option<usize>,
+}
+
+/// Each worker reads all of the passive side, and writes the round's number to its active buffer.
+struct Stamps {
+    setup: Setup,
     signals: Arc<Signals>,
     planned: Watched,
     buffers: [[Watched; MOST_WORKERS]; 2],
     headers: [Watched; 2],
+    /// What each worker leaves for the next phase, in two sets that take turns.
+    records: [[Watched; MOST_WORKERS]; 2],
+    /// Which of `loans` each side holds. The reader has the third.
+    lent: [Watched; 2],
+    loans: [[Watched; MOST_WORKERS]; 3],
 }
 
 impl Stamps {
     fn workers_in(&self, round: usize) -> usize {
-        round.checked_sub(1).map_or(0, |index| self.rounds[index])
+        round.checked_sub(1).map_or(0, |index| self.setup.rounds[index])
+    }
+
+    fn draw(&self, active: &Active<'_>, round: usize) -> Result<(), Abandoned> {
+        let (worker, workers) = (active.worker(), self.workers_in(round));
+        for phase in 0..=self.setup.barriers {
+            if (Some(phase), round, worker + 1) == (self.setup.panics_in, self.setup.rounds.len(), workers) {
+                std::panic::resume_unwind(Box::new("a worker's panic"));
+            }
+            if phase < self.setup.barriers {
+                let (records, stamp) = (&self.records[phase % 2], 10 * round + phase);
+                records[worker].0.set(stamp);
+                active.end_phase()?;
+                assert!(records[..workers].iter().all(|record| record.0.get() == stamp));
+            }
+        }
+        self.loans[self.lent[active.side().index()].0.get()][worker].0.set(round);
+        Ok(())
     }
 }
 
@@ -44,24 +76,27 @@ impl Job for Stamps {
     type Planner = ();
     type Output = usize;
 
-    fn plan(&self, (): &mut (), shown: bool) -> Next {
+    fn plan(&self, (): &mut (), side: Side, shown: bool) -> Next {
+        assert!(self.lent[side.index()].0.get() < self.loans.len());
         let done = self.planned.0.get();
-        if done >= self.signals.allowed.load(Relaxed) || (self.lockstep && !shown) {
+        if done >= self.signals.allowed.load(Relaxed) || (self.setup.lockstep && !shown) {
             return Next::Sleep(None);
         }
         self.planned.0.set(done + 1);
-        Next::Round { workers: self.rounds[done] }
+        Next::Round { workers: self.setup.rounds[done] }
     }
 
-    fn compute(&self, active: &mut Active, output: &mut usize) {
+    fn compute(&self, active: &Active<'_>, output: &mut usize) -> Result<(), Abandoned> {
+        assert!(active.is_first_access());
         *output = self.planned.0.get();
         for buffer in &self.buffers[active.side().other().index()][..self.workers_in(*output - 1)] {
             assert_eq!(buffer.0.get(), *output - 1);
         }
         self.buffers[active.side().index()][active.worker()].0.set(*output);
+        if self.setup.barriers > 0 { self.draw(active, *output) } else { Ok(()) }
     }
 
-    fn finish(&self, (): &mut (), active: &Active, outputs: &[Option<usize>]) {
+    fn finish(&self, (): &mut (), active: &Active<'_>, outputs: &[Option<usize>]) {
         let round = self.planned.0.get();
         assert_eq!(outputs, &[Some(round); MOST_WORKERS][..self.workers_in(round)]);
         self.headers[active.side().index()].0.set(round);
@@ -70,72 +105,121 @@ impl Job for Stamps {
     fn published(&self, (): &()) {
         self.signals.published.notify();
     }
-}
 
-fn start(rounds: &'static [usize], lockstep: bool, allowed: usize) -> (WorkerPool<Stamps>, Arc<Signals>) {
-    let cell = || Watched(Cell::new(0));
-    let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
-    let buffers = [(); 2].map(|()| [cell(), cell(), cell()]);
-    let job =
-        Stamps { rounds, lockstep, signals: signals.clone(), planned: cell(), buffers, headers: [cell(), cell()] };
-    let most = *rounds.iter().max().unwrap();
-    let mut pool = WorkerPool::new(job, (), most);
-    while pool.threads() < most {
-        pool.add_worker(0).unwrap();
+    fn failed(&self) {
+        self.signals.published.notify();
     }
-    (pool, signals)
 }
 
-/// Draws one frame, and returns its round.
-fn draw(pool: &mut WorkerPool<Stamps>) -> usize {
-    let reading = pool.begin();
-    let job = reading.job();
-    let round = job.headers[reading.passive(0).index()].0.get();
-    assert_eq!(reading.round(), round as u64);
-    for worker in 0..job.workers_in(round) {
-        assert_eq!(job.buffers[reading.passive(worker).index()][worker].0.get(), round, "a mixed frame");
-    }
-    round
+/// The reading end, with the loan that it has in hand.
+struct Reader {
+    pool: WorkerPool<Stamps>,
+    signals: Arc<Signals>,
+    spare: usize,
+    shown: usize,
 }
 
-/// Draws until round `last`, and returns the longest jump between two frames.
-///
-/// Spinning would give loom too many paths, so the reader sleeps when it has seen nothing new. That
-/// orders it after the workers, which is why it first draws a frame without having slept.
-fn draw_until(pool: &mut WorkerPool<Stamps>, signals: &Signals, last: usize) -> usize {
-    let (mut shown, mut jump) = (0, 0);
-    loop {
-        let round = draw(pool);
-        jump = jump.max(round.checked_sub(shown).expect("time ran backwards"));
-        if round == last {
-            return jump;
-        } else if round == shown {
-            signals.published.wait();
+impl Reader {
+    fn start(setup: Setup, allowed: usize) -> Self {
+        let cell = |value| Watched(Cell::new(value));
+        let cells = || [0; MOST_WORKERS].map(cell);
+        let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
+        let job = Stamps {
+            setup,
+            signals: signals.clone(),
+            planned: cell(0),
+            buffers: [cells(), cells()],
+            headers: [0, 0].map(cell),
+            records: [cells(), cells()],
+            lent: [0, 1].map(cell),
+            loans: [cells(), cells(), cells()],
+        };
+        let most = *setup.rounds.iter().max().unwrap();
+        let mut pool = WorkerPool::new(job, (), most, MOST_WORKERS);
+        while pool.threads() < most {
+            pool.add_worker(0).unwrap();
         }
-        shown = round;
+        Self { pool, signals, spare: 2, shown: 0 }
     }
+
+    /// Draws one frame, and returns how many rounds it is after the last.
+    fn draw(&mut self) -> usize {
+        let reading = self.pool.begin();
+        let job = reading.job();
+        let round = job.headers[reading.passive(0).index()].0.get();
+        assert_eq!(reading.round(), round as u64);
+        for worker in 0..job.workers_in(round) {
+            assert_eq!(job.buffers[reading.passive(worker).index()][worker].0.get(), round, "a mixed frame");
+        }
+        let jump = round.checked_sub(std::mem::replace(&mut self.shown, round)).expect("time ran backwards");
+        if jump > 0 && job.setup.barriers > 0 {
+            self.spare = job.lent[reading.passive(0).index()].0.replace(self.spare);
+            drop(reading);
+            // The GPU reads what was taken after the frame has ended, while the workers go on.
+            let bands = &job.loans[self.spare][..job.workers_in(round)];
+            assert!(bands.iter().all(|band| band.0.get() == round), "a mixed picture");
+        }
+        jump
+    }
+
+    /// Draws until round `last` or a failure, and returns the longest jump between two frames.
+    ///
+    /// Spinning would give loom too many paths, so the reader sleeps when it has seen nothing new. That
+    /// orders it after the workers, which is why it first draws a frame without having slept.
+    fn draw_until(&mut self, last: usize) -> usize {
+        let mut longest = 0;
+        loop {
+            let jump = self.draw();
+            longest = longest.max(jump);
+            if self.shown == last || (jump == 0 && self.pool.has_failed()) {
+                return longest;
+            } else if jump == 0 {
+                self.signals.published.wait();
+            }
+        }
+    }
+}
+
+fn run_to_the_end(setup: Setup) -> usize {
+    let mut reader = Reader::start(setup, setup.rounds.len());
+    let jump = reader.draw_until(setup.rounds.len());
+    assert_eq!(reader.pool.into_planner(|()| reader.shown), Some(setup.rounds.len()));
+    jump
 }
 
 pub fn run_free(rounds: &'static [usize]) {
-    let (mut pool, signals) = start(rounds, false, rounds.len());
-    draw_until(&mut pool, &signals, rounds.len());
-    assert!(!pool.has_failed());
+    run_to_the_end(Setup { rounds, ..Setup::default() });
 }
 
 pub fn run_in_lockstep(rounds: &'static [usize]) {
-    let (mut pool, signals) = start(rounds, true, rounds.len());
-    assert_eq!(draw_until(&mut pool, &signals, rounds.len()), 1);
+    assert_eq!(run_to_the_end(Setup { rounds, lockstep: true, ..Setup::default() }), 1);
 }
 
 pub fn run_on_command(rounds: &'static [usize]) {
-    let (mut pool, signals) = start(rounds, false, 0);
+    let mut reader = Reader::start(Setup { rounds, ..Setup::default() }, 0);
     for round in 1..=rounds.len() {
-        signals.allowed.store(round, Relaxed);
-        pool.wake();
-        draw_until(&mut pool, &signals, round);
+        reader.signals.allowed.store(round, Relaxed);
+        reader.pool.wake();
+        reader.draw_until(round);
+        assert_eq!(reader.shown, round);
     }
 }
 
 pub fn stop_early(rounds: &'static [usize]) {
-    draw(&mut start(rounds, false, rounds.len()).0);
+    Reader::start(Setup { rounds, ..Setup::default() }, rounds.len()).draw();
+}
+
+pub fn draw_in_phases(rounds: &'static [usize], barriers: usize) {
+    run_to_the_end(Setup { rounds, barriers, ..Setup::default() });
+}
+
+pub fn stop_in_phases(rounds: &'static [usize]) {
+    Reader::start(Setup { rounds, barriers: 2, ..Setup::default() }, rounds.len()).draw();
+}
+
+pub fn panic_in_phase(rounds: &'static [usize], phase: usize) {
+    let mut reader = Reader::start(Setup { rounds, barriers: 2, panics_in: Some(phase), ..Setup::default() }, rounds.len());
+    reader.draw_until(rounds.len());
+    reader.draw();
+    assert!(reader.pool.has_failed() && reader.shown < rounds.len());
 }

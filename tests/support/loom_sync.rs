@@ -6,6 +6,11 @@ use std::time::Duration;
 pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 pub use std::sync::Arc;
 
+/// Once, so that both the spinning way out of a barrier and the sleeping way are explored.
+pub const SPINS: u32 = 1;
+
+pub fn spin_loop() {}
+
 /// One wake-up that keeps until it is waited for. loom's own unpark also wakes a thread that is
 /// blocked on a mutex, and its `Notify` multiplies the paths with spurious wake-ups.
 #[derive(Debug, Default)]

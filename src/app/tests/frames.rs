@@ -7,6 +7,7 @@ use glam::{UVec2, Vec2};
 use super::sandbox;
 use crate::app::controls::Action;
 use crate::app::pointer::Tool;
+use crate::app::sandbox::News;
 use crate::render::camera::Viewport;
 use crate::render::canvas::Canvas;
 use crate::render::offscreen::{FORMAT, Offscreen};
@@ -40,12 +41,12 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         }
         sandbox.simulation.after(1);
         let now = Instant::now();
-        let take = |frame: &crate::sim::Frame<'_>| {
+        let take = |frame: &mut crate::sim::Frame<'_>| {
             contents.read(frame);
             frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
-            Ok(())
+            true
         };
-        assert!(sandbox.update(now, take).unwrap() && sandbox.reloader.poll().is_none());
+        assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.reloader.poll().is_none());
         sandbox.meter.count_frame(now);
         sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);
         sandbox.picture(now);
@@ -70,6 +71,8 @@ fn wgpus_part_of_a_frame_does_not_grow() {
         sandbox.simulation.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
         for _ in 0..80 {
             let now = Instant::now();
+            let picture = sandbox.picture(now);
+            renderer.prepare(&mut sandbox.simulation, &picture).unwrap();
             sandbox.simulation.after(1);
             sandbox.update(now, |frame| renderer.take(frame)).unwrap();
             sandbox.paint(&mut canvas, viewport.logical_size(), now);

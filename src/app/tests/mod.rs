@@ -16,8 +16,8 @@ use super::pointer::Tool;
 use super::sandbox::Sandbox;
 use super::{Options, Show};
 use crate::format::Source;
-use crate::render::Drawing;
 use crate::render::canvas::Canvas;
+use crate::render::{Drawing, PointsOn};
 use crate::sim::Config;
 use crate::testing::eventually;
 
@@ -31,6 +31,7 @@ fn options(effects: Vec<Source>, config: Config) -> Options {
         vsync: false,
         hud: true,
         drawing: Drawing::Sprites,
+        points_on: PointsOn::Auto,
         quality: None,
         frames: None,
         record: None,
@@ -54,7 +55,7 @@ impl Sandbox {
             self.accept(loaded);
         }
         let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));
-        self.update(now, |_| Ok(())).unwrap();
+        self.update(now, |_| true).unwrap();
         self.meter.count_frame(now);
         self.paint(&mut canvas, self.scenery.viewport.logical_size(), now);
         canvas.transcript

@@ -102,7 +102,8 @@ fn points_give_the_light_that_sprites_do() {
     studio.picture.drawing = Drawing::Points;
     let points = studio.still(&dust, 1).total();
     assert!((points / sprites - 1.0).abs() < 0.2, "{points} against {sprites}");
-    assert_eq!(Renderer::drawing_for(&studio.renderer.gpu, Drawing::Points, SIZE * 2000), Drawing::Sprites);
+    studio.picture.viewport.size *= 2000;
+    assert_eq!(studio.renderer.points_on(&studio.picture), None);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 //! `SPARKBOX_BLESS=1 cargo test` writes the references; look at them before you commit them.
 
 mod frames;
+mod lending;
 mod looks;
+mod points;
 
 use std::path::Path;
 
@@ -11,7 +13,7 @@ use glam::UVec2;
 use super::camera::Viewport;
 use super::gpu::Gpu;
 use super::offscreen::{FORMAT, Offscreen};
-use super::{Picture, Quality, Renderer};
+use super::{Drawing, Picture, PointsOn, Quality, Renderer};
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Look};
@@ -43,8 +45,21 @@ impl Studio {
         }
     }
 
+    /// Draws points, into a target of its own size.
+    fn of_points(gpu: &Gpu, points_on: PointsOn, quality: Quality, size: UVec2) -> Self {
+        let renderer = Renderer::new(gpu, Config::small().capacity, FORMAT, quality).unwrap();
+        let mut studio = Self { renderer: renderer.with_points_on(points_on), ..Self::on(gpu) };
+        studio.picture.drawing = Drawing::Points;
+        studio.resize(size);
+        studio
+    }
+
+    fn resize(&mut self, size: UVec2) {
+        (self.target, self.picture.viewport.size) = (Offscreen::new(&self.renderer.gpu, size, FORMAT).unwrap(), size);
+    }
+
     fn shoot(&mut self, simulation: &mut Simulation) -> Image {
-        self.renderer.take(&simulation.frame().unwrap()).unwrap();
+        crate::headless::take_present(&mut self.renderer, simulation, &self.picture).unwrap();
         self.renderer.draw(&self.target.view, &self.picture, None);
         self.target.read(&self.renderer.gpu).unwrap()
     }

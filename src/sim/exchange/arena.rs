@@ -2,12 +2,12 @@
 
 #![expect(unsafe_code, reason = "workers write disjoint windows of one allocation without a lock")]
 
+use std::cell::UnsafeCell;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use memmap2::{MmapMut, MmapRaw};
-
+use crate::pages::Pages;
 use crate::sim::column::Column;
 
 const PAGE_WORDS: usize = 1024;
@@ -16,10 +16,13 @@ const STAGGER_WORDS: usize = 80;
 
 /// One side's particles.
 pub(in crate::sim) struct Arena {
-    memory: MmapRaw,
+    words: Pages<UnsafeCell<u32>>,
     stride: usize,
     rows: usize,
 }
+
+// SAFETY: the words are reached only through `read` and `write`, whose callers rule out races.
+unsafe impl Sync for Arena {}
 
 impl Arena {
     pub const BYTES_PER_ROW: usize = Column::COUNT * size_of::<u32>();
@@ -27,18 +30,12 @@ impl Arena {
     /// Takes and touches all of the memory, so that no step meets a page fault.
     pub fn new(rows: usize) -> io::Result<Self> {
         let stride = rows.next_multiple_of(PAGE_WORDS) + STAGGER_WORDS;
-        let mut memory = MmapMut::map_anon(stride * Self::BYTES_PER_ROW)?;
-        // A step streams through a dozen columns at once, which misses the TLB less with huge pages.
-        // It is only advice: a system that has none goes on with small ones.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        memory.iter_mut().step_by(PAGE_WORDS * size_of::<u32>()).for_each(|byte| *byte = 0);
-        Ok(Self { memory: memory.into(), stride, rows })
+        Ok(Self { words: Pages::touched(stride * Column::COUNT)?, stride, rows })
     }
 
     fn rows(&self, rows: Range<usize>) -> Rows {
         assert!(rows.start <= rows.end && rows.end <= self.rows);
-        let first = self.memory.as_mut_ptr().cast::<u32>().wrapping_add(rows.start);
+        let first = UnsafeCell::raw_get(self.words[rows.start..].as_ptr());
         Rows { first, stride: self.stride, count: rows.len() }
     }
 
@@ -79,7 +76,8 @@ pub(in crate::sim) struct Columns<'a>(Rows, PhantomData<&'a [u32]>);
 impl<'a> Columns<'a> {
     #[inline(always)]
     pub fn get(self, column: Column, row: usize, count: usize) -> &'a [u32] {
-        // SAFETY: `cells` keeps to the arena, and `Arena::read` was promised that nothing writes it.
+        // SAFETY: `cells` keeps to the rows, which nothing writes: `Arena::read` was promised that, or else
+        // their only writer is borrowed.
         unsafe { &*self.0.cells(column, row, count) }
     }
 }
@@ -87,6 +85,11 @@ impl<'a> Columns<'a> {
 pub(in crate::sim) struct ColumnsMut<'a>(Rows, PhantomData<&'a mut [u32]>);
 
 impl ColumnsMut<'_> {
+    /// What has been written so far.
+    pub fn as_columns(&self) -> Columns<'_> {
+        Columns(self.0, PhantomData)
+    }
+
     #[inline(always)]
     pub fn get_mut(&mut self, column: Column, row: usize, count: usize) -> &mut [u32] {
         // SAFETY: `cells` keeps to the window, which `Arena::write` was promised is ours alone.

@@ -1,12 +1,16 @@
 //! Both sides' memory: the one place that says who may touch which part, and when.
 
-#![expect(unsafe_code, reason = "turns the hand-off's guarantees into access to the arenas")]
+#![expect(unsafe_code, reason = "turns the hand-off's guarantees into access to the arenas and the loans")]
 
-use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::arena::{Arena, Columns, ColumnsMut};
-use super::handoff::{Active, Job, Reading};
+use super::handoff::{Active, Job, Reading, Side};
 use super::header::Header;
+use super::loan::{Loan, LoanWindow};
+use crate::sim::command::DrawRequest;
+use crate::sim::limits::MAX_WORKERS;
 use crate::sim::plan::Plan;
 
 /// A value that the hand-off already gives to one writer or to many readers. Access never waits:
@@ -27,10 +31,20 @@ impl<T> Turns<T> {
     }
 }
 
+/// The memory that the reader has lent to one side, and what the side's round drew in it.
+#[derive(Default)]
+pub(crate) struct Lent {
+    pub loan: Option<Loan>,
+    pub drawn: DrawRequest,
+}
+
 pub(in crate::sim) struct Buffers {
     arenas: [Arena; 2],
     headers: [Turns<Header>; 2],
+    lent: [Turns<Lent>; 2],
     plan: Turns<Plan>,
+    /// The rows of the active loan that workers have taken in this round. The reader never locks it.
+    claimed: Mutex<Vec<Range<usize>>>,
 }
 
 /// What one worker may touch in a round.
@@ -39,6 +53,26 @@ pub(in crate::sim) struct Access<'a> {
     pub passive: Columns<'a>,
     /// The worker's active buffer.
     pub window: ColumnsMut<'a>,
+}
+
+/// The active side's loan, from which workers take windows.
+pub(in crate::sim) struct ActiveLoan<'a> {
+    lent: RwLockReadGuard<'a, Lent>,
+    claimed: &'a Mutex<Vec<Range<usize>>>,
+}
+
+impl ActiveLoan<'_> {
+    /// # Panics
+    /// If there is no loan, or if any of the rows has been claimed in this round.
+    pub fn claim(&self, rows: Range<usize>) -> LoanWindow<'_> {
+        let mut claimed = self.claimed.lock().unwrap_or_else(PoisonError::into_inner);
+        assert!(claimed.iter().all(|other| other.end <= rows.start || rows.end <= other.start), "windows overlap");
+        claimed.push(rows.clone());
+        let loan = self.lent.loan.as_ref().expect("only a round with a loan draws");
+        // SAFETY: no other window of this round has these rows, and none outlives its round: `self` borrows
+        // an `Active`, and the claims are forgotten only by `Buffers::plan`.
+        unsafe { loan.window(rows) }
+    }
 }
 
 impl Buffers {
@@ -50,33 +84,55 @@ impl Buffers {
     pub fn new(capacity: usize) -> Option<Self> {
         let arena = || Arena::new(Plan::rows_for(capacity)).ok();
         let headers = [Header::new(), Header::new()].map(Turns::new);
-        Some(Self { arenas: [arena()?, arena()?], headers, plan: Turns::new(Plan::new()) })
+        Some(Self {
+            arenas: [arena()?, arena()?],
+            headers,
+            lent: [Lent::default(), Lent::default()].map(Turns::new),
+            plan: Turns::new(Plan::new()),
+            claimed: Mutex::new(Vec::with_capacity(MAX_WORKERS)),
+        })
     }
 
-    /// Lets `write` make the next round's plan.
+    /// The first rows of the side that starts passive, before any thread has it.
+    pub fn first_passive(&mut self, rows: usize) -> ColumnsMut<'_> {
+        // SAFETY: `self` is borrowed uniquely for as long as the result lives.
+        unsafe { self.arenas[0].write(0..rows) }
+    }
+
+    /// Lets `write` make the plan of a round on `side`, whose loan it is shown.
     ///
     /// # Panics
     /// If two of its windows overlap, which would be a data race.
-    pub fn plan<T>(&self, write: impl FnOnce(&mut Plan) -> T) -> T {
+    pub fn plan<T>(&self, side: Side, write: impl FnOnce(&mut Plan, Option<&Loan>) -> T) -> T {
         let mut plan = self.plan.write();
-        let answer = write(&mut plan);
+        let answer = write(&mut plan, self.lent[side.index()].write().loan.as_ref());
+        self.claimed.lock().unwrap_or_else(PoisonError::into_inner).clear();
         assert!(plan.shares.iter().flat_map(|share| [share.window.start, share.window.end]).is_sorted());
         answer
     }
 
-    pub fn access<'a>(&'a self, active: &'a mut Active) -> Access<'a> {
+    /// # Panics
+    /// If the worker has had its access in this round.
+    pub fn access<'a>(&'a self, active: &'a Active<'_>) -> Access<'a> {
+        assert!(active.is_first_access(), "a second window on the same rows");
         let (plan, side) = (self.plan.read(), active.side());
         // SAFETY: `active` proves that nobody writes the other side during this round.
         let passive = unsafe { self.arenas[side.other().index()].read() };
-        // SAFETY: `active` proves that the reader is off this side, and is borrowed from the only worker
-        // with this share. `Buffers::plan` has checked that no other share has these rows.
+        // SAFETY: `active` proves that the reader is off this side, and that only this call has this
+        // share. `Buffers::plan` has checked that no other share has these rows.
         let window = unsafe { self.arenas[side.index()].write(plan.shares[active.worker()].window.clone()) };
         Access { plan, passive, window }
     }
 
+    pub fn loan<'a>(&'a self, active: &'a Active<'_>) -> ActiveLoan<'a> {
+        ActiveLoan { lent: self.lent[active.side().index()].read(), claimed: &self.claimed }
+    }
+
     /// Lets `write` describe a round that every worker has computed.
-    pub fn finish(&self, active: &Active, write: impl FnOnce(&Plan, &mut Header)) {
-        write(&self.plan.read(), &mut self.headers[active.side().index()].write());
+    pub fn finish(&self, active: &Active<'_>, write: impl FnOnce(&Plan, &mut Header)) {
+        let (plan, side) = (self.plan.read(), active.side().index());
+        self.lent[side].write().drawn.clone_from(&plan.draw);
+        write(&plan, &mut self.headers[side].write());
     }
 }
 
@@ -92,6 +148,11 @@ impl<'a, J: Job + AsRef<Buffers>> Passive<'a, J> {
     pub fn new(reading: Reading<'a, J>) -> Self {
         let buffers = reading.job().as_ref();
         Self { header: buffers.headers[reading.passive(0).index()].read(), buffers, reading }
+    }
+
+    /// What is lent to the passive side, which no worker touches while the frame is open.
+    pub fn lent(&mut self) -> RwLockWriteGuard<'_, Lent> {
+        self.buffers.lent[self.reading.passive(0).index()].write()
     }
 
     /// The arena that holds this worker's passive buffer, as its flag says.

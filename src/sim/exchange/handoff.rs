@@ -14,12 +14,15 @@
 //! once cannot starve the workers. Every access to `state` is an AcqRel read-modify-write: those
 //! form one chain, along which each party sees all that the other did before its last move.
 
+use std::cell::Cell;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use crossbeam_utils::CachePadded;
 
+use super::barrier::{Abandoned, Barrier};
 use super::sync::{
     Arc, AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Builder, Condvar, JoinHandle, Mutex, MutexGuard, park,
     park_timeout,
@@ -55,14 +58,27 @@ impl Side {
 
 /// Proof that the holder is in a round: the reader cannot see this side until the round is
 /// finished, and nobody writes the other.
-pub(crate) struct Active {
+pub(crate) struct Active<'a> {
     side: Side,
     worker: usize,
+    workers: usize,
+    barrier: &'a Barrier,
+    has_had_access: Cell<bool>,
 }
 
-impl Active {
+impl Active<'_> {
+    /// Waits for the round's other workers. All must do so equally often.
+    pub fn end_phase(&self) -> Result<(), Abandoned> {
+        self.barrier.wait(self.workers)
+    }
+
     pub fn side(&self) -> Side {
         self.side
+    }
+
+    /// True once only, so that the worker's own buffer is handed out once.
+    pub fn is_first_access(&self) -> bool {
+        !self.has_had_access.replace(true)
     }
 
     /// No other proof of this round has the same number.
@@ -86,14 +102,17 @@ pub(crate) trait Job: Send + Sync + 'static {
     /// What each worker fills alone and hands in at the meeting.
     type Output: Send + 'static;
 
-    /// Runs between rounds, on one worker. `shown` is whether the reader has begun the last round.
-    fn plan(&self, planner: &mut Self::Planner, shown: bool) -> Next;
+    /// Runs between rounds, on one worker. The next round would write `side`, which the reader has left.
+    /// `shown` is whether it has begun the last round.
+    fn plan(&self, planner: &mut Self::Planner, side: Side, shown: bool) -> Next;
     /// Runs once a round for each worker, in parallel.
-    fn compute(&self, active: &mut Active, output: &mut Self::Output);
+    fn compute(&self, active: &Active<'_>, output: &mut Self::Output) -> Result<(), Abandoned>;
     /// Runs when all have computed, with their outputs in order.
-    fn finish(&self, planner: &mut Self::Planner, active: &Active, outputs: &[Option<Self::Output>]);
+    fn finish(&self, planner: &mut Self::Planner, active: &Active<'_>, outputs: &[Option<Self::Output>]);
     /// Runs once the reader can get the round.
     fn published(&self, planner: &Self::Planner);
+    /// Runs on a worker that has panicked, once the reader can tell.
+    fn failed(&self);
 }
 
 struct Meeting<J: Job> {
@@ -121,6 +140,7 @@ struct Shared<J: Job> {
     render_done: Condvar,
     /// Where workers beyond the current count sleep, undisturbed by rounds.
     reserve: Condvar,
+    barrier: Barrier,
 }
 
 impl<J: Job> Shared<J> {
@@ -130,7 +150,7 @@ impl<J: Job> Shared<J> {
         }
     }
 
-    /// A worker's whole life. Returns early, with `None`, if another panicked under the mutex.
+    /// A worker's whole life. Returns early, with `None`, if another has panicked.
     fn work(&self, worker: usize, output: J::Output) -> Option<()> {
         let mut meeting = self.meeting.lock().ok()?;
         meeting.outputs[worker] = Some(output);
@@ -141,7 +161,14 @@ impl<J: Job> Shared<J> {
                 meeting = self.reserve.wait(meeting).ok()?;
             } else if computed != meeting.round {
                 computed = meeting.round;
-                meeting = self.take_part(Active { side, worker }, meeting)?;
+                let active = Active {
+                    side,
+                    worker,
+                    workers: meeting.workers,
+                    barrier: &self.barrier,
+                    has_had_access: Cell::new(false),
+                };
+                meeting = self.take_part(active, meeting)?;
             } else if meeting.arrived < meeting.workers {
                 meeting = self.render_done.wait(meeting).ok()?;
             } else if self.state.fetch_or(0, AcqRel) == READING | side.want() {
@@ -162,13 +189,13 @@ impl<J: Job> Shared<J> {
 
     fn take_part<'a>(
         &'a self,
-        mut active: Active,
+        active: Active<'_>,
         mut meeting: MutexGuard<'a, Meeting<J>>,
     ) -> Option<MutexGuard<'a, Meeting<J>>> {
-        let Active { side, worker } = active;
+        let Active { side, worker, .. } = active;
         let mut output = meeting.outputs[worker].take()?;
         drop(meeting);
-        self.job.compute(&mut active, &mut output);
+        self.job.compute(&active, &mut output).ok()?;
 
         let mut guard = self.meeting.lock().ok()?;
         let meeting = &mut *guard;
@@ -190,7 +217,7 @@ impl<J: Job> Shared<J> {
         self.planning.swap(worker, AcqRel);
         while !self.stop.load(Acquire) {
             let shown = self.shown.load(Relaxed) == meeting.round;
-            match self.job.plan(&mut meeting.planner, shown) {
+            match self.job.plan(&mut meeting.planner, Side::of_round(meeting.round + 1), shown) {
                 Next::Sleep(None) => park(),
                 Next::Sleep(Some(time)) => park_timeout(time),
                 Next::Round { workers } => {
@@ -206,21 +233,11 @@ impl<J: Job> Shared<J> {
 
     fn dismiss(&self) {
         self.stop.store(true, Release);
+        self.barrier.abandon();
         // Passing through the mutex means that whoever missed `stop` is already waiting.
         drop(self.meeting.lock());
         self.render_done.notify_all();
         self.reserve.notify_all();
-    }
-}
-
-/// Ends the pool when a worker unwinds. Its round never finishes, so it is never shown.
-struct DismissOnPanic<J: Job>(Arc<Shared<J>>);
-
-impl<J: Job> Drop for DismissOnPanic<J> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.dismiss();
-        }
     }
 }
 
@@ -232,7 +249,7 @@ pub(crate) struct WorkerPool<J: Job> {
 
 impl<J: Job> WorkerPool<J> {
     /// A pool with no threads yet. Side 0 is passive and holds round 0.
-    pub fn new(job: J, planner: J::Planner, most_workers: usize) -> Self {
+    pub fn new(job: J, planner: J::Planner, most_workers: usize, cores: usize) -> Self {
         let outputs = (0..most_workers).map(|_| None).collect();
         let shared = Shared {
             job,
@@ -245,6 +262,7 @@ impl<J: Job> WorkerPool<J> {
             meeting: Mutex::new(Meeting { planner, outputs, round: 0, workers: 1, arrived: 1 }),
             render_done: Condvar::new(),
             reserve: Condvar::new(),
+            barrier: Barrier::new(cores),
         };
         // macOS allocates a condition variable at its first use, which should not be in a frame.
         shared.render_done.notify_one();
@@ -258,9 +276,13 @@ impl<J: Job> WorkerPool<J> {
 
     /// Starts one more thread. It sleeps until a round asks for that many workers.
     pub fn add_worker(&mut self, output: J::Output) -> io::Result<()> {
-        let (worker, guard) = (self.threads.len(), DismissOnPanic(self.shared.clone()));
+        let (worker, shared) = (self.threads.len(), self.shared.clone());
         let thread = Builder::new().name(format!("worker {worker}")).spawn(move || {
-            guard.0.work(worker, output);
+            // A panic ends the pool. Its round never finishes, so what it left half done is never shown.
+            if catch_unwind(AssertUnwindSafe(|| shared.work(worker, output))).is_err() {
+                shared.dismiss();
+                shared.job.failed();
+            }
         })?;
         self.threads.push(thread);
         Ok(())
@@ -293,17 +315,28 @@ impl<J: Job> WorkerPool<J> {
         }
         reading
     }
-}
 
-impl<J: Job> Drop for WorkerPool<J> {
-    fn drop(&mut self) {
+    /// Ends the threads, and reads what they leave of the planner. `None` if one had panicked.
+    pub fn into_planner<T>(mut self, read: impl FnOnce(&J::Planner) -> T) -> Option<T> {
+        let has_failed = self.has_failed();
+        self.stop();
+        self.shared.meeting.lock().ok().filter(|_| !has_failed).map(|meeting| read(&meeting.planner))
+    }
+
+    fn stop(&mut self) {
         self.shared.stop.store(true, Release);
         self.wake();
         self.shared.dismiss();
         for thread in self.threads.drain(..) {
-            // A panic has already printed its message, and `has_failed` reported it.
+            // Each has caught its own panic.
             let _ = thread.join();
         }
+    }
+}
+
+impl<J: Job> Drop for WorkerPool<J> {
+    fn drop(&mut self) {
+        self.stop();
     }
 }
 

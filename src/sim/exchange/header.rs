@@ -12,7 +12,10 @@ pub(in crate::sim) struct BatchHeader {
     pub row: usize,
     pub len: usize,
     pub pieces: Range<usize>,
-    pub busy: Duration,
+    /// Its rows of a picture of points.
+    pub band: Range<usize>,
+    pub simulating: Duration,
+    pub drawing: Duration,
 }
 
 pub(in crate::sim) struct Header {

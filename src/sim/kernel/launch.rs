@@ -118,7 +118,7 @@ impl BirthBlock {
         if context.run.extras.owner {
             triggers::count_out(l, context, particles.owner, present & !has_life, output);
         }
-        (particles, l.real(1.0) - reals(l, &self.time, row), present & has_life)
+        (particles, l.real(1.0) - l.load_reals(&self.time, row), present & has_life)
     }
 }
 
@@ -128,13 +128,8 @@ fn words<L: Lanes>(l: L, column: &[u32], row: usize) -> L::Word {
 }
 
 #[inline(always)]
-fn reals<L: Lanes>(l: L, column: &[f32], row: usize) -> L::Real {
-    l.as_real(words(l, bytemuck::cast_slice(column), row))
-}
-
-#[inline(always)]
 fn triple<L: Lanes>(l: L, [x, y, z]: &[[f32; BLOCK]; 3], row: usize) -> Triple<L> {
-    Triple::new(reals(l, x, row), reals(l, y, row), reals(l, z, row))
+    Triple::new(l.load_reals(x, row), l.load_reals(y, row), l.load_reals(z, row))
 }
 
 /// A uniform point of the shape, from its centre.

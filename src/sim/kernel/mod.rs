@@ -8,19 +8,25 @@ mod forces;
 mod launch;
 mod particles;
 mod step;
+pub(super) mod stream;
 mod triggers;
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
-
-use fearless_simd::dispatch;
 
 use self::context::Context;
 use self::launch::BirthBlock;
 use self::particles::{Packer, Particles};
 use super::exchange::arena::{Columns, ColumnsMut};
-use super::plan::{Input, Output, Piece, Plan, Share};
-use crate::math::lanes::{Lanes, Scalar, Wide};
-use crate::math::level::SimdLevel;
+use super::plan::{Input, Order, Output, Piece, Plan, Run, Share};
+use crate::math::lanes::Lanes;
+use crate::math::level::{SimdLevel, with_lanes};
+
+/// Rows packed between two calls of a [`Draw`]: few enough that they are still in the cache.
+const ROWS_PER_DRAW: usize = 1024;
+
+/// Hears of some rows of a run that have just been packed into these columns.
+pub(super) type Draw<'a> = dyn FnMut(&Run, Columns<'_>, Range<usize>) + 'a;
 
 pub(super) struct Work<'a> {
     pub plan: &'a Plan,
@@ -31,15 +37,12 @@ pub(super) struct Work<'a> {
     pub output: &'a mut Output,
 }
 
-pub(super) fn run(level: SimdLevel, work: Work<'_>) {
-    match level {
-        SimdLevel::Scalar => run_share(Scalar, work),
-        SimdLevel::Wide(level) => dispatch!(level, simd => run_share(Wide(simd), work)),
-    }
+pub(super) fn run(level: SimdLevel, work: Work<'_>, draw: Option<&mut Draw<'_>>) {
+    with_lanes!(level, l => run_share(l, work, draw));
 }
 
 #[inline(always)]
-fn run_share<L: Lanes>(l: L, work: Work<'_>) {
+fn run_share<L: Lanes>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
     let Work { plan, share, passive, window, live_counts, output } = work;
     let mut packer = Packer::new(window);
     let mut block = BirthBlock::new();
@@ -50,32 +53,27 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>) {
         let context = Context::new(plan, run, live_counts);
         let first_row = packer.rows();
         for task in tasks {
-            match &task.input {
-                Input::Survivors(held) => {
-                    let mut row = task.items.start;
-                    while row < task.items.end {
-                        let mut particles = Particles::load(l, passive, row, *held, run.anchor_drifts);
-                        let mut keep = l.first(task.items.end - row);
-                        if plan.moving {
-                            keep = step::advance(l, &context, &mut particles, keep, None, output);
-                        }
-                        packer.push(l, &particles, keep, run.extras);
-                        row += L::WIDTH;
-                    }
-                }
-                Input::Births(orders) => {
-                    let mut next = task.items.start;
-                    while next < task.items.end {
-                        let count = block.fill(&plan.orders[orders.clone()], next..task.items.end);
-                        let mut row = 0;
-                        while row < count {
-                            let (mut particles, part, born) = block.launch(l, &context, row, count, output);
-                            let keep = step::advance(l, &context, &mut particles, born, Some(part), output);
+            for first in task.items.clone().step_by(ROWS_PER_DRAW) {
+                let (items, undrawn) = (first..task.items.end.min(first + ROWS_PER_DRAW), packer.rows());
+                match &task.input {
+                    Input::Survivors(held) => {
+                        let mut row = items.start;
+                        while row < items.end {
+                            let mut particles = Particles::load(l, passive, row, *held, run.anchor_drifts);
+                            let mut keep = l.first(items.end - row);
+                            if plan.moving {
+                                keep = step::advance(l, &context, &mut particles, keep, None, output);
+                            }
                             packer.push(l, &particles, keep, run.extras);
                             row += L::WIDTH;
                         }
-                        next += count;
                     }
+                    Input::Births(orders) => {
+                        give_birth(l, &context, &plan.orders[orders.clone()], items, &mut block, &mut packer, output);
+                    }
+                }
+                if let Some(draw) = &mut draw {
+                    draw(run, packer.columns(), undrawn..packer.rows());
                 }
             }
         }
@@ -89,4 +87,27 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>) {
     }
     packer.clear_depth(packer.rows()..share.window.len(), if plan.is_flat() { stale_depth } else { 0 });
     triggers::update_live_counts(live_counts, output);
+}
+
+#[inline(always)]
+fn give_birth<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    orders: &[Order],
+    mut births: Range<usize>,
+    block: &mut BirthBlock,
+    packer: &mut Packer<'_>,
+    output: &mut Output,
+) {
+    while !births.is_empty() {
+        let count = block.fill(orders, births.clone());
+        let mut row = 0;
+        while row < count {
+            let (mut particles, part, born) = block.launch(l, context, row, count, output);
+            let keep = step::advance(l, context, &mut particles, born, Some(part), output);
+            packer.push(l, &particles, keep, context.run.extras);
+            row += L::WIDTH;
+        }
+        births.start += count;
+    }
 }

@@ -78,6 +78,10 @@ impl<'a> Packer<'a> {
         self.rows
     }
 
+    pub fn columns(&self) -> Columns<'_> {
+        self.window.as_columns()
+    }
+
     /// Zeroes the depth of those of `rows` that are below `stale`.
     pub fn clear_depth(&mut self, rows: Range<usize>, stale: usize) {
         let count = rows.end.min(stale).saturating_sub(rows.start);

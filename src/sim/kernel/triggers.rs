@@ -97,7 +97,7 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], output: &mu
                 (pose.from, pose.travel) = (vector(&parents.from), pose.from - vector(&parents.from));
             }
             if trigger.inherit_color {
-                let own = kind.appearance.color(&kind.emitter, identity, progress(clock));
+                let own = kind.appearance.one_color(&kind.emitter, identity.0, progress(clock));
                 pose.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);

@@ -9,6 +9,7 @@ use crate::sim::column::Extras;
 use crate::sim::command::{EffectId, KindId};
 use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub kind: Arc<Kind>,
     pub effect: EffectId,
@@ -74,6 +75,7 @@ impl Entry {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Catalog {
     entries: Vec<Option<Entry>>,
     /// Each effect's first emitter.

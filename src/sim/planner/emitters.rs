@@ -174,7 +174,7 @@ impl Instance {
 }
 
 /// The pointer that carries the last spawn.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Hand {
     at: Vec3,
     target: Vec3,
@@ -209,6 +209,16 @@ impl Emitters {
             live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
             spawns: 0,
             hand: Hand::default(),
+        }
+    }
+
+    /// A copy that shares nothing, and whose tables have the same room.
+    pub fn duplicate(&self) -> Self {
+        Self {
+            running: with_same_room(&self.running),
+            free_slots: with_same_room(&self.free_slots),
+            live_counts: self.live_counts.iter().map(|count| AtomicU32::new(count.load(Relaxed))).collect(),
+            ..*self
         }
     }
 
@@ -326,4 +336,11 @@ impl Emitters {
 
 fn is_at_cap(entry: &Entry) -> bool {
     entry.kind.emitter.max_instances.is_some_and(|cap| entry.instances >= cap)
+}
+
+/// Unlike a clone, the copy need not allocate to grow as far as the original could.
+pub(super) fn with_same_room<T: Copy>(table: &Vec<T>) -> Vec<T> {
+    let mut copy = Vec::with_capacity(table.capacity());
+    copy.extend_from_slice(table);
+    copy
 }

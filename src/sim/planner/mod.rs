@@ -20,13 +20,23 @@ pub(super) use self::emitters::LiveCounts;
 use self::pacing::{Due, Pacer};
 use self::population::Population;
 use self::shares::StaleDepth;
-use super::command::{Command, Cue, Pace, Script};
+use super::column::Plane;
+use super::command::{Command, Cue, DrawRequest, Pace, Script};
 use super::config::Config;
 use super::exchange::handoff::Next;
 use super::exchange::header::{BatchHeader, Header};
-use super::plan::{Output, Plan};
+use super::exchange::loan::Loan;
+use super::plan::{Output, Plan, Times};
 use super::report::Report;
 use crate::host::usable_cores;
+
+/// All that a planner knows of a run, between two steps.
+pub(super) struct PlannerState {
+    population: Population,
+    stale_depth: StaleDepth,
+    next_cue: usize,
+    report: Report,
+}
 
 pub(super) struct Planner {
     population: Population,
@@ -41,6 +51,9 @@ pub(super) struct Planner {
     trace: Option<SyncSender<Report>>,
     /// Commands have been applied that no round shows yet.
     changed: bool,
+    draw: DrawRequest,
+    /// The owner wants the present drawn, without waiting for a step.
+    redraw: bool,
     report: Report,
     started: Instant,
 }
@@ -58,6 +71,8 @@ impl Planner {
             next_cue: 0,
             trace: config.trace.clone(),
             changed: false,
+            draw: DrawRequest::Nothing,
+            redraw: false,
             report: Report::new(),
             started: Instant::now(),
         }
@@ -72,12 +87,24 @@ impl Planner {
         self.population.live_counts()
     }
 
-    /// Whether an owner that chose to wait for the workers has something to see.
-    pub fn is_awaited(&self) -> bool {
-        matches!(self.pacer.pace(), Pace::Steps(0) | Pace::Lockstep(_))
+    pub fn state(&self) -> PlannerState {
+        let Self { stale_depth, next_cue, report, .. } = *self;
+        PlannerState { population: self.population.duplicate(), stale_depth, next_cue, report }
     }
 
-    pub fn plan(&mut self, plan: &mut Plan, shown: bool) -> Next {
+    /// Goes on from where another planner with the same configuration was.
+    pub fn resume(&mut self, state: &PlannerState) {
+        self.population = state.population.duplicate();
+        (self.stale_depth, self.next_cue) = (state.stale_depth, state.next_cue);
+        self.report = Report { commands: 0, ..state.report };
+    }
+
+    /// Whether the last round is only on the way to a moment, so that the owner need not see it.
+    pub fn is_hurrying(&self) -> bool {
+        matches!(self.pacer.pace(), Pace::Steps(1..))
+    }
+
+    pub fn plan(&mut self, plan: &mut Plan, loan: Option<&Loan>, shown: bool) -> Next {
         self.started = Instant::now();
         self.take_commands();
         let moving = match self.pacer.poll(self.started, self.is_idle(), shown) {
@@ -89,18 +116,33 @@ impl Planner {
                 self.report.beat = None;
                 false
             }
+            Due::In(_) if self.redraw => false,
             Due::In(time) => return Next::Sleep(Some(time)),
             Due::OnceShown | Due::Never => return Next::Sleep(None),
         };
-        self.changed = false;
+        (self.changed, self.redraw) = (false, false);
         self.report.step += u64::from(moving);
         self.report.busy_steps += u64::from(moving && !self.population.is_idle());
         self.population.list(moving, plan);
         self.report.visited = plan.list.iter().map(|task| task.items.len() as u64).sum();
         plan.cut(&self.balance);
         self.stale_depth.assign(plan);
+        let draws = !self.is_hurrying() && loan.is_some_and(|loan| self.can_draw(plan, loan));
+        plan.draw = if draws { self.draw.clone() } else { DrawRequest::Nothing };
+        plan.lead = if moving { 0.0 } else { self.report.lead(self.started) };
         self.report.serial_time = self.started.elapsed();
         Next::Round { workers: self.balance.workers() }
+    }
+
+    /// After a resize or a change of worker count, the owner's memory may be a round or two behind.
+    fn can_draw(&self, plan: &Plan, loan: &Loan) -> bool {
+        match &self.draw {
+            DrawRequest::Nothing => false,
+            DrawRequest::Stream => loan.fits(Plane::COUNT, plan.rows()),
+            DrawRequest::Points(_, rasterizer) => {
+                loan.fits(1, rasterizer.words()) && rasterizer.workers() >= plan.shares.len()
+            }
+        }
     }
 
     fn is_idle(&self) -> bool {
@@ -127,6 +169,7 @@ impl Planner {
             Command::Pace(pace) => self.pacer.set(pace),
             Command::Step => self.pacer.add_step(),
             Command::Workers(workers) => self.balance.reset(workers),
+            Command::Draw(ref request) => (self.draw, self.redraw) = (request.clone(), true),
             _ => self.population.apply(command),
         }
     }
@@ -143,7 +186,9 @@ impl Planner {
                 row: share.window.start,
                 len: output.pieces.iter().map(|piece| piece.len).sum(),
                 pieces: first_piece..header.pieces.len(),
-                busy: output.busy,
+                band: output.band.clone(),
+                simulating: output.times.simulating,
+                drawing: output.times.drawing_share + output.times.drawing_band,
             });
         }
         self.population.gather(plan.moving, &mut header.runs, outputs.iter().flatten());
@@ -156,17 +201,32 @@ impl Planner {
         report.script_over = self.next_cue == self.script.len();
         report.finished = Instant::now();
         if plan.moving {
-            let busy = header.batches.iter().map(|window| window.busy);
-            report.step_time = report.finished - self.started;
-            report.serial_time += report.finished - arrived;
-            report.longest_share = busy.clone().max().unwrap_or_default();
-            report.mean_share = busy.clone().sum::<Duration>() / outputs.len() as u32;
-            self.balance.learn(busy, report.mean_share);
-            report.total_step_time += report.step_time;
-            if let Some(trace) = &self.trace {
-                let _ = trace.try_send(*report);
-            }
+            self.account(outputs.iter().flatten().map(|output| output.times), arrived);
         }
-        header.report = *report;
+        header.report = self.report;
+    }
+
+    /// Divides the time of a step's round between simulating and drawing.
+    fn account(&mut self, times: impl Iterator<Item = Times> + Clone, arrived: Instant) {
+        let (report, workers) = (&mut self.report, self.balance.workers() as u32);
+        let simulating: Duration = times.clone().map(|times| times.simulating).sum();
+        let drawing: Duration = times.clone().map(|times| times.drawing_share).sum();
+        let shares_done = times.clone().map(|times| times.share_done).max().unwrap_or(arrived);
+        // In the first phase the two alternate, so that phase is divided in their proportion.
+        let first_phase = (shares_done - self.started).saturating_sub(report.serial_time);
+        report.draw_time = first_phase.mul_f64(drawing.as_secs_f64() / (simulating + drawing).as_secs_f64().max(1e-9));
+        if times.clone().any(|times| !times.drawing_band.is_zero()) {
+            report.draw_time += arrived - shares_done;
+        }
+        report.step_time = (report.finished - self.started).saturating_sub(report.draw_time);
+        report.serial_time += report.finished - arrived;
+        report.longest_share = times.clone().map(|times| times.simulating).max().unwrap_or_default();
+        report.mean_share = simulating / workers;
+        report.total_step_time += report.step_time;
+        report.total_draw_time += report.draw_time;
+        self.balance.learn(times.map(|times| times.simulating + times.drawing_share), (simulating + drawing) / workers);
+        if let Some(trace) = &self.trace {
+            let _ = trace.try_send(*report);
+        }
     }
 }

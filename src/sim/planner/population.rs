@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::admission::Admission;
 use super::catalog::Catalog;
-use super::emitters::{Emitters, LiveCounts};
+use super::emitters::{Emitters, LiveCounts, with_same_room};
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
@@ -56,6 +56,19 @@ impl Population {
         }
     }
 
+    /// A copy that shares nothing, and whose tables have the same room.
+    pub fn duplicate(&self) -> Self {
+        Self {
+            catalog: self.catalog.clone(),
+            emitters: self.emitters.duplicate(),
+            births: Admission::new(),
+            stored: with_same_room(&self.stored),
+            active: with_same_room(&self.active),
+            events: with_same_room(&self.events),
+            ..*self
+        }
+    }
+
     pub fn live_counts(&self) -> LiveCounts {
         self.emitters.live_counts()
     }
@@ -81,7 +94,7 @@ impl Population {
                 self.emitters.restart();
                 (self.force, self.age, self.counts) = (None, 0, Counts::default());
             }
-            Command::Pace(_) | Command::Step | Command::Workers(_) => {}
+            Command::Pace(_) | Command::Step | Command::Workers(_) | Command::Draw(_) => {}
         }
     }
 

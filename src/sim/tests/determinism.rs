@@ -83,6 +83,20 @@ fn the_result_is_the_released_one() {
 }
 
 #[test]
+fn a_run_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
+    let config = crate::scene::Workload::of_effect("", everything(), 20_000, [0, 30, 70]).config(Config::small());
+    let mut straight = Simulation::new(config.clone()).unwrap();
+    let mut warmed = Simulation::new(config.clone()).unwrap();
+    warmed.after(50);
+    let snapshot = warmed.into_snapshot().unwrap();
+    let expected = [50, 70].map(|steps| (straight.after(steps).hash(), straight.counts()));
+    for threads in [1, 5] {
+        let mut resumed = Simulation::resume(&snapshot, &config.clone().threads(threads)).unwrap();
+        assert_eq!([0, 70].map(|steps| (resumed.after(steps).hash(), resumed.counts())), expected);
+    }
+}
+
+#[test]
 fn seeds_differ_and_so_do_clicks() {
     let classic = Effect::preset("classic").unwrap();
     let hash = |seed| outcome(&classic, Config::small().seed(seed), 30, &[]).0;

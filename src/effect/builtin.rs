@@ -2,22 +2,28 @@
 
 use glam::{IVec2, Vec2};
 
-use crate::effect::sprite::{Builtin, Image};
+use super::sprite::{Builtin, Image};
 use crate::math::random::Stream;
 
 /// A frame's side in pixels.
 const SIDE: u32 = 128;
 
+/// The side of the image that holds all of a sprite's variants.
+pub(super) fn side(builtin: Builtin) -> u32 {
+    SIDE * builtin.variants_across()
+}
+
+pub(super) fn pixel(builtin: Builtin, x: u32, y: u32) -> [u8; 4] {
+    let at = (Vec2::new((x % SIDE) as f32, (y % SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
+    let variant = Stream(x / SIDE + y / SIDE * builtin.variants_across()).branch(builtin as u32);
+    let (shade, alpha) = shape(builtin, at, variant);
+    [shade, shade, shade, alpha].map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
 pub(crate) fn image(builtin: Builtin) -> Image {
-    let across = builtin.variants_across();
-    let side = SIDE * across;
-    let pixel = |index: u32| {
-        let (x, y) = (index % side, index / side);
-        let at = (Vec2::new((x % SIDE) as f32, (y % SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
-        let (shade, alpha) = shape(builtin, at, Stream(x / SIDE + y / SIDE * across).branch(builtin as u32));
-        [shade, shade, shade, alpha].map(|channel| (channel * 255.0 + 0.5) as u8)
-    };
-    Image { width: side, height: side, pixels: (0..side * side).map(pixel).collect() }
+    let side = side(builtin);
+    let pixels = (0..side * side).map(|index| pixel(builtin, index % side, index / side)).collect();
+    Image { width: side, height: side, pixels }
 }
 
 /// The shade and the alpha at a point of the square from -1 to 1, with y down.

@@ -1,0 +1,64 @@
+//! Large arrays for workers to stream through, straight from the system and in huge pages where it has them.
+
+#![expect(unsafe_code, reason = "views fresh pages as a slice, and asks for cache lines early")]
+
+use std::io;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use bytemuck::Zeroable;
+use memmap2::{MmapMut, MmapRaw};
+
+const PAGE: usize = 4096;
+
+/// Zeroed elements, which take up memory only once they are touched. They are never dropped.
+pub(crate) struct Pages<T> {
+    memory: MmapRaw,
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+impl<T: Zeroable> Pages<T> {
+    pub fn new(len: usize) -> io::Result<Self> {
+        Ok(Self { memory: Self::map(len)?.into(), len, elements: PhantomData })
+    }
+
+    /// Touches all of them now, so that nobody meets a page fault later.
+    pub fn touched(len: usize) -> io::Result<Self> {
+        let mut memory = Self::map(len)?;
+        memory.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+        Ok(Self { memory: memory.into(), len, elements: PhantomData })
+    }
+
+    fn map(len: usize) -> io::Result<MmapMut> {
+        const { assert!(align_of::<T>() <= PAGE) };
+        let memory = MmapMut::map_anon(len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?)?;
+        // Dozens of streams at once miss the TLB on small pages. It is only advice, which may be refused.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(memory)
+    }
+}
+
+impl<T> Deref for Pages<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the mapping is ours alone, is aligned to a page, holds `len` elements, and began as zeros,
+        // which are a valid `T`.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.len) }
+    }
+}
+
+/// Asks for the cache line of an element that will soon be needed. Any index will do.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "stable Rust prefetches only on x86"))]
+pub(crate) fn prefetch<T>(elements: &[T], index: usize) {
+    // SAFETY: every x86-64 processor has the instruction, and it never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            elements.as_ptr().wrapping_add(index).cast(),
+        );
+    }
+}
