@@ -27,7 +27,7 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     let side = p.size * view.scale / clip.w;
     light = min(light * sprite * (side * side * kinds[p.kind].aspect * p.brightness), vec3f(BRIGHTEST));
     // Rounding at random keeps the faintest particles from vanishing.
-    var units = vec3u(light * UNITS_PER_LIGHT + unit(p.identity, DRAW_FRAME));
+    var units = vec3u(light * UNITS_PER_LIGHT + f32(p.identity >> 9u) * 0x1p-23f);
     if view.counts_overdraw != 0u {
         units = vec3u(u32(UNITS_PER_LIGHT), 0u, 0u);
     }

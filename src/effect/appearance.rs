@@ -19,14 +19,16 @@ use crate::math::random::{self, Draw};
 /// Samples of a curve over life. 120 intervals put halves to sixths, eighths and tenths on a sample.
 pub(crate) const SAMPLES: usize = 121;
 
+/// The tables go on past the last sample, so that a mask is all that an index needs.
+const TABLE: usize = SAMPLES.next_power_of_two() + 1;
 /// A sprite's average is taken from about this many pixels along each side.
 const AVERAGED: u32 = 128;
 
 #[derive(Debug)]
 pub(crate) struct Appearance {
     /// The gradient times the opacity, as sRGB with straight alpha.
-    pub colors: [Vec4; SAMPLES],
-    pub sizes: [f32; SAMPLES],
+    pub colors: [Vec4; TABLE],
+    pub sizes: [f32; TABLE],
     pub sprite: Sprite,
     pub flipbook: Flipbook,
     /// Height over width.
@@ -41,7 +43,7 @@ pub(crate) struct Appearance {
 
 impl Appearance {
     pub fn bake(effect: &Effect, emitter: &Emitter) -> Self {
-        let time = |sample: usize| sample as f32 / (SAMPLES - 1) as f32;
+        let time = |sample: usize| sample.min(SAMPLES - 1) as f32 / (SAMPLES - 1) as f32;
         let colors = std::array::from_fn(|sample| {
             let (from, to, part) = emitter.color.around(time(sample));
             emitter.color_space.mix(from, to, part) * Vec4::ONE.with_w(emitter.opacity.at(time(sample)))
@@ -59,11 +61,11 @@ impl Appearance {
                 (Sprite::Builtin(builtin), variants, 1.0)
             }
         };
-        let sizes: [f32; SAMPLES] = std::array::from_fn(|sample| emitter.size_curve.at(time(sample)));
+        let sizes: [f32; TABLE] = std::array::from_fn(|sample| emitter.size_curve.at(time(sample)));
         let aspect = emitter.aspect.unwrap_or(aspect);
         let [start, end] = [emitter.size, emitter.end_size.unwrap_or(emitter.size)]
             .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);
-        let width = (start + end) / 2.0 * sizes.iter().sum::<f32>() / SAMPLES as f32;
+        let width = (start + end) / 2.0 * sizes[..SAMPLES].iter().sum::<f32>() / SAMPLES as f32;
         let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
         let has_one_size = sizes.iter().all(|&size| size == sizes[0]);
         let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
@@ -84,13 +86,14 @@ impl Appearance {
     /// The colours of the particles `identity`, `t` of the way through their lives.
     #[inline(always)]
     pub fn color<L: Lanes>(&self, l: L, emitter: &Emitter, identity: L::Word, t: L::Real) -> [L::Real; 4] {
-        let mut rows = [Vec4::ZERO; MAX_WIDTH];
-        let places = Places::new(l, t);
-        for (row, (sample, part)) in rows.iter_mut().zip(places.each(l)) {
-            let (from, to) = (self.colors[sample], self.colors[sample + 1]);
-            *row = from + (to - from) * part;
+        let ((samples, part), [mut rows, mut next_rows]) = (locate(l, t), [[Vec4::ZERO; MAX_WIDTH]; 2]);
+        for (lane, sample) in each_sample(l, &samples).enumerate() {
+            (rows[lane], next_rows[lane]) = (self.colors[sample], self.colors[sample + 1]);
         }
         let mut color = l.transpose(&rows);
+        for (channel, next) in color.iter_mut().zip(l.transpose(&next_rows)) {
+            *channel = *channel + (next - *channel) * part;
+        }
 
         if emitter.start_color.is_some() || emitter.end_color.is_some() {
             let start_color = emitter.start_color.unwrap_or_default();
@@ -104,8 +107,8 @@ impl Appearance {
             }
         }
         if !self.palette.is_empty() {
-            let pick = l.floor(random::unit(l, identity, Draw::Palette) * self.palette.len() as f32);
-            for (row, pick) in rows.iter_mut().zip(l.spill(l.real_to_count(pick))).take(L::WIDTH) {
+            let pick = random::unit(l, identity, Draw::Palette) * self.palette.len() as f32;
+            for (row, pick) in rows.iter_mut().zip(l.spill(l.truncate(pick))).take(L::WIDTH) {
                 *row = self.palette[pick as usize];
             }
             for (channel, tint) in color.iter_mut().zip(l.transpose(&rows)) {
@@ -130,11 +133,13 @@ impl Appearance {
         if self.has_one_size {
             return size * self.sizes[0];
         }
-        let (places, mut scales) = (Places::new(l, t), [0.0; MAX_WIDTH]);
-        for (scale, (sample, part)) in scales.iter_mut().zip(places.each(l)) {
-            *scale = self.sizes[sample] + (self.sizes[sample + 1] - self.sizes[sample]) * part;
+        let ((samples, part), mut pairs) = (locate(l, t), [[0.0; 2]; MAX_WIDTH]);
+        for (pair, sample) in pairs.iter_mut().zip(each_sample(l, &samples)) {
+            pair.copy_from_slice(&self.sizes[sample..sample + 2]);
         }
-        size * l.load_reals(&scales, 0)
+        let words = bytemuck::cast_slice(&pairs);
+        let (from, to) = l.unzip(l.load_words(words, 0), l.load_words(words, L::WIDTH));
+        size * (l.as_real(from) + (l.as_real(to) - l.as_real(from)) * part)
     }
 }
 
@@ -152,23 +157,18 @@ fn drawn_channel<L: Lanes>(l: L, channels: &Channels, identity: L::Word, first: 
     l.saturate(random::to_unit(l, bits) * (span.max - span.min) + span.min)
 }
 
-/// For each lane, the sample at or before a moment, and the bits of how far the moment is from it to the next.
-struct Places([[u32; MAX_WIDTH]; 2]);
+/// For each lane, the sample at or before `t`, and how far `t` is from it to the next.
+#[inline(always)]
+fn locate<L: Lanes>(l: L, t: L::Real) -> ([u32; MAX_WIDTH], L::Real) {
+    let place = l.saturate(t) * (SAMPLES - 1) as f32;
+    let sample = l.min(place, l.real((SAMPLES - 2) as f32));
+    (l.spill(l.truncate(sample)), place - l.floor(sample))
+}
 
-impl Places {
-    #[inline(always)]
-    fn new<L: Lanes>(l: L, t: L::Real) -> Self {
-        let place = l.saturate(t) * (SAMPLES - 1) as f32;
-        let sample = l.min(l.floor(place), l.real((SAMPLES - 2) as f32));
-        Self([l.spill(l.real_to_count(sample)), l.spill(l.as_word(place - sample))])
-    }
-
-    #[inline(always)]
-    fn each<L: Lanes>(&self, _: L) -> impl Iterator<Item = (usize, f32)> {
-        // Read from memory: the compiler would rather pick the lanes out of their registers, which is slower.
-        let [samples, parts] = std::hint::black_box(&self.0);
-        (0..L::WIDTH).map(|lane| ((samples[lane] as usize).min(SAMPLES - 2), f32::from_bits(parts[lane])))
-    }
+#[inline(always)]
+fn each_sample<L: Lanes>(_: L, samples: &[u32; MAX_WIDTH]) -> impl Iterator<Item = usize> {
+    // Read from memory: the compiler would rather pick the lanes out of their register, which is slower.
+    std::hint::black_box(samples)[..L::WIDTH].iter().map(|&sample| sample as usize % (TABLE - 1))
 }
 
 fn average(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec4 {

@@ -55,6 +55,12 @@ pub(crate) trait Lanes: Copy {
     fn bits(self, mask: Self::Mask) -> u32;
     /// Moves the kept lanes to the front, in order. The rest hold anything.
     fn pack(self, value: Self::Word, keep: Self::Mask) -> Self::Word;
+    /// These two are the processor's own. Levels may differ on NaN and in the sign of a zero, so the results
+    /// must not enter a particle's state as they are.
+    fn min(self, a: Self::Real, b: Self::Real) -> Self::Real;
+    fn saturate(self, value: Self::Real) -> Self::Real;
+    /// Rounds a number in `0..2³¹` down. Any other gives any word.
+    fn truncate(self, value: Self::Real) -> Self::Word;
     /// The even words and the odd words of two vectors laid end to end.
     fn unzip(self, a: Self::Word, b: Self::Word) -> (Self::Word, Self::Word);
 
@@ -69,15 +75,15 @@ pub(crate) trait Lanes: Copy {
         self.select(self.less(a, b), b, a)
     }
 
+    /// Reads `WIDTH` words from `row` on.
     #[inline(always)]
-    fn min(self, a: Self::Real, b: Self::Real) -> Self::Real {
-        self.select(self.less(b, a), b, a)
+    fn load_words(self, column: &[u32], row: usize) -> Self::Word {
+        self.load(&column[row..row + Self::WIDTH])
     }
 
-    /// Holds a number to `0..=1`.
     #[inline(always)]
-    fn saturate(self, value: Self::Real) -> Self::Real {
-        self.min(self.max(value, self.real(0.0)), self.real(1.0))
+    fn store_reals(self, value: Self::Real, column: &mut [u32], row: usize) {
+        self.store(self.as_word(value), &mut column[row..row + Self::WIDTH]);
     }
 
     /// Reads `WIDTH` numbers from `row` on.
@@ -103,7 +109,7 @@ pub(crate) trait Lanes: Copy {
         self.as_real(count | self.word(TWO_TO_23.to_bits())) - TWO_TO_23
     }
 
-    /// Converts a number in `0..2²³`, to the nearest whole one.
+    /// Converts a whole number in `0..2²³`.
     #[inline(always)]
     fn real_to_count(self, whole: Self::Real) -> Self::Word {
         self.as_word(whole + TWO_TO_23) & 0x7f_ffff
@@ -154,6 +160,9 @@ impl Lanes for Scalar {
         select(self, mask: bool, yes: f32, no: f32) -> f32 { if mask { yes } else { no } }
         bits(self, mask: bool) -> u32 { u32::from(mask) }
         pack(self, value: u32, _keep: bool) -> u32 { value }
+        min(self, a: f32, b: f32) -> f32 { a.min(b) }
+        saturate(self, value: f32) -> f32 { value.clamp(0.0, 1.0) }
+        truncate(self, value: f32) -> u32 { value as u32 }
         unzip(self, a: u32, b: u32) -> (u32, u32) { (a, b) }
     }
 }
@@ -185,6 +194,9 @@ impl<S: Simd> Lanes for Wide<S> {
         select(self, mask: S::mask32s, yes: S::f32s, no: S::f32s) -> S::f32s { mask.select(yes, no) }
         bits(self, mask: S::mask32s) -> u32 { mask.to_bitmask() as u32 }
         pack(self, value: S::u32s, keep: S::mask32s) -> S::u32s { value.compress(keep) }
+        min(self, a: S::f32s, b: S::f32s) -> S::f32s { a.min(b) }
+        saturate(self, value: S::f32s) -> S::f32s { value.max(0.0).min(1.0) }
+        truncate(self, value: S::f32s) -> S::u32s { value.to_int::<S::i32s>().bitcast() }
         unzip(self, a: S::u32s, b: S::u32s) -> (S::u32s, S::u32s) { a.deinterleave(b) }
     }
 }

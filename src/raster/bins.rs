@@ -23,6 +23,9 @@ const ROW_ALIGNMENT: usize = 64;
 const CHUNK: usize = 1024;
 /// How many records ahead a list's cache line is asked for. Otherwise each line stalls the stores behind it.
 const AHEAD: usize = 24;
+/// Records whose places are all read before any is written. Where a load may not pass a store to an unknown
+/// place, as in many virtual machines, one at a time would each wait for the one before.
+const GROUP: usize = 8;
 /// Keeps one worker's lists off the cache lines of the next one's.
 const PADDING: usize = 8;
 
@@ -100,19 +103,22 @@ impl Bins {
 
     #[inline(always)]
     fn add_up_with<S: Simd>(&self, simd: S, tile: usize, workers: usize, sums: &mut [[u16; 4]]) {
-        let (records, widen) =
-            (&*self.records, |four: u64| -> u16x8<S> { bytemuck::cast::<_, [u16; 8]>([four, 0]).simd_into(simd) });
+        let widen = |four: u64| -> u16x8<S> { bytemuck::cast::<_, [u16; 8]>([four, 0]).simd_into(simd) };
+        let mut add = |record: u64| {
+            let sum = &mut sums[(record >> 48) as usize];
+            let added = widen(bytemuck::cast(*sum)).saturating_add(widen(record));
+            sum.copy_from_slice(&added.as_slice()[..4]);
+        };
         for worker in 0..workers {
             let mut end = self.lists_of(worker)[tile].end.load(Relaxed);
             while end > 0 {
                 let (chunk, link) = ((end - 1) / CHUNK, self.links[(end - 1) / CHUNK].load(Relaxed));
-                for (next, record) in (link.saturating_sub(CHUNK)..).zip(&records[chunk * CHUNK..end]) {
-                    prefetch(records, next);
-                    let record = record.load(Relaxed);
-                    let sum = &mut sums[(record >> 48) as usize];
-                    let added = widen(bytemuck::cast(*sum)).saturating_add(widen(record));
-                    sum.copy_from_slice(&added.as_slice()[..4]);
+                let (groups, rest) = self.records[chunk * CHUNK..end].as_chunks::<GROUP>();
+                for (index, group) in groups.iter().enumerate() {
+                    prefetch(&self.records, link.saturating_sub(CHUNK) + index * GROUP);
+                    group.each_ref().map(|record| record.load(Relaxed)).into_iter().for_each(&mut add);
                 }
+                rest.iter().for_each(|record| add(record.load(Relaxed)));
                 end = link;
             }
         }
@@ -137,17 +143,31 @@ impl Writer<'_> {
     }
 
     /// Appends records, given as their tiles, their low words and their high words.
-    pub fn extend(&mut self, [tiles, lows, highs]: [&[u32]; 3]) {
-        let (records, lists) = (&*self.bins.records, self.lists);
-        for ((&tile, &low), &high) in tiles.iter().zip(lows).zip(highs) {
+    pub fn extend(&mut self, columns: [&[u32]; 3]) {
+        let [(tiles, last_tiles), (lows, last_lows), (highs, last_highs)] =
+            columns.map(|column| column.as_chunks::<GROUP>());
+        for ((&tiles, lows), highs) in tiles.iter().zip(lows).zip(highs) {
+            self.append(tiles, lows, highs);
+        }
+        for ((&tile, &low), &high) in last_tiles.iter().zip(last_lows).zip(last_highs) {
+            self.append([tile], &[low], &[high]);
+        }
+    }
+
+    #[inline(always)]
+    fn append<const N: usize>(&mut self, tiles: [u32; N], lows: &[u32; N], highs: &[u32; N]) {
+        let (records, lists, mut places) = (&*self.bins.records, self.lists, [0; N]);
+        for (place, tile) in places.iter_mut().zip(tiles) {
             let list = &lists[tile as usize];
-            let mut end = list.end.load(Relaxed);
-            if end.is_multiple_of(CHUNK) {
-                end = self.open_chunk(list);
+            *place = list.end.load(Relaxed);
+            if place.is_multiple_of(CHUNK) {
+                *place = self.open_chunk(list);
             }
-            prefetch(records, end + AHEAD);
-            records[end].store(u64::from(low) | u64::from(high) << 32, Relaxed);
-            list.end.store(end + 1, Relaxed);
+            list.end.store(*place + 1, Relaxed);
+        }
+        for (index, place) in places.into_iter().enumerate() {
+            prefetch(records, place + AHEAD);
+            records[place].store(u64::from(lows[index]) | u64::from(highs[index]) << 32, Relaxed);
         }
     }
 

@@ -109,13 +109,8 @@ impl<'a> Finish<'a> {
     #[inline(always)]
     fn pack<L: Lanes>(&self, l: L, [red, green, blue]: [L::Real; 3]) -> L::Word {
         let (first, third) = if self.view.is_bgra { (blue, red) } else { (red, blue) };
-        byte(l, first) | byte(l, green) << 8 | byte(l, third) << 16 | l.word(0xff << 24)
+        l.truncate(first) | l.truncate(green) << 8 | l.truncate(third) << 16 | l.word(0xff << 24)
     }
-}
-
-#[inline(always)]
-fn byte<L: Lanes>(l: L, value: L::Real) -> L::Word {
-    l.real_to_count(l.floor(value))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::effect::baked::Kind;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
-use crate::math::random::{self, Draw};
+use crate::math::random;
 use crate::math::triple::Triple;
 
 /// Particles nearer the eye than this share of the focal distance are not drawn.
@@ -34,34 +34,52 @@ pub(crate) struct Points<'a> {
     pub lead: f32,
 }
 
+/// What the passes over a block leave for each other.
 #[repr(align(64))]
-struct Records([[u32; BLOCK + MAX_WIDTH]; 3]);
+struct Block {
+    progress: [u32; BLOCK],
+    color: [[u32; BLOCK]; 4],
+    /// The records' tiles, low words and high words.
+    records: [[u32; BLOCK + MAX_WIDTH]; 3],
+}
 
 pub(crate) struct Splatter<'a> {
     view: &'a PointView,
     writer: Writer<'a>,
-    records: Records,
+    block: Block,
 }
 
 impl<'a> Splatter<'a> {
     pub(super) fn new(view: &'a PointView, writer: Writer<'a>) -> Self {
-        Self { view, writer, records: Records([[0; _]; 3]) }
+        Self { view, writer, block: Block { progress: [0; _], color: [[0; _]; 4], records: [[0; _]; 3] } }
     }
 
     pub fn splat(&mut self, simd: SimdLevel, points: &Points<'_>) {
         with_lanes!(simd, l => self.splat_with(l, points));
     }
 
+    /// In several short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
     #[inline(always)]
     fn splat_with<L: Lanes>(&mut self, l: L, points: &Points<'_>) {
-        let (view, tiles) = (self.view, self.writer.tiles());
-        let (lens, shine) = (Lens::new(view, tiles), Shine::new(view, points.kind));
+        let (view, Block { progress, color, records: [tile, low, high] }) = (self.view, &mut self.block);
+        let (lens, shine) = (Lens::new(view, self.writer.tiles(), points.has_depth), Shine::new(view, points.kind));
         for first in (0..points.count).step_by(BLOCK) {
-            let [tile, low, high] = &mut self.records.0;
+            let vectors = (0..BLOCK.min(points.count - first)).step_by(L::WIDTH);
+            for at in vectors.clone() {
+                l.store_reals(progress_of(l, points, first + at), progress, at);
+            }
+            for at in vectors.clone() {
+                let channels = color_of(l, points, first + at, l.load_reals(progress, at));
+                for (channel, column) in channels.into_iter().zip(color.iter_mut()) {
+                    l.store_reals(channel, column, at);
+                }
+            }
             let mut made = 0;
-            for row in (first..points.count.min(first + BLOCK)).step_by(L::WIDTH) {
-                let spot = lens.project(l, place(l, points, row));
-                let [red, green, blue] = shine.units(l, view, points, row, spot.nearness);
+            for at in vectors {
+                let (row, Kind { emitter, appearance, .. }) = (first + at, points.kind);
+                let (spot, identity) = (lens.project(l, place(l, points, row)), l.load_words(points.identity, row));
+                let side = appearance.size(l, emitter, identity, l.load_reals(progress, at)) * spot.nearness;
+                let [red, green, blue] = shine.units(l, view, color, at, side * side, identity);
                 let keep = l.first(points.count - row) & spot.is_seen;
                 l.store(l.pack(spot.tile, keep), &mut tile[made..made + L::WIDTH]);
                 l.store(l.pack(red | green << 16, keep), &mut low[made..made + L::WIDTH]);
@@ -71,6 +89,34 @@ impl<'a> Splatter<'a> {
             self.writer.extend([&tile[..made], &low[..made], &high[..made]]);
         }
     }
+}
+
+/// In steps.
+#[inline(always)]
+fn age_of<L: Lanes>(l: L, points: &Points<'_>, row: usize) -> L::Real {
+    l.count_to_real(l.load_words(points.clock, row) & 0xffff) + points.lead
+}
+
+#[inline(always)]
+fn progress_of<L: Lanes>(l: L, points: &Points<'_>, row: usize) -> L::Real {
+    // Lanes past the last particle hold anything, and must still come to a number.
+    let life = l.max(l.count_to_real(l.load_words(points.clock, row) >> 16), l.real(1.0));
+    l.min(age_of(l, points, row) / life, l.real(1.0))
+}
+
+#[inline(always)]
+fn color_of<L: Lanes>(l: L, points: &Points<'_>, row: usize, progress: L::Real) -> [L::Real; 4] {
+    let (Kind { emitter, appearance, .. }, identity) = (points.kind, l.load_words(points.identity, row));
+    let mut color = appearance.color(l, emitter, identity, progress);
+    if let Some(tints) = points.tint {
+        for (channel, shift) in color.iter_mut().zip([0, 8, 16, 24]) {
+            *channel = *channel * l.count_to_real((l.load_words(tints, row) >> shift) & 0xff) * (1.0 / 255.0);
+        }
+    }
+    if emitter.flicker > 0.0 {
+        color[3] = color[3] * twinkle(l, emitter.flicker, identity, age_of(l, points, row));
+    }
+    color
 }
 
 #[inline(always)]
@@ -105,27 +151,35 @@ struct Spot<L: Lanes> {
 struct Lens {
     /// From the world to x and y in pixels from the centre, before the division, and to w.
     rows: [Vec4; 3],
+    /// The particles are flat and the camera faces them, so most of the terms are zero.
+    is_head_on: bool,
     size: Vec2,
     tile_rows: f32,
     stride: f32,
 }
 
 impl Lens {
-    fn new(view: &PointView, tiles: Tiles) -> Self {
+    fn new(view: &PointView, tiles: Tiles, has_depth: bool) -> Self {
         let (matrix, size) = (view.projection, tiles.size.as_vec2());
         let rows = [matrix.row(0) * (size.x / 2.0), matrix.row(1) * (size.y / -2.0), matrix.row(3)];
-        Self { rows, size, tile_rows: tiles.rows as f32, stride: tiles.stride as f32 }
+        let is_head_on = !has_depth && [rows[0].y, rows[1].x, rows[2].x, rows[2].y] == [0.0; 4];
+        Self { rows, is_head_on, size, tile_rows: tiles.rows as f32, stride: tiles.stride as f32 }
     }
 
     #[inline(always)]
     fn along<L: Lanes>(&self, l: L, axis: usize, at: Triple<L>) -> L::Real {
-        at.dot(Triple::splat(l, self.rows[axis].truncate())) + self.rows[axis].w
+        let row = self.rows[axis];
+        if self.is_head_on {
+            [at.x * row.x + row.w, at.y * row.y + row.w, l.real(row.w)][axis]
+        } else {
+            at.dot(Triple::splat(l, row.truncate())) + row.w
+        }
     }
 
     #[inline(always)]
     fn project<L: Lanes>(&self, l: L, at: Triple<L>) -> Spot<L> {
         let w = self.along(l, 2, at);
-        let nearness = l.real(1.0) / w;
+        let nearness = if self.is_head_on { l.real(1.0 / self.rows[2].w) } else { l.real(1.0) / w };
         let x = l.floor(self.along(l, 0, at) * nearness + self.size.x / 2.0);
         let y = l.floor(self.along(l, 1, at) * nearness + self.size.y / 2.0);
         let across = l.less(l.real(-1.0), x) & l.less(x, l.real(self.size.x));
@@ -133,8 +187,8 @@ impl Lens {
         let tile = l.floor(y * (1.0 / self.tile_rows));
         Spot {
             is_seen: l.less(l.real(NEAREST), w) & across & down,
-            tile: l.real_to_count(tile),
-            pixel: l.real_to_count((y - tile * self.tile_rows) * self.stride + x),
+            tile: l.truncate(tile),
+            pixel: l.truncate((y - tile * self.tile_rows) * self.stride + x),
             nearness,
         }
     }
@@ -157,41 +211,24 @@ impl Shine {
         &self,
         l: L,
         view: &PointView,
-        points: &Points<'_>,
-        row: usize,
-        nearness: L::Real,
+        color: &[[u32; BLOCK]; 4],
+        at: usize,
+        area: L::Real,
+        identity: L::Word,
     ) -> [L::Word; 3] {
+        let mut units = [l.word(1), l.word(0), l.word(0)];
         if view.view == View::Overdraw {
-            return [l.word(1), l.word(0), l.word(0)];
+            return units;
         }
-        let Kind { emitter, appearance, .. } = points.kind;
-        let (clock, identity) =
-            (l.load(&points.clock[row..row + L::WIDTH]), l.load(&points.identity[row..row + L::WIDTH]));
-        let age = l.count_to_real(clock & 0xffff) + points.lead;
-        // Lanes past the last particle hold anything, and must still look up a colour.
-        let progress = l.min(age / l.max(l.count_to_real(clock >> 16), l.real(1.0)), l.real(1.0));
-        let mut color = appearance.color(l, emitter, identity, progress);
-        if let Some(tints) = points.tint {
-            let tint = l.load(&tints[row..row + L::WIDTH]);
-            for (channel, shift) in color.iter_mut().zip([0, 8, 16, 24]) {
-                *channel = *channel * l.count_to_real((tint >> shift) & 0xff) * (1.0 / 255.0);
-            }
-        }
-        if emitter.flicker > 0.0 {
-            color[3] = color[3] * twinkle(l, emitter.flicker, identity, age);
-        }
-
-        let side = appearance.size(l, emitter, identity, progress) * nearness;
         // Rounding at random keeps the faintest particles from vanishing.
-        let rounding = random::unit(l, identity, Draw::Frame);
-        let mut units = [l.word(0); 3];
+        let rounding = random::to_unit(l, identity);
         for channel in 0..3 {
-            let mut light = color[channel] * color[3];
+            let mut light = l.load_reals(&color[channel], at) * l.load_reals(&color[3], at);
             if view.blends_light() {
                 light = to_linear(l, view.quality, light);
             }
-            let exact = light * (side * side) * self.0[channel] + rounding;
-            units[channel] = l.real_to_count(l.floor(l.min(exact, l.real(u16::MAX.into()))));
+            let exact = light * area * self.0[channel] + rounding;
+            units[channel] = l.truncate(l.min(exact, l.real(u16::MAX.into())));
         }
         units
     }

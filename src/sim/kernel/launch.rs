@@ -90,8 +90,10 @@ impl BirthBlock {
         output: &mut Output,
     ) -> (Particles<L>, L::Real, L::Mask) {
         let emitter = context.emitter;
-        let identity =
-            random::scramble(l, words(l, &self.stream, row) ^ random::derive(l, words(l, &self.number, row), 1));
+        let identity = random::scramble(
+            l,
+            l.load_words(&self.stream, row) ^ random::derive(l, l.load_words(&self.number, row), 1),
+        );
         let seconds = emitter.life.draw(l, identity, Draw::Life);
         let life = l.max(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), l.real(1.0));
 
@@ -106,8 +108,8 @@ impl BirthBlock {
             clock: l.real_to_count(life) << 16,
             identity,
             anchor: if context.run.anchor_drifts { velocity } else { birthplace },
-            owner: words(l, &self.owner, row),
-            tint: words(l, &self.tint, row),
+            owner: l.load_words(&self.owner, row),
+            tint: l.load_words(&self.tint, row),
         };
         if let Some(orbit) = &emitter.orbit {
             particles.position = particles.position + Circles::new(l, orbit, &particles).at(l, l.real(0.0));
@@ -120,11 +122,6 @@ impl BirthBlock {
         }
         (particles, l.real(1.0) - l.load_reals(&self.time, row), present & has_life)
     }
-}
-
-#[inline(always)]
-fn words<L: Lanes>(l: L, column: &[u32], row: usize) -> L::Word {
-    l.load(&column[row..row + L::WIDTH])
 }
 
 #[inline(always)]
