@@ -75,7 +75,7 @@ impl<'a> Band<'a> {
     /// Shrinks the band's light into its part of the glow's source.
     pub fn gather_glow(&mut self) {
         let (view, stride) = (self.view, self.bins.tiles.stride);
-        let block = glow::block(view.quality) as usize;
+        let block = glow::gathered_block(view.quality) as usize;
         let light_per_unit = 1.0 / (view.units_per_light() * (block * block) as f32);
         for tile in self.tiles.clone() {
             let rows = self.rows_of(tile..tile + 1);
@@ -86,7 +86,7 @@ impl<'a> Band<'a> {
                 if block == 4 {
                     add_blocks::<4>(sums, texels)
                 } else {
-                    add_blocks::<2>(sums, texels)
+                    add_blocks::<1>(sums, texels)
                 }
                 sums.fill([0; 4]);
                 for texel in texels.iter_mut() {

@@ -21,6 +21,12 @@ pub(super) fn block(quality: Quality) -> u32 {
     if quality == Quality::Cheap { 4 } else { 2 }
 }
 
+/// The side of the blocks of pixels that are summed before the blur. A texel of the first level has the light of
+/// four pixels across, so at full quality neighbours overlap and no sum serves them both.
+pub(super) fn gathered_block(quality: Quality) -> u32 {
+    if quality == Quality::Cheap { 4 } else { 1 }
+}
+
 /// The size of each level for a picture, largest first.
 pub(crate) fn sizes(picture: UVec2, quality: Quality) -> impl Iterator<Item = UVec2> {
     let first = (picture / block(quality)).max(UVec2::ONE);
@@ -98,12 +104,12 @@ impl Glow {
         let blurs = levels.array_windows().map(|[larger, smaller]| {
             [Blur::new(larger.size, smaller.size, SHRINK_REACH), Blur::new(smaller.size, larger.size, SPREAD_REACH)]
         });
-        // The GPU gathers four pixels across at either quality, which is two of the smaller blocks.
-        let (first, reach) = (levels[0].size, if quality == Quality::Cheap { 0.0 } else { 0.5 });
+        let gathered = (picture / gathered_block(quality)).max(UVec2::ONE);
+        let reach = if quality == Quality::Cheap { 0.0 } else { 1.0 };
         Self {
-            gathered: (level(first), Blur::new(first, first, reach)),
+            gathered: (level(gathered), Blur::new(gathered, levels[0].size, reach)),
             blurs: blurs.collect(),
-            line: bytemuck::zeroed_slice_box(levels[0].size.x as usize),
+            line: bytemuck::zeroed_slice_box(gathered.x as usize),
             levels,
         }
     }

@@ -6,7 +6,7 @@ use loom::cell::Cell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::barrier::Abandoned;
-use super::handoff::{Side, Active, WorkerPool, Job, Next};
+use super::handoff::{Active, Job, Next, Side, WorkerPool};
 use super::sync::Token;
 
 const MOST_WORKERS: usize = 3;
@@ -218,7 +218,8 @@ pub fn stop_in_phases(rounds: &'static [usize]) {
 }
 
 pub fn panic_in_phase(rounds: &'static [usize], phase: usize) {
-    let mut reader = Reader::start(Setup { rounds, barriers: 2, panics_in: Some(phase), ..Setup::default() }, rounds.len());
+    let mut reader =
+        Reader::start(Setup { rounds, barriers: 2, panics_in: Some(phase), ..Setup::default() }, rounds.len());
     reader.draw_until(rounds.len());
     reader.draw();
     assert!(reader.pool.has_failed() && reader.shown < rounds.len());
