@@ -87,6 +87,7 @@ struct Particle {
     // The floor if the particle is above it, or else far below.
     ground: f32,
     age: f32,
+    life: f32,
     // From 0 at birth to 1 at death.
     progress: f32,
     size: f32,
@@ -153,7 +154,8 @@ fn read_particle(index: u32) -> Particle {
 
     let clock = words[rows.x];
     p.age = f32(clock & 0xffffu) + view.lead;
-    p.progress = min(p.age / f32(clock >> 16u), 1.0);
+    p.life = f32(clock >> 16u);
+    p.progress = min(p.age / p.life, 1.0);
     let place = p.progress * f32(SAMPLES - 1u);
     let sample = min(u32(place), SAMPLES - 2u);
     let before = kind.curves[sample];

@@ -3,8 +3,16 @@
 
 @group(1) @binding(0) var<storage, read_write> sums: array<atomic<u32>>;
 
-// A pixel takes thousands of particles this bright before its sum wraps.
 const BRIGHTEST = 256.0;
+// Where a pixel's sum stops.
+const FULL = 1u << 30u;
+
+// Every add that passes the limit is followed by a store of it, so the sum ends there in any order.
+fn add(index: u32, units: u32) {
+    if atomicAdd(&sums[index], units) >= FULL - units {
+        atomicStore(&sums[index], FULL);
+    }
+}
 
 @compute @workgroup_size(GROUP_SIZE)
 fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -32,7 +40,7 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
         units = vec3u(u32(UNITS_PER_LIGHT), 0u, 0u);
     }
     let first = 3u * (u32(pixel.y) * u32(view.size.x) + u32(pixel.x));
-    atomicAdd(&sums[first], units.r);
-    atomicAdd(&sums[first + 1u], units.g);
-    atomicAdd(&sums[first + 2u], units.b);
+    add(first, units.r);
+    add(first + 1u, units.g);
+    add(first + 2u, units.b);
 }

@@ -8,14 +8,18 @@
 override DIRECT = false;
 override BLENDS_LIGHT = false;
 
+// Mip levels. A blend of two filtered levels is softer than a pixel's own square.
+const SHARPENING = 0.25;
+
 struct Corner {
     @builtin(position) clip: vec4f,
     // In pixels from the quad's centre, along its own axes.
     @location(0) place: vec2f,
     // Half the quad's size in pixels, then atlas units per pixel.
     @location(1) @interpolate(flat) shape: vec4f,
-    // The frame's centre in the atlas, how far from it to sample, and the mip level.
+    // The frame's centre in the atlas, and how far from it to sample at the finer and the coarser mip level.
     @location(2) @interpolate(flat) cell: vec4f,
+    @location(5) @interpolate(flat) level: f32,
     @location(3) @interpolate(flat) color: vec4f,
     // Brightness; the share of the quad that the particle really fills; 1 if it covers; 1 if squared.
     @location(4) @interpolate(flat) blend: vec4f,
@@ -34,7 +38,8 @@ fn turns_of(p: Particle) -> f32 {
 
 fn frame_of(p: Particle) -> u32 {
     let kind = &kinds[p.kind];
-    var frame = min(p.progress * kind.frames, kind.frames - 1.0);
+    // A particle is drawn at ages from 1 to its life less 1. The half keeps an exact share from rounding down.
+    var frame = clamp(((p.age - 1.0) * kind.frames + 0.5) / max(p.life - 1.0, 1.0), 0.0, kind.frames - 1.0);
     if has(p, KIND_TIMED_FRAMES) {
         // The nudge keeps a frame that is due exactly now from rounding down.
         frame = p.age * kind.frames_per_step + 1e-3;
@@ -89,13 +94,16 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
         let frame = frame_of(p);
         middle += vec2f(f32(frame % u32(cell.w)), f32(frame / u32(cell.w))) * cell.z;
     }
-    // Frames are aligned powers of two, so no mip mixes two; staying half a texel of the coarser
-    // level inside the frame keeps the filter from reaching a neighbour.
-    let level = max(log2(cell.z / min(drawn_size.x, drawn_size.y)), 0.0);
-    let reach = max(cell.z - exp2(ceil(level)), 0.0) * 0.5;
+    // Frames are aligned powers of two, so no mip mixes two; staying half a texel inside the frame keeps the
+    // filter from reaching a neighbour. Each level keeps its own half: a coarser one's would square a small disc.
+    out.level = clamp(log2(cell.z / min(drawn_size.x, drawn_size.y)) - SHARPENING, 0.0, log2(cell.z));
+    if CHEAP {
+        out.level = round(out.level);
+    }
+    let reach = max(cell.z - exp2(floor(out.level) + vec2f(0.0, 1.0)), vec2f(0.0)) * 0.5;
     let texel = 1.0 / f32(textureDimensions(atlas).x);
     out.shape = vec4f(drawn_size * 0.5, vec2f(1.0, -1.0) * cell.z * texel / drawn_size);
-    out.cell = vec4f(middle * texel, reach * texel, level);
+    out.cell = vec4f(middle * texel, reach * texel);
 
     out.color = vec4f(p.color.rgb * select(p.color.a, 1.0, has(p, KIND_UNFADED)), p.color.a);
     let filled = size.x * size.y / (drawn_size.x * drawn_size.y);
@@ -103,10 +111,17 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     return out;
 }
 
+fn sample_level(in: Corner, level: f32, reach: f32) -> vec4f {
+    let uv = in.cell.xy + clamp(in.place * in.shape.zw, vec2f(-reach), vec2f(reach));
+    return textureSampleLevel(atlas, atlas_sampler, uv, level);
+}
+
 @fragment
 fn shade(in: Corner) -> @location(0) vec4f {
-    let uv = in.cell.xy + clamp(in.place * in.shape.zw, vec2f(-in.cell.z), vec2f(in.cell.z));
-    let texel = textureSampleLevel(atlas, atlas_sampler, uv, in.cell.w);
+    var texel = sample_level(in, floor(in.level), in.cell.z);
+    if !CHEAP {
+        texel = mix(texel, sample_level(in, floor(in.level) + 1.0, in.cell.w), fract(in.level));
+    }
     let ramp = saturate(in.shape.xy + 0.5 - abs(in.place));
     let cover = texel.a * in.color.a * in.blend.z;
     var light = texel.rgb * in.color.rgb * mix(1.0, texel.a, in.blend.w);

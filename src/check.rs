@@ -6,12 +6,13 @@ use glam::{DVec3, Vec3};
 use serde::Serialize;
 
 use crate::effect::Effect;
+use crate::effect::advice::advice;
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::scene::Workload;
-use crate::sim::report::StateHash;
+use crate::sim::report::Digest;
 use crate::sim::{Batch, Config, Simulation};
 
 /// How long an effect may play when no time is given.
@@ -30,7 +31,7 @@ pub(crate) struct Outcome {
     pub refused: u64,
     pub live: u64,
     pub peak: u64,
-    pub state_hash: StateHash,
+    pub state_hash: Digest,
     pub warnings: Vec<String>,
     pub mean_position: Option<[f64; 3]>,
     pub min: Option<[f32; 3]>,
@@ -45,6 +46,7 @@ pub(crate) fn run(
     interrupt: &Interrupt,
 ) -> Result<Outcome, Error> {
     let (mut warnings, description) = (effect.warnings.clone(), effect.about.description.clone());
+    warnings.extend(advice(&effect));
     let capacity = config.capacity;
     let mut simulation = Simulation::new(Workload::of_effect(&source, effect, capacity, [0]).config(config))?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
@@ -60,9 +62,7 @@ pub(crate) fn run(
 
     let frame = simulation.frame()?;
     let (report, counts) = (frame.report, frame.report.counts);
-    if counts.refused > 0 {
-        warnings.push(format!("{} particles were refused; the capacity is {capacity}", counts.refused));
-    }
+    warnings.extend(counts.refusals(capacity));
     let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
     let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
     Ok(Outcome {

@@ -1,7 +1,7 @@
 //! Why a command failed. Each message says what went wrong and, where it can, what to do.
 
 use crate::format::LoadError;
-use crate::format::files::WriteError;
+use crate::format::guard::WriteError;
 use crate::interrupt::Interrupted;
 use crate::render::gpu::GpuError;
 use crate::sim::SimError;
@@ -28,6 +28,16 @@ pub(crate) enum Error {
     Window(String),
     #[error("cannot write to standard output: {0}")]
     Output(std::io::Error),
-    #[error("the state hashes differ, so the runs did not do the same work; this is a bug in sparkbox")]
+    #[error("the hashes differ, so the runs did not do the same work; this is a bug in sparkbox")]
     HashesDiffer,
+}
+
+impl Error {
+    /// Whether the command itself is wrong, rather than what it met.
+    pub fn is_usage(&self) -> bool {
+        match self {
+            Self::Write(WriteError::Refused(refusal)) => !refusal.needs_only_leave(),
+            other => matches!(other, Self::Usage(_)),
+        }
+    }
 }

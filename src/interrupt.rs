@@ -11,9 +11,8 @@ pub(crate) struct Interrupt(Arc<AtomicBool>);
 pub(crate) struct Interrupted;
 
 impl Interrupt {
-    /// Returns whether it had been raised before.
-    pub fn raise(&self) -> bool {
-        self.0.swap(true, Ordering::Relaxed)
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 
     pub fn is_raised(&self) -> bool {

@@ -26,6 +26,7 @@
 //! ```
 
 // Each module uses only those in the groups above its own.
+mod file_dialog;
 mod host;
 mod interrupt;
 mod math;

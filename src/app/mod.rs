@@ -1,62 +1,27 @@
-//! The sandbox window. [`sandbox::Sandbox`] is all of its behaviour, and needs no window;
-//! `window` feeds it winit's events and gives it a surface.
+//! The sandbox window. [`sandbox::Sandbox`] is all of its behaviour, and needs no window.
+//! `editing` joins the editor to it, and `window` feeds both winit's events and gives them a surface.
 
-mod bench_window;
-mod controls;
-mod display;
-mod library;
-#[cfg_attr(not(feature = "editor"), path = "no_panel.rs")]
-mod panel;
-mod pointer;
-mod reload;
+// Each module uses only those in the groups above its own.
+mod options;
+
+mod files;
+mod playback;
+mod view;
+
+mod hud;
+mod input;
+mod mode;
+
 mod sandbox;
-mod scenery;
-mod screenshot;
-#[cfg(feature = "editor")]
-mod studio;
-mod sweep;
-mod tape;
-#[cfg(test)]
-mod tests;
-mod transport;
-mod wakeup;
+
+#[cfg_attr(not(feature = "editor"), path = "no_editing.rs")]
+mod editing;
+
 mod window;
 
-use std::path::PathBuf;
+#[cfg(test)]
+mod tests;
 
-use glam::UVec2;
-
-pub(crate) use self::bench_window::BenchWindow;
-pub(crate) use self::window::run;
-use crate::format::files::Existing;
-use crate::format::{Source, YAxis};
-use crate::render::{Drawing, PointsOn, Quality};
-use crate::scene::Workload;
-use crate::sim::Config;
-use crate::sim::report::StateHash;
-
-pub(crate) struct Options {
-    pub effects: Vec<Source>,
-    pub y_axis: Option<YAxis>,
-    pub config: Config,
-    pub show: Show,
-    /// In logical pixels.
-    pub size: UVec2,
-    pub vsync: bool,
-    pub hud: bool,
-    pub drawing: Drawing,
-    pub points_on: PointsOn,
-    pub quality: Option<Quality>,
-    /// Quit after this many frames.
-    pub frames: Option<u64>,
-    pub record: Option<(PathBuf, Existing)>,
-}
-
-/// What the window plays by itself.
-pub(crate) enum Show {
-    Nothing,
-    /// Unpaced, with every frame a new step.
-    Scene(Workload),
-    /// In real time, with the hash that it should end on.
-    Replay(Workload, Option<StateHash>),
-}
+pub(crate) use self::files::recovery::platform_folder as recovery_folder;
+pub(crate) use self::options::{Options, Show};
+pub(crate) use self::window::{BenchWindow, run};

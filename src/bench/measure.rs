@@ -8,6 +8,7 @@ use glam::{UVec2, Vec2};
 
 use super::screen::Screen;
 use crate::error::Error;
+use crate::format::recording::Ending;
 use crate::headless::{advance, take_present};
 use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
@@ -15,11 +16,15 @@ use crate::render::camera::{Camera, Viewport};
 use crate::render::{Drawing, Picture, PointsOn, Quality, Renderer};
 use crate::scene::{STAGE, Workload};
 use crate::sim::command::{Command, Pace};
-use crate::sim::report::{Report, StateHash};
+use crate::sim::report::{Hashes, Report};
 use crate::sim::{Config, MAX_WORKERS, Simulation, Snapshot};
 
 pub(crate) struct Comparison {
     pub workload: Workload,
+    /// The population that was asked for, if one was.
+    pub particles: Option<usize>,
+    /// What a recording that is run to its end should end on.
+    pub ending: Option<Ending>,
     pub threads: Vec<usize>,
     pub repeats: usize,
     /// Timed steps in each run. Left out, as many as fill `seconds` over all the runs.
@@ -65,7 +70,7 @@ impl Sample {
 #[derive(Clone, Debug)]
 pub(super) struct TimedRun {
     pub samples: Vec<Sample>,
-    pub hash: StateHash,
+    pub hashes: Hashes,
     pub bytes_per_particle: f64,
     pub copy_ns_per_particle: f64,
     /// All of the run that was not timed.
@@ -129,14 +134,14 @@ impl<'a, 's> Bench<'a, 's> {
             }
         };
         let frame = simulation.frame()?;
-        let (hash, live, bytes_per_particle) = (frame.state_hash(), frame.live(), frame.bytes_per_particle());
+        let (hashes, live, bytes_per_particle) = (frame.hashes(), frame.live(), frame.bytes_per_particle());
         drop(frame);
         drop(simulation);
 
         let copy_ns_per_particle =
             copy_time((live as f64 * bytes_per_particle) as usize).as_nanos() as f64 / live.max(1) as f64;
         let setup = started.elapsed().saturating_sub(samples.iter().map(|sample: &Sample| sample.frame).sum());
-        Ok(TimedRun { samples, hash, bytes_per_particle, copy_ns_per_particle, setup })
+        Ok(TimedRun { samples, hashes, bytes_per_particle, copy_ns_per_particle, setup })
     }
 }
 

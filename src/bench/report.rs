@@ -11,6 +11,9 @@ use super::summary::{Row, millis};
 use super::verdict::{self, Verdict};
 use crate::render::{Drawing, PointsOn};
 
+/// A population further than this share from the one asked for gets a warning.
+const POPULATION_TOLERANCE: f64 = 0.1;
+
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
     format: u32,
@@ -48,6 +51,19 @@ impl Report {
         if draw.is_some_and(|draw| draw != comparison.drawing) {
             warnings.push("this adapter cannot draw points at this size, so sprites were drawn".into());
         }
+        let alive = rows[0].particles;
+        if let Some(asked) =
+            comparison.particles.filter(|&asked| (alive / asked as f64 - 1.0).abs() > POPULATION_TOLERANCE)
+        {
+            warnings.push(format!(
+                "{asked} particles were asked for, but {alive:.0} is as near as copies of this effect come"
+            ));
+        }
+        let ended = runs[0][0].hashes;
+        let difference = comparison.ending.and_then(|ending| ending.difference(ended));
+        warnings.extend(
+            difference.map(|difference| format!("the replay ended on state hash {}, {difference}", ended.state)),
+        );
         Self {
             format: 1,
             scene: comparison.workload.name.clone(),
@@ -67,9 +83,9 @@ impl Report {
         }
     }
 
-    /// Whether every run ended in the same state.
+    /// Whether every run went the same way and ended in the same state.
     pub fn hashes_agree(&self) -> bool {
-        self.runs.iter().flatten().all(|run| run.hash == self.rows[0].state_hash)
+        self.runs.iter().flatten().all(|run| run.hashes == self.runs[0][0].hashes)
     }
 
     /// What was run, in a few words.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::measure::{Sample, TimedRun};
-use crate::sim::report::StateHash;
+use crate::sim::report::Digest;
 
 /// Mean milliseconds a frame. The workers' two overlap the main thread's four, which add up to the frame.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -24,7 +24,8 @@ pub(crate) struct RunFigures {
     pub seconds: f64,
     pub step_ms: f64,
     pub copy_ns_per_particle: f64,
-    pub state_hash: StateHash,
+    pub state_hash: Digest,
+    pub run_hash: Digest,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,7 +55,8 @@ pub(crate) struct Row {
     pub split_ms: Split,
     /// The GPU's own time for a frame, where the adapter has timestamps.
     pub gpu_timestamp_ms: Option<f64>,
-    pub state_hash: StateHash,
+    pub state_hash: Digest,
+    pub run_hash: Digest,
     pub runs: Vec<RunFigures>,
 }
 
@@ -113,7 +115,8 @@ impl Row {
             },
             gpu_timestamp_ms: Some(mean(samples().filter_map(|sample| sample.on_gpu).map(millis)))
                 .filter(|time| time.is_finite()),
-            state_hash: runs[0].hash,
+            state_hash: runs[0].hashes.state,
+            run_hash: runs[0].hashes.run,
             runs: runs.iter().map(RunFigures::new).collect(),
         };
         if let Some(first) = first {
@@ -139,7 +142,8 @@ impl RunFigures {
             seconds: run.seconds(),
             step_ms: mean(run.samples.iter().map(|sample| millis(sample.report.step_time))),
             copy_ns_per_particle: run.copy_ns_per_particle,
-            state_hash: run.hash,
+            state_hash: run.hashes.state,
+            run_hash: run.hashes.run,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::verdict::{Limit, Verdict, warnings};
 use super::{Comparison, Mode, Report};
 use crate::render::{Drawing, PointsOn};
 use crate::sim::Config;
-use crate::sim::report::{self, StateHash};
+use crate::sim::report::{self, Digest, Hashes};
 
 fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
     let sample = |millis: f64| {
@@ -15,7 +15,13 @@ fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
         Sample::undrawn(report::Report { step_time: time, ..report::Report::new() }, time)
     };
     let samples = millis.into_iter().map(sample).collect();
-    TimedRun { samples, hash: StateHash(1), bytes_per_particle: 32.0, copy_ns_per_particle: 1.0, setup: Duration::ZERO }
+    TimedRun {
+        samples,
+        hashes: Hashes { state: Digest(1), run: Digest(1) },
+        bytes_per_particle: 32.0,
+        copy_ns_per_particle: 1.0,
+        setup: Duration::ZERO,
+    }
 }
 
 /// A row for each thread count, from each of its runs' frame time.
@@ -93,6 +99,8 @@ fn whatever_spoils_the_figures_is_warned_of() {
 fn one_differing_hash_fails_the_sweep() {
     let comparison = Comparison {
         workload: crate::scene::DEFAULT.workload(None),
+        particles: None,
+        ending: None,
         threads: vec![1, 2],
         repeats: 2,
         steps: Some(1),
@@ -102,10 +110,12 @@ fn one_differing_hash_fails_the_sweep() {
         points_on: PointsOn::Auto,
         config: Config::default(),
     };
-    let agree = |last| {
-        let runs =
-            vec![vec![run([1.0]), run([1.0])], vec![run([1.0]), TimedRun { hash: StateHash(last), ..run([1.0]) }]];
+    let agree = |state, run_hash| {
+        let runs = vec![
+            vec![run([1.0]), run([1.0])],
+            vec![run([1.0]), TimedRun { hashes: Hashes { state: Digest(state), run: Digest(run_hash) }, ..run([1.0]) }],
+        ];
         Report::new(&comparison, Mode::Sim, (None, None), 1, machine(), runs).hashes_agree()
     };
-    assert!(agree(1) && !agree(2));
+    assert!(agree(1, 1) && !agree(2, 1) && !agree(1, 2));
 }

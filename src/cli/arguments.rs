@@ -9,7 +9,7 @@ use super::parse::{self, ThreadList};
 use crate::bench::Mode;
 use crate::export::{Background, Form, Region};
 use crate::format::YAxis;
-use crate::format::files::Existing;
+use crate::format::guard::{Existing, Guard};
 use crate::render::{Alpha, Drawing, PointsOn, Quality};
 use crate::scene::Scene;
 use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
@@ -87,7 +87,7 @@ impl Pool {
 #[derive(Args)]
 pub(super) struct Import {
     /// Which way y points in a .pex or .plist file [default: guessed]
-    #[arg(long, value_name = "WAY")]
+    #[arg(long, value_name = "WAY", value_parser = parse::y_axis())]
     pub y_axis: Option<YAxis>,
 }
 
@@ -126,7 +126,7 @@ pub(super) struct Sandbox {
     #[arg(long, value_name = "N", value_parser = parse::frames)]
     pub frames: Option<u64>,
     /// Record what you do, to replay or benchmark later
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "replay"])]
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,
     /// Play a recording, and print its state hash at the end
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "seed", "max_particles"])]
@@ -216,12 +216,16 @@ pub(super) struct Check {
 
 #[derive(Args)]
 pub(super) struct Force {
-    /// Replace files that are already there
+    /// Replace files that are already there, unless they are inputs
     #[arg(long)]
     force: bool,
 }
 
 impl Force {
+    pub fn guard(&self, inputs: Vec<PathBuf>) -> Guard {
+        Guard { inputs, existing: self.existing() }
+    }
+
     pub fn existing(&self) -> Existing {
         if self.force { Existing::Replace } else { Existing::Keep }
     }

@@ -17,9 +17,8 @@ use crate::sim::{Config, SimdLevel};
 const SECONDS: f64 = 30.0;
 
 pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<(), Error> {
-    let json = Sink::open(arguments.json.as_deref())?;
-    let csv = Sink::open(arguments.csv.as_deref())?;
-    let plot = Sink::open(arguments.plot.as_deref())?;
+    let inputs = [&arguments.effect, &arguments.replay].into_iter().flatten().cloned().collect();
+    let [json, csv, plot] = Sink::open([&arguments.json, &arguments.csv, &arguments.plot], inputs)?;
     let on_stdout = [&json, &csv, &plot].into_iter().filter(|sink| sink.is_stdout()).count();
     if on_stdout > 1 {
         return Err(Error::Usage("only one of --json, --csv and --plot can be -".into()));
@@ -47,6 +46,7 @@ pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<
 fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Comparison, Error> {
     let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
     let (mut steps, mut seed) = (arguments.steps, arguments.seed.unwrap_or(0));
+    let mut ending = None;
     let workload = match (&arguments.effect, &arguments.replay) {
         (_, Some(path)) => {
             let (recording, workload) = output::load_recording(path)?;
@@ -58,6 +58,7 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
                     recording.steps
                 )));
             }
+            ending = recording.ending.filter(|_| steps == Some(recording.steps));
             workload
         }
         (Some(argument), None) => {
@@ -82,6 +83,8 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
     };
     Ok(Comparison {
         workload,
+        particles: arguments.particles,
+        ending,
         threads: arguments.threads.clone().map_or_else(bench::default_threads, |list| list.0),
         repeats: arguments.repeats,
         steps,

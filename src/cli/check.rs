@@ -25,7 +25,7 @@ struct Failure {
 }
 
 pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<(), Error> {
-    let json = Sink::open(arguments.json.as_deref())?;
+    let [json] = Sink::open([&arguments.json], arguments.effects.clone())?;
     let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
     let mut last_error = None;
     for argument in &arguments.effects {

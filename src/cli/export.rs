@@ -20,7 +20,8 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
     if form != Form::Frames {
         warn_of_name(path, if form == Form::Gif { &["gif"] } else { &["png", "json"] });
     }
-    let mut effect = output::load(&Source::named(&arguments.effect), &arguments.import)?;
+    let source = Source::named(&arguments.effect);
+    let mut effect = output::load(&source, &arguments.import)?;
     effect.about.look = effect.about.look.with_glow(!arguments.no_glow);
     let request = Request {
         size: arguments.size,
@@ -32,7 +33,7 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
         background: arguments.background,
         alpha: arguments.alpha,
         config: arguments.pool.config(),
-        existing: arguments.force.existing(),
+        guard: arguments.force.guard(source.files(&effect)),
         ..Request::new(effect, path.clone(), form)
     };
     let bar = output::progress("frames", 1);
@@ -49,7 +50,7 @@ pub(super) fn convert(arguments: &arguments::Convert) -> Result<(), Error> {
     let source = Source::named(&arguments.effect);
     let effect = output::load(&source, &arguments.import)?;
     warn_of_name(&arguments.output, &["toml"]);
-    let saved = save::save(&effect, source.path(), &arguments.output, arguments.force.existing())?;
+    let saved = save::save(&effect, source.path(), &arguments.output, &arguments.force.guard(source.files(&effect)))?;
     let textures: String = saved.images.keys().map(|name| format!(", with {name}")).collect();
     output::print(format_args!("wrote {}{textures}", arguments.output.display()))
 }

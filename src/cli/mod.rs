@@ -6,6 +6,7 @@ mod check;
 mod export;
 mod output;
 mod parse;
+mod process;
 mod sandbox;
 
 use std::io::Write;
@@ -16,7 +17,6 @@ use clap::Parser;
 use self::arguments::{Arguments, Command};
 use crate::error::Error;
 use crate::format::presets;
-use crate::interrupt::Interrupt;
 use crate::scene::SCENES;
 
 /// Runs the `sparkbox` program.
@@ -24,12 +24,13 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,sparkbox=warn"))
         .format(|out, record| match record.level() {
-            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
-            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), record.args()),
+            log::Level::Warn => writeln!(out, "warning: {}", output::harmless(record.args())),
+            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), output::harmless(record.args())),
         })
         .init();
 
-    let interrupt = on_ctrl_c();
+    process::ask_for_fine_timers();
+    let interrupt = process::on_signal();
     let outcome = match arguments.command {
         None => sandbox::run(arguments.sandbox, &interrupt),
         Some(Command::Bench(arguments)) => bench::run(arguments, &interrupt),
@@ -42,24 +43,9 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::complain(&error);
-            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+            ExitCode::from(if error.is_usage() { 2 } else { 1 })
         }
     }
-}
-
-/// The first Ctrl-C asks the command to stop and tidy up. The second does not ask.
-fn on_ctrl_c() -> Interrupt {
-    let interrupt = Interrupt::default();
-    let raised = interrupt.clone();
-    let handled = ctrlc::set_handler(move || {
-        if raised.raise() {
-            std::process::exit(1);
-        }
-    });
-    if let Err(error) = handled {
-        log::warn!("Ctrl-C will end the program without tidying up: {error}");
-    }
-    interrupt
 }
 
 fn list() -> Result<(), Error> {

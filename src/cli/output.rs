@@ -2,19 +2,29 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::Import;
 use crate::effect::{Effect, Origin};
 use crate::error::Error;
-use crate::format::Source;
-use crate::format::files::{Draft, Existing, has_extension};
+use crate::format::draft::Draft;
+use crate::format::guard::{Existing, Guard};
 use crate::format::recording::{self, Recording};
+use crate::format::{Source, escape_controls};
 use crate::scene::Workload;
 
+/// Text for a terminal. Names and descriptions come from files, and must not be able to steer it.
+pub(super) fn harmless(text: impl Display) -> String {
+    text.to_string().split('\n').map(escape_controls).collect::<Vec<_>>().join("\n")
+}
+
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
+    print_exactly(&harmless(text))
+}
+
+fn print_exactly(text: &str) -> Result<(), Error> {
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
         _ => Ok(()),
@@ -24,7 +34,7 @@ pub(super) fn print(text: impl Display) -> Result<(), Error> {
 /// Says something on standard error.
 pub(super) fn remark(text: impl Display) {
     // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", harmless(text));
 }
 
 pub(super) fn complain(error: &dyn Display) {
@@ -52,19 +62,20 @@ pub(super) enum Sink {
 }
 
 impl Sink {
-    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
-        Ok(match path {
-            None => Self::Nowhere,
-            Some(path) if path == Path::new("-") || path == Path::new("/dev/stdout") => Self::Stdout,
-            Some(path) if path == Path::new("/dev/null") => Self::Nowhere,
-            Some(path) if path.exists() && has_extension(path, &["toml", "pex", "plist"]) => {
-                return Err(Error::Usage(format!(
-                    "the report would replace {}; the flag takes the report's own name, or -",
-                    path.display()
-                )));
-            }
-            Some(path) => Self::File(Draft::create(path, Existing::Replace)?),
-        })
+    /// All of a command's reports together, so that two cannot have one file.
+    pub fn open<const N: usize>(paths: [&Option<PathBuf>; N], inputs: Vec<PathBuf>) -> Result<[Self; N], Error> {
+        let guard = Guard { inputs, existing: Existing::ReplaceUnlessReadable };
+        let mut sinks = paths.map(|path| match path.as_deref().and_then(Path::to_str) {
+            Some("-" | "/dev/stdout") => Self::Stdout,
+            _ => Self::Nowhere,
+        });
+        let named = sinks.iter_mut().zip(paths).filter_map(|(sink, path)| Some((sink, path.as_deref()?)));
+        let files: Vec<_> = named.filter(|(sink, path)| !sink.is_stdout() && *path != Path::new("/dev/null")).collect();
+        guard.check(files.iter().map(|file| file.1))?;
+        for (sink, path) in files {
+            *sink = Self::File(Draft::create(path, &guard)?);
+        }
+        Ok(sinks)
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -74,7 +85,7 @@ impl Sink {
     pub fn write(self, text: impl FnOnce() -> String) -> Result<(), Error> {
         match self {
             Self::Nowhere => Ok(()),
-            Self::Stdout => print(text().trim_end()),
+            Self::Stdout => print_exactly(text().trim_end()),
             Self::File(draft) => Ok(draft.holding(text().as_bytes())?.publish()?),
         }
     }
@@ -92,7 +103,7 @@ pub(super) fn load(source: &Source, import: &Import) -> Result<Effect, Error> {
 
 pub(super) fn load_recording(path: &Path) -> Result<(Recording, Workload), Error> {
     let recording = recording::load(path)?;
-    if recording.state_hash.is_none() {
+    if recording.ending.is_none() {
         log::warn!("{} was cut short, so it plays to step {}", path.display(), recording.steps);
     }
     let workload = Workload::of_recording(&path.display().to_string(), &recording);

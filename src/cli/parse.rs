@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{UVec2, Vec2};
 
 use crate::effect::color::Rgba;
 use crate::effect::rules::suggest;
 use crate::export::{Background, Region};
+use crate::format::YAxis;
 use crate::scene::{SCENES, Scene};
 use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
 
@@ -107,6 +109,10 @@ pub(super) fn background(text: &str) -> Result<Background, String> {
     color
         .map(Background::Color)
         .ok_or_else(|| "give an opaque colour such as '#102030', black, grey, white or transparent".into())
+}
+
+pub(super) fn y_axis() -> impl TypedValueParser<Value = YAxis> {
+    PossibleValuesParser::new(["up", "down"]).map(|way| if way == "up" { YAxis::Up } else { YAxis::Down })
 }
 
 pub(super) fn scene(text: &str) -> Result<&'static Scene, String> {

@@ -23,13 +23,19 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
     let mut show = Show::Nothing;
     if let Some(scene) = arguments.scene {
         let workload = scene.workload(arguments.particles);
+        if let Some(asked) = arguments.pool.max_particles.filter(|&asked| asked < workload.capacity) {
+            log::warn!(
+                "the scene needs room for {} particles, so it gets that and not {asked}; --particles scales it",
+                workload.capacity
+            );
+        }
         config = workload.config(config).capacity(workload.capacity.max(arguments.pool.max_particles.unwrap_or(0)));
         show = Show::Scene(workload);
     }
     if let Some(path) = &arguments.replay {
         let (recording, workload) = output::load_recording(path)?;
         config = workload.config(config).seed(recording.seed);
-        show = Show::Replay(workload, recording.state_hash);
+        show = Show::Replay(workload, recording.ending);
     }
     let options = Options {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
@@ -44,6 +50,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         quality: arguments.quality,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),
+        recovery_folder: app::recovery_folder(),
     };
     output::print(app::run(options, interrupt, |line| drop(output::print(line)))?)
 }

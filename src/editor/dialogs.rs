@@ -5,21 +5,26 @@ use std::sync::Arc;
 
 use egui::Ui;
 
-use super::browser::Browser;
 use super::document::SaveError;
 use super::exporting::Settings;
+use super::path_box::{Outcome, PathBox};
 use super::{Departure, Editor, Request};
 use crate::effect::rules;
-use crate::format::files::{Existing, WriteError};
+use crate::file_dialog::Kind;
+use crate::format::guard::{Existing, WriteError};
 use crate::format::images;
 
 pub(super) enum Dialog {
     Unsaved(Departure),
-    Open(Browser),
-    SaveAs(Browser),
+    Open(PathBox),
+    SaveAs(PathBox),
     /// A file that saving would replace, and why that needs asking.
     Replace(PathBuf, String),
-    Image(Browser),
+    /// Why the file cannot be written.
+    ReadOnly(String),
+    /// The person wants to quit during an export.
+    Exporting,
+    Image(PathBox),
     Export(Box<Settings>),
     /// What went wrong, and the dialog to go back to.
     Fault(String, Option<Box<Self>>),
@@ -41,6 +46,8 @@ impl Dialog {
             Self::Open(_) => "Open",
             Self::SaveAs(_) => "Save",
             Self::Replace(..) => "Replace",
+            Self::ReadOnly(_) => "Save As",
+            Self::Exporting => "An export is running",
             Self::Image(_) => "Use image",
             Self::Export(_) => "Export",
             Self::Fault(..) => "That did not work",
@@ -51,6 +58,14 @@ impl Dialog {
                 ui.label(format!("{name} has edits that are not saved."));
                 return buttons(ui, &["Save", "Discard"]);
             }
+            Self::Exporting => {
+                ui.label("sparkbox will quit when it is done.");
+                return buttons(ui, &["Stop it and quit"]);
+            }
+            Self::ReadOnly(reason) => {
+                ui.label(format!("{reason}. Save under another name?"));
+                false
+            }
             Self::Fault(message, _) => {
                 ui.label(&*message);
                 return ui.button("OK").clicked().then_some(0);
@@ -59,7 +74,10 @@ impl Dialog {
                 ui.label(format!("{reason}. Replace it?"));
                 false
             }
-            Self::Open(browser) | Self::SaveAs(browser) | Self::Image(browser) => browser.show(ui),
+            Self::Open(chooser) | Self::SaveAs(chooser) | Self::Image(chooser) => match chooser.show(ui) {
+                Some(Outcome::Cancelled) => return Some(1),
+                outcome => outcome.is_some(),
+            },
             Self::Export(settings) => settings.show(ui),
         };
         buttons(ui, &[title]).or(entered.then_some(0))
@@ -72,7 +90,7 @@ impl Editor {
         let response =
             egui::Modal::new(egui::Id::unique("dialog").with(std::mem::discriminant(&dialog))).show(context, |ui| {
                 ui.set_width(380.0);
-                dialog.show(ui, self.document.effect.name())
+                dialog.show(ui, self.document.effect().name())
             });
         match (response.inner, dialog) {
             (None, dialog) if !response.should_close() => self.dialog = Some(dialog),
@@ -96,15 +114,20 @@ impl Editor {
                 self.after_saving = Some(departure.clone());
                 return self.save();
             }
-            Dialog::Open(browser) => self.depart(Departure::Open(browser.path())),
-            Dialog::SaveAs(browser) => {
-                let path = browser.path();
+            Dialog::Open(chooser) => self.depart(Departure::Open(chooser.path())),
+            Dialog::SaveAs(chooser) => {
+                let path = chooser.path();
                 let is_named = path.extension().is_some_and(|extension| extension == "toml");
                 return self.write(&if is_named { path } else { path.with_added_extension("toml") }, Existing::Keep);
             }
             Dialog::Replace(path, _) => return self.write(path, Existing::Replace),
-            Dialog::Image(browser) => return self.use_image(&browser.path()),
+            Dialog::Image(chooser) => return self.use_image(&chooser.path()),
             Dialog::Export(settings) => self.export = Some(settings.start().map_err(|error| error.to_string())?),
+            Dialog::ReadOnly(_) => self.ask_save_as(),
+            Dialog::Exporting => {
+                self.export = None;
+                self.depart(Departure::Quit);
+            }
             Dialog::Fault(..) => {}
         }
         Ok(())
@@ -123,22 +146,24 @@ impl Editor {
 
     pub(super) fn ask_save_as(&mut self) {
         let name = format!("{}.toml", self.document.file_stem());
-        self.dialog = Some(Dialog::SaveAs(Browser::new(self.document.folder(), &name, &["toml"])));
+        let kind = Kind { name: "sparkbox effects", extensions: &["toml"] };
+        self.dialog = Some(Dialog::SaveAs(PathBox::new(self.document.folder(), Some(&name), kind).browsing()));
     }
 
     fn write(&mut self, path: &Path, existing: Existing) -> Result<(), String> {
-        rules::check(&self.document.effect)
+        rules::check(self.document.effect())
             .map_err(|broken| format!("Mend `{}` first: {}", broken.key, broken.message))?;
-        let (source, left) = (self.document.source.clone(), Box::new(self.document.saved().clone()));
+        let left = Box::new(self.document.saved().clone());
         match self.document.save_to(path, existing) {
             Ok(()) => {
-                self.requests.extend((source != self.document.source).then_some(Request::Moved(left)));
+                self.requests.push(Request::Saved { left });
                 self.requests.push(Request::Tell(format!("Saved {}", path.display())));
                 self.requests.extend(self.after_saving.take().map(Request::Leave));
             }
-            Err(SaveError::Write(WriteError::Exists(taken))) => {
-                self.dialog = Some(Dialog::Replace(path.into(), format!("{} already exists", taken.display())));
+            Err(SaveError::Write(WriteError::Refused(refusal))) if refusal.needs_only_leave() => {
+                self.dialog = Some(Dialog::Replace(path.into(), refusal.reasons()));
             }
+            Err(read_only @ SaveError::ReadOnly(_)) => self.dialog = Some(Dialog::ReadOnly(read_only.to_string())),
             Err(changed @ SaveError::Changed(_)) => {
                 self.dialog = Some(Dialog::Replace(path.into(), changed.to_string()))
             }
@@ -150,10 +175,12 @@ impl Editor {
     fn use_image(&mut self, path: &Path) -> Result<(), String> {
         let image = images::load(path).map_err(|problem| problem.message)?;
         let [path, folder] =
-            [path, self.document.folder()].map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
+            [path, self.document.folder()].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
-        self.document.effect.images.insert(name.clone(), Arc::new(image));
-        self.document.effect.emitters[self.emitter].sprite.0 = name;
+        self.document.edit(|effect| {
+            effect.images.insert(name.clone(), Arc::new(image));
+            effect.emitters[self.emitter].sprite.0 = name;
+        });
         Ok(())
     }
 }

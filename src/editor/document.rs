@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effect::{Effect, Origin};
-use crate::format::files::{self, Existing, WriteError};
+use crate::effect::{Effect, Origin, rules};
+use crate::format::draft::Draft;
+use crate::format::files;
+use crate::format::guard::{Existing, Guard, WriteError};
+use crate::format::unsaved::Work;
 use crate::format::{self, Source, save};
 
 const MOST_UNDO_STEPS: usize = 500;
@@ -14,14 +17,22 @@ pub(crate) enum SaveError {
     Import(PathBuf),
     #[error("{} has changed on disk since it was read", .0.display())]
     Changed(PathBuf),
+    #[error("{} is read-only", .0.display())]
+    ReadOnly(PathBuf),
     #[error(transparent)]
     Write(#[from] WriteError),
 }
 
+/// Changes whenever a document does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision(u64);
+
 pub(crate) struct Document {
     pub source: Source,
     /// As edited. It may break a rule, in which case it is not played.
-    pub effect: Effect,
+    effect: Effect,
+    revision: Revision,
+    is_dirty: bool,
     /// As last read or written.
     saved: Effect,
     /// As it was after the last finished gesture.
@@ -43,6 +54,8 @@ impl Document {
             saved: effect.clone(),
             settled: effect.clone(),
             effect,
+            revision: Revision::default(),
+            is_dirty: false,
             undo: Vec::new(),
             redo: Vec::new(),
             conflict: None,
@@ -54,7 +67,49 @@ impl Document {
     }
 
     pub fn is_dirty(&self) -> bool {
-        !same(&self.effect, &self.saved)
+        self.is_dirty
+    }
+
+    pub fn effect(&self) -> &Effect {
+        &self.effect
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// The one way in for an edit.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Effect)) {
+        let mut edited = self.effect.clone();
+        change(&mut edited);
+        if !edited.plays_as(&self.effect) {
+            self.effect = edited;
+            self.revise();
+        }
+    }
+
+    fn revise(&mut self) {
+        self.revision.0 += 1;
+        self.is_dirty = !same(&self.effect, &self.saved);
+    }
+
+    pub fn unsaved(&self) -> Option<Work> {
+        let work =
+            || Work { source: self.source.clone(), effect: self.effect.clone(), base: self.saved.origin.clone() };
+        self.is_dirty.then(work)
+    }
+
+    /// Takes up the edits that an earlier run left, as a step that can be undone.
+    pub fn restore(&mut self, Work { mut effect, base, .. }: Work) {
+        if self.saved.origin == Origin::Import {
+            effect.origin = Origin::Import;
+        } else if self.own_path().is_some() && self.saved.origin != base {
+            self.conflict = Some(self.saved.clone());
+            self.saved.origin = base;
+        }
+        self.effect = effect;
+        self.settle();
+        self.revise();
     }
 
     /// Ends a gesture: all that has changed since the last becomes one step of undo.
@@ -77,7 +132,7 @@ impl Document {
     pub fn undo(&mut self) {
         self.settle();
         if let Some(earlier) = self.undo.pop() {
-            let later = self.restore(earlier);
+            let later = self.go_to(earlier);
             self.redo.push(later);
         }
     }
@@ -85,14 +140,16 @@ impl Document {
     pub fn redo(&mut self) {
         self.settle();
         if let Some(later) = self.redo.pop() {
-            let earlier = self.restore(later);
+            let earlier = self.go_to(later);
             self.undo.push(earlier);
         }
     }
 
-    fn restore(&mut self, version: Effect) -> Effect {
+    fn go_to(&mut self, version: Effect) -> Effect {
         self.settled = version.clone();
-        std::mem::replace(&mut self.effect, version)
+        let left = std::mem::replace(&mut self.effect, version);
+        self.revise();
+        left
     }
 
     pub fn discard(&mut self) {
@@ -105,11 +162,13 @@ impl Document {
         self.settle();
         (self.effect, self.saved) = (on_disk.clone(), on_disk);
         self.settle();
+        self.revise();
     }
 
     /// Keeps the edits, and agrees that saving will replace the version on disk.
     pub fn overrule(&mut self) {
         self.conflict.take().into_iter().for_each(|on_disk| self.saved = on_disk);
+        self.revise();
     }
 
     /// Hears that the file has been read again.
@@ -118,6 +177,10 @@ impl Document {
         for version in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.settled, &mut self.effect]) {
             for (name, image) in &mut version.images {
                 on_disk.images.get(name).inspect(|newer| image.clone_from(newer));
+            }
+            // Each version is saved into its own text, so that undo brings comments back. Nor may undo lose new ones.
+            if on_disk.origin != self.saved.origin {
+                version.origin = on_disk.origin.clone();
             }
         }
         self.conflict = None;
@@ -128,6 +191,7 @@ impl Document {
         } else {
             self.conflict = Some(on_disk);
         }
+        self.revise();
     }
 
     /// The file that Save writes. A preset and an import have none.
@@ -155,6 +219,9 @@ impl Document {
         if matches!(&on_disk, Some(Ok(effect)) if effect.origin == Origin::Import) {
             return Err(SaveError::Import(path.into()));
         }
+        if path.metadata().is_ok_and(|file| file.is_file() && file.permissions().readonly()) {
+            return Err(SaveError::ReadOnly(path.into()));
+        }
         if existing == Existing::Keep && self.own_path() == Some(path) {
             if on_disk.is_some_and(|on_disk| !on_disk.is_ok_and(|effect| effect.origin == self.saved.origin)) {
                 return Err(SaveError::Changed(path.into()));
@@ -162,21 +229,25 @@ impl Document {
             existing = Existing::Replace;
         }
         self.settle();
-        self.saved = save::save(&self.with_saved_text(), self.source.path(), path, existing)?;
+        let images = self.source.files(&self.effect).into_iter().skip(1).collect();
+        self.saved = save::save(&self.effect, self.source.path(), path, &Guard { inputs: images, existing })?;
         (self.effect, self.settled) = (self.saved.clone(), self.saved.clone());
         (self.source, self.conflict) = (Source::File(path.into()), None);
+        self.revise();
         Ok(())
     }
 
-    fn with_saved_text(&self) -> Effect {
-        Effect { origin: self.saved.origin.clone(), ..self.effect.clone() }
-    }
-
-    /// Writes unsaved edits to a new file, when the program must end without asking.
+    /// Writes unsaved edits to a new file, when the program must end without asking and has no recovery folder.
     pub fn rescue(&self) -> Option<Result<PathBuf, WriteError>> {
-        let save_in = |folder: &Path| {
+        let save_in = |folder: &Path| -> Result<PathBuf, WriteError> {
             let path = files::first_unused(|number| folder.join(format!("{}-unsaved-{number}.toml", self.file_stem())));
-            save::save(&self.with_saved_text(), self.source.path(), &path, Existing::Keep).map(|_| path)
+            if rules::check(&self.effect).is_ok() {
+                save::save(&self.effect, self.source.path(), &path, &Guard::ONLY_NEW)?;
+            } else {
+                let text = save::to_text(&self.effect, self.source.path(), &[]);
+                Draft::create(&path, &Guard::ONLY_NEW)?.holding(text.as_bytes())?.publish()?;
+            }
+            Ok(path)
         };
         self.is_dirty().then(|| save_in(self.folder()).or_else(|_| save_in(&std::env::temp_dir())))
     }

@@ -7,15 +7,16 @@ use std::thread::JoinHandle;
 use egui::{DragValue, Ui};
 use glam::UVec2;
 
-use super::browser::Browser;
 use super::document::Document;
+use super::path_box::{Outcome, PathBox};
 use crate::error::Error;
 use crate::export::{self, Background, Exported, Form, Request};
-use crate::format::files::Existing;
+use crate::file_dialog::Kind;
+use crate::format::guard::{Existing, WriteError};
 use crate::interrupt::Interrupt;
 
 pub(super) struct Settings {
-    browser: Browser,
+    chooser: PathBox,
     request: Request,
 }
 
@@ -40,12 +41,12 @@ fn optional<T: Copy>(
 
 impl Settings {
     pub fn new(document: &Document) -> Self {
-        let mut request = Request::new(document.effect.clone(), Default::default(), Form::Sheet);
-        request.looped = document.effect.is_endless();
-        Self {
-            browser: Browser::new(document.folder(), &format!("{}.png", document.file_stem()), &["png", "gif"]),
-            request,
-        }
+        let mut request = Request::new(document.effect().clone(), Default::default(), Form::Sheet);
+        request.looped = document.effect().is_endless();
+        request.guard.inputs = document.source.files(document.effect());
+        let (name, kind) =
+            (format!("{}.png", document.file_stem()), Kind { name: "Pictures", extensions: &["png", "gif"] });
+        Self { chooser: PathBox::new(document.folder(), Some(&name), kind), request }
     }
 
     /// Returns whether the person has pressed Enter.
@@ -56,7 +57,7 @@ impl Settings {
                 [(Form::Sheet, "Sprite sheet"), (Form::Frames, "Frames"), (Form::Gif, "GIF"), (Form::Still, "Still")]
             {
                 if ui.selectable_value(&mut request.form, form, label).changed() {
-                    self.browser.set_extension(if form == Form::Gif { "gif" } else { "png" });
+                    self.chooser.set_extension(if form == Form::Gif { "gif" } else { "png" });
                 }
             }
         });
@@ -75,17 +76,17 @@ impl Settings {
             });
         }
         ui.horizontal(|ui| {
-            let (mut solid, mut replace) = (request.background.is_some(), request.existing == Existing::Replace);
+            let (mut solid, mut replace) = (request.background.is_some(), request.guard.existing == Existing::Replace);
             ui.add_enabled(request.form != Form::Gif, egui::Checkbox::new(&mut solid, "With the background"));
             ui.checkbox(&mut replace, "Replace existing files");
             request.background = solid.then_some(Background::Color(request.effect.about.look.background));
-            request.existing = if replace { Existing::Replace } else { Existing::Keep };
+            request.guard.existing = if replace { Existing::Replace } else { Existing::Keep };
         });
-        self.browser.show(ui)
+        self.chooser.show(ui) == Some(Outcome::Entered)
     }
 
     pub fn start(&self) -> std::io::Result<Job> {
-        let mut request = Request { path: self.browser.path(), ..self.request.clone() };
+        let mut request = Request { path: self.chooser.path(), ..self.request.clone() };
         if request.form == Form::Still {
             request.looped = false
         } else {
@@ -114,9 +115,10 @@ impl Job {
     pub fn outcome(&mut self) -> Option<Result<String, String>> {
         Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
             Ok(Ok(exported)) => Ok(format!("{}\n{}", exported.summary, exported.warnings.join("\n"))),
-            Ok(Err(error)) => {
-                Err(error.to_string().replace("pass --force to replace it", "tick Replace existing files"))
+            Ok(Err(Error::Write(WriteError::Refused(refusal)))) if refusal.needs_only_leave() => {
+                Err(format!("{}; tick Replace existing files", refusal.reasons()))
             }
+            Ok(Err(error)) => Err(error.to_string()),
             Err(_) => Err("the export failed; this is a bug in sparkbox".into()),
         })
     }

@@ -1,7 +1,6 @@
 //! The side panel in which an effect is designed. It edits a [`Document`] and knows nothing of the
 //! simulation or the window: what it wants of them, it returns as [`Request`]s.
 
-mod browser;
 mod dialogs;
 pub(crate) mod document;
 mod emitters;
@@ -9,6 +8,7 @@ mod exporting;
 mod fields;
 mod outlines;
 mod panel;
+mod path_box;
 mod sprites;
 mod stops;
 #[cfg(test)]
@@ -34,8 +34,10 @@ pub(crate) enum Request {
     Close,
     /// Any unsaved edits have been saved or given up.
     Leave(Departure),
-    /// After Save As the document has a new source. This is what the old one holds.
-    Moved(Box<Effect>),
+    /// After Save As the document has a new source, and `left` is what the old one holds.
+    Saved {
+        left: Box<Effect>,
+    },
     /// To this many steps into the preview.
     Seek(u64),
     TogglePause,
@@ -50,6 +52,8 @@ pub(crate) enum Departure {
     Select(Source),
     Open(PathBuf),
     New,
+    /// To the work that an earlier run left unsaved.
+    Restore,
 }
 
 pub(crate) struct Editor {
@@ -87,12 +91,31 @@ impl Editor {
         (self.document, self.emitter) = (document, 0);
     }
 
-    /// Leaves now or, with unsaved edits, asks first.
+    /// Leaves now or, with something to lose, asks first.
     pub fn depart(&mut self, departure: Departure) {
-        if self.document.is_dirty() {
+        if departure == Departure::Quit && self.export.is_some() {
+            self.dialog = Some(Dialog::Exporting);
+        } else if self.document.is_dirty() {
             self.dialog = Some(Dialog::Unsaved(departure));
         } else {
             self.requests.push(Request::Leave(departure));
+        }
+    }
+
+    /// Sees whether an export has ended, which it does whether or not the panel `is_shown`.
+    pub fn poll_export(&mut self, is_shown: bool) {
+        let Some(outcome) = self.export.as_mut().and_then(Job::outcome) else { return };
+        self.export = None;
+        let is_quitting = self.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting)).is_some();
+        match outcome {
+            Err(message) if is_shown => self.dialog = Some(Dialog::Fault(message, self.dialog.take().map(Box::new))),
+            Err(message) => self.requests.push(Request::Tell(format!("The export failed: {message}"))),
+            Ok(summary) => {
+                self.requests.push(Request::Tell(summary));
+                if is_quitting {
+                    self.depart(Departure::Quit);
+                }
+            }
         }
     }
 

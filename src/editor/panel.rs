@@ -1,16 +1,21 @@
 //! The panel's layout: files and history, the emitters, a tab of keys, and the timeline.
 
+use std::time::Duration;
+
 use egui::{Align, Button, Color32, Key, Layout, Modifiers, Panel, ScrollArea, Ui};
 
-use super::browser::Browser;
 use super::dialogs::Dialog;
-use super::exporting::Settings;
+use super::exporting::{Job, Settings};
 use super::fields::{self, Form};
 use super::outlines::Pen;
+use super::path_box::PathBox;
 use super::{Departure, Editor, Playhead, Request, WIDTH, emitters, timeline};
+use crate::effect::Effect;
+use crate::effect::advice::advice;
 use crate::effect::emitter::Shape;
 use crate::effect::rules;
 use crate::effect::schema::Group;
+use crate::file_dialog::{self, Kind};
 use crate::render::camera::{Camera, Viewport};
 
 const TABS: [(Option<Group>, &str); 5] = [
@@ -20,6 +25,8 @@ const TABS: [(Option<Group>, &str); 5] = [
     (Some(Group::Trigger), "Trigger"),
     (None, "Whole effect"),
 ];
+const IMAGES: Kind = Kind { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
+const PROGRESS_REFRESH: Duration = Duration::from_millis(100);
 const EMITTER_LIST_HEIGHT: f32 = 96.0;
 
 impl Editor {
@@ -31,6 +38,8 @@ impl Editor {
             (visuals.panel_fill, visuals.window_fill) = (Color32::from_rgb(20, 22, 32), Color32::from_rgb(26, 28, 40));
             (visuals.selection.bg_fill, visuals.hyperlink_color) =
                 (Color32::from_rgb(128, 84, 20), Color32::from_rgb(255, 184, 84));
+            // Blinking would keep an idle window awake.
+            visuals.text_cursor.blink = false;
             visuals.selection.stroke.color = Color32::WHITE;
             visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
             visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(225);
@@ -42,22 +51,27 @@ impl Editor {
 
     pub fn show(&mut self, ui: &mut Ui, playhead: Playhead, camera: Camera, viewport: Viewport) {
         self.shortcuts(ui);
+        if self.frames_until_save.is_some() {
+            ui.ctx().request_repaint();
+        }
         Panel::right("editor").exact_size(WIDTH).resizable(false).show(ui, |ui| {
             Panel::bottom("timeline").show(ui, |ui| {
                 ui.add_space(4.0);
-                self.requests.extend(timeline::show(ui, &self.document.effect, playhead));
+                self.requests.extend(timeline::show(ui, self.document.effect(), playhead));
                 ui.add_space(2.0);
                 self.messages(ui);
             });
             self.toolbar(ui);
             ui.separator();
-            self.emitter_list(ui);
+            let mut edited = self.document.effect().clone();
+            self.emitter_list(ui, &mut edited);
             ui.separator();
-            self.keys(ui);
+            self.keys(ui, &mut edited);
+            self.document.edit(|effect| *effect = edited);
         });
         let painter = &ui.painter().with_clip_rect(ui.available_rect_before_wrap());
         if self.shows_outlines {
-            Pen { painter, camera, viewport }.outline(&self.document.effect.emitters[self.emitter]);
+            Pen { painter, camera, viewport }.outline(&self.document.effect().emitters[self.emitter]);
         }
         self.show_dialog(ui.ctx());
         if !ui.input(|input| input.pointer.any_down()) {
@@ -100,8 +114,7 @@ impl Editor {
     }
 
     fn ask_open(&mut self) {
-        self.dialog =
-            Some(Dialog::Open(Browser::new(self.document.folder(), "", &["toml", "pex", "plist", "lap", "json"])));
+        self.dialog = Some(Dialog::Open(PathBox::new(self.document.folder(), None, file_dialog::EFFECTS).browsing()));
     }
 
     fn toolbar(&mut self, ui: &mut Ui) {
@@ -111,7 +124,7 @@ impl Editor {
                 self.requests.extend(ui.button("Close").on_hover_text("E").clicked().then_some(Request::Close));
                 ui.checkbox(&mut self.shows_outlines, "Outlines").on_hover_text("Show the emitter's shape and forces");
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let name = self.document.source.file_name().unwrap_or(self.document.effect.name());
+                    let name = self.document.source.file_name().unwrap_or(self.document.effect().name());
                     let title = format!("{name}{}", if self.document.is_dirty() { " •" } else { "" });
                     ui.add(egui::Label::new(egui::RichText::new(title).heading()).truncate())
                         .on_hover_text(self.document.source.to_string());
@@ -119,7 +132,7 @@ impl Editor {
             });
         });
         type Tool = (&'static str, &'static str, bool, fn(&mut Editor));
-        let can_export = self.export.is_none() && rules::check(&self.document.effect).is_ok();
+        let can_export = self.export.is_none() && rules::check(self.document.effect()).is_ok();
         let tools: [Tool; 7] = [
             ("New", "Start from one plain emitter", true, |editor| editor.depart(Departure::New)),
             ("Open", "Ctrl+O", true, Self::ask_open),
@@ -142,13 +155,15 @@ impl Editor {
 
     /// At the bottom, so that one appearing moves no control from under the pointer.
     fn messages(&mut self, ui: &mut Ui) {
-        if let Err(broken) = rules::check(&self.document.effect) {
-            let name = &self.document.effect.emitters[broken.emitter].name;
+        if let Err(broken) = rules::check(self.document.effect()) {
+            let name = &self.document.effect().emitters[broken.emitter].name;
             let message = format!(
                 "Emitter \"{name}\", key `{}`: {}. Until then the preview keeps the last valid version.",
                 broken.key, broken.message
             );
             ui.colored_label(Color32::LIGHT_RED, message);
+        } else if let Some(note) = advice(self.document.effect()).first() {
+            ui.colored_label(ui.visuals().warn_fg_color, note);
         }
         if self.document.conflict.is_some() {
             ui.colored_label(ui.visuals().hyperlink_color, "The file has changed on disk.");
@@ -161,21 +176,17 @@ impl Editor {
                 }
             });
         }
-        if let Some(mut job) = self.export.take() {
-            match job.outcome() {
-                Some(Ok(summary)) => self.requests.push(Request::Tell(summary)),
-                Some(Err(message)) => self.dialog = Some(Dialog::Fault(message, self.dialog.take().map(Box::new))),
-                None => drop(ui.horizontal(|ui| {
-                    let cancelled = ui.button("Cancel").clicked();
-                    ui.add(egui::ProgressBar::new(job.progress()).text("Exporting"));
-                    self.export = (!cancelled).then_some(job);
-                })),
-            }
+        if let Some(progress) = self.export.as_ref().map(Job::progress) {
+            ui.horizontal(|ui| {
+                let cancelled = ui.button("Cancel").clicked();
+                ui.add(egui::ProgressBar::new(progress).text("Exporting"));
+                self.export.take_if(|_| cancelled);
+            });
+            ui.ctx().request_repaint_after(PROGRESS_REFRESH);
         }
     }
 
-    fn emitter_list(&mut self, ui: &mut Ui) {
-        let effect = &mut self.document.effect;
+    fn emitter_list(&mut self, ui: &mut Ui, effect: &mut Effect) {
         let (last, index) = (effect.emitters.len() - 1, self.emitter.min(effect.emitters.len() - 1));
         self.emitter = index;
         ui.horizontal(|ui| {
@@ -221,8 +232,8 @@ impl Editor {
         );
     }
 
-    fn keys(&mut self, ui: &mut Ui) {
-        let (tab, effect) = (self.tab, &mut self.document.effect);
+    fn keys(&mut self, ui: &mut Ui, effect: &mut Effect) {
+        let tab = self.tab;
         ui.horizontal(|ui| {
             TABS.into_iter().for_each(|(tab, label)| drop(ui.selectable_value(&mut self.tab, tab, label)))
         });
@@ -252,8 +263,7 @@ impl Editor {
             });
         });
         if form.wants_image {
-            self.dialog =
-                Some(Dialog::Image(Browser::new(self.document.folder(), "", &["png", "tif", "tiff", "jpg", "jpeg"])));
+            self.dialog = Some(Dialog::Image(PathBox::new(self.document.folder(), None, IMAGES).browsing()));
         }
     }
 }

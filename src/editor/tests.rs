@@ -4,13 +4,16 @@ use std::path::PathBuf;
 use egui::{Event, Key, Modifiers};
 use tempfile::TempDir;
 
+use super::dialogs::Dialog;
 use super::document::{Document, SaveError};
-use super::{Editor, Playhead, emitters};
+use super::exporting::Settings;
+use super::path_box::typed_path;
+use super::{Departure, Editor, Playhead, Request, emitters};
 use crate::effect::emitter::Shape;
 use crate::effect::schema::Group;
 use crate::effect::values::Span;
 use crate::effect::{Effect, rules};
-use crate::format::files::Existing;
+use crate::format::guard::Existing;
 use crate::format::tests::random_effect;
 use crate::format::{Source, presets};
 use crate::render::camera::{Camera, Viewport};
@@ -26,7 +29,7 @@ fn opened(text: &str) -> (TempDir, PathBuf, Document) {
 }
 
 fn set_burst(document: &mut Document, count: f32) {
-    document.effect.emitters[0].burst = Some(Span::fixed(count));
+    document.edit(|effect| effect.emitters[0].burst = Some(Span::fixed(count)));
 }
 
 /// One frame of the panel.
@@ -50,7 +53,7 @@ fn merely_showing_an_effect_changes_nothing() {
                 assert!(show(&mut editor, &context, Vec::new()).shapes.len() > 20);
             }
         }
-        assert_eq!((editor.take_requests(), editor.document.effect), (Vec::new(), effect));
+        assert_eq!((editor.take_requests(), editor.document.effect()), (Vec::new(), &effect));
     }
 }
 
@@ -84,7 +87,7 @@ fn a_gesture_is_one_step_of_undo_and_saving_keeps_the_history() {
     document.save_to(&path, Existing::Keep).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), TEXT);
     document.redo();
-    assert_eq!(document.effect.emitters[0].burst, Some(Span::fixed(9.0)));
+    assert_eq!(document.effect().emitters[0].burst, Some(Span::fixed(9.0)));
 }
 
 #[test]
@@ -97,9 +100,9 @@ fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
         assert_eq!(fs::read_to_string(&path).unwrap(), theirs);
     }
     document.reread(Effect::load(&path).unwrap());
-    assert!(document.conflict.is_some() && document.effect.emitters[0].burst == Some(Span::fixed(2.0)));
+    assert!(document.conflict.is_some() && document.effect().emitters[0].burst == Some(Span::fixed(2.0)));
     document.discard();
-    assert_eq!(document.effect.emitters[0].burst, Some(Span::fixed(3.0)));
+    assert_eq!(document.effect().emitters[0].burst, Some(Span::fixed(3.0)));
     document.undo();
     document.save_to(&path, Existing::Keep).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), TEXT.replace('1', "2"));
@@ -108,7 +111,7 @@ fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
 #[test]
 fn the_history_keeps_no_old_versions_of_an_image() {
     let (_folder, path, mut document) = opened(include_str!("../../tests/data/spark.plist"));
-    let first = std::sync::Arc::downgrade(&document.effect.images["embedded.png"]);
+    let first = std::sync::Arc::downgrade(&document.effect().images["embedded.png"]);
     let mut reloaded = Effect::load(path).unwrap();
     reloaded.emitters[0].muted = true;
     document.reread(reloaded);
@@ -145,4 +148,64 @@ fn edits_to_emitters_keep_the_effect_valid() {
         emitters::remove(&mut effect, 1);
         assert_eq!(rules::check(&effect), Ok(()));
     }
+}
+
+#[test]
+fn undo_brings_back_a_removed_emitters_comments() {
+    let text = format!("{TEXT}\n# second\n[[emitter]]\nrate = 3 # slow\n");
+    let (_folder, path, mut document) = opened(&text);
+    document.edit(|effect| emitters::remove(effect, 1));
+    document.save_to(&path, Existing::Keep).unwrap();
+    assert!(!fs::read_to_string(&path).unwrap().contains("second"));
+    document.reread(Effect::load(&path).unwrap());
+    document.undo();
+    document.save_to(&path, Existing::Keep).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+}
+
+#[test]
+fn saving_a_read_only_file_offers_another_name() {
+    let (_folder, path, mut document) = opened(TEXT);
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    set_burst(&mut document, 2.0);
+    let mut editor = Editor::new(document);
+    editor.save().unwrap();
+    assert!(matches!(editor.dialog, Some(Dialog::ReadOnly(_))) && editor.document.is_dirty());
+    assert_eq!(fs::read_to_string(&path).unwrap(), TEXT);
+}
+
+#[test]
+fn restored_edits_do_not_replace_a_file_that_has_changed_since() {
+    let (_folder, path, mut document) = opened(TEXT);
+    set_burst(&mut document, 2.0);
+    fs::write(&path, TEXT.replace('1', "3")).unwrap();
+    let mut later = Document::new(Source::File(path.clone()), Effect::load(&path).unwrap());
+    later.restore(document.unsaved().unwrap());
+    assert!(later.conflict.is_some() && later.effect().emitters[0].burst == Some(Span::fixed(2.0)));
+    assert!(matches!(later.save_to(&path, Existing::Keep), Err(SaveError::Changed(_))));
+}
+
+#[test]
+fn quitting_during_an_export_asks_and_then_waits_for_it() {
+    let Some(_gpu) = crate::testing::gpu() else { return };
+    let (folder, _, document) = opened(TEXT);
+    let mut editor = Editor::new(document);
+    editor.export = Some(Settings::new(&editor.document).start().unwrap());
+    editor.depart(Departure::Quit);
+    assert!(editor.is_asking() && editor.take_requests().is_empty());
+    crate::testing::eventually(|| {
+        editor.poll_export(true);
+        editor.take_requests().contains(&Request::Leave(Departure::Quit))
+    });
+    assert!(folder.path().join("a.png").exists());
+}
+
+#[test]
+fn a_pasted_path_loses_its_quotes() {
+    assert_eq!(
+        [" \"a b.toml\" ", "'a b.toml'", "a b.toml"].map(typed_path),
+        [(); 3].map(|()| PathBuf::from("a b.toml"))
+    );
 }

@@ -28,8 +28,16 @@ pub(crate) struct Kind {
     pub inherits_color: bool,
     pub noise: Option<CurlNoise>,
     pub appearance: Appearance,
-    /// The steps after which an endless emitter's random numbers repeat.
+    pub timing: Timing,
+}
+
+/// Exceptions to how emitters usually keep time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Timing {
+    /// The steps after which endless emission and noise repeat, for a seamless loop.
     pub period: Option<u32>,
+    /// What falls due within the last step of a duration is lost, as it was when recordings were of format 1.
+    pub drops_last_step: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,20 +49,19 @@ pub(crate) struct Target {
 
 impl BakedEffect {
     pub fn bake(source: Arc<Effect>) -> Arc<Self> {
-        Self::bake_with_period(source, None)
+        Self::bake_with(source, Timing::default())
     }
 
-    /// With a `period`, endless emission and noise repeat after that many steps.
-    pub fn bake_with_period(source: Arc<Effect>, period: Option<u32>) -> Arc<Self> {
-        let kinds = (0..source.emitters.len()).map(|index| Arc::new(Kind::bake(&source, index, period))).collect();
+    pub fn bake_with(source: Arc<Effect>, timing: Timing) -> Arc<Self> {
+        let kinds = (0..source.emitters.len()).map(|index| Arc::new(Kind::bake(&source, index, timing))).collect();
         Arc::new(Self { source, kinds })
     }
 }
 
 impl Kind {
-    fn bake(effect: &Effect, index: usize, period: Option<u32>) -> Self {
+    fn bake(effect: &Effect, index: usize, timing: Timing) -> Self {
         let mut emitter = effect.emitters[index].clone();
-        if period.is_some() && emitter.is_endless() {
+        if timing.period.is_some() && emitter.is_endless() {
             trade_cap_for_rate(&mut emitter);
         }
         let targets = emitter.triggers().map(|trigger| {
@@ -68,9 +75,12 @@ impl Kind {
             targets,
             has_triggers: targets.iter().any(Option::is_some),
             inherits_color: all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name),
-            noise: emitter.noise.as_ref().map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, period)),
+            noise: emitter
+                .noise
+                .as_ref()
+                .map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, timing.period)),
             appearance: Appearance::bake(effect, &emitter),
-            period,
+            timing,
             emitter,
         }
     }

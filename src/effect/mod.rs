@@ -1,5 +1,6 @@
 //! What an effect is: plain data, the rules it must keep, and the tables baked from it.
 
+pub(crate) mod advice;
 pub(crate) mod appearance;
 pub(crate) mod baked;
 pub(crate) mod builtin;
@@ -30,6 +31,8 @@ pub struct Effect {
     pub(crate) emitters: Vec<Emitter>,
     /// Decoded sprite files, under the names that the emitters give them.
     pub(crate) images: BTreeMap<String, Arc<Image>>,
+    /// The texture that an import names, where it has used an embedded one or none.
+    pub(crate) unused_image: Option<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) origin: Origin,
 }
@@ -46,6 +49,12 @@ pub(crate) enum Origin {
 }
 
 impl Effect {
+    /// Whether the two differ only in what they were read from. Shared images are not looked into.
+    #[cfg(feature = "editor")]
+    pub(crate) fn plays_as(&self, other: &Self) -> bool {
+        (&self.about, &self.emitters, &self.images) == (&other.about, &other.emitters, &other.images)
+    }
+
     /// The name that the effect's file gives it.
     pub fn name(&self) -> &str {
         &self.about.name
@@ -75,6 +84,28 @@ impl Effect {
         self.emitters.iter().enumerate().filter(starts).map(|(_, emitter)| emitter)
     }
 
+    /// For each trigger, its emitter and the one that it starts.
+    fn links(&self) -> Vec<(usize, usize)> {
+        let links = self.emitters.iter().enumerate().flat_map(|(parent, emitter)| {
+            emitter
+                .triggers()
+                .into_iter()
+                .flatten()
+                .filter_map(move |trigger| Some((parent, self.position_of(&trigger.emit.0)?)))
+        });
+        links.collect()
+    }
+
+    /// Whether some chain of triggers comes back to where it began.
+    pub(crate) fn has_cycle(&self) -> bool {
+        let mut links = self.links();
+        // Links that lead to no further one are on no cycle.
+        while let Some(end) = links.iter().position(|link| links.iter().all(|next| next.0 != link.1)) {
+            links.swap_remove(end);
+        }
+        !links.is_empty()
+    }
+
     /// The longest that anything which happens can go on mattering, unless triggers form a cycle.
     pub(crate) fn memory_seconds(&self) -> f64 {
         let own = |emitter: &Emitter| {
@@ -84,14 +115,7 @@ impl Effect {
             )
         };
         let mut ends: Vec<f64> = self.emitters.iter().map(own).collect();
-        let links = self.emitters.iter().enumerate().flat_map(|(parent, emitter)| {
-            emitter
-                .triggers()
-                .into_iter()
-                .flatten()
-                .filter_map(move |trigger| Some((parent, self.position_of(&trigger.emit.0)?)))
-        });
-        let links: Vec<_> = links.collect();
+        let links = self.links();
         for &(parent, child) in links.iter().cycle().take(links.len() * self.emitters.len()) {
             ends[child] = ends[child].max(ends[parent] + own(&self.emitters[child]));
         }

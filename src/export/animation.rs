@@ -7,7 +7,8 @@ use super::{Background, Frames, Output, Request, Shots};
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::error::Error;
-use crate::format::files::{Draft, WriteError};
+use crate::format::draft::Draft;
+use crate::format::guard::WriteError;
 
 /// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -32,7 +33,7 @@ impl Gif {
             warnings.push("a GIF's pixels are clear or solid, so soft edges are cut".into());
         }
         Ok(Self {
-            draft: Draft::create(&request.path, request.existing)?,
+            draft: Draft::create(&request.path, &request.guard)?,
             path: request.path.clone(),
             background: request.background(),
         })

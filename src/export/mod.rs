@@ -11,12 +11,12 @@ use std::path::PathBuf;
 use glam::UVec2;
 
 pub(crate) use self::framing::Region;
-use self::timing::{Player, Timing};
+use self::timing::{LONGEST_WARM_UP_SECONDS, Player, Timing};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::error::Error;
-use crate::format::files::Existing;
+use crate::format::guard::Guard;
 use crate::headless::take_present;
 use crate::interrupt::Interrupt;
 use crate::render::camera::{Camera, Viewport};
@@ -62,7 +62,7 @@ pub(crate) struct Request {
     pub background: Option<Background>,
     pub alpha: Alpha,
     pub config: Config,
-    pub existing: Existing,
+    pub guard: Guard,
 }
 
 impl Request {
@@ -80,7 +80,7 @@ impl Request {
             background: None,
             alpha: Alpha::Straight,
             config: Config::default(),
-            existing: Existing::Keep,
+            guard: Guard::ONLY_NEW,
         }
     }
 
@@ -170,14 +170,18 @@ pub(crate) fn run(
 
     let (last, _) = player.at(timing.moment(if timing.period.is_some() { drawn } else { drawn - 1 }))?;
     if first_hash.is_some_and(|first| first != last.state_hash()) {
-        warnings.push(
-            "the loop may show a seam: self-triggering emitters and caps on triggered ones do not repeat exactly"
-                .into(),
-        );
+        let cause: String = if request.effect.has_cycle() {
+            "emitters that trigger themselves do not repeat exactly".into()
+        } else if request.effect.memory_seconds() > LONGEST_WARM_UP_SECONDS {
+            format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
+        } else if last.report.counts.refused > 0 {
+            "which particles are refused does not repeat".into()
+        } else {
+            "what a cap on a triggered emitter holds back does not repeat exactly".into()
+        };
+        warnings.push(format!("the loop may show a seam: {cause}"));
     }
-    if last.report.counts.refused > 0 {
-        warnings.push(format!("{} particles were refused; raise --max-particles", last.report.counts.refused));
-    }
+    warnings.extend(last.report.counts.refusals(request.config.capacity));
     let count = if request.form == Form::Still { String::new() } else { format!("{} frames of ", timing.frames) };
     Ok(Exported { summary: format!("wrote {written}: {count}{}x{}", size.x, size.y), warnings })
 }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use super::{Frames, Output, Request, Shots};
 use crate::error::Error;
-use crate::format::files::{Draft, Existing, WriteError, has_extension};
+use crate::format::draft::Draft;
+use crate::format::files::has_extension;
+use crate::format::guard::{Guard, WriteError};
 use crate::format::images::write_png;
 
 pub(super) struct Still {
@@ -15,7 +17,7 @@ pub(super) struct Still {
 
 impl Still {
     pub fn new(request: &Request) -> Result<Self, Error> {
-        Ok(Self { draft: Draft::create(&request.path, request.existing)?, name: request.path.display().to_string() })
+        Ok(Self { draft: Draft::create(&request.path, &request.guard)?, name: request.path.display().to_string() })
     }
 }
 
@@ -30,7 +32,7 @@ impl Output for Still {
 pub(super) struct Numbered {
     stem: PathBuf,
     digits: usize,
-    existing: Existing,
+    guard: Guard,
 }
 
 /// Enough digits that `count` frames sort by name.
@@ -47,12 +49,9 @@ impl Numbered {
             fs::create_dir_all(path).map_err(|error| WriteError::Io(path.clone(), error))?;
             path.join("frame")
         };
-        let numbered = Self { stem, digits: digits_for(count), existing: request.existing };
-        for (index, path) in (0..count).map(|index| (index, numbered.path(index))) {
-            if index == 0 || path.exists() {
-                Draft::create(&path, request.existing)?;
-            }
-        }
+        let numbered = Self { stem, digits: digits_for(count), guard: request.guard.clone() };
+        request.guard.check((0..count).map(|index| numbered.path(index)))?;
+        Draft::create(&numbered.path(0), &request.guard)?;
         if numbered.path(count).exists() {
             warnings
                 .push(format!("{} and any after it are left from an earlier export", numbered.path(count).display()));
@@ -71,7 +70,7 @@ impl Output for Numbered {
     fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         for index in 0..shots.count {
             let image = next()?;
-            write_png(Draft::create(&self.path(index), self.existing)?, &image)?.publish()?;
+            write_png(Draft::create(&self.path(index), &self.guard)?, &image)?.publish()?;
         }
         Ok(format!("{} and on", self.path(0).display()))
     }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::pictures::digits_for;
 use super::{Frames, Output, Request, Shots};
 use crate::error::Error;
-use crate::format::files::{Draft, WriteError};
+use crate::format::draft::Draft;
+use crate::format::guard::WriteError;
 use crate::format::images::png_writer;
 use crate::render::Alpha;
 
@@ -69,7 +70,8 @@ impl Sheet {
         }
         let is_named = path.extension().is_some_and(|extension| extension != "json");
         let paths = [if is_named { path.clone() } else { path.with_extension("png") }, path.with_extension("json")];
-        let (image, atlas) = (Draft::create(&paths[0], request.existing)?, Draft::create(&paths[1], request.existing)?);
+        request.guard.check(&paths)?;
+        let (image, atlas) = (Draft::create(&paths[0], &request.guard)?, Draft::create(&paths[1], &request.guard)?);
         Ok(Self { image, atlas, paths, premultiplied: request.alpha == Alpha::Premultiplied })
     }
 

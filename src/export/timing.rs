@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{Form, Request};
-use crate::effect::baked::BakedEffect;
+use crate::effect::baked::{self, BakedEffect};
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
@@ -16,7 +16,7 @@ use crate::sim::{Batch, Frame, Simulation};
 const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
 const ENDLESS_SECONDS: f64 = 3.0;
 const LONGEST_SURVEY_SECONDS: f64 = 10.0;
-const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
+pub(super) const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
 const COMFORTABLE_WIDTH: f32 = 1000.0;
 const MAX_FRAMES: u64 = 1_000_000;
 /// About this many particles stand for the rest when moments are compared.
@@ -118,7 +118,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let baked = BakedEffect::bake_with_period(Arc::new(request.effect.clone()), period);
+        let baked =
+            BakedEffect::bake_with(Arc::new(request.effect.clone()), baked::Timing { period, ..Default::default() });
         let config = Workload::of_baked("export", baked, request.config.capacity, [0]).config(request.config.clone());
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(super) const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write / between folders";
+
 /// A fault in a file that has not been named yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
@@ -35,8 +37,19 @@ impl Problem {
 /// The start of some text from a file, short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
     let line = text.trim().lines().next().unwrap_or_default();
-    let shown: String = line.chars().take(48).filter(|c| !c.is_control()).collect();
+    let shown: String = line.chars().take(48).collect();
     if shown.len() < text.trim().len() { shown + "…" } else { shown }
+}
+
+/// Spells out control characters, which a terminal would obey and a person would not see.
+pub(crate) fn escape_controls(line: &str) -> String {
+    let spelt = |character: char| match character {
+        '\u{8}' => "\\b".into(),
+        '\u{c}' => "\\f".into(),
+        _ if character.is_control() => character.escape_default().collect(),
+        _ => character.to_string(),
+    };
+    line.chars().map(spelt).collect()
 }
 
 /// Why an effect could not be read.
@@ -60,11 +73,8 @@ impl LoadError {
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path.display())?;
-        if let Some(line) = self.problem.line {
-            write!(f, ", line {line}")?;
-        }
-        write!(f, ": {}", self.problem.message)
+        let line = self.problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        f.write_str(&escape_controls(&format!("{}{line}: {}", self.path.display(), self.problem.message)))
     }
 }
 

@@ -1,8 +1,11 @@
 //! Bytes to and from effects: a module for each format, and the built-in presets.
 
+mod content;
 mod designer;
+pub(crate) mod draft;
 mod error;
 pub(crate) mod files;
+pub(crate) mod guard;
 pub(crate) mod images;
 pub(crate) mod native;
 pub(crate) mod presets;
@@ -11,14 +14,16 @@ pub(crate) mod save;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
+pub(crate) mod unsaved;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use designer::YAxis;
 pub use error::LoadError;
-pub(crate) use error::Problem;
+pub(crate) use error::{Problem, escape_controls};
 
+use self::content::Content;
 use crate::effect::Effect;
 use crate::effect::rules::suggest;
 
@@ -50,7 +55,7 @@ impl Effect {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     Preset(&'static presets::Preset),
-    File(std::path::PathBuf),
+    File(PathBuf),
 }
 
 impl Source {
@@ -68,6 +73,13 @@ impl Source {
 
     pub fn file_name(&self) -> Option<&str> {
         self.path()?.file_name()?.to_str()
+    }
+
+    /// The files that `effect`, which was read from here, is made of or names.
+    pub fn files(&self, effect: &Effect) -> Vec<PathBuf> {
+        let Self::File(path) = self else { return Vec::new() };
+        let named = effect.images.keys().chain(&effect.unused_image).map(|name| files::beside(path, name));
+        [path.clone()].into_iter().chain(named).collect()
     }
 
     /// `y_axis` overrides an import's guess.
@@ -95,13 +107,13 @@ impl std::fmt::Display for Source {
 /// Goes by the file's content, not its name.
 pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
     let read = || {
-        let bytes = files::read_at_most(path, designer::MAX_BYTES)?;
-        if designer::recognises(&bytes) {
-            designer::read(&bytes, path, y_axis)
-        } else if bytes.contains(&0) && image::guess_format(&bytes).is_ok() {
-            Err(Problem::new("is an image, not an effect; an emitter can use it as its `sprite`"))
-        } else {
-            native::read(&text::decode(&bytes)?, &mut |name| images::load(&files::beside(path, name)).map(Arc::new))
+        let bytes = files::read_at_most(path, files::MAX_EFFECT_BYTES)?;
+        match Content::of(&bytes) {
+            Content::Import | Content::OtherMarkup => designer::read(&bytes, path, y_axis),
+            Content::Effect | Content::OtherText => {
+                native::read(&text::decode_exactly(&bytes)?, &mut |name| images::load_named(path, name).map(Arc::new))
+            }
+            other => Err(other.is_no_effect()),
         }
     };
     let mut effect = read().map_err(|problem: Problem| problem.in_file(path))?;

@@ -31,7 +31,6 @@ pub(crate) const ALL: &[Preset] = presets![
 ];
 
 /// What the editor's New starts from.
-#[cfg(feature = "editor")]
 pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
 
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {

@@ -1,18 +1,20 @@
 //! Saves an effect as a native file, with any images that would not be found from there.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
-use super::files::{self, Draft, Existing, Finished, WriteError};
+use super::draft::{Draft, Finished};
+use super::files;
+use super::guard::{Guard, WriteError};
 use super::images;
-use super::native::{amend, write};
+use super::native::{self, amend, write};
 use crate::effect::{Effect, Origin};
 
 /// Writes `effect`, which was read `from` a file, and returns it as the new file holds it.
-pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, existing: Existing) -> Result<Effect, WriteError> {
-    let draft = Draft::create(to, existing)?;
-    let mut saved = Effect { images: BTreeMap::new(), warnings: Vec::new(), ..effect.clone() };
-    let mut finished = Vec::new();
+pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guard) -> Result<Effect, WriteError> {
+    let mut saved = Effect { images: BTreeMap::new(), unused_image: None, warnings: Vec::new(), ..effect.clone() };
+    let mut copied = Vec::new();
     let in_use =
         effect.images.iter().filter(|(name, _)| effect.emitters.iter().any(|emitter| emitter.sprite.0 == **name));
     let mut copies = (1..).map(|number| {
@@ -23,8 +25,10 @@ pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, existing: Ex
         let found_from = |file: &Path| files::beside(file, old_name).canonicalize().ok();
         let mut name = old_name.clone();
         if effect.origin == Origin::Import || found_from(to).is_none() || found_from(to) != from.and_then(found_from) {
-            name = copies.find(|name| !effect.images.contains_key(name)).expect("the names never run out");
-            finished.push(images::write_png(Draft::create(&to.with_file_name(&name), existing)?, image)?);
+            name = copies
+                .find(|name| !effect.images.contains_key(name) && effect.unused_image.as_ref() != Some(name))
+                .expect("the names never run out");
+            copied.push((to.with_file_name(&name), image));
         }
         for (emitter, _) in saved.emitters.iter_mut().zip(&effect.emitters).filter(|(_, old)| old.sprite.0 == *old_name)
         {
@@ -33,15 +37,29 @@ pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, existing: Ex
         saved.images.insert(name, image.clone());
     }
 
-    let text = match &effect.origin {
-        Origin::Native(text) => amend::amend(text, &saved, from),
-        Origin::Nothing | Origin::Import => None,
-    };
-    let notes: String =
-        effect.warnings.iter().map(|warning| format!("# {}\n", warning.replace(char::is_control, " "))).collect();
-    let text = text.unwrap_or_else(|| notes + &write::to_text(&saved));
-    finished.push(draft.holding(text.as_bytes())?);
+    let text = to_text(&saved, from, &effect.warnings);
+    if let Err(problem) = native::read(&text, &mut |name| Ok(saved.images[name].clone())) {
+        return Err(WriteError::Io(
+            to.into(),
+            io::Error::other(format!("it would not load again: {}", problem.message)),
+        ));
+    }
+
+    guard.check(copied.iter().map(|copy| &*copy.0).chain([to]))?;
+    let images = copied.iter().map(|(path, image)| images::write_sprite(Draft::create(path, guard)?, image));
+    let mut finished = images.collect::<Result<Vec<_>, _>>()?;
+    finished.push(Draft::create(to, guard)?.holding(text.as_bytes())?);
     // The effect comes last, so that it never names an image that is not there.
     finished.into_iter().try_for_each(Finished::publish)?;
     Ok(Effect { origin: Origin::Native(text.into()), ..saved })
+}
+
+/// The text that the effect was read `from`, changed as little as can be, or else a fresh one under the `notes`.
+pub(crate) fn to_text(effect: &Effect, from: Option<&Path>, notes: &[String]) -> String {
+    let amended = match &effect.origin {
+        Origin::Native(text) => amend::amend(text, effect, from),
+        Origin::Nothing | Origin::Import => None,
+    };
+    let notes = notes.iter().map(|note| format!("# {}\n", note.replace(char::is_control, " ")));
+    amended.unwrap_or_else(|| notes.collect::<String>() + &write::to_text(effect))
 }

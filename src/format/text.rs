@@ -1,19 +1,28 @@
 //! Bytes to text, as editors on any system save it.
 
-use super::Problem;
+use std::borrow::Cow;
 
-/// Reads UTF-8, keeping any byte-order mark, or UTF-16 that has one.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| Problem::new("is not valid UTF-16; save it as UTF-8"))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => Ok(text.to_owned()),
-            Err(error) => Err(Problem::new("is not UTF-8 text; save it as UTF-8").at(bytes, error.valid_up_to())),
-        },
+use encoding_rs::{Encoding, UTF_8};
+
+use super::error::Problem;
+
+/// Goes by a byte-order mark, or else by the encoding that the file `declares`, or else takes UTF-8. With the
+/// text comes the name of its encoding, if bytes that were not valid in it had to be replaced.
+pub(super) fn decode<'a>(bytes: &'a [u8], declares: Option<&str>) -> (Cow<'a, str>, Option<&'static str>) {
+    // A declaration that could be read without a mark is not in UTF-16, whatever it says.
+    let declared = declares.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let (text, encoding, has_replaced) = declared.map_or(UTF_8, Encoding::output_encoding).decode(bytes);
+    (text, has_replaced.then(|| encoding.name()))
+}
+
+/// For a file that may be saved again, and so must lose nothing. It keeps a UTF-8 byte-order mark.
+pub(super) fn decode_exactly(bytes: &[u8]) -> Result<String, Problem> {
+    const MARK: &str = "\u{feff}";
+    match decode(bytes, None) {
+        (text, None) => Ok([if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" }, &text].concat()),
+        (text, Some(encoding)) => {
+            let problem = Problem::new(format!("is not {encoding} text; save it as UTF-8"));
+            Err(problem.at(&*text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)))
+        }
     }
 }

@@ -39,3 +39,18 @@ pub(crate) fn help(canvas: &mut Canvas, area: Vec2, controls: &[(&str, &str)]) {
         canvas.text(at + Vec2::X * keys, TEXT, meaning);
     }
 }
+
+/// Asks what to do about work that an earlier sandbox left unsaved.
+pub(crate) fn offer(canvas: &mut Canvas, area: Vec2, name: &str) {
+    const ANSWERS: [(&str, &str); 3] =
+        [("Enter", "restore them"), ("Esc", "ask next time"), ("Shift+Delete", "discard them")];
+    let title = format_args!("{name:.40} has unsaved edits from an earlier run");
+    let size = Vec2::new(canvas.width_of(title), 4.4 * LINE);
+    let corner = (Vec2::new(0.5, 0.6) * area - size / 2.0).max(Vec2::splat(PADDING));
+    panel(canvas, Rect { corner, size });
+    canvas.text(corner, TEXT, title);
+    for (row, (key, meaning)) in ANSWERS.into_iter().enumerate() {
+        let pen = canvas.text(corner + Vec2::Y * (row as f32 + 1.4) * LINE, ACCENT, format_args!("{key:14}"));
+        canvas.text(pen, TEXT, meaning);
+    }
+}

@@ -14,14 +14,16 @@ pub(crate) struct Notice {
     news: String,
     news_until: Instant,
     fault: String,
+    has_changed: bool,
 }
 
 impl Notice {
     pub fn new() -> Self {
-        Self { news: String::with_capacity(1024), news_until: Instant::now(), fault: String::new() }
+        Self { news: String::with_capacity(1024), news_until: Instant::now(), fault: String::new(), has_changed: false }
     }
 
     pub fn tell(&mut self, news: impl Display) {
+        self.has_changed = true;
         self.news.clear();
         // Writing to a string cannot fail.
         let _ = write!(self.news, "{news}");
@@ -35,7 +37,18 @@ impl Notice {
     }
 
     pub fn set_fault(&mut self, fault: Option<&dyn Display>) {
+        self.has_changed = true;
         self.fault = fault.map(ToString::to_string).unwrap_or_default();
+    }
+
+    /// Whether it has changed since this was last asked.
+    pub fn take_change(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+
+    /// How long the news has left.
+    pub fn fades_in(&self, now: Instant) -> Option<Duration> {
+        self.news_until.checked_duration_since(now)
     }
 
     /// Draws upwards from `bottom`.

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::style::{ACCENT, DIM, MARGIN, PANEL, RADIUS, TEXT};
 use crate::effect::color::Rgba;
-use crate::render::canvas::{Canvas, Rect};
+use crate::render::canvas::{Canvas, Rect, columns_of};
 
 const HEIGHT: f32 = 28.0;
 const GAP: f32 = 4.0;
@@ -22,8 +22,8 @@ pub(crate) struct Chip<'a> {
 
 impl Chip<'_> {
     pub fn size(&self, canvas: &Canvas) -> Vec2 {
-        let characters =
-            self.name.chars().take(LONGEST_NAME).count() as f32 + if self.key.is_some() { 1.7 } else { 0.0 };
+        let characters = self.name.chars().take(LONGEST_NAME).map(columns_of).sum::<u32>() as f32
+            + if self.key.is_some() { 1.7 } else { 0.0 };
         Vec2::new(characters * canvas.cell().x + 2.0 * INSET, HEIGHT)
     }
 

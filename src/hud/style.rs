@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec2;
 
 use crate::effect::color::Rgba;
-use crate::render::canvas::{Canvas, Rect};
+use crate::render::canvas::{Canvas, Rect, columns_of};
 
 /// Opaque enough that text stays legible over pure white.
 pub(super) const PANEL: Rgba = Rgba([14, 16, 26, 228]);
@@ -38,11 +38,16 @@ impl fmt::Display for Grouped {
     }
 }
 
-/// Breaks text into lines of at most `width` characters, between words where it can.
+/// Breaks text into lines of at most `width` columns, between words where it can.
 pub(super) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + Clone {
     text.lines().flat_map(move |mut rest| {
         std::iter::from_fn(move || {
-            let end = match rest.char_indices().nth(width.max(1)) {
+            let mut columns = 0;
+            let overflows = |&(at, character): &(usize, char)| {
+                columns += columns_of(character) as usize;
+                columns > width && at > 0
+            };
+            let end = match rest.char_indices().find(overflows) {
                 Some((limit, _)) => rest[..limit].rfind(' ').filter(|&space| space > 0).unwrap_or(limit),
                 None => rest.len(),
             };

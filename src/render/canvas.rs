@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::font::Font;
+pub(crate) use super::font::columns_of;
 use crate::effect::color::Rgba;
 
 /// Quads past this many in a frame are not drawn.
@@ -76,7 +77,7 @@ impl Canvas {
 
     pub fn width_of(&self, text: impl Display) -> f32 {
         let mut count = 0;
-        each_character(text, |_| count += 1);
+        each_character(text, |character| count += columns_of(character));
         count as f32 * self.cell().x
     }
 
@@ -91,11 +92,15 @@ impl Canvas {
     pub fn text(&mut self, at: Vec2, color: Rgba, text: impl Display) -> Vec2 {
         let (mut pen, cell) = ((at * self.font.scale).round(), self.font.cell.as_vec2());
         each_character(text, |character| {
+            let columns = columns_of(character) as f32;
             if character != ' ' {
                 let glyph = self.font.corner_of(character).as_vec2().to_array();
-                self.push(Quad { rect: [pen.x, pen.y, cell.x, cell.y], glyph, radius: 0.0, color: color.0 });
+                // An accent that combines goes over the letter before it, and a question mark is never wide.
+                let left = if columns == 0.0 { pen.x - cell.x } else { pen.x };
+                let width = cell.x * if glyph == [0.0; 2] { columns.min(1.0) } else { columns.max(1.0) };
+                self.push(Quad { rect: [left, pen.y, width, cell.y], glyph, radius: 0.0, color: color.0 });
             }
-            pen.x += cell.x;
+            pen.x += columns * cell.x;
             #[cfg(test)]
             self.transcript.push(character);
         });

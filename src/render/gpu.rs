@@ -36,6 +36,7 @@ pub(crate) struct Gpu {
     /// What the adapter can do of the things that older ones cannot.
     pub abilities: wgpu::DownlevelFlags,
     pub features: wgpu::Features,
+    pub sort: wgpu::DeviceType,
     /// The first fault. Those after it are mostly its echoes.
     fault: Arc<OnceLock<GpuError>>,
 }
@@ -80,8 +81,15 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| GpuError::Lost(format!("{reason:?} {message}").trim().into()));
         });
-        let gpu =
-            Self { abilities: adapter.get_downlevel_capabilities().flags, features, adapter, device, queue, fault };
+        let gpu = Self {
+            abilities: adapter.get_downlevel_capabilities().flags,
+            features,
+            sort: adapter.get_info().device_type,
+            adapter,
+            device,
+            queue,
+            fault,
+        };
         log::info!("drawing with {gpu}");
         Ok(gpu)
     }
@@ -105,7 +113,16 @@ impl Gpu {
 
     /// Whether drawing runs on the same cores as the workers.
     pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        self.sort == wgpu::DeviceType::Cpu
+    }
+
+    /// A low guess at the pixels of sprites that it blends in a second.
+    pub fn fill_rate(&self) -> f32 {
+        match self.sort {
+            wgpu::DeviceType::Cpu => 1e8,
+            wgpu::DeviceType::DiscreteGpu => 2e10,
+            _ => 2e9,
+        }
     }
 
     pub fn has_compute(&self) -> bool {
@@ -130,9 +147,15 @@ impl Gpu {
 
     /// Blocks until one submission, or all so far, is done.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        self.check()?;
-        polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
+        loop {
+            let polled =
+                self.device.poll(wgpu::PollType::Wait { submission_index: submission_index.clone(), timeout: None });
+            self.check()?;
+            // On GL even a wait with no limit ends after 2.1 s.
+            if !matches!(polled, Err(wgpu::PollError::Timeout)) {
+                return polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()));
+            }
+        }
     }
 }
 

@@ -11,8 +11,8 @@ pub(super) struct Overlay {
     layout: wgpu::BindGroupLayout,
     quads: wgpu::Buffer,
     target_size: wgpu::Buffer,
-    /// The font that is bound, known by its scale.
-    font: Option<(f32, wgpu::BindGroup)>,
+    /// The font that is bound, known by its scale and the cells that it has filled.
+    font: Option<((f32, u32), wgpu::BindGroup)>,
 }
 
 impl Overlay {
@@ -37,7 +37,7 @@ impl Overlay {
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, canvas: &Canvas, size: UVec2) {
         let font = &canvas.font;
-        self.font.take_if(|bound| bound.0 != font.scale);
+        self.font.take_if(|bound| bound.0 != (font.scale, font.cells_used));
         let (_, group) = self.font.get_or_insert_with(|| {
             let (format, usage) = (wgpu::TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST);
             let view = pipeline::texture(&gpu.device, "font", font.size, 1, format, usage);
@@ -48,7 +48,7 @@ impl Overlay {
                 self.target_size.as_entire_binding(),
                 self.quads.as_entire_binding(),
             ];
-            (font.scale, pipeline::bind(&gpu.device, &self.layout, resources))
+            ((font.scale, font.cells_used), pipeline::bind(&gpu.device, &self.layout, resources))
         });
         gpu.queue.write_buffer(&self.target_size, 0, bytemuck::bytes_of(&size.as_vec2().to_array()));
         gpu.queue.write_buffer(&self.quads, 0, bytemuck::cast_slice(&canvas.quads));

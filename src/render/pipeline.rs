@@ -90,9 +90,9 @@ pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
 }
 
-pub(super) fn sampler(device: &Device, mipmap_filter: wgpu::MipmapFilterMode) -> wgpu::Sampler {
+pub(super) fn sampler(device: &Device) -> wgpu::Sampler {
     let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, mipmap_filter, ..Default::default() })
+    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() })
 }
 
 /// Bindings are numbered in the order given, here and in [`bind`].

@@ -79,7 +79,7 @@ impl Post {
         Self {
             quality,
             finish: pipeline::buffer(device, "finish", size_of::<Finish>(), wgpu::BufferUsages::UNIFORM),
-            sampler: pipeline::sampler(device, wgpu::MipmapFilterMode::Nearest),
+            sampler: pipeline::sampler(device),
             module: module.clone(),
             format,
             shrink: blur("shrink_glow", None),

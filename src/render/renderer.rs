@@ -23,11 +23,13 @@ use crate::raster::{PointView, Rasterizer};
 use crate::sim::command::DrawRequest;
 use crate::sim::{Frame, Simulation};
 
+/// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
+const SUBMISSION_SECONDS: f32 = 0.25;
+
 pub(crate) struct Renderer {
     pub gpu: Gpu,
     format: wgpu::TextureFormat,
     quality: Quality,
-    is_software: bool,
     points_on: PointsOn,
     ring: Ring,
     rasterizer: Option<Arc<Rasterizer>>,
@@ -63,7 +65,6 @@ impl Renderer {
             gpu: gpu.clone(),
             format,
             quality,
-            is_software: gpu.is_software(),
             points_on: PointsOn::Gpu,
             ring: Ring::default(),
             rasterizer: None,
@@ -92,7 +93,8 @@ impl Renderer {
 
     /// Who draws the points of a picture. `None` if it is of sprites, or must be since nobody can.
     pub fn points_on(&self, picture: &Picture) -> Option<PointsOn> {
-        let on_workers = self.points_on == PointsOn::Workers || (self.points_on == PointsOn::Auto && self.is_software);
+        let on_workers =
+            self.points_on == PointsOn::Workers || (self.points_on == PointsOn::Auto && self.gpu.is_software());
         match picture.drawing {
             Drawing::Points if on_workers && Rasterizer::can_draw(picture.viewport.size) => Some(PointsOn::Workers),
             Drawing::Points if Points::fit(&self.gpu, picture.viewport.size) => Some(PointsOn::Gpu),
@@ -175,9 +177,11 @@ impl Renderer {
     /// Whether drawing the last frame as sprites would take much over `seconds`. A frame cannot be
     /// interrupted, so one of a million screen-sized particles would hang the program.
     pub fn would_stall(&self, picture: &Picture, seconds: f32) -> bool {
-        let pixels_per_second = if self.is_software { 1e8 } else { 2e10 };
-        let fill = self.contents.fill(picture.scale(), picture.viewport.size);
-        picture.drawing == Drawing::Sprites && fill > pixels_per_second * seconds
+        picture.drawing == Drawing::Sprites && self.sprite_seconds(picture) > seconds
+    }
+
+    fn sprite_seconds(&self, picture: &Picture) -> f32 {
+        self.contents.fill(picture.scale(), picture.viewport.size) / self.gpu.fill_rate()
     }
 
     /// The GPU's own time for a frame that it has finished since the last call.
@@ -220,6 +224,9 @@ impl Renderer {
             // There is only the background to show yet, which is not worth the points' pipelines.
             None => drawing = Drawing::Sprites,
         }
+        // Nothing resets a software adapter.
+        let strips =
+            if self.gpu.is_software() { 1 } else { 1 + (self.sprite_seconds(picture) / SUBMISSION_SECONDS) as u32 };
         let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
         if is_direct && (!blends_light || gpu.has_srgb_views()) {
             // Any pass over every pixel costs a software adapter more than a firework does.
@@ -237,6 +244,7 @@ impl Renderer {
                 format,
                 background: opaque(background),
                 blends_light,
+                strips,
             };
             return self.sprites.draw(gpu, encoder, &self.stream, screen);
         }
@@ -245,7 +253,8 @@ impl Renderer {
             let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.stream, self.quality));
             points.draw(gpu, encoder, &self.stream, view)
         } else {
-            let light = Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light };
+            let light =
+                Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light, strips };
             self.sprites.draw(gpu, encoder, &self.stream, light)
         };
         self.post.finish(gpu, encoder, picture, target);

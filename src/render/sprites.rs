@@ -14,6 +14,8 @@ pub(super) struct Target<'a> {
     pub format: wgpu::TextureFormat,
     pub background: wgpu::Color,
     pub blends_light: bool,
+    /// It is drawn in this many strips, each submitted apart, so that no submission is too long.
+    pub strips: u32,
 }
 
 pub(super) struct Sprites {
@@ -38,21 +40,10 @@ impl Sprites {
             (0..SPRITES_PER_INSTANCE as u16).map(|quad| CORNERS.map(|corner| 4 * quad + corner)).collect();
         let indices = pipeline::buffer(device, "quads", size_of_val(&quads[..]), wgpu::BufferUsages::INDEX);
         gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&quads));
-        let between_mips = match quality {
-            Quality::Full => wgpu::MipmapFilterMode::Linear,
-            Quality::Cheap => wgpu::MipmapFilterMode::Nearest,
-        };
-        Self {
-            module,
-            pipelines: Vec::new(),
-            indices,
-            atlas_layout,
-            sampler: pipeline::sampler(device, between_mips),
-            atlas: None,
-        }
+        Self { module, pipelines: Vec::new(), indices, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
     }
 
-    /// Returns the number of draw calls.
+    /// Returns the number of draw calls in a strip.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
@@ -83,20 +74,26 @@ impl Sprites {
             (atlas.clone(), pipeline::bind(&gpu.device, &self.atlas_layout, resources))
         });
 
-        let mut pass = pipeline::begin_pass(encoder, target.view, wgpu::LoadOp::Clear(target.background));
-        pass.set_pipeline(&self.pipelines[known].1);
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-        pass.set_bind_group(1, &*atlas_group, &[]);
-        let mut draws = 0;
-        for (group, offset, batch) in stream.batches() {
-            pass.set_bind_group(0, group, &[offset]);
-            pass.draw_indexed(
-                0..batch.per_instance * CORNERS.len() as u32,
-                0,
-                0..batch.count.div_ceil(batch.per_instance),
-            );
-            draws += 1;
+        let (width, height) = (target.view.texture().width(), target.view.texture().height());
+        let rows = height.div_ceil(target.strips);
+        for top in (0..height).step_by(rows as usize) {
+            let mut load = wgpu::LoadOp::Clear(target.background);
+            if top > 0 {
+                let next = gpu.device.create_command_encoder(&Default::default());
+                gpu.queue.submit([std::mem::replace(encoder, next).finish()]);
+                load = wgpu::LoadOp::Load;
+            }
+            let mut pass = pipeline::begin_pass(encoder, target.view, load);
+            pass.set_scissor_rect(0, top, width, rows.min(height - top));
+            pass.set_pipeline(&self.pipelines[known].1);
+            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+            pass.set_bind_group(1, &*atlas_group, &[]);
+            for (group, offset, batch) in stream.batches() {
+                pass.set_bind_group(0, group, &[offset]);
+                let instances = batch.count.div_ceil(batch.per_instance);
+                pass.draw_indexed(0..batch.per_instance * CORNERS.len() as u32, 0, 0..instances);
+            }
         }
-        draws
+        stream.batches().count()
     }
 }

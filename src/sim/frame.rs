@@ -11,7 +11,7 @@ use super::exchange::arena::Columns;
 use super::exchange::buffers::{Lent, Passive};
 use super::exchange::header::{BatchHeader, Header};
 use super::plan::{Piece, Run};
-use super::report::{Report, StateHash};
+use super::report::{Digest, Hashes, Report};
 use super::round::Rounds;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
@@ -65,22 +65,25 @@ impl Frame<'_> {
         (words * size_of::<u32>()) as f64 / self.live().max(1) as f64
     }
 
-    pub(crate) fn state_hash(&self) -> StateHash {
-        let absorb =
-            |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    pub(crate) fn hashes(&self) -> Hashes {
+        Hashes { state: self.state_hash(), run: self.report.run_hash }
+    }
+
+    /// A digest of every live particle's whole state, in list order.
+    pub(crate) fn state_hash(&self) -> Digest {
         // A chain for each column, so that it does not matter where the pieces are cut.
-        let mut chains = [1; Column::COUNT];
+        let mut chains = [Digest::EMPTY; Column::COUNT];
         for batch in self.batches() {
             for (piece, run) in batch.pieces() {
                 // A flat run's zeros are part of its state.
                 for column in (Extras { depth: true, ..run.extras }).columns() {
                     let words = batch.columns.get(column, piece.row, piece.len);
-                    chains[column as usize] = words.iter().copied().fold(chains[column as usize], absorb);
+                    chains[column as usize] = chains[column as usize].with(words.iter().copied());
                 }
             }
         }
         let runs = self.runs().flat_map(|run| [run.kind.index as u32, run.len]);
-        StateHash(chains.iter().flat_map(|&chain| [chain as u32, (chain >> 32) as u32]).chain(runs).fold(1, absorb))
+        Digest::EMPTY.with(chains.iter().flat_map(|chain| [chain.0 as u32, (chain.0 >> 32) as u32]).chain(runs))
     }
 }
 

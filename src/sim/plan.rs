@@ -89,6 +89,8 @@ pub(super) struct Piece {
     pub run: usize,
     pub row: usize,
     pub len: usize,
+    /// The bits of its first particle's x and y, for the run's hash.
+    pub first: [u32; 2],
 }
 
 #[derive(Clone)]

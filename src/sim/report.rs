@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use super::limits::MAX_EVENTS;
+
 /// The place of one step on the wall clock.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Beat {
@@ -19,8 +21,35 @@ pub(crate) struct Counts {
     pub died: u64,
     /// Turned away by the capacity or a queue, not by an effect's own caps.
     pub refused: u64,
+    /// Those of them that the limit on a step's triggers turned away, and the limit on running emitters.
+    pub refused_triggers: u64,
+    pub refused_starts: u64,
     pub live: u64,
     pub peak: u64,
+}
+
+impl Counts {
+    /// A sentence for each reason for which particles were refused.
+    pub fn refusals(&self, capacity: usize) -> impl Iterator<Item = String> {
+        let causes = [
+            (
+                self.refused - self.refused_triggers - self.refused_starts,
+                format!("the capacity is {capacity}, which --max-particles raises"),
+            ),
+            (
+                self.refused_triggers,
+                format!("a step takes at most {MAX_EVENTS} triggers, so spread the lives or lower the chance"),
+            ),
+            (
+                self.refused_starts,
+                "too many emitters were running at once, a limit that grows with --max-particles".into(),
+            ),
+        ];
+        causes
+            .into_iter()
+            .filter(|cause| cause.0 > 0)
+            .map(|(count, cause)| format!("{count} particles were refused; {cause}"))
+    }
 }
 
 /// What the workers say about a round.
@@ -33,6 +62,9 @@ pub(crate) struct Report {
     /// Commands applied, the script's apart.
     pub commands: u64,
     pub counts: Counts,
+    /// A digest of all steps so far: their births, their counts, and the place of each kind's oldest particle.
+    /// Unlike the state's hash, it tells runs apart after everything has died.
+    pub run_hash: Digest,
     /// The particles that the round read or made.
     pub visited: u64,
     /// Nothing is left to simulate.
@@ -62,6 +94,7 @@ impl Report {
             age: 0,
             commands: 0,
             counts: Counts::default(),
+            run_hash: Digest::EMPTY,
             visited: 0,
             idle: true,
             paused: true,
@@ -87,17 +120,34 @@ impl Report {
     }
 }
 
-/// A digest of every live particle's whole state, in list order.
+/// A hash of words in order, the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct StateHash(pub u64);
+pub(crate) struct Digest(pub u64);
 
-impl fmt::Display for StateHash {
+impl Digest {
+    pub const EMPTY: Self = Self(1);
+
+    #[must_use]
+    pub fn with(self, words: impl IntoIterator<Item = u32>) -> Self {
+        let absorb = |hash: u64, word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self(words.into_iter().fold(self.0, absorb))
+    }
+}
+
+/// What two runs must end on to have been the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hashes {
+    pub state: Digest,
+    pub run: Digest,
+}
+
+impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)
     }
 }
 
-impl serde::Serialize for StateHash {
+impl serde::Serialize for Digest {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }

@@ -5,11 +5,11 @@ use std::fs;
 use crate::sandbox::{MARKER, is_green, marks_the_cursor};
 use crate::window::{Window, desktop, eventually};
 
-const PANEL: [u8; 3] = [20, 22, 32];
+pub const PANEL: [u8; 3] = [20, 22, 32];
 const SELECTION: [u8; 3] = [128, 84, 20];
-const PANEL_LEFT: f32 = 528.0;
+pub const PANEL_LEFT: f32 = 528.0;
 
-fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a> {
+pub fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a> {
     fs::write(desktop.folder().join("marker.toml"), format!("# mine\n{MARKER}")).unwrap();
     let window = Window::open(desktop, "marker.toml --size 900x500 --max-particles 1k", scale);
     let at = |logical: f32| (logical * scale) as u32;
@@ -65,7 +65,7 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     window.xdotool("key 7 key 0 key ctrl+s");
     window.wait_for_log("Saved marker.toml", 2);
     assert_eq!(fs::read_to_string(&path).unwrap(), saved.replace("[40, 0]", "[70, 0]"));
-    window.quit();
+    window.quit_with("ctrl+q");
 }
 
 #[test]
@@ -79,6 +79,6 @@ fn with_the_panel_open_clicks_land_at_the_cursor_and_none_through_it() {
         window.click(at(880.0), at(400.0));
         window.xdotool(&format!("mousemove {} {} click 4 click 4", at(300.0), at(220.0)));
         marks_the_cursor(&window, at(420.0), at(120.0));
-        assert!(window.quit().ends_with("peak particles 2\n"));
+        assert!(window.quit_with("ctrl+q").ends_with("peak particles 2\n"));
     }
 }

@@ -3,8 +3,12 @@
 mod bench;
 mod command_line;
 #[cfg(all(target_os = "linux", feature = "editor"))]
+mod desktop;
+#[cfg(all(target_os = "linux", feature = "editor"))]
 mod editor;
 mod export;
+mod guard;
+mod messages;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[path = "../support/skip.rs"]
@@ -108,5 +112,12 @@ impl Ran {
 /// Presses Ctrl-C for a running program.
 #[cfg(unix)]
 fn interrupt(program: &std::process::Child) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", program.id())]).status().unwrap().success());
+    // Tests run as a background job ignore INT, and so does the program.
+    let hears_int = !Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap().success();
+    signal(program, if hears_int { "INT" } else { "TERM" });
+}
+
+#[cfg(unix)]
+fn signal(program: &std::process::Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", program.id())]).status().unwrap().success());
 }

@@ -90,7 +90,11 @@ impl<'a> Window<'a> {
     }
 
     pub fn quit(self) -> String {
-        self.xdotool("key Escape");
+        self.quit_with("Escape")
+    }
+
+    pub fn quit_with(self, keys: &str) -> String {
+        self.xdotool(&format!("key {keys}"));
         self.ended()
     }
 }

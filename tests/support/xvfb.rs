@@ -33,6 +33,10 @@ impl Xvfb {
         let mut command = Command::new(program);
         command.env("DISPLAY", &self.display).env("XDG_RUNTIME_DIR", self.folder()).current_dir(self.folder());
         command.env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command.env("XDG_STATE_HOME", self.folder().join("state"));
+        // No dialog may open on the real desktop, and a test may put a program of its own in the folder.
+        command.env("PATH", format!("{}:{}", self.folder().display(), std::env::var("PATH").unwrap()));
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", self.folder().display()));
         command
     }
 }

@@ -8,8 +8,9 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::WindowId;
 
 use super::options;
+use crate::app::Options;
 use crate::app::window::App;
-use crate::app::{Options, display};
+use crate::app::window::display;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::gpu::GpuError;

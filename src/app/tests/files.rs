@@ -47,7 +47,7 @@ fn a_dropped_file_is_chosen_once_it_loads_and_follows_its_image() {
     fs::create_dir(folder.path().join("art")).unwrap();
     fs::write(&path, "[[emitter]]\nburst = 1\nsprite = 'art/a.png'").unwrap();
     let mut sandbox = sandbox(Config::small());
-    sandbox.reloader.open(path);
+    sandbox.files.reloader.open(path);
     sandbox.wait_for_hud("missing");
     for shade in [10, 20] {
         fs::write(&image, encode_png(&Image { width: 1, height: 1, pixels: vec![[shade; 4]] }).unwrap()).unwrap();

@@ -5,8 +5,8 @@ use std::time::Instant;
 use glam::{UVec2, Vec2};
 
 use super::sandbox;
-use crate::app::controls::Action;
-use crate::app::pointer::Tool;
+use crate::app::input::gesture::Tool;
+use crate::app::input::keys::Action;
 use crate::app::sandbox::News;
 use crate::render::camera::Viewport;
 use crate::render::canvas::Canvas;
@@ -46,8 +46,8 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
             frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
             true
         };
-        assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.reloader.poll().is_none());
-        sandbox.meter.count_frame(now);
+        assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.files.reloader.poll().is_none());
+        sandbox.hud.meter.count_frame(now);
         sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);
         sandbox.picture(now);
     }
@@ -62,7 +62,7 @@ fn wgpus_part_of_a_frame_does_not_grow() {
     let target = Offscreen::new(&gpu, viewport.size, FORMAT).unwrap();
     let mut renderer = Renderer::new(&gpu, 20_000, FORMAT, Quality::Cheap).unwrap();
     let (mut sandbox, mut canvas) = (sandbox(Config::small()), Canvas::new(1.0));
-    sandbox.scenery.resize(viewport);
+    sandbox.view.resize(viewport);
     sandbox.act(Action::Pause);
     let ledger = Ledger::open();
     let spells = [(); 4].map(|()| {

@@ -3,8 +3,8 @@ use std::sync::{Arc, Mutex};
 use glam::Vec2;
 
 use super::sandbox;
-use crate::app::controls::{Action, HELP};
-use crate::app::pointer::Tool;
+use crate::app::input::gesture::Tool;
+use crate::app::input::keys::{Action, HELP};
 use crate::sim::Config;
 use crate::testing::eventually;
 

@@ -1,20 +1,23 @@
 //! The sandbox without a window.
 
+mod devices;
+#[cfg(feature = "editor")]
+mod editing;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
 mod frames;
 mod input;
 #[cfg(feature = "editor")]
-mod studio;
+mod recovery;
 
 use std::time::Instant;
 
 use glam::{UVec2, Vec2};
 
-use super::pointer::Tool;
-use super::sandbox::Sandbox;
 use super::{Options, Show};
+use crate::app::input::gesture::Tool;
+use crate::app::sandbox::Sandbox;
 use crate::format::Source;
 use crate::render::canvas::Canvas;
 use crate::render::{Drawing, PointsOn};
@@ -35,6 +38,7 @@ fn options(effects: Vec<Source>, config: Config) -> Options {
         quality: None,
         frames: None,
         record: None,
+        recovery_folder: None,
     }
 }
 
@@ -56,8 +60,8 @@ impl Sandbox {
         }
         let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));
         self.update(now, |_| true).unwrap();
-        self.meter.count_frame(now);
-        self.paint(&mut canvas, self.scenery.viewport.logical_size(), now);
+        self.hud.meter.count_frame(now);
+        self.paint(&mut canvas, self.view.viewport.logical_size(), now);
         canvas.transcript
     }
 
@@ -70,7 +74,7 @@ impl Sandbox {
     fn settle(&mut self) {
         eventually(|| {
             self.read_hud();
-            self.shown.commands == self.simulation.commands_sent() && !self.transport.is_seeking()
+            self.is_settled()
         });
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::settings::{Dialect, Settings};
-use super::{YAxis, texture};
+use super::texture;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Blend, Emitter, Light, Shape};
 use crate::effect::parts::Orbit;
@@ -15,6 +15,13 @@ use crate::effect::values::{Channels, Span};
 use crate::effect::{BlendSpace, Effect, Look, Origin};
 use crate::format::Problem;
 use crate::math::STEP_SECONDS;
+
+/// Which way y points in a file's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum YAxis {
+    Up,
+    Down,
+}
 
 /// Explosions have life 0, which would make the rate infinite.
 const SHORTEST_LIFE: f32 = 0.01;
@@ -38,6 +45,33 @@ const HARMLESS: &[&str] = &[
     "positionType",
     "blendAdditive",
     "configName",
+    // What editors keep for themselves.
+    "metaData",
+    "spriteFrameUuid",
+    "textureUuid",
+];
+
+/// For each native key that can be out of its limits, the starts of the settings that it is made from.
+const MADE_FROM: &[(&str, &[&str])] = &[
+    ("burst", &["maxParticles"]),
+    ("rate", &["emissionRate", "maxParticles"]),
+    ("max_particles", &["maxParticles"]),
+    ("duration", &["duration"]),
+    ("life", &["particleLifespan"]),
+    ("extent", &["sourcePositionVariance"]),
+    ("speed", &["speed"]),
+    ("direction", &["angle"]),
+    ("gravity", &["gravity"]),
+    ("radial", &["radialAccel"]),
+    ("tangential", &["tangentialAccel"]),
+    ("orbit", &["maxRadius", "minRadius", "angle", "rotatePerSecond"]),
+    ("start_color", &["startColor"]),
+    ("end_color", &["finishColor"]),
+    ("size", &["startParticleSize"]),
+    ("end_size", &["finishParticleSize"]),
+    ("angle", &["rotationStart"]),
+    ("end_angle", &["rotationEnd"]),
+    ("spin", &["rotationStart", "rotationEnd"]),
 ];
 
 /// OpenGL's blend factors, with the names that some editors write for them.
@@ -76,18 +110,25 @@ struct Import {
     warnings: Vec<String>,
 }
 
-pub(super) fn effect(mut settings: Settings, path: &Path, y_axis: Option<YAxis>) -> Result<Effect, Problem> {
+pub(super) fn effect(
+    mut settings: Settings,
+    path: &Path,
+    y_axis: Option<YAxis>,
+    warnings: Vec<String>,
+) -> Result<Effect, Problem> {
     // Despite its name, 1 means not flipped.
     let flag = settings.number("yCoordFlipped").unwrap_or(0.0);
     let home = match settings.dialect {
-        Dialect::Cocos => Home::Cocos,
+        Dialect::Cocos | Dialect::Json => Home::Cocos,
         Dialect::Pex if flag == 0.0 => Home::Starling,
         Dialect::Pex => Home::Designer,
     };
-    let axis = y_axis.unwrap_or(if flag < 0.0 || home == Home::Starling { YAxis::Down } else { YAxis::Up });
+    // Without the flag a .pex is likely Starling's and JSON is Solar2D's, and both have y down.
+    let is_down = flag < 0.0 || (flag == 0.0 && settings.dialect != Dialect::Cocos);
+    let axis = y_axis.unwrap_or(if is_down { YAxis::Down } else { YAxis::Up });
     let up = if axis == YAxis::Up { 1.0 } else { -1.0 };
     let emitter = Emitter { name: "particles".into(), ..Emitter::default() };
-    let mut import = Import { settings, home, up, emitter, warnings: Vec::new() };
+    let mut import = Import { settings, home, up, emitter, warnings };
     import.emission()?;
     import.appearance()?;
     import.blending()?;
@@ -104,7 +145,14 @@ pub(super) fn effect(mut settings: Settings, path: &Path, y_axis: Option<YAxis>)
         emitter.sprite.0.clone_from(&name);
         effect.images.insert(name, Arc::new(image));
     }
-    hold_to_limits(&mut emitter, &mut warnings);
+    effect.unused_image = texture::name(&mut settings, path).filter(|name| !effect.images.contains_key(name));
+    for (key, limits) in hold_to_limits(&mut emitter) {
+        let starts = MADE_FROM.iter().find(|made| made.0 == key).map_or(&[][..], |made| made.1);
+        warnings.push(match settings.largest(starts) {
+            Some(setting) => format!("`{setting}` was held so that what it gives is within {limits}"),
+            None => format!("a value was held within {limits}"),
+        });
+    }
     let unknown = settings.unknown(HARMLESS);
     if !unknown.is_empty() {
         let more = if unknown.len() > MOST_NAMED { " and more" } else { "" };
@@ -269,8 +317,10 @@ fn tidy(value: f32) -> f32 {
     ((f64::from(value) * 1e4).round() / 1e4) as f32
 }
 
-/// An import keeps to the limits that a native file has, so that it can be saved as one.
-fn hold_to_limits(record: &mut dyn Record, warnings: &mut Vec<String>) {
+/// An import keeps to the limits that a native file has, so that it can be saved as one. Returns the
+/// keys that had to change, with their limits.
+fn hold_to_limits(record: &mut dyn Record) -> Vec<(&'static str, String)> {
+    let mut held = Vec::new();
     for (key, field) in record.keys().iter().zip(record.fields()) {
         let (least, most) = (*key.limits.start(), *key.limits.end());
         let mut changed = false;
@@ -284,11 +334,14 @@ fn hold_to_limits(record: &mut dyn Record, warnings: &mut Vec<String>) {
             Some(Field::Channels(channels)) => channels.0.iter_mut().for_each(hold_span),
             Some(Field::Vector(vector)) => vector.as_mut().iter_mut().for_each(hold),
             Some(Field::Count(count)) => *count = (*count).min(most as u32),
-            Some(Field::Record(inner)) => hold_to_limits(inner, warnings),
+            Some(Field::Record(inner)) => {
+                held.extend(hold_to_limits(inner).into_iter().map(|inner| (key.name, inner.1)))
+            }
             _ => {}
         }
         if changed {
-            warnings.push(format!("`{}` was held within {least} to {most}", key.name));
+            held.push((key.name, format!("{least} to {most}")));
         }
     }
+    held
 }

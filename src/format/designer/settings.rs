@@ -7,11 +7,14 @@ use crate::format::error::excerpt;
 
 /// Real files have about sixty.
 const MAX_KEYS: usize = 4096;
+pub(super) const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     Pex,
     Cocos,
+    /// The plist's keys, as Particle Designer 2 writes them for Solar2D.
+    Json,
 }
 
 struct Setting {
@@ -36,7 +39,10 @@ impl Settings {
         if self.values.len() == MAX_KEYS {
             return Err(Problem::new(format!("is not a particle file: it has more than {MAX_KEYS} keys")));
         }
-        self.values.insert(key.trim().to_lowercase(), Setting { key: key.trim().into(), value, line, is_known: false });
+        self.values.insert(
+            key.trim().replace(' ', "").to_lowercase(),
+            Setting { key: key.trim().into(), value, line, is_known: false },
+        );
         Ok(())
     }
 
@@ -69,13 +75,23 @@ impl Settings {
         Problem { line: setting.line, ..problem.about(&setting.key) }
     }
 
+    /// Of the keys that start with one of `starts`, the one with the largest number, as the file spells it.
+    pub fn largest(&self, starts: &[&str]) -> Option<&str> {
+        let size = |setting: &Setting| setting.value.trim().replace(',', ".").parse().map_or(0.0, f64::abs);
+        let found = self.values.iter().filter(|(key, _)| starts_with_any(key, starts)).map(|(_, setting)| setting);
+        found.max_by(|a, b| size(a).total_cmp(&size(b))).map(|setting| &setting.key[..])
+    }
+
     /// The keys that were never asked for, apart from those that start with one of `harmless`.
     pub fn unknown(&self, harmless: &[&str]) -> Vec<String> {
-        let is_harmless = |key: &str| harmless.iter().any(|start| key.starts_with(&start.to_lowercase()));
         self.values
             .iter()
-            .filter(|(key, setting)| !setting.is_known && !is_harmless(key))
+            .filter(|(key, setting)| !setting.is_known && !starts_with_any(key, harmless))
             .map(|(_, setting)| excerpt(&setting.key))
             .collect()
     }
+}
+
+fn starts_with_any(key: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| key.starts_with(&start.to_lowercase()))
 }

@@ -13,9 +13,7 @@ use crate::format::{Problem, files, images};
 
 /// The image with a name for it. Whatever goes wrong becomes a warning.
 pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<String>) -> Option<(String, Image)> {
-    // A folder in the name is the author's own, and must not lead anywhere here.
-    let name =
-        settings.text("textureFileName").and_then(|name| name.rsplit(['/', '\\', ':']).next()).map(str::to_owned);
+    let name = name(settings, path);
     let mut faults = Vec::new();
     match settings.text("textureImageData").map(embedded) {
         Some(Ok(image)) => return Some(("embedded.png".into(), image)),
@@ -23,13 +21,16 @@ pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<Stri
         None if name.is_none() => faults.push("the file names no texture".into()),
         None => {}
     }
-    let found = name.map(|name| spelled_as_on_disk(path, name)).and_then(|name| {
-        match images::load(&path.with_file_name(&name)) {
-            Ok(image) => Some((name, image)),
-            Err(problem) => {
-                faults.push(problem.message.replacen("the image", "the texture", 1));
-                None
-            }
+    let found = name.and_then(|name| match images::load(&path.with_file_name(&name)) {
+        Ok(image) => Some((name, image)),
+        Err(problem) => {
+            let hint = if path.with_file_name(&name).exists() {
+                String::new()
+            } else {
+                format!(" (put {name} in the same folder as the effect)")
+            };
+            faults.push(problem.message.replacen("the image", "the texture", 1) + &hint);
+            None
         }
     });
     if !faults.is_empty() {
@@ -39,14 +40,13 @@ pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<Stri
     found
 }
 
-/// Files made on macOS and Windows often name their texture in another case.
-fn spelled_as_on_disk(path: &Path, name: String) -> String {
-    if path.with_file_name(&name).exists() {
-        return name;
-    }
-    let entries = files::folder_of(path).read_dir().into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    names.filter(|other| other.to_lowercase() == name.to_lowercase()).min().unwrap_or(name)
+/// The file beside the effect that it names as its texture, spelt as it is on disk.
+pub(super) fn name(settings: &mut Settings, path: &Path) -> Option<String> {
+    // A folder in the name is the author's own, and must not lead anywhere here.
+    let name = settings.text("textureFileName")?.rsplit(['/', '\\', ':']).next()?;
+    let respelt =
+        || files::spelt_in_any_case(files::folder_of(path), name).filter(|_| !path.with_file_name(name).exists());
+    Some(respelt().unwrap_or_else(|| name.into()))
 }
 
 /// base64, then perhaps gzip or zlib, then an image file.

@@ -3,12 +3,20 @@
 use quick_xml::escape::{resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
-use super::settings::{Dialect, Settings};
+use super::settings::{Dialect, MAX_DEPTH, Settings};
 use crate::format::Problem;
 use crate::format::error::excerpt;
 
-const MAX_DEPTH: usize = 32;
 const MAX_ATTRIBUTES: usize = 64;
+
+/// The encoding that a file's XML declaration names.
+pub(super) fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
+    match quick_xml::Reader::from_str(start.trim_start()).read_event() {
+        Ok(Event::Decl(declaration)) => Some(declaration.encoding()?.ok()?.into()),
+        _ => None,
+    }
+}
 
 pub(super) fn read(text: &str) -> Result<Settings, Problem> {
     let mut reader = quick_xml::Reader::from_str(text);
@@ -100,7 +108,7 @@ impl Parser {
                 ("texture", "name") => "textureFileName".into(),
                 ("texture", "data") => "textureImageData".into(),
                 (_, "value") => name.into(),
-                _ => format!("{name}{part}"),
+                _ => format!("{name} {part}"),
             };
             let value = unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), String::from);
             self.settings.set(&key, value, Some(self.line))?;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::read;
+use super::comments::Comments;
+use super::read::read;
 use super::write::literal;
 use crate::effect::Effect;
 use crate::effect::emitter::Emitter;
@@ -24,7 +25,9 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
 
     let mut document: DocumentMut = text.parse().ok()?;
     amend_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
-    amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters)?;
+    let starts_the_file = document.iter().next().is_some_and(|(key, _)| key == "emitter");
+    let left_over = amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
+    document.set_trailing(left_over + document.trailing().as_str()?);
 
     // The parser drops the byte-order mark and the carriage returns.
     let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
@@ -47,25 +50,27 @@ fn ancestors(old: &[Emitter], edited: &[Emitter]) -> Vec<Option<usize>> {
     found
 }
 
-fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter]) -> Option<()> {
+/// Returns the comments that belong after the last emitter.
+fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_the_file: bool) -> Option<String> {
     let tables: Vec<Table> = match std::mem::take(item).into_array_of_tables() {
         Ok(tables) => tables.into_iter().collect(),
         Err(single) => vec![single.into_table().ok()?],
     };
     let ancestors = ancestors(old, edited);
     let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
-    let mut amended = ArrayOfTables::new();
+    let (mut amended, mut comments) = (ArrayOfTables::new(), Comments::new(&tables, &ancestors, starts_the_file));
     for (emitter, ancestor) in edited.iter().zip(ancestors) {
         let (mut table, mut before) =
             ancestor.map(|index| (tables[index].clone(), old[index].clone())).unwrap_or_default();
         amend_record(&mut table, &mut before, &mut emitter.clone());
         if !kept_order {
             forget_position(&mut table);
+            table.decor_mut().set_prefix(comments.before(ancestor));
         }
         amended.push(table);
     }
     *item = Item::ArrayOfTables(amended);
-    Some(())
+    Some(if kept_order { String::new() } else { comments.into_rest() })
 }
 
 /// A table is written where it was read, unless it has no position.

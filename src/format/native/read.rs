@@ -7,11 +7,11 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::{FORMAT, MAX_BYTES, values};
 use crate::effect::emitter::Emitter;
-use crate::effect::rules::{self, MAX_EMITTERS, suggest};
+use crate::effect::rules::{self, MAX_EMITTERS, Violation, suggest};
 use crate::effect::schema::{Field, Key, Record};
 use crate::effect::sprite::{Builtin, Image};
 use crate::effect::{About, Effect, Origin};
-use crate::format::error::excerpt;
+use crate::format::error::{BACKSLASH_HINT, excerpt};
 use crate::format::{Problem, files};
 
 /// The most pixels in all of one effect's images: one of the largest size.
@@ -21,6 +21,19 @@ const MAX_PIXELS: usize = 1 << 26;
 pub(crate) type ImageSource<'a> = dyn FnMut(&str) -> Result<Arc<Image>, Problem> + 'a;
 
 pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
+    read_checking(text, images, rules::check)
+}
+
+/// Reads an effect in the middle of being edited, which may break the rules between keys.
+pub(crate) fn read_unfinished(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
+    read_checking(text, images, |_| Ok(()))
+}
+
+fn read_checking(
+    text: &str,
+    images: &mut ImageSource<'_>,
+    check: fn(&Effect) -> Result<(), Violation>,
+) -> Result<Effect, Problem> {
     if text.len() > MAX_BYTES {
         return Err(files::too_large(MAX_BYTES));
     }
@@ -40,7 +53,7 @@ pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, P
         let (table, header) = &tables[emitter];
         reader.place(problem.about(key), key_span(*table, key).or(header.clone()))
     };
-    rules::check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
+    check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
     for index in 0..effect.emitters.len() {
         attach_image(&mut effect, index, images).map_err(|problem| blame(problem, index, "sprite"))?;
     }
@@ -102,6 +115,9 @@ impl Reader<'_> {
         let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
         if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
             problem.message += &format!(", in `{}`", excerpt(line));
+            if line.contains('\\') && line.contains('"') {
+                problem.message += &format!("; {BACKSLASH_HINT}");
+            }
         }
         problem
     }

@@ -77,13 +77,22 @@ fn every_container_gives_the_same_effect() {
     assert!(effect.warnings.is_empty() && effect.about.look.bloom == 0.0 && !effect.about.look.tone_map);
 
     let utf16: Vec<u8> = format!("\u{feff}{PLIST}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-    let latin1: Vec<u8> = PLIST.chars().map(|c| c as u8).collect();
+    let in_latin1 = |text: &str| text.chars().map(|c| c as u8).collect::<Vec<u8>>();
+    let (latin1, mislabelled) = (in_latin1(&PLIST.replace("UTF-8", "ISO-8859-1")), import(in_latin1(PLIST)).unwrap());
+    assert!(
+        mislabelled.emitters == effect.emitters
+            && mislabelled.warnings[0].contains("not valid UTF-8 and were replaced")
+    );
     let commas = PLIST.replace("0.25", "0,25").replace("<key>speed<", "<key> SPEED <").replace('\n', "\r\n") + "\0\0";
     for other in [BINARY, &utf16, &latin1, commas.as_bytes()] {
         assert_eq!(import(other).unwrap(), effect);
     }
     let json = import(r#"{"maxParticles": 50, "particleLifespan": 2, "gravityy": "-20", "duration": -1}"#).unwrap();
-    assert_eq!((json.emitters[0].rate, json.emitters[0].gravity), (Some(Span::fixed(25.0)), Vec3::Y * -20.0));
+    assert_eq!(
+        (json.emitters[0].rate, json.emitters[0].gravity),
+        (Some(Span::fixed(25.0)), Vec3::Y * 20.0),
+        "y is down"
+    );
 }
 
 #[test]
@@ -247,4 +256,27 @@ fn mangled_imports_are_refused_or_become_valid_effects() {
         });
         assert!(valid.count() > 5);
     }
+}
+
+#[test]
+fn a_textures_name_is_read_in_the_declared_encoding() {
+    for (encoding, name) in [(encoding_rs::GBK, "火花.png"), (encoding_rs::SHIFT_JIS, "ほのお.png")] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join(name), encode_png(&dot()).unwrap()).unwrap();
+        let text = format!(
+            "<?xml version='1.0' encoding='{}'?>{}",
+            encoding.name(),
+            pex(&format!("<texture name='{name}'/>"))
+        );
+        let effect = import_in(&folder, encoding.encode(&text).0, None).unwrap();
+        assert_eq!((&*effect.images[name], &effect.warnings[..]), (&dot(), &[][..]));
+    }
+}
+
+#[test]
+fn warnings_skip_bookkeeping_and_name_the_files_own_keys() {
+    let warnings = import(plist(&[("spriteFrameUuid", "1"), ("startColorAlpha", "900")])).unwrap().warnings;
+    assert!(warnings.len() == 1 && warnings[0].starts_with("`startColorAlpha` was held"), "{warnings:?}");
+    let json = import(r#"{"maxParticles": 5, "particleLifespan": 2, "textureFileName": "a.png"}"#).unwrap();
+    assert!(json.warnings[0].contains("put a.png in the same folder as the effect"));
 }

@@ -1,9 +1,11 @@
 mod designer;
 mod generate;
+mod images;
 mod manual;
 mod native;
 mod recording;
 mod saving;
+mod unsaved;
 
 pub(crate) use designer::one_sprite;
 pub(crate) use generate::random_effect;

@@ -16,6 +16,10 @@ use crate::testing::soak;
 /// Format 1, with every kind of entry. It must go on playing to the hash in its last line.
 const SAMPLE: &[u8] = include_bytes!("../../../tests/data/recording-1.jsonl");
 
+/// Format 1, of an effect whose births have since been corrected.
+const BRIEF: &[u8] = include_bytes!("../../../tests/data/recording-1-brief.jsonl");
+const SAMPLE_2: &[u8] = include_bytes!("../../../tests/data/recording-2.jsonl");
+
 fn replay(recording: &Recording, threads: usize) -> u64 {
     let config = Workload::of_recording("", recording).config(Config::small().threads(threads).seed(recording.seed));
     Simulation::new(config).unwrap().after(recording.steps).hash()
@@ -52,14 +56,11 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
     let mut bytes = Vec::new();
     let mut writer = Writer::start(&mut bytes, 9, 3000).unwrap();
     heard.try_iter().for_each(|cue| writer.cue(&cue).unwrap());
-    writer
-        .reached(frame.step() - 1, None)
-        .and_then(|()| writer.reached(frame.step(), Some(frame.state_hash())))
-        .unwrap();
+    writer.reached(frame.step() - 1, None).and_then(|()| writer.reached(frame.step(), Some(frame.hashes()))).unwrap();
 
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1, "an image is written once");
-    for recording in [read(&bytes).unwrap(), read(SAMPLE).unwrap()] {
-        assert_eq!([1, 2, 8].map(|threads| replay(&recording, threads)), [recording.state_hash.unwrap().0; 3]);
+    for recording in [read(&bytes[..]).unwrap(), read(SAMPLE).unwrap(), read(BRIEF).unwrap(), read(SAMPLE_2).unwrap()] {
+        assert_eq!([1, 2, 8].map(|threads| replay(&recording, threads)), [recording.ending.unwrap().state.0; 3]);
     }
     assert!(frame.live() > 100);
 }
@@ -70,7 +71,7 @@ fn a_recording_cut_anywhere_plays_its_whole_entries() {
     let mut cues = 0;
     for end in (header..SAMPLE.len() - 1).step_by(7) {
         let recording = read(&SAMPLE[..end]).unwrap();
-        assert!(recording.state_hash.is_none() && recording.cues.len() >= cues);
+        assert!(recording.ending.is_none() && recording.cues.len() >= cues);
         cues = recording.cues.len();
     }
     assert_eq!(cues, 13);
@@ -80,8 +81,8 @@ fn a_recording_cut_anywhere_plays_its_whole_entries() {
 fn faults_in_a_recording_are_named() {
     let text = str::from_utf8(SAMPLE).unwrap();
     let fault = |from, to| read(text.replacen(from, to, 1).as_bytes()).unwrap_err().in_file("r").to_string();
-    assert!(fault("\"format\":1", "\"format\":2").contains("format 2, from a newer sparkbox"));
-    assert!(fault("\"format\":1", "\"format\":0").contains("`format`: must be 1"));
+    assert!(fault("\"format\":1", "\"format\":3").contains("format 3, from a newer sparkbox"));
+    assert!(fault("\"format\":1", "\"format\":0").contains("`format`: must be from 1 to 2"));
     assert!(fault("recording", "report").contains("is not a sparkbox recording"));
     assert!(fault("\"restart\"", "\"explode\"").contains("line 6: is not a valid entry"));
     assert!(fault("\"at\":[1.0", "\"at\":[1e39").contains("line 7"));
@@ -91,9 +92,39 @@ fn faults_in_a_recording_are_named() {
 #[test]
 fn mangled_recordings_are_refused_or_play() {
     let rng = &mut fastrand::Rng::with_seed(3);
-    let accepted = (0..soak(1500)).filter_map(|_| read(&mangle(SAMPLE, rng)).ok());
+    let accepted = (0..soak(1500)).filter_map(|_| read(&mangle(SAMPLE, rng)[..]).ok());
     let played = accepted
         .step_by(8)
         .map(|recording| replay(&Recording { capacity: 500, steps: recording.steps.min(90), ..recording }, 2));
     assert!(played.count() > 5);
+}
+
+#[test]
+fn runs_that_end_empty_are_told_apart() {
+    let text = str::from_utf8(SAMPLE_2).unwrap();
+    let difference = |text: &str| {
+        let recording = read(text.as_bytes()).unwrap();
+        let config = Workload::of_recording("", &recording).config(Config::small().threads(3).seed(recording.seed));
+        let mut simulation = Simulation::new(config).unwrap();
+        let frame = simulation.after(recording.steps).frame().unwrap();
+        assert_eq!(frame.live(), 0);
+        recording.ending.unwrap().difference(frame.hashes())
+    };
+    assert_eq!(difference(text), None);
+    let unspawned: String = text.split_inclusive('\n').filter(|line| !line.contains("\"spawn\"")).collect();
+    for changed in [text.replacen("\"seed\":5", "\"seed\":6", 1), unspawned] {
+        assert!(difference(&changed).unwrap().contains("NOT the recorded run"));
+    }
+}
+
+#[test]
+fn an_image_that_is_read_again_and_again_is_stored_once() {
+    let (mut bytes, path) = (Vec::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist"));
+    let mut writer = Writer::start(&mut bytes, 0, 100).unwrap();
+    for step in 0..76 {
+        let command = Command::Load(EffectId(0), BakedEffect::bake(Arc::new(Effect::load(path).unwrap())));
+        writer.cue(&crate::sim::command::Cue { step, command }).unwrap();
+    }
+    assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1);
+    assert_eq!(read(&bytes[..]).unwrap().cues.len(), 76);
 }

@@ -10,7 +10,8 @@ use crate::effect::Effect;
 use crate::effect::emitter::Emitter;
 use crate::effect::sprite::Image;
 use crate::effect::values::Span;
-use crate::format::files::{Draft, Existing, WriteError};
+use crate::format::draft::Draft;
+use crate::format::guard::{Guard, WriteError};
 use crate::format::images::encode_png;
 use crate::format::native::amend::amend;
 use crate::format::presets;
@@ -38,7 +39,7 @@ fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
     let folder = TempDir::new().unwrap();
     for preset in presets::ALL {
         let path = folder.path().join(preset.name);
-        save(&preset.effect(), None, &path, Existing::Keep).unwrap();
+        save(&preset.effect(), None, &path, &Guard::ONLY_NEW).unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), preset.text);
         for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
             let amended = edited(&text, |effect| effect.emitters[1].life = Span::new(0.3, 7.5));
@@ -97,7 +98,7 @@ fn images_are_copied_only_when_the_new_file_would_not_find_them() {
     let effect = Effect::load(&path).unwrap();
     for (folder, name) in [(&home, "p.png"), (&away, "b-texture.png")] {
         let copy = folder.path().join("b.toml");
-        save(&effect, Some(&path), &copy, Existing::Keep).unwrap();
+        save(&effect, Some(&path), &copy, &Guard::ONLY_NEW).unwrap();
         assert!(
             *Effect::load(&copy).unwrap().images[name] == image
                 && fs::read_to_string(&copy).unwrap().contains("# mine")
@@ -109,14 +110,26 @@ fn images_are_copied_only_when_the_new_file_would_not_find_them() {
 fn a_file_appears_whole_or_not_at_all() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("a");
-    let mut abandoned = Draft::create(&path, Existing::Keep).unwrap();
+    let mut abandoned = Draft::create(&path, &Guard::ONLY_NEW).unwrap();
     abandoned.write_all(&[0; 100_000]).unwrap();
     assert!(!path.exists());
     drop(abandoned);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 
-    let overtaken = Draft::create(&path, Existing::Keep).unwrap().holding(b"mine").unwrap();
+    let overtaken = Draft::create(&path, &Guard::ONLY_NEW).unwrap().holding(b"mine").unwrap();
     fs::write(&path, "theirs").unwrap();
-    assert!(matches!(overtaken.publish(), Err(WriteError::Exists(_))));
+    assert!(matches!(overtaken.publish(), Err(WriteError::Refused(_))));
     assert_eq!((fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("theirs".into(), 1));
+}
+
+#[test]
+fn removing_an_emitter_takes_only_its_own_comments() {
+    let text = "# licence\n\n# of a\n[[emitter]]\nrate = 1\n\n# of b\n[[emitter]]\nrate = 2\n# end of b\n\n# of c\n[[emitter]]\nrate = 3\n# footer\n";
+    let comments = |removed: usize| {
+        let amended = edited(text, |effect| drop(effect.emitters.remove(removed)));
+        amended.lines().filter_map(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(comments(0), "licence, of b, end of b, of c, footer");
+    assert_eq!(comments(1), "licence, of a, of c, footer");
+    assert_eq!(comments(2), "licence, of a, of b, end of b, footer");
 }

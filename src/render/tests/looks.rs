@@ -224,3 +224,40 @@ fn transparent_pictures_composite_as_direct_ones_look() {
         |pixel: &[u8; 4]| 255.0 - f32::from(255 - *pixel[..3].iter().min().unwrap()) * f32::from(pixel[3]) / 255.0;
     assert!(white.pixels.iter().all(|pixel| over_white(pixel) >= 254.0) && white.at(0, 0)[3] > 128);
 }
+
+#[test]
+fn every_frame_of_a_flipbook_gets_its_share_of_the_steps() {
+    let Some(mut studio) = Studio::new() else { return };
+    let book = Image { width: 7, height: 7, pixels: (1..=49).map(|frame| [5 * frame, 0, 0, 255]).collect() };
+    for (life, drawn) in [(49, 48), (50, 49), (98, 97)] {
+        let keys = "burst = 1\nsize = 20\nblend = 'alpha'\nsprite = 'b.png'\nflipbook = { columns = 7, rows = 7 }";
+        let effect = textured(&format!("{keys}\nlife = {}", life as f32 / 60.0), &book);
+        let (mut simulation, mut shares) = (Simulation::playing(&effect, Config::small()), [0; 49]);
+        (0..drawn).for_each(|_| shares[(usize::from(studio.shoot(simulation.after(1)).at(0, 0)[0]) + 2) / 5 - 1] += 1);
+        assert!(
+            shares[0] > 0 && shares.iter().all(|share| [drawn / 49, usize::div_ceil(drawn, 49)].contains(share)),
+            "{shares:?}"
+        );
+    }
+}
+
+#[test]
+fn a_small_disc_covers_each_pixel_as_a_circle_does() {
+    let Some(mut studio) = Studio::new() else { return };
+    studio.resize(glam::UVec2::splat(32));
+    studio.picture.look.space = crate::effect::BlendSpace::Display;
+    for radius in [2, 3, 6] {
+        let picture =
+            studio.still(&effect(&format!("burst = 1\nsprite = 'disc'\nblend = 'alpha'\nsize = {}", 2 * radius)), 1);
+        for (x, y) in (0..radius).flat_map(|x| (0..radius).map(move |y| (x, y))) {
+            let sample =
+                |n: i32| (x as f32 + (n % 16) as f32 / 16.0 + 0.03).hypot(y as f32 + (n / 16) as f32 / 16.0 + 0.03);
+            let covered = (0..256).filter(|&n| sample(n) < 0.975 * radius as f32).count();
+            assert!(
+                covered.abs_diff(picture.at(x, y)[0].into()) < 45,
+                "radius {radius} at {x}, {y}: {:?}, not {covered}",
+                picture.at(x, y)
+            );
+        }
+    }
+}

@@ -17,6 +17,7 @@ use std::sync::atomic::AtomicU32;
 use self::context::Context;
 use self::launch::BirthBlock;
 use self::particles::{Packer, Particles};
+use super::column::Column;
 use super::exchange::arena::{Columns, ColumnsMut};
 use super::plan::{Input, Order, Output, Piece, Plan, Run, Share};
 use crate::math::lanes::Lanes;
@@ -82,7 +83,8 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
         }
         if packer.rows() > first_row {
             let (row, len) = (share.window.start + first_row, packer.rows() - first_row);
-            output.pieces.push(Piece { run: tasks[0].run, row, len });
+            let first = [Column::X, Column::Y].map(|column| packer.columns().get(column, first_row, 1)[0]);
+            output.pieces.push(Piece { run: tasks[0].run, row, len, first });
         }
     }
     packer.clear_depth(packer.rows()..share.window.len(), if plan.is_flat() { stale_depth } else { 0 });

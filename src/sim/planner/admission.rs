@@ -20,7 +20,9 @@ pub(super) struct Admission {
     kinds: Vec<KindId>,
     room: u32,
     pub admitted: u32,
+    /// For want of capacity, and for want of room among the running emitters or their orders.
     pub refused: u64,
+    pub refused_starts: u64,
 }
 
 impl Admission {
@@ -32,6 +34,7 @@ impl Admission {
             room: 0,
             admitted: 0,
             refused: 0,
+            refused_starts: 0,
         }
     }
 
@@ -41,12 +44,16 @@ impl Admission {
             self.by_kind[kind.index()] = KindBirths::default();
         }
         self.orders.clear();
-        (self.room, self.admitted, self.refused) = (room, 0, 0);
+        (self.room, self.admitted, self.refused, self.refused_starts) = (room, 0, 0, 0);
     }
 
     /// Takes as much of an order as fits, and returns how much that is.
     pub fn admit(&mut self, order: Order) -> u32 {
-        let count = if self.orders.len() < MAX_ORDERS { order.count.min(self.room - self.admitted) } else { 0 };
+        if self.orders.len() == MAX_ORDERS {
+            self.refused_starts += u64::from(order.count);
+            return 0;
+        }
+        let count = order.count.min(self.room - self.admitted);
         self.refused += u64::from(order.count - count);
         if count > 0 {
             let of_kind = &mut self.by_kind[order.kind.index()];

@@ -8,10 +8,11 @@ use glam::Vec3;
 
 use super::admission::Admission;
 use super::catalog::{Catalog, Entry};
+use super::tempo::Tempo;
 use crate::effect::baked::burst_size;
 use crate::effect::values::Span;
 use crate::math::random::{Draw, Stream};
-use crate::math::{STEP_SECONDS, STEPS_PER_SECOND, steps_in};
+use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
 use crate::sim::command::{EffectId, KindId};
 use crate::sim::plan::{Event, Order, Pose};
@@ -20,44 +21,19 @@ use crate::sim::plan::{Event, Order, Pose};
 /// and the meeting's mutex orders them against the planner.
 pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
 
-const MILLION: u64 = 1_000_000;
-
-/// Exactly `count` things in every `steps` steps.
-#[derive(Clone, Copy)]
-struct Tempo {
-    count: u64,
-    steps: u64,
+/// Where a step lies in an emitter's duration.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Within,
+    Last,
+    /// The duration is these seconds, which round to no step at all, and this is the first.
+    Only(f32),
+    Over,
 }
 
-impl Tempo {
-    /// Millionths of the decimal number that the file gave, without the error of its `f32`.
-    fn millionths(value: f32) -> u64 {
-        let exact = (f64::from(value) * MILLION as f64).round() as u64;
-        let last_digit = 10u64.pow(exact.max(1).ilog10().saturating_sub(6));
-        (exact + last_digit / 2) / last_digit * last_digit
-    }
-
-    fn per_second(rate: f32) -> Self {
-        Self { count: Self::millionths(rate), steps: u64::from(STEPS_PER_SECOND) * MILLION }
-    }
-
-    fn every(seconds: f32) -> Self {
-        Self { count: MILLION, steps: u64::from(STEPS_PER_SECOND) * Self::millionths(seconds) }
-    }
-
-    /// The nearest tempo that makes a whole number in a period, and that number.
-    fn fit(self, period: Option<u32>) -> (Self, Option<u32>) {
-        let Some(steps) = period.filter(|_| self.count > 0).map(u64::from) else { return (self, None) };
-        let count = ((self.count as f64 / self.steps as f64 * steps as f64).round() as u32).max(1);
-        (Self { count: u64::from(count), steps }, Some(count))
-    }
-
-    /// How many fall due in one more step. `credit` carries the remainder.
-    fn advance(self, credit: &mut u64) -> u32 {
-        // An edit can shorten the wait to less than has already been waited.
-        let total = (*credit).min(self.steps - 1) + self.count;
-        *credit = total % self.steps;
-        (total / self.steps) as u32
+impl Part {
+    fn of(is_within: bool) -> Self {
+        if is_within { Self::Within } else { Self::Over }
     }
 }
 
@@ -110,10 +86,17 @@ impl Instance {
         self.age = self.age.saturating_add(1);
         let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, Draw::Delay).into()));
         if step > 0 {
-            let last = emitter.duration.map_or(u64::MAX, |time| steps_in(self.draw(time, Draw::Duration).into()));
-            let period = entry.kind.period.filter(|_| emitter.is_endless());
-            let burst = self.burst(entry, step == 1, step <= last, period);
-            let trickle = emitter.rate.filter(|_| step <= last).map(|rate| self.trickle(rate, period));
+            let (duration, timing) = (emitter.duration.map(|time| self.draw(time, Draw::Duration)), entry.kind.timing);
+            let last = duration.map_or(u64::MAX, |time| steps_in(time.into()));
+            let period = timing.period.filter(|_| emitter.is_endless());
+            let part = match duration {
+                _ if timing.drops_last_step => Part::of(step <= last),
+                Some(seconds) if last == 0 && step == 1 => Part::Only(seconds),
+                _ if step == last && !dragged => Part::Last,
+                _ => Part::of(step <= last),
+            };
+            let burst = self.burst(entry, step == 1, part, period);
+            let trickle = emitter.rate.filter(|_| part != Part::Over).map(|rate| self.trickle(rate, part, period));
             for order in [burst, trickle].into_iter().flatten().filter(|_| !emitter.muted) {
                 self.place(order, entry, live_counts, births);
             }
@@ -130,15 +113,24 @@ impl Instance {
         Order { kind, count, start: 0, stream, first: 0, wrap: None, time: 0.0, spacing: 0.0, owner: NO_OWNER, pose }
     }
 
-    fn burst(&mut self, entry: &Entry, is_first: bool, repeats: bool, period: Option<u32>) -> Option<Order> {
+    fn burst(&mut self, entry: &Entry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
         let emitter = &entry.kind.emitter;
         let size = emitter.burst?;
-        let (due, wrap) = if is_first && self.bursts == 0 {
+        let (mut due, wrap) = if is_first && self.bursts == 0 {
             (1, None)
         } else {
-            let (tempo, wrap) = Tempo::every(emitter.interval.filter(|_| repeats)?).fit(period);
+            let (tempo, wrap) =
+                Tempo::every(emitter.interval.filter(|_| matches!(part, Part::Within | Part::Last))?).fit(period);
             (tempo.advance(&mut self.burst_credit), wrap)
         };
+        // A burst is born in the first step that starts at or after its time. None follows the last.
+        if let Some(tempo) = emitter.interval.map(Tempo::every).filter(|tempo| tempo.is_faster_than_steps()) {
+            due += match part {
+                Part::Last => tempo.due_before_end(self.burst_credit, None),
+                Part::Only(seconds) => tempo.due_before_end(0, Some(seconds)),
+                Part::Within | Part::Over => 0,
+            };
+        }
         let stream = self.stream.branch(wrap.map_or(self.bursts, |wrap| self.bursts % wrap));
         self.bursts = self.bursts.wrapping_add(due);
         let whole = Span::new(size.min.round(), size.max.round() + 1.0);
@@ -150,10 +142,14 @@ impl Instance {
         Some(Order { time: spacing, spacing, ..order })
     }
 
-    fn trickle(&mut self, rate: Span, period: Option<u32>) -> Order {
+    fn trickle(&mut self, rate: Span, part: Part, period: Option<u32>) -> Order {
         let (tempo, wrap) = Tempo::per_second(self.draw(rate, Draw::Rate)).fit(period);
         let wait = tempo.steps.saturating_sub(self.rate_credit);
-        let count = tempo.advance(&mut self.rate_credit);
+        let count = if let Part::Only(seconds) = part {
+            tempo.due_within(seconds)
+        } else {
+            tempo.advance(&mut self.rate_credit)
+        };
         let first = wrap.map_or(self.trickled, |wrap| self.trickled % wrap);
         self.trickled = first.wrapping_add(count);
         let in_steps = |credit: u64| (credit as f64 / tempo.count.max(1) as f64) as f32;
@@ -301,7 +297,7 @@ impl Emitters {
         } else if let Some(index) = self.enrol(instance, entry) {
             self.running[index].emit(entry, false, &self.live_counts, births);
         } else {
-            births.refused += u64::from(event.burst_size);
+            births.refused_starts += u64::from(event.burst_size);
         }
     }
 

@@ -10,6 +10,7 @@ mod emitters;
 mod pacing;
 mod population;
 mod shares;
+mod tempo;
 
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::{Duration, Instant};
@@ -151,15 +152,15 @@ impl Planner {
 
     fn take_commands(&mut self) {
         let step = self.report.step;
+        while let Some(cue) = self.script.get(self.next_cue).filter(|cue| cue.step <= step).cloned() {
+            self.apply(&cue.command);
+            self.next_cue += 1;
+        }
         while let Ok(command) = self.commands.try_recv() {
             self.apply(&command);
             self.report.commands += 1;
             // The owner never has more commands out than either queue holds.
             let _ = self.receipts.try_send(Cue { step, command });
-        }
-        while let Some(cue) = self.script.get(self.next_cue).filter(|cue| cue.step <= step).cloned() {
-            self.apply(&cue.command);
-            self.next_cue += 1;
         }
     }
 
@@ -197,6 +198,7 @@ impl Planner {
         let idle = self.is_idle();
         let report = &mut self.report;
         (report.age, report.counts, report.idle) = (self.population.age, self.population.counts, idle);
+        report.run_hash = self.population.run_hash;
         report.paused = self.pacer.pace().is_paused() && !cues_due;
         report.script_over = self.next_cue == self.script.len();
         report.finished = Instant::now();

@@ -11,8 +11,8 @@ use crate::math::random::Stream;
 use crate::sim::column::Extras;
 use crate::sim::command::{Command, EffectId, KindId};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
-use crate::sim::plan::{Event, Input, Output, Plan, Run, Task};
-use crate::sim::report::Counts;
+use crate::sim::plan::{Event, Input, Order, Output, Plan, Run, Task};
+use crate::sim::report::{Counts, Digest};
 
 /// A stretch of one kind's particles on the passive side.
 #[derive(Clone, Copy)]
@@ -37,6 +37,7 @@ pub(super) struct Population {
     /// Steps since the last restart.
     pub age: u64,
     pub counts: Counts,
+    pub run_hash: Digest,
 }
 
 impl Population {
@@ -53,6 +54,7 @@ impl Population {
             force: None,
             age: 0,
             counts: Counts::default(),
+            run_hash: Digest::EMPTY.with([seed as u32, (seed >> 32) as u32]),
         }
     }
 
@@ -83,7 +85,9 @@ impl Population {
         match *command {
             Command::Load(effect, ref baked) => self.load(effect, baked),
             Command::Spawn(effect, at) => {
-                self.counts.refused += self.emitters.spawn(effect, inside(at), self.seed, &mut self.catalog);
+                let refused = self.emitters.spawn(effect, inside(at), self.seed, &mut self.catalog);
+                self.counts.refused += refused;
+                self.counts.refused_starts += refused;
             }
             Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
             Command::Force(force) => self.force = force.map(|force| Attractor { at: inside(force.at), ..force }),
@@ -127,6 +131,9 @@ impl Population {
             self.events.clear();
         }
         self.births.sort_into(&mut plan.orders);
+        for Order { stream, count, pose, .. } in &plan.orders {
+            self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
+        }
 
         let catalog = &mut self.catalog;
         self.active.extend(self.births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
@@ -159,18 +166,24 @@ impl Population {
     /// Takes in the outputs, in worker order, and sets the length of each of `runs`.
     pub fn gather<'a>(&mut self, moving: bool, runs: &mut [Run], outputs: impl Iterator<Item = &'a Output>) {
         let (mut live, mut born) = (0, u64::from(self.births.admitted));
-        self.counts.refused += self.births.refused;
+        self.counts.refused += self.births.refused + self.births.refused_starts;
+        self.counts.refused_starts += self.births.refused_starts;
         self.stored.clear();
         for output in outputs {
             for piece in &output.pieces {
                 let run = &mut runs[piece.run];
+                if moving && run.len == 0 {
+                    self.run_hash = self.run_hash.with(piece.first);
+                }
                 run.len += piece.len as u32;
                 live += piece.len as u64;
                 self.stored.push(StoredPiece { kind: run.id, extras: run.extras, row: piece.row, len: piece.len });
             }
             let (taken, rest) = output.events.split_at(output.events.len().min(MAX_EVENTS - self.events.len()));
             self.events.extend_from_slice(taken);
-            self.counts.refused += output.refused + rest.iter().map(|event| u64::from(event.burst_size)).sum::<u64>();
+            let refused = output.refused + rest.iter().map(|event| u64::from(event.burst_size)).sum::<u64>();
+            self.counts.refused += refused;
+            self.counts.refused_triggers += refused;
             born -= u64::from(output.stillborn);
         }
         for run in runs {
@@ -179,6 +192,7 @@ impl Population {
         self.active.retain(|&kind| self.catalog[kind].particles > 0);
         if moving {
             self.emitters.forget_finished(&mut self.catalog);
+            self.run_hash = self.run_hash.with([live as u32]);
         }
         let counts = &mut self.counts;
         counts.born += born;

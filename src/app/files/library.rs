@@ -1,0 +1,107 @@
+//! The effects that the strip offers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::effect::Effect;
+use crate::effect::baked::BakedEffect;
+use crate::error::Error;
+use crate::format::{Source, YAxis, presets};
+use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
+
+pub(crate) struct Entry {
+    pub source: Source,
+    pub effect: Arc<Effect>,
+}
+
+pub(crate) struct Library {
+    entries: Vec<Entry>,
+    selected: usize,
+    /// While the selected effect has unsaved edits, a choice of another waits in `wish` to be asked about.
+    pub is_held: bool,
+    pub wish: Option<usize>,
+}
+
+impl Library {
+    /// The files among `named`, then the presets. The first named effect is selected.
+    pub fn load(named: &[Source], y_axis: Option<YAxis>) -> Result<Self, Error> {
+        let files = named.iter().filter(|source| matches!(source, Source::File(_))).cloned();
+        let mut library = Self { entries: Vec::new(), selected: 0, is_held: false, wish: None };
+        for source in files.chain(presets::ALL.iter().map(Source::Preset)) {
+            if library.find(&source).is_none() {
+                library.entries.push(Entry { effect: Arc::new(source.load(y_axis)?), source });
+            }
+        }
+        library.selected = named.first().and_then(|first| library.find(first)).unwrap_or(0);
+        Ok(library)
+    }
+
+    /// Gives every effect to a simulation.
+    pub fn install(&self, simulation: &mut Simulation) -> Result<(), SimError> {
+        let mut entries = self.entries.iter().enumerate();
+        entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone())))
+    }
+
+    /// Adds an effect, or replaces the one from the same source. Returns its place.
+    pub fn put(&mut self, source: Source, effect: Arc<Effect>, simulation: &mut Simulation) -> Result<usize, SimError> {
+        let index = self.find(&source).unwrap_or(self.entries.len());
+        simulation.load(id_of(index)?, BakedEffect::bake(effect.clone()))?;
+        match self.entries.get_mut(index) {
+            Some(entry) => entry.effect = effect,
+            None => self.entries.push(Entry { source, effect }),
+        }
+        Ok(index)
+    }
+
+    pub fn find(&self, source: &Source) -> Option<usize> {
+        let real = |path: &Path| path.canonicalize().ok();
+        self.entries.iter().position(|entry| match (&entry.source, source) {
+            (Source::File(a), Source::File(b)) => a == b || real(a).is_some_and(|a| Some(a) == real(b)),
+            (a, b) => a == b,
+        })
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// What the strip calls each effect: its name or, where another has that name too, its file's.
+    pub fn labels(&self) -> impl Iterator<Item = &str> + Clone {
+        self.entries.iter().map(|entry| {
+            let name = entry.effect.name();
+            let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
+            entry.source.file_name().filter(|_| is_shared()).unwrap_or(name)
+        })
+    }
+
+    pub fn selected(&self) -> usize {
+        self.selected
+    }
+
+    /// Hears that the person wants this effect.
+    pub fn choose(&mut self, index: usize) {
+        match index {
+            _ if index >= self.entries.len() || index == self.selected => {}
+            _ if self.is_held => self.wish = Some(index),
+            _ => self.selected = index,
+        }
+    }
+
+    /// Every file that an effect was read from.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.entries.iter().flat_map(|entry| entry.source.files(&entry.effect)).collect()
+    }
+
+    pub fn current(&self) -> &Entry {
+        &self.entries[self.selected]
+    }
+
+    pub fn current_id(&self) -> EffectId {
+        EffectId(self.selected as u8)
+    }
+}
+
+/// The last id is a scene's.
+fn id_of(index: usize) -> Result<EffectId, SimError> {
+    if index + 1 < MAX_EFFECTS { Ok(EffectId(index as u8)) } else { Err(SimError::TooManyEffects) }
+}

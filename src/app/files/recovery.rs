@@ -1,0 +1,174 @@
+//! Keeps unsaved work on disk as it is made, and finds what an earlier sandbox left.
+//!
+//! Each sandbox has a folder of its own, and holds a lock in it. The system lets go of the lock however the
+//! process ends, so work in an unlocked folder belongs to nobody.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crate::format::LoadError;
+use crate::format::guard::WriteError;
+use crate::format::unsaved::{INDEX, Index, Work, Writer};
+
+/// The least time between two writes, and so about the most work that can be lost.
+const INTERVAL: Duration = Duration::from_secs(1);
+
+pub(crate) fn platform_folder() -> Option<PathBuf> {
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("sparkbox").join("unsaved"))
+}
+
+/// A folder that this process has locked.
+struct Claim {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Claim {
+    fn of(folder: PathBuf) -> io::Result<Self> {
+        let lock = File::options().append(true).read(true).create(true).open(folder.join("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { folder, lock })
+    }
+
+    fn fresh(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        Self::of(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())
+    }
+
+    fn remove(self) {
+        // The index goes while the lock is held, so that nobody is offered it. Windows cannot remove an open file.
+        let removed = fs::remove_file(self.folder.join(INDEX));
+        drop(self.lock);
+        if let Err(error) = fs::remove_dir_all(&self.folder).or(removed) {
+            log::warn!("cannot remove {}: {error}", self.folder.display());
+        }
+    }
+}
+
+enum Message {
+    /// `None` once there is nothing unsaved.
+    Keep(Option<Box<Work>>),
+    /// Go on in the folder of restored work.
+    Adopt(Claim),
+}
+
+pub(crate) struct Recovery {
+    /// Folders that others have left, the newest last.
+    abandoned: Vec<PathBuf>,
+    offer: Option<(Claim, Index)>,
+    messages: Sender<Message>,
+    faults: Receiver<WriteError>,
+    thread: JoinHandle<bool>,
+}
+
+impl Recovery {
+    pub fn start(parent: PathBuf) -> io::Result<Self> {
+        let folders = parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut dated: Vec<_> =
+            folders.filter_map(|folder| Some((folder.join(INDEX).metadata().ok()?.modified().ok()?, folder))).collect();
+        dated.sort();
+        let ((messages, inbox), (outbox, faults)) = (channel(), channel());
+        let keeper = Keeper { parent, own: None, is_current: true, faults: outbox };
+        let thread = std::thread::Builder::new().name("recovery".into()).spawn(move || keeper.serve(&inbox))?;
+        Ok(Self { abandoned: dated.into_iter().map(|dated| dated.1).collect(), offer: None, messages, faults, thread })
+    }
+
+    /// Puts the next abandoned work on offer. Any that was on offer stays on disk for another time.
+    pub fn offer_next(&mut self) {
+        let claims = std::iter::from_fn(|| self.abandoned.pop()).filter_map(|folder| Claim::of(folder).ok());
+        self.offer = claims.filter(|claim| claim.folder.join(INDEX).exists()).find_map(|claim| {
+            let index = Index::load(&claim.folder).inspect_err(|error| log::warn!("unsaved work: {error}")).ok()?;
+            log::warn!("unsaved edits to {} were found in {}", index.name, claim.folder.display());
+            Some((claim, index))
+        });
+    }
+
+    /// The name of the work on offer.
+    pub fn offered(&self) -> Option<&str> {
+        self.offer.as_ref().map(|offer| &offer.1.name[..])
+    }
+
+    pub fn discard_offer(&mut self) {
+        self.offer.take().into_iter().for_each(|(claim, _)| claim.remove());
+        self.offer_next();
+    }
+
+    pub fn read_offer(&self) -> Option<Result<Work, LoadError>> {
+        self.offer.as_ref().map(|(claim, index)| index.work(&claim.folder))
+    }
+
+    /// Makes the work on offer this sandbox's own, in place of any that it had.
+    pub fn adopt_offer(&mut self) {
+        // The thread ends only when the sender is dropped, so sending cannot fail.
+        let _ = self.offer.take().map(|(claim, _)| self.messages.send(Message::Adopt(claim)));
+        self.offer_next();
+    }
+
+    pub fn keep(&self, work: Option<Work>) {
+        let _ = self.messages.send(Message::Keep(work.map(Box::new)));
+    }
+
+    pub fn poll_fault(&self) -> Option<WriteError> {
+        self.faults.try_recv().ok()
+    }
+
+    /// Waits for the disk, and returns whether it has the last version.
+    pub fn finish(self) -> bool {
+        drop(self.messages);
+        self.thread.join().unwrap_or(false)
+    }
+}
+
+/// The thread's end.
+struct Keeper {
+    parent: PathBuf,
+    own: Option<(Claim, Writer)>,
+    is_current: bool,
+    faults: Sender<WriteError>,
+}
+
+impl Keeper {
+    fn serve(mut self, inbox: &Receiver<Message>) -> bool {
+        let (mut pending, mut due) = (None::<Box<Work>>, Instant::now());
+        loop {
+            let message = match (&pending, due.checked_duration_since(Instant::now())) {
+                (None, _) => inbox.recv().ok(),
+                (Some(_), wait) => wait.and_then(|wait| inbox.recv_timeout(wait).ok()),
+            };
+            match (message, pending.take()) {
+                (Some(Message::Keep(Some(work))), _) => pending = Some(work),
+                (Some(Message::Keep(None)), _) => self.move_to(None),
+                (Some(Message::Adopt(claim)), _) => self.move_to(Some(claim)),
+                (None, Some(work)) => {
+                    let fault = self.write(&work).err();
+                    // Said once, not at every edit.
+                    let was_current = std::mem::replace(&mut self.is_current, fault.is_none());
+                    let _ = fault.filter(|_| was_current).map(|fault| self.faults.send(fault));
+                    due = Instant::now() + INTERVAL;
+                }
+                (None, None) => return self.is_current,
+            }
+        }
+    }
+
+    fn move_to(&mut self, claim: Option<Claim>) {
+        let old = std::mem::replace(&mut self.own, claim.map(|claim| (claim, Writer::default())));
+        old.into_iter().for_each(|(claim, _)| claim.remove());
+        self.is_current = true;
+    }
+
+    fn write(&mut self, work: &Work) -> Result<(), WriteError> {
+        let (claim, writer) = match &mut self.own {
+            Some(own) => own,
+            none => {
+                let claim = Claim::fresh(&self.parent).map_err(|error| WriteError::Io(self.parent.clone(), error))?;
+                none.insert((claim, Writer::default()))
+            }
+        };
+        writer.write(&claim.folder, work)
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads effect files on a thread of its own: when asked, and again whenever they or their images change.
+//!
+//! It watches folders, not files, since many editors save by putting a new file in the old one's place.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::task::Waker;
+use std::time::{Duration, Instant};
+
+use notify::{RecursiveMode, Watcher};
+
+use crate::effect::Effect;
+use crate::format::{self, LoadError, YAxis, files};
+
+/// A save is several events. It is read once they have stopped for this long, or gone on for that.
+const QUIET: Duration = Duration::from_millis(40);
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+
+pub(crate) struct Loaded {
+    pub path: PathBuf,
+    pub effect: Result<Arc<Effect>, LoadError>,
+    /// It was asked for, rather than found changed.
+    pub opened: bool,
+}
+
+enum Message {
+    Open(PathBuf),
+    Watch(PathBuf, Arc<Effect>),
+    Changed(notify::Event),
+    Stop,
+}
+
+pub(crate) struct Reloader {
+    messages: Sender<Message>,
+    loaded: Receiver<Loaded>,
+}
+
+impl Reloader {
+    /// `waker` is woken whenever there is something to poll.
+    pub fn start(y_axis: Option<YAxis>, waker: Waker) -> std::io::Result<Self> {
+        let ((messages, inbox), (outbox, loaded)) = (channel(), channel());
+        let events = messages.clone();
+        std::thread::Builder::new().name("reload".into()).spawn(move || {
+            Files { y_axis, events, watcher: None, uses: BTreeMap::new(), known: BTreeMap::new(), outbox, waker }
+                .serve(&inbox);
+        })?;
+        Ok(Self { messages, loaded })
+    }
+
+    // The thread ends only when this is dropped, so sending cannot fail.
+    pub fn open(&self, path: PathBuf) {
+        let _ = self.messages.send(Message::Open(path));
+    }
+
+    /// Follows a file that has just been read or written, and is news only once it holds something else.
+    pub fn watch(&self, path: PathBuf, holds: Arc<Effect>) {
+        let _ = self.messages.send(Message::Watch(path, holds));
+    }
+
+    pub fn poll(&self) -> Option<Loaded> {
+        self.loaded.try_recv().ok()
+    }
+}
+
+impl Drop for Reloader {
+    fn drop(&mut self) {
+        let _ = self.messages.send(Message::Stop);
+    }
+}
+
+struct Files {
+    y_axis: Option<YAxis>,
+    events: Sender<Message>,
+    watcher: Option<notify::RecommendedWatcher>,
+    /// For each effect file, the names of the files that it is made from.
+    uses: BTreeMap<PathBuf, BTreeSet<OsString>>,
+    /// What the sandbox knows each file to hold.
+    known: BTreeMap<PathBuf, Arc<Effect>>,
+    outbox: Sender<Loaded>,
+    waker: Waker,
+}
+
+impl Files {
+    fn serve(&mut self, inbox: &Receiver<Message>) {
+        let mut stale = BTreeSet::new();
+        let mut deadline = Instant::now();
+        loop {
+            let message = if stale.is_empty() { inbox.recv().ok() } else { inbox.recv_timeout(QUIET).ok() };
+            if stale.is_empty() {
+                deadline = Instant::now() + LONGEST_WAIT;
+            }
+            if message.is_none() || Instant::now() > deadline {
+                std::mem::take(&mut stale).into_iter().for_each(|path| self.load(path, false));
+            }
+            match message {
+                Some(Message::Open(path)) => self.load(path, true),
+                Some(Message::Watch(path, holds)) => {
+                    self.known.insert(path.clone(), holds);
+                    self.load(path, false);
+                }
+                Some(Message::Changed(event)) => {
+                    let touched = self.uses.iter().filter(|(_, names)| may_touch(&event, names));
+                    stale.extend(touched.map(|(path, _)| path.clone()));
+                }
+                Some(Message::Stop) => return,
+                None => {}
+            }
+        }
+    }
+
+    fn load(&mut self, path: PathBuf, opened: bool) {
+        // Watching comes first, so that a save during the reading is not missed.
+        self.follow(&path, &path);
+        let effect = format::load(&path, self.y_axis);
+        match &effect {
+            Ok(effect) => effect.images.keys().for_each(|name| self.follow(&path, &files::beside(&path, name))),
+            Err(error) => error.problem.cause.iter().for_each(|image| self.follow(&path, image)),
+        }
+        let known = self.known.remove(&path);
+        let effect = effect.map(|effect| sharing(effect, known.as_ref()));
+        if let Ok(effect) = &effect {
+            self.known.insert(path.clone(), effect.clone());
+        }
+        if opened || known.is_none() || effect.as_ref().ok() != known.as_ref() {
+            let _ = self.outbox.send(Loaded { path, effect, opened });
+            self.waker.wake_by_ref();
+        }
+    }
+
+    fn follow(&mut self, effect: &Path, part: &Path) {
+        for part in [Some(part.to_owned()), part.canonicalize().ok()].into_iter().flatten() {
+            self.uses.entry(effect.into()).or_default().extend(part.file_name().map(OsString::from));
+            let folder = files::folder_of(&part);
+            if let Some(Err(error)) = folder.is_dir().then(|| self.watch(folder)) {
+                log::warn!("{} will not reload when it is saved: {error}", part.display());
+            }
+        }
+    }
+
+    fn watch(&mut self, folder: &Path) -> notify::Result<()> {
+        let watcher = match &mut self.watcher {
+            Some(watcher) => watcher,
+            None => {
+                let events = self.events.clone();
+                self.watcher.insert(notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+                        let _ = events.send(Message::Changed(event));
+                    }
+                })?)
+            }
+        };
+        watcher.watch(folder, RecursiveMode::NonRecursive)
+    }
+}
+
+/// A rescan has no path: it says that the system has lost events.
+fn may_touch(event: &notify::Event, names: &BTreeSet<OsString>) -> bool {
+    event.need_rescan() || event.paths.iter().filter_map(|path| path.file_name()).any(|name| names.contains(name))
+}
+
+/// Keeps the images that have not changed, so that nothing later need compare, upload or record their pixels.
+fn sharing(mut effect: Effect, known: Option<&Arc<Effect>>) -> Arc<Effect> {
+    for (name, image) in &mut effect.images {
+        if let Some(old) = known.and_then(|known| known.images.get(name)).filter(|old| *old == image) {
+            *image = old.clone();
+        }
+    }
+    Arc::new(effect)
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::event::{Event, EventKind, Flag};
+
+    use super::*;
+
+    #[test]
+    fn a_rescan_touches_every_file() {
+        let (event, names) = (Event::new(EventKind::Other), ["a.toml".into()].into());
+        assert!(may_touch(&event.clone().set_flag(Flag::Rescan), &names));
+        assert!(!may_touch(&event.add_path("b.toml".into()), &names));
+    }
+}

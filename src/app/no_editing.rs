@@ -1,0 +1,71 @@
+//! What stands in the editor's place in a build without it.
+
+use std::time::Duration;
+
+use glam::Vec2;
+use winit::event::WindowEvent;
+use winit::keyboard::ModifiersState;
+
+use crate::app::files::reload::Loaded;
+use crate::app::sandbox::Sandbox;
+use crate::render::camera::Viewport;
+use crate::render::canvas::Canvas;
+use crate::render::gpu::Gpu;
+use winit::window::Window;
+
+pub(crate) struct Panel {
+    may_quit: bool,
+}
+
+impl Panel {
+    pub fn new(_: &Sandbox) -> Self {
+        Self { may_quit: false }
+    }
+
+    pub fn toggle(&mut self, sandbox: &mut Sandbox) {
+        sandbox.hud.notice.tell("This sparkbox was built without the `editor` feature");
+    }
+
+    pub fn is_open(&self) -> bool {
+        false
+    }
+
+    pub fn restore(&mut self, sandbox: &mut Sandbox) {
+        self.toggle(sandbox);
+    }
+
+    pub fn accept(&mut self, loaded: Loaded, sandbox: &mut Sandbox) {
+        sandbox.accept(loaded);
+    }
+
+    pub fn ask_to_quit(&mut self, _: &mut Sandbox) {
+        self.may_quit = true;
+    }
+
+    pub fn update(&mut self, _: &mut Sandbox) -> bool {
+        self.may_quit
+    }
+
+    pub fn takes(&mut self, _: &WindowEvent, _: &Window, _: &mut Sandbox) -> bool {
+        false
+    }
+
+    pub fn area(&self, viewport: Viewport) -> Vec2 {
+        viewport.logical_size()
+    }
+
+    pub fn paint_button(&mut self, _: &mut Canvas, _: &Sandbox) {}
+
+    pub fn draw(
+        &mut self,
+        _: &Window,
+        _: &Gpu,
+        _: &wgpu::TextureView,
+        _: &Sandbox,
+        _: ModifiersState,
+    ) -> Option<Duration> {
+        None
+    }
+
+    pub fn close(&mut self, _: &mut Sandbox) {}
+}

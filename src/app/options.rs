@@ -1,0 +1,40 @@
+//! What the window is asked to do.
+
+use std::path::PathBuf;
+
+use glam::UVec2;
+
+use crate::format::guard::Existing;
+use crate::format::recording::Ending;
+use crate::format::{Source, YAxis};
+use crate::render::{Drawing, PointsOn, Quality};
+use crate::scene::Workload;
+use crate::sim::Config;
+
+pub(crate) struct Options {
+    pub effects: Vec<Source>,
+    pub y_axis: Option<YAxis>,
+    pub config: Config,
+    pub show: Show,
+    /// In logical pixels.
+    pub size: UVec2,
+    pub vsync: bool,
+    pub hud: bool,
+    pub drawing: Drawing,
+    pub points_on: PointsOn,
+    pub quality: Option<Quality>,
+    /// Quit after this many frames.
+    pub frames: Option<u64>,
+    pub record: Option<(PathBuf, Existing)>,
+    /// Where unsaved work is kept, if anywhere.
+    pub recovery_folder: Option<PathBuf>,
+}
+
+/// What the window plays by itself.
+pub(crate) enum Show {
+    Nothing,
+    /// Unpaced, with every frame a new step.
+    Scene(Workload),
+    /// In real time, with the hashes that it should end on.
+    Replay(Workload, Option<Ending>),
+}

@@ -1,0 +1,133 @@
+//! What keys and the pointer do to the sandbox.
+
+use std::time::Duration;
+
+use glam::Vec2;
+
+use super::Sandbox;
+use crate::app::input::gesture::{Gesture, Reach, Tool};
+use crate::app::input::keys::Action;
+use crate::app::mode::Mode;
+use crate::app::playback::sweep::Sweep;
+use crate::error::Error;
+use crate::sim::MAX_WORKERS;
+use crate::sim::command::{Command, Pace};
+
+const REPLAYING: &str = "The particles are the recording's until it ends";
+
+impl Sandbox {
+    pub fn act(&mut self, action: Action) {
+        let simulation = &mut self.simulation;
+        let mut outcome = Ok(());
+        match action {
+            Action::Sweep => return self.toggle_sweep(),
+            _ if matches!(self.mode, Mode::Sweep(..)) => {}
+            Action::Clear if matches!(self.mode, Mode::Replay(_)) => self.hud.notice.tell(REPLAYING),
+            Action::Select(index) => self.library.choose(index),
+            Action::Cycle(by) => {
+                let count = self.library.entries().len() as isize;
+                self.library.choose((self.library.selected() as isize + by).rem_euclid(count) as usize);
+            }
+            Action::Workers(by) => {
+                outcome = simulation.set_threads(simulation.threads().saturating_add_signed(by).clamp(1, MAX_WORKERS))
+            }
+            Action::Pause => outcome = self.playback.set_paused(!self.playback.is_paused(), simulation),
+            Action::SingleStep => outcome = self.playback.single_step(simulation),
+            Action::SlowMotion => outcome = self.playback.next_speed(simulation),
+            Action::Clear => outcome = simulation.clear(),
+            Action::Turn(by) => self.view.camera.orbit(by),
+            Action::ResetView => self.view.reset_view(),
+            Action::Glow => {
+                self.view.glow ^= true;
+                self.hud.notice.tell(if self.view.glow {
+                    "Bloom and tone mapping on"
+                } else {
+                    "Bloom and tone mapping off"
+                });
+            }
+            Action::NextView => self.hud.notice.tell(self.view.next_view()),
+            Action::Help => self.hud.shows_help ^= true,
+            Action::Open => self.ask_for_file(),
+            Action::Discard => self.discard_offer(),
+            // These are the window's.
+            Action::Editor | Action::Screenshot | Action::Restore | Action::Back | Action::Quit => {}
+        }
+        self.report(outcome);
+    }
+
+    fn toggle_sweep(&mut self) {
+        self.release();
+        if !self.end_sweep() && !self.playback.is_seeking() {
+            let outcome = Sweep::start(self.view.points_on).and_then(|sweep| {
+                self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
+                self.simulation.send(Command::Pace(Pace::PAUSED)).map_err(Error::from)
+            });
+            self.report(outcome);
+        }
+    }
+
+    /// Returns whether there was one.
+    pub fn end_sweep(&mut self) -> bool {
+        let Mode::Sweep(_, before) = &mut self.mode else { return false };
+        self.mode = std::mem::take(before);
+        let outcome = self.playback.resume(&mut self.simulation);
+        self.report(outcome);
+        true
+    }
+
+    /// Closes the sweep, the help or an offer of unsaved work, whichever is on top. Returns whether there was one.
+    pub fn close_topmost(&mut self) -> bool {
+        self.end_sweep() || std::mem::take(&mut self.hud.shows_help) || self.put_off_offer()
+    }
+
+    pub fn point_at(&mut self, pixel: Vec2) {
+        self.pointer = pixel;
+    }
+
+    /// The pointer, in logical pixels.
+    pub fn pointer(&self) -> Vec2 {
+        self.pointer / self.view.viewport.scale
+    }
+
+    /// The effect that a click now would choose.
+    pub fn chip_under_pointer(&self) -> Option<usize> {
+        self.hud.strip.at(self.pointer())
+    }
+
+    pub fn press(&mut self, tool: Tool) {
+        self.release();
+        if let Some(index) = self.chip_under_pointer() {
+            self.act(Action::Select(index));
+        } else if matches!(self.mode, Mode::Replay(_)) && !matches!(tool, Tool::Pan | Tool::Orbit) {
+            self.hud.notice.tell(REPLAYING);
+        } else if !matches!(self.mode, Mode::Sweep(..)) {
+            self.hud.shows_hint &= tool != Tool::Paint;
+            let begun = Gesture::begin(tool, self.pointer, &mut self.reach());
+            let outcome = begun.map(|gesture| self.gesture = Some(gesture));
+            self.report(outcome);
+        }
+    }
+
+    pub fn release(&mut self) {
+        self.follow_pointer(self.last_update.elapsed());
+        let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(&mut self.simulation));
+        self.report(outcome);
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.view.camera.zoom_at(self.pointer, factor, self.view.viewport);
+    }
+
+    fn reach(&mut self) -> Reach<'_> {
+        let Self { simulation, library, view, .. } = self;
+        Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport }
+    }
+
+    pub(super) fn follow_pointer(&mut self, elapsed: Duration) {
+        if let Some(mut gesture) = self.gesture.take() {
+            let outcome = gesture.follow(self.pointer, elapsed, &mut self.reach());
+            self.gesture = Some(gesture);
+            self.report(outcome);
+        }
+    }
+}

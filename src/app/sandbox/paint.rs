@@ -1,0 +1,61 @@
+//! What the sandbox shows and says of itself.
+
+use std::time::Instant;
+
+use glam::Vec2;
+
+use super::Sandbox;
+use crate::app::input::keys::HELP;
+use crate::app::mode::Mode;
+use crate::app::playback::lockstep_status;
+use crate::hud::{self, Figures, Known, millis};
+use crate::render::Picture;
+use crate::render::canvas::Canvas;
+
+impl Sandbox {
+    pub fn picture(&self, now: Instant) -> Picture {
+        self.view.picture(self.library.current().effect.about.look, self.shown.lead(now))
+    }
+
+    /// Draws the HUD over an `area` of logical pixels from the top left.
+    pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
+        canvas.begin(self.view.viewport.scale);
+        if self.hud.is_shown {
+            let meter = &self.hud.meter;
+            let status = self.playback.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
+            Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
+            let names = self.library.labels();
+            let pointer = self.gesture.is_none().then(|| self.pointer());
+            let top = self.hud.strip.draw(canvas, area, names, self.library.selected(), pointer);
+            self.hud.notice.draw(canvas, area, top, now);
+        }
+        if let Mode::Sweep(sweep, _) = &self.mode {
+            sweep.draw(canvas, area);
+        } else if self.hud.shows_help {
+            hud::help(canvas, area, HELP);
+        } else if let Some(name) = self.offered() {
+            hud::offer(canvas, area, name);
+        } else if self.hud.is_shown && self.hud.shows_hint && self.shown.step == 0 {
+            hud::hint(canvas, area);
+        }
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let (fps, rate) = (self.hud.meter.frames.overall.per_second(), self.hud.meter.steps.overall.per_second());
+        let mut limit = String::new();
+        if self.playback.counts_steps() {
+            let drawing = millis(self.hud.meter.drawing.overall.per_second());
+            limit =
+                format!(", {}, workers draw {drawing:.3} ms", lockstep_status(&self.hud.meter, |rate| rate.overall));
+        }
+        format!(
+            "threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
+            self.simulation.threads(),
+            Known(fps),
+            Known(self.hud.meter.low_fps()),
+            millis(rate),
+            Known(rate),
+            self.hud.meter.peak,
+        )
+    }
+}

@@ -1,0 +1,80 @@
+//! How the window looks at the particles: the camera, and the switches that change the picture.
+
+use glam::Vec2;
+
+use super::options::{Options, Show};
+use crate::effect::Look;
+use crate::render::camera::{Camera, Viewport};
+use crate::render::{Drawing, Picture, PointsOn, View};
+use crate::scene::STAGE;
+
+pub(crate) struct ViewSettings {
+    pub camera: Camera,
+    pub viewport: Viewport,
+    pub drawing: Drawing,
+    pub points_on: PointsOn,
+    pub shows: View,
+    pub glow: bool,
+    /// Takes the place of the selected effect's look.
+    pub fixed_look: Option<Look>,
+    fits_stage: bool,
+}
+
+impl ViewSettings {
+    pub fn new(options: &Options) -> Self {
+        let mut settings = Self {
+            camera: Camera::default(),
+            viewport: Viewport { size: options.size, scale: 1.0 },
+            drawing: options.drawing,
+            points_on: options.points_on,
+            shows: View::Color,
+            glow: true,
+            fixed_look: match &options.show {
+                Show::Scene(workload) | Show::Replay(workload, _) => Some(workload.effect.about.look),
+                Show::Nothing => None,
+            },
+            fits_stage: matches!(options.show, Show::Scene(_)),
+        };
+        settings.reset_view();
+        settings
+    }
+
+    fn home(&self) -> Camera {
+        if self.fits_stage { Camera::framing(Vec2::ZERO, STAGE, self.viewport) } else { Camera::default() }
+    }
+
+    pub fn reset_view(&mut self) {
+        self.camera = self.home();
+    }
+
+    pub fn resize(&mut self, viewport: Viewport) {
+        let untouched = self.camera == self.home();
+        self.viewport = viewport;
+        if untouched {
+            self.reset_view();
+        }
+    }
+
+    /// Moves on to the next view, and says what it shows.
+    pub fn next_view(&mut self) -> &'static str {
+        let (view, name) = match self.shows {
+            View::Color => (View::Luminance, "Luminance only"),
+            View::Luminance => (View::Overdraw, "Overdraw: blue 1 layer, green 4, yellow 16, red 64, white 256"),
+            View::Overdraw => (View::Color, "Full colour"),
+        };
+        self.shows = view;
+        name
+    }
+
+    pub fn picture(&self, selected: Look, lead: f32) -> Picture {
+        let look = self.fixed_look.unwrap_or(selected).with_glow(self.glow);
+        Picture {
+            camera: self.camera,
+            lead,
+            drawing: self.drawing,
+            view: self.shows,
+            dither: true,
+            ..Picture::new(self.viewport, look)
+        }
+    }
+}

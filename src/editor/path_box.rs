@@ -1,0 +1,113 @@
+//! Chooses a path: in the system's dialog or, since that may not open, by typing.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use egui::{Key, TextEdit, Ui};
+
+use crate::file_dialog::{self, Answer, FileDialog, Kind, Question};
+use crate::format::files::folder_of;
+
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outcome {
+    Entered,
+    Picked,
+    Cancelled,
+}
+
+pub(super) struct PathBox {
+    text: String,
+    /// What the dialog chose, which `text` may not be able to spell.
+    picked: Option<PathBuf>,
+    kind: Kind,
+    is_for_saving: bool,
+    dialog: Option<FileDialog>,
+    has_no_dialog: bool,
+    has_been_shown: bool,
+}
+
+impl PathBox {
+    /// To save, `name` is the one to suggest.
+    pub fn new(folder: &Path, name: Option<&str>, kind: Kind) -> Self {
+        let folder = if folder == Path::new(".") { Path::new("") } else { folder };
+        let text = folder.join(name.unwrap_or_default()).display().to_string();
+        let is_for_saving = name.is_some();
+        Self { text, picked: None, kind, is_for_saving, dialog: None, has_no_dialog: false, has_been_shown: false }
+    }
+
+    pub fn browsing(mut self) -> Self {
+        self.browse();
+        self
+    }
+
+    fn browse(&mut self) {
+        let path = self.path();
+        let (folder, name) = if path.is_dir() { (&*path, None) } else { (folder_of(&path), path.file_name()) };
+        let name = name.unwrap_or_default().to_string_lossy();
+        let question = Question { folder, kind: self.kind, new_name: self.is_for_saving.then_some(&name) };
+        self.dialog = Some(FileDialog::open(&question));
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.picked.clone().unwrap_or_else(|| typed_path(&self.text))
+    }
+
+    pub fn set_extension(&mut self, extension: &str) {
+        self.pick(self.path().with_extension(extension));
+    }
+
+    fn pick(&mut self, path: PathBuf) {
+        (self.text, self.picked) = (path.display().to_string(), Some(path));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Outcome> {
+        let mut typed = TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
+        if !std::mem::replace(&mut self.has_been_shown, true) {
+            // The name is selected, so that typing replaces it.
+            let end = self.text.chars().count();
+            let start = end - self.text.chars().rev().take_while(|&c| !std::path::is_separator(c)).count();
+            let [start, end] = [start, end].map(egui::text::CCursor::new);
+            typed.state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+            typed.state.store(ui.ctx(), typed.response.id);
+            typed.response.request_focus();
+        }
+        self.picked.take_if(|_| typed.response.changed());
+        let entered = typed.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        ui.weak(format!("In {}", std::path::absolute(folder_of(&self.path())).unwrap_or_default().display()));
+        let answered = self.poll();
+        if self.has_no_dialog {
+            ui.colored_label(ui.visuals().hyperlink_color, format!("{} Type the path here.", file_dialog::NO_DIALOG));
+        } else if self.dialog.is_some() {
+            ui.label("Choose in the file dialog, or type the path here.");
+            ui.ctx().request_repaint_after(POLL);
+        } else if ui.button("Browse…").clicked() {
+            self.browse();
+        }
+        answered.or(entered.then_some(Outcome::Entered))
+    }
+
+    fn poll(&mut self) -> Option<Outcome> {
+        let answer = self.dialog.as_ref()?.poll()?;
+        self.dialog = None;
+        match answer {
+            Answer::Chosen(path) => {
+                self.pick(path);
+                Some(Outcome::Picked)
+            }
+            Answer::Cancelled => Some(Outcome::Cancelled),
+            Answer::NoDialog => {
+                self.has_no_dialog = true;
+                None
+            }
+        }
+    }
+}
+
+/// File managers put quotes round a path that is copied.
+pub(super) fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim();
+    let text = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text);
+    text.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| text.into(), |(rest, home)| home.join(rest))
+}

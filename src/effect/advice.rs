@@ -1,0 +1,66 @@
+//! What is allowed in an effect, but will not do what its author seems to expect. `check` and the editor say it.
+
+use super::Effect;
+use super::emitter::Emitter;
+use crate::math::{STEPS_PER_SECOND, steps_in};
+
+/// Rounding that moves a count by more than this share of it is worth a word.
+const NOTICEABLE: f64 = 0.05;
+const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
+
+/// A sentence for each such thing.
+pub(crate) fn advice(effect: &Effect) -> Vec<String> {
+    let emitters = (1..).zip(&effect.emitters).filter(|(_, emitter)| !emitter.muted);
+    let each = emitters.flat_map(|(number, emitter)| {
+        let name = if emitter.name.is_empty() { number.to_string() } else { format!("\"{}\"", emitter.name) };
+        let notes = [never_drawn(emitter), rounded_duration(emitter), skipped_frames(emitter)];
+        notes.into_iter().flatten().map(move |note| format!("emitter {name}: {note}"))
+    });
+    each.collect()
+}
+
+/// A particle dies in the last step of its life, before that step is drawn.
+fn steps_drawn(life: f32) -> u64 {
+    steps_in(life.into()).saturating_sub(1)
+}
+
+fn never_drawn(emitter: &Emitter) -> Option<String> {
+    // One that only starts other emitters is not meant to be seen.
+    let is_unseen = steps_drawn(emitter.life.max) == 0 && emitter.triggers().iter().all(Option::is_none);
+    is_unseen.then(|| {
+        "its `life` is one step, in which a particle is born and dies, so it is never drawn; give it 0.03 s or more"
+            .into()
+    })
+}
+
+fn rounded_duration(emitter: &Emitter) -> Option<String> {
+    // Over a range of a step or more, the rounding evens out.
+    let duration = emitter.duration.filter(|time| f64::from(time.max - time.min) * STEP_RATE < 1.0)?.at(0.5);
+    let (asked, steps) = (f64::from(duration), steps_in(duration.into()));
+    let kept = Some(steps as f64 / STEP_RATE).filter(|_| steps > 0)?;
+    // The files' decimals are not exact in binary.
+    let (down, up) = (|count: f64| (count + 1e-4).floor(), |count: f64| (count - 1e-4).ceil());
+    let by_rate = emitter.rate.map(|rate| [asked, kept].map(|time| down(time * f64::from(rate.at(0.5)))));
+    let by_interval = emitter.interval.map(f64::from).map(|interval| {
+        let made = if interval * STEP_RATE < 1.0 {
+            up(kept / interval)
+        } else {
+            down((kept - 1.0 / STEP_RATE) / interval) + 1.0
+        };
+        [up(asked / interval), made]
+    });
+    let counts =
+        [(by_rate, "births"), (by_interval, "bursts")].into_iter().filter_map(|(counts, what)| Some((counts?, what)));
+    counts.into_iter().find(|([due, made], _)| (made - due).abs() > NOTICEABLE * due).map(|([due, made], what)| {
+        format!("its `duration` of {duration} s is rounded to {steps} steps of 1/60 s, which makes {made} {what} instead of {due}")
+    })
+}
+
+fn skipped_frames(emitter: &Emitter) -> Option<String> {
+    let flipbook = emitter.flipbook.filter(|flipbook| flipbook.fps.is_none())?;
+    let (frames, steps) = (flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows), steps_drawn(emitter.life.min));
+    (steps < frames.into() && frames > 1 && steps_drawn(emitter.life.max) > 0).then(|| {
+        let enough = (f64::from(frames + 1) / STEP_RATE * 100.0).ceil() / 100.0;
+        format!("its `flipbook` has {frames} frames, but a particle may be drawn on only {steps} steps, so some are skipped; a `life` of {enough} s shows them all")
+    })
+}

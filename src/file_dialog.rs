@@ -1,0 +1,73 @@
+//! Asks for a path with the system's own dialog, without holding up the window.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::{Duration, Instant};
+
+/// A dialog that cannot open gives the same answer as one that is cancelled, but no person is this quick.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+
+pub(crate) const NO_DIALOG: &str = if cfg!(target_os = "linux") {
+    "No file dialog could open; it needs xdg-desktop-portal or zenity."
+} else {
+    "No file dialog could open."
+};
+
+/// The files that a dialog lists.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    pub name: &'static str,
+    pub extensions: &'static [&'static str],
+}
+
+pub(crate) const EFFECTS: Kind = Kind { name: "Effects", extensions: &["toml", "pex", "plist", "lap", "json"] };
+
+pub(crate) struct Question<'a> {
+    pub folder: &'a Path,
+    pub kind: Kind,
+    /// To save, the name to suggest.
+    pub new_name: Option<&'a str>,
+}
+
+pub(crate) enum Answer {
+    Chosen(PathBuf),
+    Cancelled,
+    NoDialog,
+}
+
+pub(crate) struct FileDialog(Receiver<Answer>);
+
+impl FileDialog {
+    /// Call it on the main thread, as macOS asks.
+    pub fn open(question: &Question<'_>) -> Self {
+        // Not `canonicalize`, whose `\\?\` paths Windows's dialog shows as they are.
+        let folder = std::path::absolute(question.folder).unwrap_or_default();
+        let Kind { name, extensions } = question.kind;
+        let dialog = rfd::AsyncFileDialog::new().set_directory(folder).add_filter(name, extensions);
+        Self(match question.new_name {
+            Some(name) => await_elsewhere(dialog.set_file_name(name).save_file()),
+            None => await_elsewhere(dialog.add_filter("All files", &["*"]).pick_file()),
+        })
+    }
+
+    pub fn poll(&self) -> Option<Answer> {
+        match self.0.try_recv() {
+            Ok(answer) => Some(answer),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Answer::NoDialog),
+        }
+    }
+}
+
+fn await_elsewhere(choice: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Receiver<Answer> {
+    let ((sender, receiver), opened) = (channel(), Instant::now());
+    // If the thread does not start, the sender is dropped, which `poll` takes for no dialog.
+    let _ = std::thread::Builder::new().name("file dialog".into()).spawn(move || {
+        sender.send(match pollster::block_on(choice) {
+            Some(file) => Answer::Chosen(file.into()),
+            None if opened.elapsed() < QUICKEST_CANCEL => Answer::NoDialog,
+            None => Answer::Cancelled,
+        })
+    });
+    receiver
+}

@@ -1,0 +1,145 @@
+//! What a file seems to be, from its bytes alone. The readers' messages and the guard on writing both ask here.
+
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use super::error::{Problem, excerpt};
+use super::text;
+
+pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
+/// How an XML particle file can start.
+const XML_STARTS: [&str; 3] = ["<?xml", "<plist", "<particleEmitterConfig"];
+const WHAT_IS_READ: &str =
+    "sparkbox reads its own TOML effects, and Particle Designer's and Cocos's .pex, .plist and JSON";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Effect,
+    /// A Particle Designer or Cocos file.
+    Import,
+    /// An import, but for this text in front of it.
+    ImportAfter(String),
+    Recording,
+    Image,
+    /// The JSON of `check` or `bench`.
+    Report,
+    /// A file of another program.
+    Foreign(&'static str),
+    Empty,
+    /// XML or JSON of no kind above.
+    OtherMarkup,
+    OtherText,
+}
+
+impl Content {
+    pub fn of(bytes: &[u8]) -> Self {
+        let text = text::decode(bytes, None).0;
+        if bytes.starts_with(BINARY_PLIST) {
+            return Self::Import;
+        } else if bytes.contains(&0) && image::guess_format(bytes).is_ok() {
+            return Self::Image;
+        }
+        // No TOML file starts as XML or JSON does.
+        match text.trim_start_matches(|sign: char| !sign.is_ascii_graphic()).chars().next() {
+            _ if text.trim().is_empty() => Self::Empty,
+            Some('<') if text.contains("<EffekseerProject") => Self::Foreign("an Effekseer project"),
+            Some('<') => Self::of_markup(&text),
+            Some('{') => Self::of_json(&text),
+            _ => Self::of_other(&text),
+        }
+    }
+
+    fn of_markup(text: &str) -> Self {
+        let lower = text.to_ascii_lowercase();
+        if lower.contains("maxparticles") || lower.contains("<particleemitterconfig") {
+            Self::Import
+        } else {
+            Self::OtherMarkup
+        }
+    }
+
+    fn of_json(text: &str) -> Self {
+        // A recording is many objects, of which the first says so.
+        let first = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>().next();
+        let Some(Ok(object)) = first else { return Self::of_markup(text) };
+        let has = |keys: &[&str]| keys.iter().all(|key| object.keys().any(|found| found.eq_ignore_ascii_case(key)));
+        if object.get("sparkbox").is_some_and(|sort| sort == "recording") {
+            Self::Recording
+        } else if has(&["format", "effects", "errors"]) || has(&["format", "rows", "machine"]) {
+            Self::Report
+        } else if (has(&["lifetime", "frequency"]) || has(&["behaviors"])) && !has(&["particleLifespan"]) {
+            Self::Foreign("a PixiJS particle emitter")
+        } else {
+            Self::of_markup(text)
+        }
+    }
+
+    fn of_other(text: &str) -> Self {
+        let lines = || text.lines().map(str::trim);
+        let is_emitter = |line: &str| line.trim_start_matches(['[', ' ', '\t', '"', '\'']).starts_with("emitter");
+        let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
+        if lines().any(is_emitter) && !text.contains('\0') {
+            Self::Effect
+        } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
+            Self::Foreign("a Godot scene or resource")
+        } else if text.starts_with("%YAML") && text.contains("unity3d.com") {
+            Self::Foreign("a Unity asset")
+        } else if text.starts_with("SKFE") || text.starts_with("EFKE") {
+            Self::Foreign("an Effekseer effect")
+        } else if text.starts_with("PK\u{3}\u{4}") {
+            Self::Foreign("a zip archive")
+        } else if lines().any(|line| line == "- Delay -") {
+            Self::Foreign("a libGDX particle effect")
+        } else if let Some(start) = XML_STARTS.iter().filter_map(|start| first_line.find(start)).min() {
+            Self::ImportAfter(excerpt(&first_line[..start]))
+        } else if text.contains('\0') {
+            Self::Foreign("a binary file, or UTF-16 text without a byte-order mark")
+        } else {
+            Self::OtherText
+        }
+    }
+
+    /// Whether it is one of the kinds that sparkbox reads, or would be after a repair.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Effect | Self::Import | Self::ImportAfter(_) | Self::Recording | Self::Image)
+    }
+
+    /// What to say of a file that was given as an effect and is this.
+    pub(super) fn is_no_effect(&self) -> Problem {
+        Problem::new(match self {
+            Self::Recording => "is a recording, not an effect; play it with --replay".into(),
+            Self::Image => "is an image, not an effect; an emitter can use it as its `sprite`".into(),
+            Self::ImportAfter(stray) => {
+                format!("seems to be {self}, but has `{stray}` before its first <; delete that")
+            }
+            Self::Empty => format!("is empty; an effect needs at least one [[emitter]] table. {WHAT_IS_READ}"),
+            _ => format!("seems to be {self}. {WHAT_IS_READ}"),
+        })
+    }
+
+    /// What to say of a file that was given as a recording and is this.
+    pub(super) fn is_no_recording(&self) -> Problem {
+        Problem::new(match self {
+            Self::Recording => "is a recording, but its first line is damaged or it is not in UTF-8".into(),
+            Self::Effect | Self::Import => format!("is not a sparkbox recording but {self}; name it without --replay"),
+            _ => format!("is not a sparkbox recording, which --record makes; it seems to be {self}"),
+        })
+    }
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Effect => "an effect",
+            Self::Import | Self::ImportAfter(_) => "a Particle Designer or Cocos effect",
+            Self::Recording => "a recording",
+            Self::Image => "an image",
+            Self::Report => "a report of `sparkbox check` or `sparkbox bench`",
+            Self::Foreign(what) => what,
+            Self::Empty => "an empty file",
+            Self::OtherMarkup => "XML or JSON of another kind",
+            Self::OtherText => "text of another kind",
+        })
+    }
+}

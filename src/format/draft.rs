@@ -1,0 +1,144 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::{NamedTempFile, TempPath};
+
+use super::files::folder_of;
+use super::guard::{Existing, Guard, Refusal, WriteError, place_of};
+
+/// On Windows a virus scanner or an indexer opens each new file, and for that moment it cannot be renamed.
+const RENAME_TRIES: u32 = if cfg!(windows) { 8 } else { 1 };
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+
+struct Destination {
+    /// As the person gave it, for messages.
+    path: PathBuf,
+    /// A link is written through, not replaced.
+    target: PathBuf,
+    existing: Existing,
+}
+
+/// A file being written under a temporary name. Dropping it leaves nothing behind.
+pub(crate) struct Draft {
+    file: BufWriter<NamedTempFile>,
+    to: Destination,
+}
+
+impl Draft {
+    /// Fails now, before any work, if the file could not be put in place.
+    pub fn create(path: &Path, guard: &Guard) -> Result<Self, WriteError> {
+        guard.check([path])?;
+        let failed = |error| WriteError::Io(path.into(), error);
+        let (old, target) = (fs::metadata(path).ok(), place_of(path));
+        // Unlike tempfile's own files, one opened here gets the usual permissions.
+        let file = tempfile::Builder::new().prefix(".sparkbox-").make_in(folder_of(&target), |at| File::create_new(at));
+        // tempfile's own message would name the temporary file.
+        let file = file.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                failed(io::Error::other(format!("there is no folder {}", folder_of(path).display())))
+            }
+            kind => failed(kind.into()),
+        })?;
+        if let Some(old) = old {
+            file.as_file().set_permissions(old.permissions()).map_err(failed)?;
+        }
+        Ok(Self { file: BufWriter::new(file), to: Destination { path: path.into(), target, existing: guard.existing } })
+    }
+
+    /// Writes `bytes` and finishes.
+    pub fn holding(mut self, bytes: &[u8]) -> Result<Finished, WriteError> {
+        self.write_all(bytes).map_err(|error| self.error(error))?;
+        self.finish()
+    }
+
+    pub fn error(&self, error: io::Error) -> WriteError {
+        WriteError::Io(self.to.path.clone(), error)
+    }
+
+    /// Gets every byte onto the disk and closes the file, still under its temporary name.
+    pub fn finish(self) -> Result<Finished, WriteError> {
+        let closed = self.file.into_inner().map_err(io::IntoInnerError::into_error).and_then(|file| {
+            file.as_file().sync_data()?;
+            Ok(file.into_temp_path())
+        });
+        match closed {
+            Ok(temporary) => Ok(Finished { temporary, to: self.to }),
+            Err(error) => Err(WriteError::Io(self.to.path, error)),
+        }
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+/// A whole file that only needs its name.
+#[must_use]
+pub(crate) struct Finished {
+    temporary: TempPath,
+    to: Destination,
+}
+
+impl Finished {
+    pub fn publish(self) -> Result<(), WriteError> {
+        let Destination { path, target, existing } = self.to;
+        let rename = |temporary: TempPath| {
+            let renamed = if existing == Existing::Keep {
+                temporary.persist_noclobber(&target)
+            } else {
+                temporary.persist(&target)
+            };
+            renamed.map_err(|failure| (failure.error, failure.path))
+        };
+        while_held(RENAME_TRIES, self.temporary, rename).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => WriteError::Refused(Refusal::exists(path)),
+            _ => WriteError::Io(path, error),
+        })
+    }
+}
+
+/// Tries again, after ever longer pauses, while another program seems to hold the file.
+fn while_held<T>(tries: u32, mut file: T, mut act: impl FnMut(T) -> Result<(), (io::Error, T)>) -> io::Result<()> {
+    /// Windows's ERROR_SHARING_VIOLATION, which has no kind of its own.
+    const SHARING_VIOLATION: i32 = 32;
+    for failures in 1.. {
+        let Err((error, kept)) = act(file) else { break };
+        let is_held =
+            error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION);
+        if !is_held || failures == tries {
+            return Err(error);
+        }
+        std::thread::sleep(FIRST_PAUSE * (1 << (failures - 1)));
+        file = kept;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use io::ErrorKind::{NotFound, PermissionDenied};
+
+    use super::*;
+
+    #[test]
+    fn a_held_file_is_tried_again_and_any_other_failure_is_not() {
+        let outcome = |failures: &[io::ErrorKind]| {
+            let mut left = failures.iter();
+            let ended = while_held(3, (), |()| left.next().map_or(Ok(()), |&kind| Err((kind.into(), ()))));
+            (ended.is_ok(), left.len())
+        };
+        assert_eq!(outcome(&[PermissionDenied; 2]), (true, 0));
+        assert_eq!(outcome(&[PermissionDenied; 4]), (false, 1));
+        assert_eq!(outcome(&[NotFound; 2]), (false, 1));
+    }
+}

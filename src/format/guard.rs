@@ -1,0 +1,135 @@
+//! The one check that every writer passes, so that no slip on the command line destroys a file.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::content::Content;
+use super::files::{self, MAX_EFFECT_BYTES};
+
+/// An export of frames can have thousands in its way.
+const MOST_NAMED: usize = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum WriteError {
+    #[error("{0}")]
+    Refused(Refusal),
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Io(PathBuf, io::Error),
+}
+
+/// What to do about a file that is already there, and is not an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Existing {
+    Keep,
+    Replace,
+    /// Replace it unless it is of a kind that sparkbox reads. A report does so without being asked.
+    ReplaceUnlessReadable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Obstacle {
+    Exists,
+    /// It is this input, perhaps under another name.
+    Input(PathBuf),
+    Readable(Content),
+    /// An earlier output of the same command has this path.
+    Twice,
+}
+
+/// Every file that is in the way.
+#[derive(Debug)]
+pub(crate) struct Refusal(Vec<(PathBuf, Obstacle)>);
+
+impl Refusal {
+    pub(super) fn exists(path: PathBuf) -> Self {
+        Self(vec![(path, Obstacle::Exists)])
+    }
+
+    /// Whether leave to replace files is all that is missing. Otherwise the request itself is wrong.
+    pub fn needs_only_leave(&self) -> bool {
+        self.0.iter().all(|(_, obstacle)| *obstacle == Obstacle::Exists)
+    }
+
+    /// What is in the way, without advice on flags.
+    pub fn reasons(&self) -> String {
+        let reason = |(path, obstacle): &(PathBuf, Obstacle)| match (path.display(), obstacle) {
+            (path, Obstacle::Exists) => format!("{path} already exists"),
+            (shown, Obstacle::Input(input)) if input == path => format!("this would replace {shown}, which it reads"),
+            (path, Obstacle::Input(input)) => {
+                format!("this would replace {path}, which it reads as {}", input.display())
+            }
+            (path, Obstacle::Readable(content)) => {
+                format!("the report would replace {path}, which seems to be {content}")
+            }
+            (path, Obstacle::Twice) => format!("{path} is named for two outputs"),
+        };
+        let more = self.0.len().checked_sub(MOST_NAMED + 1).map(|others| format!("and so on for {} more", others + 1));
+        self.0.iter().take(MOST_NAMED).map(reason).chain(more).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let advice = match self.0.len() {
+            _ if !self.needs_only_leave() => "choose another name for the output",
+            1 => "pass --force to replace it",
+            _ => "pass --force to replace them",
+        };
+        write!(f, "{}; {advice}", self.reasons())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Guard {
+    /// Never replaced, by whatever name.
+    pub inputs: Vec<PathBuf>,
+    pub existing: Existing,
+}
+
+impl Guard {
+    /// For files that must be new, and so cannot be any input.
+    pub const ONLY_NEW: Self = Self { inputs: Vec::new(), existing: Existing::Keep };
+
+    /// Refuses if anything is in the way of any of the outputs of one command.
+    pub fn check(&self, outputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), WriteError> {
+        let (mut obstacles, mut places) = (Vec::new(), std::collections::HashSet::new());
+        for output in outputs {
+            let path = output.as_ref();
+            let obstacle = if places.insert(place_of(path)) { self.obstacle(path)? } else { Some(Obstacle::Twice) };
+            obstacles.extend(obstacle.map(|obstacle| (path.to_owned(), obstacle)));
+        }
+        if obstacles.is_empty() { Ok(()) } else { Err(WriteError::Refused(Refusal(obstacles))) }
+    }
+
+    fn obstacle(&self, path: &Path) -> Result<Option<Obstacle>, WriteError> {
+        let failed = |error| Err(WriteError::Io(path.into(), error));
+        match path.metadata() {
+            Err(_) => return Ok(None),
+            Ok(old) if old.is_dir() => return failed(io::ErrorKind::IsADirectory.into()),
+            Ok(old) if !old.is_file() => return failed(io::Error::other("it is not an ordinary file")),
+            Ok(_) => {}
+        }
+        // Opening a pipe to compare it could wait for ever.
+        let is_it = |input: &&PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+        Ok(match (self.inputs.iter().find(is_it), self.existing) {
+            (Some(input), _) => Some(Obstacle::Input(input.clone())),
+            (None, Existing::Keep) => Some(Obstacle::Exists),
+            (None, Existing::Replace) => None,
+            (None, Existing::ReplaceUnlessReadable) => readable_content(path).map(Obstacle::Readable),
+        })
+    }
+}
+
+/// Where a write to `path` would land, through any links, whether or not the file is there yet.
+pub(super) fn place_of(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
+fn readable_content(path: &Path) -> Option<Content> {
+    match Content::of(&files::read_start(path, MAX_EFFECT_BYTES).unwrap_or_default()) {
+        // It may be an effect that has only been begun.
+        Content::OtherText if files::has_extension(path, &["toml", "pex", "plist"]) => Some(Content::Effect),
+        content => Some(content).filter(Content::is_input),
+    }
+}

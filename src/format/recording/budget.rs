@@ -1,0 +1,48 @@
+//! The limits on what a recording may hold, all of which a replay keeps in memory.
+
+use crate::effect::sprite::Image;
+use crate::sim::{MAX_EFFECTS, MAX_KINDS};
+
+/// Room for the largest image, as base64.
+pub(super) const MAX_LINE_BYTES: usize = 512 << 20;
+/// Over all the lines that are not images.
+const MAX_BYTES: usize = 1 << 30;
+/// Over the whole file. Each edit bakes its effect's emitters again, at about 4 kB each.
+const MAX_BAKED: usize = 250_000;
+/// Over the images that differ.
+const MAX_PIXELS: usize = 1 << 29;
+
+pub(super) struct Budget {
+    /// The emitters that each effect has now.
+    kinds: [usize; MAX_EFFECTS],
+    baked: usize,
+    pixels: usize,
+    bytes: usize,
+}
+
+fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
+    if used <= most { Ok(()) } else { Err(format!("a recording holds at most {most} {what}")) }
+}
+
+impl Budget {
+    pub fn new() -> Self {
+        Self { kinds: [0; MAX_EFFECTS], baked: 0, pixels: 0, bytes: 0 }
+    }
+
+    pub fn add_line(&mut self, bytes: usize) -> Result<(), String> {
+        self.bytes += bytes;
+        within(self.bytes, MAX_BYTES, "bytes, apart from its images")
+    }
+
+    pub fn add_image(&mut self, image: &Image) -> Result<(), String> {
+        self.pixels += image.pixels.len();
+        within(self.pixels, MAX_PIXELS, "pixels of images")
+    }
+
+    pub fn add_effect(&mut self, effect: u8, emitters: usize) -> Result<(), String> {
+        self.kinds[usize::from(effect)] = emitters;
+        self.baked += emitters;
+        within(self.kinds.iter().sum(), MAX_KINDS, "emitters at once")?;
+        within(self.baked, MAX_BAKED, "emitters over all its edits")
+    }
+}

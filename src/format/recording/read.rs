@@ -1,0 +1,206 @@
+//! Reads a recording a line at a time, of any format that has been released.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::hash::BuildHasher;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use glam::Vec3;
+
+use super::budget::{Budget, MAX_LINE_BYTES};
+use super::entry::{Entry, Event, FORMAT, Header};
+use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::parts::Attractor;
+use crate::effect::sprite::Image;
+use crate::format::content::Content;
+use crate::format::error::{LoadError, Problem};
+use crate::format::{files, images, native};
+use crate::sim::command::{Command, Cue};
+use crate::sim::report::{Digest, Hashes};
+use crate::sim::{EffectId, MAX_CAPACITY};
+
+/// Within this, a force's arithmetic stays finite.
+const FORCE_LIMITS: std::ops::RangeInclusive<f32> = 1e-3..=1e7;
+/// Enough of a file that is no recording to tell what it is.
+const TELLING_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recording {
+    pub seed: u64,
+    pub capacity: usize,
+    pub cues: Vec<Cue>,
+    pub steps: u64,
+    /// A recording that was cut short has none.
+    pub ending: Option<Ending>,
+}
+
+/// The hashes that a recording's last step had.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ending {
+    pub state: Digest,
+    /// Format 1 has none.
+    pub run: Option<Digest>,
+}
+
+impl Ending {
+    /// How a replay that ended on `found` was not the run recorded, if it was not.
+    pub fn difference(self, found: Hashes) -> Option<String> {
+        if found.state != self.state {
+            return Some(format!("NOT the recorded {}", self.state));
+        }
+        let run = self.run.filter(|&run| run != found.run)?;
+        Some(format!("but NOT the recorded run: its run hash is {}, not {run}", found.run))
+    }
+}
+
+pub(crate) fn load(path: &Path) -> Result<Recording, LoadError> {
+    File::open(path)
+        .map_err(files::unreadable)
+        .and_then(|file| read(BufReader::new(file)))
+        .map_err(|problem| problem.in_file(path))
+}
+
+pub(crate) fn read(mut source: impl BufRead) -> Result<Recording, Problem> {
+    let (mut line, mut number) = (Vec::new(), 0);
+    next_line(&mut source, &mut line, &mut number)?;
+    let header = serde_json::from_slice::<Header>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line));
+    let Some(header) = header.ok().filter(|header| header.sparkbox == "recording") else {
+        source.take(TELLING_BYTES).read_to_end(&mut line).map_err(files::unreadable)?;
+        return Err(Content::of(&line).is_no_recording());
+    };
+    let mut reader = Reader::new(&header).map_err(|problem| Problem { line: Some(number), ..problem })?;
+    while next_line(&mut source, &mut line, &mut number)? {
+        let taken = match serde_json::from_slice(&line) {
+            Ok(entry) => reader.take(entry, line.len()),
+            // A crash cut the last line short.
+            Err(_) if !line.ends_with(b"\n") => break,
+            Err(error) => Err(Problem::new(format!("is not a valid entry: {error:.200}"))),
+        };
+        taken.map_err(|problem| Problem { line: Some(number), ..problem })?;
+    }
+    Ok(reader.recording)
+}
+
+/// Reads the next line that is not blank, and counts lines in `number`. Returns false at the end.
+fn next_line(source: &mut impl BufRead, line: &mut Vec<u8>, number: &mut usize) -> Result<bool, Problem> {
+    loop {
+        line.clear();
+        *number += 1;
+        let length = source.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', line).map_err(files::unreadable)?;
+        if length > MAX_LINE_BYTES {
+            return Err(Problem { line: Some(*number), ..files::too_large(MAX_LINE_BYTES) });
+        } else if length == 0 || !line.trim_ascii().is_empty() {
+            return Ok(length > 0);
+        }
+    }
+}
+
+struct Reader {
+    recording: Recording,
+    timing: Timing,
+    budget: Budget,
+    images: Vec<Arc<Image>>,
+    /// By a hash of their text: format 1 wrote an image again at every reload.
+    decoded: HashMap<u64, Arc<Image>>,
+}
+
+impl Reader {
+    fn new(&Header { format, seed, capacity, .. }: &Header) -> Result<Self, Problem> {
+        if format > FORMAT {
+            return Err(Problem::new(format!(
+                "is format {format}, from a newer sparkbox; this one reads up to format {FORMAT}"
+            )));
+        } else if format == 0 {
+            return Err(Problem::new(format!("must be from 1 to {FORMAT}")).about("format"));
+        } else if !(1..=MAX_CAPACITY).contains(&capacity) {
+            return Err(Problem::new(format!("must be from 1 to {MAX_CAPACITY}")).about("capacity"));
+        }
+        Ok(Self {
+            recording: Recording { seed, capacity, cues: Vec::new(), steps: 0, ending: None },
+            timing: Timing { drops_last_step: format == 1, ..Timing::default() },
+            budget: Budget::new(),
+            images: Vec::new(),
+            decoded: HashMap::new(),
+        })
+    }
+
+    fn take(&mut self, Entry { step, event }: Entry, bytes: usize) -> Result<(), Problem> {
+        if !matches!(event, Event::Image { .. }) {
+            self.budget.add_line(bytes).map_err(Problem::new)?;
+        }
+        if step < self.recording.steps {
+            return Err(Problem::new("goes back in time").about("step"));
+        }
+        (self.recording.steps, self.recording.ending) = (step, None);
+        let place = |at: [f32; 3]| {
+            Some(Vec3::from(at)).filter(|at| at.is_finite()).ok_or_else(|| Problem::new("a place must be finite"))
+        };
+        let command = match event {
+            Event::Image { png } => return self.image(&png),
+            Event::Load { effect, toml, images } => {
+                Command::Load(EffectId(effect), self.baked(effect, &toml, &images)?)
+            }
+            Event::Spawn { effect, at } => Command::Spawn(EffectId(effect), place(at)?),
+            Event::Drag { to, steps } => Command::Drag { to: place(to)?, steps },
+            Event::Force { at, strength, radius }
+                if [strength.abs(), radius].iter().all(|x| FORCE_LIMITS.contains(x)) =>
+            {
+                Command::Force(Some(Attractor { at: place(at)?, strength, radius }))
+            }
+            Event::Force { .. } => {
+                return Err(Problem::new(format!("a force's strength and radius must be within {FORCE_LIMITS:?}")));
+            }
+            Event::Release {} => Command::Force(None),
+            Event::Silence { effect } => Command::Silence(EffectId(effect)),
+            Event::Clear {} => Command::Clear,
+            Event::Restart {} => Command::Restart,
+            Event::Mark {} => return Ok(()),
+            Event::End { state_hash, run_hash } => {
+                let digest = |text: &str, key| {
+                    u64::from_str_radix(text, 16)
+                        .map(Digest)
+                        .map_err(|_| Problem::new("must be hexadecimal").about(key))
+                };
+                let run = run_hash.map(|text| digest(&text, "run_hash")).transpose()?;
+                self.recording.ending = Some(Ending { state: digest(&state_hash, "state_hash")?, run });
+                return Ok(());
+            }
+        };
+        self.recording.cues.push(Cue { step, command });
+        Ok(())
+    }
+
+    fn image(&mut self, png: &str) -> Result<(), Problem> {
+        let hash = self.decoded.hasher().hash_one(png);
+        if !self.decoded.contains_key(&hash) {
+            let bytes = STANDARD.decode(png).map_err(|_| Problem::new("is not base64"));
+            let image = bytes.and_then(|bytes| images::decode(&bytes)).map_err(|problem| problem.about("png"))?;
+            self.budget.add_image(&image).map_err(Problem::new)?;
+            self.decoded.insert(hash, Arc::new(image));
+        }
+        self.images.push(self.decoded[&hash].clone());
+        Ok(())
+    }
+
+    fn baked(
+        &mut self,
+        effect: u8,
+        toml: &str,
+        numbers: &BTreeMap<String, usize>,
+    ) -> Result<Arc<BakedEffect>, Problem> {
+        let mut image = |name: &str| {
+            numbers
+                .get(name)
+                .and_then(|&number| self.images.get(number))
+                .cloned()
+                .ok_or_else(|| Problem::new("the image was not recorded"))
+        };
+        let source = native::read(toml, &mut image)?;
+        self.budget.add_effect(effect, source.emitters.len()).map_err(Problem::new)?;
+        Ok(BakedEffect::bake_with(Arc::new(source), self.timing))
+    }
+}

@@ -1,0 +1,101 @@
+//! Writes a recording as it happens.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+use std::sync::{Arc, Weak};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::Serialize;
+
+use super::budget::Budget;
+use super::entry::{Entry, Event, FORMAT, Header};
+use crate::effect::sprite::Image;
+use crate::format::{images, native};
+use crate::sim::command::{Command, Cue};
+use crate::sim::report::Hashes;
+
+/// An entry that would pass a limit is an error and is not written, so the file still plays up to it.
+pub(crate) struct Writer<W> {
+    sink: W,
+    budget: Budget,
+    /// The number of each image written, by a hash of its pixels.
+    numbers: HashMap<u64, usize>,
+    /// Those in use, which need not be hashed again at each edit.
+    known: Vec<(Weak<Image>, usize)>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn start(sink: W, seed: u64, capacity: usize) -> io::Result<Self> {
+        let mut writer = Self { sink, budget: Budget::new(), numbers: HashMap::new(), known: Vec::new() };
+        writer.line(&Header { sparkbox: "recording".into(), format: FORMAT, seed, capacity })?;
+        Ok(writer)
+    }
+
+    pub fn cue(&mut self, Cue { step, command }: &Cue) -> io::Result<()> {
+        let event = match command {
+            Command::Load(effect, baked) => {
+                let source = &baked.source;
+                let toml = native::write::to_text(source);
+                if toml.len() > native::MAX_BYTES {
+                    return Err(io::Error::other(format!("{} is too large to record", source.name())));
+                }
+                self.budget.add_effect(effect.0, source.emitters.len()).map_err(io::Error::other)?;
+                let numbered = source.images.iter().map(|(name, image)| Ok((name.clone(), self.image(*step, image)?)));
+                Event::Load { effect: effect.0, toml, images: numbered.collect::<io::Result<_>>()? }
+            }
+            Command::Spawn(effect, at) => Event::Spawn { effect: effect.0, at: at.to_array() },
+            Command::Drag { to, steps } => Event::Drag { to: to.to_array(), steps: *steps },
+            Command::Force(Some(force)) => {
+                Event::Force { at: force.at.into(), strength: force.strength, radius: force.radius }
+            }
+            Command::Force(None) => Event::Release {},
+            Command::Silence(effect) => Event::Silence { effect: effect.0 },
+            Command::Clear => Event::Clear {},
+            Command::Restart => Event::Restart {},
+            // These decide when and where steps are computed and shown, and not what happens in them.
+            Command::Pace(_) | Command::Step | Command::Workers(_) | Command::Draw(_) => return Ok(()),
+        };
+        self.line(&Entry { step: *step, event })
+    }
+
+    /// Notes that the run has reached `step` and, given hashes, that it ends there.
+    pub fn reached(&mut self, step: u64, end: Option<Hashes>) -> io::Result<()> {
+        self.line(&Entry {
+            step,
+            event: end.map_or(Event::Mark {}, |Hashes { state, run }| Event::End {
+                state_hash: state.to_string(),
+                run_hash: Some(run.to_string()),
+            }),
+        })
+    }
+
+    fn image(&mut self, step: u64, image: &Arc<Image>) -> io::Result<usize> {
+        self.known.retain(|known| known.0.strong_count() > 0);
+        if let Some(known) = self.known.iter().find(|known| known.0.as_ptr() == Arc::as_ptr(image)) {
+            return Ok(known.1);
+        }
+        let hash = self.numbers.hasher().hash_one((image.width, image.pixels.as_flattened()));
+        if !self.numbers.contains_key(&hash) {
+            self.budget.add_image(image).map_err(io::Error::other)?;
+            let png = STANDARD.encode(images::encode_png(image)?);
+            self.sink.write_all(&line_of(&Entry { step, event: Event::Image { png } })?)?;
+            self.numbers.insert(hash, self.numbers.len());
+        }
+        self.known.push((Arc::downgrade(image), self.numbers[&hash]));
+        Ok(self.numbers[&hash])
+    }
+
+    fn line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        let line = line_of(value)?;
+        self.budget.add_line(line.len()).map_err(io::Error::other)?;
+        self.sink.write_all(&line)
+    }
+}
+
+fn line_of(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    Ok(line)
+}

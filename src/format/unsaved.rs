@@ -1,0 +1,121 @@
+//! Work that has not been saved, as a folder: `work.json`, and a PNG for each image that it names.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::draft::Draft;
+use super::guard::{Existing, Guard, WriteError};
+use super::{LoadError, Problem, Source, files, images, native, presets, save};
+use crate::effect::sprite::Image;
+use crate::effect::{Effect, Origin};
+
+pub(crate) const INDEX: &str = "work.json";
+const FORMAT: u64 = 1;
+/// Two effect texts, with every character escaped.
+const MAX_INDEX_BYTES: usize = 16 * native::MAX_BYTES;
+
+/// An effect in the middle of being edited.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Work {
+    pub source: Source,
+    pub effect: Effect,
+    /// What the source held when it was last read or written.
+    pub base: Origin,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u64,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct Index {
+    sparkbox: String,
+    format: u64,
+    pub name: String,
+    file: Option<PathBuf>,
+    preset: Option<String>,
+    base: Option<String>,
+    toml: String,
+    /// The number in each image's file name.
+    images: BTreeMap<String, u64>,
+}
+
+fn image_path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("image-{number}.png"))
+}
+
+impl Index {
+    pub fn load(folder: &Path) -> Result<Self, LoadError> {
+        let path = folder.join(INDEX);
+        files::read_at_most(&path, MAX_INDEX_BYTES).and_then(|bytes| Self::read(&bytes)).map_err(|e| e.in_file(path))
+    }
+
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, Problem> {
+        let damaged = |error| Problem::new(format!("is damaged: {error}"));
+        match serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format {
+            FORMAT => serde_json::from_slice(bytes).map_err(damaged),
+            other => Err(Problem::new(format!("has format {other}, and this sparkbox reads {FORMAT}"))),
+        }
+    }
+
+    pub fn work(&self, folder: &Path) -> Result<Work, LoadError> {
+        let mut image = |name: &str| {
+            let number = self.images.get(name).ok_or_else(|| Problem::new(format!("lacks the image {name}")))?;
+            images::load(&image_path(folder, *number)).map(Arc::new)
+        };
+        let mut effect = native::read_unfinished(&self.toml, &mut image).map_err(|e| e.in_file(folder.join(INDEX)))?;
+        effect.about.name.clone_from(&self.name);
+        let preset = self.preset.as_deref().and_then(presets::find).unwrap_or(&presets::BLANK);
+        let source = self.file.clone().map_or(Source::Preset(preset), Source::File);
+        Ok(Work {
+            source,
+            effect,
+            base: self.base.as_deref().map_or(Origin::Import, |text| Origin::Native(text.into())),
+        })
+    }
+}
+
+/// Keeps one folder up to date. Whenever it is stopped, the folder holds a whole version.
+#[derive(Default)]
+pub(crate) struct Writer {
+    written: Vec<(Arc<Image>, u64)>,
+}
+
+impl Writer {
+    pub fn write(&mut self, folder: &Path, Work { source, effect, base }: &Work) -> Result<(), WriteError> {
+        let images = effect.images.iter().map(|(name, image)| Ok((name.clone(), self.image(folder, image)?)));
+        let index = Index {
+            images: images.collect::<Result<_, WriteError>>()?,
+            sparkbox: "unsaved effect".into(),
+            format: FORMAT,
+            name: effect.about.name.clone(),
+            // JSON cannot hold every path. The edits are then offered without their file.
+            file: source.path().and_then(|path| std::path::absolute(path).ok()).filter(|path| path.to_str().is_some()),
+            preset: if let Source::Preset(preset) = source { Some(preset.name.into()) } else { None },
+            base: if let Origin::Native(text) = base { Some(text.to_string()) } else { None },
+            toml: save::to_text(effect, source.path(), &[]),
+        };
+        let mut draft = Draft::create(&folder.join(INDEX), &Guard { inputs: Vec::new(), existing: Existing::Replace })?;
+        serde_json::to_writer_pretty(&mut draft, &index).map_err(|error| draft.error(error.into()))?;
+        draft.finish()?.publish()?;
+        for (_, number) in self.written.extract_if(.., |old| index.images.values().all(|&number| number != old.1)) {
+            // What is left goes with the folder.
+            let _ = std::fs::remove_file(image_path(folder, number));
+        }
+        Ok(())
+    }
+
+    fn image(&mut self, folder: &Path, image: &Arc<Image>) -> Result<u64, WriteError> {
+        if let Some(known) = self.written.iter().find(|known| Arc::ptr_eq(&known.0, image)) {
+            return Ok(known.1);
+        }
+        let number = (1..).find(|&number| !image_path(folder, number).exists()).expect("the names never run out");
+        images::write_sprite(Draft::create(&image_path(folder, number), &Guard::ONLY_NEW)?, image)?.publish()?;
+        self.written.push((image.clone(), number));
+        Ok(number)
+    }
+}
