@@ -115,7 +115,10 @@ impl Reader<'_> {
         let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
         if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
             problem.message += &format!(", in `{}`", excerpt(line));
-            if line.contains('\\') && line.contains('"') {
+            if let Some(space) = line.chars().find(|character| character.is_whitespace() && !character.is_ascii()) {
+                problem.message +=
+                    &format!("; the line has a special space, U+{:04X}, so type its spaces again", space as u32);
+            } else if line.contains('\\') && line.contains('"') {
                 problem.message += &format!("; {BACKSLASH_HINT}");
             }
         }
@@ -129,7 +132,7 @@ impl Reader<'_> {
             Some(version) if version > FORMAT as f64 => {
                 format!("this file is format {version}, from a newer sparkbox; this one reads format {FORMAT}")
             }
-            _ => format!("must be {FORMAT}"),
+            _ => format!("must be {FORMAT}, as a number without quotes"),
         };
         Err(self.place(Problem::new(message).about("format"), key_span(root, "format")))
     }
