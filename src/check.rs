@@ -1,12 +1,11 @@
-//! Plays an effect once, without a GPU, and says what happened.
+//! Plays an effect or a world once, without a GPU, and says what happened.
 
 use std::fmt;
 
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
-use crate::effect::Effect;
-use crate::effect::advice::advice;
+use crate::effect::baked::Timing;
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
@@ -14,6 +13,7 @@ use crate::math::{STEP_SECONDS, steps_in};
 use crate::scene::Workload;
 use crate::sim::report::Digest;
 use crate::sim::{Batch, Config, Simulation};
+use crate::world::playable::Playable;
 
 /// How long an effect may play when no time is given.
 const DEFAULT_SECONDS: f64 = 10.0;
@@ -38,17 +38,22 @@ pub(crate) struct Outcome {
     pub max: Option<[f32; 3]>,
 }
 
+pub(crate) const CSV_HEADER: &str = "emitter,x,y,z,vx,vy,vz,age\n";
+
+/// Adds a line to `csv`, if there is one, for each particle alive at the end.
 pub(crate) fn run(
     source: String,
-    effect: Effect,
+    playable: &Playable,
     seconds: Option<f64>,
     config: Config,
     interrupt: &Interrupt,
+    csv: Option<&mut String>,
 ) -> Result<Outcome, Error> {
-    let (mut warnings, description) = (effect.warnings.clone(), effect.about.description.clone());
-    warnings.extend(advice(&effect));
+    let (mut warnings, description) = (playable.warnings(), playable.about().description.clone());
+    warnings.extend(playable.advice());
     let capacity = config.capacity;
-    let mut simulation = Simulation::new(Workload::of_effect(&source, effect, capacity, [0]).config(config))?;
+    let mut simulation =
+        Simulation::new(Workload::of_playable(&source, playable, Timing::default(), capacity, [0]).config(config))?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
     let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
     loop {
@@ -63,6 +68,12 @@ pub(crate) fn run(
     let frame = simulation.frame()?;
     let (report, counts) = (frame.report, frame.report.counts);
     warnings.extend(counts.refusals(capacity));
+    if let Some(csv) = csv {
+        csv.extend(frame.batches().flat_map(Batch::particles).map(|particle| {
+            let ([x, y, z], [vx, vy, vz]) = (particle.position(), particle.velocity());
+            format!("{},{x},{y},{z},{vx},{vy},{vz},{}\n", csv_text(particle.emitter()), particle.age())
+        }));
+    }
     let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
     let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
     Ok(Outcome {
@@ -81,6 +92,16 @@ pub(crate) fn run(
         min: places().reduce(Vec3::min).map(Vec3::into),
         max: places().reduce(Vec3::max).map(Vec3::into),
     })
+}
+
+/// A spreadsheet takes a cell that starts with one of these signs for a formula, unless an apostrophe comes first.
+fn csv_text(text: &str) -> String {
+    let text = if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    };
+    if text.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 impl fmt::Display for Outcome {

@@ -20,7 +20,8 @@ pub(crate) struct Kind {
     pub extensions: &'static [&'static str],
 }
 
-pub(crate) const EFFECTS: Kind = Kind { name: "Effects", extensions: &["toml", "pex", "plist", "lap", "json"] };
+pub(crate) const EFFECTS: Kind =
+    Kind { name: "Effects and worlds", extensions: &["toml", "pex", "plist", "lap", "json"] };
 
 pub(crate) struct Question<'a> {
     pub folder: &'a Path,

@@ -35,6 +35,7 @@ mod pages;
 mod effect;
 
 mod raster;
+mod world;
 
 mod sim;
 

@@ -6,11 +6,14 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::effect::Effect;
-use crate::effect::baked::BakedEffect;
+use crate::effect::baked::{BakedEffect, Timing};
 use crate::effect::values::Span;
 use crate::format::recording::Recording;
-use crate::sim::command::{Command, Cue, Pace, Script};
+use crate::sim::command::{Command, Cue, ItemId, Pace, Placement, Script};
 use crate::sim::{Config, EffectId};
+use crate::world::grid::WallGrid;
+use crate::world::playable::Playable;
+use crate::world::{MAX_PLACES, World};
 
 /// The part of the world that a scene fills, in pixels.
 pub(crate) const STAGE: glam::Vec2 = glam::Vec2::new(1280.0, 720.0);
@@ -77,20 +80,30 @@ pub(crate) struct Workload {
 impl Workload {
     /// Spawns an effect at the origin before each of `steps`.
     pub fn of_effect(name: &str, effect: Effect, capacity: usize, steps: impl IntoIterator<Item = u64>) -> Self {
-        let effect = Arc::new(effect);
-        Self::of_baked(name, BakedEffect::bake(effect), capacity, steps)
+        Self::of_playable(name, &effect.into(), Timing::default(), capacity, steps)
     }
 
-    pub fn of_baked(
+    /// Starts an effect at the origin, or all of a world's placed effects, before each of `steps`.
+    pub fn of_playable(
         name: &str,
-        baked: Arc<BakedEffect>,
+        playable: &Playable,
+        timing: Timing,
         capacity: usize,
         steps: impl IntoIterator<Item = u64>,
     ) -> Self {
-        let effect = baked.source.clone();
-        let load = Cue { step: 0, command: Command::Load(EFFECT, baked) };
-        let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
-        Self { name: name.into(), script: [load].into_iter().chain(spawns).collect(), capacity, warm_up: 0, effect }
+        let (effect, script) = match playable {
+            Playable::Effect(effect) => {
+                let load =
+                    Cue { step: 0, command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)) };
+                let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
+                (effect.clone(), [load].into_iter().chain(spawns).collect())
+            }
+            Playable::World(world) => (
+                Arc::new(Effect { about: world.about.clone(), ..Effect::default() }),
+                world_script(world, timing, steps),
+            ),
+        };
+        Self { name: name.into(), script, capacity, warm_up: 0, effect }
     }
 
     /// A recorded run, which takes the look of the effect that it spawns most.
@@ -99,7 +112,9 @@ impl Workload {
         for cue in &recording.cues {
             match &cue.command {
                 Command::Load(id, baked) => drop(loaded.insert(id, baked.source.clone())),
-                Command::Spawn(id, _) => *spawns.entry(id).or_insert(0u64) += 1,
+                Command::Spawn(id, _) | Command::Place(_, Some(Placement { effect: id, .. })) => {
+                    *spawns.entry(id).or_insert(0u64) += 1
+                }
                 _ => {}
             }
         }
@@ -116,4 +131,29 @@ impl Workload {
     pub fn config(&self, base: Config) -> Config {
         Config { script: self.script.clone(), capacity: self.capacity, ..base }
     }
+}
+
+/// Past the limit on placed effects, further copies are only spawned.
+fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u64>) -> Script {
+    // Effects are drawn in the order in which they are first placed.
+    let (mut names, mut setup) = (Vec::new(), vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))]);
+    let mut placements = Vec::new();
+    for place in &world.places {
+        let effect = EffectId(names.iter().position(|&name| name == &place.effect).unwrap_or(names.len()) as u8);
+        if usize::from(effect.0) == names.len() {
+            names.push(&place.effect);
+            setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), timing)));
+        }
+        placements.push(Placement { effect, at: place.at, every: place.every });
+    }
+    setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
+    let mut script: Vec<_> = setup.into_iter().map(|command| Cue { step: 0, command }).collect();
+    let mut ids = (0..MAX_PLACES as u32).map(ItemId);
+    for (step, &placement) in
+        steps.into_iter().flat_map(|step| placements.iter().map(move |placement| (step, placement)))
+    {
+        let spawn = Command::Spawn(placement.effect, placement.at);
+        script.push(Cue { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
+    }
+    script.into()
 }

@@ -1,5 +1,6 @@
 //! What the HUD remembers between frames.
 
+use super::toolbar::Toolbar;
 use crate::effect::{Effect, Origin};
 use crate::format::Source;
 use crate::hud::meter::Meter;
@@ -10,6 +11,7 @@ pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
     pub strip: Strip,
+    pub toolbar: Toolbar,
     pub is_shown: bool,
     pub shows_hint: bool,
     pub shows_help: bool,
@@ -21,6 +23,7 @@ impl Hud {
             meter: Meter::new(),
             notice: Notice::new(),
             strip: Strip::new(),
+            toolbar: Toolbar::new(),
             is_shown,
             shows_hint,
             shows_help: false,

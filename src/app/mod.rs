@@ -8,9 +8,13 @@ mod files;
 mod playback;
 mod view;
 
-mod hud;
+mod world;
+
 mod input;
 mod mode;
+
+mod hud;
+mod toolbar;
 
 mod sandbox;
 

@@ -1,6 +1,6 @@
 //! Makes a steady workload out of any effect, by spawning enough of it.
 
-use crate::effect::Effect;
+use crate::effect::baked::Timing;
 use crate::error::Error;
 use crate::headless::advance;
 use crate::host::usable_cores;
@@ -8,6 +8,7 @@ use crate::interrupt::Interrupt;
 use crate::math::steps_in;
 use crate::scene::Workload;
 use crate::sim::{Config, DEFAULT_CAPACITY, Simulation};
+use crate::world::playable::Playable;
 
 /// The step counts that a comparison chooses from when none is given.
 pub(super) const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 2000];
@@ -17,15 +18,15 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// Within the table of running emitters, for an effect that starts a few.
 const MAX_COPIES: f64 = 4096.0;
 
-/// About `population` particles of `effect`, for at least `steps` steps after the warm-up.
+/// About `population` particles of an effect or a world, for at least `steps` steps after the warm-up.
 pub(crate) fn steady_workload(
     name: &str,
-    effect: Effect,
+    playable: &Playable,
     population: Option<usize>,
     steps: Option<u64>,
     interrupt: &Interrupt,
 ) -> Result<Workload, Error> {
-    let one = Workload::of_effect(name, effect.clone(), DEFAULT_CAPACITY, [0]);
+    let one = Workload::of_playable(name, playable, Timing::default(), DEFAULT_CAPACITY, [0]);
     let mut simulation = Simulation::new(one.config(Config::default()))?;
     let mut alive = Vec::new();
     while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
@@ -40,7 +41,7 @@ pub(crate) fn steady_workload(
     }
 
     let (wanted, warm_up) = (population.unwrap_or(DEFAULT_POPULATION) as f64, alive.len() as u64);
-    let spawns: Vec<u64> = if effect.is_endless() {
+    let spawns: Vec<u64> = if playable.is_endless() {
         vec![0; (wanted / peak).round().clamp(1.0, MAX_COPIES) as usize]
     } else {
         let each_step = (wanted / alive.iter().sum::<f64>()).clamp(1.0 / warm_up as f64, MAX_COPIES / 16.0);
@@ -48,7 +49,7 @@ pub(crate) fn steady_workload(
         (0u64..).map(|spawn| (spawn as f64 / each_step) as u64).take_while(|&step| step < last).collect()
     };
     let capacity = (1.25 * wanted + 2.0 * peak) as usize;
-    Ok(Workload { warm_up, ..Workload::of_effect(name, effect, capacity, spawns) })
+    Ok(Workload { warm_up, ..Workload::of_playable(name, playable, Timing::default(), capacity, spawns) })
 }
 
 /// A population that gives every core enough to do, so that a frame's fixed costs do not hide the workers.

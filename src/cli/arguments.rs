@@ -93,7 +93,7 @@ pub(super) struct Import {
 
 #[derive(Args)]
 pub(super) struct Sandbox {
-    /// A preset's name or an effect file
+    /// A preset's name, or an effect or world file
     #[arg(value_name = "EFFECT")]
     pub effects: Vec<PathBuf>,
     #[command(flatten)]
@@ -199,7 +199,7 @@ pub(super) struct Bench {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// A preset's name or an effect file
+    /// A preset's name, or an effect or world file
     #[arg(value_name = "EFFECT", required = true)]
     pub effects: Vec<PathBuf>,
     /// How long to play [default: until it ends, or 10]
@@ -210,6 +210,9 @@ pub(super) struct Check {
     /// Write the report as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Write the particles alive at the end as CSV; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
     #[command(flatten)]
     pub import: Import,
 }
@@ -233,7 +236,7 @@ impl Force {
 
 #[derive(Args)]
 pub(super) struct Convert {
-    /// A preset's name or an effect file
+    /// A preset's name, or an effect or world file
     pub effect: PathBuf,
     /// The file to write; textures go beside it
     #[arg(short, long, value_name = "FILE.toml")]
@@ -246,7 +249,7 @@ pub(super) struct Convert {
 
 #[derive(Args)]
 pub(super) struct Export {
-    /// A preset's name or an effect file
+    /// A preset's name, or an effect or world file
     pub effect: PathBuf,
     /// The file to write or, for frames, a folder
     #[arg(short, long, value_name = "PATH")]

@@ -65,7 +65,7 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
             let source = Source::named(argument);
             bench::steady_workload(
                 &source.to_string(),
-                output::load(&source, &arguments.import)?,
+                &output::load(&source, &arguments.import)?,
                 arguments.particles,
                 arguments.steps,
                 interrupt,

@@ -25,16 +25,28 @@ struct Failure {
 }
 
 pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<(), Error> {
-    let [json] = Sink::open([&arguments.json], arguments.effects.clone())?;
+    let [json, csv] = Sink::open([&arguments.json, &arguments.csv], arguments.effects.clone())?;
+    if json.is_stdout() && csv.is_stdout() {
+        return Err(Error::Usage("only one of --json and --csv can be -".into()));
+    } else if arguments.csv.is_some() && arguments.effects.len() > 1 {
+        return Err(Error::Usage("--csv lists the particles of one effect or world, so name only one".into()));
+    }
+    let mut lines = arguments.csv.as_ref().map(|_| check::CSV_HEADER.to_owned());
     let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
     let mut last_error = None;
     for argument in &arguments.effects {
         let source = Source::named(argument);
-        match source.load(arguments.import.y_axis) {
-            Ok(effect) => {
-                let outcome =
-                    check::run(source.to_string(), effect, arguments.seconds, arguments.pool.config(), interrupt)?;
-                if !json.is_stdout() {
+        match source.load_any(arguments.import.y_axis) {
+            Ok(playable) => {
+                let outcome = check::run(
+                    source.to_string(),
+                    &playable,
+                    arguments.seconds,
+                    arguments.pool.config(),
+                    interrupt,
+                    lines.as_mut(),
+                )?;
+                if !json.is_stdout() && !csv.is_stdout() {
                     output::print(&outcome)?;
                 }
                 outcome.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
@@ -52,5 +64,5 @@ pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<
         }
     }
     json.write(|| output::json(&report))?;
-    last_error.map_or(Ok(()), |error| Err(error.into()))
+    last_error.map_or_else(|| csv.write(|| lines.unwrap_or_default()), |error| Err(error.into()))
 }

@@ -6,8 +6,10 @@ use super::{arguments, output};
 use crate::error::Error;
 use crate::export::{self, Form, Request};
 use crate::format::files::has_extension;
+use crate::format::worlds::Edited;
 use crate::format::{Source, save};
 use crate::interrupt::Interrupt;
+use crate::world::playable::Playable;
 
 pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Result<(), Error> {
     let path = &arguments.output;
@@ -21,8 +23,8 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
         warn_of_name(path, if form == Form::Gif { &["gif"] } else { &["png", "json"] });
     }
     let source = Source::named(&arguments.effect);
-    let mut effect = output::load(&source, &arguments.import)?;
-    effect.about.look = effect.about.look.with_glow(!arguments.no_glow);
+    let mut playable = output::load(&source, &arguments.import)?;
+    playable.about_mut().look = playable.about().look.with_glow(!arguments.no_glow);
     let request = Request {
         size: arguments.size,
         view: arguments.view,
@@ -33,8 +35,8 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
         background: arguments.background,
         alpha: arguments.alpha,
         config: arguments.pool.config(),
-        guard: arguments.force.guard(source.files(&effect)),
-        ..Request::new(effect, path.clone(), form)
+        guard: arguments.force.guard(source.all_files(&playable)),
+        ..Request::new(playable, path.clone(), form)
     };
     let bar = output::progress("frames", 1);
     let exported = export::run(&request, interrupt, |done, total| {
@@ -48,10 +50,17 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
 
 pub(super) fn convert(arguments: &arguments::Convert) -> Result<(), Error> {
     let source = Source::named(&arguments.effect);
-    let effect = output::load(&source, &arguments.import)?;
+    let playable = output::load(&source, &arguments.import)?;
     warn_of_name(&arguments.output, &["toml"]);
-    let saved = save::save(&effect, source.path(), &arguments.output, &arguments.force.guard(source.files(&effect)))?;
-    let textures: String = saved.images.keys().map(|name| format!(", with {name}")).collect();
+    let guard = arguments.force.guard(source.all_files(&playable));
+    let mut textures = String::new();
+    match playable {
+        Playable::Effect(effect) => {
+            let saved = save::save(&effect, source.path(), &arguments.output, &guard)?;
+            textures.extend(saved.images.keys().map(|name| format!(", with {name}")));
+        }
+        Playable::World(world) => Edited::unchanged(world, source.path()).save(&arguments.output, &guard)?,
+    }
     output::print(format_args!("wrote {}{textures}", arguments.output.display()))
 }
 

@@ -49,9 +49,11 @@ pub fn main() -> ExitCode {
 }
 
 fn list() -> Result<(), Error> {
-    let presets = presets::ALL.iter().map(|preset| (preset.name, "preset", preset.effect()));
-    let scenes = SCENES.iter().map(|scene| (scene.name, "scene", scene.effect()));
-    presets.chain(scenes).try_for_each(|(name, sort, effect)| {
-        output::print(format_args!("{name:<11}{sort:<8}{}", effect.about.description))
-    })
+    let presets = presets::ALL.iter().map(|preset| (preset.name, "preset", preset.effect().about));
+    let worlds = presets::WORLDS.iter().map(|preset| (preset.name, "world", preset.world().about));
+    let scenes = SCENES.iter().map(|scene| (scene.name, "scene", scene.effect().about));
+    presets
+        .chain(worlds)
+        .chain(scenes)
+        .try_for_each(|(name, sort, about)| output::print(format_args!("{name:<11}{sort:<8}{}", about.description)))
 }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::Import;
-use crate::effect::{Effect, Origin};
+use crate::effect::Origin;
 use crate::error::Error;
 use crate::format::draft::Draft;
 use crate::format::guard::{Existing, Guard};
 use crate::format::recording::{self, Recording};
 use crate::format::{Source, escape_controls};
 use crate::scene::Workload;
+use crate::world::playable::Playable;
 
 /// Text for a terminal. Names and descriptions come from files, and must not be able to steer it.
 pub(super) fn harmless(text: impl Display) -> String {
@@ -91,14 +92,14 @@ impl Sink {
     }
 }
 
-/// Reads an effect, and says on standard error how an import was read.
-pub(super) fn load(source: &Source, import: &Import) -> Result<Effect, Error> {
-    let effect = source.load(import.y_axis)?;
-    if effect.origin == Origin::Import {
-        remark(format_args!("{source}: {}", effect.about.description));
+/// Reads an effect or a world, and says on standard error how an import was read.
+pub(super) fn load(source: &Source, import: &Import) -> Result<Playable, Error> {
+    let playable = source.load_any(import.y_axis)?;
+    if matches!(&playable, Playable::Effect(effect) if effect.origin == Origin::Import) {
+        remark(format_args!("{source}: {}", playable.about().description));
     }
-    effect.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
-    Ok(effect)
+    playable.warnings().iter().for_each(|warning| log::warn!("{source}: {warning}"));
+    Ok(playable)
 }
 
 pub(super) fn load_recording(path: &Path) -> Result<(Recording, Workload), Error> {

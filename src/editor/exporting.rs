@@ -41,7 +41,7 @@ fn optional<T: Copy>(
 
 impl Settings {
     pub fn new(document: &Document) -> Self {
-        let mut request = Request::new(document.effect().clone(), Default::default(), Form::Sheet);
+        let mut request = Request::new(document.effect().clone().into(), Default::default(), Form::Sheet);
         request.looped = document.effect().is_endless();
         request.guard.inputs = document.source.files(document.effect());
         let (name, kind) =
@@ -72,14 +72,17 @@ impl Settings {
         if !is_still {
             ui.horizontal(|ui| {
                 ui.add(DragValue::new(&mut request.fps).range(1.0..=240.0).suffix(" frames a second"));
-                ui.add_enabled(request.effect.is_endless(), egui::Checkbox::new(&mut request.looped, "Seamless loop"));
+                ui.add_enabled(
+                    request.playable.is_endless(),
+                    egui::Checkbox::new(&mut request.looped, "Seamless loop"),
+                );
             });
         }
         ui.horizontal(|ui| {
             let (mut solid, mut replace) = (request.background.is_some(), request.guard.existing == Existing::Replace);
             ui.add_enabled(request.form != Form::Gif, egui::Checkbox::new(&mut solid, "With the background"));
             ui.checkbox(&mut replace, "Replace existing files");
-            request.background = solid.then_some(Background::Color(request.effect.about.look.background));
+            request.background = solid.then_some(Background::Color(request.playable.about().look.background));
             request.guard.existing = if replace { Existing::Replace } else { Existing::Keep };
         });
         self.chooser.show(ui) == Some(Outcome::Entered)

@@ -68,6 +68,8 @@ record! {
         orbit: Option<Orbit> = None, Move;
         /// Level ground that stops particles from above.
         floor: Option<Floor> = None, Move;
+        /// What a particle does when it meets a wall of a world.
+        collide: Collide = Collide::Bounce, Move;
         /// A box in the world outside which particles die, with no trigger.
         bounds: Option<Bounds> = None, Move;
 
@@ -118,7 +120,7 @@ record! {
 
         /// Start an emitter where a particle's life ends.
         on_death: Option<Trigger> = None, Trigger;
-        /// Start an emitter where a particle hits the floor.
+        /// Start an emitter where a particle hits the floor or a wall.
         on_impact: Option<Trigger> = None, Trigger;
         /// Start an emitter along a particle's path; its burst is strung out over the last step.
         on_path: Option<Trigger> = None, Trigger;
@@ -127,6 +129,7 @@ record! {
     }
 }
 
+choice!(Collide { Bounce = "bounce", Die = "die", None = "none" });
 choice!(Shape {
     Point = "point",
     Line = "line",

@@ -52,7 +52,6 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
         (emitter.interval.is_some() && emitter.burst.is_none(), "interval", "repeats a burst, so it needs `burst`"),
         (emitter.life.max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
         (round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
-        (emitter.on_impact.is_some() && emitter.floor.is_none(), "on_impact", "needs a `floor` to hit"),
         (empty_bounds, "bounds", "`min` must be below `max` on each axis"),
         (emitter.vortex.as_ref().is_some_and(|v| v.axis.length() < 1e-6), "vortex", "`axis` must not be zero"),
         (

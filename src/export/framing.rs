@@ -63,11 +63,14 @@ pub(super) fn choose(
             }
         }
     }
+    if let Some((low, high)) = player.simulation.frame()?.walls().map(|walls| walls.bounds()) {
+        (least, greatest) = (least.min(low), greatest.max(high));
+    }
     if least.x > greatest.x {
         warnings.push("nothing is visible in these frames".into());
         return Ok(Region { centre: Vec2::ZERO, extent: Vec2::splat(64.0) });
     }
-    let margin = if request.effect.about.look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
+    let margin = if request.playable.about().look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
     let extent = greatest - least;
     Ok(Region { centre: (least + greatest) / 2.0, extent: extent + 2.0 * (extent.max_element() * margin + 1.0) })
 }

@@ -12,7 +12,6 @@ use glam::UVec2;
 
 pub(crate) use self::framing::Region;
 use self::timing::{LONGEST_WARM_UP_SECONDS, Player, Timing};
-use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::error::Error;
@@ -24,6 +23,7 @@ use crate::render::gpu::Gpu;
 use crate::render::offscreen::{self, Offscreen};
 use crate::render::{Alpha, Picture, Quality, Renderer};
 use crate::sim::Config;
+use crate::world::playable::Playable;
 
 const LONGEST_FRAME_SECONDS: f32 = 120.0;
 /// Bounds wider than this are several screens.
@@ -50,7 +50,7 @@ pub(crate) enum Background {
 /// What is left out is chosen to suit the effect.
 #[derive(Clone)]
 pub(crate) struct Request {
-    pub effect: Effect,
+    pub playable: Playable,
     pub path: PathBuf,
     pub form: Form,
     pub size: Option<UVec2>,
@@ -66,9 +66,9 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    pub fn new(effect: Effect, path: PathBuf, form: Form) -> Self {
+    pub fn new(playable: Playable, path: PathBuf, form: Form) -> Self {
         Self {
-            effect,
+            playable,
             path,
             form,
             size: None,
@@ -86,7 +86,7 @@ impl Request {
 
     fn background(&self) -> Background {
         let usual = if self.form == Form::Gif {
-            Background::Color(self.effect.about.look.background)
+            Background::Color(self.playable.about().look.background)
         } else {
             Background::Transparent
         };
@@ -136,7 +136,7 @@ pub(crate) fn run(
     let region = framing::choose(request, &timing, interrupt, &mut warnings)?;
     let size = request.size.unwrap_or_else(|| region.natural_size(request.form));
     let viewport = Viewport { size, scale: 1.0 };
-    let mut picture = Picture::new(viewport, request.effect.about.look);
+    let mut picture = Picture::new(viewport, request.playable.about().look);
     picture.camera = Camera::framing(region.centre, region.extent, viewport);
     if request.view.is_none() && region.extent.max_element() > FAR_FLUNG {
         let across = region.extent.max_element();
@@ -170,9 +170,11 @@ pub(crate) fn run(
 
     let (last, _) = player.at(timing.moment(if timing.period.is_some() { drawn } else { drawn - 1 }))?;
     if first_hash.is_some_and(|first| first != last.state_hash()) {
-        let cause: String = if request.effect.has_cycle() {
+        let cause: String = if request.playable.repeats() {
+            "a placed effect with `every` is different each time".into()
+        } else if request.playable.has_cycle() {
             "emitters that trigger themselves do not repeat exactly".into()
-        } else if request.effect.memory_seconds() > LONGEST_WARM_UP_SECONDS {
+        } else if request.playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {
             format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
         } else if last.report.counts.refused > 0 {
             "which particles are refused does not repeat".into()

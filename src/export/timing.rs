@@ -1,11 +1,9 @@
 //! Which moments of the effect become frames.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 
 use super::{Form, Request};
-use crate::effect::baked::{self, BakedEffect};
+use crate::effect::baked;
 use crate::error::Error;
 use crate::headless::advance;
 use crate::interrupt::Interrupt;
@@ -34,7 +32,7 @@ pub(super) struct Timing {
 
 impl Timing {
     pub fn choose(request: &Request, interrupt: &Interrupt) -> Result<Self, Error> {
-        let endless = request.effect.is_endless();
+        let endless = request.playable.is_endless();
         if request.looped && (!endless || request.form == Form::Still) {
             return Err(Error::Usage(
                 "--loop needs an animation of an endless effect: one with a rate and no duration".into(),
@@ -62,7 +60,7 @@ impl Timing {
         }
         let period = steps_in(seconds).max(1);
         let start =
-            (steps_in(request.effect.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
+            (steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
         Ok(Self {
             start,
             between: period as f64 / frames as f64,
@@ -118,9 +116,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let baked =
-            BakedEffect::bake_with(Arc::new(request.effect.clone()), baked::Timing { period, ..Default::default() });
-        let config = Workload::of_baked("export", baked, request.config.capacity, [0]).config(request.config.clone());
+        let (timing, config) = (baked::Timing { period, ..Default::default() }, request.config.clone());
+        let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0]).config(config);
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }
 

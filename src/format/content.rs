@@ -5,6 +5,7 @@ use std::fmt;
 use serde_json::{Map, Value};
 
 use super::error::{Problem, excerpt};
+use super::native::world::LISTS;
 use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
@@ -16,6 +17,7 @@ const WHAT_IS_READ: &str =
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
     Effect,
+    World,
     /// A Particle Designer or Cocos file.
     Import,
     /// An import, but for this text in front of it.
@@ -78,9 +80,17 @@ impl Content {
     fn of_other(text: &str) -> Self {
         let lines = || text.lines().map(str::trim);
         let is_emitter = |line: &str| line.trim_start_matches(['[', ' ', '\t', '"', '\'']).starts_with("emitter");
+        let is_world_list = |line: &str| {
+            let bare = line.trim_start_matches(['[', ' ', '\t', '"', '\'']);
+            let name = bare.split([']', '=', ' ', '\t', '"', '\'']).next().unwrap_or_default().to_ascii_lowercase();
+            // A plural is taken too, so that the reader can say what is wrong with it.
+            LISTS.contains(&name.trim_end_matches('s')) && bare.contains([']', '='])
+        };
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
         if lines().any(is_emitter) && !text.contains('\0') {
             Self::Effect
+        } else if lines().any(is_world_list) && !text.contains('\0') {
+            Self::World
         } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
             Self::Foreign("a Godot scene or resource")
         } else if text.starts_with("%YAML") && text.contains("unity3d.com") {
@@ -102,12 +112,13 @@ impl Content {
 
     /// Whether it is one of the kinds that sparkbox reads, or would be after a repair.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Effect | Self::Import | Self::ImportAfter(_) | Self::Recording | Self::Image)
+        matches!(self, Self::Effect | Self::World | Self::Import | Self::ImportAfter(_) | Self::Recording | Self::Image)
     }
 
     /// What to say of a file that was given as an effect and is this.
     pub(super) fn is_no_effect(&self) -> Problem {
         Problem::new(match self {
+            Self::World => "is a world, and only an effect will do here".into(),
             Self::Recording => "is a recording, not an effect; play it with --replay".into(),
             Self::Image => "is an image, not an effect; an emitter can use it as its `sprite`".into(),
             Self::ImportAfter(stray) => {
@@ -122,7 +133,9 @@ impl Content {
     pub(super) fn is_no_recording(&self) -> Problem {
         Problem::new(match self {
             Self::Recording => "is a recording, but its first line is damaged or it is not in UTF-8".into(),
-            Self::Effect | Self::Import => format!("is not a sparkbox recording but {self}; name it without --replay"),
+            Self::Effect | Self::World | Self::Import => {
+                format!("is not a sparkbox recording but {self}; name it without --replay")
+            }
             _ => format!("is not a sparkbox recording, which --record makes; it seems to be {self}"),
         })
     }
@@ -132,6 +145,7 @@ impl fmt::Display for Content {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Effect => "an effect",
+            Self::World => "a world",
             Self::Import | Self::ImportAfter(_) => "a Particle Designer or Cocos effect",
             Self::Recording => "a recording",
             Self::Image => "an image",

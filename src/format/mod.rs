@@ -15,6 +15,7 @@ pub(crate) mod save;
 pub(crate) mod tests;
 mod text;
 pub(crate) mod unsaved;
+pub(crate) mod worlds;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,8 +25,9 @@ pub use error::LoadError;
 pub(crate) use error::{Problem, escape_controls};
 
 use self::content::Content;
-use crate::effect::Effect;
 use crate::effect::rules::suggest;
+use crate::effect::{About, Effect};
+use crate::world::playable::Playable;
 
 impl Effect {
     /// Reads a native, Particle Designer or Cocos effect file, with the images that it names.
@@ -51,7 +53,7 @@ impl Effect {
     }
 }
 
-/// Where an effect comes from.
+/// Where an effect or a world comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     Preset(&'static presets::Preset),
@@ -61,7 +63,10 @@ pub(crate) enum Source {
 impl Source {
     /// A preset's name, or else a path. `./fire` names a file called `fire`.
     pub fn named(argument: &Path) -> Self {
-        argument.to_str().and_then(presets::find).map_or_else(|| Self::File(argument.into()), Self::Preset)
+        argument
+            .to_str()
+            .and_then(|name| presets::find(name).or(presets::find_world(name)))
+            .map_or_else(|| Self::File(argument.into()), Self::Preset)
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -82,15 +87,50 @@ impl Source {
         [path.clone()].into_iter().chain(named).collect()
     }
 
-    /// `y_axis` overrides an import's guess.
+    /// The same, for an effect or a world.
+    pub fn all_files(&self, playable: &Playable) -> Vec<PathBuf> {
+        match playable {
+            Playable::Effect(effect) => self.files(effect),
+            Playable::World(world) => {
+                let placed =
+                    world.effects.iter().flat_map(|(name, effect)| worlds::source_of(name, self.path()).files(effect));
+                self.path().map(Into::into).into_iter().chain(placed).collect()
+            }
+        }
+    }
+
+    /// An effect, and not a world. `y_axis` overrides an import's guess.
     pub fn load(&self, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
         match self {
             Self::Preset(preset) => Ok(preset.effect()),
+            Self::File(path) => load(path, y_axis),
+        }
+    }
+
+    pub fn load_any(&self, y_axis: Option<YAxis>) -> Result<Playable, LoadError> {
+        match self {
+            Self::Preset(preset) if presets::WORLDS.contains(preset) => Ok(Playable::World(Arc::new(preset.world()))),
+            Self::Preset(preset) => Ok(preset.effect().into()),
             Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
-                let hint = suggest(&path.to_string_lossy(), presets::ALL.iter().map(|preset| preset.name));
+                let hint = suggest(
+                    &path.to_string_lossy(),
+                    presets::ALL.iter().chain(presets::WORLDS).map(|preset| preset.name),
+                );
                 Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
             }
-            Self::File(path) => load(path, y_axis),
+            Self::File(path) => {
+                let read = |bytes: Vec<u8>| match Content::of(&bytes) {
+                    Content::World => {
+                        Ok(Playable::World(Arc::new(worlds::read(&text::decode_exactly(&bytes)?, Some(path), y_axis)?)))
+                    }
+                    content => read_effect(&bytes, content, path, y_axis).map(Playable::from),
+                };
+                let mut playable = files::read_at_most(path, files::MAX_EFFECT_BYTES)
+                    .and_then(read)
+                    .map_err(|problem| problem.in_file(path))?;
+                name_after_file(playable.about_mut(), path);
+                Ok(playable)
+            }
         }
     }
 }
@@ -106,19 +146,25 @@ impl std::fmt::Display for Source {
 
 /// Goes by the file's content, not its name.
 pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
-    let read = || {
-        let bytes = files::read_at_most(path, files::MAX_EFFECT_BYTES)?;
-        match Content::of(&bytes) {
-            Content::Import | Content::OtherMarkup => designer::read(&bytes, path, y_axis),
-            Content::Effect | Content::OtherText => {
-                native::read(&text::decode_exactly(&bytes)?, &mut |name| images::load_named(path, name).map(Arc::new))
-            }
-            other => Err(other.is_no_effect()),
-        }
-    };
-    let mut effect = read().map_err(|problem: Problem| problem.in_file(path))?;
-    if effect.about.name.is_empty() {
-        effect.about.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    }
+    let read = |bytes: Vec<u8>| read_effect(&bytes, Content::of(&bytes), path, y_axis);
+    let mut effect =
+        files::read_at_most(path, files::MAX_EFFECT_BYTES).and_then(read).map_err(|problem| problem.in_file(path))?;
+    name_after_file(&mut effect.about, path);
     Ok(effect)
+}
+
+fn read_effect(bytes: &[u8], content: Content, path: &Path, y_axis: Option<YAxis>) -> Result<Effect, Problem> {
+    match content {
+        Content::Import | Content::OtherMarkup => designer::read(bytes, path, y_axis),
+        Content::Effect | Content::OtherText => {
+            native::read(&text::decode_exactly(bytes)?, &mut |name| images::load_named(path, name).map(Arc::new))
+        }
+        other => Err(other.is_no_effect()),
+    }
+}
+
+fn name_after_file(about: &mut About, path: &Path) {
+    if about.name.is_empty() {
+        about.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    }
 }

@@ -1,6 +1,7 @@
-//! The effects that are built into the program.
+//! The effects and the worlds that are built into the program.
 
 use crate::effect::Effect;
+use crate::world::World;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Preset {
@@ -9,13 +10,13 @@ pub(crate) struct Preset {
 }
 
 macro_rules! presets {
-    ($($name:literal),* $(,)?) => {
-        &[$(Preset { name: $name, text: include_str!(concat!("../../assets/effects/", $name, ".toml")) }),*]
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(Preset { name: $name, text: include_str!(concat!("../../assets/", $folder, "/", $name, ".toml")) }),*]
     };
 }
 
 /// In the order of the window's strip.
-pub(crate) const ALL: &[Preset] = presets![
+pub(crate) const ALL: &[Preset] = presets!["effects":
     "classic",
     "firework",
     "fire",
@@ -30,6 +31,8 @@ pub(crate) const ALL: &[Preset] = presets![
     "galaxy"
 ];
 
+pub(crate) const WORLDS: &[Preset] = presets!["worlds": "forge", "shelter", "blizzard", "carousel"];
+
 /// What the editor's New starts from.
 pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
 
@@ -37,7 +40,16 @@ pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
 }
 
+pub(crate) fn find_world(name: &str) -> Option<&'static Preset> {
+    WORLDS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+}
+
 impl Preset {
+    pub fn world(&self) -> World {
+        let mut preset = |name: &str| Ok(find(name).expect("a built-in world places only presets").effect().into());
+        super::native::world::read(self.text, &mut preset).expect("the tests read every built-in world")
+    }
+
     pub fn effect(&self) -> Effect {
         Effect::from_toml(self.text).expect("the tests read every built-in effect")
     }

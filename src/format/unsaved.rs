@@ -8,14 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::guard::{Existing, Guard, WriteError};
-use super::{LoadError, Problem, Source, files, images, native, presets, save};
+use super::{LoadError, Problem, Source, files, images, native, presets, save, worlds};
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Origin};
+use crate::world::World;
 
 pub(crate) const INDEX: &str = "work.json";
 const FORMAT: u64 = 1;
-/// Two effect texts, with every character escaped.
-const MAX_INDEX_BYTES: usize = 16 * native::MAX_BYTES;
+const EFFECT: &str = "unsaved effect";
+const WORLD: &str = "unsaved world";
+/// Two texts, with room for escapes.
+const MAX_INDEX_BYTES: usize = 4 * native::world::MAX_BYTES;
 
 /// An effect in the middle of being edited.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +47,11 @@ pub(crate) struct Index {
     images: BTreeMap<String, u64>,
 }
 
+/// JSON cannot hold every path. The edits are then offered without their file.
+fn rooted(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
+}
+
 fn image_path(folder: &Path, number: u64) -> PathBuf {
     folder.join(format!("image-{number}.png"))
 }
@@ -60,6 +68,16 @@ impl Index {
             FORMAT => serde_json::from_slice(bytes).map_err(damaged),
             other => Err(Problem::new(format!("has format {other}, and this sparkbox reads {FORMAT}"))),
         }
+    }
+
+    pub fn is_world(&self) -> bool {
+        self.sparkbox == WORLD
+    }
+
+    /// With the file that it was read from, and the text that the file had then.
+    pub fn world(&self, folder: &Path) -> Result<(World, Option<(PathBuf, String)>), LoadError> {
+        let world = worlds::read(&self.toml, None, None).map_err(|problem| problem.in_file(folder.join(INDEX)))?;
+        Ok((world, self.file.clone().zip(self.base.clone())))
     }
 
     pub fn work(&self, folder: &Path) -> Result<Work, LoadError> {
@@ -90,17 +108,40 @@ impl Writer {
         let images = effect.images.iter().map(|(name, image)| Ok((name.clone(), self.image(folder, image)?)));
         let index = Index {
             images: images.collect::<Result<_, WriteError>>()?,
-            sparkbox: "unsaved effect".into(),
+            sparkbox: EFFECT.into(),
             format: FORMAT,
             name: effect.about.name.clone(),
-            // JSON cannot hold every path. The edits are then offered without their file.
-            file: source.path().and_then(|path| std::path::absolute(path).ok()).filter(|path| path.to_str().is_some()),
+            file: source.path().and_then(rooted),
             preset: if let Source::Preset(preset) = source { Some(preset.name.into()) } else { None },
             base: if let Origin::Native(text) = base { Some(text.to_string()) } else { None },
             toml: save::to_text(effect, source.path(), &[]),
         };
+        self.publish(folder, &index)
+    }
+
+    pub fn write_world(
+        &mut self,
+        folder: &Path,
+        edited: &worlds::Edited,
+        file: Option<&Path>,
+    ) -> Result<(), WriteError> {
+        let name = Some(edited.world.about.name.clone()).filter(|name| !name.is_empty());
+        let index = Index {
+            sparkbox: WORLD.into(),
+            format: FORMAT,
+            name: name.unwrap_or("A world".into()),
+            file: file.and_then(rooted),
+            preset: None,
+            base: edited.base.text.as_deref().map(Into::into),
+            toml: edited.rooted_text(),
+            images: BTreeMap::new(),
+        };
+        self.publish(folder, &index)
+    }
+
+    fn publish(&mut self, folder: &Path, index: &Index) -> Result<(), WriteError> {
         let mut draft = Draft::create(&folder.join(INDEX), &Guard { inputs: Vec::new(), existing: Existing::Replace })?;
-        serde_json::to_writer_pretty(&mut draft, &index).map_err(|error| draft.error(error.into()))?;
+        serde_json::to_writer_pretty(&mut draft, index).map_err(|error| draft.error(error.into()))?;
         draft.finish()?.publish()?;
         for (_, number) in self.written.extract_if(.., |old| index.images.values().all(|&number| number != old.1)) {
             // What is left goes with the folder.

@@ -54,3 +54,8 @@ pub(crate) fn offer(canvas: &mut Canvas, area: Vec2, name: &str) {
         canvas.text(pen, TEXT, meaning);
     }
 }
+
+/// A quiet line, whose top right corner is at `end`.
+pub(crate) fn caption(canvas: &mut Canvas, end: Vec2, text: &str) {
+    canvas.text(end - Vec2::X * canvas.width_of(text), DIM, text);
+}

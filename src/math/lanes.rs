@@ -200,3 +200,13 @@ impl<S: Simd> Lanes for Wide<S> {
         unzip(self, a: S::u32s, b: S::u32s) -> (S::u32s, S::u32s) { a.deinterleave(b) }
     }
 }
+
+/// The lanes of [`Lanes::bits`], in order.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

@@ -70,8 +70,15 @@ impl Camera {
         self.target + self.axes() * (viewport.offset_to(pixel) / self.zoom + self.shift).extend(0.0)
     }
 
+    /// The point of the xy plane under a pixel, unless the pixel is past the plane's horizon.
+    pub fn to_plane(self, pixel: Vec2, viewport: Viewport) -> Option<Vec2> {
+        let eye = self.target + self.axes().z_axis * (self.distance / self.zoom);
+        let ray = self.to_world(pixel, viewport) - eye;
+        let reach = -eye.z / ray.z;
+        (0.05..20.0).contains(&reach).then(|| (eye + ray * reach).truncate())
+    }
+
     /// The pixel over a point, unless the point is behind the eye.
-    #[cfg(any(feature = "editor", test))]
     pub fn to_pixel(self, point: Vec3, viewport: Viewport) -> Option<Vec2> {
         let clip = self.projection(viewport) * point.extend(1.0);
         (clip.w > 0.05).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * viewport.size.as_vec2())

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::effect::baked::Kind;
 use crate::sim::{Extras, Frame, KindId, MAX_KINDS, MAX_WORKERS};
+use crate::world::grid::WallGrid;
 
 pub(super) struct RunSummary {
     pub id: KindId,
@@ -24,14 +25,16 @@ pub(super) struct BatchSummary {
 pub(crate) struct Contents {
     pub(super) batches: Vec<BatchSummary>,
     pub(super) runs: Vec<RunSummary>,
+    pub(super) walls: Option<Arc<WallGrid>>,
 }
 
 impl Contents {
     pub fn new() -> Self {
-        Self { batches: Vec::with_capacity(MAX_WORKERS), runs: Vec::with_capacity(MAX_KINDS) }
+        Self { batches: Vec::with_capacity(MAX_WORKERS), runs: Vec::with_capacity(MAX_KINDS), walls: None }
     }
 
     pub fn read(&mut self, frame: &Frame<'_>) {
+        self.walls = frame.walls().cloned();
         self.batches.clear();
         self.batches.extend(frame.batches().map(|batch| BatchSummary { rows: batch.rows(), band: batch.band() }));
         self.runs.clear();

@@ -6,7 +6,7 @@
 //! - A `stream` of particles. `sprites` or `points` draws it into a high-range picture, which `post` finishes.
 //! - A finished picture of points, whose `bands` are copied to the target.
 //!
-//! `overlay` then adds the HUD.
+//! `walls` then adds the walls of a world, and `overlay` the HUD.
 
 mod atlas;
 mod bands;
@@ -30,6 +30,7 @@ mod stream;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timer;
+mod walls;
 
 #[cfg(test)]
 pub(crate) use contents::Contents;

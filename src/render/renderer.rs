@@ -18,6 +18,7 @@ use super::ring::{Layout, Ring};
 use super::sprites::{Sprites, Target};
 use super::stream::Stream;
 use super::timer::Timer;
+use super::walls::Walls;
 use crate::effect::color::to_linear;
 use crate::raster::{PointView, Rasterizer};
 use crate::sim::command::DrawRequest;
@@ -44,6 +45,7 @@ pub(crate) struct Renderer {
     points: Option<Points>,
     bands: Bands,
     post: Post,
+    walls: Option<Walls>,
     overlay: Overlay,
     timer: Option<Timer>,
 }
@@ -76,6 +78,7 @@ impl Renderer {
             points: None,
             bands: Bands::default(),
             post: Post::new(gpu, format, quality),
+            walls: None,
             overlay: Overlay::new(gpu, format),
             timer: None,
         };
@@ -201,6 +204,10 @@ impl Renderer {
         } else {
             self.draw_stream(&mut encoder, target, picture)
         };
+        if let Some(grid) = &self.contents.walls {
+            let walls = self.walls.get_or_insert_with(|| Walls::new(&self.gpu, self.format));
+            walls.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), grid, picture);
+        }
         if let Some(canvas) = canvas.filter(|canvas| !canvas.quads.is_empty()) {
             let size = UVec2::new(target.texture().width(), target.texture().height());
             self.overlay.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), canvas, size);

@@ -7,6 +7,8 @@ use glam::Vec3;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::raster::{PointView, Rasterizer};
+use crate::world::ForceField;
+use crate::world::grid::WallGrid;
 
 /// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +22,19 @@ impl KindId {
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
+}
+
+/// A wall, a field or a placed effect of a world. Fields act in the order of their ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ItemId(pub u32);
+
+/// An effect that stands somewhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub effect: EffectId,
+    pub at: Vec3,
+    /// Seconds between starts, if there is more than one.
+    pub every: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +51,13 @@ pub(crate) enum Command {
     Force(Option<Attractor>),
     /// Stops an effect's emitters and leaves its particles.
     Silence(EffectId),
+    /// Replaces all the walls.
+    Walls(Option<Arc<WallGrid>>),
+    /// Sets or removes a field.
+    Field(ItemId, Option<ForceField>),
+    /// Starts, moves or stops a placed effect. Its living particles stay as they are.
+    Place(ItemId, Option<Placement>),
+    /// Ends all particles and effects, placed ones too. Walls and fields stay.
     Clear,
     /// Clears, and starts the counts, the random numbers and the noise again.
     Restart,

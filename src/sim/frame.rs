@@ -65,6 +65,10 @@ impl Frame<'_> {
         (words * size_of::<u32>()) as f64 / self.live().max(1) as f64
     }
 
+    pub(crate) fn walls(&self) -> Option<&std::sync::Arc<crate::world::grid::WallGrid>> {
+        self.passive.header.walls.as_ref()
+    }
+
     pub(crate) fn hashes(&self) -> Hashes {
         Hashes { state: self.state_hash(), run: self.report.run_hash }
     }

@@ -15,10 +15,12 @@ use super::command::{DrawRequest, EffectId, KindId};
 use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_WORKERS};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
-use crate::effect::emitter::Cause;
+use crate::effect::emitter::{Cause, Collide};
 use crate::effect::parts::Attractor;
 use crate::math::lanes::MAX_WIDTH;
 use crate::math::random::Stream;
+use crate::world::grid::WallGrid;
+use crate::world::{ForceField, MAX_FIELDS};
 
 const MAX_TASKS: usize = MAX_PIECES + MAX_KINDS + MAX_WORKERS;
 
@@ -122,6 +124,9 @@ pub(super) struct Plan {
     /// Steps since the last restart, which is the noise's clock.
     pub age: u64,
     pub force: Option<Attractor>,
+    pub walls: Option<Arc<WallGrid>>,
+    /// Each with the direction of its wind.
+    pub fields: Vec<(ForceField, glam::Vec2)>,
     /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row the active
     /// side may hold something else.
     pub stale_depth: usize,
@@ -148,6 +153,8 @@ impl Plan {
             moving: false,
             age: 0,
             force: None,
+            walls: None,
+            fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
             draw: DrawRequest::Nothing,
             lead: 0.0,
@@ -162,6 +169,11 @@ impl Plan {
     /// The rows that the round uses.
     pub fn rows(&self) -> usize {
         self.shares.last().map_or(0, |share| share.window.end)
+    }
+
+    /// The walls that a run's particles meet.
+    pub fn walls_for(&self, run: &Run) -> Option<&WallGrid> {
+        self.walls.as_deref().filter(|_| run.kind.emitter.collide != Collide::None)
     }
 
     pub fn is_flat(&self) -> bool {

@@ -29,6 +29,11 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
+    pub(super) fn refuse_starts(&mut self, particles: u64) {
+        self.refused += particles;
+        self.refused_starts += particles;
+    }
+
     /// A sentence for each reason for which particles were refused.
     pub fn refusals(&self, capacity: usize) -> impl Iterator<Item = String> {
         let causes = [

@@ -13,7 +13,7 @@ use super::exchange::arena::Columns;
 use super::exchange::barrier::Abandoned;
 use super::exchange::buffers::{Access, Buffers};
 use super::exchange::handoff::{Active, Job, Next, Side};
-use super::kernel::{self, Work, stream};
+use super::kernel::{self, Work, stream, walls};
 use super::plan::{Output, Run, Times};
 use super::planner::{LiveCounts, Planner};
 use crate::math::lanes::MAX_WIDTH;
@@ -44,12 +44,24 @@ impl Rounds {
         }
     }
 
-    /// Steps a worker's share, and has `draw` look at each few rows while they are in the cache.
-    fn simulate_and_draw(&self, work: Work<'_>, mut draw: impl FnMut(&Run, Columns<'_>, Range<usize>)) -> Duration {
-        let mut drawing = Duration::ZERO;
-        let mut timed = |run: &Run, columns: Columns<'_>, rows| {
+    /// Steps a worker's share, and has `draw` look at each few rows while they are in the cache, with
+    /// the x and y of the velocities to draw them with.
+    fn simulate_and_draw(
+        &self,
+        work: Work<'_>,
+        mut draw: impl FnMut(&Run, Columns<'_>, [&[u32]; 2], Range<usize>),
+    ) -> Duration {
+        let (mut drawing, plan, mut slowed) = (Duration::ZERO, work.plan, [[0; _]; 2]);
+        let mut timed = |run: &Run, columns: Columns<'_>, rows: Range<usize>| {
             let started = Instant::now();
-            draw(run, columns, rows);
+            let length = rows.len() + MAX_WIDTH;
+            let mut velocity =
+                [Column::VelocityX, Column::VelocityY].map(|column| columns.get(column, rows.start, length));
+            if let Some(grid) = plan.walls_for(run) {
+                walls::drawn_velocities(self.simd, grid, run.kind.emitter.stretch, columns, rows.clone(), &mut slowed);
+                velocity = slowed.each_ref().map(|words| &words[..length]);
+            }
+            draw(run, columns, velocity, rows);
             drawing += started.elapsed();
         };
         kernel::run(self.simd, work, Some(&mut timed));
@@ -89,14 +101,14 @@ impl Rounds {
     }
 }
 
-fn points<'a>(run: &'a Run, columns: Columns<'a>, rows: Range<usize>, lead: f32) -> Points<'a> {
+fn points<'a>(run: &'a Run, columns: Columns<'a>, [x, y]: [&'a [u32]; 2], rows: Range<usize>, lead: f32) -> Points<'a> {
     // Every window has a vector of room after its last particle.
     let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
     Points {
         kind: &run.kind,
         count: rows.len(),
         position: Column::POSITION.map(words),
-        velocity: Column::VELOCITY.map(words),
+        velocity: [x, y, words(Column::VelocityZ)],
         has_depth: run.extras.depth,
         clock: words(Column::Clock),
         identity: words(Column::Identity),
@@ -136,14 +148,14 @@ impl Job for Rounds {
             DrawRequest::Stream => {
                 let loan = self.buffers.loan(active);
                 let mut to = loan.claim(share.window.clone());
-                self.simulate_and_draw(work, |run, from, rows| {
-                    stream::write(self.simd, run.extras, from, rows, &mut to)
+                self.simulate_and_draw(work, |run, from, velocity, rows| {
+                    stream::write(self.simd, run.extras, from, velocity, rows, &mut to)
                 })
             }
             DrawRequest::Points(view, rasterizer) => {
                 let mut splatter = rasterizer.splatter(view, worker, share.window.clone());
-                self.simulate_and_draw(work, |run, from, rows| {
-                    splatter.splat(self.simd, &points(run, from, rows, plan.lead))
+                self.simulate_and_draw(work, |run, from, velocity, rows| {
+                    splatter.splat(self.simd, &points(run, from, velocity, rows, plan.lead))
                 })
             }
         };

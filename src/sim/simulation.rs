@@ -55,6 +55,8 @@ pub struct Simulation {
     effects: Vec<Option<Arc<BakedEffect>>>,
     /// Replaced effects, kept until the workers let go so that they never free one.
     replaced: Vec<Arc<BakedEffect>>,
+    /// Kept until the workers have let go, so that they never free one.
+    grids: Vec<Arc<crate::world::grid::WallGrid>>,
     listener: Option<Box<dyn FnMut(Cue) + Send>>,
     parker: Parker,
 }
@@ -94,6 +96,7 @@ impl Simulation {
             draw: (DrawRequest::Nothing, 0),
             effects: vec![None; MAX_EFFECTS],
             replaced: Vec::new(),
+            grids: Vec::new(),
             listener: None,
             parker,
         };
@@ -192,12 +195,24 @@ impl Simulation {
     }
 
     pub(crate) fn send(&mut self, command: Command) -> Result<(), SimError> {
-        let is_pointer = matches!(command, Command::Spawn(..) | Command::Drag { .. } | Command::Force(Some(_)));
+        let is_pointer = matches!(
+            command,
+            Command::Spawn(..)
+                | Command::Drag { .. }
+                | Command::Force(Some(_))
+                | Command::Field(..)
+                | Command::Place(..)
+        );
         if self.sent - self.answered >= QUEUE - if is_pointer { KEPT_FOR_CONTROL } else { 0 } {
             return Err(SimError::Busy);
         }
         if matches!(command, Command::Restart) {
             self.refused = 0;
+        }
+        if let Command::Walls(grid) = &command {
+            self.grids
+                .retain(|old| Arc::strong_count(old) > 1 && grid.as_ref().is_none_or(|new| !Arc::ptr_eq(old, new)));
+            self.grids.extend(grid.clone());
         }
         self.commands.try_send(command).map_err(|_| SimError::Busy)?;
         self.sent += 1;

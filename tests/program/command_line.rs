@@ -91,7 +91,7 @@ fn everything_listed_can_be_run() {
     let listed = folder.run("list").succeeds().stdout;
     for line in listed.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [name, "preset", _, ..] => folder.run(&format!("check {name} --seconds 0.1")),
+            [name, "preset" | "world", _, ..] => folder.run(&format!("check {name} --seconds 0.1")),
             [name, "scene", _, ..] => {
                 folder.run(&format!("bench --mode sim --scene {name} --particles 1k --steps 1 --repeats 1"))
             }

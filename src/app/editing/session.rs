@@ -21,6 +21,7 @@ use crate::format::unsaved::Work;
 use crate::format::{Source, presets};
 use crate::sim::SimError;
 use crate::sim::command::Command;
+use crate::world::playable::Playable;
 
 /// During a drag, the preview is started again at most this often.
 const RESTART_INTERVAL: Duration = Duration::from_millis(350);
@@ -68,6 +69,7 @@ impl Session {
             return;
         }
         self.is_open = is_open;
+        sandbox.lend_to_preview(is_open);
         // Keeps the middle of the world in the middle of what the panel leaves.
         let viewport = sandbox.view.viewport;
         let shift = Vec2::X * WIDTH / 2.0 * viewport.scale;
@@ -98,7 +100,7 @@ impl Session {
     /// Takes in a file that was opened or has changed.
     pub fn accept(&mut self, loaded: Loaded, sandbox: &mut Sandbox) {
         let is_ours = sandbox.library.find(&Source::File(loaded.path.clone())) == Some(self.entry);
-        let (true, Ok(effect)) = (is_ours, &loaded.effect) else { return sandbox.accept(loaded) };
+        let (true, Ok(Playable::Effect(effect))) = (is_ours, &loaded.read) else { return sandbox.accept(loaded) };
         sandbox.announce(&loaded);
         self.editor.document.reread(Effect::clone(effect));
         if loaded.opened {
@@ -211,7 +213,10 @@ impl Session {
         let (document, library) = (&self.editor.document, &mut sandbox.library);
         let (saved, old_source) = (Arc::new(document.saved().clone()), library.entries()[self.entry].source.clone());
         // The watcher is told what the file holds, so that the save does not come back as a change.
-        document.source.path().inspect(|&path| sandbox.files.reloader.watch(path.into(), saved.clone()));
+        document
+            .source
+            .path()
+            .inspect(|&path| sandbox.files.reloader.watch(path.into(), Playable::Effect(saved.clone())));
         if library.find(&document.source) == Some(self.entry) {
             return Ok(());
         }
@@ -231,7 +236,13 @@ impl Session {
             Departure::Open(path) => sandbox.files.reloader.open(path),
             Departure::New => choose_fresh(Source::Preset(&presets::BLANK), presets::BLANK.effect(), sandbox)?,
             Departure::Restore => {
-                let work = sandbox.files.recovery.as_ref().and_then(Recovery::read_offer).transpose()?;
+                let work = sandbox
+                    .files
+                    .recovery
+                    .as_ref()
+                    .and_then(Recovery::offer)
+                    .map(|(index, folder)| index.work(folder))
+                    .transpose()?;
                 work.map(|work| self.restore(work, sandbox)).transpose()?;
             }
         }
@@ -280,7 +291,7 @@ fn choose_fresh(source: Source, effect: Effect, sandbox: &mut Sandbox) -> Result
     let (path, effect) = (source.path().map(PathBuf::from), Arc::new(effect));
     let index = sandbox.library.put(source, effect.clone(), &mut sandbox.simulation)?;
     sandbox.library.choose(index);
-    path.into_iter().for_each(|path| sandbox.files.reloader.watch(path, effect.clone()));
+    path.into_iter().for_each(|path| sandbox.files.reloader.watch(path, Playable::Effect(effect.clone())));
     Ok(())
 }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crate::effect::Effect;
 use crate::effect::baked::BakedEffect;
-use crate::error::Error;
-use crate::format::{Source, YAxis, presets};
+use crate::format::{Source, presets};
 use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
 
 pub(crate) struct Entry {
@@ -24,16 +23,18 @@ pub(crate) struct Library {
 
 impl Library {
     /// The files among `named`, then the presets. The first named effect is selected.
-    pub fn load(named: &[Source], y_axis: Option<YAxis>) -> Result<Self, Error> {
-        let files = named.iter().filter(|source| matches!(source, Source::File(_))).cloned();
+    pub fn new(named: &[(Source, Arc<Effect>)]) -> Self {
+        let files = named.iter().filter(|(source, _)| matches!(source, Source::File(_))).cloned();
         let mut library = Self { entries: Vec::new(), selected: 0, is_held: false, wish: None };
-        for source in files.chain(presets::ALL.iter().map(Source::Preset)) {
+        for (source, effect) in
+            files.chain(presets::ALL.iter().map(|preset| (Source::Preset(preset), preset.effect().into())))
+        {
             if library.find(&source).is_none() {
-                library.entries.push(Entry { effect: Arc::new(source.load(y_axis)?), source });
+                library.entries.push(Entry { source, effect });
             }
         }
-        library.selected = named.first().and_then(|first| library.find(first)).unwrap_or(0);
-        Ok(library)
+        library.selected = named.first().and_then(|first| library.find(&first.0)).unwrap_or(0);
+        library
     }
 
     /// Gives every effect to a simulation.

@@ -1,6 +1,6 @@
 //! Keeps unsaved work on disk as it is made, and finds what an earlier sandbox left.
 //!
-//! Each sandbox has a folder of its own, and holds a lock in it. The system lets go of the lock however the
+//! A sandbox has a folder of its own for an effect and one for its world, and holds a lock in each. The system lets go of the lock however the
 //! process ends, so work in an unlocked folder belongs to nobody.
 
 use std::fs::{self, File};
@@ -10,9 +10,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::format::LoadError;
 use crate::format::guard::WriteError;
 use crate::format::unsaved::{INDEX, Index, Work, Writer};
+use crate::format::worlds::Edited;
 
 /// The least time between two writes, and so about the most work that can be lost.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -49,9 +49,12 @@ impl Claim {
     }
 }
 
+/// Writes a version into a folder.
+type Version = Box<dyn Fn(&mut Writer, &Path) -> Result<(), WriteError> + Send>;
+
 enum Message {
     /// `None` once there is nothing unsaved.
-    Keep(Option<Box<Work>>),
+    Keep(Option<Version>),
     /// Go on in the folder of restored work.
     Adopt(Claim),
 }
@@ -60,9 +63,9 @@ pub(crate) struct Recovery {
     /// Folders that others have left, the newest last.
     abandoned: Vec<PathBuf>,
     offer: Option<(Claim, Index)>,
-    messages: Sender<Message>,
+    /// For the effect, and for the world.
+    keepers: [(Sender<Message>, JoinHandle<bool>); 2],
     faults: Receiver<WriteError>,
-    thread: JoinHandle<bool>,
 }
 
 impl Recovery {
@@ -71,10 +74,21 @@ impl Recovery {
         let mut dated: Vec<_> =
             folders.filter_map(|folder| Some((folder.join(INDEX).metadata().ok()?.modified().ok()?, folder))).collect();
         dated.sort();
-        let ((messages, inbox), (outbox, faults)) = (channel(), channel());
-        let keeper = Keeper { parent, own: None, is_current: true, faults: outbox };
-        let thread = std::thread::Builder::new().name("recovery".into()).spawn(move || keeper.serve(&inbox))?;
-        Ok(Self { abandoned: dated.into_iter().map(|dated| dated.1).collect(), offer: None, messages, faults, thread })
+        let (outbox, faults) = channel();
+        let start = || {
+            let (messages, inbox) = channel();
+            let keeper = Keeper { parent: parent.clone(), own: None, is_current: true, faults: outbox.clone() };
+            std::thread::Builder::new()
+                .name("recovery".into())
+                .spawn(move || keeper.serve(&inbox))
+                .map(|thread| (messages, thread))
+        };
+        Ok(Self {
+            abandoned: dated.into_iter().map(|dated| dated.1).collect(),
+            offer: None,
+            keepers: [start()?, start()?],
+            faults,
+        })
     }
 
     /// Puts the next abandoned work on offer. Any that was on offer stays on disk for another time.
@@ -97,19 +111,34 @@ impl Recovery {
         self.offer_next();
     }
 
-    pub fn read_offer(&self) -> Option<Result<Work, LoadError>> {
-        self.offer.as_ref().map(|(claim, index)| index.work(&claim.folder))
+    /// The work on offer, and its folder.
+    pub fn offer(&self) -> Option<(&Index, &Path)> {
+        self.offer.as_ref().map(|(claim, index)| (index, &*claim.folder))
+    }
+
+    fn send(&self, is_world: bool, message: Message) {
+        // A thread ends only when its sender is dropped, so this cannot fail.
+        let _ = self.keepers[usize::from(is_world)].0.send(message);
     }
 
     /// Makes the work on offer this sandbox's own, in place of any that it had.
     pub fn adopt_offer(&mut self) {
-        // The thread ends only when the sender is dropped, so sending cannot fail.
-        let _ = self.offer.take().map(|(claim, _)| self.messages.send(Message::Adopt(claim)));
+        if let Some((claim, index)) = self.offer.take() {
+            self.send(index.is_world(), Message::Adopt(claim));
+        }
         self.offer_next();
     }
 
     pub fn keep(&self, work: Option<Work>) {
-        let _ = self.messages.send(Message::Keep(work.map(Box::new)));
+        let version = |work| -> Version { Box::new(move |writer, folder| writer.write(folder, &work)) };
+        self.send(false, Message::Keep(work.map(version)));
+    }
+
+    pub fn keep_world(&self, world: Option<(Edited, Option<PathBuf>)>) {
+        let version = |(edited, file): (_, Option<PathBuf>)| -> Version {
+            Box::new(move |writer, folder| writer.write_world(folder, &edited, file.as_deref()))
+        };
+        self.send(true, Message::Keep(world.map(version)));
     }
 
     pub fn poll_fault(&self) -> Option<WriteError> {
@@ -118,8 +147,7 @@ impl Recovery {
 
     /// Waits for the disk, and returns whether it has the last version.
     pub fn finish(self) -> bool {
-        drop(self.messages);
-        self.thread.join().unwrap_or(false)
+        self.keepers.map(|(_, thread)| thread).map(|thread| thread.join().unwrap_or(false)) == [true; 2]
     }
 }
 
@@ -133,7 +161,7 @@ struct Keeper {
 
 impl Keeper {
     fn serve(mut self, inbox: &Receiver<Message>) -> bool {
-        let (mut pending, mut due) = (None::<Box<Work>>, Instant::now());
+        let (mut pending, mut due) = (None::<Version>, Instant::now());
         loop {
             let message = match (&pending, due.checked_duration_since(Instant::now())) {
                 (None, _) => inbox.recv().ok(),
@@ -161,7 +189,7 @@ impl Keeper {
         self.is_current = true;
     }
 
-    fn write(&mut self, work: &Work) -> Result<(), WriteError> {
+    fn write(&mut self, work: &Version) -> Result<(), WriteError> {
         let (claim, writer) = match &mut self.own {
             Some(own) => own,
             none => {
@@ -169,6 +197,6 @@ impl Keeper {
                 none.insert((claim, Writer::default()))
             }
         };
-        writer.write(&claim.folder, work)
+        work(writer, &claim.folder)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads effect files on a thread of its own: when asked, and again whenever they or their images change.
+//! Reads effect and world files on a thread of its own: when asked, and again whenever they or their images change.
 //!
 //! It watches folders, not files, since many editors save by putting a new file in the old one's place.
 
@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use notify::{RecursiveMode, Watcher};
 
-use crate::effect::Effect;
-use crate::format::{self, LoadError, YAxis, files};
+use crate::format::{LoadError, Source, YAxis, files};
+use crate::world::playable::Playable;
 
 /// A save is several events. It is read once they have stopped for this long, or gone on for that.
 const QUIET: Duration = Duration::from_millis(40);
@@ -21,14 +21,14 @@ const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 pub(crate) struct Loaded {
     pub path: PathBuf,
-    pub effect: Result<Arc<Effect>, LoadError>,
+    pub read: Result<Playable, LoadError>,
     /// It was asked for, rather than found changed.
     pub opened: bool,
 }
 
 enum Message {
     Open(PathBuf),
-    Watch(PathBuf, Arc<Effect>),
+    Watch(PathBuf, Playable),
     Changed(notify::Event),
     Stop,
 }
@@ -56,7 +56,7 @@ impl Reloader {
     }
 
     /// Follows a file that has just been read or written, and is news only once it holds something else.
-    pub fn watch(&self, path: PathBuf, holds: Arc<Effect>) {
+    pub fn watch(&self, path: PathBuf, holds: Playable) {
         let _ = self.messages.send(Message::Watch(path, holds));
     }
 
@@ -78,7 +78,7 @@ struct Files {
     /// For each effect file, the names of the files that it is made from.
     uses: BTreeMap<PathBuf, BTreeSet<OsString>>,
     /// What the sandbox knows each file to hold.
-    known: BTreeMap<PathBuf, Arc<Effect>>,
+    known: BTreeMap<PathBuf, Playable>,
     outbox: Sender<Loaded>,
     waker: Waker,
 }
@@ -114,18 +114,19 @@ impl Files {
     fn load(&mut self, path: PathBuf, opened: bool) {
         // Watching comes first, so that a save during the reading is not missed.
         self.follow(&path, &path);
-        let effect = format::load(&path, self.y_axis);
-        match &effect {
-            Ok(effect) => effect.images.keys().for_each(|name| self.follow(&path, &files::beside(&path, name))),
-            Err(error) => error.problem.cause.iter().for_each(|image| self.follow(&path, image)),
-        }
+        let mut read = Source::File(path.clone()).load_any(self.y_axis);
         let known = self.known.remove(&path);
-        let effect = effect.map(|effect| sharing(effect, known.as_ref()));
-        if let Ok(effect) = &effect {
-            self.known.insert(path.clone(), effect.clone());
+        match &mut read {
+            Ok(Playable::Effect(effect)) => {
+                effect.images.keys().for_each(|name| self.follow(&path, &files::beside(&path, name)));
+                share_images(Arc::make_mut(effect), known.as_ref());
+            }
+            Ok(Playable::World(_)) => {}
+            Err(error) => error.problem.cause.iter().for_each(|part| self.follow(&path, part)),
         }
-        if opened || known.is_none() || effect.as_ref().ok() != known.as_ref() {
-            let _ = self.outbox.send(Loaded { path, effect, opened });
+        self.known.extend(read.iter().map(|playable| (path.clone(), playable.clone())));
+        if opened || known.is_none() || read.as_ref().ok() != known.as_ref() {
+            let _ = self.outbox.send(Loaded { path, read, opened });
             self.waker.wake_by_ref();
         }
     }
@@ -162,13 +163,13 @@ fn may_touch(event: &notify::Event, names: &BTreeSet<OsString>) -> bool {
 }
 
 /// Keeps the images that have not changed, so that nothing later need compare, upload or record their pixels.
-fn sharing(mut effect: Effect, known: Option<&Arc<Effect>>) -> Arc<Effect> {
+fn share_images(effect: &mut crate::effect::Effect, known: Option<&Playable>) {
+    let Some(Playable::Effect(known)) = known else { return };
     for (name, image) in &mut effect.images {
-        if let Some(old) = known.and_then(|known| known.images.get(name)).filter(|old| *old == image) {
+        if let Some(old) = known.images.get(name).filter(|old| *old == image) {
             *image = old.clone();
         }
     }
-    Arc::new(effect)
 }
 
 #[cfg(test)]

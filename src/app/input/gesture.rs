@@ -5,11 +5,13 @@ use std::time::Duration;
 use glam::Vec2;
 
 use crate::app::files::library::Library;
+use crate::app::world::document::{Item, Sort, WorldDocument};
+use crate::app::world::sender::WorldSender;
 use crate::effect::Effect;
-use crate::effect::parts::Attractor;
+use crate::effect::parts::{Attractor, FAR};
 use crate::math::steps_in;
 use crate::render::camera::{Camera, Viewport};
-use crate::sim::command::Command;
+use crate::sim::command::{Command, ItemId, Placement};
 use crate::sim::{SimError, Simulation};
 
 /// Logical pixels between the copies of an effect that a drag leaves.
@@ -22,7 +24,7 @@ const FORCE_RADIUS: f32 = 220.0;
 const LONGEST_GLIDE: u64 = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Tool {
+pub(crate) enum DragKind {
     Paint,
     Attract,
     Repel,
@@ -36,9 +38,21 @@ pub(crate) struct Reach<'a> {
     pub library: &'a Library,
     pub camera: &'a mut Camera,
     pub viewport: Viewport,
+    /// Where an endless effect is placed, unless it is only to be spawned.
+    pub world: Option<(&'a mut WorldDocument, &'a mut WorldSender)>,
 }
 
 impl Reach<'_> {
+    fn place(&mut self, pixel: Vec2) -> Option<ItemId> {
+        let is_endless = self.library.current().effect.is_endless();
+        let (document, sender) = self.world.as_mut().filter(|world| is_endless && world.0.has_room_for(Sort::Place))?;
+        let (id, at) = (document.new_id(), self.camera.to_world(pixel, self.viewport).clamp_length_max(FAR));
+        document.begin_gesture();
+        document.set(id, Some(Item::Place(Placement { effect: self.library.current_id(), at, every: None })));
+        sender.send(document, self.simulation);
+        Some(id)
+    }
+
     fn spawn(&mut self, pixel: Vec2) -> Result<(), SimError> {
         self.simulation.spawn(self.library.current_id(), self.camera.to_world(pixel, self.viewport).into())
     }
@@ -46,32 +60,40 @@ impl Reach<'_> {
 
 /// A button that is down.
 pub(crate) struct Gesture {
-    tool: Tool,
+    kind: DragKind,
     /// The pixel that the gesture has got to.
     reached: Vec2,
+    /// The effect that it has placed, and carries.
+    placed: Option<ItemId>,
 }
 
 impl Gesture {
-    pub fn begin(tool: Tool, at: Vec2, reach: &mut Reach<'_>) -> Result<Self, SimError> {
-        match tool {
-            Tool::Paint => reach.spawn(at)?,
-            Tool::Attract | Tool::Repel => push(tool, at, reach)?,
-            Tool::Pan | Tool::Orbit => {}
+    pub fn begin(kind: DragKind, at: Vec2, reach: &mut Reach<'_>) -> Result<Self, SimError> {
+        let placed = (kind == DragKind::Paint).then(|| reach.place(at)).flatten();
+        match kind {
+            DragKind::Paint if placed.is_some() => {}
+            DragKind::Paint => reach.spawn(at)?,
+            DragKind::Attract | DragKind::Repel => push(kind, at, reach)?,
+            DragKind::Pan | DragKind::Orbit => {}
         }
-        Ok(Self { tool, reached: at })
+        Ok(Self { kind, reached: at, placed })
     }
 
     /// Catches up with the pointer, once a frame. `elapsed` is how long the frame was.
     pub fn follow(&mut self, to: Vec2, elapsed: Duration, reach: &mut Reach<'_>) -> Result<(), SimError> {
         let from = self.reached;
-        match self.tool {
+        match self.kind {
             _ if to == from => {}
-            Tool::Paint if is_carried(&reach.library.current().effect) => {
+            DragKind::Paint if is_carried(&reach.library.current().effect) => {
                 // Gliding for a frame's worth of steps leaves no clumps at a low frame rate.
                 let steps = steps_in(elapsed.as_secs_f64()).clamp(1, LONGEST_GLIDE) as u32;
-                reach.simulation.send(Command::Drag { to: reach.camera.to_world(to, reach.viewport), steps })?;
+                let to = reach.camera.to_world(to, reach.viewport);
+                reach.simulation.send(Command::Drag { to, steps })?;
+                if let Some((id, (document, _))) = self.placed.zip(reach.world.as_mut()) {
+                    document.carry(id, to.clamp_length_max(FAR));
+                }
             }
-            Tool::Paint => {
+            DragKind::Paint => {
                 let spacing = STAMP_SPACING * reach.viewport.scale;
                 while self.reached.distance(to) >= spacing {
                     self.reached = self.reached.move_towards(to, spacing);
@@ -79,21 +101,25 @@ impl Gesture {
                 }
                 return Ok(());
             }
-            Tool::Attract | Tool::Repel => push(self.tool, to, reach)?,
-            Tool::Pan => reach.camera.pan(from, to, reach.viewport),
-            Tool::Orbit => reach.camera.orbit((to - from) / reach.viewport.scale),
+            DragKind::Attract | DragKind::Repel => push(self.kind, to, reach)?,
+            DragKind::Pan => reach.camera.pan(from, to, reach.viewport),
+            DragKind::Orbit => reach.camera.orbit((to - from) / reach.viewport.scale),
         }
         self.reached = to;
         Ok(())
     }
 
     pub fn end(self, simulation: &mut Simulation) -> Result<(), SimError> {
-        if matches!(self.tool, Tool::Attract | Tool::Repel) { simulation.send(Command::Force(None)) } else { Ok(()) }
+        if matches!(self.kind, DragKind::Attract | DragKind::Repel) {
+            simulation.send(Command::Force(None))
+        } else {
+            Ok(())
+        }
     }
 }
 
-fn push(tool: Tool, at: Vec2, reach: &mut Reach<'_>) -> Result<(), SimError> {
-    let (zoom, sign) = (reach.camera.zoom, if tool == Tool::Repel { -1.0 } else { 1.0 });
+fn push(kind: DragKind, at: Vec2, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    let (zoom, sign) = (reach.camera.zoom, if kind == DragKind::Repel { -1.0 } else { 1.0 });
     let at = reach.camera.to_world(at, reach.viewport);
     reach.simulation.send(Command::Force(Some(Attractor {
         at,

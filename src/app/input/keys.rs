@@ -2,6 +2,8 @@
 
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
+use crate::app::world::tools::Tool;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     Select(usize),
@@ -20,6 +22,16 @@ pub(crate) enum Action {
     Screenshot,
     Help,
     Open,
+    Tool(Tool),
+    /// One of the kinds of wall or field.
+    Variant(usize),
+    /// A built-in one.
+    OpenWorld(usize),
+    SaveWorld,
+    SaveWorldAs,
+    ClearWorld,
+    Undo,
+    Redo,
     /// The unsaved work on offer.
     Restore,
     Discard,
@@ -37,12 +49,16 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("Ctrl+drag", "orbit (or the arrow keys)"),
     ("R", "reset the view"),
     ("1 to 0, Tab", "choose an effect"),
+    ("A W F M X", "spawn, wall, field, move, erase"),
+    ("Ctrl+Z", "undo; with Shift, redo"),
+    ("Ctrl+S", "save the world"),
     ("+ -", "more or fewer workers"),
     ("B", "compare thread counts"),
     ("Space", "pause"),
     (".", "one step"),
     ("S", "slow motion"),
     ("C", "clear"),
+    ("Shift+C", "clear the world"),
     ("G", "bloom and tone mapping"),
     ("V", "luminance, overdraw"),
     ("E", "the editor"),
@@ -55,12 +71,13 @@ pub(crate) const HELP: &[(&str, &str)] = &[
 
 /// The keys that have a meaning by position, with what a US keyboard prints on them.
 #[rustfmt::skip]
-const POSITIONS: [(KeyCode, char); 24] = {
+const POSITIONS: [(KeyCode, char); 31] = {
     use KeyCode::*;
     [
         (Digit1, '1'), (Digit2, '2'), (Digit3, '3'), (Digit4, '4'), (Digit5, '5'), (Digit6, '6'), (Digit7, '7'),
         (Digit8, '8'), (Digit9, '9'), (Digit0, '0'), (Minus, '-'), (Equal, '='), (Period, '.'), (KeyB, 'b'), (KeyC, 'c'),
         (KeyE, 'e'), (KeyG, 'g'), (KeyH, 'h'), (KeyO, 'o'), (KeyP, 'p'), (KeyQ, 'q'), (KeyR, 'r'), (KeyS, 's'), (KeyV, 'v'),
+        (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'),
     ]
 };
 
@@ -73,12 +90,13 @@ impl Action {
     /// One rule for every layout. The digit row goes by position. Any other key goes by what it prints, and if that
     /// means nothing, by position, unless it is a Latin letter that the layout has put in another's place.
     pub fn of_key(key: &Key, position: PhysicalKey, modifiers: ModifiersState) -> Option<Self> {
-        let is_shortcut = modifiers.control_key() || modifiers.super_key();
-        let meaning =
-            |character| if is_shortcut { Self::of_shortcut(character) } else { Self::of_character(character) };
+        let (is_shortcut, shift) = (modifiers.control_key() || modifiers.super_key(), modifiers.shift_key());
+        let meaning = |character| {
+            if is_shortcut { Self::of_shortcut(character, shift) } else { Self::of_character(character, shift) }
+        };
         let placed = POSITIONS.iter().find(|known| position == known.0).map(|known| known.1);
         let printed = match key {
-            Key::Named(named) => return Self::of_named(*named, modifiers.shift_key()).filter(|_| !is_shortcut),
+            Key::Named(named) => return Self::of_named(*named, shift).filter(|_| !is_shortcut),
             Key::Character(text) => text.chars().next().map(|character| character.to_ascii_lowercase()),
             Key::Dead(_) | Key::Unidentified(_) => None,
         };
@@ -103,15 +121,18 @@ impl Action {
         })
     }
 
-    fn of_shortcut(character: char) -> Option<Self> {
+    fn of_shortcut(character: char, shift: bool) -> Option<Self> {
         match character {
+            's' => Some(if shift { Self::SaveWorldAs } else { Self::SaveWorld }),
+            'z' if !shift => Some(Self::Undo),
+            'y' | 'z' => Some(Self::Redo),
             'o' => Some(Self::Open),
             'q' => Some(Self::Quit),
             _ => None,
         }
     }
 
-    fn of_character(character: char) -> Option<Self> {
+    fn of_character(character: char, shift: bool) -> Option<Self> {
         Some(match character {
             '0' => Self::Select(9),
             digit @ '1'..='9' => Self::Select(digit as usize - '1' as usize),
@@ -119,6 +140,7 @@ impl Action {
             '-' | '_' => Self::Workers(-1),
             '.' => Self::SingleStep,
             's' => Self::SlowMotion,
+            'c' if shift => Self::ClearWorld,
             'c' => Self::Clear,
             'r' => Self::ResetView,
             'g' => Self::Glow,
@@ -127,12 +149,12 @@ impl Action {
             'e' => Self::Editor,
             'p' => Self::Screenshot,
             'h' | '?' => Self::Help,
-            _ => return None,
+            _ => Self::Tool(Tool::ALL.into_iter().find(|tool| tool.1.eq_ignore_ascii_case(&character))?.0),
         })
     }
 
     /// Whether holding the key does it again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Workers(_) | Self::SingleStep | Self::Turn(_) | Self::Cycle(_))
+        matches!(self, Self::Workers(_) | Self::SingleStep | Self::Turn(_) | Self::Cycle(_) | Self::Undo | Self::Redo)
     }
 }

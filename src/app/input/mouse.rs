@@ -3,21 +3,21 @@
 use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::ModifiersState;
 
-use super::gesture::Tool;
+use super::gesture::DragKind;
 
 const ZOOM_PER_NOTCH: f32 = 1.15;
 /// In logical pixels.
 const NOTCH: f32 = 40.0;
 
 /// On macOS Ctrl+click is the right button, and Cmd does what Ctrl does elsewhere.
-pub(crate) fn tool_for(button: MouseButton, modifiers: ModifiersState, is_macos: bool) -> Option<Tool> {
+pub(crate) fn drag_for(button: MouseButton, modifiers: ModifiersState, is_macos: bool) -> Option<DragKind> {
     let (shift, control) = (modifiers.shift_key(), modifiers.control_key());
-    let force = if shift { Tool::Repel } else { Tool::Attract };
+    let force = if shift { DragKind::Repel } else { DragKind::Attract };
     match button {
         MouseButton::Left if is_macos && control => Some(force),
-        MouseButton::Left | MouseButton::Middle if control || modifiers.super_key() => Some(Tool::Orbit),
-        MouseButton::Left if !shift => Some(Tool::Paint),
-        MouseButton::Left | MouseButton::Middle => Some(Tool::Pan),
+        MouseButton::Left | MouseButton::Middle if control || modifiers.super_key() => Some(DragKind::Orbit),
+        MouseButton::Left if !shift => Some(DragKind::Paint),
+        MouseButton::Left | MouseButton::Middle => Some(DragKind::Pan),
         MouseButton::Right => Some(force),
         _ => None,
     }

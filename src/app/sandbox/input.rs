@@ -5,11 +5,14 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::Sandbox;
-use crate::app::input::gesture::{Gesture, Reach, Tool};
+use crate::app::input::gesture::{DragKind, Gesture, Reach};
 use crate::app::input::keys::Action;
 use crate::app::mode::Mode;
 use crate::app::playback::sweep::Sweep;
+use crate::app::world::document::Sort;
+use crate::app::world::tools::{Tool, WALLS};
 use crate::error::Error;
+use crate::format::{Source, presets};
 use crate::sim::MAX_WORKERS;
 use crate::sim::command::{Command, Pace};
 
@@ -22,9 +25,17 @@ impl Sandbox {
         match action {
             Action::Sweep => return self.toggle_sweep(),
             _ if matches!(self.mode, Mode::Sweep(..)) => {}
-            Action::Clear if matches!(self.mode, Mode::Replay(_)) => self.hud.notice.tell(REPLAYING),
-            Action::Select(index) => self.library.choose(index),
+            Action::Clear | Action::ClearWorld | Action::OpenWorld(_) | Action::Undo | Action::Redo
+                if matches!(self.mode, Mode::Replay(_)) =>
+            {
+                self.hud.notice.tell(REPLAYING)
+            }
+            Action::Select(index) => {
+                self.world.tools.chosen = Tool::Spawn;
+                self.library.choose(index);
+            }
             Action::Cycle(by) => {
+                self.world.tools.chosen = Tool::Spawn;
                 let count = self.library.entries().len() as isize;
                 self.library.choose((self.library.selected() as isize + by).rem_euclid(count) as usize);
             }
@@ -34,7 +45,37 @@ impl Sandbox {
             Action::Pause => outcome = self.playback.set_paused(!self.playback.is_paused(), simulation),
             Action::SingleStep => outcome = self.playback.single_step(simulation),
             Action::SlowMotion => outcome = self.playback.next_speed(simulation),
-            Action::Clear => outcome = simulation.clear(),
+            Action::Clear => {
+                outcome = simulation.clear();
+                self.world.document.begin_gesture();
+                self.world.document.remove_all(|sort| sort == Sort::Place);
+            }
+            Action::Tool(tool) => {
+                self.world.tools.choose(tool);
+                self.hud.shows_hint &= tool == Tool::Spawn;
+            }
+            Action::Variant(index) if self.world.tools.chosen == Tool::Wall => {
+                self.world.tools.wall = index % WALLS.len()
+            }
+            Action::Variant(index) => self.world.tools.field = index,
+            Action::OpenWorld(index) => {
+                let preset = &presets::WORLDS[index];
+                let outcome = self.open_world(&Source::Preset(preset), preset.world().into());
+                self.report(outcome);
+            }
+            Action::ClearWorld => {
+                let outcome = self.clear_world();
+                self.report(outcome);
+            }
+            Action::SaveWorld => self.save_world(),
+            Action::SaveWorldAs => self.ask_where_to_save(),
+            Action::Undo | Action::Redo => {
+                self.release();
+                let document = &mut self.world.document;
+                if !if action == Action::Undo { document.undo() } else { document.redo() } {
+                    self.hud.notice.tell("There is nothing more to undo or redo");
+                }
+            }
             Action::Turn(by) => self.view.camera.orbit(by),
             Action::ResetView => self.view.reset_view(),
             Action::Glow => {
@@ -82,6 +123,7 @@ impl Sandbox {
 
     pub fn point_at(&mut self, pixel: Vec2) {
         self.pointer = pixel;
+        self.follow_tool();
     }
 
     /// The pointer, in logical pixels.
@@ -94,21 +136,26 @@ impl Sandbox {
         self.hud.strip.at(self.pointer())
     }
 
-    pub fn press(&mut self, tool: Tool) {
+    pub fn press(&mut self, kind: DragKind) {
         self.release();
         if let Some(index) = self.chip_under_pointer() {
             self.act(Action::Select(index));
-        } else if matches!(self.mode, Mode::Replay(_)) && !matches!(tool, Tool::Pan | Tool::Orbit) {
+        } else if let Some(action) = self.hud.toolbar.action_at(self.pointer()) {
+            self.act(action);
+        } else if matches!(self.mode, Mode::Replay(_)) && !matches!(kind, DragKind::Pan | DragKind::Orbit) {
             self.hud.notice.tell(REPLAYING);
+        } else if kind == DragKind::Paint && self.world.tools.chosen != Tool::Spawn && !self.is_occupied() {
+            self.begin_tool();
         } else if !matches!(self.mode, Mode::Sweep(..)) {
-            self.hud.shows_hint &= tool != Tool::Paint;
-            let begun = Gesture::begin(tool, self.pointer, &mut self.reach());
+            self.hud.shows_hint &= kind != DragKind::Paint;
+            let begun = Gesture::begin(kind, self.pointer, &mut self.reach());
             let outcome = begun.map(|gesture| self.gesture = Some(gesture));
             self.report(outcome);
         }
     }
 
     pub fn release(&mut self) {
+        self.world.in_use = None;
         self.follow_pointer(self.last_update.elapsed());
         let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(&mut self.simulation));
         self.report(outcome);
@@ -119,8 +166,9 @@ impl Sandbox {
     }
 
     fn reach(&mut self) -> Reach<'_> {
-        let Self { simulation, library, view, .. } = self;
-        Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport }
+        let Self { simulation, library, view, world, .. } = self;
+        let world = (!world.is_previewing).then_some((&mut world.document, &mut world.sender));
+        Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport, world }
     }
 
     pub(super) fn follow_pointer(&mut self, elapsed: Duration) {

@@ -7,11 +7,18 @@ use crate::app::files::recovery::Recovery;
 use crate::app::files::reload::Loaded;
 use crate::file_dialog::{self, Answer, FileDialog, Question};
 use crate::format::Source;
+use crate::world::playable::Playable;
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Open,
+    SaveWorld,
+}
 
 impl Sandbox {
     pub(super) fn ask_for_file(&mut self) {
         let question = Question { folder: Path::new("."), kind: file_dialog::EFFECTS, new_name: None };
-        self.files.dialog.get_or_insert_with(|| FileDialog::open(&question));
+        self.files.dialog.get_or_insert_with(|| (FileDialog::open(&question), Purpose::Open));
     }
 
     /// The next file that was opened or has changed.
@@ -19,9 +26,12 @@ impl Sandbox {
         if let Some(fault) = self.files.recovery.as_ref().and_then(Recovery::poll_fault) {
             self.hud.notice.warn(format_args!("a crash would lose your unsaved edits: {fault}"));
         }
-        if let Some(answer) = self.files.dialog.as_ref().and_then(FileDialog::poll) {
+        if let Some((answer, purpose)) =
+            self.files.dialog.as_ref().and_then(|(dialog, purpose)| Some((dialog.poll()?, *purpose)))
+        {
             self.files.dialog = None;
             match answer {
+                answer if matches!(purpose, Purpose::SaveWorld) => self.save_world_as(answer),
                 Answer::Chosen(path) => self.files.reloader.open(path),
                 Answer::Cancelled => {}
                 Answer::NoDialog => self.hud.notice.warn(format_args!(
@@ -34,13 +44,15 @@ impl Sandbox {
     }
 
     /// Says how reading a file went.
-    pub fn announce(&mut self, Loaded { path, effect, opened }: &Loaded) {
-        match effect {
-            Ok(effect) => {
+    pub fn announce(&mut self, Loaded { path, read, opened }: &Loaded) {
+        match read {
+            Ok(playable) => {
                 if self.files.broken.take_if(|broken| *opened || broken == path).is_some() {
                     self.hud.notice.set_fault(None);
                 }
-                self.hud.introduce(&Source::File(path.clone()), effect);
+                if let Playable::Effect(effect) = playable {
+                    self.hud.introduce(&Source::File(path.clone()), effect);
+                }
             }
             Err(error) => {
                 log::error!("{error}");
@@ -53,7 +65,15 @@ impl Sandbox {
     /// Takes in a file that was opened or has changed.
     pub fn accept(&mut self, loaded: Loaded) {
         self.announce(&loaded);
-        let (source, Ok(effect)) = (Source::File(loaded.path), loaded.effect) else { return };
+        let (source, effect) = match (Source::File(loaded.path), loaded.read) {
+            (source, Ok(Playable::Effect(effect))) => (source, effect),
+            (source, Ok(Playable::World(world))) => {
+                let outcome =
+                    if loaded.opened { self.open_world(&source, world) } else { self.reread_world(&source, world) };
+                return self.report(outcome);
+            }
+            (_, Err(_)) => return,
+        };
         let is_new = self.library.find(&source).is_none();
         match self.library.put(source.clone(), effect, &mut self.simulation) {
             Ok(index) if loaded.opened || is_new => self.library.choose(index),

@@ -1,14 +1,17 @@
-//! The sandbox's state, and what time does to it. `input`, `loading` and `paint` have the rest of its behaviour.
+//! The sandbox's state, and what time does to it. `input`, `loading`, `paint` and `world` have the rest of its behaviour.
 
 mod input;
 mod loading;
 mod paint;
+mod world;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use glam::Vec2;
 
+use self::loading::Purpose;
+use self::world::WorldState;
 use super::files::library::Library;
 use super::files::recorder::Recorder;
 use super::files::recovery::Recovery;
@@ -19,11 +22,13 @@ use super::mode::Mode;
 use super::options::{Options, Show};
 use super::playback::Playback;
 use super::view::ViewSettings;
+use super::world::document::WorldDocument;
 use crate::error::Error;
 use crate::file_dialog::FileDialog;
 use crate::format::Source;
 use crate::sim::report::Report;
 use crate::sim::{Frame, SimError, Simulation};
+use crate::world::playable::Playable;
 
 /// What an update took from the workers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +48,7 @@ pub(crate) struct Sandbox {
     shown_round: Option<u64>,
     last_update: Instant,
     pub library: Library,
+    pub world: WorldState,
     pub files: Files,
     pub view: ViewSettings,
     pub hud: Hud,
@@ -58,14 +64,24 @@ pub(crate) struct Files {
     pub reloader: Reloader,
     pub recorder: Option<Recorder>,
     pub recovery: Option<Recovery>,
-    dialog: Option<FileDialog>,
+    dialog: Option<(FileDialog, Purpose)>,
     /// The file whose fault the notice shows.
     broken: Option<PathBuf>,
 }
 
 impl Sandbox {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let library = Library::load(&options.effects, options.y_axis)?;
+        let (mut effects, mut worlds) = (Vec::new(), Vec::new());
+        for source in &options.effects {
+            match source.load_any(options.y_axis)? {
+                Playable::Effect(effect) => effects.push((source.clone(), effect)),
+                Playable::World(world) => worlds.push((source.clone(), world)),
+            }
+        }
+        if worlds.len() > usize::from(!matches!(options.show, Show::Replay(..))) {
+            return Err(Error::Usage("name only one world, and none with --replay".into()));
+        }
+        let library = Library::new(&effects);
         let (warm_up, mode) = match &options.show {
             Show::Nothing => (None, Mode::Play),
             Show::Scene(workload) => (Some(workload.warm_up), Mode::Play),
@@ -80,13 +96,15 @@ impl Sandbox {
         for entry in library.entries() {
             if let Source::File(path) = &entry.source {
                 hud.introduce(&entry.source, &entry.effect);
-                reloader.watch(path.clone(), entry.effect.clone());
+                reloader.watch(path.clone(), Playable::Effect(entry.effect.clone()));
             }
         }
         let mut recovery = options.recovery_folder.clone().map(Recovery::start).transpose().map_err(SimError::Spawn)?;
         // A scene, a replay or a bare picture is no place for a question.
         recovery.iter_mut().filter(|_| hud.is_shown && hud.shows_hint).for_each(Recovery::offer_next);
-        Ok(Self {
+        let document = WorldDocument::after(&options.config.script, library.entries().len());
+        let mut sandbox = Self {
+            world: WorldState::new(document).map_err(SimError::Spawn)?,
             playback: Playback::start(warm_up, &mut simulation)?,
             simulation,
             mode,
@@ -100,7 +118,14 @@ impl Sandbox {
             pointer: options.size.as_vec2() / 2.0,
             gesture: None,
             replayed: None,
-        })
+        };
+        worlds.into_iter().try_for_each(|(source, world)| sandbox.open_world(&source, world))?;
+        Ok(sandbox)
+    }
+
+    /// Every file that has been read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.library.files().into_iter().chain(self.world.file.path.clone()).collect()
     }
 
     /// Shows why something that the person asked for did not happen.
@@ -122,7 +147,7 @@ impl Sandbox {
 
     /// Whether the workers have dealt with every command, and the result is shown.
     pub fn is_settled(&self) -> bool {
-        !self.playback.is_seeking() && self.shown.commands == self.simulation.commands_sent()
+        !self.playback.is_seeking() && self.world.is_sent() && self.shown.commands == self.simulation.commands_sent()
     }
 
     pub fn is_moving(&self) -> bool {
@@ -133,6 +158,7 @@ impl Sandbox {
     pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
         let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_update, now));
         self.follow_pointer(elapsed);
+        self.update_world();
         if let Mode::Sweep(sweep, _) = &mut self.mode
             && let Err(error) = sweep.poll()
         {
@@ -184,6 +210,7 @@ impl Sandbox {
     /// Ends any recording, and returns the line to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
         let summary = self.summary();
+        self.files.recovery.take().map(Recovery::finish);
         let Some(recorder) = self.files.recorder.take() else { return Ok(summary) };
         let end = self
             .simulation

@@ -8,6 +8,8 @@ use super::Sandbox;
 use crate::app::input::keys::HELP;
 use crate::app::mode::Mode;
 use crate::app::playback::lockstep_status;
+use crate::app::world::markers;
+use crate::app::world::tools::Tool;
 use crate::hud::{self, Figures, Known, millis};
 use crate::render::Picture;
 use crate::render::canvas::Canvas;
@@ -20,12 +22,18 @@ impl Sandbox {
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
         canvas.begin(self.view.viewport.scale);
+        self.hud.toolbar.hide();
+        let pointer = (self.gesture.is_none() && self.world.in_use.is_none()).then(|| self.pointer());
+        if self.hud.is_shown && !self.is_occupied() {
+            let (world, view) = (&self.world, &self.view);
+            markers::draw(canvas, &world.document, view.camera, view.viewport, world.tools.chosen == Tool::Spawn);
+            self.hud.toolbar.draw(canvas, area, world.tools, pointer);
+        }
         if self.hud.is_shown {
             let meter = &self.hud.meter;
             let status = self.playback.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
             Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
             let names = self.library.labels();
-            let pointer = self.gesture.is_none().then(|| self.pointer());
             let top = self.hud.strip.draw(canvas, area, names, self.library.selected(), pointer);
             self.hud.notice.draw(canvas, area, top, now);
         }

@@ -3,9 +3,9 @@
 use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::{Key, KeyCode, ModifiersState};
 
-use crate::app::input::gesture::Tool;
+use crate::app::input::gesture::DragKind;
 use crate::app::input::keys::Action;
-use crate::app::input::mouse::{pinch_zoom, scroll_zoom, tool_for};
+use crate::app::input::mouse::{drag_for, pinch_zoom, scroll_zoom};
 
 #[test]
 fn every_layout_reaches_the_same_actions() {
@@ -33,6 +33,6 @@ fn a_trackpad_zooms_alike_at_any_scale_and_ctrl_click_is_the_right_button_on_mac
     let swipe = |pixels: f64, scale| scroll_zoom(MouseScrollDelta::PixelDelta((0.0, pixels).into()), scale);
     assert!(swipe(40.0, 1.0) == swipe(80.0, 2.0) && swipe(40.0, 1.0) > 1.0);
     assert!(pinch_zoom(0.1) > 1.1 && pinch_zoom(f64::NAN) == 1.0);
-    let tools = [false, true].map(|is_macos| tool_for(MouseButton::Left, ModifiersState::CONTROL, is_macos));
-    assert_eq!(tools, [Some(Tool::Orbit), Some(Tool::Attract)]);
+    let tools = [false, true].map(|is_macos| drag_for(MouseButton::Left, ModifiersState::CONTROL, is_macos));
+    assert_eq!(tools, [Some(DragKind::Orbit), Some(DragKind::Attract)]);
 }

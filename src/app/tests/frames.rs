@@ -5,7 +5,7 @@ use std::time::Instant;
 use glam::{UVec2, Vec2};
 
 use super::sandbox;
-use crate::app::input::gesture::Tool;
+use crate::app::input::gesture::DragKind;
 use crate::app::input::keys::Action;
 use crate::app::sandbox::News;
 use crate::render::camera::Viewport;
@@ -29,11 +29,11 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         if frame % 500 < effects {
             sandbox.act(Action::Select(frame % 500));
             sandbox.point_at(Vec2::new(400.0, 300.0));
-            sandbox.press(Tool::Paint);
+            sandbox.press(DragKind::Paint);
         }
         sandbox.point_at(Vec2::new(400.0 + (frame % 50) as f32, 300.0));
         match frame % 500 {
-            60 => sandbox.press(Tool::Attract),
+            60 => sandbox.press(DragKind::Attract),
             70 => sandbox.release(),
             80 => [Action::Help, Action::NextView, Action::Glow].into_iter().for_each(|action| sandbox.act(action)),
             150 => sandbox.act(Action::Clear),

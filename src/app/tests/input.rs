@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use glam::Vec2;
 
 use super::sandbox;
-use crate::app::input::gesture::Tool;
+use crate::app::input::gesture::DragKind;
 use crate::app::input::keys::{Action, HELP};
 use crate::sim::Config;
 use crate::testing::eventually;
@@ -90,21 +90,21 @@ fn a_drag_stamps_bursts_and_the_right_button_pulls_until_let_go() {
     let mut sandbox = sandbox(Config::small());
     sandbox.act(Action::Pause);
     sandbox.point_at(Vec2::new(400.0, 360.0));
-    sandbox.press(Tool::Paint);
+    sandbox.press(DragKind::Paint);
     sandbox.point_at(Vec2::new(400.0 + 4.5 * 48.0, 360.0));
     sandbox.release();
     assert_eq!(sandbox.simulation.after(1).counts().live, 5 * 64);
 
-    let mut drift = |tool| {
+    let mut drift = |kind| {
         let mean = |speeds: Vec<f32>| speeds.iter().sum::<f32>() / speeds.len() as f32;
         sandbox.point_at(Vec2::new(800.0, 360.0));
         let before = mean(sandbox.simulation.each(|particle| particle.velocity()[0]));
-        sandbox.press(tool);
+        sandbox.press(kind);
         sandbox.simulation.after(5);
         sandbox.release();
         mean(sandbox.simulation.each(|particle| particle.velocity()[0])) - before
     };
-    assert!(drift(Tool::Attract) > 40.0 && drift(Tool::Repel) < -40.0 && drift(Tool::Pan).abs() < 10.0);
+    assert!(drift(DragKind::Attract) > 40.0 && drift(DragKind::Repel) < -40.0 && drift(DragKind::Pan).abs() < 10.0);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::time::Instant;
 use glam::{UVec2, Vec2};
 
 use super::{Options, Show};
-use crate::app::input::gesture::Tool;
+use crate::app::input::gesture::DragKind;
 use crate::app::sandbox::Sandbox;
 use crate::format::Source;
 use crate::render::canvas::Canvas;
@@ -49,7 +49,7 @@ fn sandbox(config: Config) -> Sandbox {
 impl Sandbox {
     fn click(&mut self, x: f32, y: f32) {
         self.point_at(Vec2::new(x, y));
-        self.press(Tool::Paint);
+        self.press(DragKind::Paint);
         self.release();
     }
 

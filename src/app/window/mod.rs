@@ -60,7 +60,7 @@ impl App {
     pub fn new(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
         let sandbox = Sandbox::new(&options)?;
         if let Some((path, existing)) = &options.record {
-            Guard { inputs: sandbox.library.files(), existing: *existing }.check([path])?;
+            Guard { inputs: sandbox.inputs(), existing: *existing }.check([path])?;
         }
         Ok(Self {
             panel: Panel::new(&sandbox),
@@ -84,7 +84,7 @@ impl App {
         self.stage = Some(Stage::open(event_loop, options, sandbox)?);
         // Only now, so that a window that fails to open leaves no file.
         if let Some((path, existing)) = &options.record {
-            let guard = Guard { inputs: sandbox.library.files(), existing: *existing };
+            let guard = Guard { inputs: sandbox.inputs(), existing: *existing };
             sandbox.files.recorder = Some(Recorder::start(path, &guard, &options.config, &mut sandbox.simulation)?);
         }
         Ok(())
@@ -115,9 +115,14 @@ impl App {
             (Action::Back, _) if panel.is_open() => panel.toggle(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
             (Action::Editor, _) => panel.toggle(sandbox),
-            (Action::Restore, _) if sandbox.offered().is_some() && !sandbox.is_occupied() => panel.restore(sandbox),
-            // The editor has heard the key too, and asks about unsaved edits.
-            (Action::Open, _) if panel.is_open() => {}
+            (Action::Restore, _) if sandbox.offered().is_some() && !sandbox.is_occupied() => {
+                if !sandbox.restore_world() {
+                    panel.restore(sandbox);
+                }
+            }
+            // The editor has heard these keys too, and they are about its effect.
+            (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
+                if panel.is_open() => {}
             (Action::Screenshot, Some(stage)) => match stage.save_screenshot(sandbox) {
                 Ok(path) => sandbox.hud.notice.tell(format_args!("Saved {}", path.display())),
                 Err(error) => sandbox.hud.notice.warn(error),
@@ -171,13 +176,16 @@ impl ApplicationHandler for App {
             WindowEvent::Occluded(is_occluded) => stage.is_occluded = is_occluded,
             WindowEvent::Focused(false) => sandbox.release(),
             WindowEvent::DroppedFile(path) => sandbox.files.reloader.open(path),
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                (self.modifiers, sandbox.world.is_shift_held) = (modifiers.state(), modifiers.state().shift_key());
+                sandbox.follow_tool();
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 sandbox.point_at(Vec2::new(position.x as f32, position.y as f32))
             }
             WindowEvent::MouseInput { state, button, .. } => {
-                match mouse::tool_for(button, self.modifiers, cfg!(target_os = "macos")) {
-                    Some(tool) if state.is_pressed() => sandbox.press(tool),
+                match mouse::drag_for(button, self.modifiers, cfg!(target_os = "macos")) {
+                    Some(kind) if state.is_pressed() => sandbox.press(kind),
                     _ => sandbox.release(),
                 }
             }
@@ -216,6 +224,9 @@ impl ApplicationHandler for App {
 
     /// When macOS ends the program, the loop never returns, so everything is finished here.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        if self.sandbox.keep_world() {
+            log::warn!("the world is not saved, and will be offered at the next start");
+        }
         self.panel.close(&mut self.sandbox);
         let closed = self.sandbox.close();
         self.ending.get_or_insert(closed);

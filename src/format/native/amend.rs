@@ -86,7 +86,7 @@ fn forget_position(table: &mut Table) {
 }
 
 /// Returns whether a key was added or removed.
-fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
+pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
     let mut reshaped = false;
     for (index, key) in new.keys().iter().enumerate() {
         let value = literal(new.fields().swap_remove(index));

@@ -70,7 +70,7 @@ impl Comments {
 }
 
 /// What is before the first blank line, from there through the last, and after that.
-fn split(text: &str) -> [&str; 3] {
+pub(super) fn split(text: &str) -> [&str; 3] {
     let lines =
         text.split_inclusive('\n').scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
     let mut blanks = lines.filter(|(_, line)| line.ends_with('\n') && line.trim().is_empty());

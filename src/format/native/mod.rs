@@ -1,9 +1,10 @@
-//! sparkbox's own effect files, which are TOML. `docs/effects.md` is their manual.
+//! sparkbox's own effect and world files, which are TOML. `docs/effects.md` and `docs/worlds.md` are their manuals.
 
 pub(super) mod amend;
 mod comments;
 mod read;
 mod values;
+pub(crate) mod world;
 pub(crate) mod write;
 
 pub(crate) use read::read;

@@ -80,14 +80,14 @@ fn attach_image(effect: &mut Effect, emitter: usize, images: &mut ImageSource<'_
     Ok(())
 }
 
-type Span = Option<Range<usize>>;
+pub(super) type Span = Option<Range<usize>>;
 
-fn key_span(table: &dyn TableLike, key: &str) -> Span {
+pub(super) fn key_span(table: &dyn TableLike, key: &str) -> Span {
     table.get_key_value(key)?.0.span()
 }
 
 /// The tables of `[[name]]`, of a list of inline tables, or of a single table.
-fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
+pub(super) fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
     match item {
         Item::ArrayOfTables(tables) => {
             Some(tables.iter().map(|table| (table as &dyn TableLike, table.span())).collect())
@@ -99,19 +99,19 @@ fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
     }
 }
 
-struct Reader<'a> {
-    text: &'a str,
+pub(super) struct Reader<'a> {
+    pub text: &'a str,
 }
 
 impl Reader<'_> {
-    fn place(&self, problem: Problem, span: Span) -> Problem {
+    pub fn place(&self, problem: Problem, span: Span) -> Problem {
         match span {
             Some(span) if problem.line.is_none() => problem.at(self.text, span.start),
             _ => problem,
         }
     }
 
-    fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
+    pub fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
         let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
         if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
             problem.message += &format!(", in `{}`", excerpt(line));
@@ -125,7 +125,7 @@ impl Reader<'_> {
         problem
     }
 
-    fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
+    pub fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
         let Some(item) = root.get("format") else { return Ok(()) };
         let message = match item.as_value().and_then(values::real) {
             Some(version) if version == FORMAT as f64 => return Ok(()),
@@ -150,7 +150,7 @@ impl Reader<'_> {
     }
 
     /// Fills `record` from `table`. Keys in `elsewhere` are allowed, and left to the caller.
-    fn record(
+    pub fn record(
         &self,
         table: &dyn TableLike,
         record: &mut dyn Record,
@@ -196,7 +196,7 @@ impl Reader<'_> {
 
 fn unknown_key(name: &str, keys: &[Key], elsewhere: &[&str]) -> Problem {
     let is_key_of = |record: &dyn Record| record.keys().iter().any(|key| key.name == name);
-    let hint = if is_key_of(&Emitter::default()) {
+    let hint = if is_key_of(&Emitter::default()) && !elsewhere.iter().any(|key| ["points", "wall"].contains(key)) {
         "it belongs directly under an [[emitter]] line".into()
     } else if name == "format" || is_key_of(&About::default()) {
         "it belongs at the top of the file, before any [table] line".into()

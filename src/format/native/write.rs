@@ -68,7 +68,7 @@ pub(crate) fn literal(field: Field<'_>) -> Option<String> {
 }
 
 /// The shortest text that reads back as the same number.
-fn number(value: f32) -> String {
+pub(super) fn number(value: f32) -> String {
     (value + 0.0).to_string()
 }
 

@@ -2,6 +2,7 @@
 
 use crate::effect::sprite::Image;
 use crate::sim::{MAX_EFFECTS, MAX_KINDS};
+use crate::world::grid::WallGrid;
 
 /// Room for the largest image, as base64.
 pub(super) const MAX_LINE_BYTES: usize = 512 << 20;
@@ -12,12 +13,16 @@ const MAX_BAKED: usize = 250_000;
 /// Over the images that differ.
 const MAX_PIXELS: usize = 1 << 29;
 
+/// A replay bakes every version of the walls before it starts.
+const MAX_GRID_BYTES: usize = 2 << 30;
+
 pub(super) struct Budget {
     /// The emitters that each effect has now.
     kinds: [usize; MAX_EFFECTS],
     baked: usize,
     pixels: usize,
     bytes: usize,
+    grid_bytes: usize,
 }
 
 fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
@@ -26,7 +31,7 @@ fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
 
 impl Budget {
     pub fn new() -> Self {
-        Self { kinds: [0; MAX_EFFECTS], baked: 0, pixels: 0, bytes: 0 }
+        Self { kinds: [0; MAX_EFFECTS], baked: 0, pixels: 0, bytes: 0, grid_bytes: 0 }
     }
 
     pub fn add_line(&mut self, bytes: usize) -> Result<(), String> {
@@ -37,6 +42,11 @@ impl Budget {
     pub fn add_image(&mut self, image: &Image) -> Result<(), String> {
         self.pixels += image.pixels.len();
         within(self.pixels, MAX_PIXELS, "pixels of images")
+    }
+
+    pub fn add_walls(&mut self, grid: Option<&WallGrid>) -> Result<(), String> {
+        self.grid_bytes += grid.map_or(0, WallGrid::bytes);
+        within(self.grid_bytes, MAX_GRID_BYTES, "bytes of baked walls over all its edits")
     }
 
     pub fn add_effect(&mut self, effect: u8, emitters: usize) -> Result<(), String> {

@@ -54,6 +54,27 @@ pub(super) enum Event {
     Silence {
         effect: u8,
     },
+    /// Walls are numbered in the order in which they appear, and each is a world of one wall.
+    Wall {
+        toml: String,
+    },
+    Walls {
+        numbers: Vec<usize>,
+    },
+    /// A world of one field, or of none.
+    Field {
+        id: u32,
+        toml: String,
+    },
+    Place {
+        id: u32,
+        effect: u8,
+        at: [f32; 3],
+        every: Option<f32>,
+    },
+    Unplace {
+        id: u32,
+    },
     Clear {},
     Restart {},
     /// The run got this far.

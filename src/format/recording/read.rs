@@ -19,9 +19,11 @@ use crate::effect::sprite::Image;
 use crate::format::content::Content;
 use crate::format::error::{LoadError, Problem};
 use crate::format::{files, images, native};
-use crate::sim::command::{Command, Cue};
+use crate::sim::command::{Command, Cue, ItemId, Placement};
 use crate::sim::report::{Digest, Hashes};
 use crate::sim::{EffectId, MAX_CAPACITY};
+use crate::world::grid::WallGrid;
+use crate::world::{Wall, WallBudget, World};
 
 /// Within this, a force's arithmetic stays finite.
 const FORCE_LIMITS: std::ops::RangeInclusive<f32> = 1e-3..=1e7;
@@ -104,6 +106,7 @@ struct Reader {
     timing: Timing,
     budget: Budget,
     images: Vec<Arc<Image>>,
+    walls: Vec<Wall>,
     /// By a hash of their text: format 1 wrote an image again at every reload.
     decoded: HashMap<u64, Arc<Image>>,
 }
@@ -124,6 +127,7 @@ impl Reader {
             timing: Timing { drops_last_step: format == 1, ..Timing::default() },
             budget: Budget::new(),
             images: Vec::new(),
+            walls: Vec::new(),
             decoded: HashMap::new(),
         })
     }
@@ -156,6 +160,16 @@ impl Reader {
             }
             Event::Release {} => Command::Force(None),
             Event::Silence { effect } => Command::Silence(EffectId(effect)),
+            Event::Wall { toml } => {
+                self.walls.push(world_of(&toml)?.walls.pop().ok_or_else(|| Problem::new("has no wall"))?);
+                return Ok(());
+            }
+            Event::Walls { numbers } => Command::Walls(self.grid(&numbers).map_err(Problem::new)?.map(Arc::new)),
+            Event::Field { id, toml } => Command::Field(ItemId(id), world_of(&toml)?.fields.pop()),
+            Event::Place { id, effect, at, every } => {
+                Command::Place(ItemId(id), Some(Placement { effect: EffectId(effect), at: place(at)?, every }))
+            }
+            Event::Unplace { id } => Command::Place(ItemId(id), None),
             Event::Clear {} => Command::Clear,
             Event::Restart {} => Command::Restart,
             Event::Mark {} => return Ok(()),
@@ -172,6 +186,16 @@ impl Reader {
         };
         self.recording.cues.push(Cue { step, command });
         Ok(())
+    }
+
+    fn grid(&mut self, numbers: &[usize]) -> Result<Option<WallGrid>, String> {
+        let mut budget = WallBudget::default();
+        let wall = |&number: &usize| {
+            let wall = self.walls.get(number).ok_or("a wall was not recorded")?;
+            budget.add(wall).map(|()| wall.clone())
+        };
+        let grid = WallGrid::bake(numbers.iter().map(wall).collect::<Result<_, _>>()?);
+        self.budget.add_walls(grid.as_ref()).map(|()| grid)
     }
 
     fn image(&mut self, png: &str) -> Result<(), Problem> {
@@ -203,4 +227,8 @@ impl Reader {
         self.budget.add_effect(effect, source.emitters.len()).map_err(Problem::new)?;
         Ok(BakedEffect::bake_with(Arc::new(source), self.timing))
     }
+}
+
+fn world_of(toml: &str) -> Result<World, Problem> {
+    native::world::read(toml, &mut |_| Err(Problem::new("must be an entry of its own")))
 }

@@ -12,9 +12,11 @@ use serde::Serialize;
 use super::budget::Budget;
 use super::entry::{Entry, Event, FORMAT, Header};
 use crate::effect::sprite::Image;
+use crate::format::native::world::{self, Ancestors};
 use crate::format::{images, native};
-use crate::sim::command::{Command, Cue};
+use crate::sim::command::{Command, Cue, Placement};
 use crate::sim::report::Hashes;
+use crate::world::{Wall, World};
 
 /// An entry that would pass a limit is an error and is not written, so the file still plays up to it.
 pub(crate) struct Writer<W> {
@@ -24,11 +26,21 @@ pub(crate) struct Writer<W> {
     numbers: HashMap<u64, usize>,
     /// Those in use, which need not be hashed again at each edit.
     known: Vec<(Weak<Image>, usize)>,
+    /// The walls that stand, with their numbers, by the address of their points; and how many have been written.
+    walls: HashMap<usize, (Wall, usize)>,
+    walls_written: usize,
 }
 
 impl<W: Write> Writer<W> {
     pub fn start(sink: W, seed: u64, capacity: usize) -> io::Result<Self> {
-        let mut writer = Self { sink, budget: Budget::new(), numbers: HashMap::new(), known: Vec::new() };
+        let mut writer = Self {
+            sink,
+            budget: Budget::new(),
+            numbers: HashMap::new(),
+            known: Vec::new(),
+            walls: HashMap::new(),
+            walls_written: 0,
+        };
         writer.line(&Header { sparkbox: "recording".into(), format: FORMAT, seed, capacity })?;
         Ok(writer)
     }
@@ -52,6 +64,17 @@ impl<W: Write> Writer<W> {
             }
             Command::Force(None) => Event::Release {},
             Command::Silence(effect) => Event::Silence { effect: effect.0 },
+            Command::Walls(grid) => {
+                self.budget.add_walls(grid.as_deref()).map_err(io::Error::other)?;
+                Event::Walls { numbers: self.walls(*step, grid.as_ref().map_or(&[], |grid| &grid.walls))? }
+            }
+            Command::Field(id, field) => {
+                Event::Field { id: id.0, toml: text_of(&World { fields: Vec::from_iter(*field), ..World::default() }) }
+            }
+            Command::Place(id, Some(Placement { effect, at, every })) => {
+                Event::Place { id: id.0, effect: effect.0, at: at.to_array(), every: *every }
+            }
+            Command::Place(id, None) => Event::Unplace { id: id.0 },
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},
             // These decide when and where steps are computed and shown, and not what happens in them.
@@ -69,6 +92,24 @@ impl<W: Write> Writer<W> {
                 run_hash: Some(run.to_string()),
             }),
         })
+    }
+
+    /// Writes those that are new, and returns the numbers of all.
+    fn walls(&mut self, step: u64, walls: &[Wall]) -> io::Result<Vec<usize>> {
+        let before = std::mem::take(&mut self.walls);
+        let number_of = |wall: &Wall| {
+            let address = wall.points.as_ptr().addr();
+            let mut number = before.get(&address).filter(|known| known.0.surface == wall.surface).map(|known| known.1);
+            if number.is_none() {
+                let toml = text_of(&World { walls: vec![wall.clone()], ..World::default() });
+                self.line(&Entry { step, event: Event::Wall { toml } })?;
+                self.walls_written += 1;
+            }
+            let number = *number.get_or_insert(self.walls_written.saturating_sub(1));
+            self.walls.insert(address, (wall.clone(), number));
+            Ok(number)
+        };
+        walls.iter().map(number_of).collect()
     }
 
     fn image(&mut self, step: u64, image: &Arc<Image>) -> io::Result<usize> {
@@ -98,4 +139,8 @@ fn line_of(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(value)?;
     line.push(b'\n');
     Ok(line)
+}
+
+fn text_of(world: &World) -> String {
+    world::to_text(world, &World::default(), &Ancestors::own(world))
 }

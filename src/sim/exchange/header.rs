@@ -1,11 +1,13 @@
 //! What one side holds, apart from the particles themselves.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::sim::limits::{MAX_KINDS, MAX_PIECES, MAX_WORKERS};
 use crate::sim::plan::{Piece, Run};
 use crate::sim::report::Report;
+use crate::world::grid::WallGrid;
 
 /// The used part of one worker's buffer.
 pub(in crate::sim) struct BatchHeader {
@@ -20,6 +22,7 @@ pub(in crate::sim) struct BatchHeader {
 
 pub(in crate::sim) struct Header {
     pub report: Report,
+    pub walls: Option<Arc<WallGrid>>,
     pub runs: Vec<Run>,
     pub pieces: Vec<Piece>,
     pub batches: Vec<BatchHeader>,
@@ -29,6 +32,7 @@ impl Header {
     pub fn new() -> Self {
         Self {
             report: Report::new(),
+            walls: None,
             runs: Vec::with_capacity(MAX_KINDS),
             pieces: Vec::with_capacity(MAX_PIECES),
             batches: Vec::with_capacity(MAX_WORKERS),

@@ -9,25 +9,31 @@ use crate::math::approx::decay;
 use crate::math::lanes::Scalar;
 use crate::math::noise::Phases;
 use crate::sim::plan::{Plan, Run};
+use crate::world::ForceField;
+use crate::world::grid::WallGrid;
 
 pub(super) struct Context<'a> {
     pub run: &'a Run,
     pub emitter: &'a Emitter,
     pub phases: Phases,
     pub force: Option<Attractor>,
+    pub walls: Option<&'a WallGrid>,
+    pub fields: &'a [(ForceField, glam::Vec2)],
     /// What one whole step leaves of a velocity, if every particle has the same drag.
     pub damping: Option<f32>,
     pub live_counts: &'a [AtomicU32],
 }
 
 impl<'a> Context<'a> {
-    pub fn new(plan: &Plan, run: &'a Run, live_counts: &'a [AtomicU32]) -> Self {
+    pub fn new(plan: &'a Plan, run: &'a Run, live_counts: &'a [AtomicU32]) -> Self {
         let emitter = &run.kind.emitter;
         Self {
             run,
             emitter,
             phases: run.kind.noise.as_ref().map(|noise| noise.phases(plan.age)).unwrap_or_default(),
             force: plan.force,
+            walls: plan.walls_for(run),
+            fields: &plan.fields,
             damping: emitter.drag.is_fixed().then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
             live_counts,
         }

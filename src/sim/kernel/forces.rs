@@ -8,6 +8,7 @@ use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::random::{self, Draw};
 use crate::math::triple::Triple;
+use crate::world::{FieldKind, ForceField};
 
 #[inline(always)]
 pub(super) fn acceleration<L: Lanes>(l: L, context: &Context<'_>, particles: &Particles<L>) -> Triple<L> {
@@ -36,7 +37,30 @@ pub(super) fn acceleration<L: Lanes>(l: L, context: &Context<'_>, particles: &Pa
     if let Some(force) = &context.force {
         sum = sum + attraction(l, force, particles.position);
     }
+    for (field, wind) in context.fields {
+        add_field(l, field, *wind, particles.position, &mut sum);
+    }
     sum
+}
+
+/// Like walls, fields are endless in z. Within a pixel of the centre, all but wind fade to zero.
+#[inline(always)]
+fn add_field<L: Lanes>(l: L, field: &ForceField, wind: glam::Vec2, position: Triple<L>, sum: &mut Triple<L>) {
+    let (x, y) = (position.x - field.at.x, position.y - field.at.y);
+    let square = x * x + y * y;
+    let inside = l.less(square, l.real(field.radius * field.radius));
+    if l.bits(inside) == 0 {
+        return;
+    }
+    let distance = l.sqrt(square);
+    let strength = (l.real(1.0) - distance * (1.0 / field.radius)) * field.strength;
+    let scale = strength / l.max(distance, l.real(1.0));
+    let (along_x, along_y) = match field.kind {
+        FieldKind::Wind => (strength * wind.x, strength * wind.y),
+        FieldKind::Attract => (-x * scale, -y * scale),
+        FieldKind::Vortex => (-y * scale, x * scale),
+    };
+    (sum.x, sum.y) = (l.select(inside, sum.x + along_x, sum.x), l.select(inside, sum.y + along_y, sum.y));
 }
 
 /// Scales `offset` to a length of 1 close by and 1/2 at `radius`. Within a pixel it fades to zero.

@@ -10,6 +10,7 @@ mod particles;
 mod step;
 pub(super) mod stream;
 mod triggers;
+pub(super) mod walls;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
@@ -24,7 +25,7 @@ use crate::math::lanes::Lanes;
 use crate::math::level::{SimdLevel, with_lanes};
 
 /// Rows packed between two calls of a [`Draw`]: few enough that they are still in the cache.
-const ROWS_PER_DRAW: usize = 1024;
+pub(super) const ROWS_PER_DRAW: usize = 1024;
 
 /// Hears of some rows of a run that have just been packed into these columns.
 pub(super) type Draw<'a> = dyn FnMut(&Run, Columns<'_>, Range<usize>) + 'a;

@@ -1,19 +1,18 @@
-//! One step of a vector of particles: velocity, then position, then the floor, then fate.
+//! One step of a vector of particles: velocity, then position, then walls and the floor, then fate.
 
 use super::context::Context;
 use super::forces::{Circles, acceleration};
 use super::particles::Particles;
-use super::triggers;
+use super::{triggers, walls};
 use crate::effect::parts::{Bounds, Floor};
 use crate::math::approx::decay;
-use crate::math::lanes::{Lanes, Scalar};
+use crate::math::lanes::Lanes;
 use crate::math::random::Draw;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 use crate::sim::plan::Output;
+use crate::world::contact::{REST_SPEED, sliding};
 
-/// A bounce slower than this, plus two steps of falling, is over.
-const REST_SPEED: f32 = 6.0;
 /// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
 const FLUSH: f32 = 1e-10;
 
@@ -54,9 +53,13 @@ pub(super) fn advance<L: Lanes>(
     particles.clock = l.wrapping_add(particles.clock, 1);
     let mut expired = !l.word_less(particles.age(), particles.life());
     let mut landed = l.mask(false);
+    if let Some(grid) = context.walls {
+        let (hit, killed) = walls::collide(l, grid, emitter, particles, present, from, before);
+        (landed, expired) = (hit, expired | killed);
+    }
     if let Some(floor) = &emitter.floor {
-        landed = collide(l, floor, particles, from.y, before.y, old_velocity.y);
-        expired = expired | (landed & l.mask(floor.kill));
+        let hit = collide(l, floor, particles, from.y, before.y, old_velocity.y);
+        (landed, expired) = (landed | hit, expired | (hit & l.mask(floor.kill)));
     }
     if let Some(swing) = swing {
         // The velocity column holds the whole motion, since the shaders extend it between steps.
@@ -98,7 +101,7 @@ fn collide<L: Lanes>(
     let velocity = particles.velocity;
     let rebound = -velocity.y * floor.bounce.draw(l, particles.identity, Draw::Bounce);
     let bounces = landed & l.less(l.max(own_rise - velocity.y, zero) * 2.0 + REST_SPEED, rebound);
-    let sliding = l.real(decay(Scalar, 10.0 * floor.friction * STEP_SECONDS));
+    let sliding = l.real(sliding(floor.friction));
     let grip = l.select(landed, l.real(1.0 - floor.friction), l.select(touching, sliding, l.real(1.0)));
     let rise = l.select(bounces, rebound, l.select(touching, zero, velocity.y));
     particles.velocity = Triple::new(velocity.x * grip, rise, velocity.z * grip);

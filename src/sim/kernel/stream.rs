@@ -15,10 +15,12 @@ const BLOCK: usize = 1024;
 const HALF_MAX: f32 = 65_504.0;
 const HALF_MIN: f32 = 1.0 / 16_384.0;
 
+/// `x` and `y` are the velocities to draw the rows with.
 pub(in crate::sim) fn write(
     level: SimdLevel,
     extras: Extras,
     from: Columns<'_>,
+    [x, y]: [&[u32]; 2],
     rows: Range<usize>,
     to: &mut LoanWindow<'_>,
 ) {
@@ -34,7 +36,6 @@ pub(in crate::sim) fn write(
             Plane::Z => Column::Z,
             Plane::VelocityZ => Column::VelocityZ,
             Plane::Velocity => {
-                let (x, y) = (words(Column::VelocityX), words(Column::VelocityY));
                 with_lanes!(level, l => write_velocities(l, [x, y], rows.clone(), to));
                 continue;
             }

@@ -10,7 +10,7 @@ use super::particles::Particles;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::Cause;
 use crate::math::STEP_SECONDS;
-use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::Triple;
 use crate::sim::column::progress;
@@ -123,13 +123,4 @@ pub(super) fn update_live_counts(live_counts: &[AtomicU32], output: &mut Output)
     for same in owners.chunk_by(|a, b| a == b) {
         live_counts.get(same[0] as usize).inspect(|alive| _ = alive.fetch_sub(same.len() as u32, Relaxed));
     }
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

@@ -14,7 +14,7 @@ use crate::effect::values::Span;
 use crate::math::random::{Draw, Stream};
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
-use crate::sim::command::{EffectId, KindId};
+use crate::sim::command::{EffectId, ItemId, KindId};
 use crate::sim::plan::{Event, Order, Pose};
 
 /// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
@@ -47,6 +47,8 @@ struct Instance {
     slot: u32,
     /// The number of the spawn that started it; 0 for a trigger.
     spawn: u32,
+    /// The placed effect that it belongs to.
+    place: Option<ItemId>,
     age: u32,
     done: bool,
     bursts: u32,
@@ -63,6 +65,7 @@ impl Instance {
             pose,
             slot: NO_OWNER,
             spawn,
+            place: None,
             age: 0,
             done: false,
             bursts: 0,
@@ -172,6 +175,7 @@ impl Instance {
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
 struct Hand {
+    spawn: u32,
     at: Vec3,
     target: Vec3,
     steps_left: u32,
@@ -227,15 +231,24 @@ impl Emitters {
     }
 
     /// Starts an effect, and returns how many particles there was no room to start.
-    pub fn spawn(&mut self, effect: EffectId, at: Vec3, seed: Stream, catalog: &mut Catalog) -> u64 {
+    pub fn spawn(
+        &mut self,
+        effect: EffectId,
+        at: Vec3,
+        place: Option<ItemId>,
+        seed: Stream,
+        catalog: &mut Catalog,
+    ) -> u64 {
         self.spawns = self.spawns.wrapping_add(1);
-        self.hand = Hand { at, target: at, steps_left: 0 };
         let (mut next, mut refused) = (catalog.first_of(effect), 0);
         while let Some(id) = next {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
                 let stream = seed.branch(self.spawns).branch(entry.kind.index as u32);
-                if self.enrol(Instance::new(id, stream, Pose::at(at), self.spawns), entry).is_none() {
+                if self
+                    .enrol(Instance { place, ..Instance::new(id, stream, Pose::at(at), self.spawns) }, entry)
+                    .is_none()
+                {
                     refused += u64::from(burst_size(&entry.kind.emitter));
                 }
             }
@@ -249,6 +262,22 @@ impl Emitters {
         entry.instances += 1;
         self.running.push(Instance { slot, ..instance });
         Some(self.running.len() - 1)
+    }
+
+    /// Lets a drag carry the last spawn, which was `at` a place.
+    pub fn hold_last(&mut self, at: Vec3) {
+        self.hand = Hand { spawn: self.spawns, at, target: at, steps_left: 0 };
+    }
+
+    /// Moves a placed effect's emitters or, given nowhere, stops them.
+    pub fn move_placed(&mut self, id: ItemId, to: Option<Vec3>) {
+        for instance in self.running.iter_mut().filter(|instance| instance.place == Some(id)) {
+            instance.pose.from = to.unwrap_or(instance.pose.from);
+            instance.done |= to.is_none();
+            if instance.spawn == self.hand.spawn {
+                self.hand = Hand::default();
+            }
+        }
     }
 
     pub fn drag(&mut self, to: Vec3, steps: u32) {
@@ -271,7 +300,7 @@ impl Emitters {
         }
         let (older, fresh) = self.running.split_at_mut(self.fresh);
         for instance in fresh.iter_mut().chain(older) {
-            let held = instance.spawn != 0 && instance.spawn == self.spawns;
+            let held = instance.spawn != 0 && instance.spawn == self.hand.spawn;
             if instance.spawn != 0 {
                 instance.pose.travel = if held { travel } else { Vec3::ZERO };
                 instance.pose.velocity = instance.pose.travel / STEP_SECONDS;

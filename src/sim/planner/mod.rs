@@ -11,6 +11,7 @@ mod pacing;
 mod population;
 mod shares;
 mod tempo;
+mod world;
 
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::{Duration, Instant};
@@ -178,6 +179,7 @@ impl Planner {
     pub fn finish(&mut self, plan: &Plan, outputs: &[Option<Output>], header: &mut Header) {
         let arrived = Instant::now();
         header.runs.clone_from(&plan.runs);
+        header.walls.clone_from(&plan.walls);
         header.pieces.clear();
         header.batches.clear();
         for (output, share) in outputs.iter().flatten().zip(&plan.shares) {

@@ -5,11 +5,12 @@ use glam::Vec3;
 use super::admission::Admission;
 use super::catalog::Catalog;
 use super::emitters::{Emitters, LiveCounts, with_same_room};
+use super::world::{Change, WorldState};
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
 use crate::sim::column::Extras;
-use crate::sim::command::{Command, EffectId, KindId};
+use crate::sim::command::{Command, EffectId, ItemId, KindId, Placement};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
 use crate::sim::plan::{Event, Input, Order, Output, Plan, Run, Task};
 use crate::sim::report::{Counts, Digest};
@@ -34,6 +35,7 @@ pub(super) struct Population {
     active: Vec<KindId>,
     events: Vec<Event>,
     force: Option<Attractor>,
+    world: WorldState,
     /// Steps since the last restart.
     pub age: u64,
     pub counts: Counts,
@@ -52,6 +54,7 @@ impl Population {
             active: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(MAX_EVENTS),
             force: None,
+            world: WorldState::new(),
             age: 0,
             counts: Counts::default(),
             run_hash: Digest::EMPTY.with([seed as u32, (seed >> 32) as u32]),
@@ -67,6 +70,7 @@ impl Population {
             stored: with_same_room(&self.stored),
             active: with_same_room(&self.active),
             events: with_same_room(&self.events),
+            world: self.world.duplicate(),
             ..*self
         }
     }
@@ -77,28 +81,48 @@ impl Population {
 
     /// Whether a step would change nothing.
     pub fn is_idle(&self) -> bool {
-        self.counts.live == 0 && self.events.is_empty() && self.emitters.is_idle()
+        self.counts.live == 0 && self.events.is_empty() && self.emitters.is_idle() && !self.world.repeats()
     }
 
     pub fn apply(&mut self, command: &Command) {
         let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
         match *command {
             Command::Load(effect, ref baked) => self.load(effect, baked),
-            Command::Spawn(effect, at) => {
-                let refused = self.emitters.spawn(effect, inside(at), self.seed, &mut self.catalog);
-                self.counts.refused += refused;
-                self.counts.refused_starts += refused;
+            Command::Spawn(effect, at) => self.spawn(effect, inside(at), None),
+            Command::Walls(ref walls) => self.world.walls.clone_from(walls),
+            Command::Field(id, field) => self.world.set_field(id, field),
+            Command::Place(id, placement) => {
+                self.place(id, placement.map(|placement| Placement { at: inside(placement.at), ..placement }))
             }
             Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
             Command::Force(force) => self.force = force.map(|force| Attractor { at: inside(force.at), ..force }),
             Command::Silence(effect) => self.emitters.silence(effect, &self.catalog),
-            Command::Clear => self.clear(),
+            Command::Clear => {
+                self.world.clear_places();
+                self.clear();
+            }
             Command::Restart => {
+                self.world.clear_places();
                 self.clear();
                 self.emitters.restart();
                 (self.force, self.age, self.counts) = (None, 0, Counts::default());
             }
             Command::Pace(_) | Command::Step | Command::Workers(_) | Command::Draw(_) => {}
+        }
+    }
+
+    fn spawn(&mut self, effect: EffectId, at: Vec3, place: Option<ItemId>) {
+        self.counts.refuse_starts(self.emitters.spawn(effect, at, place, self.seed, &mut self.catalog));
+        self.emitters.hold_last(at);
+    }
+
+    fn place(&mut self, id: ItemId, placement: Option<Placement>) {
+        match self.world.set_place(id, placement) {
+            Change::Move => self.emitters.move_placed(id, placement.map(|placement| placement.at)),
+            Change::Replace(started) => {
+                self.emitters.move_placed(id, None);
+                started.into_iter().for_each(|Placement { effect, at, .. }| self.spawn(effect, at, Some(id)));
+            }
         }
     }
 
@@ -127,6 +151,9 @@ impl Population {
         self.births.open(self.capacity - self.counts.live as u32);
         if moving {
             self.age += 1;
+            self.world.step(|id, Placement { effect, at, .. }| {
+                self.counts.refuse_starts(self.emitters.spawn(effect, at, Some(id), self.seed, &mut self.catalog));
+            });
             self.emitters.emit(&self.events, &mut self.catalog, &mut self.births);
             self.events.clear();
         }
@@ -141,6 +168,7 @@ impl Population {
         self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
 
         (plan.moving, plan.age, plan.force) = (moving, self.age, self.force);
+        self.world.fill(plan);
         plan.runs.clear();
         plan.list.clear();
         let mut stored = self.stored.iter().peekable();

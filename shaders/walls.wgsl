@@ -1,0 +1,56 @@
+// Walls over the finished picture, in display values. All rims come first and then all bodies, so that joints merge.
+
+struct View {
+    projection: mat4x4f,
+    // World units to a pixel.
+    pixel: f32,
+    count: u32,
+}
+
+struct Capsule {
+    ends: vec4f,
+    radius: f32,
+    rim: u32,
+    body: u32,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var<storage, read> capsules: array<Capsule>;
+
+const RIM_PIXELS = 1.6;
+
+struct Corner {
+    @builtin(position) clip: vec4f,
+    // Along the axis from its start, and across it.
+    @location(0) place: vec2f,
+    @location(1) @interpolate(flat) length_and_radius: vec2f,
+    @location(2) @interpolate(flat) color: vec4f,
+}
+
+@vertex
+fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
+    let capsule = capsules[vertex / 6u % view.count];
+    let is_body = vertex / 6u >= view.count;
+    let outer = max(capsule.radius, 0.8 * view.pixel);
+    let radius = outer - select(0.0, RIM_PIXELS * view.pixel, is_body);
+    if radius <= 0.0 {
+        return Corner();
+    }
+    let along = capsule.ends.zw - capsule.ends.xy;
+    let span = length(along);
+    let axis = select(vec2f(1.0, 0.0), along / span, span > 1e-6);
+    // Two triangles: corners 0, 1, 2 and 1, 2, 3.
+    let corner = vertex % 3u + vertex % 6u / 3u;
+    let reach = radius + 2.0 * view.pixel;
+    let place = mix(vec2f(-reach), vec2f(span + reach, reach), vec2f(f32(corner & 1u), f32(corner >> 1u)));
+    let at = capsule.ends.xy + axis * place.x + vec2f(-axis.y, axis.x) * place.y;
+    let color = unpack4x8unorm(select(capsule.rim, capsule.body, is_body));
+    return Corner(view.projection * vec4f(at, 0.0, 1.0), place, vec2f(span, radius), color);
+}
+
+@fragment
+fn shade(in: Corner) -> @location(0) vec4f {
+    let offset = in.place - vec2f(clamp(in.place.x, 0.0, in.length_and_radius.x), 0.0);
+    let pixel = sqrt(0.5 * (dot(dpdx(in.place), dpdx(in.place)) + dot(dpdy(in.place), dpdy(in.place))));
+    return in.color * saturate((in.length_and_radius.y - length(offset)) / pixel + 0.5);
+}

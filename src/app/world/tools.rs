@@ -1,0 +1,193 @@
+//! What the left button does to the world, with each tool but Spawn.
+
+use glam::Vec2;
+
+use super::document::{Item, Sort, WorldDocument};
+use super::stroke::{Stroke, rounded};
+use crate::effect::parts::FAR;
+use crate::render::camera::{Camera, Viewport};
+use crate::sim::command::{ItemId, Placement};
+use crate::world::segment::Segment;
+use crate::world::{FieldKind, ForceField, MAX_FIELDS, Surface, Wall, WallBudget};
+
+/// In logical pixels: how near the pointer must be to a wall and to a marker, and how far a click may slip.
+const WALL_REACH: f32 = 6.0;
+const MARKER_REACH: f32 = 14.0;
+const SLIP: f32 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Spawn,
+    Wall,
+    Field,
+    Move,
+    Erase,
+}
+
+impl Tool {
+    /// Each with its key, its name and its hint.
+    pub const ALL: [(Self, char, &str, &str); 5] = [
+        (Self::Spawn, 'A', "Spawn", "Click or drag to start the chosen effect"),
+        (Self::Wall, 'W', "Wall", "Drag to draw; then hold Shift to make it straight"),
+        (Self::Field, 'F', "Field", "Drag out its radius and its direction"),
+        (Self::Move, 'M', "Move", "Drag a wall, or the mark of a field or an effect"),
+        (Self::Erase, 'X', "Erase", "Click or sweep over walls and marks"),
+    ];
+}
+
+/// A name, a bounce and whether it absorbs.
+pub(crate) const WALLS: [(&str, f32, bool); 3] =
+    [("Bouncy", 0.8, false), ("Dead", 0.0, false), ("Absorbing", 0.0, true)];
+/// A name, a kind and a strength.
+pub(crate) const FIELDS: [(&str, FieldKind, f32); 4] = [
+    ("Wind", FieldKind::Wind, 1200.0),
+    ("Attract", FieldKind::Attract, 2000.0),
+    ("Repel", FieldKind::Attract, -2000.0),
+    ("Vortex", FieldKind::Vortex, 1200.0),
+];
+
+/// The tool in hand, and the choice among [`WALLS`] and [`FIELDS`].
+#[derive(Clone, Copy)]
+pub(crate) struct Tools {
+    pub chosen: Tool,
+    pub wall: usize,
+    pub field: usize,
+}
+
+impl Tools {
+    /// Choosing a tool again goes on to its next variant.
+    pub fn choose(&mut self, tool: Tool) {
+        match (std::mem::replace(&mut self.chosen, tool), tool) {
+            (Tool::Wall, Tool::Wall) => self.wall = (self.wall + 1) % WALLS.len(),
+            (Tool::Field, Tool::Field) => self.field = (self.field + 1) % FIELDS.len(),
+            _ => {}
+        }
+    }
+}
+
+/// Where the person is pointing.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    pub pixel: Vec2,
+    pub camera: Camera,
+    pub viewport: Viewport,
+}
+
+impl Aim {
+    fn on_plane(self) -> Option<Vec2> {
+        self.camera.to_plane(self.pixel, self.viewport).map(|at| at.clamp(Vec2::splat(-FAR), Vec2::splat(FAR)))
+    }
+
+    /// World units to a logical pixel.
+    fn unit(self) -> f32 {
+        1.0 / self.camera.zoom
+    }
+
+    /// A marker before a wall, and of those the newest.
+    fn pick(self, document: &WorldDocument) -> Option<ItemId> {
+        let is_marked = |at| {
+            self.camera
+                .to_pixel(at, self.viewport)
+                .is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
+        };
+        let marked = document.items().rfind(|(_, item)| match item {
+            Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => is_marked(*at),
+            Item::Wall(_) => false,
+        });
+        marked.map(|(id, _)| id).or_else(|| {
+            let at = self.on_plane()?;
+            let touches = |wall: &Wall| {
+                wall.segments().any(|ends| Segment::new(ends, wall.surface).distance_to(at) <= WALL_REACH * self.unit())
+            };
+            document.walls().filter(|(_, wall)| touches(wall)).last().map(|(id, _)| id)
+        })
+    }
+}
+
+/// A tool in use, from the press of the button to its release.
+pub(crate) struct ToolUse(Use);
+
+enum Use {
+    Wall { id: ItemId, stroke: Stroke, surface: Surface, budget: WallBudget },
+    Field { id: ItemId, field: ForceField },
+    Move { id: ItemId, item: Item, held_at: Vec2, budget: WallBudget },
+    Erase { reached: Vec2 },
+}
+
+impl ToolUse {
+    /// `None` if there is nothing to use the tool on. Follow it at once.
+    pub fn begin(tools: Tools, aim: Aim, document: &mut WorldDocument) -> Result<Option<Self>, String> {
+        document.begin_gesture();
+        let at = aim.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
+        Ok(Some(Self(match tools.chosen {
+            Tool::Spawn => return Ok(None),
+            Tool::Wall => {
+                let ((_, bounce, absorb), usual, id) = (WALLS[tools.wall], Surface::default(), document.new_id());
+                let thickness = (usual.thickness * aim.unit() * 10.0).round() / 10.0;
+                let surface = Surface { thickness, bounce, absorb, ..usual };
+                Use::Wall { id, stroke: Stroke::new(at?, aim.unit()), surface, budget: document.budget_without(id) }
+            }
+            Tool::Field if !document.has_room_for(Sort::Field) => {
+                return Err(format!("A world has at most {MAX_FIELDS} fields"));
+            }
+            Tool::Field => {
+                let ((_, kind, strength), usual) = (FIELDS[tools.field], ForceField::default());
+                let (at, radius) = (rounded(at?, aim.unit()).extend(0.0), (usual.radius * aim.unit()).round());
+                Use::Field { id: document.new_id(), field: ForceField { kind, at, radius, strength, ..usual } }
+            }
+            Tool::Move => {
+                let Some((id, item)) = aim.pick(document).and_then(|id| Some((id, document.get(id)?.clone()))) else {
+                    return Ok(None);
+                };
+                Use::Move { id, item, held_at: at?, budget: document.budget_without(id) }
+            }
+            Tool::Erase => Use::Erase { reached: aim.pixel },
+        })))
+    }
+
+    pub fn follow(&mut self, aim: Aim, is_straight: bool, document: &mut WorldDocument) -> Result<(), String> {
+        let (id, item) = match (&mut self.0, aim.on_plane()) {
+            (Use::Erase { reached }, _) => loop {
+                *reached = reached.move_towards(aim.pixel, WALL_REACH * aim.viewport.scale);
+                Aim { pixel: *reached, ..aim }.pick(document).into_iter().for_each(|id| document.set(id, None));
+                if *reached == aim.pixel {
+                    return Ok(());
+                }
+            },
+            (_, None) => return Ok(()),
+            (Use::Wall { id, stroke, surface, budget }, Some(to)) => {
+                stroke.extend(to);
+                let wall = Wall { points: stroke.points(is_straight).into(), surface: *surface };
+                budget.clone().add(&wall)?;
+                (*id, Item::Wall(wall))
+            }
+            (Use::Field { id, field }, Some(to)) => {
+                let reach = to - field.at.truncate();
+                if reach.length() > SLIP * aim.unit() {
+                    field.radius = rounded(Vec2::splat(reach.length().min(FAR)), aim.unit()).x;
+                    field.direction =
+                        if field.kind == FieldKind::Wind { reach.to_angle().to_degrees().round() } else { 0.0 };
+                }
+                (*id, Item::Field(*field))
+            }
+            (Use::Move { held_at, .. }, Some(to)) if to == *held_at => return Ok(()),
+            (Use::Move { id, item, held_at, budget }, Some(to)) => {
+                let shifted =
+                    |at: Vec2| rounded(at + to - *held_at, aim.unit()).clamp(Vec2::splat(-FAR), Vec2::splat(FAR));
+                let mut item = item.clone();
+                match &mut item {
+                    Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => {
+                        *at = shifted(at.truncate()).extend(at.z)
+                    }
+                    Item::Wall(wall) => {
+                        wall.points = wall.points.iter().copied().map(shifted).collect();
+                        budget.clone().add(wall)?;
+                    }
+                }
+                (*id, item)
+            }
+        };
+        document.set(id, Some(item));
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Reads a world's text.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use toml_edit::{Document, Item, TableLike, Value};
+
+use super::LISTS;
+use crate::effect::Effect;
+use crate::format::native::read::{Reader, Span, key_span, tables};
+use crate::format::native::values::real;
+use crate::format::{Problem, files};
+use crate::sim::MAX_KINDS;
+use crate::world::{
+    ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Place, Surface, Wall, WallBudget, World,
+};
+
+pub(crate) const MAX_BYTES: usize = 32 << 20;
+/// The window keeps the rest for its presets.
+const MAX_EMITTERS: usize = MAX_KINDS * 3 / 4;
+
+/// `effects` finds the effect that a place names.
+pub(crate) fn read(
+    text: &str,
+    effects: &mut dyn FnMut(&str) -> Result<Arc<Effect>, Problem>,
+) -> Result<World, Problem> {
+    if text.len() > MAX_BYTES {
+        return Err(files::too_large(MAX_BYTES));
+    }
+    let reader = Reader { text };
+    let document = Document::parse(text).map_err(|error| reader.syntax(&error))?;
+    let root = document.as_table();
+    reader.version(root)?;
+    let mut world = World { text: Some(text.into()), ..World::default() };
+    reader.record(root, &mut world.about, "", &[&["format"], &LISTS[..]].concat())?;
+
+    let mut budget = WallBudget::default();
+    for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
+        let mut surface = Surface::default();
+        reader.record(table, &mut surface, "", &["points"])?;
+        let blame =
+            |problem: Problem| reader.place(problem.about("points"), key_span(table, "points").or(header.clone()));
+        let wall = Wall { points: reader.points(table.get("points")).map_err(blame)?, surface };
+        budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
+        world.walls.push(wall);
+    }
+    for (table, _) in reader.list(root, "field", MAX_FIELDS, "kind")? {
+        reader.record(table, world.fields.push_mut(ForceField::default()), "", &[])?;
+    }
+    for (table, _) in reader.list(root, "place", MAX_PLACES, "effect")? {
+        let place = world.places.push_mut(Place::default());
+        reader.record(table, place, "", &[])?;
+        if world.effects.contains_key(&place.effect) {
+            continue;
+        }
+        let blame = |problem: Problem| reader.place(problem.about("effect"), key_span(table, "effect"));
+        world.effects.insert(place.effect.clone(), effects(&place.effect).map_err(blame)?);
+        let emitters: usize = world.effects.values().map(|effect| effect.emitters.len()).sum();
+        if world.effects.len() > MAX_PLACED_EFFECTS || emitters > MAX_EMITTERS {
+            let message = format!(
+                "a world has at most {MAX_PLACED_EFFECTS} different effects, with {MAX_EMITTERS} emitters in all"
+            );
+            return Err(blame(Problem::new(message)));
+        }
+    }
+    // A world that says nothing of its look takes its first effect's.
+    if let Some(first) = world.places.first().filter(|_| !root.contains_key("look")) {
+        world.about.look = world.effects[&first.effect].about.look;
+    }
+    Ok(world)
+}
+
+impl Reader<'_> {
+    /// The tables of `[[name]]`, each of which must have the key `required`.
+    fn list<'a>(
+        &self,
+        root: &'a dyn TableLike,
+        name: &str,
+        most: usize,
+        required: &str,
+    ) -> Result<Vec<(&'a dyn TableLike, Span)>, Problem> {
+        let refuse = |message: String, span| self.place(Problem::new(message).about(name), span);
+        let found = root.get(name).map_or(Some(Vec::new()), tables);
+        let found = found.ok_or_else(|| refuse(format!("must be [[{name}]] tables"), key_span(root, name)))?;
+        if let Some((_, span)) = found.get(most) {
+            return Err(refuse(format!("a world has at most {most} of these"), span.clone()));
+        }
+        match found.iter().find(|(table, _)| !table.contains_key(required)) {
+            Some((_, span)) => Err(refuse(format!("needs `{required}`"), span.clone())),
+            None => Ok(found),
+        }
+    }
+
+    fn points(&self, item: Option<&Item>) -> Result<Arc<[Vec2]>, Problem> {
+        let wrong = |span| self.place(Problem::new("must be a list of [x, y], such as [[-100, 0], [100, 20]]"), span);
+        let point = |value: &Value| {
+            let pair = value.as_array().filter(|pair| pair.len() == 2);
+            let axis = |axis| Some(real(pair?.get(axis)?)? as f32);
+            axis(0).zip(axis(1)).map(Vec2::from).ok_or_else(|| wrong(value.span()))
+        };
+        item.and_then(Item::as_array).ok_or_else(|| wrong(None))?.iter().map(point).collect()
+    }
+}

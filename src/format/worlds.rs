@@ -1,0 +1,102 @@
+//! A world's file and those of its effects, which it names from its own folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::draft::Draft;
+use super::guard::{Guard, WriteError, place_of};
+use super::native::world::{self, Ancestors};
+use super::{Content, Problem, Source, YAxis, files, presets, save};
+use crate::world::World;
+
+/// What a place of the world at `path` means by `name`.
+pub(crate) fn source_of(name: &str, path: Option<&Path>) -> Source {
+    let file = || Source::File(path.map_or(name.into(), |path| files::beside(path, name)));
+    let blank = Some(&presets::BLANK).filter(|blank| blank.name == name);
+    presets::find(name).or(blank).map_or_else(file, Source::Preset)
+}
+
+pub(crate) fn read(text: &str, path: Option<&Path>, y_axis: Option<YAxis>) -> Result<World, Problem> {
+    world::read(text, &mut |name| {
+        let source = source_of(name, path);
+        let fault = |message| Problem { cause: source.path().map(Into::into), ..Problem::new(message) };
+        let Some(file) = source.path() else { return source.load(y_axis).map(Arc::new).map_err(|error| error.problem) };
+        if path.is_some_and(|path| same_file::is_same_file(path, file).unwrap_or(false)) {
+            return Err(Problem::new("a world cannot place itself"));
+        } else if !file.is_file() && !name.contains('.') {
+            let hint = crate::effect::rules::suggest(name, presets::ALL.iter().map(|preset| preset.name));
+            return Err(fault(format!("\"{name:.48}\" is neither a file nor a preset; {hint}")));
+        } else if !file.is_file() {
+            return Err(fault(format!("{} is missing", file.display())));
+        }
+        source.load(y_axis).map(Arc::new).map_err(|error| fault(error.to_string()))
+    })
+}
+
+/// A world, with what a save needs in order to keep its comments.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Edited {
+    /// Its places name their effects as keys of `sources`.
+    pub world: World,
+    pub sources: BTreeMap<String, Source>,
+    pub base: Arc<World>,
+    pub ancestors: Ancestors,
+}
+
+impl Edited {
+    pub fn unchanged(world: Arc<World>, path: Option<&Path>) -> Self {
+        let sources = world.effects.keys().map(|name| (name.clone(), source_of(name, path))).collect();
+        Self { world: World::clone(&world), sources, ancestors: Ancestors::own(&world), base: world }
+    }
+
+    fn text_with(&self, names: &BTreeMap<&String, String>) -> String {
+        let mut world = self.world.clone();
+        world.places.iter_mut().for_each(|place| place.effect = names[&place.effect].clone());
+        world::to_text(&world, &self.base, &self.ancestors)
+    }
+
+    /// Text that finds its effects from any folder.
+    pub fn rooted_text(&self) -> String {
+        let rooted = |name: &String, source: &Source| {
+            source
+                .path()
+                .and_then(|path| std::path::absolute(path).ok())
+                .map_or(name.clone(), |path| path.display().to_string())
+        };
+        self.text_with(&self.sources.iter().map(|(name, source)| (name, rooted(name, source))).collect())
+    }
+
+    /// Writes the world. An effect that is not in its folder is copied there, under a new name.
+    pub fn save(&self, to: &Path, guard: &Guard) -> Result<(), WriteError> {
+        let (draft, target) = (Draft::create(to, guard)?, place_of(to));
+        let mut names = BTreeMap::new();
+        for (name, source) in &self.sources {
+            let Some(path) = source.path() else {
+                names.insert(name, name.clone());
+                continue;
+            };
+            let inside = place_of(path).strip_prefix(files::folder_of(&target)).map(Path::to_owned).ok();
+            let file = match inside.filter(|inside| path.is_file() && inside.to_str().is_some()) {
+                Some(inside) => inside,
+                None => {
+                    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+                    let copy = files::first_unused(|number| target.with_file_name(format!("{stem}-{number}.toml")));
+                    save::save(&self.world.effects[name], Some(path), &copy, &Guard::ONLY_NEW)?;
+                    copy.file_name().unwrap_or_default().into()
+                }
+            };
+            let file = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            let is_as_written = place_of(&files::beside(to, name)) == place_of(path) && Path::new(name).is_relative();
+            let spelt = if presets::find(&file).is_some() { format!("./{file}") } else { file };
+            names.insert(name, if is_as_written && presets::find(name).is_none() { name.clone() } else { spelt });
+        }
+        draft.holding(self.text_with(&names).as_bytes())?.publish()
+    }
+}
+
+/// Whether a file holds something that a saved world must not replace, even with leave to replace files.
+pub(crate) fn holds_other_work(path: &Path) -> bool {
+    let content = Content::of(&files::read_start(path, files::MAX_EFFECT_BYTES).unwrap_or_default());
+    content.is_input() && content != Content::World
+}

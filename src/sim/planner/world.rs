@@ -1,0 +1,99 @@
+//! The walls, fields and placed effects that the commands so far have left.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::emitters::with_same_room;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
+use crate::math::lanes::Scalar;
+use crate::math::steps_in;
+use crate::sim::command::{ItemId, Placement};
+use crate::sim::plan::Plan;
+use crate::world::grid::WallGrid;
+use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES};
+
+/// What to do about a placed effect's running emitters.
+pub(super) enum Change {
+    Move,
+    /// Stop any, and start this.
+    Replace(Option<Placement>),
+}
+
+pub(super) struct WorldState {
+    pub walls: Option<Arc<WallGrid>>,
+    /// These two are in the order of their ids.
+    fields: Vec<(ItemId, ForceField)>,
+    /// Each with the steps since its last start.
+    places: Vec<(ItemId, (Placement, u64))>,
+}
+
+/// Sets or removes an entry, unless the table is full. Returns whether it now has one.
+fn put<T>(table: &mut Vec<(ItemId, T)>, most: usize, id: ItemId, value: Option<T>) -> bool {
+    match (table.binary_search_by_key(&id, |entry| entry.0), value) {
+        (Ok(index), Some(value)) => table[index].1 = value,
+        (Err(index), Some(value)) if table.len() < most => table.insert(index, (id, value)),
+        (found, _) => {
+            found.into_iter().for_each(|index| drop(table.remove(index)));
+            return false;
+        }
+    }
+    true
+}
+
+impl WorldState {
+    pub fn new() -> Self {
+        Self { walls: None, fields: Vec::with_capacity(MAX_FIELDS), places: Vec::with_capacity(MAX_PLACES) }
+    }
+
+    pub fn duplicate(&self) -> Self {
+        Self { walls: self.walls.clone(), fields: with_same_room(&self.fields), places: with_same_room(&self.places) }
+    }
+
+    pub fn set_field(&mut self, id: ItemId, field: Option<ForceField>) {
+        put(&mut self.fields, MAX_FIELDS, id, field);
+    }
+
+    pub fn set_place(&mut self, id: ItemId, placement: Option<Placement>) -> Change {
+        let known =
+            self.places.binary_search_by_key(&id, |entry| entry.0).ok().map(|index| &mut self.places[index].1.0);
+        match known.zip(placement) {
+            Some((old, new)) if old.effect == new.effect => {
+                *old = new;
+                Change::Move
+            }
+            _ => {
+                let has_room = put(&mut self.places, MAX_PLACES, id, placement.map(|placement| (placement, 0)));
+                Change::Replace(placement.filter(|_| has_room))
+            }
+        }
+    }
+
+    pub fn clear_places(&mut self) {
+        self.places.clear();
+    }
+
+    pub fn repeats(&self) -> bool {
+        self.places.iter().any(|(_, (placement, _))| placement.every.is_some())
+    }
+
+    /// Counts a step, and has `start` start each effect that is due again.
+    pub fn step(&mut self, mut start: impl FnMut(ItemId, Placement)) {
+        for (id, (placement, steps)) in &mut self.places {
+            if placement.every.is_some_and(|every| *steps >= steps_in(every.into()).max(1)) {
+                *steps = 0;
+                start(*id, *placement);
+            }
+            *steps += 1;
+        }
+    }
+
+    pub fn fill(&self, plan: &mut Plan) {
+        plan.walls.clone_from(&self.walls);
+        plan.fields.clear();
+        let with_direction = |&(_, field): &(ItemId, ForceField)| {
+            (field, Vec2::from(cos_sin(Scalar, field.direction * TURNS_PER_DEGREE)))
+        };
+        plan.fields.extend(self.fields.iter().map(with_direction));
+    }
+}

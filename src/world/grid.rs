@@ -1,0 +1,187 @@
+//! All of a world's walls, baked so that a particle which is clear of them pays one look-up.
+//!
+//! The plane is cut into tiles, and only those near a wall are stored. A tile has small cells, each of which
+//! knows how far the nearest wall is, and larger blocks, each of which lists the segments that reach into it.
+
+use glam::{DVec2, IVec2, Vec2};
+
+use super::Wall;
+use super::segment::{Hit, MARGIN, Segment};
+
+/// Sides, in pixels.
+pub(crate) const TILE: f32 = 64.0;
+pub(crate) const CELL: f32 = 4.0;
+const BLOCK: f32 = 16.0;
+pub(crate) const CELLS_ACROSS: usize = (TILE / CELL) as usize;
+const BLOCKS_ACROSS: i32 = (TILE / BLOCK) as i32;
+const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
+/// A cell knows of no wall further than this.
+const FARTHEST: f32 = 15.0;
+pub(crate) const CLEARANCE_UNIT: f32 = FARTHEST / u8::MAX as f32;
+/// For the rounding of floats at the world's edge.
+const SLACK: f32 = MARGIN + 0.1;
+const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
+
+#[derive(Debug)]
+pub(crate) struct WallGrid {
+    pub walls: Vec<Wall>,
+    pub segments: Vec<Segment>,
+    /// The first tile's least corner. The outermost tiles are empty, so a place beyond them can take the nearest.
+    pub corner: Vec2,
+    pub tiles_across: IVec2,
+    /// Each tile's number among those stored. 0 is the empty one.
+    tiles: Vec<u32>,
+    clearances: Vec<[u8; CELLS_ACROSS * CELLS_ACROSS]>,
+    /// Where each stored block's list starts in `lists`.
+    starts: Vec<u32>,
+    lists: Vec<u32>,
+}
+
+impl WallGrid {
+    /// `None` without walls, so that a world which has none costs nothing.
+    pub fn bake(walls: Vec<Wall>) -> Option<Self> {
+        let segments: Vec<_> =
+            walls.iter().flat_map(|wall| wall.segments().map(|ends| Segment::new(ends, wall.surface))).collect();
+        let (least, greatest) = bounds(&segments)?;
+        let corner = ((least - 2.0 * TILE) / TILE).floor() * TILE;
+        let tiles_across = ((greatest + 2.0 * TILE - corner) / TILE).ceil().as_ivec2();
+        let (tiles, clearances) = (vec![0; tiles_across.element_product() as usize], vec![[u8::MAX; _]]);
+        let (starts, lists) = (Vec::new(), Vec::new());
+        let mut grid = Self { walls, segments: Vec::new(), corner, tiles_across, tiles, clearances, starts, lists };
+        let mut listed = Vec::new();
+        for (index, segment) in segments.iter().enumerate() {
+            grid.add(segment, |block| listed.push((block, index as u32)));
+        }
+        listed.sort_unstable();
+        grid.starts = vec![0; grid.clearances.len() * BLOCKS + 1];
+        listed.iter().for_each(|&(block, _)| grid.starts[block as usize + 1] += 1);
+        (1..grid.starts.len()).for_each(|block| grid.starts[block] += grid.starts[block - 1]);
+        Some(Self { lists: listed.into_iter().map(|(_, segment)| segment).collect(), segments, ..grid })
+    }
+
+    fn add(&mut self, segment: &Segment, mut list_in: impl FnMut(u32)) {
+        let reach = segment.radius() + FARTHEST + SLACK;
+        let [low, high] =
+            if segment.ends[0].y < segment.ends[1].y { segment.ends } else { [segment.ends[1], segment.ends[0]] };
+        let [low, high] = [low, high].map(|end| end - self.corner);
+        let x_at = |y: f32, flat: f32| {
+            if high.y > low.y {
+                low.x + (high.x - low.x) * ((y - low.y) / (high.y - low.y)).clamp(0.0, 1.0)
+            } else {
+                flat
+            }
+        };
+        for y in ((low.y - reach) / BLOCK) as i32..=((high.y + reach) / BLOCK) as i32 {
+            let (a, b) = (x_at(y as f32 * BLOCK - reach, low.x), x_at((y + 1) as f32 * BLOCK + reach, high.x));
+            for block in
+                (((a.min(b) - reach) / BLOCK) as i32..=((a.max(b) + reach) / BLOCK) as i32).map(|x| IVec2::new(x, y))
+            {
+                let corner = self.corner + block.as_vec2() * BLOCK;
+                let gap = segment.distance_to(corner + BLOCK / 2.0) - BLOCK * HALF_DIAGONAL - SLACK;
+                if gap > FARTHEST {
+                    continue;
+                }
+                let index = self.tile_of(block);
+                if self.tiles[index] == 0 {
+                    self.tiles[index] = self.clearances.len() as u32;
+                    self.clearances.push([u8::MAX; _]);
+                }
+                if gap <= 0.0 {
+                    list_in(self.block_of(block) as u32);
+                }
+                let (cells, across) = (&mut self.clearances[self.tiles[index] as usize], (BLOCK / CELL) as i32);
+                for cell in (0..across * across).map(|n| IVec2::new(n % across, n / across)) {
+                    let gap =
+                        segment.distance_to(corner + (cell.as_vec2() + 0.5) * CELL) - CELL * HALF_DIAGONAL - SLACK;
+                    let at = (block % BLOCKS_ACROSS * across + cell).as_usizevec2();
+                    let clearance = &mut cells[at.y * CELLS_ACROSS + at.x];
+                    *clearance = (*clearance).min((gap / CLEARANCE_UNIT) as u8);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn tile_of(&self, block: IVec2) -> usize {
+        let tile = block.as_uvec2() / BLOCKS_ACROSS as u32;
+        (tile.y * self.tiles_across.x as u32 + tile.x) as usize
+    }
+
+    #[inline]
+    fn block_of(&self, block: IVec2) -> usize {
+        let within = block & (BLOCKS_ACROSS - 1);
+        self.tiles[self.tile_of(block)] as usize * BLOCKS + (within.y * BLOCKS_ACROSS + within.x) as usize
+    }
+
+    /// The least and the greatest corner of all the walls.
+    pub fn bounds(&self) -> (Vec2, Vec2) {
+        bounds(&self.segments).unwrap_or_default()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.segments[..])
+            + size_of_val(&self.clearances[..])
+            + 4 * (self.tiles.len() + self.starts.len() + self.lists.len())
+    }
+
+    /// No wall is nearer than this many [`CLEARANCE_UNIT`]s to any point of a cell.
+    #[inline(always)]
+    pub fn clearance(&self, tile: u32, cell: u32) -> u8 {
+        self.tiles.get(tile as usize).map_or(0, |&tile| self.clearances[tile as usize][usize::from(cell as u8)])
+    }
+
+    /// The segments listed in the blocks that a box touches. Some may come twice.
+    #[inline]
+    fn listed(&self, least: Vec2, greatest: Vec2, mut visit: impl FnMut(u32)) {
+        let last = self.tiles_across * BLOCKS_ACROSS - 1;
+        let [least, greatest] =
+            [least, greatest].map(|at| ((at - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
+        for y in least.y..greatest.y + 1 {
+            for x in least.x..greatest.x + 1 {
+                let block = self.block_of(IVec2::new(x, y));
+                self.lists[self.starts[block] as usize..self.starts[block + 1] as usize]
+                    .iter()
+                    .copied()
+                    .for_each(&mut visit);
+            }
+        }
+    }
+
+    /// Where a move first meets a wall. Of two at once, the earlier in the world's order is taken.
+    pub(super) fn first_hit(&self, from: DVec2, step: DVec2) -> Option<(Hit, &Segment)> {
+        let mut first: Option<(Hit, u32)> = None;
+        let mut try_stretch = |start: f64, end: f64| {
+            let (a, b) = ((from + step * start).as_vec2(), (from + step * end).as_vec2());
+            let (middle, reach) = (a.midpoint(b), a.distance(b) / 2.0 + SLACK);
+            self.listed(a.min(b), a.max(b), |index| {
+                let segment = &self.segments[index as usize];
+                if segment.is_within(reach, middle)
+                    && let Some(hit) = segment.sweep(from, step)
+                    && first.is_none_or(|(known, other)| (hit.time, index) < (known.time, other))
+                {
+                    first = Some((hit, index));
+                }
+            });
+            first.is_some_and(|(hit, _)| hit.time <= end)
+        };
+        let longest = step.abs().max_element();
+        if longest <= f64::from(BLOCK) {
+            try_stretch(0.0, 1.0);
+        } else {
+            // A long move is taken a block at a time, and only as far as it is among the tiles.
+            let [least, greatest] =
+                [self.corner, self.corner + self.tiles_across.as_vec2() * TILE].map(|at| (at.as_dvec2() - from) / step);
+            let (start, end) = (least.min(greatest).max_element().max(0.0), least.max(greatest).min_element().min(1.0));
+            let count = ((end - start) * longest / f64::from(BLOCK)).ceil().min(1e5) as u32;
+            let at = |stretch: u32| start + (end - start) * f64::from(stretch) / f64::from(count);
+            (0..count).any(|stretch| try_stretch(at(stretch), at(stretch + 1)));
+        }
+        first.map(|(hit, index)| (hit, &self.segments[index as usize]))
+    }
+}
+
+fn bounds(segments: &[Segment]) -> Option<(Vec2, Vec2)> {
+    let boxes =
+        segments.iter().flat_map(|segment| segment.ends.map(|end| (end - segment.radius(), end + segment.radius())));
+    boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}

@@ -1,0 +1,77 @@
+//! What a command is given to play.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::effect::advice::advice;
+use crate::effect::{About, Effect};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Playable {
+    Effect(Arc<Effect>),
+    World(Arc<World>),
+}
+
+impl Playable {
+    pub fn about(&self) -> &About {
+        match self {
+            Self::Effect(effect) => &effect.about,
+            Self::World(world) => &world.about,
+        }
+    }
+
+    pub fn about_mut(&mut self) -> &mut About {
+        match self {
+            Self::Effect(effect) => &mut Arc::make_mut(effect).about,
+            Self::World(world) => &mut Arc::make_mut(world).about,
+        }
+    }
+
+    pub fn world(&self) -> Option<&World> {
+        if let Self::World(world) = self { Some(world) } else { None }
+    }
+
+    /// Each with what a message about it starts with.
+    fn effects(&self) -> Vec<(String, &Effect)> {
+        match self {
+            Self::Effect(effect) => vec![(String::new(), effect)],
+            Self::World(world) => world.effects.iter().map(|(name, effect)| (format!("{name}: "), &**effect)).collect(),
+        }
+    }
+
+    fn notes(&self, of: impl Fn(&Effect) -> Vec<String>) -> Vec<String> {
+        let effects = self.effects().into_iter();
+        effects.flat_map(|(start, effect)| of(effect).into_iter().map(move |note| format!("{start}{note}"))).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.notes(|effect| effect.warnings.clone())
+    }
+
+    pub fn advice(&self) -> Vec<String> {
+        self.notes(advice)
+    }
+
+    /// Whether some effect is started again and again.
+    pub fn repeats(&self) -> bool {
+        self.world().is_some_and(|world| world.places.iter().any(|place| place.every.is_some()))
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.repeats() || self.effects().iter().any(|(_, effect)| effect.is_endless())
+    }
+
+    pub fn has_cycle(&self) -> bool {
+        self.effects().iter().any(|(_, effect)| effect.has_cycle())
+    }
+
+    pub fn memory_seconds(&self) -> f64 {
+        self.effects().iter().map(|(_, effect)| effect.memory_seconds()).fold(0.0, f64::max)
+    }
+}
+
+impl From<Effect> for Playable {
+    fn from(effect: Effect) -> Self {
+        Self::Effect(Arc::new(effect))
+    }
+}
