@@ -4,7 +4,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use sparkbox::internal::{cleared_window, simd_levels, warm_scene};
+use sparkbox::internal::{cleared_window, set_walls, simd_levels, warm_scene};
 use sparkbox::{Config, Effect, Simulation};
 
 const MILLION: usize = 1 << 20;
@@ -179,6 +179,43 @@ fn firework() -> String {
     compare(5, "FPS", sandbox, || cleared(Duration::from_secs(2)))
 }
 
+/// `storm` among 500 segments of 10 px over the stage, and so many more `far` to one side.
+fn walled_storm(far: usize) -> Simulation {
+    let (mut simulation, mut rng) = (warm_scene("storm", STORM, workers(1)), fastrand::Rng::with_seed(1));
+    let segment = |index| {
+        let (x, y) = ((rng.f32() - 0.5) * 1280.0 + if index < 500 { 0.0 } else { 9000.0 }, (rng.f32() - 0.5) * 720.0);
+        let (sin, cos) = (rng.f32() * std::f32::consts::TAU).sin_cos();
+        [[x, y], [x + 10.0 * cos, y + 10.0 * sin]]
+    };
+    set_walls(&mut simulation, &(0..500 + far).map(segment).collect::<Vec<_>>());
+    simulation.advance(300).unwrap();
+    simulation
+}
+
+/// A million particles play in real time while the walls are replaced 30 times a second, or left alone.
+fn drawing_a_wall() -> String {
+    let (mut simulation, mut longest) = (warm_scene("million", MILLION, workers(1)), Duration::ZERO);
+    let stroke: Vec<_> = (0..60).map(|n| [0, 1].map(|end| [9.0 * (n + end) as f32, -300.0])).collect();
+    let mut steps = |is_drawn: bool| {
+        set_walls(&mut simulation, &stroke);
+        simulation.play().unwrap();
+        let (first, started) = (simulation.frame().unwrap().step(), Instant::now());
+        for length in 1..=stroke.len() {
+            if is_drawn {
+                set_walls(&mut simulation, &stroke[..length]);
+            }
+            std::thread::sleep(Duration::from_millis(33));
+            let opened = Instant::now();
+            drop(simulation.frame().unwrap());
+            longest = longest.max(opened.elapsed());
+        }
+        (simulation.frame().unwrap().step() - first) as f64 / started.elapsed().as_secs_f64()
+    };
+    let steps = std::cell::RefCell::new(&mut steps);
+    let ratio = compare(3, "steps a second", || steps.borrow_mut()(true), || steps.borrow_mut()(false));
+    format!("{ratio}; the longest wait for a frame was {longest:.1?}")
+}
+
 fn main() {
     let million = |particles| warm_scene("million", particles, workers(1));
     let storm = |particles, config| warm_scene("storm", particles, config);
@@ -188,6 +225,13 @@ fn main() {
         ("window", "storm at a million in a window, two workers over one", &in_a_window),
         ("drawn", "storm at a million on two workers, offscreen over --mode sim", &drawn_over_undrawn),
         ("take", "million as sprites, taking a frame over a copy of 32 bytes a particle", &taking_a_frame),
+        ("walls", "storm among 500 segments over storm alone", &|| {
+            costs([30; 2], walled_storm(0), storm(STORM, workers(1)))
+        }),
+        ("far", "storm with 4,500 more segments far away, over 500", &|| {
+            costs([30; 2], walled_storm(4500), walled_storm(0))
+        }),
+        ("stroke", "million in real time, while a wall is drawn over while none is", &drawing_a_wall),
         ("memory", "for each particle of capacity", &memory),
         ("copy", "a step of million over a copy of its state", &against_copy),
         ("size", "a particle among 10 million over one among 1 million", &|| {

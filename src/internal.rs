@@ -9,6 +9,8 @@ use crate::interrupt::Interrupt;
 use crate::scene::Scene;
 use crate::sim::command::{Command, Pace};
 use crate::sim::{Config, SimdLevel, Simulation};
+use crate::world::grid::WallGrid;
+use crate::world::{Surface, Wall};
 
 /// A one-thread configuration for each SIMD level that the processor has: scalar first, the best last.
 pub fn simd_levels() -> Vec<(&'static str, Config)> {
@@ -24,6 +26,12 @@ pub fn warm_scene(name: &str, particles: usize, config: Config) -> Simulation {
     let mut simulation = Simulation::new(workload.config(config)).expect("room for the scene");
     simulation.advance(workload.warm_up).expect("a warm-up");
     simulation
+}
+
+/// Bakes a wall for each pair of ends, and gives them to a simulation.
+pub fn set_walls(simulation: &mut Simulation, ends: &[[[f32; 2]; 2]]) {
+    let walls = ends.iter().map(|ends| Wall { points: ends.map(Into::into).into(), surface: Surface::default() });
+    simulation.send(Command::Walls(WallGrid::bake(walls.collect()).map(Into::into))).expect("room in the queue");
 }
 
 /// Lets the workers step as fast as they can.

@@ -57,5 +57,8 @@ pub(crate) fn offer(canvas: &mut Canvas, area: Vec2, name: &str) {
 
 /// A quiet line, whose top right corner is at `end`.
 pub(crate) fn caption(canvas: &mut Canvas, end: Vec2, text: &str) {
-    canvas.text(end - Vec2::X * canvas.width_of(text), DIM, text);
+    let size = Vec2::new(canvas.width_of(text), canvas.cell().y);
+    let corner = end + Vec2::new(-size.x - PADDING, PADDING / 2.0);
+    panel(canvas, Rect { corner, size });
+    canvas.text(corner, DIM, text);
 }

@@ -3,10 +3,8 @@
 use glam::{DVec2, Vec2};
 
 use super::grid::WallGrid;
-use super::segment::SKIN;
+use super::segment::{Hit, SKIN};
 use crate::math::STEP_SECONDS;
-use crate::math::approx::decay;
-use crate::math::lanes::Scalar;
 
 /// A bounce slower than this, plus two steps of falling, is over.
 pub(crate) const REST_SPEED: f32 = 6.0;
@@ -35,13 +33,9 @@ pub(crate) struct Contact {
     pub is_fatal: bool,
 }
 
-/// The share of a sliding particle's speed that a step leaves.
-pub(crate) fn sliding(friction: f32) -> f32 {
-    decay(Scalar, 10.0 * friction * STEP_SECONDS)
-}
-
 impl WallGrid {
     /// `None` if the move meets no wall.
+    #[inline(always)]
     pub fn collide(&self, moved: &Move) -> Option<Contact> {
         let (mut at, mut velocity) = (moved.from.as_dvec2(), moved.velocity.as_dvec2());
         let wanted = moved.to.as_dvec2() - at;
@@ -67,12 +61,20 @@ impl WallGrid {
                 1.0 - friction
             } else {
                 // Friction that grows with the load lets a particle come to rest on a slope.
-                f64::from(sliding(surface.friction)) * (1.0 - friction * approach / speed.max(1e-9)).max(0.0)
+                segment.sliding * (1.0 - friction * approach / speed.max(1e-9)).max(0.0)
             };
             let bounces = lands && rebound > 2.0 * pressing + f64::from(REST_SPEED);
             velocity = along * grip + normal * if bounces { rebound } else { 0.0 };
             // As on a floor, the step of an impact ends at the surface, where its splash is to start.
             if is_fatal || bounces || (lands && approach > speed) {
+                // Wedged, it would gain speed at every step and rattle for ever without moving.
+                let is_blocked = |(next, _): (Hit, _)| next.time == 0.0;
+                if bounces
+                    && hit.time == 0.0
+                    && self.first_hit(at, velocity * f64::from(STEP_SECONDS)).is_some_and(is_blocked)
+                {
+                    velocity = DVec2::ZERO;
+                }
                 break;
             }
 

@@ -1,17 +1,19 @@
 //! All of a world's walls, baked so that a particle which is clear of them pays one look-up.
 //!
 //! The plane is cut into tiles, and only those near a wall are stored. A tile has small cells, each of which
-//! knows how far the nearest wall is, and larger blocks, each of which lists the segments that reach into it.
+//! knows how far the nearest wall is, and larger blocks, each of which lists the segments in and around it.
 
 use glam::{DVec2, IVec2, Vec2};
 
-use super::Wall;
 use super::segment::{Hit, MARGIN, Segment};
+use super::{EXTENT, Wall};
 
 /// Sides, in pixels.
 pub(crate) const TILE: f32 = 64.0;
 pub(crate) const CELL: f32 = 4.0;
-const BLOCK: f32 = 16.0;
+const BLOCK: f32 = 8.0;
+/// A block also lists the segments this near to it, so that most moves need only the list at their middle.
+const OVERLAP: f32 = 3.0;
 pub(crate) const CELLS_ACROSS: usize = (TILE / CELL) as usize;
 const BLOCKS_ACROSS: i32 = (TILE / BLOCK) as i32;
 const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
@@ -86,7 +88,7 @@ impl WallGrid {
                     self.tiles[index] = self.clearances.len() as u32;
                     self.clearances.push([u8::MAX; _]);
                 }
-                if gap <= 0.0 {
+                if gap <= OVERLAP {
                     list_in(self.block_of(block) as u32);
                 }
                 let (cells, across) = (&mut self.clearances[self.tiles[index] as usize], (BLOCK / CELL) as i32);
@@ -130,53 +132,52 @@ impl WallGrid {
         self.tiles.get(tile as usize).map_or(0, |&tile| self.clearances[tile as usize][usize::from(cell as u8)])
     }
 
-    /// The segments listed in the blocks that a box touches. Some may come twice.
-    #[inline]
-    fn listed(&self, least: Vec2, greatest: Vec2, mut visit: impl FnMut(u32)) {
+    /// The first hit so far, with those of the segments that are within `reach` of a move's `middle`.
+    #[inline(always)]
+    fn try_near(&self, middle: Vec2, reach: f32, from: DVec2, step: DVec2, first: &mut Option<(Hit, u32)>) {
         let last = self.tiles_across * BLOCKS_ACROSS - 1;
-        let [least, greatest] =
-            [least, greatest].map(|at| ((at - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
-        for y in least.y..greatest.y + 1 {
-            for x in least.x..greatest.x + 1 {
-                let block = self.block_of(IVec2::new(x, y));
-                self.lists[self.starts[block] as usize..self.starts[block + 1] as usize]
-                    .iter()
-                    .copied()
-                    .for_each(&mut visit);
+        let block = self.block_of(((middle - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
+        for &index in &self.lists[self.starts[block] as usize..self.starts[block + 1] as usize] {
+            let segment = &self.segments[index as usize];
+            if segment.is_within(reach + SLACK, middle)
+                && let Some(hit) = segment.sweep(from, step)
+                && first.is_none_or(|(known, other)| (hit.time, index) < (known.time, other))
+            {
+                *first = Some((hit, index));
             }
         }
     }
 
     /// Where a move first meets a wall. Of two at once, the earlier in the world's order is taken.
+    #[inline(always)]
     pub(super) fn first_hit(&self, from: DVec2, step: DVec2) -> Option<(Hit, &Segment)> {
-        let mut first: Option<(Hit, u32)> = None;
-        let mut try_stretch = |start: f64, end: f64| {
-            let (a, b) = ((from + step * start).as_vec2(), (from + step * end).as_vec2());
-            let (middle, reach) = (a.midpoint(b), a.distance(b) / 2.0 + SLACK);
-            self.listed(a.min(b), a.max(b), |index| {
-                let segment = &self.segments[index as usize];
-                if segment.is_within(reach, middle)
-                    && let Some(hit) = segment.sweep(from, step)
-                    && first.is_none_or(|(known, other)| (hit.time, index) < (known.time, other))
-                {
-                    first = Some((hit, index));
-                }
-            });
-            first.is_some_and(|(hit, _)| hit.time <= end)
-        };
-        let longest = step.abs().max_element();
-        if longest <= f64::from(BLOCK) {
-            try_stretch(0.0, 1.0);
+        let (reach, mut first) = (step.as_vec2().length() / 2.0, None);
+        if reach <= OVERLAP {
+            self.try_near((from + step * 0.5).as_vec2(), reach, from, step, &mut first);
         } else {
-            // A long move is taken a block at a time, and only as far as it is among the tiles.
-            let [least, greatest] =
-                [self.corner, self.corner + self.tiles_across.as_vec2() * TILE].map(|at| (at.as_dvec2() - from) / step);
-            let (start, end) = (least.min(greatest).max_element().max(0.0), least.max(greatest).min_element().min(1.0));
-            let count = ((end - start) * longest / f64::from(BLOCK)).ceil().min(1e5) as u32;
-            let at = |stretch: u32| start + (end - start) * f64::from(stretch) / f64::from(count);
-            (0..count).any(|stretch| try_stretch(at(stretch), at(stretch + 1)));
+            first = self.first_hit_of_long(from, step);
         }
         first.map(|(hit, index)| (hit, &self.segments[index as usize]))
+    }
+
+    /// Takes the move a stretch at a time, and only as far as it is among the tiles.
+    #[inline(never)]
+    fn first_hit_of_long(&self, from: DVec2, step: DVec2) -> Option<(Hit, u32)> {
+        let [least, greatest] =
+            [self.corner, self.corner + self.tiles_across.as_vec2() * TILE].map(|at| (at.as_dvec2() - from) / step);
+        let (mut time, end) = (least.min(greatest).max_element().max(0.0), least.max(greatest).min_element().min(1.0));
+        let (per_pixel, mut first) =
+            (Some(step.length_recip()).filter(|&share| share > 0.0 && from.is_finite())?, None);
+        // No move that is within the tiles at all needs more.
+        for _ in 0..(4.0 * EXTENT / OVERLAP) as u32 {
+            if time > end || first.is_some_and(|(hit, _): (Hit, u32)| hit.time < time) {
+                break;
+            }
+            let middle = time + f64::from(OVERLAP) * per_pixel;
+            self.try_near((from + step * middle).as_vec2(), OVERLAP, from, step, &mut first);
+            time = middle + f64::from(OVERLAP) * per_pixel;
+        }
+        first
     }
 }
 

@@ -3,6 +3,9 @@
 use glam::{DVec2, Vec2};
 
 use super::Surface;
+use crate::math::STEP_SECONDS;
+use crate::math::approx::decay;
+use crate::math::lanes::Scalar;
 
 /// Particles stop this far outside the surface, so that rounding their place to floats never puts them inside.
 pub(super) const SKIN: f64 = 0.02;
@@ -11,7 +14,7 @@ const TOUCHING: f64 = 0.008;
 /// The most that a wall acts beyond its thickness.
 pub(super) const MARGIN: f32 = 0.05;
 /// What is left of a move that has been turned along a wall must not meet that wall again.
-const GRAZING: f64 = 1e-7;
+const GRAZING: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
@@ -19,6 +22,10 @@ pub(crate) struct Segment {
     pub surface: Surface,
     /// From the first end to the second, over the square of its length.
     gradient: Vec2,
+    direction: DVec2,
+    length: f64,
+    /// The share of a sliding particle's speed that a step leaves.
+    pub(super) sliding: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +40,9 @@ pub(super) struct Hit {
 impl Segment {
     pub fn new(ends: [Vec2; 2], surface: Surface) -> Self {
         let along = ends[1] - ends[0];
-        Self { ends, surface, gradient: along / along.length_squared().max(1e-12) }
+        let (direction, length) = (ends[1].as_dvec2() - ends[0].as_dvec2()).normalize_and_length();
+        let sliding = sliding(surface.friction).into();
+        Self { ends, surface, gradient: along / along.length_squared().max(1e-12), direction, length, sliding }
     }
 
     pub fn radius(&self) -> f32 {
@@ -60,21 +69,25 @@ impl Segment {
     }
 
     /// A point that is already touching or inside meets the wall at once if it is going deeper, and otherwise never.
+    #[inline]
     pub(super) fn sweep(&self, from: DVec2, step: DVec2) -> Option<Hit> {
         let ([start, end], radius) = (self.ends.map(|end| end.as_dvec2()), f64::from(self.radius()) + SKIN);
-        let (along, from_start) = (end - start, from - start);
-        let square = along.length_squared().max(1e-30);
-        let offset = from_start - along * (from_start.dot(along) / square).clamp(0.0, 1.0);
-        let distance = offset.length();
-        if distance <= radius + TOUCHING {
-            let normal = offset.try_normalize()?;
-            return (step.dot(normal) < -GRAZING).then_some(Hit { time: 0.0, normal, depth: radius - distance });
+        let from_start = from - start;
+        let offset = from_start - self.direction * from_start.dot(self.direction).clamp(0.0, self.length);
+        // The distance to a capsule only grows once it has begun to.
+        if step.dot(offset) >= -GRAZING * radius {
+            return None;
         }
-        let side = (along.perp() / square.sqrt()) * along.perp_dot(from_start).signum();
+        let square = offset.length_squared();
+        if square <= (radius + TOUCHING) * (radius + TOUCHING) {
+            let distance = square.sqrt();
+            return Some(Hit { time: 0.0, normal: offset / distance, depth: radius - distance });
+        }
+        let side = self.direction.perp() * self.direction.perp_dot(from_start).signum();
         let (gap, closing) = (from_start.dot(side) - radius, -step.dot(side));
-        if gap > 0.0 && gap <= closing {
-            let time = gap / closing;
-            if (0.0..=square).contains(&(from_start + step * time).dot(along)) {
+        if gap > 0.0 && self.length > 0.0 {
+            let time = (gap <= closing).then(|| gap / closing)?;
+            if (0.0..=self.length).contains(&(from_start + step * time).dot(self.direction)) {
                 return Some(Hit { time, normal: side, depth: 0.0 });
             }
         }
@@ -87,4 +100,9 @@ impl Segment {
         };
         [start, end].into_iter().filter_map(round_end).reduce(|a, b| if b.time < a.time { b } else { a })
     }
+}
+
+/// The share of a sliding particle's speed that a step leaves.
+pub(crate) fn sliding(friction: f32) -> f32 {
+    decay(Scalar, 10.0 * friction * STEP_SECONDS)
 }

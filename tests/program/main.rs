@@ -16,6 +16,7 @@ mod skip;
 #[cfg(target_os = "linux")]
 #[path = "../support/window.rs"]
 mod window;
+mod worlds;
 #[cfg(target_os = "linux")]
 #[path = "../support/xvfb.rs"]
 mod xvfb;

@@ -9,7 +9,7 @@ use crate::app::input::gesture::{DragKind, Gesture, Reach};
 use crate::app::input::keys::Action;
 use crate::app::mode::Mode;
 use crate::app::playback::sweep::Sweep;
-use crate::app::world::document::Sort;
+use crate::app::world::document::{Sort, WorldDocument};
 use crate::app::world::tools::{Tool, WALLS};
 use crate::error::Error;
 use crate::format::{Source, presets};
@@ -69,13 +69,8 @@ impl Sandbox {
             }
             Action::SaveWorld => self.save_world(),
             Action::SaveWorldAs => self.ask_where_to_save(),
-            Action::Undo | Action::Redo => {
-                self.release();
-                let document = &mut self.world.document;
-                if !if action == Action::Undo { document.undo() } else { document.redo() } {
-                    self.hud.notice.tell("There is nothing more to undo or redo");
-                }
-            }
+            Action::Undo => self.step_history(WorldDocument::undo),
+            Action::Redo => self.step_history(WorldDocument::redo),
             Action::Turn(by) => self.view.camera.orbit(by),
             Action::ResetView => self.view.reset_view(),
             Action::Glow => {

@@ -119,7 +119,8 @@ impl Sandbox {
     pub(super) fn open_world(&mut self, source: &Source, world: Arc<World>) -> Result<(), Error> {
         self.clear_world()?;
         self.read_world(source.path(), world.clone())?;
-        self.world.file.path = source.path().map(Into::into);
+        (self.world.file.path, self.world.file.opened_at) =
+            (source.path().map(Into::into), self.world.document.depth());
         log::info!("loaded {source}");
         self.hud.notice.tell(format_args!("{}\n{}", world.about.name, world.about.description));
         source.path().inspect(|&path| self.files.reloader.watch(path.into(), Playable::World(world)));
@@ -142,13 +143,24 @@ impl Sandbox {
         Ok(())
     }
 
+    pub(super) fn step_history(&mut self, step: fn(&mut WorldDocument) -> bool) {
+        self.release();
+        let WorldState { document, file, .. } = &mut self.world;
+        if !step(document) {
+            self.hud.notice.tell("There is nothing more to undo or redo");
+        } else if document.depth() < file.opened_at {
+            (file.path, file.opened_at) = (None, 0);
+        }
+    }
+
     /// Begins a step of undo.
     pub(super) fn clear_world(&mut self) -> Result<(), Error> {
         self.release();
         self.simulation.clear()?;
         self.world.document.begin_gesture();
         self.world.document.remove_all(|_| true);
-        self.view.fixed_look = None;
+        // What is built next is another world, which must not be saved over this one's file unasked.
+        (self.view.fixed_look, self.world.file.path, self.world.file.opened_at) = (None, None, 0);
         Ok(())
     }
 
@@ -165,6 +177,7 @@ impl Sandbox {
                 (playable.world()?.text.as_deref() == Some(&text)).then_some((path, playable))
             });
             (self.world.file.path, self.world.file.saved) = (on_disk.as_ref().map(|known| known.0.clone()), None);
+            self.world.file.opened_at = self.world.document.depth();
             on_disk.into_iter().for_each(|(path, playable)| self.files.reloader.watch(path, playable));
             self.files.recovery.iter_mut().for_each(Recovery::adopt_offer);
             Ok(())

@@ -10,6 +10,7 @@ mod frames;
 mod input;
 #[cfg(feature = "editor")]
 mod recovery;
+mod worlds;
 
 use std::time::Instant;
 

@@ -129,6 +129,11 @@ impl WorldDocument {
         self.gesture += 1;
     }
 
+    /// The changes that could be undone.
+    pub fn depth(&self) -> usize {
+        self.undo.len()
+    }
+
     pub fn new_id(&mut self) -> ItemId {
         self.items.push(None);
         ItemId(self.items.len() as u32 - 1)

@@ -16,6 +16,8 @@ use crate::world::{Place, World};
 pub(crate) struct WorldFile {
     /// Where Ctrl+S writes. A new or a built-in world has none.
     pub path: Option<PathBuf>,
+    /// The document's depth once the file was opened. Undoing past it goes back to some other world.
+    pub opened_at: usize,
     /// What was last read, and for each item that came of it, its place in its list there.
     pub base: Arc<World>,
     ancestors: HashMap<u32, usize>,

@@ -6,6 +6,7 @@ mod native;
 mod recording;
 mod saving;
 mod unsaved;
+mod worlds;
 
 pub(crate) use designer::one_sprite;
 pub(crate) use generate::random_effect;

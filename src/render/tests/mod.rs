@@ -5,6 +5,7 @@ mod frames;
 mod lending;
 mod looks;
 mod points;
+mod walls;
 
 use std::path::Path;
 

@@ -11,7 +11,8 @@ use crate::math::random::Draw;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 use crate::sim::plan::Output;
-use crate::world::contact::{REST_SPEED, sliding};
+use crate::world::contact::REST_SPEED;
+use crate::world::segment::sliding;
 
 /// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
 const FLUSH: f32 = 1e-10;

@@ -4,6 +4,7 @@ mod edits;
 mod emission;
 mod motion;
 mod threads;
+mod worlds;
 
 use std::sync::Arc;
 

@@ -1,0 +1,119 @@
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec2;
+use tempfile::TempDir;
+
+use super::generate::mangle;
+use crate::effect::baked::Timing;
+use crate::format::guard::Guard;
+use crate::format::native::world::{Ancestors, to_text};
+use crate::format::worlds::{Edited, read};
+use crate::format::{Source, presets};
+use crate::scene::Workload;
+use crate::sim::{Config, Simulation};
+use crate::testing::soak;
+use crate::world::playable::Playable;
+use crate::world::{ForceField, Wall, World};
+
+const SAMPLE: &str = include_str!("../../../tests/data/world-1.toml");
+
+fn hash(world: World, steps: u64) -> u64 {
+    let workload = Workload::of_playable("", &Playable::World(world.into()), Timing::default(), 9000, [0]);
+    Simulation::new(workload.config(Config::small())).unwrap().after(steps).hash()
+}
+
+fn load(path: &Path) -> Result<World, String> {
+    Source::File(path.into())
+        .load_any(None)
+        .map(|read| read.world().unwrap().clone())
+        .map_err(|error| error.to_string())
+}
+
+#[test]
+fn the_sample_keeps_its_hash() {
+    assert_eq!(hash(read(SAMPLE, None, None).unwrap(), 120), 0x16e0_57c1_750f_07c0);
+}
+
+#[test]
+fn an_unchanged_world_is_written_byte_for_byte_and_a_fresh_one_reads_back() {
+    let crlf = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
+    for text in presets::WORLDS.iter().map(|preset| preset.text).chain([SAMPLE, &crlf]) {
+        let world = read(text, None, None).unwrap();
+        assert_eq!(to_text(&world, &world, &Ancestors::own(&world)), text);
+        let fresh = read(&to_text(&world, &World::default(), &Ancestors::own(&world)), None, None).unwrap();
+        assert_eq!((fresh.walls, fresh.fields, fresh.places), (world.walls, world.fields, world.places));
+    }
+}
+
+#[test]
+fn an_edit_keeps_the_comments_of_all_that_stays() {
+    let base = read(SAMPLE, None, None).unwrap();
+    let (mut world, mut ancestors) = (base.clone(), Ancestors::own(&base));
+    (world.walls[1], ancestors.walls[1]) = (Wall { points: [Vec2::X; 9].into(), surface: Default::default() }, None);
+    world.fields = vec![ForceField { radius: 9.0, ..world.fields[0] }, ForceField::default()];
+    ancestors.fields.push(None);
+    let text = to_text(&world, &base, &ancestors);
+    let comments: Vec<_> = text.lines().filter_map(|line| Some(line.split_once("# ")?.1)).collect();
+    assert_eq!(comments[1..], ["The ramp.", "a chain", "a gust", "Two comments: this one stands apart."], "{text}");
+    assert_eq!(World { text: base.text, ..read(&text, None, None).unwrap() }, world);
+}
+
+#[test]
+fn a_saved_world_takes_its_effects_along_and_its_folder_can_move() {
+    let [home, away] = [(); 2].map(|()| TempDir::new().unwrap());
+    fs::create_dir(home.path().join("fx")).unwrap();
+    fs::write(home.path().join("fx/a.plist"), include_str!("../../../tests/data/spark.plist")).unwrap();
+    let path = home.path().join("w.toml");
+    fs::write(&path, SAMPLE.replace("classic", "fx/a.plist")).unwrap();
+    let world = load(&path).unwrap();
+    let edited = Edited::unchanged(Arc::new(world.clone()), Some(&path));
+    edited.save(&home.path().join("copy.toml"), &Guard::ONLY_NEW).unwrap();
+    assert_eq!(fs::read(home.path().join("copy.toml")).unwrap(), fs::read(&path).unwrap());
+
+    fs::create_dir(away.path().join("old")).unwrap();
+    edited.save(&away.path().join("old/w.toml"), &Guard::ONLY_NEW).unwrap();
+    drop(home);
+    fs::rename(away.path().join("old"), away.path().join("new")).unwrap();
+    assert_eq!(hash(load(&away.path().join("new/w.toml")).unwrap(), 60), hash(world, 60));
+}
+
+#[test]
+fn a_bad_world_gets_the_line_and_the_cause() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("w.toml");
+    fs::write(folder.path().join("other.toml"), SAMPLE).unwrap();
+    let many = format!("[[wall]]\npoints = [{}]", "[0, 0],".repeat(250_002));
+    for (text, message) in [
+        ("[[wall]]\nbounce = 1", "line 1: `wall`: needs `points`"),
+        ("[[wall]]\npoints = [\n[0, 0],\n[1]]", "line 4: `points`: must be a list of [x, y]"),
+        ("[[wall]]\npoints = [[nan, 0]]", "line 2: `points`: a wall needs at least one point, and each must be within"),
+        ("[[wall]]\npoints = [[0, 0]]\nbounse = 1", "line 3: `bounse`: unknown key; did you mean `bounce`?"),
+        ("[[walls]]\npoints = [[0, 0]]", "did you mean `wall`?"),
+        ("[[field]]\nkind = 'gale'", "line 2: `kind`: must be one of"),
+        (
+            "[[place]]\neffect = 'fier'",
+            "line 2: `effect`: \"fier\" is neither a file nor a preset; did you mean `fire`?",
+        ),
+        ("[[place]]\neffect = './w.toml'", "line 2: `effect`: a world cannot place itself"),
+        ("[[place]]\neffect = 'other.toml'", "is a world, and only an effect will do"),
+        (&many, "at most 250000 segments"),
+    ] {
+        fs::write(&path, text).unwrap();
+        let error = load(&path).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn mangled_worlds_are_refused_or_play_and_save() {
+    let rng = &mut fastrand::Rng::with_seed(6);
+    let accepted =
+        (0..soak(2000)).filter_map(|_| read(&String::from_utf8(mangle(SAMPLE.as_bytes(), rng)).ok()?, None, None).ok());
+    let played = accepted.step_by(4).map(|world| {
+        let again = read(&to_text(&world, &world, &Ancestors::own(&world)), None, None).unwrap();
+        assert_eq!(hash(again, 20), hash(world, 20));
+    });
+    assert!(played.count() > 5);
+}
