@@ -80,6 +80,7 @@ impl Index {
         Ok((world, self.file.clone().zip(self.base.clone())))
     }
 
+    #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only the editor restores an effect"))]
     pub fn work(&self, folder: &Path) -> Result<Work, LoadError> {
         let mut image = |name: &str| {
             let number = self.images.get(name).ok_or_else(|| Problem::new(format!("lacks the image {name}")))?;

@@ -34,14 +34,9 @@ fn read_checking(
     images: &mut ImageSource<'_>,
     check: fn(&Effect) -> Result<(), Violation>,
 ) -> Result<Effect, Problem> {
-    if text.len() > MAX_BYTES {
-        return Err(files::too_large(MAX_BYTES));
-    }
     let reader = Reader { text };
-    let document = Document::parse(text).map_err(|error| reader.syntax(&error))?;
+    let document = reader.parse(MAX_BYTES)?;
     let root = document.as_table();
-    reader.version(root)?;
-
     let mut effect = Effect { origin: Origin::Native(text.into()), ..Effect::default() };
     reader.record(root, &mut effect.about, "", &["format", "emitter"])?;
     let tables = reader.emitter_tables(root)?;
@@ -104,6 +99,15 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// The text as TOML of a format that this program reads.
+    pub fn parse(&self, most_bytes: usize) -> Result<Document<&str>, Problem> {
+        if self.text.len() > most_bytes {
+            return Err(files::too_large(most_bytes));
+        }
+        let document = Document::parse(self.text).map_err(|error| self.syntax(&error))?;
+        self.version(document.as_table()).map(|()| document)
+    }
+
     pub fn place(&self, problem: Problem, span: Span) -> Problem {
         match span {
             Some(span) if problem.line.is_none() => problem.at(self.text, span.start),
@@ -111,7 +115,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
+    fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
         let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
         if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
             problem.message += &format!(", in `{}`", excerpt(line));
@@ -125,7 +129,7 @@ impl Reader<'_> {
         problem
     }
 
-    pub fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
+    fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
         let Some(item) = root.get("format") else { return Ok(()) };
         let message = match item.as_value().and_then(values::real) {
             Some(version) if version == FORMAT as f64 => return Ok(()),

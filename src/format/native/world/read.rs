@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use toml_edit::{Document, Item, TableLike, Value};
+use toml_edit::{Item, TableLike, Value};
 
 use super::LISTS;
 use crate::effect::Effect;
+use crate::format::Problem;
 use crate::format::native::read::{Reader, Span, key_span, tables};
 use crate::format::native::values::real;
-use crate::format::{Problem, files};
 use crate::sim::MAX_KINDS;
 use crate::world::{
     ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Place, Surface, Wall, WallBudget, World,
@@ -24,13 +24,9 @@ pub(crate) fn read(
     text: &str,
     effects: &mut dyn FnMut(&str) -> Result<Arc<Effect>, Problem>,
 ) -> Result<World, Problem> {
-    if text.len() > MAX_BYTES {
-        return Err(files::too_large(MAX_BYTES));
-    }
     let reader = Reader { text };
-    let document = Document::parse(text).map_err(|error| reader.syntax(&error))?;
+    let document = reader.parse(MAX_BYTES)?;
     let root = document.as_table();
-    reader.version(root)?;
     let mut world = World { text: Some(text.into()), ..World::default() };
     reader.record(root, &mut world.about, "", &[&["format"], &LISTS[..]].concat())?;
 
