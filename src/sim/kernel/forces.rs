@@ -11,7 +11,11 @@ use crate::math::triple::Triple;
 use crate::world::{FieldKind, ForceField};
 
 #[inline(always)]
-pub(super) fn acceleration<L: Lanes>(l: L, context: &Context<'_>, particles: &Particles<L>) -> Triple<L> {
+pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+) -> Triple<L> {
     let emitter = context.emitter;
     let mut sum = Triple::splat(l, emitter.gravity);
     if context.run.extras.anchor {
@@ -37,7 +41,7 @@ pub(super) fn acceleration<L: Lanes>(l: L, context: &Context<'_>, particles: &Pa
     if let Some(force) = &context.force {
         sum = sum + attraction(l, force, particles.position);
     }
-    for (field, wind) in context.fields {
+    for (field, wind) in if IN_WORLD { context.fields } else { &[] } {
         add_field(l, field, *wind, particles.position, &mut sum);
     }
     sum

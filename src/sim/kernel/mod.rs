@@ -40,11 +40,16 @@ pub(super) struct Work<'a> {
 }
 
 pub(super) fn run(level: SimdLevel, work: Work<'_>, draw: Option<&mut Draw<'_>>) {
-    with_lanes!(level, l => run_share(l, work, draw));
+    // Even as a branch that is never taken, a world's code takes registers from the loop.
+    if work.plan.walls.is_some() || !work.plan.fields.is_empty() {
+        with_lanes!(level, l => run_share::<_, true>(l, work, draw));
+    } else {
+        with_lanes!(level, l => run_share::<_, false>(l, work, draw));
+    }
 }
 
 #[inline(always)]
-fn run_share<L: Lanes>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
+fn run_share<L: Lanes, const IN_WORLD: bool>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
     let Work { plan, share, passive, window, live_counts, output } = work;
     let mut packer = Packer::new(window);
     let mut block = BirthBlock::new();
@@ -64,14 +69,22 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
                             let mut particles = Particles::load(l, passive, row, *held, run.anchor_drifts);
                             let mut keep = l.first(items.end - row);
                             if plan.moving {
-                                keep = step::advance(l, &context, &mut particles, keep, None, output);
+                                keep = step::advance::<L, IN_WORLD>(l, &context, &mut particles, keep, None, output);
                             }
                             packer.push(l, &particles, keep, run.extras);
                             row += L::WIDTH;
                         }
                     }
                     Input::Births(orders) => {
-                        give_birth(l, &context, &plan.orders[orders.clone()], items, &mut block, &mut packer, output);
+                        give_birth::<L, IN_WORLD>(
+                            l,
+                            &context,
+                            &plan.orders[orders.clone()],
+                            items,
+                            &mut block,
+                            &mut packer,
+                            output,
+                        );
                     }
                 }
                 if let Some(draw) = &mut draw {
@@ -93,7 +106,7 @@ fn run_share<L: Lanes>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
 }
 
 #[inline(always)]
-fn give_birth<L: Lanes>(
+fn give_birth<L: Lanes, const IN_WORLD: bool>(
     l: L,
     context: &Context<'_>,
     orders: &[Order],
@@ -107,7 +120,7 @@ fn give_birth<L: Lanes>(
         let mut row = 0;
         while row < count {
             let (mut particles, part, born) = block.launch(l, context, row, count, output);
-            let keep = step::advance(l, context, &mut particles, born, Some(part), output);
+            let keep = step::advance::<L, IN_WORLD>(l, context, &mut particles, born, Some(part), output);
             packer.push(l, &particles, keep, context.run.extras);
             row += L::WIDTH;
         }

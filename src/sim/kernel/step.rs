@@ -19,7 +19,7 @@ const FLUSH: f32 = 1e-10;
 
 /// Moves the `present` lanes and returns those that live on. Newborns move for `part` of the step.
 #[inline(always)]
-pub(super) fn advance<L: Lanes>(
+pub(super) fn advance<L: Lanes, const IN_WORLD: bool>(
     l: L,
     context: &Context<'_>,
     particles: &mut Particles<L>,
@@ -39,7 +39,7 @@ pub(super) fn advance<L: Lanes>(
     };
 
     let before = if emitter.orbit.is_some() { particles.anchor } else { particles.velocity };
-    let after = (before + acceleration(l, context, particles).times(time)).times(damping);
+    let after = (before + acceleration::<L, IN_WORLD>(l, context, particles).times(time)).times(damping);
     particles.velocity = Triple::new(after.x + FLUSH - FLUSH, after.y + FLUSH - FLUSH, after.z + FLUSH - FLUSH);
     particles.position = from + particles.velocity.times(time);
 
@@ -54,7 +54,7 @@ pub(super) fn advance<L: Lanes>(
     particles.clock = l.wrapping_add(particles.clock, 1);
     let mut expired = !l.word_less(particles.age(), particles.life());
     let mut landed = l.mask(false);
-    if let Some(grid) = context.walls {
+    if IN_WORLD && let Some(grid) = context.walls {
         let (hit, killed) = walls::collide(l, grid, emitter, particles, present, from, before);
         (landed, expired) = (hit, expired | killed);
     }
