@@ -76,6 +76,11 @@ impl Source {
         }
     }
 
+    /// A file's path as text that finds it from any folder.
+    pub fn rooted_name(&self) -> Option<String> {
+        Some(std::path::absolute(self.path()?).ok()?.display().to_string())
+    }
+
     pub fn file_name(&self) -> Option<&str> {
         self.path()?.file_name()?.to_str()
     }

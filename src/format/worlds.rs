@@ -58,13 +58,8 @@ impl Edited {
 
     /// Text that finds its effects from any folder.
     pub fn rooted_text(&self) -> String {
-        let rooted = |name: &String, source: &Source| {
-            source
-                .path()
-                .and_then(|path| std::path::absolute(path).ok())
-                .map_or(name.clone(), |path| path.display().to_string())
-        };
-        self.text_with(&self.sources.iter().map(|(name, source)| (name, rooted(name, source))).collect())
+        let names = self.sources.iter().map(|(name, source)| (name, source.rooted_name().unwrap_or(name.clone())));
+        self.text_with(&names.collect())
     }
 
     /// Writes the world. An effect that is not in its folder is copied there, under a new name.

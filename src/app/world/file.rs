@@ -68,11 +68,8 @@ impl WorldFile {
                 Item::Field(field) => (world.fields.push(field), ancestors.fields.push(ancestor)),
                 Item::Place(Placement { effect, at, every }) => {
                     let (index, entry) = (usize::from(effect.0), &library.entries()[usize::from(effect.0)]);
-                    let rooted = entry.source.path().and_then(|path| std::path::absolute(path).ok());
-                    let name = names
-                        .get(&index)
-                        .cloned()
-                        .unwrap_or_else(|| rooted.map_or(entry.source.to_string(), |path| path.display().to_string()));
+                    let name = names.get(&index).cloned().or_else(|| entry.source.rooted_name());
+                    let name = name.unwrap_or_else(|| entry.source.to_string());
                     sources.insert(name.clone(), entry.source.clone());
                     world.effects.insert(name.clone(), entry.effect.clone());
                     (world.places.push(Place { effect: name, at, every }), ancestors.places.push(ancestor))

@@ -29,10 +29,14 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
     let left_over = amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
     document.set_trailing(left_over + document.trailing().as_str()?);
 
-    // The parser drops the byte-order mark and the carriage returns.
-    let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let amended = format!("{mark}{document}").replace("\r\n", "\n");
-    Some(if text.contains("\r\n") { amended.replace('\n', "\r\n") } else { amended })
+    Some(written_like(text, &document))
+}
+
+/// The parser drops the byte-order mark and the carriage returns, so this takes them from the `original`.
+pub(super) fn written_like(original: &str, document: &DocumentMut) -> String {
+    let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let written = format!("{mark}{document}").replace("\r\n", "\n");
+    if original.contains("\r\n") { written.replace('\n', "\r\n") } else { written }
 }
 
 /// For each edited emitter, the old one that it was: the one of its name, or else of its place.
@@ -99,20 +103,26 @@ pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new:
         {
             continue;
         }
-        let value = value.map(|value| value.parse::<Value>().expect("`literal` writes TOML"));
-        match (table.get_mut(key.name).and_then(Item::as_value_mut), value) {
-            (Some(place), Some(mut value)) => {
-                *value.decor_mut() = place.decor().clone();
-                *place = value;
-            }
-            (_, value) => {
-                table.remove(key.name);
-                value.and_then(|value| table.insert(key.name, Item::Value(value)));
-                reshaped = true;
-            }
-        }
+        reshaped |= set(table, key.name, value.as_deref());
     }
     reshaped
+}
+
+/// Gives a key a value that is written as TOML, or none, and keeps its comment. Returns whether it was added or removed.
+pub(super) fn set(table: &mut dyn TableLike, key: &str, value: Option<&str>) -> bool {
+    let value = value.map(|value| value.parse::<Value>().expect("it was written as TOML"));
+    match (table.get_mut(key).and_then(Item::as_value_mut), value) {
+        (Some(place), Some(mut value)) => {
+            *value.decor_mut() = place.decor().clone();
+            *place = value;
+            false
+        }
+        (_, value) => {
+            table.remove(key);
+            value.and_then(|value| table.insert(key, Item::Value(value)));
+            true
+        }
+    }
 }
 
 /// Edits a table, or a list of tables, key by key. Returns false if `item` must be replaced instead.

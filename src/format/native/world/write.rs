@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use crate::effect::schema::Record;
 use crate::format::native::FORMAT;
-use crate::format::native::amend::amend_record;
+use crate::format::native::amend::{amend_record, set, written_like};
 use crate::format::native::comments::split;
 use crate::format::native::write::{literal, number};
 use crate::world::{ForceField, Place, Surface, Wall, World};
@@ -41,20 +41,9 @@ trait Entry: Sized {
 fn write_record<T: Record + Clone + Default>(new: &T, old: Option<&T>, table: &mut Table) {
     if old.is_none() {
         let required = literal(new.clone().fields().swap_remove(0));
-        set(table, new.keys()[0].name, &required.unwrap_or_default());
+        set(table, new.keys()[0].name, required.as_deref());
     }
     amend_record(table, &mut old.cloned().unwrap_or_default(), &mut new.clone());
-}
-
-fn set(table: &mut Table, key: &str, text: &str) {
-    let mut value: Value = text.parse().expect("it was written as TOML");
-    match table.get_mut(key).and_then(Item::as_value_mut) {
-        Some(old) => {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => drop(table.insert(key, Item::Value(value))),
-    }
 }
 
 impl Entry for Wall {
@@ -71,7 +60,7 @@ impl Entry for Wall {
             } else {
                 format!("[\n    {},\n]", lines.join(",\n    "))
             };
-            set(table, "points", &text);
+            set(table, "points", Some(&text));
         }
         amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut { self.surface });
     }
@@ -116,11 +105,7 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
         // Without some list, nothing would show that the file is a world.
         document.insert("wall", toml_edit::value(toml_edit::Array::new()));
     }
-
-    // The parser drops the byte-order mark and the carriage returns.
-    let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let written = format!("{mark}{document}").replace("\r\n", "\n");
-    if text.contains("\r\n") { written.replace('\n', "\r\n") } else { written }
+    written_like(&text, &document)
 }
 
 fn prefix_of(table: &Table) -> &str {
