@@ -9,6 +9,7 @@ use sparkbox::{Config, Effect, Simulation};
 
 const MILLION: usize = 1 << 20;
 const STORM: usize = 1 << 18;
+const DAM: usize = 20_000;
 
 fn workers(threads: usize) -> Config {
     Config::default().threads(threads)
@@ -219,6 +220,7 @@ fn drawing_a_wall() -> String {
 fn main() {
     let million = |particles| warm_scene("million", particles, workers(1));
     let storm = |particles, config| warm_scene("storm", particles, config);
+    let dam = |particles, threads| warm_scene("dam", particles, workers(threads));
     let thousand = |capacity| playing(workers(1).capacity(capacity), ["rate = 1000\nspeed = 50\nspread = 360".into()]);
     let targets: [(&str, &str, &dyn Fn() -> String); _] = [
         ("default", "sparkbox bench, two workers over one", &|| two_over_one(3, "")),
@@ -249,13 +251,19 @@ fn main() {
         ("crowd", "storm at a million, two workers over 64", &|| {
             costs([15; 2], storm(MILLION, workers(2)), storm(MILLION, workers(64)))
         }),
+        ("matter", "a particle of dam over one of storm", &|| costs([10, 30], dam(DAM, 1), storm(STORM, workers(1)))),
+        ("matter-two", "dam, one worker over two", &|| costs([20; 2], dam(DAM, 1), dam(DAM, 2))),
+        ("matter-size", "dam, a particle among 200,000 over one among 20,000", &|| {
+            costs([4, 30], dam(10 * DAM, 1), dam(DAM, 1))
+        }),
+        ("matter-crowd", "dam, two workers over 16", &|| costs([20; 2], dam(DAM, 2), dam(DAM, 16))),
         ("points", "million offscreen, points over sprites", &points),
         ("firework", "the window over one that is only cleared", &firework),
     ];
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, meaning, measure) in targets {
         if named.is_empty() || named.iter().any(|wanted| wanted == name) {
-            println!("{name:<9}{meaning}: {}", measure());
+            println!("{name:<13}{meaning}: {}", measure());
         }
     }
 }

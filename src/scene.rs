@@ -1,9 +1,10 @@
 //! Named, seeded workloads that the window, the benchmark and the tests share.
 
+use crate::effect::parts::Noise;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::effect::Effect;
 use crate::effect::baked::{BakedEffect, Timing};
@@ -13,10 +14,10 @@ use crate::sim::command::{Command, Cue, ItemId, Pace, Placement, Script};
 use crate::sim::{Config, EffectId};
 use crate::world::grid::WallGrid;
 use crate::world::playable::Playable;
-use crate::world::{MAX_PLACES, World};
+use crate::world::{MAX_PLACES, Surface, Wall, World};
 
 /// The part of the world that a scene fills, in pixels.
-pub(crate) const STAGE: glam::Vec2 = glam::Vec2::new(1280.0, 720.0);
+pub(crate) const STAGE: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// The place of a scene's effect, clear of those that the window loads.
 const EFFECT: EffectId = EffectId(u8::MAX);
@@ -31,14 +32,19 @@ pub(crate) struct Scene {
     warm_up: u64,
 }
 
+/// The inside of the closed tank that a scene of matter plays in.
+const TANK: Vec2 = Vec2::new(1240.0, 680.0);
+
 pub(crate) const SCENES: &[Scene] = &[
     Scene { name: "classic", text: include_str!("../assets/scenes/classic.toml"), population: 1 << 17, warm_up: 300 },
     Scene { name: "million", text: include_str!("../assets/scenes/million.toml"), population: 1 << 20, warm_up: 200 },
     Scene { name: "storm", text: include_str!("../assets/scenes/storm.toml"), population: 1 << 18, warm_up: 300 },
+    Scene { name: "dam", text: include_str!("../assets/scenes/dam.toml"), population: 20_000, warm_up: 30 },
 ];
 
 /// The most arithmetic for each byte uploaded, so the scene in which threads show best.
 pub(crate) const DEFAULT: &Scene = &SCENES[2];
+pub(crate) const DAM: &Scene = &SCENES[3];
 
 impl Scene {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -54,6 +60,9 @@ impl Scene {
         let population = population.unwrap_or(self.population);
         let factor = population as f32 / self.population as f32;
         let mut effect = self.effect();
+        if effect.has_matter() {
+            return self.in_tank(effect, population, factor.sqrt());
+        }
         for emitter in &mut effect.emitters {
             emitter.rate = emitter.rate.map(|rate| Span::fixed(rate.min * factor));
             emitter.max_instances = emitter.max_instances.map(|cap| ((cap as f32 * factor) as u32).max(1));
@@ -62,6 +71,27 @@ impl Scene {
         // Births are admitted before a step's deaths make room, and the population wanders.
         let capacity = population + population / 32 + 4096;
         Workload { warm_up: self.warm_up, ..Workload::of_effect(self.name, effect, capacity, [0]) }
+    }
+
+    /// Matter takes room, so all lengths grow by `scale`. Forces shrink as much, which keeps the pressure the same.
+    fn in_tank(&self, mut effect: Effect, population: usize, scale: f32) -> Workload {
+        let (scale, ease) = (scale.clamp(0.1, 7.5), scale.clamp(1.0, 7.5));
+        for emitter in &mut effect.emitters {
+            (emitter.burst, emitter.gravity) = (Some(Span::fixed(population as f32)), Some(emitter.gravity() / ease));
+            (emitter.extent, emitter.offset) = (emitter.extent * scale, emitter.offset * scale);
+            if let Some(noise) = &mut emitter.noise {
+                *noise =
+                    Noise { strength: noise.strength / ease, scale: noise.scale * scale, speed: noise.speed / ease };
+            }
+        }
+        let (surface, corners) =
+            (Surface::default(), [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]);
+        let points = corners.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
+        let walls =
+            Cue { step: 0, command: Command::Walls(WallGrid::bake(vec![Wall { points, surface }]).map(Arc::new)) };
+        let workload = Workload::of_effect(self.name, effect, population + 4096, [0]);
+        let script = [walls].into_iter().chain(workload.script.iter().cloned()).collect();
+        Workload { script, warm_up: self.warm_up, stage: STAGE * scale, ..workload }
     }
 }
 
@@ -75,6 +105,8 @@ pub(crate) struct Workload {
     pub warm_up: u64,
     /// The effect whose look the frames take.
     pub effect: Arc<Effect>,
+    /// The part of the world that the frames show.
+    pub stage: Vec2,
 }
 
 impl Workload {
@@ -103,7 +135,7 @@ impl Workload {
                 world_script(world, timing, steps),
             ),
         };
-        Self { name: name.into(), script, capacity, warm_up: 0, effect }
+        Self { name: name.into(), script, capacity, warm_up: 0, effect, stage: STAGE }
     }
 
     /// A recorded run, which takes the look of the effect that it spawns most.
@@ -125,7 +157,7 @@ impl Workload {
             .unwrap_or_default();
         let pause = Cue { step: recording.steps, command: Command::Pace(Pace::PAUSED) };
         let script = recording.cues.iter().cloned().chain([pause]).collect();
-        Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect }
+        Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
     }
 
     pub fn config(&self, base: Config) -> Config {

@@ -6,7 +6,6 @@ use super::options::{Options, Show};
 use crate::effect::Look;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::{Drawing, Picture, PointsOn, View};
-use crate::scene::STAGE;
 
 pub(crate) struct ViewSettings {
     pub camera: Camera,
@@ -17,7 +16,8 @@ pub(crate) struct ViewSettings {
     pub glow: bool,
     /// Takes the place of the selected effect's look.
     pub fixed_look: Option<Look>,
-    fits_stage: bool,
+    /// What a scene fills.
+    stage: Option<Vec2>,
 }
 
 impl ViewSettings {
@@ -33,14 +33,14 @@ impl ViewSettings {
                 Show::Scene(workload) | Show::Replay(workload, _) => Some(workload.effect.about.look),
                 Show::Nothing => None,
             },
-            fits_stage: matches!(options.show, Show::Scene(_)),
+            stage: if let Show::Scene(workload) = &options.show { Some(workload.stage) } else { None },
         };
         settings.reset_view();
         settings
     }
 
     fn home(&self) -> Camera {
-        if self.fits_stage { Camera::framing(Vec2::ZERO, STAGE, self.viewport) } else { Camera::default() }
+        self.stage.map_or_else(Camera::default, |stage| Camera::framing(Vec2::ZERO, stage, self.viewport))
     }
 
     pub fn reset_view(&mut self) {

@@ -14,7 +14,7 @@ use crate::host::usable_cores;
 use crate::interrupt::Interrupt;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::{Drawing, Picture, PointsOn, Quality, Renderer};
-use crate::scene::{STAGE, Workload};
+use crate::scene::Workload;
 use crate::sim::command::{Command, Pace};
 use crate::sim::report::{Hashes, Report};
 use crate::sim::{Config, MAX_WORKERS, Simulation, Snapshot};
@@ -161,6 +161,8 @@ struct Stage<'s> {
     screen: &'s mut dyn Screen,
     renderer: Renderer,
     picture: Picture,
+    /// The part of the world to show.
+    extent: Vec2,
 }
 
 impl<'s> Stage<'s> {
@@ -175,14 +177,14 @@ impl<'s> Stage<'s> {
             drawing: comparison.drawing,
             ..Picture::new(Viewport { size: comparison.size, scale: 1.0 }, look)
         };
-        Ok(Self { screen, renderer, picture })
+        Ok(Self { screen, renderer, picture, extent: comparison.workload.stage })
     }
 
     /// The next target, which the picture is fitted to.
     fn acquire(&mut self) -> Result<wgpu::TextureView, Error> {
         let target = self.screen.acquire()?;
         self.picture.viewport.size = UVec2::new(target.texture().width(), target.texture().height());
-        self.picture.camera = Camera::framing(Vec2::ZERO, STAGE, self.picture.viewport);
+        self.picture.camera = Camera::framing(Vec2::ZERO, self.extent, self.picture.viewport);
         Ok(target)
     }
 

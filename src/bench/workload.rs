@@ -41,7 +41,10 @@ pub(crate) fn steady_workload(
     }
 
     let (wanted, warm_up) = (population.unwrap_or(DEFAULT_POPULATION) as f64, alive.len() as u64);
-    let spawns: Vec<u64> = if playable.is_endless() {
+    let spawns: Vec<u64> = if playable.has_matter() {
+        // Copies would find no room.
+        return Ok(Workload { warm_up, ..one });
+    } else if playable.is_endless() {
         vec![0; (wanted / peak).round().clamp(1.0, MAX_COPIES) as usize]
     } else {
         let each_step = (wanted / alive.iter().sum::<f64>()).clamp(1.0 / warm_up as f64, MAX_COPIES / 16.0);

@@ -107,7 +107,7 @@ pub(super) struct Sandbox {
     /// Show only the particles
     #[arg(long)]
     pub no_hud: bool,
-    /// How particles are drawn [default: sprites, or points for a scene]
+    /// How particles are drawn [default: sprites, or points for a scene without matter]
     #[arg(long, value_name = "HOW")]
     pub draw: Option<Drawing>,
     /// Who draws points

@@ -37,6 +37,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         config = workload.config(config).seed(recording.seed);
         show = Show::Replay(workload, recording.ending);
     }
+    let wants_points = matches!(&show, Show::Scene(workload) if !workload.effect.has_matter());
     let options = Options {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
         y_axis: arguments.import.y_axis,
@@ -45,7 +46,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         size: arguments.size,
         vsync: !arguments.no_vsync && arguments.scene.is_none(),
         hud: !arguments.no_hud,
-        drawing: arguments.draw.unwrap_or(if arguments.scene.is_some() { Drawing::Points } else { Drawing::Sprites }),
+        drawing: arguments.draw.unwrap_or(if wants_points { Drawing::Points } else { Drawing::Sprites }),
         points_on: arguments.points_on,
         quality: arguments.quality,
         frames: arguments.frames,

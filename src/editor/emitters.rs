@@ -33,7 +33,7 @@ pub(super) fn fresh(name: &str, count: f32) -> Emitter {
     Emitter {
         name: name.into(),
         burst: Some(Span::fixed(count)),
-        life: Span::fixed(0.6),
+        life: Some(Span::fixed(0.6)),
         speed,
         spread,
         ..Emitter::default()

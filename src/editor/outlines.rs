@@ -56,8 +56,8 @@ impl Pen<'_> {
 
     pub fn outline(&self, emitter: &Emitter) {
         self.shape(emitter);
-        if emitter.gravity != Vec3::ZERO {
-            let tip = emitter.offset + emitter.gravity * ARROW_SECONDS * ARROW_SECONDS;
+        if emitter.gravity() != Vec3::ZERO {
+            let tip = emitter.offset + emitter.gravity() * ARROW_SECONDS * ARROW_SECONDS;
             self.line(FORCE, [emitter.offset, tip]);
             self.label(FORCE, tip, "gravity");
         }

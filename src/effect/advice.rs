@@ -2,6 +2,8 @@
 
 use super::Effect;
 use super::emitter::Emitter;
+use super::matter::{MAX_ACCELERATION, MAX_MATTER, MAX_SPEED};
+use super::values::Span;
 use crate::math::{STEPS_PER_SECOND, steps_in};
 
 /// Rounding that moves a count by more than this share of it is worth a word.
@@ -13,7 +15,8 @@ pub(crate) fn advice(effect: &Effect) -> Vec<String> {
     let emitters = (1..).zip(&effect.emitters).filter(|(_, emitter)| !emitter.muted);
     let each = emitters.flat_map(|(number, emitter)| {
         let name = if emitter.name.is_empty() { number.to_string() } else { format!("\"{}\"", emitter.name) };
-        let notes = [never_drawn(emitter), rounded_duration(emitter), skipped_frames(emitter)];
+        let notes =
+            [never_drawn, rounded_duration, skipped_frames, too_strong, too_fast, too_much].map(|note| note(emitter));
         notes.into_iter().flatten().map(move |note| format!("emitter {name}: {note}"))
     });
     each.collect()
@@ -26,7 +29,7 @@ fn steps_drawn(life: f32) -> u64 {
 
 fn never_drawn(emitter: &Emitter) -> Option<String> {
     // One that only starts other emitters is not meant to be seen.
-    let is_unseen = steps_drawn(emitter.life.max) == 0 && emitter.triggers().iter().all(Option::is_none);
+    let is_unseen = steps_drawn(emitter.life().max) == 0 && emitter.triggers().iter().all(Option::is_none);
     is_unseen.then(|| {
         "its `life` is one step, in which a particle is born and dies, so it is never drawn; give it 0.03 s or more"
             .into()
@@ -58,9 +61,34 @@ fn rounded_duration(emitter: &Emitter) -> Option<String> {
 
 fn skipped_frames(emitter: &Emitter) -> Option<String> {
     let flipbook = emitter.flipbook.filter(|flipbook| flipbook.fps.is_none())?;
-    let (frames, steps) = (flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows), steps_drawn(emitter.life.min));
-    (steps < frames.into() && frames > 1 && steps_drawn(emitter.life.max) > 0).then(|| {
+    let (frames, steps) =
+        (flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows), steps_drawn(emitter.life().min));
+    (steps < frames.into() && frames > 1 && steps_drawn(emitter.life().max) > 0).then(|| {
         let enough = (f64::from(frames + 1) / STEP_RATE * 100.0).ceil() / 100.0;
         format!("its `flipbook` has {frames} frames, but a particle may be drawn on only {steps} steps, so some are skipped; a `life` of {enough} s shows them all")
     })
+}
+
+fn too_strong(emitter: &Emitter) -> Option<String> {
+    let most = |span: Span| span.min.abs().max(span.max.abs());
+    let pulls = [
+        ("gravity", emitter.gravity().length()),
+        ("radial", most(emitter.radial)),
+        ("tangential", most(emitter.tangential)),
+        ("attractors", emitter.attractors.iter().map(|attractor| attractor.strength.abs()).fold(0.0, f32::max)),
+        ("vortex", emitter.vortex.as_ref().map_or(0.0, |vortex| vortex.strength.abs().max(vortex.pull.abs()))),
+        ("noise", emitter.noise.as_ref().map_or(0.0, |noise| noise.strength)),
+    ];
+    let (key, asked) = emitter.matter.and(pulls.into_iter().find(|pull| pull.1 > MAX_ACCELERATION))?;
+    Some(format!("its `{key}` of {asked} px/s² is held to {MAX_ACCELERATION} px/s², the limit on all forces on matter"))
+}
+
+fn too_fast(emitter: &Emitter) -> Option<String> {
+    let asked = emitter.matter.map(|_| emitter.speed.max.max(-emitter.speed.min)).filter(|&speed| speed > MAX_SPEED)?;
+    Some(format!("its `speed` of {asked} px/s is held to {MAX_SPEED} px/s, the limit for matter"))
+}
+
+fn too_much(emitter: &Emitter) -> Option<String> {
+    let asked = emitter.matter.and(emitter.burst).filter(|burst| burst.max > MAX_MATTER as f32)?.max;
+    Some(format!("its `burst` of {asked} is more than the {MAX_MATTER} particles of matter that there can be"))
 }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::Effect;
 use super::appearance::Appearance;
-use super::emitter::Emitter;
+use super::color::Rgba;
+use super::emitter::{Blend, Emitter};
+use super::matter::Matter;
+use super::values::{Gradient, Palette, Span, SpriteName};
 use crate::math::noise::CurlNoise;
 
 #[derive(Debug)]
@@ -61,7 +64,9 @@ impl BakedEffect {
 impl Kind {
     fn bake(effect: &Effect, index: usize, timing: Timing) -> Self {
         let mut emitter = effect.emitters[index].clone();
-        if timing.period.is_some() && emitter.is_endless() {
+        if let Some(matter) = emitter.matter {
+            dress(&mut emitter, matter);
+        } else if timing.period.is_some() && emitter.is_endless() {
             trade_cap_for_rate(&mut emitter);
         }
         let targets = emitter.triggers().map(|trigger| {
@@ -85,9 +90,12 @@ impl Kind {
         }
     }
 
-    /// Whether an edited emitter is this one: by name, or by place where it has none.
+    /// Whether an edited emitter is this one: by name, or by place where it has none. Particles never become matter,
+    /// since they may lie anywhere, nor does matter become particles.
     pub fn is_same_emitter(&self, edited: &Self) -> bool {
-        self.emitter.name == edited.emitter.name && (!self.emitter.name.is_empty() || self.index == edited.index)
+        self.emitter.matter.is_some() == edited.emitter.matter.is_some()
+            && self.emitter.name == edited.emitter.name
+            && (!self.emitter.name.is_empty() || self.index == edited.index)
     }
 }
 
@@ -96,10 +104,26 @@ pub(crate) fn burst_size(emitter: &Emitter) -> u32 {
     emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
 }
 
+/// Gives matter the look that ordinary particles would need keys for. White stands for the material's own colour.
+fn dress(emitter: &mut Emitter, matter: Matter) {
+    let is_plain = emitter.palette.0.is_empty() && emitter.start_color.is_none();
+    if is_plain && emitter.color == Gradient::constant(Rgba::WHITE) {
+        emitter.color = Gradient::constant(matter.color());
+    }
+    (emitter.blend, emitter.sprite) = (Blend::Alpha, SpriteName("disc".into()));
+    (emitter.size, emitter.stretch) =
+        if matter.is_liquid() { (Span::fixed(6.0), 0.022) } else { (Span::new(5.0, 6.8), 0.0) };
+    if is_plain && !matter.is_liquid() {
+        emitter.palette =
+            Palette([255, 246, 238, 229, 219, 206, 186].map(|shade| Rgba([shade, shade, shade, 255])).into());
+    }
+}
+
 /// Which births a cap turns away does not repeat, so a loop takes the rate that the cap allows.
 fn trade_cap_for_rate(emitter: &mut Emitter) {
+    let life = emitter.life();
     let (Some(cap), Some(rate)) = (emitter.max_particles, &mut emitter.rate) else { return };
-    let life = emitter.life;
+
     let mean_life = if life.min >= 0.0 { life.at(0.5) } else { life.max * life.max / (2.0 * (life.max - life.min)) };
     let most = cap as f32 / mean_life;
     (rate.min, rate.max) = (rate.min.min(most), rate.max.min(most));

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::color::{ColorSpace, Rgba};
+use super::matter::{self, Matter};
 use super::parts::{Attractor, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Trigger, Vortex};
 use super::schema::{choice, record};
 use super::values::{Channels, Curve, Gradient, Palette, Span, SpriteName};
@@ -13,6 +14,8 @@ record! {
         name: String = String::new(), Emit;
         /// Emit nothing.
         muted: bool = false, Emit;
+        /// Make particles that push each other, and pour, pile and splash.
+        matter: Option<Matter> = None, Emit;
         /// Particles born at once. A range is drawn for each burst.
         burst: Option<Span> = None, Emit, Count 0.0..=16e6;
         /// Repeat the burst this often.
@@ -23,8 +26,8 @@ record! {
         duration: Option<Span> = None, Emit, Seconds 0.0..=86_400.0;
         /// The wait before the first birth.
         delay: Span = Span::ZERO, Emit, Seconds 0.0..=86_400.0;
-        /// How long a particle lives. A draw of zero or less is not born.
-        life: Span = Span::ONE, Emit, Seconds -1000.0..=1000.0;
+        /// How long a particle lives. A draw of zero or less is not born. 1 if left out, but matter then stays.
+        life: Option<Span> = None, Emit, Seconds -1000.0..=1000.0;
         /// The most particles that one start of this emitter has alive.
         max_particles: Option<u32> = None, Emit, Count 1.0..=1e8;
         /// The most starts of this emitter that are emitting or have particles alive.
@@ -50,8 +53,8 @@ record! {
         outward: bool = false, Move;
         /// How much of the parent particle's velocity, or of a drag's, a particle starts with.
         inherit_velocity: Span = Span::ZERO, Move, Ratio -1.0..=1.0;
-        /// A constant pull.
-        gravity: Vec3 = Vec3::ZERO, Move, Acceleration -FAR..=FAR;
+        /// A constant pull. None if left out, but matter then falls at 1000 px/s².
+        gravity: Option<Vec3> = None, Move, Acceleration -FAR..=FAR;
         /// Speed falls as exp(-drag * t).
         drag: Span = Span::ZERO, Move, Hertz 0.0..=100.0;
         /// A push away from the birthplace.
@@ -166,6 +169,20 @@ impl Emitter {
         [&self.on_path, &self.on_impact, &self.on_death].map(Option::as_ref)
     }
 
+    /// In seconds. Infinite for matter that stays.
+    pub fn life(&self) -> Span {
+        self.life.unwrap_or(if self.matter.is_some() { Span::fixed(f32::INFINITY) } else { Span::ONE })
+    }
+
+    pub fn gravity(&self) -> Vec3 {
+        self.gravity.unwrap_or(if self.matter.is_some() { Vec3::NEG_Y * matter::GRAVITY } else { Vec3::ZERO })
+    }
+
+    /// Whether its particles have no end of their own.
+    pub fn stays(&self) -> bool {
+        self.matter.is_some() && self.life.is_none()
+    }
+
     /// Whether births go on after the first step.
     pub fn keeps_emitting(&self) -> bool {
         self.rate.is_some() || self.interval.is_some()
@@ -187,7 +204,7 @@ impl Emitter {
             Shape::Sphere | Shape::Cone => true,
         };
         has_volume
-            || [self.offset, self.gravity].iter().any(|vector| vector.z != 0.0)
+            || [self.offset, self.gravity()].iter().any(|vector| vector.z != 0.0)
             || self.attractors.iter().any(|attractor| attractor.at.z != 0.0)
             || self.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO)
             || self.orbit.as_ref().is_some_and(|orbit| orbit.tilt != 0.0)

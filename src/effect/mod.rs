@@ -6,6 +6,7 @@ pub(crate) mod baked;
 pub(crate) mod builtin;
 pub(crate) mod color;
 pub(crate) mod emitter;
+pub(crate) mod matter;
 pub(crate) mod parts;
 pub(crate) mod rules;
 pub(crate) mod schema;
@@ -109,10 +110,9 @@ impl Effect {
     /// The longest that anything which happens can go on mattering, unless triggers form a cycle.
     pub(crate) fn memory_seconds(&self) -> f64 {
         let own = |emitter: &Emitter| {
+            let life = if emitter.stays() { matter::SETTLING_SECONDS } else { emitter.life().max };
             // The last term is the step between a trigger and its emitter's start.
-            f64::from(
-                emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + emitter.life.max + STEP_SECONDS,
-            )
+            f64::from(emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + life + STEP_SECONDS)
         };
         let mut ends: Vec<f64> = self.emitters.iter().map(own).collect();
         let links = self.links();
@@ -120,6 +120,10 @@ impl Effect {
             ends[child] = ends[child].max(ends[parent] + own(&self.emitters[child]));
         }
         ends.into_iter().fold(0.0, f64::max)
+    }
+
+    pub(crate) fn has_matter(&self) -> bool {
+        self.emitters.iter().any(|emitter| emitter.matter.is_some() && !emitter.muted)
     }
 
     /// Whether the effect goes on emitting until it is cleared.

@@ -2,7 +2,10 @@
 
 use super::Effect;
 use super::emitter::{Cause, Emitter, Shape};
+use super::parts::Floor;
+use super::schema::Record;
 use super::sprite::Builtin;
+use glam::Vec3;
 
 /// The most emitters in one effect.
 pub(crate) const MAX_EMITTERS: usize = 256;
@@ -17,7 +20,9 @@ pub(crate) struct Violation {
 
 pub(crate) fn check(effect: &Effect) -> Result<(), Violation> {
     for (index, emitter) in effect.emitters.iter().enumerate() {
-        if let Some((key, message)) = broken_name(effect, index).or_else(|| broken_rule(emitter)) {
+        if let Some((key, message)) =
+            broken_name(effect, index).or_else(|| unfit_for_matter(emitter)).or_else(|| broken_rule(emitter))
+        {
             return Err(Violation { emitter: index, key, message });
         }
     }
@@ -42,6 +47,80 @@ fn broken_name(effect: &Effect, index: usize) -> Option<(&'static str, String)> 
     })
 }
 
+/// The keys that matter obeys. Any new key is an error for matter until it is named here.
+pub(crate) const MATTER_KEYS: &[&str] = &[
+    "name",
+    "muted",
+    "matter",
+    "burst",
+    "interval",
+    "rate",
+    "duration",
+    "delay",
+    "life",
+    "max_particles",
+    "max_instances",
+    "shape",
+    "extent",
+    "radius",
+    "thickness",
+    "offset",
+    "speed",
+    "direction",
+    "spread",
+    "outward",
+    "inherit_velocity",
+    "gravity",
+    "radial",
+    "tangential",
+    "attractors",
+    "vortex",
+    "noise",
+    "floor",
+    "bounds",
+    "color",
+    "color_space",
+    "palette",
+    "start_color",
+    "end_color",
+    "opacity",
+    "brightness",
+    "on_death",
+    "on_path",
+    "path_interval",
+];
+
+fn unfit_for_matter(emitter: &Emitter) -> Option<(&'static str, String)> {
+    emitter.matter?;
+    let idle: Vec<_> = emitter.changed_keys().into_iter().filter(|key| !MATTER_KEYS.contains(key)).collect();
+    if let Some(&first) = idle.first() {
+        return Some((first, format!("means nothing for matter; remove `{}`", idle.join("`, `"))));
+    }
+    let (flat, lifeless) =
+        ("matter stays in the xy plane, so this can have no depth", "changes over life, so matter needs a `life`");
+    let floor = emitter.floor.clone().unwrap_or_default();
+    let rules = [
+        (emitter.offset.z != 0.0, "offset", flat),
+        (emitter.gravity().z != 0.0, "gravity", flat),
+        (emitter.attractors.iter().any(|attractor| attractor.at.z != 0.0), "attractors", flat),
+        (emitter.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO), "vortex", flat),
+        (emitter.leaves_plane(), "shape", flat),
+        (emitter.stays() && emitter.color.0.len() > 1, "color", lifeless),
+        (emitter.stays() && emitter.opacity.0.len() > 1, "opacity", lifeless),
+        (emitter.stays() && emitter.end_color.is_some(), "end_color", lifeless),
+        (
+            floor != Floor { y: floor.y, kill: floor.kill, ..Floor::default() },
+            "floor",
+            "`bounce` and `friction` mean nothing for matter; remove them",
+        ),
+    ];
+    first_broken(rules)
+}
+
+fn first_broken<const N: usize>(rules: [(bool, &'static str, &str); N]) -> Option<(&'static str, String)> {
+    rules.into_iter().find(|rule| rule.0).map(|(_, key, message)| (key, message.into()))
+}
+
 fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
     let round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
     let flipbook = emitter.flipbook.unwrap_or_default();
@@ -50,7 +129,7 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
     let rules = [
         (emitter.burst.is_none() && emitter.rate.is_none(), "burst", "an emitter needs `burst` or `rate`"),
         (emitter.interval.is_some() && emitter.burst.is_none(), "interval", "repeats a burst, so it needs `burst`"),
-        (emitter.life.max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
+        (emitter.life().max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
         (round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
         (empty_bounds, "bounds", "`min` must be below `max` on each axis"),
         (emitter.vortex.as_ref().is_some_and(|v| v.axis.length() < 1e-6), "vortex", "`axis` must not be zero"),
@@ -70,7 +149,7 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
             "needs an image file as its `sprite`",
         ),
     ];
-    rules.into_iter().find(|rule| rule.0).map(|(_, key, message)| (key, message.into()))
+    first_broken(rules)
 }
 
 /// Names the candidate that `given` most resembles, or else all of them.

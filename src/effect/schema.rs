@@ -119,6 +119,8 @@ pub(crate) trait Record {
     fn fields(&mut self) -> Vec<Field<'_>>;
     /// Another table of this type, with every key at its default.
     fn defaults(&self) -> Box<dyn Record>;
+    /// The names of the keys that differ from their defaults.
+    fn changed_keys(&self) -> Vec<&'static str>;
 }
 
 /// One of a few named things.
@@ -229,6 +231,11 @@ macro_rules! record {
                 fn defaults(&self) -> Box<dyn Record> {
                     Box::new(Self::default())
                 }
+
+                fn changed_keys(&self) -> Vec<&'static str> {
+                    let usual = Self::default();
+                    [$((self.$name != usual.$name).then_some(stringify!($name))),*].into_iter().flatten().collect()
+                }
             }
 
             impl Value for $record {
@@ -243,10 +250,10 @@ macro_rules! record {
 
 /// Declares an enum whose variants have names in the file.
 macro_rules! choice {
-    ($(#[$meta:meta])* $choice:ident { $($variant:ident = $name:literal),* $(,)? }) => {
+    ($(#[$meta:meta])* $choice:ident { $($(#[$own:meta])* $variant:ident = $name:literal),* $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $choice { $($variant),* }
+        pub(crate) enum $choice { $($(#[$own])* $variant),* }
 
         impl $choice {
             pub const ALL: &[Self] = &[$(Self::$variant),*];

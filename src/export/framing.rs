@@ -18,6 +18,8 @@ const BLOOM_MARGIN: f32 = 0.07;
 /// Particles fainter than this, or this much nearer the eye than the effect's plane, may be cut off.
 const FAINTEST: f32 = 0.01;
 const NEAREST: f32 = 0.25;
+/// Matter falls to the end of the world. It is followed this far from the walls, or without any, this far down.
+const UNWALLED: f32 = 300.0;
 
 /// A rectangle of the xy plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,8 +56,16 @@ pub(super) fn choose(
     let (mut least, mut greatest) = (Vec2::MAX, Vec2::MIN);
     for index in 0..timing.frames {
         let (frame, lead) = player.at(timing.moment(index))?;
-        for (ends, reach) in
-            frame.batches().flat_map(Batch::particles).filter_map(|particle| footprint(&particle, lead))
+        let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
+        let is_spilt = |particle: &Particle<'_>| {
+            let at = particle.place().truncate();
+            particle.run.kind.emitter.matter.is_some() && (at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED)
+        };
+        for (ends, reach) in frame
+            .batches()
+            .flat_map(Batch::particles)
+            .filter(|particle| !is_spilt(particle))
+            .filter_map(|particle| footprint(&particle, lead))
         {
             for clip in ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST) {
                 (least, greatest) =

@@ -172,6 +172,8 @@ pub(crate) fn run(
     if first_hash.is_some_and(|first| first != last.state_hash()) {
         let cause: String = if request.playable.repeats() {
             "a placed effect with `every` is different each time".into()
+        } else if request.playable.has_matter() {
+            "matter never repeats exactly".into()
         } else if request.playable.has_cycle() {
             "emitters that trigger themselves do not repeat exactly".into()
         } else if request.playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {

@@ -28,16 +28,23 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "confetti",
     "magic",
     "portal",
-    "galaxy"
+    "galaxy",
+    "water",
+    "goo",
+    "sand",
 ];
 
-pub(crate) const WORLDS: &[Preset] = presets!["worlds": "forge", "shelter", "blizzard", "carousel"];
+pub(crate) const WORLDS: &[Preset] =
+    presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam"];
+
+/// Effects that only the built-in worlds place. Saved worlds name them too.
+const PARTS: &[Preset] = presets!["worlds/parts": "spring", "sandglass", "reservoir", "sandcastle"];
 
 /// What the editor's New starts from.
 pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
 
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
-    ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+    ALL.iter().chain(PARTS).find(|preset| preset.name.eq_ignore_ascii_case(name))
 }
 
 pub(crate) fn find_world(name: &str) -> Option<&'static Preset> {

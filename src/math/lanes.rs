@@ -67,7 +67,18 @@ pub(crate) trait Lanes: Copy {
     /// A mask of the first `count` lanes.
     #[inline(always)]
     fn first(self, count: usize) -> Self::Mask {
-        self.word_less(self.load(&LANE_NUMBERS[..Self::WIDTH]), self.word(count as u32))
+        self.word_less(self.lane_numbers(), self.word(count as u32))
+    }
+
+    #[inline(always)]
+    fn lane_numbers(self) -> Self::Word {
+        self.load(&LANE_NUMBERS[..Self::WIDTH])
+    }
+
+    /// Unlike [`Lanes::saturate`], it is the same to the bit at every level. `most` must not be zero.
+    #[inline(always)]
+    fn clamp(self, value: Self::Real, least: f32, most: f32) -> Self::Real {
+        self.min(self.max(value, self.real(least)), self.real(most))
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! The shaders' table of kinds, kept in step with the frame that is shown.
 
+use crate::effect::matter::Matter;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -37,6 +38,7 @@ const FLAGS: &[Flag] = &[
     }),
     ("Frames", |kind| kind.appearance.flipbook.columns * kind.appearance.flipbook.rows > 1),
     ("TimedFrames", |kind| kind.appearance.flipbook.fps.is_some()),
+    ("Foams", |kind| kind.emitter.matter == Some(Matter::Water)),
     ("RandomFrame", |kind| kind.appearance.flipbook.random_start),
 ];
 

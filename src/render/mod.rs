@@ -3,7 +3,8 @@
 //! For each frame, call [`Renderer::prepare`], open the frame, [`Renderer::take`] it, close it, and
 //! [`Renderer::draw`]. `ring` lends the workers mapped buffers, and gets back one of two things:
 //!
-//! - A `stream` of particles. `sprites` or `points` draws it into a high-range picture, which `post` finishes.
+//! - A `stream` of particles. `liquids` and `sprites`, or `points`, draw it into a high-range picture, which `post`
+//!   finishes.
 //! - A finished picture of points, whose `bands` are copied to the target.
 //!
 //! `walls` then adds the walls of a world, and `overlay` the HUD.
@@ -16,6 +17,7 @@ mod contents;
 mod font;
 pub(crate) mod gpu;
 mod kinds;
+mod liquids;
 pub(crate) mod offscreen;
 mod overlay;
 mod picture;

@@ -159,6 +159,15 @@ impl Raster<'_> {
     }
 }
 
+/// The one of a few things that goes with `key`, made at its first use.
+pub(super) fn cached<K: PartialEq, T>(known: &mut Vec<(K, T)>, key: K, make: impl FnOnce() -> T) -> &T {
+    let index = known.iter().position(|entry| entry.0 == key).unwrap_or(known.len());
+    if index == known.len() {
+        known.push((key, make()));
+    }
+    &known[index].1
+}
+
 pub(super) const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
 
 pub(crate) fn begin_pass<'a>(

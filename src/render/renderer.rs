@@ -1,5 +1,6 @@
 //! Asks the workers for a frame, takes it from them, and runs its passes in order.
 
+use super::liquids::Liquids;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use super::canvas::Canvas;
 use super::contents::Contents;
 use super::gpu::{Gpu, GpuError};
 use super::overlay::Overlay;
-use super::picture::{Drawing, Picture, PointsOn, Quality};
+use super::picture::{Drawing, Picture, PointsOn, Quality, View};
 use super::pipeline::{PICTURE_FORMAT, begin_pass};
 use super::points::Points;
 use super::post::Post;
@@ -42,6 +43,7 @@ pub(crate) struct Renderer {
     is_flushed: bool,
     stream: Stream,
     sprites: Sprites,
+    liquids: Option<Liquids>,
     points: Option<Points>,
     bands: Bands,
     post: Post,
@@ -75,6 +77,7 @@ impl Renderer {
             contents: Contents::new(),
             is_flushed: true,
             sprites: Sprites::new(gpu, quality),
+            liquids: None,
             points: None,
             bands: Bands::default(),
             post: Post::new(gpu, format, quality),
@@ -234,6 +237,10 @@ impl Renderer {
         // Nothing resets a software adapter.
         let strips =
             if self.gpu.is_software() { 1 } else { 1 + (self.sprite_seconds(picture) / SUBMISSION_SECONDS) as u32 };
+        let mut liquids = (self.stream.has_liquids() && picture.view != View::Overdraw && drawing == Drawing::Sprites)
+            .then(|| self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.stream, self.quality)));
+        let mut surface =
+            |encoder: &mut _, format| Some(liquids.take()?.gather(gpu, encoder, &self.stream, picture, format));
         let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
         if is_direct && (!blends_light || gpu.has_srgb_views()) {
             // Any pass over every pixel costs a software adapter more than a firework does.
@@ -252,6 +259,7 @@ impl Renderer {
                 background: opaque(background),
                 blends_light,
                 strips,
+                surface: surface(encoder, format),
             };
             return self.sprites.draw(gpu, encoder, &self.stream, screen);
         }
@@ -260,8 +268,14 @@ impl Renderer {
             let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.stream, self.quality));
             points.draw(gpu, encoder, &self.stream, view)
         } else {
-            let light =
-                Target { view, format: PICTURE_FORMAT, background: wgpu::Color::TRANSPARENT, blends_light, strips };
+            let light = Target {
+                view,
+                format: PICTURE_FORMAT,
+                background: wgpu::Color::TRANSPARENT,
+                blends_light,
+                strips,
+                surface: surface(encoder, PICTURE_FORMAT),
+            };
             self.sprites.draw(gpu, encoder, &self.stream, light)
         };
         self.post.finish(gpu, encoder, picture, target);

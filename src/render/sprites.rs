@@ -2,11 +2,10 @@
 
 use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
+use super::liquids::Surface;
 use super::picture::Quality;
 use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
-use super::stream::{SPRITES_PER_INSTANCE, Stream};
-
-const CORNERS: [u16; 6] = [0, 1, 2, 2, 1, 3];
+use super::stream::Stream;
 
 /// What sprites are drawn into: the high-range picture, or the screen itself.
 pub(super) struct Target<'a> {
@@ -16,13 +15,14 @@ pub(super) struct Target<'a> {
     pub blends_light: bool,
     /// It is drawn in this many strips, each submitted apart, so that no submission is too long.
     pub strips: u32,
+    /// It lies under the sprites. Without one, liquids are sprites too.
+    pub surface: Option<Surface<'a>>,
 }
 
 pub(super) struct Sprites {
     module: wgpu::ShaderModule,
     /// For each format of target and blend space that has been drawn to.
     pipelines: Vec<((wgpu::TextureFormat, bool), wgpu::RenderPipeline)>,
-    indices: wgpu::Buffer,
     atlas_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
     /// The atlas that is bound. It is replaced when it grows.
@@ -36,11 +36,7 @@ impl Sprites {
         let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, SAMPLER]);
         let module = pipeline::shader(device, "sprites", &parts);
 
-        let quads: Vec<_> =
-            (0..SPRITES_PER_INSTANCE as u16).map(|quad| CORNERS.map(|corner| 4 * quad + corner)).collect();
-        let indices = pipeline::buffer(device, "quads", size_of_val(&quads[..]), wgpu::BufferUsages::INDEX);
-        gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&quads));
-        Self { module, pipelines: Vec::new(), indices, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
+        Self { module, pipelines: Vec::new(), atlas_layout, sampler: pipeline::sampler(device), atlas: None }
     }
 
     /// Returns the number of draw calls in a strip.
@@ -52,7 +48,7 @@ impl Sprites {
         target: Target<'_>,
     ) -> usize {
         let key = (target.format, target.blends_light);
-        let known = self.pipelines.iter().position(|pipeline| pipeline.0 == key).unwrap_or_else(|| {
+        let pipeline = pipeline::cached(&mut self.pipelines, key, || {
             let raster = Raster {
                 module: &self.module,
                 groups: &[&stream.group_layout, &self.atlas_layout],
@@ -64,8 +60,7 @@ impl Sprites {
                 ("DIRECT", f64::from(target.format != PICTURE_FORMAT)),
                 ("BLENDS_LIGHT", f64::from(target.blends_light)),
             ];
-            self.pipelines.push((key, raster.specialise(&gpu.device, &switches)));
-            self.pipelines.len() - 1
+            raster.specialise(&gpu.device, &switches)
         });
         let atlas = &stream.kinds.atlas.view;
         self.atlas.take_if(|bound| bound.0 != *atlas);
@@ -85,14 +80,10 @@ impl Sprites {
             }
             let mut pass = pipeline::begin_pass(encoder, target.view, load);
             pass.set_scissor_rect(0, top, width, rows.min(height - top));
-            pass.set_pipeline(&self.pipelines[known].1);
-            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+            target.surface.iter().for_each(|surface| surface.draw(&mut pass));
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &*atlas_group, &[]);
-            for (group, offset, batch) in stream.batches() {
-                pass.set_bind_group(0, group, &[offset]);
-                let instances = batch.count.div_ceil(batch.per_instance);
-                pass.draw_indexed(0..batch.per_instance * CORNERS.len() as u32, 0, 0..instances);
-            }
+            stream.draw_quads(&mut pass, target.surface.is_none());
         }
         stream.batches().count()
     }

@@ -1,9 +1,10 @@
 //! Binds the draw stream that the workers wrote, with the tables that shaders need to read it.
 
+use crate::effect::matter::Matter;
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::contents::Contents;
+use super::contents::{BatchSummary, Contents, RunSummary};
 use super::gpu::{Gpu, GpuError};
 use super::kinds::Kinds;
 use super::picture::{Drawing, Picture, View};
@@ -18,7 +19,10 @@ const WORD: usize = size_of::<u32>();
 const ALIGNMENT: usize = 64;
 
 /// Sprites in the index buffer. A larger batch is drawn as several instances of it.
-pub(super) const SPRITES_PER_INSTANCE: u32 = 4096;
+const SPRITES_PER_INSTANCE: u32 = 4096;
+const CORNERS: [u16; 6] = [0, 1, 2, 2, 1, 3];
+/// Liquids come first in the list, and are drawn apart. So at most one worker has two batches.
+const MAX_BATCHES: usize = MAX_WORKERS + 1;
 
 /// `View` in `shaders/particles.wgsl`.
 #[repr(C)]
@@ -40,7 +44,7 @@ struct ViewUniform {
 pub(super) struct Batch {
     first: u32,
     pub count: u32,
-    pub per_instance: u32,
+    per_instance: u32,
     row: u32,
     padding: [u32; ALIGNMENT - 4],
 }
@@ -64,7 +68,9 @@ pub(super) struct Stream {
     run_table: wgpu::Buffer,
     /// One for each worker that has particles.
     batches: Vec<Batch>,
+    liquid_batches: usize,
     runs: Vec<Run>,
+    indices: wgpu::Buffer,
     /// Where shaders cannot read the workers' buffer, the GPU copies it here. Made at first use.
     copy: Option<(wgpu::Buffer, wgpu::BindGroup)>,
     is_copied: bool,
@@ -83,6 +89,10 @@ impl Stream {
         let mut stages = wgpu::ShaderStages::VERTEX_FRAGMENT;
         stages.set(wgpu::ShaderStages::COMPUTE, gpu.has_compute());
         let per_batch = pipeline::buffer_binding(wgpu::BufferBindingType::Uniform, true);
+        let quads: Vec<_> =
+            (0..SPRITES_PER_INSTANCE as u16).map(|quad| CORNERS.map(|corner| 4 * quad + corner)).collect();
+        let indices = pipeline::buffer(device, "quads", size_of_val(&quads[..]), BufferUsages::INDEX);
+        gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&quads));
         Ok(Self {
             group_layout: pipeline::layout(
                 device,
@@ -92,9 +102,11 @@ impl Stream {
             kinds: Kinds::new(gpu),
             layout: Layout { planes: Plane::COUNT, words: Simulation::rows_for(capacity).next_multiple_of(ALIGNMENT) },
             view: pipeline::buffer(device, "view", size_of::<ViewUniform>(), BufferUsages::UNIFORM),
-            batch_table: pipeline::buffer(device, "batches", MAX_WORKERS * size_of::<Batch>(), BufferUsages::UNIFORM),
+            batch_table: pipeline::buffer(device, "batches", MAX_BATCHES * size_of::<Batch>(), BufferUsages::UNIFORM),
             run_table: pipeline::buffer(device, "runs", MAX_KINDS * size_of::<Run>(), BufferUsages::STORAGE),
-            batches: Vec::with_capacity(MAX_WORKERS),
+            batches: Vec::with_capacity(MAX_BATCHES),
+            liquid_batches: 0,
+            indices,
             runs: Vec::with_capacity(MAX_KINDS),
             copy: None,
             is_copied: false,
@@ -105,13 +117,18 @@ impl Stream {
     /// Takes in a new round's tables.
     pub fn update(&mut self, gpu: &Gpu, contents: &Contents) {
         self.batches.clear();
-        let mut first = 0;
-        for rows in contents.batches.iter().map(|batch| &batch.rows).filter(|rows| !rows.is_empty()) {
-            let (row, count) = (rows.start as u32, rows.len() as u32);
-            let per_instance = count.div_ceil(count.div_ceil(SPRITES_PER_INSTANCE));
-            self.batches.push(Batch { first, count, per_instance, row, padding: [0; _] });
-            first += count;
+        let is_liquid = |run: &&RunSummary| run.kind.emitter.matter.is_some_and(Matter::is_liquid);
+        let (mut first, liquids) = (0, contents.runs.iter().take_while(is_liquid).map(|run| run.len).sum::<u32>());
+        for BatchSummary { rows, .. } in &contents.batches {
+            let split = rows.end.min(rows.start + liquids.saturating_sub(first) as usize);
+            for rows in [rows.start..split, split..rows.end].into_iter().filter(|rows| !rows.is_empty()) {
+                let (row, count) = (rows.start as u32, rows.len() as u32);
+                let per_instance = count.div_ceil(count.div_ceil(SPRITES_PER_INSTANCE));
+                self.batches.push(Batch { first, count, per_instance, row, padding: [0; _] });
+                first += count;
+            }
         }
+        self.liquid_batches = self.batches.partition_point(|batch| batch.first < liquids);
         self.runs.clear();
         let mut end = 0;
         for run in &contents.runs {
@@ -193,6 +210,31 @@ impl Stream {
             &self.group_layout,
             [view, part(&self.batch_table, 0, 16), motion, words, depths, runs, kinds],
         )
+    }
+
+    pub fn has_liquids(&self) -> bool {
+        self.liquid_batches > 0
+    }
+
+    /// Draws a triangle for each particle of a liquid with the pass's pipeline, in one call for each worker.
+    pub fn draw_drops(&self, pass: &mut wgpu::RenderPass<'_>) {
+        for (group, offset, batch) in self.batches().take(self.liquid_batches) {
+            pass.set_bind_group(0, group, &[offset]);
+            pass.draw(0..3 * batch.count, 0..1);
+        }
+    }
+
+    /// The same with quads, for the other particles or for all.
+    pub fn draw_quads(&self, pass: &mut wgpu::RenderPass<'_>, with_liquids: bool) {
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        for (group, offset, batch) in self.batches().skip(if with_liquids { 0 } else { self.liquid_batches }) {
+            pass.set_bind_group(0, group, &[offset]);
+            pass.draw_indexed(
+                0..batch.per_instance * CORNERS.len() as u32,
+                0,
+                0..batch.count.div_ceil(batch.per_instance),
+            );
+        }
     }
 
     /// Each worker's batch, with the bind group and the dynamic offset that select it.

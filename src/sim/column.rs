@@ -6,6 +6,9 @@ pub(super) const CACHE_LINE_WORDS: usize = 16;
 /// In the owner column: no cap counts this particle.
 pub(super) const NO_OWNER: u32 = u32::MAX;
 
+/// In a clock: the life of a particle that stays. No other is as long.
+pub(super) const FOR_EVER: u32 = 0xffff;
+
 /// A part of a particle's state. [`Extras`] says which of them a run moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Column {

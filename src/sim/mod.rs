@@ -2,7 +2,7 @@
 //!
 //! [`Simulation`] is the owner's handle: commands go in, and frames come out. The workers go through
 //! one `round` after another. At each of their meetings `planner` turns commands and running emitters
-//! into a `plan`, which `kernel` carries out in parallel, in memory that `exchange` hands round.
+//! into a `plan`, which `kernel` and `matter` carry out in parallel, in memory that `exchange` hands round.
 
 // Each module uses only those in the groups above its own.
 mod column;
@@ -15,6 +15,8 @@ mod error;
 mod plan;
 
 mod exchange;
+
+mod matter;
 
 mod kernel;
 mod planner;

@@ -69,7 +69,23 @@ pub(super) struct Order {
     pub time: f32,
     pub spacing: f32,
     pub owner: u32,
+    pub is_burst: bool,
     pub pose: Pose,
+}
+
+/// Births of matter, of one order, that found no room.
+#[derive(Clone, Copy)]
+pub(super) struct Shortfall {
+    pub owner: u32,
+    pub count: u32,
+}
+
+/// The matter in a step. Its runs come first in the list.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MatterWork {
+    pub tasks: usize,
+    pub survivors: usize,
+    pub births: usize,
 }
 
 /// All the particles of one kind.
@@ -140,6 +156,7 @@ pub(super) struct Plan {
     pub list: Vec<Task>,
     pub tasks: Vec<Task>,
     pub shares: Vec<Share>,
+    pub matter: MatterWork,
 }
 
 impl Plan {
@@ -163,6 +180,7 @@ impl Plan {
             list: Vec::with_capacity(MAX_TASKS),
             tasks: Vec::with_capacity(MAX_TASKS),
             shares: Vec::with_capacity(MAX_WORKERS),
+            matter: MatterWork::default(),
         }
     }
 
@@ -188,8 +206,8 @@ pub(super) struct Output {
     pub events: Vec<Event>,
     /// The particles of the events past [`MAX_EVENTS`].
     pub refused: u64,
-    /// Births that drew no life.
-    pub stillborn: u32,
+    /// Births that drew no life, or found no room.
+    pub unborn: u32,
     /// The owners of the first `departures` deaths that the live counts do not know of yet.
     pub departed: Box<[u32; 1024]>,
     pub departures: usize,
@@ -216,7 +234,7 @@ impl Output {
             pieces: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(MAX_EVENTS),
             refused: 0,
-            stillborn: 0,
+            unborn: 0,
             departed: Box::new([0; _]),
             departures: 0,
             band: 0..0,
@@ -232,6 +250,6 @@ impl Output {
     pub fn reset(&mut self) {
         self.pieces.clear();
         self.events.clear();
-        (self.refused, self.stillborn) = (0, 0);
+        (self.refused, self.unborn) = (0, 0);
     }
 }

@@ -1,5 +1,6 @@
 //! What a simulation says about itself.
 
+use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,12 @@ pub(crate) struct Counts {
     /// Those of them that the limit on a step's triggers turned away, and the limit on running emitters.
     pub refused_triggers: u64,
     pub refused_starts: u64,
+    /// Those that the limit on matter turned away, and those that found no room to be born in.
+    pub refused_matter: u64,
+    pub refused_room: u64,
     pub live: u64,
+    /// The matter among them.
+    pub matter: u64,
     pub peak: u64,
 }
 
@@ -34,11 +40,16 @@ impl Counts {
         self.refused_starts += particles;
     }
 
+    pub(super) fn refuse_for_room(&mut self, particles: u64) {
+        self.refused += particles;
+        self.refused_room += particles;
+    }
+
     /// A sentence for each reason for which particles were refused.
     pub fn refusals(&self, capacity: usize) -> impl Iterator<Item = String> {
         let causes = [
             (
-                self.refused - self.refused_triggers - self.refused_starts,
+                self.refused - self.refused_triggers - self.refused_starts - self.refused_matter - self.refused_room,
                 format!("the capacity is {capacity}, which --max-particles raises"),
             ),
             (
@@ -48,6 +59,13 @@ impl Counts {
             (
                 self.refused_starts,
                 "too many emitters were running at once, a limit that grows with --max-particles".into(),
+            ),
+            (self.refused_matter, format!("there can be at most {MAX_MATTER} particles of matter")),
+            (
+                self.refused_room,
+                format!(
+                    "matter needs {AREA} px² of room for each, within {EXTENT} px of the origin, so give it a larger shape, more speed or more time"
+                ),
             ),
         ];
         causes

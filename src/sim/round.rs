@@ -1,6 +1,8 @@
 //! One round from start to end: the planner plans, every worker simulates and draws, the planner takes it in.
 
+use super::matter::Solver;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
@@ -9,7 +11,7 @@ use crossbeam_utils::sync::Unparker;
 use super::column::Column;
 use super::command::DrawRequest;
 use super::config::Config;
-use super::exchange::arena::Columns;
+use super::exchange::arena::{Columns, ColumnsMut};
 use super::exchange::barrier::Abandoned;
 use super::exchange::buffers::{Access, Buffers};
 use super::exchange::handoff::{Active, Job, Next, Side};
@@ -23,6 +25,9 @@ use crate::raster::{PointView, Points, Rasterizer};
 pub(super) struct Rounds {
     buffers: Buffers,
     live_counts: LiveCounts,
+    /// Made by a worker, when matter is first started.
+    solver: OnceLock<Solver>,
+    capacity: usize,
     simd: SimdLevel,
     /// For an owner that waits in `Simulation::wait`, and for one that waits elsewhere.
     owner: Unparker,
@@ -36,6 +41,8 @@ impl Rounds {
         Self {
             buffers,
             live_counts,
+            solver: OnceLock::new(),
+            capacity: config.capacity,
             simd: config.simd,
             owner,
             waker: config.waker.clone(),
@@ -49,6 +56,7 @@ impl Rounds {
     fn simulate_and_draw(
         &self,
         work: Work<'_>,
+        window: ColumnsMut<'_>,
         mut draw: impl FnMut(&Run, Columns<'_>, [&[u32]; 2], Range<usize>),
     ) -> Duration {
         let (mut drawing, plan, mut slowed) = (Duration::ZERO, work.plan, [[0; _]; 2]);
@@ -64,7 +72,7 @@ impl Rounds {
             draw(run, columns, velocity, rows);
             drawing += started.elapsed();
         };
-        kernel::run(self.simd, work, Some(&mut timed));
+        kernel::run(self.simd, work, window, Some(&mut timed));
         drawing
     }
 
@@ -74,12 +82,11 @@ impl Rounds {
         active: &Active<'_>,
         view: &PointView,
         rasterizer: &Rasterizer,
-        workers: usize,
         output: &mut Output,
     ) -> Result<(), Abandoned> {
         active.end_phase()?;
         let (started, worker, stride) = (Instant::now(), active.worker(), rasterizer.stride());
-        let mut band = rasterizer.band(view, worker, workers);
+        let mut band = rasterizer.band(view, worker, active.workers());
         if view.blooms() {
             band.gather_glow();
             active.end_phase()?;
@@ -139,22 +146,25 @@ impl Job for Rounds {
             probe.0(worker, plan.age);
         }
         let share = &plan.shares[worker];
-        let work = Work { plan: &plan, share, passive, window, live_counts: &self.live_counts, output };
+        let make_solver = || Solver::new(self.capacity).expect("address space for matter");
+        let solver = (plan.matter.tasks > 0).then(|| self.solver.get_or_init(make_solver));
+        let work = Work { plan: &plan, share, passive, live_counts: &self.live_counts, solver, output };
+        kernel::solve_matter(self.simd, &work, active)?;
         let drawing_share = match &plan.draw {
             DrawRequest::Nothing => {
-                kernel::run(self.simd, work, None);
+                kernel::run(self.simd, work, window, None);
                 Duration::ZERO
             }
             DrawRequest::Stream => {
                 let loan = self.buffers.loan(active);
                 let mut to = loan.claim(share.window.clone());
-                self.simulate_and_draw(work, |run, from, velocity, rows| {
+                self.simulate_and_draw(work, window, |run, from, velocity, rows| {
                     stream::write(self.simd, run.extras, from, velocity, rows, &mut to)
                 })
             }
             DrawRequest::Points(view, rasterizer) => {
                 let mut splatter = rasterizer.splatter(view, worker, share.window.clone());
-                self.simulate_and_draw(work, |run, from, velocity, rows| {
+                self.simulate_and_draw(work, window, |run, from, velocity, rows| {
                     splatter.splat(self.simd, &points(run, from, velocity, rows, plan.lead))
                 })
             }
@@ -164,15 +174,16 @@ impl Job for Rounds {
         (output.band, output.times) =
             (0..0, Times { simulating, drawing_share, share_done, drawing_band: Duration::ZERO });
         match &plan.draw {
-            DrawRequest::Points(view, rasterizer) => {
-                self.draw_band(active, view, rasterizer, plan.shares.len(), output)
-            }
+            DrawRequest::Points(view, rasterizer) => self.draw_band(active, view, rasterizer, output),
             DrawRequest::Nothing | DrawRequest::Stream => Ok(()),
         }
     }
 
     fn finish(&self, planner: &mut Planner, active: &Active<'_>, outputs: &[Option<Output>]) {
-        self.buffers.finish(active, |plan, header| planner.finish(plan, outputs, header));
+        self.buffers.finish(active, |plan, header| {
+            let room = self.solver.get().filter(|_| plan.matter.births > 0).map(Solver::room);
+            planner.finish(plan, outputs, room.as_ref().map_or(&[], |room| &room.shortfalls), header);
+        });
     }
 
     fn published(&self, planner: &Planner) {

@@ -10,6 +10,7 @@ use crate::math::STEP_SECONDS;
 pub(crate) const REST_SPEED: f32 = 6.0;
 /// What has not found its way by then stays where it has got to.
 const MOST_CONTACTS: usize = 6;
+const MOST_SLIDES: usize = 3;
 /// Pixels a step at which a particle leaves a wall that was drawn over it. It gains no speed from that.
 const EASING: f64 = 0.25;
 
@@ -95,6 +96,20 @@ impl WallGrid {
         }
         let to = at.as_vec2();
         Some(Contact { to: to.with_y(to.y.max(moved.floor)), velocity: velocity.as_vec2(), is_impact, is_fatal })
+    }
+
+    /// Moves a particle of matter, which never bounces. `grip` is the share of its sliding that a contact takes.
+    pub fn slide(&self, from: Vec2, step: Vec2, velocity: &mut Vec2, grip: f32) -> Vec2 {
+        let (mut at, mut step) = (from.as_dvec2(), step.as_dvec2());
+        for _ in 0..MOST_SLIDES {
+            let Some((Hit { time, normal, .. }, _)) = self.first_hit(at, step) else { return (at + step).as_vec2() };
+            at += step * time;
+            step = (step - normal * step.dot(normal)) * ((1.0 - time) * f64::from(1.0 - grip));
+            *velocity = (*velocity - normal.as_vec2() * velocity.dot(normal.as_vec2()).min(0.0)) * (1.0 - grip);
+        }
+        // It is in a corner.
+        *velocity = Vec2::ZERO;
+        at.as_vec2()
     }
 
     /// The share of a move that comes before any wall.

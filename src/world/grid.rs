@@ -3,23 +3,24 @@
 //! The plane is cut into tiles, and only those near a wall are stored. A tile has small cells, each of which
 //! knows how far the nearest wall is, and larger blocks, each of which lists the segments in and around it.
 
+use crate::math::lanes::{Lanes, MAX_WIDTH};
 use glam::{DVec2, IVec2, Vec2};
 
 use super::segment::{Hit, MARGIN, Segment};
 use super::{EXTENT, Wall};
 
 /// Sides, in pixels.
-pub(crate) const TILE: f32 = 64.0;
-pub(crate) const CELL: f32 = 4.0;
+const TILE: f32 = 64.0;
+const CELL: f32 = 4.0;
 const BLOCK: f32 = 8.0;
 /// A block also lists the segments this near to it, so that most moves need only the list at their middle.
-const OVERLAP: f32 = 3.0;
-pub(crate) const CELLS_ACROSS: usize = (TILE / CELL) as usize;
+pub(crate) const OVERLAP: f32 = 4.0;
+const CELLS_ACROSS: usize = (TILE / CELL) as usize;
 const BLOCKS_ACROSS: i32 = (TILE / BLOCK) as i32;
 const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
 /// A cell knows of no wall further than this.
 const FARTHEST: f32 = 15.0;
-pub(crate) const CLEARANCE_UNIT: f32 = FARTHEST / u8::MAX as f32;
+const CLEARANCE_UNIT: f32 = FARTHEST / u8::MAX as f32;
 /// For the rounding of floats at the world's edge.
 const SLACK: f32 = MARGIN + 0.1;
 const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
@@ -28,6 +29,8 @@ const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 pub(crate) struct WallGrid {
     pub walls: Vec<Wall>,
     pub segments: Vec<Segment>,
+    /// Whether any of them does.
+    pub absorbs: bool,
     /// The first tile's least corner. The outermost tiles are empty, so a place beyond them can take the nearest.
     pub corner: Vec2,
     pub tiles_across: IVec2,
@@ -49,7 +52,9 @@ impl WallGrid {
         let tiles_across = ((greatest + 2.0 * TILE - corner) / TILE).ceil().as_ivec2();
         let (tiles, clearances) = (vec![0; tiles_across.element_product() as usize], vec![[u8::MAX; _]]);
         let (starts, lists) = (Vec::new(), Vec::new());
-        let mut grid = Self { walls, segments: Vec::new(), corner, tiles_across, tiles, clearances, starts, lists };
+        let absorbs = walls.iter().any(|wall| wall.surface.absorb);
+        let mut grid =
+            Self { walls, absorbs, segments: Vec::new(), corner, tiles_across, tiles, clearances, starts, lists };
         let mut listed = Vec::new();
         for (index, segment) in segments.iter().enumerate() {
             grid.add(segment, |block| listed.push((block, index as u32)));
@@ -115,6 +120,21 @@ impl WallGrid {
         self.tiles[self.tile_of(block)] as usize * BLOCKS + (within.y * BLOCKS_ACROSS + within.x) as usize
     }
 
+    /// The lanes that may have a wall within the root of `square_reach` of a point. It never misses one.
+    #[inline(always)]
+    pub fn near<L: Lanes>(&self, l: L, [x, y]: [L::Real; 2], square_reach: L::Real) -> L::Mask {
+        let (tile_x, cell_x) = locate(l, x - self.corner.x, self.tiles_across.x);
+        let (tile_y, cell_y) = locate(l, y - self.corner.y, self.tiles_across.y);
+        let tiles = l.spill(l.truncate(tile_y * self.tiles_across.x as f32 + tile_x));
+        let cells = l.spill(l.truncate(cell_y * CELLS_ACROSS as f32 + cell_x));
+        let mut clearances = [0; MAX_WIDTH];
+        for lane in 0..L::WIDTH {
+            clearances[lane] = self.clearance(tiles[lane], cells[lane]).into();
+        }
+        let room = l.count_to_real(l.load(&clearances[..L::WIDTH])) * CLEARANCE_UNIT;
+        !l.less(square_reach, room * room)
+    }
+
     /// The least and the greatest corner of all the walls.
     pub fn bounds(&self) -> (Vec2, Vec2) {
         bounds(&self.segments).unwrap_or_default()
@@ -128,17 +148,23 @@ impl WallGrid {
 
     /// No wall is nearer than this many [`CLEARANCE_UNIT`]s to any point of a cell.
     #[inline(always)]
-    pub fn clearance(&self, tile: u32, cell: u32) -> u8 {
+    fn clearance(&self, tile: u32, cell: u32) -> u8 {
         self.tiles.get(tile as usize).map_or(0, |&tile| self.clearances[tile as usize][usize::from(cell as u8)])
+    }
+
+    /// The segments within [`OVERLAP`] of a point, and some others, in the world's order.
+    #[inline(always)]
+    pub fn listed_at(&self, point: Vec2) -> impl Iterator<Item = (u32, &Segment)> {
+        let last = self.tiles_across * BLOCKS_ACROSS - 1;
+        let block = self.block_of(((point - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
+        let list = &self.lists[self.starts[block] as usize..self.starts[block + 1] as usize];
+        list.iter().map(|&index| (index, &self.segments[index as usize]))
     }
 
     /// The first hit so far, with those of the segments that are within `reach` of a move's `middle`.
     #[inline(always)]
     fn try_near(&self, middle: Vec2, reach: f32, from: DVec2, step: DVec2, first: &mut Option<(Hit, u32)>) {
-        let last = self.tiles_across * BLOCKS_ACROSS - 1;
-        let block = self.block_of(((middle - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
-        for &index in &self.lists[self.starts[block] as usize..self.starts[block + 1] as usize] {
-            let segment = &self.segments[index as usize];
+        for (index, segment) in self.listed_at(middle) {
             if segment.is_within(reach + SLACK, middle)
                 && let Some(hit) = segment.sweep(from, step)
                 && first.is_none_or(|(known, other)| (hit.time, index) < (known.time, other))
@@ -179,6 +205,15 @@ impl WallGrid {
         }
         first
     }
+}
+
+/// Along one axis, the tile and the cell within it.
+#[inline(always)]
+fn locate<L: Lanes>(l: L, from_corner: L::Real, tiles: i32) -> (L::Real, L::Real) {
+    let last = tiles as f32 * CELLS_ACROSS as f32 - 1.0;
+    let cell = l.floor(l.min(l.max(from_corner * (1.0 / CELL), l.real(0.0)), l.real(last)));
+    let tile = l.floor(cell * (CELL / TILE));
+    (tile, cell - tile * CELLS_ACROSS as f32)
 }
 
 fn bounds(segments: &[Segment]) -> Option<(Vec2, Vec2)> {

@@ -61,6 +61,10 @@ impl Playable {
         self.repeats() || self.effects().iter().any(|(_, effect)| effect.is_endless())
     }
 
+    pub fn has_matter(&self) -> bool {
+        self.effects().iter().any(|(_, effect)| effect.has_matter())
+    }
+
     pub fn has_cycle(&self) -> bool {
         self.effects().iter().any(|(_, effect)| effect.has_cycle())
     }

@@ -51,7 +51,7 @@ impl Segment {
 
     /// From the nearest point of the axis.
     #[inline]
-    fn offset_of(&self, point: Vec2) -> Vec2 {
+    pub fn offset_of(&self, point: Vec2) -> Vec2 {
         let from_start = point - self.ends[0];
         from_start - (self.ends[1] - self.ends[0]) * from_start.dot(self.gradient).clamp(0.0, 1.0)
     }

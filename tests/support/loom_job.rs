@@ -55,7 +55,8 @@ impl Stamps {
     }
 
     fn draw(&self, active: &Active<'_>, round: usize) -> Result<(), Abandoned> {
-        let (worker, workers) = (active.worker(), self.workers_in(round));
+        let (worker, workers) = (active.worker(), active.workers());
+        assert_eq!(workers, self.workers_in(round));
         for phase in 0..=self.setup.barriers {
             if (Some(phase), round, worker + 1) == (self.setup.panics_in, self.setup.rounds.len(), workers) {
                 std::panic::resume_unwind(Box::new("a worker's panic"));

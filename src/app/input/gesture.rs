@@ -79,6 +79,11 @@ impl Gesture {
         Ok(Self { kind, reached: at, placed })
     }
 
+    /// Carries what has just been started.
+    pub fn carrying(at: Vec2) -> Self {
+        Self { kind: DragKind::Paint, reached: at, placed: None }
+    }
+
     /// Catches up with the pointer, once a frame. `elapsed` is how long the frame was.
     pub fn follow(&mut self, to: Vec2, elapsed: Duration, reach: &mut Reach<'_>) -> Result<(), SimError> {
         let from = self.reached;

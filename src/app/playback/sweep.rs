@@ -12,7 +12,7 @@ use crate::hud;
 use crate::interrupt::Interrupt;
 use crate::render::canvas::Canvas;
 use crate::render::{Drawing, PointsOn};
-use crate::scene::{self, STAGE};
+use crate::scene::{STAGE, Scene};
 use crate::sim::{Config, SimError};
 
 const REPEATS: usize = 2;
@@ -27,9 +27,9 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub fn start(points_on: PointsOn) -> Result<Self, Error> {
+    pub fn start(scene: &Scene, points_on: PointsOn) -> Result<Self, Error> {
         let sweep = bench::Comparison {
-            workload: scene::DEFAULT.workload(None),
+            workload: scene.workload(None),
             particles: None,
             ending: None,
             threads: bench::default_threads(),

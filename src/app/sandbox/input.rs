@@ -1,5 +1,6 @@
 //! What keys and the pointer do to the sandbox.
 
+use crate::scene;
 use std::time::Duration;
 
 use glam::Vec2;
@@ -94,10 +95,12 @@ impl Sandbox {
     fn toggle_sweep(&mut self) {
         self.release();
         if !self.end_sweep() && !self.playback.is_seeking() {
-            let outcome = Sweep::start(self.view.points_on).and_then(|sweep| {
-                self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
-                self.simulation.send(Command::Pace(Pace::PAUSED)).map_err(Error::from)
-            });
+            let has_matter = self.shown.counts.matter > 0 || self.library.current().effect.has_matter();
+            let outcome = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, self.view.points_on)
+                .and_then(|sweep| {
+                    self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
+                    self.simulation.send(Command::Pace(Pace::PAUSED)).map_err(Error::from)
+                });
             self.report(outcome);
         }
     }
@@ -143,14 +146,18 @@ impl Sandbox {
             self.begin_tool();
         } else if !matches!(self.mode, Mode::Sweep(..)) {
             self.hud.shows_hint &= kind != DragKind::Paint;
-            let begun = Gesture::begin(kind, self.pointer, &mut self.reach());
+            let begun = if kind == DragKind::Paint && self.pours() {
+                self.start_pour().map(|()| Gesture::carrying(self.pointer))
+            } else {
+                Gesture::begin(kind, self.pointer, &mut self.reach())
+            };
             let outcome = begun.map(|gesture| self.gesture = Some(gesture));
             self.report(outcome);
         }
     }
 
     pub fn release(&mut self) {
-        self.world.in_use = None;
+        (self.world.in_use, self.pour.is_held) = (None, false);
         self.follow_pointer(self.last_update.elapsed());
         let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(&mut self.simulation));
         self.report(outcome);

@@ -1,8 +1,10 @@
-//! The sandbox's state, and what time does to it. `input`, `loading`, `paint` and `world` have the rest of its behaviour.
+//! The sandbox's state, and what time does to it. `input`, `loading`, `paint`, `pour` and `world` have the rest of its
+//! behaviour.
 
 mod input;
 mod loading;
 mod paint;
+mod pour;
 mod world;
 
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use std::time::Instant;
 use glam::Vec2;
 
 use self::loading::Purpose;
+use self::pour::Pour;
 use self::world::WorldState;
 use super::files::library::Library;
 use super::files::recorder::Recorder;
@@ -55,6 +58,7 @@ pub(crate) struct Sandbox {
     /// In pixels.
     pointer: Vec2,
     gesture: Option<Gesture>,
+    pour: Pour,
     /// The result of a replay, for the window to print.
     pub replayed: Option<String>,
 }
@@ -117,6 +121,7 @@ impl Sandbox {
             hud,
             pointer: options.size.as_vec2() / 2.0,
             gesture: None,
+            pour: Pour::default(),
             replayed: None,
         };
         worlds.into_iter().try_for_each(|(source, world)| sandbox.open_world(&source, world))?;
@@ -158,6 +163,7 @@ impl Sandbox {
     pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
         let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_update, now));
         self.follow_pointer(elapsed);
+        self.stop_pour_if_due();
         self.update_world();
         if let Mode::Sweep(sweep, _) = &mut self.mode
             && let Err(error) = sweep.poll()

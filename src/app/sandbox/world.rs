@@ -157,6 +157,7 @@ impl Sandbox {
     pub(super) fn clear_world(&mut self) -> Result<(), Error> {
         self.release();
         self.simulation.clear()?;
+        self.pour.has_had_basin = false;
         self.world.document.begin_gesture();
         self.world.document.remove_all(|_| true);
         // What is built next is another world, which must not be saved over this one's file unasked.

@@ -48,7 +48,7 @@ fn seeking_gives_straight_playback_and_an_edit_redraws_the_moment() {
 fn the_preview_loops_and_an_edit_keeps_its_particles() {
     let (mut sandbox, mut session) = editing(0);
     session.editor.document.edit(|effect| {
-        (effect.emitters[0].life, effect.emitters[0].on_death) = (Span::fixed(0.1), None);
+        (effect.emitters[0].life, effect.emitters[0].on_death) = (Some(Span::fixed(0.1)), None);
         effect.emitters.truncate(1);
     });
     let mut restarts = 0;
@@ -61,7 +61,7 @@ fn the_preview_loops_and_an_edit_keeps_its_particles() {
     });
 
     for (life, live) in [(900.0, 64), (800.0, 128)] {
-        session.editor.document.edit(|effect| effect.emitters[0].life = Span::fixed(life));
+        session.editor.document.edit(|effect| effect.emitters[0].life = Some(Span::fixed(life)));
         eventually(|| {
             session.update(&mut sandbox);
             sandbox.read_hud();

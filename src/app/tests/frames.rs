@@ -22,6 +22,11 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     let (mut canvas, mut contents) = (Canvas::new(1.0), Contents::new());
     sandbox.act(Action::Pause);
     sandbox.settle();
+    // The first pour brings the basin and the solver's memory.
+    sandbox.act(Action::Select(12));
+    sandbox.click(400.0, 300.0);
+    sandbox.simulation.after(1);
+    sandbox.settle();
     let effects = sandbox.library.entries().len();
 
     let (before, mut alive) = (ledger.calls(), [false; 256]);

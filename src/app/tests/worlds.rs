@@ -126,3 +126,34 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     assert_eq!(next.world.file.path, None, "what came before is another world");
     assert!(!next.keep_world() && next.close().is_ok() && state.path().read_dir().unwrap().count() == 0);
 }
+
+#[test]
+fn matter_pours_while_the_button_is_held_and_its_first_pour_brings_a_basin() {
+    let mut sandbox = sandbox(Config::small());
+    let names: Vec<_> = sandbox.library.labels().map(str::to_lowercase).collect();
+    assert_eq!([&names[0], &names[11], &names[12]], ["classic", "galaxy", "water"]);
+    sandbox.act(Action::Pause);
+    sandbox.act(Action::Select(12));
+    let born_after = |sandbox: &mut Sandbox, steps| {
+        for _ in 0..steps {
+            sandbox.settle();
+            sandbox.simulation.after(1);
+        }
+        sandbox.simulation.counts().born
+    };
+    sandbox.point_at(Vec2::new(1250.0, 500.0));
+    sandbox.press(DragKind::Paint);
+    let (early, held) = (born_after(&mut sandbox, 20), born_after(&mut sandbox, 20));
+    sandbox.release();
+    assert!(early > 200 && held > early + 200 && born_after(&mut sandbox, 100) == held);
+    assert!(matches!(sandbox.items()[..], [Item::Wall(_)]));
+    assert!(sandbox.simulation.places().iter().filter(|at| at.y > -270.0).count() as u64 > held * 9 / 10);
+
+    sandbox.act(Action::Undo);
+    sandbox.click(600.0, 200.0);
+    let clicked = born_after(&mut sandbox, 20);
+    assert!(clicked > held + 100 && born_after(&mut sandbox, 5) == clicked && sandbox.standing_segments() == 0);
+    sandbox.act(Action::ClearWorld);
+    sandbox.click(600.0, 200.0);
+    assert!(sandbox.standing_segments() > 0);
+}

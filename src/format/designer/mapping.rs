@@ -196,7 +196,7 @@ impl Import {
             emitter.burst = Some(Span::ZERO);
             return Ok(());
         }
-        emitter.life = life;
+        emitter.life = Some(life);
         if (0.0..STEP_SECONDS).contains(&duration) {
             // With a duration of 0 the runtimes still emit for one frame.
             let time = if duration == 0.0 { STEP_SECONDS } else { duration };
@@ -223,7 +223,7 @@ impl Import {
         };
         let (gravity, half_box) = (vector("gravity")?, vector("sourcePositionVariance")?);
         let emitter = &mut self.emitter;
-        emitter.gravity = gravity.with_y(gravity.y * self.up);
+        emitter.gravity = Some(gravity.with_y(gravity.y * self.up)).filter(|&gravity| gravity != Vec3::ZERO);
         if half_box != Vec3::ZERO {
             (emitter.shape, emitter.extent) = (Shape::Box, 2.0 * half_box.abs());
         }
@@ -232,7 +232,7 @@ impl Import {
             let (start, end) = (std::mem::take(&mut emitter.angle), emitter.end_angle.take());
             emitter.face_launch = true;
             if let Some(end) = end {
-                let life = emitter.life.at(0.5).max(SHORTEST_LIFE);
+                let life = emitter.life().at(0.5).max(SHORTEST_LIFE);
                 emitter.spin = Span::new(tidy((end.min - start.max) / life), tidy((end.max - start.min) / life));
                 self.warnings
                     .push("with `rotationIsDir`, the turn over a life is approximated by a steady spin".into());

@@ -71,7 +71,7 @@ fn every_container_gives_the_same_effect() {
     let effect = import(PLIST).unwrap();
     let emitter = &effect.emitters[0];
     assert_eq!((emitter.rate, emitter.max_particles, emitter.duration), (Some(Span::fixed(50.0)), Some(50), None));
-    assert_eq!((emitter.life, emitter.spread, emitter.end_size), (Span::new(0.75, 1.25), Span::fixed(20.0), None));
+    assert_eq!((emitter.life(), emitter.spread, emitter.end_size), (Span::new(0.75, 1.25), Span::fixed(20.0), None));
     assert_eq!((emitter.blend, emitter.light, emitter.aspect), (Blend::Add, Light::Squared, Some(1.0)));
     assert_eq!(*effect.images["embedded.png"], Image { width: 6, height: 4, pixels: vec![[255, 128, 0, 128]; 24] });
     assert!(effect.warnings.is_empty() && effect.about.look.bloom == 0.0 && !effect.about.look.tone_map);
@@ -89,7 +89,7 @@ fn every_container_gives_the_same_effect() {
     }
     let json = import(r#"{"maxParticles": 50, "particleLifespan": 2, "gravityy": "-20", "duration": -1}"#).unwrap();
     assert_eq!(
-        (json.emitters[0].rate, json.emitters[0].gravity),
+        (json.emitters[0].rate, json.emitters[0].gravity()),
         (Some(Span::fixed(25.0)), Vec3::Y * 20.0),
         "y is down"
     );

@@ -1,5 +1,6 @@
 //! Random valid effects, drawn from the schema so that a new key is covered as soon as it exists.
 
+use crate::effect::matter::Matter;
 use fastrand::Rng;
 use glam::Vec3;
 
@@ -21,7 +22,10 @@ pub(crate) fn random_effect(seed: u64) -> Effect {
     for (index, name) in NAMES.into_iter().enumerate() {
         loop {
             effect.emitters[index] = Emitter::default();
-            fill(&mut effect.emitters[index], rng);
+            // Hardly any of all the keys' combinations would do for matter.
+            let is_matter = seed % 4 == index as u64;
+            fill_where(&mut effect.emitters[index], rng, |key| !is_matter || rules::MATTER_KEYS.contains(&key.name));
+            effect.emitters[index].matter = is_matter.then(|| *rng.choice(Matter::ALL).unwrap());
             effect.emitters[index].name = name.into();
             if rules::check(&effect).is_ok() {
                 break;
@@ -32,7 +36,11 @@ pub(crate) fn random_effect(seed: u64) -> Effect {
 }
 
 fn fill(record: &mut dyn Record, rng: &mut Rng) {
-    for (key, field) in record.keys().iter().zip(record.fields()) {
+    fill_where(record, rng, |_| true);
+}
+
+fn fill_where(record: &mut dyn Record, rng: &mut Rng, is_wanted: impl Fn(&Key) -> bool) {
+    for (key, field) in record.keys().iter().zip(record.fields()).filter(|(key, _)| is_wanted(key)) {
         if rng.f32() < 0.35 || matches!(field, Field::Target(_)) {
             set(field, key, rng);
         }
@@ -68,7 +76,9 @@ fn set(field: Field<'_>, key: &Key, rng: &mut Rng) {
         Field::Count(count) => *count = number(key, rng) as u32,
         Field::Number(value) => *value = number(key, rng),
         Field::Span(value) => *value = span(key, rng),
-        Field::Vector(vector) => *vector = Vec3::from_array([(); 3].map(|()| number(key, rng))),
+        Field::Vector(vector) => {
+            *vector = Vec3::from_array([1, 1, rng.u8(..2)].map(|used| number(key, rng) * f32::from(used) + 0.0))
+        }
         Field::Text(text) => *text = rng.choice(NAMES).unwrap().into(),
         Field::Sprite(sprite) => sprite.0 = rng.choice(Builtin::NAMES).unwrap().to_string(),
         Field::Target(target) => target.0 = rng.choice(NAMES).unwrap().into(),

@@ -29,7 +29,7 @@ fn replay(recording: &Recording, threads: usize) -> u64 {
 fn a_recording_replays_to_its_hash_at_any_thread_count() {
     let import = Effect::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist")).unwrap();
     let mut edited = import.clone();
-    edited.emitters[0].gravity.x = 123.456;
+    edited.emitters[0].gravity.get_or_insert_default().x = 123.456;
     let load = |id, effect| Command::Load(EffectId(id), BakedEffect::bake(Arc::new(effect)));
     let commands = [
         load(0, everything()),

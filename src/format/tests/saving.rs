@@ -42,10 +42,13 @@ fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
         save(&preset.effect(), None, &path, &Guard::ONLY_NEW).unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), preset.text);
         for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
-            let amended = edited(&text, |effect| effect.emitters[1].life = Span::new(0.3, 7.5));
+            let amended = edited(&text, |effect| match &mut effect.emitters[..] {
+                [_, second, ..] if second.life.is_some() => second.life = Some(Span::new(0.3, 7.5)),
+                all => all[0].speed = Span::new(0.3, 7.5),
+            });
             assert_eq!(
                 changed_lines(&text, &amended).iter().map(|line| line.trim_end()).collect::<Vec<_>>(),
-                ["life = [0.3, 7.5]"]
+                [if preset.effect().has_matter() { "speed = [0.3, 7.5]" } else { "life = [0.3, 7.5]" }]
             );
         }
     }

@@ -4,6 +4,7 @@
 mod frames;
 mod lending;
 mod looks;
+mod matter;
 mod points;
 mod walls;
 

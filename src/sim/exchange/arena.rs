@@ -14,6 +14,11 @@ const PAGE_WORDS: usize = 1024;
 /// Five cache lines. Columns that start at one offset in their pages fight over the same cache sets.
 const STAGGER_WORDS: usize = 80;
 
+/// Words from one column to the next.
+pub(super) fn stride_for(rows: usize) -> usize {
+    rows.next_multiple_of(PAGE_WORDS) + STAGGER_WORDS
+}
+
 /// One side's particles.
 pub(in crate::sim) struct Arena {
     words: Pages<UnsafeCell<u32>>,
@@ -29,7 +34,7 @@ impl Arena {
 
     /// Takes and touches all of the memory, so that no step meets a page fault.
     pub fn new(rows: usize) -> io::Result<Self> {
-        let stride = rows.next_multiple_of(PAGE_WORDS) + STAGGER_WORDS;
+        let stride = stride_for(rows);
         Ok(Self { words: Pages::touched(stride * Column::COUNT)?, stride, rows })
     }
 

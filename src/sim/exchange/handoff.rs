@@ -81,6 +81,10 @@ impl Active<'_> {
         !self.has_had_access.replace(true)
     }
 
+    pub fn workers(&self) -> usize {
+        self.workers
+    }
+
     /// No other proof of this round has the same number.
     pub fn worker(&self) -> usize {
         self.worker

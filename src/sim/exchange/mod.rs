@@ -2,7 +2,7 @@
 //!
 //! `handoff` runs the threads and gives out proofs of whose turn it is; `buffers` trades those for
 //! access to an `arena`, a `header` and a `loan`. A round of several phases has a `barrier` between
-//! them. All of the simulation's `unsafe` is in this folder.
+//! them, and shares a `table` across them. All of the simulation's `unsafe` is in this folder.
 
 pub(super) mod arena;
 pub(super) mod barrier;
@@ -11,3 +11,4 @@ pub(super) mod handoff;
 pub(super) mod header;
 pub(super) mod loan;
 mod sync;
+pub(super) mod table;

@@ -15,6 +15,7 @@ use crate::world::grid::WallGrid;
 pub(super) struct Context<'a> {
     pub run: &'a Run,
     pub emitter: &'a Emitter,
+    pub gravity: glam::Vec3,
     pub phases: Phases,
     pub force: Option<Attractor>,
     pub walls: Option<&'a WallGrid>,
@@ -30,8 +31,12 @@ impl<'a> Context<'a> {
         Self {
             run,
             emitter,
+            gravity: emitter.gravity(),
             phases: run.kind.noise.as_ref().map(|noise| noise.phases(plan.age)).unwrap_or_default(),
-            force: plan.force,
+            force: plan.force.map(|force| Attractor {
+                at: if emitter.matter.is_some() { force.at.with_z(0.0) } else { force.at },
+                ..force
+            }),
             walls: plan.walls_for(run),
             fields: &plan.fields,
             damping: emitter.drag.is_fixed().then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),

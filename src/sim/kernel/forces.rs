@@ -17,7 +17,7 @@ pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool>(
     particles: &Particles<L>,
 ) -> Triple<L> {
     let emitter = context.emitter;
-    let mut sum = Triple::splat(l, emitter.gravity);
+    let mut sum = Triple::splat(l, context.gravity);
     if context.run.extras.anchor {
         let from_birthplace = particles.position - particles.anchor;
         if emitter.has_pulls() {

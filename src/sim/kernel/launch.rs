@@ -1,5 +1,6 @@
 //! Births. Orders of any size are laid side by side first, so that even single births fill vectors.
 
+use crate::sim::column::FOR_EVER;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -81,21 +82,14 @@ impl BirthBlock {
     /// One vector of newborns from `row` on, the part of the step that each has left, and the lanes
     /// that drew a life.
     #[inline(always)]
-    pub fn launch<L: Lanes>(
-        &self,
-        l: L,
-        context: &Context<'_>,
-        row: usize,
-        count: usize,
-        output: &mut Output,
-    ) -> (Particles<L>, L::Real, L::Mask) {
+    pub fn launch<L: Lanes>(&self, l: L, context: &Context<'_>, row: usize) -> (Particles<L>, L::Real, L::Mask) {
         let emitter = context.emitter;
         let identity = random::scramble(
             l,
             l.load_words(&self.stream, row) ^ random::derive(l, l.load_words(&self.number, row), 1),
         );
-        let seconds = emitter.life.draw(l, identity, Draw::Life);
-        let life = l.max(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), l.real(1.0));
+        let seconds = emitter.life().draw(l, identity, Draw::Life);
+        let life = l.clamp(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), 1.0, FOR_EVER as f32);
 
         let birthplace = triple(l, &self.place, row);
         let in_shape = point_in_shape(l, emitter, identity);
@@ -115,12 +109,22 @@ impl BirthBlock {
             particles.position = particles.position + Circles::new(l, orbit, &particles).at(l, l.real(0.0));
         }
 
-        let (present, has_life) = (l.first(count - row), l.less(l.real(0.0), seconds));
-        output.stillborn += l.bits(present & !has_life).count_ones();
-        if context.run.extras.owner {
-            triggers::count_out(l, context, particles.owner, present & !has_life, output);
-        }
-        (particles, l.real(1.0) - l.load_reals(&self.time, row), present & has_life)
+        (particles, l.real(1.0) - l.load_reals(&self.time, row), l.less(l.real(0.0), seconds))
+    }
+}
+
+/// Notes the lanes that were admitted and are not born after all.
+#[inline(always)]
+pub(super) fn count_unborn<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+    unborn: L::Mask,
+    output: &mut Output,
+) {
+    output.unborn += l.bits(unborn).count_ones();
+    if context.run.extras.owner {
+        triggers::count_out(l, context, particles.owner, unborn, output);
     }
 }
 

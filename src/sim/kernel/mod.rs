@@ -6,56 +6,68 @@
 mod context;
 mod forces;
 mod launch;
+mod matter;
 mod particles;
 mod step;
 pub(super) mod stream;
 mod triggers;
 pub(super) mod walls;
+mod work;
 
+use super::exchange::barrier::Abandoned;
+use super::exchange::handoff::Active;
+use super::matter::Solver;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
 
 use self::context::Context;
 use self::launch::BirthBlock;
 use self::particles::{Packer, Particles};
-use super::column::Column;
-use super::exchange::arena::{Columns, ColumnsMut};
-use super::plan::{Input, Order, Output, Piece, Plan, Run, Share};
+pub(super) use self::work::Work;
+use self::work::{Draw, ROWS_PER_DRAW, close_run};
+use super::exchange::arena::ColumnsMut;
+use super::plan::{Input, Order, Output};
 use crate::math::lanes::Lanes;
 use crate::math::level::{SimdLevel, with_lanes};
 
-/// Rows packed between two calls of a [`Draw`]: few enough that they are still in the cache.
-pub(super) const ROWS_PER_DRAW: usize = 1024;
-
-/// Hears of some rows of a run that have just been packed into these columns.
-pub(super) type Draw<'a> = dyn FnMut(&Run, Columns<'_>, Range<usize>) + 'a;
-
-pub(super) struct Work<'a> {
-    pub plan: &'a Plan,
-    pub share: &'a Share,
-    pub passive: Columns<'a>,
-    pub window: ColumnsMut<'a>,
-    pub live_counts: &'a [AtomicU32],
-    pub output: &'a mut Output,
+/// The phases of a step with matter that come before [`run`]. Every worker must call it.
+pub(super) fn solve_matter(level: SimdLevel, work: &Work<'_>, active: &Active<'_>) -> Result<(), Abandoned> {
+    let Some(solver) = work.solver else { return Ok(()) };
+    with_lanes!(level, l => matter::load(l, work, solver, Solver::part(work.plan.matter.survivors, active)));
+    solver.solve(level, work.plan, active)?;
+    if work.plan.matter.births > 0 {
+        if active.worker() == 0 {
+            solver.find_room(work.plan, |placer| matter::place_births(work, placer));
+        }
+        active.end_phase()?;
+    }
+    Ok(())
 }
 
-pub(super) fn run(level: SimdLevel, work: Work<'_>, draw: Option<&mut Draw<'_>>) {
+pub(super) fn run(level: SimdLevel, mut work: Work<'_>, window: ColumnsMut<'_>, mut draw: Option<&mut Draw<'_>>) {
+    let mut packer = Packer::new(window);
+    work.output.reset();
+    if let Some(solver) = work.solver {
+        with_lanes!(level, l => matter::pack(l, &mut work, &mut packer, &solver.solved(), draw.as_deref_mut()));
+    }
     // Even as a branch that is never taken, a world's code takes registers from the loop.
     if work.plan.walls.is_some() || !work.plan.fields.is_empty() {
-        with_lanes!(level, l => run_share::<_, true>(l, work, draw));
+        with_lanes!(level, l => run_share::<_, true>(l, work, packer, draw));
     } else {
-        with_lanes!(level, l => run_share::<_, false>(l, work, draw));
+        with_lanes!(level, l => run_share::<_, false>(l, work, packer, draw));
     }
 }
 
 #[inline(always)]
-fn run_share<L: Lanes, const IN_WORLD: bool>(l: L, work: Work<'_>, mut draw: Option<&mut Draw<'_>>) {
-    let Work { plan, share, passive, window, live_counts, output } = work;
-    let mut packer = Packer::new(window);
+fn run_share<L: Lanes, const IN_WORLD: bool>(
+    l: L,
+    work: Work<'_>,
+    mut packer: Packer<'_>,
+    mut draw: Option<&mut Draw<'_>>,
+) {
+    let Work { plan, share, passive, live_counts, output, .. } = work;
     let mut block = BirthBlock::new();
-    let stale_depth = plan.stale_depth.saturating_sub(share.window.start);
-    output.reset();
-    for tasks in plan.tasks[share.tasks.clone()].chunk_by(|a, b| a.run == b.run) {
+    let tasks = share.tasks.start.max(plan.matter.tasks).min(share.tasks.end)..share.tasks.end;
+    for tasks in plan.tasks[tasks].chunk_by(|a, b| a.run == b.run) {
         let run = &plan.runs[tasks[0].run];
         let context = Context::new(plan, run, live_counts);
         let first_row = packer.rows();
@@ -92,16 +104,10 @@ fn run_share<L: Lanes, const IN_WORLD: bool>(l: L, work: Work<'_>, mut draw: Opt
                 }
             }
         }
-        if !run.extras.depth {
-            packer.clear_depth(first_row..packer.rows(), stale_depth);
-        }
-        if packer.rows() > first_row {
-            let (row, len) = (share.window.start + first_row, packer.rows() - first_row);
-            let first = [Column::X, Column::Y].map(|column| packer.columns().get(column, first_row, 1)[0]);
-            output.pieces.push(Piece { run: tasks[0].run, row, len, first });
-        }
+        close_run(plan, share, tasks[0].run, first_row, &mut packer, output);
     }
-    packer.clear_depth(packer.rows()..share.window.len(), if plan.is_flat() { stale_depth } else { 0 });
+    let stale_depth = if plan.is_flat() { plan.stale_depth.saturating_sub(share.window.start) } else { 0 };
+    packer.clear_depth(packer.rows()..share.window.len(), stale_depth);
     triggers::update_live_counts(live_counts, output);
 }
 
@@ -119,7 +125,9 @@ fn give_birth<L: Lanes, const IN_WORLD: bool>(
         let count = block.fill(orders, births.clone());
         let mut row = 0;
         while row < count {
-            let (mut particles, part, born) = block.launch(l, context, row, count, output);
+            let ((mut particles, part, has_life), present) = (block.launch(l, context, row), l.first(count - row));
+            launch::count_unborn(l, context, &particles, present & !has_life, output);
+            let born = present & has_life;
             let keep = step::advance::<L, IN_WORLD>(l, context, &mut particles, born, Some(part), output);
             packer.push(l, &particles, keep, context.run.extras);
             row += L::WIDTH;

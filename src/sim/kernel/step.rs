@@ -68,18 +68,43 @@ pub(super) fn advance<L: Lanes, const IN_WORLD: bool>(
         particles.velocity = particles.velocity + swing;
     }
 
-    let inside = match &emitter.bounds {
-        Some(bounds) => present & contains(l, bounds, particles.position),
-        None => present,
-    };
-    let alive = inside & !expired;
-    if context.run.kind.has_triggers {
-        triggers::fire(l, context, particles, from, [inside, inside & landed, inside & expired], output);
+    Fate { present, in_world: l.mask(true), landed, expired }.settle(l, context, particles, from, output)
+}
+
+/// What a step has done to each lane.
+pub(super) struct Fate<L: Lanes> {
+    pub present: L::Mask,
+    /// What is outside dies with no trigger, as it does outside its bounds.
+    pub in_world: L::Mask,
+    pub landed: L::Mask,
+    pub expired: L::Mask,
+}
+
+impl<L: Lanes> Fate<L> {
+    /// Fires the triggers, counts the deaths, and returns the lanes that live on.
+    #[inline(always)]
+    pub fn settle(
+        self,
+        l: L,
+        context: &Context<'_>,
+        particles: &Particles<L>,
+        from: Triple<L>,
+        output: &mut Output,
+    ) -> L::Mask {
+        let Self { present, in_world, landed, expired } = self;
+        let inside = match &context.emitter.bounds {
+            Some(bounds) => present & in_world & contains(l, bounds, particles.position),
+            None => present & in_world,
+        };
+        let alive = inside & !expired;
+        if context.run.kind.has_triggers {
+            triggers::fire(l, context, particles, from, [inside, inside & landed, inside & expired], output);
+        }
+        if context.run.extras.owner {
+            triggers::count_out(l, context, particles.owner, present & !alive, output);
+        }
+        alive
     }
-    if context.run.extras.owner {
-        triggers::count_out(l, context, particles.owner, present & !alive, output);
-    }
-    alive
 }
 
 /// Stops the lanes that would cross the floor from above, and returns those that hit it rather

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::ROWS_PER_DRAW;
 use super::particles::Particles;
+use super::work::ROWS_PER_DRAW;
 use crate::effect::emitter::{Collide, Emitter};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
@@ -15,7 +15,7 @@ use crate::math::triple::Triple;
 use crate::sim::column::Column;
 use crate::sim::exchange::arena::Columns;
 use crate::world::contact::Move;
-use crate::world::grid::{CELL, CELLS_ACROSS, CLEARANCE_UNIT, TILE, WallGrid};
+use crate::world::grid::WallGrid;
 
 /// The x and the y of some particles' velocities, as the columns hold them.
 pub(in crate::sim) type Velocities = [[u32; ROWS_PER_DRAW + MAX_WIDTH]; 2];
@@ -24,26 +24,8 @@ type Spilled = [[u32; MAX_WIDTH]; 2];
 /// The lanes whose move from one point to another may meet a wall.
 #[inline(always)]
 fn near<L: Lanes>(l: L, grid: &WallGrid, from: [L::Real; 2], to: [L::Real; 2]) -> L::Mask {
-    let (tile_x, cell_x) = locate(l, (from[0] + to[0]) * 0.5 - grid.corner.x, grid.tiles_across.x);
-    let (tile_y, cell_y) = locate(l, (from[1] + to[1]) * 0.5 - grid.corner.y, grid.tiles_across.y);
-    let tiles = l.spill(l.truncate(tile_y * grid.tiles_across.x as f32 + tile_x));
-    let cells = l.spill(l.truncate(cell_y * CELLS_ACROSS as f32 + cell_x));
-    let mut clearances = [0; MAX_WIDTH];
-    for lane in 0..L::WIDTH {
-        clearances[lane] = grid.clearance(tiles[lane], cells[lane]).into();
-    }
-    let room = l.count_to_real(l.load(&clearances[..L::WIDTH])) * (2.0 * CLEARANCE_UNIT);
-    let (x, y) = (to[0] - from[0], to[1] - from[1]);
-    !l.less(x * x + y * y, room * room)
-}
-
-/// Along one axis, the tile and the cell within it.
-#[inline(always)]
-fn locate<L: Lanes>(l: L, from_corner: L::Real, tiles: i32) -> (L::Real, L::Real) {
-    let last = tiles as f32 * CELLS_ACROSS as f32 - 1.0;
-    let cell = l.floor(l.min(l.max(from_corner * (1.0 / CELL), l.real(0.0)), l.real(last)));
-    let tile = l.floor(cell * (CELL / TILE));
-    (tile, cell - tile * CELLS_ACROSS as f32)
+    let (x, y) = ((to[0] - from[0]) * 0.5, (to[1] - from[1]) * 0.5);
+    grid.near(l, [from[0] + x, from[1] + y], x * x + y * y)
 }
 
 #[inline(always)]

@@ -19,10 +19,13 @@ pub(super) struct Admission {
     /// The kinds that have births.
     kinds: Vec<KindId>,
     room: u32,
+    matter_room: u32,
     pub admitted: u32,
     /// For want of capacity, and for want of room among the running emitters or their orders.
     pub refused: u64,
     pub refused_starts: u64,
+    /// For the limit on matter.
+    pub refused_matter: u64,
 }
 
 impl Admission {
@@ -32,19 +35,33 @@ impl Admission {
             by_kind: vec![KindBirths::default(); MAX_KINDS],
             kinds: Vec::with_capacity(MAX_KINDS),
             room: 0,
+            matter_room: 0,
+            refused_matter: 0,
             admitted: 0,
             refused: 0,
             refused_starts: 0,
         }
     }
 
-    /// Starts a round that has `room` for so many more particles.
-    pub fn open(&mut self, room: u32) {
+    /// Starts a round that has `room` for so many more particles, and for so much more matter.
+    pub fn open(&mut self, room: u32, matter_room: u32) {
+        (self.matter_room, self.refused_matter) = (matter_room, 0);
         for kind in self.kinds.drain(..) {
             self.by_kind[kind.index()] = KindBirths::default();
         }
         self.orders.clear();
         (self.room, self.admitted, self.refused, self.refused_starts) = (room, 0, 0, 0);
+    }
+
+    /// [`Admission::admit`], within the limit on matter too.
+    pub fn admit_matter(&mut self, order: Order) -> u32 {
+        // Where the capacity is the tighter limit, it gets the blame.
+        let count =
+            if self.matter_room < self.room - self.admitted { order.count.min(self.matter_room) } else { order.count };
+        self.refused_matter += u64::from(order.count - count);
+        let admitted = self.admit(Order { count, ..order });
+        self.matter_room -= admitted;
+        admitted
     }
 
     /// Takes as much of an order as fits, and returns how much that is.

@@ -95,9 +95,10 @@ impl Catalog {
         self[id].next
     }
 
-    /// Runs are listed, and so drawn, in this order.
-    pub fn rank(&self, id: KindId) -> (EffectId, usize, KindId) {
-        (self[id].effect, self[id].kind.index, id)
+    /// Runs are listed, and so drawn, in this order: liquids, sand, and then all else.
+    pub fn rank(&self, id: KindId) -> (u8, EffectId, usize, KindId) {
+        let layer = self[id].kind.emitter.matter.map_or(2, |matter| u8::from(!matter.is_liquid()));
+        (layer, self[id].effect, self[id].kind.index, id)
     }
 
     /// The first half of a load: retires the emitters that `baked` no longer has.

@@ -15,11 +15,13 @@ use crate::math::random::{Draw, Stream};
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
 use crate::sim::command::{EffectId, ItemId, KindId};
-use crate::sim::plan::{Event, Order, Pose};
+use crate::sim::plan::{Event, Order, Pose, Shortfall};
 
 /// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
 /// and the meeting's mutex orders them against the planner.
 pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
+
+const FEWEST_RETRIES: u32 = 64;
 
 /// Where a step lies in an emitter's duration.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +57,8 @@ struct Instance {
     trickled: u32,
     burst_credit: u64,
     rate_credit: u64,
+    /// Births of matter that have found no room yet.
+    waiting: u32,
 }
 
 impl Instance {
@@ -72,6 +76,7 @@ impl Instance {
             trickled: 0,
             burst_credit: 0,
             rate_credit: 0,
+            waiting: 0,
         }
     }
 
@@ -100,7 +105,8 @@ impl Instance {
             };
             let burst = self.burst(entry, step == 1, part, period);
             let trickle = emitter.rate.filter(|_| part != Part::Over).map(|rate| self.trickle(rate, part, period));
-            for order in [burst, trickle].into_iter().flatten().filter(|_| !emitter.muted) {
+            let retry = (self.waiting > 0).then(|| self.retry(entry));
+            for order in [burst, trickle, retry].into_iter().flatten().filter(|_| !emitter.muted) {
                 self.place(order, entry, live_counts, births);
             }
             self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
@@ -113,7 +119,19 @@ impl Instance {
 
     fn order(&self, count: u32, stream: Stream) -> Order {
         let (kind, pose) = (self.kind, self.pose);
-        Order { kind, count, start: 0, stream, first: 0, wrap: None, time: 0.0, spacing: 0.0, owner: NO_OWNER, pose }
+        Order {
+            kind,
+            count,
+            start: 0,
+            stream,
+            first: 0,
+            wrap: None,
+            time: 0.0,
+            spacing: 0.0,
+            owner: NO_OWNER,
+            is_burst: false,
+            pose,
+        }
     }
 
     fn burst(&mut self, entry: &Entry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
@@ -142,7 +160,7 @@ impl Instance {
         // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
         let strung = self.spawn == 0 && self.pose.travel != Vec3::ZERO;
         let spacing = if strung { 1.0 / order.count.max(1) as f32 } else { 0.0 };
-        Some(Order { time: spacing, spacing, ..order })
+        Some(Order { time: spacing, spacing, is_burst: true, ..order })
     }
 
     fn trickle(&mut self, rate: Span, part: Part, period: Option<u32>) -> Order {
@@ -160,15 +178,26 @@ impl Instance {
         Order { first, wrap, time: in_steps(wait), spacing: in_steps(tempo.steps), ..order }
     }
 
-    fn place(&self, mut order: Order, entry: &Entry, live_counts: &LiveCounts, births: &mut Admission) {
-        if entry.extras.owner {
-            let alive = &live_counts[self.slot as usize];
-            let room = entry.kind.emitter.max_particles.map_or(u32::MAX, |cap| cap.saturating_sub(alive.load(Relaxed)));
-            (order.count, order.owner) = (order.count.min(room), self.slot);
-            alive.fetch_add(births.admit(order), Relaxed);
-        } else {
-            births.admit(order);
+    /// Only a few steps' worth try at once, so that a long wait costs no more than a short one.
+    fn retry(&mut self, entry: &Entry) -> Order {
+        let per_step = entry.kind.emitter.rate.map_or(0.0, |rate| rate.max * STEP_SECONDS) as u32;
+        let count = self.waiting.min(FEWEST_RETRIES.max(2 * per_step));
+        self.waiting -= count;
+        Order {
+            spacing: 1.0 / count as f32,
+            ..self.order(count, self.stream.branch(u32::MAX - 1).branch(self.waiting ^ self.age << 16))
         }
+    }
+
+    fn place(&self, mut order: Order, entry: &Entry, live_counts: &LiveCounts, births: &mut Admission) {
+        let alive = entry.extras.owner.then(|| &live_counts[self.slot as usize]);
+        if let Some((alive, cap)) = alive.zip(entry.kind.emitter.max_particles) {
+            order.count = order.count.min(cap.saturating_sub(alive.load(Relaxed)));
+        }
+        order.owner = self.slot;
+        let admitted =
+            if entry.kind.emitter.matter.is_some() { births.admit_matter(order) } else { births.admit(order) };
+        alive.inspect(|alive| _ = alive.fetch_add(admitted, Relaxed));
     }
 }
 
@@ -330,9 +359,27 @@ impl Emitters {
         }
     }
 
-    /// Forgets the instances that have stopped and have no particles left to count.
-    pub fn forget_finished(&mut self, catalog: &mut Catalog) {
-        self.running.retain(|instance| {
+    /// Has births that found no room wait with their emitters, and returns how many have none to wait with.
+    /// They are in the order of their owners.
+    pub fn hold_back(&mut self, shortfalls: &[Shortfall]) -> u64 {
+        let mut refused = shortfalls.iter().map(|shortfall| u64::from(shortfall.count)).sum();
+        for instance in self.running.iter_mut().filter(|_| !shortfalls.is_empty()) {
+            let later = &shortfalls[shortfalls.partition_point(|shortfall| shortfall.owner < instance.slot)..];
+            for shortfall in later.iter().take_while(|shortfall| shortfall.owner == instance.slot) {
+                let held = shortfall.count.min(u32::MAX - instance.waiting);
+                instance.waiting += held;
+                refused -= u64::from(held);
+            }
+        }
+        refused
+    }
+
+    /// Forgets the instances that have stopped and have no particles left to count. Returns how many births were
+    /// still waiting with those that have stopped.
+    pub fn forget_finished(&mut self, catalog: &mut Catalog) -> u64 {
+        let mut refused = 0;
+        self.running.retain_mut(|instance| {
+            refused += if instance.done { u64::from(std::mem::take(&mut instance.waiting)) } else { 0 };
             let over = instance.done && self.live_counts[instance.slot as usize].load(Relaxed) == 0;
             if over {
                 catalog[instance.kind].instances -= 1;
@@ -341,14 +388,16 @@ impl Emitters {
             !over
         });
         self.fresh = self.running.len();
+        refused
     }
 
-    pub fn clear(&mut self, catalog: &mut Catalog) {
+    /// Returns how many births were waiting for room.
+    pub fn clear(&mut self, catalog: &mut Catalog) -> u64 {
         for instance in &mut self.running {
             instance.done = true;
             self.live_counts[instance.slot as usize].store(0, Relaxed);
         }
-        self.forget_finished(catalog);
+        self.forget_finished(catalog)
     }
 
     /// After [`Emitters::clear`], makes the next run the same as a first one.

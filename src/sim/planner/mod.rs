@@ -28,7 +28,7 @@ use super::config::Config;
 use super::exchange::handoff::Next;
 use super::exchange::header::{BatchHeader, Header};
 use super::exchange::loan::Loan;
-use super::plan::{Output, Plan, Times};
+use super::plan::{Output, Plan, Shortfall, Times};
 use super::report::Report;
 use crate::host::usable_cores;
 
@@ -176,7 +176,7 @@ impl Planner {
         }
     }
 
-    pub fn finish(&mut self, plan: &Plan, outputs: &[Option<Output>], header: &mut Header) {
+    pub fn finish(&mut self, plan: &Plan, outputs: &[Option<Output>], shortfalls: &[Shortfall], header: &mut Header) {
         let arrived = Instant::now();
         header.runs.clone_from(&plan.runs);
         header.walls.clone_from(&plan.walls);
@@ -194,7 +194,7 @@ impl Planner {
                 drawing: output.times.drawing_share + output.times.drawing_band,
             });
         }
-        self.population.gather(plan.moving, &mut header.runs, outputs.iter().flatten());
+        self.population.gather(plan.moving, &mut header.runs, outputs.iter().flatten(), shortfalls);
 
         let cues_due = self.script.get(self.next_cue).is_some_and(|cue| cue.step <= self.report.step);
         let idle = self.is_idle();

@@ -1,5 +1,6 @@
 //! The state between steps: applies commands, lists the next round's work and takes in its results.
 
+use crate::effect::matter::MAX_MATTER;
 use glam::Vec3;
 
 use super::admission::Admission;
@@ -12,7 +13,7 @@ use crate::math::random::Stream;
 use crate::sim::column::Extras;
 use crate::sim::command::{Command, EffectId, ItemId, KindId, Placement};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
-use crate::sim::plan::{Event, Input, Order, Output, Plan, Run, Task};
+use crate::sim::plan::{Event, Input, Order, Output, Plan, Run, Shortfall, Task};
 use crate::sim::report::{Counts, Digest};
 
 /// A stretch of one kind's particles on the passive side.
@@ -140,15 +141,16 @@ impl Population {
         for kind in self.active.drain(..) {
             self.catalog[kind].set_particles(0);
         }
-        self.emitters.clear(&mut self.catalog);
+        self.counts.refuse_for_room(self.emitters.clear(&mut self.catalog));
         self.stored.clear();
         self.events.clear();
+        self.counts.matter = 0;
         self.counts.died += std::mem::take(&mut self.counts.live);
     }
 
     /// Lists the work of a step or, if not `moving`, of a copy of the present.
     pub fn list(&mut self, moving: bool, plan: &mut Plan) {
-        self.births.open(self.capacity - self.counts.live as u32);
+        self.births.open(self.capacity - self.counts.live as u32, MAX_MATTER as u32 - self.counts.matter as u32);
         if moving {
             self.age += 1;
             self.world.step(|id, Placement { effect, at, .. }| {
@@ -175,8 +177,9 @@ impl Population {
         for (run, &id) in self.active.iter().enumerate() {
             let entry = &mut catalog[id];
             let of_kind = self.births.of_kind(id);
-            entry.extras.depth |= (moving && self.force.is_some_and(|force| force.at.z != 0.0))
+            let leaves_plane = (moving && self.force.is_some_and(|force| force.at.z != 0.0))
                 || plan.orders[of_kind.orders.clone()].iter().any(|order| order.pose.leaves_plane());
+            entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
             let stale = std::mem::take(&mut entry.anchor_is_stale);
             let (effect, extras, anchor_drifts) = (entry.effect, entry.extras, entry.anchor_drifts);
             plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, len: 0 });
@@ -192,9 +195,16 @@ impl Population {
     }
 
     /// Takes in the outputs, in worker order, and sets the length of each of `runs`.
-    pub fn gather<'a>(&mut self, moving: bool, runs: &mut [Run], outputs: impl Iterator<Item = &'a Output>) {
+    pub fn gather<'a>(
+        &mut self,
+        moving: bool,
+        runs: &mut [Run],
+        outputs: impl Iterator<Item = &'a Output>,
+        shortfalls: &[Shortfall],
+    ) {
         let (mut live, mut born) = (0, u64::from(self.births.admitted));
-        self.counts.refused += self.births.refused + self.births.refused_starts;
+        self.counts.refused += self.births.refused + self.births.refused_starts + self.births.refused_matter;
+        self.counts.refused_matter += self.births.refused_matter;
         self.counts.refused_starts += self.births.refused_starts;
         self.stored.clear();
         for output in outputs {
@@ -212,14 +222,17 @@ impl Population {
             let refused = output.refused + rest.iter().map(|event| u64::from(event.burst_size)).sum::<u64>();
             self.counts.refused += refused;
             self.counts.refused_triggers += refused;
-            born -= u64::from(output.stillborn);
+            born -= u64::from(output.unborn);
         }
+        self.counts.matter = 0;
         for run in runs {
+            self.counts.matter += run.kind.emitter.matter.map_or(0, |_| u64::from(run.len));
             self.catalog[run.id].set_particles(run.len);
         }
         self.active.retain(|&kind| self.catalog[kind].particles > 0);
         if moving {
-            self.emitters.forget_finished(&mut self.catalog);
+            let refused = self.emitters.hold_back(shortfalls) + self.emitters.forget_finished(&mut self.catalog);
+            self.counts.refuse_for_room(refused);
             self.run_hash = self.run_hash.with([live as u32]);
         }
         let counts = &mut self.counts;

@@ -3,7 +3,7 @@
 use super::balance::Balance;
 use crate::math::lanes::MAX_WIDTH;
 use crate::sim::column::CACHE_LINE_WORDS;
-use crate::sim::plan::{Input, Plan, Run, Share, Task};
+use crate::sim::plan::{Input, MatterWork, Plan, Run, Share, Task};
 
 /// What a birth costs on top of its first step, in the units of [`Run::cost`].
 const BIRTH_COST: u64 = 16;
@@ -72,6 +72,14 @@ impl Plan {
             let window = row..row + (particles + MAX_WIDTH).next_multiple_of(CACHE_LINE_WORDS);
             row = window.end;
             self.shares.push(Share { tasks: first_task..self.tasks.len(), window });
+        }
+        self.matter = MatterWork::default();
+        for task in self.tasks.iter().take_while(|task| self.moving && runs[task.run].kind.emitter.matter.is_some()) {
+            self.matter.tasks += 1;
+            match task.input {
+                Input::Survivors(_) => self.matter.survivors += task.items.len(),
+                Input::Births(_) => self.matter.births += task.items.len(),
+            }
         }
     }
 }

@@ -20,7 +20,8 @@ fn a_flat_run_has_the_bits_that_it_would_have_with_depth() {
         let mut effect = random_effect(seed);
         for emitter in effect.emitters.iter_mut().filter(|_| seed % 4 != 0) {
             // All but one of the ways out of the plane are closed, so that each is tried alone.
-            let mut zs = vec![&mut emitter.offset.z, &mut emitter.gravity.z, &mut emitter.extent.z];
+            let mut zs =
+                vec![&mut emitter.offset.z, &mut emitter.gravity.get_or_insert_default().z, &mut emitter.extent.z];
             zs.extend(emitter.attractors.iter_mut().map(|attractor| &mut attractor.at.z));
             zs.extend(emitter.vortex.iter_mut().flat_map(|vortex| [&mut vortex.at.z]));
             zs.extend(emitter.orbit.iter_mut().map(|orbit| &mut orbit.tilt));
@@ -30,7 +31,12 @@ fn a_flat_run_has_the_bits_that_it_would_have_with_depth() {
         let [(flat, was_flat), (deep, _)] = [0.0, 5.0].map(|z| {
             let mut simulation = Simulation::playing(&effect, Config::small().capacity(3000));
             simulation.send(pull_at(z, 0.0)).unwrap();
-            let was_flat = simulation.after(40).frame().unwrap().runs().any(|run| !run.extras.depth);
+            let was_flat = simulation
+                .after(40)
+                .frame()
+                .unwrap()
+                .runs()
+                .any(|run| !run.extras.depth && run.kind.emitter.matter.is_none());
             assert!(z == 0.0 || !was_flat);
             (simulation.hash(), was_flat)
         });

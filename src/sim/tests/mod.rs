@@ -2,6 +2,7 @@ mod depth;
 mod determinism;
 mod edits;
 mod emission;
+mod matter;
 mod motion;
 mod threads;
 mod worlds;

@@ -13,11 +13,11 @@ use crate::world::playable::Playable;
 use crate::world::segment::Segment;
 use crate::world::{Surface, Wall, World};
 
-fn world_of(tables: &str, keys: &str) -> World {
+pub(super) fn world_of(tables: &str, keys: &str) -> World {
     world::read(&format!("{tables}\n[[place]]\neffect = 'a'"), &mut |_| Ok(effect(keys).into())).unwrap()
 }
 
-fn start(world: World, config: Config) -> Simulation {
+pub(super) fn start(world: World, config: Config) -> Simulation {
     let workload = Workload::of_playable("", &Playable::World(world.into()), Timing::default(), config.capacity, [0]);
     Simulation::new(workload.config(config)).unwrap()
 }
@@ -173,6 +173,7 @@ fn every_world_has_one_hash_at_any_thread_count_and_simd_level_and_allocates_not
         let ledger = Ledger::open();
         let mut simulation = start(preset.world(), Config::small().probed(move |_, _| ledger.join()));
         let before = (simulation.after(2).counts().born, ledger.calls());
-        assert!(simulation.after(200).counts().born > before.0 + 100 && ledger.calls() == before.1);
+        let counts = simulation.after(200).counts();
+        assert!((counts.born > before.0 + 100 || counts.matter > 1000) && ledger.calls() == before.1);
     }
 }

@@ -1,0 +1,53 @@
+//! Finds the particles that may be within a length of a vector of sorted ones: a stretch in each of three rows.
+
+use std::ops::Range;
+
+use super::state::{COLUMNS_PER_LENGTH, ROW_SHIFT};
+use crate::math::lanes::Lanes;
+
+const ROW: u32 = 1 << ROW_SHIFT;
+
+/// Goes through vectors in order, so each end of each stretch only moves forwards.
+pub(super) struct Neighbours<'a> {
+    /// With the padding.
+    keys: &'a [u32],
+    count: usize,
+    cursors: [usize; 6],
+}
+
+/// The key at which each stretch starts, and at which it has ended.
+#[inline(always)]
+fn limits(first: u32, last: u32) -> [u32; 6] {
+    let (start, end) = (first - COLUMNS_PER_LENGTH, last + COLUMNS_PER_LENGTH + 1);
+    [start - ROW, end - ROW, start, end, start + ROW, end + ROW]
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn from(keys: &'a [u32], count: usize, row: usize) -> Self {
+        let first = keys[row.min(count - 1)];
+        let cursors = limits(first, first).map(|limit| keys[..count].partition_point(|&key| key < limit));
+        Self { keys, count, cursors }
+    }
+
+    /// In order, and with no particle twice.
+    #[inline(always)]
+    pub fn of<L: Lanes>(&mut self, l: L, row: usize) -> [Range<usize>; 3] {
+        let limits = limits(self.keys[row], self.keys[(row + L::WIDTH).min(self.count) - 1]);
+        for (cursor, limit) in self.cursors.iter_mut().zip(limits) {
+            // Counting a few vectors of keys at once leaves no branch that is hard to predict.
+            let stride = 2 * L::WIDTH;
+            loop {
+                let keys = &self.keys[*cursor..*cursor + stride];
+                let low = l.bits(l.word_less(l.load_words(keys, 0), l.word(limit)));
+                let high = l.bits(l.word_less(l.load_words(keys, L::WIDTH), l.word(limit)));
+                let passed = (low | high << L::WIDTH).count_ones() as usize;
+                *cursor += passed;
+                if passed < stride {
+                    break;
+                }
+            }
+        }
+        let [below, below_end, level, level_end, above, above_end] = self.cursors;
+        [below..below_end, level.max(below_end)..level_end, above.max(level_end)..above_end]
+    }
+}

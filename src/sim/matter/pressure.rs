@@ -1,0 +1,105 @@
+//! A sub-step's second phase: each particle's density, and the pressure that comes of it.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::material::{COHESION, NEAR_PRESSURE, VISCOSITY};
+use super::neighbours::Neighbours;
+use super::state::{LENGTH, State, vector};
+use crate::math::lanes::{Lanes, set_bits};
+use crate::world::grid::{OVERLAP, WallGrid};
+
+/// That of a hexagonal lattice with the area that a particle fills.
+const REST_DENSITY: f32 = 2.3135;
+/// At 0.47, water boils.
+pub(super) const STIFFNESS: f32 = 0.4;
+/// Above this multiple of the rest density all forces are scaled back, so that a crowd stays stable.
+const CROWDED: f32 = 1.25;
+/// Compression adds viscosity up to this, which damps sound.
+const MOST_DAMPING: f32 = 0.08;
+/// A wall stands in for the matter that would be behind it. Without that, the layer on it buzzes.
+pub(super) const WALL_DENSITY: f32 = 1.7;
+pub(super) const WALL_REACH: f32 = OVERLAP / LENGTH;
+
+pub(super) const PRESSURE_COLUMNS: usize = 6;
+
+/// A `T` for each column.
+pub(super) struct Pressures<T> {
+    pub pressure: T,
+    pub near: T,
+    pub viscosity: T,
+    /// From the nearest wall or the floor, up to [`WALL_REACH`]; and the way out of it.
+    pub gap: T,
+    pub normal: [T; 2],
+}
+
+impl<T> Pressures<T> {
+    #[inline(always)]
+    pub fn of([pressure, near, viscosity, gap, x, y]: [T; PRESSURE_COLUMNS]) -> Self {
+        Self { pressure, near, viscosity, gap, normal: [x, y] }
+    }
+}
+
+/// The columns that are written start at the `part`.
+#[inline(always)]
+pub(super) fn find<L: Lanes>(
+    l: L,
+    state: State<&[u32]>,
+    count: usize,
+    part: Range<usize>,
+    walls: Option<&WallGrid>,
+    to: [&mut [u32]; PRESSURE_COLUMNS],
+) {
+    let (mut to, mut neighbours, one) =
+        (Pressures::of(to), Neighbours::from(state.key, count, part.start), l.real(1.0));
+    for row in part.clone().step_by(L::WIDTH) {
+        let (x, y, at) = (l.load_reals(state.x, row), l.load_reals(state.y, row), row - part.start);
+        let mut density = l.real(0.0);
+        for others in neighbours.of(l, row) {
+            for (&other_x, &other_y) in state.x[others.clone()].iter().zip(&state.y[others]) {
+                let (dx, dy) = (x - f32::from_bits(other_x), y - f32::from_bits(other_y));
+                let closeness = one - l.sqrt(l.min(dx * dx + dy * dy, one));
+                density = density + closeness * closeness;
+            }
+        }
+
+        l.store_reals(l.min(y - l.load_reals(state.floor, row), l.real(WALL_REACH)), to.gap, at);
+        l.store_reals(l.real(0.0), to.normal[0], at);
+        l.store_reals(one, to.normal[1], at);
+        if let Some(grid) = walls {
+            let near = grid.near(l, [x * LENGTH, y * LENGTH], l.real(OVERLAP * OVERLAP));
+            for lane in set_bits(l.bits(near & l.first(count - row))) {
+                find_wall(grid, vector([state.x, state.y], row + lane), &mut to, at + lane);
+            }
+        }
+        let wall = wall_closeness(l, l.load_reals(to.gap, at));
+        let ratio = (density + wall * wall * WALL_DENSITY) * (1.0 / REST_DENSITY);
+
+        let tag = l.load_words(state.tag, row);
+        let scale = l.real(CROWDED) / l.max(ratio, l.real(CROWDED));
+        let pressure = l.min(l.max(ratio - 1.0, -COHESION.of(l, tag)), one) * STIFFNESS;
+        l.store_reals(pressure * scale, to.pressure, at);
+        l.store_reals(NEAR_PRESSURE.of(l, tag) * scale * scale * scale, to.near, at);
+        l.store_reals(l.max(VISCOSITY.of(l, tag), l.min(pressure, l.real(MOST_DAMPING))) * scale, to.viscosity, at);
+    }
+}
+
+#[inline(always)]
+pub(super) fn wall_closeness<L: Lanes>(l: L, gap: L::Real) -> L::Real {
+    l.min(l.real(WALL_REACH) - gap, l.real(WALL_REACH))
+}
+
+#[inline(never)]
+fn find_wall(grid: &WallGrid, position: Vec2, to: &mut Pressures<&mut [u32]>, row: usize) {
+    for (_, segment) in grid.listed_at(position * LENGTH) {
+        let offset = segment.offset_of(position * LENGTH);
+        let distance = offset.length();
+        let gap = (distance - segment.radius()) / LENGTH;
+        if gap < f32::from_bits(to.gap[row]) {
+            let normal = if distance > 0.0 { offset / distance } else { Vec2::Y };
+            (to.gap[row], to.normal[0][row], to.normal[1][row]) =
+                (gap.to_bits(), normal.x.to_bits(), normal.y.to_bits());
+        }
+    }
+}
