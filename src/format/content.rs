@@ -24,7 +24,7 @@ pub(crate) enum Content {
     ImportAfter(String),
     Recording,
     Image,
-    /// The JSON of `check` or `bench`.
+    /// The JSON of `check` or `bench`, or the CSV of `check`.
     Report,
     /// A file of another program.
     Foreign(&'static str),
@@ -87,7 +87,9 @@ impl Content {
             LISTS.contains(&name.trim_end_matches('s')) && bare.contains([']', '='])
         };
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
-        if lines().any(is_emitter) && !text.contains('\0') {
+        if first_line.starts_with("emitter,x,y,z,") {
+ Self::Report
+        } else if lines().any(is_emitter) && !text.contains('\0') {
             Self::Effect
         } else if lines().any(is_world_list) && !text.contains('\0') {
             Self::World

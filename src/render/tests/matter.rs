@@ -7,9 +7,10 @@ use crate::testing::effect;
 
 const BLOB: &str = "burst = 220\ngravity = [0, 0]\n";
 
-/// How much green differs between neighbours across the blob's middle, on average.
-fn roughness(picture: &Image) -> f32 {
-    (-16..16).map(|x| f32::from(picture.at(x, 0)[1].abs_diff(picture.at(x + 1, 0)[1]))).sum::<f32>() / 32.0
+/// How much green varies across the blob's middle.
+fn roughness(picture: &Image) -> u8 {
+    let greens = (-16..16).map(|x| picture.at(x, 0)[1]);
+    greens.clone().max().unwrap() - greens.min().unwrap()
 }
 
 #[test]
@@ -20,7 +21,7 @@ fn liquids_are_a_surface_with_an_edge_and_sand_is_grains() {
         let [water, goo, sand] =
             ["water", "goo", "sand"].map(|matter| studio.still(&effect(&format!("{BLOB}matter = '{matter}'")), 4));
         let rough = [&water, &goo, &sand].map(roughness);
-        assert!(rough[0] < 2.5 && rough[1] < 2.5 && rough[2] > 4.0, "{quality:?} {rough:?}");
+        assert!(rough[0] < 16 && rough[1] < 16 && rough[2] > 30, "{quality:?} {rough:?}");
         let ([red, _, blue, _], [_, green, goo_blue, _]) = (water.at(0, 0), goo.at(0, 0));
         assert!(blue > 150 && red < 60 && green > 130 && goo_blue < 70 && water.at(55, 0) == [0, 0, 0, 255]);
         assert!((20..45).any(|y| water.at(0, y)[0] > red + 40), "{quality:?} has no edge");

@@ -18,6 +18,9 @@ const MOST_EASED_PRESSURE: f32 = 0.15 * STIFFNESS;
 const MARGIN: f32 = 0.02;
 // So a wall that is out of reach cannot be met, and no particle crosses a whole row of cells.
 const _: () = assert!(FASTEST + EASING + MARGIN < WALL_REACH);
+/// The cosine of the steepest ground that counts as level, and how its hold grows from there.
+const LEVEL: f32 = 0.85;
+const GROUND_HOLD: f32 = 30.0;
 /// Keeps a division by zero away, and velocities from the slow subnormal numbers.
 const TINY: f32 = 1e-12;
 
@@ -108,8 +111,9 @@ fn accelerate<L: Lanes>(
     let (pressure, wall) = (l.load_reals(pressures.pressure, row), wall_closeness(l, l.load_reals(pressures.gap, row)));
     let (from_wall, inverse_mass) =
         ((l.max(pressure, zero) * WALL_DENSITY - ADHESION.of(l, tag)) * wall, INVERSE_MASS.of(l, tag));
-    let own_x = (sums.force[0] + from_wall * l.load_reals(pressures.normal[0], row)) * inverse_mass;
-    let own_y = (sums.force[1] + from_wall * l.load_reals(pressures.normal[1], row)) * inverse_mass;
+    let (normal_x, normal_y) = (l.load_reals(pressures.normal[0], row), l.load_reals(pressures.normal[1], row));
+    let own_x = (sums.force[0] + from_wall * normal_x) * inverse_mass;
+    let own_y = (sums.force[1] + from_wall * normal_y) * inverse_mass;
     let (ax, ay) = (l.load_reals(state.ax, row), l.load_reals(state.ay, row));
     let (vx, vy) = (l.load_reals(state.vx, row) + own_x + ax, l.load_reals(state.vy, row) + own_y + ay);
 
@@ -118,8 +122,10 @@ fn accelerate<L: Lanes>(
     let load = l.clamp(pressure * 2.0 / weight, 0.0, 1.0);
     let support = l.max(-(own_x * ax + own_y * ay) * 2.0 / (weight * weight), zero);
     let alike = l.clamp(sums.viscosity / l.load_reals(pressures.viscosity, row) - 1.0, 0.0, 1.0);
-    let dry =
-        l.max(l.clamp(load + support, 0.0, 1.0) * alike, l.min(wall * 4.0, l.real(1.0))) * DRY_DRAG.of(l, tag) * weight;
+    // Level ground holds harder, or the foot of a pile would creep.
+    let levelness = -(normal_x * ax + normal_y * ay) / weight;
+    let from_ground = l.min(wall * 4.0, l.real(1.0)) * (l.max(levelness - LEVEL, zero) * GROUND_HOLD + 1.0);
+    let dry = l.max(l.clamp(load + support, 0.0, 1.0) * alike, from_ground) * DRY_DRAG.of(l, tag) * weight;
     let wet = load * WET_DRAG.of(l, tag) * (LENGTH / SPEED) + wall * WALL_DRAG.of(l, tag);
 
     let speed = l.sqrt(vx * vx + vy * vy) + TINY;
