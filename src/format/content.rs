@@ -88,7 +88,7 @@ impl Content {
         };
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
         if first_line.starts_with("emitter,x,y,z,") {
- Self::Report
+            Self::Report
         } else if lines().any(is_emitter) && !text.contains('\0') {
             Self::Effect
         } else if lines().any(is_world_list) && !text.contains('\0') {
