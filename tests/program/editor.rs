@@ -37,10 +37,10 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     eventually("the pause", || is_paused().then_some(()));
 
     // One drag of the offset's x, in several moves, at a quarter of a pixel each.
-    window.xdotool("mousemove 675 423 sleep 0.3 mousedown 1 sleep 0.3");
+    window.xdotool("mousemove 675 447 sleep 0.3 mousedown 1 sleep 0.3");
     let moved = |x: u32| !is_green(window.screen().pixel(264 + x, 253));
     for (pointer, gone) in [(755, 3), (835, 23)] {
-        window.xdotool(&format!("mousemove {pointer} 423"));
+        window.xdotool(&format!("mousemove {pointer} 447"));
         eventually("the drag", || (moved(gone) && !moved(gone + 20)).then_some(()));
     }
     window.xdotool("mouseup 1 sleep 0.2 key ctrl+z");
@@ -57,10 +57,10 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     marker_at(354);
 
     // Saving takes in a number that is still being typed.
-    window.xdotool("mousemove 675 423 click 1");
+    window.xdotool("mousemove 675 447 click 1");
     eventually("the text box", || {
         let screen = window.screen();
-        (655..695).any(|x| screen.pixel(x, 423) == SELECTION).then_some(())
+        (655..695).any(|x| screen.pixel(x, 447) == SELECTION).then_some(())
     });
     window.xdotool("key 7 key 0 key ctrl+s");
     window.wait_for_log("Saved marker.toml", 2);

@@ -26,6 +26,8 @@ fn the_csv_lists_the_living_and_a_name_stays_text() {
     folder.write("a.toml", "[[emitter]]\nname = '=1,\"x\"'\nburst = 2\nlife = 9\noffset = [3, 4]");
     let csv = folder.run("check a.toml --seconds 1 --csv -").succeeds().stdout;
     assert_eq!(csv, format!("emitter,x,y,z,vx,vy,vz,age\n{0}{0}", "\"'=1,\"\"x\"\"\",3,4,0,0,0,0,1\n"));
+    // A report may replace an earlier one, though its first word is that of an effect.
+    (0..2).for_each(|_| drop(folder.run("check a.toml --seconds 1 --csv own.csv").succeeds()));
     folder.run("check a.toml fire --csv a.csv").fails(2, "name only one");
 }
 

@@ -300,7 +300,7 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
     let mut resumed =
         Simulation::resume(&warmed.into_snapshot().unwrap(), &mixture(Config::small().threads(3))).unwrap();
     assert_eq!(resumed.after(37).frame().unwrap().hashes(), reference.0);
-    assert_eq!(reference.0.state.to_string(), "HASH");
+    assert_eq!(reference.0.state.to_string(), "fc1a0cd5dcca1668");
 }
 
 #[test]
