@@ -1,13 +1,16 @@
-// Rounded rectangles and glyphs over the finished picture, in display values.
+// Rounded rectangles, glyphs and thumbnails over the finished picture, in display values. The renderer declares
+// THUMBNAILS, the columns and rows of their sheet.
 
 @group(0) @binding(0) var glyphs: texture_2d<f32>;
 @group(0) @binding(1) var<uniform> target_size: vec4f;
 @group(0) @binding(2) var<storage, read> quads: array<Quad>;
+@group(0) @binding(3) var thumbnails: texture_2d<f32>;
+@group(0) @binding(4) var smooth_sampler: sampler;
 
 struct Quad {
     // Left, top, width and height in pixels.
     rect: vec4f,
-    // The glyph's corner in the sheet; below zero for a plain rectangle.
+    // The glyph's corner in the sheet. With an x below zero it is a rectangle, and a y from zero up numbers its thumbnail.
     glyph: vec2f,
     radius: f32,
     color: u32,
@@ -41,5 +44,10 @@ fn shade(in: Corner) -> @location(0) vec4f {
     } else if in.radius == 0.0 {
         cover = 1.0;
     }
-    return vec4f(in.color.rgb, 1.0) * (in.color.a * cover);
+    var color = in.color.rgb;
+    if glyph.x < 0.0 && glyph.y >= 0.0 {
+        let cell = vec2f(glyph.y % THUMBNAILS.x, floor(glyph.y / THUMBNAILS.x));
+        color *= textureSampleLevel(thumbnails, smooth_sampler, (cell + 0.01 + 0.49 * in.place / half) / THUMBNAILS, 0.0).rgb;
+    }
+    return vec4f(color, 1.0) * (in.color.a * cover);
 }

@@ -13,6 +13,8 @@ struct View {
     stride: u32,
     blends_light: u32,
     counts_overdraw: u32,
+    // Every sprite is sharp and keeps to whole pixels of the target.
+    is_pixel_art: u32,
 }
 
 // Ranges are (min, max) pairs. Angles are in turns and times in steps.
@@ -39,11 +41,20 @@ struct Kind {
     brightness: vec2f,
     flicker: f32,
     floor: f32,
+    // A sharp sprite's frame, in texels, and its pixel in the world.
+    texels: vec2f,
+    pixel: f32,
+    ring_softness: f32,
+    // The length of a ribbon's texture, or 0 if it is stretched.
+    tile: f32,
+    padding: f32,
     flags: u32,
     palette_size: u32,
     palette: array<u32, MAX_PALETTE>,
     // Over life: a packed colour and the bits of a size.
     curves: array<vec2u, SAMPLES>,
+    // Over a sprite's life, the bits of its erosion and of its ring's width. Along a ribbon, a colour and a width.
+    styles: array<vec2u, SAMPLES>,
 }
 
 struct Run {
@@ -51,6 +62,7 @@ struct Run {
     kind: u32,
     is_tinted: u32,
     has_depth: u32,
+    is_aimed: u32,
 }
 
 // One worker's particles.
@@ -65,13 +77,14 @@ struct Batch {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<uniform> batch: Batch;
-// The stream's planes, as `Plane` in src/sim/column.rs lists them: x, y and the packed velocities;
-// the clocks, the identities and the tints; z and its velocity.
-@group(0) @binding(2) var<storage, read> motion: array<u32>;
-@group(0) @binding(3) var<storage, read> words: array<u32>;
-@group(0) @binding(4) var<storage, read> depths: array<f32>;
-@group(0) @binding(5) var<storage, read> runs: array<Run>;
-@group(0) @binding(6) var<storage, read> kinds: array<Kind>;
+// The stream's planes, three to a binding, as `Plane` in src/sim/column.rs lists them.
+@group(0) @binding(2) var<storage, read> x_y_velocity: array<u32>;
+@group(0) @binding(3) var<storage, read> clock_identity_tint: array<u32>;
+@group(0) @binding(4) var<storage, read> z_velocity_angle: array<f32>;
+@group(0) @binding(5) var<storage, read> scale_tail_parent: array<u32>;
+@group(0) @binding(6) var<storage, read> headings_travelled: array<u32>;
+@group(0) @binding(7) var<storage, read> runs: array<Run>;
+@group(0) @binding(8) var<storage, read> kinds: array<Kind>;
 
 const TAU = 6.2831853;
 const STEP_SECONDS = 1.0 / 60.0;
@@ -94,6 +107,9 @@ struct Particle {
     // Display values with straight alpha.
     color: vec4f,
     brightness: f32,
+    // What its effect was started with. The size has the scale already.
+    turns: f32,
+    scale: f32,
 }
 
 // The twin of `random::unit` in src/math/random.rs.
@@ -132,47 +148,76 @@ fn unpack_velocity(packed: u32) -> vec2f {
     return bitcast<vec2f>(bits) * (0x1p112f / STEP_SECONDS);
 }
 
+// Where the batch's row `index` is in each of a binding's planes.
+fn rows_of(index: u32) -> vec3u {
+    return batch.row + index + vec3u(0u, 1u, 2u) * view.stride;
+}
+
+// A place between two samples of a curve.
+struct Between {
+    sample: u32,
+    part: f32,
+}
+
+fn between(t: f32) -> Between {
+    let place = t * f32(SAMPLES - 1u);
+    let sample = min(u32(place), SAMPLES - 2u);
+    return Between(sample, place - f32(sample));
+}
+
 // The batch's particle `index`.
 fn read_particle(index: u32) -> Particle {
     let run = run_of(batch.first + index);
+    let rows = rows_of(index);
+    let clock = clock_identity_tint[rows.x];
+    var p = look_of(run, rows, f32(clock & 0xffffu) + view.lead, f32(clock >> 16u));
+    p.position = vec3f(bitcast<f32>(x_y_velocity[rows.x]), bitcast<f32>(x_y_velocity[rows.y]), 0.0);
+    p.velocity = vec3f(unpack_velocity(x_y_velocity[rows.z]), 0.0);
+    if run.has_depth != 0u {
+        p.position.z = z_velocity_angle[rows.x];
+        p.velocity.z = z_velocity_angle[rows.y];
+    }
+    if run.is_aimed != 0u {
+        p.turns = z_velocity_angle[rows.z];
+    }
+
+    let floor = kinds[run.kind].floor;
+    p.ground = select(-3e38, floor, p.position.y >= floor);
+    p.position += p.velocity * (view.lead * STEP_SECONDS);
+    p.position.y = max(p.position.y, p.ground);
+    return p;
+}
+
+// All of a particle at some age but its motion.
+fn look_of(run: Run, rows: vec3u, age: f32, life: f32) -> Particle {
     let kind = &kinds[run.kind];
-    let rows = batch.row + index + vec3u(0u, 1u, 2u) * view.stride;
     var p: Particle;
     p.kind = run.kind;
     p.flags = kind.flags;
-    p.identity = words[rows.y];
-
-    p.position = vec3f(bitcast<f32>(motion[rows.x]), bitcast<f32>(motion[rows.y]), 0.0);
-    p.velocity = vec3f(unpack_velocity(motion[rows.z]), 0.0);
-    if run.has_depth != 0u {
-        p.position.z = depths[rows.x];
-        p.velocity.z = depths[rows.y];
+    p.identity = clock_identity_tint[rows.y];
+    p.age = age;
+    p.life = life;
+    p.progress = min(age / life, 1.0);
+    p.scale = 1.0;
+    if run.is_aimed != 0u {
+        p.scale = bitcast<f32>(scale_tail_parent[rows.x]);
     }
-    p.ground = select(-3e38, kind.floor, p.position.y >= kind.floor);
-    p.position += p.velocity * (view.lead * STEP_SECONDS);
-    p.position.y = max(p.position.y, p.ground);
 
-    let clock = words[rows.x];
-    p.age = f32(clock & 0xffffu) + view.lead;
-    p.life = f32(clock >> 16u);
-    p.progress = min(p.age / p.life, 1.0);
-    let place = p.progress * f32(SAMPLES - 1u);
-    let sample = min(u32(place), SAMPLES - 2u);
-    let before = kind.curves[sample];
-    let after = kind.curves[sample + 1u];
-    p.color = mix(unpack4x8unorm(before.x), unpack4x8unorm(after.x), place - f32(sample));
-
+    let at = between(p.progress);
+    let before = kind.curves[at.sample];
+    let after = kind.curves[at.sample + 1u];
+    p.color = mix(unpack4x8unorm(before.x), unpack4x8unorm(after.x), at.part);
     p.size = max(drawn(kind.size, p.identity, DRAW_SIZE), 0.0);
     if has(p, KIND_END_SIZE) {
         p.size = mix(p.size, max(drawn(kind.end_size, p.identity, DRAW_END_SIZE), 0.0), p.progress);
     }
-    p.size *= mix(bitcast<f32>(before.y), bitcast<f32>(after.y), place - f32(sample));
-
+    p.size *= mix(bitcast<f32>(before.y), bitcast<f32>(after.y), at.part) * p.scale;
     p.brightness = kind.brightness[view.blends_light];
+
     if has(p, KIND_TINTS) || run.is_tinted != 0u {
         vary_color(&p);
         if run.is_tinted != 0u {
-            p.color *= unpack4x8unorm(words[rows.z]);
+            p.color *= unpack4x8unorm(clock_identity_tint[rows.z]);
         }
     }
     return p;

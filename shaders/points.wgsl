@@ -23,7 +23,7 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     let p = read_particle(index);
     let clip = view.projection * vec4f(p.position, 1.0);
     let pixel = to_pixels(clip) * vec2f(1.0, -1.0) + view.size * 0.5;
-    if clip.w < NEAREST || any(pixel < vec2f(0.0)) || any(pixel >= view.size) {
+    if has(p, KIND_HIDDEN) || clip.w < NEAREST || any(pixel < vec2f(0.0)) || any(pixel >= view.size) {
         return;
     }
 

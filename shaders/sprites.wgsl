@@ -1,15 +1,7 @@
-// A textured quad for each particle. The output is premultiplied, and additive light has alpha 0,
-// so one blend state draws every kind and a worker's whole buffer is one draw.
+// A textured quad for each particle.
 
-@group(1) @binding(0) var atlas: texture_2d<f32>;
-@group(1) @binding(1) var atlas_sampler: sampler;
-
-// The target is the 8-bit screen itself, which clips light and encodes it as sRGB.
-override DIRECT = false;
-override BLENDS_LIGHT = false;
-
-// Mip levels. A blend of two filtered levels is softer than a pixel's own square.
-const SHARPENING = 0.25;
+// Rounds to the nearest, but a tie always the same way.
+const NEAREST_WHOLE = 0.501;
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -21,8 +13,12 @@ struct Corner {
     @location(2) @interpolate(flat) cell: vec4f,
     @location(5) @interpolate(flat) level: f32,
     @location(3) @interpolate(flat) color: vec4f,
-    // Brightness; the share of the quad that the particle really fills; 1 if it covers; 1 if squared.
+    // `blend_of`, and the share of the quad that the particle really fills.
     @location(4) @interpolate(flat) blend: vec4f,
+    // The erosion, and 1 for a cutout. A ring's width in pixels, below zero without one, and its softness.
+    @location(6) @interpolate(flat) style: vec4f,
+    // A sharp sprite's own pixels across and down, and its frame's texels. `cell` is then the frame's corner in texels.
+    @location(7) @interpolate(flat) sharp: vec4f,
 }
 
 fn turns_of(p: Particle) -> f32 {
@@ -52,19 +48,25 @@ fn frame_of(p: Particle) -> u32 {
 fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Corner {
     var out: Corner;
     let index = instance * batch.per_instance + vertex / 4u;
-    let p = read_particle(min(index, batch.count - 1u));
+    var p = read_particle(min(index, batch.count - 1u));
     let kind = &kinds[p.kind];
+    let is_sharp = STYLED && (kind.pixel > 0.0 || view.is_pixel_art != 0u);
+    let grain = kind.pixel * p.scale;
+    if STYLED && grain > 0.0 {
+        let half = max(round(vec2f(1.0, kind.aspect) * p.size / grain), vec2f(1.0)) * 0.5;
+        p.position = vec3f((floor(p.position.xy / grain - half + NEAREST_WHOLE) + half) * grain, p.position.z);
+    }
     let clip = view.projection * vec4f(p.position, 1.0);
-    if index >= batch.count || clip.w < NEAREST || p.size <= 0.0 {
-        out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+    if index >= batch.count || clip.w < NEAREST || p.size <= 0.0 || has(p, KIND_HIDDEN) {
+        out.clip = OFF_SCREEN;
         return out;
     }
 
     var centre = to_pixels(clip);
     var size = vec2f(1.0, kind.aspect) * p.size * view.scale / clip.w;
     var axis = vec2f(1.0, 0.0);
-    if has(p, KIND_TURNS) {
-        let radians = TAU * fract(turns_of(p));
+    if has(p, KIND_TURNS) || p.turns != 0.0 {
+        let radians = TAU * fract(turns_of(p) + p.turns);
         axis = vec2f(cos(radians), sin(radians));
         size.y *= abs(cos(TAU * fract(drawn(kind.tumble, p.identity, DRAW_TUMBLE) * p.age)));
     }
@@ -81,6 +83,15 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
         }
     }
 
+    if is_sharp {
+        // With its corner on a pixel's, it covers the same pattern of them wherever it is.
+        let pixel = select(1.0, grain * view.scale / clip.w, grain > 0.0);
+        out.sharp = vec4f(max(round(size / pixel), vec2f(1.0)), kind.texels);
+        size = out.sharp.xy * pixel;
+        let from_corner = (view.size - size) * 0.5;
+        centre = floor(centre + from_corner + NEAREST_WHOLE) - from_corner;
+    }
+
     // No side is under a pixel, and the edges ramp over one more: the light that reaches the
     // screen then depends on the size alone, not on where the particle falls between pixels.
     let drawn_size = max(size, vec2f(1.0));
@@ -94,44 +105,64 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
         let frame = frame_of(p);
         middle += vec2f(f32(frame % u32(cell.w)), f32(frame / u32(cell.w))) * cell.z;
     }
-    // Frames are aligned powers of two, so no mip mixes two; staying half a texel inside the frame keeps the
-    // filter from reaching a neighbour. Each level keeps its own half: a coarser one's would square a small disc.
-    out.level = clamp(log2(cell.z / min(drawn_size.x, drawn_size.y)) - SHARPENING, 0.0, log2(cell.z));
+    out.level = level_for(cell.z, min(drawn_size.x, drawn_size.y));
     if CHEAP {
         out.level = round(out.level);
     }
-    let reach = max(cell.z - exp2(floor(out.level) + vec2f(0.0, 1.0)), vec2f(0.0)) * 0.5;
     let texel = 1.0 / f32(textureDimensions(atlas).x);
     out.shape = vec4f(drawn_size * 0.5, vec2f(1.0, -1.0) * cell.z * texel / drawn_size);
-    out.cell = vec4f(middle * texel, reach * texel);
+    out.cell = select(vec4f(middle, reach_at(cell.z, out.level)) * texel, (middle - 0.5 * cell.z).xyxy, is_sharp);
 
-    out.color = vec4f(p.color.rgb * select(p.color.a, 1.0, has(p, KIND_UNFADED)), p.color.a);
-    let filled = size.x * size.y / (drawn_size.x * drawn_size.y);
-    out.blend = vec4f(p.brightness, filled, f32(has(p, KIND_COVERS)), f32(has(p, KIND_SQUARED)));
+    out.color = color_of(p);
+    out.blend = vec4f(blend_of(p), size.x * size.y / (drawn_size.x * drawn_size.y));
+    if STYLED {
+        let at = between(p.progress);
+        let style = mix(bitcast<vec2f>(kind.styles[at.sample]), bitcast<vec2f>(kind.styles[at.sample + 1u]), at.part);
+        let ring = select(-1.0, style.y * p.scale * view.scale / clip.w, has(p, KIND_RING));
+        out.style = vec4f(style.x, f32(has(p, KIND_CUTOUT)), ring, kind.ring_softness);
+    }
     return out;
 }
 
-fn sample_level(in: Corner, level: f32, reach: f32) -> vec4f {
-    let uv = in.cell.xy + clamp(in.place * in.shape.zw, vec2f(-reach), vec2f(reach));
-    return textureSampleLevel(atlas, atlas_sampler, uv, level);
+// What is left of a texel once all that is thinner than the erosion has gone. Its alpha changes by `edge` in a pixel.
+fn eroded(texel: vec4f, style: vec2f, edge: f32) -> vec4f {
+    let cutout = saturate((texel.a - style.x) / edge) / max(texel.a, 1e-4);
+    return texel * mix(saturate((texel.a - style.x * (1.0 + edge)) / edge + 1.0), cutout, style.y);
+}
+
+// How much of the pixel at `place` a ring covers, whose outer edge touches the sides of its quad.
+fn ring_cover(place: vec2f, half: vec2f, width: f32, softness: f32) -> f32 {
+    let inwards = (1.0 - length(place / half)) * half.x;
+    // Pixels across the ring to each of those, which are fewer on the flat side of an ellipse.
+    let slope = (length(place / half) + 1e-6) / (length(place / (half * half)) * half.x + 1e-6);
+    let hard = max(saturate(inwards * slope + 0.5) + saturate((width - inwards) * slope + 0.5) - 1.0, 0.0);
+    return hard * saturate((width - inwards + 1.0) / max(softness * width, 1e-3));
 }
 
 @fragment
 fn shade(in: Corner) -> @location(0) vec4f {
-    var texel = sample_level(in, floor(in.level), in.cell.z);
+    let offset = in.place * in.shape.zw;
+    var texel = sample_frame(in.cell.xy, offset, floor(in.level), in.cell.z);
     if !CHEAP {
-        texel = mix(texel, sample_level(in, floor(in.level) + 1.0, in.cell.w), fract(in.level));
+        texel = mix(texel, sample_frame(in.cell.xy, offset, floor(in.level) + 1.0, in.cell.w), fract(in.level));
     }
-    let ramp = saturate(in.shape.xy + 0.5 - abs(in.place));
-    let cover = texel.a * in.color.a * in.blend.z;
-    var light = texel.rgb * in.color.rgb * mix(1.0, texel.a, in.blend.w);
-    if BLENDS_LIGHT {
-        // Added light fades as a display value, so one glow looks the same in either space.
-        let alpha = max(mix(1.0, cover, in.blend.z), peak(light));
-        let straight = light / max(alpha, 1e-5);
-        light = select(to_linear(straight), nearly_linear(straight), DIRECT) * alpha;
+    var ramp = saturate(in.shape.xy + 0.5 - abs(in.place));
+
+    if STYLED {
+        var edge = max(fwidth(texel.a), 0.01);
+        var place = in.place;
+        if in.sharp.x > 0.0 {
+            // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
+            let uv = (floor(((in.place + 0.01) / in.shape.xy + 1.0) * 0.5 * in.sharp.xy) + 0.5) / in.sharp.xy;
+            ramp = vec2f(uv > vec2f(0.0)) * vec2f(uv < vec2f(1.0));
+            texel = textureLoad(atlas, vec2u(in.cell.xy + min(saturate(vec2f(uv.x, 1.0 - uv.y)), vec2f(0.9999)) * in.sharp.zw), 0);
+            place = (uv * 2.0 - 1.0) * in.shape.xy;
+            edge = 1e-3;
+        }
+        texel = eroded(texel, in.style.xy, edge);
+        if in.style.z >= 0.0 {
+            texel *= ring_cover(place, in.shape.xy, in.style.z, in.style.w);
+        }
     }
-    light *= in.blend.x;
-    let shaded = vec4f(select(light, spill(light), DIRECT && BLENDS_LIGHT), cover) * (ramp.x * ramp.y * in.blend.y);
-    return select(shaded, vec4f(1.0, 0.0, 0.0, 0.0), view.counts_overdraw != 0u);
+    return shaded(texel, in.color, in.blend.xyz, ramp.x * ramp.y * in.blend.w);
 }

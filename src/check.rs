@@ -1,5 +1,6 @@
 //! Plays an effect or a world once, without a GPU, and says what happened.
 
+use crate::effect::aim::Aim;
 use std::fmt;
 
 use glam::{DVec3, Vec3};
@@ -31,6 +32,8 @@ pub(crate) struct Outcome {
     pub refused: u64,
     pub live: u64,
     pub peak: u64,
+    /// Of trails and beams, alive at the end.
+    pub segments: u64,
     pub state_hash: Digest,
     pub warnings: Vec<String>,
     pub mean_position: Option<[f64; 3]>,
@@ -44,7 +47,7 @@ pub(crate) const CSV_HEADER: &str = "emitter,x,y,z,vx,vy,vz,age\n";
 pub(crate) fn run(
     source: String,
     playable: &Playable,
-    seconds: Option<f64>,
+    (seconds, aim): (Option<f64>, Aim),
     config: Config,
     interrupt: &Interrupt,
     csv: Option<&mut String>,
@@ -52,8 +55,9 @@ pub(crate) fn run(
     let (mut warnings, description) = (playable.warnings(), playable.about().description.clone());
     warnings.extend(playable.advice());
     let capacity = config.capacity;
-    let mut simulation =
-        Simulation::new(Workload::of_playable(&source, playable, Timing::default(), capacity, [0]).config(config))?;
+    let mut simulation = Simulation::new(
+        Workload::of_playable(&source, playable, Timing::default(), capacity, [0]).aimed(aim).config(config),
+    )?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
     let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
     loop {
@@ -86,6 +90,7 @@ pub(crate) fn run(
         refused: counts.refused,
         live: counts.live,
         peak: counts.peak,
+        segments: counts.segments,
         state_hash: frame.state_hash(),
         warnings,
         mean_position: sum.map(|sum: DVec3| (sum / counts.live as f64).into()),
@@ -112,6 +117,9 @@ impl fmt::Display for Outcome {
             writeln!(f, "  {}", self.description)?;
         }
         write!(f, "  born {born}, died {died}, refused {refused}, live {live}, peak {peak}, state hash {state_hash}")?;
+        if self.segments > 0 {
+            write!(f, ", segments {}", self.segments)?;
+        }
         if let (Some(mean), Some(min), Some(max)) = (self.mean_position, self.min, self.max) {
             write!(f, "\n  alive around {mean:.1?}, from {min:.1?} to {max:.1?}")?;
         }

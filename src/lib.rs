@@ -64,8 +64,9 @@ mod cli;
 mod testing;
 
 pub use effect::Effect;
+pub use effect::aim::Aim;
 pub use format::LoadError;
-pub use sim::{Batch, Config, EffectId, Frame, Particle, SimError, Simulation};
+pub use sim::{Batch, Config, EffectId, Frame, Particle, RibbonSegment, SimError, Simulation};
 
 #[doc(hidden)]
 pub mod internal;

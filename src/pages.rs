@@ -23,10 +23,10 @@ impl<T: Zeroable> Pages<T> {
         Ok(Self { memory: Self::map(len)?.into(), len, elements: PhantomData })
     }
 
-    /// Touches all of them now, so that nobody meets a page fault later.
-    pub fn touched(len: usize) -> io::Result<Self> {
+    /// Touches the `first` of them now, so that nobody meets a page fault there later.
+    pub fn touched(len: usize, first: usize) -> io::Result<Self> {
         let mut memory = Self::map(len)?;
-        memory.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+        memory[..first * size_of::<T>()].iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
         Ok(Self { memory: memory.into(), len, elements: PhantomData })
     }
 

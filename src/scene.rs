@@ -1,5 +1,6 @@
 //! Named, seeded workloads that the window, the benchmark and the tests share.
 
+use crate::effect::aim::Aim;
 use crate::effect::parts::Noise;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -127,7 +128,9 @@ impl Workload {
             Playable::Effect(effect) => {
                 let load =
                     Cue { step: 0, command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)) };
-                let spawns = steps.into_iter().map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO) });
+                let spawns = steps
+                    .into_iter()
+                    .map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO, Aim::default()) });
                 (effect.clone(), [load].into_iter().chain(spawns).collect())
             }
             Playable::World(world) => (
@@ -144,7 +147,7 @@ impl Workload {
         for cue in &recording.cues {
             match &cue.command {
                 Command::Load(id, baked) => drop(loaded.insert(id, baked.source.clone())),
-                Command::Spawn(id, _) | Command::Place(_, Some(Placement { effect: id, .. })) => {
+                Command::Spawn(id, ..) | Command::Place(_, Some(Placement { effect: id, .. })) => {
                     *spawns.entry(id).or_insert(0u64) += 1
                 }
                 _ => {}
@@ -158,6 +161,15 @@ impl Workload {
         let pause = Cue { step: recording.steps, command: Command::Pace(Pace::PAUSED) };
         let script = recording.cues.iter().cloned().chain([pause]).collect();
         Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
+    }
+
+    /// With every spawn so aimed.
+    pub fn aimed(self, aim: Aim) -> Self {
+        let aimed = |cue: &Cue| match cue.command {
+            Command::Spawn(EFFECT, at, _) => Cue { step: cue.step, command: Command::Spawn(EFFECT, at, aim) },
+            _ => cue.clone(),
+        };
+        Self { script: self.script.iter().map(aimed).collect(), ..self }
     }
 
     pub fn config(&self, base: Config) -> Config {
@@ -176,7 +188,7 @@ fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u
             names.push(&place.effect);
             setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), timing)));
         }
-        placements.push(Placement { effect, at: place.at, every: place.every });
+        placements.push(Placement { effect, at: place.at, aim: place.aim(), every: place.every });
     }
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
     let mut script: Vec<_> = setup.into_iter().map(|command| Cue { step: 0, command }).collect();
@@ -184,7 +196,7 @@ fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u
     for (step, &placement) in
         steps.into_iter().flat_map(|step| placements.iter().map(move |placement| (step, placement)))
     {
-        let spawn = Command::Spawn(placement.effect, placement.at);
+        let spawn = Command::Spawn(placement.effect, placement.at, placement.aim);
         script.push(Cue { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
     }
     script.into()

@@ -5,12 +5,14 @@ use crate::effect::{Effect, Origin};
 use crate::format::Source;
 use crate::hud::meter::Meter;
 use crate::hud::notice::Notice;
+use crate::hud::picker::Picker;
 use crate::hud::strip::Strip;
 
 pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
     pub strip: Strip,
+    pub picker: Picker,
     pub toolbar: Toolbar,
     pub is_shown: bool,
     pub shows_hint: bool,
@@ -23,6 +25,7 @@ impl Hud {
             meter: Meter::new(),
             notice: Notice::new(),
             strip: Strip::new(),
+            picker: Picker::default(),
             toolbar: Toolbar::new(),
             is_shown,
             shows_hint,

@@ -14,7 +14,7 @@ const RIGHT: f32 = 92.0;
 const GAP: f32 = 4.0;
 const ROW: f32 = 32.0;
 /// In a narrower window only the tool in hand has its name.
-const ROOMY: f32 = 720.0;
+const ROOMY: f32 = 790.0;
 
 const COMMANDS: [(&str, Action, &str); 4] = [
     ("Undo", Action::Undo, "Ctrl+Z"),
@@ -82,7 +82,7 @@ impl Toolbar {
             Tool::Field => {
                 self.lay_row(canvas, end, FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)))
             }
-            Tool::Move | Tool::Erase => {}
+            Tool::Aim | Tool::Move | Tool::Erase => {}
         }
         if tools.chosen != Tool::Spawn {
             let end = end + Vec2::Y * if matches!(tools.chosen, Tool::Wall | Tool::Field) { ROW } else { 0.0 };

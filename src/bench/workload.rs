@@ -18,7 +18,7 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// Within the table of running emitters, for an effect that starts a few.
 const MAX_COPIES: f64 = 4096.0;
 
-/// About `population` particles of an effect or a world, for at least `steps` steps after the warm-up.
+/// About `population` particles and segments of an effect or a world, for at least `steps` steps after the warm-up.
 pub(crate) fn steady_workload(
     name: &str,
     playable: &Playable,
@@ -31,7 +31,8 @@ pub(crate) fn steady_workload(
     let mut alive = Vec::new();
     while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
         advance(&mut simulation, 1, interrupt)?;
-        alive.push(simulation.frame()?.live() as f64);
+        let counts = simulation.frame()?.report.counts;
+        alive.push((counts.live + counts.segments) as f64);
     }
     let peak = alive.iter().copied().fold(0.0, f64::max);
     if peak == 0.0 {

@@ -1,9 +1,12 @@
 //! Every command and flag. Scripts depend on these names.
 
+use crate::effect::aim::Aim;
+use crate::error::Error;
+use crate::world::playable::Playable;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::parse::{self, ThreadList};
 use crate::bench::Mode;
@@ -81,6 +84,33 @@ impl Pool {
             .threads(self.threads.unwrap_or_else(default_threads))
             .capacity(self.max_particles.unwrap_or(DEFAULT_CAPACITY))
             .seed(self.seed.unwrap_or(0))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Aiming {
+    /// Start the effect turned anticlockwise by so many degrees
+    #[arg(long, value_name = "DEG", default_value = "0", value_parser = parse::angle, allow_negative_numbers = true)]
+    angle: f32,
+    /// Multiply the effect's lengths, speeds and accelerations
+    #[arg(long, value_name = "F", default_value = "1", value_parser = parse::scale, allow_negative_numbers = true)]
+    scale: f32,
+    /// What beams strike and particles seek [default: the effect's own]
+    #[arg(long, value_name = "X,Y", value_parser = parse::point, allow_hyphen_values = true)]
+    target: Option<Vec3>,
+}
+
+impl Aiming {
+    pub fn aim(&self) -> Aim {
+        Aim { angle: self.angle, scale: self.scale, target: self.target }
+    }
+
+    pub fn check(&self, playable: &Playable) -> Result<(), Error> {
+        if playable.world().is_some() && self.aim() != Aim::default() {
+            let message = "--angle, --scale and --target start one effect; in a world, each [[place]] has those keys";
+            return Err(Error::Usage(message.into()));
+        }
+        Ok(())
     }
 }
 
@@ -206,6 +236,8 @@ pub(super) struct Check {
     #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     #[command(flatten)]
+    pub aiming: Aiming,
+    #[command(flatten)]
     pub pool: Pool,
     /// Write the report as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
@@ -284,6 +316,8 @@ pub(super) struct Export {
     /// Leave out bloom and tone mapping
     #[arg(long)]
     pub no_glow: bool,
+    #[command(flatten)]
+    pub aiming: Aiming,
     #[command(flatten)]
     pub pool: Pool,
     #[command(flatten)]

@@ -63,13 +63,9 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
         }
         (Some(argument), None) => {
             let source = Source::named(argument);
-            bench::steady_workload(
-                &source.to_string(),
-                &output::load(&source, &arguments.import)?,
-                arguments.particles,
-                arguments.steps,
-                interrupt,
-            )?
+            let playable = output::load(&source, &arguments.import)?;
+            source.check_target(&playable, Default::default())?;
+            bench::steady_workload(&source.to_string(), &playable, arguments.particles, arguments.steps, interrupt)?
         }
         (None, None) if leaves_the_work_open(arguments) => {
             let population = bench::ample_population();

@@ -36,12 +36,14 @@ pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<
     let mut last_error = None;
     for argument in &arguments.effects {
         let source = Source::named(argument);
-        match source.load_any(arguments.import.y_axis) {
+        let aim = arguments.aiming.aim();
+        match source.load_any(arguments.import.y_axis).and_then(|read| source.check_target(&read, aim).map(|()| read)) {
             Ok(playable) => {
+                arguments.aiming.check(&playable)?;
                 let outcome = check::run(
                     source.to_string(),
                     &playable,
-                    arguments.seconds,
+                    (arguments.seconds, aim),
                     arguments.pool.config(),
                     interrupt,
                     lines.as_mut(),

@@ -24,8 +24,11 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
     }
     let source = Source::named(&arguments.effect);
     let mut playable = output::load(&source, &arguments.import)?;
+    arguments.aiming.check(&playable)?;
+    source.check_target(&playable, arguments.aiming.aim())?;
     playable.about_mut().look = playable.about().look.with_glow(!arguments.no_glow);
     let request = Request {
+        aim: arguments.aiming.aim(),
         size: arguments.size,
         view: arguments.view,
         fps: arguments.fps,

@@ -1,9 +1,11 @@
 //! The values that flags take. An error says what is allowed.
 
+use crate::effect::aim::SCALES;
+use crate::effect::parts::FAR;
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec3};
 
 use crate::effect::color::Rgba;
 use crate::effect::rules::suggest;
@@ -88,9 +90,30 @@ pub(super) fn fps(text: &str) -> Result<f64, String> {
     fps.ok_or_else(|| "give a number of frames a second from 0.01 to 1000".into())
 }
 
+/// Numbers between commas, each no further from zero than `most`.
+fn numbers(text: &str, most: f32) -> Option<Vec<f32>> {
+    text.split(',').map(|text| text.trim().parse().ok().filter(|number: &f32| number.abs() <= most)).collect()
+}
+
+pub(super) fn angle(text: &str) -> Result<f32, String> {
+    let degrees = text.trim().parse().ok().filter(|degrees: &f32| degrees.abs() <= FAR);
+    degrees.ok_or_else(|| format!("give a number of degrees from -{FAR} to {FAR}"))
+}
+
+pub(super) fn scale(text: &str) -> Result<f32, String> {
+    let scale = text.trim().parse().ok().filter(|scale| SCALES.contains(scale));
+    scale.ok_or_else(|| format!("give a number from {} to {}", SCALES.start(), SCALES.end()))
+}
+
+pub(super) fn point(text: &str) -> Result<Vec3, String> {
+    match numbers(text, FAR).as_deref() {
+        Some(&[x, y]) => Ok(Vec3::new(x, y, 0.0)),
+        _ => Err(format!("give X,Y, as in 300,-40, each from -{FAR} to {FAR}")),
+    }
+}
+
 pub(super) fn region(text: &str) -> Result<Region, String> {
-    let number = |text: &str| text.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e7);
-    match text.split(',').map(number).collect::<Option<Vec<_>>>().as_deref() {
+    match numbers(text, 1e7).as_deref() {
         Some(&[x, y, width, height]) if width.min(height) >= 0.01 => {
             Ok(Region { centre: Vec2::new(x, y), extent: Vec2::new(width, height) })
         }

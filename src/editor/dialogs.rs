@@ -24,7 +24,8 @@ pub(super) enum Dialog {
     ReadOnly(String),
     /// The person wants to quit during an export.
     Exporting,
-    Image(PathBox),
+    /// For this key.
+    Image(&'static str, PathBox),
     Export(Box<Settings>),
     /// What went wrong, and the dialog to go back to.
     Fault(String, Option<Box<Self>>),
@@ -48,7 +49,7 @@ impl Dialog {
             Self::Replace(..) => "Replace",
             Self::ReadOnly(_) => "Save As",
             Self::Exporting => "An export is running",
-            Self::Image(_) => "Use image",
+            Self::Image(..) => "Use image",
             Self::Export(_) => "Export",
             Self::Fault(..) => "That did not work",
         };
@@ -74,7 +75,7 @@ impl Dialog {
                 ui.label(format!("{reason}. Replace it?"));
                 false
             }
-            Self::Open(chooser) | Self::SaveAs(chooser) | Self::Image(chooser) => match chooser.show(ui) {
+            Self::Open(chooser) | Self::SaveAs(chooser) | Self::Image(_, chooser) => match chooser.show(ui) {
                 Some(Outcome::Cancelled) => return Some(1),
                 outcome => outcome.is_some(),
             },
@@ -121,7 +122,7 @@ impl Editor {
                 return self.write(&if is_named { path } else { path.with_added_extension("toml") }, Existing::Keep);
             }
             Dialog::Replace(path, _) => return self.write(path, Existing::Replace),
-            Dialog::Image(chooser) => return self.use_image(&chooser.path()),
+            Dialog::Image(key, chooser) => return self.use_image(key, &chooser.path()),
             Dialog::Export(settings) => self.export = Some(settings.start().map_err(|error| error.to_string())?),
             Dialog::ReadOnly(_) => self.ask_save_as(),
             Dialog::Exporting => {
@@ -172,14 +173,22 @@ impl Editor {
         Ok(())
     }
 
-    fn use_image(&mut self, path: &Path) -> Result<(), String> {
+    fn use_image(&mut self, key: &str, path: &Path) -> Result<(), String> {
         let image = images::load(path).map_err(|problem| problem.message)?;
+        if key == "mask" && image.mask().is_none() {
+            return Err(format!("{} is wholly clear, so nothing can be born in it", path.display()));
+        }
         let [path, folder] =
             [path, self.document.folder()].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
         self.document.edit(|effect| {
             effect.images.insert(name.clone(), Arc::new(image));
-            effect.emitters[self.emitter].sprite.0 = name;
+            let emitter = &mut effect.emitters[self.emitter];
+            match (key, &mut emitter.trail) {
+                ("mask", _) => emitter.mask.0 = name,
+                ("texture", Some(trail)) => trail.texture.0 = name,
+                _ => emitter.sprite.0 = name,
+            }
         });
         Ok(())
     }

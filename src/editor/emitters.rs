@@ -1,7 +1,8 @@
 //! Adding, copying, renaming and removing emitters, and keeping the effect valid while it is edited.
 
 use crate::effect::Effect;
-use crate::effect::emitter::{Emitter, Shape};
+use crate::effect::aim::USUAL_TARGET;
+use crate::effect::emitter::{Cause, Emitter, Shape};
 use crate::effect::parts::Trigger;
 use crate::effect::rules::MAX_EMITTERS;
 use crate::effect::sprite::Builtin;
@@ -9,8 +10,8 @@ use crate::effect::values::Span;
 
 const FIRST_RADIUS: f32 = 60.0;
 
-fn triggers(emitter: &mut Emitter) -> [&mut Option<Trigger>; 3] {
-    [&mut emitter.on_path, &mut emitter.on_impact, &mut emitter.on_death]
+fn triggers(emitter: &mut Emitter) -> [&mut Option<Trigger>; Cause::COUNT] {
+    [&mut emitter.on_path, &mut emitter.on_impact, &mut emitter.on_death, &mut emitter.on_arrive]
 }
 
 fn free_name(effect: &Effect, stem: &str) -> String {
@@ -74,11 +75,25 @@ pub(super) fn follow_edit(effect: &mut Effect, index: usize, before: &Emitter) {
     if emitter.on_impact.is_some() && before.on_impact.is_none() {
         emitter.floor.get_or_insert_default();
     }
+    if emitter.on_arrive.is_some() && before.on_arrive.is_none() {
+        emitter.seek.get_or_insert_default();
+    }
+    if emitter.shape != Shape::Image {
+        (emitter.mask, emitter.mask_color) = Default::default();
+    }
+    if !emitter.rate_curve.is_one() && before.rate_curve.is_one() {
+        emitter.duration.get_or_insert(Span::ONE);
+    }
+    if emitter.key_needing_target().is_some() && before.key_needing_target().is_none() {
+        effect.about.target.get_or_insert(USUAL_TARGET);
+    }
     if Builtin::named(&emitter.sprite.0).is_some() {
         emitter.flipbook = None;
     }
     // A new trigger gets an emitter of its own, so that something happens at once.
-    for (cause, (name, count)) in [("trail", 1.0), ("splash", 5.0), ("child", 6.0)].into_iter().enumerate() {
+    for (cause, (name, count)) in
+        [("trail", 1.0), ("splash", 5.0), ("child", 6.0), ("hit", 12.0)].into_iter().enumerate()
+    {
         if effect.emitters[index].triggers()[cause].is_some_and(|trigger| trigger.emit.0.is_empty())
             && let Some(child) = insert(effect, effect.emitters.len(), fresh(name, count))
         {
@@ -87,5 +102,5 @@ pub(super) fn follow_edit(effect: &mut Effect, index: usize, before: &Emitter) {
         }
     }
     let Effect { images, emitters, .. } = effect;
-    images.retain(|name, _| emitters.iter().any(|emitter| emitter.sprite.0 == *name));
+    images.retain(|name, _| emitters.iter().flat_map(Emitter::images).any(|used| used.1 == name));
 }

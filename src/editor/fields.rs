@@ -17,8 +17,8 @@ pub(super) struct Form<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
     pub color_space: ColorSpace,
-    /// Set when the person asks to choose an image file.
-    pub wants_image: bool,
+    /// The key for which the person asks to choose an image file.
+    pub wants_image: Option<&'static str>,
 }
 
 /// How fast a drag moves a number, and a value to start from when its key is switched on.
@@ -168,10 +168,10 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
             ui.weak(key.unit.symbol());
         }
         Field::Text(value) => text(ui, value, f32::INFINITY),
-        Field::Target(target) => {
-            egui::ComboBox::from_id_salt("target").selected_text(&target.0).show_ui(ui, |ui| {
+        Field::Emitter(child) => {
+            egui::ComboBox::from_id_salt("child").selected_text(&child.0).show_ui(ui, |ui| {
                 for name in form.emitter_names.iter().filter(|name| !name.is_empty()) {
-                    ui.selectable_value(&mut target.0, name.clone(), name);
+                    ui.selectable_value(&mut child.0, name.clone(), name);
                 }
             });
         }
@@ -184,10 +184,10 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
         Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0))),
         Field::Gradient(gradient) => stops::gradient(ui, gradient, form.color_space),
         Field::Curve(curve) => stops::curve(ui, curve, *key.limits.end()),
-        Field::Sprite(sprite) => {
-            form.wants_image |= ui.button("Image file…").clicked();
+        Field::Image(sprite) => {
+            form.wants_image = form.wants_image.or(ui.button("Image file…").clicked().then_some(key.name));
             ui.add(egui::Label::new(&sprite.0).truncate());
-            return Some(Field::Sprite(sprite));
+            return (key.name != "mask").then_some(Field::Image(sprite));
         }
         Field::List(list) => {
             if ui.add_enabled((list.items().len() as f32) < *key.limits.end(), egui::Button::new("Add")).clicked() {
@@ -204,7 +204,7 @@ fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut Form<'_>) {
     match field {
         Field::Record(record) => rows(ui, record, form, |_| true),
         Field::List(list) => items(ui, list, form),
-        Field::Sprite(sprite) => form.thumbnails.picker(ui, sprite),
+        Field::Image(sprite) => form.thumbnails.picker(ui, sprite),
         Field::Channels(channels) => {
             for (name, channel) in ["red", "green", "blue", "alpha"].into_iter().zip(&mut channels.0) {
                 let key = Key { name, limits: key.limits.clone(), ..*key };

@@ -94,7 +94,7 @@ impl Pen<'_> {
         match emitter.shape {
             Shape::Point => self.circle(SHAPE, centre, Vec3::Z, 3.0),
             Shape::Line => self.line(SHAPE, [centre - half, centre + half]),
-            Shape::Box => self.cuboid(SHAPE, centre - half, centre + half),
+            Shape::Box | Shape::Image => self.cuboid(SHAPE, centre - half, centre + half),
             Shape::Circle => self.circle(SHAPE, centre, Vec3::Z, radius),
             Shape::Ring => [-0.5, 0.5]
                 .into_iter()

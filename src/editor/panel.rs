@@ -239,8 +239,7 @@ impl Editor {
         });
         let names: Vec<_> = effect.emitters.iter().map(|emitter| emitter.name.clone()).collect();
         let color_space = effect.emitters[self.emitter].color_space;
-        let mut form =
-            Form { emitter_names: &names, thumbnails: &mut self.thumbnails, color_space, wants_image: false };
+        let mut form = Form { emitter_names: &names, thumbnails: &mut self.thumbnails, color_space, wants_image: None };
         ui.push_id((tab.map(|group| group as u8), self.emitter), |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match tab {
                 None => fields::rows(ui, &mut effect.about, &mut form, |_| true),
@@ -248,8 +247,10 @@ impl Editor {
                     let before = effect.emitters[self.emitter].clone();
                     let has_image = effect.images.contains_key(&before.sprite.0);
                     let matters = |name: &str| match name {
-                        "extent" => matches!(before.shape, Shape::Line | Shape::Box),
-                        "radius" => !matches!(before.shape, Shape::Point | Shape::Line | Shape::Box),
+                        "extent" => matches!(before.shape, Shape::Line | Shape::Box | Shape::Image),
+                        "mask" | "mask_color" => before.shape == Shape::Image,
+                        "rate_curve" => before.rate.is_some() || !before.rate_curve.is_one(),
+                        "radius" => !matches!(before.shape, Shape::Point | Shape::Line | Shape::Box | Shape::Image),
                         "thickness" => before.shape == Shape::Ring,
                         "path_interval" => before.on_path.is_some(),
                         "flipbook" => has_image,
@@ -262,8 +263,8 @@ impl Editor {
                 }
             });
         });
-        if form.wants_image {
-            self.dialog = Some(Dialog::Image(PathBox::new(self.document.folder(), None, IMAGES).browsing()));
+        if let Some(key) = form.wants_image {
+            self.dialog = Some(Dialog::Image(key, PathBox::new(self.document.folder(), None, IMAGES).browsing()));
         }
     }
 }

@@ -4,13 +4,13 @@ use egui::{ColorImage, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
 use crate::effect::builtin;
 use crate::effect::sprite::Builtin;
-use crate::effect::values::SpriteName;
+use crate::effect::values::ImageName;
 
 #[derive(Default)]
 pub(super) struct Thumbnails(Vec<TextureHandle>);
 
 impl Thumbnails {
-    pub fn picker(&mut self, ui: &mut Ui, sprite: &mut SpriteName) {
+    pub fn picker(&mut self, ui: &mut Ui, sprite: &mut ImageName) {
         if self.0.is_empty() {
             let load = |&sprite: &Builtin| {
                 let image = builtin::image(sprite);

@@ -3,6 +3,7 @@
 use super::Effect;
 use super::emitter::Emitter;
 use super::matter::{MAX_ACCELERATION, MAX_MATTER, MAX_SPEED};
+use super::schema::{Group, Record};
 use super::values::Span;
 use crate::math::{STEPS_PER_SECOND, steps_in};
 
@@ -15,8 +16,8 @@ pub(crate) fn advice(effect: &Effect) -> Vec<String> {
     let emitters = (1..).zip(&effect.emitters).filter(|(_, emitter)| !emitter.muted);
     let each = emitters.flat_map(|(number, emitter)| {
         let name = if emitter.name.is_empty() { number.to_string() } else { format!("\"{}\"", emitter.name) };
-        let notes =
-            [never_drawn, rounded_duration, skipped_frames, too_strong, too_fast, too_much].map(|note| note(emitter));
+        let notes = [never_drawn, rounded_duration, skipped_frames, too_strong, too_fast, too_much, idle_for_beam]
+            .map(|note| note(emitter));
         notes.into_iter().flatten().map(move |note| format!("emitter {name}: {note}"))
     });
     each.collect()
@@ -91,4 +92,13 @@ fn too_fast(emitter: &Emitter) -> Option<String> {
 fn too_much(emitter: &Emitter) -> Option<String> {
     let asked = emitter.matter.and(emitter.burst).filter(|burst| burst.max > MAX_MATTER as f32)?.max;
     Some(format!("its `burst` of {asked} is more than the {MAX_MATTER} particles of matter that there can be"))
+}
+
+fn idle_for_beam(emitter: &Emitter) -> Option<String> {
+    const OF_SPRITES: &str = "flipbook aspect stretch angle end_angle face_launch spin tumble erode cutout ring pixel";
+    let changed = emitter.beam.as_ref().map(|_| emitter.changed_keys())?;
+    let keys = emitter.keys().iter().filter(|key| changed.contains(&key.name) && key.name != "bounds");
+    let idle = keys.filter(|key| key.group == Group::Move || OF_SPRITES.split(' ').any(|name| name == key.name));
+    let names: Vec<_> = idle.map(|key| key.name).collect();
+    (!names.is_empty()).then(|| format!("a beam takes no notice of `{}`", names.join("`, `")))
 }

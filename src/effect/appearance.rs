@@ -3,6 +3,7 @@
 //! This is the CPU's one definition of both, for triggers, the workers' points and the library.
 //! `shaders/particles.wgsl` has the twin.
 
+use super::table::{SAMPLES, Table};
 use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
@@ -16,19 +17,14 @@ use crate::math::approx::sin;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
 use crate::math::random::{self, Draw};
 
-/// Samples of a curve over life. 120 intervals put halves to sixths, eighths and tenths on a sample.
-pub(crate) const SAMPLES: usize = 121;
-
-/// The tables go on past the last sample, so that a mask is all that an index needs.
-const TABLE: usize = SAMPLES.next_power_of_two() + 1;
 /// A sprite's average is taken from about this many pixels along each side.
 const AVERAGED: u32 = 128;
 
 #[derive(Debug)]
 pub(crate) struct Appearance {
     /// The gradient times the opacity, as sRGB with straight alpha.
-    pub colors: [Vec4; TABLE],
-    pub sizes: [f32; TABLE],
+    pub colors: Table<Vec4>,
+    pub sizes: Table<f32>,
     pub sprite: Sprite,
     pub flipbook: Flipbook,
     /// Height over width.
@@ -43,11 +39,7 @@ pub(crate) struct Appearance {
 
 impl Appearance {
     pub fn bake(effect: &Effect, emitter: &Emitter) -> Self {
-        let time = |sample: usize| sample.min(SAMPLES - 1) as f32 / (SAMPLES - 1) as f32;
-        let colors = std::array::from_fn(|sample| {
-            let (from, to, part) = emitter.color.around(time(sample));
-            emitter.color_space.mix(from, to, part) * Vec4::ONE.with_w(emitter.opacity.at(time(sample)))
-        });
+        let colors = Table::of(|t| emitter.color.at(t, emitter.color_space) * Vec4::ONE.with_w(emitter.opacity.at(t)));
         let (sprite, flipbook, aspect) = match effect.images.get(&emitter.sprite.0) {
             Some(image) => {
                 let grid = emitter.flipbook.unwrap_or_default();
@@ -61,13 +53,13 @@ impl Appearance {
                 (Sprite::Builtin(builtin), variants, 1.0)
             }
         };
-        let sizes: [f32; TABLE] = std::array::from_fn(|sample| emitter.size_curve.at(time(sample)));
+        let sizes = Table::of(|t| emitter.size_curve.at(t));
         let aspect = emitter.aspect.unwrap_or(aspect);
         let [start, end] = [emitter.size, emitter.end_size.unwrap_or(emitter.size)]
             .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);
-        let width = (start + end) / 2.0 * sizes[..SAMPLES].iter().sum::<f32>() / SAMPLES as f32;
+        let width = (start + end) / 2.0 * sizes.samples().iter().sum::<f32>() / SAMPLES as f32;
         let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
-        let has_one_size = sizes.iter().all(|&size| size == sizes[0]);
+        let has_one_size = sizes.samples().iter().all(|&size| size == sizes.samples()[0]);
         let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
         Self { colors, sizes, sprite, flipbook, aspect, quad, has_one_size, palette, average: OnceLock::new() }
     }
@@ -86,15 +78,7 @@ impl Appearance {
     /// The colours of the particles `identity`, `t` of the way through their lives.
     #[inline(always)]
     pub fn color<L: Lanes>(&self, l: L, emitter: &Emitter, identity: L::Word, t: L::Real) -> [L::Real; 4] {
-        let ((samples, part), [mut rows, mut next_rows]) = (locate(l, t), [[Vec4::ZERO; MAX_WIDTH]; 2]);
-        for (lane, sample) in each_sample(l, &samples).enumerate() {
-            (rows[lane], next_rows[lane]) = (self.colors[sample], self.colors[sample + 1]);
-        }
-        let mut color = l.transpose(&rows);
-        for (channel, next) in color.iter_mut().zip(l.transpose(&next_rows)) {
-            *channel = *channel + (next - *channel) * part;
-        }
-
+        let mut color = self.colors.at(l, t);
         if emitter.start_color.is_some() || emitter.end_color.is_some() {
             let start_color = emitter.start_color.unwrap_or_default();
             for (index, channel) in color.iter_mut().enumerate() {
@@ -107,6 +91,7 @@ impl Appearance {
             }
         }
         if !self.palette.is_empty() {
+            let mut rows = [Vec4::ZERO; MAX_WIDTH];
             let pick = random::unit(l, identity, Draw::Palette) * self.palette.len() as f32;
             for (row, pick) in rows.iter_mut().zip(l.spill(l.truncate(pick))).take(L::WIDTH) {
                 *row = self.palette[pick as usize];
@@ -130,16 +115,7 @@ impl Appearance {
         if let Some(end) = emitter.end_size {
             size = size + (l.max(end.draw(l, identity, Draw::EndSize), l.real(0.0)) - size) * t;
         }
-        if self.has_one_size {
-            return size * self.sizes[0];
-        }
-        let ((samples, part), mut pairs) = (locate(l, t), [[0.0; 2]; MAX_WIDTH]);
-        for (pair, sample) in pairs.iter_mut().zip(each_sample(l, &samples)) {
-            pair.copy_from_slice(&self.sizes[sample..sample + 2]);
-        }
-        let words = bytemuck::cast_slice(&pairs);
-        let (from, to) = l.unzip(l.load_words(words, 0), l.load_words(words, L::WIDTH));
-        size * (l.as_real(from) + (l.as_real(to) - l.as_real(from)) * part)
+        if self.has_one_size { size * self.sizes.samples()[0] } else { size * self.sizes.at(l, t) }
     }
 }
 
@@ -155,20 +131,6 @@ pub(crate) fn twinkle<L: Lanes>(l: L, flicker: f32, identity: L::Word, age: L::R
 fn drawn_channel<L: Lanes>(l: L, channels: &Channels, identity: L::Word, first: Draw, index: usize) -> L::Real {
     let (span, bits) = (channels.0[index], random::derive(l, identity, first as u32 + index as u32));
     l.saturate(random::to_unit(l, bits) * (span.max - span.min) + span.min)
-}
-
-/// For each lane, the sample at or before `t`, and how far `t` is from it to the next.
-#[inline(always)]
-fn locate<L: Lanes>(l: L, t: L::Real) -> ([u32; MAX_WIDTH], L::Real) {
-    let place = l.saturate(t) * (SAMPLES - 1) as f32;
-    let sample = l.min(place, l.real((SAMPLES - 2) as f32));
-    (l.spill(l.truncate(sample)), place - l.floor(sample))
-}
-
-#[inline(always)]
-fn each_sample<L: Lanes>(_: L, samples: &[u32; MAX_WIDTH]) -> impl Iterator<Item = usize> {
-    // Read from memory: the compiler would rather pick the lanes out of their register, which is slower.
-    std::hint::black_box(samples)[..L::WIDTH].iter().map(|&sample| sample as usize % (TABLE - 1))
 }
 
 fn average(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec4 {

@@ -1,35 +1,57 @@
 //! An effect baked for the workers. Baking allocates, so it happens on the caller's thread.
 
+use super::aim::USUAL_TARGET;
+use super::mask::Mask;
+use super::parts::Blend;
+use super::table::Table;
+use glam::{Vec3, Vec4};
 use std::sync::Arc;
 
 use super::Effect;
 use super::appearance::Appearance;
 use super::color::Rgba;
-use super::emitter::{Blend, Emitter};
+use super::emitter::{Cause, Collide, Emitter, Shape};
 use super::matter::Matter;
-use super::values::{Gradient, Palette, Span, SpriteName};
+use super::values::{Curve, Gradient, ImageName, Palette, Span};
 use crate::math::noise::CurlNoise;
 
 #[derive(Debug)]
 pub(crate) struct BakedEffect {
     pub source: Arc<Effect>,
-    /// One for each emitter, in the file's order.
+    /// One for each emitter, in the file's order, and then one for each trail and each beam.
     pub kinds: Vec<Arc<Kind>>,
 }
 
-/// A baked emitter: everything that its particles share.
+/// What the rows of a kind are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Particles,
+    /// These two are the segments that another kind's particles make.
+    Trail,
+    Beam,
+}
+
+/// A baked emitter, or its trails or beams: everything that those particles or segments share.
 #[derive(Debug)]
 pub(crate) struct Kind {
     pub emitter: Emitter,
     /// The emitter's place in its file.
     pub index: usize,
+    pub role: Role,
+    /// The place among the effect's kinds of the segments that its particles make.
+    pub ribbon: Option<usize>,
     pub starts_at_once: bool,
     /// What each trigger starts, indexed by cause.
-    pub targets: [Option<Target>; 3],
+    pub children: [Option<Child>; Cause::COUNT],
     pub has_triggers: bool,
-    /// Whether some trigger hands this emitter its parent's colour.
-    pub inherits_color: bool,
+    /// Whether a trigger or a mask gives each particle a colour.
+    pub is_tinted: bool,
+    /// The effect's own target, if these particles or their descendants need one.
+    pub target: Option<Vec3>,
     pub noise: Option<CurlNoise>,
+    pub mask: Option<Arc<Mask>>,
+    /// What multiplies the speed, the drag, the gravity and the seeking over life, unless it is always 1.
+    pub motion: Option<Box<Table<Vec4>>>,
     pub appearance: Appearance,
     pub timing: Timing,
 }
@@ -44,7 +66,7 @@ pub(crate) struct Timing {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Target {
+pub(crate) struct Child {
     pub index: usize,
     /// The particles to count as refused when there is no room to start it.
     pub burst_size: u32,
@@ -56,7 +78,15 @@ impl BakedEffect {
     }
 
     pub fn bake_with(source: Arc<Effect>, timing: Timing) -> Arc<Self> {
-        let kinds = (0..source.emitters.len()).map(|index| Arc::new(Kind::bake(&source, index, timing))).collect();
+        let mut kinds: Vec<_> = (0..source.emitters.len()).map(|index| Kind::bake(&source, index, timing)).collect();
+        for (index, carries_target) in source.carriers_of_target().into_iter().enumerate() {
+            kinds[index].target = carries_target.then(|| source.about.target.unwrap_or(USUAL_TARGET));
+            if let Some(ribbon) = kinds[index].bake_ribbon(&source) {
+                kinds[index].ribbon = Some(kinds.len());
+                kinds.push(ribbon);
+            }
+        }
+        let kinds = kinds.into_iter().map(Arc::new).collect();
         Arc::new(Self { source, kinds })
     }
 }
@@ -69,34 +99,102 @@ impl Kind {
         } else if timing.period.is_some() && emitter.is_endless() {
             trade_cap_for_rate(&mut emitter);
         }
-        let targets = emitter.triggers().map(|trigger| {
+        if emitter.sprite == Emitter::default().sprite && (emitter.ring.is_some() || emitter.beam.is_some()) {
+            emitter.sprite = ImageName(if emitter.beam.is_some() { "beam" } else { "square" }.into());
+        }
+        let children = emitter.triggers().map(|trigger| {
             let index = effect.position_of(&trigger?.emit.0)?;
-            Some(Target { index, burst_size: burst_size(&effect.emitters[index]) })
+            Some(Child { index, burst_size: burst_size(&effect.emitters[index]) })
         });
         let mut all_triggers = effect.emitters.iter().flat_map(Emitter::triggers).flatten();
+        let inherits_color = all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name);
+        let mask = effect.images.get(&emitter.mask.0).filter(|_| emitter.shape == Shape::Image);
+        Self {
+            starts_at_once: effect.starts_at_once(index),
+            children,
+            has_triggers: children.iter().any(Option::is_some),
+            is_tinted: inherits_color || emitter.mask_color,
+            noise: (emitter.noise.as_ref())
+                .map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, timing.period)),
+            mask: mask.and_then(|image| image.mask().cloned()),
+            motion: motion(&emitter),
+            timing,
+            ..Self::plain(effect, emitter, index, Role::Particles)
+        }
+    }
+
+    fn plain(effect: &Effect, emitter: Emitter, index: usize, role: Role) -> Self {
         Self {
             index,
-            starts_at_once: effect.starts_at_once(index),
-            targets,
-            has_triggers: targets.iter().any(Option::is_some),
-            inherits_color: all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name),
-            noise: emitter
-                .noise
-                .as_ref()
-                .map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, timing.period)),
+            role,
+            ribbon: None,
+            starts_at_once: false,
+            children: [None; _],
+            has_triggers: false,
+            is_tinted: false,
+            target: None,
+            noise: None,
+            mask: None,
+            motion: None,
             appearance: Appearance::bake(effect, &emitter),
-            timing,
+            timing: Timing::default(),
             emitter,
         }
+    }
+
+    /// A segment has its particle's identity and clock. So its emitter is one whose colour and size are those of
+    /// the ribbon at its head, and [`Kind::along_ribbon`] has the rest.
+    fn bake_ribbon(&self, effect: &Effect) -> Option<Self> {
+        let mut emitter = self.emitter.has_ribbon().then(|| self.emitter.clone())?;
+        (emitter.collide, emitter.stretch, emitter.flipbook, emitter.pixel) = (Collide::None, 0.0, None, None);
+        let Some(trail) = emitter.trail.clone() else {
+            return Some(Self::plain(effect, emitter, self.index, Role::Beam));
+        };
+        (emitter.sprite, emitter.size, emitter.end_size) = (trail.texture, trail.width, None);
+        emitter.blend = trail.blend.unwrap_or(emitter.blend);
+        emitter.brightness = trail.brightness.unwrap_or(emitter.brightness);
+        if !trail.scale_with_size {
+            emitter.size_curve = Curve::constant(1.0);
+        }
+        if trail.color.is_some() {
+            (emitter.color, emitter.opacity) = (Gradient::default(), Curve::constant(1.0));
+            (emitter.palette, emitter.start_color, emitter.end_color, emitter.flicker) = Default::default();
+        }
+        Some(Self::plain(effect, emitter, self.index, Role::Trail))
+    }
+
+    /// What multiplies a ribbon's colour and its width, `t` of the way from its head to its tail.
+    pub fn along_ribbon(&self, t: f32) -> (Vec4, f32) {
+        let Emitter { trail, beam, color_space, .. } = &self.emitter;
+        let Some(trail) = trail else { return (Vec4::ONE, beam.as_ref().map_or(1.0, |beam| beam.width_curve.at(t))) };
+        let color = trail.color.as_ref().map_or(Vec4::ONE, |color| color.at(t, *color_space));
+        (color * Vec4::ONE.with_w(trail.opacity.at(t)), trail.width_curve.at(t))
+    }
+
+    /// As sprites or as points. The particles of a beam are not.
+    pub fn is_drawn_as_sprites(&self) -> bool {
+        self.role == Role::Particles && self.emitter.beam.is_none()
+    }
+
+    /// The most segments of this kind that one particle makes in a step.
+    pub fn segments_per_particle(&self) -> usize {
+        self.emitter.beam.as_ref().map_or(1, |beam| beam.segments_per_bolt() as usize)
     }
 
     /// Whether an edited emitter is this one: by name, or by place where it has none. Particles never become matter,
     /// since they may lie anywhere, nor does matter become particles.
     pub fn is_same_emitter(&self, edited: &Self) -> bool {
-        self.emitter.matter.is_some() == edited.emitter.matter.is_some()
+        self.role == edited.role
+            && self.emitter.matter.is_some() == edited.emitter.matter.is_some()
             && self.emitter.name == edited.emitter.name
             && (!self.emitter.name.is_empty() || self.index == edited.index)
     }
+}
+
+fn motion(emitter: &Emitter) -> Option<Box<Table<Vec4>>> {
+    let seek = emitter.seek.clone().unwrap_or_default();
+    let curves = [&emitter.speed_curve, &emitter.drag_curve, &emitter.gravity_curve, &seek.curve];
+    (!curves.into_iter().all(Curve::is_one)).then(|| Box::new(Table::of(|t| curves.map(|curve| curve.at(t)).into())))
 }
 
 /// The particles that one refused start stands for: its first burst, or else one.
@@ -110,7 +208,7 @@ fn dress(emitter: &mut Emitter, matter: Matter) {
     if is_plain && emitter.color == Gradient::constant(Rgba::WHITE) {
         emitter.color = Gradient::constant(matter.color());
     }
-    (emitter.blend, emitter.sprite) = (Blend::Alpha, SpriteName("disc".into()));
+    (emitter.blend, emitter.sprite) = (Blend::Alpha, ImageName("disc".into()));
     (emitter.size, emitter.stretch) =
         if matter.is_liquid() { (Span::fixed(6.0), 0.022) } else { (Span::new(5.0, 6.8), 0.0) };
     if is_plain && !matter.is_liquid() {

@@ -23,7 +23,7 @@ pub(super) fn pixel(builtin: Builtin, x: u32, y: u32) -> [u8; 4] {
 pub(crate) fn image(builtin: Builtin) -> Image {
     let side = side(builtin);
     let pixels = (0..side * side).map(|index| pixel(builtin, index % side, index / side)).collect();
-    Image { width: side, height: side, pixels }
+    Image::new(side, side, pixels)
 }
 
 /// The shade and the alpha at a point of the square from -1 to 1, with y down.
@@ -44,6 +44,14 @@ fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
         }
         Builtin::Square => 1.0,
         Builtin::Flake => flake(at),
+        Builtin::Beam => (0.8 * bell(at.y, 0.2) + 0.3 * bell(at.y, 0.55)) * (1.0 - at.y * at.y),
+        Builtin::Blade => {
+            // A keen edge along the top, and streaks that trail off below it.
+            let streaks = fractal(at * Vec2::new(0.5, 6.0), variant);
+            let body = ramp(1.0, -0.9, at.y + (0.5 - streaks) * 1.1 + 0.25 * (1.0 - at.x)) * (0.35 + 0.75 * streaks);
+            (body * ramp(1.0, 0.7, at.y) + 0.7 * bell(at.y + 0.84, 0.13)) * ramp(-1.0, -0.93, at.y)
+        }
+        Builtin::Puff => return puff(at, variant),
         Builtin::Smoke => {
             let density = |at: Vec2| {
                 let billows = fractal(at * 2.1, variant);
@@ -66,6 +74,19 @@ fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
         }
     };
     (1.0, alpha.clamp(0.0, 1.0))
+}
+
+/// A heap of balls in two flat shades. Its alpha is its thickness, so that eroding parts it into round lumps.
+fn puff(at: Vec2, variant: Stream) -> (f32, f32) {
+    let ball = |index: u32| {
+        let stream = variant.branch(index);
+        let (turns, reach) = ((index as f32 + 0.6 * stream.unit(0)) / 6.0, if index == 6 { 0.0 } else { 0.5 });
+        let radius = if index == 6 { 0.58 } else { 0.32 + 0.15 * stream.unit(1) };
+        let inside = (at - Vec2::from_angle(std::f32::consts::TAU * turns) * reach) / radius;
+        ((1.0 - inside.length()) * (radius / 0.58).sqrt(), inside)
+    };
+    let (thickness, inside) = (0..7).map(ball).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    (0.74 + 0.26 * ramp(1.02, 0.96, inside.distance(Vec2::new(-0.22, -0.36))), thickness.clamp(0.0, 1.0))
 }
 
 /// Six arms, each with two pairs of branches.

@@ -4,9 +4,10 @@ use glam::Vec3;
 
 use super::color::{ColorSpace, Rgba};
 use super::matter::{self, Matter};
-use super::parts::{Attractor, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Trigger, Vortex};
+use super::parts::{Attractor, Blend, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Ring, Seek, Trigger, Vortex};
+use super::ribbon::{Beam, Trail};
 use super::schema::{choice, record};
-use super::values::{Channels, Curve, Gradient, Palette, Span, SpriteName};
+use super::values::{Channels, Curve, Gradient, ImageName, Palette, Span};
 
 record! {
     Emitter {
@@ -22,6 +23,8 @@ record! {
         interval: Option<f32> = None, Emit, Seconds 0.001..=86_400.0;
         /// Particles born each second. A range is drawn once for each start.
         rate: Option<Span> = None, Emit, PerSecond 0.0..=1e8;
+        /// Multiplies the rate over the duration.
+        rate_curve: Curve = Curve::constant(1.0), Emit, Ratio 0.0..=10.0;
         /// How long the rate and the repeats go on. Endless if left out.
         duration: Option<Span> = None, Emit, Seconds 0.0..=86_400.0;
         /// The wait before the first birth.
@@ -34,8 +37,12 @@ record! {
         max_instances: Option<u32> = None, Emit, Count 1.0..=1e8;
         /// Where particles appear. A cone also launches them in three dimensions.
         shape: Shape = Shape::Point, Emit;
-        /// The full size of a box, or a line from end to end.
+        /// The full size of a box or an image, or a line from end to end. An image of no height keeps its own shape.
         extent: Vec3 = Vec3::new(100.0, 0.0, 0.0), Emit, Pixels -FAR..=FAR;
+        /// For an image: the file whose alpha births follow.
+        mask: ImageName = ImageName::default(), Emit;
+        /// Tint each particle with the mask's colour at its birthplace.
+        mask_color: bool = false, Emit;
         /// The radius of a circle, ring or sphere, or of a cone's base.
         radius: f32 = 0.0, Emit, Pixels 0.0..=FAR;
         /// The width of a ring's band.
@@ -45,6 +52,8 @@ record! {
 
         /// The speed at launch.
         speed: Span = Span::ZERO, Move, Speed -FAR..=FAR;
+        /// Multiplies how fast it moves, over life.
+        speed_curve: Curve = Curve::constant(1.0), Move, Ratio 0.0..=10.0;
         /// The middle of the fan: 0 is right and 90 is up.
         direction: Span = Span::fixed(90.0), Move, Degrees -FAR..=FAR;
         /// The full width of the fan or the cone.
@@ -55,8 +64,12 @@ record! {
         inherit_velocity: Span = Span::ZERO, Move, Ratio -1.0..=1.0;
         /// A constant pull. None if left out, but matter then falls at 1000 px/s².
         gravity: Option<Vec3> = None, Move, Acceleration -FAR..=FAR;
+        /// Multiplies the gravity over life.
+        gravity_curve: Curve = Curve::constant(1.0), Move, Ratio 0.0..=10.0;
         /// Speed falls as exp(-drag * t).
         drag: Span = Span::ZERO, Move, Hertz 0.0..=100.0;
+        /// Multiplies the drag over life.
+        drag_curve: Curve = Curve::constant(1.0), Move, Ratio 0.0..=10.0;
         /// A push away from the birthplace.
         radial: Span = Span::ZERO, Move, Acceleration -FAR..=FAR;
         /// An anticlockwise push around the birthplace.
@@ -69,6 +82,8 @@ record! {
         noise: Option<Noise> = None, Move;
         /// Circle a centre that starts at the birthplace and moves as the particle otherwise would.
         orbit: Option<Orbit> = None, Move;
+        /// Steer to the target.
+        seek: Option<Seek> = None, Move;
         /// Level ground that stops particles from above.
         floor: Option<Floor> = None, Move;
         /// What a particle does when it meets a wall of a world.
@@ -77,7 +92,7 @@ record! {
         bounds: Option<Bounds> = None, Move;
 
         /// A built-in sprite, or an image file named from the effect file's folder.
-        sprite: SpriteName = SpriteName("dot".into()), Look;
+        sprite: ImageName = ImageName("dot".into()), Look;
         /// Plays the sprite as a grid of frames.
         flipbook: Option<Flipbook> = None, Look;
         /// Add light, or cover what is behind.
@@ -118,6 +133,18 @@ record! {
         spin: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
         /// How fast the sprite flips over, as falling paper does.
         tumble: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
+        /// Over life: eats the sprite away from its thinnest parts, wholly at 1.
+        erode: Curve = Curve::constant(0.0), Look, Ratio 0.0..=1.0;
+        /// Draw what is left of the sprite solid, however thin it is.
+        cutout: bool = false, Look;
+        /// Draw a ring that is `size` across. It is plain unless there is a `sprite`.
+        ring: Option<Ring> = None, Look;
+        /// Draw the sprite in sharp pixels of this size, and move it by whole ones.
+        pixel: Option<f32> = None, Look, Pixels 0.01..=1000.0;
+        /// Leave a ribbon along the path.
+        trail: Option<Trail> = None, Look;
+        /// Draw each particle as a bolt from its birthplace to the target, `size` wide. It does not move.
+        beam: Option<Beam> = None, Look;
         /// For imports: squared counts the sprite's alpha twice in the light; unfaded leaves the particle's out.
         light: Light = Light::Normal, Look;
 
@@ -125,6 +152,8 @@ record! {
         on_death: Option<Trigger> = None, Trigger;
         /// Start an emitter where a particle hits the floor or a wall.
         on_impact: Option<Trigger> = None, Trigger;
+        /// Start an emitter where a particle that seeks arrives.
+        on_arrive: Option<Trigger> = None, Trigger;
         /// Start an emitter along a particle's path; its burst is strung out over the last step.
         on_path: Option<Trigger> = None, Trigger;
         /// The time between a particle's path triggers. 0 is every step.
@@ -141,9 +170,8 @@ choice!(Shape {
     Ring = "ring",
     Sphere = "sphere",
     Cone = "cone",
+    Image = "image",
 });
-
-choice!(Blend { Add = "add", Alpha = "alpha" });
 
 choice!(Light { Normal = "normal", Squared = "squared", Unfaded = "unfaded" });
 
@@ -153,20 +181,42 @@ pub(crate) enum Cause {
     Path,
     Impact,
     Death,
+    Arrival,
 }
 
 impl Cause {
-    pub const ALL: [Self; 3] = [Self::Path, Self::Impact, Self::Death];
+    pub const COUNT: usize = 4;
+    pub const ALL: [Self; Self::COUNT] = [Self::Path, Self::Impact, Self::Death, Self::Arrival];
 
     pub fn key(self) -> &'static str {
-        ["on_path", "on_impact", "on_death"][self as usize]
+        ["on_path", "on_impact", "on_death", "on_arrive"][self as usize]
     }
 }
 
 impl Emitter {
     /// The triggers, indexed by [`Cause`].
-    pub fn triggers(&self) -> [Option<&Trigger>; 3] {
-        [&self.on_path, &self.on_impact, &self.on_death].map(Option::as_ref)
+    pub fn triggers(&self) -> [Option<&Trigger>; Cause::COUNT] {
+        [&self.on_path, &self.on_impact, &self.on_death, &self.on_arrive].map(Option::as_ref)
+    }
+
+    /// Each name of a sprite or an image file, with the key that holds it.
+    pub fn images(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let texture = self.trail.as_ref().map(|trail| ("trail", &trail.texture.0));
+        let mask = Some(("mask", &self.mask.0)).filter(|mask| !mask.1.is_empty());
+        [("sprite", &self.sprite.0)].into_iter().chain(mask).chain(texture)
+    }
+
+    pub fn images_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.sprite.0, &mut self.mask.0].into_iter().chain(self.trail.as_mut().map(|trail| &mut trail.texture.0))
+    }
+
+    /// The key that needs a target, if there is one.
+    pub fn key_needing_target(&self) -> Option<&'static str> {
+        self.beam.as_ref().map(|_| "beam").or(self.seek.as_ref().map(|_| "seek"))
+    }
+
+    pub fn has_ribbon(&self) -> bool {
+        self.trail.is_some() || self.beam.is_some()
     }
 
     /// In seconds. Infinite for matter that stays.
@@ -199,7 +249,7 @@ impl Emitter {
     /// Whether a particle that starts in the xy plane can come to be outside it.
     pub fn leaves_plane(&self) -> bool {
         let has_volume = match self.shape {
-            Shape::Point | Shape::Circle | Shape::Ring => false,
+            Shape::Point | Shape::Circle | Shape::Ring | Shape::Image => false,
             Shape::Line | Shape::Box => self.extent.z != 0.0,
             Shape::Sphere | Shape::Cone => true,
         };

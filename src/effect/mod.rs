@@ -1,16 +1,20 @@
 //! What an effect is: plain data, the rules it must keep, and the tables baked from it.
 
 pub(crate) mod advice;
+pub(crate) mod aim;
 pub(crate) mod appearance;
 pub(crate) mod baked;
 pub(crate) mod builtin;
 pub(crate) mod color;
 pub(crate) mod emitter;
+pub(crate) mod mask;
 pub(crate) mod matter;
 pub(crate) mod parts;
+pub(crate) mod ribbon;
 pub(crate) mod rules;
 pub(crate) mod schema;
 pub(crate) mod sprite;
+pub(crate) mod table;
 pub(crate) mod values;
 
 use std::collections::BTreeMap;
@@ -18,6 +22,8 @@ use std::sync::Arc;
 
 use color::Rgba;
 use emitter::Emitter;
+use glam::Vec3;
+use parts::FAR;
 use schema::{choice, record};
 use sprite::Image;
 
@@ -30,7 +36,7 @@ use crate::math::STEP_SECONDS;
 pub struct Effect {
     pub(crate) about: About,
     pub(crate) emitters: Vec<Emitter>,
-    /// Decoded sprite files, under the names that the emitters give them.
+    /// Decoded image files, under the names that the emitters give them.
     pub(crate) images: BTreeMap<String, Arc<Image>>,
     /// The texture that an import names, where it has used an embedded one or none.
     pub(crate) unused_image: Option<String>,
@@ -97,6 +103,36 @@ impl Effect {
         links.collect()
     }
 
+    /// For each emitter, whether it needs a target, or starts one that does.
+    pub(crate) fn carriers_of_target(&self) -> Vec<bool> {
+        let mut carries: Vec<_> = self.emitters.iter().map(|emitter| emitter.key_needing_target().is_some()).collect();
+        let links = if carries.contains(&true) { self.links() } else { Vec::new() };
+        while let Some(&(parent, _)) = links.iter().find(|&&(parent, child)| carries[child] && !carries[parent]) {
+            carries[parent] = true;
+        }
+        carries
+    }
+
+    /// The first emitter that needs a target, with the key that does.
+    pub(crate) fn first_needing_target(&self) -> Option<(usize, &'static str)> {
+        let mut emitters = self.emitters.iter().enumerate().filter(|(_, emitter)| !emitter.muted);
+        emitters.find_map(|(index, emitter)| Some((index, emitter.key_needing_target()?)))
+    }
+
+    /// Whether it can be started only with a target.
+    pub(crate) fn lacks_target(&self) -> bool {
+        self.about.target.is_none() && self.first_needing_target().is_some()
+    }
+
+    /// What it takes of a simulation's limit on emitters, where a trail or a beam counts as one more.
+    pub(crate) fn kind_count(&self) -> usize {
+        self.emitters.len() + self.emitters.iter().filter(|emitter| emitter.has_ribbon()).count()
+    }
+
+    pub(crate) fn uses_image(&self, name: &str) -> bool {
+        self.emitters.iter().flat_map(Emitter::images).any(|image| image.1 == name)
+    }
+
     /// Whether some chain of triggers comes back to where it began.
     pub(crate) fn has_cycle(&self) -> bool {
         let mut links = self.links();
@@ -111,6 +147,7 @@ impl Effect {
     pub(crate) fn memory_seconds(&self) -> f64 {
         let own = |emitter: &Emitter| {
             let life = if emitter.stays() { matter::SETTLING_SECONDS } else { emitter.life().max };
+            let life = life + emitter.trail.as_ref().map_or(0.0, |trail| trail.life);
             // The last term is the step between a trigger and its emitter's start.
             f64::from(emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + life + STEP_SECONDS)
         };
@@ -139,6 +176,8 @@ record! {
         name: String = String::new(), Look;
         /// One line about the effect.
         description: String = String::new(), Look;
+        /// What beams strike and particles seek, from where the effect starts. An aim overrides it.
+        target: Option<Vec3> = None, Move, Pixels -FAR..=FAR;
         /// How the whole frame is finished while this effect is selected.
         look: Look = Look::default(), Look;
     }

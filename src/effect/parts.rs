@@ -2,11 +2,13 @@
 
 use glam::Vec3;
 
-use super::schema::record;
-use super::values::{EmitterName, Span};
+use super::schema::{choice, record};
+use super::values::{Curve, EmitterName, Span};
 
 /// The limit on lengths, speeds and pulls. Over the longest life, squared distances stay finite.
 pub(crate) const FAR: f32 = 1e6;
+
+choice!(#[derive(Default)] Blend { #[default] Add = "add", Alpha = "alpha" });
 
 record! {
     #[derive(Copy)]
@@ -62,6 +64,30 @@ record! {
         twist: f32 = 0.0, Move, Degrees -1e4..=1e4;
         /// Leans the top of the circle away from the viewer.
         tilt: f32 = 0.0, Move, Degrees -180.0..=180.0;
+    }
+}
+
+record! {
+    Seek {
+        /// The speed at which it flies to the target.
+        speed: Span = Span::fixed(400.0), Move, Speed 0.0..=FAR;
+        /// The fastest that it turns. With too little, it circles a near target.
+        turn: f32 = 360.0, Move, DegreesPerSecond 0.0..=FAR;
+        /// This near the target it arrives, and dies.
+        radius: f32 = 8.0, Move, Pixels 0.0..=FAR;
+        /// How much it seeks over life. At 0 it flies free, and does not arrive.
+        curve: Curve = Curve::constant(1.0), Move, Ratio 0.0..=1.0;
+    }
+}
+
+record! {
+    Ring {
+        /// From the outer edge inwards.
+        width: f32 = 10.0, Look, Pixels 0.0..=1e4;
+        /// Multiplies the width over life.
+        width_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
+        /// The share of the width over which it fades, on the inside.
+        softness: f32 = 0.0, Look, Ratio 0.0..=1.0;
     }
 }
 

@@ -29,18 +29,26 @@ pub(crate) fn check(effect: &Effect) -> Result<(), Violation> {
     Ok(())
 }
 
+/// For an effect that is to be started without a target.
+pub(crate) fn check_target(effect: &Effect) -> Result<(), Violation> {
+    let message =
+        "needs a target; put `target = [x, y]` at the top of the effect, or give one with --target or in its [[place]]";
+    let lacking = effect.first_needing_target().filter(|_| effect.lacks_target());
+    lacking.map_or(Ok(()), |(emitter, key)| Err(Violation { emitter, key, message: message.into() }))
+}
+
 fn broken_name(effect: &Effect, index: usize) -> Option<(&'static str, String)> {
     let emitter = &effect.emitters[index];
     if !emitter.name.is_empty() && effect.position_of(&emitter.name) != Some(index) {
         return Some(("name", format!("another emitter is already called \"{}\"", emitter.name)));
     }
     Cause::ALL.into_iter().zip(emitter.triggers()).find_map(|(cause, trigger)| {
-        let target = &trigger?.emit.0;
+        let child = &trigger?.emit.0;
         let names = effect.emitters.iter().map(|other| other.name.as_str()).filter(|name| !name.is_empty());
-        if target.is_empty() {
+        if child.is_empty() {
             Some((cause.key(), "needs `emit`, the name of the emitter to start".into()))
-        } else if effect.position_of(target).is_none() {
-            Some((cause.key(), format!("no emitter is called \"{target}\"; {}", suggest(target, names))))
+        } else if effect.position_of(child).is_none() {
+            Some((cause.key(), format!("no emitter is called \"{child}\"; {}", suggest(child, names))))
         } else {
             None
         }
@@ -55,6 +63,7 @@ pub(crate) const MATTER_KEYS: &[&str] = &[
     "burst",
     "interval",
     "rate",
+    "rate_curve",
     "duration",
     "delay",
     "life",
@@ -62,6 +71,8 @@ pub(crate) const MATTER_KEYS: &[&str] = &[
     "max_instances",
     "shape",
     "extent",
+    "mask",
+    "mask_color",
     "radius",
     "thickness",
     "offset",
@@ -123,6 +134,7 @@ fn first_broken<const N: usize>(rules: [(bool, &'static str, &str); N]) -> Optio
 
 fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
     let round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
+    let (is_image, is_beam) = (emitter.shape == Shape::Image, emitter.beam.is_some());
     let flipbook = emitter.flipbook.unwrap_or_default();
     let empty_bounds =
         emitter.bounds.as_ref().is_some_and(|b| b.min.x >= b.max.x || b.min.y >= b.max.y || b.min.z > b.max.z);
@@ -134,10 +146,26 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
         (empty_bounds, "bounds", "`min` must be below `max` on each axis"),
         (emitter.vortex.as_ref().is_some_and(|v| v.axis.length() < 1e-6), "vortex", "`axis` must not be zero"),
         (
-            emitter.orbit.is_some() && emitter.needs_birthplace(),
-            "orbit",
-            "cannot be combined with `radial`, `tangential`, `attractors` or `vortex`",
+            !emitter.rate_curve.is_one() && emitter.rate.is_none(),
+            "rate_curve",
+            "multiplies the rate, so it needs `rate`",
         ),
+        (
+            !emitter.rate_curve.is_one() && emitter.duration.is_none(),
+            "rate_curve",
+            "runs over the duration, so it needs `duration`",
+        ),
+        (is_image && emitter.mask.0.is_empty(), "shape", "an image needs `mask`, the name of its file"),
+        (!is_image && !emitter.mask.0.is_empty(), "mask", "needs `shape = \"image\"`"),
+        (!is_image && emitter.mask_color, "mask_color", "needs `shape = \"image\"` and a `mask`"),
+        (
+            emitter.on_arrive.is_some() && emitter.seek.is_none(),
+            "on_arrive",
+            "needs `seek`, without which nothing arrives",
+        ),
+        (is_beam && emitter.trail.is_some(), "trail", "cannot be combined with `beam`, which does not move"),
+        (is_beam && emitter.seek.is_some(), "seek", "cannot be combined with `beam`, which does not move"),
+        (is_beam && emitter.orbit.is_some(), "orbit", "cannot be combined with `beam`, which does not move"),
         (
             flipbook.frames.is_some_and(|frames| frames > flipbook.columns * flipbook.rows),
             "flipbook",

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use super::color::Rgba;
-use super::values::{Channels, Curve, EmitterName, Gradient, Palette, Span, SpriteName};
+use super::values::{Channels, Curve, EmitterName, Gradient, ImageName, Palette, Span};
 
 /// One key of an effect file.
 pub(crate) struct Key {
@@ -65,8 +65,8 @@ pub(crate) enum Field<'a> {
     Span(&'a mut Span),
     Vector(&'a mut Vec3),
     Text(&'a mut String),
-    Sprite(&'a mut SpriteName),
-    Target(&'a mut EmitterName),
+    Image(&'a mut ImageName),
+    Emitter(&'a mut EmitterName),
     Color(&'a mut Rgba),
     Gradient(&'a mut Gradient),
     Palette(&'a mut Palette),
@@ -103,14 +103,7 @@ macro_rules! values {
 }
 
 values!(Flag(bool), Count(u32), Number(f32), Span(Span), Vector(Vec3), Text(String), Color(Rgba));
-values!(
-    Sprite(SpriteName),
-    Target(EmitterName),
-    Gradient(Gradient),
-    Palette(Palette),
-    Curve(Curve),
-    Channels(Channels)
-);
+values!(Image(ImageName), Emitter(EmitterName), Gradient(Gradient), Palette(Palette), Curve(Curve), Channels(Channels));
 
 /// A table of keys.
 pub(crate) trait Record {

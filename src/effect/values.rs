@@ -1,6 +1,6 @@
 //! The types that keys have, beyond numbers and text.
 
-use super::color::Rgba;
+use super::color::{ColorSpace, Rgba};
 use crate::math::lanes::Lanes;
 use crate::math::random::{self, Draw};
 
@@ -78,7 +78,24 @@ impl<T: Copy> Stops<T> {
     }
 }
 
+impl Gradient {
+    pub fn at(&self, t: f32, space: ColorSpace) -> glam::Vec4 {
+        let (from, to, part) = self.around(t);
+        space.mix(from, to, part)
+    }
+}
+
+impl Default for Gradient {
+    fn default() -> Self {
+        Self::constant(Rgba::WHITE)
+    }
+}
+
 impl Curve {
+    pub fn is_one(&self) -> bool {
+        self.0.iter().all(|stop| stop.1 == 1.0)
+    }
+
     pub fn at(&self, t: f32) -> f32 {
         let (from, to, part) = self.around(t);
         from + (to - from) * part
@@ -100,8 +117,8 @@ impl Default for Channels {
 }
 
 /// The name of a built-in sprite, or the path of an image from the effect file's folder.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SpriteName(pub String);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ImageName(pub String);
 
 /// The name of an emitter of the same effect.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::math::STEP_SECONDS;
 use crate::render::camera::{Camera, Viewport};
-use crate::sim::{Batch, Particle};
+use crate::sim::{Batch, Particle, RibbonSegment};
 
 /// Room around the particles, as a share of their longer side: for edges, and for bloom.
 const MARGIN: f32 = 0.01;
@@ -61,12 +61,9 @@ pub(super) fn choose(
             let at = particle.place().truncate();
             particle.run.kind.emitter.matter.is_some() && (at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED)
         };
-        for (ends, reach) in frame
-            .batches()
-            .flat_map(Batch::particles)
-            .filter(|particle| !is_spilt(particle))
-            .filter_map(|particle| footprint(&particle, lead))
-        {
+        let particles = frame.batches().flat_map(Batch::particles).filter(|particle| !is_spilt(particle));
+        let segments = frame.batches().flat_map(Batch::segments).filter_map(|segment| segment_footprint(&segment));
+        for (ends, reach) in particles.filter_map(|particle| footprint(&particle, lead)).chain(segments) {
             for clip in ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST) {
                 (least, greatest) =
                     (least.min((clip.xy() - reach) / clip.w), greatest.max((clip.xy() + reach) / clip.w));
@@ -89,13 +86,26 @@ pub(super) fn choose(
 fn footprint(particle: &Particle<'_>, lead: f32) -> Option<([Vec3; 2], f32)> {
     let (kind, size, velocity) = (&particle.run.kind, particle.size(), Vec3::from(particle.velocity()));
     let emitter = &kind.emitter;
-    if size <= 0.0 || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded) {
+    if size <= 0.0 || !kind.is_drawn_as_sprites() || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded)
+    {
         return None;
     }
-    let upright =
-        [emitter.angle, emitter.spin] == [Span::ZERO; 2] && emitter.end_angle.is_none() && !emitter.face_launch;
-    let half = Vec2::new(1.0, kind.appearance.aspect) * size / 2.0;
+    let upright = [emitter.angle, emitter.spin] == [Span::ZERO; 2]
+        && emitter.end_angle.is_none()
+        && !emitter.face_launch
+        && !particle.run.extras.aim;
+    let half = Vec2::new(1.0, kind.appearance.aspect) * size / 2.0 + emitter.pixel.unwrap_or(0.0);
     let head = particle.place() + velocity * lead * STEP_SECONDS;
     let tail = head - velocity * emitter.stretch.min(particle.age());
-    Some(([head, tail], if upright && emitter.stretch == 0.0 { half.max_element() } else { half.length() }))
+    Some((
+        [head, tail],
+        if (upright || emitter.ring.is_some()) && emitter.stretch == 0.0 { half.max_element() } else { half.length() },
+    ))
+}
+
+fn segment_footprint(segment: &RibbonSegment<'_>) -> Option<([Vec3; 2], f32)> {
+    let (ends, [head, tail]) = (segment.ends().map(Vec3::from), segment.widths());
+    let is_visible = head.max(tail) > 0.0 && segment.colors().iter().any(|color| color[3] >= FAINTEST);
+    // A curved segment bulges past its chord.
+    is_visible.then(|| (ends, head.max(tail) / 2.0 + 0.1 * ends[0].distance(ends[1])))
 }

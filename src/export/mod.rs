@@ -6,6 +6,7 @@ mod pictures;
 mod sheet;
 mod timing;
 
+use crate::effect::aim::Aim;
 use std::path::PathBuf;
 
 use glam::UVec2;
@@ -53,6 +54,7 @@ pub(crate) struct Request {
     pub playable: Playable,
     pub path: PathBuf,
     pub form: Form,
+    pub aim: Aim,
     pub size: Option<UVec2>,
     pub view: Option<Region>,
     pub fps: f64,
@@ -71,6 +73,7 @@ impl Request {
             playable,
             path,
             form,
+            aim: Aim::default(),
             size: None,
             view: None,
             fps: 30.0,

@@ -87,12 +87,16 @@ fn survey(request: &Request, interrupt: &Interrupt) -> Result<Survey, Error> {
     while survey.end < steps_in(LONGEST_SURVEY_SECONDS) {
         survey.end += 1;
         let (frame, _) = player.at(survey.end as f64)?;
-        let stride = frame.live().div_ceil(SURVEYED).max(1);
+        let stride = (frame.live() + frame.segments()).div_ceil(SURVEYED).max(1);
+        let particles =
+            frame.batches().flat_map(Batch::particles).filter(|particle| particle.run.kind.is_drawn_as_sprites());
+        let particles = particles.step_by(stride).map(|particle| (particle.color(), particle.place(), particle.size()));
+        let segments = frame.batches().flat_map(Batch::segments).step_by(stride);
+        let segments = segments.map(|segment| (segment.colors()[0], segment.ends()[0].into(), segment.widths()[0]));
         let (mut light, mut least, mut greatest) = (0.0, Vec2::MAX, Vec2::MIN);
-        for particle in frame.batches().flat_map(Batch::particles).step_by(stride) {
-            let ([red, green, blue, alpha], place) = (particle.color(), particle.place().truncate());
-            light += stride as f32 * particle.size() * alpha * red.max(green).max(blue);
-            (least, greatest) = (least.min(place), greatest.max(place));
+        for ([red, green, blue, alpha], place, size) in particles.chain(segments) {
+            light += stride as f32 * size * alpha * red.max(green).max(blue);
+            (least, greatest) = (least.min(place.truncate()), greatest.max(place.truncate()));
         }
         // Light that has spread out beats the same light in one spot, until it has to be shown small.
         let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
@@ -117,7 +121,9 @@ pub(super) struct Player<'a> {
 impl<'a> Player<'a> {
     pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
         let (timing, config) = (baked::Timing { period, ..Default::default() }, request.config.clone());
-        let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0]).config(config);
+        let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0])
+            .aimed(request.aim)
+            .config(config);
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }
 

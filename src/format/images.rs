@@ -71,7 +71,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
     if image.is_empty() {
         return Err(Problem::new("has no pixels"));
     }
-    Ok(Image { width: image.width(), height: image.height(), pixels: bytemuck::cast_slice(&image).to_vec() })
+    Ok(Image::new(image.width(), image.height(), bytemuck::cast_slice(&image).to_vec()))
 }
 
 /// Starts an 8-bit RGBA PNG.

@@ -17,6 +17,7 @@ mod text;
 pub(crate) mod unsaved;
 pub(crate) mod worlds;
 
+use crate::effect::aim::Aim;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -112,15 +113,22 @@ impl Source {
         }
     }
 
+    /// For what was read from here, and is to be started with this `aim`.
+    pub fn check_target(&self, playable: &Playable, aim: Aim) -> Result<(), LoadError> {
+        match playable {
+            Playable::Effect(effect) if aim.target.is_none() => {
+                native::check_target(effect).map_err(|problem| problem.in_file(self.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn load_any(&self, y_axis: Option<YAxis>) -> Result<Playable, LoadError> {
         match self {
             Self::Preset(preset) if presets::WORLDS.contains(preset) => Ok(Playable::World(Arc::new(preset.world()))),
             Self::Preset(preset) => Ok(preset.effect().into()),
             Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
-                let hint = suggest(
-                    &path.to_string_lossy(),
-                    presets::ALL.iter().chain(presets::WORLDS).map(|preset| preset.name),
-                );
+                let hint = suggest(&path.to_string_lossy(), presets::listed().map(|preset| preset.name));
                 Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
             }
             Self::File(path) => {

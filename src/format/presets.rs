@@ -1,7 +1,11 @@
 //! The effects and the worlds that are built into the program.
 
+use super::error::Problem;
+use super::{images, native};
 use crate::effect::Effect;
+use crate::effect::sprite::Image;
 use crate::world::World;
+use glam::UVec2;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Preset {
@@ -15,7 +19,7 @@ macro_rules! presets {
     };
 }
 
-/// In the order of the window's strip.
+/// In the order of the window's strip and picker.
 pub(crate) const ALL: &[Preset] = presets!["effects":
     "classic",
     "firework",
@@ -32,7 +36,20 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "water",
     "goo",
     "sand",
+    "slash",
+    "lightning",
+    "muzzle",
+    "missile",
+    "coins",
+    "dissolve",
+    "shockwave",
+    "aura",
+    "dust",
+    "smoke",
 ];
+
+/// So many of them have a place in the strip without being chosen.
+pub(crate) const IN_STRIP: usize = 12;
 
 pub(crate) const WORLDS: &[Preset] =
     presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam"];
@@ -42,6 +59,26 @@ const PARTS: &[Preset] = presets!["worlds/parts": "spring", "sandglass", "reserv
 
 /// What the editor's New starts from.
 pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
+
+macro_rules! images {
+    ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../../assets/effects/", $name)))),*] };
+}
+
+/// The image files that presets name.
+const IMAGES: &[(&str, &[u8])] = images!["coin.png", "dust.png", "logo.png", "missile.png"];
+
+/// The columns and rows of [`thumbnails`].
+pub(crate) const THUMBNAIL_GRID: UVec2 = UVec2::new(8, 4);
+
+/// What `sparkbox list` and the picker offer.
+pub(crate) fn listed() -> impl Iterator<Item = &'static Preset> + Clone {
+    ALL.iter().chain(WORLDS)
+}
+
+/// A picture of each that is [`listed`], which `scripts/pictures` makes.
+pub(crate) fn thumbnails() -> Image {
+    images::decode(include_bytes!("../../assets/thumbnails.jpg")).expect("the tests read it")
+}
 
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().chain(PARTS).find(|preset| preset.name.eq_ignore_ascii_case(name))
@@ -54,10 +91,14 @@ pub(crate) fn find_world(name: &str) -> Option<&'static Preset> {
 impl Preset {
     pub fn world(&self) -> World {
         let mut preset = |name: &str| Ok(find(name).expect("a built-in world places only presets").effect().into());
-        super::native::world::read(self.text, &mut preset).expect("the tests read every built-in world")
+        native::world::read(self.text, &mut preset).expect("the tests read every built-in world")
     }
 
     pub fn effect(&self) -> Effect {
-        Effect::from_toml(self.text).expect("the tests read every built-in effect")
+        let mut image = |name: &str| {
+            let found = IMAGES.iter().find(|image| image.0 == name).ok_or_else(|| Problem::new("is not built in"))?;
+            images::decode(found.1).map(Into::into)
+        };
+        native::read(self.text, &mut image).expect("the tests read every built-in effect")
     }
 }

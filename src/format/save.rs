@@ -1,5 +1,6 @@
 //! Saves an effect as a native file, with any images that would not be found from there.
 
+use crate::effect::emitter::Emitter;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
@@ -15,8 +16,7 @@ use crate::effect::{Effect, Origin};
 pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guard) -> Result<Effect, WriteError> {
     let mut saved = Effect { images: BTreeMap::new(), unused_image: None, warnings: Vec::new(), ..effect.clone() };
     let mut copied = Vec::new();
-    let in_use =
-        effect.images.iter().filter(|(name, _)| effect.emitters.iter().any(|emitter| emitter.sprite.0 == **name));
+    let in_use = effect.images.iter().filter(|(name, _)| effect.uses_image(name));
     let mut copies = (1..).map(|number| {
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };
         format!("{}-texture{suffix}.png", to.file_stem().unwrap_or_default().to_string_lossy())
@@ -30,10 +30,9 @@ pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guar
                 .expect("the names never run out");
             copied.push((to.with_file_name(&name), image));
         }
-        for (emitter, _) in saved.emitters.iter_mut().zip(&effect.emitters).filter(|(_, old)| old.sprite.0 == *old_name)
-        {
-            emitter.sprite.0.clone_from(&name);
-        }
+        // No new name is an old one, so none is changed twice.
+        let names = saved.emitters.iter_mut().flat_map(Emitter::images_mut);
+        names.filter(|used| *used == old_name).for_each(|used| used.clone_from(&name));
         saved.images.insert(name, image.clone());
     }
 

@@ -3,6 +3,7 @@
 mod figures;
 pub(crate) mod meter;
 pub(crate) mod notice;
+pub(crate) mod picker;
 pub(crate) mod strip;
 mod style;
 pub(crate) mod sweep;

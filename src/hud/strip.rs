@@ -15,6 +15,7 @@ const MOST_ROWS: usize = 3;
 const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
 
 /// Something to click, with the key that does the same.
+#[derive(Clone, Copy)]
 pub(crate) struct Chip<'a> {
     pub key: Option<char>,
     pub name: &'a str,
@@ -54,9 +55,16 @@ impl Chip<'_> {
     }
 }
 
+/// What a chip of the strip chooses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Choice {
+    Effect(usize),
+    Picker,
+}
+
 /// Where the chips were last drawn.
 pub(crate) struct Strip {
-    places: Vec<Rect>,
+    places: Vec<(Rect, Choice)>,
 }
 
 impl Strip {
@@ -64,44 +72,46 @@ impl Strip {
         Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS) }
     }
 
-    pub fn at(&self, point: Vec2) -> Option<usize> {
-        self.places.iter().position(|place| place.grown(Vec2::splat(GAP / 2.0)).contains(point))
+    pub fn at(&self, point: Vec2) -> Option<Choice> {
+        self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
     }
 
-    /// Returns the height of the strip's top edge.
+    /// `effects` are the numbers and the names of those to show. Returns the height of the strip's top edge.
     pub fn draw<'a>(
         &mut self,
         canvas: &mut Canvas,
         area: Vec2,
-        names: impl Iterator<Item = &'a str> + Clone,
+        effects: impl Iterator<Item = (usize, &'a str)> + Clone,
         chosen: usize,
         pointer: Option<Vec2>,
     ) -> f32 {
-        let chips = names.enumerate().map(|(index, name)| Chip { key: "1234567890".chars().nth(index), name });
+        let chips =
+            effects.map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, Choice::Effect(index)));
+        let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, Choice::Picker)]);
         self.places.clear();
-        let mut pen = Vec2::ZERO;
-        for size in chips.clone().map(|chip| chip.size(canvas)) {
+        let (mut pen, mut chosen_row) = (Vec2::ZERO, 0.0);
+        for (size, choice) in chips.clone().map(|(chip, choice)| (chip.size(canvas), choice)) {
             if pen.x > 0.0 && pen.x + size.x > area.x - 2.0 * MARGIN {
                 pen = Vec2::new(0.0, pen.y + 1.0);
             }
-            self.places.push(Rect { corner: pen, size });
+            self.places.push((Rect { corner: pen, size }, choice));
+            chosen_row = if choice == Choice::Effect(chosen) { pen.y } else { chosen_row };
             pen.x += size.x + GAP;
         }
 
         let shown = (pen.y + 1.0).min(MOST_ROWS as f32);
-        let first = (self.places[chosen].corner.y + 1.0 - shown).max(0.0);
+        let first = (chosen_row + 1.0 - shown).max(0.0);
         let top = area.y - MARGIN - shown * (HEIGHT + GAP) + GAP;
-        for row in self.places.chunk_by_mut(|a, b| a.corner.y == b.corner.y) {
-            let (last, line) = (row[row.len() - 1], row[0].corner.y - first);
+        for row in self.places.chunk_by_mut(|a, b| a.0.corner.y == b.0.corner.y) {
+            let (last, line) = (row[row.len() - 1].0, row[0].0.corner.y - first);
             let indent = (area.x - last.corner.x - last.size.x) / 2.0;
             let y = if (0.0..shown).contains(&line) { top + line * (HEIGHT + GAP) } else { f32::INFINITY };
-            row.iter_mut().for_each(|place| place.corner = Vec2::new(place.corner.x + indent, y));
+            row.iter_mut().for_each(|(place, _)| place.corner = Vec2::new(place.corner.x + indent, y));
         }
+
         let hovered = pointer.and_then(|pointer| self.at(pointer));
-        for (index, (chip, &place)) in
-            chips.zip(&self.places).enumerate().filter(|(_, (_, place))| place.corner.y.is_finite())
-        {
-            chip.draw(canvas, place, index == chosen, hovered == Some(index));
+        for ((chip, choice), (place, _)) in chips.zip(&self.places).filter(|(_, place)| place.0.corner.y.is_finite()) {
+            chip.draw(canvas, *place, choice == Choice::Effect(chosen), hovered == Some(choice));
         }
         top
     }

@@ -26,7 +26,7 @@ draws! {
     Size, EndSize, Angle, EndAngle, Spin, Tumble, Flicker, Frame, Palette,
     // Each colour takes four numbers, one a channel.
     StartColor = 40, EndColor = 44,
-    StrayX = 48, StrayY,
+    StrayX = 48, StrayY, Arrive, SeekSpeed,
 }
 
 /// A bijection on words in which every input bit reaches every output bit.

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use glam::Vec3;
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, MAX_WIDTH};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Triple<L: Lanes> {
@@ -43,11 +43,26 @@ impl<L: Lanes> Triple<L> {
         )
     }
 
+    #[inline(always)]
+    pub fn select(l: L, mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self::new(l.select(mask, yes.x, no.x), l.select(mask, yes.y, no.y), l.select(mask, yes.z, no.z))
+    }
+
+    /// For scalar code, which reads it with [`lane_of`].
+    #[inline(always)]
+    pub fn spill(self, l: L) -> [[u32; MAX_WIDTH]; 3] {
+        [l.spill(l.as_word(self.x)), l.spill(l.as_word(self.y)), l.spill(l.as_word(self.z))]
+    }
+
     /// This direction at length one, or zero for a zero vector.
     #[inline(always)]
     pub fn unit(self, l: L) -> Self {
         self.times(l.real(1.0) / l.sqrt(self.dot(self) + 1e-20))
     }
+}
+
+pub(crate) fn lane_of(spilled: &[[u32; MAX_WIDTH]; 3], lane: usize) -> Vec3 {
+    Vec3::from_array(std::array::from_fn(|axis| f32::from_bits(spilled[axis][lane])))
 }
 
 impl<L: Lanes> Add for Triple<L> {

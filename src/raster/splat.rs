@@ -30,6 +30,7 @@ pub(crate) struct Points<'a> {
     pub clock: &'a [u32],
     pub identity: &'a [u32],
     pub tint: Option<&'a [u32]>,
+    pub scale: Option<&'a [u32]>,
     /// Steps from this state to the moment to show.
     pub lead: f32,
 }
@@ -78,7 +79,10 @@ impl<'a> Splatter<'a> {
             for at in vectors {
                 let (row, Kind { emitter, appearance, .. }) = (first + at, points.kind);
                 let (spot, identity) = (lens.project(l, place(l, points, row)), l.load_words(points.identity, row));
-                let side = appearance.size(l, emitter, identity, l.load_reals(progress, at)) * spot.nearness;
+                let mut side = appearance.size(l, emitter, identity, l.load_reals(progress, at)) * spot.nearness;
+                if let Some(scales) = points.scale {
+                    side = side * l.load_reals(scales, row);
+                }
                 let [red, green, blue] = shine.units(l, view, color, at, side * side, identity);
                 let keep = l.first(points.count - row) & spot.is_seen;
                 l.store(l.pack(spot.tile, keep), &mut tile[made..made + L::WIDTH]);

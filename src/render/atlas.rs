@@ -18,15 +18,18 @@ const FIRST_SIDE: u32 = 1024;
 const MAX_SIDE: u32 = 4096;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Placement {
+pub(super) struct Slot {
     pub corner: UVec2,
     pub grid: Grid,
+    /// What a frame takes of its cell, if it is sharp.
+    pub texels: UVec2,
 }
 
 struct Resident {
     image: Arc<Image>,
     frames: UVec2,
-    placement: Placement,
+    is_sharp: bool,
+    slot: Slot,
 }
 
 pub(super) struct Atlas {
@@ -51,17 +54,21 @@ impl Atlas {
     }
 
     /// Where a sprite is, put there first if it is new. `None` if there is no room.
-    pub fn place(&mut self, gpu: &Gpu, appearance: &Appearance) -> Option<Placement> {
+    pub fn place(&mut self, gpu: &Gpu, appearance: &Appearance, is_sharp: bool) -> Option<Slot> {
         let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
-        let image = match &appearance.sprite {
-            Sprite::Builtin(name) => self.builtins[*name as usize].clone(),
-            Sprite::Image(image) => image.clone(),
+        let (image, is_sharp) = match &appearance.sprite {
+            // These fill their cells as they are.
+            Sprite::Builtin(name) => (self.builtins[*name as usize].clone(), false),
+            Sprite::Image(image) => (image.clone(), is_sharp),
         };
-        let known = self.residents.iter().find(|known| Arc::ptr_eq(&known.image, &image) && known.frames == frames);
-        known.map(|known| known.placement).or_else(|| self.insert(gpu, image, frames))
+        let known = self
+            .residents
+            .iter()
+            .find(|known| Arc::ptr_eq(&known.image, &image) && (known.frames, known.is_sharp) == (frames, is_sharp));
+        known.map(|known| known.slot).or_else(|| self.insert(gpu, image, frames, is_sharp))
     }
 
-    /// Makes room, by stronger means at each `attempt` from 0 on. Every placement is void afterwards.
+    /// Makes room, by stronger means at each `attempt` from 0 on. Every slot is void afterwards.
     pub fn make_room(&mut self, gpu: &Gpu, attempt: u32) {
         if attempt == 0 {
             self.sprite_side = sheet::MAX_SIDE;
@@ -80,11 +87,11 @@ impl Atlas {
         self.residents.clear();
         self.used = 0;
         for &name in Builtin::ALL {
-            self.insert(gpu, self.builtins[name as usize].clone(), UVec2::splat(name.variants_across()));
+            self.insert(gpu, self.builtins[name as usize].clone(), UVec2::splat(name.variants_across()), false);
         }
     }
 
-    fn insert(&mut self, gpu: &Gpu, image: Arc<Image>, frames: UVec2) -> Option<Placement> {
+    fn insert(&mut self, gpu: &Gpu, image: Arc<Image>, frames: UVec2, is_sharp: bool) -> Option<Slot> {
         let grid = Grid::fit(&image, frames, self.sprite_side);
         let area = grid.side() * grid.side();
         let start = self.used.next_multiple_of(area);
@@ -95,8 +102,8 @@ impl Atlas {
         let every_other_bit = |bits: u32| (0..16).map(|bit| (bits >> (2 * bit) & 1) << bit).sum();
         let corner = UVec2::new(every_other_bit(start), every_other_bit(start >> 1));
 
-        let mut level = sheet::arrange(&image, frames, grid);
-        let placement = Placement { corner, grid };
+        let mut level = sheet::arrange(&image, frames, grid, is_sharp);
+        let slot = Slot { corner, grid, texels: grid.sharp_frame(&image, frames) };
         for mip_level in 0..=grid.cell.ilog2() {
             let origin = wgpu::Origin3d { x: corner.x >> mip_level, y: corner.y >> mip_level, z: 0 };
             let target = wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() };
@@ -104,8 +111,8 @@ impl Atlas {
             gpu.queue.write_texture(target, &level, pipeline::rows_of(4 * level.width()), size);
             level = sheet::halve(&level);
         }
-        self.residents.push(Resident { image, frames, placement });
-        Some(placement)
+        self.residents.push(Resident { image, frames, is_sharp, slot });
+        Some(slot)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Rectangles and text, collected in logical pixels from the top left, without allocating.
 
+use crate::effect::sprite::Image;
+use crate::format::presets;
 use std::fmt::{self, Display, Write};
 
 use bytemuck::{Pod, Zeroable};
@@ -45,6 +47,8 @@ pub(super) struct Quad {
 pub(crate) struct Canvas {
     pub(super) font: Font,
     pub(super) quads: Vec<Quad>,
+    /// Decoded when the first is drawn.
+    pub(super) thumbnails: Option<Image>,
     /// What was written this frame, for tests to read.
     #[cfg(test)]
     pub transcript: String,
@@ -55,6 +59,7 @@ impl Canvas {
         Self {
             font: Font::bake(scale),
             quads: Vec::with_capacity(MAX_QUADS),
+            thumbnails: None,
             #[cfg(test)]
             transcript: String::with_capacity(1 << 16),
         }
@@ -82,10 +87,20 @@ impl Canvas {
     }
 
     pub fn fill(&mut self, rect: Rect, radius: f32, color: Rgba) {
+        self.rectangle(rect, radius, color, -1.0);
+    }
+
+    /// The picture of a preset, by its place in [`presets::listed`].
+    pub fn thumbnail(&mut self, rect: Rect, radius: f32, index: usize) {
+        self.thumbnails.get_or_insert_with(presets::thumbnails);
+        self.rectangle(rect, radius, Rgba::WHITE, index as f32);
+    }
+
+    fn rectangle(&mut self, rect: Rect, radius: f32, color: Rgba, thumbnail: f32) {
         let scale = self.font.scale;
         let (from, to) = ((rect.corner * scale).round(), ((rect.corner + rect.size) * scale).round());
         let rect = [from.x, from.y, to.x - from.x, to.y - from.y];
-        self.push(Quad { rect, glyph: [-1.0; 2], radius: radius * scale, color: color.0 });
+        self.push(Quad { rect, glyph: [-1.0, thumbnail], radius: radius * scale, color: color.0 });
     }
 
     /// Writes one line, and returns where more of it would go.

@@ -12,6 +12,8 @@ pub(super) struct RunSummary {
     pub kind: Arc<Kind>,
     pub extras: Extras,
     pub len: u32,
+    pub is_drawn_aimed: bool,
+    largest_scale: f32,
 }
 
 /// One worker's batch, in whichever way the round was drawn.
@@ -38,14 +40,22 @@ impl Contents {
         self.batches.clear();
         self.batches.extend(frame.batches().map(|batch| BatchSummary { rows: batch.rows(), band: batch.band() }));
         self.runs.clear();
-        let runs =
-            frame.runs().map(|run| RunSummary { id: run.id, kind: run.kind.clone(), extras: run.extras, len: run.len });
+        let runs = frame.runs().map(|run| RunSummary {
+            id: run.id,
+            kind: run.kind.clone(),
+            extras: run.extras,
+            len: run.len,
+            is_drawn_aimed: run.is_drawn_aimed(),
+            largest_scale: run.largest_scale,
+        });
         self.runs.extend(runs);
     }
 
     /// Roughly how many pixels sprites would shade, at so many pixels to a unit.
     pub(super) fn fill(&self, scale: f32, target: glam::UVec2) -> f32 {
-        let area = |run: &RunSummary| (run.kind.appearance.quad * scale).min(target.as_vec2()).element_product();
+        let area = |run: &RunSummary| {
+            (run.kind.appearance.quad * scale * run.largest_scale).min(target.as_vec2()).element_product()
+        };
         self.runs.iter().map(|run| run.len as f32 * area(run)).sum()
     }
 }

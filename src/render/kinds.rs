@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::atlas::{Atlas, Placement};
+use super::atlas::{Atlas, Slot};
 use super::contents::RunSummary;
 use super::gpu::Gpu;
 use super::picture::Drawing;
 use super::pipeline;
-use crate::effect::appearance::SAMPLES;
-use crate::effect::baked::Kind;
+use crate::effect::baked::{Kind, Role};
 use crate::effect::color::Rgba;
-use crate::effect::emitter::{Blend, Light};
+use crate::effect::emitter::Light;
+use crate::effect::parts::Blend;
+use crate::effect::table::SAMPLES;
 use crate::effect::values::{MAX_PALETTE, Span};
 use crate::math::approx::TURNS_PER_DEGREE;
 use crate::math::random::Draw;
@@ -39,8 +40,27 @@ const FLAGS: &[Flag] = &[
     ("Frames", |kind| kind.appearance.flipbook.columns * kind.appearance.flipbook.rows > 1),
     ("TimedFrames", |kind| kind.appearance.flipbook.fps.is_some()),
     ("Foams", |kind| kind.emitter.matter == Some(Matter::Water)),
+    ("Hidden", |kind| !kind.is_drawn_as_sprites()),
+    ("Beam", |kind| kind.role == Role::Beam),
+    ("Ring", |kind| kind.emitter.ring.is_some()),
+    ("Cutout", |kind| kind.emitter.cutout),
     ("RandomFrame", |kind| kind.appearance.flipbook.random_start),
 ];
+
+/// Whether its sprites need `STYLED` in `shaders/sprites.wgsl`.
+pub(super) fn is_styled(Kind { emitter, .. }: &Kind) -> bool {
+    emitter.cutout
+        || emitter.ring.is_some()
+        || emitter.pixel.is_some()
+        || emitter.erode.0.iter().any(|stop| stop.1 > 0.0)
+}
+
+/// How a frame is drawn, as far as the rows depend on it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Manner {
+    pub drawing: Drawing,
+    pub is_pixel_art: bool,
+}
 
 /// `shaders/particles.wgsl`, with the constants that it expects.
 pub(super) fn particles_wgsl() -> String {
@@ -65,23 +85,37 @@ struct Row {
     brightness: [f32; 2],
     flicker: f32,
     floor: f32,
+    texels: [f32; 2],
+    pixel: f32,
+    ring_softness: f32,
+    tile: f32,
+    padding: f32,
     flags: u32,
     palette_size: u32,
     palette: [u32; MAX_PALETTE],
     curves: [[u32; 2]; SAMPLES],
+    styles: [[u32; 2]; SAMPLES],
 }
 
 // WGSL rounds the struct up to the alignment of its vectors.
 const _: () = assert!(size_of::<Row>().is_multiple_of(16));
 
 impl Row {
-    fn new(kind: &Kind, placement: Placement, drawing: Drawing) -> Self {
+    fn new(kind: &Kind, slot: Slot, drawing: Drawing) -> Self {
         let (emitter, look) = (&kind.emitter, &kind.appearance);
         let range = |span: Span, unit: f32| [span.min * unit, span.max * unit];
         let launch = if emitter.face_launch { TURNS_PER_DEGREE } else { 0.0 };
         let [start, end] = [emitter.start_color, emitter.end_color].map(|channels| channels.unwrap_or_default().0);
-        let curve = |at: usize| [u32::from_le_bytes(Rgba::from_unit(look.colors[at]).0), look.sizes[at].to_bits()];
-        let Placement { corner, grid } = placement;
+        let packed = |color, number: f32| [u32::from_le_bytes(Rgba::from_unit(color).0), number.to_bits()];
+        let ring = emitter.ring.clone().unwrap_or_default();
+        let style = |sample: usize| {
+            let t = sample as f32 / (SAMPLES - 1) as f32;
+            let (color, width) = kind.along_ribbon(t);
+            let of_sprite = || [emitter.erode.at(t), ring.width * ring.width_curve.at(t)].map(f32::to_bits);
+            if kind.role == Role::Particles { of_sprite() } else { packed(color, width) }
+        };
+        let tile = emitter.trail.as_ref().map(|trail| trail.tile).or(emitter.beam.as_ref().map(|beam| beam.tile));
+        let Slot { corner, grid, texels } = slot;
         Self {
             ranges: [
                 range(emitter.size, 1.0),
@@ -103,10 +137,16 @@ impl Row {
             brightness: [emitter.brightness.powf(1.0 / 2.2), emitter.brightness],
             flicker: emitter.flicker,
             floor: emitter.floor.as_ref().map_or(f32::MIN / 2.0, |floor| floor.y),
+            texels: texels.as_vec2().into(),
+            pixel: emitter.pixel.unwrap_or(0.0),
+            ring_softness: ring.softness,
+            tile: tile.flatten().unwrap_or(0.0),
+            padding: 0.0,
             flags: FLAGS.iter().zip(0..).map(|(flag, bit)| u32::from(flag.1(kind)) << bit).sum(),
             palette_size: emitter.palette.0.len() as u32,
             palette: std::array::from_fn(|at| u32::from_le_bytes(emitter.palette.0.get(at).unwrap_or(&Rgba::WHITE).0)),
-            curves: std::array::from_fn(curve),
+            curves: std::array::from_fn(|at| packed(look.colors.samples()[at], look.sizes.samples()[at])),
+            styles: std::array::from_fn(style),
         }
     }
 }
@@ -115,7 +155,7 @@ pub(super) struct Kinds {
     pub buffer: wgpu::Buffer,
     pub atlas: Atlas,
     /// What each row of the buffer holds.
-    rows: Vec<Option<(Arc<Kind>, Drawing)>>,
+    rows: Vec<Option<(Arc<Kind>, Manner)>>,
 }
 
 impl Kinds {
@@ -125,20 +165,21 @@ impl Kinds {
     }
 
     /// Brings the rows of the kinds in use up to date.
-    pub fn update(&mut self, gpu: &Gpu, in_use: &[RunSummary], drawing: Drawing) {
+    pub fn update(&mut self, gpu: &Gpu, in_use: &[RunSummary], manner: Manner) {
         let mut attempt = 0;
-        while in_use.iter().try_for_each(|run| self.write(gpu, run.id, &run.kind, drawing)).is_none() {
+        while in_use.iter().try_for_each(|run| self.write(gpu, run.id, &run.kind, manner)).is_none() {
             self.atlas.make_room(gpu, attempt);
             self.rows.fill(None);
             attempt += 1;
         }
     }
 
-    fn write(&mut self, gpu: &Gpu, id: KindId, kind: &Arc<Kind>, drawing: Drawing) -> Option<()> {
-        if !self.rows[id.index()].as_ref().is_some_and(|held| Arc::ptr_eq(&held.0, kind) && held.1 == drawing) {
-            let row = Row::new(kind, self.atlas.place(gpu, &kind.appearance)?, drawing);
+    fn write(&mut self, gpu: &Gpu, id: KindId, kind: &Arc<Kind>, manner: Manner) -> Option<()> {
+        if !self.rows[id.index()].as_ref().is_some_and(|held| Arc::ptr_eq(&held.0, kind) && held.1 == manner) {
+            let is_sharp = kind.role == Role::Particles && (manner.is_pixel_art || kind.emitter.pixel.is_some());
+            let row = Row::new(kind, self.atlas.place(gpu, &kind.appearance, is_sharp)?, manner.drawing);
             gpu.queue.write_buffer(&self.buffer, (id.index() * size_of::<Row>()) as u64, bytemuck::bytes_of(&row));
-            self.rows[id.index()] = Some((kind.clone(), drawing));
+            self.rows[id.index()] = Some((kind.clone(), manner));
         }
         Some(())
     }

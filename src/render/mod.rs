@@ -29,6 +29,7 @@ mod ring;
 mod sheet;
 mod sprites;
 mod stream;
+mod strips;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timer;

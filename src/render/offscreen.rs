@@ -49,7 +49,7 @@ impl Offscreen {
         if texture.format() == wgpu::TextureFormat::Bgra8Unorm {
             pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
         }
-        Ok(Image { width: size.x, height: size.y, pixels })
+        Ok(Image::new(size.x, size.y, pixels))
     }
 }
 

@@ -1,26 +1,33 @@
 //! Draws a canvas over the finished picture.
 
+use crate::effect::sprite::Image;
+use crate::format::presets::THUMBNAIL_GRID;
 use glam::UVec2;
 
 use super::canvas::{Canvas, MAX_QUADS, Quad};
 use super::gpu::Gpu;
-use super::pipeline::{self, Raster, STORAGE, TEXTURE, UNIFORM};
+use super::pipeline::{self, Raster, SAMPLER, STORAGE, TEXTURE, UNIFORM};
 
 pub(super) struct Overlay {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     quads: wgpu::Buffer,
     target_size: wgpu::Buffer,
-    /// The font that is bound, known by its scale and the cells that it has filled.
-    font: Option<((f32, u32), wgpu::BindGroup)>,
+    /// The font that is bound, known by its scale and the cells that it has filled; and whether the thumbnails are.
+    font: Option<((f32, u32, bool), wgpu::BindGroup)>,
 }
 
 impl Overlay {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
-        let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, UNIFORM, STORAGE]);
+        let layout = pipeline::layout(
+            device,
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
+            &[TEXTURE, UNIFORM, STORAGE, TEXTURE, SAMPLER],
+        );
+        let grid = format!("const THUMBNAILS = vec2f({}, {});", THUMBNAIL_GRID.x, THUMBNAIL_GRID.y);
         let raster = Raster {
-            module: &pipeline::shader(device, "overlay", &[include_str!("../../shaders/overlay.wgsl")]),
+            module: &pipeline::shader(device, "overlay", &[&grid, include_str!("../../shaders/overlay.wgsl")]),
             groups: &[&layout],
             fragment: "shade",
             format,
@@ -37,18 +44,33 @@ impl Overlay {
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, canvas: &Canvas, size: UVec2) {
         let font = &canvas.font;
-        self.font.take_if(|bound| bound.0 != (font.scale, font.cells_used));
+        let key = (font.scale, font.cells_used, canvas.thumbnails.is_some());
+        self.font.take_if(|bound| bound.0 != key);
         let (_, group) = self.font.get_or_insert_with(|| {
-            let (format, usage) = (wgpu::TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST);
-            let view = pipeline::texture(&gpu.device, "font", font.size, 1, format, usage);
-            let (rows, extent) = (pipeline::rows_of(font.size.x), pipeline::extent(font.size));
-            gpu.queue.write_texture(view.texture().as_image_copy(), &font.coverage, rows, extent);
+            let view = pipeline::filled_texture(
+                &gpu.device,
+                &gpu.queue,
+                "font",
+                font.size,
+                wgpu::TextureFormat::R8Unorm,
+                &font.coverage,
+            );
+            let blank = Image::new(1, 1, vec![[0; 4]]);
+            let thumbnails = pipeline::image_texture(
+                &gpu.device,
+                &gpu.queue,
+                "thumbnails",
+                canvas.thumbnails.as_ref().unwrap_or(&blank),
+            );
+            let sampler = pipeline::sampler(&gpu.device);
             let resources = [
                 wgpu::BindingResource::TextureView(&view),
                 self.target_size.as_entire_binding(),
                 self.quads.as_entire_binding(),
+                wgpu::BindingResource::TextureView(&thumbnails),
+                wgpu::BindingResource::Sampler(&sampler),
             ];
-            ((font.scale, font.cells_used), pipeline::bind(&gpu.device, &self.layout, resources))
+            (key, pipeline::bind(&gpu.device, &self.layout, resources))
         });
         gpu.queue.write_buffer(&self.target_size, 0, bytemuck::bytes_of(&size.as_vec2().to_array()));
         gpu.queue.write_buffer(&self.quads, 0, bytemuck::cast_slice(&canvas.quads));

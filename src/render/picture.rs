@@ -57,6 +57,8 @@ pub(crate) struct Picture {
     pub alpha: Alpha,
     /// Good on a screen, and bad for the size of a file.
     pub dither: bool,
+    /// Every sprite is sharp and keeps to whole pixels.
+    pub is_pixel_art: bool,
 }
 
 impl Picture {
@@ -71,6 +73,7 @@ impl Picture {
             view: View::Color,
             alpha: Alpha::Opaque,
             dither: false,
+            is_pixel_art: false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! The wgpu descriptors that every pass would otherwise spell out.
 
+use crate::effect::sprite::Image;
 use glam::UVec2;
 use wgpu::{
     BindingResource, BindingType, BufferUsages, Device, ShaderStages, TextureFormat, TextureUsages, TextureView,
@@ -62,6 +63,24 @@ pub(super) fn texture(
         ..texture_descriptor(label, size, format, usage | TextureUsages::TEXTURE_BINDING)
     };
     device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+pub(super) fn filled_texture(
+    device: &Device,
+    queue: &wgpu::Queue,
+    label: &str,
+    size: UVec2,
+    format: TextureFormat,
+    bytes: &[u8],
+) -> TextureView {
+    let view = texture(device, label, size, 1, format, TextureUsages::COPY_DST);
+    queue.write_texture(view.texture().as_image_copy(), bytes, rows_of(bytes.len() as u32 / size.y), extent(size));
+    view
+}
+
+pub(super) fn image_texture(device: &Device, queue: &wgpu::Queue, label: &str, image: &Image) -> TextureView {
+    let size = UVec2::new(image.width, image.height);
+    filled_texture(device, queue, label, size, TextureFormat::Rgba8Unorm, image.pixels.as_flattened())
 }
 
 pub(super) fn texture_descriptor(
@@ -131,8 +150,19 @@ impl Raster<'_> {
         self.specialise(device, &[])
     }
 
-    /// Builds with values for the fragment shader's `override` constants.
+    /// Builds with values for the shader's `override` constants.
     pub fn specialise(self, device: &Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
+        self.culling(device, constants, None)
+    }
+
+    /// The same, leaving out the triangles that show one of their faces.
+    pub fn culling(
+        self,
+        device: &Device,
+        constants: &[(&str, f64)],
+        cull_mode: Option<wgpu::Face>,
+    ) -> wgpu::RenderPipeline {
+        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let target =
             wgpu::ColorTargetState { format: self.format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -141,16 +171,16 @@ impl Raster<'_> {
             vertex: wgpu::VertexState {
                 module: self.module,
                 entry_point: None,
-                compilation_options: Default::default(),
+                compilation_options: compilation_options.clone(),
                 buffers: &[],
             },
-            primitive: Default::default(),
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: None,
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
                 module: self.module,
                 entry_point: Some(self.fragment),
-                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+                compilation_options,
                 targets: &[Some(target)],
             }),
             multiview_mask: None,

@@ -7,7 +7,7 @@ use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::Quality;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
-use super::stream::Stream;
+use super::stream::{Layer, Stream};
 
 const GROUP_SIZE: u32 = 256;
 /// The fixed point of the sums.
@@ -94,7 +94,7 @@ impl Points {
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(1, &sums.for_splat, &[]);
         let mut dispatches = 0;
-        for (group, offset, batch) in stream.batches() {
+        for (group, offset, batch) in stream.batches(..Layer::Ribbons) {
             let groups = batch.count.div_ceil(GROUP_SIZE);
             // Every adapter allows 65,535 groups along an axis.
             let rows = groups.div_ceil(u16::MAX.into());

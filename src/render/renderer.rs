@@ -17,13 +17,13 @@ use super::points::Points;
 use super::post::Post;
 use super::ring::{Layout, Ring};
 use super::sprites::{Sprites, Target};
-use super::stream::Stream;
+use super::stream::{Layer, Stream};
 use super::timer::Timer;
 use super::walls::Walls;
 use crate::effect::color::to_linear;
 use crate::raster::{PointView, Rasterizer};
 use crate::sim::command::DrawRequest;
-use crate::sim::{Frame, Simulation};
+use crate::sim::{Frame, Plane, Simulation};
 
 /// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
 const SUBMISSION_SECONDS: f32 = 0.25;
@@ -37,6 +37,8 @@ pub(crate) struct Renderer {
     rasterizer: Option<Arc<Rasterizer>>,
     /// The last round seen had nothing drawn for it.
     needs_redraw: bool,
+    /// The stream needs all of its planes, or soon will.
+    needs_all_planes: bool,
     /// What the ring's shown buffer holds, and its tables.
     shown: DrawRequest,
     contents: Contents,
@@ -73,6 +75,7 @@ impl Renderer {
             ring: Ring::default(),
             rasterizer: None,
             needs_redraw: false,
+            needs_all_planes: false,
             shown: DrawRequest::Nothing,
             contents: Contents::new(),
             is_flushed: true,
@@ -116,6 +119,9 @@ impl Renderer {
     /// Tells the workers what to draw for `picture`, and gets a buffer ready to lend them. Call it before
     /// each frame is opened.
     pub fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), GpuError> {
+        if self.needs_all_planes {
+            self.needs_redraw |= self.stream.widen(&self.gpu)?;
+        }
         let (request, layout) = match self.rasterizer_for(simulation, picture)? {
             Some(rasterizer) => {
                 let view = PointView {
@@ -158,16 +164,25 @@ impl Renderer {
         self.needs_redraw = true;
     }
 
+    /// Gets ready for aimed particles and for ribbons. Otherwise the first few steps with any are not drawn.
+    pub fn expect_rare_planes(&mut self) {
+        self.needs_all_planes = true;
+    }
+
     /// Exchanges a frame's buffer for a fresh one, and copies no particles. Returns false if the round was
     /// not drawn, as while buffers are first lent: the last picture then stays.
     pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
         let drawn = self.ring.exchange(frame);
-        self.needs_redraw = drawn == DrawRequest::Nothing;
-        if !self.needs_redraw {
+        let is_drawn = drawn != DrawRequest::Nothing;
+        let is_stream = self.rasterizer.is_none();
+        self.needs_all_planes |= is_stream && !frame.runs().all(|run| Plane::are_common(run.extras));
+        // Each side gets a wider buffer only as a round comes by.
+        self.needs_redraw = !is_drawn || (is_stream && self.ring.shown_layout() != Some(self.stream.layout));
+        if is_drawn {
             self.contents.read(frame);
             (self.shown, self.is_flushed) = (drawn, false);
         }
-        !self.needs_redraw
+        is_drawn
     }
 
     /// Hands what was taken to the GPU. [`Renderer::draw`] does it if need be.
@@ -235,10 +250,11 @@ impl Renderer {
             None => drawing = Drawing::Sprites,
         }
         // Nothing resets a software adapter.
-        let strips =
+        let parts =
             if self.gpu.is_software() { 1 } else { 1 + (self.sprite_seconds(picture) / SUBMISSION_SECONDS) as u32 };
-        let mut liquids = (self.stream.has_liquids() && picture.view != View::Overdraw && drawing == Drawing::Sprites)
-            .then(|| self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.stream, self.quality)));
+        let mut liquids =
+            (self.stream.has(Layer::Liquids) && picture.view != View::Overdraw && drawing == Drawing::Sprites)
+                .then(|| self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.stream, self.quality)));
         let mut surface =
             |encoder: &mut _, format| Some(liquids.take()?.gather(gpu, encoder, &self.stream, picture, format));
         let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
@@ -258,7 +274,7 @@ impl Renderer {
                 format,
                 background: opaque(background),
                 blends_light,
-                strips,
+                parts,
                 surface: surface(encoder, format),
             };
             return self.sprites.draw(gpu, encoder, &self.stream, screen);
@@ -273,7 +289,7 @@ impl Renderer {
                 format: PICTURE_FORMAT,
                 background: wgpu::Color::TRANSPARENT,
                 blends_light,
-                strips,
+                parts,
                 surface: surface(encoder, PICTURE_FORMAT),
             };
             self.sprites.draw(gpu, encoder, &self.stream, light)

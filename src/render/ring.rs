@@ -99,6 +99,10 @@ impl Ring {
         Some(shown)
     }
 
+    pub fn shown_layout(&self) -> Option<Layout> {
+        self.shown.as_ref().map(|shown| shown.layout)
+    }
+
     pub fn note_use(&mut self, submission: &wgpu::SubmissionIndex) {
         self.shown.iter_mut().for_each(|shown| shown.last_use = Some(submission.clone()));
     }

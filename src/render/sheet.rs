@@ -28,13 +28,23 @@ impl Grid {
         Self { cell: frame.max_element().next_power_of_two().min(MAX_CELL).min(max_side / across).max(1), across }
     }
 
+    /// The texels that a sharp frame takes of its cell, where it is not stretched to fill it.
+    pub fn sharp_frame(self, image: &Image, frames: UVec2) -> UVec2 {
+        (UVec2::new(image.width, image.height) / frames).clamp(UVec2::ONE, UVec2::splat(self.cell))
+    }
+
     pub fn side(self) -> u32 {
         self.cell * self.across
     }
 }
 
 /// The full-size level.
-pub(super) fn arrange(image: &Image, frames: UVec2, grid: Grid) -> RgbaImage {
+pub(super) fn arrange(image: &Image, frames: UVec2, grid: Grid, is_sharp: bool) -> RgbaImage {
+    let (wanted, filter) = if is_sharp {
+        (grid.sharp_frame(image, frames), FilterType::Nearest)
+    } else {
+        (UVec2::splat(grid.cell), FilterType::Triangle)
+    };
     let mut sheet = RgbaImage::new(grid.side(), grid.side());
     let whole = UVec2::new(image.width, image.height);
     for index in 0..frames.element_product() {
@@ -45,8 +55,8 @@ pub(super) fn arrange(image: &Image, frames: UVec2, grid: Grid) -> RgbaImage {
             let [r, g, b, a] = image.pixels[((corner.y + y) * image.width + corner.x + x) as usize].map(u32::from);
             Rgba([r * a, g * a, b * a, 255 * a].map(|channel| ((channel + 127) / 255) as u8))
         });
-        if size != UVec2::splat(grid.cell) {
-            frame = imageops::resize(&frame, grid.cell, grid.cell, FilterType::Triangle);
+        if size != wanted {
+            frame = imageops::resize(&frame, wanted.x, wanted.y, filter);
         }
         sheet
             .copy_from(&frame, index % grid.across * grid.cell, index / grid.across * grid.cell)

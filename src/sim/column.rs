@@ -9,12 +9,17 @@ pub(super) const NO_OWNER: u32 = u32::MAX;
 /// In a clock: the life of a particle that stays. No other is as long.
 pub(super) const FOR_EVER: u32 = 0xffff;
 
+/// Above the three 10-bit parts of a heading: its particle goes on from this head, and the segment is of a fork.
+pub(crate) const IS_OPEN: u32 = 1 << 30;
+pub(crate) const IS_FORK: u32 = 1 << 31;
+
 /// A part of a particle's state. [`Extras`] says which of them a run moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Column {
     X,
     Y,
     Z,
+    /// Of a segment, these three are its tail, and the three above its head.
     VelocityX,
     VelocityY,
     VelocityZ,
@@ -30,6 +35,22 @@ pub(crate) enum Column {
     Owner,
     /// The inherited colour, as four bytes.
     Tint,
+    /// These two are what its effect was started with. The angle is in turns.
+    Angle,
+    Scale,
+    TargetX,
+    TargetY,
+    TargetZ,
+    /// The velocity that forces act on, where it is not the whole motion and the anchor cannot hold it.
+    DriftX,
+    DriftY,
+    DriftZ,
+    /// Which way a ribbon runs at its particle or at a segment's head, and how long it is up to there.
+    Heading,
+    Travelled,
+    TailHeading,
+    /// The clock of the particle that made a segment.
+    ParentClock,
 }
 
 impl Column {
@@ -37,7 +58,11 @@ impl Column {
     pub const VELOCITY: [Self; 3] = [Self::VelocityX, Self::VelocityY, Self::VelocityZ];
     pub const DEPTH: [Self; 2] = [Self::Z, Self::VelocityZ];
     pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
-    pub const COUNT: usize = Self::Tint as usize + 1;
+    pub const TARGET: [Self; 3] = [Self::TargetX, Self::TargetY, Self::TargetZ];
+    pub const DRIFT: [Self; 3] = [Self::DriftX, Self::DriftY, Self::DriftZ];
+    /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
+    pub const COMMON: usize = Self::Tint as usize + 1;
+    pub const COUNT: usize = Self::ParentClock as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
@@ -53,16 +78,44 @@ pub(crate) struct Extras {
     pub anchor: bool,
     pub owner: bool,
     pub tint: bool,
+    /// The angle and the scale.
+    pub aim: bool,
+    pub target: bool,
+    pub drift: bool,
+    /// What a particle knows of its trail.
+    pub trail: bool,
+    /// The rows are segments.
+    pub segment: bool,
 }
 
 impl Extras {
     /// Every column that such a run moves.
     pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
-        let always = [Column::X, Column::Y, Column::VelocityX, Column::VelocityY, Column::Clock, Column::Identity];
-        let always = always.into_iter().chain(Column::DEPTH.into_iter().filter(move |_| self.depth));
-        let anchor = Column::ANCHOR.into_iter().filter(move |_| self.anchor);
-        always.chain(anchor).chain(self.owner.then_some(Column::Owner)).chain(self.tint.then_some(Column::Tint))
+        use Column::*;
+        let groups: [(bool, &[Column]); _] = [
+            (true, &[X, Y, VelocityX, VelocityY, Clock, Identity]),
+            (self.depth, &Column::DEPTH),
+            (self.anchor, &Column::ANCHOR),
+            (self.owner, &[Owner]),
+            (self.tint, &[Tint]),
+            (self.aim && !self.segment, &[Angle]),
+            (self.aim, &[Scale]),
+            (self.target, &Column::TARGET),
+            (self.drift, &Column::DRIFT),
+            (self.trail || self.segment, &[Heading, Travelled]),
+            (self.segment, &[TailHeading, ParentClock]),
+        ];
+        members(groups)
     }
+
+    /// Whether it moves only the common columns.
+    pub fn is_common(self) -> bool {
+        !(self.aim || self.target || self.drift || self.trail || self.segment)
+    }
+}
+
+fn members<T: Copy, const N: usize>(groups: [(bool, &'static [T]); N]) -> impl Iterator<Item = T> + Clone {
+    groups.into_iter().filter(|group| group.0).flat_map(|group| group.1).copied()
 }
 
 impl BitOr for Extras {
@@ -74,6 +127,11 @@ impl BitOr for Extras {
             anchor: self.anchor | other.anchor,
             owner: self.owner | other.owner,
             tint: self.tint | other.tint,
+            aim: self.aim | other.aim,
+            target: self.target | other.target,
+            drift: self.drift | other.drift,
+            trail: self.trail | other.trail,
+            segment: self.segment | other.segment,
         }
     }
 }
@@ -83,7 +141,7 @@ impl BitOr for Extras {
 pub(crate) enum Plane {
     X,
     Y,
-    /// In pixels a step: x in the low half and y in the high, as half floats.
+    /// In pixels a step: x in the low half and y in the high, as half floats. Of a segment, its tail's x.
     Velocity,
     Clock,
     Identity,
@@ -92,16 +150,38 @@ pub(crate) enum Plane {
     /// These two only for a run with depth.
     Z,
     VelocityZ,
+    /// These two only for a run with an aim.
+    Angle,
+    Scale,
+    /// The rest only for segments.
+    TailY,
+    ParentClock,
+    Heading,
+    TailHeading,
+    Travelled,
 }
 
 impl Plane {
-    pub const COUNT: usize = Self::VelocityZ as usize + 1;
+    /// A stream has only so many until some run needs more.
+    pub const COMMON: usize = Self::VelocityZ as usize + 1;
+    pub const COUNT: usize = Self::Travelled as usize + 1;
 
     /// The planes that a run with these columns writes.
     pub fn of(extras: Extras) -> impl Iterator<Item = Self> {
-        let always = [Self::X, Self::Y, Self::Velocity, Self::Clock, Self::Identity].into_iter();
-        always
-            .chain(extras.tint.then_some(Self::Tint))
-            .chain([Self::Z, Self::VelocityZ].into_iter().filter(move |_| extras.depth))
+        use Plane::*;
+        let groups: [(bool, &[Self]); _] = [
+            (true, &[X, Y, Velocity, Clock, Identity]),
+            (extras.tint, &[Tint]),
+            (extras.depth, &[Z, VelocityZ]),
+            (extras.aim && !extras.segment, &[Angle]),
+            (extras.aim, &[Scale]),
+            (extras.segment, &[TailY, ParentClock, Heading, TailHeading, Travelled]),
+        ];
+        members(groups)
+    }
+
+    /// Whether a run with these columns writes only the common planes.
+    pub fn are_common(extras: Extras) -> bool {
+        !extras.aim && !extras.segment
     }
 }

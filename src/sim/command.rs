@@ -1,5 +1,6 @@
 //! What the owner of a simulation asks of it. The same commands at the same steps give the same run.
 
+use crate::effect::aim::Aim;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -33,15 +34,23 @@ pub(crate) struct ItemId(pub u32);
 pub(crate) struct Placement {
     pub effect: EffectId,
     pub at: Vec3,
+    pub aim: Aim,
     /// Seconds between starts, if there is more than one.
     pub every: Option<f32>,
+}
+
+impl Placement {
+    /// Started once, as its file says.
+    pub fn new(effect: EffectId, at: Vec3) -> Self {
+        Self { effect, at, aim: Aim::default(), every: None }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
     /// Adds an effect, or replaces one without disturbing its particles.
     Load(EffectId, Arc<BakedEffect>),
-    Spawn(EffectId, Vec3),
+    Spawn(EffectId, Vec3, Aim),
     /// Carries the emitters of the last spawn to a place, at an even speed over some steps.
     Drag {
         to: Vec3,
@@ -55,7 +64,7 @@ pub(crate) enum Command {
     Walls(Option<Arc<WallGrid>>),
     /// Sets or removes a field.
     Field(ItemId, Option<ForceField>),
-    /// Starts, moves or stops a placed effect. Its living particles stay as they are.
+    /// Starts, moves, aims or stops a placed effect. Its living particles stay as they are.
     Place(ItemId, Option<Placement>),
     /// Ends all particles and effects, placed ones too. Walls and fields stay.
     Clear,

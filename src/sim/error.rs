@@ -1,5 +1,6 @@
 //! Why a simulation can fail.
 
+use crate::effect::aim::SCALES;
 use std::io;
 
 use super::limits::{MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
@@ -27,7 +28,7 @@ pub enum SimError {
     #[error("the system would not start a worker thread ({0}); ask for fewer threads")]
     Spawn(io::Error),
     /// There is no room for another effect.
-    #[error("a simulation holds at most {MAX_EFFECTS} effects with {MAX_KINDS} emitters in all")]
+    #[error("a simulation holds at most {MAX_EFFECTS} effects with {MAX_KINDS} emitters, trails and beams in all")]
     TooManyEffects,
     /// The queue of commands is full. It empties as frames are read.
     #[error("the workers have too many commands waiting")]
@@ -35,6 +36,12 @@ pub enum SimError {
     /// A place is not finite.
     #[error("a position must be finite")]
     Position,
+    /// An aim is out of range.
+    #[error("an angle and a target must be finite, and a scale from {} to {}", SCALES.start(), SCALES.end())]
+    Aim,
+    /// An effect needs a target, and neither its file nor its aim has one.
+    #[error("the effect has a beam or a seek, and no target; give it one with `Aim::target`")]
+    NoTarget,
     /// A worker panicked, and the simulation has stopped.
     #[error("a simulation worker failed, so the simulation has stopped; this is a bug in sparkbox")]
     WorkerFailed,

@@ -1,21 +1,16 @@
 //! One finished step, as the reader sees it.
 
+use super::particle::{Particle, RibbonSegment};
 use std::ops::{DerefMut, Range};
 use std::time::Duration;
 
-use glam::Vec3;
-
-use super::column::{self, Column, Extras};
-use super::command::EffectId;
+use super::column::{Column, Extras};
 use super::exchange::arena::Columns;
 use super::exchange::buffers::{Lent, Passive};
 use super::exchange::header::{BatchHeader, Header};
 use super::plan::{Piece, Run};
 use super::report::{Digest, Hashes, Report};
 use super::round::Rounds;
-use crate::effect::color::Rgba;
-use crate::math::STEP_SECONDS;
-use crate::math::lanes::Scalar;
 
 /// The newest finished step. The workers can finish one more while it is open, so drop it soon.
 pub struct Frame<'a> {
@@ -32,6 +27,11 @@ impl Frame<'_> {
     /// The number of live particles.
     pub fn live(&self) -> usize {
         self.report.counts.live as usize
+    }
+
+    /// The number of live segments of trails and beams. They take capacity too.
+    pub fn segments(&self) -> usize {
+        self.report.counts.segments as usize
     }
 
     /// One batch for each worker. In order, they are the particles in drawing order.
@@ -62,7 +62,7 @@ impl Frame<'_> {
     /// The state that a step moves for the average particle.
     pub(crate) fn bytes_per_particle(&self) -> f64 {
         let words: usize = self.runs().map(|run| run.len as usize * run.extras.columns().count()).sum();
-        (words * size_of::<u32>()) as f64 / self.live().max(1) as f64
+        (words * size_of::<u32>()) as f64 / (self.live() + self.segments()).max(1) as f64
     }
 
     pub(crate) fn walls(&self) -> Option<&std::sync::Arc<crate::world::grid::WallGrid>> {
@@ -87,7 +87,9 @@ impl Frame<'_> {
             }
         }
         let runs = self.runs().flat_map(|run| [run.kind.index as u32, run.len]);
-        Digest::EMPTY.with(chains.iter().flat_map(|chain| [chain.0 as u32, (chain.0 >> 32) as u32]).chain(runs))
+        let (common, rare) = chains.split_at(Column::COMMON);
+        let chains = common.iter().chain(rare.iter().filter(|&&chain| chain != Digest::EMPTY));
+        Digest::EMPTY.with(chains.flat_map(|chain| [chain.0 as u32, (chain.0 >> 32) as u32]).chain(runs))
     }
 }
 
@@ -122,8 +124,17 @@ impl<'a> Batch<'a> {
 
     /// The particles one by one, with their size and colour.
     pub fn particles(self) -> impl Iterator<Item = Particle<'a>> {
+        self.each_row(false)
+    }
+
+    /// The segments of trails and beams, which are not among the particles and are drawn under them.
+    pub fn segments(self) -> impl Iterator<Item = RibbonSegment<'a>> {
+        self.each_row(true).map(RibbonSegment)
+    }
+
+    fn each_row(self, of_segments: bool) -> impl Iterator<Item = Particle<'a>> {
         let columns = self.columns;
-        self.pieces().flat_map(move |(piece, run)| {
+        self.pieces().filter(move |(_, run)| run.extras.segment == of_segments).flat_map(move |(piece, run)| {
             (piece.row..piece.row + piece.len).map(move |row| Particle { columns, run, row })
         })
     }
@@ -134,7 +145,7 @@ impl<'a> Batch<'a> {
 
     /// Its rows of the draw stream.
     pub(crate) fn rows(self) -> Range<usize> {
-        self.window.row..self.window.row + self.window.len
+        self.window.row..self.window.row + self.window.len + self.window.segments
     }
 
     /// Its rows of a picture of points.
@@ -149,65 +160,5 @@ impl<'a> Batch<'a> {
 
     fn pieces(self) -> impl Iterator<Item = (&'a Piece, &'a Run)> {
         self.header.pieces[self.window.pieces.clone()].iter().map(move |piece| (piece, &self.header.runs[piece.run]))
-    }
-}
-
-/// One live particle.
-#[derive(Clone, Copy)]
-pub struct Particle<'a> {
-    columns: Columns<'a>,
-    pub(crate) run: &'a Run,
-    row: usize,
-}
-
-impl<'a> Particle<'a> {
-    /// The effect that it belongs to.
-    pub fn effect(&self) -> EffectId {
-        self.run.effect
-    }
-
-    /// The name of its emitter.
-    pub fn emitter(&self) -> &'a str {
-        &self.run.kind.emitter.name
-    }
-
-    /// Its place, in pixels with y up.
-    pub fn position(&self) -> [f32; 3] {
-        Column::POSITION.map(|column| f32::from_bits(self.word(column)))
-    }
-
-    /// Its velocity, in pixels a second.
-    pub fn velocity(&self) -> [f32; 3] {
-        Column::VELOCITY.map(|column| f32::from_bits(self.word(column)))
-    }
-
-    /// The seconds since its birth.
-    pub fn age(&self) -> f32 {
-        f32::from(self.word(Column::Clock) as u16) * STEP_SECONDS
-    }
-
-    /// Its full width, in pixels.
-    pub fn size(&self) -> f32 {
-        self.run.kind.appearance.size(Scalar, &self.run.kind.emitter, self.word(Column::Identity), self.progress())
-    }
-
-    /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
-    pub fn color(&self) -> [f32; 4] {
-        let kind = &self.run.kind;
-        let tint = if self.run.extras.tint { Rgba(self.word(Column::Tint).to_le_bytes()) } else { Rgba::WHITE };
-        let own = kind.appearance.one_color(&kind.emitter, self.word(Column::Identity), self.progress());
-        (own * tint.to_unit()).to_array()
-    }
-
-    pub(crate) fn place(&self) -> Vec3 {
-        self.position().into()
-    }
-
-    fn progress(&self) -> f32 {
-        column::progress(self.word(Column::Clock))
-    }
-
-    fn word(&self, column: Column) -> u32 {
-        self.columns.get(column, self.row, 1)[0]
     }
 }

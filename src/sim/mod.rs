@@ -21,6 +21,7 @@ mod matter;
 mod kernel;
 mod planner;
 
+mod particle;
 mod round;
 
 mod frame;
@@ -30,15 +31,17 @@ mod simulation;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use column::{Extras, Plane};
+pub(crate) use column::{Extras, IS_FORK, IS_OPEN, Plane};
 pub use command::EffectId;
 pub(crate) use command::KindId;
 pub use config::Config;
 pub(crate) use config::default_threads;
 pub use error::SimError;
 pub(crate) use exchange::loan::{Lender, Loan};
-pub use frame::{Batch, Frame, Particle};
+pub use frame::{Batch, Frame};
 pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
+pub(crate) use particle::FORK_WIDTH;
+pub use particle::{Particle, RibbonSegment};
 pub use simulation::Simulation;
 pub(crate) use simulation::Snapshot;
 

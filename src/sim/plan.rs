@@ -22,7 +22,8 @@ use crate::math::random::Stream;
 use crate::world::grid::WallGrid;
 use crate::world::{ForceField, MAX_FIELDS};
 
-const MAX_TASKS: usize = MAX_PIECES + MAX_KINDS + MAX_WORKERS;
+/// A ribbon goes through its particles' tasks again.
+const MAX_TASKS: usize = 2 * (MAX_PIECES + MAX_KINDS) + MAX_WORKERS;
 
 /// Where an emitter is during a step, and what it passes on.
 #[derive(Clone, Copy)]
@@ -31,15 +32,32 @@ pub(super) struct Pose {
     pub travel: Vec3,
     pub velocity: Vec3,
     pub tint: Rgba,
+    /// In turns.
+    pub angle: f32,
+    pub scale: f32,
+    /// In the world.
+    pub target: Vec3,
 }
 
 impl Pose {
     pub fn at(from: Vec3) -> Self {
-        Self { from, travel: Vec3::ZERO, velocity: Vec3::ZERO, tint: Rgba::WHITE }
+        Self {
+            from,
+            travel: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            tint: Rgba::WHITE,
+            angle: 0.0,
+            scale: 1.0,
+            target: Vec3::ZERO,
+        }
     }
 
     pub fn leaves_plane(&self) -> bool {
-        [self.from, self.travel, self.velocity].iter().any(|vector| vector.z != 0.0)
+        [self.from, self.travel, self.velocity, self.target].iter().any(|vector| vector.z != 0.0)
+    }
+
+    pub fn is_aimed(&self) -> bool {
+        (self.angle, self.scale) != (0.0, 1.0)
     }
 }
 
@@ -88,7 +106,7 @@ pub(super) struct MatterWork {
     pub births: usize,
 }
 
-/// All the particles of one kind.
+/// All the particles or segments of one kind.
 #[derive(Clone)]
 pub(crate) struct Run {
     pub id: KindId,
@@ -96,8 +114,17 @@ pub(crate) struct Run {
     pub kind: Arc<Kind>,
     pub extras: Extras,
     pub anchor_drifts: bool,
+    /// No particle of it has a greater scale.
+    pub largest_scale: f32,
     /// Its particles when the round is over.
     pub len: u32,
+}
+
+impl Run {
+    /// Whether its angles and scales show in its sprites. A particle of matter always fills the same room.
+    pub fn is_drawn_aimed(&self) -> bool {
+        self.extras.aim && self.kind.emitter.matter.is_none()
+    }
 }
 
 /// The part of a run that lies in one worker's buffer.
@@ -122,9 +149,18 @@ pub(super) enum Input {
 #[derive(Clone)]
 pub(super) struct Task {
     pub run: usize,
+    /// The run that the input is of, where that is not `run` itself: these particles make its segments.
+    pub parent: Option<usize>,
     pub input: Input,
     /// The rows, or the numbers of the births.
     pub items: Range<usize>,
+}
+
+impl Task {
+    /// The most rows that one of its items makes.
+    pub fn rows_per_item(&self, runs: &[Run]) -> usize {
+        self.parent.map_or(1, |_| runs[self.run].kind.segments_per_particle())
+    }
 }
 
 #[derive(Clone)]

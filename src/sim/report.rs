@@ -28,10 +28,14 @@ pub(crate) struct Counts {
     /// Those that the limit on matter turned away, and those that found no room to be born in.
     pub refused_matter: u64,
     pub refused_room: u64,
+    /// Segments that the capacity cut from trails and beams.
+    pub refused_segments: u64,
     pub live: u64,
     /// The matter among them.
     pub matter: u64,
     pub peak: u64,
+    /// Those of trails and beams that are alive. They take capacity, but are not particles.
+    pub segments: u64,
 }
 
 impl Counts {
@@ -47,9 +51,17 @@ impl Counts {
 
     /// A sentence for each reason for which particles were refused.
     pub fn refusals(&self, capacity: usize) -> impl Iterator<Item = String> {
+        let cut = Some(self.refused_segments).filter(|&count| count > 0).map(|count| {
+            format!("{count} segments were cut from trails and beams; the capacity is {capacity}, which --max-particles raises")
+        });
         let causes = [
             (
-                self.refused - self.refused_triggers - self.refused_starts - self.refused_matter - self.refused_room,
+                self.refused
+                    - self.refused_triggers
+                    - self.refused_starts
+                    - self.refused_matter
+                    - self.refused_room
+                    - self.refused_segments,
                 format!("the capacity is {capacity}, which --max-particles raises"),
             ),
             (
@@ -72,6 +84,7 @@ impl Counts {
             .into_iter()
             .filter(|cause| cause.0 > 0)
             .map(|(count, cause)| format!("{count} particles were refused; {cause}"))
+            .chain(cut)
     }
 }
 

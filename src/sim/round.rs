@@ -120,6 +120,7 @@ fn points<'a>(run: &'a Run, columns: Columns<'a>, [x, y]: [&'a [u32]; 2], rows: 
         clock: words(Column::Clock),
         identity: words(Column::Identity),
         tint: run.extras.tint.then(|| words(Column::Tint)),
+        scale: run.is_drawn_aimed().then(|| words(Column::Scale)),
         lead,
     }
 }
@@ -165,7 +166,9 @@ impl Job for Rounds {
             DrawRequest::Points(view, rasterizer) => {
                 let mut splatter = rasterizer.splatter(view, worker, share.window.clone());
                 self.simulate_and_draw(work, window, |run, from, velocity, rows| {
-                    splatter.splat(self.simd, &points(run, from, velocity, rows, plan.lead))
+                    if run.kind.is_drawn_as_sprites() {
+                        splatter.splat(self.simd, &points(run, from, velocity, rows, plan.lead));
+                    }
                 })
             }
         };

@@ -1,5 +1,6 @@
 //! The owner's end of a simulation.
 
+use crate::effect::aim::Aim;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use crossbeam_utils::sync::Parker;
 use glam::Vec3;
 
-use super::column::{Column, Extras};
+use super::column::Column;
 use super::command::{Command, Cue, DrawRequest, EffectId, Pace};
 use super::config::Config;
 use super::error::SimError;
@@ -107,7 +108,7 @@ impl Simulation {
     /// Makes an effect ready to spawn.
     ///
     /// # Errors
-    /// Past 256 effects or 1,024 emitters, or if the queue of commands is full.
+    /// Past 256 effects or 1,024 emitters, trails and beams, or if the queue of commands is full.
     pub fn add(&mut self, effect: &Effect) -> Result<EffectId, SimError> {
         let id = EffectId(self.effects.iter().position(Option::is_none).ok_or(SimError::TooManyEffects)? as u8);
         self.load(id, BakedEffect::bake(Arc::new(effect.clone())))?;
@@ -117,13 +118,26 @@ impl Simulation {
     /// Starts an effect in the next step, at a place in pixels with y up.
     ///
     /// # Errors
-    /// If the place is not finite, or the queue of commands is full.
+    /// If the place is not finite, the effect needs a target and has none, or the queue of commands is full.
     pub fn spawn(&mut self, effect: EffectId, at: [f32; 3]) -> Result<(), SimError> {
+        self.spawn_aimed(effect, at, Aim::default())
+    }
+
+    /// [`Simulation::spawn`], at an angle or a scale, or with a target.
+    ///
+    /// # Errors
+    /// As for that, or if the aim is out of range.
+    pub fn spawn_aimed(&mut self, effect: EffectId, at: [f32; 3], aim: Aim) -> Result<(), SimError> {
+        let baked = self.effects[usize::from(effect.0)].clone();
         if !Vec3::from(at).is_finite() {
             return Err(SimError::Position);
+        } else if !aim.is_valid() {
+            return Err(SimError::Aim);
+        } else if aim.target.is_none() && baked.as_ref().is_some_and(|baked| baked.source.lacks_target()) {
+            return Err(SimError::NoTarget);
         }
-        let sent = self.send(Command::Spawn(effect, at.into()));
-        if let (Err(_), Some(baked)) = (&sent, &self.effects[usize::from(effect.0)]) {
+        let sent = self.send(Command::Spawn(effect, at.into(), aim));
+        if let (Err(_), Some(baked)) = (&sent, baked) {
             self.refused += baked.source.roots().map(|emitter| u64::from(burst_size(emitter))).sum::<u64>();
         }
         sent
@@ -241,9 +255,11 @@ impl Simulation {
         self.advance(0)?;
         let frame = self.frame()?;
         let rows = frame.batches().last().map_or(0, |batch| batch.rows().end);
-        let in_use = frame.runs().fold(Extras::default(), |all, run| all | run.extras);
+        let mut in_use: Vec<_> = frame.runs().flat_map(|run| run.extras.columns()).collect();
+        in_use.sort_unstable();
+        in_use.dedup();
         let copy = |column| (column, frame.passive.columns(0).get(column, 0, rows).to_vec());
-        let columns = in_use.columns().map(copy).collect();
+        let columns = in_use.into_iter().map(copy).collect();
         drop(frame);
         Ok(Snapshot { planner: self.pool.into_planner(Planner::state).ok_or(SimError::WorkerFailed)?, columns })
     }

@@ -5,6 +5,7 @@ pub(crate) mod grid;
 pub(crate) mod playable;
 pub(crate) mod segment;
 
+use crate::effect::aim::{Aim, SCALES};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -115,7 +116,19 @@ record! {
         effect: String = String::new(), Emit;
         /// Where it starts.
         at: Vec3 = Vec3::ZERO, Emit, Pixels -FAR..=FAR;
+        /// Turns it anticlockwise.
+        angle: f32 = 0.0, Emit, Degrees -FAR..=FAR;
+        /// Multiplies its lengths, speeds and accelerations.
+        scale: f32 = 1.0, Emit, Ratio SCALES;
+        /// The point of the world that its beams strike and its particles seek.
+        target: Option<Vec3> = None, Emit, Pixels -FAR..=FAR;
         /// Start it again this often.
         every: Option<f32> = None, Emit, Seconds 0.01..=1e6;
+    }
+}
+
+impl Place {
+    pub fn aim(&self) -> Aim {
+        Aim { angle: self.angle, scale: self.scale, target: self.target }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! An edit travels one way: from the panel or the disk to the document, and from there to the simulation.
 
+use crate::effect::aim::Aim;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -155,7 +156,7 @@ impl Session {
             (self.needs_start, self.started) = (false, Instant::now());
             let effect = sandbox.library.current_id();
             sandbox.simulation.send(Command::Silence(effect))?;
-            sandbox.simulation.send(Command::Spawn(effect, Vec3::ZERO))
+            sandbox.simulation.send(Command::Spawn(effect, Vec3::ZERO, Aim::default()))
         } else {
             Ok(())
         }
@@ -300,13 +301,19 @@ fn needs_new_start(old: &Effect, new: &Effect) -> bool {
     let differ = |(index, (a, b)): (usize, (&Emitter, &Emitter))| {
         let schedule = |e: &Emitter| (e.burst, e.interval, e.rate.is_some(), e.duration, e.delay, e.muted);
         let launch = |e: &Emitter| {
-            ((e.shape, e.extent, e.radius, e.thickness, e.offset), (e.life, e.speed, e.direction, e.spread, e.outward))
+            (
+                (e.shape, e.extent, e.radius, e.thickness, e.offset),
+                (e.life, e.speed, e.direction, e.spread, e.outward),
+                (e.mask.clone(), e.mask_color),
+            )
         };
         let starts = new.starts_at_once(index);
         a.name != b.name
+            || a.key_needing_target() != b.key_needing_target()
             || starts != old.starts_at_once(index)
             || (starts && schedule(a) != schedule(b))
             || (!new.is_endless() && launch(a) != launch(b))
     };
-    old.emitters.len() != new.emitters.len() || old.emitters.iter().zip(&new.emitters).enumerate().any(differ)
+    (old.emitters.len(), old.about.target) != (new.emitters.len(), new.about.target)
+        || old.emitters.iter().zip(&new.emitters).enumerate().any(differ)
 }

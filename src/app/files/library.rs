@@ -1,5 +1,9 @@
 //! The effects that the strip offers.
 
+use crate::effect::aim::USUAL_TARGET;
+use crate::math::transform::transformed;
+use crate::sim::command::Placement;
+use glam::Vec3;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -73,6 +77,21 @@ impl Library {
             let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
             entry.source.file_name().filter(|_| is_shared()).unwrap_or(name)
         })
+    }
+
+    /// The numbers and labels of those in the strip: the files, the first presets, and the selected one.
+    pub fn in_strip(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.labels().enumerate().filter(|&(index, _)| match self.entries[index].source {
+            Source::Preset(preset) => index == self.selected || presets::ALL[..presets::IN_STRIP].contains(preset),
+            Source::File(_) => true,
+        })
+    }
+
+    /// The point that a placed effect's beams strike and its particles seek, if it has any.
+    pub fn target_of(&self, Placement { effect, at, aim, .. }: &Placement) -> Option<Vec3> {
+        let effect = &self.entries.get(usize::from(effect.0))?.effect;
+        let own = || at + transformed(effect.about.target.unwrap_or(USUAL_TARGET), aim.turns(), aim.scale);
+        effect.first_needing_target().map(|_| aim.target.unwrap_or_else(own))
     }
 
     pub fn selected(&self) -> usize {

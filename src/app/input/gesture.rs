@@ -1,8 +1,9 @@
 //! What dragging does: paints, pushes particles about, or moves the camera.
 
+use crate::effect::aim::{Aim, USUAL_TARGET};
 use std::time::Duration;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::app::files::library::Library;
 use crate::app::world::document::{Item, Sort, WorldDocument};
@@ -21,11 +22,15 @@ const CARRIED_FROM_SECONDS: f32 = 0.5;
 /// The cursor's force, in logical pixels.
 const FORCE_STRENGTH: f32 = 2400.0;
 const FORCE_RADIUS: f32 = 220.0;
+/// A shorter drag, in logical pixels, aims at nothing.
+const SHORTEST_AIM: f32 = 10.0;
 const LONGEST_GLIDE: u64 = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum DragKind {
     Paint,
+    /// From where an effect is to start, to its target.
+    Aim,
     Attract,
     Repel,
     Pan,
@@ -43,18 +48,38 @@ pub(crate) struct Reach<'a> {
 }
 
 impl Reach<'_> {
-    fn place(&mut self, pixel: Vec2) -> Option<ItemId> {
+    fn world_at(&self, pixel: Vec2) -> Vec3 {
+        self.camera.to_world(pixel, self.viewport).clamp_length_max(FAR)
+    }
+
+    /// The chosen effect at one pixel, aimed at another or else as a plain click starts it.
+    fn placement(&self, pixel: Vec2, towards: Option<Vec2>) -> Placement {
+        let (at, effect) = (self.world_at(pixel), &self.library.current().effect);
+        let target = towards.map(|pixel| self.world_at(pixel));
+        let angle =
+            target.map_or(0.0, |target| ((target - at).truncate().to_angle().to_degrees() * 10.0).round() / 10.0);
+        let usual = effect.lacks_target().then(|| (at + USUAL_TARGET).clamp_length_max(FAR));
+        let target = target.or(usual).filter(|_| effect.first_needing_target().is_some());
+        Placement { aim: Aim { angle, target, ..Aim::default() }, ..Placement::new(self.library.current_id(), at) }
+    }
+
+    /// Places an endless effect, and returns its id, or else spawns it.
+    fn start(&mut self, placement: Placement) -> Result<Option<ItemId>, SimError> {
+        self.place(placement).map_or_else(|| self.spawn(placement).map(|()| None), |id| Ok(Some(id)))
+    }
+
+    fn place(&mut self, placement: Placement) -> Option<ItemId> {
         let is_endless = self.library.current().effect.is_endless();
         let (document, sender) = self.world.as_mut().filter(|world| is_endless && world.0.has_room_for(Sort::Place))?;
-        let (id, at) = (document.new_id(), self.camera.to_world(pixel, self.viewport).clamp_length_max(FAR));
+        let id = document.new_id();
         document.begin_gesture();
-        document.set(id, Some(Item::Place(Placement { effect: self.library.current_id(), at, every: None })));
+        document.set(id, Some(Item::Place(placement)));
         sender.send(document, self.simulation);
         Some(id)
     }
 
-    fn spawn(&mut self, pixel: Vec2) -> Result<(), SimError> {
-        self.simulation.spawn(self.library.current_id(), self.camera.to_world(pixel, self.viewport).into())
+    fn spawn(&mut self, Placement { effect, at, aim, .. }: Placement) -> Result<(), SimError> {
+        self.simulation.spawn_aimed(effect, at.into(), aim)
     }
 }
 
@@ -69,12 +94,11 @@ pub(crate) struct Gesture {
 
 impl Gesture {
     pub fn begin(kind: DragKind, at: Vec2, reach: &mut Reach<'_>) -> Result<Self, SimError> {
-        let placed = (kind == DragKind::Paint).then(|| reach.place(at)).flatten();
+        let mut placed = None;
         match kind {
-            DragKind::Paint if placed.is_some() => {}
-            DragKind::Paint => reach.spawn(at)?,
+            DragKind::Paint => placed = reach.start(reach.placement(at, None))?,
             DragKind::Attract | DragKind::Repel => push(kind, at, reach)?,
-            DragKind::Pan | DragKind::Orbit => {}
+            DragKind::Aim | DragKind::Pan | DragKind::Orbit => {}
         }
         Ok(Self { kind, reached: at, placed })
     }
@@ -89,6 +113,7 @@ impl Gesture {
         let from = self.reached;
         match self.kind {
             _ if to == from => {}
+            DragKind::Aim => return Ok(()),
             DragKind::Paint if is_carried(&reach.library.current().effect) => {
                 // Gliding for a frame's worth of steps leaves no clumps at a low frame rate.
                 let steps = steps_in(elapsed.as_secs_f64()).clamp(1, LONGEST_GLIDE) as u32;
@@ -102,7 +127,7 @@ impl Gesture {
                 let spacing = STAMP_SPACING * reach.viewport.scale;
                 while self.reached.distance(to) >= spacing {
                     self.reached = self.reached.move_towards(to, spacing);
-                    reach.spawn(self.reached)?;
+                    reach.spawn(reach.placement(self.reached, None))?;
                 }
                 return Ok(());
             }
@@ -114,11 +139,19 @@ impl Gesture {
         Ok(())
     }
 
-    pub fn end(self, simulation: &mut Simulation) -> Result<(), SimError> {
-        if matches!(self.kind, DragKind::Attract | DragKind::Repel) {
-            simulation.send(Command::Force(None))
-        } else {
-            Ok(())
+    /// The pixel from which it is aiming, if it is.
+    pub fn aiming_from(&self) -> Option<Vec2> {
+        (self.kind == DragKind::Aim).then_some(self.reached)
+    }
+
+    pub fn end(self, at: Vec2, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        match self.kind {
+            DragKind::Attract | DragKind::Repel => reach.simulation.send(Command::Force(None)),
+            DragKind::Aim => {
+                let towards = Some(at).filter(|at| at.distance(self.reached) >= SHORTEST_AIM * reach.viewport.scale);
+                reach.start(reach.placement(self.reached, towards)).map(drop)
+            }
+            DragKind::Paint | DragKind::Pan | DragKind::Orbit => Ok(()),
         }
     }
 }

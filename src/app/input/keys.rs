@@ -21,6 +21,7 @@ pub(crate) enum Action {
     Editor,
     Screenshot,
     Help,
+    Picker,
     Open,
     Tool(Tool),
     /// One of the kinds of wall or field.
@@ -49,7 +50,8 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("Ctrl+drag", "orbit (or the arrow keys)"),
     ("R", "reset the view"),
     ("1 to 0, Tab", "choose an effect"),
-    ("A W F M X", "spawn, wall, field, move, erase"),
+    ("L", "all effects and worlds"),
+    ("A T W F M X", "spawn, aim, wall, field, move, erase"),
     ("Ctrl+Z", "undo; with Shift, redo"),
     ("Ctrl+S", "save the world"),
     ("+ -", "more or fewer workers"),
@@ -71,13 +73,13 @@ pub(crate) const HELP: &[(&str, &str)] = &[
 
 /// The keys that have a meaning by position, with what a US keyboard prints on them.
 #[rustfmt::skip]
-const POSITIONS: [(KeyCode, char); 31] = {
+const POSITIONS: [(KeyCode, char); 33] = {
     use KeyCode::*;
     [
         (Digit1, '1'), (Digit2, '2'), (Digit3, '3'), (Digit4, '4'), (Digit5, '5'), (Digit6, '6'), (Digit7, '7'),
         (Digit8, '8'), (Digit9, '9'), (Digit0, '0'), (Minus, '-'), (Equal, '='), (Period, '.'), (KeyB, 'b'), (KeyC, 'c'),
         (KeyE, 'e'), (KeyG, 'g'), (KeyH, 'h'), (KeyO, 'o'), (KeyP, 'p'), (KeyQ, 'q'), (KeyR, 'r'), (KeyS, 's'), (KeyV, 'v'),
-        (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'),
+        (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'), (KeyL, 'l'), (KeyT, 't'),
     ]
 };
 
@@ -149,6 +151,7 @@ impl Action {
             'e' => Self::Editor,
             'p' => Self::Screenshot,
             'h' | '?' => Self::Help,
+            'l' => Self::Picker,
             _ => Self::Tool(Tool::ALL.into_iter().find(|tool| tool.1.eq_ignore_ascii_case(&character))?.0),
         })
     }

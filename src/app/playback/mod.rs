@@ -155,7 +155,11 @@ impl Playback {
         simulation: &mut Simulation,
     ) -> Result<(), SimError> {
         self.phase = Phase::Seeking;
-        let start = [Command::Pace(Pace::PAUSED), Command::Restart, Command::Spawn(effect, glam::Vec3::ZERO)];
+        let start = [
+            Command::Pace(Pace::PAUSED),
+            Command::Restart,
+            Command::Spawn(effect, glam::Vec3::ZERO, Default::default()),
+        ];
         start.into_iter().chain([Command::Pace(Pace::Steps(steps))]).try_for_each(|command| simulation.send(command))
     }
 }

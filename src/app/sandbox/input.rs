@@ -1,5 +1,6 @@
 //! What keys and the pointer do to the sandbox.
 
+use crate::hud::strip::Choice;
 use crate::scene;
 use std::time::Duration;
 
@@ -32,11 +33,11 @@ impl Sandbox {
                 self.hud.notice.tell(REPLAYING)
             }
             Action::Select(index) => {
-                self.world.tools.chosen = Tool::Spawn;
+                self.take_starting_tool();
                 self.library.choose(index);
             }
             Action::Cycle(by) => {
-                self.world.tools.chosen = Tool::Spawn;
+                self.take_starting_tool();
                 let count = self.library.entries().len() as isize;
                 self.library.choose((self.library.selected() as isize + by).rem_euclid(count) as usize);
             }
@@ -84,12 +85,30 @@ impl Sandbox {
             }
             Action::NextView => self.hud.notice.tell(self.view.next_view()),
             Action::Help => self.hud.shows_help ^= true,
+            Action::Picker => self.hud.picker.is_open ^= true,
             Action::Open => self.ask_for_file(),
             Action::Discard => self.discard_offer(),
             // These are the window's.
             Action::Editor | Action::Screenshot | Action::Restore | Action::Back | Action::Quit => {}
         }
         self.report(outcome);
+    }
+
+    fn take_starting_tool(&mut self) {
+        if !self.world.tools.chosen.starts_effects() {
+            self.world.tools.chosen = Tool::Spawn;
+        }
+    }
+
+    /// A click beside the pictures only closes the picker.
+    fn pick(&mut self) {
+        self.hud.picker.is_open = false;
+        let Some(preset) = self.hud.picker.at(self.pointer()) else { return };
+        let world = presets::WORLDS.iter().position(|world| world == preset).map(Action::OpenWorld);
+        world
+            .or_else(|| self.library.find(&Source::Preset(preset)).map(Action::Select))
+            .into_iter()
+            .for_each(|action| self.act(action));
     }
 
     fn toggle_sweep(&mut self) {
@@ -114,9 +133,12 @@ impl Sandbox {
         true
     }
 
-    /// Closes the sweep, the help or an offer of unsaved work, whichever is on top. Returns whether there was one.
+    /// Closes the sweep, the help, the picker or an offer of unsaved work, whichever is on top. Returns whether there was one.
     pub fn close_topmost(&mut self) -> bool {
-        self.end_sweep() || std::mem::take(&mut self.hud.shows_help) || self.put_off_offer()
+        self.end_sweep()
+            || std::mem::take(&mut self.hud.shows_help)
+            || std::mem::take(&mut self.hud.picker.is_open)
+            || self.put_off_offer()
     }
 
     pub fn point_at(&mut self, pixel: Vec2) {
@@ -129,21 +151,21 @@ impl Sandbox {
         self.pointer / self.view.viewport.scale
     }
 
-    /// The effect that a click now would choose.
-    pub fn chip_under_pointer(&self) -> Option<usize> {
-        self.hud.strip.at(self.pointer())
-    }
-
     pub fn press(&mut self, kind: DragKind) {
         self.release();
-        if let Some(index) = self.chip_under_pointer() {
-            self.act(Action::Select(index));
+        if self.hud.picker.is_open {
+            self.pick();
+        } else if let Some(choice) = self.hud.strip.at(self.pointer()) {
+            self.act(if let Choice::Effect(index) = choice { Action::Select(index) } else { Action::Picker });
         } else if let Some(action) = self.hud.toolbar.action_at(self.pointer()) {
             self.act(action);
         } else if matches!(self.mode, Mode::Replay(_)) && !matches!(kind, DragKind::Pan | DragKind::Orbit) {
             self.hud.notice.tell(REPLAYING);
         } else if kind == DragKind::Paint && self.world.tools.chosen != Tool::Spawn && !self.is_occupied() {
             self.begin_tool();
+            if self.world.tools.chosen == Tool::Aim && self.world.in_use.is_none() {
+                self.gesture = Gesture::begin(DragKind::Aim, self.pointer, &mut self.reach()).ok();
+            }
         } else if !matches!(self.mode, Mode::Sweep(..)) {
             self.hud.shows_hint &= kind != DragKind::Paint;
             let begun = if kind == DragKind::Paint && self.pours() {
@@ -159,7 +181,7 @@ impl Sandbox {
     pub fn release(&mut self) {
         (self.world.in_use, self.pour.is_held) = (None, false);
         self.follow_pointer(self.last_update.elapsed());
-        let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(&mut self.simulation));
+        let outcome = self.gesture.take().map_or(Ok(()), |gesture| gesture.end(self.pointer, &mut self.reach()));
         self.report(outcome);
     }
 

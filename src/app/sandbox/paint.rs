@@ -1,5 +1,8 @@
 //! What the sandbox shows and says of itself.
 
+use crate::app::input::gesture::Gesture;
+use crate::app::world::handles::Targets;
+use crate::format::Source;
 use std::time::Instant;
 
 use glam::Vec2;
@@ -19,6 +22,12 @@ impl Sandbox {
         self.view.picture(self.library.current().effect.about.look, self.shown.lead(now))
     }
 
+    /// Whether the next click may start something that is aimed or has a ribbon.
+    pub fn may_need_rare_planes(&self) -> bool {
+        self.world.tools.chosen.has_handles()
+            || self.library.current().effect.emitters.iter().any(|emitter| emitter.has_ribbon())
+    }
+
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
         canvas.begin(self.view.viewport.scale);
@@ -26,21 +35,35 @@ impl Sandbox {
         let pointer = (self.gesture.is_none() && self.world.in_use.is_none()).then(|| self.pointer());
         if self.hud.is_shown && !self.is_occupied() {
             let (world, view) = (&self.world, &self.view);
-            markers::draw(canvas, &world.document, view.camera, view.viewport, world.tools.chosen == Tool::Spawn);
+            let (tool, targets): (_, Targets<'_>) =
+                (world.tools.chosen, &|placement| self.library.target_of(placement));
+            markers::draw(
+                canvas,
+                &world.document,
+                view.camera,
+                view.viewport,
+                tool == Tool::Spawn,
+                tool.has_handles().then_some(targets),
+            );
+            if let Some(from) = self.gesture.as_ref().and_then(Gesture::aiming_from) {
+                markers::draw_aim(canvas, [from, self.pointer], view.camera, view.viewport);
+            }
             self.hud.toolbar.draw(canvas, area, world.tools, pointer);
         }
         if self.hud.is_shown {
             let meter = &self.hud.meter;
             let status = self.playback.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
             Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
-            let names = self.library.labels();
-            let top = self.hud.strip.draw(canvas, area, names, self.library.selected(), pointer);
+            let top = self.hud.strip.draw(canvas, area, self.library.in_strip(), self.library.selected(), pointer);
             self.hud.notice.draw(canvas, area, top, now);
         }
         if let Mode::Sweep(sweep, _) = &self.mode {
             sweep.draw(canvas, area);
         } else if self.hud.shows_help {
             hud::help(canvas, area, HELP);
+        } else if self.hud.picker.is_open {
+            let chosen = if let Source::Preset(preset) = self.library.current().source { Some(preset) } else { None };
+            self.hud.picker.draw(canvas, area, chosen, self.pointer / self.view.viewport.scale);
         } else if let Some(name) = self.offered() {
             hud::offer(canvas, area, name);
         } else if self.hud.is_shown && self.hud.shows_hint && self.shown.step == 0 {

@@ -43,7 +43,7 @@ impl Sandbox {
             document.set(id, Some(Item::Wall(wall)));
             self.hud.notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
         }
-        let placement = Placement { effect: self.library.current_id(), at: at.extend(0.0), every: None };
+        let placement = Placement::new(self.library.current_id(), at.extend(0.0));
         self.simulation.send(Command::Place(POUR, None))?;
         self.simulation.send(Command::Place(POUR, Some(placement)))?;
         (self.pour.until, self.pour.is_held) = (Some(self.shown.step + FEWEST_STEPS), true);

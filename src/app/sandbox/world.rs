@@ -10,7 +10,7 @@ use crate::app::files::recovery::Recovery;
 use crate::app::world::document::WorldDocument;
 use crate::app::world::file::WorldFile;
 use crate::app::world::sender::WorldSender;
-use crate::app::world::tools::{Aim, Tool, ToolUse, Tools};
+use crate::app::world::tools::{Pointer, Tool, ToolUse, Tools};
 use crate::error::Error;
 use crate::file_dialog::{self, Answer, FileDialog, Kind, Question};
 use crate::format::guard::{Existing, Guard};
@@ -46,21 +46,22 @@ impl WorldState {
 }
 
 impl Sandbox {
-    fn aim(&self) -> Aim {
-        Aim { pixel: self.pointer, camera: self.view.camera, viewport: self.view.viewport }
+    fn pointing(&self) -> Pointer {
+        Pointer { pixel: self.pointer, camera: self.view.camera, viewport: self.view.viewport }
     }
 
     pub(super) fn begin_tool(&mut self) {
-        let begun = ToolUse::begin(self.world.tools, self.aim(), &mut self.world.document);
+        let targets = |placement: &_| self.library.target_of(placement);
+        let begun = ToolUse::begin(self.world.tools, self.pointing(), &mut self.world.document, &targets);
         let outcome = begun.map(|in_use| self.world.in_use = in_use);
         self.report(outcome);
         self.follow_tool();
     }
 
     pub fn follow_tool(&mut self) {
-        let (aim, world) = (self.aim(), &mut self.world);
+        let (pointer, world) = (self.pointing(), &mut self.world);
         let outcome =
-            world.in_use.as_mut().map_or(Ok(()), |tool| tool.follow(aim, world.is_shift_held, &mut world.document));
+            world.in_use.as_mut().map_or(Ok(()), |tool| tool.follow(pointer, world.is_shift_held, &mut world.document));
         self.report(outcome);
     }
 

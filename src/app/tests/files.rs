@@ -50,7 +50,7 @@ fn a_dropped_file_is_chosen_once_it_loads_and_follows_its_image() {
     sandbox.files.reloader.open(path);
     sandbox.wait_for_hud("missing");
     for shade in [10, 20] {
-        fs::write(&image, encode_png(&Image { width: 1, height: 1, pixels: vec![[shade; 4]] }).unwrap()).unwrap();
+        fs::write(&image, encode_png(&Image::new(1, 1, vec![[shade; 4]])).unwrap()).unwrap();
         eventually(|| {
             sandbox.read_hud();
             sandbox.library.current().effect.images.get("art/a.png").is_some_and(|image| image.pixels == [[shade; 4]])

@@ -72,16 +72,16 @@ fn single_steps_add_up_while_the_workers_are_busy() {
 fn a_click_on_the_strip_chooses_and_spawns_nothing() {
     let mut sandbox = sandbox(Config::small());
     sandbox.read_hud();
-    let last = sandbox.library.entries().len() - 1;
+    let last = crate::format::presets::IN_STRIP - 1;
     let over_last = |x: &f32| {
         sandbox.point_at(Vec2::new(*x, 696.0));
-        sandbox.chip_under_pointer() == Some(last)
+        sandbox.hud.strip.at(sandbox.pointer()) == Some(crate::hud::strip::Choice::Effect(last))
     };
     let x = (0..1280).map(|x| x as f32).find(over_last).unwrap();
     let sent = sandbox.simulation.commands_sent();
     sandbox.click(x + 5.0, 696.0);
     assert_eq!((sandbox.library.selected(), sandbox.simulation.commands_sent()), (last, sent));
-    sandbox.act(Action::Cycle(1));
+    sandbox.act(Action::Cycle((sandbox.library.entries().len() - last) as isize));
     assert_eq!(sandbox.library.selected(), 0);
 }
 

@@ -92,6 +92,9 @@ impl Stage {
         }
         let viewport = display.viewport().filter(|_| !self.is_occluded);
         viewport.into_iter().for_each(|viewport| sandbox.view.resize(viewport));
+        if sandbox.may_need_rare_planes() {
+            renderer.expect_rare_planes();
+        }
         let wanted = drawable_picture(renderer, sandbox, Instant::now());
         renderer.prepare(&mut sandbox.simulation, &wanted)?;
         let Some(viewport) = viewport else {

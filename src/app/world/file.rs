@@ -34,7 +34,12 @@ impl WorldFile {
 
     /// Makes the document hold `world`. Items that are there already keep their ids, so that effects go on running.
     pub fn read(&mut self, world: Arc<World>, effects: &BTreeMap<&String, EffectId>, document: &mut WorldDocument) {
-        let placement = |place: &Place| Placement { effect: effects[&place.effect], at: place.at, every: place.every };
+        let placement = |place: &Place| Placement {
+            effect: effects[&place.effect],
+            at: place.at,
+            aim: place.aim(),
+            every: place.every,
+        };
         let lists: [(Sort, Vec<Item>); 3] = [
             (Sort::Wall, world.walls.iter().cloned().map(Item::Wall).collect()),
             (Sort::Field, world.fields.iter().copied().map(Item::Field).collect()),
@@ -66,13 +71,17 @@ impl WorldFile {
             match *item {
                 Item::Wall(ref wall) => (world.walls.push(wall.clone()), ancestors.walls.push(ancestor)),
                 Item::Field(field) => (world.fields.push(field), ancestors.fields.push(ancestor)),
-                Item::Place(Placement { effect, at, every }) => {
+                Item::Place(placement @ Placement { effect, at, aim, every }) => {
                     let (index, entry) = (usize::from(effect.0), &library.entries()[usize::from(effect.0)]);
                     let name = names.get(&index).cloned().or_else(|| entry.source.rooted_name());
                     let name = name.unwrap_or_else(|| entry.source.to_string());
                     sources.insert(name.clone(), entry.source.clone());
                     world.effects.insert(name.clone(), entry.effect.clone());
-                    (world.places.push(Place { effect: name, at, every }), ancestors.places.push(ancestor))
+                    // An edit may have left the effect needing a target since it was placed.
+                    let target =
+                        aim.target.or_else(|| library.target_of(&placement).filter(|_| entry.effect.lacks_target()));
+                    let place = Place { effect: name, at, angle: aim.angle, scale: aim.scale, target, every };
+                    (world.places.push(place), ancestors.places.push(ancestor))
                 }
             };
         }

@@ -2,6 +2,7 @@
 
 pub(super) mod document;
 pub(super) mod file;
+pub(super) mod handles;
 pub(super) mod markers;
 pub(super) mod sender;
 mod stroke;

@@ -1,5 +1,6 @@
-//! What the left button does to the world, with each tool but Spawn.
+//! What the left button does to the world, with each tool. Spawning and aiming are gestures instead.
 
+use super::handles::{self, Handle, Targets};
 use glam::Vec2;
 
 use super::document::{Item, Sort, WorldDocument};
@@ -18,6 +19,7 @@ const SLIP: f32 = 10.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
     Spawn,
+    Aim,
     Wall,
     Field,
     Move,
@@ -26,13 +28,22 @@ pub(crate) enum Tool {
 
 impl Tool {
     /// Each with its key, its name and its hint.
-    pub const ALL: [(Self, char, &str, &str); 5] = [
+    pub const ALL: [(Self, char, &str, &str); 6] = [
         (Self::Spawn, 'A', "Spawn", "Click or drag to start the chosen effect"),
+        (Self::Aim, 'T', "Aim", "Press where the effect starts, and release on its target"),
         (Self::Wall, 'W', "Wall", "Drag to draw; then hold Shift to make it straight"),
         (Self::Field, 'F', "Field", "Drag out its radius and its direction"),
-        (Self::Move, 'M', "Move", "Drag a wall, or the mark of a field or an effect"),
+        (Self::Move, 'M', "Move", "Drag a wall, a mark, or an effect's angle or target"),
         (Self::Erase, 'X', "Erase", "Click or sweep over walls and marks"),
     ];
+
+    pub fn starts_effects(self) -> bool {
+        matches!(self, Self::Spawn | Self::Aim)
+    }
+
+    pub fn has_handles(self) -> bool {
+        matches!(self, Self::Aim | Self::Move)
+    }
 }
 
 /// A name, a bounce and whether it absorbs.
@@ -67,13 +78,13 @@ impl Tools {
 
 /// Where the person is pointing.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim {
+pub(crate) struct Pointer {
     pub pixel: Vec2,
     pub camera: Camera,
     pub viewport: Viewport,
 }
 
-impl Aim {
+impl Pointer {
     fn on_plane(self) -> Option<Vec2> {
         self.camera.to_plane(self.pixel, self.viewport).map(|at| at.clamp(Vec2::splat(-FAR), Vec2::splat(FAR)))
     }
@@ -83,15 +94,23 @@ impl Aim {
         1.0 / self.camera.zoom
     }
 
+    fn is_on(self, at: glam::Vec3) -> bool {
+        let marker = self.camera.to_pixel(at, self.viewport);
+        marker.is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
+    }
+
+    fn handle(self, document: &WorldDocument, targets: Targets<'_>) -> Option<Use> {
+        document.items().rev().find_map(|(id, item)| {
+            let Item::Place(placement) = *item else { return None };
+            let (handle, _) = handles::of(&placement, targets, self.camera.zoom).find(|handle| self.is_on(handle.1))?;
+            Some(Use::Handle { id, placement, handle, held_at: self.pixel })
+        })
+    }
+
     /// A marker before a wall, and of those the newest.
     fn pick(self, document: &WorldDocument) -> Option<ItemId> {
-        let is_marked = |at| {
-            self.camera
-                .to_pixel(at, self.viewport)
-                .is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
-        };
         let marked = document.items().rfind(|(_, item)| match item {
-            Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => is_marked(*at),
+            Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => self.is_on(*at),
             Item::Wall(_) => false,
         });
         marked.map(|(id, _)| id).or_else(|| {
@@ -111,46 +130,56 @@ enum Use {
     Wall { id: ItemId, stroke: Stroke, surface: Surface, budget: WallBudget },
     Field { id: ItemId, field: ForceField },
     Move { id: ItemId, item: Item, held_at: Vec2, budget: WallBudget },
+    Handle { id: ItemId, placement: Placement, handle: Handle, held_at: Vec2 },
     Erase { reached: Vec2 },
 }
 
 impl ToolUse {
     /// `None` if there is nothing to use the tool on. Follow it at once.
-    pub fn begin(tools: Tools, aim: Aim, document: &mut WorldDocument) -> Result<Option<Self>, String> {
+    pub fn begin(
+        tools: Tools,
+        pointer: Pointer,
+        document: &mut WorldDocument,
+        targets: Targets<'_>,
+    ) -> Result<Option<Self>, String> {
         document.begin_gesture();
-        let at = aim.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
+        if let Some(handle) = pointer.handle(document, targets).filter(|_| tools.chosen.has_handles()) {
+            return Ok(Some(Self(handle)));
+        }
+        let at = pointer.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
         Ok(Some(Self(match tools.chosen {
-            Tool::Spawn => return Ok(None),
+            Tool::Spawn | Tool::Aim => return Ok(None),
             Tool::Wall => {
                 let ((_, bounce, absorb), usual, id) = (WALLS[tools.wall], Surface::default(), document.new_id());
-                let thickness = (usual.thickness * aim.unit() * 10.0).round() / 10.0;
+                let thickness = (usual.thickness * pointer.unit() * 10.0).round() / 10.0;
                 let surface = Surface { thickness, bounce, absorb, ..usual };
-                Use::Wall { id, stroke: Stroke::new(at?, aim.unit()), surface, budget: document.budget_without(id) }
+                Use::Wall { id, stroke: Stroke::new(at?, pointer.unit()), surface, budget: document.budget_without(id) }
             }
             Tool::Field if !document.has_room_for(Sort::Field) => {
                 return Err(format!("A world has at most {MAX_FIELDS} fields"));
             }
             Tool::Field => {
                 let ((_, kind, strength), usual) = (FIELDS[tools.field], ForceField::default());
-                let (at, radius) = (rounded(at?, aim.unit()).extend(0.0), (usual.radius * aim.unit()).round());
+                let (at, radius) = (rounded(at?, pointer.unit()).extend(0.0), (usual.radius * pointer.unit()).round());
                 Use::Field { id: document.new_id(), field: ForceField { kind, at, radius, strength, ..usual } }
             }
             Tool::Move => {
-                let Some((id, item)) = aim.pick(document).and_then(|id| Some((id, document.get(id)?.clone()))) else {
+                let Some((id, item)) = pointer.pick(document).and_then(|id| Some((id, document.get(id)?.clone())))
+                else {
                     return Ok(None);
                 };
                 Use::Move { id, item, held_at: at?, budget: document.budget_without(id) }
             }
-            Tool::Erase => Use::Erase { reached: aim.pixel },
+            Tool::Erase => Use::Erase { reached: pointer.pixel },
         })))
     }
 
-    pub fn follow(&mut self, aim: Aim, is_straight: bool, document: &mut WorldDocument) -> Result<(), String> {
-        let (id, item) = match (&mut self.0, aim.on_plane()) {
+    pub fn follow(&mut self, pointer: Pointer, is_straight: bool, document: &mut WorldDocument) -> Result<(), String> {
+        let (id, item) = match (&mut self.0, pointer.on_plane()) {
             (Use::Erase { reached }, _) => loop {
-                *reached = reached.move_towards(aim.pixel, WALL_REACH * aim.viewport.scale);
-                Aim { pixel: *reached, ..aim }.pick(document).into_iter().for_each(|id| document.set(id, None));
-                if *reached == aim.pixel {
+                *reached = reached.move_towards(pointer.pixel, WALL_REACH * pointer.viewport.scale);
+                Pointer { pixel: *reached, ..pointer }.pick(document).into_iter().for_each(|id| document.set(id, None));
+                if *reached == pointer.pixel {
                     return Ok(());
                 }
             },
@@ -163,17 +192,27 @@ impl ToolUse {
             }
             (Use::Field { id, field }, Some(to)) => {
                 let reach = to - field.at.truncate();
-                if reach.length() > SLIP * aim.unit() {
-                    field.radius = rounded(Vec2::splat(reach.length().min(FAR)), aim.unit()).x;
+                if reach.length() > SLIP * pointer.unit() {
+                    field.radius = rounded(Vec2::splat(reach.length().min(FAR)), pointer.unit()).x;
                     field.direction =
                         if field.kind == FieldKind::Wind { reach.to_angle().to_degrees().round() } else { 0.0 };
                 }
                 (*id, Item::Field(*field))
             }
+            (Use::Handle { held_at, .. }, _) if pointer.pixel == *held_at => return Ok(()),
+            (Use::Handle { id, placement, handle, .. }, Some(to)) => {
+                let (degrees, notch) =
+                    ((to - placement.at.truncate()).to_angle().to_degrees(), if is_straight { 15.0 } else { 1.0 });
+                match handle {
+                    Handle::Angle => placement.aim.angle = (degrees / notch).round() * notch,
+                    Handle::Target => placement.aim.target = Some(rounded(to, pointer.unit()).extend(0.0)),
+                }
+                (*id, Item::Place(*placement))
+            }
             (Use::Move { held_at, .. }, Some(to)) if to == *held_at => return Ok(()),
             (Use::Move { id, item, held_at, budget }, Some(to)) => {
                 let shifted =
-                    |at: Vec2| rounded(at + to - *held_at, aim.unit()).clamp(Vec2::splat(-FAR), Vec2::splat(FAR));
+                    |at: Vec2| rounded(at + to - *held_at, pointer.unit()).clamp(Vec2::splat(-FAR), Vec2::splat(FAR));
                 let mut item = item.clone();
                 match &mut item {
                     Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => {

@@ -14,7 +14,7 @@ use crate::effect::sprite::Image;
 
 /// `None` if `text`, the file at `path`, is not a valid effect.
 pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
-    let mut old = read(text, &mut |_| Ok(Image { width: 1, height: 1, pixels: vec![[0; 4]] }.into())).ok()?;
+    let mut old = read(text, &mut |_| Ok(Image::new(1, 1, vec![[255; 4]]).into())).ok()?;
     if old.about.name.is_empty() {
         // The name that loading gave it is no edit.
         old.about.name = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into();

@@ -7,8 +7,7 @@ mod values;
 pub(crate) mod world;
 pub(crate) mod write;
 
-pub(crate) use read::read;
-pub(crate) use read::read_unfinished;
+pub(crate) use read::{check_target, read, read_unfinished};
 
 /// The version that this program writes, and the newest that it reads.
 const FORMAT: i64 = 1;

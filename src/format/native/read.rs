@@ -1,5 +1,6 @@
 //! Walks a TOML document along the schema.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,6 +30,17 @@ pub(crate) fn read_unfinished(text: &str, images: &mut ImageSource<'_>) -> Resul
     read_checking(text, images, |_| Ok(()))
 }
 
+/// For an effect that is to be started without a target.
+pub(crate) fn check_target(effect: &Effect) -> Result<(), Problem> {
+    match (&effect.origin, rules::check_target(effect)) {
+        // Only the text knows the line.
+        (Origin::Native(text), Err(_)) => {
+            read_checking(text, &mut |name| Ok(effect.images[name].clone()), rules::check_target).map(drop)
+        }
+        (_, outcome) => outcome.map_err(|broken| Problem::new(broken.message).about(broken.key)),
+    }
+}
+
 fn read_checking(
     text: &str,
     images: &mut ImageSource<'_>,
@@ -49,27 +61,39 @@ fn read_checking(
         reader.place(problem.about(key), key_span(*table, key).or(header.clone()))
     };
     check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
-    for index in 0..effect.emitters.len() {
-        attach_image(&mut effect, index, images).map_err(|problem| blame(problem, index, "sprite"))?;
+    for (index, emitter) in effect.emitters.iter().enumerate() {
+        for named in emitter.images() {
+            attach_image(&mut effect.images, named, images).map_err(|problem| blame(problem, index, named.0))?;
+        }
     }
     Ok(effect)
 }
 
-fn attach_image(effect: &mut Effect, emitter: usize, images: &mut ImageSource<'_>) -> Result<(), Problem> {
-    let name = &effect.emitters[emitter].sprite.0;
-    if Builtin::named(name).is_some() || effect.images.contains_key(name) {
-        return Ok(());
+fn attach_image(
+    attached: &mut BTreeMap<String, Arc<Image>>,
+    (key, name): (&str, &String),
+    images: &mut ImageSource<'_>,
+) -> Result<(), Problem> {
+    let is_mask = key == "mask";
+    if Builtin::named(name).is_some() {
+        let message = format!("must be an image file, and \"{name}\" is a built-in sprite");
+        return if is_mask { Err(Problem::new(message)) } else { Ok(()) };
     }
-    let image = images(name).map_err(|problem| match name.contains('.') {
-        true => problem,
-        false => Problem::new(format!(
-            "\"{}\" is neither an image file nor a built-in sprite; {}",
-            excerpt(name),
-            suggest(name, Builtin::NAMES.iter().copied())
-        )),
+    let image = attached.get(name).cloned().map_or_else(|| images(name), Ok).map_err(|problem| {
+        match is_mask || name.contains('.') {
+            true => problem,
+            false => Problem::new(format!(
+                "\"{}\" is neither an image file nor a built-in sprite; {}",
+                excerpt(name),
+                suggest(name, Builtin::NAMES.iter().copied())
+            )),
+        }
     })?;
-    effect.images.insert(name.clone(), image);
-    if effect.images.values().map(|image| image.pixels.len()).sum::<usize>() > MAX_PIXELS {
+    if is_mask && image.mask().is_none() {
+        return Err(Problem::new(format!("the image {} is wholly clear, so nothing can be born in it", excerpt(name))));
+    }
+    attached.insert(name.clone(), image);
+    if attached.values().map(|image| image.pixels.len()).sum::<usize>() > MAX_PIXELS {
         return Err(Problem::new(format!("the effect's images have more than {MAX_PIXELS} pixels in all")));
     }
     Ok(())

@@ -43,8 +43,8 @@ pub(super) fn read(value: Option<&Value>, key: &Key, field: Field<'_>) -> Result
             set(place, vector, || format!("[x, y] or [x, y, z], each {}", range()))
         }
         Field::Text(place) => set(place, text(), || "text in quotes".into()),
-        Field::Sprite(place) => set(&mut place.0, text(), || "a sprite's or a file's name in quotes".into()),
-        Field::Target(place) => set(&mut place.0, text(), || "an emitter's name in quotes".into()),
+        Field::Image(place) => set(&mut place.0, text(), || "a sprite's or a file's name in quotes".into()),
+        Field::Emitter(place) => set(&mut place.0, text(), || "an emitter's name in quotes".into()),
         Field::Color(place) => set(place, value.and_then(color), || COLOR.into()),
         Field::Gradient(place) => set(place, value.and_then(|value| over_life(value, color)), || stops(COLOR)),
         Field::Curve(place) => {

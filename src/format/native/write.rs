@@ -53,8 +53,8 @@ pub(crate) fn literal(field: Field<'_>) -> Option<String> {
             list(vector.to_array()[..if vector.z == 0.0 { 2 } else { 3 }].iter().copied().map(number))
         }
         Field::Text(text) => quoted(text),
-        Field::Sprite(name) => quoted(&name.0),
-        Field::Target(name) => quoted(&name.0),
+        Field::Image(name) => quoted(&name.0),
+        Field::Emitter(name) => quoted(&name.0),
         Field::Color(color) => quoted(color),
         Field::Gradient(gradient) => over_life(gradient, quoted),
         Field::Palette(palette) => list(palette.0.iter().map(quoted)),

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::effect::aim::Aim;
+use crate::format::error::Problem;
+use crate::sim::SimError;
+
 /// The version that this program writes, and the newest that it reads.
 pub(super) const FORMAT: u32 = 2;
 
@@ -40,6 +44,8 @@ pub(super) enum Event {
     Spawn {
         effect: u8,
         at: [f32; 3],
+        #[serde(flatten)]
+        aim: AimKeys,
     },
     Drag {
         to: [f32; 3],
@@ -71,6 +77,8 @@ pub(super) enum Event {
         effect: u8,
         at: [f32; 3],
         every: Option<f32>,
+        #[serde(flatten)]
+        aim: AimKeys,
     },
     Unplace {
         id: u32,
@@ -85,4 +93,34 @@ pub(super) enum Event {
         #[serde(default)]
         run_hash: Option<String>,
     },
+}
+
+/// Each is left out where it is the default.
+#[derive(Serialize, Deserialize)]
+pub(super) struct AimKeys {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    angle: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<[f32; 3]>,
+}
+
+impl From<Aim> for AimKeys {
+    fn from(Aim { angle, scale, target }: Aim) -> Self {
+        Self {
+            angle: (angle != 0.0).then_some(angle),
+            scale: (scale != 1.0).then_some(scale),
+            target: target.map(Into::into),
+        }
+    }
+}
+
+impl TryFrom<AimKeys> for Aim {
+    type Error = Problem;
+
+    fn try_from(AimKeys { angle, scale, target }: AimKeys) -> Result<Self, Problem> {
+        let aim = Self { angle: angle.unwrap_or(0.0), scale: scale.unwrap_or(1.0), target: target.map(Into::into) };
+        if aim.is_valid() { Ok(aim) } else { Err(Problem::new(SimError::Aim.to_string())) }
+    }
 }

@@ -148,7 +148,7 @@ impl Reader {
             Event::Load { effect, toml, images } => {
                 Command::Load(EffectId(effect), self.baked(effect, &toml, &images)?)
             }
-            Event::Spawn { effect, at } => Command::Spawn(EffectId(effect), place(at)?),
+            Event::Spawn { effect, at, aim } => Command::Spawn(EffectId(effect), place(at)?, aim.try_into()?),
             Event::Drag { to, steps } => Command::Drag { to: place(to)?, steps },
             Event::Force { at, strength, radius }
                 if [strength.abs(), radius].iter().all(|x| FORCE_LIMITS.contains(x)) =>
@@ -166,9 +166,10 @@ impl Reader {
             }
             Event::Walls { numbers } => Command::Walls(self.grid(&numbers).map_err(Problem::new)?.map(Arc::new)),
             Event::Field { id, toml } => Command::Field(ItemId(id), world_of(&toml)?.fields.pop()),
-            Event::Place { id, effect, at, every } => {
-                Command::Place(ItemId(id), Some(Placement { effect: EffectId(effect), at: place(at)?, every }))
-            }
+            Event::Place { id, effect, at, every, aim } => Command::Place(
+                ItemId(id),
+                Some(Placement { effect: EffectId(effect), at: place(at)?, aim: aim.try_into()?, every }),
+            ),
             Event::Unplace { id } => Command::Place(ItemId(id), None),
             Event::Clear {} => Command::Clear,
             Event::Restart {} => Command::Restart,
@@ -224,7 +225,7 @@ impl Reader {
                 .ok_or_else(|| Problem::new("the image was not recorded"))
         };
         let source = native::read(toml, &mut image)?;
-        self.budget.add_effect(effect, source.emitters.len()).map_err(Problem::new)?;
+        self.budget.add_effect(effect, source.kind_count()).map_err(Problem::new)?;
         Ok(BakedEffect::bake_with(Arc::new(source), self.timing))
     }
 }

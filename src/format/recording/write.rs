@@ -53,11 +53,11 @@ impl<W: Write> Writer<W> {
                 if toml.len() > native::MAX_BYTES {
                     return Err(io::Error::other(format!("{} is too large to record", source.name())));
                 }
-                self.budget.add_effect(effect.0, source.emitters.len()).map_err(io::Error::other)?;
+                self.budget.add_effect(effect.0, source.kind_count()).map_err(io::Error::other)?;
                 let numbered = source.images.iter().map(|(name, image)| Ok((name.clone(), self.image(*step, image)?)));
                 Event::Load { effect: effect.0, toml, images: numbered.collect::<io::Result<_>>()? }
             }
-            Command::Spawn(effect, at) => Event::Spawn { effect: effect.0, at: at.to_array() },
+            Command::Spawn(effect, at, aim) => Event::Spawn { effect: effect.0, at: at.to_array(), aim: (*aim).into() },
             Command::Drag { to, steps } => Event::Drag { to: to.to_array(), steps: *steps },
             Command::Force(Some(force)) => {
                 Event::Force { at: force.at.into(), strength: force.strength, radius: force.radius }
@@ -71,8 +71,8 @@ impl<W: Write> Writer<W> {
             Command::Field(id, field) => {
                 Event::Field { id: id.0, toml: text_of(&World { fields: Vec::from_iter(*field), ..World::default() }) }
             }
-            Command::Place(id, Some(Placement { effect, at, every })) => {
-                Event::Place { id: id.0, effect: effect.0, at: at.to_array(), every: *every }
+            Command::Place(id, Some(Placement { effect, at, aim, every })) => {
+                Event::Place { id: id.0, effect: effect.0, at: at.to_array(), every: *every, aim: (*aim).into() }
             }
             Command::Place(id, None) => Event::Unplace { id: id.0 },
             Command::Clear => Event::Clear {},

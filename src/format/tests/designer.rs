@@ -1,5 +1,6 @@
 //! Imports: a small file of our own for each thing that real files do.
 
+use crate::effect::parts::Blend;
 use std::fs;
 use std::io::Write;
 
@@ -12,7 +13,7 @@ use tempfile::TempDir;
 
 use super::generate::mangle;
 use crate::effect::Effect;
-use crate::effect::emitter::{Blend, Light};
+use crate::effect::emitter::Light;
 use crate::effect::sprite::Image;
 use crate::effect::values::Span;
 use crate::format::images::encode_png;
@@ -52,7 +53,7 @@ fn playing(text: &str) -> Simulation {
 }
 
 fn dot() -> Image {
-    Image { width: 2, height: 1, pixels: vec![[1, 2, 3, 4]; 2] }
+    Image::new(2, 1, vec![[1, 2, 3, 4]; 2])
 }
 
 /// One still, grey sprite with a blend pair.
@@ -73,7 +74,7 @@ fn every_container_gives_the_same_effect() {
     assert_eq!((emitter.rate, emitter.max_particles, emitter.duration), (Some(Span::fixed(50.0)), Some(50), None));
     assert_eq!((emitter.life(), emitter.spread, emitter.end_size), (Span::new(0.75, 1.25), Span::fixed(20.0), None));
     assert_eq!((emitter.blend, emitter.light, emitter.aspect), (Blend::Add, Light::Squared, Some(1.0)));
-    assert_eq!(*effect.images["embedded.png"], Image { width: 6, height: 4, pixels: vec![[255, 128, 0, 128]; 24] });
+    assert_eq!(*effect.images["embedded.png"], Image::new(6, 4, vec![[255, 128, 0, 128]; 24]));
     assert!(effect.warnings.is_empty() && effect.about.look.bloom == 0.0 && !effect.about.look.tone_map);
 
     let utf16: Vec<u8> = format!("\u{feff}{PLIST}").encode_utf16().flat_map(u16::to_be_bytes).collect();

@@ -17,6 +17,7 @@ pub(crate) fn random_effect(seed: u64) -> Effect {
     let rng = &mut Rng::with_seed(seed);
     let mut effect = Effect::default();
     fill(&mut effect.about, rng);
+    effect.about.target.get_or_insert(Vec3::X * 90.0);
     effect.emitters =
         NAMES.map(|name| Emitter { name: name.into(), burst: Some(Span::ONE), ..Emitter::default() }).into();
     for (index, name) in NAMES.into_iter().enumerate() {
@@ -24,7 +25,9 @@ pub(crate) fn random_effect(seed: u64) -> Effect {
             effect.emitters[index] = Emitter::default();
             // Hardly any of all the keys' combinations would do for matter.
             let is_matter = seed % 4 == index as u64;
-            fill_where(&mut effect.emitters[index], rng, |key| !is_matter || rules::MATTER_KEYS.contains(&key.name));
+            fill_where(&mut effect.emitters[index], rng, |key| {
+                !key.name.starts_with("mask") && (!is_matter || rules::MATTER_KEYS.contains(&key.name))
+            });
             effect.emitters[index].matter = is_matter.then(|| *rng.choice(Matter::ALL).unwrap());
             effect.emitters[index].name = name.into();
             if rules::check(&effect).is_ok() {
@@ -41,7 +44,7 @@ fn fill(record: &mut dyn Record, rng: &mut Rng) {
 
 fn fill_where(record: &mut dyn Record, rng: &mut Rng, is_wanted: impl Fn(&Key) -> bool) {
     for (key, field) in record.keys().iter().zip(record.fields()).filter(|(key, _)| is_wanted(key)) {
-        if rng.f32() < 0.35 || matches!(field, Field::Target(_)) {
+        if rng.f32() < 0.35 || matches!(field, Field::Emitter(_)) {
             set(field, key, rng);
         }
     }
@@ -80,8 +83,8 @@ fn set(field: Field<'_>, key: &Key, rng: &mut Rng) {
             *vector = Vec3::from_array([1, 1, rng.u8(..2)].map(|used| number(key, rng) * f32::from(used) + 0.0))
         }
         Field::Text(text) => *text = rng.choice(NAMES).unwrap().into(),
-        Field::Sprite(sprite) => sprite.0 = rng.choice(Builtin::NAMES).unwrap().to_string(),
-        Field::Target(target) => target.0 = rng.choice(NAMES).unwrap().into(),
+        Field::Image(sprite) => sprite.0 = rng.choice(Builtin::NAMES).unwrap().to_string(),
+        Field::Emitter(target) => target.0 = rng.choice(NAMES).unwrap().into(),
         Field::Color(value) => *value = color(rng),
         Field::Gradient(gradient) => *gradient = stops(rng, color),
         Field::Palette(palette) => palette.0 = (0..rng.usize(..17)).map(|_| color(rng)).collect(),

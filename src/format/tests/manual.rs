@@ -30,9 +30,9 @@ fn row(key: &Key, field: Field<'_>, prefix: &str) -> String {
     let line = |sort: &str, default: String| {
         format!("| `{name}` | {sort} | {} | {default} | {} |\n", key.unit.symbol(), key.help)
     };
-    // The three triggers have the same keys, which are listed under the last.
+    // The triggers have the same keys, which are listed under the last.
     let inner = |record: &mut dyn Record| match key.name {
-        "on_death" | "on_impact" => String::new(),
+        "on_death" | "on_impact" | "on_arrive" => String::new(),
         "on_path" => rows(record, "on_*.", None),
         _ => rows(record, &format!("{name}."), None),
     };
@@ -45,8 +45,10 @@ fn row(key: &Key, field: Field<'_>, prefix: &str) -> String {
         Field::Span(_) => format!("range, {limits}"),
         Field::Vector(_) => format!("vector, {limits}"),
         Field::Curve(_) => format!("curve, {limits}"),
-        Field::Text(_) | Field::Target(_) => "text".into(),
-        Field::Sprite(_) => format!("{}, or a file", Builtin::NAMES.join(", ")),
+        Field::Text(_) | Field::Emitter(_) => "text".into(),
+        Field::Image(_) if key.name == "mask" => "a file".into(),
+        Field::Image(_) if key.name != "sprite" => "as `sprite`".into(),
+        Field::Image(_) => format!("{}, or a file", Builtin::NAMES.join(", ")),
         Field::Color(_) => "colour".into(),
         Field::Gradient(_) => "gradient".into(),
         Field::Palette(_) => "list of colours".into(),
@@ -80,7 +82,7 @@ fn the_manuals_examples_play() {
     let examples: Vec<_> = manual.split("```toml").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() >= 3);
     for example in examples {
-        let blank = crate::effect::sprite::Image { width: 8, height: 8, pixels: vec![[255; 4]; 64] };
+        let blank = crate::effect::sprite::Image::new(8, 8, vec![[255; 4]; 64]);
         let effect: Effect = crate::format::native::read(example, &mut |_| Ok(blank.clone().into())).unwrap();
         assert!(Simulation::playing(&effect, Config::small()).after(60).counts().born > 0, "{example}");
     }

@@ -98,7 +98,7 @@ fn a_damaged_or_oversized_image_is_named() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("a.toml");
     fs::write(&path, "[[emitter]]\nburst = 1\nsprite = 'a.png'").unwrap();
-    let png = |width| encode_png(&Image { width, height: 1, pixels: vec![[9; 4]; width as usize] }).unwrap();
+    let png = |width| encode_png(&Image::new(width, 1, vec![[9; 4]; width as usize])).unwrap();
     let with = |bytes: &[u8]| {
         fs::write(folder.path().join("a.png"), bytes).unwrap();
         Effect::load(&path).map_err(|error| error.to_string())

@@ -1,3 +1,4 @@
+use crate::effect::aim::Aim;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -34,12 +35,12 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
     let commands = [
         load(0, everything()),
         load(3, import),
-        Command::Spawn(EffectId(3), Vec3::ZERO),
+        Command::Spawn(EffectId(3), Vec3::ZERO, Aim::default()),
         Command::Restart,
-        Command::Spawn(EffectId(0), Vec3::X),
+        Command::Spawn(EffectId(0), Vec3::X, Aim::default()),
         Command::Clear,
-        Command::Spawn(EffectId(0), Vec3::new(0.1, 1e-3, -7.0)),
-        Command::Spawn(EffectId(3), Vec3::Y),
+        Command::Spawn(EffectId(0), Vec3::new(0.1, 1e-3, -7.0), Aim::default()),
+        Command::Spawn(EffectId(3), Vec3::Y, Aim::default()),
         Command::Drag { to: Vec3::splat(55.5), steps: 9 },
         Command::Force(Some(Attractor::default())),
         load(3, edited),

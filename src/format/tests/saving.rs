@@ -95,7 +95,7 @@ fn any_effect_can_be_edited_into_any_other() {
 #[test]
 fn images_are_copied_only_when_the_new_file_would_not_find_them() {
     let (home, away) = (TempDir::new().unwrap(), TempDir::new().unwrap());
-    let (path, image) = (home.path().join("a.toml"), Image { width: 1, height: 1, pixels: vec![[7; 4]] });
+    let (path, image) = (home.path().join("a.toml"), Image::new(1, 1, vec![[7; 4]]));
     fs::write(home.path().join("p.png"), encode_png(&image).unwrap()).unwrap();
     fs::write(&path, "[[emitter]]\nburst = 1\nsprite = 'p.png' # mine\n").unwrap();
     let effect = Effect::load(&path).unwrap();

@@ -139,11 +139,7 @@ fn the_artists_views_show_luminance_and_layers() {
 #[test]
 fn hundreds_of_reloaded_textures_do_not_use_up_the_atlas() {
     let Some(mut studio) = Studio::new() else { return };
-    let flat = |side: u32, shade| Image {
-        width: side,
-        height: side,
-        pixels: vec![[shade, 0, 0, 255]; (side * side) as usize],
-    };
+    let flat = |side: u32, shade| Image::new(side, side, vec![[shade, 0, 0, 255]; (side * side) as usize]);
     let keys = "burst = 1\nlife = 99\nsprite = 'a.png'\nsize = 20";
     let mut simulation = Simulation::playing(&textured(keys, &flat(1, 0)), Config::small());
     for shade in 0..=255 {

@@ -61,7 +61,7 @@ fn one_texel_gives_the_light_of_each_blend_pair() {
         (1, 772, t * c * ta, 1.0),
         (772, 771, t * c * ta, 1.0 - ta * ca),
     ] {
-        let texel = Image { width: 1, height: 1, pixels: vec![[204, 204, 204, 153]] };
+        let texel = Image::new(1, 1, vec![[204, 204, 204, 153]]);
         let effect = crate::format::tests::one_sprite(source, destination, c, ca, &texel);
         studio.still(&effect, 70).expect(0, 0, [255.0 * light + 60.0 * kept; 3]);
     }
@@ -108,7 +108,7 @@ fn flipbooks_play_in_reading_order_and_never_bleed() {
         let [r, g, b] = colors[index % 150 / 50 + index / (150 * 50) * 3];
         [r, g, b, 255]
     };
-    let book = Image { width: 150, height: 100, pixels: (0..150 * 100).map(pixel).collect() };
+    let book = Image::new(150, 100, (0..150 * 100).map(pixel).collect());
     let emitter = |rest: &str| format!("burst = 1\nsprite = 'book.png'\nflipbook = {{ columns = 3, rows = 2{rest}");
     for size in [60.0, 7.3, 1.5] {
         let mut simulation =
@@ -131,7 +131,7 @@ fn flipbooks_play_in_reading_order_and_never_bleed() {
 fn an_image_is_upright_keeps_its_shape_and_turns_anticlockwise() {
     let Some(mut studio) = Studio::new() else { return };
     let pixel = |index| if index % 32 < 16 && index / 32 < 8 { [255, 0, 0, 255] } else { [0, 0, 255, 255] };
-    let flag = Image { width: 32, height: 16, pixels: (0..32 * 16).map(pixel).collect() };
+    let flag = Image::new(32, 16, (0..32 * 16).map(pixel).collect());
     let upright = studio.still(&textured("burst = 1\nsprite = 'a.png'\nsize = 64", &flag), 1);
     upright.expect(-20, 10, [255.0, 0.0, 0.0]);
     upright.expect(-20, -10, [0.0, 0.0, 255.0]);
@@ -228,7 +228,7 @@ fn transparent_pictures_composite_as_direct_ones_look() {
 #[test]
 fn every_frame_of_a_flipbook_gets_its_share_of_the_steps() {
     let Some(mut studio) = Studio::new() else { return };
-    let book = Image { width: 7, height: 7, pixels: (1..=49).map(|frame| [5 * frame, 0, 0, 255]).collect() };
+    let book = Image::new(7, 7, (1..=49).map(|frame| [5 * frame, 0, 0, 255]).collect());
     for (life, drawn) in [(49, 48), (50, 49), (98, 97)] {
         let keys = "burst = 1\nsize = 20\nblend = 'alpha'\nsprite = 'b.png'\nflipbook = { columns = 7, rows = 7 }";
         let effect = textured(&format!("{keys}\nlife = {}", life as f32 / 60.0), &book);

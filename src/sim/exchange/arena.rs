@@ -30,12 +30,12 @@ pub(in crate::sim) struct Arena {
 unsafe impl Sync for Arena {}
 
 impl Arena {
-    pub const BYTES_PER_ROW: usize = Column::COUNT * size_of::<u32>();
+    pub const BYTES_PER_ROW: usize = Column::COMMON * size_of::<u32>();
 
-    /// Takes and touches all of the memory, so that no step meets a page fault.
+    /// Touches all of the common columns, so that most steps meet no page fault.
     pub fn new(rows: usize) -> io::Result<Self> {
         let stride = stride_for(rows);
-        Ok(Self { words: Pages::touched(stride * Column::COUNT)?, stride, rows })
+        Ok(Self { words: Pages::touched(stride * Column::COUNT, stride * Column::COMMON)?, stride, rows })
     }
 
     fn rows(&self, rows: Range<usize>) -> Rows {

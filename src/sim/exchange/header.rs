@@ -12,7 +12,9 @@ use crate::world::grid::WallGrid;
 /// The used part of one worker's buffer.
 pub(in crate::sim) struct BatchHeader {
     pub row: usize,
+    /// Its particles, and the segments that follow them.
     pub len: usize,
+    pub segments: usize,
     pub pieces: Range<usize>,
     /// Its rows of a picture of points.
     pub band: Range<usize>,

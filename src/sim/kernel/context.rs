@@ -39,7 +39,8 @@ impl<'a> Context<'a> {
             }),
             walls: plan.walls_for(run),
             fields: &plan.fields,
-            damping: emitter.drag.is_fixed().then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
+            damping: (emitter.drag.is_fixed() && emitter.drag_curve.is_one())
+                .then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
             live_counts,
         }
     }

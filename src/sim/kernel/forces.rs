@@ -7,19 +7,61 @@ use crate::math::STEP_SECONDS;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::random::{self, Draw};
+use crate::math::transform::Transform;
 use crate::math::triple::Triple;
 use crate::world::{FieldKind, ForceField};
 
+/// How the particles of a vector differ in one step from what their emitter's numbers say.
+pub(super) struct Modifiers<L: Lanes> {
+    pub aim: Transform<L>,
+    /// These four are from the curves over life.
+    pub speed: L::Real,
+    pub drag: L::Real,
+    pub gravity: L::Real,
+    pub seek: L::Real,
+    /// From the centre of its orbit, which is where the forces of the birthplace act.
+    pub off_centre: Triple<L>,
+}
+
+impl<L: Lanes> Modifiers<L> {
+    /// Without `FULL` there are none.
+    #[inline(always)]
+    pub fn new<const FULL: bool>(l: L, context: &Context<'_>, particles: &Particles<L>) -> Self {
+        let (mut aim, mut curves) = (Transform::identity(l), [l.real(1.0); 4]);
+        if FULL && context.run.extras.aim {
+            aim = Transform::new(l, particles.rare.angle, particles.rare.scale);
+        }
+        if FULL && let Some(motion) = &context.run.kind.motion {
+            let life = l.max(l.count_to_real(particles.life()), l.real(1.0));
+            curves = motion.at(l, (l.count_to_real(particles.age()) + 0.5) / life);
+        }
+        let [speed, drag, gravity, seek] = curves;
+        Self { aim, speed, drag, gravity, seek, off_centre: Triple::splat(l, glam::Vec3::ZERO) }
+    }
+}
+
 #[inline(always)]
-pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool>(
+pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &Particles<L>,
+    Modifiers { aim, gravity, off_centre, .. }: &Modifiers<L>,
 ) -> Triple<L> {
     let emitter = context.emitter;
+    // The effect's own forces are worked out as it was designed, and then turned and scaled.
+    let (is_aimed, shrink) = (FULL && context.run.extras.aim, l.real(1.0) / aim.scale);
     let mut sum = Triple::splat(l, context.gravity);
+    if FULL {
+        sum = sum.times(*gravity);
+    }
     if context.run.extras.anchor {
-        let from_birthplace = particles.position - particles.anchor;
+        let mut from_birthplace = particles.position - particles.anchor;
+        if FULL {
+            from_birthplace = from_birthplace - *off_centre;
+        }
+        if is_aimed {
+            (from_birthplace, sum) = (aim.turn_back(from_birthplace).times(shrink), aim.turn_back(sum));
+        }
         if emitter.has_pulls() {
             let outward = from_birthplace.unit(l);
             let radial = emitter.radial.draw(l, particles.identity, Draw::Radial);
@@ -34,9 +76,16 @@ pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool>(
         if let Some(vortex) = &emitter.vortex {
             sum = sum + whirl(l, vortex, from_birthplace);
         }
+        if is_aimed {
+            sum = aim.turn(sum);
+        }
     }
     if let Some(noise) = &context.run.kind.noise {
-        sum = sum + noise.sample(l, &context.phases, particles.position);
+        let at = if is_aimed { particles.position.times(shrink) } else { particles.position };
+        sum = sum + noise.sample(l, &context.phases, at);
+    }
+    if is_aimed {
+        sum = sum.times(aim.scale);
     }
     if let Some(force) = &context.force {
         sum = sum + attraction(l, force, particles.position);

@@ -7,18 +7,20 @@ use glam::Vec3;
 
 use super::context::Context;
 use super::forces::Circles;
-use super::particles::Particles;
+use super::particles::{Particles, Rare};
 use super::triggers;
 use crate::effect::emitter::{Emitter, Shape};
+use crate::effect::mask::Mask;
 use crate::math::STEPS_PER_SECOND;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
-use crate::math::lanes::Lanes;
+use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::random::{self, Draw};
+use crate::math::transform::Transform;
 use crate::math::triple::Triple;
 use crate::sim::plan::{Order, Output};
 
 /// Births laid out at a time: few enough to stay in the first-level cache.
-const BLOCK: usize = 256;
+pub(super) const BLOCK: usize = 256;
 
 /// What the next births take from their orders. Its alignment also aligns the stack frame that holds it,
 /// and so the kernel's spilled registers.
@@ -31,6 +33,9 @@ pub(super) struct BirthBlock {
     velocity: [[f32; BLOCK]; 3],
     owner: [u32; BLOCK],
     tint: [u32; BLOCK],
+    angle: [f32; BLOCK],
+    scale: [f32; BLOCK],
+    target: [[f32; BLOCK]; 3],
 }
 
 impl BirthBlock {
@@ -44,12 +49,15 @@ impl BirthBlock {
             velocity: [reals; 3],
             owner: words,
             tint: words,
+            angle: reals,
+            scale: reals,
+            target: [reals; 3],
         }
     }
 
     /// Lays out the first of `births`, which are numbered through `orders`, and returns how many.
     #[inline(always)]
-    pub fn fill(&mut self, orders: &[Order], births: Range<usize>) -> usize {
+    pub fn fill<const FULL: bool>(&mut self, orders: &[Order], births: Range<usize>) -> usize {
         let count = births.len().min(BLOCK);
         let mut filled = 0;
         for order in &orders[orders.partition_point(|order| order.start as usize <= births.start) - 1..] {
@@ -68,6 +76,11 @@ impl BirthBlock {
                     self.velocity[axis][row] = pose.velocity[axis];
                 }
             }
+            if FULL {
+                self.angle[rows.clone()].fill(pose.angle);
+                self.scale[rows.clone()].fill(pose.scale);
+                (0..3).for_each(|axis| self.target[axis][rows.clone()].fill(pose.target[axis]));
+            }
             if let Some(wrap) = order.wrap {
                 self.number[rows.clone()].iter_mut().for_each(|number| *number %= wrap);
             }
@@ -82,7 +95,12 @@ impl BirthBlock {
     /// One vector of newborns from `row` on, the part of the step that each has left, and the lanes
     /// that drew a life.
     #[inline(always)]
-    pub fn launch<L: Lanes>(&self, l: L, context: &Context<'_>, row: usize) -> (Particles<L>, L::Real, L::Mask) {
+    pub fn launch<L: Lanes, const FULL: bool>(
+        &self,
+        l: L,
+        context: &Context<'_>,
+        row: usize,
+    ) -> (Particles<L>, L::Real, L::Mask) {
         let emitter = context.emitter;
         let identity = random::scramble(
             l,
@@ -92,23 +110,44 @@ impl BirthBlock {
         let life = l.clamp(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), 1.0, FOR_EVER as f32);
 
         let birthplace = triple(l, &self.place, row);
-        let in_shape = point_in_shape(l, emitter, identity);
-        let speed = emitter.speed.draw(l, identity, Draw::Speed);
+        let (mut offset, mut tint) = (Triple::splat(l, emitter.offset), l.load_words(&self.tint, row));
+        let mut in_shape = match &context.run.kind.mask {
+            Some(mask) if FULL => point_in_mask(l, emitter, mask, identity, &mut tint),
+            _ => point_in_shape(l, emitter, identity),
+        };
+        let mut thrown = heading(l, emitter, identity, in_shape).times(emitter.speed.draw(l, identity, Draw::Speed));
+        let (mut aim, mut rare) = (Transform::identity(l), Rare::new(l, thrown));
+        if FULL && context.run.extras.aim {
+            (rare.angle, rare.scale) = (l.load_reals(&self.angle, row), l.load_reals(&self.scale, row));
+            aim = Transform::new(l, rare.angle, rare.scale);
+            (offset, in_shape, thrown) = (aim.apply(offset), aim.apply(in_shape), aim.apply(thrown));
+        }
+        if FULL && context.run.extras.target {
+            rare.target = triple(l, &self.target, row);
+        }
         let inherited = triple(l, &self.velocity, row).times(emitter.inherit_velocity.draw(l, identity, Draw::Inherit));
-        let velocity = heading(l, emitter, identity, in_shape).times(speed) + inherited;
+        let velocity = thrown + inherited;
+
         let mut particles = Particles {
-            position: birthplace + Triple::splat(l, emitter.offset) + in_shape,
+            position: birthplace + offset + in_shape,
             velocity,
             clock: l.real_to_count(life) << 16,
             identity,
             anchor: if context.run.anchor_drifts { velocity } else { birthplace },
             owner: l.load_words(&self.owner, row),
-            tint: l.load_words(&self.tint, row),
+            tint,
+            rare: Rare { drift: velocity, ..rare },
         };
         if let Some(orbit) = &emitter.orbit {
-            particles.position = particles.position + Circles::new(l, orbit, &particles).at(l, l.real(0.0));
+            let circles = Circles::new(l, orbit, &particles);
+            let start = circles.at(l, l.real(0.0));
+            particles.position = particles.position + if FULL { aim.apply(start) } else { start };
+            if FULL && context.run.extras.trail {
+                // A trail bends at its start as if the particle had been going round already.
+                let arc = aim.apply(start - circles.at(l, l.real(-1.0)));
+                particles.velocity = velocity + arc.times(l.real(STEPS_PER_SECOND as f32));
+            }
         }
-
         (particles, l.real(1.0) - l.load_reals(&self.time, row), l.less(l.real(0.0), seconds))
     }
 }
@@ -145,7 +184,7 @@ fn point_in_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> Tripl
     let (extent, radius) = (emitter.extent, emitter.radius);
     match emitter.shape {
         Shape::Point | Shape::Line => Triple::splat(l, extent).times(u - 0.5),
-        Shape::Box => Triple::new((u - 0.5) * extent.x, (v - 0.5) * extent.y, (w - 0.5) * extent.z),
+        Shape::Box | Shape::Image => Triple::new((u - 0.5) * extent.x, (v - 0.5) * extent.y, (w - 0.5) * extent.z),
         Shape::Circle => around(l, v, l.sqrt(u) * radius),
         Shape::Ring => {
             let (inner, outer) = ((radius - emitter.thickness / 2.0).max(0.0), radius + emitter.thickness / 2.0);
@@ -159,9 +198,32 @@ fn point_in_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> Tripl
         }
         Shape::Cone => {
             let base = around(l, v, l.sqrt(u) * radius);
-            aim(l, direction(l, emitter, identity), Triple::new(l.real(0.0), base.x, base.y))
+            turned(l, direction(l, emitter, identity), Triple::new(l.real(0.0), base.x, base.y))
         }
     }
+}
+
+/// A point of the mask, from its centre. With `mask_color`, its colour joins the `tint`.
+#[inline(always)]
+fn point_in_mask<L: Lanes>(l: L, emitter: &Emitter, mask: &Mask, identity: L::Word, tint: &mut L::Word) -> Triple<L> {
+    let picks = l.spill(random::derive(l, identity, Draw::ShapeW as u32));
+    let (mut tints, [mut x, mut y, mut width]) = (l.spill(*tint), [[0.0f32; MAX_WIDTH]; 3]);
+    for lane in 0..L::WIDTH {
+        let span = mask.spans[((u64::from(picks[lane]) * mask.spans.len() as u64) >> 32) as usize];
+        (x[lane], y[lane], width[lane]) = (span.x.into(), span.y.into(), span.width.into());
+        if emitter.mask_color {
+            let mut bytes = tints[lane].to_le_bytes();
+            for (byte, own) in bytes.iter_mut().zip(span.color) {
+                *byte = ((u32::from(*byte) * u32::from(own) + 127) / 255) as u8;
+            }
+            tints[lane] = u32::from_le_bytes(bytes);
+        }
+    }
+    *tint = l.load_words(&tints, 0);
+    let (pixel, middle) = (mask.laid_over(emitter.extent) / mask.size, mask.size / 2.0);
+    let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, Draw::ShapeU);
+    let down = l.load_reals(&y, 0) + random::unit(l, identity, Draw::ShapeV);
+    Triple::new((across - middle.x) * pixel.x, (down - middle.y) * -pixel.y, l.real(0.0))
 }
 
 #[inline(always)]
@@ -177,7 +239,7 @@ fn direction<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> L::Real {
 
 /// Turns a vector about the z axis.
 #[inline(always)]
-fn aim<L: Lanes>(l: L, turns: L::Real, vector: Triple<L>) -> Triple<L> {
+fn turned<L: Lanes>(l: L, turns: L::Real, vector: Triple<L>) -> Triple<L> {
     let (cos, sin) = cos_sin(l, turns);
     Triple::new(vector.x * cos - vector.y * sin, vector.x * sin + vector.y * cos, vector.z)
 }
@@ -192,9 +254,9 @@ fn heading<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, in_shape: Tripl
         // Uniform over the cap of a sphere: uniform in the height along the axis.
         let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
         let across = around(l, random::unit(l, identity, Draw::Roll), l.sqrt(l.max(one - along * along, l.real(0.0))));
-        aim(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))
+        turned(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))
     } else if emitter.outward && emitter.shape != Shape::Point {
-        aim(l, spread * (fan - 0.5), in_shape.unit(l))
+        turned(l, spread * (fan - 0.5), in_shape.unit(l))
     } else {
         around(l, direction(l, emitter, identity) + spread * (fan - 0.5), one)
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::context::Context;
-use super::forces::acceleration;
+use super::forces::{Modifiers, acceleration};
 use super::launch::BirthBlock;
 use super::particles::{Packer, Particles};
 use super::step;
@@ -15,6 +15,7 @@ use crate::effect::matter::{EXTENT, MAX_SPEED};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 use crate::math::random::{self, Draw as Purpose};
+use crate::math::transform::transformed;
 use crate::math::triple::Triple;
 use crate::sim::column::FOR_EVER;
 use crate::sim::matter::{self, Placer, Solved, Solver, Spiral};
@@ -46,9 +47,16 @@ pub(super) fn load<L: Lanes>(l: L, work: &Work<'_>, solver: &Solver, part: Range
         let (context, end) = (Context::new(work.plan, run, work.live_counts), part.end.min(first + task.items.len()));
         let floor = l.real(context.emitter.floor.as_ref().map_or(NO_FLOOR, |floor| floor.y));
         for index in (first.max(part.start)..end).step_by(L::WIDTH) {
-            let particles = Particles::load(l, work.passive, task.items.start + index - first, held, false);
-            let (Particles { position, velocity, .. }, pull) =
-                (&particles, acceleration::<L, true>(l, &context, &particles));
+            let particles = Particles::load_all(l, work.passive, task.items.start + index - first, held, false);
+            let (Particles { position, velocity, .. }, pull) = (
+                &particles,
+                acceleration::<L, true, true>(
+                    l,
+                    &context,
+                    &particles,
+                    &Modifiers::new::<true>(l, &context, &particles),
+                ),
+            );
             let input = matter::Input {
                 position: [position.x, position.y],
                 velocity: [velocity.x, velocity.y],
@@ -83,13 +91,13 @@ pub(super) fn place_births(work: &Work<'_>, placer: &mut Placer<'_>) {
 /// Returns how many of its births found no room.
 fn place_order(context: &Context<'_>, order: &Order, block: &mut BirthBlock, placer: &mut Placer<'_>) -> u32 {
     let (emitter, mut shortfall) = (context.emitter, 0);
-    let centre = (order.pose.from + emitter.offset).truncate();
+    let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
     let mut overflow = Spiral::around(centre, if order.is_burst { order.count.saturating_mul(2) } else { 0 });
     let mut births = order.start as usize..(order.start + order.count) as usize;
     while !births.is_empty() {
-        let count = block.fill(std::slice::from_ref(order), births.clone());
+        let count = block.fill::<true>(std::slice::from_ref(order), births.clone());
         for row in 0..count {
-            let (particle, part, has_life) = block.launch(Scalar, context, row);
+            let (particle, part, has_life) = block.launch::<_, true>(Scalar, context, row);
             let (from, velocity) = (
                 Vec2::new(particle.position.x, particle.position.y),
                 Vec2::new(particle.velocity.x, particle.velocity.y),
@@ -128,12 +136,12 @@ pub(super) fn pack<L: Lanes>(
                 let (number, left) = (number + item - task.items.start, task.items.end - item);
                 let (particles, alive) = match &task.input {
                     Input::Survivors(held) => {
-                        let particles = Particles::load(l, work.passive, item, *held, false);
+                        let particles = Particles::load_all(l, work.passive, item, *held, false);
                         move_on(l, &context, particles, solved, number..number + left.min(L::WIDTH), work.output)
                     }
                     Input::Births(orders) => {
-                        block.fill(&plan.orders[orders.clone()], item..item + left.min(L::WIDTH));
-                        let (particles, ..) = block.launch(l, &context, 0);
+                        block.fill::<true>(&plan.orders[orders.clone()], item..item + left.min(L::WIDTH));
+                        let (particles, ..) = block.launch::<_, true>(l, &context, 0);
                         put_on_sites(
                             l,
                             &context,
@@ -144,7 +152,7 @@ pub(super) fn pack<L: Lanes>(
                         )
                     }
                 };
-                packer.push(l, &particles, alive, run.extras);
+                packer.push_all(l, &particles, alive, run.extras);
                 item += L::WIDTH;
                 if let Some(draw) = draw
                     .as_mut()
@@ -191,7 +199,7 @@ fn move_on<L: Lanes>(
         expired = expired | l.word_less(l.word(0), l.load_words(&absorbed, 0));
     }
     let in_world = l.less(l.max(l.max(x, -x), l.max(y, -y)), l.real(EXTENT));
-    let fate = step::Fate { present, in_world, landed: l.mask(false), expired };
+    let fate = step::Fate { present, in_world, landed: l.mask(false), expired, arrived: l.mask(false) };
     let alive = fate.settle(l, context, &particles, from, output);
     (particles, alive)
 }
@@ -215,15 +223,9 @@ fn put_on_sites<L: Lanes>(
     particles.position = Triple::new(l.load_reals(x, 0), l.load_reals(y, 0), zero);
     particles.velocity = Triple::new(velocity.x * kept, velocity.y * kept, zero);
     particles.anchor.z = zero;
-    particles.clock = l.wrapping_add(particles.clock, 1);
     let has_site = l.less(particles.position.x, l.real(f32::INFINITY));
     super::launch::count_unborn(l, context, &particles, present & !has_site, output);
-    let fate = step::Fate {
-        present: present & has_site,
-        in_world: l.mask(true),
-        landed: l.mask(false),
-        expired: !l.word_less(particles.age(), particles.life()),
-    };
+    let fate = step::Fate::after_step(l, &mut particles, present & has_site);
     let alive = fate.settle(l, context, &particles, particles.position, output);
     (particles, alive)
 }

@@ -15,6 +15,46 @@ pub(super) struct Particles<L: Lanes> {
     pub anchor: Triple<L>,
     pub owner: L::Word,
     pub tint: L::Word,
+    /// A kernel that neither loads nor stores these spends nothing on them.
+    pub rare: Rare<L>,
+}
+
+/// The columns past the common ones.
+pub(super) struct Rare<L: Lanes> {
+    pub angle: L::Real,
+    pub scale: L::Real,
+    pub target: Triple<L>,
+    pub drift: Triple<L>,
+    /// Zero before the first move.
+    pub heading: L::Word,
+    pub travelled: L::Real,
+}
+
+impl<L: Lanes> Rare<L> {
+    #[inline(always)]
+    pub fn new(l: L, drift: Triple<L>) -> Self {
+        let (zero, target) = (l.real(0.0), Triple::splat(l, glam::Vec3::ZERO));
+        Self { angle: zero, scale: l.real(1.0), target, drift, heading: l.word(0), travelled: zero }
+    }
+}
+
+/// A vector of the segments of trails or beams.
+pub(super) struct Segments<L: Lanes> {
+    /// The head, and then the tail.
+    pub ends: [Triple<L>; 2],
+    pub headings: [L::Word; 2],
+    pub travelled: L::Real,
+    pub clock: L::Word,
+    pub parent: Parent<L>,
+}
+
+/// What a segment keeps of its particle.
+#[derive(Clone, Copy)]
+pub(super) struct Parent<L: Lanes> {
+    pub clock: L::Word,
+    pub identity: L::Word,
+    pub tint: L::Word,
+    pub scale: L::Word,
 }
 
 impl<L: Lanes> Particles<L> {
@@ -36,7 +76,35 @@ impl<L: Lanes> Particles<L> {
             anchor,
             owner: if held.owner { load(l, from, Column::Owner, row) } else { l.word(NO_OWNER) },
             tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+            rare: Rare::new(l, velocity),
         }
+    }
+
+    /// [`Particles::load`], with the rare columns too.
+    #[inline(always)]
+    pub fn load_all(l: L, from: Columns<'_>, row: usize, held: Extras, anchor_drifts: bool) -> Self {
+        let mut particles = Self::load(l, from, row, held, anchor_drifts);
+        let rare = &mut particles.rare;
+        if held.aim {
+            rare.angle = l.as_real(load(l, from, Column::Angle, row));
+            rare.scale = l.as_real(load(l, from, Column::Scale, row));
+        }
+        if held.target {
+            rare.target = load_triple(l, from, Column::TARGET, row, true);
+        }
+        if held.drift {
+            rare.drift = load_triple(l, from, Column::DRIFT, row, true);
+        }
+        if held.trail {
+            rare.heading = load(l, from, Column::Heading, row);
+            rare.travelled = l.as_real(load(l, from, Column::Travelled, row));
+        }
+        particles
+    }
+
+    #[inline(always)]
+    pub fn as_parent(&self, l: L) -> Parent<L> {
+        Parent { clock: self.clock, identity: self.identity, tint: self.tint, scale: l.as_word(self.rare.scale) }
     }
 
     /// In steps.
@@ -105,6 +173,62 @@ impl<'a> Packer<'a> {
             self.put(l, Column::Tint, particles.tint, keep);
         }
         self.rows += l.bits(keep).count_ones() as usize;
+    }
+
+    /// [`Packer::push`], with the rare columns too.
+    #[inline(always)]
+    pub fn push_all<L: Lanes>(&mut self, l: L, particles: &Particles<L>, keep: L::Mask, extras: Extras) {
+        let rare = &particles.rare;
+        if extras.aim {
+            self.put(l, Column::Angle, l.as_word(rare.angle), keep);
+            self.put(l, Column::Scale, l.as_word(rare.scale), keep);
+        }
+        if extras.target {
+            self.put_triple(l, Column::TARGET, rare.target, keep, true);
+        }
+        if extras.drift {
+            self.put_triple(l, Column::DRIFT, rare.drift, keep, true);
+        }
+        if extras.trail {
+            self.put(l, Column::Heading, rare.heading, keep);
+            self.put(l, Column::Travelled, l.as_word(rare.travelled), keep);
+        }
+        self.push(l, particles, keep, extras);
+    }
+
+    #[inline(always)]
+    pub fn push_segments<L: Lanes>(&mut self, l: L, segments: &Segments<L>, keep: L::Mask, extras: Extras) {
+        self.put_triple(l, Column::POSITION, segments.ends[0], keep, extras.depth);
+        self.put_triple(l, Column::VELOCITY, segments.ends[1], keep, extras.depth);
+        self.put(l, Column::Heading, segments.headings[0], keep);
+        self.put(l, Column::TailHeading, segments.headings[1], keep);
+        self.put(l, Column::Travelled, l.as_word(segments.travelled), keep);
+        self.put(l, Column::Clock, segments.clock, keep);
+        self.put(l, Column::ParentClock, segments.parent.clock, keep);
+        self.put(l, Column::Identity, segments.parent.identity, keep);
+        if extras.tint {
+            self.put(l, Column::Tint, segments.parent.tint, keep);
+        }
+        if extras.aim {
+            self.put(l, Column::Scale, segments.parent.scale, keep);
+        }
+        self.rows += l.bits(keep).count_ones() as usize;
+    }
+
+    /// Appends segments that are so many `steps` older, and otherwise as they were.
+    #[inline(always)]
+    pub fn copy_segments(&mut self, from: Columns<'_>, rows: Range<usize>, [held, extras]: [Extras; 2], steps: u32) {
+        for column in extras.columns() {
+            let (old, new) =
+                (from.get(column, rows.start, rows.len()), self.window.get_mut(column, self.rows, rows.len()));
+            match column {
+                Column::Clock => new.iter_mut().zip(old).for_each(|(new, old)| *new = old + steps),
+                Column::Tint if !held.tint => new.fill(u32::MAX),
+                Column::Scale if !held.aim => new.fill(1f32.to_bits()),
+                _ => new.copy_from_slice(old),
+            }
+        }
+        self.rows += rows.len();
     }
 
     #[inline(always)]

@@ -35,6 +35,14 @@ pub(in crate::sim) fn write(
             Plane::Tint => Column::Tint,
             Plane::Z => Column::Z,
             Plane::VelocityZ => Column::VelocityZ,
+            Plane::Angle => Column::Angle,
+            Plane::Scale => Column::Scale,
+            Plane::TailY => Column::VelocityY,
+            Plane::ParentClock => Column::ParentClock,
+            Plane::Heading => Column::Heading,
+            Plane::TailHeading => Column::TailHeading,
+            Plane::Travelled => Column::Travelled,
+            Plane::Velocity if extras.segment => Column::VelocityX,
             Plane::Velocity => {
                 with_lanes!(level, l => write_velocities(l, [x, y], rows.clone(), to));
                 continue;

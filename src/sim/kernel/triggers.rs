@@ -3,8 +3,6 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::Vec3;
-
 use super::context::Context;
 use super::particles::Particles;
 use crate::effect::color::Rgba;
@@ -12,7 +10,7 @@ use crate::effect::emitter::Cause;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::random::{self, Draw, Stream};
-use crate::math::triple::Triple;
+use crate::math::triple::{Triple, lane_of};
 use crate::sim::column::progress;
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
 use crate::sim::plan::{Event, Output, Pose};
@@ -27,6 +25,9 @@ struct Parents {
     clock: Spilled,
     identity: Spilled,
     tint: Spilled,
+    angle: Spilled,
+    scale: Spilled,
+    target: [Spilled; 3],
 }
 
 /// Records an event for each lane that has a cause and wins its chance.
@@ -36,12 +37,12 @@ pub(super) fn fire<L: Lanes>(
     context: &Context<'_>,
     particles: &Particles<L>,
     from: Triple<L>,
-    causes: [L::Mask; 3],
+    causes: [L::Mask; Cause::COUNT],
     output: &mut Output,
 ) {
-    let mut fired = [0; 3];
+    let mut fired = [0; Cause::COUNT];
     let triggers = context.emitter.triggers();
-    for (cause, draw) in [(Cause::Path, Draw::Path), (Cause::Impact, Draw::Impact), (Cause::Death, Draw::Death)] {
+    for (cause, draw) in Cause::ALL.into_iter().zip([Draw::Path, Draw::Impact, Draw::Death, Draw::Arrive]) {
         let Some(trigger) = triggers[cause as usize] else { continue };
         let mut due = causes[cause as usize];
         if cause == Cause::Path && context.emitter.path_interval > STEP_SECONDS {
@@ -56,43 +57,45 @@ pub(super) fn fire<L: Lanes>(
         }
         fired[cause as usize] = l.bits(due);
     }
-    if fired != [0; 3] {
+    if fired != [0; Cause::COUNT] {
         let parents = Parents {
-            from: spill(l, from),
-            position: spill(l, particles.position),
-            velocity: spill(l, particles.velocity),
+            from: from.spill(l),
+            position: particles.position.spill(l),
+            velocity: particles.velocity.spill(l),
             clock: l.spill(particles.clock),
             identity: l.spill(particles.identity),
             tint: l.spill(particles.tint),
+            angle: l.spill(l.as_word(particles.rare.angle)),
+            scale: l.spill(l.as_word(particles.rare.scale)),
+            target: particles.rare.target.spill(l),
         };
         record(context, &parents, fired, output);
     }
 }
 
-#[inline(always)]
-fn spill<L: Lanes>(l: L, value: Triple<L>) -> [Spilled; 3] {
-    [l.spill(l.as_word(value.x)), l.spill(l.as_word(value.y)), l.spill(l.as_word(value.z))]
-}
-
 #[inline(never)]
-fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], output: &mut Output) {
+fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], output: &mut Output) {
     let kind = &context.run.kind;
-    for index in set_bits(fired[0] | fired[1] | fired[2]) {
-        let vector = |parts: &[Spilled; 3]| {
-            Vec3::from_array(std::array::from_fn(|axis| f32::from_bits(parts[axis][index])))
-                .clamp(-FARTHEST_START, FARTHEST_START)
-        };
+    for index in set_bits(fired.into_iter().fold(0, |all, lanes| all | lanes)) {
+        let vector = |parts| lane_of(parts, index).clamp(-FARTHEST_START, FARTHEST_START);
         for cause in Cause::ALL.into_iter().filter(|&cause| fired[cause as usize] >> index & 1 == 1) {
-            let (Some(trigger), Some(target)) = (kind.emitter.triggers()[cause as usize], kind.targets[cause as usize])
+            let (Some(trigger), Some(child)) = (kind.emitter.triggers()[cause as usize], kind.children[cause as usize])
             else {
                 continue;
             };
             if output.events.len() == MAX_EVENTS {
-                output.refused += u64::from(target.burst_size);
+                output.refused += u64::from(child.burst_size);
                 continue;
             }
             let (identity, clock) = (Stream(parents.identity[index]), parents.clock[index]);
-            let mut pose = Pose { velocity: vector(&parents.velocity), ..Pose::at(vector(&parents.position)) };
+            let [angle, scale] = [parents.angle[index], parents.scale[index]].map(f32::from_bits);
+            let mut pose = Pose {
+                velocity: vector(&parents.velocity),
+                angle,
+                scale,
+                target: vector(&parents.target),
+                ..Pose::at(vector(&parents.position))
+            };
             if cause == Cause::Path {
                 (pose.from, pose.travel) = (vector(&parents.from), pose.from - vector(&parents.from));
             }
@@ -101,7 +104,7 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; 3], output: &mu
                 pose.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
-            output.events.push(Event { parent: context.run.id, cause, burst_size: target.burst_size, stream, pose });
+            output.events.push(Event { parent: context.run.id, cause, burst_size: child.burst_size, stream, pose });
         }
     }
 }

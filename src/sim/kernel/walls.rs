@@ -107,6 +107,17 @@ fn resolve(grid: &WallGrid, emitter: &Emitter, lanes: u32, moves: &mut Moves) ->
     has_met
 }
 
+/// Those of the `present` lanes that would meet a wall on a `step` from where they are.
+#[inline(always)]
+pub(super) fn would_hit<L: Lanes>(l: L, grid: &WallGrid, at: Triple<L>, step: Triple<L>, present: L::Mask) -> L::Mask {
+    let lanes = l.bits(present & near(l, grid, [at.x, at.y], [at.x + step.x, at.y + step.y]));
+    let (at, step, mut hits) = (spill(l, at.x, at.y), spill(l, step.x, step.y), [0; MAX_WIDTH]);
+    for lane in set_bits(lanes) {
+        hits[lane] = (grid.free_share(vector(&at, lane), vector(&step, lane)) < 1.0).into();
+    }
+    l.word_less(l.word(0), l.load_words(&hits, 0))
+}
+
 /// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak
 /// reaches `stretch` seconds back along it; these are slowed so that neither enters a wall.
 pub(in crate::sim) fn drawn_velocities(

@@ -1,9 +1,10 @@
 //! The kinds of particle that a simulation knows, under ids that survive edits.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-use crate::effect::baked::{BakedEffect, Kind};
+use crate::effect::baked::{BakedEffect, Kind, Role};
+use crate::effect::emitter::Cause;
 use crate::effect::rules::MAX_EMITTERS;
 use crate::sim::column::Extras;
 use crate::sim::command::{EffectId, KindId};
@@ -16,16 +17,22 @@ pub(super) struct Entry {
     /// The effect's next emitter.
     next: Option<KindId>,
     /// What each trigger starts, indexed by cause.
-    pub targets: [Option<KindId>; 3],
+    pub children: [Option<KindId>; Cause::COUNT],
+    /// The segments that its particles make.
+    pub ribbon: Option<KindId>,
+    /// Of a ribbon, while a step is listed: where in the list the particles that make it are.
+    pub parent_tasks: Range<usize>,
     /// An edit removed the emitter. Its particles live out their lives.
     pub retired: bool,
-    /// The columns that the run carries. Edits, and starts off the plane, add to them; they shrink when
+    /// The columns that the run carries. Edits, and starts off the plane or with an aim, add to them; they shrink when
     /// the run is empty.
     pub extras: Extras,
     /// Whether the anchor columns hold velocities, for an orbit, rather than birthplaces.
     pub anchor_drifts: bool,
     /// An edit changed what the anchor columns mean, so they must be filled again.
     pub anchor_is_stale: bool,
+    pub largest_scale: f32,
+    /// Or segments.
     pub particles: u32,
     pub instances: u32,
 }
@@ -33,22 +40,37 @@ pub(super) struct Entry {
 impl Entry {
     fn needed_extras(kind: &Kind) -> Extras {
         let emitter = &kind.emitter;
+        if kind.role != Role::Particles {
+            return Extras { segment: true, ..Extras::default() };
+        }
         Extras {
             depth: emitter.leaves_plane(),
             anchor: emitter.needs_birthplace() || emitter.orbit.is_some(),
             owner: emitter.max_particles.is_some() || emitter.max_instances.is_some(),
-            tint: kind.inherits_color,
+            tint: kind.is_tinted,
+            aim: false,
+            target: kind.target.is_some(),
+            drift: !emitter.speed_curve.is_one() || (emitter.orbit.is_some() && emitter.needs_birthplace()),
+            trail: emitter.trail.is_some(),
+            segment: false,
         }
+    }
+
+    fn anchor_drifts(kind: &Kind) -> bool {
+        kind.emitter.orbit.is_some() && !kind.emitter.needs_birthplace()
     }
 
     fn new(effect: EffectId, kind: Arc<Kind>) -> Self {
         Self {
             effect,
             next: None,
-            targets: [None; 3],
+            children: [None; _],
+            ribbon: None,
+            parent_tasks: 0..0,
+            largest_scale: 0.0,
             retired: false,
             extras: Self::needed_extras(&kind),
-            anchor_drifts: kind.emitter.orbit.is_some(),
+            anchor_drifts: Self::anchor_drifts(&kind),
             anchor_is_stale: false,
             particles: 0,
             instances: 0,
@@ -58,7 +80,7 @@ impl Entry {
 
     fn edit(&mut self, kind: Arc<Kind>) {
         let needed = Self::needed_extras(&kind);
-        if needed.anchor && self.anchor_drifts != kind.emitter.orbit.is_some() {
+        if needed.anchor && self.anchor_drifts != Self::anchor_drifts(&kind) {
             self.anchor_drifts = !self.anchor_drifts;
             self.anchor_is_stale = true;
         }
@@ -70,7 +92,7 @@ impl Entry {
     pub fn set_particles(&mut self, particles: u32) {
         self.particles = particles;
         if particles == 0 {
-            self.extras = Self::needed_extras(&self.kind);
+            (self.extras, self.largest_scale) = (Self::needed_extras(&self.kind), 0.0);
         }
     }
 }
@@ -95,9 +117,10 @@ impl Catalog {
         self[id].next
     }
 
-    /// Runs are listed, and so drawn, in this order: liquids, sand, and then all else.
+    /// Runs are listed in this order: liquids, sand, other particles, and then segments.
     pub fn rank(&self, id: KindId) -> (u8, EffectId, usize, KindId) {
-        let layer = self[id].kind.emitter.matter.map_or(2, |matter| u8::from(!matter.is_liquid()));
+        let unless_matter = if self[id].kind.role == Role::Particles { 2 } else { 3 };
+        let layer = self[id].kind.emitter.matter.map_or(unless_matter, |matter| u8::from(!matter.is_liquid()));
         (layer, self[id].effect, self[id].kind.index, id)
     }
 
@@ -105,14 +128,14 @@ impl Catalog {
     pub fn retire_missing(&mut self, effect: EffectId, baked: &BakedEffect) {
         for entry in self.entries.iter_mut().flatten().filter(|entry| entry.effect == effect && !entry.retired) {
             if !baked.kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
-                (entry.retired, entry.targets) = (true, [None; 3]);
+                (entry.retired, entry.children, entry.ribbon) = (true, [None; _], None);
             }
         }
     }
 
     /// The second half. Returns false, changing nothing, if retired kinds still hold too many places.
     pub fn install(&mut self, effect: EffectId, baked: &BakedEffect) -> bool {
-        let mut ids = [None; MAX_EMITTERS];
+        let mut ids = [None; 2 * MAX_EMITTERS];
         let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
         for (id, kind) in ids.iter_mut().zip(&baked.kinds) {
             let is_it = |e: &Entry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
@@ -128,7 +151,8 @@ impl Catalog {
                 place => *place = Some(Entry::new(effect, kind.clone())),
             }
             self[*id].next = ids.get(index + 1).copied().flatten();
-            self[*id].targets = kind.targets.map(|target| ids[target?.index]);
+            self[*id].children = kind.children.map(|child| ids[child?.index]);
+            self[*id].ribbon = kind.ribbon.and_then(|ribbon| ids[ribbon]);
         }
         self.first[usize::from(effect.0)] = ids[0];
         true

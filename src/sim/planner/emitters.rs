@@ -1,6 +1,5 @@
-//! Running emitters: what each start of an emitter owes the next step.
+//! The table of running emitters: starts, moves and forgets them, and has each order its births.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,205 +7,20 @@ use glam::Vec3;
 
 use super::admission::Admission;
 use super::catalog::{Catalog, Entry};
-use super::tempo::Tempo;
+use super::instance::{Instance, LiveCounts};
 use crate::effect::baked::burst_size;
 use crate::effect::values::Span;
-use crate::math::random::{Draw, Stream};
-use crate::math::{STEP_SECONDS, steps_in};
-use crate::sim::column::NO_OWNER;
-use crate::sim::command::{EffectId, ItemId, KindId};
-use crate::sim::plan::{Event, Order, Pose, Shortfall};
-
-/// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
-/// and the meeting's mutex orders them against the planner.
-pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
-
-const FEWEST_RETRIES: u32 = 64;
-
-/// Where a step lies in an emitter's duration.
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Within,
-    Last,
-    /// The duration is these seconds, which round to no step at all, and this is the first.
-    Only(f32),
-    Over,
-}
-
-impl Part {
-    fn of(is_within: bool) -> Self {
-        if is_within { Self::Within } else { Self::Over }
-    }
-}
-
-/// One start of an emitter.
-#[derive(Clone, Copy)]
-struct Instance {
-    kind: KindId,
-    stream: Stream,
-    pose: Pose,
-    /// Its place in the live counts.
-    slot: u32,
-    /// The number of the spawn that started it; 0 for a trigger.
-    spawn: u32,
-    /// The placed effect that it belongs to.
-    place: Option<ItemId>,
-    age: u32,
-    done: bool,
-    bursts: u32,
-    trickled: u32,
-    burst_credit: u64,
-    rate_credit: u64,
-    /// Births of matter that have found no room yet.
-    waiting: u32,
-}
-
-impl Instance {
-    fn new(kind: KindId, stream: Stream, pose: Pose, spawn: u32) -> Self {
-        Self {
-            kind,
-            stream,
-            pose,
-            slot: NO_OWNER,
-            spawn,
-            place: None,
-            age: 0,
-            done: false,
-            bursts: 0,
-            trickled: 0,
-            burst_credit: 0,
-            rate_credit: 0,
-            waiting: 0,
-        }
-    }
-
-    fn draw(&self, span: Span, draw: Draw) -> f32 {
-        if span.is_fixed() { span.min } else { span.at(self.stream.unit(draw as u32)) }
-    }
-
-    /// Orders this step's births. `dragged` keeps an emitter going past its duration.
-    fn emit(&mut self, entry: &Entry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
-        let emitter = &entry.kind.emitter;
-        self.done |= entry.retired;
-        if self.done {
-            return;
-        }
-        self.age = self.age.saturating_add(1);
-        let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, Draw::Delay).into()));
-        if step > 0 {
-            let (duration, timing) = (emitter.duration.map(|time| self.draw(time, Draw::Duration)), entry.kind.timing);
-            let last = duration.map_or(u64::MAX, |time| steps_in(time.into()));
-            let period = timing.period.filter(|_| emitter.is_endless());
-            let part = match duration {
-                _ if timing.drops_last_step => Part::of(step <= last),
-                Some(seconds) if last == 0 && step == 1 => Part::Only(seconds),
-                _ if step == last && !dragged => Part::Last,
-                _ => Part::of(step <= last),
-            };
-            let burst = self.burst(entry, step == 1, part, period);
-            let trickle = emitter.rate.filter(|_| part != Part::Over).map(|rate| self.trickle(rate, part, period));
-            let retry = (self.waiting > 0).then(|| self.retry(entry));
-            for order in [burst, trickle, retry].into_iter().flatten().filter(|_| !emitter.muted) {
-                self.place(order, entry, live_counts, births);
-            }
-            self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
-            if dragged && step > 1 {
-                self.age -= 1;
-            }
-        }
-        self.pose.from += std::mem::take(&mut self.pose.travel);
-    }
-
-    fn order(&self, count: u32, stream: Stream) -> Order {
-        let (kind, pose) = (self.kind, self.pose);
-        Order {
-            kind,
-            count,
-            start: 0,
-            stream,
-            first: 0,
-            wrap: None,
-            time: 0.0,
-            spacing: 0.0,
-            owner: NO_OWNER,
-            is_burst: false,
-            pose,
-        }
-    }
-
-    fn burst(&mut self, entry: &Entry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
-        let emitter = &entry.kind.emitter;
-        let size = emitter.burst?;
-        let (mut due, wrap) = if is_first && self.bursts == 0 {
-            (1, None)
-        } else {
-            let (tempo, wrap) =
-                Tempo::every(emitter.interval.filter(|_| matches!(part, Part::Within | Part::Last))?).fit(period);
-            (tempo.advance(&mut self.burst_credit), wrap)
-        };
-        // A burst is born in the first step that starts at or after its time. None follows the last.
-        if let Some(tempo) = emitter.interval.map(Tempo::every).filter(|tempo| tempo.is_faster_than_steps()) {
-            due += match part {
-                Part::Last => tempo.due_before_end(self.burst_credit, None),
-                Part::Only(seconds) => tempo.due_before_end(0, Some(seconds)),
-                Part::Within | Part::Over => 0,
-            };
-        }
-        let stream = self.stream.branch(wrap.map_or(self.bursts, |wrap| self.bursts % wrap));
-        self.bursts = self.bursts.wrapping_add(due);
-        let whole = Span::new(size.min.round(), size.max.round() + 1.0);
-        let each = whole.at(stream.unit(Draw::Burst as u32)).min(size.max.round()) as u32;
-        let order = self.order(each.saturating_mul(due), stream.branch(0));
-        // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
-        let strung = self.spawn == 0 && self.pose.travel != Vec3::ZERO;
-        let spacing = if strung { 1.0 / order.count.max(1) as f32 } else { 0.0 };
-        Some(Order { time: spacing, spacing, is_burst: true, ..order })
-    }
-
-    fn trickle(&mut self, rate: Span, part: Part, period: Option<u32>) -> Order {
-        let (tempo, wrap) = Tempo::per_second(self.draw(rate, Draw::Rate)).fit(period);
-        let wait = tempo.steps.saturating_sub(self.rate_credit);
-        let count = if let Part::Only(seconds) = part {
-            tempo.due_within(seconds)
-        } else {
-            tempo.advance(&mut self.rate_credit)
-        };
-        let first = wrap.map_or(self.trickled, |wrap| self.trickled % wrap);
-        self.trickled = first.wrapping_add(count);
-        let in_steps = |credit: u64| (credit as f64 / tempo.count.max(1) as f64) as f32;
-        let order = self.order(count, self.stream.branch(u32::MAX));
-        Order { first, wrap, time: in_steps(wait), spacing: in_steps(tempo.steps), ..order }
-    }
-
-    /// Only a few steps' worth try at once, so that a long wait costs no more than a short one.
-    fn retry(&mut self, entry: &Entry) -> Order {
-        let per_step = entry.kind.emitter.rate.map_or(0.0, |rate| rate.max * STEP_SECONDS) as u32;
-        let count = self.waiting.min(FEWEST_RETRIES.max(2 * per_step));
-        self.waiting -= count;
-        Order {
-            spacing: 1.0 / count as f32,
-            ..self.order(count, self.stream.branch(u32::MAX - 1).branch(self.waiting ^ self.age << 16))
-        }
-    }
-
-    fn place(&self, mut order: Order, entry: &Entry, live_counts: &LiveCounts, births: &mut Admission) {
-        let alive = entry.extras.owner.then(|| &live_counts[self.slot as usize]);
-        if let Some((alive, cap)) = alive.zip(entry.kind.emitter.max_particles) {
-            order.count = order.count.min(cap.saturating_sub(alive.load(Relaxed)));
-        }
-        order.owner = self.slot;
-        let admitted =
-            if entry.kind.emitter.matter.is_some() { births.admit_matter(order) } else { births.admit(order) };
-        alive.inspect(|alive| _ = alive.fetch_add(admitted, Relaxed));
-    }
-}
+use crate::math::STEP_SECONDS;
+use crate::math::random::Stream;
+use crate::sim::command::{EffectId, ItemId, KindId, Placement};
+use crate::sim::plan::{Event, Pose, Shortfall};
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
 struct Hand {
     spawn: u32,
     at: Vec3,
-    target: Vec3,
+    to: Vec3,
     steps_left: u32,
 }
 
@@ -262,8 +76,7 @@ impl Emitters {
     /// Starts an effect, and returns how many particles there was no room to start.
     pub fn spawn(
         &mut self,
-        effect: EffectId,
-        at: Vec3,
+        Placement { effect, at, aim, .. }: Placement,
         place: Option<ItemId>,
         seed: Stream,
         catalog: &mut Catalog,
@@ -274,10 +87,10 @@ impl Emitters {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
                 let stream = seed.branch(self.spawns).branch(entry.kind.index as u32);
-                if self
-                    .enrol(Instance { place, ..Instance::new(id, stream, Pose::at(at), self.spawns) }, entry)
-                    .is_none()
-                {
+                let mut instance = Instance::new(id, stream, Pose::at(at), self.spawns);
+                instance.place = place;
+                instance.put(at, aim);
+                if self.enrol(instance, entry).is_none() {
                     refused += u64::from(burst_size(&entry.kind.emitter));
                 }
             }
@@ -286,22 +99,22 @@ impl Emitters {
         refused
     }
 
-    fn enrol(&mut self, instance: Instance, entry: &mut Entry) -> Option<usize> {
-        let slot = self.free_slots.pop()?;
+    fn enrol(&mut self, mut instance: Instance, entry: &mut Entry) -> Option<usize> {
+        instance.slot = self.free_slots.pop()?;
         entry.instances += 1;
-        self.running.push(Instance { slot, ..instance });
+        self.running.push(instance);
         Some(self.running.len() - 1)
     }
 
     /// Lets a drag carry the last spawn, which was `at` a place.
     pub fn hold_last(&mut self, at: Vec3) {
-        self.hand = Hand { spawn: self.spawns, at, target: at, steps_left: 0 };
+        self.hand = Hand { spawn: self.spawns, at, to: at, steps_left: 0 };
     }
 
-    /// Moves a placed effect's emitters or, given nowhere, stops them.
-    pub fn move_placed(&mut self, id: ItemId, to: Option<Vec3>) {
+    /// Moves and aims a placed effect's emitters or, given nowhere, stops them.
+    pub fn move_placed(&mut self, id: ItemId, to: Option<Placement>) {
         for instance in self.running.iter_mut().filter(|instance| instance.place == Some(id)) {
-            instance.pose.from = to.unwrap_or(instance.pose.from);
+            to.into_iter().for_each(|to| instance.put(to.at, to.aim));
             instance.done |= to.is_none();
             if instance.spawn == self.hand.spawn {
                 self.hand = Hand::default();
@@ -310,7 +123,7 @@ impl Emitters {
     }
 
     pub fn drag(&mut self, to: Vec3, steps: u32) {
-        (self.hand.target, self.hand.steps_left) = (to, steps.max(1));
+        (self.hand.to, self.hand.steps_left) = (to, steps.max(1));
     }
 
     pub fn silence(&mut self, effect: EffectId, catalog: &Catalog) {
@@ -323,7 +136,7 @@ impl Emitters {
     pub fn emit(&mut self, events: &[Event], catalog: &mut Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;
         if self.hand.steps_left > 0 {
-            travel = (self.hand.target - self.hand.at) / self.hand.steps_left as f32;
+            travel = (self.hand.to - self.hand.at) / self.hand.steps_left as f32;
             self.hand.steps_left -= 1;
             self.hand.at += travel;
         }
@@ -337,17 +150,17 @@ impl Emitters {
             instance.emit(&catalog[instance.kind], held && travel != Vec3::ZERO, &self.live_counts, births);
         }
         for event in events {
-            if let Some(target) = catalog[event.parent].targets[event.cause as usize] {
-                self.trigger(event, target, &mut catalog[target], births);
+            if let Some(child) = catalog[event.parent].children[event.cause as usize] {
+                self.trigger(event, child, &mut catalog[child], births);
             }
         }
     }
 
-    fn trigger(&mut self, event: &Event, target: KindId, entry: &mut Entry, births: &mut Admission) {
+    fn trigger(&mut self, event: &Event, child: KindId, entry: &mut Entry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
         }
-        let mut instance = Instance::new(target, event.stream, event.pose, 0);
+        let mut instance = Instance::new(child, event.stream, event.pose, 0);
         let emitter = &entry.kind.emitter;
         if !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO {
             // A plain burst is over at once, so it needs no place in the table.

@@ -7,8 +7,10 @@ mod admission;
 mod balance;
 mod catalog;
 mod emitters;
+mod instance;
 mod pacing;
 mod population;
+mod ribbons;
 mod shares;
 mod tempo;
 mod world;
@@ -18,7 +20,7 @@ use std::time::{Duration, Instant};
 
 use self::balance::Balance;
 use self::emitters::Emitters;
-pub(super) use self::emitters::LiveCounts;
+pub(super) use self::instance::LiveCounts;
 use self::pacing::{Due, Pacer};
 use self::population::Population;
 use self::shares::StaleDepth;
@@ -140,7 +142,10 @@ impl Planner {
     fn can_draw(&self, plan: &Plan, loan: &Loan) -> bool {
         match &self.draw {
             DrawRequest::Nothing => false,
-            DrawRequest::Stream => loan.fits(Plane::COUNT, plan.rows()),
+            DrawRequest::Stream => {
+                let is_common = plan.runs.iter().all(|run| Plane::are_common(run.extras));
+                loan.fits(Plane::COUNT, plan.rows()) || (is_common && loan.fits(Plane::COMMON, plan.rows()))
+            }
             DrawRequest::Points(_, rasterizer) => {
                 loan.fits(1, rasterizer.words()) && rasterizer.workers() >= plan.shares.len()
             }
@@ -185,9 +190,14 @@ impl Planner {
         for (output, share) in outputs.iter().flatten().zip(&plan.shares) {
             let first_piece = header.pieces.len();
             header.pieces.extend_from_slice(&output.pieces);
+            let rows_of = |of_segments| {
+                let pieces = output.pieces.iter().filter(|piece| plan.runs[piece.run].extras.segment == of_segments);
+                pieces.map(|piece| piece.len).sum()
+            };
             header.batches.push(BatchHeader {
                 row: share.window.start,
-                len: output.pieces.iter().map(|piece| piece.len).sum(),
+                len: rows_of(false),
+                segments: rows_of(true),
                 pieces: first_piece..header.pieces.len(),
                 band: output.band.clone(),
                 simulating: output.times.simulating,

@@ -4,10 +4,13 @@ use crate::effect::matter::MAX_MATTER;
 use glam::Vec3;
 
 use super::admission::Admission;
-use super::catalog::Catalog;
-use super::emitters::{Emitters, LiveCounts, with_same_room};
+use super::catalog::{Catalog, Entry};
+use super::emitters::{Emitters, with_same_room};
+use super::instance::LiveCounts;
+use super::ribbons;
 use super::world::{Change, WorldState};
-use crate::effect::baked::BakedEffect;
+use crate::effect::aim::Aim;
+use crate::effect::baked::{BakedEffect, Role};
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
 use crate::sim::column::Extras;
@@ -82,19 +85,26 @@ impl Population {
 
     /// Whether a step would change nothing.
     pub fn is_idle(&self) -> bool {
-        self.counts.live == 0 && self.events.is_empty() && self.emitters.is_idle() && !self.world.repeats()
+        self.counts.live + self.counts.segments == 0
+            && self.events.is_empty()
+            && self.emitters.is_idle()
+            && !self.world.repeats()
     }
 
     pub fn apply(&mut self, command: &Command) {
         let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
+        let held_inside = |placement: Placement| {
+            let aim = Aim { target: placement.aim.target.map(inside), ..placement.aim };
+            Placement { at: inside(placement.at), aim, ..placement }
+        };
         match *command {
             Command::Load(effect, ref baked) => self.load(effect, baked),
-            Command::Spawn(effect, at) => self.spawn(effect, inside(at), None),
+            Command::Spawn(effect, at, aim) => {
+                self.spawn(held_inside(Placement { effect, at, aim, every: None }), None)
+            }
             Command::Walls(ref walls) => self.world.walls.clone_from(walls),
             Command::Field(id, field) => self.world.set_field(id, field),
-            Command::Place(id, placement) => {
-                self.place(id, placement.map(|placement| Placement { at: inside(placement.at), ..placement }))
-            }
+            Command::Place(id, placement) => self.place(id, placement.map(held_inside)),
             Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
             Command::Force(force) => self.force = force.map(|force| Attractor { at: inside(force.at), ..force }),
             Command::Silence(effect) => self.emitters.silence(effect, &self.catalog),
@@ -112,17 +122,17 @@ impl Population {
         }
     }
 
-    fn spawn(&mut self, effect: EffectId, at: Vec3, place: Option<ItemId>) {
-        self.counts.refuse_starts(self.emitters.spawn(effect, at, place, self.seed, &mut self.catalog));
-        self.emitters.hold_last(at);
+    fn spawn(&mut self, placement: Placement, place: Option<ItemId>) {
+        self.counts.refuse_starts(self.emitters.spawn(placement, place, self.seed, &mut self.catalog));
+        self.emitters.hold_last(placement.at);
     }
 
     fn place(&mut self, id: ItemId, placement: Option<Placement>) {
         match self.world.set_place(id, placement) {
-            Change::Move => self.emitters.move_placed(id, placement.map(|placement| placement.at)),
+            Change::Move => self.emitters.move_placed(id, placement),
             Change::Replace(started) => {
                 self.emitters.move_placed(id, None);
-                started.into_iter().for_each(|Placement { effect, at, .. }| self.spawn(effect, at, Some(id)));
+                started.into_iter().for_each(|started| self.spawn(started, Some(id)));
             }
         }
     }
@@ -144,7 +154,7 @@ impl Population {
         self.counts.refuse_for_room(self.emitters.clear(&mut self.catalog));
         self.stored.clear();
         self.events.clear();
-        self.counts.matter = 0;
+        (self.counts.matter, self.counts.segments) = (0, 0);
         self.counts.died += std::mem::take(&mut self.counts.live);
     }
 
@@ -153,8 +163,8 @@ impl Population {
         self.births.open(self.capacity - self.counts.live as u32, MAX_MATTER as u32 - self.counts.matter as u32);
         if moving {
             self.age += 1;
-            self.world.step(|id, Placement { effect, at, .. }| {
-                self.counts.refuse_starts(self.emitters.spawn(effect, at, Some(id), self.seed, &mut self.catalog));
+            self.world.step(|id, placement| {
+                self.counts.refuse_starts(self.emitters.spawn(placement, Some(id), self.seed, &mut self.catalog));
             });
             self.emitters.emit(&self.events, &mut self.catalog, &mut self.births);
             self.events.clear();
@@ -164,32 +174,63 @@ impl Population {
             self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
         }
 
+        (plan.moving, plan.age, plan.force) = (moving, self.age, self.force);
+        self.world.fill(plan);
+        self.list_runs(plan);
+        let cut = ribbons::cut_to_fit(plan, (self.capacity - self.counts.live as u32 - self.births.admitted) as usize);
+        self.counts.refused += cut;
+        self.counts.refused_segments += cut;
+    }
+
+    /// Gives each active kind a run, and each run its tasks.
+    fn list_runs(&mut self, plan: &mut Plan) {
         let catalog = &mut self.catalog;
         self.active.extend(self.births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
+        for index in (0..self.active.len()).filter(|_| plan.moving) {
+            let ribbon = catalog[self.active[index]].ribbon;
+            self.active.extend(ribbon.filter(|&ribbon| catalog[ribbon].particles == 0));
+        }
         self.active.sort_unstable_by_key(|&kind| catalog.rank(kind));
         self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
 
-        (plan.moving, plan.age, plan.force) = (moving, self.age, self.force);
-        self.world.fill(plan);
         plan.runs.clear();
         plan.list.clear();
         let mut stored = self.stored.iter().peekable();
         for (run, &id) in self.active.iter().enumerate() {
             let entry = &mut catalog[id];
             let of_kind = self.births.of_kind(id);
-            let leaves_plane = (moving && self.force.is_some_and(|force| force.at.z != 0.0))
-                || plan.orders[of_kind.orders.clone()].iter().any(|order| order.pose.leaves_plane());
+            let mut leaves_plane = plan.moving && self.force.is_some_and(|force| force.at.z != 0.0);
+            for Order { pose, .. } in &plan.orders[of_kind.orders.clone()] {
+                leaves_plane |= pose.leaves_plane();
+                entry.extras.aim |= pose.is_aimed();
+                entry.largest_scale = entry.largest_scale.max(pose.scale);
+            }
             entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
             let stale = std::mem::take(&mut entry.anchor_is_stale);
-            let (effect, extras, anchor_drifts) = (entry.effect, entry.extras, entry.anchor_drifts);
-            plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, len: 0 });
+            let Entry { effect, extras, anchor_drifts, largest_scale, ribbon, .. } = *entry;
+            plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, largest_scale, len: 0 });
+
+            let first_task = plan.list.len();
             while let Some(stored) = stored.next_if(|stored| stored.kind == id) {
-                let held = Extras { anchor: stored.extras.anchor && !stale, ..stored.extras };
-                plan.list.push(Task { run, input: Input::Survivors(held), items: stored.row..stored.row + stored.len });
+                let input = Input::Survivors(Extras { anchor: stored.extras.anchor && !stale, ..stored.extras });
+                // Each step makes its beams anew.
+                if entry.kind.role != Role::Beam || !plan.moving {
+                    plan.list.push(Task { run, parent: None, input, items: stored.row..stored.row + stored.len });
+                }
             }
             if of_kind.particles > 0 {
                 let input = Input::Births(of_kind.orders.clone());
-                plan.list.push(Task { run, input, items: 0..of_kind.particles as usize });
+                plan.list.push(Task { run, parent: None, input, items: 0..of_kind.particles as usize });
+            }
+            for index in std::mem::take(&mut entry.parent_tasks) {
+                plan.list.push(Task { run, parent: Some(plan.list[index].run), ..plan.list[index].clone() });
+            }
+
+            if let Some(ribbon) = ribbon.filter(|_| plan.moving) {
+                let (ribbon, Extras { depth, tint, aim, .. }) = (&mut catalog[ribbon], extras);
+                ribbon.parent_tasks = first_task..plan.list.len();
+                ribbon.extras = ribbon.extras | Extras { depth, tint, aim, ..Extras::default() };
+                ribbon.largest_scale = ribbon.largest_scale.max(largest_scale);
             }
         }
     }
@@ -202,7 +243,7 @@ impl Population {
         outputs: impl Iterator<Item = &'a Output>,
         shortfalls: &[Shortfall],
     ) {
-        let (mut live, mut born) = (0, u64::from(self.births.admitted));
+        let (mut live, mut segments, mut born) = (0, 0, u64::from(self.births.admitted));
         self.counts.refused += self.births.refused + self.births.refused_starts + self.births.refused_matter;
         self.counts.refused_matter += self.births.refused_matter;
         self.counts.refused_starts += self.births.refused_starts;
@@ -214,7 +255,7 @@ impl Population {
                     self.run_hash = self.run_hash.with(piece.first);
                 }
                 run.len += piece.len as u32;
-                live += piece.len as u64;
+                *if run.extras.segment { &mut segments } else { &mut live } += piece.len as u64;
                 self.stored.push(StoredPiece { kind: run.id, extras: run.extras, row: piece.row, len: piece.len });
             }
             let (taken, rest) = output.events.split_at(output.events.len().min(MAX_EVENTS - self.events.len()));
@@ -238,6 +279,6 @@ impl Population {
         let counts = &mut self.counts;
         counts.born += born;
         counts.died += counts.live + born - live;
-        (counts.live, counts.peak) = (live, counts.peak.max(live));
+        (counts.live, counts.segments, counts.peak) = (live, segments, counts.peak.max(live));
     }
 }

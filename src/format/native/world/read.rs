@@ -30,6 +30,10 @@ pub(crate) fn read(
     let mut world = World { text: Some(text.into()), ..World::default() };
     reader.record(root, &mut world.about, "", &[&["format"], &LISTS[..]].concat())?;
 
+    if world.about.target.is_some() {
+        let problem = Problem::new("belongs in a [[place]], or at the top of an effect").about("target");
+        return Err(reader.place(problem, key_span(root, "target")));
+    }
     let mut budget = WallBudget::default();
     for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
         let mut surface = Surface::default();
@@ -46,15 +50,22 @@ pub(crate) fn read(
     for (table, _) in reader.list(root, "place", MAX_PLACES, "effect")? {
         let place = world.places.push_mut(Place::default());
         reader.record(table, place, "", &[])?;
-        if world.effects.contains_key(&place.effect) {
+        let blame = |problem: Problem| reader.place(problem.about("effect"), key_span(table, "effect"));
+        let known = world.effects.get(&place.effect).cloned();
+        let effect = known.map_or_else(|| effects(&place.effect), Ok).map_err(blame)?;
+        if let Some((_, key)) =
+            effect.first_needing_target().filter(|_| place.target.is_none() && effect.lacks_target())
+        {
+            return Err(blame(Problem::new(format!(
+                "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
+            ))));
+        } else if world.effects.insert(place.effect.clone(), effect).is_some() {
             continue;
         }
-        let blame = |problem: Problem| reader.place(problem.about("effect"), key_span(table, "effect"));
-        world.effects.insert(place.effect.clone(), effects(&place.effect).map_err(blame)?);
-        let emitters: usize = world.effects.values().map(|effect| effect.emitters.len()).sum();
+        let emitters: usize = world.effects.values().map(|effect| effect.kind_count()).sum();
         if world.effects.len() > MAX_PLACED_EFFECTS || emitters > MAX_EMITTERS {
             let message = format!(
-                "a world has at most {MAX_PLACED_EFFECTS} different effects, with {MAX_EMITTERS} emitters in all"
+                "a world has at most {MAX_PLACED_EFFECTS} different effects, with {MAX_EMITTERS} emitters, trails and beams in all"
             );
             return Err(blame(Problem::new(message)));
         }
