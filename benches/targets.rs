@@ -217,6 +217,67 @@ fn drawing_a_wall() -> String {
     format!("{ratio}; the longest wait for a frame was {longest:.1?}")
 }
 
+/// So many missiles, which circle a target that they cannot turn in to. Each has a trail of 0.5 s, or 30 segments.
+fn missiles(count: u32) -> String {
+    format!(
+        "target = [0, 0]\n[[emitter]]\nrate = {}\nlife = 2\nshape = 'ring'\nradius = 900\nspeed = 300\nspread = 360\n\
+         seek = {{ speed = 300, turn = 90 }}\ntrail = {{ life = 0.5 }}",
+        count / 2
+    )
+}
+
+fn started(effect: &Effect, config: Config) -> Simulation {
+    let mut simulation = Simulation::new(config).unwrap();
+    let effect = simulation.add(effect).unwrap();
+    simulation.spawn(effect, [0.0; 3]).unwrap();
+    simulation.advance(200).unwrap();
+    simulation
+}
+
+/// All of the step is charged to the segments, the missiles' own part too.
+fn against_million() -> String {
+    let mut trails = started(&Effect::from_toml(&missiles(35_000)).unwrap(), workers(1).capacity(2 * MILLION));
+    let mut million = warm_scene("million", MILLION, workers(1));
+    let each_segment = || {
+        let (each_missile, frame) = (cost(&mut trails, 20), trails.frame().unwrap());
+        each_missile * frame.live() as f64 / frame.segments() as f64
+    };
+    compare(21, "ns", each_segment, || cost(&mut million, 20))
+}
+
+fn missiles_on_two() -> String {
+    let file = std::env::temp_dir().join("sparkbox-missiles.toml");
+    std::fs::write(&file, missiles(10_000)).unwrap();
+    two_over_one(7, &format!("--effect {} --particles 310k --mode sim -t 1,2 --steps 200 --repeats 3", file.display()))
+}
+
+/// Every step has 100,000 births from a soft disc, and their deaths in the next.
+fn masked(side: u32) -> Simulation {
+    let file = std::env::temp_dir().join("sparkbox-mask.toml");
+    let alpha =
+        |x: u32, y: u32| (1.0 - (x as f32 / side as f32 - 0.5).hypot(y as f32 / side as f32 - 0.5) * 2.0) * 900.0;
+    let disc = image::RgbaImage::from_fn(side, side, |x, y| [x as u8, y as u8, 0, alpha(x, y) as u8].into());
+    disc.save(file.with_extension("png")).unwrap();
+    let keys = "[[emitter]]\nrate = 6e6\nlife = 0.03\nshape = 'image'\nmask = 'sparkbox-mask.png'\nmask_color = true";
+    std::fs::write(&file, keys).unwrap();
+    started(&Effect::load(file).unwrap(), workers(1))
+}
+
+/// A scene's step in this build, over that in the program that `SPARKBOX_BEFORE` names.
+fn against_before(scene: &str) -> String {
+    let Ok(before) = std::env::var("SPARKBOX_BEFORE") else { return "needs SPARKBOX_BEFORE".into() };
+    let hashes = std::cell::RefCell::new(std::collections::BTreeSet::new());
+    let step = |program: &str| {
+        let flags = format!("bench --json - --scene {scene} --mode sim -t 1 --steps 60 --repeats 1");
+        let output = Command::new(program).args(flags.split(' ')).output().unwrap();
+        let row = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["rows"][0].take();
+        hashes.borrow_mut().insert(row["state_hash"].to_string());
+        row["ns_per_particle"].as_f64().unwrap()
+    };
+    let ratio = compare(15, "ns", || step(env!("CARGO_BIN_EXE_sparkbox")), || step(&before));
+    format!("{ratio}, with {} different hashes", hashes.borrow().len() - 1)
+}
+
 fn main() {
     let million = |particles| warm_scene("million", particles, workers(1));
     let storm = |particles, config| warm_scene("storm", particles, config);
@@ -257,13 +318,18 @@ fn main() {
             costs([4, 30], dam(10 * DAM, 1), dam(DAM, 1))
         }),
         ("matter-crowd", "dam, two workers over 16", &|| costs([20; 2], dam(DAM, 2), dam(DAM, 16))),
+        ("trails", "a segment of a trail over a particle of million", &against_million),
+        ("missiles", "10,000 missiles with trails, two workers over one", &missiles_on_two),
+        ("masks", "a birth from a mask of 2048 a side, over one of 64", &|| costs([10; 2], masked(2048), masked(64))),
+        ("before-million", "million, over an earlier build", &|| against_before("million")),
+        ("before-storm", "storm, over an earlier build", &|| against_before("storm")),
         ("points", "million offscreen, points over sprites", &points),
         ("firework", "the window over one that is only cleared", &firework),
     ];
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, meaning, measure) in targets {
         if named.is_empty() || named.iter().any(|wanted| wanted == name) {
-            println!("{name:<13}{meaning}: {}", measure());
+            println!("{name:<15}{meaning}: {}", measure());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The built-in sprites, drawn from formulas. All are white, so that a colour key means what it says.
+//! The built-in sprites, drawn from formulas. All are white or grey, so that a colour key means what it says.
 
 use glam::{IVec2, Vec2};
 
@@ -44,7 +44,8 @@ fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
         }
         Builtin::Square => 1.0,
         Builtin::Flake => flake(at),
-        Builtin::Beam => (0.8 * bell(at.y, 0.2) + 0.3 * bell(at.y, 0.55)) * (1.0 - at.y * at.y),
+        // A hot core in a darker sheath, which shows against a bright scene.
+        Builtin::Beam => return (0.32 + 0.68 * bell(at.y, 0.26), ramp(1.0, 0.3, at.y.abs())),
         Builtin::Blade => {
             // A keen edge along the top, and streaks that trail off below it.
             let streaks = fractal(at * Vec2::new(0.5, 6.0), variant);

@@ -1,5 +1,6 @@
 //! The `sparkbox` program, tested from outside.
 
+mod aiming;
 mod bench;
 mod command_line;
 #[cfg(all(target_os = "linux", feature = "editor"))]

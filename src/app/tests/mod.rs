@@ -1,5 +1,6 @@
 //! The sandbox without a window.
 
+mod aiming;
 mod devices;
 #[cfg(feature = "editor")]
 mod editing;

@@ -78,7 +78,9 @@ fn the_manual_lists_every_key_as_it_is() {
 
 #[test]
 fn the_manuals_examples_play() {
-    let manual = fs::read_to_string(MANUAL).unwrap();
+    let manual = [MANUAL.into(), MANUAL.replace("effects.md", "aiming.md")]
+        .map(|page| fs::read_to_string(page).unwrap())
+        .concat();
     let examples: Vec<_> = manual.split("```toml").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() >= 3);
     for example in examples {

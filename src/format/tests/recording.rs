@@ -40,7 +40,7 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
         Command::Spawn(EffectId(0), Vec3::X, Aim::default()),
         Command::Clear,
         Command::Spawn(EffectId(0), Vec3::new(0.1, 1e-3, -7.0), Aim::default()),
-        Command::Spawn(EffectId(3), Vec3::Y, Aim::default()),
+        Command::Spawn(EffectId(3), Vec3::Y, Aim::default().angle(-33.3).scale(0.7).target([5.0, 6.0, 0.0])),
         Command::Drag { to: Vec3::splat(55.5), steps: 9 },
         Command::Force(Some(Attractor::default())),
         load(3, edited),

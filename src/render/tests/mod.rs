@@ -6,6 +6,8 @@ mod lending;
 mod looks;
 mod matter;
 mod points;
+mod ribbons;
+mod styles;
 mod walls;
 
 use std::path::Path;

@@ -1,9 +1,12 @@
+mod aiming;
+mod curves;
 mod depth;
 mod determinism;
 mod edits;
 mod emission;
 mod matter;
 mod motion;
+mod ribbons;
 mod threads;
 mod worlds;
 
