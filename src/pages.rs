@@ -20,22 +20,23 @@ pub(crate) struct Pages<T> {
 
 impl<T: Zeroable> Pages<T> {
     pub fn new(len: usize) -> io::Result<Self> {
-        Ok(Self { memory: Self::map(len)?.into(), len, elements: PhantomData })
+        Ok(Self { memory: Self::map(len, len)?.into(), len, elements: PhantomData })
     }
 
-    /// Touches the `first` of them now, so that nobody meets a page fault there later.
+    /// Touches the `first` of them now, so that nobody meets a page fault there later. The rest is in small pages.
     pub fn touched(len: usize, first: usize) -> io::Result<Self> {
-        let mut memory = Self::map(len)?;
+        let mut memory = Self::map(len, first)?;
         memory[..first * size_of::<T>()].iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
         Ok(Self { memory: memory.into(), len, elements: PhantomData })
     }
 
-    fn map(len: usize) -> io::Result<MmapMut> {
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux takes the advice"))]
+    fn map(len: usize, huge: usize) -> io::Result<MmapMut> {
         const { assert!(align_of::<T>() <= PAGE) };
         let memory = MmapMut::map_anon(len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?)?;
         // Dozens of streams at once miss the TLB on small pages. It is only advice, which may be refused.
         #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
+        let _ = memory.advise_range(memmap2::Advice::HugePage, 0, huge * size_of::<T>());
         Ok(memory)
     }
 }

@@ -14,17 +14,18 @@ use crate::format::draft::Draft;
 use crate::format::guard::{Guard, WriteError};
 use crate::format::images::encode_png;
 use crate::format::native::amend::amend;
-use crate::format::presets;
 use crate::format::save::save;
+use crate::format::{native, presets};
 
 const SECTIONS: &str = "# top\nname = 'x'\n\n# first\n[[emitter]]\nname = 'a' # its name\nburst = 1\n\n[emitter.floor] # ground\ny = -5 # low\n\n\
                         [[emitter.attractors]]\nstrength = 3\n\n# second\n[[emitter]]\nname = 'b'\nburst = 2.0\n\n[look]\nbloom = 1\n";
 
 fn edited(text: &str, edit: impl FnOnce(&mut Effect)) -> String {
-    let mut effect = Effect::from_toml(text).unwrap();
+    let read = |text: &str| native::read(text, &mut |_| Ok(Image::new(1, 1, vec![[9; 4]]).into()));
+    let mut effect = read(text).unwrap();
     edit(&mut effect);
     let amended = amend(text, &effect, None).unwrap();
-    let read = Effect::from_toml(&amended).unwrap_or_else(|error| panic!("{error}\n{amended}"));
+    let read = read(&amended).unwrap_or_else(|error| panic!("{error:?}\n{amended}"));
     assert_eq!((read.about, read.emitters), (effect.about, effect.emitters), "{amended}");
     amended
 }
@@ -40,10 +41,16 @@ fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
     for preset in presets::ALL {
         let path = folder.path().join(preset.name);
         save(&preset.effect(), None, &path, &Guard::ONLY_NEW).unwrap();
-        assert_eq!(fs::read_to_string(&path).unwrap(), preset.text);
+        // An image is copied beside it, under a name of its own.
+        let copy = format!("{}-texture.png", preset.name);
+        let expected =
+            preset.effect().images.keys().fold(preset.text.to_owned(), |text, name| text.replace(name, &copy));
+        assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+        assert!(Effect::load(&path).unwrap().images.values().eq(preset.effect().images.values()));
         for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
             let amended = edited(&text, |effect| match &mut effect.emitters[..] {
                 [_, second, ..] if second.life.is_some() => second.life = Some(Span::new(0.3, 7.5)),
+                [only] if only.matter.is_none() => only.life = Some(Span::new(0.3, 7.5)),
                 all => all[0].speed = Span::new(0.3, 7.5),
             });
             assert_eq!(

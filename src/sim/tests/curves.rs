@@ -20,7 +20,7 @@ fn each_curve_multiplies_its_own_key() {
     assert!((after("gravity = [0, -100]\ngravity_curve = [0, 2]", 60).1.y + 50.0).abs() < 0.01);
     assert!((after("speed = 100\ndrag = 2\ndrag_curve = [0, 2]", 60).1.x - 100.0 / std::f32::consts::E).abs() < 0.01);
     // A pause loses no speed.
-    assert_eq!(after("speed = 100\nspeed_curve = [1, 0, 0, 1, 1]", 110).1.x, 100.0);
+    assert_eq!(after("speed = 100\nspeed_curve = [1, 0, 0, 1, 1]", 110).1, after("speed = 100", 110).1);
 }
 
 #[test]

@@ -151,5 +151,5 @@ fn the_sample_has_one_result_which_is_the_released_one() {
         assert!(counts.segments > 1000 && counts.refused_segments > 0, "{counts:?}");
         results.insert(simulation.frame().unwrap().hashes().state.to_string(), name);
     }
-    assert_eq!(results.keys().collect::<Vec<_>>(), ["HASH"], "{results:?}");
+    assert_eq!(results.keys().collect::<Vec<_>>(), ["0856c811ab79ba19"], "{results:?}");
 }
