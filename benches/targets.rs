@@ -278,6 +278,74 @@ fn against_before(scene: &str) -> String {
     format!("{ratio}, with {} different hashes", hashes.borrow().len() - 1)
 }
 
+/// 64 emitters that share a sprite of 2048 a side.
+#[cfg(feature = "editor")]
+fn edit_to_frame() -> String {
+    let file = std::env::temp_dir().join("sparkbox-edited.toml");
+    image::RgbaImage::from_fn(2048, 2048, |x, y| [x as u8, y as u8, 200, 255].into())
+        .save(file.with_extension("png"))
+        .unwrap();
+    let emitter =
+        "[[emitter]]\nrate = 20\nspeed = 200\nspread = 360\nsprite = 'sparkbox-edited.png'\ncolor = ['#f80', '#08f']\n";
+    std::fs::write(&file, emitter.repeat(64)).unwrap();
+    let [playing, paused] = [false, true].map(|is_paused| {
+        let mut frames = sparkbox::internal::frames_to_show_edits(&file, 101, is_paused);
+        frames.sort_unstable();
+        format!("median {}, longest {}", frames[50], frames[100])
+    });
+    format!("playing, {playing}; paused, {paused}")
+}
+
+/// A number from a file of a process's under `/proc`.
+fn process_figure(program: &std::process::Child, file: &str, find: impl Fn(&str) -> Option<f64>) -> Option<f64> {
+    find(&std::fs::read_to_string(format!("/proc/{}/{file}", program.id())).ok()?)
+}
+
+/// The share of a core that the window takes after some keys, over three seconds.
+fn share_of_a_core(keys: &str) -> Option<f64> {
+    let mut window =
+        Command::new(env!("CARGO_BIN_EXE_sparkbox")).arg("fire").stderr(std::process::Stdio::null()).spawn().ok()?;
+    // The wait is for the first notice to fade.
+    let script = format!("search --sync --onlyvisible --pid {} sleep 2 windowfocus --sync {keys} sleep 7", window.id());
+    let ticks =
+        |text: &str| text.rsplit(')').next()?.split(' ').skip(12).take(2).map(|ticks| ticks.parse::<f64>().ok()).sum();
+    let share = Command::new("xdotool").args(script.split_whitespace()).status().ok().and_then(|_| {
+        let before = process_figure(&window, "stat", ticks)?;
+        std::thread::sleep(Duration::from_secs(3));
+        Some((process_figure(&window, "stat", ticks)? - before) / 3.0)
+    });
+    window.kill().and_then(|()| window.wait()).ok().and(share)
+}
+
+fn idle_editor() -> String {
+    let shares =
+        std::env::var_os("DISPLAY").and_then(|_| share_of_a_core("key e sleep 1 key space").zip(share_of_a_core("")));
+    shares.map_or("needs X11 and xdotool".into(), |(editor, empty)| {
+        format!("{editor:.1}% of a core, against {empty:.1}%")
+    })
+}
+
+fn apng_memory() -> String {
+    let peak = |frames: u32| {
+        let file = std::env::temp_dir().join("sparkbox-fire.apng");
+        let flags = format!("export fire --frames {frames} --fps 30 --size 256x256 --force -o");
+        let mut export = Command::new(env!("CARGO_BIN_EXE_sparkbox"))
+            .args(flags.split(' '))
+            .arg(file)
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        let kibibytes = |text: &str| text.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok();
+        let mut peak = f64::NAN;
+        while export.try_wait().unwrap().is_none() {
+            peak = process_figure(&export, "status", kibibytes).map_or(peak, |kibibytes| kibibytes / 1024.0);
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        peak
+    };
+    compare(3, "MiB", || peak(600), || peak(60))
+}
+
 fn main() {
     let million = |particles| warm_scene("million", particles, workers(1));
     let storm = |particles, config| warm_scene("storm", particles, config);
@@ -323,6 +391,10 @@ fn main() {
         ("masks", "a birth from a mask of 2048 a side, over one of 64", &|| costs([10; 2], masked(2048), masked(64))),
         ("before-million", "million, over an earlier build", &|| against_before("million")),
         ("before-storm", "storm, over an earlier build", &|| against_before("storm")),
+        #[cfg(feature = "editor")]
+        ("edit", "frames from an edit to its picture", &edit_to_frame),
+        ("idle", "the editor open and paused, against an empty window", &idle_editor),
+        ("apng", "peak memory of an APNG of 600 frames, over one of 60", &apng_memory),
         ("points", "million offscreen, points over sprites", &points),
         ("firework", "the window over one that is only cleared", &firework),
     ];

@@ -1,4 +1,4 @@
-// Rounded rectangles, glyphs and thumbnails over the finished picture, in display values. The renderer declares
+// Rounded rectangles, lines, glyphs and thumbnails over the finished picture, in display values. The renderer declares
 // THUMBNAILS, the columns and rows of their sheet.
 
 @group(0) @binding(0) var glyphs: texture_2d<f32>;
@@ -8,9 +8,9 @@
 @group(0) @binding(4) var smooth_sampler: sampler;
 
 struct Quad {
-    // Left, top, width and height in pixels.
+    // Left, top, width and height in pixels. Of a line, one end and the way to the other.
     rect: vec4f,
-    // The glyph's corner in the sheet. With an x below zero it is a rectangle, and a y from zero up numbers its thumbnail.
+    // The glyph's corner in the sheet. An x of -2 is a line. -1 is a rectangle, whose thumbnail a y from zero up numbers.
     glyph: vec2f,
     radius: f32,
     color: u32,
@@ -29,9 +29,19 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
     let quad = quads[vertex / 6u];
     // Two triangles: corners 0, 1, 2 and 1, 2, 3.
     let corner = vertex % 3u + vertex % 6u / 3u;
-    let place = vec2f(f32(corner & 1u), f32(corner >> 1u)) * quad.rect.zw;
-    let clip = (quad.rect.xy + place) / target_size.xy * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
-    return Corner(vec4f(clip, 0.0, 1.0), place, vec4f(quad.rect.zw, quad.glyph), quad.radius, unpack4x8unorm(quad.color));
+    let unit = vec2f(f32(corner & 1u), f32(corner >> 1u));
+    var size = quad.rect.zw;
+    var place = unit * size;
+    var pixel = quad.rect.xy + place;
+    if quad.glyph.x == -2.0 {
+        // A rounded rectangle that lies along the line, with a pixel all round for its soft edge.
+        let axis = normalize(size + vec2f(1e-6, 0.0));
+        size = vec2f(length(size), 0.0) + 2.0 * quad.radius;
+        place = unit * (size + 2.0) - 1.0;
+        pixel = quad.rect.xy + mat2x2f(axis, vec2f(-axis.y, axis.x)) * (place - quad.radius);
+    }
+    let clip = pixel / target_size.xy * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    return Corner(vec4f(clip, 0.0, 1.0), place, vec4f(size, quad.glyph), quad.radius, unpack4x8unorm(quad.color));
 }
 
 @fragment

@@ -1,4 +1,4 @@
-// Bloom, tone mapping, and the one encoding to sRGB. The renderer declares the VIEW_ and ALPHA_ constants.
+// Bloom, tone mapping, and the one encoding to sRGB. The renderer declares the VIEW_ constants.
 
 struct Finish {
     background: vec3f,
@@ -12,7 +12,8 @@ override BLOOMS = false;
 override TONE_MAPS = false;
 override BLENDS_LIGHT = false;
 override VIEW = 0u;
-override ALPHA = 0u;
+override TRANSPARENT = false;
+override FADES_BLOOM = false;
 
 @group(0) @binding(0) var<uniform> finish: Finish;
 @group(0) @binding(1) var smooth_sampler: sampler;
@@ -57,8 +58,7 @@ fn spread_glow(in: Screen) -> @location(0) vec4f {
 // Leaves what is under the knee alone. Above it each channel rolls off on its own, as film does, so
 // orange burns through yellow.
 fn tone_map(light: vec3f) -> vec3f {
-    // Without a background, white must stay white.
-    let knee = select(1.0, 0.7, ALPHA == ALPHA_OPAQUE);
+    let knee = 0.7;
     let spilt = spill(light);
     let over = max(spilt - knee, vec3f(0.0));
     let room = 1.0 - knee;
@@ -85,9 +85,8 @@ fn compose(in: Screen) -> @location(0) vec4f {
         light = to_linear(scene.rgb + finish.background * (1.0 - scene.a));
     }
     if BLOOMS {
-        // Over a game's scene, a halo that reached the frame's edge would show as a box.
         let edge = smoothstep(vec2f(0.0), vec2f(0.16), min(in.uv, 1.0 - in.uv));
-        let kept = select(edge.x * edge.y, 1.0, ALPHA == ALPHA_OPAQUE);
+        let kept = select(1.0, edge.x * edge.y, FADES_BLOOM);
         light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * (finish.bloom * kept);
     }
     light = saturate(select(light, tone_map(light), TONE_MAPS));
@@ -96,10 +95,5 @@ fn compose(in: Screen) -> @location(0) vec4f {
     }
 
     let color = to_display(light) + (fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403))) - 0.5) * finish.dither;
-    if ALPHA == ALPHA_STRAIGHT {
-        // Added light has no alpha of its own. This much is exact over black.
-        let alpha = max(scene.a, peak(color));
-        return vec4f(color / max(alpha, 1e-5), alpha);
-    }
-    return vec4f(color, select(1.0, scene.a, ALPHA == ALPHA_PREMULTIPLIED));
+    return vec4f(color, select(1.0, scene.a, TRANSPARENT));
 }

@@ -55,3 +55,9 @@ pub fn cleared_window() -> Option<impl FnMut(Duration) -> f64> {
         frames / started.elapsed().as_secs_f64()
     })
 }
+
+/// For each of so many edits to an effect file, the frames until it is seen.
+#[cfg(feature = "editor")]
+pub fn frames_to_show_edits(effect: &std::path::Path, edits: u32, is_paused: bool) -> Vec<u32> {
+    crate::app::frames_to_show(effect, edits, is_paused).expect("an effect and an adapter")
+}

@@ -46,6 +46,7 @@ mod scene;
 
 mod error;
 
+mod flags;
 mod headless;
 
 mod bench;

@@ -7,10 +7,13 @@ use crate::hud::meter::Meter;
 use crate::hud::notice::Notice;
 use crate::hud::picker::Picker;
 use crate::hud::strip::Strip;
+use crate::render::canvas::Rect;
 
 pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
+    /// Where they were last drawn.
+    pub figures: Rect,
     pub strip: Strip,
     pub picker: Picker,
     pub toolbar: Toolbar,
@@ -24,6 +27,7 @@ impl Hud {
         Self {
             meter: Meter::new(),
             notice: Notice::new(),
+            figures: Rect::default(),
             strip: Strip::new(),
             picker: Picker::default(),
             toolbar: Toolbar::new(),

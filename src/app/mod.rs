@@ -26,6 +26,8 @@ mod window;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::files::recovery::platform_folder as recovery_folder;
+#[cfg(feature = "editor")]
+pub(crate) use self::editing::latency::frames_to_show;
+pub(crate) use self::files::recovery::platform_folder as state_folder;
 pub(crate) use self::options::{Options, Show};
 pub(crate) use self::window::{BenchWindow, run};

@@ -54,6 +54,12 @@ impl Panel {
         viewport.logical_size()
     }
 
+    pub fn follow_pointer(&mut self, _: &Sandbox) {}
+
+    pub fn go_back(&mut self, _: &mut Sandbox) {}
+
+    pub fn paint_handles(&self, _: &mut Canvas, _: &Sandbox) {}
+
     pub fn paint_button(&mut self, _: &mut Canvas, _: &Sandbox) {}
 
     pub fn draw(
@@ -61,7 +67,7 @@ impl Panel {
         _: &Window,
         _: &Gpu,
         _: &wgpu::TextureView,
-        _: &Sandbox,
+        _: &mut Sandbox,
         _: ModifiersState,
     ) -> Option<Duration> {
         None

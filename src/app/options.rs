@@ -26,8 +26,30 @@ pub(crate) struct Options {
     /// Quit after this many frames.
     pub frames: Option<u64>,
     pub record: Option<(PathBuf, Existing)>,
-    /// Where unsaved work is kept, if anywhere.
-    pub recovery_folder: Option<PathBuf>,
+    /// Where unsaved work and export settings are kept, if anywhere.
+    pub state_folder: Option<PathBuf>,
+}
+
+impl Options {
+    /// An ordinary window that writes no files.
+    #[cfg(any(test, feature = "editor"))]
+    pub fn new(effects: Vec<Source>, config: Config) -> Self {
+        Self {
+            effects,
+            y_axis: None,
+            config,
+            show: Show::Nothing,
+            size: UVec2::new(1280, 720),
+            vsync: false,
+            hud: true,
+            drawing: Drawing::Sprites,
+            points_on: PointsOn::Auto,
+            quality: None,
+            frames: None,
+            record: None,
+            state_folder: None,
+        }
+    }
 }
 
 /// What the window plays by itself.

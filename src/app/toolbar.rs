@@ -52,7 +52,7 @@ impl Toolbar {
         self.under(point).map(|button| button.action)
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>) {
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>, offers_worlds: bool) {
         let (is_roomy, own_hint) = (area.x >= ROOMY, Tool::ALL[tools.chosen as usize].3);
         let plain = |name, action, hint| Button { key: None, name, hint, action, is_chosen: false };
         let variant = |chosen| {
@@ -69,7 +69,7 @@ impl Toolbar {
         self.lay_row(canvas, Vec2::new(area.x - RIGHT, TOP), Tool::ALL.into_iter().map(tool));
         let end = Vec2::new(area.x - TOP, TOP + ROW);
         match tools.chosen {
-            Tool::Spawn if !is_roomy => {}
+            Tool::Spawn if !is_roomy || !offers_worlds => {}
             Tool::Spawn => {
                 let world = |(index, preset): (usize, &presets::Preset)| {
                     plain(preset.name, Action::OpenWorld(index), "Open this world; Ctrl+Z brings yours back")

@@ -1,5 +1,6 @@
 //! How the window looks at the particles: the camera, and the switches that change the picture.
 
+use crate::render::backdrop::Backdrop;
 use glam::Vec2;
 
 use super::options::{Options, Show};
@@ -14,8 +15,11 @@ pub(crate) struct ViewSettings {
     pub points_on: PointsOn,
     pub shows: View,
     pub glow: bool,
+    pub backdrop: Option<Backdrop>,
     /// Takes the place of the selected effect's look.
     pub fixed_look: Option<Look>,
+    /// What the editor takes of the width and the height, in logical pixels.
+    margins: Vec2,
     /// What a scene fills.
     stage: Option<Vec2>,
 }
@@ -29,6 +33,8 @@ impl ViewSettings {
             points_on: options.points_on,
             shows: View::Color,
             glow: true,
+            backdrop: None,
+            margins: Vec2::ZERO,
             fixed_look: match &options.show {
                 Show::Scene(workload) | Show::Replay(workload, _) => Some(workload.effect.about.look),
                 Show::Nothing => None,
@@ -40,7 +46,20 @@ impl ViewSettings {
     }
 
     fn home(&self) -> Camera {
-        self.stage.map_or_else(Camera::default, |stage| Camera::framing(Vec2::ZERO, stage, self.viewport))
+        let mut camera =
+            self.stage.map_or_else(Camera::default, |stage| Camera::framing(Vec2::ZERO, stage, self.viewport));
+        camera.pan(self.margins / 2.0 * self.viewport.scale, Vec2::ZERO, self.viewport);
+        camera
+    }
+
+    /// Keeps the middle of the view in the middle of what they leave.
+    #[cfg(feature = "editor")]
+    pub fn set_margins(&mut self, margins: Vec2) {
+        let (untouched, moved) = (self.camera == self.home(), margins - std::mem::replace(&mut self.margins, margins));
+        self.camera.pan(moved / 2.0 * self.viewport.scale, Vec2::ZERO, self.viewport);
+        if untouched {
+            self.reset_view();
+        }
     }
 
     pub fn reset_view(&mut self) {
@@ -66,15 +85,15 @@ impl ViewSettings {
         name
     }
 
-    pub fn picture(&self, selected: Look, lead: f32) -> Picture {
-        let look = self.fixed_look.unwrap_or(selected).with_glow(self.glow);
+    pub fn picture(&self, look: Look, lead: f32) -> Picture {
         Picture {
             camera: self.camera,
             lead,
-            drawing: self.drawing,
+            drawing: if self.backdrop.is_some() { Drawing::Sprites } else { self.drawing },
+            is_transparent: self.backdrop.is_some(),
             view: self.shows,
             dither: true,
-            ..Picture::new(self.viewport, look)
+            ..Picture::new(self.viewport, look.with_glow(self.glow))
         }
     }
 }

@@ -1,21 +1,17 @@
 //! Every command and flag. Scripts depend on these names.
 
-use crate::effect::aim::Aim;
-use crate::error::Error;
-use crate::world::playable::Playable;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
-use super::parse::{self, ThreadList};
 use crate::bench::Mode;
-use crate::export::{Background, Form, Region};
+use crate::export;
+use crate::flags::parse::{self, ThreadList};
+use crate::flags::{Aiming, Force, Pool};
 use crate::format::YAxis;
-use crate::format::guard::{Existing, Guard};
-use crate::render::{Alpha, Drawing, PointsOn, Quality};
+use crate::render::{Drawing, PointsOn, Quality};
 use crate::scene::Scene;
-use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +33,7 @@ const EXPORT_EXAMPLES: &str = "\
 Examples:
   sparkbox export explosion -o boom.png --as sheet --size 128x128
   sparkbox export fire -o fire.gif --as gif --loop --seconds 2
+  sparkbox export slash -o slash.png --as sheet --frames 16 --trim --pot
   sparkbox export my.pex -o frames --as frames --alpha premultiplied";
 
 /// A particle-effects sandbox with a multi-threaded SIMD simulation
@@ -60,58 +57,9 @@ pub(super) enum Command {
     Check(Check),
     /// Write an import or a preset as an editable native file, with its textures
     Convert(Convert),
-    /// Render an effect to PNG frames, a sprite sheet or a GIF, with no display
+    /// Render an effect to PNG frames, a sprite sheet, a GIF or an APNG, with no display
     #[command(after_help = EXPORT_EXAMPLES)]
     Export(Export),
-}
-
-#[derive(Args)]
-pub(super) struct Pool {
-    /// Simulation workers, 1 to 256 [default: usable cores - 1]
-    #[arg(short, long, value_name = "N", value_parser = parse::threads, allow_negative_numbers = true)]
-    pub threads: Option<usize>,
-    /// The most particles alive at once, such as 250k or 4M [default: 1048576]
-    #[arg(long, value_name = "N", value_parser = parse::particles)]
-    pub max_particles: Option<usize>,
-    /// The seed of every random number [default: 0]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-}
-
-impl Pool {
-    pub fn config(&self) -> Config {
-        Config::default()
-            .threads(self.threads.unwrap_or_else(default_threads))
-            .capacity(self.max_particles.unwrap_or(DEFAULT_CAPACITY))
-            .seed(self.seed.unwrap_or(0))
-    }
-}
-
-#[derive(Args)]
-pub(super) struct Aiming {
-    /// Start the effect turned anticlockwise by so many degrees
-    #[arg(long, value_name = "DEG", default_value = "0", value_parser = parse::angle, allow_negative_numbers = true)]
-    angle: f32,
-    /// Multiply the effect's lengths, speeds and accelerations
-    #[arg(long, value_name = "F", default_value = "1", value_parser = parse::scale, allow_negative_numbers = true)]
-    scale: f32,
-    /// What beams strike and particles seek [default: the effect's own]
-    #[arg(long, value_name = "X,Y", value_parser = parse::point, allow_hyphen_values = true)]
-    target: Option<Vec3>,
-}
-
-impl Aiming {
-    pub fn aim(&self) -> Aim {
-        Aim { angle: self.angle, scale: self.scale, target: self.target }
-    }
-
-    pub fn check(&self, playable: &Playable) -> Result<(), Error> {
-        if playable.world().is_some() && self.aim() != Aim::default() {
-            let message = "--angle, --scale and --target start one effect; in a world, each [[place]] has those keys";
-            return Err(Error::Usage(message.into()));
-        }
-        Ok(())
-    }
 }
 
 #[derive(Args)]
@@ -250,23 +198,6 @@ pub(super) struct Check {
 }
 
 #[derive(Args)]
-pub(super) struct Force {
-    /// Replace files that are already there, unless they are inputs
-    #[arg(long)]
-    force: bool,
-}
-
-impl Force {
-    pub fn guard(&self, inputs: Vec<PathBuf>) -> Guard {
-        Guard { inputs, existing: self.existing() }
-    }
-
-    pub fn existing(&self) -> Existing {
-        if self.force { Existing::Replace } else { Existing::Keep }
-    }
-}
-
-#[derive(Args)]
 pub(super) struct Convert {
     /// A preset's name, or an effect or world file
     pub effect: PathBuf,
@@ -283,45 +214,8 @@ pub(super) struct Convert {
 pub(super) struct Export {
     /// A preset's name, or an effect or world file
     pub effect: PathBuf,
-    /// The file to write or, for frames, a folder
-    #[arg(short, long, value_name = "PATH")]
-    pub output: PathBuf,
-    /// What to write [default: gif for a .gif, still for a .png]
-    #[arg(long = "as", value_name = "FORM")]
-    pub form: Option<Form>,
-    /// A frame's size in pixels [default: the effect's own, within a limit]
-    #[arg(long, value_name = "WxH", value_parser = parse::size)]
-    pub size: Option<UVec2>,
-    /// The part of the world to show: its centre and its size [default: the effect's bounds]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = parse::region, allow_hyphen_values = true)]
-    pub view: Option<Region>,
-    /// Frames a second
-    #[arg(long, value_name = "N", default_value = "30", value_parser = parse::fps, allow_negative_numbers = true)]
-    pub fps: f64,
-    /// The length [default: until the effect ends, at most 10; 3 if it is endless]
-    #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
-    pub seconds: Option<f64>,
-    /// The moment of a still, or of the first frame [default: the fullest, or the start]
-    #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
-    pub at: Option<f64>,
-    /// Make an endless effect repeat seamlessly
-    #[arg(long = "loop")]
-    pub looped: bool,
-    /// A hex colour, black, white or transparent [default: transparent; for a GIF, the effect's own]
-    #[arg(long, value_name = "COLOR", value_parser = parse::background)]
-    pub background: Option<Background>,
-    /// How transparent pixels hold their colour
-    #[arg(long, value_name = "HOW", default_value = "straight")]
-    pub alpha: Alpha,
-    /// Leave out bloom and tone mapping
-    #[arg(long)]
-    pub no_glow: bool,
     #[command(flatten)]
-    pub aiming: Aiming,
-    #[command(flatten)]
-    pub pool: Pool,
-    #[command(flatten)]
-    pub force: Force,
+    pub options: export::Options,
     #[command(flatten)]
     pub import: Import,
 }

@@ -2,10 +2,10 @@
 
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
-use super::parse::MOST_STEPS;
 use crate::app::BenchWindow;
 use crate::bench::{self, Comparison, Hidden, Mode, Screen};
 use crate::error::Error;
+use crate::flags::parse::MOST_STEPS;
 use crate::format::Source;
 use crate::interrupt::Interrupt;
 use crate::render::Drawing;

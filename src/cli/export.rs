@@ -12,35 +12,19 @@ use crate::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
 pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Result<(), Error> {
-    let path = &arguments.output;
-    let form = match arguments.form {
-        Some(form) => form,
-        None if has_extension(path, &["gif"]) => Form::Gif,
-        None if has_extension(path, &["png"]) => Form::Still,
-        None => return Err(Error::Usage("say what to write with --as still, frames, sheet or gif".into())),
-    };
-    if form != Form::Frames {
-        warn_of_name(path, if form == Form::Gif { &["gif"] } else { &["png", "json"] });
+    let options = &arguments.options;
+    match options.checked_form()? {
+        Form::Frames => {}
+        Form::Gif => warn_of_name(&options.output, &["gif"]),
+        Form::Apng => warn_of_name(&options.output, &["png", "apng"]),
+        Form::Still | Form::Sheet => warn_of_name(&options.output, &["png", "json"]),
     }
     let source = Source::named(&arguments.effect);
-    let mut playable = output::load(&source, &arguments.import)?;
-    arguments.aiming.check(&playable)?;
-    source.check_target(&playable, arguments.aiming.aim())?;
-    playable.about_mut().look = playable.about().look.with_glow(!arguments.no_glow);
-    let request = Request {
-        aim: arguments.aiming.aim(),
-        size: arguments.size,
-        view: arguments.view,
-        fps: arguments.fps,
-        seconds: arguments.seconds,
-        at: arguments.at,
-        looped: arguments.looped,
-        background: arguments.background,
-        alpha: arguments.alpha,
-        config: arguments.pool.config(),
-        guard: arguments.force.guard(source.all_files(&playable)),
-        ..Request::new(playable, path.clone(), form)
-    };
+    let playable = output::load(&source, &arguments.import)?;
+    source.check_target(&playable, options.aiming.aim())?;
+    let inputs = source.all_files(&playable);
+    let request = Request::new(playable, options.clone(), inputs)?;
+
     let bar = output::progress("frames", 1);
     let exported = export::run(&request, interrupt, |done, total| {
         bar.set_length(total);

@@ -5,7 +5,6 @@ mod bench;
 mod check;
 mod export;
 mod output;
-mod parse;
 mod process;
 mod sandbox;
 

@@ -51,7 +51,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         quality: arguments.quality,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),
-        recovery_folder: app::recovery_folder(),
+        state_folder: app::state_folder(),
     };
     output::print(app::run(options, interrupt, |line| drop(output::print(line)))?)
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use egui::Ui;
 
 use super::document::SaveError;
-use super::exporting::Settings;
 use super::path_box::{Outcome, PathBox};
 use super::{Departure, Editor, Request};
 use crate::effect::rules;
 use crate::file_dialog::Kind;
 use crate::format::guard::{Existing, WriteError};
 use crate::format::images;
+use crate::render::backdrop::Backdrop;
 
 pub(super) enum Dialog {
     Unsaved(Departure),
@@ -26,7 +26,8 @@ pub(super) enum Dialog {
     Exporting,
     /// For this key.
     Image(&'static str, PathBox),
-    Export(Box<Settings>),
+    Backdrop(PathBox),
+    Palette(PathBox),
     /// What went wrong, and the dialog to go back to.
     Fault(String, Option<Box<Self>>),
 }
@@ -49,8 +50,7 @@ impl Dialog {
             Self::Replace(..) => "Replace",
             Self::ReadOnly(_) => "Save As",
             Self::Exporting => "An export is running",
-            Self::Image(..) => "Use image",
-            Self::Export(_) => "Export",
+            Self::Image(..) | Self::Backdrop(_) | Self::Palette(_) => "Use image",
             Self::Fault(..) => "That did not work",
         };
         ui.heading(title);
@@ -75,11 +75,14 @@ impl Dialog {
                 ui.label(format!("{reason}. Replace it?"));
                 false
             }
-            Self::Open(chooser) | Self::SaveAs(chooser) | Self::Image(_, chooser) => match chooser.show(ui) {
+            Self::Open(chooser)
+            | Self::SaveAs(chooser)
+            | Self::Image(_, chooser)
+            | Self::Backdrop(chooser)
+            | Self::Palette(chooser) => match chooser.show(ui) {
                 Some(Outcome::Cancelled) => return Some(1),
                 outcome => outcome.is_some(),
             },
-            Self::Export(settings) => settings.show(ui),
         };
         buttons(ui, &[title]).or(entered.then_some(0))
     }
@@ -123,7 +126,14 @@ impl Editor {
             }
             Dialog::Replace(path, _) => return self.write(path, Existing::Replace),
             Dialog::Image(key, chooser) => return self.use_image(key, &chooser.path()),
-            Dialog::Export(settings) => self.export = Some(settings.start().map_err(|error| error.to_string())?),
+            Dialog::Backdrop(chooser) => {
+                self.backdrop =
+                    Some(Backdrop::Image(images::load(&chooser.path()).map_err(|problem| problem.message)?.into()));
+            }
+            Dialog::Palette(chooser) => self
+                .export_form
+                .iter_mut()
+                .for_each(|form| form.options.palette = Some(chooser.path().display().to_string())),
             Dialog::ReadOnly(_) => self.ask_save_as(),
             Dialog::Exporting => {
                 self.export = None;
@@ -145,6 +155,11 @@ impl Editor {
         }
     }
 
+    pub(super) fn image_chooser(&self) -> PathBox {
+        let kind = Kind { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
+        PathBox::new(self.document.folder(), None, kind).browsing()
+    }
+
     pub(super) fn ask_save_as(&mut self) {
         let name = format!("{}.toml", self.document.file_stem());
         let kind = Kind { name: "sparkbox effects", extensions: &["toml"] };
@@ -154,9 +169,14 @@ impl Editor {
     fn write(&mut self, path: &Path, existing: Existing) -> Result<(), String> {
         rules::check(self.document.effect())
             .map_err(|broken| format!("Mend `{}` first: {}", broken.key, broken.message))?;
-        let left = Box::new(self.document.saved().clone());
+        let (left, old_source) = (Box::new(self.document.saved().clone()), self.document.source.clone());
         match self.document.save_to(path, existing) {
             Ok(()) => {
+                if let Some(options) =
+                    (old_source != self.document.source).then(|| self.exports.recall(&old_source)).flatten()
+                {
+                    self.exports.keep(&self.document.source, &options);
+                }
                 self.requests.push(Request::Saved { left });
                 self.requests.push(Request::Tell(format!("Saved {}", path.display())));
                 self.requests.extend(self.after_saving.take().map(Request::Leave));

@@ -88,6 +88,27 @@ impl Document {
         }
     }
 
+    /// What a save would write.
+    pub fn text(&self) -> String {
+        save::to_text(&self.effect, self.source.path(), &[])
+    }
+
+    /// An edit that adds, moves or removes emitters. The effect's text is brought up to date on either side of it, so
+    /// that comments stay with their emitters even if those are renamed too.
+    pub fn rearrange<T>(&mut self, change: impl FnOnce(&mut Effect) -> T) -> T {
+        let rewrite = |effect: &mut Effect| {
+            if effect.origin != Origin::Import {
+                effect.origin = Origin::Native(save::to_text(effect, self.source.path(), &[]).into());
+            }
+        };
+        let mut edited = self.effect.clone();
+        rewrite(&mut edited);
+        let outcome = change(&mut edited);
+        rewrite(&mut edited);
+        self.edit(|effect| *effect = edited);
+        outcome
+    }
+
     fn revise(&mut self) {
         self.revision.0 += 1;
         self.is_dirty = !same(&self.effect, &self.saved);

@@ -1,4 +1,4 @@
-//! Adding, copying, renaming and removing emitters, and keeping the effect valid while it is edited.
+//! Adding, renaming, moving, hiding and removing emitters, and keeping the effect valid while it is edited.
 
 use crate::effect::Effect;
 use crate::effect::aim::USUAL_TARGET;
@@ -6,7 +6,7 @@ use crate::effect::emitter::{Cause, Emitter, Shape};
 use crate::effect::parts::Trigger;
 use crate::effect::rules::MAX_EMITTERS;
 use crate::effect::sprite::Builtin;
-use crate::effect::values::Span;
+use crate::effect::values::{Curve, Span};
 
 const FIRST_RADIUS: f32 = 60.0;
 
@@ -14,16 +14,16 @@ fn triggers(emitter: &mut Emitter) -> [&mut Option<Trigger>; Cause::COUNT] {
     [&mut emitter.on_path, &mut emitter.on_impact, &mut emitter.on_death, &mut emitter.on_arrive]
 }
 
-fn free_name(effect: &Effect, stem: &str) -> String {
+pub(super) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let stem = stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
     let stem = if stem.is_empty() { "emitter" } else { stem };
     let mut names = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
-    names.find(|name| effect.position_of(name).is_none()).expect("the names never run out")
+    names.find(|name| !is_taken(name)).expect("the names never run out")
 }
 
 /// Puts `emitter` at `index` under a name of its own, if there is room.
 pub(super) fn insert(effect: &mut Effect, index: usize, mut emitter: Emitter) -> Option<usize> {
-    emitter.name = free_name(effect, &emitter.name);
+    emitter.name = free_name(&emitter.name, |name| effect.position_of(name).is_some());
     (effect.emitters.len() < MAX_EMITTERS).then(|| effect.emitters.insert(index, emitter))?;
     Some(index)
 }
@@ -48,21 +48,50 @@ pub(super) fn remove(effect: &mut Effect, index: usize) {
     }
 }
 
+/// With the triggers that call it by its `old` name.
+pub(super) fn rename(effect: &mut Effect, index: usize, old: &str, name: String) {
+    for trigger in effect
+        .emitters
+        .iter_mut()
+        .flat_map(triggers)
+        .flatten()
+        .filter(|trigger| trigger.emit.0 == old && !old.is_empty())
+    {
+        trigger.emit.0.clone_from(&name);
+    }
+    effect.emitters[index].name = name;
+}
+
+/// Whether two emitters can change places. The first always starts at once, so one that a trigger starts can neither
+/// become the first nor stop being it.
+pub(super) fn can_swap(effect: &Effect, [upper, lower]: [usize; 2]) -> bool {
+    let is_triggered = |index: usize| {
+        let others = effect.emitters.iter().enumerate().filter(|other| other.0 != index);
+        others
+            .flat_map(|other| other.1.triggers())
+            .flatten()
+            .any(|trigger| trigger.emit.0 == effect.emitters[index].name)
+    };
+    lower < effect.emitters.len() && upper < lower && (upper > 0 || !(is_triggered(upper) || is_triggered(lower)))
+}
+
+/// The effect with only one emitter seen. The others go on, since they may be what starts it.
+pub(super) fn solo(effect: &Effect, index: usize) -> Effect {
+    let mut effect = effect.clone();
+    for (_, other) in effect.emitters.iter_mut().enumerate().filter(|other| other.0 != index) {
+        (other.size, other.end_size, other.trail) = (Span::ZERO, None, None);
+        other.opacity = Curve::constant(0.0);
+    }
+    effect
+}
+
 /// Does what an edit of emitter `index`, which was `before`, implies for the rest.
 pub(super) fn follow_edit(effect: &mut Effect, index: usize, before: &Emitter) {
     if effect.emitters[index].name != before.name {
         let wanted = std::mem::take(&mut effect.emitters[index].name);
-        let name = if wanted.is_empty() || effect.position_of(&wanted).is_some() {
-            free_name(effect, &wanted)
-        } else {
-            wanted
-        };
-        for trigger in
-            effect.emitters.iter_mut().flat_map(triggers).flatten().filter(|trigger| trigger.emit.0 == before.name)
-        {
-            trigger.emit.0.clone_from(&name);
-        }
-        effect.emitters[index].name = name;
+        let is_taken = |name: &str| effect.position_of(name).is_some();
+        let name = if wanted.is_empty() || is_taken(&wanted) { free_name(&wanted, is_taken) } else { wanted };
+        rename(effect, index, &before.name, name);
     }
 
     let emitter = &mut effect.emitters[index];

@@ -1,143 +1,96 @@
 //! A row of controls for each key, made from the key's description.
 
-use egui::{Align, DragValue, Layout, Response, Ui, vec2};
+use egui::{Align, DragValue, Layout, Response, RichText, Sense, Ui, vec2};
 
+use super::controls::{color_and_hex, drag, feel, span, swatches, text};
 use super::sprites::Thumbnails;
 use super::stops;
-use crate::effect::color::{ColorSpace, Rgba};
-use crate::effect::schema::{Field, Key, List, Optional, Record, Unit};
+use crate::effect::color::ColorSpace;
+use crate::effect::schema::{Field, Key, List, Optional, Record};
 use crate::effect::values::{MAX_PALETTE, Span};
 
 const LABEL_WIDTH: f32 = 122.0;
 const ROW_HEIGHT: f32 = 20.0;
-const MOST_DECIMALS: usize = 4;
 
 /// What rows need beyond their own values.
 pub(super) struct Form<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
     pub color_space: ColorSpace,
+    /// Where the preview is in the emitter's oldest particle's life, and in its duration.
+    pub moment_in_life: Option<f32>,
+    pub moment_in_duration: Option<f32>,
     /// The key for which the person asks to choose an image file.
     pub wants_image: Option<&'static str>,
 }
 
-/// How fast a drag moves a number, and a value to start from when its key is switched on.
-fn feel(unit: Unit) -> (f32, f32) {
-    match unit {
-        Unit::Ratio => (0.005, 1.0),
-        Unit::Seconds => (0.005, 0.5),
-        Unit::Hertz => (0.02, 12.0),
-        Unit::Count => (0.25, 100.0),
-        Unit::PerSecond => (0.5, 60.0),
-        Unit::Pixels => (0.25, 20.0),
-        Unit::Degrees => (0.5, 90.0),
-        Unit::Speed | Unit::Acceleration | Unit::DegreesPerSecond => (1.0, 100.0),
-    }
+/// Whether a key, or one in its table, has these letters in its name.
+pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
+    let query = query.trim().to_lowercase().replace(' ', "_");
+    let mut blank = record.defaults();
+    let field = record.keys().iter().zip(blank.fields()).find(|(other, _)| other.name == key.name).map(|found| found.1);
+    let inner = match field.map(|field| if let Field::Optional(optional) = field { optional.insert() } else { field }) {
+        Some(Field::Record(inner)) => inner.keys(),
+        Some(Field::List(list)) => list.append().keys(),
+        _ => &[],
+    };
+    [key].into_iter().chain(inner).any(|key| key.name.contains(&query))
 }
 
-fn drag(ui: &mut Ui, key: &Key, value: &mut f32) -> Response {
-    let speed = feel(key.unit).0.max(value.abs() * 0.003);
-    let decimals = if key.unit == Unit::Count { 0 } else { MOST_DECIMALS };
-    // Showing a value must not round it, so only a real change is taken.
-    let mut shown = *value;
-    let widget = DragValue::new(&mut shown)
-        .range(key.limits.clone())
-        .speed(speed)
-        .max_decimals(decimals)
-        .update_while_editing(false);
-    let response = ui.add(widget.custom_formatter(|value, _| ((value * 1e4).round() / 1e4).to_string()));
-    if response.changed() && shown.is_finite() {
-        *value = shown;
+/// The keys of `record` that pass `shown`. Returns how many there are.
+pub(super) fn rows(ui: &mut Ui, record: &mut dyn Record, form: &mut Form<'_>, shown: impl Fn(&Key) -> bool) -> usize {
+    let (changed, mut reset, keys) = (record.changed_keys(), None, record.keys());
+    for (key, field) in keys.iter().zip(record.fields()).filter(|(key, _)| shown(key)) {
+        let builder = egui::UiBuilder::new().scope_id(ui.scope_id().with(key.name));
+        let name = ui.scope_builder(builder, |ui| row(ui, key, field, changed.contains(&key.name), form)).inner;
+        reset = reset.or(name.secondary_clicked().then_some(key.name));
     }
-    response
+    reset.inspect(|key| record.reset(key));
+    keys.iter().filter(|key| shown(key)).count()
 }
 
-/// One number, which a button opens into a range and closes again.
-fn span(ui: &mut Ui, key: &Key, span: &mut Span) {
-    let id = ui.scope_id().with("range");
-    let before = *span;
-    let mut is_range = !span.is_fixed() || ui.data(|data| data.get_temp(id).unwrap_or(false));
-    if drag(ui, key, &mut span.min).changed() {
-        span.max = if is_range { span.max.max(span.min) } else { span.min };
-    }
-    if is_range {
-        ui.weak("to");
-        drag(ui, key, &mut span.max);
-        span.min = span.min.min(span.max);
-    }
-    ui.weak(key.unit.symbol());
-    let toggled = ui.toggle_value(&mut is_range, "±").on_hover_text("Draw a random value from a range").changed();
-    if toggled && !is_range {
-        span.max = span.min;
-    }
-    // Remembered, so that a range stays open while its two ends are equal.
-    if toggled || *span != before {
-        ui.data_mut(|data| data.insert_temp(id, is_range));
-    }
-}
-
-/// A swatch that opens a picker, and the colour as text.
-pub(super) fn color_and_hex(ui: &mut Ui, value: &mut Rgba) {
-    color(ui, value);
-    let mut hex = value.to_string();
-    text(ui, &mut hex, 78.0);
-    *value = Rgba::parse(&hex).unwrap_or(*value);
-}
-
-fn color(ui: &mut Ui, color: &mut Rgba) -> Response {
-    let mut shown = color.0;
-    let response = ui.color_edit_button_srgba_unmultiplied(&mut shown);
-    if response.changed() {
-        color.0 = shown;
-    }
-    response
-}
-
-/// Takes the text when the typing is done, so that half a name is never a name.
-fn text(ui: &mut Ui, text: &mut String, width: f32) {
-    let id = ui.scope_id().with("draft");
-    let mut draft = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| text.clone());
-    let response = ui.add(egui::TextEdit::singleline(&mut draft).desired_width(width));
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, draft));
-    } else if response.lost_focus() {
-        *text = draft;
-    }
-}
-
-/// The keys of `record` that pass `shown`.
-pub(super) fn rows(ui: &mut Ui, record: &mut dyn Record, form: &mut Form<'_>, shown: impl Fn(&Key) -> bool) {
-    for (key, field) in record.keys().iter().zip(record.fields()).filter(|(key, _)| shown(key)) {
-        ui.scope_builder(egui::UiBuilder::new().scope_id(ui.scope_id().with(key.name)), |ui| row(ui, key, field, form));
-    }
-}
-
-fn row(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut Form<'_>) {
-    let title = key.name.replace('_', " ");
+/// Returns the key's name.
+fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, form: &mut Form<'_>) -> Response {
+    let title = RichText::new(key.name.replace('_', " "));
+    let title =
+        if is_set { title.color(ui.visuals().hyperlink_color) } else { title.color(egui::Color32::from_gray(150)) };
     let indent = ui.cursor().left() - ui.clip_rect().left();
-    let below = ui.horizontal(|ui| {
+    let line = ui.horizontal_top(|ui| {
         let size = vec2(LABEL_WIDTH - indent, ROW_HEIGHT);
-        let field = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
             match field {
-                Field::Optional(optional) => switch(ui, key, &title, optional),
-                field => {
-                    ui.add(egui::Label::new(&title).selectable(false)).on_hover_text(key.help);
-                    Some(field)
-                }
+                Field::Optional(optional) => switch(ui, key, title, optional),
+                field => (ui.add(egui::Label::new(title).selectable(false).sense(Sense::CLICK)), Some(field)),
             }
         });
-        field.inner.and_then(|field| beside(ui, key, field, form))
+        let (name, field) = label.inner;
+        let name =
+            name.on_hover_text(format!("{}{}", key.help, if is_set { "\nRight-click for the default." } else { "" }));
+        (name, ui.horizontal(|ui| field.and_then(|field| beside(ui, key, field, form))).inner)
     });
-    if let Some(field) = below.inner {
+    let (name, below) = line.inner;
+    if let Some(field) = below {
+        // The curves of a ribbon run along it, and not over time.
+        let moment = form.moment_in_life;
+        form.moment_in_life = moment.filter(|_| !["trail", "beam"].contains(&key.name));
         ui.indent("below", |ui| under(ui, key, field, form));
+        form.moment_in_life = moment;
     }
+    name
 }
 
-fn switch<'a>(ui: &mut Ui, key: &Key, title: &str, optional: &'a mut dyn Optional) -> Option<Field<'a>> {
+fn switch<'a>(
+    ui: &mut Ui,
+    key: &Key,
+    title: RichText,
+    optional: &'a mut dyn Optional,
+) -> (Response, Option<Field<'a>>) {
     let mut is_on = optional.get().is_some();
-    if ui.checkbox(&mut is_on, title).on_hover_text(key.help).changed() {
-        let first = feel(key.unit).1.clamp(*key.limits.start(), *key.limits.end());
+    let name = ui.checkbox(&mut is_on, title);
+    if name.changed() {
+        let first =
+            if key.name == "pixel" { 4.0 } else { feel(key.unit).1 }.clamp(*key.limits.start(), *key.limits.end());
         match optional.insert() {
             _ if !is_on => optional.remove(),
             Field::Span(span) => *span = Span::fixed(first),
@@ -146,7 +99,7 @@ fn switch<'a>(ui: &mut Ui, key: &Key, title: &str, optional: &'a mut dyn Optiona
             _ => {}
         }
     }
-    optional.get()
+    (name, optional.get())
 }
 
 /// Draws what fits beside the label, and returns a field that needs room under it.
@@ -181,9 +134,14 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
             choice.choose(chosen);
         }
         Field::Color(value) => color_and_hex(ui, value),
-        Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0))),
-        Field::Gradient(gradient) => stops::gradient(ui, gradient, form.color_space),
-        Field::Curve(curve) => stops::curve(ui, curve, *key.limits.end()),
+        Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0, 0..=MAX_PALETTE))),
+        Field::Gradient(gradient) => stops::gradient(ui, gradient, form.color_space, form.moment_in_life),
+        Field::Curve(curve) => stops::curve(
+            ui,
+            key,
+            curve,
+            if key.name == "rate_curve" { form.moment_in_duration } else { form.moment_in_life },
+        ),
         Field::Image(sprite) => {
             form.wants_image = form.wants_image.or(ui.button("Image file…").clicked().then_some(key.name));
             ui.add(egui::Label::new(&sprite.0).truncate());
@@ -202,13 +160,14 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
 
 fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut Form<'_>) {
     match field {
-        Field::Record(record) => rows(ui, record, form, |_| true),
+        Field::Record(record) => drop(rows(ui, record, form, |_| true)),
         Field::List(list) => items(ui, list, form),
         Field::Image(sprite) => form.thumbnails.picker(ui, sprite),
         Field::Channels(channels) => {
             for (name, channel) in ["red", "green", "blue", "alpha"].into_iter().zip(&mut channels.0) {
                 let key = Key { name, limits: key.limits.clone(), ..*key };
-                ui.push_id(name, |ui| row(ui, &key, Field::Span(channel), form));
+                let is_set = *channel != Span::ONE;
+                ui.push_id(name, |ui| row(ui, &key, Field::Span(channel), is_set, form));
             }
         }
         _ => {}
@@ -224,18 +183,4 @@ fn items(ui: &mut Ui, list: &mut dyn List, form: &mut Form<'_>) {
         });
     }
     removed.into_iter().for_each(|index| list.delete(index));
-}
-
-fn swatches(ui: &mut Ui, colors: &mut Vec<Rgba>) {
-    ui.spacing_mut().interact_size.x = 24.0;
-    for swatch in colors.iter_mut() {
-        color(ui, swatch);
-    }
-    if colors.len() < MAX_PALETTE && ui.button("+").on_hover_text("Add a colour").clicked() {
-        let [red, green, blue, _] = colors.last().map_or([255, 170, 80, 255], |last| last.0);
-        colors.push(Rgba([blue, red, green, 255]));
-    }
-    if !colors.is_empty() && ui.button("-").on_hover_text("Remove the last colour").clicked() {
-        colors.pop();
-    }
 }

@@ -1,33 +1,57 @@
-//! The side panel in which an effect is designed. It edits a [`Document`] and knows nothing of the
-//! simulation or the window: what it wants of them, it returns as [`Request`]s.
+//! The panels in which an effect is designed. They edit a [`Document`] and know nothing of the simulation or the
+//! window: what they want of those, they return as [`Request`]s.
+//!
+//! Each frame, [`Editor::show`] runs the `panel` at the side and the `timeline`, and [`Editor::paint_view`] draws the
+//! handles, which the window's pointer takes with [`Editor::grab`].
 
+mod clip;
+mod controls;
 mod dialogs;
 pub(crate) mod document;
+mod easing;
+mod emitter_bar;
 mod emitters;
-mod exporting;
+mod export;
 mod fields;
+mod handles;
+mod job;
+mod keys;
 mod outlines;
 mod panel;
 mod path_box;
+mod schedule;
 mod sprites;
 mod stops;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod view;
 
 use std::path::PathBuf;
 
+use self::clip::Clip;
 use self::dialogs::Dialog;
 use self::document::Document;
-use self::exporting::Job;
+use self::export::{ExportForm, Memory, Running};
 use self::sprites::Thumbnails;
 pub(crate) use self::timeline::Playhead;
+use self::timeline::Timeline;
+use self::view::Drag;
+pub(crate) use self::view::Pointer;
 use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::effect::schema::Group;
 use crate::format::Source;
+use crate::render::backdrop::Backdrop;
+use glam::Vec2;
 
-/// In logical pixels.
-pub(crate) const WIDTH: f32 = 372.0;
+/// Of the side panel, in logical pixels.
+const WIDTH: f32 = 372.0;
+
+/// What the side panel and the timeline take of the width and the height of a window of this logical size.
+pub(crate) fn margins(window: Vec2) -> Vec2 {
+    Vec2::new(WIDTH, (window.y * 0.3).round().clamp(80.0, 172.0))
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Request {
@@ -58,25 +82,44 @@ pub(crate) enum Departure {
 
 pub(crate) struct Editor {
     pub document: Document,
-    emitter: usize,
-    shows_outlines: bool,
+    pub emitter: usize,
+    /// Only the chosen emitter is seen.
+    pub is_solo: bool,
+    pub backdrop: Option<Backdrop>,
+    pub timeline: Timeline,
+    shows_handles: bool,
+    drag: Option<Drag>,
+    /// The keys shown are those that match this, if it is not empty.
+    query: String,
+    clip: Option<Clip>,
     /// `None` is the effect's own keys.
     tab: Option<Group>,
     dialog: Option<Dialog>,
     /// What to go on with once the edits are saved.
     after_saving: Option<Departure>,
     frames_until_save: Option<u8>,
-    export: Option<Job>,
+    export_form: Option<ExportForm>,
+    exports: Memory,
+    export: Option<Running>,
     thumbnails: Thumbnails,
     requests: Vec<Request>,
 }
 
 impl Editor {
-    pub fn new(document: Document) -> Self {
+    /// Export settings are remembered between runs in `exports_file`.
+    pub fn new(document: Document, exports_file: Option<PathBuf>) -> Self {
         Self {
             document,
             emitter: 0,
-            shows_outlines: true,
+            is_solo: false,
+            backdrop: None,
+            timeline: Timeline::default(),
+            shows_handles: true,
+            drag: None,
+            query: String::new(),
+            clip: None,
+            export_form: None,
+            exports: Memory::new(exports_file),
             tab: Some(Group::Emit),
             dialog: None,
             after_saving: None,
@@ -88,7 +131,25 @@ impl Editor {
     }
 
     pub fn edit(&mut self, document: Document) {
-        (self.document, self.emitter) = (document, 0);
+        self.close_export_form();
+        (self.document, self.emitter, self.is_solo, self.drag) = (document, 0, false, None);
+        self.timeline = Timeline::default();
+    }
+
+    /// What the preview is to play instead of the document's effect.
+    pub fn soloed(&self, effect: &Effect) -> Option<Effect> {
+        self.is_solo.then(|| emitters::solo(effect, self.emitter))
+    }
+
+    /// How the preview is to be started: as the export that is being set up will be.
+    pub fn aim(&self) -> Aim {
+        self.export_form.as_ref().map(|form| form.options.aiming.aim()).unwrap_or_default()
+    }
+
+    /// Returns whether it was open.
+    pub fn close_export_form(&mut self) -> bool {
+        let form = self.export_form.take();
+        form.inspect(|form| self.exports.keep(&self.document.source, &form.asked(&self.document))).is_some()
     }
 
     /// Leaves now or, with something to lose, asks first.
@@ -104,14 +165,14 @@ impl Editor {
 
     /// Sees whether an export has ended, which it does whether or not the panel `is_shown`.
     pub fn poll_export(&mut self, is_shown: bool) {
-        let Some(outcome) = self.export.as_mut().and_then(Job::outcome) else { return };
+        let Some(outcome) = self.export.as_mut().and_then(|running| running.job.outcome()) else { return };
         self.export = None;
         let is_quitting = self.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting)).is_some();
         match outcome {
             Err(message) if is_shown => self.dialog = Some(Dialog::Fault(message, self.dialog.take().map(Box::new))),
             Err(message) => self.requests.push(Request::Tell(format!("The export failed: {message}"))),
-            Ok(summary) => {
-                self.requests.push(Request::Tell(summary));
+            Ok(exported) => {
+                self.requests.push(Request::Tell(format!("{}\n{}", exported.summary, exported.warnings.join("\n"))));
                 if is_quitting {
                     self.depart(Departure::Quit);
                 }

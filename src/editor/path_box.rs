@@ -37,6 +37,13 @@ impl PathBox {
         Self { text, picked: None, kind, is_for_saving, dialog: None, has_no_dialog: false, has_been_shown: false }
     }
 
+    /// For saving, among other controls: it does not take the keyboard.
+    pub fn at(path: &Path, kind: Kind) -> Self {
+        let mut chooser = Self { has_been_shown: true, ..Self::new(Path::new(""), Some(""), kind) };
+        chooser.pick(path.strip_prefix(".").unwrap_or(path).into());
+        chooser
+    }
+
     pub fn browsing(mut self) -> Self {
         self.browse();
         self
@@ -75,15 +82,19 @@ impl PathBox {
         }
         self.picked.take_if(|_| typed.response.changed());
         let entered = typed.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        ui.weak(format!("In {}", std::path::absolute(folder_of(&self.path())).unwrap_or_default().display()));
+        ui.horizontal(|ui| {
+            if !self.has_no_dialog && self.dialog.is_none() && ui.button("Browse…").clicked() {
+                self.browse();
+            }
+            let folder = std::path::absolute(folder_of(&self.path())).unwrap_or_default();
+            ui.add(egui::Label::new(egui::RichText::new(format!("In {}", folder.display())).weak()).truncate());
+        });
         let answered = self.poll();
         if self.has_no_dialog {
             ui.colored_label(ui.visuals().hyperlink_color, format!("{} Type the path here.", file_dialog::NO_DIALOG));
         } else if self.dialog.is_some() {
             ui.label("Choose in the file dialog, or type the path here.");
             ui.ctx().request_repaint_after(POLL);
-        } else if ui.button("Browse…").clicked() {
-            self.browse();
         }
         answered.or(entered.then_some(Outcome::Entered))
     }

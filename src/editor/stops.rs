@@ -2,11 +2,13 @@
 
 use egui::{Color32, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 
-use super::fields;
+use super::controls::{self, to_egui};
+use super::easing;
 use crate::effect::color::{ColorSpace, Rgba};
+use crate::effect::schema::Key;
 use crate::effect::values::{Curve, Gradient, MAX_STOPS, Stops};
 
-const HINT: &str = "From birth to death. Click to add a stop, drag to move it, right-click to remove it.";
+const HINT: &str = "Click to add a stop, drag to move it, right-click to remove it.";
 const HANDLE: f32 = 5.0;
 const GRIP: f32 = 9.0;
 
@@ -57,7 +59,63 @@ fn handle<T: Copy>(
     (chosen, dragged)
 }
 
-pub(super) fn curve(ui: &mut Ui, curve: &mut Curve, limit: f32) {
+/// The chosen stop's time, which keeps between its neighbours'.
+fn time_of<T>(ui: &mut Ui, stops: &mut Stops<T>, chosen: usize) {
+    let least = chosen.checked_sub(1).map_or(0.0, |before| stops.0[before].0);
+    let most = stops.0.get(chosen + 1).map_or(1.0, |after| after.0);
+    let mut percent = stops.0[chosen].0 * 100.0;
+    let widget = egui::DragValue::new(&mut percent).speed(0.3).max_decimals(1).suffix("%").update_while_editing(false);
+    if stops.0.len() > 1 && ui.add(widget).on_hover_text("The time of the chosen stop").changed() && percent.is_finite()
+    {
+        stops.0[chosen].0 = (percent / 100.0).clamp(least, most);
+    }
+}
+
+fn mark(ui: &Ui, rect: Rect, moment: Option<f32>) {
+    if let Some(moment) = moment {
+        let x = rect.lerp_inside(vec2(moment.clamp(0.0, 1.0), 0.0)).x;
+        for (width, color) in [(3.0, Color32::from_black_alpha(160)), (1.0, Color32::from_rgb(110, 190, 255))] {
+            ui.painter().vline(x, rect.y_range().expand(2.0), Stroke::new(width, color));
+        }
+    }
+}
+
+/// An entry of a menu, with room for a picture that `paint` fills.
+fn entry(ui: &mut Ui, name: &str, paint: impl FnOnce(&Ui, Rect)) -> bool {
+    let button = ui.add(egui::Button::new((egui::Atom::grow(), name)).min_size(vec2(160.0, 22.0)));
+    paint(ui, Rect::from_min_size(button.rect.min + vec2(4.0, 3.0), vec2(52.0, 16.0)));
+    button.clicked()
+}
+
+fn paint_curve(ui: &Ui, rect: Rect, curve: &Curve, top: f32) {
+    let ends = [0.0, 1.0].map(|time| (time, curve.at(time)));
+    let stops = [&ends[0]].into_iter().chain(&curve.0).chain([&ends[1]]);
+    let line = stops.map(|&(time, value)| rect.lerp_inside(vec2(time, 1.0 - value / top))).collect();
+    ui.painter().line(line, Stroke::new(1.5, ui.visuals().hyperlink_color));
+}
+
+/// A constant is only a number, until it is given a shape.
+pub(super) fn curve(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32>) {
+    ui.vertical(|ui| {
+        let chosen = if curve.0.len() > 1 { graph(ui, curve, *key.limits.end(), moment) } else { 0 };
+        ui.horizontal(|ui| {
+            controls::drag(ui, key, &mut curve.0[chosen].1);
+            time_of(ui, curve, chosen);
+            ui.menu_button("Shape…", |ui| {
+                for (name, shape) in easing::SHAPES {
+                    if entry(ui, name, |ui, rect| {
+                        paint_curve(ui, rect, &easing::curve(shape, &Curve::constant(1.0)), 1.0)
+                    }) {
+                        *curve = easing::curve(shape, curve);
+                    }
+                }
+            });
+        });
+    });
+}
+
+/// Returns the chosen stop.
+fn graph(ui: &mut Ui, curve: &mut Curve, limit: f32, moment: Option<f32>) -> usize {
     let (rect, response) = allocate(ui, 54.0);
     let rect = rect.shrink2(vec2(0.0, HANDLE));
     // The scale holds still during a drag, and afterwards leaves room to drag higher.
@@ -68,54 +126,66 @@ pub(super) fn curve(ui: &mut Ui, curve: &mut Curve, limit: f32) {
 
     let place = |&(time, value): &(f32, f32)| rect.lerp_inside(vec2(time, 1.0 - value / top));
     let value_at = |at: Pos2| hundredths(((rect.bottom() - at.y) / rect.height()).clamp(0.0, 1.0) * top);
-    if let (chosen, Some(at)) = handle(ui, (rect, &response), curve, place, |_, _, at| value_at(at)) {
+    let (chosen, dragged) = handle(ui, (rect, &response), curve, place, |_, _, at| value_at(at));
+    if let Some(at) = dragged {
         curve.0[chosen].1 = value_at(at);
     }
 
-    let (painter, accent) = (ui.painter(), ui.visuals().hyperlink_color);
+    let painter = ui.painter();
     painter.rect_filled(rect.expand(HANDLE), 3.0, ui.visuals().extreme_bg_color);
     painter.hline(rect.x_range(), place(&(0.0, 1.0)).y, Stroke::new(1.0, Color32::from_gray(56)));
     painter.text(rect.right_top(), egui::Align2::RIGHT_TOP, top, egui::FontId::proportional(10.0), Color32::GRAY);
-    let ends = [0.0, 1.0].map(|time| (time, curve.at(time)));
-    let line = [ends[0]].iter().chain(&curve.0).chain([&ends[1]]).map(place).collect();
-    painter.line(line, Stroke::new(1.5, accent));
-    for stop in &curve.0 {
-        painter.circle_filled(place(stop), HANDLE - 1.0, Color32::WHITE);
+    mark(ui, rect, moment);
+    paint_curve(ui, rect, curve, top);
+    for (index, stop) in curve.0.iter().enumerate() {
+        painter.circle_filled(place(stop), if index == chosen { HANDLE } else { HANDLE - 2.0 }, Color32::WHITE);
     }
+    chosen
 }
 
-pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient, space: ColorSpace) {
-    let color_at = |gradient: &Gradient, time| {
-        let (from, to, part) = gradient.around(time);
-        Rgba::from_unit(space.mix(from, to, part))
-    };
-    let paint = |Rgba([red, green, blue, alpha])| Color32::from_rgba_unmultiplied(red, green, blue, alpha);
+fn paint_gradient(ui: &Ui, rect: Rect, gradient: &Gradient, space: ColorSpace) {
+    ui.painter().rect_filled(rect, 0.0, Color32::BLACK);
+    let mut mesh = egui::Mesh::default();
+    for (slice, time) in (0..=64).map(|slice| (slice, slice as f32 / 64.0)) {
+        let color = to_egui(Rgba::from_unit(gradient.at(time, space)));
+        [0.0, 1.0].into_iter().for_each(|y| mesh.colored_vertex(rect.lerp_inside(vec2(time, y)), color));
+        if slice > 0 {
+            mesh.add_triangle(2 * slice - 2, 2 * slice - 1, 2 * slice);
+            mesh.add_triangle(2 * slice - 1, 2 * slice, 2 * slice + 1);
+        }
+    }
+    ui.painter().add(mesh);
+}
+
+pub(super) fn gradient(ui: &mut Ui, gradient: &mut Gradient, space: ColorSpace, moment: Option<f32>) {
     ui.vertical(|ui| {
         let (rect, response) = allocate(ui, 20.0);
         let place = |stop: &(f32, Rgba)| pos2(rect.lerp_inside(vec2(stop.0, 0.0)).x, rect.center().y);
-        let (chosen, _) = handle(ui, (rect, &response), gradient, place, |gradient, time, _| color_at(gradient, time));
-
-        ui.painter().rect_filled(rect, 0.0, Color32::BLACK);
-        let mut mesh = egui::Mesh::default();
-        for (slice, time) in (0..=64).map(|slice| (slice, slice as f32 / 64.0)) {
-            [0.0, 1.0]
-                .into_iter()
-                .for_each(|y| mesh.colored_vertex(rect.lerp_inside(vec2(time, y)), paint(color_at(gradient, time))));
-            if slice > 0 {
-                mesh.add_triangle(2 * slice - 2, 2 * slice - 1, 2 * slice);
-                mesh.add_triangle(2 * slice - 1, 2 * slice, 2 * slice + 1);
-            }
-        }
-        ui.painter().add(mesh);
+        let (chosen, _) = handle(ui, (rect, &response), gradient, place, |gradient, time, _| {
+            Rgba::from_unit(gradient.at(time, space))
+        });
+        paint_gradient(ui, rect, gradient, space);
+        mark(ui, rect, moment);
         for (index, stop) in gradient.0.iter().enumerate() {
             let radius = if index == chosen { HANDLE + 2.0 } else { HANDLE };
             ui.painter().circle(place(stop), radius + 1.0, Color32::WHITE, Stroke::new(1.5, Color32::BLACK));
-            ui.painter().circle_filled(place(stop), radius - 1.5, paint(stop.1).to_opaque());
+            ui.painter().circle_filled(place(stop), radius - 1.5, to_egui(stop.1).to_opaque());
         }
-        ui.horizontal(|ui| {
-            let (time, color) = &mut gradient.0[chosen];
-            fields::color_and_hex(ui, color);
-            ui.weak(format!("at {:.0}%", *time * 100.0));
+
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().interact_size.x = 22.0;
+            controls::color_and_hex(ui, &mut gradient.0[chosen].1);
+            time_of(ui, gradient, chosen);
+            ui.menu_button("Shape…", |ui| {
+                let eased = easing::SHAPES.map(|(name, shape)| (name, easing::gradient(shape, gradient, space)));
+                for (name, shaped) in
+                    easing::GRADIENTS.map(|(name, colors)| (name, easing::listed(colors))).into_iter().chain(eased)
+                {
+                    if entry(ui, name, |ui, rect| paint_gradient(ui, rect, &shaped, space)) {
+                        *gradient = shaped;
+                    }
+                }
+            });
         });
     });
 }

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::dialogs::Dialog;
 use super::document::{Document, SaveError};
-use super::exporting::Settings;
+use super::export::ExportForm;
 use super::path_box::typed_path;
 use super::{Departure, Editor, Playhead, Request, emitters};
 use crate::effect::emitter::Shape;
@@ -16,7 +16,6 @@ use crate::effect::{Effect, rules};
 use crate::format::guard::Existing;
 use crate::format::tests::random_effect;
 use crate::format::{Source, presets};
-use crate::render::camera::{Camera, Viewport};
 
 const TEXT: &str = "# mine\n[[emitter]]\nburst = 1 # few\n";
 
@@ -34,10 +33,9 @@ fn set_burst(document: &mut Document, count: f32) {
 
 /// One frame of the panel.
 fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egui::FullOutput {
-    let viewport = Viewport { size: glam::UVec2::new(1280, 3000), scale: 1.0 };
-    let playhead = Playhead { step: 9999, paused: false, speed: 1.0 };
+    let playhead = Playhead { step: 9999, paused: false, speed: 1.0, progress: Some(0.5) };
     let input = egui::RawInput { events, ..Default::default() };
-    let mut output = context.run_ui(input, |ui| editor.show(ui, playhead, Camera::default(), viewport));
+    let mut output = context.run_ui(input, |ui| editor.show(ui, playhead));
     output.textures_delta.clear();
     output
 }
@@ -46,7 +44,7 @@ fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egu
 fn merely_showing_an_effect_changes_nothing() {
     let context = egui::Context::default();
     for effect in presets::ALL.iter().map(presets::Preset::effect).chain((0..20).map(random_effect)) {
-        let mut editor = Editor::new(Document::new(Source::Preset(&presets::BLANK), effect.clone()));
+        let mut editor = Editor::new(Document::new(Source::Preset(&presets::BLANK), effect.clone()), None);
         for tab in [None, Some(Group::Emit), Some(Group::Move), Some(Group::Look), Some(Group::Trigger)] {
             for emitter in 0..effect.emitters.len() {
                 (editor.tab, editor.emitter) = (tab, emitter);
@@ -60,7 +58,7 @@ fn merely_showing_an_effect_changes_nothing() {
 #[test]
 fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
     let (_folder, path, document) = opened(TEXT);
-    let (mut editor, context) = (Editor::new(document), egui::Context::default());
+    let (mut editor, context) = (Editor::new(document, None), egui::Context::default());
     editor.tab = None;
     let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
     let in_a_text_box = (0..99).any(|_| {
@@ -170,7 +168,7 @@ fn saving_a_read_only_file_offers_another_name() {
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();
     set_burst(&mut document, 2.0);
-    let mut editor = Editor::new(document);
+    let mut editor = Editor::new(document, None);
     editor.save().unwrap();
     assert!(matches!(editor.dialog, Some(Dialog::ReadOnly(_))) && editor.document.is_dirty());
     assert_eq!(fs::read_to_string(&path).unwrap(), TEXT);
@@ -191,8 +189,8 @@ fn restored_edits_do_not_replace_a_file_that_has_changed_since() {
 fn quitting_during_an_export_asks_and_then_waits_for_it() {
     let Some(_gpu) = crate::testing::gpu() else { return };
     let (folder, _, document) = opened(TEXT);
-    let mut editor = Editor::new(document);
-    editor.export = Some(Settings::new(&editor.document).start().unwrap());
+    let mut editor = Editor::new(document, None);
+    editor.export = Some(ExportForm::new(&editor.document, None).start(&editor.document).unwrap());
     editor.depart(Departure::Quit);
     assert!(editor.is_asking() && editor.take_requests().is_empty());
     crate::testing::eventually(|| {

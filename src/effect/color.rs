@@ -80,6 +80,15 @@ impl ColorSpace {
     }
 }
 
+pub(crate) fn to_oklab(srgb: [u8; 3]) -> Vec3 {
+    const FROM_ROOTS: Mat3 = Mat3::from_cols(
+        Vec3::new(0.210_454_26, 1.977_998_5, 0.025_904_037),
+        Vec3::new(0.793_617_8, -2.428_592_2, 0.782_771_77),
+        Vec3::new(-0.004_072_047, 0.450_593_7, -0.808_675_77),
+    );
+    FROM_ROOTS * (CONES * to_linear(Vec3::from(srgb.map(f32::from)) / 255.0)).map(cbrtf)
+}
+
 pub(crate) fn to_linear(display: Vec3) -> Vec3 {
     display.map(|c| if c <= 0.040_45 { c / 12.92 } else { powf((c + 0.055) / 1.055, 2.4) })
 }

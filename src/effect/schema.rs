@@ -114,6 +114,9 @@ pub(crate) trait Record {
     fn defaults(&self) -> Box<dyn Record>;
     /// The names of the keys that differ from their defaults.
     fn changed_keys(&self) -> Vec<&'static str>;
+    /// Puts a key back to its default.
+    #[cfg(feature = "editor")]
+    fn reset(&mut self, key: &str);
 }
 
 /// One of a few named things.
@@ -223,6 +226,11 @@ macro_rules! record {
 
                 fn defaults(&self) -> Box<dyn Record> {
                     Box::new(Self::default())
+                }
+
+                #[cfg(feature = "editor")]
+                fn reset(&mut self, key: &str) {
+                    $(if key == stringify!($name) { self.$name = $default })*
                 }
 
                 fn changed_keys(&self) -> Vec<&'static str> {

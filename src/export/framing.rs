@@ -2,8 +2,9 @@
 
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
 
+use super::options::{Form, Region};
+use super::request::Request;
 use super::timing::{Player, Timing};
-use super::{Form, Request};
 use crate::effect::emitter::Light;
 use crate::effect::values::Span;
 use crate::error::Error;
@@ -21,35 +22,37 @@ const NEAREST: f32 = 0.25;
 /// Matter falls to the end of the world. It is followed this far from the walls, or without any, this far down.
 const UNWALLED: f32 = 300.0;
 
-/// A rectangle of the xy plane.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Region {
-    pub centre: Vec2,
-    pub extent: Vec2,
-}
-
-impl Region {
-    /// A pixel for each unit, unless that is larger than suits the form.
-    pub(super) fn natural_size(self, form: Form) -> UVec2 {
-        let longest = match form {
-            Form::Still => 1024.0,
-            Form::Frames | Form::Gif => 512.0,
-            Form::Sheet => 256.0,
-        };
-        (self.extent * (longest / self.extent.max_element()).min(1.0)).round().as_uvec2().max(UVec2::ONE)
-    }
-}
-
-/// The view asked for, or else the bounds of all that is visible in any frame.
+/// The view and a frame's size. Left open, that is a pixel for each unit, unless it is larger than suits the form.
 pub(super) fn choose(
     request: &Request,
     timing: &Timing,
     interrupt: &Interrupt,
     warnings: &mut Vec<String>,
-) -> Result<Region, Error> {
-    if let Some(view) = request.view {
-        return Ok(view);
+) -> Result<(Region, UVec2), Error> {
+    let options = &request.options;
+    let region = options.view.map_or_else(|| bounds(request, timing, interrupt, warnings), Ok)?;
+    let longest = match request.form {
+        Form::Still => 1024.0,
+        Form::Frames | Form::Gif | Form::Apng => 512.0,
+        Form::Sheet => 256.0,
+    };
+    let shrunk = (longest / region.extent.max_element()).min(1.0);
+    if options.size.is_none() && options.view.is_none() && (options.pixel_art || request.playable.has_sharp_sprites()) {
+        // Sharp sprites come out even only at a whole number of units to a pixel.
+        let unit = (1.0 / shrunk).ceil();
+        let size = (region.extent / unit / 2.0).ceil() * 2.0;
+        return Ok((Region { centre: (region.centre / unit).round() * unit, extent: size * unit }, size.as_uvec2()));
     }
+    Ok((region, options.size.unwrap_or((region.extent * shrunk).round().as_uvec2().max(UVec2::ONE))))
+}
+
+/// Of all that is visible in any frame.
+fn bounds(
+    request: &Request,
+    timing: &Timing,
+    interrupt: &Interrupt,
+    warnings: &mut Vec<String>,
+) -> Result<Region, Error> {
     // With this viewport, clip space is the xy plane.
     let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
     let mut player = Player::new(request, timing.period, interrupt)?;

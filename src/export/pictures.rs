@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Frames, Output, Request, Shots};
+use super::film::{Frames, Shots};
+use super::output::Output;
+use super::request::Request;
 use crate::error::Error;
 use crate::format::draft::Draft;
 use crate::format::files::has_extension;
@@ -17,7 +19,10 @@ pub(super) struct Still {
 
 impl Still {
     pub fn new(request: &Request) -> Result<Self, Error> {
-        Ok(Self { draft: Draft::create(&request.path, &request.guard)?, name: request.path.display().to_string() })
+        Ok(Self {
+            draft: Draft::create(&request.options.output, &request.guard)?,
+            name: request.options.output.display().to_string(),
+        })
     }
 }
 
@@ -42,7 +47,7 @@ pub(super) fn digits_for(count: u64) -> usize {
 
 impl Numbered {
     pub fn new(request: &Request, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
-        let path = &request.path;
+        let path = &request.options.output;
         let stem = if has_extension(path, &["png"]) && !path.is_dir() {
             path.with_extension("")
         } else {

@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use super::{Form, Request};
+use super::options::{Form, MAX_FRAMES};
+use super::request::Request;
 use crate::effect::baked;
 use crate::error::Error;
 use crate::headless::advance;
@@ -16,7 +17,7 @@ const ENDLESS_SECONDS: f64 = 3.0;
 const LONGEST_SURVEY_SECONDS: f64 = 10.0;
 pub(super) const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
 const COMFORTABLE_WIDTH: f32 = 1000.0;
-const MAX_FRAMES: u64 = 1_000_000;
+const USUAL_FPS: f64 = 30.0;
 /// About this many particles stand for the rest when moments are compared.
 const SURVEYED: usize = 512;
 
@@ -32,42 +33,38 @@ pub(super) struct Timing {
 
 impl Timing {
     pub fn choose(request: &Request, interrupt: &Interrupt) -> Result<Self, Error> {
-        let endless = request.playable.is_endless();
-        if request.looped && (!endless || request.form == Form::Still) {
+        let (endless, options) = (request.playable.is_endless(), &request.options);
+        if options.looped && (!endless || request.form == Form::Still) {
             return Err(Error::Usage(
                 "--loop needs an animation of an endless effect: one with a rate and no duration".into(),
             ));
         }
-        let (at, between) = (request.at.map(|at| at * STEP_RATE), STEP_RATE / request.fps);
+        let (at, fps) = (options.at.map(|at| at * STEP_RATE), options.fps.unwrap_or(USUAL_FPS));
         if request.form == Form::Still {
             let start = at.map_or_else(|| survey(request, interrupt).map(|survey| survey.fullest as f64), Ok)?;
-            return Ok(Self { start, between, frames: 1, fps: request.fps, period: None });
+            return Ok(Self { start, between: 0.0, frames: 1, fps, period: None });
         }
 
         // Before its first step an effect is blank.
         let start = at.unwrap_or(1.0);
-        let seconds = match request.seconds {
+        let seconds = match options.seconds.or(options.frames.zip(options.fps).map(|(frames, fps)| frames as f64 / fps))
+        {
             Some(seconds) => seconds,
             None if endless => ENDLESS_SECONDS,
             None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / STEP_RATE,
         };
-        let frames = ((seconds * request.fps).round() as u64).max(1);
+        let frames = options.frames.unwrap_or(((seconds * fps).round() as u64).max(1));
         if frames > MAX_FRAMES || seconds == 0.0 {
             return Err(Error::Usage(format!("--seconds and --fps must make from 1 to {MAX_FRAMES} frames")));
         }
-        if !request.looped {
-            return Ok(Self { start, between, frames, fps: request.fps, period: None });
+        let fps = options.fps.or(options.frames.map(|frames| frames as f64 / seconds)).unwrap_or(fps);
+        if !options.looped {
+            return Ok(Self { start, between: STEP_RATE / fps, frames, fps, period: None });
         }
         let period = steps_in(seconds).max(1);
         let start =
             (steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
-        Ok(Self {
-            start,
-            between: period as f64 / frames as f64,
-            frames,
-            fps: request.fps,
-            period: Some(period as u32),
-        })
+        Ok(Self { start, between: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
     }
 
     pub fn moment(&self, frame: u64) -> f64 {
@@ -120,9 +117,9 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let (timing, config) = (baked::Timing { period, ..Default::default() }, request.config.clone());
+        let (timing, config) = (baked::Timing { period, ..Default::default() }, request.options.pool.config());
         let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0])
-            .aimed(request.aim)
+            .aimed(request.options.aiming.aim())
             .config(config);
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }

@@ -10,6 +10,8 @@ pub(crate) mod images;
 pub(crate) mod native;
 pub(crate) mod presets;
 pub(crate) mod recording;
+#[cfg(feature = "editor")]
+pub(crate) mod remembered;
 pub(crate) mod save;
 #[cfg(test)]
 pub(crate) mod tests;

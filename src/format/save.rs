@@ -21,12 +21,18 @@ pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guar
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };
         format!("{}-texture{suffix}.png", to.file_stem().unwrap_or_default().to_string_lossy())
     });
+    // Leave to replace a file that is being edited is no leave to replace its neighbours.
+    let is_anothers = |name: &str| from == Some(to) && to.with_file_name(name).exists();
     for (old_name, image) in in_use {
         let found_from = |file: &Path| files::beside(file, old_name).canonicalize().ok();
         let mut name = old_name.clone();
         if effect.origin == Origin::Import || found_from(to).is_none() || found_from(to) != from.and_then(found_from) {
             name = copies
-                .find(|name| !effect.images.contains_key(name) && effect.unused_image.as_ref() != Some(name))
+                .find(|name| {
+                    !effect.images.contains_key(name)
+                        && effect.unused_image.as_ref() != Some(name)
+                        && !is_anothers(name)
+                })
                 .expect("the names never run out");
             copied.push((to.with_file_name(&name), image));
         }

@@ -26,3 +26,16 @@ pub(super) fn decode_exactly(bytes: &[u8]) -> Result<String, Problem> {
         }
     }
 }
+
+/// Reads JSON whose `format` is this one.
+pub(super) fn versioned_json<T: serde::de::DeserializeOwned>(bytes: &[u8], format: u64) -> Result<T, Problem> {
+    #[derive(serde::Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let (text, damaged) = (decode(bytes, None).0, |error| Problem::new(format!("is damaged: {error}")));
+    match serde_json::from_str::<Version>(&text).map_err(damaged)?.format {
+        found if found == format => serde_json::from_str(&text).map_err(damaged),
+        other => Err(Problem::new(format!("has format {other}, and this sparkbox reads {format}"))),
+    }
+}

@@ -29,11 +29,6 @@ pub(crate) struct Work {
     pub base: Origin,
 }
 
-#[derive(Deserialize)]
-struct Version {
-    format: u64,
-}
-
 #[derive(Debug, Deserialize, Serialize)]
 pub(crate) struct Index {
     sparkbox: String,
@@ -63,11 +58,7 @@ impl Index {
     }
 
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Problem> {
-        let damaged = |error| Problem::new(format!("is damaged: {error}"));
-        match serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format {
-            FORMAT => serde_json::from_slice(bytes).map_err(damaged),
-            other => Err(Problem::new(format!("has format {other}, and this sparkbox reads {FORMAT}"))),
-        }
+        super::text::versioned_json(bytes, FORMAT)
     }
 
     pub fn is_world(&self) -> bool {

@@ -60,13 +60,13 @@ pub(crate) struct Figures<'a> {
 }
 
 impl Figures<'_> {
-    pub fn draw(&self, canvas: &mut Canvas) {
+    /// Returns where it is.
+    pub fn draw(&self, canvas: &mut Canvas) -> Rect {
         let width = CHARACTERS * canvas.cell().x;
         let mut pen = Vec2::new(MARGIN + PADDING, MARGIN + PADDING - 2.0);
-        panel(
-            canvas,
-            Rect { corner: pen, size: Vec2::new(width, 9.0 * LINE + GRAPH_HEIGHT + BARS_HEIGHT + 2.0 * GAP - 2.0) },
-        );
+        let content =
+            Rect { corner: pen, size: Vec2::new(width, 9.0 * LINE + GRAPH_HEIGHT + BARS_HEIGHT + 2.0 * GAP - 2.0) };
+        panel(canvas, content);
         let line = |canvas: &mut Canvas,
                     pen: &mut Vec2,
                     label: (Rgba, &dyn fmt::Display),
@@ -106,6 +106,7 @@ impl Figures<'_> {
             _ => ACCENT,
         };
         canvas.text(pen, color, self.status);
+        content.grown(Vec2::splat(PADDING))
     }
 
     fn graph(&self, canvas: &mut Canvas, area: Rect) {

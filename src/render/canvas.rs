@@ -90,6 +90,12 @@ impl Canvas {
         self.rectangle(rect, radius, color, -1.0);
     }
 
+    pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Rgba) {
+        let (from, along) = (from * self.font.scale, (to - from) * self.font.scale);
+        let (rect, radius) = ([from.x, from.y, along.x, along.y], width / 2.0 * self.font.scale);
+        self.push(Quad { rect, glyph: [-2.0, -1.0], radius, color: color.0 });
+    }
+
     /// The picture of a preset, by its place in [`presets::listed`].
     pub fn thumbnail(&mut self, rect: Rect, radius: f32, index: usize) {
         self.thumbnails.get_or_insert_with(presets::thumbnails);

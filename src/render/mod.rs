@@ -10,6 +10,8 @@
 //! `walls` then adds the walls of a world, and `overlay` the HUD.
 
 mod atlas;
+#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor chooses one"))]
+pub(crate) mod backdrop;
 mod bands;
 pub(crate) mod camera;
 pub(crate) mod canvas;
@@ -37,6 +39,6 @@ mod walls;
 
 #[cfg(test)]
 pub(crate) use contents::Contents;
-pub(crate) use picture::{Alpha, Drawing, Picture, PointsOn, Quality, View};
+pub(crate) use picture::{Drawing, Picture, PointsOn, Quality, View};
 pub(crate) use pipeline::begin_pass;
 pub(crate) use renderer::Renderer;

@@ -36,15 +36,6 @@ impl Quality {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Alpha {
-    /// Over the look's background.
-    #[value(skip)]
-    Opaque,
-    Straight,
-    Premultiplied,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Picture {
     pub viewport: Viewport,
@@ -54,7 +45,10 @@ pub(crate) struct Picture {
     pub lead: f32,
     pub drawing: Drawing,
     pub view: View,
-    pub alpha: Alpha,
+    /// Premultiplied, and without the look's background.
+    pub is_transparent: bool,
+    /// Towards the edges. Over a game's scene, a halo that reached them would show as a box.
+    pub fades_bloom: bool,
     /// Good on a screen, and bad for the size of a file.
     pub dither: bool,
     /// Every sprite is sharp and keeps to whole pixels.
@@ -71,7 +65,8 @@ impl Picture {
             lead: 0.0,
             drawing: Drawing::Sprites,
             view: View::Color,
-            alpha: Alpha::Opaque,
+            is_transparent: false,
+            fades_bloom: false,
             dither: false,
             is_pixel_art: false,
         }
@@ -84,11 +79,10 @@ impl Picture {
 
     /// Whether the particles, clipped and over the background, are all that there is to it.
     pub(super) fn needs_no_finish(&self) -> bool {
-        self.look == self.look.with_glow(false) && self.view == View::Color && self.alpha == Alpha::Opaque
+        self.look == self.look.with_glow(false) && self.view == View::Color && !self.is_transparent
     }
 
-    /// A transparent picture will be laid over others as display values, so it is blended as those.
     pub(super) fn blends_light(&self) -> bool {
-        self.look.space == BlendSpace::Linear && self.alpha == Alpha::Opaque
+        self.look.space == BlendSpace::Linear
     }
 }

@@ -5,7 +5,7 @@ use glam::{UVec2, Vec3};
 use wgpu::{BindingResource, ShaderStages};
 
 use super::gpu::Gpu;
-use super::picture::{Alpha, Picture, Quality, View};
+use super::picture::{Picture, Quality, View};
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use crate::raster::glow;
 
@@ -20,7 +20,7 @@ struct Finish {
 }
 
 /// The `override` constants of `shaders/post.wgsl`.
-type Switches = [(&'static str, f64); 5];
+type Switches = [(&'static str, f64); 6];
 
 /// The pipelines that depend on the switches.
 struct Variant {
@@ -61,15 +61,7 @@ impl Post {
         let device = &gpu.device;
         let views =
             pipeline::constants("VIEW", [("Luminance", View::Luminance as u32), ("Overdraw", View::Overdraw as u32)]);
-        let alphas = pipeline::constants(
-            "ALPHA",
-            [
-                ("Opaque", Alpha::Opaque as u32),
-                ("Straight", Alpha::Straight as u32),
-                ("Premultiplied", Alpha::Premultiplied as u32),
-            ],
-        );
-        let parts = [quality.wgsl(), &views, &alphas, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
+        let parts = [quality.wgsl(), &views, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
         let module = &pipeline::shader(device, "post", &parts);
         let source_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[UNIFORM, SAMPLER, TEXTURE]);
         let glow_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[TEXTURE]);
@@ -122,32 +114,36 @@ impl Post {
             ("TONE_MAPS", f64::from(picture.look.tone_map)),
             ("BLENDS_LIGHT", f64::from(picture.blends_light())),
             ("VIEW", f64::from(picture.view as u8)),
-            ("ALPHA", f64::from(picture.alpha as u8)),
+            ("TRANSPARENT", f64::from(picture.is_transparent)),
+            ("FADES_BLOOM", f64::from(picture.fades_bloom)),
         ];
         self.variants.iter().position(|variant| variant.switches == switches).unwrap_or_else(|| {
-            let build = |fragment, groups, format| {
-                Raster { module: &self.module, groups, fragment, format, blend: None }.specialise(device, &switches)
+            let build = |fragment, groups, format, blend| {
+                Raster { module: &self.module, groups, fragment, format, blend }.specialise(device, &switches)
             };
+            let over = picture.is_transparent.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
             let groups = [&self.source_layout, &self.glow_layout];
-            let (gather, compose) =
-                (build("gather_glow", &groups[..1], PICTURE_FORMAT), build("compose", &groups, self.format));
+            let (gather, compose) = (
+                build("gather_glow", &groups[..1], PICTURE_FORMAT, None),
+                build("compose", &groups, self.format, over),
+            );
             self.variants.push(Variant { switches, gather, compose });
             self.variants.len() - 1
         })
     }
 
-    /// Finishes the picture into `target`.
+    /// Finishes the picture into `target`, over what `load` leaves there.
     pub fn finish(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         picture: &Picture,
-        target: &wgpu::TextureView,
+        (target, load): (&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>),
     ) {
         let variant = self.variant(&gpu.device, picture);
         let Variant { gather, compose, .. } = &self.variants[variant];
         let Targets { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
-        let opaque = picture.alpha == Alpha::Opaque;
+        let opaque = !picture.is_transparent;
         let finish = Finish {
             background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
             bloom: picture.look.bloom * glow::GAIN,
@@ -171,7 +167,7 @@ impl Post {
                 blur(&self.spread, smaller, larger, wgpu::LoadOp::Load);
             }
         }
-        let mut pass = pipeline::begin_pass(encoder, target, CLEAR);
+        let mut pass = pipeline::begin_pass(encoder, target, load);
         pass.set_pipeline(compose);
         pass.set_bind_group(0, &levels[0].as_source, &[]);
         pass.set_bind_group(1, glow, &[]);

@@ -1,5 +1,6 @@
 //! Asks the workers for a frame, takes it from them, and runs its passes in order.
 
+use super::backdrop::{Backdrop, Backdrops};
 use super::liquids::Liquids;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use super::contents::Contents;
 use super::gpu::{Gpu, GpuError};
 use super::overlay::Overlay;
 use super::picture::{Drawing, Picture, PointsOn, Quality, View};
-use super::pipeline::{PICTURE_FORMAT, begin_pass};
+use super::pipeline::{CLEAR, PICTURE_FORMAT, begin_pass};
 use super::points::Points;
 use super::post::Post;
 use super::ring::{Layout, Ring};
@@ -30,6 +31,9 @@ const SUBMISSION_SECONDS: f32 = 0.25;
 
 pub(crate) struct Renderer {
     pub gpu: Gpu,
+    /// What a transparent picture is laid over.
+    pub backdrop: Option<Backdrop>,
+    backdrops: Option<Backdrops>,
     format: wgpu::TextureFormat,
     quality: Quality,
     points_on: PointsOn,
@@ -69,6 +73,8 @@ impl Renderer {
         let renderer = Self {
             stream: Stream::new(gpu, capacity)?,
             gpu: gpu.clone(),
+            backdrop: None,
+            backdrops: None,
             format,
             quality,
             points_on: PointsOn::Gpu,
@@ -294,7 +300,14 @@ impl Renderer {
             };
             self.sprites.draw(gpu, encoder, &self.stream, light)
         };
-        self.post.finish(gpu, encoder, picture, target);
+        let mut load = CLEAR;
+        if let Some(backdrop) = self.backdrop.as_ref().filter(|_| picture.is_transparent) {
+            self.backdrops
+                .get_or_insert_with(|| Backdrops::new(gpu, self.format))
+                .draw(gpu, encoder, target, backdrop, picture);
+            load = wgpu::LoadOp::Load;
+        }
+        self.post.finish(gpu, encoder, picture, (target, load));
         batches
     }
 }

@@ -59,6 +59,17 @@ impl Frame<'_> {
         self.passive.header.runs.iter().filter(|run| run.len > 0)
     }
 
+    /// How far through its life an emitter's oldest particle is.
+    #[cfg(feature = "editor")]
+    pub(crate) fn oldest_progress(&self, effect: super::EffectId, emitter: usize) -> Option<f32> {
+        self.batches().find_map(|batch| {
+            let (piece, _) = batch
+                .pieces()
+                .find(|(_, run)| (run.effect, run.kind.index) == (effect, emitter) && !run.extras.segment)?;
+            Some(super::column::progress(batch.columns.get(Column::Clock, piece.row, 1)[0]))
+        })
+    }
+
     /// The state that a step moves for the average particle.
     pub(crate) fn bytes_per_particle(&self) -> f64 {
         let words: usize = self.runs().map(|run| run.len as usize * run.extras.columns().count()).sum();

@@ -65,6 +65,10 @@ impl Playable {
         self.effects().iter().any(|(_, effect)| effect.has_matter())
     }
 
+    pub fn has_sharp_sprites(&self) -> bool {
+        self.effects().iter().flat_map(|(_, effect)| &effect.emitters).any(|emitter| emitter.pixel.is_some())
+    }
+
     pub fn has_cycle(&self) -> bool {
         self.effects().iter().any(|(_, effect)| effect.has_cycle())
     }

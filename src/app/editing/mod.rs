@@ -1,17 +1,18 @@
 //! Puts the editor in the window: egui's input and drawing, and the button that opens it.
 
+pub(crate) mod latency;
 pub(super) mod session;
 
 use std::time::Duration;
 
 use glam::Vec2;
-use winit::event::WindowEvent;
+use winit::event::{MouseButton, WindowEvent};
 use winit::keyboard::{ModifiersState, NamedKey};
 
 use self::session::Session;
 use crate::app::files::reload::Loaded;
 use crate::app::sandbox::Sandbox;
-use crate::editor::{Departure, Editor, WIDTH};
+use crate::editor::{Departure, Editor, Pointer, margins};
 use crate::hud::strip::Chip;
 use crate::render::begin_pass;
 use crate::render::camera::Viewport;
@@ -77,7 +78,7 @@ impl Panel {
         }
         // By place, not by egui's own answer, which is a frame old when a move and a click come together.
         let pointer = sandbox.pointer();
-        let mut over = pointer.x >= self.area(sandbox.view.viewport).x || self.session.editor.is_asking();
+        let mut over = pointer.cmpge(self.area(sandbox.view.viewport)).any() || self.session.editor.is_asking();
         let mut typing = self.session.editor.is_asking();
         if let Some(Gui { state, .. }) = &mut self.gui {
             let context = state.egui_ctx();
@@ -92,6 +93,15 @@ impl Panel {
             }
         }
         match event {
+            WindowEvent::MouseInput { button: MouseButton::Left, .. } if is_press && !over => {
+                !sandbox.is_on_hud()
+                    && sandbox.world.tools.chosen.starts_effects()
+                    && self.session.editor.grab(pointer_of(sandbox))
+            }
+            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) if !is_press => {
+                self.session.editor.let_go();
+                false
+            }
             WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } => over,
             WindowEvent::KeyboardInput { .. } => typing,
             _ => is_press && over,
@@ -100,7 +110,26 @@ impl Panel {
 
     /// The part of the window that the panel leaves, in logical pixels from the top left.
     pub fn area(&self, viewport: Viewport) -> Vec2 {
-        (viewport.logical_size() - Vec2::X * if self.session.is_open { WIDTH } else { 0.0 }).max(Vec2::ONE)
+        let size = viewport.logical_size();
+        (size - if self.session.is_open { margins(size) } else { Vec2::ZERO }).max(Vec2::ONE)
+    }
+
+    /// After the pointer has moved, or Shift has been pressed or let go.
+    pub fn follow_pointer(&mut self, sandbox: &Sandbox) {
+        self.session.editor.follow(pointer_of(sandbox), sandbox.world.is_shift_held);
+    }
+
+    /// Closes the form of an export, or else the editor.
+    pub fn go_back(&mut self, sandbox: &mut Sandbox) {
+        if !self.session.editor.close_export_form() {
+            self.toggle(sandbox);
+        }
+    }
+
+    pub fn paint_handles(&self, canvas: &mut Canvas, sandbox: &Sandbox) {
+        if self.session.is_open {
+            self.session.editor.paint_view(canvas, pointer_of(sandbox));
+        }
     }
 
     pub fn paint_button(&mut self, canvas: &mut Canvas, sandbox: &Sandbox) {
@@ -117,7 +146,7 @@ impl Panel {
         window: &Window,
         gpu: &Gpu,
         target: &wgpu::TextureView,
-        sandbox: &Sandbox,
+        sandbox: &mut Sandbox,
         modifiers: ModifiersState,
     ) -> Option<Duration> {
         let just_opened = !std::mem::replace(&mut self.was_open, self.session.is_open);
@@ -140,8 +169,7 @@ impl Panel {
 
         let (context, playhead, view) = (state.egui_ctx().clone(), self.session.playhead(sandbox), &sandbox.view);
         let editor = &mut self.session.editor;
-        let mut output =
-            context.run_ui(state.take_egui_input(window), |ui| editor.show(ui, playhead, view.camera, view.viewport));
+        let mut output = context.run_ui(state.take_egui_input(window), |ui| editor.show(ui, playhead));
         state.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
@@ -164,4 +192,9 @@ impl Panel {
         self.gui = None;
         self.session.close(sandbox);
     }
+}
+
+fn pointer_of(sandbox: &Sandbox) -> Pointer {
+    let (camera, viewport) = (sandbox.view.camera, sandbox.view.viewport);
+    Pointer { pixel: sandbox.pointer() * viewport.scale, camera, viewport }
 }

@@ -3,6 +3,7 @@
 //! An edit travels one way: from the panel or the disk to the document, and from there to the simulation.
 
 use crate::effect::aim::Aim;
+use crate::effect::baked::BakedEffect;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,14 +15,14 @@ use crate::app::files::reload::Loaded;
 use crate::app::input::keys::Action;
 use crate::app::sandbox::Sandbox;
 use crate::editor::document::{Document, Revision};
-use crate::editor::{Departure, Editor, Playhead, Request, WIDTH};
+use crate::editor::{Departure, Editor, Playhead, Request, margins};
 use crate::effect::emitter::Emitter;
 use crate::effect::{Effect, rules};
 use crate::error::Error;
 use crate::format::unsaved::Work;
 use crate::format::{Source, presets};
-use crate::sim::SimError;
 use crate::sim::command::Command;
+use crate::sim::{EffectId, SimError};
 use crate::world::playable::Playable;
 
 /// During a drag, the preview is started again at most this often.
@@ -41,6 +42,9 @@ pub(crate) struct Session {
     started: Instant,
     /// The moment that the preview was last sent to.
     sought: u64,
+    /// The emitter that the preview shows alone, and the aim that it was started with.
+    solo: Option<usize>,
+    aim: Aim,
 }
 
 fn document_of(sandbox: &Sandbox) -> Document {
@@ -50,7 +54,8 @@ fn document_of(sandbox: &Sandbox) -> Document {
 
 impl Session {
     pub fn new(sandbox: &Sandbox) -> Self {
-        let (editor, entry) = (Editor::new(document_of(sandbox)), sandbox.library.selected());
+        let (editor, entry) =
+            (Editor::new(document_of(sandbox), sandbox.files.exports.clone()), sandbox.library.selected());
         let (played, kept) = (editor.document.revision(), editor.document.revision());
         Self {
             editor,
@@ -62,6 +67,8 @@ impl Session {
             needs_start: false,
             started: Instant::now(),
             sought: 0,
+            solo: None,
+            aim: Aim::default(),
         }
     }
 
@@ -69,13 +76,13 @@ impl Session {
         if is_open == self.is_open || (is_open && sandbox.is_occupied()) {
             return;
         }
-        self.is_open = is_open;
-        sandbox.lend_to_preview(is_open);
-        // Keeps the middle of the world in the middle of what the panel leaves.
-        let viewport = sandbox.view.viewport;
-        let shift = Vec2::X * WIDTH / 2.0 * viewport.scale;
-        sandbox.view.camera.pan(Vec2::ZERO, if is_open { -shift } else { shift }, viewport);
-        if is_open {
+        let outcome = if is_open { sandbox.begin_preview() } else { sandbox.end_preview() };
+        sandbox.report(outcome);
+        (self.is_open, self.solo) = (sandbox.is_previewing(), None);
+        self.editor.let_go();
+        self.editor.close_export_form();
+        self.arrange_view(sandbox);
+        if self.is_open {
             if !self.editor.document.is_dirty() && sandbox.library.selected() != self.entry {
                 self.take_selected(sandbox);
             }
@@ -84,9 +91,17 @@ impl Session {
         }
     }
 
-    pub fn playhead(&self, sandbox: &Sandbox) -> Playhead {
+    fn arrange_view(&self, Sandbox { view, .. }: &mut Sandbox) {
+        view.set_margins(if self.is_open { margins(view.viewport.logical_size()) } else { Vec2::ZERO });
+        view.backdrop = self.editor.backdrop.clone().filter(|_| self.is_open);
+    }
+
+    pub fn playhead(&self, sandbox: &mut Sandbox) -> Playhead {
+        let effect = sandbox.library.current_id();
+        let progress =
+            sandbox.simulation.frame().ok().and_then(|frame| frame.oldest_progress(effect, self.editor.emitter));
         let step = if sandbox.playback.is_seeking() { self.sought } else { sandbox.shown.age };
-        Playhead { step, paused: sandbox.playback.is_paused(), speed: sandbox.playback.speed() }
+        Playhead { step, paused: sandbox.playback.is_paused(), speed: sandbox.playback.speed(), progress }
     }
 
     /// Leaves at once or, with something to lose, opens the panel to ask.
@@ -125,6 +140,9 @@ impl Session {
             self.grant(request, sandbox)?;
         }
         self.guard_edits(sandbox);
+        if self.is_open {
+            self.arrange_view(sandbox);
+        }
         if !sandbox.is_occupied() {
             self.play(sandbox)?;
         }
@@ -148,15 +166,24 @@ impl Session {
             self.take_selected(sandbox);
             return self.seek(1, sandbox);
         }
-        if self.started.elapsed() < RESTART_INTERVAL || sandbox.playback.is_paused() {
+        let (step, [first, last]) = (sandbox.shown.age, self.editor.timeline.range.unwrap_or([1, u64::MAX]));
+        if sandbox.playback.is_seeking() {
+            Ok(())
+        } else if self.aim != self.editor.aim() {
+            self.seek(step, sandbox)
+        } else if sandbox.playback.is_paused() {
+            Ok(())
+        } else if !(first..last.max(2)).contains(&step.max(1)) {
+            self.seek(first.max(1), sandbox)
+        } else if self.started.elapsed() < RESTART_INTERVAL {
             Ok(())
         } else if sandbox.is_settled() && sandbox.shown.idle {
-            self.seek(1, sandbox)
+            self.seek(first.max(1), sandbox)
         } else if self.needs_start {
             (self.needs_start, self.started) = (false, Instant::now());
             let effect = sandbox.library.current_id();
             sandbox.simulation.send(Command::Silence(effect))?;
-            sandbox.simulation.send(Command::Spawn(effect, Vec3::ZERO, Aim::default()))
+            sandbox.simulation.send(Command::Spawn(effect, Vec3::ZERO, self.aim))
         } else {
             Ok(())
         }
@@ -164,23 +191,33 @@ impl Session {
 
     fn apply_edits(&mut self, sandbox: &mut Sandbox) -> Result<(), SimError> {
         let (document, playing) = (&self.editor.document, &sandbox.library.entries()[self.entry].effect);
+        let solo = (self.is_open && self.editor.is_solo).then_some(self.editor.emitter);
         // While paused each edit is replayed from the start, so the next waits for the last.
-        if self.played == document.revision() || sandbox.playback.is_seeking() {
+        if (self.played, self.solo) == (document.revision(), solo) || sandbox.playback.is_seeking() {
             return Ok(());
         }
+        let (edited, had_other_solo) = (document.effect(), std::mem::replace(&mut self.solo, solo) != solo);
         self.played = document.revision();
-        let edited = document.effect();
-        if rules::check(edited).is_err() || edited.plays_as(playing) {
+        let is_edited = rules::check(edited).is_ok() && !edited.plays_as(playing);
+        if !is_edited && !had_other_solo {
             return Ok(());
         }
-        self.needs_start |= needs_new_start(playing, edited);
-        sandbox.library.put(document.source.clone(), Arc::new(edited.clone()), &mut sandbox.simulation)?;
+        self.needs_start |= is_edited && needs_new_start(playing, edited);
+        let effect = if is_edited { Arc::new(edited.clone()) } else { playing.clone() };
+        let index = sandbox.library.put(document.source.clone(), effect.clone(), &mut sandbox.simulation)?;
+        if let Some(soloed) = self.editor.soloed(&effect).filter(|_| self.is_open) {
+            sandbox.simulation.load(EffectId(index as u8), BakedEffect::bake(soloed.into()))?;
+        }
         if self.is_open && sandbox.playback.is_paused() { self.seek(sandbox.shown.age, sandbox) } else { Ok(()) }
     }
 
     fn seek(&mut self, step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
         (self.sought, self.needs_start, self.started) = (step, false, Instant::now());
-        sandbox.playback.seek(sandbox.library.current_id(), step, &mut sandbox.simulation)
+        self.aim = self.editor.aim();
+        if !self.is_open {
+            return Ok(());
+        }
+        sandbox.playback.seek(sandbox.library.current_id(), self.aim, step, &mut sandbox.simulation)
     }
 
     fn take_selected(&mut self, sandbox: &mut Sandbox) {
@@ -225,7 +262,9 @@ impl Session {
         self.entry = library.put(document.source.clone(), saved, &mut sandbox.simulation)?;
         library.is_held = false;
         library.choose(self.entry);
-        self.seek(self.playhead(sandbox).step, sandbox)
+        self.solo = None;
+        let step = self.playhead(sandbox).step;
+        self.seek(step, sandbox)
     }
 
     fn leave(&mut self, departure: Departure, sandbox: &mut Sandbox) -> Result<(), Error> {
@@ -275,6 +314,7 @@ impl Session {
 
     /// Sees to it that edits which there was no chance to ask about are on disk.
     pub fn close(&mut self, sandbox: &mut Sandbox) {
+        self.editor.close_export_form();
         self.guard_edits(sandbox);
         let (is_kept, document) = (sandbox.files.recovery.take().is_some_and(Recovery::finish), &self.editor.document);
         if is_kept && document.is_dirty() {

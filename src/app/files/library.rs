@@ -43,7 +43,13 @@ impl Library {
 
     /// Gives every effect to a simulation.
     pub fn install(&self, simulation: &mut Simulation) -> Result<(), SimError> {
-        let mut entries = self.entries.iter().enumerate();
+        self.install_changes(&[], simulation)
+    }
+
+    /// The same, for one that has the `known` ones.
+    pub fn install_changes(&self, known: &[Arc<Effect>], simulation: &mut Simulation) -> Result<(), SimError> {
+        let is_known = |index, entry: &Entry| known.get(index).is_some_and(|known| Arc::ptr_eq(known, &entry.effect));
+        let mut entries = self.entries.iter().enumerate().filter(|&(index, entry)| !is_known(index, entry));
         entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone())))
     }
 

@@ -18,7 +18,7 @@ use crate::format::worlds::Edited;
 const INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) fn platform_folder() -> Option<PathBuf> {
-    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("sparkbox").join("unsaved"))
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("sparkbox"))
 }
 
 /// A folder that this process has locked.

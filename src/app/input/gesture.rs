@@ -74,7 +74,7 @@ impl Reach<'_> {
         let id = document.new_id();
         document.begin_gesture();
         document.set(id, Some(Item::Place(placement)));
-        sender.send(document, self.simulation);
+        sender.send(document, self.simulation, true);
         Some(id)
     }
 

@@ -151,15 +151,12 @@ impl Playback {
     pub fn seek(
         &mut self,
         effect: crate::sim::EffectId,
+        aim: crate::effect::aim::Aim,
         steps: u64,
         simulation: &mut Simulation,
     ) -> Result<(), SimError> {
         self.phase = Phase::Seeking;
-        let start = [
-            Command::Pace(Pace::PAUSED),
-            Command::Restart,
-            Command::Spawn(effect, glam::Vec3::ZERO, Default::default()),
-        ];
+        let start = [Command::Pace(Pace::PAUSED), Command::Restart, Command::Spawn(effect, glam::Vec3::ZERO, aim)];
         start.into_iter().chain([Command::Pace(Pace::Steps(steps))]).try_for_each(|command| simulation.send(command))
     }
 }

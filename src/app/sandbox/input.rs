@@ -50,7 +50,7 @@ impl Sandbox {
             Action::Clear => {
                 outcome = simulation.clear();
                 self.world.document.begin_gesture();
-                self.world.document.remove_all(|sort| sort == Sort::Place);
+                self.world.document.remove_all(|sort| sort == Sort::Place && self.waiting.is_none());
             }
             Action::Tool(tool) => {
                 self.world.tools.choose(tool);
@@ -151,6 +151,16 @@ impl Sandbox {
         self.pointer / self.view.viewport.scale
     }
 
+    /// Whether the pointer is on some part of the HUD.
+    #[cfg(feature = "editor")]
+    pub fn is_on_hud(&self) -> bool {
+        let (hud, pointer) = (&self.hud, self.pointer());
+        let is_on_part = hud.strip.at(pointer).is_some()
+            || hud.toolbar.action_at(pointer).is_some()
+            || hud.figures.contains(pointer);
+        hud.picker.is_open || hud.shows_help || (hud.is_shown && is_on_part)
+    }
+
     pub fn press(&mut self, kind: DragKind) {
         self.release();
         if self.hud.picker.is_open {
@@ -190,8 +200,8 @@ impl Sandbox {
     }
 
     fn reach(&mut self) -> Reach<'_> {
-        let Self { simulation, library, view, world, .. } = self;
-        let world = (!world.is_previewing).then_some((&mut world.document, &mut world.sender));
+        let Self { simulation, library, view, world, waiting, .. } = self;
+        let world = waiting.is_none().then_some((&mut world.document, &mut world.sender));
         Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport, world }
     }
 

@@ -1,10 +1,11 @@
-//! The sandbox's state, and what time does to it. `input`, `loading`, `paint`, `pour` and `world` have the rest of its
+//! The sandbox's state, and what time does to it. `input`, `loading`, `paint`, `pour`, `preview` and `world` have the rest of its
 //! behaviour.
 
 mod input;
 mod loading;
 mod paint;
 mod pour;
+mod preview;
 mod world;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use glam::Vec2;
 
 use self::loading::Purpose;
 use self::pour::Pour;
+use self::preview::Waiting;
 use self::world::WorldState;
 use super::files::library::Library;
 use super::files::recorder::Recorder;
@@ -30,7 +32,7 @@ use crate::error::Error;
 use crate::file_dialog::FileDialog;
 use crate::format::Source;
 use crate::sim::report::Report;
-use crate::sim::{Frame, SimError, Simulation};
+use crate::sim::{Config, Frame, SimError, Simulation};
 use crate::world::playable::Playable;
 
 /// What an update took from the workers.
@@ -43,7 +45,10 @@ pub(crate) enum News {
 }
 
 pub(crate) struct Sandbox {
+    /// The one that is shown: the sandbox's own, or the editor's preview.
     pub simulation: Simulation,
+    waiting: Option<Waiting>,
+    config: Config,
     mode: Mode,
     pub playback: Playback,
     /// The round on the GPU, and its number.
@@ -68,6 +73,8 @@ pub(crate) struct Files {
     pub reloader: Reloader,
     pub recorder: Option<Recorder>,
     pub recovery: Option<Recovery>,
+    #[cfg(feature = "editor")]
+    pub exports: Option<PathBuf>,
     dialog: Option<(FileDialog, Purpose)>,
     /// The file whose fault the notice shows.
     broken: Option<PathBuf>,
@@ -103,7 +110,12 @@ impl Sandbox {
                 reloader.watch(path.clone(), Playable::Effect(entry.effect.clone()));
             }
         }
-        let mut recovery = options.recovery_folder.clone().map(Recovery::start).transpose().map_err(SimError::Spawn)?;
+        let mut recovery = options
+            .state_folder
+            .as_ref()
+            .map(|folder| Recovery::start(folder.join("unsaved")))
+            .transpose()
+            .map_err(SimError::Spawn)?;
         // A scene, a replay or a bare picture is no place for a question.
         recovery.iter_mut().filter(|_| hud.is_shown && hud.shows_hint).for_each(Recovery::offer_next);
         let document = WorldDocument::after(&options.config.script, library.entries().len());
@@ -111,12 +123,22 @@ impl Sandbox {
             world: WorldState::new(document).map_err(SimError::Spawn)?,
             playback: Playback::start(warm_up, &mut simulation)?,
             simulation,
+            waiting: None,
+            config: options.config.clone(),
             mode,
             shown: Report::new(),
             shown_round: None,
             last_update: Instant::now(),
             library,
-            files: Files { reloader, recorder: None, recovery, dialog: None, broken: None },
+            files: Files {
+                reloader,
+                recorder: None,
+                recovery,
+                #[cfg(feature = "editor")]
+                exports: options.state_folder.as_ref().map(|folder| folder.join("exports.json")),
+                dialog: None,
+                broken: None,
+            },
             view: ViewSettings::new(options),
             hud,
             pointer: options.size.as_vec2() / 2.0,
@@ -193,6 +215,13 @@ impl Sandbox {
         if let Some(verdict) = verdict {
             self.take_over(verdict)?;
         }
+        if !self.is_previewing() {
+            self.tend_recorder();
+        }
+        Ok(news)
+    }
+
+    fn tend_recorder(&mut self) {
         self.files.recorder.iter_mut().for_each(|recorder| recorder.reached(self.shown.step));
         if let Some(Err(error)) = self
             .files
@@ -202,7 +231,6 @@ impl Sandbox {
         {
             self.hud.notice.warn(format_args!("the recording has stopped: {error}"));
         }
-        Ok(news)
     }
 
     /// Hands the sandbox over, paused, at the end of a replay.
@@ -215,6 +243,8 @@ impl Sandbox {
 
     /// Ends any recording, and returns the line to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
+        // A failure shows below, where it matters.
+        let _ = self.end_preview();
         let summary = self.summary();
         self.files.recovery.take().map(Recovery::finish);
         let Some(recorder) = self.files.recorder.take() else { return Ok(summary) };

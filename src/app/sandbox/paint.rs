@@ -19,7 +19,9 @@ use crate::render::canvas::Canvas;
 
 impl Sandbox {
     pub fn picture(&self, now: Instant) -> Picture {
-        self.view.picture(self.library.current().effect.about.look, self.shown.lead(now))
+        let look =
+            self.view.fixed_look.filter(|_| !self.is_previewing()).unwrap_or(self.library.current().effect.about.look);
+        self.view.picture(look, self.shown.lead(now))
     }
 
     /// Whether the next click may start something that is aimed or has a ribbon.
@@ -30,7 +32,6 @@ impl Sandbox {
 
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
-        canvas.begin(self.view.viewport.scale);
         self.hud.toolbar.hide();
         let pointer = (self.gesture.is_none() && self.world.in_use.is_none()).then(|| self.pointer());
         if self.hud.is_shown && !self.is_occupied() {
@@ -48,12 +49,13 @@ impl Sandbox {
             if let Some(from) = self.gesture.as_ref().and_then(Gesture::aiming_from) {
                 markers::draw_aim(canvas, [from, self.pointer], view.camera, view.viewport);
             }
-            self.hud.toolbar.draw(canvas, area, world.tools, pointer);
+            self.hud.toolbar.draw(canvas, area, world.tools, pointer, !self.is_previewing());
         }
         if self.hud.is_shown {
             let meter = &self.hud.meter;
             let status = self.playback.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
-            Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
+            self.hud.figures =
+                Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
             let top = self.hud.strip.draw(canvas, area, self.library.in_strip(), self.library.selected(), pointer);
             self.hud.notice.draw(canvas, area, top, now);
         }
@@ -66,7 +68,7 @@ impl Sandbox {
             self.hud.picker.draw(canvas, area, chosen, self.pointer / self.view.viewport.scale);
         } else if let Some(name) = self.offered() {
             hud::offer(canvas, area, name);
-        } else if self.hud.is_shown && self.hud.shows_hint && self.shown.step == 0 {
+        } else if self.hud.is_shown && self.hud.shows_hint && self.shown.step == 0 && !self.is_previewing() {
             hud::hint(canvas, area);
         }
     }

@@ -36,7 +36,10 @@ impl Sandbox {
         let (camera, viewport) = (self.view.camera, self.view.viewport);
         let at = camera.to_plane(self.pointer, viewport).unwrap_or_default().clamp_length_max(FAR);
         let document = &mut self.world.document;
-        if !std::mem::replace(&mut self.pour.has_had_basin, true) && document.walls().next().is_none() {
+        if self.waiting.is_none()
+            && !std::mem::replace(&mut self.pour.has_had_basin, true)
+            && document.walls().next().is_none()
+        {
             let half_view = viewport.logical_size() / 2.0 / camera.zoom;
             let (id, wall) = (document.new_id(), basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom));
             document.begin_gesture();
@@ -53,7 +56,13 @@ impl Sandbox {
     /// A full queue only puts it off to the next frame.
     pub(super) fn stop_pour_if_due(&mut self) {
         let is_due = !self.pour.is_held && self.pour.until.is_some_and(|until| self.shown.step >= until);
-        if is_due && self.simulation.send(Command::Place(POUR, None)).is_ok() {
+        if is_due {
+            self.stop_pour();
+        }
+    }
+
+    pub(super) fn stop_pour(&mut self) {
+        if self.pour.until.is_some() && self.simulation.send(Command::Place(POUR, None)).is_ok() {
             self.pour.until = None;
         }
     }

@@ -26,8 +26,6 @@ pub(crate) struct WorldState {
     pub tools: Tools,
     pub(super) in_use: Option<ToolUse>,
     pub is_shift_held: bool,
-    /// The editor's preview has the simulation, and the placed effects wait.
-    pub(super) is_previewing: bool,
     /// The revision that the recovery folder has, if it has one.
     kept: Option<u64>,
 }
@@ -37,7 +35,7 @@ impl WorldState {
         let mut file = WorldFile::default();
         file.saved = Some(document.revision);
         let (sender, tools) = (WorldSender::start()?, Tools { chosen: Tool::Spawn, wall: 0, field: 0 });
-        Ok(Self { document, file, sender, tools, in_use: None, is_shift_held: false, is_previewing: false, kept: None })
+        Ok(Self { document, file, sender, tools, in_use: None, is_shift_held: false, kept: None })
     }
 
     pub(super) fn is_sent(&self) -> bool {
@@ -65,17 +63,9 @@ impl Sandbox {
         self.report(outcome);
     }
 
-    #[cfg(feature = "editor")]
-    pub fn lend_to_preview(&mut self, is_lent: bool) {
-        self.world.is_previewing = is_lent;
-        if !is_lent {
-            self.world.document.resend_places();
-        }
-    }
-
     pub(super) fn update_world(&mut self) {
         if !self.is_occupied() {
-            self.world.sender.send(&mut self.world.document, &mut self.simulation);
+            self.world.sender.send(&mut self.world.document, &mut self.simulation, self.waiting.is_none());
         }
         if self.world.in_use.is_none() && self.gesture.is_none() {
             self.keep_world();

@@ -7,7 +7,6 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::WindowId;
 
-use super::options;
 use crate::app::Options;
 use crate::app::window::App;
 use crate::app::window::display;
@@ -64,7 +63,8 @@ pub(super) fn in_a_window(
         );
         return None;
     }
-    let options = Options { size: glam::UVec2::new(400, 300), frames: Some(frames), ..options(Vec::new(), config) };
+    let options =
+        Options { size: glam::UVec2::new(400, 300), frames: Some(frames), ..Options::new(Vec::new(), config) };
     let mut meddled = Meddled(App::new(options, &Interrupt::default(), |_| ()).unwrap(), meddle, 0);
     let mut builder = EventLoop::builder();
     builder.with_any_thread(true);

@@ -53,6 +53,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         };
         assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.files.reloader.poll().is_none());
         sandbox.hud.meter.count_frame(now);
+        canvas.begin(1.0);
         sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);
         sandbox.picture(now);
     }
@@ -80,6 +81,7 @@ fn wgpus_part_of_a_frame_does_not_grow() {
             renderer.prepare(&mut sandbox.simulation, &picture).unwrap();
             sandbox.simulation.after(1);
             sandbox.update(now, |frame| renderer.take(frame)).unwrap();
+            canvas.begin(1.0);
             sandbox.paint(&mut canvas, viewport.logical_size(), now);
             renderer.draw(&target.view, &sandbox.picture(now), Some(&canvas));
             gpu.wait(None).unwrap();

@@ -15,37 +15,17 @@ mod worlds;
 
 use std::time::Instant;
 
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 
-use super::{Options, Show};
+use super::Options;
 use crate::app::input::gesture::DragKind;
 use crate::app::sandbox::Sandbox;
-use crate::format::Source;
 use crate::render::canvas::Canvas;
-use crate::render::{Drawing, PointsOn};
 use crate::sim::Config;
 use crate::testing::eventually;
 
-fn options(effects: Vec<Source>, config: Config) -> Options {
-    Options {
-        effects,
-        y_axis: None,
-        config,
-        show: Show::Nothing,
-        size: UVec2::new(1280, 720),
-        vsync: false,
-        hud: true,
-        drawing: Drawing::Sprites,
-        points_on: PointsOn::Auto,
-        quality: None,
-        frames: None,
-        record: None,
-        recovery_folder: None,
-    }
-}
-
 fn sandbox(config: Config) -> Sandbox {
-    Sandbox::new(&options(Vec::new(), config)).unwrap()
+    Sandbox::new(&Options::new(Vec::new(), config)).unwrap()
 }
 
 impl Sandbox {
@@ -63,6 +43,7 @@ impl Sandbox {
         let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));
         self.update(now, |_| true).unwrap();
         self.hud.meter.count_frame(now);
+        canvas.begin(1.0);
         self.paint(&mut canvas, self.view.viewport.logical_size(), now);
         canvas.transcript
     }

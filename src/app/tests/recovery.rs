@@ -4,7 +4,6 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::options;
 use crate::app::Options;
 use crate::app::editing::session::Session;
 use crate::app::input::keys::Action;
@@ -16,14 +15,20 @@ use crate::sim::Config;
 use crate::testing::eventually;
 
 fn start(folder: &Path, effects: Vec<Source>) -> (Sandbox, Session) {
-    let options = Options { recovery_folder: Some(folder.into()), ..options(effects, Config::small()) };
+    let options = Options { state_folder: Some(folder.into()), ..Options::new(effects, Config::small()) };
     let sandbox = Sandbox::new(&options).unwrap();
     let session = Session::new(&sandbox);
     (sandbox, session)
 }
 
 fn kept(folder: &Path) -> usize {
-    folder.read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().path().join("work.json").exists()).count()
+    folder
+        .join("unsaved")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.as_ref().unwrap().path().join("work.json").exists())
+        .count()
 }
 
 fn resize(size: f32, sandbox: &mut Sandbox, session: &mut Session) {
@@ -60,7 +65,7 @@ fn work_is_offered_to_one_sandbox_and_only_once_its_own_has_gone() {
 
     session.editor.document.undo();
     session.close(&mut second);
-    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
 }
 
 #[test]
@@ -79,5 +84,5 @@ fn work_outlives_its_file_and_can_be_discarded() {
     assert!(session.editor.document.effect().plays_as(editing.editor.document.effect()));
     session.close(&mut second);
     offered(folder.path()).0.act(Action::Discard);
-    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use glam::Vec2;
 use tempfile::TempDir;
 
-use super::{options, sandbox};
+use super::sandbox;
 use crate::app::Options;
 use crate::app::input::gesture::DragKind;
 use crate::app::input::keys::Action;
@@ -97,7 +97,7 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     let (path, sample) = (folder.path().join("w.toml"), include_str!("../../../tests/data/world-1.toml"));
     fs::write(&path, sample).unwrap();
     let start = |effects| {
-        Sandbox::new(&Options { recovery_folder: Some(state.path().into()), ..options(effects, Config::small()) })
+        Sandbox::new(&Options { state_folder: Some(state.path().into()), ..Options::new(effects, Config::small()) })
             .unwrap()
     };
     let mut sandbox = start(vec![Source::File(path.clone())]);

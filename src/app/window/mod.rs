@@ -112,7 +112,7 @@ impl App {
         let (sandbox, panel) = (&mut self.sandbox, &mut self.panel);
         match (action, &mut self.stage) {
             (Action::Back, _) if sandbox.close_topmost() => {}
-            (Action::Back, _) if panel.is_open() => panel.toggle(sandbox),
+            (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
             (Action::Editor, _) => panel.toggle(sandbox),
             (Action::Restore, _) if sandbox.offered().is_some() && !sandbox.is_occupied() => {
@@ -179,9 +179,11 @@ impl ApplicationHandler for App {
             WindowEvent::ModifiersChanged(modifiers) => {
                 (self.modifiers, sandbox.world.is_shift_held) = (modifiers.state(), modifiers.state().shift_key());
                 sandbox.follow_tool();
+                self.panel.follow_pointer(sandbox);
             }
             WindowEvent::CursorMoved { position, .. } => {
-                sandbox.point_at(Vec2::new(position.x as f32, position.y as f32))
+                sandbox.point_at(Vec2::new(position.x as f32, position.y as f32));
+                self.panel.follow_pointer(sandbox);
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 match mouse::drag_for(button, self.modifiers, cfg!(target_os = "macos")) {

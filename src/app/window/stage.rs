@@ -125,6 +125,9 @@ impl Stage {
         }
 
         let picture = drawable_picture(renderer, sandbox, now);
+        canvas.begin(viewport.scale);
+        panel.paint_handles(canvas, sandbox);
+        renderer.backdrop.clone_from(&sandbox.view.backdrop);
         sandbox.paint(canvas, panel.area(viewport), now);
         sandbox.hud.notice.take_change();
         panel.paint_button(canvas, sandbox);

@@ -43,6 +43,12 @@ struct Change {
     gesture: u64,
 }
 
+pub(crate) struct Checkpoint {
+    items: Vec<Option<Item>>,
+    unsent: VecDeque<(ItemId, Sort)>,
+    has_unsent_walls: bool,
+}
+
 pub(crate) struct WorldDocument {
     items: Vec<Option<Item>>,
     undo: Vec<Change>,
@@ -166,19 +172,32 @@ impl WorldDocument {
         }
     }
 
-    /// Has the workers start the placed effects again, after something else has had the simulation.
-    #[cfg(feature = "editor")]
-    pub fn resend_places(&mut self) {
-        let ids: Vec<_> = self.ids(Sort::Place).collect();
-        self.unsent.extend(ids.into_iter().map(|id| (id, Sort::Place)));
+    /// What a simulation knows that is about to stop hearing of changes. It `is_current` if it has shown them all.
+    pub fn checkpoint(&mut self, is_current: bool) -> Checkpoint {
+        self.has_unsent_walls |= !is_current;
+        Checkpoint { items: self.items.clone(), unsent: self.unsent.clone(), has_unsent_walls: self.has_unsent_walls }
     }
 
-    fn swap(&mut self, id: ItemId, item: Option<Item>) -> Option<Item> {
-        match item.as_ref().or(self.get(id)).map(Item::sort) {
+    /// Has that simulation told of all that it has missed.
+    pub fn resend_since(&mut self, Checkpoint { items, unsent, has_unsent_walls }: Checkpoint) {
+        self.unsent.extend(unsent);
+        self.has_unsent_walls |= has_unsent_walls;
+        for index in 0..self.items.len() {
+            let (old, new) = (items.get(index).and_then(Option::as_ref), self.items[index].as_ref());
+            self.mark_unsent(ItemId(index as u32), old.or(new).filter(|_| old != new).map(Item::sort));
+        }
+    }
+
+    fn mark_unsent(&mut self, id: ItemId, sort: Option<Sort>) {
+        match sort {
             Some(Sort::Wall) => self.has_unsent_walls = true,
             Some(sort) if self.unsent.back() != Some(&(id, sort)) => self.unsent.push_back((id, sort)),
             _ => {}
         }
+    }
+
+    fn swap(&mut self, id: ItemId, item: Option<Item>) -> Option<Item> {
+        self.mark_unsent(id, item.as_ref().or(self.get(id)).map(Item::sort));
         self.revision += 1;
         std::mem::replace(&mut self.items[id.0 as usize], item)
     }

@@ -41,7 +41,7 @@ impl WorldSender {
 
     /// Sends what it can, and leaves the rest for the next frame. Walls go first, so that a world's effects
     /// never start without them.
-    pub fn send(&mut self, document: &mut WorldDocument, simulation: &mut Simulation) {
+    pub fn send(&mut self, document: &mut WorldDocument, simulation: &mut Simulation, with_places: bool) {
         let (grid, began) = match &self.walls {
             Walls::Baking(began) => (self.grids.try_recv().ok(), *began),
             Walls::Baked(grid) => (Some(grid.clone()), Instant::now()),
@@ -68,7 +68,7 @@ impl WorldSender {
                 (_, Sort::Field) => Command::Field(id, None),
                 _ => Command::Place(id, None),
             };
-            if simulation.send(command).is_err() {
+            if (with_places || sort != Sort::Place) && simulation.send(command).is_err() {
                 break;
             }
             document.unsent.pop_front();

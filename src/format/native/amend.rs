@@ -5,7 +5,7 @@ use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::comments::Comments;
-use super::read::read;
+use super::read::read_unfinished;
 use super::write::literal;
 use crate::effect::Effect;
 use crate::effect::emitter::Emitter;
@@ -14,7 +14,7 @@ use crate::effect::sprite::Image;
 
 /// `None` if `text`, the file at `path`, is not a valid effect.
 pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
-    let mut old = read(text, &mut |_| Ok(Image::new(1, 1, vec![[255; 4]]).into())).ok()?;
+    let mut old = read_unfinished(text, &mut |_| Ok(Image::new(1, 1, vec![[255; 4]]).into())).ok()?;
     if old.about.name.is_empty() {
         // The name that loading gave it is no edit.
         old.about.name = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into();
@@ -25,7 +25,7 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
 
     let mut document: DocumentMut = text.parse().ok()?;
     amend_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
-    let starts_the_file = document.iter().next().is_some_and(|(key, _)| key == "emitter");
+    let starts_the_file = starts_with_emitter(&document);
     let left_over = amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
     document.set_trailing(left_over + document.trailing().as_str()?);
 
@@ -54,12 +54,21 @@ fn ancestors(old: &[Emitter], edited: &[Emitter]) -> Vec<Option<usize>> {
     found
 }
 
+/// However the file writes them: as `[[name]]`, as a list, or as one table.
+pub(super) fn take_tables(item: &mut Item) -> Option<Vec<Table>> {
+    match std::mem::take(item).into_array_of_tables() {
+        Ok(tables) => Some(tables.into_iter().collect()),
+        Err(single) => Some(vec![single.into_table().ok()?]),
+    }
+}
+
+pub(super) fn starts_with_emitter(document: &DocumentMut) -> bool {
+    document.iter().next().is_some_and(|(key, _)| key == "emitter")
+}
+
 /// Returns the comments that belong after the last emitter.
 fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_the_file: bool) -> Option<String> {
-    let tables: Vec<Table> = match std::mem::take(item).into_array_of_tables() {
-        Ok(tables) => tables.into_iter().collect(),
-        Err(single) => vec![single.into_table().ok()?],
-    };
+    let tables = take_tables(item)?;
     let ancestors = ancestors(old, edited);
     let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
     let (mut amended, mut comments) = (ArrayOfTables::new(), Comments::new(&tables, &ancestors, starts_the_file));
@@ -78,7 +87,7 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
 }
 
 /// A table is written where it was read, unless it has no position.
-fn forget_position(table: &mut Table) {
+pub(super) fn forget_position(table: &mut Table) {
     table.set_position(None);
     for (_, item) in table.iter_mut() {
         match item {

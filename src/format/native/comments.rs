@@ -63,6 +63,12 @@ impl Comments {
         text + &above
     }
 
+    /// The lines right above and right below an old table.
+    #[cfg(feature = "editor")]
+    pub fn own(&self, old: usize) -> [&str; 2] {
+        [&self.tables[old].above, &self.tables[old].below]
+    }
+
     /// What goes after the last table.
     pub fn into_rest(mut self) -> String {
         self.pending + &self.tables.pop().unwrap_or_default().apart

@@ -2,6 +2,8 @@
 
 pub(super) mod amend;
 mod comments;
+#[cfg(feature = "editor")]
+pub(crate) mod excerpt;
 mod read;
 mod values;
 pub(crate) mod world;

@@ -52,3 +52,20 @@ fn mangled_work_is_refused_or_opens() {
         |_: &u64| Index::read(&mangle(SAMPLE.as_bytes(), rng)).is_ok_and(|index| index.work(Path::new("")).is_ok());
     assert!((1..soak(1500)).contains(&((0..soak(1500)).filter(opens).count() as u64)));
 }
+
+#[cfg(feature = "editor")]
+#[test]
+fn remembered_exports_are_read_whole_or_refused() {
+    use crate::export::Options;
+    use crate::format::remembered::Remembered;
+    let sample = include_str!("../../../tests/data/exports-1.json");
+    let options = |bytes: &[u8]| Options::from_words(Remembered::read(bytes).ok()?.exports.get("fire")?);
+    assert_eq!(options(sample.as_bytes()).map(|options| (options.frames, options.trim)), Some((Some(16), true)));
+    assert!(Remembered::read(sample.replace(": 1", ": 2").as_bytes()).unwrap_err().message.contains("format 2"));
+    for seed in 0..crate::testing::soak(500) {
+        let mangled = options(&super::generate::mangle(sample.as_bytes(), &mut fastrand::Rng::with_seed(seed)));
+        mangled.inspect(|read| {
+            assert_eq!(Options::from_words(&read.to_words()).map(|again| again.to_words()), Some(read.to_words()))
+        });
+    }
+}

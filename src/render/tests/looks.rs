@@ -4,8 +4,9 @@ use super::{Studio, textured};
 use crate::effect::BlendSpace;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::{Builtin, Image};
+use crate::export::pixels::straight;
 use crate::render::offscreen::FORMAT;
-use crate::render::{Alpha, Quality, Renderer};
+use crate::render::{Quality, Renderer};
 use crate::sim::{Config, Simulation};
 use crate::testing::effect;
 
@@ -198,11 +199,12 @@ fn transparent_pictures_composite_as_direct_ones_look() {
     let fire = effect(&format!(
         "{smoke}\ncolor = '#456'\n[[emitter]]\nburst = 30\nspeed = [0, 50]\nspread = 360\nsize = 20\ncolor = '#f62'"
     ));
-    (studio.picture.look.space, studio.picture.alpha) = (BlendSpace::Display, Alpha::Premultiplied);
+    (studio.picture.look.space, studio.picture.is_transparent) = (BlendSpace::Display, true);
     let premultiplied = studio.still(&fire, 30);
-    studio.picture.alpha = Alpha::Straight;
-    let straight = studio.still(&fire, 30);
-    studio.picture.alpha = Alpha::Opaque;
+    let straightened =
+        |image: &Image| Image::new(image.width, image.height, image.pixels.iter().copied().map(straight).collect());
+    let straight = straightened(&premultiplied);
+    studio.picture.is_transparent = false;
     for ground in [0, 128, 255] {
         studio.picture.look.background = Rgba([ground, ground, ground, 255]);
         for ((direct, layer), straight) in
@@ -218,8 +220,10 @@ fn transparent_pictures_composite_as_direct_ones_look() {
         }
     }
 
-    (studio.picture.look, studio.picture.alpha) = (Default::default(), Alpha::Straight);
-    let white = studio.still(&effect(smoke), 30);
+    // Tone mapping makes white a little grey, as it does in the window.
+    (studio.picture.look, studio.picture.is_transparent) =
+        (crate::effect::Look { tone_map: false, ..Default::default() }, true);
+    let white = straightened(&studio.still(&effect(smoke), 30));
     let over_white =
         |pixel: &[u8; 4]| 255.0 - f32::from(255 - *pixel[..3].iter().min().unwrap()) * f32::from(pixel[3]) / 255.0;
     assert!(white.pixels.iter().all(|pixel| over_white(pixel) >= 254.0) && white.at(0, 0)[3] > 128);
@@ -260,4 +264,16 @@ fn a_small_disc_covers_each_pixel_as_a_circle_does() {
             );
         }
     }
+}
+
+#[test]
+fn a_backdrop_lies_behind_a_transparent_picture_and_follows_the_camera() {
+    use crate::render::backdrop::Backdrop;
+    let Some(mut studio) = Studio::new() else { return };
+    (studio.picture.is_transparent, studio.picture.camera.zoom) = (true, 2.0);
+    studio.renderer.backdrop = Some(Backdrop::Image(Image::new(20, 20, vec![[0, 0, 200, 255]; 400]).into()));
+    let picture = studio.still(&effect("burst = 1\nsprite = 'square'\ncolor = '#f00'"), 1);
+    [(0, [255.0, 0.0, 200.0]), (18, [0.0, 0.0, 200.0]), (22, [0.0; 3])]
+        .into_iter()
+        .for_each(|(x, color)| picture.expect(x, 0, color));
 }

@@ -5,28 +5,26 @@ use crate::effect::parts::FAR;
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec3};
 
-use crate::effect::color::Rgba;
 use crate::effect::rules::suggest;
-use crate::export::{Background, Region};
 use crate::format::YAxis;
 use crate::scene::{SCENES, Scene};
 use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
 
-pub(super) const MOST_STEPS: u64 = 1_000_000;
+pub(crate) const MOST_STEPS: u64 = 1_000_000;
 const LARGEST_SIDE: u32 = 32_768;
 const LONGEST_SECONDS: f64 = 1e6;
 
-pub(super) fn threads(text: &str) -> Result<usize, String> {
+pub(crate) fn threads(text: &str) -> Result<usize, String> {
     let count = text.trim().parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count));
     count.ok_or_else(|| format!("give a whole number of threads from 1 to {MAX_WORKERS}"))
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct ThreadList(pub Vec<usize>);
+pub(crate) struct ThreadList(pub Vec<usize>);
 
-pub(super) fn thread_list(text: &str) -> Result<ThreadList, String> {
+pub(crate) fn thread_list(text: &str) -> Result<ThreadList, String> {
     let mut counts = Vec::new();
     for part in text.split(',') {
         let (from, to) = part.split_once('-').unwrap_or((part, part));
@@ -41,7 +39,7 @@ pub(super) fn thread_list(text: &str) -> Result<ThreadList, String> {
     Ok(ThreadList(counts))
 }
 
-fn count_in(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+pub(crate) fn count_in(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     let text = text.trim().replace('_', "");
     let (digits, unit) = match (text.strip_suffix(['k', 'K']), text.strip_suffix(['M', 'm']), text.strip_suffix('G')) {
         (Some(digits), ..) => (digits, 1e3),
@@ -51,94 +49,73 @@ fn count_in(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     };
     let count =
         digits.parse::<f64>().ok().map(|count| count * unit).filter(|count| (count - count.round()).abs() < 1e-6);
-    let count = count.map(|count| count.round() as u64).filter(|count| range.contains(count));
+    let count =
+        count.filter(|&count| count >= 0.0).map(|count| count.round() as u64).filter(|count| range.contains(count));
     count.ok_or_else(|| {
         format!("give a whole number from {} to {}; k is 1,000 and M is 1,000,000", range.start(), range.end())
     })
 }
 
-pub(super) fn particles(text: &str) -> Result<usize, String> {
+pub(crate) fn particles(text: &str) -> Result<usize, String> {
     count_in(text, 1..=MAX_CAPACITY as u64).map(|count| count as usize)
 }
 
-pub(super) fn steps(text: &str) -> Result<u64, String> {
+pub(crate) fn steps(text: &str) -> Result<u64, String> {
     count_in(text, 1..=MOST_STEPS)
 }
 
-pub(super) fn frames(text: &str) -> Result<u64, String> {
+pub(crate) fn frames(text: &str) -> Result<u64, String> {
     count_in(text, 1..=1_000_000_000_000)
 }
 
-pub(super) fn repeats(text: &str) -> Result<usize, String> {
+pub(crate) fn repeats(text: &str) -> Result<usize, String> {
     count_in(text, 1..=1000).map(|count| count as usize)
 }
 
-pub(super) fn seconds(text: &str) -> Result<f64, String> {
+pub(crate) fn seconds(text: &str) -> Result<f64, String> {
     let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=LONGEST_SECONDS).contains(seconds));
     seconds.ok_or_else(|| format!("give a number of seconds from 0 to {LONGEST_SECONDS}"))
 }
 
-pub(super) fn size(text: &str) -> Result<UVec2, String> {
+pub(crate) fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or_else(|| format!("give WIDTHxHEIGHT, as in 1280x720, each from 1 to {LARGEST_SIDE}"))
 }
 
-pub(super) fn fps(text: &str) -> Result<f64, String> {
+pub(crate) fn fps(text: &str) -> Result<f64, String> {
     let fps = text.trim().parse().ok().filter(|fps| (0.01..=1000.0).contains(fps));
     fps.ok_or_else(|| "give a number of frames a second from 0.01 to 1000".into())
 }
 
 /// Numbers between commas, each no further from zero than `most`.
-fn numbers(text: &str, most: f32) -> Option<Vec<f32>> {
+pub(crate) fn numbers(text: &str, most: f32) -> Option<Vec<f32>> {
     text.split(',').map(|text| text.trim().parse().ok().filter(|number: &f32| number.abs() <= most)).collect()
 }
 
-pub(super) fn angle(text: &str) -> Result<f32, String> {
+pub(crate) fn angle(text: &str) -> Result<f32, String> {
     let degrees = text.trim().parse().ok().filter(|degrees: &f32| degrees.abs() <= FAR);
     degrees.ok_or_else(|| format!("give a number of degrees from -{FAR} to {FAR}"))
 }
 
-pub(super) fn scale(text: &str) -> Result<f32, String> {
+pub(crate) fn scale(text: &str) -> Result<f32, String> {
     let scale = text.trim().parse().ok().filter(|scale| SCALES.contains(scale));
     scale.ok_or_else(|| format!("give a number from {} to {}", SCALES.start(), SCALES.end()))
 }
 
-pub(super) fn point(text: &str) -> Result<Vec3, String> {
+pub(crate) fn point(text: &str) -> Result<Vec3, String> {
     match numbers(text, FAR).as_deref() {
         Some(&[x, y]) => Ok(Vec3::new(x, y, 0.0)),
         _ => Err(format!("give X,Y, as in 300,-40, each from -{FAR} to {FAR}")),
     }
 }
 
-pub(super) fn region(text: &str) -> Result<Region, String> {
-    match numbers(text, 1e7).as_deref() {
-        Some(&[x, y, width, height]) if width.min(height) >= 0.01 => {
-            Ok(Region { centre: Vec2::new(x, y), extent: Vec2::new(width, height) })
-        }
-        _ => Err("give the centre and then the size, as in 0,100,400,300".into()),
-    }
-}
-
-pub(super) fn background(text: &str) -> Result<Background, String> {
-    let color = match &text.trim().to_lowercase()[..] {
-        "transparent" => return Ok(Background::Transparent),
-        "black" => Some(Rgba::BLACK),
-        "white" => Some(Rgba::WHITE),
-        "gray" | "grey" => Rgba::parse("808080"),
-        hex => Rgba::parse(hex).filter(|color| color.0[3] == u8::MAX),
-    };
-    color
-        .map(Background::Color)
-        .ok_or_else(|| "give an opaque colour such as '#102030', black, grey, white or transparent".into())
-}
-
-pub(super) fn y_axis() -> impl TypedValueParser<Value = YAxis> {
+pub(crate) fn y_axis() -> impl TypedValueParser<Value = YAxis> {
     PossibleValuesParser::new(["up", "down"]).map(|way| if way == "up" { YAxis::Up } else { YAxis::Down })
 }
 
-pub(super) fn scene(text: &str) -> Result<&'static Scene, String> {
+pub(crate) fn scene(text: &str) -> Result<&'static Scene, String> {
     Scene::named(text).ok_or_else(|| format!("no such scene; {}", suggest(text, SCENES.iter().map(|scene| scene.name))))
 }
 

@@ -1,0 +1,178 @@
+//! A control for each flag of `sparkbox export`.
+
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{DragValue, Ui};
+use glam::{UVec2, Vec2};
+
+use crate::editor::controls;
+use crate::effect::Effect;
+use crate::effect::aim::{SCALES, USUAL_TARGET};
+use crate::effect::color::Rgba;
+use crate::effect::parts::FAR;
+use crate::export::options::{Alpha, Background, MAX_SHEET_SIDE, Region};
+use crate::export::preview::Shots;
+use crate::export::{Form, Options};
+use crate::sim::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_WORKERS};
+
+const FORMS: [(Form, &str); 5] = [
+    (Form::Sheet, "Sprite sheet"),
+    (Form::Frames, "Frames"),
+    (Form::Gif, "GIF"),
+    (Form::Apng, "APNG"),
+    (Form::Still, "Still"),
+];
+const LABEL_WIDTH: f32 = 104.0;
+const FIRST_PALETTE: &str = "#282038,#b83848,#f08038,#ffd070,#ffffff";
+
+/// A value that is chosen to suit the effect unless its box is ticked.
+fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, first: T, controls: impl FnOnce(&mut Ui, &mut T)) {
+    ui.horizontal(|ui| {
+        let mut is_set = value.is_some();
+        let used = ui.checkbox(&mut is_set, label).rect.width();
+        ui.add_space((LABEL_WIDTH - used).max(0.0));
+        *value = is_set.then(|| value.take().unwrap_or(first));
+        if let Some(value) = value {
+            controls(ui, value);
+        }
+    });
+}
+
+fn number<T: Numeric>(ui: &mut Ui, value: &mut T, range: RangeInclusive<T>, speed: f64) {
+    ui.add(DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).update_while_editing(false));
+}
+
+fn optional_number<T: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut Option<T>,
+    first: T,
+    range: RangeInclusive<T>,
+    speed: f64,
+) {
+    optional(ui, label, value, first, |ui, value| number(ui, value, range, speed));
+}
+
+/// A box that is ticked starts from what the `shots` have now. Returns whether the person asks for a palette's file.
+pub(super) fn show(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Option<Shots>) -> bool {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.horizontal(|ui| {
+        FORMS.into_iter().for_each(|(form, label)| drop(ui.selectable_value(&mut options.form, Some(form), label)))
+    });
+    let usual = Shots {
+        count: 16,
+        size: UVec2::splat(256),
+        fps: 30.0,
+        region: Region { centre: Vec2::ZERO, extent: Vec2::splat(400.0) },
+    };
+    let shots = shots.unwrap_or(usual);
+    timing(ui, options, effect, shots);
+    ui.separator();
+    picture(ui, options, shots);
+    let wants_palette = colors(ui, options, effect);
+    ui.checkbox(&mut options.force.force, "Replace existing files");
+    ui.collapsing("Aim, seed and workers", |ui| start(ui, options, effect));
+    wants_palette
+}
+
+fn timing(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Shots) {
+    if options.form == Some(Form::Still) {
+        return optional_number(ui, "Moment, s", &mut options.at, 0.5, 0.0..=600.0, 0.01);
+    }
+    let had_fps = options.fps.is_some();
+    optional_number(ui, "Frames", &mut options.frames, 16, 1..=10_000, 0.1);
+    optional_number(ui, "Frames a second", &mut options.fps, 30.0, 1.0..=240.0, 0.1);
+    let seconds = (shots.count as f64 / shots.fps * 100.0).round() / 100.0;
+    optional_number(ui, "Length, s", &mut options.seconds, seconds.max(0.02), 0.02..=600.0, 0.01);
+    // Any two fix the third, so one that was there before gives way.
+    if options.frames.is_some() && options.fps.is_some() && options.seconds.is_some() {
+        *if had_fps { &mut options.fps } else { &mut options.seconds } = None;
+    }
+    optional_number(ui, "Start, s", &mut options.at, 0.0, 0.0..=600.0, 0.01);
+    if effect.is_endless() {
+        ui.checkbox(&mut options.looped, "Seamless loop");
+    }
+}
+
+fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
+    optional(ui, "Frame size", &mut options.size, shots.size, |ui, size| {
+        size.as_mut().iter_mut().for_each(|side| number(ui, side, 1..=8192, 0.5));
+        for side in [64, 128, 256] {
+            *size = if ui.small_button(side.to_string()).clicked() { UVec2::splat(side) } else { *size };
+        }
+    });
+    let first = Region { centre: shots.region.centre.round(), extent: shots.region.extent.ceil() };
+    optional(ui, "View", &mut options.view, first, |ui, view| {
+        view.centre.as_mut().iter_mut().for_each(|place| number(ui, place, -FAR..=FAR, 0.5));
+        view.extent.as_mut().iter_mut().for_each(|side| number(ui, side, 1.0..=FAR, 0.5));
+    });
+    if options.form == Some(Form::Sheet) {
+        optional_number(ui, "Columns", &mut options.columns, 4, 1..=MAX_SHEET_SIDE, 0.05);
+        optional_number(ui, "Padding", &mut options.padding, 0, 0..=256, 0.05);
+    }
+    ui.horizontal(|ui| {
+        if options.form == Some(Form::Sheet) {
+            ui.checkbox(&mut options.trim, "Trim").on_hover_text("Crop each frame; the atlas says where it belongs");
+            ui.checkbox(&mut options.pot, "Powers of two");
+        }
+        ui.checkbox(&mut options.pixel_art, "Pixel art");
+        ui.checkbox(&mut options.no_glow, "No glow");
+    });
+}
+
+fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
+    let own = Background::Color(effect.about.look.background);
+    let usual = if options.form == Some(Form::Gif) { own } else { Background::Transparent };
+    let mut background = options.background.unwrap_or(usual);
+    ui.horizontal(|ui| {
+        let mut is_solid = background != Background::Transparent;
+        if ui.checkbox(&mut is_solid, "Background").changed() {
+            background = if is_solid { own } else { Background::Transparent };
+        }
+        if let Background::Color(color) = &mut background {
+            controls::color_and_hex(ui, color);
+            color.0[3] = u8::MAX;
+        } else {
+            ui.selectable_value(&mut options.alpha, Alpha::Straight, "Straight alpha");
+            ui.selectable_value(&mut options.alpha, Alpha::Premultiplied, "Premultiplied");
+        }
+    });
+    options.background = Some(background).filter(|&background| background != usual);
+
+    let mut wants_file = false;
+    optional(ui, "Palette", &mut options.palette, FIRST_PALETTE.into(), |ui, text| {
+        ui.horizontal_wrapped(|ui| {
+            wants_file = ui.button("Image…").clicked();
+            match text.split(',').map(Rgba::parse).collect::<Option<Vec<_>>>() {
+                Some(mut colors) => {
+                    controls::swatches(ui, &mut colors, 1..=256);
+                    *text = colors
+                        .iter()
+                        .map(|&Rgba([red, green, blue, _])| Rgba([red, green, blue, u8::MAX]).to_string())
+                        .collect::<Vec<_>>()
+                        .join(",");
+                }
+                None => drop(ui.add(egui::Label::new(&*text).truncate())),
+            }
+        });
+    });
+    wants_file
+}
+
+fn start(ui: &mut Ui, Options { aiming, pool, .. }: &mut Options, effect: &Effect) {
+    optional_number(ui, "Angle", &mut aiming.angle, 0.0, -360.0..=360.0, 0.5);
+    optional_number(ui, "Scale", &mut aiming.scale, 1.0, SCALES, 0.01);
+    optional(
+        ui,
+        "Target",
+        &mut aiming.target,
+        effect.about.target.unwrap_or(USUAL_TARGET).with_z(0.0),
+        |ui, target| {
+            target.as_mut()[..2].iter_mut().for_each(|place| number(ui, place, -FAR..=FAR, 0.5));
+        },
+    );
+    optional_number(ui, "Seed", &mut pool.seed, 1, 0..=u32::MAX.into(), 0.1);
+    optional_number(ui, "Threads", &mut pool.threads, 1, 1..=MAX_WORKERS, 0.05);
+    optional_number(ui, "Most particles", &mut pool.max_particles, DEFAULT_CAPACITY, 1..=MAX_CAPACITY, 5000.0);
+}

@@ -1,0 +1,183 @@
+//! Exporting from the editor: a form that takes the place of the keys, with a control for each flag and a `player`.
+
+mod flags;
+mod player;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use egui::{ScrollArea, Ui};
+
+use self::player::Player;
+use super::document::Document;
+use super::job::Job;
+use super::path_box::{Outcome, PathBox};
+use crate::export::options::{Region, as_argument};
+use crate::export::{self, Exported, Form, Options, Request};
+use crate::file_dialog::Kind;
+use crate::format::Source;
+use crate::format::remembered::Remembered;
+
+const PICTURES: Kind = Kind { name: "Pictures", extensions: &["png", "gif", "apng"] };
+
+/// An export that is being written. Dropping it leaves no broken file.
+pub(super) struct Running {
+    pub job: Job<Exported>,
+    percent: Arc<AtomicU64>,
+}
+
+impl Running {
+    pub fn progress(&self) -> f32 {
+        self.percent.load(Relaxed) as f32 / 100.0
+    }
+}
+
+/// Each effect's last settings, and the file that keeps them between runs.
+#[derive(Default)]
+pub(super) struct Memory {
+    known: Remembered,
+    file: Option<PathBuf>,
+}
+
+impl Memory {
+    pub fn new(file: Option<PathBuf>) -> Self {
+        Self { file, ..Self::default() }
+    }
+
+    fn key(source: &Source) -> String {
+        source.rooted_name().unwrap_or(source.to_string())
+    }
+
+    /// Another sandbox may have written the file. One that cannot be read is left alone from then on.
+    fn refresh(&mut self) {
+        match self.file.as_deref().map(Remembered::load) {
+            Some(Ok(known)) => self.known.exports.extend(known.exports),
+            Some(Err(error)) => {
+                log::warn!("export settings will not be remembered: {error}");
+                self.file = None;
+            }
+            None => {}
+        }
+    }
+
+    pub fn recall(&mut self, source: &Source) -> Option<Options> {
+        self.refresh();
+        Options::from_words(self.known.exports.get(&Self::key(source))?)
+    }
+
+    pub fn keep(&mut self, source: &Source, options: &Options) {
+        self.refresh();
+        let rooted = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+        let palette = options
+            .palette
+            .clone()
+            .map(|text| if Path::new(&text).is_file() { rooted(text.as_ref()).display().to_string() } else { text });
+        self.known.exports.insert(
+            Self::key(source),
+            Options { output: rooted(&options.output), palette, ..options.clone() }.to_words(),
+        );
+        if let Some(Err(error)) = self.file.as_deref().map(|file| self.known.save(file)) {
+            log::warn!("export settings will not be remembered: {error}");
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) enum Answer {
+    Export,
+    Back,
+    ChoosePalette,
+}
+
+pub(super) struct ExportForm {
+    /// With the settings of other forms of output, which are kept for when they are chosen again.
+    pub options: Options,
+    chooser: PathBox,
+    player: Player,
+}
+
+impl ExportForm {
+    pub fn new(document: &Document, remembered: Option<Options>) -> Self {
+        let options = remembered.unwrap_or_else(|| Options {
+            output: document.folder().join(format!("{}.png", document.file_stem())),
+            form: Some(Form::Sheet),
+            looped: document.effect().is_endless(),
+            ..Options::default()
+        });
+        Self { chooser: PathBox::at(&options.output, PICTURES), player: Player::default(), options }
+    }
+
+    /// The flags that apply.
+    pub fn asked(&self, document: &Document) -> Options {
+        let mut options = Options { output: self.chooser.path(), ..self.options.clone() };
+        if options.form != Some(Form::Sheet) {
+            (options.columns, options.padding, options.trim, options.pot) = Default::default();
+        }
+        if options.form == Some(Form::Still) {
+            (options.frames, options.fps, options.seconds) = Default::default();
+        }
+        options.looped &= options.form != Some(Form::Still) && document.effect().is_endless();
+        options
+    }
+
+    pub fn command_line(&self, document: &Document) -> String {
+        let name = document.source.to_string();
+        let is_shadowed = Source::named(name.as_ref()) != document.source && document.source.path().is_some();
+        let effect = if is_shadowed { format!("./{name}") } else { as_argument(&name) };
+        let words = self.asked(document).to_words();
+        let all = ["sparkbox", "export", &effect].into_iter().chain(words.iter().map(String::as_str));
+        shlex::try_join(all).unwrap_or_default()
+    }
+
+    /// The part of the world that the frames show, once that is known.
+    pub fn region(&self) -> Option<Region> {
+        self.player.region_for(&self.options).or(self.options.view)
+    }
+
+    pub fn start(&self, document: &Document) -> Result<Running, String> {
+        let (effect, options, percent) = (document.effect().clone(), self.asked(document), Arc::new(AtomicU64::new(0)));
+        let (inputs, done) = (document.source.files(&effect), percent.clone());
+        let job = Job::start(move |interrupt| {
+            let request = Request::new(effect.into(), options, inputs)?;
+            export::run(&request, interrupt, |frame, frames| done.store(100 * frame / frames, Relaxed))
+        });
+        Ok(Running { job: job?, percent })
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, document: &Document, can_export: bool) -> Option<Answer> {
+        let mut answer = None;
+        egui::Panel::bottom("export").frame(egui::Frame::NONE).show(ui, |ui| {
+            ui.add_space(6.0);
+            let is_entered = self.chooser.show(ui) == Some(Outcome::Entered);
+            let line = self.command_line(document);
+            ui.label(egui::RichText::new(&line).monospace().size(10.5));
+            if document.is_dirty() || document.source == Source::Preset(&crate::format::presets::BLANK) {
+                ui.weak("Save first for that command: it reads the file.");
+            }
+            ui.horizontal(|ui| {
+                let button = egui::Button::new("Export").selected(true).min_size(egui::vec2(110.0, 24.0));
+                if ui.add_enabled(can_export, button).clicked() || (is_entered && can_export) {
+                    answer = Some(Answer::Export);
+                }
+                if ui.button("Copy the command").clicked() {
+                    ui.ctx().copy_text(line);
+                }
+                answer = answer.take().or(ui.button("Back to the keys").clicked().then_some(Answer::Back));
+            });
+            ui.add_space(4.0);
+        });
+
+        self.player.show(ui, document, self.asked(document));
+        let before = self.options.form;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if flags::show(ui, &mut self.options, document.effect(), self.player.shots()) {
+                answer = Some(Answer::ChoosePalette);
+            }
+        });
+        if self.options.form != before {
+            self.chooser.set_extension(if self.options.form == Some(Form::Gif) { "gif" } else { "png" });
+        }
+        answer
+    }
+}

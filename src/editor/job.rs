@@ -1,0 +1,40 @@
+//! Slow work on a thread of its own.
+
+use std::thread::JoinHandle;
+
+use crate::error::Error;
+use crate::format::guard::WriteError;
+use crate::interrupt::Interrupt;
+
+/// Dropping it cancels the work, and waits for that.
+pub(super) struct Job<T> {
+    thread: Option<JoinHandle<Result<T, Error>>>,
+    pub cancel: Interrupt,
+}
+
+impl<T: Send + 'static> Job<T> {
+    pub fn start(work: impl FnOnce(&Interrupt) -> Result<T, Error> + Send + 'static) -> Result<Self, String> {
+        let cancel = Interrupt::default();
+        let interrupt = cancel.clone();
+        let thread = std::thread::Builder::new().name("export".into()).spawn(move || work(&interrupt));
+        Ok(Self { thread: Some(thread.map_err(|error| error.to_string())?), cancel })
+    }
+
+    /// Once it has ended.
+    pub fn outcome(&mut self) -> Option<Result<T, String>> {
+        Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
+            Ok(Err(Error::Write(WriteError::Refused(refusal)))) if refusal.needs_only_leave() => {
+                Err(format!("{}; tick Replace existing files", refusal.reasons()))
+            }
+            Ok(outcome) => outcome.map_err(|error| error.to_string()),
+            Err(_) => Err("the export failed; this is a bug in sparkbox".into()),
+        })
+    }
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        self.cancel.raise();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,36 @@
+//! From the renderer's pixels, which are premultiplied, to those that a file is to have.
+
+use super::options::{Alpha, Background};
+use super::request::Request;
+
+/// In pixel art, what is fainter than this is clear.
+const SOLID_FROM: u8 = 128;
+
+pub(super) fn finish(pixels: &mut [[u8; 4]], Request { options, background, palette, .. }: &Request) {
+    let is_straight = options.alpha == Alpha::Straight;
+    if options.pixel_art {
+        let ground = if let Background::Color(color) = background { color.0 } else { [0; 4] };
+        pixels.iter_mut().for_each(|pixel| *pixel = solid(*pixel).unwrap_or(ground));
+    } else if *background == Background::Transparent && (is_straight || palette.is_some()) {
+        pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+    }
+    if let Some(palette) = palette {
+        palette.apply(pixels);
+        for [color @ .., alpha] in pixels.iter_mut().filter(|_| !is_straight) {
+            *color = color.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
+        }
+    }
+}
+
+/// Added light has no alpha of its own. It gets the least that is exact over black.
+pub(crate) fn straight(pixel: [u8; 4]) -> [u8; 4] {
+    let (alpha, [red, green, blue, _]) = (pixel.into_iter().max().unwrap_or(0), pixel.map(u32::from));
+    let whole = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
+    [whole(red), whole(green), whole(blue), alpha]
+}
+
+/// What covers keeps its own colour. Added light keeps the shade that it has over black.
+fn solid(pixel: [u8; 4]) -> Option<[u8; 4]> {
+    let [red, green, blue, _] = if pixel[3] >= SOLID_FROM { straight(pixel) } else { pixel };
+    pixel.into_iter().any(|channel| channel >= SOLID_FROM).then_some([red, green, blue, u8::MAX])
+}
