@@ -8,7 +8,7 @@ use crate::format::presets;
 use crate::hud::strip::Chip;
 use crate::render::canvas::{Canvas, Rect};
 
-/// In logical pixels. The editor's button has the corner.
+/// In logical pixels. The editor's button has the corner, unless the editor is open.
 const TOP: f32 = 10.0;
 const RIGHT: f32 = 92.0;
 const GAP: f32 = 4.0;
@@ -52,7 +52,7 @@ impl Toolbar {
         self.under(point).map(|button| button.action)
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>, offers_worlds: bool) {
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>, is_editing: bool) {
         let (is_roomy, own_hint) = (area.x >= ROOMY, Tool::ALL[tools.chosen as usize].3);
         let plain = |name, action, hint| Button { key: None, name, hint, action, is_chosen: false };
         let variant = |chosen| {
@@ -66,10 +66,11 @@ impl Toolbar {
                 ..plain(if is_roomy || is_chosen { name } else { "" }, Action::Tool(tool), hint)
             }
         };
-        self.lay_row(canvas, Vec2::new(area.x - RIGHT, TOP), Tool::ALL.into_iter().map(tool));
+        let right = if is_editing { TOP } else { RIGHT };
+        self.lay_row(canvas, Vec2::new(area.x - right, TOP), Tool::ALL.into_iter().map(tool));
         let end = Vec2::new(area.x - TOP, TOP + ROW);
         match tools.chosen {
-            Tool::Spawn if !is_roomy || !offers_worlds => {}
+            Tool::Spawn if !is_roomy || is_editing => {}
             Tool::Spawn => {
                 let world = |(index, preset): (usize, &presets::Preset)| {
                     plain(preset.name, Action::OpenWorld(index), "Open this world; Ctrl+Z brings yours back")

@@ -180,7 +180,7 @@ impl Handle {
                 emitter.speed = rescaled(emitter.speed, snap.length(SPEED.value(arm.length())), snap);
             }
             Self::Spread => {
-                let off = heading(emitter.direction.at(0.5)).xy().angle_to(arm).to_degrees().abs();
+                let off = ((degrees - emitter.direction.at(0.5) + 180.0).rem_euclid(360.0) - 180.0).abs();
                 emitter.spread = rescaled(emitter.spread, snap.angle(2.0 * off).clamp(0.0, 360.0), snap);
             }
             Self::Gravity => {

@@ -42,6 +42,7 @@ use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::schema::Group;
 use crate::format::Source;
+use crate::math::steps_in;
 use crate::render::backdrop::Backdrop;
 use glam::Vec2;
 
@@ -139,6 +140,12 @@ impl Editor {
     /// What the preview is to play instead of the document's effect.
     pub fn soloed(&self, effect: &Effect) -> Option<Effect> {
         self.is_solo.then(|| emitters::solo(effect, self.emitter))
+    }
+
+    /// Whether the effect ends, and this step is past the end of its timeline.
+    pub fn is_past_timeline(&self, step: u64) -> bool {
+        let effect = self.document.effect();
+        !effect.is_endless() && step > steps_in(schedule::length(effect).into())
     }
 
     /// How the preview is to be started: as the export that is being set up will be.

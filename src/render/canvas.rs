@@ -90,6 +90,7 @@ impl Canvas {
         self.rectangle(rect, radius, color, -1.0);
     }
 
+    #[cfg(feature = "editor")]
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Rgba) {
         let (from, along) = (from * self.font.scale, (to - from) * self.font.scale);
         let (rect, radius) = ([from.x, from.y, along.x, along.y], width / 2.0 * self.font.scale);

@@ -9,7 +9,7 @@ const SMALL: &str = "--max-particles 20k --size 63x40";
 const SPARK: &str = include_str!("../data/spark.plist");
 
 impl Folder {
-    fn picture(&self, name: &str) -> RgbaImage {
+    pub fn picture(&self, name: &str) -> RgbaImage {
         image::load_from_memory(&self.read(name)).unwrap().into_rgba8()
     }
 }
@@ -18,7 +18,7 @@ impl Folder {
 fn the_same_bytes_come_out_every_time_at_any_thread_count() {
     let Some(()) = adapter() else { return };
     let folder = Folder::new();
-    for form in ["still", "sheet", "gif"] {
+    for form in ["still", "sheet", "gif", "apng"] {
         let files = [1, 1, 8].map(|threads| {
             folder
                 .run(&format!("export explosion -o out.img --as {form} {SMALL} --fps 7 --force -t {threads}"))

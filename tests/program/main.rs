@@ -10,8 +10,10 @@ mod editor;
 mod export;
 mod guard;
 mod messages;
+mod pixels;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod sheets;
 #[path = "../support/skip.rs"]
 mod skip;
 #[cfg(target_os = "linux")]

@@ -179,6 +179,8 @@ impl Session {
             Ok(())
         } else if sandbox.is_settled() && sandbox.shown.idle {
             self.seek(first.max(1), sandbox)
+        } else if self.needs_start && self.editor.is_past_timeline(step) {
+            self.seek(first.max(1), sandbox)
         } else if self.needs_start {
             (self.needs_start, self.started) = (false, Instant::now());
             let effect = sandbox.library.current_id();

@@ -49,7 +49,7 @@ impl Sandbox {
             if let Some(from) = self.gesture.as_ref().and_then(Gesture::aiming_from) {
                 markers::draw_aim(canvas, [from, self.pointer], view.camera, view.viewport);
             }
-            self.hud.toolbar.draw(canvas, area, world.tools, pointer, !self.is_previewing());
+            self.hud.toolbar.draw(canvas, area, world.tools, pointer, self.is_previewing());
         }
         if self.hud.is_shown {
             let meter = &self.hud.meter;

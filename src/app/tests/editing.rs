@@ -7,6 +7,7 @@ use crate::app::sandbox::Sandbox;
 use crate::editor::{Departure, Request};
 use crate::effect::Effect;
 use crate::effect::values::Span;
+use crate::format::Source;
 use crate::sim::{Config, Simulation};
 use crate::testing::{Ledger, eventually};
 
@@ -68,6 +69,45 @@ fn the_preview_loops_and_an_edit_keeps_its_particles() {
             sandbox.shown.counts.live == live && sandbox.shown.age > 10
         });
     }
+}
+
+#[test]
+fn trails_scrub_true_and_the_sandbox_is_as_it_was_left() {
+    let mut sandbox = sandbox(Config::small());
+    let missile = sandbox.library.find(&Source::named("missile".as_ref())).unwrap();
+    [Action::Select(missile), Action::Pause].into_iter().for_each(|action| sandbox.act(action));
+    sandbox.click(600.0, 300.0);
+    (0..20).for_each(|_| sandbox.act(Action::SingleStep));
+    sandbox.settle();
+    let (left, mut session) = (sandbox.simulation.hash(), Session::new(&sandbox));
+    assert!(sandbox.shown.counts.live > 0);
+
+    session.set_open(true, &mut sandbox);
+    for step in [50, 12, 50] {
+        session.grant(Request::Seek(step), &mut sandbox).unwrap();
+        settle(&mut sandbox, &mut session);
+        let straight = Simulation::playing(session.editor.document.effect(), Config::small()).after(step).hash();
+        assert!(sandbox.simulation.frame().unwrap().segments() > 0);
+        assert_eq!(sandbox.simulation.hash(), straight);
+    }
+    session.set_open(false, &mut sandbox);
+    settle(&mut sandbox, &mut session);
+    assert_eq!((sandbox.simulation.hash(), sandbox.playback.is_paused()), (left, true));
+}
+
+#[test]
+fn the_preview_goes_round_a_loop_range() {
+    let (mut sandbox, mut session) = editing(2);
+    session.editor.timeline.range = Some([600, 606]);
+    let mut laps = 0;
+    eventually(|| {
+        let age = sandbox.shown.age;
+        session.update(&mut sandbox);
+        sandbox.read_hud();
+        laps += u32::from(sandbox.shown.age < age);
+        assert!(laps == 0 || sandbox.shown.age >= 600);
+        laps == 2
+    });
 }
 
 #[test]

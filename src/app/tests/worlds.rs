@@ -124,7 +124,9 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     assert!(!next.keep_world() && next.world.file.path.is_some());
     next.act(Action::Undo);
     assert_eq!(next.world.file.path, None, "what came before is another world");
-    assert!(!next.keep_world() && next.close().is_ok() && state.path().read_dir().unwrap().count() == 0);
+    assert!(
+        !next.keep_world() && next.close().is_ok() && state.path().join("unsaved").read_dir().unwrap().count() == 0
+    );
 }
 
 #[test]

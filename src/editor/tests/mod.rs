@@ -1,3 +1,7 @@
+mod clips;
+mod dragging;
+mod exports;
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -61,11 +65,11 @@ fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
     let (mut editor, context) = (Editor::new(document, None), egui::Context::default());
     editor.tab = None;
     let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
-    let in_a_text_box = (0..99).any(|_| {
+    let mut text_boxes = (0..99).filter(|_| {
         show(&mut editor, &context, vec![press(Modifiers::NONE, Key::Tab)]);
         context.text_edit_focused()
     });
-    assert!(in_a_text_box);
+    assert!(text_boxes.nth(1).is_some(), "the first is the search");
     show(&mut editor, &context, Vec::new());
     show(&mut editor, &context, vec![Event::Text("typed".into()), press(Modifiers::COMMAND, Key::S)]);
     for _ in 0..3 {
@@ -108,7 +112,7 @@ fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
 
 #[test]
 fn the_history_keeps_no_old_versions_of_an_image() {
-    let (_folder, path, mut document) = opened(include_str!("../../tests/data/spark.plist"));
+    let (_folder, path, mut document) = opened(include_str!("../../../tests/data/spark.plist"));
     let first = std::sync::Arc::downgrade(&document.effect().images["embedded.png"]);
     let mut reloaded = Effect::load(path).unwrap();
     reloaded.emitters[0].muted = true;
@@ -118,7 +122,7 @@ fn the_history_keeps_no_old_versions_of_an_image() {
 
 #[test]
 fn an_import_is_never_overwritten_and_edits_can_be_rescued() {
-    let plist = include_str!("../../tests/data/spark.plist");
+    let plist = include_str!("../../../tests/data/spark.plist");
     let (folder, path, mut document) = opened(plist);
     assert!(document.own_path().is_none() && document.rescue().is_none());
     set_burst(&mut document, 5.0);

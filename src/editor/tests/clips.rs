@@ -1,0 +1,58 @@
+//! Copying, moving and soloing emitters.
+
+use super::opened;
+use crate::editor::{Editor, Request, emitters};
+use crate::effect::{Effect, rules};
+use crate::sim::{Batch, Config, Simulation};
+
+const ROCKET: &str = "format = 1\n\n# goes up\n[[emitter]]\nname = 'shell'\nburst = 1 # one\nlife = 0.1\non_death = { emit = 'spark' }\n\n\
+                      # unrelated\n[[emitter]]\nname = 'smoke'\nburst = 2\n\n# bursts\n[[emitter]]\nname = 'spark'\nburst = 7\n";
+
+fn names(effect: &Effect) -> Vec<&str> {
+    effect.emitters.iter().map(|emitter| &emitter.name[..]).collect()
+}
+
+#[test]
+fn a_pasted_emitter_brings_its_comments_and_starts_its_own_children() {
+    let text = Editor::new(opened(ROCKET).2, None).copy();
+    let mut editor = Editor::new(opened("# mine\n[[emitter]]\nname = 'spark'\nburst = 3\n").2, None);
+    editor.paste_text(&text);
+    let (effect, saved) = (editor.document.effect(), editor.document.text());
+    assert_eq!((names(effect), rules::check(effect)), (vec!["spark", "shell", "spark 2"], Ok(())));
+    assert_eq!(effect.emitters[1].on_death.as_ref().unwrap().emit.0, "spark 2");
+    let comments: Vec<_> = saved.lines().filter_map(|line| line.split_once("# ")).map(|parts| parts.1).collect();
+    assert_eq!(comments, ["mine", "goes up", "one", "bursts"], "{saved}");
+    editor.document.undo();
+    assert_eq!(names(editor.document.effect()), ["spark"]);
+}
+
+#[test]
+fn text_that_is_no_emitter_changes_nothing_and_says_so() {
+    let mut editor = Editor::new(opened(ROCKET).2, None);
+    editor.paste_text("[[emitter]]\nbrust = 1");
+    assert!(matches!(&editor.take_requests()[..], [Request::Tell(news)] if news.contains("burst")));
+    assert!(!editor.document.is_dirty());
+}
+
+#[test]
+fn comments_move_with_their_emitters_and_a_move_never_changes_what_starts() {
+    let mut document = opened(ROCKET).2;
+    document.rearrange(|effect| effect.emitters.swap(1, 2));
+    let text = document.text();
+    assert!(
+        text.contains("# bursts\n[[emitter]]\nname = 'spark'") && text.find("bursts") < text.find("unrelated"),
+        "{text}"
+    );
+    assert_eq!([[0, 1], [1, 2], [2, 3]].map(|pair| emitters::can_swap(document.effect(), pair)), [false, true, false]);
+}
+
+#[test]
+fn a_soloed_child_is_still_started_and_is_all_that_shows() {
+    let soloed = emitters::solo(opened(ROCKET).2.effect(), 2);
+    let mut simulation = Simulation::playing(&soloed, Config::small());
+    let frame = simulation.after(15).frame().unwrap();
+    assert_eq!(
+        (frame.live(), frame.batches().flat_map(Batch::particles).filter(|particle| particle.size() > 0.0).count()),
+        (9, 7)
+    );
+}
