@@ -188,7 +188,7 @@ fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u
             names.push(&place.effect);
             setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), timing)));
         }
-        placements.push(Placement { effect, at: place.at, aim: place.aim(), every: place.every });
+        placements.push(Placement::of(place, effect));
     }
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
     let mut script: Vec<_> = setup.into_iter().map(|command| Cue { step: 0, command }).collect();

@@ -16,22 +16,12 @@ pub(super) struct Clip(Effect);
 impl Clip {
     /// An emitter of the effect whose text is `text`, with all that it starts.
     pub fn with_children(effect: &Effect, text: &str, index: usize) -> Self {
-        let mut chosen = vec![index];
-        for next in 0.. {
-            let Some(&parent) = chosen.get(next) else { break };
-            for trigger in effect.emitters[parent].triggers().into_iter().flatten() {
-                chosen.extend(effect.position_of(&trigger.emit.0).filter(|child| !chosen.contains(child)));
-            }
+        let (mut chosen, links) = (vec![index], effect.links());
+        while let Some(link) = links.iter().find(|(parent, child)| chosen.contains(parent) && !chosen.contains(child)) {
+            chosen.push(link.1);
         }
         // They keep the order in which they are drawn, unless only being first would start this one.
-        let is_on_cycle = |other: &usize| {
-            effect.emitters[*other]
-                .triggers()
-                .into_iter()
-                .flatten()
-                .any(|trigger| trigger.emit.0 == effect.emitters[index].name)
-        };
-        let first = usize::from(chosen.iter().any(is_on_cycle));
+        let first = usize::from(links.iter().any(|&(parent, child)| child == index && chosen.contains(&parent)));
         chosen[first..].sort_unstable();
         Self::of(effect, text, &chosen)
     }

@@ -78,10 +78,14 @@ impl Document {
         self.revision
     }
 
-    /// The one way in for an edit.
     pub fn edit(&mut self, change: impl FnOnce(&mut Effect)) {
         let mut edited = self.effect.clone();
         change(&mut edited);
+        self.replace(edited);
+    }
+
+    /// The one way in for an edit.
+    pub fn replace(&mut self, edited: Effect) {
         if !edited.plays_as(&self.effect) {
             self.effect = edited;
             self.revise();
@@ -105,7 +109,7 @@ impl Document {
         rewrite(&mut edited);
         let outcome = change(&mut edited);
         rewrite(&mut edited);
-        self.edit(|effect| *effect = edited);
+        self.replace(edited);
         outcome
     }
 

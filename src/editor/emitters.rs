@@ -65,13 +65,8 @@ pub(super) fn rename(effect: &mut Effect, index: usize, old: &str, name: String)
 /// Whether two emitters can change places. The first always starts at once, so one that a trigger starts can neither
 /// become the first nor stop being it.
 pub(super) fn can_swap(effect: &Effect, [upper, lower]: [usize; 2]) -> bool {
-    let is_triggered = |index: usize| {
-        let others = effect.emitters.iter().enumerate().filter(|other| other.0 != index);
-        others
-            .flat_map(|other| other.1.triggers())
-            .flatten()
-            .any(|trigger| trigger.emit.0 == effect.emitters[index].name)
-    };
+    let links = effect.links();
+    let is_triggered = |index| links.iter().any(|&(parent, child)| child == index && parent != index);
     lower < effect.emitters.len() && upper < lower && (upper > 0 || !(is_triggered(upper) || is_triggered(lower)))
 }
 

@@ -4,7 +4,7 @@ use egui::{Key as KeyCode, Modifiers, ScrollArea, TextEdit, Ui};
 
 use super::dialogs::Dialog;
 use super::fields::{self, Form};
-use super::timeline::Playhead;
+use super::request::Playhead;
 use super::{Editor, emitters};
 use crate::effect::About;
 use crate::effect::emitter::{Emitter, Shape};
@@ -75,7 +75,7 @@ impl Editor {
 
         let wants_image = form.wants_image;
         emitters::follow_edit(&mut effect, self.emitter, &before);
-        self.document.edit(|edited| *edited = effect);
+        self.document.replace(effect);
         if let Some(key) = wants_image {
             self.dialog = Some(Dialog::Image(key, self.image_chooser()));
         }

@@ -4,10 +4,12 @@
 //! Each frame, [`Editor::show`] runs the `panel` at the side and the `timeline`, and [`Editor::paint_view`] draws the
 //! handles, which the window's pointer takes with [`Editor::grab`].
 
+mod answers;
 mod clip;
 mod controls;
 mod dialogs;
 pub(crate) mod document;
+mod drag;
 mod easing;
 mod emitter_bar;
 mod emitters;
@@ -16,9 +18,11 @@ mod fields;
 mod handles;
 mod job;
 mod keys;
+mod lanes;
 mod outlines;
 mod panel;
 mod path_box;
+mod request;
 mod schedule;
 mod sprites;
 mod stops;
@@ -32,16 +36,14 @@ use std::path::PathBuf;
 use self::clip::Clip;
 use self::dialogs::Dialog;
 use self::document::Document;
+use self::drag::Drag;
 use self::export::{ExportForm, Memory, Running};
+use self::lanes::Timeline;
+pub(crate) use self::request::{Departure, Playhead, Request};
 use self::sprites::Thumbnails;
-pub(crate) use self::timeline::Playhead;
-use self::timeline::Timeline;
-use self::view::Drag;
-pub(crate) use self::view::Pointer;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::schema::Group;
-use crate::format::Source;
 use crate::math::steps_in;
 use crate::render::backdrop::Backdrop;
 use glam::Vec2;
@@ -52,33 +54,6 @@ const WIDTH: f32 = 372.0;
 /// What the side panel and the timeline take of the width and the height of a window of this logical size.
 pub(crate) fn margins(window: Vec2) -> Vec2 {
     Vec2::new(WIDTH, (window.y * 0.3).round().clamp(80.0, 172.0))
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Request {
-    Close,
-    /// Any unsaved edits have been saved or given up.
-    Leave(Departure),
-    /// After Save As the document has a new source, and `left` is what the old one holds.
-    Saved {
-        left: Box<Effect>,
-    },
-    /// To this many steps into the preview.
-    Seek(u64),
-    TogglePause,
-    NextSpeed,
-    Tell(String),
-}
-
-/// Something that would lose unsaved edits.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Departure {
-    Quit,
-    Select(Source),
-    Open(PathBuf),
-    New,
-    /// To the work that an earlier run left unsaved.
-    Restore,
 }
 
 pub(crate) struct Editor {
@@ -131,7 +106,7 @@ impl Editor {
         }
     }
 
-    pub fn edit(&mut self, document: Document) {
+    pub fn open(&mut self, document: Document) {
         self.close_export_form();
         (self.document, self.emitter, self.is_solo, self.drag) = (document, 0, false, None);
         self.timeline = Timeline::default();

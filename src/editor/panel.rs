@@ -7,7 +7,7 @@ use egui::{Align, Button, Color32, Key, Layout, Modifiers, Panel, Ui};
 use super::dialogs::Dialog;
 use super::export::{Answer, ExportForm, Running};
 use super::path_box::PathBox;
-use super::timeline::Playhead;
+use super::request::Playhead;
 use super::{Departure, Editor, Request, margins};
 use crate::effect::advice::advice;
 use crate::effect::rules;
@@ -60,7 +60,7 @@ impl Editor {
         Panel::bottom("timeline").exact_size(margins.y).resizable(false).show(ui, |ui| {
             let mut edited = self.document.effect().clone();
             self.timeline(ui, &mut edited, playhead);
-            self.document.edit(|effect| *effect = edited);
+            self.document.replace(edited);
         });
         self.show_dialog(ui.ctx());
         if self.drag.is_none() && !ui.input(|input| input.pointer.any_down()) {

@@ -3,26 +3,19 @@
 use glam::{Vec2, Vec3};
 
 use super::Editor;
+use super::drag::{Drag, Held};
 use super::handles::{self, Handle, Snap};
 use super::outlines::{FRAME, Pen};
-use crate::effect::Effect;
 use crate::export::options::Region;
-use crate::render::camera::{Camera, Viewport};
+use crate::render::camera::Pointer;
 use crate::render::canvas::Canvas;
 
 /// How near the pointer must be to a handle, in logical pixels.
 const REACH: f32 = 10.0;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Pointer {
-    pub pixel: Vec2,
-    pub camera: Camera,
-    pub viewport: Viewport,
-}
-
 impl Pointer {
     /// The nearest, to within a pixel, of those in reach.
-    fn pick<T>(self, handles: impl IntoIterator<Item = (T, Vec3)>) -> Option<(T, Vec3)> {
+    fn nearest<T>(self, handles: impl IntoIterator<Item = (T, Vec3)>) -> Option<(T, Vec3)> {
         let distance = |at| Some(self.camera.to_pixel(at, self.viewport)?.distance(self.pixel) / self.viewport.scale);
         let near = handles
             .into_iter()
@@ -37,21 +30,6 @@ impl Pointer {
         camera.target.z -= from.z;
         Some(camera.to_plane(pixel, self.viewport)?.extend(from.z))
     }
-}
-
-/// A handle that is being dragged.
-pub(super) struct Drag {
-    held: Held,
-    from: Vec3,
-    held_at: Vec2,
-    has_moved: bool,
-}
-
-enum Held {
-    /// With the effect as it was, so that rounding does not add up over a drag.
-    OfEmitter(Handle, Box<Effect>),
-    /// A corner of the frame, and this is the opposite one.
-    OfFrame(Vec2),
 }
 
 /// Each with the opposite one.
@@ -76,10 +54,10 @@ impl Editor {
     pub fn grab(&mut self, pointer: Pointer) -> bool {
         self.document.settle();
         let of_emitter = pointer
-            .pick(self.handles())
+            .nearest(self.handles())
             .map(|(handle, at)| (Held::OfEmitter(handle, Box::new(self.document.effect().clone())), at));
         let of_frame = pointer
-            .pick(self.frame().into_iter().flat_map(corners))
+            .nearest(self.frame().into_iter().flat_map(corners))
             .map(|(opposite, at)| (Held::OfFrame(opposite), at));
         self.drag =
             of_emitter.or(of_frame).map(|(held, from)| Drag { held, from, held_at: pointer.pixel, has_moved: false });
@@ -114,12 +92,12 @@ impl Editor {
             (Pen { canvas, camera: pointer.camera, viewport: pointer.viewport }, self.document.effect());
         if let Some(corners) = self.frame().map(corners) {
             pen.cuboid(FRAME, corners[0].1, corners[2].1);
-            let hot = pointer.pick(corners);
+            let hot = pointer.nearest(corners);
             corners.into_iter().for_each(|corner| pen.handle(FRAME, corner.1, "frame", hot == Some(corner)));
         } else if !self.handles().is_empty() {
             let hot = match &self.drag {
                 Some(Drag { held: Held::OfEmitter(handle, _), .. }) => Some(*handle),
-                _ => pointer.pick(self.handles()).map(|near| near.0),
+                _ => pointer.nearest(self.handles()).map(|near| near.0),
             };
             pen.outline(effect, &effect.emitters[self.emitter], hot);
         }

@@ -8,7 +8,7 @@ use std::fmt;
 use glam::{Mat3, Vec3, Vec4};
 use libm::{cbrtf, powf};
 
-use super::schema::choice;
+use super::choice::choice;
 
 /// An sRGB colour with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
+use super::choice::choice;
 use super::color::{ColorSpace, Rgba};
 use super::matter::{self, Matter};
 use super::parts::{Attractor, Blend, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Ring, Seek, Trigger, Vortex};
 use super::ribbon::{Beam, Trail};
-use super::schema::{choice, record};
+use super::schema::record;
 use super::values::{Channels, Curve, Gradient, ImageName, Palette, Span};
 
 record! {

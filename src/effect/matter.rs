@@ -1,7 +1,7 @@
 //! Water, goo and sand: the limits that they keep to, and how they look unless a file says otherwise.
 
+use super::choice::choice;
 use super::color::Rgba;
-use super::schema::choice;
 
 /// The area that a particle fills at rest, in px².
 pub(crate) const AREA: f32 = 16.0;

@@ -5,6 +5,7 @@ pub(crate) mod aim;
 pub(crate) mod appearance;
 pub(crate) mod baked;
 pub(crate) mod builtin;
+pub(crate) mod choice;
 pub(crate) mod color;
 pub(crate) mod emitter;
 pub(crate) mod mask;
@@ -20,11 +21,12 @@ pub(crate) mod values;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use choice::choice;
 use color::Rgba;
 use emitter::Emitter;
 use glam::Vec3;
 use parts::FAR;
-use schema::{choice, record};
+use schema::record;
 use sprite::Image;
 
 use crate::math::STEP_SECONDS;
@@ -92,7 +94,7 @@ impl Effect {
     }
 
     /// For each trigger, its emitter and the one that it starts.
-    fn links(&self) -> Vec<(usize, usize)> {
+    pub(crate) fn links(&self) -> Vec<(usize, usize)> {
         let links = self.emitters.iter().enumerate().flat_map(|(parent, emitter)| {
             emitter
                 .triggers()

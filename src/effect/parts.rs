@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::schema::{choice, record};
+use super::choice::choice;
+use super::schema::record;
 use super::values::{Curve, EmitterName, Span};
 
 /// The limit on lengths, speeds and pulls. Over the longest life, squared distances stay finite.

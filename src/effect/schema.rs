@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
+use super::choice::Choice;
 use super::color::Rgba;
 use super::values::{Channels, Curve, EmitterName, Gradient, ImageName, Palette, Span};
 
@@ -119,11 +120,10 @@ pub(crate) trait Record {
     fn reset(&mut self, key: &str);
 }
 
-/// One of a few named things.
-pub(crate) trait Choice {
-    fn names(&self) -> &'static [&'static str];
-    fn chosen(&self) -> usize;
-    fn choose(&mut self, index: usize);
+impl<T: Choice> Value for T {
+    fn field(&mut self) -> Field<'_> {
+        Field::Choice(self)
+    }
 }
 
 /// A value that may be left out.
@@ -249,38 +249,4 @@ macro_rules! record {
     (@first $first:expr, $($rest:expr,)*) => { $first };
 }
 
-/// Declares an enum whose variants have names in the file.
-macro_rules! choice {
-    ($(#[$meta:meta])* $choice:ident { $($(#[$own:meta])* $variant:ident = $name:literal),* $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $choice { $($(#[$own])* $variant),* }
-
-        impl $choice {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-            pub const NAMES: &[&str] = &[$($name),*];
-        }
-
-        impl $crate::effect::schema::Choice for $choice {
-            fn names(&self) -> &'static [&'static str] {
-                Self::NAMES
-            }
-
-            fn chosen(&self) -> usize {
-                *self as usize
-            }
-
-            fn choose(&mut self, index: usize) {
-                *self = Self::ALL[index];
-            }
-        }
-
-        impl $crate::effect::schema::Value for $choice {
-            fn field(&mut self) -> $crate::effect::schema::Field<'_> {
-                $crate::effect::schema::Field::Choice(self)
-            }
-        }
-    };
-}
-
-pub(crate) use {choice, record};
+pub(crate) use record;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use super::choice::choice;
 use super::mask::Mask;
-use super::schema::choice;
 
 /// Pixels with straight alpha, row by row from the top.
 #[derive(Clone)]

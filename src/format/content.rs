@@ -5,10 +5,11 @@ use std::fmt;
 use serde_json::{Map, Value};
 
 use super::error::{Problem, excerpt};
-use super::native::world::LISTS;
 use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
+/// The names of a world's lists of tables.
+pub(super) const WORLD_LISTS: [&str; 3] = ["wall", "field", "place"];
 /// How an XML particle file can start.
 const XML_STARTS: [&str; 3] = ["<?xml", "<plist", "<particleEmitterConfig"];
 const WHAT_IS_READ: &str =
@@ -84,7 +85,7 @@ impl Content {
             let bare = line.trim_start_matches(['[', ' ', '\t', '"', '\'']);
             let name = bare.split([']', '=', ' ', '\t', '"', '\'']).next().unwrap_or_default().to_ascii_lowercase();
             // A plural is taken too, so that the reader can say what is wrong with it.
-            LISTS.contains(&name.trim_end_matches('s')) && bare.contains([']', '='])
+            WORLD_LISTS.contains(&name.trim_end_matches('s')) && bare.contains([']', '='])
         };
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
         if first_line.starts_with("emitter,x,y,z,") {

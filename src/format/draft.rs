@@ -82,6 +82,13 @@ impl Write for Draft {
     }
 }
 
+/// Puts one of sparkbox's own JSON files in the place of any that is there.
+pub(super) fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<(), WriteError> {
+    let mut draft = Draft::create(path, &Guard { inputs: Vec::new(), existing: Existing::Replace })?;
+    serde_json::to_writer_pretty(&mut draft, value).map_err(|error| draft.error(error.into()))?;
+    draft.finish()?.publish()
+}
+
 /// A whole file that only needs its name.
 #[must_use]
 pub(crate) struct Finished {

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::Draft;
+use super::draft::replace_json;
 use super::error::{LoadError, Problem};
 use super::files;
-use super::guard::{Existing, Guard, WriteError};
+use super::guard::WriteError;
 use super::text;
 
 const FORMAT: u64 = 1;
@@ -43,8 +43,6 @@ impl Remembered {
 
     pub fn save(&self, path: &Path) -> Result<(), WriteError> {
         std::fs::create_dir_all(files::folder_of(path)).map_err(|error| WriteError::Io(path.into(), error))?;
-        let mut draft = Draft::create(path, &Guard { inputs: Vec::new(), existing: Existing::Replace })?;
-        serde_json::to_writer_pretty(&mut draft, self).map_err(|error| draft.error(error.into()))?;
-        draft.finish()?.publish()
+        replace_json(path, self)
     }
 }

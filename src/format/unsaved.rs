@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::Draft;
-use super::guard::{Existing, Guard, WriteError};
+use super::draft::{Draft, replace_json};
+use super::guard::{Guard, WriteError};
 use super::{LoadError, Problem, Source, files, images, native, presets, save, worlds};
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Origin};
@@ -132,9 +132,7 @@ impl Writer {
     }
 
     fn publish(&mut self, folder: &Path, index: &Index) -> Result<(), WriteError> {
-        let mut draft = Draft::create(&folder.join(INDEX), &Guard { inputs: Vec::new(), existing: Existing::Replace })?;
-        serde_json::to_writer_pretty(&mut draft, index).map_err(|error| draft.error(error.into()))?;
-        draft.finish()?.publish()?;
+        replace_json(&folder.join(INDEX), index)?;
         for (_, number) in self.written.extract_if(.., |old| index.images.values().all(|&number| number != old.1)) {
             // What is left goes with the folder.
             let _ = std::fs::remove_file(image_path(folder, number));

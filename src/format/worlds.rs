@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::content::Content;
 use super::draft::Draft;
 use super::guard::{Guard, WriteError, place_of};
 use super::native::world::{self, Ancestors};
-use super::{Content, Problem, Source, YAxis, files, presets, save};
+use super::{Problem, Source, YAxis, files, presets, save};
 use crate::world::World;
 
 /// What a place of the world at `path` means by `name`.

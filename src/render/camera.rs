@@ -103,3 +103,11 @@ impl Camera {
         self.pitch = (self.pitch - moved.y * RADIANS_PER_PIXEL).clamp(-limit, limit);
     }
 }
+
+/// Where the person is pointing.
+#[derive(Clone, Copy)]
+pub(crate) struct Pointer {
+    pub pixel: Vec2,
+    pub camera: Camera,
+    pub viewport: Viewport,
+}

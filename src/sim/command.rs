@@ -8,8 +8,8 @@ use glam::Vec3;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::raster::{PointView, Rasterizer};
-use crate::world::ForceField;
 use crate::world::grid::WallGrid;
+use crate::world::{ForceField, Place};
 
 /// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +40,11 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    /// A world's `place`, whose effect has been loaded under this id.
+    pub fn of(place: &Place, effect: EffectId) -> Self {
+        Self { effect, at: place.at, aim: place.aim(), every: place.every }
+    }
+
     /// Started once, as its file says.
     pub fn new(effect: EffectId, at: Vec3) -> Self {
         Self { effect, at, aim: Aim::default(), every: None }

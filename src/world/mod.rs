@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use crate::effect::choice::choice;
 use crate::effect::parts::FAR;
-use crate::effect::schema::{choice, record};
+use crate::effect::schema::record;
 use crate::effect::{About, Effect};
 
 pub(crate) const MAX_SEGMENTS: usize = 250_000;

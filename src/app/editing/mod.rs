@@ -12,7 +12,7 @@ use winit::keyboard::{ModifiersState, NamedKey};
 use self::session::Session;
 use crate::app::files::reload::Loaded;
 use crate::app::sandbox::Sandbox;
-use crate::editor::{Departure, Editor, Pointer, margins};
+use crate::editor::{Departure, Editor, margins};
 use crate::hud::strip::Chip;
 use crate::render::begin_pass;
 use crate::render::camera::Viewport;
@@ -96,7 +96,7 @@ impl Panel {
             WindowEvent::MouseInput { button: MouseButton::Left, .. } if is_press && !over => {
                 !sandbox.is_on_hud()
                     && sandbox.world.tools.chosen.starts_effects()
-                    && self.session.editor.grab(pointer_of(sandbox))
+                    && self.session.editor.grab(sandbox.pointing())
             }
             WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) if !is_press => {
                 self.session.editor.let_go();
@@ -116,7 +116,7 @@ impl Panel {
 
     /// After the pointer has moved, or Shift has been pressed or let go.
     pub fn follow_pointer(&mut self, sandbox: &Sandbox) {
-        self.session.editor.follow(pointer_of(sandbox), sandbox.world.is_shift_held);
+        self.session.editor.follow(sandbox.pointing(), sandbox.world.is_shift_held);
     }
 
     /// Closes the form of an export, or else the editor.
@@ -128,7 +128,7 @@ impl Panel {
 
     pub fn paint_handles(&self, canvas: &mut Canvas, sandbox: &Sandbox) {
         if self.session.is_open {
-            self.session.editor.paint_view(canvas, pointer_of(sandbox));
+            self.session.editor.paint_view(canvas, sandbox.pointing());
         }
     }
 
@@ -192,9 +192,4 @@ impl Panel {
         self.gui = None;
         self.session.close(sandbox);
     }
-}
-
-fn pointer_of(sandbox: &Sandbox) -> Pointer {
-    let (camera, viewport) = (sandbox.view.camera, sandbox.view.viewport);
-    Pointer { pixel: sandbox.pointer() * viewport.scale, camera, viewport }
 }

@@ -177,9 +177,9 @@ impl Session {
             self.seek(first.max(1), sandbox)
         } else if self.started.elapsed() < RESTART_INTERVAL {
             Ok(())
-        } else if sandbox.is_settled() && sandbox.shown.idle {
-            self.seek(first.max(1), sandbox)
-        } else if self.needs_start && self.editor.is_past_timeline(step) {
+        } else if (sandbox.is_settled() && sandbox.shown.idle)
+            || (self.needs_start && self.editor.is_past_timeline(step))
+        {
             self.seek(first.max(1), sandbox)
         } else if self.needs_start {
             (self.needs_start, self.started) = (false, Instant::now());
@@ -224,7 +224,7 @@ impl Session {
 
     fn take_selected(&mut self, sandbox: &mut Sandbox) {
         self.guard_edits(sandbox);
-        self.editor.edit(document_of(sandbox));
+        self.editor.open(document_of(sandbox));
         let revision = self.editor.document.revision();
         (self.entry, self.played, self.kept) = (sandbox.library.selected(), revision, revision);
     }

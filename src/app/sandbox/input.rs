@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::Sandbox;
+use super::state::Sandbox;
 use crate::app::input::gesture::{DragKind, Gesture, Reach};
 use crate::app::input::keys::Action;
 use crate::app::mode::Mode;

@@ -2,18 +2,12 @@
 
 use std::path::Path;
 
-use super::Sandbox;
+use super::state::{Purpose, Sandbox};
 use crate::app::files::recovery::Recovery;
 use crate::app::files::reload::Loaded;
 use crate::file_dialog::{self, Answer, FileDialog, Question};
 use crate::format::Source;
 use crate::world::playable::Playable;
-
-#[derive(Clone, Copy)]
-pub(super) enum Purpose {
-    Open,
-    SaveWorld,
-}
 
 impl Sandbox {
     pub(super) fn ask_for_file(&mut self) {

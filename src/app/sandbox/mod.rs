@@ -1,38 +1,34 @@
-//! The sandbox's state, and what time does to it. `input`, `loading`, `paint`, `pour`, `preview` and `world` have the rest of its
-//! behaviour.
+//! All of the sandbox's behaviour, with no window.
+//!
+//! The window passes on what the person does (`input`), calls [`Sandbox::update`] once a frame, and then has it
+//! `paint` the HUD. `state` is the data; each other file adds one side of the behaviour to it.
 
 mod input;
 mod loading;
 mod paint;
 mod pour;
 mod preview;
+mod state;
 mod world;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use glam::Vec2;
-
-use self::loading::Purpose;
-use self::pour::Pour;
-use self::preview::Waiting;
-use self::world::WorldState;
+pub(crate) use self::state::Sandbox;
+use self::state::{Files, Pour, WorldState};
 use super::files::library::Library;
-use super::files::recorder::Recorder;
 use super::files::recovery::Recovery;
 use super::files::reload::Reloader;
 use super::hud::Hud;
-use super::input::gesture::Gesture;
 use super::mode::Mode;
 use super::options::{Options, Show};
 use super::playback::Playback;
 use super::view::ViewSettings;
 use super::world::document::WorldDocument;
 use crate::error::Error;
-use crate::file_dialog::FileDialog;
 use crate::format::Source;
 use crate::sim::report::Report;
-use crate::sim::{Config, Frame, SimError, Simulation};
+use crate::sim::{Frame, SimError, Simulation};
 use crate::world::playable::Playable;
 
 /// What an update took from the workers.
@@ -42,42 +38,6 @@ pub(crate) enum News {
     /// The same step, drawn again.
     Picture,
     Step,
-}
-
-pub(crate) struct Sandbox {
-    /// The one that is shown: the sandbox's own, or the editor's preview.
-    pub simulation: Simulation,
-    waiting: Option<Waiting>,
-    config: Config,
-    mode: Mode,
-    pub playback: Playback,
-    /// The round on the GPU, and its number.
-    pub shown: Report,
-    shown_round: Option<u64>,
-    last_update: Instant,
-    pub library: Library,
-    pub world: WorldState,
-    pub files: Files,
-    pub view: ViewSettings,
-    pub hud: Hud,
-    /// In pixels.
-    pointer: Vec2,
-    gesture: Option<Gesture>,
-    pour: Pour,
-    /// The result of a replay, for the window to print.
-    pub replayed: Option<String>,
-}
-
-/// What reads and writes files in the background.
-pub(crate) struct Files {
-    pub reloader: Reloader,
-    pub recorder: Option<Recorder>,
-    pub recovery: Option<Recovery>,
-    #[cfg(feature = "editor")]
-    pub exports: Option<PathBuf>,
-    dialog: Option<(FileDialog, Purpose)>,
-    /// The file whose fault the notice shows.
-    broken: Option<PathBuf>,
 }
 
 impl Sandbox {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
-use super::Sandbox;
+use super::state::Sandbox;
 use crate::app::input::keys::HELP;
 use crate::app::mode::Mode;
 use crate::app::playback::lockstep_status;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Sandbox;
+use super::state::Sandbox;
 use crate::app::world::document::Item;
 use crate::effect::parts::FAR;
 use crate::sim::SimError;
@@ -16,15 +16,6 @@ const FEWEST_STEPS: u64 = 10;
 /// In logical pixels: what the strip takes of the view's height, and the basin's greatest half width and height.
 const STRIP: f32 = 96.0;
 const BASIN: Vec2 = Vec2::new(420.0, 320.0);
-
-#[derive(Default)]
-pub(super) struct Pour {
-    /// While it runs, the step from which it may stop.
-    until: Option<u64>,
-    pub is_held: bool,
-    /// A basin that has been erased or undone does not come back before the world is cleared.
-    pub has_had_basin: bool,
-}
 
 impl Sandbox {
     /// Whether the chosen effect would otherwise make matter for ever.

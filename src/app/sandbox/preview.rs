@@ -1,24 +1,12 @@
 //! While the editor is open, a simulation of its own takes the sandbox's place. It has the same walls and fields, and
 //! hears of all changes. The sandbox's waits, and hears of them when it comes back.
 
-use std::sync::Arc;
-
-use super::Sandbox;
+use super::state::{Sandbox, Waiting};
 use crate::app::playback::Playback;
-use crate::app::world::document::{Checkpoint, Item};
-use crate::effect::Effect;
+use crate::app::world::document::Item;
 use crate::sim::command::{Command, Pace, Script};
 use crate::sim::report::Report;
 use crate::sim::{Config, DEFAULT_CAPACITY, SimError, Simulation};
-
-/// The sandbox's simulation, with what it was last told.
-pub(super) struct Waiting {
-    simulation: Simulation,
-    playback: Playback,
-    shown: Report,
-    effects: Vec<Arc<Effect>>,
-    world: Checkpoint,
-}
 
 impl Sandbox {
     pub fn is_previewing(&self) -> bool {

@@ -4,47 +4,21 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Sandbox;
-use super::loading::Purpose;
+use super::state::{Purpose, Sandbox, WorldState};
 use crate::app::files::recovery::Recovery;
 use crate::app::world::document::WorldDocument;
-use crate::app::world::file::WorldFile;
-use crate::app::world::sender::WorldSender;
-use crate::app::world::tools::{Pointer, Tool, ToolUse, Tools};
+use crate::app::world::tools::ToolUse;
 use crate::error::Error;
 use crate::file_dialog::{self, Answer, FileDialog, Kind, Question};
 use crate::format::guard::{Existing, Guard};
 use crate::format::{Source, files, worlds};
+use crate::render::camera::Pointer;
 use crate::sim::EffectId;
 use crate::world::World;
 use crate::world::playable::Playable;
 
-pub(crate) struct WorldState {
-    pub document: WorldDocument,
-    pub file: WorldFile,
-    pub(super) sender: WorldSender,
-    pub tools: Tools,
-    pub(super) in_use: Option<ToolUse>,
-    pub is_shift_held: bool,
-    /// The revision that the recovery folder has, if it has one.
-    kept: Option<u64>,
-}
-
-impl WorldState {
-    pub(super) fn new(document: WorldDocument) -> std::io::Result<Self> {
-        let mut file = WorldFile::default();
-        file.saved = Some(document.revision);
-        let (sender, tools) = (WorldSender::start()?, Tools { chosen: Tool::Spawn, wall: 0, field: 0 });
-        Ok(Self { document, file, sender, tools, in_use: None, is_shift_held: false, kept: None })
-    }
-
-    pub(super) fn is_sent(&self) -> bool {
-        self.sender.is_done(&self.document)
-    }
-}
-
 impl Sandbox {
-    fn pointing(&self) -> Pointer {
+    pub fn pointing(&self) -> Pointer {
         Pointer { pixel: self.pointer, camera: self.view.camera, viewport: self.view.viewport }
     }
 

@@ -34,12 +34,7 @@ impl WorldFile {
 
     /// Makes the document hold `world`. Items that are there already keep their ids, so that effects go on running.
     pub fn read(&mut self, world: Arc<World>, effects: &BTreeMap<&String, EffectId>, document: &mut WorldDocument) {
-        let placement = |place: &Place| Placement {
-            effect: effects[&place.effect],
-            at: place.at,
-            aim: place.aim(),
-            every: place.every,
-        };
+        let placement = |place: &Place| Placement::of(place, effects[&place.effect]);
         let lists: [(Sort, Vec<Item>); 3] = [
             (Sort::Wall, world.walls.iter().cloned().map(Item::Wall).collect()),
             (Sort::Field, world.fields.iter().copied().map(Item::Field).collect()),

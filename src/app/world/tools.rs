@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::document::{Item, Sort, WorldDocument};
 use super::stroke::{Stroke, rounded};
 use crate::effect::parts::FAR;
-use crate::render::camera::{Camera, Viewport};
+use crate::render::camera::Pointer;
 use crate::sim::command::{ItemId, Placement};
 use crate::world::segment::Segment;
 use crate::world::{FieldKind, ForceField, MAX_FIELDS, Surface, Wall, WallBudget};
@@ -74,14 +74,6 @@ impl Tools {
             _ => {}
         }
     }
-}
-
-/// Where the person is pointing.
-#[derive(Clone, Copy)]
-pub(crate) struct Pointer {
-    pub pixel: Vec2,
-    pub camera: Camera,
-    pub viewport: Viewport,
 }
 
 impl Pointer {

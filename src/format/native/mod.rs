@@ -9,8 +9,4 @@ mod values;
 pub(crate) mod world;
 pub(crate) mod write;
 
-pub(crate) use read::{check_target, read, read_unfinished};
-
-/// The version that this program writes, and the newest that it reads.
-const FORMAT: i64 = 1;
-pub(crate) const MAX_BYTES: usize = 1 << 20;
+pub(crate) use self::read::{MAX_BYTES, check_target, read, read_unfinished};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use toml_edit::{Document, Item, TableLike};
 
-use super::{FORMAT, MAX_BYTES, values};
+use super::values;
 use crate::effect::emitter::Emitter;
 use crate::effect::rules::{self, MAX_EMITTERS, Violation, suggest};
 use crate::effect::schema::{Field, Key, Record};
@@ -15,6 +15,9 @@ use crate::effect::{About, Effect, Origin};
 use crate::format::error::{BACKSLASH_HINT, excerpt};
 use crate::format::{Problem, files};
 
+/// The version that this program writes, and the newest that it reads.
+pub(super) const FORMAT: i64 = 1;
+pub(crate) const MAX_BYTES: usize = 1 << 20;
 /// The most pixels in all of one effect's images: one of the largest size.
 const MAX_PIXELS: usize = 1 << 26;
 

@@ -1,6 +1,6 @@
 //! Writes an effect as a fresh file, leaving out every key that has its default.
 
-use super::FORMAT;
+use super::read::FORMAT;
 use crate::effect::Effect;
 use crate::effect::schema::{Field, Group, Key, Record};
 use crate::effect::values::{Span, Stops};

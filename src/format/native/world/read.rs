@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec2;
 use toml_edit::{Item, TableLike, Value};
 
-use super::LISTS;
 use crate::effect::Effect;
 use crate::format::Problem;
+use crate::format::content::WORLD_LISTS;
 use crate::format::native::read::{Reader, Span, key_span, tables};
 use crate::format::native::values::real;
 use crate::sim::MAX_KINDS;
@@ -28,7 +28,7 @@ pub(crate) fn read(
     let document = reader.parse(MAX_BYTES)?;
     let root = document.as_table();
     let mut world = World { text: Some(text.into()), ..World::default() };
-    reader.record(root, &mut world.about, "", &[&["format"], &LISTS[..]].concat())?;
+    reader.record(root, &mut world.about, "", &[&["format"], &WORLD_LISTS[..]].concat())?;
 
     if world.about.target.is_some() {
         let problem = Problem::new("belongs in a [[place]], or at the top of an effect").about("target");

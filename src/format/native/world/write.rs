@@ -6,9 +6,9 @@ use glam::Vec2;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use crate::effect::schema::Record;
-use crate::format::native::FORMAT;
-use crate::format::native::amend::{amend_record, set, written_like};
+use crate::format::native::amend::{amend_record, set, take_tables, written_like};
 use crate::format::native::comments::split;
+use crate::format::native::read::FORMAT;
 use crate::format::native::write::{literal, number};
 use crate::world::{ForceField, Place, Surface, Wall, World};
 
@@ -119,10 +119,8 @@ fn write_list<T: Entry>(
     base: &[T],
     orphans: &mut BTreeMap<Option<isize>, String>,
 ) {
-    let mut old: Vec<_> = match document.remove(name).unwrap_or_default().into_array_of_tables() {
-        Ok(tables) => tables.into_iter().map(Some).collect(),
-        Err(single) => vec![single.into_table().ok()],
-    };
+    let old = document.remove(name).and_then(|mut item| take_tables(&mut item));
+    let mut old: Vec<_> = old.into_iter().flatten().map(Some).collect();
     let mut tables = ArrayOfTables::new();
     for (entry, &ancestor) in entries.iter().zip(ancestors) {
         let kept = ancestor.and_then(|index| old.get_mut(index)?.take().zip(base.get(index)));

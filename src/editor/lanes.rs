@@ -1,0 +1,154 @@
+//! The part of the timeline that runs along time: the ruler, and each emitter's bars and grips.
+
+use egui::{Align2, Color32, CursorIcon, FontId, Rangef, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
+
+use super::schedule::{self, Grip};
+use crate::effect::emitter::Emitter;
+use crate::math::{STEP_SECONDS, steps_in};
+
+pub(super) const ROW_HEIGHT: f32 = 18.0;
+pub(super) const GRIP_REACH: f32 = 7.0;
+const MOST_BURSTS_SHOWN: usize = 300;
+pub(super) const PLAYHEAD: Color32 = Color32::from_rgb(110, 190, 255);
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    /// The steps between which the preview goes round.
+    pub range: Option<[u64; 2]>,
+    /// The seconds shown, which hold still during a drag.
+    pub(super) length: f32,
+    /// A grip that is being dragged, with its emitter as it was.
+    held: Option<(Grip, Emitter)>,
+    held_end: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub across: Rangef,
+    pub length: f32,
+}
+
+impl Axis {
+    fn x(self, seconds: f32) -> f32 {
+        egui::lerp(self.across, (seconds / self.length).min(1.0))
+    }
+
+    fn seconds(self, pixels: f32) -> f32 {
+        pixels / self.across.span() * self.length
+    }
+
+    fn step_at(self, x: f32) -> u64 {
+        steps_in(self.seconds(self.across.clamp(x) - self.across.min).into())
+    }
+
+    pub fn x_of_step(self, step: u64) -> f32 {
+        self.x(step as f32 * STEP_SECONDS)
+    }
+}
+
+fn press_origin(ui: &Ui) -> Option<egui::Pos2> {
+    ui.input(|input| input.pointer.press_origin())
+}
+
+impl Timeline {
+    /// A press on an end of the loop drags that, and one anywhere else scrubs: the step sought is returned.
+    pub(super) fn ruler(&mut self, ui: &mut Ui, axis: Axis) -> Option<u64> {
+        let (strip, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+        let rect = Rect::from_x_y_ranges(axis.across.expand(GRIP_REACH), strip.y_range());
+        let response =
+            ui.interact(rect, ui.scope_id().with("ruler"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
+        let mut sought = None;
+        if let Some(origin) = press_origin(ui).filter(|_| response.drag_started()) {
+            let is_near = |&step: &u64| (axis.x_of_step(step) - origin.x).abs() <= GRIP_REACH;
+            self.held_end = self.range.and_then(|range| range.iter().rposition(is_near));
+        }
+        if let Some(at) =
+            response.interact_pointer_pos().filter(|_| response.drag_started() || response.drag_delta().x != 0.0)
+        {
+            match (&mut self.range, self.held_end, axis.step_at(at.x)) {
+                (Some([start, end]), Some(0), step) => *start = step.min(*end - 1),
+                (Some([start, end]), Some(_), step) => *end = step.max(*start + 1),
+                (.., step) => sought = Some(step),
+            }
+        }
+
+        let painter = ui.painter();
+        painter.rect_filled(Rect::from_x_y_ranges(axis.across, strip.y_range()), 2.0, ui.visuals().extreme_bg_color);
+        if let Some([start, end]) = self.range.map(|range| range.map(|step| axis.x_of_step(step))) {
+            painter.rect_filled(
+                Rect::from_x_y_ranges(start..=end, strip.y_range()),
+                2.0,
+                PLAYHEAD.gamma_multiply(0.25),
+            );
+            for x in [start, end] {
+                painter.vline(x, strip.y_range(), Stroke::new(4.0, Color32::WHITE));
+            }
+        }
+        let tick =
+            [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0].into_iter().find(|&tick| tick >= axis.seconds(48.0)).unwrap_or(10.0);
+        for seconds in (0..).map(|count| count as f32 * tick).take_while(|&seconds| seconds < axis.length - tick / 2.0)
+        {
+            let (x, text) = (axis.x(seconds), (seconds * 100.0).round() / 100.0);
+            painter.vline(x, strip.center().y..=strip.bottom(), Stroke::new(1.0, Color32::GRAY));
+            painter.text(
+                pos2(x + 4.0, strip.center().y),
+                Align2::LEFT_CENTER,
+                text,
+                FontId::proportional(10.0),
+                Color32::GRAY,
+            );
+        }
+        sought
+    }
+
+    pub(super) fn drag(&mut self, ui: &Ui, response: Response, axis: Axis, emitter: &mut Emitter) {
+        let grip_at = |emitter: &Emitter, x: f32| {
+            let distances = schedule::grips(emitter, axis.length).map(|(grip, time)| (grip, (axis.x(time) - x).abs()));
+            distances
+                .filter(|near| near.1 <= GRIP_REACH)
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .map_or(Grip::Delay, |near| near.0)
+        };
+        let (origin, pointer) = (press_origin(ui), response.interact_pointer_pos());
+        if let Some(origin) = origin.filter(|_| response.drag_started()) {
+            self.held = Some((grip_at(emitter, origin.x), emitter.clone()));
+        }
+        if let (Some((grip, before)), Some(origin), Some(at), true) = (&self.held, origin, pointer, response.dragged())
+        {
+            emitter.clone_from(before);
+            let notch = if ui.input(|input| input.modifiers.shift) { 0.1 } else { 0.01 };
+            grip.drag(emitter, axis.seconds(at.x - origin.x), axis.length, notch);
+        } else if let Some(at) = pointer.filter(|_| response.double_clicked() && emitter.burst.is_some()) {
+            emitter.interval = Some(0.0);
+            Grip::Interval.drag(emitter, axis.seconds(at.x - axis.x(emitter.delay.min)), axis.length, 0.01);
+        } else if let Some(at) = response.hover_pos() {
+            let grip = grip_at(emitter, at.x);
+            let cursor = if grip == Grip::Delay { CursorIcon::Grab } else { CursorIcon::ResizeHorizontal };
+            response.on_hover_cursor(cursor).on_hover_text_at_pointer(grip.hint());
+        }
+    }
+}
+
+/// A bar while it emits, a thin one while its particles last, and a dot for each burst.
+pub(super) fn paint_times(ui: &Ui, axis: Axis, down: Rangef, emitter: &Emitter, color: Color32) {
+    let (painter, [start, stop, end]) = (ui.painter(), schedule::times(emitter));
+    let bar = |from, to, inset| Rect::from_x_y_ranges(axis.x(from)..=axis.x(to), down.shrink(inset));
+    painter.rect_filled(bar(start, end, 7.0), 2.0, color.gamma_multiply(0.4));
+    painter.rect_filled(
+        bar(start, stop, 4.0),
+        2.0,
+        color.gamma_multiply(if emitter.rate.is_some() { 0.9 } else { 0.4 }),
+    );
+    let bursts = (0..MOST_BURSTS_SHOWN).map_while(|count| {
+        emitter.interval.or((count == 0).then_some(0.0)).map(|interval| start + interval * count as f32)
+    });
+    for time in
+        bursts.take_while(|&time| emitter.burst.is_some() && time <= axis.length && (time < stop || time == start))
+    {
+        painter.circle(pos2(axis.x(time), down.center()), 5.0, color, Stroke::new(1.0, Color32::BLACK));
+    }
+    for (_, time) in schedule::grips(emitter, axis.length).filter(|grip| matches!(grip.0, Grip::Duration | Grip::Life))
+    {
+        painter.vline(axis.x(time), down.shrink(3.0), Stroke::new(2.0, Color32::from_gray(220)));
+    }
+}

@@ -1,0 +1,43 @@
+//! What the editor asks of the sandbox around it, and what it is told of the preview.
+
+use std::path::PathBuf;
+
+use crate::effect::Effect;
+use crate::format::Source;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Request {
+    Close,
+    /// Any unsaved edits have been saved or given up.
+    Leave(Departure),
+    /// After Save As the document has a new source, and `left` is what the old one holds.
+    Saved {
+        left: Box<Effect>,
+    },
+    /// To this many steps into the preview.
+    Seek(u64),
+    TogglePause,
+    NextSpeed,
+    Tell(String),
+}
+
+/// Something that would lose unsaved edits.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Departure {
+    Quit,
+    Select(Source),
+    Open(PathBuf),
+    New,
+    /// To the work that an earlier run left unsaved.
+    Restore,
+}
+
+/// Where the preview is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Playhead {
+    pub step: u64,
+    pub paused: bool,
+    pub speed: f32,
+    /// Through the life of the chosen emitter's oldest particle.
+    pub progress: Option<f32>,
+}

@@ -1,0 +1,57 @@
+//! Reads what may be an effect or a world.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::content::Content;
+use super::designer::YAxis;
+use super::error::{LoadError, Problem};
+use super::source::{Source, read_effect, read_file};
+use super::{native, presets, text, worlds};
+use crate::effect::aim::Aim;
+use crate::effect::rules::suggest;
+use crate::world::playable::Playable;
+
+impl Source {
+    /// [`Source::files`], for an effect or a world.
+    pub fn all_files(&self, playable: &Playable) -> Vec<PathBuf> {
+        match playable {
+            Playable::Effect(effect) => self.files(effect),
+            Playable::World(world) => {
+                let placed =
+                    world.effects.iter().flat_map(|(name, effect)| worlds::source_of(name, self.path()).files(effect));
+                self.path().map(Into::into).into_iter().chain(placed).collect()
+            }
+        }
+    }
+
+    /// For what was read from here, and is to be started with this `aim`.
+    pub fn check_target(&self, playable: &Playable, aim: Aim) -> Result<(), LoadError> {
+        match playable {
+            Playable::Effect(effect) if aim.target.is_none() => {
+                native::check_target(effect).map_err(|problem| problem.in_file(self.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn load_any(&self, y_axis: Option<YAxis>) -> Result<Playable, LoadError> {
+        match self {
+            Self::Preset(preset) if presets::WORLDS.contains(preset) => Ok(Playable::World(Arc::new(preset.world()))),
+            Self::Preset(preset) => Ok(preset.effect().into()),
+            Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
+                let hint = suggest(&path.to_string_lossy(), presets::listed().map(|preset| preset.name));
+                Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
+            }
+            Self::File(path) => {
+                let read = |bytes: &[u8], content| match content {
+                    Content::World => {
+                        Ok(Playable::World(Arc::new(worlds::read(&text::decode_exactly(bytes)?, Some(path), y_axis)?)))
+                    }
+                    content => read_effect(bytes, content, path, y_axis).map(Playable::from),
+                };
+                read_file(path, read, Playable::about_mut)
+            }
+        }
+    }
+}

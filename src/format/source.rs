@@ -1,0 +1,124 @@
+//! Where an effect comes from, and reading it from there.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::content::Content;
+use super::designer::{self, YAxis};
+use super::error::{LoadError, Problem};
+use super::{files, images, native, presets, text};
+use crate::effect::{About, Effect};
+
+impl Effect {
+    /// Reads a native, Particle Designer or Cocos effect file, with the images that it names.
+    ///
+    /// # Errors
+    /// If a file cannot be read or is not valid. The error names the file, the line and the key.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        load(path.as_ref(), None)
+    }
+
+    /// Reads the text of a native effect file. Images are looked for from the current folder.
+    ///
+    /// # Errors
+    /// If the text is not valid, or an image cannot be read.
+    pub fn from_toml(text: &str) -> Result<Self, LoadError> {
+        native::read(text, &mut |name| images::load(Path::new(name)).map(Arc::new))
+            .map_err(|problem| problem.in_file("effect"))
+    }
+
+    /// A built-in effect, by the name that `sparkbox list` prints.
+    pub fn preset(name: &str) -> Option<Self> {
+        presets::find(name).map(presets::Preset::effect)
+    }
+}
+
+/// Where an effect or a world comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Preset(&'static presets::Preset),
+    File(PathBuf),
+}
+
+impl Source {
+    /// A preset's name, or else a path. `./fire` names a file called `fire`.
+    pub fn named(argument: &Path) -> Self {
+        argument
+            .to_str()
+            .and_then(|name| presets::find(name).or(presets::find_world(name)))
+            .map_or_else(|| Self::File(argument.into()), Self::Preset)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Preset(_) => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    /// A file's path as text that finds it from any folder.
+    pub fn rooted_name(&self) -> Option<String> {
+        Some(std::path::absolute(self.path()?).ok()?.display().to_string())
+    }
+
+    pub fn file_name(&self) -> Option<&str> {
+        self.path()?.file_name()?.to_str()
+    }
+
+    /// The files that `effect`, which was read from here, is made of or names.
+    pub fn files(&self, effect: &Effect) -> Vec<PathBuf> {
+        let Self::File(path) = self else { return Vec::new() };
+        let named = effect.images.keys().chain(&effect.unused_image).map(|name| files::beside(path, name));
+        [path.clone()].into_iter().chain(named).collect()
+    }
+
+    /// An effect, and not a world. `y_axis` overrides an import's guess.
+    pub fn load(&self, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
+        match self {
+            Self::Preset(preset) => Ok(preset.effect()),
+            Self::File(path) => load(path, y_axis),
+        }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Preset(preset) => f.write_str(preset.name),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
+    read_file(path, |bytes, content| read_effect(bytes, content, path, y_axis), |effect| &mut effect.about)
+}
+
+/// Goes by the file's content, not its name. What has no name of its own gets the file's.
+pub(super) fn read_file<T>(
+    path: &Path,
+    read: impl FnOnce(&[u8], Content) -> Result<T, Problem>,
+    about: fn(&mut T) -> &mut About,
+) -> Result<T, LoadError> {
+    let read = files::read_at_most(path, files::MAX_EFFECT_BYTES).and_then(|bytes| read(&bytes, Content::of(&bytes)));
+    let mut read = read.map_err(|problem| problem.in_file(path))?;
+    if about(&mut read).name.is_empty() {
+        about(&mut read).name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    }
+    Ok(read)
+}
+
+pub(super) fn read_effect(
+    bytes: &[u8],
+    content: Content,
+    path: &Path,
+    y_axis: Option<YAxis>,
+) -> Result<Effect, Problem> {
+    match content {
+        Content::Import | Content::OtherMarkup => designer::read(bytes, path, y_axis),
+        Content::Effect | Content::OtherText => {
+            native::read(&text::decode_exactly(bytes)?, &mut |name| images::load_named(path, name).map(Arc::new))
+        }
+        other => Err(other.is_no_effect()),
+    }
+}
