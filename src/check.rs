@@ -1,11 +1,11 @@
 //! Plays an effect or a world once, without a GPU, and says what happened.
 
-use crate::effect::aim::Aim;
 use std::fmt;
 
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
+use crate::effect::aim::Aim;
 use crate::effect::baked::Timing;
 use crate::error::Error;
 use crate::headless::advance;

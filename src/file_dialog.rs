@@ -15,17 +15,17 @@ pub(crate) const NO_DIALOG: &str = if cfg!(target_os = "linux") {
 
 /// The files that a dialog lists.
 #[derive(Clone, Copy)]
-pub(crate) struct Kind {
+pub(crate) struct FileFilter {
     pub name: &'static str,
     pub extensions: &'static [&'static str],
 }
 
-pub(crate) const EFFECTS: Kind =
-    Kind { name: "Effects and worlds", extensions: &["toml", "pex", "plist", "lap", "json"] };
+pub(crate) const EFFECTS: FileFilter =
+    FileFilter { name: "Effects and worlds", extensions: &["toml", "pex", "plist", "lap", "json"] };
 
 pub(crate) struct Question<'a> {
     pub folder: &'a Path,
-    pub kind: Kind,
+    pub kind: FileFilter,
     /// To save, the name to suggest.
     pub new_name: Option<&'a str>,
 }
@@ -43,7 +43,7 @@ impl FileDialog {
     pub fn open(question: &Question<'_>) -> Self {
         // Not `canonicalize`, whose `\\?\` paths Windows's dialog shows as they are.
         let folder = std::path::absolute(question.folder).unwrap_or_default();
-        let Kind { name, extensions } = question.kind;
+        let FileFilter { name, extensions } = question.kind;
         let dialog = rfd::AsyncFileDialog::new().set_directory(folder).add_filter(name, extensions);
         Self(match question.new_name {
             Some(name) => await_elsewhere(dialog.set_file_name(name).save_file()),

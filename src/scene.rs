@@ -1,14 +1,14 @@
 //! Named, seeded workloads that the window, the benchmark and the tests share.
 
-use crate::effect::aim::Aim;
-use crate::effect::parts::Noise;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::parts::Noise;
 use crate::effect::values::Span;
 use crate::format::recording::Recording;
 use crate::sim::command::{Command, Cue, ItemId, Pace, Placement, Script};

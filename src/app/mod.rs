@@ -1,5 +1,7 @@
-//! The sandbox window. [`sandbox::Sandbox`] is all of its behaviour, and needs no window.
-//! `editing` joins the editor to it, and `window` feeds both winit's events and gives them a surface.
+//! The sandbox window. Give [`run`] some [`WindowOptions`].
+//!
+//! [`sandbox::Sandbox`] is all of its behaviour, and needs no window. `editing` joins the editor to it, and `window`
+//! feeds both winit's events and gives them a surface.
 
 // Each module uses only those in the groups above its own.
 mod options;
@@ -29,5 +31,5 @@ mod tests;
 #[cfg(feature = "editor")]
 pub(crate) use self::editing::latency::frames_to_show;
 pub(crate) use self::files::recovery::platform_folder as state_folder;
-pub(crate) use self::options::{Options, Show};
+pub(crate) use self::options::{Show, WindowOptions};
 pub(crate) use self::window::{BenchWindow, run};

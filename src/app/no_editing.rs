@@ -5,13 +5,13 @@ use std::time::Duration;
 use glam::Vec2;
 use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
+use winit::window::Window;
 
 use crate::app::files::reload::Loaded;
 use crate::app::sandbox::Sandbox;
 use crate::render::camera::Viewport;
 use crate::render::canvas::Canvas;
 use crate::render::gpu::Gpu;
-use winit::window::Window;
 
 pub(crate) struct Panel {
     may_quit: bool,

@@ -11,7 +11,7 @@ use crate::render::{Drawing, PointsOn, Quality};
 use crate::scene::Workload;
 use crate::sim::Config;
 
-pub(crate) struct Options {
+pub(crate) struct WindowOptions {
     pub effects: Vec<Source>,
     pub y_axis: Option<YAxis>,
     pub config: Config,
@@ -30,7 +30,7 @@ pub(crate) struct Options {
     pub state_folder: Option<PathBuf>,
 }
 
-impl Options {
+impl WindowOptions {
     /// An ordinary window that writes no files.
     #[cfg(any(test, feature = "editor"))]
     pub fn new(effects: Vec<Source>, config: Config) -> Self {

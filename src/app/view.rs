@@ -1,10 +1,10 @@
 //! How the window looks at the particles: the camera, and the switches that change the picture.
 
-use crate::render::backdrop::Backdrop;
 use glam::Vec2;
 
-use super::options::{Options, Show};
+use super::options::{Show, WindowOptions};
 use crate::effect::Look;
+use crate::render::backdrop::Backdrop;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::{Drawing, Picture, PointsOn, View};
 
@@ -25,7 +25,7 @@ pub(crate) struct ViewSettings {
 }
 
 impl ViewSettings {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &WindowOptions) -> Self {
         let mut settings = Self {
             camera: Camera::default(),
             viewport: Viewport { size: options.size, scale: 1.0 },

@@ -2,7 +2,7 @@
 
 use quick_xml::escape::escape;
 
-use super::report::Report;
+use super::report::ComparisonReport;
 use super::summary::Row;
 
 const PANEL_WIDTH: f64 = 380.0;
@@ -14,7 +14,7 @@ const ORANGE: &str = "#d9730d";
 /// A name, a colour, and each row's value with its error.
 type Series = (&'static str, &'static str, fn(&Row) -> (f64, Option<f64>));
 
-impl Report {
+impl ComparisonReport {
     pub fn svg(&self) -> String {
         let mut rows: Vec<_> = self.rows.iter().collect();
         rows.sort_by_key(|row| row.threads);

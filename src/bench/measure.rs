@@ -87,15 +87,15 @@ impl TimedRun {
     }
 }
 
-pub(super) struct Bench<'a, 's> {
+pub(super) struct Runner<'a, 's> {
     comparison: &'a Comparison,
-    stage: Option<Stage<'s>>,
+    drawn: Option<TimedRenderer<'s>>,
     /// The workload after its warm-up.
     warm: Snapshot,
     interrupt: &'a Interrupt,
 }
 
-impl<'a, 's> Bench<'a, 's> {
+impl<'a, 's> Runner<'a, 's> {
     pub fn new(
         comparison: &'a Comparison,
         screen: Option<&'s mut dyn Screen>,
@@ -103,25 +103,25 @@ impl<'a, 's> Bench<'a, 's> {
     ) -> Result<Self, Error> {
         let (workload, threads) = (&comparison.workload, usable_cores().min(MAX_WORKERS));
         let mut simulation = Simulation::new(workload.config(comparison.config.clone()).threads(threads))?;
-        let stage = screen.map(|screen| Stage::new(comparison, screen)).transpose()?;
+        let drawn = screen.map(|screen| TimedRenderer::new(comparison, screen)).transpose()?;
         advance(&mut simulation, workload.warm_up, interrupt)?;
-        Ok(Self { comparison, stage, warm: simulation.into_snapshot()?, interrupt })
+        Ok(Self { comparison, drawn, warm: simulation.into_snapshot()?, interrupt })
     }
 
     /// How frames are drawn, if they are, and who draws any points.
     pub fn drawing(&self) -> (Option<Drawing>, Option<PointsOn>) {
-        let points_on = self.stage.as_ref().and_then(|stage| stage.renderer.points_on(&stage.picture));
-        (self.stage.as_ref().map(|_| if points_on.is_some() { Drawing::Points } else { Drawing::Sprites }), points_on)
+        let points_on = self.drawn.as_ref().and_then(|drawn| drawn.renderer.points_on(&drawn.picture));
+        (self.drawn.as_ref().map(|_| if points_on.is_some() { Drawing::Points } else { Drawing::Sprites }), points_on)
     }
 
     pub fn run(&mut self, threads: usize, steps: u64) -> Result<TimedRun, Error> {
         let (started, Comparison { workload, config, .. }) = (Instant::now(), self.comparison);
-        let (trace, reports) = sync_channel(if self.stage.is_none() { steps as usize } else { 0 });
+        let (trace, reports) = sync_channel(if self.drawn.is_none() { steps as usize } else { 0 });
         let config = Config { threads, trace: Some(trace), ..workload.config(config.clone()) };
         let mut simulation = Simulation::resume(&self.warm, &config)?;
 
-        let samples = match &mut self.stage {
-            Some(stage) => stage.show(&mut simulation, steps, self.interrupt)?,
+        let samples = match &mut self.drawn {
+            Some(drawn) => drawn.show(&mut simulation, steps, self.interrupt)?,
             None => {
                 let mut last = Instant::now();
                 advance(&mut simulation, steps, self.interrupt)?;
@@ -157,7 +157,7 @@ fn copy_time(bytes: usize) -> Duration {
     started.elapsed() / PASSES
 }
 
-struct Stage<'s> {
+struct TimedRenderer<'s> {
     screen: &'s mut dyn Screen,
     renderer: Renderer,
     picture: Picture,
@@ -165,7 +165,7 @@ struct Stage<'s> {
     extent: Vec2,
 }
 
-impl<'s> Stage<'s> {
+impl<'s> TimedRenderer<'s> {
     fn new(comparison: &Comparison, screen: &'s mut dyn Screen) -> Result<Self, Error> {
         let gpu = screen.gpu();
         let quality = Quality::suited_to(gpu);

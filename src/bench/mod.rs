@@ -1,4 +1,7 @@
 //! Compares thread counts on the same work. `docs/performance.md` explains the figures.
+//!
+//! Give [`run`] a [`Comparison`] and a [`Screen`]. `measure` times each run, `summary` makes a row of each thread
+//! count, and `report` gives the rows as a table, JSON, CSV or a `chart`, with a `verdict`.
 
 mod chart;
 mod machine;
@@ -13,9 +16,9 @@ mod workload;
 
 use self::machine::Machine;
 pub(crate) use self::measure::Comparison;
-use self::measure::{Bench, TimedRun};
-pub(crate) use self::report::Report;
-pub(crate) use self::screen::{Hidden, Mode, Screen};
+use self::measure::{Runner, TimedRun};
+pub(crate) use self::report::ComparisonReport;
+pub(crate) use self::screen::{BenchMode, Hidden, Screen};
 pub(crate) use self::summary::Row;
 use self::workload::ROUND_STEPS;
 pub(crate) use self::workload::{ample_population, steady_workload};
@@ -37,10 +40,10 @@ pub(crate) fn run(
     screen: Option<&mut dyn Screen>,
     interrupt: &Interrupt,
     mut progress: impl FnMut(),
-) -> Result<Report, Error> {
+) -> Result<ComparisonReport, Error> {
     let machine = Machine::describe(comparison.config.simd, screen.as_deref());
-    let mode = screen.as_ref().map_or(Mode::Sim, |screen| screen.mode());
-    let mut bench = Bench::new(comparison, screen, interrupt)?;
+    let mode = screen.as_ref().map_or(BenchMode::Sim, |screen| screen.mode());
+    let mut bench = Runner::new(comparison, screen, interrupt)?;
     let steps = match comparison.steps {
         Some(steps) => steps,
         None => {
@@ -64,5 +67,5 @@ pub(crate) fn run(
             progress();
         }
     }
-    Ok(Report::new(comparison, mode, bench.drawing(), steps, machine, runs))
+    Ok(ComparisonReport::new(comparison, mode, bench.drawing(), steps, machine, runs))
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::machine::Machine;
 use super::measure::{Comparison, TimedRun};
-use super::screen::Mode;
+use super::screen::BenchMode;
 use super::summary::{Row, millis};
 use super::verdict::{self, Verdict};
 use crate::render::{Drawing, PointsOn};
@@ -15,10 +15,10 @@ use crate::render::{Drawing, PointsOn};
 const POPULATION_TOLERANCE: f64 = 0.1;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Report {
+pub(crate) struct ComparisonReport {
     format: u32,
     pub scene: String,
-    pub mode: Mode,
+    pub mode: BenchMode,
     pub draw: Option<Drawing>,
     pub points_on: Option<PointsOn>,
     size: [u32; 2],
@@ -34,10 +34,10 @@ pub(crate) struct Report {
     runs: Vec<Vec<TimedRun>>,
 }
 
-impl Report {
+impl ComparisonReport {
     pub(super) fn new(
         comparison: &Comparison,
-        mode: Mode,
+        mode: BenchMode,
         (draw, points_on): (Option<Drawing>, Option<PointsOn>),
         steps: u64,
         machine: Machine,
@@ -130,9 +130,9 @@ fn with_error(value: f64, error: Option<f64>, digits: usize) -> String {
     error.map_or_else(|| format!("{value:.digits$}"), |error| format!("{value:.digits$} ±{error:.digits$}"))
 }
 
-type Column = (&'static str, fn(&Row) -> String);
+type TableColumn = (&'static str, fn(&Row) -> String);
 
-const RATES: &[Column] = &[
+const RATES: &[TableColumn] = &[
     ("threads", |row| row.threads.to_string()),
     ("FPS", |row| with_error(row.fps, row.fps_spread, 1)),
     ("speed-up", |row| with_error(row.speedup, row.speedup_error, 2)),
@@ -143,7 +143,7 @@ const RATES: &[Column] = &[
     ("state hash", |row| row.state_hash.to_string()),
 ];
 
-const STEPS: &[Column] = &[
+const STEPS: &[TableColumn] = &[
     ("threads", |row| row.threads.to_string()),
     ("step ms", |row| format!("{:.3}", row.step_ms)),
     ("speed-up", |row| format!("{:.2}", row.step_speedup)),
@@ -155,7 +155,7 @@ const STEPS: &[Column] = &[
     ("alive", |row| format!("{:.0}", row.particles)),
 ];
 
-const SPLITS: &[Column] = &[
+const SPLITS: &[TableColumn] = &[
     ("threads", |row| row.threads.to_string()),
     ("simulate", |row| format!("{:.3}", row.split_ms.simulate)),
     ("workers draw", |row| format!("{:.3}", row.split_ms.draw)),
@@ -166,7 +166,7 @@ const SPLITS: &[Column] = &[
     ("GPU's own", |row| row.gpu_timestamp_ms.map_or("-".into(), |time| format!("{time:.3}"))),
 ];
 
-fn table(f: &mut fmt::Formatter<'_>, caption: &str, columns: &[Column], rows: &[Row]) -> fmt::Result {
+fn table(f: &mut fmt::Formatter<'_>, caption: &str, columns: &[TableColumn], rows: &[Row]) -> fmt::Result {
     let mut lines = vec![String::new(); rows.len() + 1];
     for (heading, cell) in columns {
         let cells: Vec<_> = [heading.to_string()].into_iter().chain(rows.iter().map(cell)).collect();
@@ -176,12 +176,12 @@ fn table(f: &mut fmt::Formatter<'_>, caption: &str, columns: &[Column], rows: &[
     writeln!(f, "\n{caption}\n{}", lines.join("\n"))
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ComparisonReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}; {} runs of {} steps for each row\n{}", self.title(), self.repeats, self.steps, self.machine)?;
         table(f, "Frames, each showing one new step", RATES, &self.rows)?;
         table(f, "The simulation's own step", STEPS, &self.rows)?;
-        if self.mode != Mode::Sim {
+        if self.mode != BenchMode::Sim {
             table(
                 f,
                 "A frame in ms: the main thread's four parts, from wait on, add up to it; the others overlap them",

@@ -9,7 +9,7 @@ use crate::render::offscreen::{self, Offscreen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
+pub(crate) enum BenchMode {
     /// The simulation alone
     Sim,
     /// Simulate and draw, without a window
@@ -20,7 +20,7 @@ pub(crate) enum Mode {
 
 /// Where a benchmark's frames go.
 pub(crate) trait Screen {
-    fn mode(&self) -> Mode;
+    fn mode(&self) -> BenchMode;
     fn gpu(&self) -> &Gpu;
     fn format(&self) -> wgpu::TextureFormat;
     /// Whether presenting waits for the display.
@@ -43,8 +43,8 @@ impl Hidden {
 }
 
 impl Screen for Hidden {
-    fn mode(&self) -> Mode {
-        Mode::Offscreen
+    fn mode(&self) -> BenchMode {
+        BenchMode::Offscreen
     }
 
     fn gpu(&self) -> &Gpu {

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::measure::{Sample, TimedRun};
 use super::summary::Row;
 use super::verdict::{Limit, Verdict, warnings};
-use super::{Comparison, Mode, Report};
+use super::{BenchMode, Comparison, ComparisonReport};
 use crate::render::{Drawing, PointsOn};
 use crate::sim::Config;
 use crate::sim::report::{self, Digest, Hashes};
@@ -55,7 +55,7 @@ fn speed_up_carries_its_error() {
 
 #[test]
 fn the_verdict_names_the_fewest_threads_or_no_difference() {
-    let threads = |times| Verdict::new(&rows(times), Mode::Sim, &machine()).threads;
+    let threads = |times| Verdict::new(&rows(times), BenchMode::Sim, &machine()).threads;
     assert_eq!(threads(&[(1, &[10.0, 10.1]), (2, &[5.2, 5.2]), (4, &[5.0, 5.0])]), Some(2));
     assert_eq!(threads(&[(1, &[10.0, 10.0]), (2, &[9.8, 9.8])]), None);
     assert_eq!(threads(&[(1, &[6.0, 14.0]), (2, &[5.0, 11.0])]), None, "the difference is within the noise");
@@ -66,7 +66,7 @@ fn the_verdict_names_what_the_main_thread_waits_for() {
     let limit = |[wait, upload, gpu, present]: [f64; 4], vsync| {
         let mut rows = rows(&[(1, &[10.0])]);
         rows[0].split_ms = super::summary::Split { simulate: 1.0, draw: 0.5, wait, upload, gpu, present };
-        Verdict::new(&rows, Mode::Window, &Machine { vsync, ..machine() }).limit
+        Verdict::new(&rows, BenchMode::Window, &Machine { vsync, ..machine() }).limit
     };
     assert_eq!(limit([5.0, 1.0, 3.0, 1.0], false), Limit::Simulation);
     assert_eq!(limit([0.1, 6.0, 3.0, 1.0], false), Limit::Upload);
@@ -79,7 +79,7 @@ fn the_verdict_names_the_workers_drawing_apart_from_their_simulating() {
     let mut rows = rows(&[(1, &[10.0])]);
     rows[0].split_ms =
         super::summary::Split { simulate: 3.0, draw: 7.0, wait: 9.0, upload: 0.1, gpu: 0.9, present: 0.0 };
-    let verdict = Verdict::new(&rows, Mode::Offscreen, &machine());
+    let verdict = Verdict::new(&rows, BenchMode::Offscreen, &machine());
     assert_eq!(verdict.limit, Limit::WorkersDrawing);
     assert!(verdict.text.contains("3.0 ms of a frame simulating and 7.0 ms drawing"), "{}", verdict.text);
 }
@@ -115,7 +115,7 @@ fn one_differing_hash_fails_the_sweep() {
             vec![run([1.0]), run([1.0])],
             vec![run([1.0]), TimedRun { hashes: Hashes { state: Digest(state), run: Digest(run_hash) }, ..run([1.0]) }],
         ];
-        Report::new(&comparison, Mode::Sim, (None, None), 1, machine(), runs).hashes_agree()
+        ComparisonReport::new(&comparison, BenchMode::Sim, (None, None), 1, machine(), runs).hashes_agree()
     };
     assert!(agree(1, 1) && !agree(2, 1) && !agree(1, 2));
 }

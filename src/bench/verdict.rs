@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::machine::Machine;
-use super::screen::Mode;
+use super::screen::BenchMode;
 use super::summary::{Row, Split};
 
 /// A row this close to the best is as good as the best.
@@ -34,7 +34,7 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn new(rows: &[Row], mode: Mode, machine: &Machine) -> Self {
+    pub(super) fn new(rows: &[Row], mode: BenchMode, machine: &Machine) -> Self {
         let by_fps = |a: &&Row, b: &&Row| a.fps.total_cmp(&b.fps);
         let best = rows.iter().max_by(by_fps).expect("a comparison has a row");
         let worst = rows.iter().min_by(by_fps).expect("a comparison has a row");
@@ -53,7 +53,7 @@ impl Verdict {
             Limit::Vsync => "Vsync limited the frame rate.",
         }
         .to_owned();
-        if mode != Mode::Sim {
+        if mode != BenchMode::Sim {
             let Split { simulate, draw, .. } = best.split_ms;
             text +=
                 &format!(" At best the workers spend {simulate:.1} ms of a frame simulating and {draw:.1} ms drawing.");
@@ -64,7 +64,7 @@ impl Verdict {
             None if rows.len() > 1 => text += " The thread counts show no clear difference in FPS.",
             None => {}
         }
-        if mode != Mode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory | Limit::WorkersDrawing) {
+        if mode != BenchMode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory | Limit::WorkersDrawing) {
             text += " To compare the workers alone, run sparkbox bench --mode sim.";
         }
         Self { limit, threads, text }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use glam::UVec2;
 
-use crate::bench::Mode;
+use crate::bench::BenchMode;
 use crate::export;
 use crate::flags::parse::{self, ThreadList};
 use crate::flags::{Aiming, Force, Pool};
@@ -41,36 +41,36 @@ Examples:
 #[command(name = "sparkbox", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub(super) struct Arguments {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
-    pub sandbox: Sandbox,
+    pub sandbox: SandboxFlags,
 }
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(super) enum CliCommand {
     /// Compare thread counts on the same work
     #[command(after_help = BENCH_EXAMPLES)]
-    Bench(Bench),
+    Bench(BenchFlags),
     /// List the presets and the scenes
     List,
     /// Validate effects, play each once without a GPU, and report what happens
-    Check(Check),
+    Check(CheckFlags),
     /// Write an import or a preset as an editable native file, with its textures
-    Convert(Convert),
+    Convert(ConvertFlags),
     /// Render an effect to PNG frames, a sprite sheet, a GIF or an APNG, with no display
     #[command(after_help = EXPORT_EXAMPLES)]
-    Export(Export),
+    Export(ExportFlags),
 }
 
 #[derive(Args)]
-pub(super) struct Import {
+pub(super) struct ImportFlags {
     /// Which way y points in a .pex or .plist file [default: guessed]
     #[arg(long, value_name = "WAY", value_parser = parse::y_axis())]
     pub y_axis: Option<YAxis>,
 }
 
 #[derive(Args)]
-pub(super) struct Sandbox {
+pub(super) struct SandboxFlags {
     /// A preset's name, or an effect or world file
     #[arg(value_name = "EFFECT")]
     pub effects: Vec<PathBuf>,
@@ -112,7 +112,7 @@ pub(super) struct Sandbox {
     #[command(flatten)]
     pub force: Force,
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -122,7 +122,7 @@ pub(super) enum Simd {
 }
 
 #[derive(Args)]
-pub(super) struct Bench {
+pub(super) struct BenchFlags {
     /// Thread counts, as in 1,2,4 or 1-8 [default: a sweep up to this machine's cores]
     #[arg(short, long, value_name = "LIST", value_parser = parse::thread_list, allow_negative_numbers = true)]
     pub threads: Option<ThreadList>,
@@ -137,7 +137,7 @@ pub(super) struct Bench {
     pub replay: Option<PathBuf>,
     /// What a frame includes [default: offscreen, or sim without an adapter]
     #[arg(long)]
-    pub mode: Option<Mode>,
+    pub mode: Option<BenchMode>,
     /// The population [default: the scene's own; with no work and no --steps given, one that suits the cores]
     #[arg(long, value_name = "N", value_parser = parse::particles)]
     pub particles: Option<usize>,
@@ -172,11 +172,11 @@ pub(super) struct Bench {
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportFlags,
 }
 
 #[derive(Args)]
-pub(super) struct Check {
+pub(super) struct CheckFlags {
     /// A preset's name, or an effect or world file
     #[arg(value_name = "EFFECT", required = true)]
     pub effects: Vec<PathBuf>,
@@ -194,11 +194,11 @@ pub(super) struct Check {
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportFlags,
 }
 
 #[derive(Args)]
-pub(super) struct Convert {
+pub(super) struct ConvertFlags {
     /// A preset's name, or an effect or world file
     pub effect: PathBuf,
     /// The file to write; textures go beside it
@@ -207,15 +207,15 @@ pub(super) struct Convert {
     #[command(flatten)]
     pub force: Force,
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportFlags,
 }
 
 #[derive(Args)]
-pub(super) struct Export {
+pub(super) struct ExportFlags {
     /// A preset's name, or an effect or world file
     pub effect: PathBuf,
     #[command(flatten)]
     pub options: export::Options,
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportFlags,
 }

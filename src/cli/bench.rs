@@ -3,7 +3,7 @@
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
 use crate::app::BenchWindow;
-use crate::bench::{self, Comparison, Hidden, Mode, Screen};
+use crate::bench::{self, BenchMode, Comparison, Hidden, Screen};
 use crate::error::Error;
 use crate::flags::parse::MOST_STEPS;
 use crate::format::Source;
@@ -16,7 +16,7 @@ use crate::sim::{Config, SimdLevel};
 /// What all the runs together may take when `--steps` is left out.
 const SECONDS: f64 = 30.0;
 
-pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<(), Error> {
+pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Result<(), Error> {
     let inputs = [&arguments.effect, &arguments.replay].into_iter().flatten().cloned().collect();
     let [json, csv, plot] = Sink::open([&arguments.json, &arguments.csv, &arguments.plot], inputs)?;
     let on_stdout = [&json, &csv, &plot].into_iter().filter(|sink| sink.is_stdout()).count();
@@ -43,7 +43,7 @@ pub(super) fn run(arguments: arguments::Bench, interrupt: &Interrupt) -> Result<
     if report.hashes_agree() { Ok(()) } else { Err(Error::HashesDiffer) }
 }
 
-fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Comparison, Error> {
+fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comparison, Error> {
     let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
     let (mut steps, mut seed) = (arguments.steps, arguments.seed.unwrap_or(0));
     let mut ending = None;
@@ -93,16 +93,16 @@ fn comparison(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Com
 }
 
 /// Sprites and the scalar reference are slow enough at the scene's own population.
-fn leaves_the_work_open(arguments: &arguments::Bench) -> bool {
+fn leaves_the_work_open(arguments: &arguments::BenchFlags) -> bool {
     let is_slow = arguments.draw == Drawing::Sprites || arguments.simd == Simd::Scalar;
     arguments.scene.is_none() && arguments.particles.is_none() && arguments.steps.is_none() && !is_slow
 }
 
-fn screen(arguments: &arguments::Bench, interrupt: &Interrupt) -> Result<Option<Box<dyn Screen>>, Error> {
+fn screen(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Option<Box<dyn Screen>>, Error> {
     Ok(match arguments.mode {
-        Some(Mode::Sim) => None,
-        Some(Mode::Window) => Some(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
-        Some(Mode::Offscreen) | None => match Hidden::new(arguments.size) {
+        Some(BenchMode::Sim) => None,
+        Some(BenchMode::Window) => Some(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
+        Some(BenchMode::Offscreen) | None => match Hidden::new(arguments.size) {
             Err(error @ (GpuError::NoAdapter | GpuError::Lacks { .. })) if arguments.mode.is_none() => {
                 log::warn!("running in sim mode, since {error}");
                 None

@@ -10,7 +10,7 @@ use crate::format::Source;
 use crate::interrupt::Interrupt;
 
 #[derive(Serialize)]
-struct Report {
+struct CheckReport {
     format: u32,
     effects: Vec<Outcome>,
     /// The effects that could not be read.
@@ -24,7 +24,7 @@ struct Failure {
     message: String,
 }
 
-pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<(), Error> {
+pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Result<(), Error> {
     let [json, csv] = Sink::open([&arguments.json, &arguments.csv], arguments.effects.clone())?;
     if json.is_stdout() && csv.is_stdout() {
         return Err(Error::Usage("only one of --json and --csv can be -".into()));
@@ -32,7 +32,7 @@ pub(super) fn run(arguments: arguments::Check, interrupt: &Interrupt) -> Result<
         return Err(Error::Usage("--csv lists the particles of one effect or world, so name only one".into()));
     }
     let mut lines = arguments.csv.as_ref().map(|_| check::CSV_HEADER.to_owned());
-    let mut report = Report { format: 1, effects: Vec::new(), errors: Vec::new() };
+    let mut report = CheckReport { format: 1, effects: Vec::new(), errors: Vec::new() };
     let mut last_error = None;
     for argument in &arguments.effects {
         let source = Source::named(argument);

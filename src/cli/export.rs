@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::{arguments, output};
 use crate::error::Error;
-use crate::export::{self, Form, Request};
+use crate::export::{self, ExportRequest, Form};
 use crate::format::files::has_extension;
 use crate::format::worlds::Edited;
 use crate::format::{Source, save};
 use crate::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
-pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Result<(), Error> {
+pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Result<(), Error> {
     let options = &arguments.options;
     match options.checked_form()? {
         Form::Frames => {}
@@ -23,7 +23,7 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
     let playable = output::load(&source, &arguments.import)?;
     source.check_target(&playable, options.aiming.aim())?;
     let inputs = source.all_files(&playable);
-    let request = Request::new(playable, options.clone(), inputs)?;
+    let request = ExportRequest::new(playable, options.clone(), inputs)?;
 
     let bar = output::progress("frames", 1);
     let exported = export::run(&request, interrupt, |done, total| {
@@ -35,7 +35,7 @@ pub(super) fn run(arguments: &arguments::Export, interrupt: &Interrupt) -> Resul
     output::print(exported.summary)
 }
 
-pub(super) fn convert(arguments: &arguments::Convert) -> Result<(), Error> {
+pub(super) fn convert(arguments: &arguments::ConvertFlags) -> Result<(), Error> {
     let source = Source::named(&arguments.effect);
     let playable = output::load(&source, &arguments.import)?;
     warn_of_name(&arguments.output, &["toml"]);

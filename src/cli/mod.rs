@@ -1,4 +1,7 @@
 //! The command line: arguments in; messages, reports and an exit status out.
+//!
+//! To add a command, describe it in `arguments`, give it a file with a `run`, and call that from [`main`]. Only
+//! `output` prints.
 
 mod arguments;
 mod bench;
@@ -13,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::arguments::{Arguments, Command};
+use self::arguments::{Arguments, CliCommand};
 use crate::error::Error;
 use crate::format::presets;
 use crate::scene::SCENES;
@@ -32,11 +35,11 @@ pub fn main() -> ExitCode {
     let interrupt = process::on_signal();
     let outcome = match arguments.command {
         None => sandbox::run(arguments.sandbox, &interrupt),
-        Some(Command::Bench(arguments)) => bench::run(arguments, &interrupt),
-        Some(Command::List) => list(),
-        Some(Command::Check(arguments)) => check::run(arguments, &interrupt),
-        Some(Command::Convert(arguments)) => export::convert(&arguments),
-        Some(Command::Export(arguments)) => export::run(&arguments, &interrupt),
+        Some(CliCommand::Bench(arguments)) => bench::run(arguments, &interrupt),
+        Some(CliCommand::List) => list(),
+        Some(CliCommand::Check(arguments)) => check::run(arguments, &interrupt),
+        Some(CliCommand::Convert(arguments)) => export::convert(&arguments),
+        Some(CliCommand::Export(arguments)) => export::run(&arguments, &interrupt),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

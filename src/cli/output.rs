@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::arguments::Import;
+use super::arguments::ImportFlags;
 use crate::effect::Origin;
 use crate::error::Error;
 use crate::format::draft::Draft;
@@ -93,7 +93,7 @@ impl Sink {
 }
 
 /// Reads an effect or a world, and says on standard error how an import was read.
-pub(super) fn load(source: &Source, import: &Import) -> Result<Playable, Error> {
+pub(super) fn load(source: &Source, import: &ImportFlags) -> Result<Playable, Error> {
     let playable = source.load_any(import.y_axis)?;
     if matches!(&playable, Playable::Effect(effect) if effect.origin == Origin::Import) {
         remark(format_args!("{source}: {}", playable.about().description));

@@ -3,13 +3,13 @@
 use clap::CommandFactory;
 
 use super::{arguments, output};
-use crate::app::{self, Options, Show};
+use crate::app::{self, Show, WindowOptions};
 use crate::error::Error;
 use crate::format::Source;
 use crate::interrupt::Interrupt;
 use crate::render::Drawing;
 
-pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Result<(), Error> {
+pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> Result<(), Error> {
     if let Some(word) = arguments.effects.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
         let program = arguments::Arguments::command();
         let mut commands = program.get_subcommands().map(clap::Command::get_name);
@@ -38,7 +38,7 @@ pub(super) fn run(arguments: arguments::Sandbox, interrupt: &Interrupt) -> Resul
         show = Show::Replay(workload, recording.ending);
     }
     let wants_points = matches!(&show, Show::Scene(workload) if !workload.effect.has_matter());
-    let options = Options {
+    let options = WindowOptions {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
         y_axis: arguments.import.y_axis,
         config,

@@ -8,7 +8,7 @@ use super::document::SaveError;
 use super::path_box::PathBox;
 use super::{Departure, Editor, Request};
 use crate::effect::rules;
-use crate::file_dialog::Kind;
+use crate::file_dialog::FileFilter;
 use crate::format::guard::{Existing, WriteError};
 use crate::format::images;
 use crate::render::backdrop::Backdrop;
@@ -81,13 +81,13 @@ impl Editor {
     }
 
     pub(super) fn image_chooser(&self) -> PathBox {
-        let kind = Kind { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
+        let kind = FileFilter { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
         PathBox::new(self.document.folder(), None, kind).browsing()
     }
 
     pub(super) fn ask_save_as(&mut self) {
         let name = format!("{}.toml", self.document.file_stem());
-        let kind = Kind { name: "sparkbox effects", extensions: &["toml"] };
+        let kind = FileFilter { name: "sparkbox effects", extensions: &["toml"] };
         self.dialog = Some(Dialog::SaveAs(PathBox::new(self.document.folder(), Some(&name), kind).browsing()));
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::path_box::{Outcome, PathBox};
+use super::path_box::{PathBox, PathOutcome};
 use super::request::Departure;
 
 pub(super) enum Dialog {
@@ -73,7 +73,7 @@ impl Dialog {
             | Self::Image(_, chooser)
             | Self::Backdrop(chooser)
             | Self::Palette(chooser) => match chooser.show(ui) {
-                Some(Outcome::Cancelled) => return Some(1),
+                Some(PathOutcome::Cancelled) => return Some(1),
                 outcome => outcome.is_some(),
             },
         };

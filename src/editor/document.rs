@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::effect::{Effect, Origin, rules};
 use crate::format::draft::Draft;
-use crate::format::files;
 use crate::format::guard::{Existing, Guard, WriteError};
-use crate::format::unsaved::Work;
-use crate::format::{self, Source, save};
+use crate::format::unsaved::UnsavedEffect;
+use crate::format::{self, Source, files, save};
 
 const MOST_UNDO_STEPS: usize = 500;
 
@@ -118,14 +117,17 @@ impl Document {
         self.is_dirty = !same(&self.effect, &self.saved);
     }
 
-    pub fn unsaved(&self) -> Option<Work> {
-        let work =
-            || Work { source: self.source.clone(), effect: self.effect.clone(), base: self.saved.origin.clone() };
+    pub fn unsaved(&self) -> Option<UnsavedEffect> {
+        let work = || UnsavedEffect {
+            source: self.source.clone(),
+            effect: self.effect.clone(),
+            base: self.saved.origin.clone(),
+        };
         self.is_dirty.then(work)
     }
 
     /// Takes up the edits that an earlier run left, as a step that can be undone.
-    pub fn restore(&mut self, Work { mut effect, base, .. }: Work) {
+    pub fn restore(&mut self, UnsavedEffect { mut effect, base, .. }: UnsavedEffect) {
         if self.saved.origin == Origin::Import {
             effect.origin = Origin::Import;
         } else if self.own_path().is_some() && self.saved.origin != base {

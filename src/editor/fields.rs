@@ -13,7 +13,7 @@ const LABEL_WIDTH: f32 = 122.0;
 const ROW_HEIGHT: f32 = 20.0;
 
 /// What rows need beyond their own values.
-pub(super) struct Form<'a> {
+pub(super) struct RowContext<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
     pub color_space: ColorSpace,
@@ -38,7 +38,12 @@ pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
 }
 
 /// The keys of `record` that pass `shown`. Returns how many there are.
-pub(super) fn rows(ui: &mut Ui, record: &mut dyn Record, form: &mut Form<'_>, shown: impl Fn(&Key) -> bool) -> usize {
+pub(super) fn rows(
+    ui: &mut Ui,
+    record: &mut dyn Record,
+    form: &mut RowContext<'_>,
+    shown: impl Fn(&Key) -> bool,
+) -> usize {
     let (changed, mut reset, keys) = (record.changed_keys(), None, record.keys());
     for (key, field) in keys.iter().zip(record.fields()).filter(|(key, _)| shown(key)) {
         let builder = egui::UiBuilder::new().scope_id(ui.scope_id().with(key.name));
@@ -50,7 +55,7 @@ pub(super) fn rows(ui: &mut Ui, record: &mut dyn Record, form: &mut Form<'_>, sh
 }
 
 /// Returns the key's name.
-fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, form: &mut Form<'_>) -> Response {
+fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, form: &mut RowContext<'_>) -> Response {
     let title = RichText::new(key.name.replace('_', " "));
     let title =
         if is_set { title.color(ui.visuals().hyperlink_color) } else { title.color(egui::Color32::from_gray(150)) };
@@ -103,7 +108,7 @@ fn switch<'a>(
 }
 
 /// Draws what fits beside the label, and returns a field that needs room under it.
-fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> Option<Field<'a>> {
+fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_>) -> Option<Field<'a>> {
     match field {
         Field::Flag(flag) => drop(ui.checkbox(flag, "")),
         Field::Count(count) => {
@@ -158,7 +163,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut Form<'_>) -> 
     None
 }
 
-fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut Form<'_>) {
+fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut RowContext<'_>) {
     match field {
         Field::Record(record) => drop(rows(ui, record, form, |_| true)),
         Field::List(list) => items(ui, list, form),
@@ -174,7 +179,7 @@ fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut Form<'_>) {
     }
 }
 
-fn items(ui: &mut Ui, list: &mut dyn List, form: &mut Form<'_>) {
+fn items(ui: &mut Ui, list: &mut dyn List, form: &mut RowContext<'_>) {
     let mut removed = None;
     for (index, item) in list.items().into_iter().enumerate() {
         ui.push_id(index, |ui| {

@@ -7,12 +7,12 @@ use crate::format::guard::WriteError;
 use crate::interrupt::Interrupt;
 
 /// Dropping it cancels the work, and waits for that.
-pub(super) struct Job<T> {
+pub(super) struct BackgroundJob<T> {
     thread: Option<JoinHandle<Result<T, Error>>>,
     pub cancel: Interrupt,
 }
 
-impl<T: Send + 'static> Job<T> {
+impl<T: Send + 'static> BackgroundJob<T> {
     pub fn start(work: impl FnOnce(&Interrupt) -> Result<T, Error> + Send + 'static) -> Result<Self, String> {
         let cancel = Interrupt::default();
         let interrupt = cancel.clone();
@@ -32,7 +32,7 @@ impl<T: Send + 'static> Job<T> {
     }
 }
 
-impl<T> Drop for Job<T> {
+impl<T> Drop for BackgroundJob<T> {
     fn drop(&mut self) {
         self.cancel.raise();
         let _ = self.thread.take().map(JoinHandle::join);

@@ -3,7 +3,7 @@
 use egui::{Key as KeyCode, Modifiers, ScrollArea, TextEdit, Ui};
 
 use super::dialogs::Dialog;
-use super::fields::{self, Form};
+use super::fields::{self, RowContext};
 use super::request::Playhead;
 use super::{Editor, emitters};
 use crate::effect::About;
@@ -44,7 +44,7 @@ impl Editor {
         let before = effect.emitters[self.emitter].clone();
         let names: Vec<_> = effect.emitters.iter().map(|emitter| emitter.name.clone()).collect();
         let since_start = playhead.step as f32 * STEP_SECONDS - before.delay.at(0.5);
-        let mut form = Form {
+        let mut form = RowContext {
             emitter_names: &names,
             thumbnails: &mut self.thumbnails,
             color_space: before.color_space,

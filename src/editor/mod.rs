@@ -33,11 +33,13 @@ mod view;
 
 use std::path::PathBuf;
 
+use glam::Vec2;
+
 use self::clip::Clip;
 use self::dialogs::Dialog;
 use self::document::Document;
 use self::drag::Drag;
-use self::export::{ExportForm, Memory, Running};
+use self::export::{ExportForm, ExportSettings, Running};
 use self::lanes::Timeline;
 pub(crate) use self::request::{Departure, Playhead, Request};
 use self::sprites::Thumbnails;
@@ -46,7 +48,6 @@ use crate::effect::aim::Aim;
 use crate::effect::schema::Group;
 use crate::math::steps_in;
 use crate::render::backdrop::Backdrop;
-use glam::Vec2;
 
 /// Of the side panel, in logical pixels.
 const WIDTH: f32 = 372.0;
@@ -75,7 +76,7 @@ pub(crate) struct Editor {
     after_saving: Option<Departure>,
     frames_until_save: Option<u8>,
     export_form: Option<ExportForm>,
-    exports: Memory,
+    exports: ExportSettings,
     export: Option<Running>,
     thumbnails: Thumbnails,
     requests: Vec<Request>,
@@ -95,7 +96,7 @@ impl Editor {
             query: String::new(),
             clip: None,
             export_form: None,
-            exports: Memory::new(exports_file),
+            exports: ExportSettings::new(exports_file),
             tab: Some(Group::Emit),
             dialog: None,
             after_saving: None,

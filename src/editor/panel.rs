@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align, Button, Color32, Key, Layout, Modifiers, Panel, Ui};
 
 use super::dialogs::Dialog;
-use super::export::{Answer, ExportForm, Running};
+use super::export::{ExportForm, Pressed, Running};
 use super::path_box::PathBox;
 use super::request::Playhead;
 use super::{Departure, Editor, Request, margins};
@@ -72,15 +72,15 @@ impl Editor {
         let can_export = self.export.is_none() && rules::check(self.document.effect()).is_ok();
         let Some(form) = &mut self.export_form else { return };
         match form.show(ui, &self.document, can_export) {
-            Some(Answer::Export) => {
+            Some(Pressed::Export) => {
                 self.exports.keep(&self.document.source, &form.asked(&self.document));
                 match form.start(&self.document) {
                     Ok(running) => self.export = Some(running),
                     Err(message) => self.dialog = Some(Dialog::Fault(message, None)),
                 }
             }
-            Some(Answer::Back) => drop(self.close_export_form()),
-            Some(Answer::ChoosePalette) => self.dialog = Some(Dialog::Palette(self.image_chooser())),
+            Some(Pressed::Back) => drop(self.close_export_form()),
+            Some(Pressed::ChoosePalette) => self.dialog = Some(Dialog::Palette(self.image_chooser())),
             None => {}
         }
     }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use egui::{Key, TextEdit, Ui};
 
-use crate::file_dialog::{self, Answer, FileDialog, Kind, Question};
+use crate::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
 use crate::format::files::folder_of;
 
 const POLL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Outcome {
+pub(super) enum PathOutcome {
     Entered,
     Picked,
     Cancelled,
@@ -21,7 +21,7 @@ pub(super) struct PathBox {
     text: String,
     /// What the dialog chose, which `text` may not be able to spell.
     picked: Option<PathBuf>,
-    kind: Kind,
+    kind: FileFilter,
     is_for_saving: bool,
     dialog: Option<FileDialog>,
     has_no_dialog: bool,
@@ -30,7 +30,7 @@ pub(super) struct PathBox {
 
 impl PathBox {
     /// To save, `name` is the one to suggest.
-    pub fn new(folder: &Path, name: Option<&str>, kind: Kind) -> Self {
+    pub fn new(folder: &Path, name: Option<&str>, kind: FileFilter) -> Self {
         let folder = if folder == Path::new(".") { Path::new("") } else { folder };
         let text = folder.join(name.unwrap_or_default()).display().to_string();
         let is_for_saving = name.is_some();
@@ -38,7 +38,7 @@ impl PathBox {
     }
 
     /// For saving, among other controls: it does not take the keyboard.
-    pub fn at(path: &Path, kind: Kind) -> Self {
+    pub fn at(path: &Path, kind: FileFilter) -> Self {
         let mut chooser = Self { has_been_shown: true, ..Self::new(Path::new(""), Some(""), kind) };
         chooser.pick(path.strip_prefix(".").unwrap_or(path).into());
         chooser
@@ -69,7 +69,7 @@ impl PathBox {
         (self.text, self.picked) = (path.display().to_string(), Some(path));
     }
 
-    pub fn show(&mut self, ui: &mut Ui) -> Option<Outcome> {
+    pub fn show(&mut self, ui: &mut Ui) -> Option<PathOutcome> {
         let mut typed = TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
         if !std::mem::replace(&mut self.has_been_shown, true) {
             // The name is selected, so that typing replaces it.
@@ -96,18 +96,18 @@ impl PathBox {
             ui.label("Choose in the file dialog, or type the path here.");
             ui.ctx().request_repaint_after(POLL);
         }
-        answered.or(entered.then_some(Outcome::Entered))
+        answered.or(entered.then_some(PathOutcome::Entered))
     }
 
-    fn poll(&mut self) -> Option<Outcome> {
+    fn poll(&mut self) -> Option<PathOutcome> {
         let answer = self.dialog.as_ref()?.poll()?;
         self.dialog = None;
         match answer {
             Answer::Chosen(path) => {
                 self.pick(path);
-                Some(Outcome::Picked)
+                Some(PathOutcome::Picked)
             }
-            Answer::Cancelled => Some(Outcome::Cancelled),
+            Answer::Cancelled => Some(PathOutcome::Cancelled),
             Answer::NoDialog => {
                 self.has_no_dialog = true;
                 None

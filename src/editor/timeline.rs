@@ -7,8 +7,7 @@ use egui::{
 use super::dialogs::Dialog;
 use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, paint_times};
 use super::request::Playhead;
-use super::schedule;
-use super::{Editor, Request, controls};
+use super::{Editor, Request, controls, schedule};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::math::{STEP_SECONDS, steps_in};

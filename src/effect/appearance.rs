@@ -3,13 +3,13 @@
 //! This is the CPU's one definition of both, for triggers, the workers' points and the library.
 //! `shaders/particles.wgsl` has the twin.
 
-use super::table::{SAMPLES, Table};
 use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
 
 use super::emitter::Emitter;
 use super::parts::Flipbook;
+use super::sampled::{SAMPLES, SampledCurve};
 use super::sprite::{Builtin, Sprite};
 use super::values::Channels;
 use super::{Effect, builtin};
@@ -23,8 +23,8 @@ const AVERAGED: u32 = 128;
 #[derive(Debug)]
 pub(crate) struct Appearance {
     /// The gradient times the opacity, as sRGB with straight alpha.
-    pub colors: Table<Vec4>,
-    pub sizes: Table<f32>,
+    pub colors: SampledCurve<Vec4>,
+    pub sizes: SampledCurve<f32>,
     pub sprite: Sprite,
     pub flipbook: Flipbook,
     /// Height over width.
@@ -39,7 +39,8 @@ pub(crate) struct Appearance {
 
 impl Appearance {
     pub fn bake(effect: &Effect, emitter: &Emitter) -> Self {
-        let colors = Table::of(|t| emitter.color.at(t, emitter.color_space) * Vec4::ONE.with_w(emitter.opacity.at(t)));
+        let colors =
+            SampledCurve::of(|t| emitter.color.at(t, emitter.color_space) * Vec4::ONE.with_w(emitter.opacity.at(t)));
         let (sprite, flipbook, aspect) = match effect.images.get(&emitter.sprite.0) {
             Some(image) => {
                 let grid = emitter.flipbook.unwrap_or_default();
@@ -53,7 +54,7 @@ impl Appearance {
                 (Sprite::Builtin(builtin), variants, 1.0)
             }
         };
-        let sizes = Table::of(|t| emitter.size_curve.at(t));
+        let sizes = SampledCurve::of(|t| emitter.size_curve.at(t));
         let aspect = emitter.aspect.unwrap_or(aspect);
         let [start, end] = [emitter.size, emitter.end_size.unwrap_or(emitter.size)]
             .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);

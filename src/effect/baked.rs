@@ -1,17 +1,18 @@
 //! An effect baked for the workers. Baking allocates, so it happens on the caller's thread.
 
-use super::aim::USUAL_TARGET;
-use super::mask::Mask;
-use super::parts::Blend;
-use super::table::Table;
-use glam::{Vec3, Vec4};
 use std::sync::Arc;
 
+use glam::{Vec3, Vec4};
+
 use super::Effect;
+use super::aim::USUAL_TARGET;
 use super::appearance::Appearance;
 use super::color::Rgba;
 use super::emitter::{Cause, Collide, Emitter, Shape};
+use super::mask::Mask;
 use super::matter::Matter;
+use super::parts::Blend;
+use super::sampled::SampledCurve;
 use super::values::{Curve, Gradient, ImageName, Palette, Span};
 use crate::math::noise::CurlNoise;
 
@@ -51,7 +52,7 @@ pub(crate) struct Kind {
     pub noise: Option<CurlNoise>,
     pub mask: Option<Arc<Mask>>,
     /// What multiplies the speed, the drag, the gravity and the seeking over life, unless it is always 1.
-    pub motion: Option<Box<Table<Vec4>>>,
+    pub motion: Option<Box<SampledCurve<Vec4>>>,
     pub appearance: Appearance,
     pub timing: Timing,
 }
@@ -191,10 +192,11 @@ impl Kind {
     }
 }
 
-fn motion(emitter: &Emitter) -> Option<Box<Table<Vec4>>> {
+fn motion(emitter: &Emitter) -> Option<Box<SampledCurve<Vec4>>> {
     let seek = emitter.seek.clone().unwrap_or_default();
     let curves = [&emitter.speed_curve, &emitter.drag_curve, &emitter.gravity_curve, &seek.curve];
-    (!curves.into_iter().all(Curve::is_one)).then(|| Box::new(Table::of(|t| curves.map(|curve| curve.at(t)).into())))
+    (!curves.into_iter().all(Curve::is_one))
+        .then(|| Box::new(SampledCurve::of(|t| curves.map(|curve| curve.at(t)).into())))
 }
 
 /// The particles that one refused start stands for: its first burst, or else one.

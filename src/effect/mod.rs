@@ -1,4 +1,7 @@
 //! What an effect is: plain data, the rules it must keep, and the tables baked from it.
+//!
+//! An [`Effect`] is a list of `emitter`s, whose keys `schema` describes. Check it with `rules`, and then make it
+//! `baked`, which is the form that workers and shaders read.
 
 pub(crate) mod advice;
 pub(crate) mod aim;
@@ -13,9 +16,9 @@ pub(crate) mod matter;
 pub(crate) mod parts;
 pub(crate) mod ribbon;
 pub(crate) mod rules;
+pub(crate) mod sampled;
 pub(crate) mod schema;
 pub(crate) mod sprite;
-pub(crate) mod table;
 pub(crate) mod values;
 
 use std::collections::BTreeMap;

@@ -1,11 +1,12 @@
 //! The rules that hold between keys. Each key's own limits are in its description.
 
+use glam::Vec3;
+
 use super::Effect;
 use super::emitter::{Cause, Emitter, Shape};
 use super::parts::Floor;
 use super::schema::Record;
 use super::sprite::Builtin;
-use glam::Vec3;
 
 /// The most emitters in one effect.
 pub(crate) const MAX_EMITTERS: usize = 256;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::film::{Frames, Shots};
 use super::options::Background;
-use super::output::Output;
-use super::request::Request;
+use super::request::ExportRequest;
+use super::sink::FrameSink;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::error::Error;
@@ -28,7 +28,7 @@ pub(super) struct Gif {
     background: Background,
 }
 
-pub(super) fn check_gif(request: &Request, fps: f64, warnings: &mut Vec<String>) -> Result<(), Error> {
+pub(super) fn check_gif(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<(), Error> {
     check_rate("a GIF", fps, TICKS_PER_SECOND)?;
     if fps > SMOOTH_FPS {
         warnings.push(format!("browsers play a GIF of over {SMOOTH_FPS} frames a second too slowly"));
@@ -53,7 +53,7 @@ fn ticks_of(frame: u64, fps: f64, ticks_per_second: f64) -> u16 {
 }
 
 impl Gif {
-    pub fn new(request: &Request, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn new(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         check_gif(request, fps, warnings)?;
         Ok(Self {
             draft: Draft::create(&request.options.output, &request.guard)?,
@@ -63,7 +63,7 @@ impl Gif {
     }
 }
 
-impl Output for Gif {
+impl FrameSink for Gif {
     fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::other(error));
         let mut encoder =
@@ -114,7 +114,7 @@ pub(super) struct Apng {
 }
 
 impl Apng {
-    pub fn new(request: &Request, fps: f64) -> Result<Self, Error> {
+    pub fn new(request: &ExportRequest, fps: f64) -> Result<Self, Error> {
         check_rate("an APNG", fps, FINEST_TICKS)?;
         Ok(Self {
             draft: Draft::create(&request.options.output, &request.guard)?,
@@ -123,7 +123,7 @@ impl Apng {
     }
 }
 
-impl Output for Apng {
+impl FrameSink for Apng {
     fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::from(error));
         let mut encoder = png::Encoder::new(&mut self.draft, shots.size.x, shots.size.y);

@@ -2,11 +2,10 @@
 
 use glam::UVec2;
 
-use super::framing;
 use super::options::{Background, Region};
-use super::pixels;
-use super::request::Request;
-use super::timing::{LONGEST_WARM_UP_SECONDS, Player, Timing};
+use super::request::ExportRequest;
+use super::timing::{FrameTimes, LONGEST_WARM_UP_SECONDS, Playthrough};
+use super::{framing, pixels};
 use crate::effect::sprite::Image;
 use crate::error::Error;
 use crate::headless::take_present;
@@ -36,9 +35,9 @@ pub(super) type Frames<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
 pub(super) struct Film<'a> {
     pub shots: Shots,
     pub drawn: u64,
-    request: &'a Request,
-    timing: Timing,
-    player: Player<'a>,
+    request: &'a ExportRequest,
+    timing: FrameTimes,
+    player: Playthrough<'a>,
     renderer: Renderer,
     target: Offscreen,
     picture: Picture,
@@ -48,8 +47,8 @@ pub(super) struct Film<'a> {
 
 impl<'a> Film<'a> {
     pub fn new(
-        request: &'a Request,
-        timing: Timing,
+        request: &'a ExportRequest,
+        timing: FrameTimes,
         interrupt: &'a Interrupt,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
@@ -80,7 +79,7 @@ impl<'a> Film<'a> {
             request,
             target: Offscreen::new(&gpu, size, offscreen::FORMAT)?,
             renderer: Renderer::new(&gpu, options.pool.config().capacity, offscreen::FORMAT, Quality::Full)?,
-            player: Player::new(request, timing.period, interrupt)?,
+            player: Playthrough::new(request, timing.period, interrupt)?,
             timing,
             picture,
             first_hash: None,
@@ -105,7 +104,7 @@ impl<'a> Film<'a> {
 
     /// After the last frame, what was not as it should be.
     pub fn warnings(mut self) -> Result<Vec<String>, Error> {
-        let Request { playable, options, .. } = self.request;
+        let ExportRequest { playable, options, .. } = self.request;
         let (last, _) = self.player.at(self.timing.moment(self.drawn - u64::from(self.timing.period.is_none())))?;
         let cause: String = if playable.repeats() {
             "a placed effect with `every` is different each time".into()

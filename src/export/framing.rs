@@ -3,8 +3,8 @@
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
 
 use super::options::{Form, Region};
-use super::request::Request;
-use super::timing::{Player, Timing};
+use super::request::ExportRequest;
+use super::timing::{FrameTimes, Playthrough};
 use crate::effect::emitter::Light;
 use crate::effect::values::Span;
 use crate::error::Error;
@@ -24,8 +24,8 @@ const UNWALLED: f32 = 300.0;
 
 /// The view and a frame's size. Left open, that is a pixel for each unit, unless it is larger than suits the form.
 pub(super) fn choose(
-    request: &Request,
-    timing: &Timing,
+    request: &ExportRequest,
+    timing: &FrameTimes,
     interrupt: &Interrupt,
     warnings: &mut Vec<String>,
 ) -> Result<(Region, UVec2), Error> {
@@ -48,14 +48,14 @@ pub(super) fn choose(
 
 /// Of all that is visible in any frame.
 fn bounds(
-    request: &Request,
-    timing: &Timing,
+    request: &ExportRequest,
+    timing: &FrameTimes,
     interrupt: &Interrupt,
     warnings: &mut Vec<String>,
 ) -> Result<Region, Error> {
     // With this viewport, clip space is the xy plane.
     let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
-    let mut player = Player::new(request, timing.period, interrupt)?;
+    let mut player = Playthrough::new(request, timing.period, interrupt)?;
     let (mut least, mut greatest) = (Vec2::MAX, Vec2::MIN);
     for index in 0..timing.frames {
         let (frame, lead) = player.at(timing.moment(index))?;

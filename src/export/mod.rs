@@ -1,14 +1,13 @@
 //! Renders an effect to files, a frame at a time, with the renderer that the window uses.
 //!
-//! [`Options`] become a [`Request`], and [`run`] writes it. `timing` chooses the moments and `framing` the view; `film`
-//! draws them, and one `output` takes them in turn.
+//! [`Options`] become a [`ExportRequest`], and [`run`] writes it. `timing` chooses the moments and `framing` the view; `film`
+//! draws them, and one `sink` takes them in turn.
 
 mod animation;
 mod film;
 mod framing;
 mod layout;
 pub(crate) mod options;
-mod output;
 mod palette;
 mod pictures;
 pub(crate) mod pixels;
@@ -16,13 +15,14 @@ pub(crate) mod pixels;
 pub(crate) mod preview;
 mod request;
 mod sheet;
+mod sink;
 mod timing;
 
 use self::film::Film;
 pub(crate) use self::options::{Form, Options};
-use self::output::Output;
-pub(crate) use self::request::Request;
-use self::timing::Timing;
+pub(crate) use self::request::ExportRequest;
+use self::sink::FrameSink;
+use self::timing::FrameTimes;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 
@@ -33,13 +33,13 @@ pub(crate) struct Exported {
 
 /// `progress` hears the frames done and the total.
 pub(crate) fn run(
-    request: &Request,
+    request: &ExportRequest,
     interrupt: &Interrupt,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Exported, Error> {
     let mut warnings = Vec::new();
-    let timing = Timing::choose(request, interrupt)?;
-    let output: Box<dyn Output> = match request.form {
+    let timing = FrameTimes::choose(request, interrupt)?;
+    let output: Box<dyn FrameSink> = match request.form {
         Form::Still => Box::new(pictures::Still::new(request)?),
         Form::Frames => Box::new(pictures::Numbered::new(request, timing.frames, &mut warnings)?),
         Form::Sheet => Box::new(sheet::Sheet::new(request, timing.frames, &mut warnings)?),

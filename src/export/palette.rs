@@ -13,9 +13,9 @@ const MAX_COLORS: usize = 256;
 
 /// Each colour with its place in Oklab, where nearness is likeness to the eye.
 #[derive(Clone, Debug)]
-pub(crate) struct Palette(Vec<([u8; 3], Vec3)>);
+pub(crate) struct FixedPalette(Vec<([u8; 3], Vec3)>);
 
-impl Palette {
+impl FixedPalette {
     /// A list of colours, or else the name of an image.
     pub fn read(text: &str) -> Result<Self, Error> {
         let is_path = Path::new(text).is_file() || text.contains(['.', '/', '\\']);
@@ -68,6 +68,27 @@ impl Palette {
                     self.0.iter().min_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
                 nearest.map_or(*color, |nearest| nearest.0)
             });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_list_is_refused_by_name_or_gives_only_its_own_colours() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for _ in 0..crate::testing::soak(1000) {
+            let bytes = crate::format::tests::mangle(b"#102030, a0b0c0;#fe1 #000000ff", rng);
+            match FixedPalette::read(&String::from_utf8_lossy(&bytes)) {
+                Err(error) => assert!(error.to_string().starts_with("--palette"), "{error}"),
+                Ok(palette) => {
+                    let mut pixel = [[rng.u8(..), rng.u8(..), rng.u8(..), 9]];
+                    palette.apply(&mut pixel);
+                    assert!(palette.0.iter().any(|color| color.0 == pixel[0][..3]) && pixel[0][3] == 9);
+                }
+            }
         }
     }
 }

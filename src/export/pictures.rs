@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::film::{Frames, Shots};
-use super::output::Output;
-use super::request::Request;
+use super::request::ExportRequest;
+use super::sink::FrameSink;
 use crate::error::Error;
 use crate::format::draft::Draft;
 use crate::format::files::has_extension;
@@ -18,7 +18,7 @@ pub(super) struct Still {
 }
 
 impl Still {
-    pub fn new(request: &Request) -> Result<Self, Error> {
+    pub fn new(request: &ExportRequest) -> Result<Self, Error> {
         Ok(Self {
             draft: Draft::create(&request.options.output, &request.guard)?,
             name: request.options.output.display().to_string(),
@@ -26,7 +26,7 @@ impl Still {
     }
 }
 
-impl Output for Still {
+impl FrameSink for Still {
     fn write(self: Box<Self>, _: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         write_png(self.draft, &next()?)?.publish()?;
         Ok(self.name)
@@ -46,7 +46,7 @@ pub(super) fn digits_for(count: u64) -> usize {
 }
 
 impl Numbered {
-    pub fn new(request: &Request, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn new(request: &ExportRequest, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let path = &request.options.output;
         let stem = if has_extension(path, &["png"]) && !path.is_dir() {
             path.with_extension("")
@@ -71,7 +71,7 @@ impl Numbered {
     }
 }
 
-impl Output for Numbered {
+impl FrameSink for Numbered {
     fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         for index in 0..shots.count {
             let image = next()?;

@@ -1,12 +1,12 @@
 //! From the renderer's pixels, which are premultiplied, to those that a file is to have.
 
 use super::options::{Alpha, Background};
-use super::request::Request;
+use super::request::ExportRequest;
 
 /// In pixel art, what is fainter than this is clear.
 const SOLID_FROM: u8 = 128;
 
-pub(super) fn finish(pixels: &mut [[u8; 4]], Request { options, background, palette, .. }: &Request) {
+pub(super) fn finish(pixels: &mut [[u8; 4]], ExportRequest { options, background, palette, .. }: &ExportRequest) {
     let is_straight = options.alpha == Alpha::Straight;
     if options.pixel_art {
         let ground = if let Background::Color(color) = background { color.0 } else { [0; 4] };

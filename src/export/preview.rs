@@ -7,8 +7,8 @@ use super::film::Film;
 pub(crate) use super::film::Shots;
 use super::layout::{Crop, Packing};
 use super::options::{Alpha, Form};
-use super::request::Request;
-use super::timing::Timing;
+use super::request::ExportRequest;
+use super::timing::FrameTimes;
 use crate::effect::sprite::Image;
 use crate::error::Error;
 use crate::interrupt::Interrupt;
@@ -25,8 +25,8 @@ pub(crate) struct Preview {
     pub warnings: Vec<String>,
 }
 
-pub(crate) fn draw(request: &Request, interrupt: &Interrupt) -> Result<Preview, Error> {
-    let (timing, options, mut warnings) = (Timing::choose(request, interrupt)?, &request.options, Vec::new());
+pub(crate) fn draw(request: &ExportRequest, interrupt: &Interrupt) -> Result<Preview, Error> {
+    let (timing, options, mut warnings) = (FrameTimes::choose(request, interrupt)?, &request.options, Vec::new());
     if request.form == Form::Gif {
         animation::check_gif(request, timing.fps, &mut warnings)?;
     }

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 
 use super::options::{Background, Form, Options};
-use super::palette::Palette;
+use super::palette::FixedPalette;
 use crate::error::Error;
 use crate::format::guard::Guard;
 use crate::world::playable::Playable;
 
 #[derive(Clone)]
-pub(crate) struct Request {
+pub(crate) struct ExportRequest {
     pub playable: Playable,
     pub options: Options,
     pub form: Form,
     pub background: Background,
-    pub palette: Option<Palette>,
+    pub palette: Option<FixedPalette>,
     pub guard: Guard,
 }
 
-impl Request {
+impl ExportRequest {
     /// `inputs` are the files that `playable` was read from.
     pub fn new(mut playable: Playable, options: Options, mut inputs: Vec<PathBuf>) -> Result<Self, Error> {
         let form = options.checked_form()?;
@@ -31,8 +31,9 @@ impl Request {
         let usual = if form == Form::Gif { Background::Color(look.background) } else { Background::Transparent };
         let background = options.background.unwrap_or(usual);
 
-        let palette = options.palette.as_deref().map(Palette::read).transpose()?;
-        if (form, background) == (Form::Gif, Background::Transparent) && palette.as_ref().is_some_and(Palette::is_full)
+        let palette = options.palette.as_deref().map(FixedPalette::read).transpose()?;
+        if (form, background) == (Form::Gif, Background::Transparent)
+            && palette.as_ref().is_some_and(FixedPalette::is_full)
         {
             return Err(Error::Usage("a transparent GIF has room for only 255 colours of --palette".into()));
         }

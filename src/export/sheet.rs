@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::film::{Frames, Shots};
 use super::layout::{Crop, Layout, Packing};
 use super::options::{Alpha, Background, MAX_SHEET_SIDE};
-use super::output::Output;
 use super::pictures::digits_for;
-use super::request::Request;
+use super::request::ExportRequest;
+use super::sink::FrameSink;
 use crate::effect::sprite::Image;
 use crate::error::Error;
 use crate::format::draft::Draft;
@@ -29,7 +29,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(request: &Request, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn new(request: &ExportRequest, count: u64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         let (options, packing) = (&request.options, Packing::of(&request.options));
         // Nothing is known yet of a frame that will be trimmed, or sized to suit the effect, but that it has a pixel.
         packing.grid(count, options.size.filter(|_| !options.trim).unwrap_or(UVec2::ONE))?;
@@ -110,7 +110,7 @@ impl Sheet {
     }
 }
 
-impl Output for Sheet {
+impl FrameSink for Sheet {
     fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         let mut crops = vec![Crop { corner: UVec2::ZERO, size: shots.size }; shots.count as usize];
         let cropped = if self.trims { self.crop_all(&mut crops, next)? } else { Vec::new() };

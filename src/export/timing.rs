@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::options::{Form, MAX_FRAMES};
-use super::request::Request;
+use super::request::ExportRequest;
 use crate::effect::baked;
 use crate::error::Error;
 use crate::headless::advance;
@@ -22,7 +22,7 @@ const USUAL_FPS: f64 = 30.0;
 const SURVEYED: usize = 512;
 
 /// Times are in steps, and need not be whole.
-pub(super) struct Timing {
+pub(super) struct FrameTimes {
     start: f64,
     between: f64,
     pub frames: u64,
@@ -31,8 +31,8 @@ pub(super) struct Timing {
     pub period: Option<u32>,
 }
 
-impl Timing {
-    pub fn choose(request: &Request, interrupt: &Interrupt) -> Result<Self, Error> {
+impl FrameTimes {
+    pub fn choose(request: &ExportRequest, interrupt: &Interrupt) -> Result<Self, Error> {
         let (endless, options) = (request.playable.is_endless(), &request.options);
         if options.looped && (!endless || request.form == Form::Still) {
             return Err(Error::Usage(
@@ -78,8 +78,8 @@ struct Survey {
     end: u64,
 }
 
-fn survey(request: &Request, interrupt: &Interrupt) -> Result<Survey, Error> {
-    let mut player = Player::new(request, None, interrupt)?;
+fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Error> {
+    let mut player = Playthrough::new(request, None, interrupt)?;
     let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
     while survey.end < steps_in(LONGEST_SURVEY_SECONDS) {
         survey.end += 1;
@@ -109,14 +109,14 @@ fn survey(request: &Request, interrupt: &Interrupt) -> Result<Survey, Error> {
 }
 
 /// Plays the effect once at the origin, forwards only.
-pub(super) struct Player<'a> {
+pub(super) struct Playthrough<'a> {
     pub simulation: Simulation,
     step: u64,
     interrupt: &'a Interrupt,
 }
 
-impl<'a> Player<'a> {
-    pub fn new(request: &Request, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
+impl<'a> Playthrough<'a> {
+    pub fn new(request: &ExportRequest, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
         let (timing, config) = (baked::Timing { period, ..Default::default() }, request.options.pool.config());
         let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0])
             .aimed(request.options.aiming.aim())

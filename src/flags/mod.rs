@@ -1,4 +1,6 @@
 //! The flags that several commands share. The editor's export has them too, and writes them back as words.
+//!
+//! Flatten a group into a command's arguments. `parse` reads the values of single flags.
 
 pub(crate) mod parse;
 

@@ -1,12 +1,12 @@
 //! The values that flags take. An error says what is allowed.
 
-use crate::effect::aim::SCALES;
-use crate::effect::parts::FAR;
 use std::ops::RangeInclusive;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{UVec2, Vec3};
 
+use crate::effect::aim::SCALES;
+use crate::effect::parts::FAR;
 use crate::effect::rules::suggest;
 use crate::format::YAxis;
 use crate::scene::{SCENES, Scene};

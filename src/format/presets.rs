@@ -1,11 +1,12 @@
 //! The effects and the worlds that are built into the program.
 
+use glam::UVec2;
+
 use super::error::Problem;
 use super::{images, native};
 use crate::effect::Effect;
 use crate::effect::sprite::Image;
 use crate::world::World;
-use glam::UVec2;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Preset {
@@ -75,7 +76,7 @@ pub(crate) fn listed() -> impl Iterator<Item = &'static Preset> + Clone {
     ALL.iter().chain(WORLDS)
 }
 
-/// A picture of each that is [`listed`], which `scripts/pictures` makes.
+/// A picture of each that is [`listed`], which `scripts/thumbnails` makes.
 pub(crate) fn thumbnails() -> Image {
     images::decode(include_bytes!("../../assets/thumbnails.jpg")).expect("the tests read it")
 }

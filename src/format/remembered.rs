@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::replace_json;
 use super::error::{LoadError, Problem};
-use super::files;
 use super::guard::WriteError;
-use super::text;
+use super::{files, text};
 
 const FORMAT: u64 = 1;
 const MAX_BYTES: usize = 32 << 20;

@@ -1,15 +1,14 @@
 //! Saves an effect as a native file, with any images that would not be found from there.
 
-use crate::effect::emitter::Emitter;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
 use super::draft::{Draft, Finished};
-use super::files;
 use super::guard::{Guard, WriteError};
-use super::images;
 use super::native::{self, amend, write};
+use super::{files, images};
+use crate::effect::emitter::Emitter;
 use crate::effect::{Effect, Origin};
 
 /// Writes `effect`, which was read `from` a file, and returns it as the new file holds it.

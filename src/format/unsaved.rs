@@ -22,7 +22,7 @@ const MAX_INDEX_BYTES: usize = 4 * native::world::MAX_BYTES;
 
 /// An effect in the middle of being edited.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Work {
+pub(crate) struct UnsavedEffect {
     pub source: Source,
     pub effect: Effect,
     /// What the source held when it was last read or written.
@@ -72,7 +72,7 @@ impl Index {
     }
 
     #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only the editor restores an effect"))]
-    pub fn work(&self, folder: &Path) -> Result<Work, LoadError> {
+    pub fn work(&self, folder: &Path) -> Result<UnsavedEffect, LoadError> {
         let mut image = |name: &str| {
             let number = self.images.get(name).ok_or_else(|| Problem::new(format!("lacks the image {name}")))?;
             images::load(&image_path(folder, *number)).map(Arc::new)
@@ -81,7 +81,7 @@ impl Index {
         effect.about.name.clone_from(&self.name);
         let preset = self.preset.as_deref().and_then(presets::find).unwrap_or(&presets::BLANK);
         let source = self.file.clone().map_or(Source::Preset(preset), Source::File);
-        Ok(Work {
+        Ok(UnsavedEffect {
             source,
             effect,
             base: self.base.as_deref().map_or(Origin::Import, |text| Origin::Native(text.into())),
@@ -91,12 +91,16 @@ impl Index {
 
 /// Keeps one folder up to date. Whenever it is stopped, the folder holds a whole version.
 #[derive(Default)]
-pub(crate) struct Writer {
+pub(crate) struct UnsavedWriter {
     written: Vec<(Arc<Image>, u64)>,
 }
 
-impl Writer {
-    pub fn write(&mut self, folder: &Path, Work { source, effect, base }: &Work) -> Result<(), WriteError> {
+impl UnsavedWriter {
+    pub fn write(
+        &mut self,
+        folder: &Path,
+        UnsavedEffect { source, effect, base }: &UnsavedEffect,
+    ) -> Result<(), WriteError> {
         let images = effect.images.iter().map(|(name, image)| Ok((name.clone(), self.image(folder, image)?)));
         let index = Index {
             images: images.collect::<Result<_, WriteError>>()?,

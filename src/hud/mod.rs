@@ -1,4 +1,7 @@
 //! What the window says over the particles. Drawing it allocates nothing.
+//!
+//! Each part draws itself on a [`Canvas`] once a frame. Those that can be clicked keep their places until the next,
+//! and say what is `at` a point.
 
 mod figures;
 pub(crate) mod meter;

@@ -57,14 +57,14 @@ impl Chip<'_> {
 
 /// What a chip of the strip chooses.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Choice {
+pub(crate) enum StripChoice {
     Effect(usize),
     Picker,
 }
 
 /// Where the chips were last drawn.
 pub(crate) struct Strip {
-    places: Vec<(Rect, Choice)>,
+    places: Vec<(Rect, StripChoice)>,
 }
 
 impl Strip {
@@ -72,7 +72,7 @@ impl Strip {
         Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS) }
     }
 
-    pub fn at(&self, point: Vec2) -> Option<Choice> {
+    pub fn at(&self, point: Vec2) -> Option<StripChoice> {
         self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
     }
 
@@ -85,9 +85,9 @@ impl Strip {
         chosen: usize,
         pointer: Option<Vec2>,
     ) -> f32 {
-        let chips =
-            effects.map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, Choice::Effect(index)));
-        let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, Choice::Picker)]);
+        let chips = effects
+            .map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, StripChoice::Effect(index)));
+        let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, StripChoice::Picker)]);
         self.places.clear();
         let (mut pen, mut chosen_row) = (Vec2::ZERO, 0.0);
         for (size, choice) in chips.clone().map(|(chip, choice)| (chip.size(canvas), choice)) {
@@ -95,7 +95,7 @@ impl Strip {
                 pen = Vec2::new(0.0, pen.y + 1.0);
             }
             self.places.push((Rect { corner: pen, size }, choice));
-            chosen_row = if choice == Choice::Effect(chosen) { pen.y } else { chosen_row };
+            chosen_row = if choice == StripChoice::Effect(chosen) { pen.y } else { chosen_row };
             pen.x += size.x + GAP;
         }
 
@@ -111,7 +111,7 @@ impl Strip {
 
         let hovered = pointer.and_then(|pointer| self.at(pointer));
         for ((chip, choice), (place, _)) in chips.zip(&self.places).filter(|(_, place)| place.0.corner.y.is_finite()) {
-            chip.draw(canvas, *place, choice == Choice::Effect(chosen), hovered == Some(choice));
+            chip.draw(canvas, *place, choice == StripChoice::Effect(chosen), hovered == Some(choice));
         }
         top
     }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
-use crate::bench::{Report, Row};
+use crate::bench::{ComparisonReport, Row};
 use crate::effect::color::Rgba;
 use crate::render::canvas::{Canvas, Rect};
 
@@ -11,9 +11,9 @@ const WIDEST: f32 = 680.0;
 const BAR: f32 = 12.0;
 
 /// A heading, a colour, the decimals to show, and a row's figure.
-type Column = (&'static str, Rgba, usize, fn(&Row) -> f64);
+type Bars = (&'static str, Rgba, usize, fn(&Row) -> f64);
 
-const COLUMNS: [Column; 3] = [
+const COLUMNS: [Bars; 3] = [
     ("frames a second", TEXT, 0, |row| row.fps),
     ("steps a second", ACCENT, 0, |row| 1e3 / row.step_ms),
     ("workers draw, ms", COOL, 2, |row| row.split_ms.draw),
@@ -36,7 +36,7 @@ pub(crate) fn progress(canvas: &mut Canvas, area: Vec2, done: f32) {
     canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, size.x * done, BAR), 3.0, ACCENT);
 }
 
-pub(crate) fn results(canvas: &mut Canvas, area: Vec2, title: &str, report: &Report) {
+pub(crate) fn results(canvas: &mut Canvas, area: Vec2, title: &str, report: &ComparisonReport) {
     let verdict = &report.verdict.text;
     let lines = |characters| 5 + report.rows.len() + wrapped(verdict, characters).count();
     let (Rect { corner: mut pen, size }, characters) = centred(canvas, area, lines);

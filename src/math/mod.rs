@@ -1,7 +1,8 @@
 //! Arithmetic that gives the same bits at every vector width and on every machine.
 //!
-//! Only `+ - * /`, `sqrt`, `floor`, comparisons and integer operations are used: IEEE 754 fixes
-//! their results. Fused multiply-add and the standard library's `sin` and `exp` are not fixed.
+//! Write a function over `lanes`, and run it at a `level` with `with_lanes!`. Only `+ - * /`, `sqrt`, `floor`,
+//! comparisons and integer operations are used: IEEE 754 fixes their results. Fused multiply-add and the standard
+//! library's `sin` and `exp` are not fixed.
 
 pub(crate) mod approx;
 pub(crate) mod lanes;

@@ -7,7 +7,7 @@ use glam::Vec3A;
 
 use super::bins::{Bins, Tiles};
 use super::finish::Finish;
-use super::glow::{self, Glow, Level};
+use super::glow::{self, Glow, GlowLevel};
 use super::view::{PointView, View};
 use crate::math::lanes::Lanes;
 use crate::math::level::{SimdLevel, with_lanes};
@@ -141,7 +141,7 @@ type GlowRows<'a> = [(&'a [f32], f32); 2];
 /// `held` says which rows `widened` has now.
 fn glow_at<'a>(
     view: &PointView,
-    level: &Level,
+    level: &GlowLevel,
     y: usize,
     widened: &'a mut [Box<[f32]>; 2],
     held: &mut [Option<usize>; 2],

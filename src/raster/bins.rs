@@ -54,7 +54,7 @@ impl Tiles {
 }
 
 #[derive(Default)]
-struct List {
+struct RecordList {
     /// The place after its last record, or 0 while it has none.
     end: AtomicUsize,
     chunks: AtomicUsize,
@@ -65,7 +65,7 @@ pub(super) struct Bins {
     records: Pages<AtomicU64>,
     /// For each chunk, where its list ended before it.
     links: Box<[AtomicUsize]>,
-    lists: Box<[List]>,
+    lists: Box<[RecordList]>,
 }
 
 impl Bins {
@@ -75,24 +75,25 @@ impl Bins {
             tiles,
             records: Pages::new(chunks * CHUNK)?,
             links: bytemuck::zeroed_slice_box(chunks),
-            lists: (0..workers * (tiles.count + PADDING)).map(|_| List::default()).collect(),
+            lists: (0..workers * (tiles.count + PADDING)).map(|_| RecordList::default()).collect(),
         })
     }
 
-    fn lists_of(&self, worker: usize) -> &[List] {
+    fn lists_of(&self, worker: usize) -> &[RecordList] {
         &self.lists[worker * (self.tiles.count + PADDING)..][..self.tiles.count]
     }
 
     /// Empties a worker's lists, for particles that lie from `first_row` on.
-    pub fn writer(&self, worker: usize, first_row: usize) -> Writer<'_> {
+    pub fn writer(&self, worker: usize, first_row: usize) -> BinWriter<'_> {
         let lists = self.lists_of(worker);
         lists.iter().flat_map(|list| [&list.end, &list.chunks]).for_each(|word| word.store(0, Relaxed));
-        Writer { bins: self, lists, next_chunk: first_chunk(self.tiles, worker, first_row) }
+        BinWriter { bins: self, lists, next_chunk: first_chunk(self.tiles, worker, first_row) }
     }
 
     /// The records that so many workers have put in a tile.
     pub fn count(&self, tile: usize, workers: usize) -> usize {
-        let length = |list: &List| list.chunks.load(Relaxed) * CHUNK - list.end.load(Relaxed).wrapping_neg() % CHUNK;
+        let length =
+            |list: &RecordList| list.chunks.load(Relaxed) * CHUNK - list.end.load(Relaxed).wrapping_neg() % CHUNK;
         (0..workers).map(|worker| length(&self.lists_of(worker)[tile])).sum()
     }
 
@@ -131,13 +132,13 @@ fn first_chunk(tiles: Tiles, worker: usize, first_row: usize) -> usize {
 }
 
 /// One worker's lists, open for appending.
-pub(super) struct Writer<'a> {
+pub(super) struct BinWriter<'a> {
     bins: &'a Bins,
-    lists: &'a [List],
+    lists: &'a [RecordList],
     next_chunk: usize,
 }
 
-impl Writer<'_> {
+impl BinWriter<'_> {
     pub fn tiles(&self) -> Tiles {
         self.bins.tiles
     }
@@ -172,7 +173,7 @@ impl Writer<'_> {
     }
 
     #[cold]
-    fn open_chunk(&mut self, list: &List) -> usize {
+    fn open_chunk(&mut self, list: &RecordList) -> usize {
         self.bins.links[self.next_chunk].store(list.end.load(Relaxed), Relaxed);
         list.chunks.store(list.chunks.load(Relaxed) + 1, Relaxed);
         self.next_chunk += 1;

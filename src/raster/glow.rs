@@ -33,12 +33,12 @@ pub(crate) fn sizes(picture: UVec2, quality: Quality) -> impl Iterator<Item = UV
     std::iter::successors(Some(first), |size| (size.min_element() >= 2 * COARSEST).then_some(size / 2))
 }
 
-pub(super) struct Level {
+pub(super) struct GlowLevel {
     pub size: UVec2,
     texels: Box<[Vec3A]>,
 }
 
-impl Level {
+impl GlowLevel {
     pub fn row(&self, y: usize) -> &[Vec3A] {
         &self.texels[y * self.size.x as usize..][..self.size.x as usize]
     }
@@ -74,7 +74,7 @@ impl Blur {
     }
 
     /// Has `merge` put a blurred texel of `from` in each texel of `to`.
-    fn apply(&self, from: &Level, to: &mut Level, line: &mut [Vec3A], merge: impl Fn(&mut Vec3A, Vec3A)) {
+    fn apply(&self, from: &GlowLevel, to: &mut GlowLevel, line: &mut [Vec3A], merge: impl Fn(&mut Vec3A, Vec3A)) {
         let line = &mut line[..from.size.x as usize];
         for (y, taps) in self.0[1].iter().enumerate() {
             let [a, b, c, d] = taps.map(|(row, _)| &from.row(row as usize)[..line.len()]);
@@ -90,8 +90,8 @@ impl Blur {
 
 pub(super) struct Glow {
     /// The mean light of each block of pixels, and the way from that to the first level.
-    gathered: (Level, Blur),
-    levels: Vec<Level>,
+    gathered: (GlowLevel, Blur),
+    levels: Vec<GlowLevel>,
     /// From each level to the next smaller one, and back.
     blurs: Vec<[Blur; 2]>,
     line: Box<[Vec3A]>,
@@ -99,7 +99,8 @@ pub(super) struct Glow {
 
 impl Glow {
     pub fn new(picture: UVec2, quality: Quality) -> Self {
-        let level = |size: UVec2| Level { size, texels: bytemuck::zeroed_slice_box(size.element_product() as usize) };
+        let level =
+            |size: UVec2| GlowLevel { size, texels: bytemuck::zeroed_slice_box(size.element_product() as usize) };
         let levels: Vec<_> = sizes(picture, quality).map(level).collect();
         let blurs = levels.array_windows().map(|[larger, smaller]| {
             [Blur::new(larger.size, smaller.size, SHRINK_REACH), Blur::new(smaller.size, larger.size, SPREAD_REACH)]
@@ -114,11 +115,11 @@ impl Glow {
         }
     }
 
-    pub fn first(&self) -> &Level {
+    pub fn first(&self) -> &GlowLevel {
         &self.levels[0]
     }
 
-    pub fn gathered(&mut self) -> &mut Level {
+    pub fn gathered(&mut self) -> &mut GlowLevel {
         &mut self.gathered.0
     }
 

@@ -3,16 +3,15 @@
 
 use glam::{Vec2, Vec4};
 
-use super::bins::{Tiles, Writer};
+use super::bins::{BinWriter, Tiles};
 use super::finish::to_linear;
 use super::view::{PointView, View};
 use crate::effect::appearance::twinkle;
 use crate::effect::baked::Kind;
-use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
-use crate::math::random;
 use crate::math::triple::Triple;
+use crate::math::{STEP_SECONDS, random};
 
 /// Particles nearer the eye than this share of the focal distance are not drawn.
 const NEAREST: f32 = 0.05;
@@ -46,12 +45,12 @@ struct Block {
 
 pub(crate) struct Splatter<'a> {
     view: &'a PointView,
-    writer: Writer<'a>,
+    writer: BinWriter<'a>,
     block: Block,
 }
 
 impl<'a> Splatter<'a> {
-    pub(super) fn new(view: &'a PointView, writer: Writer<'a>) -> Self {
+    pub(super) fn new(view: &'a PointView, writer: BinWriter<'a>) -> Self {
         Self { view, writer, block: Block { progress: [0; _], color: [[0; _]; 4], records: [[0; _]; 3] } }
     }
 

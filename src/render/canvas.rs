@@ -1,7 +1,5 @@
 //! Rectangles and text, collected in logical pixels from the top left, without allocating.
 
-use crate::effect::sprite::Image;
-use crate::format::presets;
 use std::fmt::{self, Display, Write};
 
 use bytemuck::{Pod, Zeroable};
@@ -10,6 +8,8 @@ use glam::Vec2;
 use super::font::Font;
 pub(crate) use super::font::columns_of;
 use crate::effect::color::Rgba;
+use crate::effect::sprite::Image;
+use crate::format::presets;
 
 /// Quads past this many in a frame are not drawn.
 pub(super) const MAX_QUADS: usize = 8192;

@@ -1,6 +1,5 @@
 //! The shaders' table of kinds, kept in step with the frame that is shown.
 
-use crate::effect::matter::Matter;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -13,8 +12,9 @@ use super::pipeline;
 use crate::effect::baked::{Kind, Role};
 use crate::effect::color::Rgba;
 use crate::effect::emitter::Light;
+use crate::effect::matter::Matter;
 use crate::effect::parts::Blend;
-use crate::effect::table::SAMPLES;
+use crate::effect::sampled::SAMPLES;
 use crate::effect::values::{MAX_PALETTE, Span};
 use crate::math::approx::TURNS_PER_DEGREE;
 use crate::math::random::Draw;
@@ -73,7 +73,7 @@ pub(super) fn particles_wgsl() -> String {
 /// `Kind` in `shaders/particles.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Row {
+struct KindRow {
     ranges: [[f32; 2]; 8],
     tints: [[f32; 4]; 4],
     average: [f32; 4],
@@ -98,9 +98,9 @@ struct Row {
 }
 
 // WGSL rounds the struct up to the alignment of its vectors.
-const _: () = assert!(size_of::<Row>().is_multiple_of(16));
+const _: () = assert!(size_of::<KindRow>().is_multiple_of(16));
 
-impl Row {
+impl KindRow {
     fn new(kind: &Kind, slot: Slot, drawing: Drawing) -> Self {
         let (emitter, look) = (&kind.emitter, &kind.appearance);
         let range = |span: Span, unit: f32| [span.min * unit, span.max * unit];
@@ -160,7 +160,8 @@ pub(super) struct Kinds {
 
 impl Kinds {
     pub fn new(gpu: &Gpu) -> Self {
-        let buffer = pipeline::buffer(&gpu.device, "kinds", MAX_KINDS * size_of::<Row>(), wgpu::BufferUsages::STORAGE);
+        let buffer =
+            pipeline::buffer(&gpu.device, "kinds", MAX_KINDS * size_of::<KindRow>(), wgpu::BufferUsages::STORAGE);
         Self { buffer, atlas: Atlas::new(gpu), rows: vec![None; MAX_KINDS] }
     }
 
@@ -177,8 +178,8 @@ impl Kinds {
     fn write(&mut self, gpu: &Gpu, id: KindId, kind: &Arc<Kind>, manner: Manner) -> Option<()> {
         if !self.rows[id.index()].as_ref().is_some_and(|held| Arc::ptr_eq(&held.0, kind) && held.1 == manner) {
             let is_sharp = kind.role == Role::Particles && (manner.is_pixel_art || kind.emitter.pixel.is_some());
-            let row = Row::new(kind, self.atlas.place(gpu, &kind.appearance, is_sharp)?, manner.drawing);
-            gpu.queue.write_buffer(&self.buffer, (id.index() * size_of::<Row>()) as u64, bytemuck::bytes_of(&row));
+            let row = KindRow::new(kind, self.atlas.place(gpu, &kind.appearance, is_sharp)?, manner.drawing);
+            gpu.queue.write_buffer(&self.buffer, (id.index() * size_of::<KindRow>()) as u64, bytemuck::bytes_of(&row));
             self.rows[id.index()] = Some((kind.clone(), manner));
         }
         Some(())

@@ -7,7 +7,7 @@ use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::{Picture, Quality};
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
-use super::stream::Stream;
+use super::stream::DrawStream;
 
 /// The weight at the surface, and how fast the weight rises there, for each world unit.
 const SURFACE: f32 = 0.6;
@@ -26,13 +26,13 @@ pub(super) struct Liquids {
 }
 
 /// A field that has its drops.
-pub(super) struct Surface<'a> {
+pub(super) struct LiquidSurface<'a> {
     pipeline: &'a wgpu::RenderPipeline,
     field: &'a wgpu::BindGroup,
 }
 
 impl Liquids {
-    pub fn new(gpu: &Gpu, stream: &Stream, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, stream: &DrawStream, quality: Quality) -> Self {
         let (device, coarseness) = (&gpu.device, if quality == Quality::Cheap { 2 } else { 1 });
         let scale = format!("const FIELD_SCALE = 1.0 / {coarseness}.0;");
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
@@ -64,10 +64,10 @@ impl Liquids {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &Stream,
+        stream: &DrawStream,
         picture: &Picture,
         format: wgpu::TextureFormat,
-    ) -> Surface<'_> {
+    ) -> LiquidSurface<'_> {
         let (device, size) = (&gpu.device, picture.viewport.size.map(|side| side.div_ceil(self.coarseness)));
         self.field.take_if(|field| field.0 != size);
         let (_, view, field) = self.field.get_or_insert_with(|| {
@@ -99,11 +99,11 @@ impl Liquids {
             Raster { module: &self.module, groups: &[&self.layout], fragment: "shade", format, blend }
                 .specialise(device, &[("BLENDS_LIGHT", f64::from(key.1))])
         });
-        Surface { pipeline, field }
+        LiquidSurface { pipeline, field }
     }
 }
 
-impl Surface<'_> {
+impl LiquidSurface<'_> {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(self.pipeline);
         pass.set_bind_group(0, self.field, &[]);

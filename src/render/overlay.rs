@@ -1,12 +1,12 @@
 //! Draws a canvas over the finished picture.
 
-use crate::effect::sprite::Image;
-use crate::format::presets::THUMBNAIL_GRID;
 use glam::UVec2;
 
 use super::canvas::{Canvas, MAX_QUADS, Quad};
 use super::gpu::Gpu;
 use super::pipeline::{self, Raster, SAMPLER, STORAGE, TEXTURE, UNIFORM};
+use crate::effect::sprite::Image;
+use crate::format::presets::THUMBNAIL_GRID;
 
 pub(super) struct Overlay {
     pipeline: wgpu::RenderPipeline,

@@ -1,10 +1,11 @@
 //! The wgpu descriptors that every pass would otherwise spell out.
 
-use crate::effect::sprite::Image;
 use glam::UVec2;
 use wgpu::{
     BindingResource, BindingType, BufferUsages, Device, ShaderStages, TextureFormat, TextureUsages, TextureView,
 };
+
+use crate::effect::sprite::Image;
 
 /// The picture before tone mapping, and its bloom.
 pub(super) const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;

@@ -7,7 +7,7 @@ use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
 use super::picture::Quality;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
-use super::stream::{Layer, Stream};
+use super::stream::{DrawStream, Layer};
 
 const GROUP_SIZE: u32 = 256;
 /// The fixed point of the sums.
@@ -15,29 +15,29 @@ const UNITS_PER_LIGHT: f32 = 4096.0;
 const BYTES_PER_PIXEL: usize = 3 * size_of::<u32>();
 
 /// The sums for one size of target.
-struct Sums {
+struct PixelSums {
     size: UVec2,
     buffer: wgpu::Buffer,
     for_splat: wgpu::BindGroup,
     for_resolve: wgpu::BindGroup,
 }
 
-pub(super) struct Points {
+pub(super) struct GpuPoints {
     splat: wgpu::ComputePipeline,
     resolve: wgpu::RenderPipeline,
     splat_layout: wgpu::BindGroupLayout,
     resolve_layout: wgpu::BindGroupLayout,
-    sums: Option<Sums>,
+    sums: Option<PixelSums>,
 }
 
-impl Points {
+impl GpuPoints {
     /// Whether the adapter can draw points into a target of this size.
     pub fn fit(gpu: &Gpu, size: UVec2) -> bool {
         let bytes = size.as_u64vec2().element_product() * BYTES_PER_PIXEL as u64;
         gpu.has_compute() && bytes <= gpu.device.limits().max_storage_buffer_binding_size
     }
 
-    pub fn new(gpu: &Gpu, stream: &Stream, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, stream: &DrawStream, quality: Quality) -> Self {
         let device = &gpu.device;
         let constants = format!("const GROUP_SIZE = {GROUP_SIZE}u;\nconst UNITS_PER_LIGHT = {UNITS_PER_LIGHT:?};");
         let writable = pipeline::buffer_binding(wgpu::BufferBindingType::Storage { read_only: false }, false);
@@ -73,7 +73,7 @@ impl Points {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &Stream,
+        stream: &DrawStream,
         picture: &wgpu::TextureView,
     ) -> usize {
         let size = UVec2::new(picture.texture().width(), picture.texture().height());
@@ -86,7 +86,7 @@ impl Points {
             let for_splat = pipeline::bind(device, &self.splat_layout, [buffer.as_entire_binding()]);
             let for_resolve =
                 pipeline::bind(device, &self.resolve_layout, [&buffer, &width].map(wgpu::Buffer::as_entire_binding));
-            Sums { size, buffer, for_splat, for_resolve }
+            PixelSums { size, buffer, for_splat, for_resolve }
         });
         encoder.clear_buffer(&sums.buffer, 0, None);
 

@@ -12,7 +12,7 @@ use crate::raster::glow;
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Finish {
+struct FinishUniform {
     background: [f32; 3],
     bloom: f32,
     dither: f32,
@@ -29,16 +29,16 @@ struct Variant {
     compose: wgpu::RenderPipeline,
 }
 
-struct Level {
+struct GlowTexture {
     view: wgpu::TextureView,
     as_source: wgpu::BindGroup,
 }
 
 /// The textures for one size of target.
-struct Targets {
+struct Textures {
     size: UVec2,
     /// The picture, then ever smaller copies of its glow.
-    levels: Vec<Level>,
+    levels: Vec<GlowTexture>,
     glow: wgpu::BindGroup,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct Post {
     shrink: wgpu::RenderPipeline,
     spread: wgpu::RenderPipeline,
     variants: Vec<Variant>,
-    targets: Option<Targets>,
+    targets: Option<Textures>,
 }
 
 impl Post {
@@ -70,7 +70,7 @@ impl Post {
         };
         Self {
             quality,
-            finish: pipeline::buffer(device, "finish", size_of::<Finish>(), wgpu::BufferUsages::UNIFORM),
+            finish: pipeline::buffer(device, "finish", size_of::<FinishUniform>(), wgpu::BufferUsages::UNIFORM),
             sampler: pipeline::sampler(device),
             module: module.clone(),
             format,
@@ -91,7 +91,7 @@ impl Post {
         &self.targets.insert(targets).levels[0].view
     }
 
-    fn make_targets(&self, device: &wgpu::Device, size: UVec2) -> Targets {
+    fn make_targets(&self, device: &wgpu::Device, size: UVec2) -> Textures {
         let level = |size| {
             let view =
                 pipeline::texture(device, "picture", size, 1, PICTURE_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT);
@@ -100,11 +100,11 @@ impl Post {
                 BindingResource::Sampler(&self.sampler),
                 BindingResource::TextureView(&view),
             ];
-            Level { as_source: pipeline::bind(device, &self.source_layout, resources), view }
+            GlowTexture { as_source: pipeline::bind(device, &self.source_layout, resources), view }
         };
         let levels: Vec<_> = [size].into_iter().chain(glow::sizes(size, self.quality)).map(level).collect();
         let glow = pipeline::bind(device, &self.glow_layout, [BindingResource::TextureView(&levels[1].view)]);
-        Targets { size, levels, glow }
+        Textures { size, levels, glow }
     }
 
     /// The place in `variants` of the pipelines for a picture, built at their first use.
@@ -142,9 +142,9 @@ impl Post {
     ) {
         let variant = self.variant(&gpu.device, picture);
         let Variant { gather, compose, .. } = &self.variants[variant];
-        let Targets { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
+        let Textures { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
         let opaque = !picture.is_transparent;
-        let finish = Finish {
+        let finish = FinishUniform {
             background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
             bloom: picture.look.bloom * glow::GAIN,
             dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
@@ -153,7 +153,7 @@ impl Post {
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
 
         if finish.bloom > 0.0 {
-            let mut blur = |pipeline, from: &Level, to: &Level, load| {
+            let mut blur = |pipeline, from: &GlowTexture, to: &GlowTexture, load| {
                 let mut pass = pipeline::begin_pass(encoder, &to.view, load);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &from.as_source, &[]);

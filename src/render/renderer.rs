@@ -1,26 +1,26 @@
 //! Asks the workers for a frame, takes it from them, and runs its passes in order.
 
-use super::backdrop::{Backdrop, Backdrops};
-use super::liquids::Liquids;
 use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{UVec2, Vec3};
 
+use super::backdrop::{Backdrop, Backdrops};
 use super::bands::Bands;
 use super::canvas::Canvas;
 use super::contents::Contents;
 use super::gpu::{Gpu, GpuError};
+use super::liquids::Liquids;
 use super::overlay::Overlay;
 use super::picture::{Drawing, Picture, PointsOn, Quality, View};
 use super::pipeline::{CLEAR, PICTURE_FORMAT, begin_pass};
-use super::points::Points;
+use super::points::GpuPoints;
 use super::post::Post;
-use super::ring::{Layout, Ring};
+use super::ring::{BufferRing, PlaneLayout};
 use super::sprites::{Sprites, Target};
-use super::stream::{Layer, Stream};
+use super::stream::{DrawStream, Layer};
 use super::timer::Timer;
-use super::walls::Walls;
+use super::walls::WallPass;
 use crate::effect::color::to_linear;
 use crate::raster::{PointView, Rasterizer};
 use crate::sim::command::DrawRequest;
@@ -37,7 +37,7 @@ pub(crate) struct Renderer {
     format: wgpu::TextureFormat,
     quality: Quality,
     points_on: PointsOn,
-    ring: Ring,
+    ring: BufferRing,
     rasterizer: Option<Arc<Rasterizer>>,
     /// The last round seen had nothing drawn for it.
     needs_redraw: bool,
@@ -47,13 +47,13 @@ pub(crate) struct Renderer {
     shown: DrawRequest,
     contents: Contents,
     is_flushed: bool,
-    stream: Stream,
+    stream: DrawStream,
     sprites: Sprites,
     liquids: Option<Liquids>,
-    points: Option<Points>,
+    points: Option<GpuPoints>,
     bands: Bands,
     post: Post,
-    walls: Option<Walls>,
+    walls: Option<WallPass>,
     overlay: Overlay,
     timer: Option<Timer>,
 }
@@ -71,14 +71,14 @@ impl Renderer {
     /// made with [`Gpu::view_formats`].
     pub fn new(gpu: &Gpu, capacity: usize, format: wgpu::TextureFormat, quality: Quality) -> Result<Self, GpuError> {
         let renderer = Self {
-            stream: Stream::new(gpu, capacity)?,
+            stream: DrawStream::new(gpu, capacity)?,
             gpu: gpu.clone(),
             backdrop: None,
             backdrops: None,
             format,
             quality,
             points_on: PointsOn::Gpu,
-            ring: Ring::default(),
+            ring: BufferRing::default(),
             rasterizer: None,
             needs_redraw: false,
             needs_all_planes: false,
@@ -112,7 +112,7 @@ impl Renderer {
             self.points_on == PointsOn::Workers || (self.points_on == PointsOn::Auto && self.gpu.is_software());
         match picture.drawing {
             Drawing::Points if on_workers && Rasterizer::can_draw(picture.viewport.size) => Some(PointsOn::Workers),
-            Drawing::Points if Points::fit(&self.gpu, picture.viewport.size) => Some(PointsOn::Gpu),
+            Drawing::Points if GpuPoints::fit(&self.gpu, picture.viewport.size) => Some(PointsOn::Gpu),
             Drawing::Points | Drawing::Sprites => None,
         }
     }
@@ -141,7 +141,7 @@ impl Renderer {
                 };
                 // With room to spare, so that most of a resize needs no new buffers.
                 let words = rasterizer.words().next_power_of_two();
-                (DrawRequest::Points(view, rasterizer), Layout { planes: 1, words })
+                (DrawRequest::Points(view, rasterizer), PlaneLayout { planes: 1, words })
             }
             None => (DrawRequest::Stream, self.stream.layout),
         };
@@ -229,7 +229,7 @@ impl Renderer {
             self.draw_stream(&mut encoder, target, picture)
         };
         if let Some(grid) = &self.contents.walls {
-            let walls = self.walls.get_or_insert_with(|| Walls::new(&self.gpu, self.format));
+            let walls = self.walls.get_or_insert_with(|| WallPass::new(&self.gpu, self.format));
             walls.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), grid, picture);
         }
         if let Some(canvas) = canvas.filter(|canvas| !canvas.quads.is_empty()) {
@@ -249,7 +249,7 @@ impl Renderer {
         picture: &Picture,
     ) -> usize {
         let (gpu, size, blends_light) = (&self.gpu, picture.viewport.size, picture.blends_light());
-        let mut drawing = if Points::fit(gpu, size) { picture.drawing } else { Drawing::Sprites };
+        let mut drawing = if GpuPoints::fit(gpu, size) { picture.drawing } else { Drawing::Sprites };
         match self.ring.shown() {
             Some(shown) => self.stream.bind(gpu, encoder, shown, &self.contents, picture, drawing),
             // There is only the background to show yet, which is not worth the points' pipelines.
@@ -287,7 +287,7 @@ impl Renderer {
         }
         let view = self.post.picture(gpu, size);
         let batches = if drawing == Drawing::Points {
-            let points = self.points.get_or_insert_with(|| Points::new(gpu, &self.stream, self.quality));
+            let points = self.points.get_or_insert_with(|| GpuPoints::new(gpu, &self.stream, self.quality));
             points.draw(gpu, encoder, &self.stream, view)
         } else {
             let light = Target {

@@ -15,7 +15,7 @@ use crate::sim::{Frame, Lender, Loan};
 
 /// What a buffer holds: so many planes of so many words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Layout {
+pub(super) struct PlaneLayout {
     pub planes: usize,
     pub words: usize,
 }
@@ -23,7 +23,7 @@ pub(super) struct Layout {
 pub(super) struct Mapping {
     view: Option<wgpu::BufferViewMut>,
     pub buffer: wgpu::Buffer,
-    layout: Layout,
+    layout: PlaneLayout,
     /// Made when shaders first read the buffer.
     pub group: Option<wgpu::BindGroup>,
     last_use: Option<wgpu::SubmissionIndex>,
@@ -38,21 +38,21 @@ unsafe impl Lender for Mapping {
 }
 
 #[derive(Default)]
-pub(super) struct Ring {
-    spare: Option<(Loan, Layout)>,
+pub(super) struct BufferRing {
+    spare: Option<(Loan, PlaneLayout)>,
     shown: Option<Box<Mapping>>,
     /// It has been replaced, and the GPU may still be reading it.
     retired: Option<Box<Mapping>>,
 }
 
-impl Ring {
+impl BufferRing {
     pub fn wait_for_gpu(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
         let last_use = self.retired.as_mut().and_then(|retired| retired.last_use.take());
         last_use.map_or(Ok(()), |submission| gpu.wait(Some(submission)))
     }
 
     /// Has a mapped buffer ready for the next exchange. It is a new one only at first and after a change of layout.
-    pub fn make_spare(&mut self, gpu: &Gpu, layout: Layout) -> Result<(), GpuError> {
+    pub fn make_spare(&mut self, gpu: &Gpu, layout: PlaneLayout) -> Result<(), GpuError> {
         if self.spare.as_ref().is_some_and(|spare| spare.1 == layout) {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Ring {
     pub fn exchange(&mut self, frame: &mut Frame<'_>) -> DrawRequest {
         let mut lent = frame.lent();
         let is_drawn = lent.drawn != DrawRequest::Nothing;
-        let will_do = |Layout { planes, words }| lent.loan.as_ref().is_some_and(|loan| loan.fits(planes, words));
+        let will_do = |PlaneLayout { planes, words }| lent.loan.as_ref().is_some_and(|loan| loan.fits(planes, words));
         let Some((spare, _)) = self.spare.take_if(|spare| is_drawn || !will_do(spare.1)) else {
             return DrawRequest::Nothing;
         };
@@ -99,7 +99,7 @@ impl Ring {
         Some(shown)
     }
 
-    pub fn shown_layout(&self) -> Option<Layout> {
+    pub fn shown_layout(&self) -> Option<PlaneLayout> {
         self.shown.as_ref().map(|shown| shown.layout)
     }
 
@@ -109,7 +109,7 @@ impl Ring {
 }
 
 impl Mapping {
-    fn new(gpu: &Gpu, layout: Layout) -> Self {
+    fn new(gpu: &Gpu, layout: PlaneLayout) -> Self {
         let mut usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
         usage.set(BufferUsages::STORAGE, gpu.reads_mapped_buffers());
         let size = (layout.planes * layout.words * size_of::<u32>()) as u64;

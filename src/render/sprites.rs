@@ -2,10 +2,10 @@
 
 use super::gpu::Gpu;
 use super::kinds::particles_wgsl;
-use super::liquids::Surface;
+use super::liquids::LiquidSurface;
 use super::picture::Quality;
 use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
-use super::stream::{Layer, Stream};
+use super::stream::{DrawStream, Layer};
 use super::strips::Strips;
 use crate::sim::{FORK_WIDTH, IS_FORK, IS_OPEN};
 
@@ -18,7 +18,7 @@ pub(super) struct Target<'a> {
     /// It is drawn in this many horizontal parts, each submitted apart, so that no submission is too long.
     pub parts: u32,
     /// It lies under the sprites. Without one, liquids are sprites too.
-    pub surface: Option<Surface<'a>>,
+    pub surface: Option<LiquidSurface<'a>>,
 }
 
 /// Quads along a segment of a ribbon.
@@ -92,7 +92,7 @@ impl Sprites {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &Stream,
+        stream: &DrawStream,
         target: Target<'_>,
     ) -> usize {
         let groups = [&stream.group_layout, &self.atlas_layout];

@@ -1,7 +1,8 @@
 //! Binds the draw stream that the workers wrote, with the tables that shaders need to read it.
 
-use bytemuck::{Pod, Zeroable};
 use std::ops::RangeBounds;
+
+use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::contents::{BatchSummary, Contents, RunSummary};
@@ -9,7 +10,7 @@ use super::gpu::{Gpu, GpuError};
 use super::kinds::{self, Kinds, Manner};
 use super::picture::{Drawing, Picture, View};
 use super::pipeline::{self, STORAGE, UNIFORM};
-use super::ring::{Layout, Mapping};
+use super::ring::{Mapping, PlaneLayout};
 use super::strips::{STRIPS_PER_INSTANCE, Strips};
 use crate::sim::{MAX_KINDS, MAX_WORKERS, Plane, Simulation};
 
@@ -58,7 +59,7 @@ struct ViewUniform {
 /// `Batch` in `shaders/particles.wgsl`, padded to the widest alignment of a dynamic offset.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Batch {
+pub(super) struct BatchUniform {
     first: u32,
     pub count: u32,
     per_instance: u32,
@@ -69,7 +70,7 @@ pub(super) struct Batch {
 /// `Run` in `shaders/particles.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Run {
+struct RunRow {
     end: u32,
     kind: u32,
     is_tinted: u32,
@@ -77,19 +78,19 @@ struct Run {
     is_aimed: u32,
 }
 
-pub(super) struct Stream {
+pub(super) struct DrawStream {
     pub group_layout: wgpu::BindGroupLayout,
     pub kinds: Kinds,
     /// Of the buffers to lend from now on.
-    pub layout: Layout,
+    pub layout: PlaneLayout,
     capacity: usize,
     view: wgpu::Buffer,
     batch_table: wgpu::Buffer,
     run_table: wgpu::Buffer,
     /// One for each worker that has particles.
-    batches: Vec<Batch>,
+    batches: Vec<BatchUniform>,
     layers: Vec<Layer>,
-    runs: Vec<Run>,
+    runs: Vec<RunRow>,
     pub is_styled: bool,
     /// Where shaders cannot read the workers' buffer, the GPU copies it here. Made at first use.
     copy: Option<(wgpu::Buffer, wgpu::BindGroup)>,
@@ -97,7 +98,7 @@ pub(super) struct Stream {
     group: Option<wgpu::BindGroup>,
 }
 
-impl Stream {
+impl DrawStream {
     pub fn new(gpu: &Gpu, capacity: usize) -> Result<Self, GpuError> {
         let (device, words) = (&gpu.device, Simulation::rows_for(capacity).next_multiple_of(ALIGNMENT));
         check_capacity(gpu, capacity, Plane::COMMON)?;
@@ -111,11 +112,16 @@ impl Stream {
                 &[UNIFORM, per_batch, STORAGE, STORAGE, STORAGE, STORAGE, STORAGE, STORAGE, STORAGE],
             ),
             kinds: Kinds::new(gpu),
-            layout: Layout { planes: Plane::COMMON, words },
+            layout: PlaneLayout { planes: Plane::COMMON, words },
             capacity,
             view: pipeline::buffer(device, "view", size_of::<ViewUniform>(), BufferUsages::UNIFORM),
-            batch_table: pipeline::buffer(device, "batches", MAX_BATCHES * size_of::<Batch>(), BufferUsages::UNIFORM),
-            run_table: pipeline::buffer(device, "runs", MAX_KINDS * size_of::<Run>(), BufferUsages::STORAGE),
+            batch_table: pipeline::buffer(
+                device,
+                "batches",
+                MAX_BATCHES * size_of::<BatchUniform>(),
+                BufferUsages::UNIFORM,
+            ),
+            run_table: pipeline::buffer(device, "runs", MAX_KINDS * size_of::<RunRow>(), BufferUsages::STORAGE),
             batches: Vec::with_capacity(MAX_BATCHES),
             layers: Vec::with_capacity(MAX_BATCHES),
             is_styled: false,
@@ -147,7 +153,7 @@ impl Stream {
                 let count = (rows.end as u32 - row).min(end.saturating_sub(first));
                 if count > 0 {
                     let per_instance = count.div_ceil(count.div_ceil(STRIPS_PER_INSTANCE));
-                    self.batches.push(Batch { first, count, per_instance, row, padding: [0; _] });
+                    self.batches.push(BatchUniform { first, count, per_instance, row, padding: [0; _] });
                     self.layers.push(layer);
                     (first, row) = (first + count, row + count);
                 }
@@ -159,7 +165,7 @@ impl Stream {
         let mut end = 0;
         for run in &contents.runs {
             end += run.len;
-            self.runs.push(Run {
+            self.runs.push(RunRow {
                 end,
                 kind: run.id.index() as u32,
                 is_tinted: run.extras.tint.into(),
@@ -275,8 +281,11 @@ impl Stream {
     }
 
     /// Each worker's batch of some layers, with the bind group and the dynamic offset that select it.
-    pub fn batches(&self, layers: impl RangeBounds<Layer>) -> impl Iterator<Item = (&wgpu::BindGroup, u32, &Batch)> {
-        let all = (0..).step_by(size_of::<Batch>()).zip(&self.batches).zip(&self.layers);
+    pub fn batches(
+        &self,
+        layers: impl RangeBounds<Layer>,
+    ) -> impl Iterator<Item = (&wgpu::BindGroup, u32, &BatchUniform)> {
+        let all = (0..).step_by(size_of::<BatchUniform>()).zip(&self.batches).zip(&self.layers);
         all.filter(move |(_, layer)| layers.contains(layer))
             .filter_map(|((offset, batch), _)| Some((self.group.as_ref()?, offset, batch)))
     }

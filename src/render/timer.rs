@@ -13,7 +13,7 @@ use super::pipeline;
 const BYTES: usize = 2 * size_of::<u64>();
 
 #[derive(PartialEq)]
-enum State {
+enum TimerState {
     Idle,
     Timing,
     Answering,
@@ -23,7 +23,7 @@ pub(super) struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readback: wgpu::Buffer,
-    state: State,
+    state: TimerState,
     is_answered: Arc<AtomicBool>,
 }
 
@@ -40,7 +40,7 @@ impl Timer {
                 BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
             ),
             readback: pipeline::buffer(&gpu.device, "timestamps", BYTES, BufferUsages::MAP_READ),
-            state: State::Idle,
+            state: TimerState::Idle,
             is_answered: Arc::default(),
         })
     }
@@ -56,15 +56,15 @@ impl Timer {
     }
 
     pub fn start(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.state == State::Idle {
-            self.state = State::Timing;
+        if self.state == TimerState::Idle {
+            self.state = TimerState::Timing;
             self.stamp(encoder, Some(0), None);
         }
     }
 
     pub fn stop(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.state == State::Timing {
-            self.state = State::Answering;
+        if self.state == TimerState::Timing {
+            self.state = TimerState::Answering;
             self.stamp(encoder, None, Some(1));
             encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, None);
@@ -82,7 +82,7 @@ impl Timer {
         }
         let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(..).ok()?);
         self.readback.unmap();
-        self.state = State::Idle;
+        self.state = TimerState::Idle;
         let nanoseconds = end.checked_sub(start)? as f64 * f64::from(gpu.queue.get_timestamp_period());
         Some(Duration::from_nanos(nanoseconds as u64)).filter(|time| !time.is_zero())
     }

@@ -19,7 +19,7 @@ const ABSORBING: [Rgba; 2] = [Rgba([196, 92, 232, 255]), Rgba([10, 2, 16, 255])]
 /// These two are as in `shaders/walls.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct View {
+struct WallUniform {
     projection: [f32; 16],
     pixel: f32,
     count: u32,
@@ -45,14 +45,14 @@ impl Capsule {
     }
 }
 
-pub(super) struct Walls {
+pub(super) struct WallPass {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     view: wgpu::Buffer,
     bound: Option<(Arc<WallGrid>, wgpu::BindGroup)>,
 }
 
-impl Walls {
+impl WallPass {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
         let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX, &[UNIFORM, STORAGE]);
@@ -63,7 +63,7 @@ impl Walls {
             format,
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
-        let view = pipeline::buffer(device, "walls' view", size_of::<View>(), wgpu::BufferUsages::UNIFORM);
+        let view = pipeline::buffer(device, "walls' view", size_of::<WallUniform>(), wgpu::BufferUsages::UNIFORM);
         Self { pipeline: raster.build(device), layout, view, bound: None }
     }
 
@@ -79,7 +79,7 @@ impl Walls {
         });
         let (projection, count) =
             (picture.camera.projection(picture.viewport).to_cols_array(), grid.segments.len() as u32);
-        let view = View { projection, pixel: 1.0 / picture.scale(), count, padding: [0; 2] };
+        let view = WallUniform { projection, pixel: 1.0 / picture.scale(), count, padding: [0; 2] };
         gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &*group, &[]);

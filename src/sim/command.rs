@@ -1,10 +1,10 @@
 //! What the owner of a simulation asks of it. The same commands at the same steps give the same run.
 
-use crate::effect::aim::Aim;
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::raster::{PointView, Rasterizer};

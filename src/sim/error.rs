@@ -1,9 +1,9 @@
 //! Why a simulation can fail.
 
-use crate::effect::aim::SCALES;
 use std::io;
 
 use super::limits::{MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
+use crate::effect::aim::SCALES;
 
 /// Why a simulation could not start or do what was asked.
 #[derive(Debug, thiserror::Error)]

@@ -1,13 +1,13 @@
 //! One finished step, as the reader sees it.
 
-use super::particle::{Particle, RibbonSegment};
 use std::ops::{DerefMut, Range};
 use std::time::Duration;
 
 use super::column::{Column, Extras};
 use super::exchange::arena::Columns;
 use super::exchange::buffers::{Lent, Passive};
-use super::exchange::header::{BatchHeader, Header};
+use super::exchange::header::{BatchHeader, SideHeader};
+use super::particle::{Particle, RibbonSegment};
 use super::plan::{Piece, Run};
 use super::report::{Digest, Hashes, Report};
 use super::round::Rounds;
@@ -108,7 +108,7 @@ impl Frame<'_> {
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     columns: Columns<'a>,
-    header: &'a Header,
+    header: &'a SideHeader,
     window: &'a BatchHeader,
 }
 

@@ -63,7 +63,7 @@ impl Pose {
 
 /// A trigger that fired. The emitter starts in the next step.
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+pub(super) struct TriggerEvent {
     pub parent: KindId,
     pub cause: Cause,
     /// The particles to count as refused if it is turned away.
@@ -239,7 +239,7 @@ impl Plan {
 pub(super) struct Output {
     pub pieces: Vec<Piece>,
     /// In list order, whatever the vector width.
-    pub events: Vec<Event>,
+    pub events: Vec<TriggerEvent>,
     /// The particles of the events past [`MAX_EVENTS`].
     pub refused: u64,
     /// Births that drew no life, or found no room.

@@ -1,10 +1,10 @@
 //! What a simulation says about itself.
 
-use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::limits::MAX_EVENTS;
+use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 
 /// The place of one step on the wall clock.
 #[derive(Clone, Copy, Debug)]

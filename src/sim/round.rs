@@ -1,6 +1,5 @@
 //! One round from start to end: the planner plans, every worker simulates and draws, the planner takes it in.
 
-use super::matter::Solver;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::task::Waker;
@@ -16,6 +15,7 @@ use super::exchange::barrier::Abandoned;
 use super::exchange::buffers::{Access, Buffers};
 use super::exchange::handoff::{Active, Job, Next, Side};
 use super::kernel::{self, Work, stream, walls};
+use super::matter::Solver;
 use super::plan::{Output, Run, Times};
 use super::planner::{LiveCounts, Planner};
 use crate::math::lanes::MAX_WIDTH;

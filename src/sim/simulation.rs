@@ -1,6 +1,5 @@
 //! The owner's end of a simulation.
 
-use crate::effect::aim::Aim;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -20,6 +19,7 @@ use super::plan::{Output, Plan};
 use super::planner::{Planner, PlannerState};
 use super::round::Rounds;
 use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, burst_size};
 use crate::host::{free_memory, usable_cores};
 

@@ -3,11 +3,11 @@
 //! The plane is cut into tiles, and only those near a wall are stored. A tile has small cells, each of which
 //! knows how far the nearest wall is, and larger blocks, each of which lists the segments in and around it.
 
-use crate::math::lanes::{Lanes, MAX_WIDTH};
 use glam::{DVec2, IVec2, Vec2};
 
 use super::segment::{Hit, MARGIN, Segment};
 use super::{EXTENT, Wall};
+use crate::math::lanes::{Lanes, MAX_WIDTH};
 
 /// Sides, in pixels.
 const TILE: f32 = 64.0;

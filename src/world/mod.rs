@@ -1,16 +1,18 @@
 //! What a world is: walls, fields and placed effects as plain data, and the walls baked for the workers.
+//!
+//! Bake walls into a `grid`. The kernel asks it which particles may be near one, and `contact` moves those.
 
 pub(crate) mod contact;
 pub(crate) mod grid;
 pub(crate) mod playable;
 pub(crate) mod segment;
 
-use crate::effect::aim::{Aim, SCALES};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use crate::effect::aim::{Aim, SCALES};
 use crate::effect::choice::choice;
 use crate::effect::parts::FAR;
 use crate::effect::schema::record;

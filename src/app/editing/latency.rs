@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::session::Session;
 use crate::app::input::keys::Action;
-use crate::app::options::Options;
+use crate::app::options::WindowOptions;
 use crate::app::sandbox::Sandbox;
 use crate::effect::values::Span;
 use crate::error::Error;
@@ -18,7 +18,7 @@ use crate::sim::Config;
 
 /// Edits the size of an effect's first emitter so many times, at 60 frames a second, and counts the frames for each.
 pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Result<Vec<u32>, Error> {
-    let options = Options::new(vec![Source::File(effect.into())], Config::default());
+    let options = WindowOptions::new(vec![Source::File(effect.into())], Config::default());
     let (gpu, mut sandbox) = (Gpu::headless()?, Sandbox::new(&options)?);
     let (target, mut session) = (Offscreen::new(&gpu, options.size, FORMAT)?, Session::new(&sandbox));
     let mut renderer = Renderer::new(&gpu, options.config.capacity, FORMAT, Quality::suited_to(&gpu))?;

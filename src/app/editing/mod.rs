@@ -1,4 +1,7 @@
 //! Puts the editor in the window: egui's input and drawing, and the button that opens it.
+//!
+//! The window offers each event to [`Panel::takes`] first, and calls [`Panel::update`] and [`Panel::draw`] once a
+//! frame. What the editor does to the sandbox is in `session`, which needs no window.
 
 pub(crate) mod latency;
 pub(super) mod session;
@@ -8,6 +11,7 @@ use std::time::Duration;
 use glam::Vec2;
 use winit::event::{MouseButton, WindowEvent};
 use winit::keyboard::{ModifiersState, NamedKey};
+use winit::window::Window;
 
 use self::session::Session;
 use crate::app::files::reload::Loaded;
@@ -18,7 +22,6 @@ use crate::render::begin_pass;
 use crate::render::camera::Viewport;
 use crate::render::canvas::{Canvas, Rect};
 use crate::render::gpu::Gpu;
-use winit::window::Window;
 
 const BUTTON: Chip<'static> = Chip { key: Some('E'), name: "Edit" };
 

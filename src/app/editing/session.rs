@@ -2,8 +2,6 @@
 //!
 //! An edit travels one way: from the panel or the disk to the document, and from there to the simulation.
 
-use crate::effect::aim::Aim;
-use crate::effect::baked::BakedEffect;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,10 +14,12 @@ use crate::app::input::keys::Action;
 use crate::app::sandbox::Sandbox;
 use crate::editor::document::{Document, Revision};
 use crate::editor::{Departure, Editor, Playhead, Request, margins};
+use crate::effect::aim::Aim;
+use crate::effect::baked::BakedEffect;
 use crate::effect::emitter::Emitter;
 use crate::effect::{Effect, rules};
 use crate::error::Error;
-use crate::format::unsaved::Work;
+use crate::format::unsaved::UnsavedEffect;
 use crate::format::{Source, presets};
 use crate::sim::command::Command;
 use crate::sim::{EffectId, SimError};
@@ -291,7 +291,7 @@ impl Session {
         Ok(())
     }
 
-    fn restore(&mut self, work: Work, sandbox: &mut Sandbox) -> Result<(), SimError> {
+    fn restore(&mut self, work: UnsavedEffect, sandbox: &mut Sandbox) -> Result<(), SimError> {
         // Edits that were just discarded must leave the strip too.
         let (document, simulation) = (&self.editor.document, &mut sandbox.simulation);
         sandbox.library.put(document.source.clone(), Arc::new(document.saved().clone()), simulation)?;

@@ -1,24 +1,25 @@
 //! The effects that the strip offers.
 
-use crate::effect::aim::USUAL_TARGET;
-use crate::math::transform::transformed;
-use crate::sim::command::Placement;
-use glam::Vec3;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::effect::Effect;
+use crate::effect::aim::USUAL_TARGET;
 use crate::effect::baked::BakedEffect;
 use crate::format::{Source, presets};
+use crate::math::transform::transformed;
+use crate::sim::command::Placement;
 use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
 
-pub(crate) struct Entry {
+pub(crate) struct LibraryEntry {
     pub source: Source,
     pub effect: Arc<Effect>,
 }
 
 pub(crate) struct Library {
-    entries: Vec<Entry>,
+    entries: Vec<LibraryEntry>,
     selected: usize,
     /// While the selected effect has unsaved edits, a choice of another waits in `wish` to be asked about.
     pub is_held: bool,
@@ -34,7 +35,7 @@ impl Library {
             files.chain(presets::ALL.iter().map(|preset| (Source::Preset(preset), preset.effect().into())))
         {
             if library.find(&source).is_none() {
-                library.entries.push(Entry { source, effect });
+                library.entries.push(LibraryEntry { source, effect });
             }
         }
         library.selected = named.first().and_then(|first| library.find(&first.0)).unwrap_or(0);
@@ -48,7 +49,8 @@ impl Library {
 
     /// The same, for one that has the `known` ones.
     pub fn install_changes(&self, known: &[Arc<Effect>], simulation: &mut Simulation) -> Result<(), SimError> {
-        let is_known = |index, entry: &Entry| known.get(index).is_some_and(|known| Arc::ptr_eq(known, &entry.effect));
+        let is_known =
+            |index, entry: &LibraryEntry| known.get(index).is_some_and(|known| Arc::ptr_eq(known, &entry.effect));
         let mut entries = self.entries.iter().enumerate().filter(|&(index, entry)| !is_known(index, entry));
         entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone())))
     }
@@ -59,7 +61,7 @@ impl Library {
         simulation.load(id_of(index)?, BakedEffect::bake(effect.clone()))?;
         match self.entries.get_mut(index) {
             Some(entry) => entry.effect = effect,
-            None => self.entries.push(Entry { source, effect }),
+            None => self.entries.push(LibraryEntry { source, effect }),
         }
         Ok(index)
     }
@@ -72,7 +74,7 @@ impl Library {
         })
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[LibraryEntry] {
         &self.entries
     }
 
@@ -118,7 +120,7 @@ impl Library {
         self.entries.iter().flat_map(|entry| entry.source.files(&entry.effect)).collect()
     }
 
-    pub fn current(&self) -> &Entry {
+    pub fn current(&self) -> &LibraryEntry {
         &self.entries[self.selected]
     }
 

@@ -1,4 +1,7 @@
 //! The files that the sandbox reads and writes while it runs.
+//!
+//! `library` holds the effects that have been read. `reload`, `recorder` and `recovery` each have a thread, so that a
+//! frame never waits for the disk: start one, send it what has changed, and poll it.
 
 pub(super) mod library;
 pub(super) mod recorder;

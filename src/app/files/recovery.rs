@@ -11,7 +11,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::format::guard::WriteError;
-use crate::format::unsaved::{INDEX, Index, Work, Writer};
+use crate::format::unsaved::{INDEX, Index, UnsavedEffect, UnsavedWriter};
 use crate::format::worlds::Edited;
 
 /// The least time between two writes, and so about the most work that can be lost.
@@ -50,7 +50,7 @@ impl Claim {
 }
 
 /// Writes a version into a folder.
-type Version = Box<dyn Fn(&mut Writer, &Path) -> Result<(), WriteError> + Send>;
+type Version = Box<dyn Fn(&mut UnsavedWriter, &Path) -> Result<(), WriteError> + Send>;
 
 enum Message {
     /// `None` once there is nothing unsaved.
@@ -129,7 +129,7 @@ impl Recovery {
         self.offer_next();
     }
 
-    pub fn keep(&self, work: Option<Work>) {
+    pub fn keep(&self, work: Option<UnsavedEffect>) {
         let version = |work| -> Version { Box::new(move |writer, folder| writer.write(folder, &work)) };
         self.send(false, Message::Keep(work.map(version)));
     }
@@ -154,7 +154,7 @@ impl Recovery {
 /// The thread's end.
 struct Keeper {
     parent: PathBuf,
-    own: Option<(Claim, Writer)>,
+    own: Option<(Claim, UnsavedWriter)>,
     is_current: bool,
     faults: Sender<WriteError>,
 }
@@ -184,7 +184,7 @@ impl Keeper {
     }
 
     fn move_to(&mut self, claim: Option<Claim>) {
-        let old = std::mem::replace(&mut self.own, claim.map(|claim| (claim, Writer::default())));
+        let old = std::mem::replace(&mut self.own, claim.map(|claim| (claim, UnsavedWriter::default())));
         old.into_iter().for_each(|(claim, _)| claim.remove());
         self.is_current = true;
     }
@@ -194,7 +194,7 @@ impl Keeper {
             Some(own) => own,
             none => {
                 let claim = Claim::fresh(&self.parent).map_err(|error| WriteError::Io(self.parent.clone(), error))?;
-                none.insert((claim, Writer::default()))
+                none.insert((claim, UnsavedWriter::default()))
             }
         };
         work(writer, &claim.folder)

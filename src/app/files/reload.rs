@@ -44,8 +44,16 @@ impl Reloader {
         let ((messages, inbox), (outbox, loaded)) = (channel(), channel());
         let events = messages.clone();
         std::thread::Builder::new().name("reload".into()).spawn(move || {
-            Files { y_axis, events, watcher: None, uses: BTreeMap::new(), known: BTreeMap::new(), outbox, waker }
-                .serve(&inbox);
+            WatchedFiles {
+                y_axis,
+                events,
+                watcher: None,
+                uses: BTreeMap::new(),
+                known: BTreeMap::new(),
+                outbox,
+                waker,
+            }
+            .serve(&inbox);
         })?;
         Ok(Self { messages, loaded })
     }
@@ -71,7 +79,7 @@ impl Drop for Reloader {
     }
 }
 
-struct Files {
+struct WatchedFiles {
     y_axis: Option<YAxis>,
     events: Sender<Message>,
     watcher: Option<notify::RecommendedWatcher>,
@@ -83,7 +91,7 @@ struct Files {
     waker: Waker,
 }
 
-impl Files {
+impl WatchedFiles {
     fn serve(&mut self, inbox: &Receiver<Message>) {
         let mut stale = BTreeSet::new();
         let mut deadline = Instant::now();

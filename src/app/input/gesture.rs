@@ -1,6 +1,5 @@
 //! What dragging does: paints, pushes particles about, or moves the camera.
 
-use crate::effect::aim::{Aim, USUAL_TARGET};
 use std::time::Duration;
 
 use glam::{Vec2, Vec3};
@@ -9,6 +8,7 @@ use crate::app::files::library::Library;
 use crate::app::world::document::{Item, Sort, WorldDocument};
 use crate::app::world::sender::WorldSender;
 use crate::effect::Effect;
+use crate::effect::aim::{Aim, USUAL_TARGET};
 use crate::effect::parts::{Attractor, FAR};
 use crate::math::steps_in;
 use crate::render::camera::{Camera, Viewport};

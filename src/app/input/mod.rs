@@ -1,4 +1,7 @@
 //! What keys, buttons and drags mean.
+//!
+//! `keys` turns a key into an action, and `mouse` a button into a kind of drag. A press begins a `gesture` of that
+//! kind, which follows the pointer once a frame and ends at the release.
 
 pub(super) mod gesture;
 pub(super) mod keys;

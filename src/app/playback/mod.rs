@@ -1,4 +1,6 @@
 //! Play, pause and speed: the pace that the window asks of its simulation, and how that is going.
+//!
+//! Change the pace only through [`Playback`], so that it can put the pace back after a seek or a `sweep`.
 
 pub(super) mod sweep;
 

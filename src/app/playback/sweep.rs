@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 
 use glam::{UVec2, Vec2};
 
-use crate::bench::{self, Hidden, Report, Screen};
+use crate::bench::{self, ComparisonReport, Hidden, Screen};
 use crate::error::Error;
 use crate::hud;
 use crate::interrupt::Interrupt;
@@ -19,11 +19,12 @@ const REPEATS: usize = 2;
 const SECONDS: f64 = 5.0;
 
 pub(crate) struct Sweep {
-    thread: Option<JoinHandle<Result<Report, Error>>>,
+    thread: Option<JoinHandle<Result<ComparisonReport, Error>>>,
     cancel: Interrupt,
+    /// Relaxed: it is only shown.
     finished_runs: Arc<AtomicUsize>,
     runs: usize,
-    result: Option<(String, Report)>,
+    result: Option<(String, ComparisonReport)>,
 }
 
 impl Sweep {

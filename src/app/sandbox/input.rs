@@ -1,7 +1,5 @@
 //! What keys and the pointer do to the sandbox.
 
-use crate::hud::strip::Choice;
-use crate::scene;
 use std::time::Duration;
 
 use glam::Vec2;
@@ -15,6 +13,8 @@ use crate::app::world::document::{Sort, WorldDocument};
 use crate::app::world::tools::{Tool, WALLS};
 use crate::error::Error;
 use crate::format::{Source, presets};
+use crate::hud::strip::StripChoice;
+use crate::scene;
 use crate::sim::MAX_WORKERS;
 use crate::sim::command::{Command, Pace};
 
@@ -166,7 +166,7 @@ impl Sandbox {
         if self.hud.picker.is_open {
             self.pick();
         } else if let Some(choice) = self.hud.strip.at(self.pointer()) {
-            self.act(if let Choice::Effect(index) = choice { Action::Select(index) } else { Action::Picker });
+            self.act(if let StripChoice::Effect(index) = choice { Action::Select(index) } else { Action::Picker });
         } else if let Some(action) = self.hud.toolbar.action_at(self.pointer()) {
             self.act(action);
         } else if matches!(self.mode, Mode::Replay(_)) && !matches!(kind, DragKind::Pan | DragKind::Orbit) {

@@ -15,13 +15,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 pub(crate) use self::state::Sandbox;
-use self::state::{Files, Pour, WorldState};
+use self::state::{Files, Pour, WorldEditing};
 use super::files::library::Library;
 use super::files::recovery::Recovery;
 use super::files::reload::Reloader;
 use super::hud::Hud;
 use super::mode::Mode;
-use super::options::{Options, Show};
+use super::options::{Show, WindowOptions};
 use super::playback::Playback;
 use super::view::ViewSettings;
 use super::world::document::WorldDocument;
@@ -41,7 +41,7 @@ pub(crate) enum News {
 }
 
 impl Sandbox {
-    pub fn new(options: &Options) -> Result<Self, Error> {
+    pub fn new(options: &WindowOptions) -> Result<Self, Error> {
         let (mut effects, mut worlds) = (Vec::new(), Vec::new());
         for source in &options.effects {
             match source.load_any(options.y_axis)? {
@@ -80,7 +80,7 @@ impl Sandbox {
         recovery.iter_mut().filter(|_| hud.is_shown && hud.shows_hint).for_each(Recovery::offer_next);
         let document = WorldDocument::after(&options.config.script, library.entries().len());
         let mut sandbox = Self {
-            world: WorldState::new(document).map_err(SimError::Spawn)?,
+            world: WorldEditing::new(document).map_err(SimError::Spawn)?,
             playback: Playback::start(warm_up, &mut simulation)?,
             simulation,
             waiting: None,

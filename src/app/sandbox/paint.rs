@@ -1,18 +1,18 @@
 //! What the sandbox shows and says of itself.
 
-use crate::app::input::gesture::Gesture;
-use crate::app::world::handles::Targets;
-use crate::format::Source;
 use std::time::Instant;
 
 use glam::Vec2;
 
 use super::state::Sandbox;
+use crate::app::input::gesture::Gesture;
 use crate::app::input::keys::HELP;
 use crate::app::mode::Mode;
 use crate::app::playback::lockstep_status;
+use crate::app::world::handles::TargetFinder;
 use crate::app::world::markers;
 use crate::app::world::tools::Tool;
+use crate::format::Source;
 use crate::hud::{self, Figures, Known, millis};
 use crate::render::Picture;
 use crate::render::canvas::Canvas;
@@ -36,7 +36,7 @@ impl Sandbox {
         let pointer = (self.gesture.is_none() && self.world.in_use.is_none()).then(|| self.pointer());
         if self.hud.is_shown && !self.is_occupied() {
             let (world, view) = (&self.world, &self.view);
-            let (tool, targets): (_, Targets<'_>) =
+            let (tool, targets): (_, TargetFinder<'_>) =
                 (world.tools.chosen, &|placement| self.library.target_of(placement));
             markers::draw(
                 canvas,

@@ -36,7 +36,7 @@ pub(crate) struct Sandbox {
     pub(super) shown_round: Option<u64>,
     pub(super) last_update: Instant,
     pub library: Library,
-    pub world: WorldState,
+    pub world: WorldEditing,
     pub files: Files,
     pub view: ViewSettings,
     pub hud: Hud,
@@ -66,7 +66,7 @@ pub(super) enum Purpose {
     SaveWorld,
 }
 
-pub(crate) struct WorldState {
+pub(crate) struct WorldEditing {
     pub document: WorldDocument,
     pub file: WorldFile,
     pub(super) sender: WorldSender,
@@ -77,7 +77,7 @@ pub(crate) struct WorldState {
     pub(super) kept: Option<u64>,
 }
 
-impl WorldState {
+impl WorldEditing {
     pub(super) fn new(document: WorldDocument) -> std::io::Result<Self> {
         let mut file = WorldFile::default();
         file.saved = Some(document.revision);

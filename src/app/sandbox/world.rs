@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::state::{Purpose, Sandbox, WorldState};
+use super::state::{Purpose, Sandbox, WorldEditing};
 use crate::app::files::recovery::Recovery;
 use crate::app::world::document::WorldDocument;
 use crate::app::world::tools::ToolUse;
 use crate::error::Error;
-use crate::file_dialog::{self, Answer, FileDialog, Kind, Question};
+use crate::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
 use crate::format::guard::{Existing, Guard};
 use crate::format::{Source, files, worlds};
 use crate::render::camera::Pointer;
@@ -48,7 +48,7 @@ impl Sandbox {
 
     /// Returns whether there is anything unsaved.
     pub fn keep_world(&mut self) -> bool {
-        let WorldState { document, file, kept, .. } = &mut self.world;
+        let WorldEditing { document, file, kept, .. } = &mut self.world;
         let unsaved = (*kept == Some(document.revision) && file.saved != *kept || file.is_unsaved(document))
             .then_some(document.revision);
         if let Some(recovery) = self.files.recovery.as_ref().filter(|_| *kept != unsaved) {
@@ -110,7 +110,7 @@ impl Sandbox {
 
     pub(super) fn step_history(&mut self, step: fn(&mut WorldDocument) -> bool) {
         self.release();
-        let WorldState { document, file, .. } = &mut self.world;
+        let WorldEditing { document, file, .. } = &mut self.world;
         if !step(document) {
             self.hud.notice.tell("There is nothing more to undo or redo");
         } else if document.depth() < file.opened_at {
@@ -165,8 +165,10 @@ impl Sandbox {
 
     pub(super) fn ask_where_to_save(&mut self) {
         let path = self.world.file.path.as_deref().unwrap_or(Path::new("world.toml"));
-        let (name, kind) =
-            (path.file_name().unwrap_or_default().to_string_lossy(), Kind { name: "Worlds", extensions: &["toml"] });
+        let (name, kind) = (
+            path.file_name().unwrap_or_default().to_string_lossy(),
+            FileFilter { name: "Worlds", extensions: &["toml"] },
+        );
         let question = Question { folder: files::folder_of(path), kind, new_name: Some(&name) };
         self.files.dialog.get_or_insert_with(|| (FileDialog::open(&question), Purpose::SaveWorld));
     }
@@ -187,7 +189,7 @@ impl Sandbox {
     }
 
     fn write_world(&mut self, path: &Path, existing: Existing, remark: &str) {
-        let WorldState { document, file, .. } = &mut self.world;
+        let WorldEditing { document, file, .. } = &mut self.world;
         if worlds::holds_other_work(path) {
             return self.hud.notice.warn(format_args!("{} is not a world, so it was left alone", path.display()));
         }

@@ -141,7 +141,7 @@ fn a_lost_device_keeps_unsaved_edits() {
         app.panel.session.set_open(true, &mut app.sandbox);
         app.panel.session.editor.document.edit(|effect| effect.emitters[0].size = Span::fixed(77.0));
         if redraw == 5 {
-            app.stage.as_ref().unwrap().display.gpu.device.destroy();
+            app.presenter.as_ref().unwrap().display.gpu.device.destroy();
         }
     };
     let Some(ended) = super::faults::in_a_window(Config::small(), 100, lose) else { return };

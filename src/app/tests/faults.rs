@@ -7,9 +7,8 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::WindowId;
 
-use crate::app::Options;
-use crate::app::window::App;
-use crate::app::window::display;
+use crate::app::WindowOptions;
+use crate::app::window::{App, display};
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::gpu::GpuError;
@@ -63,8 +62,11 @@ pub(super) fn in_a_window(
         );
         return None;
     }
-    let options =
-        Options { size: glam::UVec2::new(400, 300), frames: Some(frames), ..Options::new(Vec::new(), config) };
+    let options = WindowOptions {
+        size: glam::UVec2::new(400, 300),
+        frames: Some(frames),
+        ..WindowOptions::new(Vec::new(), config)
+    };
     let mut meddled = Meddled(App::new(options, &Interrupt::default(), |_| ()).unwrap(), meddle, 0);
     let mut builder = EventLoop::builder();
     builder.with_any_thread(true);
@@ -85,7 +87,7 @@ fn drawing_goes_on_after_a_lost_or_outdated_surface() {
     use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Timeout};
     let spoil = |app: &mut App, redraw| {
         let fault = [Lost, Outdated, Timeout, Occluded].into_iter().nth(redraw as usize % 5);
-        assert!(fault.is_none_or(|fault| app.stage.as_mut().unwrap().display.receive(fault).unwrap().is_none()));
+        assert!(fault.is_none_or(|fault| app.presenter.as_mut().unwrap().display.receive(fault).unwrap().is_none()));
     };
     let Some(ended) = in_a_window(Config::small(), 20, spoil) else { return };
     assert!(ended.unwrap().contains("mean FPS"));
@@ -96,7 +98,7 @@ fn a_lost_device_ends_the_window_with_a_message() {
     let destroy = |app: &mut App, redraw| {
         app.sandbox.click(300.0, 100.0);
         if redraw == 5 {
-            app.stage.as_ref().unwrap().display.gpu.device.destroy();
+            app.presenter.as_ref().unwrap().display.gpu.device.destroy();
         }
     };
     let Some(ended) = in_a_window(Config::small(), 100, destroy) else { return };

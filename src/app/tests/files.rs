@@ -1,9 +1,9 @@
-use crate::app::Options;
 use std::fs;
 
 use tempfile::TempDir;
 
 use super::sandbox;
+use crate::app::WindowOptions;
 use crate::app::sandbox::Sandbox;
 use crate::effect::sprite::Image;
 use crate::format::Source;
@@ -20,7 +20,7 @@ fn every_way_of_saving_reloads_every_time_and_keeps_the_particles() {
     let folder = TempDir::new().unwrap();
     let (path, other) = (folder.path().join("é.toml"), folder.path().join("é.toml~"));
     fs::write(&path, version(0)).unwrap();
-    let mut sandbox = Sandbox::new(&Options::new(vec![Source::File(path.clone())], Config::small())).unwrap();
+    let mut sandbox = Sandbox::new(&WindowOptions::new(vec![Source::File(path.clone())], Config::small())).unwrap();
     sandbox.click(600.0, 300.0);
     for number in 1..=12 {
         match number % 3 {

@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
-use super::Options;
+use super::WindowOptions;
 use crate::app::input::gesture::DragKind;
 use crate::app::sandbox::Sandbox;
 use crate::render::canvas::Canvas;
@@ -25,7 +25,7 @@ use crate::sim::Config;
 use crate::testing::eventually;
 
 fn sandbox(config: Config) -> Sandbox {
-    Sandbox::new(&Options::new(Vec::new(), config)).unwrap()
+    Sandbox::new(&WindowOptions::new(Vec::new(), config)).unwrap()
 }
 
 impl Sandbox {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::app::Options;
+use crate::app::WindowOptions;
 use crate::app::editing::session::Session;
 use crate::app::input::keys::Action;
 use crate::app::sandbox::Sandbox;
@@ -15,7 +15,7 @@ use crate::sim::Config;
 use crate::testing::eventually;
 
 fn start(folder: &Path, effects: Vec<Source>) -> (Sandbox, Session) {
-    let options = Options { state_folder: Some(folder.into()), ..Options::new(effects, Config::small()) };
+    let options = WindowOptions { state_folder: Some(folder.into()), ..WindowOptions::new(effects, Config::small()) };
     let sandbox = Sandbox::new(&options).unwrap();
     let session = Session::new(&sandbox);
     (sandbox, session)

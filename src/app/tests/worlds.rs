@@ -6,7 +6,7 @@ use glam::Vec2;
 use tempfile::TempDir;
 
 use super::sandbox;
-use crate::app::Options;
+use crate::app::WindowOptions;
 use crate::app::input::gesture::DragKind;
 use crate::app::input::keys::Action;
 use crate::app::sandbox::Sandbox;
@@ -97,8 +97,11 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     let (path, sample) = (folder.path().join("w.toml"), include_str!("../../../tests/data/world-1.toml"));
     fs::write(&path, sample).unwrap();
     let start = |effects| {
-        Sandbox::new(&Options { state_folder: Some(state.path().into()), ..Options::new(effects, Config::small()) })
-            .unwrap()
+        Sandbox::new(&WindowOptions {
+            state_folder: Some(state.path().into()),
+            ..WindowOptions::new(effects, Config::small())
+        })
+        .unwrap()
     };
     let mut sandbox = start(vec![Source::File(path.clone())]);
     assert_eq!(sandbox.standing_segments(), 3);

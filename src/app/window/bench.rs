@@ -11,7 +11,7 @@ use winit::platform::pump_events::EventLoopExtPumpEvents;
 use winit::window::WindowId;
 
 use super::display::{self, Display};
-use crate::bench::{Mode, Screen};
+use crate::bench::{BenchMode, Screen};
 use crate::error::Error;
 use crate::interrupt::Interrupt;
 use crate::render::gpu::Gpu;
@@ -66,8 +66,8 @@ impl BenchWindow {
 }
 
 impl Screen for BenchWindow {
-    fn mode(&self) -> Mode {
-        Mode::Window
+    fn mode(&self) -> BenchMode {
+        BenchMode::Window
     }
 
     fn gpu(&self) -> &Gpu {

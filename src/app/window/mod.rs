@@ -1,8 +1,10 @@
 //! The event loop: winit's events go to the sandbox, and its frames go to the display.
+//!
+//! Call [`run`]. At each redraw `presenter` draws one frame on the `display`, and says how long the loop may rest.
 
 mod bench;
 pub(super) mod display;
-mod stage;
+mod presenter;
 mod wakeup;
 
 use std::sync::Arc;
@@ -17,13 +19,13 @@ use winit::window::WindowId;
 
 pub(crate) use self::bench::BenchWindow;
 use self::display::window_error;
-use self::stage::{Rest, Stage};
+use self::presenter::{Presenter, Rest};
 use self::wakeup::Wakeup;
 use super::editing::Panel;
 use super::files::recorder::Recorder;
 use super::input::keys::Action;
 use super::input::mouse;
-use super::options::Options;
+use super::options::WindowOptions;
 use super::sandbox::Sandbox;
 use crate::error::Error;
 use crate::format::guard::Guard;
@@ -33,7 +35,7 @@ use crate::interrupt::Interrupt;
 const POLL: Duration = Duration::from_millis(100);
 
 /// Runs the window until it is closed, and returns the line to print. `announce` gets a replay's result.
-pub(crate) fn run(mut options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
+pub(crate) fn run(mut options: WindowOptions, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
     let wakeup = Arc::new(Wakeup::default());
     options.config.waker = wakeup.clone().into();
     let mut app = App::new(options, interrupt, announce)?;
@@ -44,10 +46,10 @@ pub(crate) fn run(mut options: Options, interrupt: &Interrupt, announce: fn(&str
 }
 
 pub(crate) struct App {
-    options: Options,
+    options: WindowOptions,
     pub sandbox: Sandbox,
     pub panel: Panel,
-    pub stage: Option<Stage>,
+    pub presenter: Option<Presenter>,
     interrupt: Interrupt,
     announce: fn(&str),
     modifiers: ModifiersState,
@@ -57,7 +59,7 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub fn new(options: Options, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
+    pub fn new(options: WindowOptions, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
         let sandbox = Sandbox::new(&options)?;
         if let Some((path, existing)) = &options.record {
             Guard { inputs: sandbox.inputs(), existing: *existing }.check([path])?;
@@ -66,7 +68,7 @@ impl App {
             panel: Panel::new(&sandbox),
             sandbox,
             options,
-            stage: None,
+            presenter: None,
             interrupt: interrupt.clone(),
             announce,
             modifiers: ModifiersState::empty(),
@@ -81,7 +83,7 @@ impl App {
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
         let (options, sandbox) = (&self.options, &mut self.sandbox);
-        self.stage = Some(Stage::open(event_loop, options, sandbox)?);
+        self.presenter = Some(Presenter::open(event_loop, options, sandbox)?);
         // Only now, so that a window that fails to open leaves no file.
         if let Some((path, existing)) = &options.record {
             let guard = Guard { inputs: sandbox.inputs(), existing: *existing };
@@ -91,18 +93,18 @@ impl App {
     }
 
     fn redraw(&mut self) -> Result<(), Error> {
-        let Some(stage) = &mut self.stage else { return Ok(()) };
-        self.rest = stage.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
+        let Some(presenter) = &mut self.presenter else { return Ok(()) };
+        self.rest = presenter.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
         // While its title bar is dragged, Windows still sends redraws but never comes to `about_to_wait`.
         if cfg!(windows) && !matches!(self.rest, Rest::Until(_) | Rest::UntilWoken(None)) {
-            stage.display.window.request_redraw();
+            presenter.display.window.request_redraw();
         }
         Ok(())
     }
 
     /// Something has happened that may change the picture.
     fn wake(&mut self) {
-        self.stage.iter_mut().for_each(|stage| stage.still_frames = 0);
+        self.presenter.iter_mut().for_each(|presenter| presenter.still_frames = 0);
         if matches!(self.rest, Rest::UntilWoken(_)) {
             self.rest = Rest::None;
         }
@@ -110,7 +112,7 @@ impl App {
 
     fn act(&mut self, action: Action) {
         let (sandbox, panel) = (&mut self.sandbox, &mut self.panel);
-        match (action, &mut self.stage) {
+        match (action, &mut self.presenter) {
             (Action::Back, _) if sandbox.close_topmost() => {}
             (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
@@ -123,7 +125,7 @@ impl App {
             // The editor has heard these keys too, and they are about its effect.
             (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
                 if panel.is_open() => {}
-            (Action::Screenshot, Some(stage)) => match stage.save_screenshot(sandbox) {
+            (Action::Screenshot, Some(presenter)) => match presenter.save_screenshot(sandbox) {
                 Ok(path) => sandbox.hud.notice.tell(format_args!("Saved {}", path.display())),
                 Err(error) => sandbox.hud.notice.warn(error),
             },
@@ -149,7 +151,7 @@ impl ApplicationHandler for App {
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(Err(error)) = self.stage.is_none().then(|| self.open(event_loop)) {
+        if let Some(Err(error)) = self.presenter.is_none().then(|| self.open(event_loop)) {
             self.fail(error, event_loop);
         }
     }
@@ -163,17 +165,17 @@ impl ApplicationHandler for App {
         }
         self.wake();
         let action = self.action_of(&event);
-        let (Some(stage), sandbox) = (&mut self.stage, &mut self.sandbox) else { return };
-        if action != Some(Action::Quit) && self.panel.takes(&event, &stage.display.window, sandbox) {
+        let (Some(presenter), sandbox) = (&mut self.presenter, &mut self.sandbox) else { return };
+        if action != Some(Action::Quit) && self.panel.takes(&event, &presenter.display.window, sandbox) {
             return;
         }
         match event {
             WindowEvent::CloseRequested => self.act(Action::Quit),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                stage.display.viewport().into_iter().for_each(|viewport| sandbox.view.resize(viewport));
+                presenter.display.viewport().into_iter().for_each(|viewport| sandbox.view.resize(viewport));
             }
-            WindowEvent::Occluded(is_occluded) => stage.is_occluded = is_occluded,
+            WindowEvent::Occluded(is_occluded) => presenter.is_occluded = is_occluded,
             WindowEvent::Focused(false) => sandbox.release(),
             WindowEvent::DroppedFile(path) => sandbox.files.reloader.open(path),
             WindowEvent::ModifiersChanged(modifiers) => {
@@ -208,8 +210,8 @@ impl ApplicationHandler for App {
         if self.sandbox.hud.notice.take_change() {
             self.wake();
         }
-        let (Some(stage), now) = (&self.stage, Instant::now()) else { return };
-        if may_quit || self.interrupt.is_raised() || self.options.frames.is_some_and(|most| stage.frames >= most) {
+        let (Some(presenter), now) = (&self.presenter, Instant::now()) else { return };
+        if may_quit || self.interrupt.is_raised() || self.options.frames.is_some_and(|most| presenter.frames >= most) {
             return event_loop.exit();
         }
         let due = match self.rest {
@@ -218,7 +220,7 @@ impl ApplicationHandler for App {
             Rest::UntilWoken(None) => now + POLL,
         };
         if due <= now {
-            stage.display.window.request_redraw();
+            presenter.display.window.request_redraw();
         }
         // A hidden window may get no redraws.
         event_loop.set_control_flow(ControlFlow::WaitUntil(if due > now { due.min(now + POLL) } else { now + POLL }));
@@ -233,6 +235,6 @@ impl ApplicationHandler for App {
         let closed = self.sandbox.close();
         self.ending.get_or_insert(closed);
         // The surface must go before the connection to the window system does.
-        self.stage = None;
+        self.presenter = None;
     }
 }

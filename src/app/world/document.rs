@@ -36,7 +36,7 @@ impl Item {
 }
 
 /// What an item was before a change or, once that is undone, after it.
-struct Change {
+struct UndoEntry {
     id: ItemId,
     other: Option<Item>,
     /// Changes with one number are undone together.
@@ -51,8 +51,8 @@ pub(crate) struct Checkpoint {
 
 pub(crate) struct WorldDocument {
     items: Vec<Option<Item>>,
-    undo: Vec<Change>,
-    redo: Vec<Change>,
+    undo: Vec<UndoEntry>,
+    redo: Vec<UndoEntry>,
     gesture: u64,
     /// Changes whenever an item does.
     pub revision: u64,
@@ -151,7 +151,7 @@ impl WorldDocument {
         }
         let (other, gesture) = (self.swap(id, item), self.gesture);
         if self.undo.last().is_none_or(|last| (last.id, last.gesture) != (id, gesture)) {
-            self.undo.push(Change { id, other, gesture });
+            self.undo.push(UndoEntry { id, other, gesture });
         }
         self.redo.clear();
     }
@@ -207,7 +207,7 @@ impl WorldDocument {
         let Some(gesture) = self.undo.last().map(|last| last.gesture) else { return false };
         while let Some(change) = self.undo.pop_if(|change| change.gesture == gesture) {
             let other = self.swap(change.id, change.other);
-            self.redo.push(Change { other, ..change });
+            self.redo.push(UndoEntry { other, ..change });
         }
         true
     }

@@ -8,20 +8,20 @@ use crate::sim::command::Placement;
 const ARM: f32 = 46.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Handle {
+pub(crate) enum AimHandle {
     Angle,
     Target,
 }
 
 /// Finds a placed effect's target, if it needs one.
-pub(crate) type Targets<'a> = &'a dyn Fn(&Placement) -> Option<Vec3>;
+pub(crate) type TargetFinder<'a> = &'a dyn Fn(&Placement) -> Option<Vec3>;
 
 pub(crate) fn of(
     placement: &Placement,
-    targets: Targets<'_>,
+    targets: TargetFinder<'_>,
     zoom: f32,
-) -> impl Iterator<Item = (Handle, Vec3)> + use<> {
+) -> impl Iterator<Item = (AimHandle, Vec3)> + use<> {
     let arm = Vec2::from_angle(placement.aim.angle.to_radians()) * ARM / zoom;
-    let target = targets(placement).map(|target| (Handle::Target, target));
-    target.into_iter().chain([(Handle::Angle, placement.at + arm.extend(0.0))])
+    let target = targets(placement).map(|target| (AimHandle::Target, target));
+    target.into_iter().chain([(AimHandle::Angle, placement.at + arm.extend(0.0))])
 }

@@ -1,11 +1,11 @@
 //! Shows where fields reach and where effects stand.
 
-use super::handles::{self, Handle, Targets};
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
 use super::document::{Item, WorldDocument};
+use super::handles::{self, AimHandle, TargetFinder};
 use crate::effect::color::Rgba;
 use crate::render::camera::{Camera, Viewport};
 use crate::render::canvas::{Canvas, Rect};
@@ -40,8 +40,8 @@ impl Pen<'_> {
     }
 
     /// At the end of a line from a placed effect.
-    fn handle(&mut self, handle: Handle, ends: [Vec3; 2]) {
-        let is_target = handle == Handle::Target;
+    fn handle(&mut self, handle: AimHandle, ends: [Vec3; 2]) {
+        let is_target = handle == AimHandle::Target;
         self.line(ends, if is_target { LINE_DOTS } else { 7 });
         self.dot(ends[1], if is_target { 18.0 } else { 10.0 }, EFFECT, 0.9);
         if is_target {
@@ -75,7 +75,7 @@ pub(crate) fn draw_aim(canvas: &mut Canvas, pixels: [Vec2; 2], camera: Camera, v
     let (mut pen, ends) =
         (Pen { canvas, camera, viewport, opacity: 1.0 }, pixels.map(|pixel| camera.to_world(pixel, viewport)));
     pen.dot(ends[0], 8.0, EFFECT, 0.9);
-    pen.handle(Handle::Target, ends);
+    pen.handle(AimHandle::Target, ends);
 }
 
 /// Given `targets`, placed effects have their handles.
@@ -85,7 +85,7 @@ pub(crate) fn draw(
     camera: Camera,
     viewport: Viewport,
     is_faint: bool,
-    targets: Option<Targets<'_>>,
+    targets: Option<TargetFinder<'_>>,
 ) {
     let (mut pen, mut dots) = (Pen { canvas, camera, viewport, opacity: if is_faint { 0.5 } else { 1.0 } }, 0);
     for (_, item) in document.items().rev() {

@@ -13,7 +13,7 @@ use crate::world::grid::WallGrid;
 /// A recording holds every version of the walls, so a drag makes only so many.
 const BAKE_INTERVAL: Duration = Duration::from_millis(30);
 
-enum Walls {
+enum BakeState {
     /// The workers have the last that were baked, whose baking began then.
     Sent(Instant),
     Baking(Instant),
@@ -24,7 +24,7 @@ enum Walls {
 pub(crate) struct WorldSender {
     orders: Sender<Vec<Wall>>,
     grids: Receiver<Option<Arc<WallGrid>>>,
-    walls: Walls,
+    walls: BakeState,
 }
 
 impl WorldSender {
@@ -32,32 +32,33 @@ impl WorldSender {
         let ((orders, inbox), (outbox, grids)) = (channel(), channel());
         let bake = move || inbox.iter().try_for_each(|walls| outbox.send(WallGrid::bake(walls).map(Arc::new)).ok());
         std::thread::Builder::new().name("walls".into()).spawn(bake)?;
-        Ok(Self { orders, grids, walls: Walls::Sent(Instant::now()) })
+        Ok(Self { orders, grids, walls: BakeState::Sent(Instant::now()) })
     }
 
     pub fn is_done(&self, document: &WorldDocument) -> bool {
-        matches!(self.walls, Walls::Sent(_)) && !document.has_unsent_walls && document.unsent.is_empty()
+        matches!(self.walls, BakeState::Sent(_)) && !document.has_unsent_walls && document.unsent.is_empty()
     }
 
     /// Sends what it can, and leaves the rest for the next frame. Walls go first, so that a world's effects
     /// never start without them.
     pub fn send(&mut self, document: &mut WorldDocument, simulation: &mut Simulation, with_places: bool) {
         let (grid, began) = match &self.walls {
-            Walls::Baking(began) => (self.grids.try_recv().ok(), *began),
-            Walls::Baked(grid) => (Some(grid.clone()), Instant::now()),
-            Walls::Sent(began) => (None, *began),
+            BakeState::Baking(began) => (self.grids.try_recv().ok(), *began),
+            BakeState::Baked(grid) => (Some(grid.clone()), Instant::now()),
+            BakeState::Sent(began) => (None, *began),
         };
         if let Some(grid) = grid {
-            self.walls =
-                simulation.send(Command::Walls(grid.clone())).map_or(Walls::Baked(grid), |()| Walls::Sent(began));
+            self.walls = simulation
+                .send(Command::Walls(grid.clone()))
+                .map_or(BakeState::Baked(grid), |()| BakeState::Sent(began));
         }
-        if !matches!(self.walls, Walls::Sent(_)) {
+        if !matches!(self.walls, BakeState::Sent(_)) {
             return;
         } else if document.has_unsent_walls {
             if began.elapsed() >= BAKE_INTERVAL {
                 // The thread ends only when this is dropped.
                 let _ = self.orders.send(document.walls().map(|(_, wall)| wall.clone()).collect());
-                (self.walls, document.has_unsent_walls) = (Walls::Baking(Instant::now()), false);
+                (self.walls, document.has_unsent_walls) = (BakeState::Baking(Instant::now()), false);
             }
             return;
         }

@@ -1,9 +1,9 @@
 //! What the left button does to the world, with each tool. Spawning and aiming are gestures instead.
 
-use super::handles::{self, Handle, Targets};
 use glam::Vec2;
 
 use super::document::{Item, Sort, WorldDocument};
+use super::handles::{self, AimHandle, TargetFinder};
 use super::stroke::{Stroke, rounded};
 use crate::effect::parts::FAR;
 use crate::render::camera::Pointer;
@@ -91,7 +91,7 @@ impl Pointer {
         marker.is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
     }
 
-    fn handle(self, document: &WorldDocument, targets: Targets<'_>) -> Option<Use> {
+    fn handle(self, document: &WorldDocument, targets: TargetFinder<'_>) -> Option<Use> {
         document.items().rev().find_map(|(id, item)| {
             let Item::Place(placement) = *item else { return None };
             let (handle, _) = handles::of(&placement, targets, self.camera.zoom).find(|handle| self.is_on(handle.1))?;
@@ -122,7 +122,7 @@ enum Use {
     Wall { id: ItemId, stroke: Stroke, surface: Surface, budget: WallBudget },
     Field { id: ItemId, field: ForceField },
     Move { id: ItemId, item: Item, held_at: Vec2, budget: WallBudget },
-    Handle { id: ItemId, placement: Placement, handle: Handle, held_at: Vec2 },
+    Handle { id: ItemId, placement: Placement, handle: AimHandle, held_at: Vec2 },
     Erase { reached: Vec2 },
 }
 
@@ -132,7 +132,7 @@ impl ToolUse {
         tools: Tools,
         pointer: Pointer,
         document: &mut WorldDocument,
-        targets: Targets<'_>,
+        targets: TargetFinder<'_>,
     ) -> Result<Option<Self>, String> {
         document.begin_gesture();
         if let Some(handle) = pointer.handle(document, targets).filter(|_| tools.chosen.has_handles()) {
@@ -196,8 +196,8 @@ impl ToolUse {
                 let (degrees, notch) =
                     ((to - placement.at.truncate()).to_angle().to_degrees(), if is_straight { 15.0 } else { 1.0 });
                 match handle {
-                    Handle::Angle => placement.aim.angle = (degrees / notch).round() * notch,
-                    Handle::Target => placement.aim.target = Some(rounded(to, pointer.unit()).extend(0.0)),
+                    AimHandle::Angle => placement.aim.angle = (degrees / notch).round() * notch,
+                    AimHandle::Target => placement.aim.target = Some(rounded(to, pointer.unit()).extend(0.0)),
                 }
                 (*id, Item::Place(*placement))
             }

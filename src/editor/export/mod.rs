@@ -5,25 +5,27 @@ mod player;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{ScrollArea, Ui};
 
 use self::player::Player;
 use super::document::Document;
-use super::job::Job;
-use super::path_box::{Outcome, PathBox};
+use super::job::BackgroundJob;
+use super::path_box::{PathBox, PathOutcome};
 use crate::export::options::{Region, as_argument};
-use crate::export::{self, Exported, Form, Options, Request};
-use crate::file_dialog::Kind;
+use crate::export::{self, ExportRequest, Exported, Form, Options};
+use crate::file_dialog::FileFilter;
 use crate::format::Source;
 use crate::format::remembered::Remembered;
 
-const PICTURES: Kind = Kind { name: "Pictures", extensions: &["png", "gif", "apng"] };
+const PICTURES: FileFilter = FileFilter { name: "Pictures", extensions: &["png", "gif", "apng"] };
 
 /// An export that is being written. Dropping it leaves no broken file.
 pub(super) struct Running {
-    pub job: Job<Exported>,
+    pub job: BackgroundJob<Exported>,
+    /// Relaxed: it is only shown.
     percent: Arc<AtomicU64>,
 }
 
@@ -35,12 +37,12 @@ impl Running {
 
 /// Each effect's last settings, and the file that keeps them between runs.
 #[derive(Default)]
-pub(super) struct Memory {
+pub(super) struct ExportSettings {
     known: Remembered,
     file: Option<PathBuf>,
 }
 
-impl Memory {
+impl ExportSettings {
     pub fn new(file: Option<PathBuf>) -> Self {
         Self { file, ..Self::default() }
     }
@@ -84,7 +86,7 @@ impl Memory {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Answer {
+pub(super) enum Pressed {
     Export,
     Back,
     ChoosePalette,
@@ -138,18 +140,18 @@ impl ExportForm {
     pub fn start(&self, document: &Document) -> Result<Running, String> {
         let (effect, options, percent) = (document.effect().clone(), self.asked(document), Arc::new(AtomicU64::new(0)));
         let (inputs, done) = (document.source.files(&effect), percent.clone());
-        let job = Job::start(move |interrupt| {
-            let request = Request::new(effect.into(), options, inputs)?;
+        let job = BackgroundJob::start(move |interrupt| {
+            let request = ExportRequest::new(effect.into(), options, inputs)?;
             export::run(&request, interrupt, |frame, frames| done.store(100 * frame / frames, Relaxed))
         });
         Ok(Running { job: job?, percent })
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &Document, can_export: bool) -> Option<Answer> {
+    pub fn show(&mut self, ui: &mut Ui, document: &Document, can_export: bool) -> Option<Pressed> {
         let mut answer = None;
         egui::Panel::bottom("export").frame(egui::Frame::NONE).show(ui, |ui| {
             ui.add_space(6.0);
-            let is_entered = self.chooser.show(ui) == Some(Outcome::Entered);
+            let is_entered = self.chooser.show(ui) == Some(PathOutcome::Entered);
             let line = self.command_line(document);
             ui.label(egui::RichText::new(&line).monospace().size(10.5));
             if document.is_dirty() || document.source == Source::Preset(&crate::format::presets::BLANK) {
@@ -158,12 +160,12 @@ impl ExportForm {
             ui.horizontal(|ui| {
                 let button = egui::Button::new("Export").selected(true).min_size(egui::vec2(110.0, 24.0));
                 if ui.add_enabled(can_export, button).clicked() || (is_entered && can_export) {
-                    answer = Some(Answer::Export);
+                    answer = Some(Pressed::Export);
                 }
                 if ui.button("Copy the command").clicked() {
                     ui.ctx().copy_text(line);
                 }
-                answer = answer.take().or(ui.button("Back to the keys").clicked().then_some(Answer::Back));
+                answer = answer.take().or(ui.button("Back to the keys").clicked().then_some(Pressed::Back));
             });
             ui.add_space(4.0);
         });
@@ -172,7 +174,7 @@ impl ExportForm {
         let before = self.options.form;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             if flags::show(ui, &mut self.options, document.effect(), self.player.shots()) {
-                answer = Some(Answer::ChoosePalette);
+                answer = Some(Pressed::ChoosePalette);
             }
         });
         if self.options.form != before {

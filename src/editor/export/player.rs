@@ -6,10 +6,10 @@ use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, 
 
 use crate::editor::controls::to_egui;
 use crate::editor::document::{Document, Revision};
-use crate::editor::job::Job;
+use crate::editor::job::BackgroundJob;
 use crate::export::options::{Alpha, Region};
 use crate::export::preview::{self, Preview, Shots};
-use crate::export::{Options, Request};
+use crate::export::{ExportRequest, Options};
 use crate::render::backdrop::CHECKER_COLORS;
 
 const HEIGHT: f32 = 150.0;
@@ -21,7 +21,7 @@ type Inputs = (Options, Revision);
 
 #[derive(Default)]
 pub(super) struct Player {
-    drawing: Option<(Inputs, Job<Preview>)>,
+    drawing: Option<(Inputs, BackgroundJob<Preview>)>,
     drawn: Option<(Inputs, Result<Preview, String>)>,
     /// With the number of the frame that it holds.
     texture: Option<(usize, TextureHandle)>,
@@ -60,8 +60,8 @@ impl Player {
         let is_stale = self.drawn.as_ref().is_none_or(|drawn| drawn.0 != wanted);
         if is_stale && !ui.input(|input| input.pointer.any_down()) {
             let (effect, options) = (document.effect().clone(), wanted.0.clone());
-            match Job::start(move |interrupt| {
-                preview::draw(&Request::new(effect.into(), options, Vec::new())?, interrupt)
+            match BackgroundJob::start(move |interrupt| {
+                preview::draw(&ExportRequest::new(effect.into(), options, Vec::new())?, interrupt)
             }) {
                 Ok(job) => self.drawing = Some((wanted, job)),
                 Err(message) => self.drawn = Some((wanted, Err(message))),

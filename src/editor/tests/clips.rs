@@ -3,6 +3,8 @@
 use super::opened;
 use crate::editor::{Editor, Request, emitters};
 use crate::effect::{Effect, rules};
+use crate::format::native::read_unfinished;
+use crate::format::tests::mangle;
 use crate::sim::{Batch, Config, Simulation};
 
 const ROCKET: &str = "format = 1\n\n# goes up\n[[emitter]]\nname = 'shell'\nburst = 1 # one\nlife = 0.1\non_death = { emit = 'spark' }\n\n\
@@ -55,4 +57,18 @@ fn a_soloed_child_is_still_started_and_is_all_that_shows() {
         (frame.live(), frame.batches().flat_map(Batch::particles).filter(|particle| particle.size() > 0.0).count()),
         (9, 7)
     );
+}
+
+#[test]
+fn mangled_text_is_refused_or_pasted_so_that_the_effect_can_be_saved() {
+    let (mut editor, rng) = (Editor::new(opened(ROCKET).2, None), &mut fastrand::Rng::with_seed(2));
+    let pasted = (0..crate::testing::soak(400)).filter(|_| {
+        editor.paste_text(&String::from_utf8_lossy(&mangle(ROCKET.as_bytes(), rng)));
+        let read = read_unfinished(&editor.document.text(), &mut |_| unreachable!()).unwrap();
+        assert_eq!(read.emitters, editor.document.effect().emitters);
+        editor.document.undo();
+        editor.emitter = 0;
+        editor.take_requests().is_empty()
+    });
+    assert!(pasted.count() > 20);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use clap::Args;
 
 use super::{TEXT, opened};
-use crate::editor::export::{ExportForm, Memory};
+use crate::editor::export::{ExportForm, ExportSettings};
 use crate::export::Options;
 use crate::format::{Source, presets};
 
@@ -39,8 +39,8 @@ fn settings_are_remembered_for_each_effect_and_an_unreadable_file_is_left_alone(
     let (file, blank) = (folder.path().join("exports.json"), Source::Preset(&presets::BLANK));
     let chosen = Options { output: folder.path().join("b.gif"), ..options("-o a --fps 9") };
     fs::write(&file, include_str!("../../../tests/data/exports-1.json")).unwrap();
-    Memory::new(Some(file.clone())).keep(&document.source, &chosen);
-    let mut later = Memory::new(Some(file.clone()));
+    ExportSettings::new(Some(file.clone())).keep(&document.source, &chosen);
+    let mut later = ExportSettings::new(Some(file.clone()));
     assert_eq!((later.recall(&document.source), later.recall(&blank)), (Some(chosen.clone()), None));
     assert!(later.recall(&Source::named("fire".as_ref())).unwrap().trim);
 

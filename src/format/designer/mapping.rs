@@ -1,6 +1,5 @@
 //! What Particle Designer's settings mean, in native keys. `docs/import.md` gives the reasons.
 
-use crate::effect::parts::Blend;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use super::settings::{Dialect, Settings};
 use super::texture;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Light, Shape};
-use crate::effect::parts::Orbit;
+use crate::effect::parts::{Blend, Orbit};
 use crate::effect::schema::{Field, Record};
 use crate::effect::values::{Channels, Span};
 use crate::effect::{BlendSpace, Effect, Look, Origin};

@@ -1,4 +1,6 @@
 //! sparkbox's own effect and world files, which are TOML. `docs/effects.md` and `docs/worlds.md` are their manuals.
+//!
+//! [`read`] walks a text along the schema. `write` makes a fresh text, and `amend` changes an old one as little as it can.
 
 pub(super) mod amend;
 mod comments;

@@ -102,14 +102,14 @@ fn attach_image(
     Ok(())
 }
 
-pub(super) type Span = Option<Range<usize>>;
+pub(super) type Location = Option<Range<usize>>;
 
-pub(super) fn key_span(table: &dyn TableLike, key: &str) -> Span {
+pub(super) fn key_span(table: &dyn TableLike, key: &str) -> Location {
     table.get_key_value(key)?.0.span()
 }
 
 /// The tables of `[[name]]`, of a list of inline tables, or of a single table.
-pub(super) fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
+pub(super) fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Location)>> {
     match item {
         Item::ArrayOfTables(tables) => {
             Some(tables.iter().map(|table| (table as &dyn TableLike, table.span())).collect())
@@ -135,7 +135,7 @@ impl Reader<'_> {
         self.version(document.as_table()).map(|()| document)
     }
 
-    pub fn place(&self, problem: Problem, span: Span) -> Problem {
+    pub fn place(&self, problem: Problem, span: Location) -> Problem {
         match span {
             Some(span) if problem.line.is_none() => problem.at(self.text, span.start),
             _ => problem,
@@ -168,7 +168,7 @@ impl Reader<'_> {
         Err(self.place(Problem::new(message).about("format"), key_span(root, "format")))
     }
 
-    fn emitter_tables<'a>(&self, root: &'a dyn TableLike) -> Result<Vec<(&'a dyn TableLike, Span)>, Problem> {
+    fn emitter_tables<'a>(&self, root: &'a dyn TableLike) -> Result<Vec<(&'a dyn TableLike, Location)>, Problem> {
         let found = root.get("emitter").and_then(tables).unwrap_or_default();
         let (message, span) = match found.get(MAX_EMITTERS) {
             Some((_, span)) => (format!("an effect has at most {MAX_EMITTERS} emitters"), span.clone()),

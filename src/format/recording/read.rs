@@ -74,7 +74,7 @@ pub(crate) fn read(mut source: impl BufRead) -> Result<Recording, Problem> {
         source.take(TELLING_BYTES).read_to_end(&mut line).map_err(files::unreadable)?;
         return Err(Content::of(&line).is_no_recording());
     };
-    let mut reader = Reader::new(&header).map_err(|problem| Problem { line: Some(number), ..problem })?;
+    let mut reader = EntryReader::new(&header).map_err(|problem| Problem { line: Some(number), ..problem })?;
     while next_line(&mut source, &mut line, &mut number)? {
         let taken = match serde_json::from_slice(&line) {
             Ok(entry) => reader.take(entry, line.len()),
@@ -101,7 +101,7 @@ fn next_line(source: &mut impl BufRead, line: &mut Vec<u8>, number: &mut usize) 
     }
 }
 
-struct Reader {
+struct EntryReader {
     recording: Recording,
     timing: Timing,
     budget: Budget,
@@ -111,7 +111,7 @@ struct Reader {
     decoded: HashMap<u64, Arc<Image>>,
 }
 
-impl Reader {
+impl EntryReader {
     fn new(&Header { format, seed, capacity, .. }: &Header) -> Result<Self, Problem> {
         if format > FORMAT {
             return Err(Problem::new(format!(

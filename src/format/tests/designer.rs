@@ -1,6 +1,5 @@
 //! Imports: a small file of our own for each thing that real files do.
 
-use crate::effect::parts::Blend;
 use std::fs;
 use std::io::Write;
 
@@ -14,6 +13,7 @@ use tempfile::TempDir;
 use super::generate::mangle;
 use crate::effect::Effect;
 use crate::effect::emitter::Light;
+use crate::effect::parts::Blend;
 use crate::effect::sprite::Image;
 use crate::effect::values::Span;
 use crate::format::images::encode_png;

@@ -1,11 +1,11 @@
 //! Random valid effects, drawn from the schema so that a new key is covered as soon as it exists.
 
-use crate::effect::matter::Matter;
 use fastrand::Rng;
 use glam::Vec3;
 
 use crate::effect::color::Rgba;
 use crate::effect::emitter::Emitter;
+use crate::effect::matter::Matter;
 use crate::effect::schema::{Field, Key, Record, Unit};
 use crate::effect::sprite::Builtin;
 use crate::effect::values::{Span, Stops};

@@ -9,4 +9,4 @@ mod unsaved;
 mod worlds;
 
 pub(crate) use designer::one_sprite;
-pub(crate) use generate::random_effect;
+pub(crate) use generate::{mangle, random_effect};

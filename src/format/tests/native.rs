@@ -127,8 +127,10 @@ fn what_is_written_reads_back_the_same() {
 #[test]
 fn mangled_files_are_read_or_refused() {
     let rng = &mut fastrand::Rng::with_seed(1);
-    let read = (0..soak(4000))
-        .filter_map(|_| Effect::from_toml(&String::from_utf8_lossy(&mangle(EVERYTHING.as_bytes(), rng))).ok());
+    let samples =
+        [EVERYTHING, include_str!("../../../tests/data/game.toml"), include_str!("../../../tests/data/matter.toml")];
+    let mangled = samples.into_iter().cycle().take(soak(4000) as usize).map(|sample| mangle(sample.as_bytes(), rng));
+    let read = mangled.filter_map(|bytes| Effect::from_toml(&String::from_utf8_lossy(&bytes)).ok());
     let valid = read.inspect(|effect| {
         assert_eq!(Effect::from_toml(&to_text(effect)).unwrap().emitters.len(), effect.emitters.len())
     });

@@ -1,10 +1,10 @@
-use crate::effect::aim::Aim;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::generate::mangle;
 use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::format::recording::{Recording, Writer, read};
@@ -20,6 +20,9 @@ const SAMPLE: &[u8] = include_bytes!("../../../tests/data/recording-1.jsonl");
 /// Format 1, of an effect whose births have since been corrected.
 const BRIEF: &[u8] = include_bytes!("../../../tests/data/recording-1-brief.jsonl");
 const SAMPLE_2: &[u8] = include_bytes!("../../../tests/data/recording-2.jsonl");
+
+/// Format 2, with walls, a field, a placed effect, an aim and a pour.
+const WORLD: &[u8] = include_bytes!("../../../tests/data/recording-2-world.jsonl");
 
 fn replay(recording: &Recording, threads: usize) -> u64 {
     let config = Workload::of_recording("", recording).config(Config::small().threads(threads).seed(recording.seed));
@@ -93,7 +96,7 @@ fn faults_in_a_recording_are_named() {
 #[test]
 fn mangled_recordings_are_refused_or_play() {
     let rng = &mut fastrand::Rng::with_seed(3);
-    let accepted = (0..soak(1500)).filter_map(|_| read(&mangle(SAMPLE, rng)[..]).ok());
+    let accepted = (0..soak(2000)).filter_map(|turn| read(&mangle([SAMPLE, WORLD][turn as usize % 2], rng)[..]).ok());
     let played = accepted
         .step_by(8)
         .map(|recording| replay(&Recording { capacity: 500, steps: recording.steps.min(90), ..recording }, 2));
@@ -128,4 +131,10 @@ fn an_image_that_is_read_again_and_again_is_stored_once() {
     }
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1);
     assert_eq!(read(&bytes[..]).unwrap().cues.len(), 76);
+}
+
+#[test]
+fn the_sample_with_a_world_keeps_its_hash() {
+    let recording = read(WORLD).unwrap();
+    assert_eq!([1, 3].map(|threads| replay(&recording, threads)), [recording.ending.unwrap().state.0; 2]);
 }

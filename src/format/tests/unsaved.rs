@@ -7,7 +7,7 @@ use super::random_effect;
 use crate::effect::values::Span;
 use crate::effect::{Effect, Origin};
 use crate::format::Source;
-use crate::format::unsaved::{Index, Work, Writer};
+use crate::format::unsaved::{Index, UnsavedEffect, UnsavedWriter};
 use crate::testing::soak;
 
 /// Format 1, of an effect that breaks a rule.
@@ -23,15 +23,15 @@ fn the_sample_opens_and_a_newer_format_is_named() {
 
 #[test]
 fn each_version_comes_back_whole_and_old_images_go() {
-    let (folder, mut writer) = (TempDir::new().unwrap(), Writer::default());
+    let (folder, mut writer) = (TempDir::new().unwrap(), UnsavedWriter::default());
     let import = Effect::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist")).unwrap();
     for effect in [import].into_iter().chain((0..soak(10)).map(random_effect)) {
-        let work = Work { source: Source::File(folder.path().join("a")), effect, base: Origin::Import };
+        let work = UnsavedEffect { source: Source::File(folder.path().join("a")), effect, base: Origin::Import };
         writer.write(folder.path(), &work).unwrap();
-        let Work { source, effect, base } = Index::load(folder.path()).unwrap().work(folder.path()).unwrap();
+        let UnsavedEffect { source, effect, base } = Index::load(folder.path()).unwrap().work(folder.path()).unwrap();
         assert_eq!(folder.path().read_dir().unwrap().count(), 1 + effect.images.len());
         assert_eq!(
-            Work {
+            UnsavedEffect {
                 source,
                 base,
                 effect: Effect {

@@ -1,6 +1,7 @@
 //! Lent memory, while everything around it changes or fails.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
 use glam::UVec2;

@@ -1,6 +1,6 @@
 //! Where workers meet between the phases of a round.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use crossbeam_utils::CachePadded;
 
@@ -38,14 +38,16 @@ impl Barrier {
         let phase = self.phase.load(Relaxed) | SLEEPER;
         // Release and Acquire: the last to come must see every worker's writes, to pass them on.
         if self.arrived.fetch_add(1, AcqRel) + 1 == workers {
+            // Relaxed: nobody counts again before the swap below.
             self.arrived.store(0, Relaxed);
             // Release: without it a worker could go on and miss those writes, or the reset count.
-            if self.phase.swap(phase.wrapping_add(1), AcqRel) & SLEEPER != 0 {
+            if self.phase.swap(phase.wrapping_add(1), Release) & SLEEPER != 0 {
                 self.wake_sleepers(false);
             }
             return Ok(());
         }
         for _ in 0..if workers <= self.cores { SPINS } else { 0 } {
+            // Acquire, here and below: or the next phase's reads would race with this one's writes.
             if self.phase.load(Acquire) | SLEEPER != phase {
                 return Ok(());
             }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::arena::{Arena, Columns, ColumnsMut};
 use super::handoff::{Active, Job, Reading, Side};
-use super::header::Header;
+use super::header::SideHeader;
 use super::loan::{Loan, LoanWindow};
 use crate::sim::command::DrawRequest;
 use crate::sim::limits::MAX_WORKERS;
@@ -40,7 +40,7 @@ pub(crate) struct Lent {
 
 pub(in crate::sim) struct Buffers {
     arenas: [Arena; 2],
-    headers: [Turns<Header>; 2],
+    headers: [Turns<SideHeader>; 2],
     lent: [Turns<Lent>; 2],
     plan: Turns<Plan>,
     /// The rows of the active loan that workers have taken in this round. The reader never locks it.
@@ -83,7 +83,7 @@ impl Buffers {
     /// `None` if the system refuses the memory.
     pub fn new(capacity: usize) -> Option<Self> {
         let arena = || Arena::new(Plan::rows_for(capacity)).ok();
-        let headers = [Header::new(), Header::new()].map(Turns::new);
+        let headers = [SideHeader::new(), SideHeader::new()].map(Turns::new);
         Some(Self {
             arenas: [arena()?, arena()?],
             headers,
@@ -107,7 +107,10 @@ impl Buffers {
         let mut plan = self.plan.write();
         let answer = write(&mut plan, self.lent[side.index()].write().loan.as_ref());
         self.claimed.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        assert!(plan.shares.iter().flat_map(|share| [share.window.start, share.window.end]).is_sorted());
+        assert!(
+            plan.shares.iter().flat_map(|share| [share.window.start, share.window.end]).is_sorted(),
+            "windows overlap"
+        );
         answer
     }
 
@@ -129,7 +132,7 @@ impl Buffers {
     }
 
     /// Lets `write` describe a round that every worker has computed.
-    pub fn finish(&self, active: &Active<'_>, write: impl FnOnce(&Plan, &mut Header)) {
+    pub fn finish(&self, active: &Active<'_>, write: impl FnOnce(&Plan, &mut SideHeader)) {
         let (plan, side) = (self.plan.read(), active.side().index());
         self.lent[side].write().drawn.clone_from(&plan.draw);
         write(&plan, &mut self.headers[side].write());
@@ -139,7 +142,7 @@ impl Buffers {
 /// The passive side, open for reading.
 pub(in crate::sim) struct Passive<'a, J: Job> {
     // Declared first so that it is let go before the frame ends.
-    pub header: RwLockReadGuard<'a, Header>,
+    pub header: RwLockReadGuard<'a, SideHeader>,
     buffers: &'a Buffers,
     pub reading: Reading<'a, J>,
 }
@@ -159,5 +162,44 @@ impl<'a, J: Job + AsRef<Buffers>> Passive<'a, J> {
     pub fn columns(&self, worker: usize) -> Columns<'_> {
         // SAFETY: nobody writes the passive side while `reading` lives, and the result borrows it.
         unsafe { self.buffers.arenas[self.reading.passive(worker).index()].read() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::plan::Share;
+
+    fn plan(windows: [Range<usize>; 2]) {
+        let shares = windows.map(|window| Share { tasks: 0..0, window });
+        Buffers::new(100).unwrap().plan(Side::of_round(1), |plan, _| plan.shares.extend(shares));
+    }
+
+    #[test]
+    fn windows_that_share_a_row_are_refused() {
+        plan([0..32, 32..64]);
+        assert!(std::panic::catch_unwind(|| plan([0..33, 32..64])).is_err());
+    }
+
+    struct Words(Vec<u32>);
+
+    // SAFETY: a vector's elements stay where they are when it is moved.
+    unsafe impl crate::sim::Lender for Words {
+        fn bytes(&mut self) -> std::ptr::NonNull<[u8]> {
+            bytemuck::cast_slice_mut::<_, u8>(&mut self.0).into()
+        }
+    }
+
+    #[test]
+    fn lent_rows_are_claimed_once_and_written_only_inside_the_claim() {
+        let lent = Turns::new(Lent { loan: Some(Loan::new(Box::new(Words(vec![0; 8])), 2)), ..Lent::default() });
+        let claimed = Mutex::default();
+        let loan = ActiveLoan { lent: lent.read(), claimed: &claimed };
+        let is_refused = |act: &dyn Fn()| std::panic::catch_unwind(std::panic::AssertUnwindSafe(act)).is_err();
+        loan.claim(1..3).write(1, 0, &[7, 9]);
+        assert!(is_refused(&|| _ = loan.claim(2..4)) && is_refused(&|| loan.claim(0..1).write(0, 0, &[1, 1])));
+        assert!(is_refused(&|| _ = loan.claim(3..5)));
+        drop(loan);
+        assert_eq!(lent.write().loan.take().unwrap().end::<Words>().unwrap().0, [0, 0, 0, 0, 0, 7, 9, 0]);
     }
 }

@@ -11,13 +11,13 @@
 //! | WANT(s)           | the swap is certain            | begin: flip to s, READING  | flip to s, then 0      |
 //!
 //! Once WANT(s) stands alone either party may finish the swap, so a reader that begins again at
-//! once cannot starve the workers. Every access to `state` is an AcqRel read-modify-write: those
-//! form one chain, along which each party sees all that the other did before its last move.
+//! once cannot starve the workers. Each change to `state` is one read-modify-write, or else it could
+//! undo the other party's move.
 
 use std::cell::Cell;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use crossbeam_utils::CachePadded;
@@ -39,7 +39,7 @@ const MISSED_WAKE_UP: Duration = Duration::from_millis(1);
 pub(crate) struct Side(bool);
 
 impl Side {
-    const fn of_round(round: u64) -> Self {
+    pub const fn of_round(round: u64) -> Self {
         Self(round % 2 == 1)
     }
 
@@ -138,6 +138,7 @@ struct Shared<J: Job> {
     shown: AtomicU64,
     /// The worker that planned last, and so the only one that may be parked.
     planning: CachePadded<AtomicUsize>,
+    /// Relaxed: it guards no data, and whoever sleeps on it is woken through the mutex or by an unpark.
     stop: AtomicBool,
     meeting: Mutex<Meeting<J>>,
     /// Signalled when a frame ends and when a round starts.
@@ -154,12 +155,18 @@ impl<J: Job> Shared<J> {
         }
     }
 
+    /// Whether the reader is still on the side that `side` is to replace. A stale yes only costs a timed wait.
+    fn is_held_up(&self, side: Side) -> bool {
+        // Acquire: or the next round's writes would race with the last frame's reads of that side.
+        self.state.load(Acquire) == READING | side.want()
+    }
+
     /// A worker's whole life. Returns early, with `None`, if another has panicked.
     fn work(&self, worker: usize, output: J::Output) -> Option<()> {
         let mut meeting = self.meeting.lock().ok()?;
         meeting.outputs[worker] = Some(output);
         let mut computed = 0;
-        while !self.stop.load(Acquire) {
+        while !self.stop.load(Relaxed) {
             let side = Side::of_round(meeting.round);
             if worker >= meeting.workers {
                 meeting = self.reserve.wait(meeting).ok()?;
@@ -175,12 +182,12 @@ impl<J: Job> Shared<J> {
                 meeting = self.take_part(active, meeting)?;
             } else if meeting.arrived < meeting.workers {
                 meeting = self.render_done.wait(meeting).ok()?;
-            } else if self.state.fetch_or(0, AcqRel) == READING | side.want() {
-                // Not a plain load: that could return a value from before the reader's notify.
+            } else if self.is_held_up(side) {
                 meeting = self.render_done.wait_timeout(meeting, MISSED_WAKE_UP).ok()?.0;
             } else {
                 self.flip_to(side);
-                self.state.fetch_and(!WANT_ANY, AcqRel);
+                // Release: or a reader that finds no WANT could still see the old flags, and read the side being written.
+                self.state.fetch_and(!WANT_ANY, Release);
                 self.start_round(worker, &mut meeting);
                 // Woken while the mutex is held, the others would only queue up behind it.
                 drop(meeting);
@@ -208,7 +215,8 @@ impl<J: Job> Shared<J> {
         if meeting.arrived == meeting.workers {
             self.job.finish(&mut meeting.planner, &active, &meeting.outputs[..meeting.workers]);
             self.rounds[side.index()].store(meeting.round, Relaxed);
-            self.state.fetch_or(side.want(), AcqRel);
+            // Release: or a reader that finishes the swap would race with this round's writes.
+            self.state.fetch_or(side.want(), Release);
             self.job.published(&meeting.planner);
         }
         Some(guard)
@@ -216,10 +224,10 @@ impl<J: Job> Shared<J> {
 
     /// Sleeps until there is a round to run, or until the pool stops.
     fn start_round(&self, worker: usize, meeting: &mut Meeting<J>) {
-        // Either `wake` comes later in this atomic's order and unparks this thread, or it came
-        // earlier and what it announced is visible below.
-        self.planning.swap(worker, AcqRel);
-        while !self.stop.load(Acquire) {
+        // One operation: either `wake` comes later and unparks this thread, or it came earlier. Acquire: or what it
+        // announced then could be missed, and this thread would park for ever.
+        self.planning.swap(worker, Acquire);
+        while !self.stop.load(Relaxed) {
             let shown = self.shown.load(Relaxed) == meeting.round;
             match self.job.plan(&mut meeting.planner, Side::of_round(meeting.round + 1), shown) {
                 Next::Sleep(None) => park(),
@@ -236,7 +244,7 @@ impl<J: Job> Shared<J> {
     }
 
     fn dismiss(&self) {
-        self.stop.store(true, Release);
+        self.stop.store(true, Relaxed);
         self.barrier.abandon();
         // Passing through the mutex means that whoever missed `stop` is already waiting.
         drop(self.meeting.lock());
@@ -294,20 +302,23 @@ impl<J: Job> WorkerPool<J> {
 
     /// Has the planner look again. Never blocks.
     pub fn wake(&self) {
-        if let Some(planner) = self.threads.get(self.shared.planning.fetch_or(0, AcqRel)) {
+        // Not a load, which could name the last planner while the next is about to park. Release: or that one could
+        // miss the command or the shown round.
+        if let Some(planner) = self.threads.get(self.shared.planning.fetch_or(0, Release)) {
             planner.thread().unpark();
         }
     }
 
     /// Whether a worker has panicked.
     pub fn has_failed(&self) -> bool {
-        self.shared.stop.load(Acquire)
+        self.shared.stop.load(Relaxed)
     }
 
     /// Opens the newest finished round. Never blocks.
     pub fn begin(&mut self) -> Reading<'_, J> {
         let shared = &*self.shared;
-        let before = shared.state.swap(READING, AcqRel);
+        // Acquire: or this frame's reads would race with the round's writes, and with the flip of the flags.
+        let before = shared.state.swap(READING, Acquire);
         if before & WANT_ANY != 0 {
             shared.flip_to(Side(before & Side(true).want() != 0));
         }
@@ -328,7 +339,7 @@ impl<J: Job> WorkerPool<J> {
     }
 
     fn stop(&mut self) {
-        self.shared.stop.store(true, Release);
+        self.shared.stop.store(true, Relaxed);
         self.wake();
         self.shared.dismiss();
         for thread in self.threads.drain(..) {
@@ -364,7 +375,8 @@ impl<'a, J: Job> Reading<'a, J> {
 
 impl<J: Job> Drop for Reading<'_, J> {
     fn drop(&mut self) {
-        if self.0.state.fetch_and(!READING, AcqRel) & WANT_ANY != 0 {
+        // Release: or this frame's reads would race with the next round's writes to the same side.
+        if self.0.state.fetch_and(!READING, Release) & WANT_ANY != 0 {
             self.0.render_done.notify_one();
         }
     }

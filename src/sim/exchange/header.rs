@@ -22,7 +22,7 @@ pub(in crate::sim) struct BatchHeader {
     pub drawing: Duration,
 }
 
-pub(in crate::sim) struct Header {
+pub(in crate::sim) struct SideHeader {
     pub report: Report,
     pub walls: Option<Arc<WallGrid>>,
     pub runs: Vec<Run>,
@@ -30,7 +30,7 @@ pub(in crate::sim) struct Header {
     pub batches: Vec<BatchHeader>,
 }
 
-impl Header {
+impl SideHeader {
     pub fn new() -> Self {
         Self {
             report: Report::new(),

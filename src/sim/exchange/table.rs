@@ -44,43 +44,43 @@ impl<const N: usize> Table<N> {
 
     /// # Panics
     /// If any rows are being written.
-    pub fn read(&self) -> Reading<'_, N> {
+    pub fn read(&self) -> TableRead<'_, N> {
         let mut borrows = self.borrows();
         assert!(borrows.written.is_empty(), "a reader met a writer");
         borrows.readers += 1;
-        Reading(self)
+        TableRead(self)
     }
 
     /// # Panics
     /// If the table is being read, or any of these rows are being written.
-    pub fn write(&self, rows: Range<usize>) -> Writing<'_, N> {
+    pub fn write(&self, rows: Range<usize>) -> TableWrite<'_, N> {
         assert!(rows.start <= rows.end && rows.end <= self.rows);
         let mut borrows = self.borrows();
         let is_apart = |other: &Range<usize>| other.end.min(rows.end) <= other.start.max(rows.start);
         assert!(borrows.readers == 0 && borrows.written.iter().all(is_apart), "a writer met another borrow");
         borrows.written.push(rows.clone());
-        Writing(self, rows)
+        TableWrite(self, rows)
     }
 }
 
-pub(in crate::sim) struct Reading<'a, const N: usize>(&'a Table<N>);
+pub(in crate::sim) struct TableRead<'a, const N: usize>(&'a Table<N>);
 
-impl<const N: usize> Reading<'_, N> {
+impl<const N: usize> TableRead<'_, N> {
     pub fn columns(&self) -> [&[u32]; N] {
         // SAFETY: nobody writes the table while this borrow is counted.
         std::array::from_fn(|column| unsafe { &*self.0.cells(column, &(0..self.0.rows)) })
     }
 }
 
-impl<const N: usize> Drop for Reading<'_, N> {
+impl<const N: usize> Drop for TableRead<'_, N> {
     fn drop(&mut self) {
         self.0.borrows().readers -= 1;
     }
 }
 
-pub(in crate::sim) struct Writing<'a, const N: usize>(&'a Table<N>, Range<usize>);
+pub(in crate::sim) struct TableWrite<'a, const N: usize>(&'a Table<N>, Range<usize>);
 
-impl<const N: usize> Writing<'_, N> {
+impl<const N: usize> TableWrite<'_, N> {
     /// Each starts at the first of the rows.
     pub fn columns(&mut self) -> [&mut [u32]; N] {
         // SAFETY: no other borrow has these rows while this one is listed, and columns do not overlap.
@@ -88,7 +88,7 @@ impl<const N: usize> Writing<'_, N> {
     }
 }
 
-impl<const N: usize> Drop for Writing<'_, N> {
+impl<const N: usize> Drop for TableWrite<'_, N> {
     fn drop(&mut self) {
         let written = &mut self.0.borrows().written;
         written.iter().position(|rows| *rows == self.1).map(|index| written.swap_remove(index));

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::launch::{self, BirthBlock};
 use super::particles::{Packer, Particles};
 use super::step;
-use super::work::{Draw, ROWS_PER_DRAW, Work, close_run};
+use super::work::{DrawRows, ROWS_PER_DRAW, Work, close_run};
 use crate::math::lanes::Lanes;
 use crate::sim::plan::{Input, Order, Output, Task};
 
@@ -16,7 +16,7 @@ pub(super) fn run_tasks<'a, L: Lanes, const IN_WORLD: bool>(
     work: &mut Work<'_>,
     tasks: &[Task],
     mut packer: Packer<'a>,
-    mut draw: Option<&mut Draw<'_>>,
+    mut draw: Option<&mut DrawRows<'_>>,
 ) -> Packer<'a> {
     let Work { plan, share, passive, live_counts, ref mut output, .. } = *work;
     let mut block = BirthBlock::new();

@@ -7,7 +7,7 @@
 use super::context::Context;
 use super::launch::{self, BLOCK, BirthBlock};
 use super::particles::{Packer, Particles};
-use super::work::{Draw, ROWS_PER_DRAW, Work, close_run};
+use super::work::{DrawRows, ROWS_PER_DRAW, Work, close_run};
 use super::{beams, step, trails};
 use crate::math::lanes::Lanes;
 use crate::sim::plan::{Input, Run, Task};
@@ -22,7 +22,7 @@ pub(super) fn run_tasks<L: Lanes>(
     work: &mut Work<'_>,
     tasks: &[Task],
     packer: &mut Packer<'_>,
-    mut draw: Option<&mut Draw<'_>>,
+    mut draw: Option<&mut DrawRows<'_>>,
 ) {
     let (plan, mut block) = (work.plan, BirthBlock::new());
     for tasks in tasks.chunk_by(|a, b| a.run == b.run) {

@@ -1,6 +1,5 @@
 //! Births. Orders of any size are laid side by side first, so that even single births fill vectors.
 
-use crate::sim::column::FOR_EVER;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -17,6 +16,7 @@ use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::random::{self, Draw};
 use crate::math::transform::Transform;
 use crate::math::triple::Triple;
+use crate::sim::column::FOR_EVER;
 use crate::sim::plan::{Order, Output};
 
 /// Births laid out at a time: few enough to stay in the first-level cache.

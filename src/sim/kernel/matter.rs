@@ -10,15 +10,15 @@ use super::forces::{Modifiers, acceleration};
 use super::launch::BirthBlock;
 use super::particles::{Packer, Particles};
 use super::step;
-use super::work::{Draw, ROWS_PER_DRAW, Work, close_run};
+use super::work::{DrawRows, ROWS_PER_DRAW, Work, close_run};
 use crate::effect::matter::{EXTENT, MAX_SPEED};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
-use crate::math::random::{self, Draw as Purpose};
+use crate::math::random::{self, Draw};
 use crate::math::transform::transformed;
 use crate::math::triple::Triple;
 use crate::sim::column::FOR_EVER;
-use crate::sim::matter::{self, Placer, Solved, Solver, Spiral};
+use crate::sim::matter::{Placer, Solved, Solver, SolverInput, Spiral};
 use crate::sim::plan::{Input, Order, Output, Plan, Shortfall, Task};
 use crate::world::grid::WallGrid;
 
@@ -57,7 +57,7 @@ pub(super) fn load<L: Lanes>(l: L, work: &Work<'_>, solver: &Solver, part: Range
                     &Modifiers::new::<true>(l, &context, &particles),
                 ),
             );
-            let input = matter::Input {
+            let input = SolverInput {
                 position: [position.x, position.y],
                 velocity: [velocity.x, velocity.y],
                 acceleration: [pull.x, pull.y],
@@ -108,7 +108,7 @@ fn place_order(context: &Context<'_>, order: &Order, block: &mut BirthBlock, pla
             let site = has_life
                 .then(|| placer.take_near(wanted, from, floor).or_else(|| placer.take_along(&mut overflow, floor)));
             let stray = |purpose| (random::unit(Scalar, particle.identity, purpose) - 0.5) * JITTER;
-            placer.push(site.flatten().map(|site| site + Vec2::new(stray(Purpose::StrayX), stray(Purpose::StrayY))));
+            placer.push(site.flatten().map(|site| site + Vec2::new(stray(Draw::StrayX), stray(Draw::StrayY))));
             shortfall += u32::from(site == Some(None));
         }
         births.start += count;
@@ -123,7 +123,7 @@ pub(super) fn pack<L: Lanes>(
     work: &mut Work<'_>,
     packer: &mut Packer<'_>,
     solved: &Solved<'_>,
-    mut draw: Option<&mut Draw<'_>>,
+    mut draw: Option<&mut DrawRows<'_>>,
 ) {
     let (plan, mut block) = (work.plan, BirthBlock::new());
     let mut tasks = numbered(plan).take(work.share.tasks.end).skip(work.share.tasks.start).peekable();

@@ -1,7 +1,10 @@
 //! One worker's share of a round: load, move, and pack the survivors, in one pass over memory.
 //!
-//! The code is generic over [`Lanes`](crate::math::lanes::Lanes) and no lane depends on another, so every SIMD level and the
-//! scalar reference agree to the bit. Features are branches that a whole run takes the same way.
+//! [`run`] gives each task to `common` or `full`. They get a vector of `particles` from the passive side or from
+//! `launch`, take its `step`, and pack it. `stream` then copies what shaders read.
+//!
+//! The code is generic over [`Lanes`](crate::math::lanes::Lanes) and no lane depends on another, so every SIMD level and
+//! the scalar reference agree to the bit. Features are branches that a whole run takes the same way.
 
 mod beams;
 mod common;
@@ -20,7 +23,7 @@ pub(super) mod walls;
 mod work;
 
 use self::particles::Packer;
-use self::work::Draw;
+use self::work::DrawRows;
 pub(super) use self::work::Work;
 use super::exchange::arena::ColumnsMut;
 use super::exchange::barrier::Abandoned;
@@ -43,7 +46,7 @@ pub(super) fn solve_matter(level: SimdLevel, work: &Work<'_>, active: &Active<'_
     Ok(())
 }
 
-pub(super) fn run(level: SimdLevel, mut work: Work<'_>, window: ColumnsMut<'_>, mut draw: Option<&mut Draw<'_>>) {
+pub(super) fn run(level: SimdLevel, mut work: Work<'_>, window: ColumnsMut<'_>, mut draw: Option<&mut DrawRows<'_>>) {
     let mut packer = Packer::new(window);
     work.output.reset();
     if let Some(solver) = work.solver {

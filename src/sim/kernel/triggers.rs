@@ -13,7 +13,7 @@ use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::{Triple, lane_of};
 use crate::sim::column::progress;
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
-use crate::sim::plan::{Event, Output, Pose};
+use crate::sim::plan::{Output, Pose, TriggerEvent};
 
 type Spilled = [u32; MAX_WIDTH];
 
@@ -104,7 +104,13 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
                 pose.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
-            output.events.push(Event { parent: context.run.id, cause, burst_size: child.burst_size, stream, pose });
+            output.events.push(TriggerEvent {
+                parent: context.run.id,
+                cause,
+                burst_size: child.burst_size,
+                stream,
+                pose,
+            });
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::world::grid::WallGrid;
 
 /// The x and the y of some particles' velocities, as the columns hold them.
 pub(in crate::sim) type Velocities = [[u32; ROWS_PER_DRAW + MAX_WIDTH]; 2];
-type Spilled = [[u32; MAX_WIDTH]; 2];
+type SpilledPair = [[u32; MAX_WIDTH]; 2];
 
 /// The lanes whose move from one point to another may meet a wall.
 #[inline(always)]
@@ -29,25 +29,25 @@ fn near<L: Lanes>(l: L, grid: &WallGrid, from: [L::Real; 2], to: [L::Real; 2]) -
 }
 
 #[inline(always)]
-fn spill<L: Lanes>(l: L, x: L::Real, y: L::Real) -> Spilled {
+fn spill<L: Lanes>(l: L, x: L::Real, y: L::Real) -> SpilledPair {
     [l.spill(l.as_word(x)), l.spill(l.as_word(y))]
 }
 
 #[inline(always)]
-fn vector([x, y]: &Spilled, lane: usize) -> Vec2 {
+fn vector([x, y]: &SpilledPair, lane: usize) -> Vec2 {
     Vec2::new(f32::from_bits(x[lane]), f32::from_bits(y[lane]))
 }
 
 /// A vector of particles laid out for scalar code.
 struct Moves {
-    from: Spilled,
+    from: SpilledPair,
     /// Where each ends up, and where the walls see it going: no further than its floor.
-    position: Spilled,
-    to: Spilled,
-    velocity: Spilled,
-    before: Spilled,
+    position: SpilledPair,
+    to: SpilledPair,
+    velocity: SpilledPair,
+    before: SpilledPair,
     /// 1 for an impact, and 1 for a death.
-    outcome: Spilled,
+    outcome: SpilledPair,
 }
 
 /// Stops the particles that have just moved `from` somewhere at the walls. Returns those that hit one, and those

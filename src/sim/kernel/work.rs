@@ -9,11 +9,11 @@ use crate::sim::exchange::arena::Columns;
 use crate::sim::matter::Solver;
 use crate::sim::plan::{Output, Piece, Plan, Run, Share};
 
-/// Rows packed between two calls of a [`Draw`]: few enough that they are still in the cache.
+/// Rows packed between two calls of a [`DrawRows`]: few enough that they are still in the cache.
 pub(in crate::sim) const ROWS_PER_DRAW: usize = 1024;
 
 /// Hears of some rows of a run that have just been packed into these columns.
-pub(in crate::sim) type Draw<'a> = dyn FnMut(&Run, Columns<'_>, Range<usize>) + 'a;
+pub(in crate::sim) type DrawRows<'a> = dyn FnMut(&Run, Columns<'_>, Range<usize>) + 'a;
 
 pub(in crate::sim) struct Work<'a> {
     pub plan: &'a Plan,

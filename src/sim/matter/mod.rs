@@ -27,11 +27,11 @@ use glam::Vec2;
 use self::pressure::PRESSURE_COLUMNS;
 pub(super) use self::room::{Placer, Room, Spiral};
 use self::sort::Sorter;
-pub(super) use self::state::{Input, STATE_COLUMNS};
 use self::state::{LENGTH, PADDING, SPEED, SUB_STEPS, State};
+pub(super) use self::state::{STATE_COLUMNS, SolverInput};
 use super::exchange::barrier::Abandoned;
 use super::exchange::handoff::Active;
-use super::exchange::table::{Reading, Table, Writing};
+use super::exchange::table::{Table, TableRead, TableWrite};
 use super::plan::Plan;
 use crate::effect::matter::MAX_MATTER;
 use crate::math::lanes::MAX_WIDTH;
@@ -72,8 +72,8 @@ impl Solver {
         cut(active.worker())..cut(active.worker() + 1)
     }
 
-    /// For [`Input::store`] to fill, in the list's order.
-    pub fn load(&self, part: Range<usize>) -> Writing<'_, STATE_COLUMNS> {
+    /// For [`SolverInput::store`] to fill, in the list's order.
+    pub fn load(&self, part: Range<usize>) -> TableWrite<'_, STATE_COLUMNS> {
         self.moved.write(part)
     }
 
@@ -122,8 +122,8 @@ impl Solver {
 
 /// The matter at the end of a step, by its place in the list.
 pub(super) struct Solved<'a> {
-    moved: Reading<'a, STATE_COLUMNS>,
-    sites: Reading<'a, 2>,
+    moved: TableRead<'a, STATE_COLUMNS>,
+    sites: TableRead<'a, 2>,
     rows: &'a [AtomicU32],
 }
 

@@ -25,7 +25,7 @@ const GROUND_HOLD: f32 = 30.0;
 const TINY: f32 = 1e-12;
 
 /// What the neighbours add up to.
-struct Sums<L: Lanes> {
+struct NeighbourSums<L: Lanes> {
     force: [L::Real; 2],
     viscosity: L::Real,
 }
@@ -73,7 +73,7 @@ fn sum_neighbours<L: Lanes>(
     pressures: &Pressures<&[u32]>,
     row: usize,
     stretches: [Range<usize>; 3],
-) -> Sums<L> {
+) -> NeighbourSums<L> {
     let (x, y) = (l.load_reals(state.x, row), l.load_reals(state.y, row));
     let (vx, vy) = (l.load_reals(state.vx, row), l.load_reals(state.vy, row));
     let (pressure, near) = (l.load_reals(pressures.pressure, row), l.load_reals(pressures.near, row));
@@ -95,7 +95,7 @@ fn sum_neighbours<L: Lanes>(
             sum = sum + drag;
         }
     }
-    Sums { force: [fx, fy], viscosity: sum }
+    NeighbourSums { force: [fx, fy], viscosity: sum }
 }
 
 /// The new velocity, and its length.
@@ -105,7 +105,7 @@ fn accelerate<L: Lanes>(
     state: &State<&[u32]>,
     pressures: &Pressures<&[u32]>,
     row: usize,
-    sums: &Sums<L>,
+    sums: &NeighbourSums<L>,
 ) -> ([L::Real; 2], L::Real) {
     let (tag, zero) = (l.load_words(state.tag, row), l.real(0.0));
     let (pressure, wall) = (l.load_reals(pressures.pressure, row), wall_closeness(l, l.load_reals(pressures.gap, row)));

@@ -48,7 +48,7 @@ impl Sorter {
         let keys = &from.columns()[0][..count];
         let own = own_keys(keys, worker, active.workers());
         let scanned = if was_sorted { around(keys, &own) } else { 0..count };
-        let survey = Survey::of(&keys[scanned.clone()], &own);
+        let survey = KeyCounts::of(&keys[scanned.clone()], &own);
         let rows = scanned.start + survey.below..scanned.start + survey.below + survey.inside;
 
         let (mut orders, mut counters) =
@@ -117,7 +117,7 @@ fn around(keys: &[u32], own: &Range<u32>) -> Range<usize> {
 }
 
 /// What one pass over some keys finds.
-struct Survey {
+struct KeyCounts {
     below: usize,
     inside: usize,
     /// Of all the keys.
@@ -125,7 +125,7 @@ struct Survey {
     rows: Range<usize>,
 }
 
-impl Survey {
+impl KeyCounts {
     /// Written so that the compiler makes vectors of it.
     #[inline(always)]
     fn of(keys: &[u32], own: &Range<u32>) -> Self {

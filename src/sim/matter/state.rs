@@ -72,7 +72,7 @@ pub(super) fn vector([x, y]: [&[u32]; 2], row: usize) -> Vec2 {
 }
 
 /// A vector of particles at the start of a step, in pixels and seconds.
-pub(in crate::sim) struct Input<L: Lanes> {
+pub(in crate::sim) struct SolverInput<L: Lanes> {
     pub position: [L::Real; 2],
     pub velocity: [L::Real; 2],
     pub acceleration: [L::Real; 2],
@@ -82,7 +82,7 @@ pub(in crate::sim) struct Input<L: Lanes> {
     pub index: usize,
 }
 
-impl<L: Lanes> Input<L> {
+impl<L: Lanes> SolverInput<L> {
     /// Writes the first `count` lanes from `row` on.
     #[inline(always)]
     pub fn store(self, l: L, columns: &mut [&mut [u32]; STATE_COLUMNS], row: usize, count: usize) {

@@ -11,7 +11,7 @@ use crate::sim::command::{EffectId, KindId};
 use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
 
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(super) struct KindEntry {
     pub kind: Arc<Kind>,
     pub effect: EffectId,
     /// The effect's next emitter.
@@ -37,7 +37,7 @@ pub(super) struct Entry {
     pub instances: u32,
 }
 
-impl Entry {
+impl KindEntry {
     fn needed_extras(kind: &Kind) -> Extras {
         let emitter = &kind.emitter;
         if kind.role != Role::Particles {
@@ -99,7 +99,7 @@ impl Entry {
 
 #[derive(Clone)]
 pub(super) struct Catalog {
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<KindEntry>>,
     /// Each effect's first emitter.
     first: [Option<KindId>; MAX_EFFECTS],
 }
@@ -138,7 +138,7 @@ impl Catalog {
         let mut ids = [None; 2 * MAX_EMITTERS];
         let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
         for (id, kind) in ids.iter_mut().zip(&baked.kinds) {
-            let is_it = |e: &Entry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
+            let is_it = |e: &KindEntry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
             *id = self.ids_where(|entry| entry.is_some_and(is_it)).next().or_else(|| free.next());
             if id.is_none() {
                 return false;
@@ -148,7 +148,7 @@ impl Catalog {
         for (index, (id, kind)) in ids.iter().flatten().zip(&baked.kinds).enumerate() {
             match &mut self.entries[id.index()] {
                 Some(entry) if !entry.retired => entry.edit(kind.clone()),
-                place => *place = Some(Entry::new(effect, kind.clone())),
+                place => *place = Some(KindEntry::new(effect, kind.clone())),
             }
             self[*id].next = ids.get(index + 1).copied().flatten();
             self[*id].children = kind.children.map(|child| ids[child?.index]);
@@ -158,21 +158,21 @@ impl Catalog {
         true
     }
 
-    fn ids_where(&self, test: impl Fn(Option<&Entry>) -> bool) -> impl Iterator<Item = KindId> {
+    fn ids_where(&self, test: impl Fn(Option<&KindEntry>) -> bool) -> impl Iterator<Item = KindId> {
         (0..MAX_KINDS as u16).map(KindId).filter(move |id| test(self.entries[id.index()].as_ref()))
     }
 }
 
 impl Index<KindId> for Catalog {
-    type Output = Entry;
+    type Output = KindEntry;
 
-    fn index(&self, id: KindId) -> &Entry {
+    fn index(&self, id: KindId) -> &KindEntry {
         self.entries[id.index()].as_ref().expect("ids are handed out only for filled places")
     }
 }
 
 impl IndexMut<KindId> for Catalog {
-    fn index_mut(&mut self, id: KindId) -> &mut Entry {
+    fn index_mut(&mut self, id: KindId) -> &mut KindEntry {
         self.entries[id.index()].as_mut().expect("ids are handed out only for filled places")
     }
 }

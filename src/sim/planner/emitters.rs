@@ -6,14 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec3;
 
 use super::admission::Admission;
-use super::catalog::{Catalog, Entry};
+use super::catalog::{Catalog, KindEntry};
 use super::instance::{Instance, LiveCounts};
 use crate::effect::baked::burst_size;
 use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 use crate::sim::command::{EffectId, ItemId, KindId, Placement};
-use crate::sim::plan::{Event, Pose, Shortfall};
+use crate::sim::plan::{Pose, Shortfall, TriggerEvent};
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
@@ -99,7 +99,7 @@ impl Emitters {
         refused
     }
 
-    fn enrol(&mut self, mut instance: Instance, entry: &mut Entry) -> Option<usize> {
+    fn enrol(&mut self, mut instance: Instance, entry: &mut KindEntry) -> Option<usize> {
         instance.slot = self.free_slots.pop()?;
         entry.instances += 1;
         self.running.push(instance);
@@ -133,7 +133,7 @@ impl Emitters {
     }
 
     /// Orders one step's births: clicks first, then older emitters, then the last step's triggers.
-    pub fn emit(&mut self, events: &[Event], catalog: &mut Catalog, births: &mut Admission) {
+    pub fn emit(&mut self, events: &[TriggerEvent], catalog: &mut Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;
         if self.hand.steps_left > 0 {
             travel = (self.hand.to - self.hand.at) / self.hand.steps_left as f32;
@@ -156,7 +156,7 @@ impl Emitters {
         }
     }
 
-    fn trigger(&mut self, event: &Event, child: KindId, entry: &mut Entry, births: &mut Admission) {
+    fn trigger(&mut self, event: &TriggerEvent, child: KindId, entry: &mut KindEntry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
         }
@@ -221,7 +221,7 @@ impl Emitters {
     }
 }
 
-fn is_at_cap(entry: &Entry) -> bool {
+fn is_at_cap(entry: &KindEntry) -> bool {
     entry.kind.emitter.max_instances.is_some_and(|cap| entry.instances >= cap)
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec3;
 
 use super::admission::Admission;
-use super::catalog::Entry;
+use super::catalog::KindEntry;
 use super::tempo::Tempo;
 use crate::effect::aim::Aim;
 use crate::effect::values::Span;
@@ -18,7 +18,7 @@ use crate::sim::column::NO_OWNER;
 use crate::sim::command::{ItemId, KindId};
 use crate::sim::plan::{Order, Pose};
 
-/// The live particles of each capped instance. Workers only subtract, so their order cannot matter,
+/// The live particles of each capped instance. Relaxed: workers only subtract, so their order cannot matter,
 /// and the meeting's mutex orders them against the planner.
 pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
 
@@ -95,7 +95,7 @@ impl Instance {
     }
 
     /// Orders this step's births. `dragged` keeps an emitter going past its duration.
-    pub fn emit(&mut self, entry: &Entry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
+    pub fn emit(&mut self, entry: &KindEntry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
         let emitter = &entry.kind.emitter;
         self.done |= entry.retired;
         if self.done {
@@ -150,7 +150,7 @@ impl Instance {
         }
     }
 
-    fn burst(&mut self, entry: &Entry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
+    fn burst(&mut self, entry: &KindEntry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
         let emitter = &entry.kind.emitter;
         let size = emitter.burst?;
         let (mut due, wrap) = if is_first && self.bursts == 0 {
@@ -195,7 +195,7 @@ impl Instance {
     }
 
     /// Only a few steps' worth try at once, so that a long wait costs no more than a short one.
-    fn retry(&mut self, entry: &Entry) -> Order {
+    fn retry(&mut self, entry: &KindEntry) -> Order {
         let per_step = entry.kind.emitter.rate.map_or(0.0, |rate| rate.max * STEP_SECONDS) as u32;
         let count = self.waiting.min(FEWEST_RETRIES.max(2 * per_step));
         self.waiting -= count;
@@ -205,7 +205,7 @@ impl Instance {
         }
     }
 
-    fn place(&self, mut order: Order, entry: &Entry, live_counts: &LiveCounts, births: &mut Admission) {
+    fn place(&self, mut order: Order, entry: &KindEntry, live_counts: &LiveCounts, births: &mut Admission) {
         let alive = entry.extras.owner.then(|| &live_counts[self.slot as usize]);
         if let Some((alive, cap)) = alive.zip(entry.kind.emitter.max_particles) {
             order.count = order.count.min(cap.saturating_sub(alive.load(Relaxed)));

@@ -28,7 +28,7 @@ use super::column::Plane;
 use super::command::{Command, Cue, DrawRequest, Pace, Script};
 use super::config::Config;
 use super::exchange::handoff::Next;
-use super::exchange::header::{BatchHeader, Header};
+use super::exchange::header::{BatchHeader, SideHeader};
 use super::exchange::loan::Loan;
 use super::plan::{Output, Plan, Shortfall, Times};
 use super::report::Report;
@@ -181,7 +181,13 @@ impl Planner {
         }
     }
 
-    pub fn finish(&mut self, plan: &Plan, outputs: &[Option<Output>], shortfalls: &[Shortfall], header: &mut Header) {
+    pub fn finish(
+        &mut self,
+        plan: &Plan,
+        outputs: &[Option<Output>],
+        shortfalls: &[Shortfall],
+        header: &mut SideHeader,
+    ) {
         let arrived = Instant::now();
         header.runs.clone_from(&plan.runs);
         header.walls.clone_from(&plan.walls);

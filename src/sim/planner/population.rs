@@ -1,22 +1,22 @@
 //! The state between steps: applies commands, lists the next round's work and takes in its results.
 
-use crate::effect::matter::MAX_MATTER;
 use glam::Vec3;
 
 use super::admission::Admission;
-use super::catalog::{Catalog, Entry};
+use super::catalog::{Catalog, KindEntry};
 use super::emitters::{Emitters, with_same_room};
 use super::instance::LiveCounts;
 use super::ribbons;
-use super::world::{Change, WorldState};
+use super::world::{PlaceChange, WorldState};
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, Role};
+use crate::effect::matter::MAX_MATTER;
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
 use crate::sim::column::Extras;
 use crate::sim::command::{Command, EffectId, ItemId, KindId, Placement};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
-use crate::sim::plan::{Event, Input, Order, Output, Plan, Run, Shortfall, Task};
+use crate::sim::plan::{Input, Order, Output, Plan, Run, Shortfall, Task, TriggerEvent};
 use crate::sim::report::{Counts, Digest};
 
 /// A stretch of one kind's particles on the passive side.
@@ -37,7 +37,7 @@ pub(super) struct Population {
     stored: Vec<StoredPiece>,
     /// The kinds with particles or births: all that a round has to visit.
     active: Vec<KindId>,
-    events: Vec<Event>,
+    events: Vec<TriggerEvent>,
     force: Option<Attractor>,
     world: WorldState,
     /// Steps since the last restart.
@@ -129,8 +129,8 @@ impl Population {
 
     fn place(&mut self, id: ItemId, placement: Option<Placement>) {
         match self.world.set_place(id, placement) {
-            Change::Move => self.emitters.move_placed(id, placement),
-            Change::Replace(started) => {
+            PlaceChange::Move => self.emitters.move_placed(id, placement),
+            PlaceChange::Replace(started) => {
                 self.emitters.move_placed(id, None);
                 started.into_iter().for_each(|started| self.spawn(started, Some(id)));
             }
@@ -207,7 +207,7 @@ impl Population {
             }
             entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
             let stale = std::mem::take(&mut entry.anchor_is_stale);
-            let Entry { effect, extras, anchor_drifts, largest_scale, ribbon, .. } = *entry;
+            let KindEntry { effect, extras, anchor_drifts, largest_scale, ribbon, .. } = *entry;
             plan.runs.push(Run { id, effect, kind: entry.kind.clone(), extras, anchor_drifts, largest_scale, len: 0 });
 
             let first_task = plan.list.len();

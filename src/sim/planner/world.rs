@@ -14,7 +14,7 @@ use crate::world::grid::WallGrid;
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES};
 
 /// What to do about a placed effect's running emitters.
-pub(super) enum Change {
+pub(super) enum PlaceChange {
     Move,
     /// Stop any, and start this.
     Replace(Option<Placement>),
@@ -54,17 +54,17 @@ impl WorldState {
         put(&mut self.fields, MAX_FIELDS, id, field);
     }
 
-    pub fn set_place(&mut self, id: ItemId, placement: Option<Placement>) -> Change {
+    pub fn set_place(&mut self, id: ItemId, placement: Option<Placement>) -> PlaceChange {
         let known =
             self.places.binary_search_by_key(&id, |entry| entry.0).ok().map(|index| &mut self.places[index].1.0);
         match known.zip(placement) {
             Some((old, new)) if old.effect == new.effect => {
                 *old = new;
-                Change::Move
+                PlaceChange::Move
             }
             _ => {
                 let has_room = put(&mut self.places, MAX_PLACES, id, placement.map(|placement| (placement, 0)));
-                Change::Replace(placement.filter(|_| has_room))
+                PlaceChange::Replace(placement.filter(|_| has_room))
             }
         }
     }

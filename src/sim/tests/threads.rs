@@ -1,6 +1,7 @@
 //! The hand-off on real threads. `tests/loom.rs` explores its every interleaving.
 
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 

@@ -177,3 +177,24 @@ fn every_world_has_one_hash_at_any_thread_count_and_simd_level_and_allocates_not
         assert!((counts.born > before.0 + 100 || counts.matter > 1000) && ledger.calls() == before.1);
     }
 }
+
+#[test]
+fn walls_matter_and_trails_run_on_in_the_same_memory_while_the_workers_change() {
+    let text = "wall = [{ points = [[-50, 0], [-40, -50], [40, -50], [50, 0]] }]\nfield = [{ kind = 'vortex' }]\n\
+                place = [{ effect = 'water' }, { effect = 'sparks', every = 0.7 }]";
+    let mut effects = |name: &str| {
+        let sparks = "burst = 9\nspeed = 200\nspread = 360\ngravity = [0, -300]\ntrail = { life = 0.2 }";
+        Ok(crate::testing::effect(if name == "water" { "matter = 'water'\nrate = 60\nlife = 2" } else { sparks })
+            .into())
+    };
+    let (world, ledger) = (crate::format::native::world::read(text, &mut effects).unwrap(), Ledger::open());
+    let mut simulation = start(world, Config::small().threads(3).probed(move |_, _| ledger.join()));
+    simulation.after(10);
+    let (spells, before) = (crate::testing::soak(100), ledger.calls());
+    for workers in [1, 2, 1, 3].into_iter().cycle().take(spells as usize) {
+        simulation.set_threads(workers).unwrap();
+        let counts = simulation.after(100).counts();
+        assert!((90..=125).contains(&counts.matter) && counts.segments > 0 && counts.refused == 0, "{counts:?}");
+    }
+    assert_eq!(ledger.calls(), before);
+}

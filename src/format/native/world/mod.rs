@@ -1,4 +1,4 @@
-//! World files.
+//! World files. [`read`] one, and give [`to_text`] the edited world with the one that it came from, so that comments stay.
 
 mod read;
 mod write;

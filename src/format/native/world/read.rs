@@ -8,7 +8,7 @@ use toml_edit::{Item, TableLike, Value};
 use crate::effect::Effect;
 use crate::format::Problem;
 use crate::format::content::WORLD_LISTS;
-use crate::format::native::read::{Reader, Span, key_span, tables};
+use crate::format::native::read::{Location, Reader, key_span, tables};
 use crate::format::native::values::real;
 use crate::sim::MAX_KINDS;
 use crate::world::{
@@ -85,7 +85,7 @@ impl Reader<'_> {
         name: &str,
         most: usize,
         required: &str,
-    ) -> Result<Vec<(&'a dyn TableLike, Span)>, Problem> {
+    ) -> Result<Vec<(&'a dyn TableLike, Location)>, Problem> {
         let refuse = |message: String, span| self.place(Problem::new(message).about(name), span);
         let found = root.get(name).map_or(Some(Vec::new()), tables);
         let found = found.ok_or_else(|| refuse(format!("must be [[{name}]] tables"), key_span(root, name)))?;

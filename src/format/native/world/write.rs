@@ -32,7 +32,7 @@ impl Ancestors {
 }
 
 /// One of a world's tables.
-trait Entry: Sized {
+trait WorldTable: Sized {
     /// Makes `table`, which holds `old` or is new, hold this.
     fn write(&self, old: Option<&Self>, table: &mut Table);
 }
@@ -46,7 +46,7 @@ fn write_record<T: Record + Clone + Default>(new: &T, old: Option<&T>, table: &m
     amend_record(table, &mut old.cloned().unwrap_or_default(), &mut new.clone());
 }
 
-impl Entry for Wall {
+impl WorldTable for Wall {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
         if old.is_none_or(|old| old.points != self.points) {
             let point = |point: &Vec2| format!("[{}, {}]", number(point.x), number(point.y));
@@ -66,13 +66,13 @@ impl Entry for Wall {
     }
 }
 
-impl Entry for ForceField {
+impl WorldTable for ForceField {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
         write_record(self, old, table);
     }
 }
 
-impl Entry for Place {
+impl WorldTable for Place {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
         write_record(self, old, table);
     }
@@ -112,7 +112,7 @@ fn prefix_of(table: &Table) -> &str {
     table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default()
 }
 
-fn write_list<T: Entry>(
+fn write_list<T: WorldTable>(
     document: &mut DocumentMut,
     name: &str,
     (entries, ancestors): (&[T], &[Option<usize>]),

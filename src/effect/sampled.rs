@@ -10,9 +10,9 @@ pub(crate) const SAMPLES: usize = 121;
 const LENGTH: usize = SAMPLES.next_power_of_two() + 1;
 
 #[derive(Debug)]
-pub(crate) struct Table<T>([T; LENGTH]);
+pub(crate) struct SampledCurve<T>([T; LENGTH]);
 
-impl<T> Table<T> {
+impl<T> SampledCurve<T> {
     /// Of a function of time from 0 to 1.
     pub fn of(value_at: impl Fn(f32) -> T) -> Self {
         Self(std::array::from_fn(|sample| value_at(sample.min(SAMPLES - 1) as f32 / (SAMPLES - 1) as f32)))
@@ -23,7 +23,7 @@ impl<T> Table<T> {
     }
 }
 
-impl Table<Vec4> {
+impl SampledCurve<Vec4> {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, l: L, t: L::Real) -> [L::Real; 4] {
         let ((samples, part), [mut rows, mut next_rows]) = (locate(l, t), [[Vec4::ZERO; MAX_WIDTH]; 2]);
@@ -38,7 +38,7 @@ impl Table<Vec4> {
     }
 }
 
-impl Table<f32> {
+impl SampledCurve<f32> {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, l: L, t: L::Real) -> L::Real {
         let ((samples, part), mut pairs) = (locate(l, t), [[0.0; 2]; MAX_WIDTH]);

@@ -9,7 +9,7 @@ use winit::keyboard::ModifiersState;
 use super::display::Display;
 use crate::app::editing::Panel;
 use crate::app::files::screenshot;
-use crate::app::options::Options;
+use crate::app::options::WindowOptions;
 use crate::app::sandbox::{News, Sandbox};
 use crate::error::Error;
 use crate::render::canvas::Canvas;
@@ -35,7 +35,7 @@ pub(crate) enum Rest {
 }
 
 /// What exists only once the window does.
-pub(crate) struct Stage {
+pub(crate) struct Presenter {
     renderer: Renderer,
     canvas: Canvas,
     pub display: Display,
@@ -48,8 +48,8 @@ pub(crate) struct Stage {
     last_drawn: Instant,
 }
 
-impl Stage {
-    pub fn open(event_loop: &ActiveEventLoop, options: &Options, sandbox: &mut Sandbox) -> Result<Self, Error> {
+impl Presenter {
+    pub fn open(event_loop: &ActiveEventLoop, options: &WindowOptions, sandbox: &mut Sandbox) -> Result<Self, Error> {
         let display = Display::open(event_loop, options.size, options.vsync)?;
         let quality = options.quality.unwrap_or(Quality::suited_to(&display.gpu));
         let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?

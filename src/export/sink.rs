@@ -4,7 +4,7 @@ use super::film::{Frames, Shots};
 use crate::error::Error;
 
 /// Making one checks its paths; nothing has a final name until it is whole.
-pub(super) trait Output {
+pub(super) trait FrameSink {
     /// Returns the names of what was written.
     fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error>;
 }
