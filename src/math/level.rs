@@ -11,14 +11,13 @@ pub(crate) enum SimdLevel {
 
 impl SimdLevel {
     pub fn best() -> Self {
-        Self::Wide(Level::new())
+        Self::available().pop().map_or(Self::Scalar, |level| level.1)
     }
 
     /// Every level that this processor has, with its name, the best last.
     pub fn available() -> Vec<(&'static str, Self)> {
         let best = Level::new();
-        let levels = [
-            ("portable", Some(Level::fallback())),
+        let levels: [(_, Option<Level>); _] = [
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             ("SSE2", best.as_sse2().map(Simd::level)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

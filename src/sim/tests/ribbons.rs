@@ -141,7 +141,7 @@ fn the_sample_has_one_result_which_is_the_released_one() {
         crate::format::native::read(text, &mut |_| Ok(Effect::preset("coins").unwrap().images["coin.png"].clone()))
             .unwrap();
     let mut results = HashMap::new();
-    for ((name, simd), threads) in SimdLevel::available().into_iter().zip([1, 2, 7, 3, 32].into_iter().cycle()) {
+    for ((name, simd), threads) in SimdLevel::available().into_iter().cycle().zip([1, 2, 7, 3, 32]) {
         let mut simulation =
             Simulation::playing(&effect, Config { simd, ..Config::small().threads(threads).capacity(6000) });
         simulation.after(30).spawn_aimed(EffectId(0), [40.0, 0.0, 9.0], Aim::default().angle(33.0).scale(1.5)).unwrap();
