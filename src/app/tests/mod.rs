@@ -53,11 +53,11 @@ impl Sandbox {
         eventually(|| self.read_hud().contains(text));
     }
 
-    /// Runs frames until the workers have dealt with every command.
+    /// Runs frames until the workers have dealt with every command, and taken any single steps.
     fn settle(&mut self) {
         eventually(|| {
             self.read_hud();
-            self.is_settled()
+            self.is_settled() && !(self.playback.is_paused() && self.is_moving())
         });
     }
 }
