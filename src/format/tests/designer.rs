@@ -16,6 +16,7 @@ use crate::effect::emitter::Light;
 use crate::effect::parts::Blend;
 use crate::effect::sprite::Image;
 use crate::effect::values::Span;
+use crate::format::guard::{Existing, Guard};
 use crate::format::images::encode_png;
 use crate::format::native::write::to_text;
 use crate::format::{self, YAxis, designer, native};
@@ -280,4 +281,34 @@ fn warnings_skip_bookkeeping_and_name_the_files_own_keys() {
     assert!(warnings.len() == 1 && warnings[0].starts_with("`startColorAlpha` was held"), "{warnings:?}");
     let json = import(r#"{"maxParticles": 5, "particleLifespan": 2, "textureFileName": "a.png"}"#).unwrap();
     assert!(json.warnings[0].contains("put a.png in the same folder as the effect"));
+}
+
+#[test]
+fn a_binary_plist_skips_what_is_nested_up_to_its_limits() {
+    use plist::Value;
+    let with = |extra: Value| {
+        let mut settings = plist::Dictionary::from_iter([("notes", extra)]);
+        settings.extend(Value::from_reader(std::io::Cursor::new(BINARY)).unwrap().into_dictionary().unwrap());
+        let mut bytes = Vec::new();
+        Value::from(settings).to_writer_binary(&mut bytes).unwrap();
+        import(bytes).map(|effect| effect.emitters)
+    };
+    let nested = |depth| (0..depth).fold(Value::from("duration"), |inner, _| Value::from(vec![inner]));
+    assert_eq!(with(nested(31)), Ok(import(BINARY).unwrap().emitters));
+    assert!(with(nested(32)).unwrap_err().contains("nested more than 32"));
+    // The file holds the text once.
+    let repeated = |times| Value::from(vec![Value::from("x".repeat(8_000_000)); times]);
+    assert!(with(repeated(8)).is_ok() && with(repeated(9)).unwrap_err().contains("limit of 64 MiB"));
+}
+
+#[test]
+fn converting_never_replaces_a_texture_that_the_import_names_but_does_not_use() {
+    let folder = TempDir::new().unwrap();
+    let (named, data) = (folder.path().join("new-texture.png"), STANDARD.encode(encode_png(&dot()).unwrap()));
+    fs::write(&named, "the artist's own").unwrap();
+    let effect = import_in(&folder, pex(&format!("<texture name='new-texture.png' data='{data}'/>")), None).unwrap();
+    let guard = Guard { inputs: Vec::new(), existing: Existing::Replace };
+    let saved = format::save::save(&effect, None, &folder.path().join("new.toml"), &guard).unwrap();
+    assert_eq!(saved.emitters[0].sprite.0, "new-texture-2.png");
+    assert_eq!(fs::read(named).unwrap(), b"the artist's own");
 }

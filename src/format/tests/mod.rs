@@ -1,5 +1,6 @@
 mod designer;
 mod generate;
+mod guard;
 mod images;
 mod manual;
 mod native;
