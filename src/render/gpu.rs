@@ -46,13 +46,26 @@ impl Gpu {
         Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
+    /// Opens the preferred adapter or, if its driver will not serve, the first other one that will.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, GpuError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let preferred = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let tried = preferred.get_info();
+        Self::on(preferred).or_else(|error| {
+            let mut others = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+            others.retain(|other| other.get_info() != tried && surface.is_none_or(|it| other.is_surface_supported(it)));
+            others.sort_by_key(|other| other.get_info().device_type == wgpu::DeviceType::Cpu);
+            let Some(gpu) = others.into_iter().find_map(|other| Self::on(other).ok()) else { return Err(error) };
+            log::warn!("drawing with {gpu}, not with {} on {:?}, because {error}", tried.name, tried.backend);
+            Ok(gpu)
+        })
+    }
+
+    fn on(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
         if let Some(feature) = missing_feature(&adapter) {
             return Err(GpuError::Lacks { adapter: adapter.get_info().name, feature });
         }
