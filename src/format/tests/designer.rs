@@ -170,7 +170,18 @@ fn life_zero_is_a_burst_of_which_half_is_born_and_the_cap_holds() {
             .counts();
     assert!(comet.peak <= 1000 && comet.live > 930, "{comet:?}");
     assert_eq!(playing(&plist(&[("emissionRate", "10"), ("duration", "2")])).after(600).counts().born, 20);
+    for (duration, born) in [("0", 10), ("0.01", 6)] {
+        assert_eq!(playing(&plist(&[("emissionRate", "600"), ("duration", duration)])).after(9).counts().born, born);
+    }
     assert!(import(pex("<particleLifeSpan value='0'/>")).unwrap().warnings[0].contains("nothing is ever born"));
+}
+
+#[test]
+fn a_sprite_that_faces_its_launch_keeps_its_turn_as_a_spin() {
+    let keys = "<rotationIsDir value='1'/><particleLifeSpan value='4'/><rotationStart value='10'/>\
+                <rotationStartVariance value='2'/><rotationEnd value='90'/><rotationEndVariance value='6'/>";
+    let emitter = &import(pex(keys)).unwrap().emitters[0];
+    assert_eq!((emitter.face_launch, emitter.end_angle, emitter.spin), (true, None, Span::new(-22.0, -18.0)));
 }
 
 #[test]

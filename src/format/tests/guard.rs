@@ -71,6 +71,10 @@ fn a_refusal_names_a_hundred_files_and_says_whether_force_would_help() {
     assert!(message(100).ends_with("99 already exists; pass --force to replace them"));
     assert!(message(102).ends_with("99 already exists; and so on for 2 more; pass --force to replace them"));
     assert!(message(103).ends_with("3 more; choose another name for the output"));
+
+    fs::hard_link(&paths[102], folder.path().join("link")).unwrap();
+    let reasons = |name| guard.check([folder.path().join(name)]).unwrap_err().to_string();
+    assert!(reasons("102").contains("102, which it reads;") && reasons("link").contains("link, which it reads as"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::format::images::decode;
+use crate::format::images::{decode, load};
 
 #[test]
 fn a_photo_is_turned_upright() {
@@ -23,4 +23,10 @@ fn a_valid_tiff_is_never_called_damaged() {
         Ok(image) => assert_eq!(image.pixels, [[0x40, 0x40, 0x40, 0x80]]),
         Err(problem) => assert!(problem.message.contains("unsupported kind of TIFF"), "{}", problem.message),
     }
+}
+
+#[test]
+fn an_image_that_will_not_load_is_named_as_the_file_to_watch() {
+    let path = std::path::Path::new("no such.png");
+    assert_eq!(load(path).unwrap_err().cause.as_deref(), Some(path));
 }

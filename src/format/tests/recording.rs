@@ -138,3 +138,11 @@ fn the_sample_with_a_world_keeps_its_hash() {
     let recording = read(WORLD).unwrap();
     assert_eq!([1, 3].map(|threads| replay(&recording, threads)), [recording.ending.unwrap().state.0; 2]);
 }
+
+#[test]
+fn a_line_that_never_ends_is_refused() {
+    use std::io::{BufReader, Read, repeat};
+    let header = SAMPLE.split_inclusive(|&byte| byte == b'\n').next().unwrap();
+    let problem = read(BufReader::new(header.chain(repeat(b'x')))).err().unwrap();
+    assert!(problem.line == Some(2) && problem.message.contains("512 MiB"), "{problem:?}");
+}

@@ -107,6 +107,18 @@ fn a_bad_world_gets_the_line_and_the_cause() {
 }
 
 #[test]
+fn a_world_may_place_768_emitters() {
+    let mut effects = |name: &str| {
+        let others = "\n[[emitter]]\nburst = 1".repeat(if name == "one" { 0 } else { 63 });
+        Ok(crate::testing::effect(&format!("burst = 1{others}")).into())
+    };
+    let full: String = (0..12).map(|name| format!("[[place]]\neffect = '{name}'\n")).collect();
+    let mut read = |text: &str| crate::format::native::world::read(text, &mut effects);
+    assert_eq!(read(&full).unwrap().effects.len(), 12);
+    assert!(read(&(full + "[[place]]\neffect = 'one'")).unwrap_err().message.contains("with 768 emitters"));
+}
+
+#[test]
 fn mangled_worlds_are_refused_or_play_and_save() {
     let rng = &mut fastrand::Rng::with_seed(6);
     let accepted =

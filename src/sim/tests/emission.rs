@@ -37,6 +37,12 @@ fn delay_interval_and_duration_place_the_bursts() {
 }
 
 #[test]
+fn only_an_interval_under_a_step_makes_the_bursts_within_the_last_step() {
+    let born = |keys| playing(&format!("burst = 1\n{keys}")).after(30).counts().born;
+    assert_eq!([born("interval = 0.005\nduration = 0.1"), born("interval = 0.26\nduration = 0.27")], [20, 1]);
+}
+
+#[test]
 fn lives_drawn_below_zero_are_not_births() {
     let counts = playing("burst = 10000\nlife = [-3, 1]").after(1).counts();
     assert!((2350..2650).contains(&counts.born) && counts.refused == 0, "{counts:?}");
