@@ -6,7 +6,7 @@ use crate::effect::{Effect, Origin, rules};
 use crate::format::draft::Draft;
 use crate::format::guard::{Existing, Guard, WriteError};
 use crate::format::unsaved::UnsavedEffect;
-use crate::format::{self, Source, files, save};
+use crate::format::{Source, files, save};
 
 const MOST_UNDO_STEPS: usize = 500;
 
@@ -242,7 +242,7 @@ impl Document {
 
     /// Writes the effect to `path`. With [`Existing::Keep`] it replaces only the version that it was read from.
     pub fn save_to(&mut self, path: &Path, mut existing: Existing) -> Result<(), SaveError> {
-        let on_disk = path.is_file().then(|| format::load(path, None));
+        let on_disk = path.is_file().then(|| Effect::load(path));
         if matches!(&on_disk, Some(Ok(effect)) if effect.origin == Origin::Import) {
             return Err(SaveError::Import(path.into()));
         }

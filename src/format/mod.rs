@@ -27,4 +27,4 @@ pub(crate) mod worlds;
 pub(crate) use self::designer::YAxis;
 pub use self::error::LoadError;
 pub(crate) use self::error::{Problem, escape_controls};
-pub(crate) use self::source::{Source, load};
+pub(crate) use self::source::Source;

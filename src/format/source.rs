@@ -90,7 +90,7 @@ impl std::fmt::Display for Source {
     }
 }
 
-pub(crate) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
+pub(super) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
     read_file(path, |bytes, content| read_effect(bytes, content, path, y_axis), |effect| &mut effect.about)
 }
 

@@ -42,7 +42,7 @@ fn import_in(folder: &TempDir, bytes: impl AsRef<[u8]>, y_axis: Option<YAxis>) -
     // The name says nothing of the format.
     let path = folder.path().join("effect.toml");
     fs::write(&path, bytes).unwrap();
-    format::load(&path, y_axis).map_err(|error| error.to_string())
+    format::source::load(&path, y_axis).map_err(|error| error.to_string())
 }
 
 fn import(bytes: impl AsRef<[u8]>) -> Result<Effect, String> {
