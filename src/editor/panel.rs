@@ -92,30 +92,38 @@ impl Editor {
     }
 
     fn shortcuts(&mut self, ui: &Ui) {
-        let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
-        let pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
         if self.dialog.is_some() {
             return;
         } else if ui.ctx().text_edit_focused() {
             // A save waits for the box to read this frame's keys, and then to lose the focus and give up its text.
             if self.frames_until_save.is_some() {
                 ui.memory_mut(|memory| memory.stop_text_input());
-            } else if pressed(command, Key::S) {
+            } else if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
                 self.frames_until_save = Some(2);
             }
             return;
         }
         self.frames_until_save = self.frames_until_save.map(|frames| frames.saturating_sub(1));
-        if pressed(shifted, Key::Z) || pressed(command, Key::Y) {
-            self.document.redo();
-        } else if pressed(command, Key::Z) {
-            self.document.undo();
-        } else if pressed(shifted, Key::S) {
-            self.ask_save_as();
-        } else if self.frames_until_save.take_if(|frames| *frames == 0).is_some() || pressed(command, Key::S) {
+        if self.frames_until_save.take_if(|frames| *frames == 0).is_some() {
             self.save_or_say();
-        } else if pressed(command, Key::O) {
-            self.ask_open();
+        }
+        // A slow frame can hold several, and each counts, in the order typed.
+        let with_command = |event: &egui::Event| match *event {
+            egui::Event::Key { key, pressed: true, modifiers, .. } if modifiers.command && !modifiers.alt => {
+                Some((key, modifiers.shift))
+            }
+            _ => None,
+        };
+        for shortcut in ui.input(|input| input.events.iter().filter_map(with_command).collect::<Vec<_>>()) {
+            match shortcut {
+                _ if self.dialog.is_some() => break,
+                (Key::Z, true) | (Key::Y, _) => self.document.redo(),
+                (Key::Z, false) => self.document.undo(),
+                (Key::S, true) => self.ask_save_as(),
+                (Key::S, false) => self.save_or_say(),
+                (Key::O, _) => self.ask_open(),
+                _ => {}
+            }
         }
     }
 

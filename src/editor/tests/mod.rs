@@ -35,6 +35,10 @@ fn set_burst(document: &mut Document, count: f32) {
     document.edit(|effect| effect.emitters[0].burst = Some(Span::fixed(count)));
 }
 
+fn press(modifiers: Modifiers, key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+}
+
 /// One frame of the panel.
 fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egui::FullOutput {
     let playhead = Playhead { step: 9999, paused: false, speed: 1.0, progress: Some(0.5) };
@@ -64,7 +68,6 @@ fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
     let (_folder, path, document) = opened(TEXT);
     let (mut editor, context) = (Editor::new(document, None), egui::Context::default());
     editor.tab = None;
-    let press = |modifiers, key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
     let mut text_boxes = (0..99).filter(|_| {
         show(&mut editor, &context, vec![press(Modifiers::NONE, Key::Tab)]);
         context.text_edit_focused()
@@ -76,6 +79,20 @@ fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
         show(&mut editor, &context, Vec::new());
     }
     assert!(fs::read_to_string(&path).unwrap().contains("typed"));
+}
+
+#[test]
+fn shortcuts_in_one_frame_all_count_in_their_order() {
+    let (_folder, path, mut document) = opened(TEXT);
+    for count in [2.0, 3.0, 4.0] {
+        set_burst(&mut document, count);
+        document.settle();
+    }
+    let mut editor = Editor::new(document, None);
+    let keys = [Key::Z, Key::Z, Key::S, Key::Y].map(|key| press(Modifiers::COMMAND, key));
+    show(&mut editor, &egui::Context::default(), keys.into());
+    assert_eq!(fs::read_to_string(path).unwrap(), TEXT.replace('1', "2"));
+    assert_eq!(editor.document.effect().emitters[0].burst, Some(Span::fixed(3.0)));
 }
 
 #[test]
