@@ -301,15 +301,17 @@ fn process_figure(program: &std::process::Child, file: &str, find: impl Fn(&str)
     find(&std::fs::read_to_string(format!("/proc/{}/{file}", program.id())).ok()?)
 }
 
-/// The share of a core that the window takes after some keys, over three seconds.
+/// The per cent of a core that the window takes after some keys, over three seconds.
 fn share_of_a_core(keys: &str) -> Option<f64> {
     let mut window =
         Command::new(env!("CARGO_BIN_EXE_sparkbox")).arg("fire").stderr(std::process::Stdio::null()).spawn().ok()?;
     // The wait is for the first notice to fade.
-    let script = format!("search --sync --onlyvisible --pid {} sleep 2 windowfocus --sync {keys} sleep 7", window.id());
+    let find = format!("search --sync --onlyvisible --all --pid {} --name ^sparkbox", window.id());
+    let script = format!("{find} sleep 2 windowfocus --sync {keys} sleep 7");
     let ticks =
         |text: &str| text.rsplit(')').next()?.split(' ').skip(12).take(2).map(|ticks| ticks.parse::<f64>().ok()).sum();
-    let share = Command::new("xdotool").args(script.split_whitespace()).status().ok().and_then(|_| {
+    let typed = Command::new("xdotool").args(script.split_whitespace()).status();
+    let share = typed.ok().filter(|status| status.success()).and_then(|_| {
         let before = process_figure(&window, "stat", ticks)?;
         std::thread::sleep(Duration::from_secs(3));
         Some((process_figure(&window, "stat", ticks)? - before) / 3.0)
@@ -317,12 +319,14 @@ fn share_of_a_core(keys: &str) -> Option<f64> {
     window.kill().and_then(|()| window.wait()).ok().and(share)
 }
 
+/// The playing editor's figure shows that the keys arrive.
 fn idle_editor() -> String {
-    let shares =
-        std::env::var_os("DISPLAY").and_then(|_| share_of_a_core("key e sleep 1 key space").zip(share_of_a_core("")));
-    shares.map_or("needs X11 and xdotool".into(), |(editor, empty)| {
-        format!("{editor:.1}% of a core, against {empty:.1}%")
-    })
+    let shares = || {
+        std::env::var_os("DISPLAY")?;
+        let (paused, empty) = (share_of_a_core("key e sleep 1 key space")?, share_of_a_core("")?);
+        Some(format!("{paused:.1}% of a core, against {empty:.1}%; playing, {:.0}%", share_of_a_core("key e")?))
+    };
+    shares().unwrap_or("needs Linux, X11 and xdotool".into())
 }
 
 fn apng_memory() -> String {
