@@ -19,7 +19,8 @@ pub(crate) struct Barrier {
     phase: CachePadded<AtomicUsize>,
     is_abandoned: Mutex<bool>,
     phase_over: Condvar,
-    /// With more workers than this, spinning would only keep the last ones off a core.
+    /// With more workers than this, spinning would only keep the last ones off a core. Yielding is quicker than
+    /// sleeping on an idle machine, but many times slower beside other busy programs.
     cores: usize,
 }
 

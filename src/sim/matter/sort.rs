@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use super::state::{COLUMNS, PADDING, ROW_SHIFT, ROWS, STATE_COLUMNS};
+use super::state::{COLUMNS, PADDING, ROW_SHIFT, ROWS, STATE_COLUMNS, store_first};
 use crate::math::lanes::Lanes;
 use crate::sim::exchange::handoff::Active;
 use crate::sim::exchange::table::Table;
@@ -11,6 +11,7 @@ use crate::sim::limits::MAX_WORKERS;
 
 /// Keys from which the workers' ranges are chosen. The result does not depend on them.
 const SAMPLES: usize = 512;
+const _: () = assert!(SAMPLES >= MAX_WORKERS);
 const COUNTERS: usize = COLUMNS + ROWS;
 const BEYOND: u32 = i32::MAX as u32;
 
@@ -37,7 +38,7 @@ impl Sorter {
     #[inline(always)]
     pub fn sort<L: Lanes>(
         &self,
-        _: L,
+        l: L,
         from: &Table<STATE_COLUMNS>,
         to: &Table<STATE_COLUMNS>,
         count: usize,
@@ -46,7 +47,7 @@ impl Sorter {
     ) {
         let (from, worker) = (from.read(), active.worker());
         let keys = &from.columns()[0][..count];
-        let own = own_keys(keys, worker, active.workers());
+        let own = own_keys(keys, was_sorted, worker, active.workers());
         let scanned = if was_sorted { around(keys, &own) } else { 0..count };
         let survey = KeyCounts::of(&keys[scanned.clone()], &own);
         let rows = scanned.start + survey.below..scanned.start + survey.below + survey.inside;
@@ -57,12 +58,12 @@ impl Sorter {
         let (in_column, in_row) = counters.split_at_mut(COLUMNS);
         let (in_column, in_row) = (&mut in_column[..COLUMNS], &mut in_row[..ROWS]);
         if !rows.is_empty() {
-            let owned = keys[scanned.clone()].iter().zip(scanned.start as u32..).filter(|(key, _)| own.contains(key));
+            list_rows(l, from.columns()[0], scanned, &own, order);
             in_column[survey.columns.clone()].fill(0);
             in_row[survey.rows.clone()].fill(0);
-            owned.clone().for_each(|(&key, _)| in_column[column_of(key)] += 1);
+            order.iter().for_each(|&row| in_column[column_of(keys[row as usize])] += 1);
             count_to_starts(&mut in_column[survey.columns]);
-            owned.for_each(|(&key, row)| append(by_column, &mut in_column[column_of(key)], row));
+            order.iter().for_each(|&row| append(by_column, &mut in_column[column_of(keys[row as usize])], row));
             by_column.iter().for_each(|&row| in_row[row_of(keys[row as usize])] += 1);
             count_to_starts(&mut in_row[survey.rows]);
             by_column.iter().for_each(|&row| append(order, &mut in_row[row_of(keys[row as usize])], row));
@@ -70,10 +71,34 @@ impl Sorter {
 
         let padding = if worker + 1 == active.workers() { PADDING } else { 0 };
         let mut to = to.write(rows.start..rows.end + padding);
-        for (to, from) in to.columns().into_iter().zip(from.columns()) {
-            to.iter_mut().zip(&*order).for_each(|(word, &row)| *word = from[row as usize]);
+        for (to, from) in to.columns().as_chunks_mut().0.iter_mut().zip(from.columns().as_chunks().0) {
+            gather(order, from, to);
         }
         to.columns()[0][rows.len()..].fill(BEYOND);
+    }
+}
+
+/// Fills `list` with the `scanned` rows that have the `own` keys. With many workers, most do not.
+#[inline(always)]
+fn list_rows<L: Lanes>(l: L, padded_keys: &[u32], scanned: Range<usize>, own: &Range<u32>, list: &mut [u32]) {
+    let mut listed = 0;
+    for row in scanned.clone().step_by(L::WIDTH) {
+        let key = l.load_words(padded_keys, row);
+        let is_own =
+            l.first(scanned.end - row) & !l.word_less(key, l.word(own.start)) & l.word_less(key, l.word(own.end));
+        let room = listed..list.len().min(listed + L::WIDTH);
+        store_first(l, l.pack(l.wrapping_add(l.lane_numbers(), row as u32), is_own), &mut list[room]);
+        listed += l.bits(is_own).count_ones() as usize;
+    }
+}
+
+/// Several columns at once share the cost of reading and checking a row's number.
+#[inline(always)]
+fn gather(order: &[u32], [a, b, c]: &[&[u32]; 3], [to_a, to_b, to_c]: &mut [&mut [u32]; 3]) {
+    const { assert!(STATE_COLUMNS.is_multiple_of(3)) };
+    let (b, c) = (&b[..a.len()], &c[..a.len()]);
+    for (((&row, to_a), to_b), to_c) in order.iter().zip(&mut **to_a).zip(&mut **to_b).zip(&mut **to_c) {
+        (*to_a, *to_b, *to_c) = (a[row as usize], b[row as usize], c[row as usize]);
     }
 }
 
@@ -88,11 +113,12 @@ fn count_to_starts(counters: &mut [u32]) {
 }
 
 /// Every worker draws the same samples, so their ranges meet.
-fn own_keys(keys: &[u32], worker: usize, workers: usize) -> Range<u32> {
+fn own_keys(keys: &[u32], was_sorted: bool, worker: usize, workers: usize) -> Range<u32> {
     let mut samples = [0; SAMPLES];
-    let samples = &mut samples[..SAMPLES.min(32 * workers)];
+    // Keys that are nearly in order need only a sample at each cut.
+    let samples = &mut samples[..if was_sorted { workers } else { SAMPLES.min(32 * workers) }];
     let taken = samples.len();
-    samples.iter_mut().enumerate().for_each(|(sample, key)| *key = keys[(2 * sample + 1) * keys.len() / (2 * taken)]);
+    samples.iter_mut().enumerate().for_each(|(sample, key)| *key = keys[sample * keys.len() / taken]);
     let mut cut = |worker| match worker {
         0 => 0,
         _ if worker == workers => BEYOND,

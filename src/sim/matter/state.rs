@@ -101,7 +101,8 @@ impl<L: Lanes> SolverInput<L> {
     }
 }
 
+/// Writes as many lanes as there are `words`.
 #[inline(always)]
-fn store_first<L: Lanes>(l: L, value: L::Word, words: &mut [u32]) {
+pub(super) fn store_first<L: Lanes>(l: L, value: L::Word, words: &mut [u32]) {
     if words.len() == L::WIDTH { l.store(value, words) } else { words.copy_from_slice(&l.spill(value)[..words.len()]) }
 }
