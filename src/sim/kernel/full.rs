@@ -33,7 +33,7 @@ pub(super) fn run_tasks<L: Lanes>(
                 let (items, undrawn) = (first..task.items.end.min(first + ROWS_PER_DRAW), packer.rows());
                 match task.input {
                     Input::Survivors(held) if held.segment => {
-                        trails::age(work.passive, items, [held, run.extras], plan.moving.into(), packer);
+                        trails::age(l, work.passive, items, [held, run.extras], plan.moving.into(), packer);
                     }
                     _ => step_particles(l, work, &context, &Task { items, ..task.clone() }, &mut block, packer),
                 }

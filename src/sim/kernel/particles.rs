@@ -48,6 +48,27 @@ pub(super) struct Segments<L: Lanes> {
     pub parent: Parent<L>,
 }
 
+impl<L: Lanes> Segments<L> {
+    #[inline(always)]
+    pub fn load(l: L, from: Columns<'_>, row: usize, held: Extras) -> Self {
+        Self {
+            ends: [
+                load_triple(l, from, Column::POSITION, row, held.depth),
+                load_triple(l, from, Column::VELOCITY, row, held.depth),
+            ],
+            headings: [load(l, from, Column::Heading, row), load(l, from, Column::TailHeading, row)],
+            travelled: l.as_real(load(l, from, Column::Travelled, row)),
+            clock: load(l, from, Column::Clock, row),
+            parent: Parent {
+                clock: load(l, from, Column::ParentClock, row),
+                identity: load(l, from, Column::Identity, row),
+                tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+                scale: if held.aim { load(l, from, Column::Scale, row) } else { l.word(1f32.to_bits()) },
+            },
+        }
+    }
+}
+
 /// What a segment keeps of its particle.
 #[derive(Clone, Copy)]
 pub(super) struct Parent<L: Lanes> {
@@ -213,22 +234,6 @@ impl<'a> Packer<'a> {
             self.put(l, Column::Scale, segments.parent.scale, keep);
         }
         self.rows += l.bits(keep).count_ones() as usize;
-    }
-
-    /// Appends segments that are so many `steps` older, and otherwise as they were.
-    #[inline(always)]
-    pub fn copy_segments(&mut self, from: Columns<'_>, rows: Range<usize>, [held, extras]: [Extras; 2], steps: u32) {
-        for column in extras.columns() {
-            let (old, new) =
-                (from.get(column, rows.start, rows.len()), self.window.get_mut(column, self.rows, rows.len()));
-            match column {
-                Column::Clock => new.iter_mut().zip(old).for_each(|(new, old)| *new = old + steps),
-                Column::Tint if !held.tint => new.fill(u32::MAX),
-                Column::Scale if !held.aim => new.fill(1f32.to_bits()),
-                _ => new.copy_from_slice(old),
-            }
-        }
-        self.rows += rows.len();
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::effect::ribbon::Trail;
 use crate::math::lanes::Lanes;
 use crate::math::steps_in;
 use crate::math::triple::Triple;
-use crate::sim::column::{Column, Extras, IS_OPEN};
+use crate::sim::column::{Extras, IS_OPEN};
 use crate::sim::exchange::arena::Columns;
 
 /// A shorter move, in pixels, leaves no segment.
@@ -91,18 +91,20 @@ impl<L: Lanes> Growth<L> {
     }
 }
 
-/// Keeps the segments that outlast so many `steps`. They die oldest first, so nearly all go in whole stretches.
-pub(super) fn age(passive: Columns<'_>, rows: Range<usize>, extras: [Extras; 2], steps: u32, packer: &mut Packer<'_>) {
-    let clocks = passive.get(Column::Clock, rows.start, rows.len());
-    let lasts = |clock: u32| (clock & 0xffff) + steps < clock >> 16;
-    if clocks.iter().fold(true, |all, &clock| all & lasts(clock)) {
-        return packer.copy_segments(passive, rows, extras, steps);
-    }
-    let mut start = rows.start;
-    for stretch in clocks.chunk_by(|&a, &b| lasts(a) == lasts(b)) {
-        if lasts(stretch[0]) {
-            packer.copy_segments(passive, start..start + stretch.len(), extras, steps);
-        }
-        start += stretch.len();
+/// Makes segments so many `steps` older, and keeps those that last.
+#[inline(always)]
+pub(super) fn age<L: Lanes>(
+    l: L,
+    passive: Columns<'_>,
+    rows: Range<usize>,
+    [held, extras]: [Extras; 2],
+    steps: u32,
+    packer: &mut Packer<'_>,
+) {
+    for row in rows.clone().step_by(L::WIDTH) {
+        let mut segments = Segments::load(l, passive, row, held);
+        segments.clock = l.wrapping_add(segments.clock, steps);
+        let lasts = l.word_less(segments.clock & 0xffff, segments.clock >> 16);
+        packer.push_segments(l, &segments, l.first(rows.end - row) & lasts, extras);
     }
 }
