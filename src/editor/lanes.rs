@@ -57,7 +57,9 @@ impl Timeline {
         let rect = Rect::from_x_y_ranges(axis.across.expand(GRIP_REACH), strip.y_range());
         let response =
             ui.interact(rect, ui.scope_id().with("ruler"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
-        let mut sought = None;
+        // A press that ends within its frame, as a touchpad's tap may, starts no drag.
+        let is_tap = ui.input(|input| input.pointer.primary_pressed() && input.pointer.primary_released());
+        let mut sought = response.hover_pos().filter(|_| is_tap).map(|at| axis.step_at(at.x));
         if let Some(origin) = press_origin(ui).filter(|_| response.drag_started()) {
             let is_near = |&step: &u64| (axis.x_of_step(step) - origin.x).abs() <= GRIP_REACH;
             self.held_end = self.range.and_then(|range| range.iter().rposition(is_near));

@@ -96,6 +96,26 @@ fn shortcuts_in_one_frame_all_count_in_their_order() {
 }
 
 #[test]
+fn a_tap_on_the_ruler_that_fits_in_one_frame_seeks() {
+    let (_folder, _, document) = opened("[[emitter]]\nrate = 9\nduration = 4\n");
+    let (mut editor, context) = (Editor::new(document, None), egui::Context::default());
+    show(&mut editor, &context, Vec::new());
+    let mark = show(&mut editor, &context, Vec::new()).shapes.into_iter().find_map(|clipped| match clipped.shape {
+        egui::Shape::Text(text) if text.galley.text() == "2.5" => Some(text.pos + egui::vec2(-4.0, 4.0)),
+        _ => None,
+    });
+    let (pos, button, modifiers) = (mark.unwrap(), egui::PointerButton::Primary, Modifiers::NONE);
+    show(&mut editor, &context, vec![Event::PointerMoved(pos)]);
+    assert_eq!(editor.take_requests(), []);
+    show(
+        &mut editor,
+        &context,
+        [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers }).into(),
+    );
+    assert_eq!(editor.take_requests(), [Request::Seek(150)]);
+}
+
+#[test]
 fn a_gesture_is_one_step_of_undo_and_saving_keeps_the_history() {
     let (_folder, path, mut document) = opened(TEXT);
     (2..=9).for_each(|count| set_burst(&mut document, count as f32));
