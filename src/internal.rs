@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use crate::app::BenchWindow;
-use crate::bench::Screen;
 pub use crate::cli::main;
-use crate::interrupt::Interrupt;
-use crate::scene::Scene;
+use crate::commands::bench::Screen;
+use crate::commands::scene::Scene;
+use crate::platform::interrupt::Interrupt;
+use crate::sandbox::BenchWindow;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{Command, Pace};
 use crate::sim::{Config, SimdLevel, Simulation};
-use crate::world::grid::WallGrid;
 use crate::world::{Surface, Wall};
 
 /// A one-thread configuration for each SIMD level that the processor has: scalar first, the best last.
@@ -47,7 +47,7 @@ pub fn cleared_window() -> Option<impl FnMut(Duration) -> f64> {
         while started.elapsed() < time {
             let target = window.acquire().expect("a frame");
             let mut encoder = window.gpu().device.create_command_encoder(&Default::default());
-            drop(crate::render::begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLUE)));
+            drop(crate::gpu::begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLUE)));
             window.gpu().queue.submit([encoder.finish()]);
             window.present();
             frames += 1.0;
@@ -59,5 +59,5 @@ pub fn cleared_window() -> Option<impl FnMut(Duration) -> f64> {
 /// For each of so many edits to an effect file, the frames until it is seen.
 #[cfg(feature = "editor")]
 pub fn frames_to_show_edits(effect: &std::path::Path, edits: u32, is_paused: bool) -> Vec<u32> {
-    crate::app::frames_to_show(effect, edits, is_paused).expect("an effect and an adapter")
+    crate::sandbox::frames_to_show(effect, edits, is_paused).expect("an effect and an adapter")
 }

@@ -26,11 +26,9 @@
 //! ```
 
 // Each module uses only those in the groups above its own.
-mod file_dialog;
-mod host;
-mod interrupt;
+mod platform;
+
 mod math;
-mod pages;
 
 mod effect;
 
@@ -41,23 +39,14 @@ mod sim;
 
 mod format;
 
-mod render;
-mod scene;
+mod gpu;
 
-mod error;
-
-mod flags;
-mod headless;
-
-mod bench;
-mod check;
-mod export;
+mod commands;
 
 #[cfg(feature = "editor")]
 mod editor;
-mod hud;
 
-mod app;
+mod sandbox;
 
 mod cli;
 

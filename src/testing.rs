@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use self::skip::or_skip;
 use crate::effect::Effect;
-use crate::render::gpu::Gpu;
+use crate::gpu::device::Gpu;
 
 /// What the threads that have joined it do with the heap. Tests run side by side, so each has its own.
 #[derive(Default)]

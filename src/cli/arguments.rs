@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use glam::UVec2;
 
-use crate::bench::BenchMode;
-use crate::export;
-use crate::flags::parse::{self, ThreadList};
-use crate::flags::{Aiming, Force, Pool};
+use crate::commands::bench::BenchMode;
+use crate::commands::export;
+use crate::commands::flags::parse::{self, ThreadList};
+use crate::commands::flags::{Aiming, Force, Pool};
+use crate::commands::scene::Scene;
 use crate::format::YAxis;
-use crate::render::{Drawing, PointsOn, Quality};
-use crate::scene::Scene;
+use crate::gpu::{Drawing, PointsOn, Quality};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,15 +2,15 @@
 
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
-use crate::app::BenchWindow;
-use crate::bench::{self, BenchMode, Comparison, Hidden, Screen};
-use crate::error::Error;
-use crate::flags::parse::MOST_STEPS;
+use crate::commands::bench::{self, BenchMode, Comparison, Hidden, Screen};
+use crate::commands::error::Error;
+use crate::commands::flags::parse::MOST_STEPS;
+use crate::commands::scene;
 use crate::format::Source;
-use crate::interrupt::Interrupt;
-use crate::render::Drawing;
-use crate::render::gpu::GpuError;
-use crate::scene;
+use crate::gpu::Drawing;
+use crate::gpu::device::GpuError;
+use crate::platform::interrupt::Interrupt;
+use crate::sandbox::BenchWindow;
 use crate::sim::{Config, SimdLevel};
 
 /// What all the runs together may take when `--steps` is left out.

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::arguments;
 use super::output::{self, Sink};
-use crate::check::{self, Outcome};
-use crate::error::Error;
+use crate::commands::check::{self, Outcome};
+use crate::commands::error::Error;
 use crate::format::Source;
-use crate::interrupt::Interrupt;
+use crate::platform::interrupt::Interrupt;
 
 #[derive(Serialize)]
 struct CheckReport {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{arguments, output};
-use crate::error::Error;
-use crate::export::{self, ExportRequest, Form};
+use crate::commands::error::Error;
+use crate::commands::export::{self, ExportRequest, Form};
 use crate::format::files::has_extension;
 use crate::format::worlds::Edited;
 use crate::format::{Source, save};
-use crate::interrupt::Interrupt;
+use crate::platform::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
 pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Result<(), Error> {

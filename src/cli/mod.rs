@@ -17,9 +17,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::arguments::{Arguments, CliCommand};
-use crate::error::Error;
+use crate::commands::error::Error;
+use crate::commands::scene::SCENES;
 use crate::format::presets;
-use crate::scene::SCENES;
 
 /// Runs the `sparkbox` program.
 pub fn main() -> ExitCode {

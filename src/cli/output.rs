@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::ImportFlags;
+use crate::commands::error::Error;
+use crate::commands::scene::Workload;
 use crate::effect::Origin;
-use crate::error::Error;
 use crate::format::draft::Draft;
 use crate::format::guard::{Existing, Guard};
 use crate::format::recording::{self, Recording};
 use crate::format::{Source, escape_controls};
-use crate::scene::Workload;
 use crate::world::playable::Playable;
 
 /// Text for a terminal. Names and descriptions come from files, and must not be able to steer it.

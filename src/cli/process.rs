@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::interrupt::Interrupt;
+use crate::platform::interrupt::Interrupt;
 
 /// Signals this close together are one request: a session that ends sends both TERM and HUP.
 const SAME_REQUEST: Duration = Duration::from_millis(500);

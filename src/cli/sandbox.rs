@@ -3,11 +3,11 @@
 use clap::CommandFactory;
 
 use super::{arguments, output};
-use crate::app::{self, Show, WindowOptions};
-use crate::error::Error;
+use crate::commands::error::Error;
 use crate::format::Source;
-use crate::interrupt::Interrupt;
-use crate::render::Drawing;
+use crate::gpu::Drawing;
+use crate::platform::interrupt::Interrupt;
+use crate::sandbox::{self, Show, WindowOptions};
 
 pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> Result<(), Error> {
     if let Some(word) = arguments.effects.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
@@ -51,7 +51,7 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         quality: arguments.quality,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),
-        state_folder: app::state_folder(),
+        state_folder: sandbox::state_folder(),
     };
-    output::print(app::run(options, interrupt, |line| drop(output::print(line)))?)
+    output::print(sandbox::run(options, interrupt, |line| drop(output::print(line)))?)
 }

@@ -8,10 +8,10 @@ use super::document::SaveError;
 use super::path_box::PathBox;
 use super::{Departure, Editor, Request};
 use crate::effect::rules;
-use crate::file_dialog::FileFilter;
 use crate::format::guard::{Existing, WriteError};
 use crate::format::images;
-use crate::render::backdrop::Backdrop;
+use crate::gpu::backdrop::Backdrop;
+use crate::platform::file_dialog::FileFilter;
 
 impl Editor {
     pub(super) fn show_dialog(&mut self, context: &egui::Context) {

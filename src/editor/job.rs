@@ -2,9 +2,9 @@
 
 use std::thread::JoinHandle;
 
-use crate::error::Error;
+use crate::commands::error::Error;
 use crate::format::guard::WriteError;
-use crate::interrupt::Interrupt;
+use crate::platform::interrupt::Interrupt;
 
 /// Dropping it cancels the work, and waits for that.
 pub(super) struct BackgroundJob<T> {

@@ -46,8 +46,8 @@ use self::sprites::Thumbnails;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::schema::Group;
+use crate::gpu::backdrop::Backdrop;
 use crate::math::steps_in;
-use crate::render::backdrop::Backdrop;
 
 /// Of the side panel, in logical pixels.
 const WIDTH: f32 = 372.0;

@@ -8,8 +8,8 @@ use super::handles::{self, Handle, SPEED, SPREAD_SHARE, heading};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Shape};
-use crate::render::camera::{Camera, Viewport};
-use crate::render::canvas::{Canvas, Rect};
+use crate::gpu::camera::{Camera, Viewport};
+use crate::gpu::canvas::{Canvas, Rect};
 
 const SHAPE: Rgba = Rgba([104, 200, 255, 255]);
 const FORCE: Rgba = Rgba([255, 184, 84, 255]);

@@ -11,7 +11,7 @@ use super::request::Playhead;
 use super::{Departure, Editor, Request, margins};
 use crate::effect::advice::advice;
 use crate::effect::rules;
-use crate::file_dialog;
+use crate::platform::file_dialog;
 
 const PROGRESS_REFRESH: Duration = Duration::from_millis(100);
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use egui::{Key, TextEdit, Ui};
 
-use crate::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
 use crate::format::files::folder_of;
+use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
 
 const POLL: Duration = Duration::from_millis(100);
 

@@ -10,8 +10,8 @@ use super::request::Playhead;
 use super::{Editor, Request, controls, schedule};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
+use crate::gpu::backdrop::Backdrop;
 use crate::math::{STEP_SECONDS, steps_in};
-use crate::render::backdrop::Backdrop;
 
 const NAMES_WIDTH: f32 = 150.0;
 

@@ -6,9 +6,9 @@ use super::Editor;
 use super::drag::{Drag, Held};
 use super::handles::{self, Handle, Snap};
 use super::outlines::{FRAME, Pen};
-use crate::export::options::Region;
-use crate::render::camera::Pointer;
-use crate::render::canvas::Canvas;
+use crate::commands::export::options::Region;
+use crate::gpu::camera::Pointer;
+use crate::gpu::canvas::Canvas;
 
 /// How near the pointer must be to a handle, in logical pixels.
 const REACH: f32 = 10.0;

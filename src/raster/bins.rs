@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use fearless_simd::{Level, Simd, SimdBase, SimdInt, SimdInto, dispatch, u16x8};
 use glam::UVec2;
 
-use crate::pages::{Pages, prefetch};
+use crate::platform::pages::{Pages, prefetch};
 
 /// The pixels of a tile, whose sums then stay in the second-level cache.
 const TILE_PIXELS: usize = 1 << 15;

@@ -8,7 +8,7 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::raster::{PointView, Rasterizer};
-use crate::world::grid::WallGrid;
+use crate::sim::collide::grid::WallGrid;
 use crate::world::{ForceField, Place};
 
 /// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.

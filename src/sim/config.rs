@@ -6,8 +6,8 @@ use std::task::Waker;
 use super::command::Script;
 use super::limits::{DEFAULT_CAPACITY, MAX_WORKERS};
 use super::report::Report;
-use crate::host::usable_cores;
 use crate::math::level::SimdLevel;
+use crate::platform::host::usable_cores;
 
 /// The settings of a [`Simulation`](super::Simulation).
 #[derive(Clone, Debug)]

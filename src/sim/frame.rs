@@ -76,7 +76,7 @@ impl Frame<'_> {
         (words * size_of::<u32>()) as f64 / (self.live() + self.segments()).max(1) as f64
     }
 
-    pub(crate) fn walls(&self) -> Option<&std::sync::Arc<crate::world::grid::WallGrid>> {
+    pub(crate) fn walls(&self) -> Option<&std::sync::Arc<crate::sim::collide::grid::WallGrid>> {
         self.passive.header.walls.as_ref()
     }
 

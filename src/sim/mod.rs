@@ -5,6 +5,8 @@
 //! into a `plan`, which `kernel` and `matter` carry out in parallel, in memory that `exchange` hands round.
 
 // Each module uses only those in the groups above its own.
+pub(crate) mod collide;
+
 mod column;
 pub(crate) mod command;
 mod limits;

@@ -19,7 +19,7 @@ use crate::effect::emitter::{Cause, Collide};
 use crate::effect::parts::Attractor;
 use crate::math::lanes::MAX_WIDTH;
 use crate::math::random::Stream;
-use crate::world::grid::WallGrid;
+use crate::sim::collide::grid::WallGrid;
 use crate::world::{ForceField, MAX_FIELDS};
 
 /// A ribbon goes through its particles' tasks again.

@@ -21,7 +21,7 @@ use super::round::Rounds;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, burst_size};
-use crate::host::{free_memory, usable_cores};
+use crate::platform::host::{free_memory, usable_cores};
 
 /// The commands that can wait for the workers, and how many of those places clicks may not take.
 const QUEUE: u64 = 8192;
@@ -57,7 +57,7 @@ pub struct Simulation {
     /// Replaced effects, kept until the workers let go so that they never free one.
     replaced: Vec<Arc<BakedEffect>>,
     /// Kept until the workers have let go, so that they never free one.
-    grids: Vec<Arc<crate::world::grid::WallGrid>>,
+    grids: Vec<Arc<crate::sim::collide::grid::WallGrid>>,
     listener: Option<Box<dyn FnMut(Cue) + Send>>,
     parker: Parker,
 }

@@ -1,11 +1,6 @@
-//! What a world is: walls, fields and placed effects as plain data, and the walls baked for the workers.
-//!
-//! Bake walls into a `grid`. The kernel asks it which particles may be near one, and `contact` moves those.
+//! What a world is: walls, fields and placed effects as plain data.
 
-pub(crate) mod contact;
-pub(crate) mod grid;
 pub(crate) mod playable;
-pub(crate) mod segment;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

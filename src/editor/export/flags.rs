@@ -6,14 +6,14 @@ use egui::emath::Numeric;
 use egui::{DragValue, Ui};
 use glam::{UVec2, Vec2};
 
+use crate::commands::export::options::{Alpha, Background, MAX_SHEET_SIDE, Region};
+use crate::commands::export::preview::Shots;
+use crate::commands::export::{Form, Options};
 use crate::editor::controls;
 use crate::effect::Effect;
 use crate::effect::aim::{SCALES, USUAL_TARGET};
 use crate::effect::color::Rgba;
 use crate::effect::parts::FAR;
-use crate::export::options::{Alpha, Background, MAX_SHEET_SIDE, Region};
-use crate::export::preview::Shots;
-use crate::export::{Form, Options};
 use crate::sim::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_WORKERS};
 
 const FORMS: [(Form, &str); 5] = [

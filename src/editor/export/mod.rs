@@ -14,11 +14,11 @@ use self::player::Player;
 use super::document::Document;
 use super::job::BackgroundJob;
 use super::path_box::{PathBox, PathOutcome};
-use crate::export::options::{Region, as_argument};
-use crate::export::{self, ExportRequest, Exported, Form, Options};
-use crate::file_dialog::FileFilter;
+use crate::commands::export::options::{Region, as_argument};
+use crate::commands::export::{self, ExportRequest, Exported, Form, Options};
 use crate::format::Source;
 use crate::format::remembered::Remembered;
+use crate::platform::file_dialog::FileFilter;
 
 const PICTURES: FileFilter = FileFilter { name: "Pictures", extensions: &["png", "gif", "apng"] };
 

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
+use crate::commands::export::options::{Alpha, Region};
+use crate::commands::export::preview::{self, Preview, Shots};
+use crate::commands::export::{ExportRequest, Options};
 use crate::editor::controls::to_egui;
 use crate::editor::document::{Document, Revision};
 use crate::editor::job::BackgroundJob;
-use crate::export::options::{Alpha, Region};
-use crate::export::preview::{self, Preview, Shots};
-use crate::export::{ExportRequest, Options};
-use crate::render::backdrop::CHECKER_COLORS;
+use crate::gpu::backdrop::CHECKER_COLORS;
 
 const HEIGHT: f32 = 150.0;
 const SQUARE: f32 = 10.0;

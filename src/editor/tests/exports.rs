@@ -5,8 +5,8 @@ use std::fs;
 use clap::Args;
 
 use super::{TEXT, opened};
+use crate::commands::export::Options;
 use crate::editor::export::{ExportForm, ExportSettings};
-use crate::export::Options;
 use crate::format::{Source, presets};
 
 const EVERY_FLAG: &str = "-o a.png --as sheet --size 64x48 --view 0,-5,90,60 --frames 9 --fps 12.5 --seconds 2 --at 0.5 \

@@ -1,8 +1,8 @@
 //! The limits on what a recording may hold, all of which a replay keeps in memory.
 
 use crate::effect::sprite::Image;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::{MAX_EFFECTS, MAX_KINDS};
-use crate::world::grid::WallGrid;
 
 /// Room for the largest image, as base64.
 pub(super) const MAX_LINE_BYTES: usize = 512 << 20;

@@ -19,10 +19,10 @@ use crate::effect::sprite::Image;
 use crate::format::content::Content;
 use crate::format::error::{LoadError, Problem};
 use crate::format::{files, images, native};
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{Command, Cue, ItemId, Placement};
 use crate::sim::report::{Digest, Hashes};
 use crate::sim::{EffectId, MAX_CAPACITY};
-use crate::world::grid::WallGrid;
 use crate::world::{Wall, WallBudget, World};
 
 /// Within this, a force's arithmetic stays finite.

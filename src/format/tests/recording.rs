@@ -3,12 +3,12 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::generate::mangle;
+use crate::commands::scene::Workload;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::format::recording::{Recording, Writer, read};
-use crate::scene::Workload;
 use crate::sim::command::Command;
 use crate::sim::tests::everything;
 use crate::sim::{Config, EffectId, Simulation};

@@ -56,7 +56,7 @@ fn mangled_work_is_refused_or_opens() {
 #[cfg(feature = "editor")]
 #[test]
 fn remembered_exports_are_read_whole_or_refused() {
-    use crate::export::Options;
+    use crate::commands::export::Options;
     use crate::format::remembered::Remembered;
     let sample = include_str!("../../../tests/data/exports-1.json");
     let options = |bytes: &[u8]| Options::from_words(Remembered::read(bytes).ok()?.exports.get("fire")?);

@@ -6,12 +6,12 @@ use glam::Vec2;
 use tempfile::TempDir;
 
 use super::generate::mangle;
+use crate::commands::scene::Workload;
 use crate::effect::baked::Timing;
 use crate::format::guard::Guard;
 use crate::format::native::world::{Ancestors, to_text};
 use crate::format::worlds::{Edited, read};
 use crate::format::{Source, presets};
-use crate::scene::Workload;
 use crate::sim::{Config, Simulation};
 use crate::testing::soak;
 use crate::world::playable::Playable;

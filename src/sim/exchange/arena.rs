@@ -7,7 +7,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::pages::Pages;
+use crate::platform::pages::Pages;
 use crate::sim::column::Column;
 
 const PAGE_WORDS: usize = 1024;

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::limits::{MAX_KINDS, MAX_PIECES, MAX_WORKERS};
 use crate::sim::plan::{Piece, Run};
 use crate::sim::report::Report;
-use crate::world::grid::WallGrid;
 
 /// The used part of one worker's buffer.
 pub(in crate::sim) struct BatchHeader {

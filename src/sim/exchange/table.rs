@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::arena::stride_for;
-use crate::pages::Pages;
+use crate::platform::pages::Pages;
 use crate::sim::limits::MAX_WORKERS;
 
 /// Like a `RefCell`, it checks borrows as they happen, and panics at one that would race.

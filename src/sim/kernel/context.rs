@@ -8,9 +8,9 @@ use crate::math::STEP_SECONDS;
 use crate::math::approx::decay;
 use crate::math::lanes::Scalar;
 use crate::math::noise::Phases;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::plan::{Plan, Run};
 use crate::world::ForceField;
-use crate::world::grid::WallGrid;
 
 pub(super) struct Context<'a> {
     pub run: &'a Run,

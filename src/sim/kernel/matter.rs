@@ -17,10 +17,10 @@ use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 use crate::math::random::{self, Draw};
 use crate::math::transform::transformed;
 use crate::math::triple::Triple;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::FOR_EVER;
 use crate::sim::matter::{Placer, Solved, Solver, SolverInput, Spiral};
 use crate::sim::plan::{Input, Order, Output, Plan, Shortfall, Task};
-use crate::world::grid::WallGrid;
 
 /// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
 const TOUCHING: f32 = 3.0;

@@ -10,9 +10,9 @@ use crate::math::lanes::Lanes;
 use crate::math::random::Draw;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
+use crate::sim::collide::contact::REST_SPEED;
+use crate::sim::collide::segment::sliding;
 use crate::sim::plan::Output;
-use crate::world::contact::REST_SPEED;
-use crate::world::segment::sliding;
 
 /// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
 const FLUSH: f32 = 1e-10;

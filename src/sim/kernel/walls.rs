@@ -12,10 +12,10 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::level::{SimdLevel, with_lanes};
 use crate::math::triple::Triple;
+use crate::sim::collide::contact::Move;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::Column;
 use crate::sim::exchange::arena::Columns;
-use crate::world::contact::Move;
-use crate::world::grid::WallGrid;
 
 /// The x and the y of some particles' velocities, as the columns hold them.
 pub(in crate::sim) type Velocities = [[u32; ROWS_PER_DRAW + MAX_WIDTH]; 2];

@@ -36,7 +36,7 @@ use super::plan::Plan;
 use crate::effect::matter::MAX_MATTER;
 use crate::math::lanes::MAX_WIDTH;
 use crate::math::level::{SimdLevel, with_lanes};
-use crate::pages::Pages;
+use crate::platform::pages::Pages;
 
 /// Nothing in it lasts from one step to the next.
 pub(super) struct Solver {

@@ -8,7 +8,7 @@ use super::pressure::{PRESSURE_COLUMNS, Pressures, STIFFNESS, WALL_DENSITY, WALL
 use super::state::{LENGTH, SPEED, State, key_of, vector};
 use crate::effect::matter::MAX_SPEED;
 use crate::math::lanes::{Lanes, Scalar, set_bits};
-use crate::world::grid::WallGrid;
+use crate::sim::collide::grid::WallGrid;
 
 const FASTEST: f32 = MAX_SPEED / SPEED;
 /// How fast a particle leaves a wall that was drawn over it, unless that would crowd it past this pressure.

@@ -8,7 +8,7 @@ use super::material::{COHESION, NEAR_PRESSURE, VISCOSITY};
 use super::neighbours::Neighbours;
 use super::state::{LENGTH, State, vector};
 use crate::math::lanes::{Lanes, set_bits};
-use crate::world::grid::{OVERLAP, WallGrid};
+use crate::sim::collide::grid::{OVERLAP, WallGrid};
 
 /// That of a hexagonal lattice with the area that a particle fills.
 const REST_DENSITY: f32 = 2.3135;

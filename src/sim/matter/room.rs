@@ -8,9 +8,9 @@ use glam::{IVec2, Vec2};
 use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, State, key_of, vector};
 use crate::effect::matter::{AREA, EXTENT};
 use crate::math::lanes::Scalar;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::limits::MAX_ORDERS;
 use crate::sim::plan::Shortfall;
-use crate::world::grid::WallGrid;
 
 /// From site to site along a row, and from row to row, in pixels.
 const SPACING: f32 = 4.298_28;

@@ -32,7 +32,7 @@ use super::exchange::header::{BatchHeader, SideHeader};
 use super::exchange::loan::Loan;
 use super::plan::{Output, Plan, Shortfall, Times};
 use super::report::Report;
-use crate::host::usable_cores;
+use crate::platform::host::usable_cores;
 
 /// All that a planner knows of a run, between two steps.
 pub(super) struct PlannerState {

@@ -8,9 +8,9 @@ use super::emitters::with_same_room;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::Scalar;
 use crate::math::steps_in;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{ItemId, Placement};
 use crate::sim::plan::Plan;
-use crate::world::grid::WallGrid;
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES};
 
 /// What to do about a placed effect's running emitters.

@@ -1,10 +1,10 @@
 //! One result, whatever computes it.
 
 use super::everything;
+use crate::commands::scene::SCENES;
 use crate::effect::Effect;
 use crate::format::presets;
 use crate::format::tests::random_effect;
-use crate::scene::SCENES;
 use crate::sim::report::Counts;
 use crate::sim::{Config, EffectId, SimdLevel, Simulation};
 use crate::testing::effect;
@@ -84,7 +84,8 @@ fn the_result_is_the_released_one() {
 
 #[test]
 fn a_run_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
-    let config = crate::scene::Workload::of_effect("", everything(), 20_000, [0, 30, 70]).config(Config::small());
+    let config =
+        crate::commands::scene::Workload::of_effect("", everything(), 20_000, [0, 30, 70]).config(Config::small());
     let mut straight = Simulation::new(config.clone()).unwrap();
     let mut warmed = Simulation::new(config.clone()).unwrap();
     warmed.after(50);

@@ -3,16 +3,16 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::worlds::{start, world_of};
+use crate::commands::scene::{DAM, Workload};
 use crate::effect::Effect;
 use crate::effect::advice::advice;
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER, MAX_SPEED, Matter};
 use crate::effect::parts::Attractor;
 use crate::format::native::world;
-use crate::scene::{DAM, Workload};
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
 use crate::sim::{Config, EffectId, SimdLevel, Simulation};
 use crate::testing::{Ledger, effect};
-use crate::world::grid::WallGrid;
 use crate::world::playable::Playable;
 use crate::world::{Surface, Wall};
 

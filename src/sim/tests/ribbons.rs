@@ -10,10 +10,10 @@ use super::playing;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
 use crate::sim::{Batch, Config, EffectId, RibbonSegment, SimdLevel, Simulation};
 use crate::testing::effect;
-use crate::world::grid::WallGrid;
 use crate::world::{Surface, Wall};
 
 impl Simulation {

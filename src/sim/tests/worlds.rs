@@ -2,15 +2,15 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use crate::commands::scene::Workload;
 use crate::effect::baked::Timing;
 use crate::format::native::world;
-use crate::scene::Workload;
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::collide::segment::Segment;
 use crate::sim::command::{Command, ItemId, Placement};
 use crate::sim::{Config, EffectId, SimdLevel, Simulation};
 use crate::testing::{Ledger, effect};
-use crate::world::grid::WallGrid;
 use crate::world::playable::Playable;
-use crate::world::segment::Segment;
 use crate::world::{Surface, Wall, World};
 
 pub(super) fn world_of(tables: &str, keys: &str) -> World {

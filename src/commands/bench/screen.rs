@@ -1,0 +1,67 @@
+//! Where frames are drawn.
+
+use glam::UVec2;
+use serde::Serialize;
+
+use crate::commands::error::Error;
+use crate::gpu::device::{Gpu, GpuError};
+use crate::gpu::offscreen::{self, Offscreen};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BenchMode {
+    /// The simulation alone
+    Sim,
+    /// Simulate and draw, without a window
+    Offscreen,
+    /// Simulate, draw and present
+    Window,
+}
+
+/// Where a benchmark's frames go.
+pub(crate) trait Screen {
+    fn mode(&self) -> BenchMode;
+    fn gpu(&self) -> &Gpu;
+    fn format(&self) -> wgpu::TextureFormat;
+    /// Whether presenting waits for the display.
+    fn has_vsync(&self) -> bool;
+    fn acquire(&mut self) -> Result<wgpu::TextureView, Error>;
+    fn present(&mut self);
+}
+
+/// A screen that nobody sees.
+pub(crate) struct Hidden {
+    gpu: Gpu,
+    target: Offscreen,
+}
+
+impl Hidden {
+    pub fn new(size: UVec2) -> Result<Self, GpuError> {
+        let gpu = Gpu::headless()?;
+        Ok(Self { target: Offscreen::new(&gpu, size, offscreen::FORMAT)?, gpu })
+    }
+}
+
+impl Screen for Hidden {
+    fn mode(&self) -> BenchMode {
+        BenchMode::Offscreen
+    }
+
+    fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    fn format(&self) -> wgpu::TextureFormat {
+        offscreen::FORMAT
+    }
+
+    fn has_vsync(&self) -> bool {
+        false
+    }
+
+    fn acquire(&mut self) -> Result<wgpu::TextureView, Error> {
+        Ok(self.target.view.clone())
+    }
+
+    fn present(&mut self) {}
+}

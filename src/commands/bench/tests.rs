@@ -1,0 +1,121 @@
+use std::time::Duration;
+
+use super::machine::Machine;
+use super::measure::{Sample, TimedRun};
+use super::summary::Row;
+use super::verdict::{Limit, Verdict, warnings};
+use super::{BenchMode, Comparison, ComparisonReport};
+use crate::gpu::{Drawing, PointsOn};
+use crate::sim::Config;
+use crate::sim::report::{self, Digest, Hashes};
+
+fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
+    let sample = |millis: f64| {
+        let time = Duration::from_secs_f64(millis / 1e3);
+        Sample::undrawn(report::Report { step_time: time, ..report::Report::new() }, time)
+    };
+    let samples = millis.into_iter().map(sample).collect();
+    TimedRun {
+        samples,
+        hashes: Hashes { state: Digest(1), run: Digest(1) },
+        bytes_per_particle: 32.0,
+        copy_ns_per_particle: 1.0,
+        setup: Duration::ZERO,
+    }
+}
+
+/// A row for each thread count, from each of its runs' frame time.
+fn rows(times: &[(usize, &[f64])]) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (threads, times) in times {
+        rows.push(Row::new(*threads, &times.iter().map(|&time| run([time])).collect::<Vec<_>>(), rows.first()));
+    }
+    rows
+}
+
+fn machine() -> Machine {
+    Machine { cores: 8, ..Machine::default() }
+}
+
+#[test]
+fn fps_is_frames_over_time_and_the_low_is_the_slowest_hundredth() {
+    assert!((Row::new(1, &[run([1.0, 4.0])], None).fps - 400.0).abs() < 1e-9);
+    let row = Row::new(1, &[run([10.0; 99].into_iter().chain([100.0]))], None);
+    assert!((row.fps - 91.74).abs() < 0.005 && (row.low_fps - 10.0).abs() < 1e-9);
+    assert_eq!((row.p50_ms, row.p99_ms, row.fps_spread), (10.0, 10.0, None));
+}
+
+#[test]
+fn speed_up_carries_its_error() {
+    let rows = rows(&[(2, &[10.0, 10.0]), (8, &[4.0, 6.0])]);
+    assert!((rows[1].speedup - 2.0).abs() < 1e-9 && (rows[1].efficiency - 0.5).abs() < 1e-9);
+    // 250 and 166.7 FPS: a standard error of 41.7, on a mean of 200.
+    assert!((rows[1].speedup_error.unwrap() - 2.0 * 41.667 / 200.0).abs() < 1e-3);
+}
+
+#[test]
+fn the_verdict_names_the_fewest_threads_or_no_difference() {
+    let threads = |times| Verdict::new(&rows(times), BenchMode::Sim, &machine()).threads;
+    assert_eq!(threads(&[(1, &[10.0, 10.1]), (2, &[5.2, 5.2]), (4, &[5.0, 5.0])]), Some(2));
+    assert_eq!(threads(&[(1, &[10.0, 10.0]), (2, &[9.8, 9.8])]), None);
+    assert_eq!(threads(&[(1, &[6.0, 14.0]), (2, &[5.0, 11.0])]), None, "the difference is within the noise");
+}
+
+#[test]
+fn the_verdict_names_what_the_main_thread_waits_for() {
+    let limit = |[wait, upload, gpu, present]: [f64; 4], vsync| {
+        let mut rows = rows(&[(1, &[10.0])]);
+        rows[0].split_ms = super::summary::Split { simulate: 1.0, draw: 0.5, wait, upload, gpu, present };
+        Verdict::new(&rows, BenchMode::Window, &Machine { vsync, ..machine() }).limit
+    };
+    assert_eq!(limit([5.0, 1.0, 3.0, 1.0], false), Limit::Simulation);
+    assert_eq!(limit([0.1, 6.0, 3.0, 1.0], false), Limit::Upload);
+    assert_eq!(limit([0.1, 1.0, 8.0, 1.0], false), Limit::Drawing);
+    assert_eq!(limit([0.1, 1.0, 1.0, 8.0], true), Limit::Vsync);
+}
+
+#[test]
+fn the_verdict_names_the_workers_drawing_apart_from_their_simulating() {
+    let mut rows = rows(&[(1, &[10.0])]);
+    rows[0].split_ms =
+        super::summary::Split { simulate: 3.0, draw: 7.0, wait: 9.0, upload: 0.1, gpu: 0.9, present: 0.0 };
+    let verdict = Verdict::new(&rows, BenchMode::Offscreen, &machine());
+    assert_eq!(verdict.limit, Limit::WorkersDrawing);
+    assert!(verdict.text.contains("3.0 ms of a frame simulating and 7.0 ms drawing"), "{}", verdict.text);
+}
+
+#[test]
+fn whatever_spoils_the_figures_is_warned_of() {
+    assert!(warnings(&rows(&[(8, &[5.0, 5.1])]), &machine()).is_empty());
+    let spoilt = Machine { debug_build: true, vsync: true, software_adapter: true, ..machine() };
+    let warned = warnings(&rows(&[(9, &[5.0, 9.0])]), &spoilt).join("\n");
+    assert!(
+        ["debug", "vsync", "software", "noisy", "more workers"].iter().all(|word| warned.contains(word)),
+        "{warned}"
+    );
+}
+
+#[test]
+fn one_differing_hash_fails_the_sweep() {
+    let comparison = Comparison {
+        workload: crate::commands::scene::DEFAULT.workload(None),
+        particles: None,
+        ending: None,
+        threads: vec![1, 2],
+        repeats: 2,
+        steps: Some(1),
+        seconds: 1.0,
+        size: glam::UVec2::ONE,
+        drawing: Drawing::Points,
+        points_on: PointsOn::Auto,
+        config: Config::default(),
+    };
+    let agree = |state, run_hash| {
+        let runs = vec![
+            vec![run([1.0]), run([1.0])],
+            vec![run([1.0]), TimedRun { hashes: Hashes { state: Digest(state), run: Digest(run_hash) }, ..run([1.0]) }],
+        ];
+        ComparisonReport::new(&comparison, BenchMode::Sim, (None, None), 1, machine(), runs).hashes_agree()
+    };
+    assert!(agree(1, 1) && !agree(2, 1) && !agree(1, 2));
+}

@@ -1,0 +1,128 @@
+//! Plays an effect or a world once, without a GPU, and says what happened.
+
+use std::fmt;
+
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+
+use crate::commands::error::Error;
+use crate::commands::headless::advance;
+use crate::commands::scene::Workload;
+use crate::effect::aim::Aim;
+use crate::effect::baked::Timing;
+use crate::math::{STEP_SECONDS, steps_in};
+use crate::platform::interrupt::Interrupt;
+use crate::sim::report::Digest;
+use crate::sim::{Batch, Config, Simulation};
+use crate::world::playable::Playable;
+
+/// How long an effect may play when no time is given.
+const DEFAULT_SECONDS: f64 = 10.0;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Outcome {
+    pub source: String,
+    /// The effect's own, or how an import was read.
+    pub description: String,
+    /// How long it played before it ended or the time ran out.
+    pub seconds: f32,
+    pub ended: bool,
+    pub born: u64,
+    pub died: u64,
+    pub refused: u64,
+    pub live: u64,
+    pub peak: u64,
+    /// Of trails and beams, alive at the end.
+    pub segments: u64,
+    pub state_hash: Digest,
+    pub warnings: Vec<String>,
+    pub mean_position: Option<[f64; 3]>,
+    pub min: Option<[f32; 3]>,
+    pub max: Option<[f32; 3]>,
+}
+
+pub(crate) const CSV_HEADER: &str = "emitter,x,y,z,vx,vy,vz,age\n";
+
+/// Adds a line to `csv`, if there is one, for each particle alive at the end.
+pub(crate) fn run(
+    source: String,
+    playable: &Playable,
+    (seconds, aim): (Option<f64>, Aim),
+    config: Config,
+    interrupt: &Interrupt,
+    csv: Option<&mut String>,
+) -> Result<Outcome, Error> {
+    let (mut warnings, description) = (playable.warnings(), playable.about().description.clone());
+    warnings.extend(playable.advice());
+    let capacity = config.capacity;
+    let mut simulation = Simulation::new(
+        Workload::of_playable(&source, playable, Timing::default(), capacity, [0]).aimed(aim).config(config),
+    )?;
+    // Steps after the end change nothing, so only a long wait needs cutting short.
+    let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
+    loop {
+        let steps = left.min(steps_in(DEFAULT_SECONDS));
+        advance(&mut simulation, steps, interrupt)?;
+        left -= steps;
+        if left == 0 || simulation.frame()?.report.idle {
+            break;
+        }
+    }
+
+    let frame = simulation.frame()?;
+    let (report, counts) = (frame.report, frame.report.counts);
+    warnings.extend(counts.refusals(capacity));
+    if let Some(csv) = csv {
+        csv.extend(frame.batches().flat_map(Batch::particles).map(|particle| {
+            let ([x, y, z], [vx, vy, vz]) = (particle.position(), particle.velocity());
+            format!("{},{x},{y},{z},{vx},{vy},{vz},{}\n", csv_text(particle.emitter()), particle.age())
+        }));
+    }
+    let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
+    let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
+    Ok(Outcome {
+        source,
+        description,
+        seconds: (report.busy_steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0,
+        ended: report.idle,
+        born: counts.born,
+        died: counts.died,
+        refused: counts.refused,
+        live: counts.live,
+        peak: counts.peak,
+        segments: counts.segments,
+        state_hash: frame.state_hash(),
+        warnings,
+        mean_position: sum.map(|sum: DVec3| (sum / counts.live as f64).into()),
+        min: places().reduce(Vec3::min).map(Vec3::into),
+        max: places().reduce(Vec3::max).map(Vec3::into),
+    })
+}
+
+/// A spreadsheet takes a cell that starts with one of these signs for a formula, unless an apostrophe comes first.
+fn csv_text(text: &str) -> String {
+    let text = if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    };
+    if text.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { source, seconds, born, died, refused, live, peak, state_hash, .. } = self;
+        writeln!(f, "{source}: {} after {seconds:.2} s", if self.ended { "ended" } else { "still going" })?;
+        if !self.description.is_empty() {
+            writeln!(f, "  {}", self.description)?;
+        }
+        write!(f, "  born {born}, died {died}, refused {refused}, live {live}, peak {peak}, state hash {state_hash}")?;
+        if self.segments > 0 {
+            write!(f, ", segments {}", self.segments)?;
+        }
+        if let (Some(mean), Some(min), Some(max)) = (self.mean_position, self.min, self.max) {
+            write!(f, "\n  alive around {mean:.1?}, from {min:.1?} to {max:.1?}")?;
+        }
+        Ok(())
+    }
+}

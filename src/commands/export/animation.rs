@@ -1,0 +1,142 @@
+//! Animations: a GIF, with a palette for each frame, and a PNG.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::film::{Frames, Shots};
+use super::options::Background;
+use super::request::ExportRequest;
+use super::sink::FrameSink;
+use crate::commands::error::Error;
+use crate::effect::color::Rgba;
+use crate::effect::sprite::Image;
+use crate::format::draft::Draft;
+use crate::format::guard::WriteError;
+
+/// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
+const TICKS_PER_SECOND: f64 = 100.0;
+const SMOOTH_FPS: f64 = 50.0;
+const SLOWEST_FPS: f64 = 0.01;
+/// An APNG may count in any fraction of a second. Most rates in use divide this.
+const FINEST_TICKS: f64 = 60_000.0;
+/// From 1, the best palette, to 30, the quickest.
+const QUANTISER_SPEED: i32 = 5;
+
+pub(super) struct Gif {
+    draft: Draft,
+    path: PathBuf,
+    background: Background,
+}
+
+pub(super) fn check_gif(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<(), Error> {
+    check_rate("a GIF", fps, TICKS_PER_SECOND)?;
+    if fps > SMOOTH_FPS {
+        warnings.push(format!("browsers play a GIF of over {SMOOTH_FPS} frames a second too slowly"));
+    }
+    if request.background == Background::Transparent && !request.options.pixel_art {
+        warnings.push("a GIF's pixels are clear or solid, so soft edges are cut".into());
+    }
+    Ok(())
+}
+
+/// `--frames` can make any rate, and a frame's length is a 16-bit number.
+fn check_rate(form: &str, fps: f64, most: f64) -> Result<(), Error> {
+    let limit = if fps > most { format!("more than {most}") } else { format!("fewer than {SLOWEST_FPS}") };
+    let message = format!("{form} cannot show {limit} frames a second; change --fps, --frames or --seconds");
+    if (SLOWEST_FPS..=most).contains(&fps) { Ok(()) } else { Err(Error::Impossible(message)) }
+}
+
+/// Rounding each frame's start, not its length, keeps the whole length true.
+fn ticks_of(frame: u64, fps: f64, ticks_per_second: f64) -> u16 {
+    let start = |frame: u64| (frame as f64 * ticks_per_second / fps).round() as u64;
+    (start(frame + 1) - start(frame)) as u16
+}
+
+impl Gif {
+    pub fn new(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+        check_gif(request, fps, warnings)?;
+        Ok(Self {
+            draft: Draft::create(&request.options.output, &request.guard)?,
+            path: request.options.output.clone(),
+            background: request.background,
+        })
+    }
+}
+
+impl FrameSink for Gif {
+    fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+        let failed = |error| WriteError::Io(self.path.clone(), io::Error::other(error));
+        let mut encoder =
+            gif::Encoder::new(&mut self.draft, shots.size.x as u16, shots.size.y as u16, &[]).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        for index in 0..shots.count {
+            let delay = ticks_of(index, shots.fps, TICKS_PER_SECOND);
+            encoder.write_frame(&gif::Frame { delay, ..quantise(next()?, self.background) }).map_err(failed)?;
+        }
+        encoder.into_inner().map_err(failed)?;
+        self.draft.finish()?.publish()?;
+        Ok(self.path.display().to_string())
+    }
+}
+
+fn quantise(mut image: Image, background: Background) -> gif::Frame<'static> {
+    for pixel in image.pixels.iter_mut().filter(|pixel| pixel[3] < 128) {
+        *pixel = [0; 4];
+    }
+    let (width, height) = (image.width as u16, image.height as u16);
+    let mut frame = gif::Frame::from_rgba_speed(width, height, image.pixels.as_flattened_mut(), QUANTISER_SPEED);
+    match (background, &mut frame.palette) {
+        (Background::Color(Rgba(color)), Some(palette)) => {
+            // The quantiser's version of the background differs from frame to frame, which flickers.
+            if let Some(index) = image.pixels.iter().position(|&pixel| pixel == color) {
+                palette[3 * usize::from(frame.buffer[index])..][..3].copy_from_slice(&color[..3]);
+            }
+        }
+        _ => frame.dispose = gif::DisposalMethod::Background,
+    }
+    frame
+}
+
+#[cfg(feature = "editor")]
+pub(super) fn as_in_gif(image: Image, background: Background) -> Image {
+    let (width, height, frame) = (image.width, image.height, quantise(image, background));
+    let (colors, _) = frame.palette.as_deref().unwrap_or_default().as_chunks();
+    let pixel = |&index: &u8| {
+        let [red, green, blue] = colors[usize::from(index)];
+        if frame.transparent == Some(index) { [0; 4] } else { [red, green, blue, u8::MAX] }
+    };
+    Image::new(width, height, frame.buffer.iter().map(pixel).collect())
+}
+
+pub(super) struct Apng {
+    draft: Draft,
+    path: PathBuf,
+}
+
+impl Apng {
+    pub fn new(request: &ExportRequest, fps: f64) -> Result<Self, Error> {
+        check_rate("an APNG", fps, FINEST_TICKS)?;
+        Ok(Self {
+            draft: Draft::create(&request.options.output, &request.guard)?,
+            path: request.options.output.clone(),
+        })
+    }
+}
+
+impl FrameSink for Apng {
+    fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+        let failed = |error| WriteError::Io(self.path.clone(), io::Error::from(error));
+        let mut encoder = png::Encoder::new(&mut self.draft, shots.size.x, shots.size.y);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_animated(shots.count as u32, 0).map_err(failed)?;
+        let mut writer = encoder.write_header().map_err(failed)?;
+        let ticks = if shots.fps.fract() == 0.0 { shots.fps } else { (FINEST_TICKS * shots.fps.min(1.0)).floor() };
+        for index in 0..shots.count {
+            writer.set_frame_delay(ticks_of(index, shots.fps, ticks), ticks as u16).map_err(failed)?;
+            writer.write_image_data(next()?.pixels.as_flattened()).map_err(failed)?;
+        }
+        writer.finish().map_err(failed)?;
+        self.draft.finish()?.publish()?;
+        Ok(self.path.display().to_string())
+    }
+}

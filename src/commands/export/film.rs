@@ -1,0 +1,128 @@
+//! Draws an export's frames, one at a time.
+
+use glam::UVec2;
+
+use super::options::{Background, Region};
+use super::request::ExportRequest;
+use super::timing::{FrameTimes, LONGEST_WARM_UP_SECONDS, Playthrough};
+use super::{framing, pixels};
+use crate::commands::error::Error;
+use crate::commands::headless::take_present;
+use crate::effect::sprite::Image;
+use crate::gpu::camera::{Camera, Viewport};
+use crate::gpu::device::Gpu;
+use crate::gpu::offscreen::{self, Offscreen};
+use crate::gpu::{Picture, Quality, Renderer};
+use crate::platform::interrupt::Interrupt;
+use crate::sim::report::Digest;
+
+const LONGEST_FRAME_SECONDS: f32 = 120.0;
+/// Bounds wider than this are several screens.
+const FAR_FLUNG: f32 = 3000.0;
+
+/// What the frames will be, known before the first is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shots {
+    pub count: u64,
+    pub size: UVec2,
+    pub fps: f64,
+    pub region: Region,
+}
+
+/// Draws the next frame each time that it is called.
+pub(super) type Frames<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
+
+pub(super) struct Film<'a> {
+    pub shots: Shots,
+    pub drawn: u64,
+    request: &'a ExportRequest,
+    timing: FrameTimes,
+    player: Playthrough<'a>,
+    renderer: Renderer,
+    target: Offscreen,
+    picture: Picture,
+    /// Of a loop.
+    first_hash: Option<Digest>,
+}
+
+impl<'a> Film<'a> {
+    pub fn new(
+        request: &'a ExportRequest,
+        timing: FrameTimes,
+        interrupt: &'a Interrupt,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let (gpu, options) = (Gpu::headless()?, &request.options);
+        options.size.map_or(Ok(()), |size| gpu.check_size(size))?;
+        let (region, size) = framing::choose(request, &timing, interrupt, warnings)?;
+        if options.view.is_none() && region.extent.max_element() > FAR_FLUNG {
+            let across = region.extent.max_element();
+            warnings
+                .push(format!("the particles spread over {across:.0} px, so they come out tiny; --view shows a part"));
+        }
+
+        let viewport = Viewport { size, scale: 1.0 };
+        let mut picture = Picture {
+            camera: Camera::framing(region.centre, region.extent, viewport),
+            is_transparent: request.background == Background::Transparent || options.pixel_art,
+            is_pixel_art: options.pixel_art,
+            fades_bloom: true,
+            ..Picture::new(viewport, request.playable.about().look)
+        };
+        if let Background::Color(color) = request.background {
+            picture.look.background = color;
+        }
+        let region = Region { extent: size.as_vec2() / picture.camera.zoom, ..region };
+        Ok(Self {
+            shots: Shots { count: timing.frames, size, fps: timing.fps, region },
+            drawn: 0,
+            request,
+            target: Offscreen::new(&gpu, size, offscreen::FORMAT)?,
+            renderer: Renderer::new(&gpu, options.pool.config().capacity, offscreen::FORMAT, Quality::Full)?,
+            player: Playthrough::new(request, timing.period, interrupt)?,
+            timing,
+            picture,
+            first_hash: None,
+        })
+    }
+
+    pub fn next_frame(&mut self) -> Result<Image, Error> {
+        let (frame, lead) = self.player.at(self.timing.moment(self.drawn))?;
+        self.first_hash = self.first_hash.or_else(|| self.timing.period.map(|_| frame.state_hash()));
+        drop(frame);
+        take_present(&mut self.renderer, &mut self.player.simulation, &self.picture)?;
+        if self.renderer.would_stall(&self.picture, LONGEST_FRAME_SECONDS) {
+            let advice = "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size";
+            return Err(Error::Impossible(advice.into()));
+        }
+        self.renderer.draw(&self.target.view, &Picture { lead, ..self.picture }, None);
+        self.drawn += 1;
+        let mut image = self.target.read(&self.renderer.gpu)?;
+        pixels::finish(&mut image.pixels, self.request);
+        Ok(image)
+    }
+
+    /// After the last frame, what was not as it should be.
+    pub fn warnings(mut self) -> Result<Vec<String>, Error> {
+        let ExportRequest { playable, options, .. } = self.request;
+        let (last, _) = self.player.at(self.timing.moment(self.drawn - u64::from(self.timing.period.is_none())))?;
+        let cause: String = if playable.repeats() {
+            "a placed effect with `every` is different each time".into()
+        } else if playable.has_matter() {
+            "matter never repeats exactly".into()
+        } else if playable.has_cycle() {
+            "emitters that trigger themselves do not repeat exactly".into()
+        } else if playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {
+            format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
+        } else if last.report.counts.refused > 0 {
+            "which particles are refused does not repeat".into()
+        } else {
+            "what a cap on a triggered emitter holds back does not repeat exactly".into()
+        };
+        let seam = self
+            .first_hash
+            .filter(|&first| first != last.state_hash())
+            .map(|_| format!("the loop may show a seam: {cause}"));
+        Ok(seam.into_iter().chain(last.report.counts.refusals(options.pool.config().capacity)).collect())
+    }
+}

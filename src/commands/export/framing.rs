@@ -1,0 +1,114 @@
+//! Which part of the world the frames show.
+
+use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+
+use super::options::{Form, Region};
+use super::request::ExportRequest;
+use super::timing::{FrameTimes, Playthrough};
+use crate::commands::error::Error;
+use crate::effect::emitter::Light;
+use crate::effect::values::Span;
+use crate::gpu::camera::{Camera, Viewport};
+use crate::math::STEP_SECONDS;
+use crate::platform::interrupt::Interrupt;
+use crate::sim::{Batch, Particle, RibbonSegment};
+
+/// Room around the particles, as a share of their longer side: for edges, and for bloom.
+const MARGIN: f32 = 0.01;
+const BLOOM_MARGIN: f32 = 0.07;
+/// Particles fainter than this, or this much nearer the eye than the effect's plane, may be cut off.
+const FAINTEST: f32 = 0.01;
+const NEAREST: f32 = 0.25;
+/// Matter falls to the end of the world. It is followed this far from the walls, or without any, this far down.
+const UNWALLED: f32 = 300.0;
+
+/// The view and a frame's size. Left open, that is a pixel for each unit, unless it is larger than suits the form.
+pub(super) fn choose(
+    request: &ExportRequest,
+    timing: &FrameTimes,
+    interrupt: &Interrupt,
+    warnings: &mut Vec<String>,
+) -> Result<(Region, UVec2), Error> {
+    let options = &request.options;
+    let region = options.view.map_or_else(|| bounds(request, timing, interrupt, warnings), Ok)?;
+    let longest = match request.form {
+        Form::Still => 1024.0,
+        Form::Frames | Form::Gif | Form::Apng => 512.0,
+        Form::Sheet => 256.0,
+    };
+    let shrunk = (longest / region.extent.max_element()).min(1.0);
+    if options.size.is_none() && options.view.is_none() && (options.pixel_art || request.playable.has_sharp_sprites()) {
+        // Sharp sprites come out even only at a whole number of units to a pixel.
+        let unit = (1.0 / shrunk).ceil();
+        let size = (region.extent / unit / 2.0).ceil() * 2.0;
+        return Ok((Region { centre: (region.centre / unit).round() * unit, extent: size * unit }, size.as_uvec2()));
+    }
+    Ok((region, options.size.unwrap_or((region.extent * shrunk).round().as_uvec2().max(UVec2::ONE))))
+}
+
+/// Of all that is visible in any frame.
+fn bounds(
+    request: &ExportRequest,
+    timing: &FrameTimes,
+    interrupt: &Interrupt,
+    warnings: &mut Vec<String>,
+) -> Result<Region, Error> {
+    // With this viewport, clip space is the xy plane.
+    let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
+    let mut player = Playthrough::new(request, timing.period, interrupt)?;
+    let (mut least, mut greatest) = (Vec2::MAX, Vec2::MIN);
+    for index in 0..timing.frames {
+        let (frame, lead) = player.at(timing.moment(index))?;
+        let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
+        let is_spilt = |particle: &Particle<'_>| {
+            let at = particle.place().truncate();
+            particle.run.kind.emitter.matter.is_some() && (at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED)
+        };
+        let particles = frame.batches().flat_map(Batch::particles).filter(|particle| !is_spilt(particle));
+        let segments = frame.batches().flat_map(Batch::segments).filter_map(|segment| segment_footprint(&segment));
+        for (ends, reach) in particles.filter_map(|particle| footprint(&particle, lead)).chain(segments) {
+            for clip in ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST) {
+                (least, greatest) =
+                    (least.min((clip.xy() - reach) / clip.w), greatest.max((clip.xy() + reach) / clip.w));
+            }
+        }
+    }
+    if let Some((low, high)) = player.simulation.frame()?.walls().map(|walls| walls.bounds()) {
+        (least, greatest) = (least.min(low), greatest.max(high));
+    }
+    if least.x > greatest.x {
+        warnings.push("nothing is visible in these frames".into());
+        return Ok(Region { centre: Vec2::ZERO, extent: Vec2::splat(64.0) });
+    }
+    let margin = if request.playable.about().look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
+    let extent = greatest - least;
+    Ok(Region { centre: (least + greatest) / 2.0, extent: extent + 2.0 * (extent.max_element() * margin + 1.0) })
+}
+
+/// The head and the tail of a visible particle, and how far its sprite reaches from them.
+fn footprint(particle: &Particle<'_>, lead: f32) -> Option<([Vec3; 2], f32)> {
+    let (kind, size, velocity) = (&particle.run.kind, particle.size(), Vec3::from(particle.velocity()));
+    let emitter = &kind.emitter;
+    if size <= 0.0 || !kind.is_drawn_as_sprites() || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded)
+    {
+        return None;
+    }
+    let upright = [emitter.angle, emitter.spin] == [Span::ZERO; 2]
+        && emitter.end_angle.is_none()
+        && !emitter.face_launch
+        && !particle.run.extras.aim;
+    let half = Vec2::new(1.0, kind.appearance.aspect) * size / 2.0 + emitter.pixel.unwrap_or(0.0);
+    let head = particle.place() + velocity * lead * STEP_SECONDS;
+    let tail = head - velocity * emitter.stretch.min(particle.age());
+    Some((
+        [head, tail],
+        if (upright || emitter.ring.is_some()) && emitter.stretch == 0.0 { half.max_element() } else { half.length() },
+    ))
+}
+
+fn segment_footprint(segment: &RibbonSegment<'_>) -> Option<([Vec3; 2], f32)> {
+    let (ends, [head, tail]) = (segment.ends().map(Vec3::from), segment.widths());
+    let is_visible = head.max(tail) > 0.0 && segment.colors().iter().any(|color| color[3] >= FAINTEST);
+    // A curved segment bulges past its chord.
+    is_visible.then(|| (ends, head.max(tail) / 2.0 + 0.1 * ends[0].distance(ends[1])))
+}

@@ -1,0 +1,94 @@
+//! The only colours that an export may use.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use glam::Vec3;
+
+use crate::commands::error::Error;
+use crate::effect::color::{Rgba, to_oklab};
+use crate::format::images;
+
+const MAX_COLORS: usize = 256;
+
+/// Each colour with its place in Oklab, where nearness is likeness to the eye.
+#[derive(Clone, Debug)]
+pub(crate) struct FixedPalette(Vec<([u8; 3], Vec3)>);
+
+impl FixedPalette {
+    /// A list of colours, or else the name of an image.
+    pub fn read(text: &str) -> Result<Self, Error> {
+        let is_path = Path::new(text).is_file() || text.contains(['.', '/', '\\']);
+        let colors = if is_path {
+            let image = images::load(Path::new(text))
+                .map_err(|problem| Error::Impossible(format!("--palette: {}", problem.message)))?;
+            image.pixels.into_iter().filter(|pixel| pixel[3] > 0).collect()
+        } else {
+            let wrong = |word: &str| {
+                Error::Usage(format!(
+                    "--palette: `{word:.24}` is neither an opaque colour such as #102030 nor an image file"
+                ))
+            };
+            let words = text
+                .split(|sign: char| sign == ',' || sign == ';' || sign.is_whitespace())
+                .filter(|word| !word.is_empty());
+            let color = |word| {
+                Rgba::parse(word).map(|color| color.0).filter(|color| color[3] == u8::MAX).ok_or_else(|| wrong(word))
+            };
+            words.map(color).collect::<Result<Vec<_>, _>>()?
+        };
+
+        let mut distinct = BTreeSet::new();
+        let fits = colors.into_iter().all(|[red, green, blue, _]| {
+            distinct.insert([red, green, blue]);
+            distinct.len() <= MAX_COLORS
+        });
+        if !fits || distinct.is_empty() {
+            let message = format!(
+                "--palette needs from 1 to {MAX_COLORS} colours, and `{text:.48}` has {}",
+                if fits { "none" } else { "more" }
+            );
+            return Err(if is_path { Error::Impossible(message) } else { Error::Usage(message) });
+        }
+        Ok(Self(distinct.into_iter().map(|color| (color, to_oklab(color))).collect()))
+    }
+
+    /// Whether a GIF's own palette would have no place left for clear pixels.
+    pub fn is_full(&self) -> bool {
+        self.0.len() == MAX_COLORS
+    }
+
+    /// Gives each pixel that is not clear the nearest colour.
+    pub fn apply(&self, straight: &mut [[u8; 4]]) {
+        let mut known = HashMap::new();
+        for [color @ .., _] in straight.iter_mut().filter(|pixel| pixel[3] > 0) {
+            *color = *known.entry(*color).or_insert_with(|| {
+                let place = to_oklab(*color);
+                let nearest =
+                    self.0.iter().min_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
+                nearest.map_or(*color, |nearest| nearest.0)
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_list_is_refused_by_name_or_gives_only_its_own_colours() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for _ in 0..crate::testing::soak(1000) {
+            let bytes = crate::format::tests::mangle(b"#102030, a0b0c0;#fe1 #000000ff", rng);
+            match FixedPalette::read(&String::from_utf8_lossy(&bytes)) {
+                Err(error) => assert!(error.to_string().starts_with("--palette"), "{error}"),
+                Ok(palette) => {
+                    let mut pixel = [[rng.u8(..), rng.u8(..), rng.u8(..), 9]];
+                    palette.apply(&mut pixel);
+                    assert!(palette.0.iter().any(|color| color.0 == pixel[0][..3]) && pixel[0][3] == 9);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Which moments of the effect become frames.
+
+use glam::Vec2;
+
+use super::options::{Form, MAX_FRAMES};
+use super::request::ExportRequest;
+use crate::commands::error::Error;
+use crate::commands::headless::advance;
+use crate::commands::scene::Workload;
+use crate::effect::baked;
+use crate::math::{STEPS_PER_SECOND, steps_in};
+use crate::platform::interrupt::Interrupt;
+use crate::sim::{Batch, Frame, Simulation};
+
+const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
+const ENDLESS_SECONDS: f64 = 3.0;
+const LONGEST_SURVEY_SECONDS: f64 = 10.0;
+pub(super) const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
+const COMFORTABLE_WIDTH: f32 = 1000.0;
+const USUAL_FPS: f64 = 30.0;
+/// About this many particles stand for the rest when moments are compared.
+const SURVEYED: usize = 512;
+
+/// Times are in steps, and need not be whole.
+pub(super) struct FrameTimes {
+    start: f64,
+    between: f64,
+    pub frames: u64,
+    pub fps: f64,
+    /// The length of a loop.
+    pub period: Option<u32>,
+}
+
+impl FrameTimes {
+    pub fn choose(request: &ExportRequest, interrupt: &Interrupt) -> Result<Self, Error> {
+        let (endless, options) = (request.playable.is_endless(), &request.options);
+        if options.looped && (!endless || request.form == Form::Still) {
+            return Err(Error::Usage(
+                "--loop needs an animation of an endless effect: one with a rate and no duration".into(),
+            ));
+        }
+        let (at, fps) = (options.at.map(|at| at * STEP_RATE), options.fps.unwrap_or(USUAL_FPS));
+        if request.form == Form::Still {
+            let start = at.map_or_else(|| survey(request, interrupt).map(|survey| survey.fullest as f64), Ok)?;
+            return Ok(Self { start, between: 0.0, frames: 1, fps, period: None });
+        }
+
+        // Before its first step an effect is blank.
+        let start = at.unwrap_or(1.0);
+        let seconds = match options.seconds.or(options.frames.zip(options.fps).map(|(frames, fps)| frames as f64 / fps))
+        {
+            Some(seconds) => seconds,
+            None if endless => ENDLESS_SECONDS,
+            None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / STEP_RATE,
+        };
+        let frames = options.frames.unwrap_or(((seconds * fps).round() as u64).max(1));
+        if frames > MAX_FRAMES || seconds == 0.0 {
+            return Err(Error::Usage(format!("--seconds and --fps must make from 1 to {MAX_FRAMES} frames")));
+        }
+        let fps = options.fps.or(options.frames.map(|frames| frames as f64 / seconds)).unwrap_or(fps);
+        if !options.looped {
+            return Ok(Self { start, between: STEP_RATE / fps, frames, fps, period: None });
+        }
+        let period = steps_in(seconds).max(1);
+        let start =
+            (steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
+        Ok(Self { start, between: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
+    }
+
+    pub fn moment(&self, frame: u64) -> f64 {
+        self.start + self.between * frame as f64
+    }
+}
+
+struct Survey {
+    /// The step at which most is to be seen.
+    fullest: u64,
+    end: u64,
+}
+
+fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Error> {
+    let mut player = Playthrough::new(request, None, interrupt)?;
+    let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
+    while survey.end < steps_in(LONGEST_SURVEY_SECONDS) {
+        survey.end += 1;
+        let (frame, _) = player.at(survey.end as f64)?;
+        let stride = (frame.live() + frame.segments()).div_ceil(SURVEYED).max(1);
+        let particles =
+            frame.batches().flat_map(Batch::particles).filter(|particle| particle.run.kind.is_drawn_as_sprites());
+        let particles = particles.step_by(stride).map(|particle| (particle.color(), particle.place(), particle.size()));
+        let segments = frame.batches().flat_map(Batch::segments).step_by(stride);
+        let segments = segments.map(|segment| (segment.colors()[0], segment.ends()[0].into(), segment.widths()[0]));
+        let (mut light, mut least, mut greatest) = (0.0, Vec2::MAX, Vec2::MIN);
+        for ([red, green, blue, alpha], place, size) in particles.chain(segments) {
+            light += stride as f32 * size * alpha * red.max(green).max(blue);
+            (least, greatest) = (least.min(place.truncate()), greatest.max(place.truncate()));
+        }
+        // Light that has spread out beats the same light in one spot, until it has to be shown small.
+        let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
+        let fullness = light * across.sqrt() * (COMFORTABLE_WIDTH / across).min(1.0).powi(2);
+        if fullness > most {
+            (most, survey.fullest) = (fullness, survey.end);
+        }
+        if frame.report.idle {
+            break;
+        }
+    }
+    Ok(survey)
+}
+
+/// Plays the effect once at the origin, forwards only.
+pub(super) struct Playthrough<'a> {
+    pub simulation: Simulation,
+    step: u64,
+    interrupt: &'a Interrupt,
+}
+
+impl<'a> Playthrough<'a> {
+    pub fn new(request: &ExportRequest, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
+        let (timing, config) = (baked::Timing { period, ..Default::default() }, request.options.pool.config());
+        let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0])
+            .aimed(request.options.aiming.aim())
+            .config(config);
+        Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
+    }
+
+    /// The last step at or before `moment`, and how far past it the moment is.
+    pub fn at(&mut self, moment: f64) -> Result<(Frame<'_>, f32), Error> {
+        // A moment that should be whole may have been rounded to just under.
+        let step = (moment + 1e-6) as u64;
+        advance(&mut self.simulation, step - std::mem::replace(&mut self.step, step), self.interrupt)?;
+        Ok((self.simulation.frame()?, (moment - step as f64).max(0.0) as f32))
+    }
+}

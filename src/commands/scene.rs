@@ -1,0 +1,213 @@
+//! Named, seeded workloads that the window, the benchmark and the tests share.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use crate::effect::Effect;
+use crate::effect::aim::Aim;
+use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::parts::Noise;
+use crate::effect::values::Span;
+use crate::format::recording::Recording;
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::command::{Command, Cue, ItemId, Pace, Placement, Script};
+use crate::sim::{Config, EffectId};
+use crate::world::playable::Playable;
+use crate::world::{MAX_PLACES, Surface, Wall, World};
+
+/// The part of the world that a scene fills, in pixels.
+pub(crate) const STAGE: Vec2 = Vec2::new(1280.0, 720.0);
+
+/// The place of a scene's effect, clear of those that the window loads.
+const EFFECT: EffectId = EffectId(u8::MAX);
+
+/// An ordinary endless effect with a known steady population.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Scene {
+    pub name: &'static str,
+    text: &'static str,
+    pub population: usize,
+    /// Steps until the population is steady.
+    warm_up: u64,
+}
+
+/// The inside of the closed tank that a scene of matter plays in.
+const TANK: Vec2 = Vec2::new(1240.0, 680.0);
+
+pub(crate) const SCENES: &[Scene] = &[
+    Scene {
+        name: "classic",
+        text: include_str!("../../assets/scenes/classic.toml"),
+        population: 1 << 17,
+        warm_up: 300,
+    },
+    Scene {
+        name: "million",
+        text: include_str!("../../assets/scenes/million.toml"),
+        population: 1 << 20,
+        warm_up: 200,
+    },
+    Scene { name: "storm", text: include_str!("../../assets/scenes/storm.toml"), population: 1 << 18, warm_up: 300 },
+    Scene { name: "dam", text: include_str!("../../assets/scenes/dam.toml"), population: 20_000, warm_up: 30 },
+];
+
+/// The most arithmetic for each byte uploaded, so the scene in which threads show best.
+pub(crate) const DEFAULT: &Scene = &SCENES[2];
+pub(crate) const DAM: &Scene = &SCENES[3];
+
+impl Scene {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        SCENES.iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn effect(&self) -> Effect {
+        Effect::from_toml(self.text).expect("the tests read every scene")
+    }
+
+    /// The scene with its rates and caps scaled to a population, and its light scaled back.
+    pub fn workload(&self, population: Option<usize>) -> Workload {
+        let population = population.unwrap_or(self.population);
+        let factor = population as f32 / self.population as f32;
+        let mut effect = self.effect();
+        if effect.has_matter() {
+            return self.in_tank(effect, population, factor.sqrt());
+        }
+        for emitter in &mut effect.emitters {
+            emitter.rate = emitter.rate.map(|rate| Span::fixed(rate.min * factor));
+            emitter.max_instances = emitter.max_instances.map(|cap| ((cap as f32 * factor) as u32).max(1));
+            emitter.brightness = (emitter.brightness / factor).min(1.0);
+        }
+        // Births are admitted before a step's deaths make room, and the population wanders.
+        let capacity = population + population / 32 + 4096;
+        Workload { warm_up: self.warm_up, ..Workload::of_effect(self.name, effect, capacity, [0]) }
+    }
+
+    /// Matter takes room, so all lengths grow by `scale`. Forces shrink as much, which keeps the pressure the same.
+    fn in_tank(&self, mut effect: Effect, population: usize, scale: f32) -> Workload {
+        let (scale, ease) = (scale.clamp(0.1, 7.5), scale.clamp(1.0, 7.5));
+        for emitter in &mut effect.emitters {
+            (emitter.burst, emitter.gravity) = (Some(Span::fixed(population as f32)), Some(emitter.gravity() / ease));
+            (emitter.extent, emitter.offset) = (emitter.extent * scale, emitter.offset * scale);
+            if let Some(noise) = &mut emitter.noise {
+                *noise =
+                    Noise { strength: noise.strength / ease, scale: noise.scale * scale, speed: noise.speed / ease };
+            }
+        }
+        let (surface, corners) =
+            (Surface::default(), [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]);
+        let points = corners.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
+        let walls =
+            Cue { step: 0, command: Command::Walls(WallGrid::bake(vec![Wall { points, surface }]).map(Arc::new)) };
+        let workload = Workload::of_effect(self.name, effect, population + 4096, [0]);
+        let script = [walls].into_iter().chain(workload.script.iter().cloned()).collect();
+        Workload { script, warm_up: self.warm_up, stage: STAGE * scale, ..workload }
+    }
+}
+
+/// A run that is known in advance.
+#[derive(Clone, Debug)]
+pub(crate) struct Workload {
+    pub name: String,
+    pub script: Script,
+    pub capacity: usize,
+    /// Steps to take before the run is typical.
+    pub warm_up: u64,
+    /// The effect whose look the frames take.
+    pub effect: Arc<Effect>,
+    /// The part of the world that the frames show.
+    pub stage: Vec2,
+}
+
+impl Workload {
+    /// Spawns an effect at the origin before each of `steps`.
+    pub fn of_effect(name: &str, effect: Effect, capacity: usize, steps: impl IntoIterator<Item = u64>) -> Self {
+        Self::of_playable(name, &effect.into(), Timing::default(), capacity, steps)
+    }
+
+    /// Starts an effect at the origin, or all of a world's placed effects, before each of `steps`.
+    pub fn of_playable(
+        name: &str,
+        playable: &Playable,
+        timing: Timing,
+        capacity: usize,
+        steps: impl IntoIterator<Item = u64>,
+    ) -> Self {
+        let (effect, script) = match playable {
+            Playable::Effect(effect) => {
+                let load =
+                    Cue { step: 0, command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)) };
+                let spawns = steps
+                    .into_iter()
+                    .map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO, Aim::default()) });
+                (effect.clone(), [load].into_iter().chain(spawns).collect())
+            }
+            Playable::World(world) => (
+                Arc::new(Effect { about: world.about.clone(), ..Effect::default() }),
+                world_script(world, timing, steps),
+            ),
+        };
+        Self { name: name.into(), script, capacity, warm_up: 0, effect, stage: STAGE }
+    }
+
+    /// A recorded run, which takes the look of the effect that it spawns most.
+    pub fn of_recording(name: &str, recording: &Recording) -> Self {
+        let (mut loaded, mut spawns) = (BTreeMap::new(), BTreeMap::new());
+        for cue in &recording.cues {
+            match &cue.command {
+                Command::Load(id, baked) => drop(loaded.insert(id, baked.source.clone())),
+                Command::Spawn(id, ..) | Command::Place(_, Some(Placement { effect: id, .. })) => {
+                    *spawns.entry(id).or_insert(0u64) += 1
+                }
+                _ => {}
+            }
+        }
+        let effect = spawns
+            .into_iter()
+            .max_by_key(|spawned| spawned.1)
+            .and_then(|(id, _)| loaded.remove(id))
+            .unwrap_or_default();
+        let pause = Cue { step: recording.steps, command: Command::Pace(Pace::PAUSED) };
+        let script = recording.cues.iter().cloned().chain([pause]).collect();
+        Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
+    }
+
+    /// With every spawn so aimed.
+    pub fn aimed(self, aim: Aim) -> Self {
+        let aimed = |cue: &Cue| match cue.command {
+            Command::Spawn(EFFECT, at, _) => Cue { step: cue.step, command: Command::Spawn(EFFECT, at, aim) },
+            _ => cue.clone(),
+        };
+        Self { script: self.script.iter().map(aimed).collect(), ..self }
+    }
+
+    pub fn config(&self, base: Config) -> Config {
+        Config { script: self.script.clone(), capacity: self.capacity, ..base }
+    }
+}
+
+/// Past the limit on placed effects, further copies are only spawned.
+fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u64>) -> Script {
+    // Effects are drawn in the order in which they are first placed.
+    let (mut names, mut setup) = (Vec::new(), vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))]);
+    let mut placements = Vec::new();
+    for place in &world.places {
+        let effect = EffectId(names.iter().position(|&name| name == &place.effect).unwrap_or(names.len()) as u8);
+        if usize::from(effect.0) == names.len() {
+            names.push(&place.effect);
+            setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), timing)));
+        }
+        placements.push(Placement::of(place, effect));
+    }
+    setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
+    let mut script: Vec<_> = setup.into_iter().map(|command| Cue { step: 0, command }).collect();
+    let mut ids = (0..MAX_PLACES as u32).map(ItemId);
+    for (step, &placement) in
+        steps.into_iter().flat_map(|step| placements.iter().map(move |placement| (step, placement)))
+    {
+        let spawn = Command::Spawn(placement.effect, placement.at, placement.aim);
+        script.push(Cue { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
+    }
+    script.into()
+}

@@ -1,0 +1,122 @@
+//! The one texture that holds every sprite.
+//!
+//! Sprites are power-of-two squares laid along a Z-order curve, each at a multiple of its own area.
+//! Nothing is ever freed singly: when one does not fit, the atlas starts again with those in use.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::device::Gpu;
+use super::pipeline;
+use super::sheet::{self, Grid};
+use crate::effect::appearance::Appearance;
+use crate::effect::builtin;
+use crate::effect::sprite::{Builtin, Image, Sprite};
+
+const FIRST_SIDE: u32 = 1024;
+const MAX_SIDE: u32 = 4096;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    pub corner: UVec2,
+    pub grid: Grid,
+    /// What a frame takes of its cell, if it is sharp.
+    pub texels: UVec2,
+}
+
+struct Resident {
+    image: Arc<Image>,
+    frames: UVec2,
+    is_sharp: bool,
+    slot: Slot,
+}
+
+pub(super) struct Atlas {
+    pub view: wgpu::TextureView,
+    side: u32,
+    /// Texels used, along the curve.
+    used: u32,
+    /// The most room that one sprite gets. It shrinks when even the largest atlas is too small.
+    sprite_side: u32,
+    builtins: Vec<Arc<Image>>,
+    residents: Vec<Resident>,
+}
+
+impl Atlas {
+    pub fn new(gpu: &Gpu) -> Self {
+        let builtins = Builtin::ALL.iter().map(|&name| Arc::new(builtin::image(name))).collect();
+        let view = allocate(gpu, FIRST_SIDE);
+        let mut atlas =
+            Self { view, side: FIRST_SIDE, used: 0, sprite_side: sheet::MAX_SIDE, builtins, residents: Vec::new() };
+        atlas.empty(gpu);
+        atlas
+    }
+
+    /// Where a sprite is, put there first if it is new. `None` if there is no room.
+    pub fn place(&mut self, gpu: &Gpu, appearance: &Appearance, is_sharp: bool) -> Option<Slot> {
+        let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
+        let (image, is_sharp) = match &appearance.sprite {
+            // These fill their cells as they are.
+            Sprite::Builtin(name) => (self.builtins[*name as usize].clone(), false),
+            Sprite::Image(image) => (image.clone(), is_sharp),
+        };
+        let known = self
+            .residents
+            .iter()
+            .find(|known| Arc::ptr_eq(&known.image, &image) && (known.frames, known.is_sharp) == (frames, is_sharp));
+        known.map(|known| known.slot).or_else(|| self.insert(gpu, image, frames, is_sharp))
+    }
+
+    /// Makes room, by stronger means at each `attempt` from 0 on. Every slot is void afterwards.
+    pub fn make_room(&mut self, gpu: &Gpu, attempt: u32) {
+        if attempt == 0 {
+            self.sprite_side = sheet::MAX_SIDE;
+        } else if self.side < MAX_SIDE.min(gpu.largest_side()) {
+            self.side *= 2;
+            self.view = allocate(gpu, self.side);
+        } else {
+            self.sprite_side = (self.sprite_side / 2).max(1);
+            log::warn!("the sprites in use do not fit the atlas, so each is held to {} pixels", self.sprite_side);
+        }
+        self.empty(gpu);
+    }
+
+    /// Leaves only the built-in sprites, so that first using one costs nothing.
+    fn empty(&mut self, gpu: &Gpu) {
+        self.residents.clear();
+        self.used = 0;
+        for &name in Builtin::ALL {
+            self.insert(gpu, self.builtins[name as usize].clone(), UVec2::splat(name.variants_across()), false);
+        }
+    }
+
+    fn insert(&mut self, gpu: &Gpu, image: Arc<Image>, frames: UVec2, is_sharp: bool) -> Option<Slot> {
+        let grid = Grid::fit(&image, frames, self.sprite_side);
+        let area = grid.side() * grid.side();
+        let start = self.used.next_multiple_of(area);
+        if start + area > self.side * self.side {
+            return None;
+        }
+        self.used = start + area;
+        let every_other_bit = |bits: u32| (0..16).map(|bit| (bits >> (2 * bit) & 1) << bit).sum();
+        let corner = UVec2::new(every_other_bit(start), every_other_bit(start >> 1));
+
+        let mut level = sheet::arrange(&image, frames, grid, is_sharp);
+        let slot = Slot { corner, grid, texels: grid.sharp_frame(&image, frames) };
+        for mip_level in 0..=grid.cell.ilog2() {
+            let origin = wgpu::Origin3d { x: corner.x >> mip_level, y: corner.y >> mip_level, z: 0 };
+            let target = wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() };
+            let size = pipeline::extent(UVec2::splat(level.width()));
+            gpu.queue.write_texture(target, &level, pipeline::rows_of(4 * level.width()), size);
+            level = sheet::halve(&level);
+        }
+        self.residents.push(Resident { image, frames, is_sharp, slot });
+        Some(slot)
+    }
+}
+
+fn allocate(gpu: &Gpu, side: u32) -> wgpu::TextureView {
+    let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::COPY_DST);
+    pipeline::texture(&gpu.device, "atlas", UVec2::splat(side), side.ilog2() + 1, format, usage)
+}

@@ -1,0 +1,61 @@
+//! For the benchmarks: how many frames an edit takes to be seen, with the window's own steps but no window.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::session::Session;
+use crate::commands::error::Error;
+use crate::effect::values::Span;
+use crate::format::Source;
+use crate::gpu::device::Gpu;
+use crate::gpu::offscreen::{FORMAT, Offscreen};
+use crate::gpu::{Quality, Renderer};
+use crate::math::STEP_SECONDS;
+use crate::sandbox::input::keys::Action;
+use crate::sandbox::model::Sandbox;
+use crate::sandbox::options::WindowOptions;
+use crate::sim::Config;
+
+/// Edits the size of an effect's first emitter so many times, at 60 frames a second, and counts the frames for each.
+pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Result<Vec<u32>, Error> {
+    let options = WindowOptions::new(vec![Source::File(effect.into())], Config::default());
+    let (gpu, mut sandbox) = (Gpu::headless()?, Sandbox::new(&options)?);
+    let (target, mut session) = (Offscreen::new(&gpu, options.size, FORMAT)?, Session::new(&sandbox));
+    let mut renderer = Renderer::new(&gpu, options.config.capacity, FORMAT, Quality::suited_to(&gpu))?;
+    sandbox.view.glow = !gpu.is_software();
+    session.set_open(true, &mut sandbox);
+
+    let mut due = Instant::now();
+    let mut frame = |sandbox: &mut Sandbox, session: &mut Session| -> Result<Option<Span>, Error> {
+        session.update(sandbox);
+        let picture = sandbox.picture(Instant::now());
+        renderer.prepare(&mut sandbox.simulation, &picture)?;
+        // The wait for the display.
+        due = (due + Duration::from_secs_f32(STEP_SECONDS)).max(Instant::now());
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        let mut size = None;
+        sandbox.update(Instant::now(), |frame| {
+            let is_drawn = renderer.take(frame);
+            size = frame.runs().next().filter(|_| is_drawn).map(|run| run.kind.emitter.size);
+            is_drawn
+        })?;
+        renderer.draw(&target.view, &picture, None);
+        Ok(size)
+    };
+    for _ in 0..120 {
+        frame(&mut sandbox, &mut session)?;
+    }
+    if is_paused {
+        sandbox.act(Action::Pause);
+    }
+    let sizes = (0..edits).map(|edit| Span::fixed(8.0 + edit as f32 / 16.0));
+    let each = sizes.map(|size| {
+        session.editor.document.edit(|effect| effect.emitters[0].size = size);
+        let mut frames = 1;
+        while frame(&mut sandbox, &mut session)? != Some(size) {
+            frames += 1;
+        }
+        Ok(frames)
+    });
+    each.collect()
+}

@@ -1,0 +1,85 @@
+//! Recording what the sandbox does, on a thread of its own.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::JoinHandle;
+
+use crate::commands::error::Error;
+use crate::format::guard::{Existing, Guard, WriteError};
+use crate::format::recording::Writer;
+use crate::math::STEPS_PER_SECOND;
+use crate::sim::command::Cue;
+use crate::sim::report::Hashes;
+use crate::sim::{Config, SimError, Simulation};
+
+/// Entries that may wait for the disk. Past this the window waits too, rather than lose one.
+const BACKLOG: usize = 1 << 16;
+
+enum Message {
+    Cue(Cue),
+    Reached(u64, Option<Hashes>),
+}
+
+pub(crate) struct Recorder {
+    path: PathBuf,
+    messages: SyncSender<Message>,
+    thread: JoinHandle<io::Result<()>>,
+    marked: u64,
+}
+
+impl Recorder {
+    /// Call it before the simulation's first frame is read, so that it hears every command.
+    pub fn start(path: &Path, guard: &Guard, config: &Config, simulation: &mut Simulation) -> Result<Self, Error> {
+        guard.check([path])?;
+        let file = if guard.existing == Existing::Keep { File::create_new(path) } else { File::create(path) };
+        let writer = file
+            .and_then(|file| Writer::start(file, config.seed, config.capacity))
+            .map_err(|error| WriteError::Io(path.into(), error))?;
+        let ((messages, inbox), script) = (sync_channel(BACKLOG), config.script.clone());
+        let thread = std::thread::Builder::new().name("recorder".into()).spawn(move || write(writer, &script, &inbox));
+        let cues = messages.clone();
+        // If the writer has failed, `finish` says why.
+        simulation.set_listener(Some(Box::new(move |cue| drop(cues.send(Message::Cue(cue))))));
+        Ok(Self { path: path.into(), messages, thread: thread.map_err(SimError::Spawn)?, marked: 0 })
+    }
+
+    /// Notes the time about once a second, so that a crash loses no more than that.
+    pub fn reached(&mut self, step: u64) {
+        if step >= self.marked + u64::from(STEPS_PER_SECOND) {
+            self.marked = step;
+            let _ = self.messages.send(Message::Reached(step, None));
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    /// Ends the file, with the last step and its hashes if there are any.
+    pub fn finish(self, end: Option<(u64, Hashes)>, simulation: &mut Simulation) -> Result<(), WriteError> {
+        simulation.set_listener(None);
+        if let Some((step, hash)) = end {
+            let _ = self.messages.send(Message::Reached(step, Some(hash)));
+        }
+        drop(self.messages);
+        let written = self.thread.join().unwrap_or_else(|_| Err(io::Error::other("the recorder failed")));
+        written.map_err(|error| WriteError::Io(self.path, error))
+    }
+}
+
+/// A scene's `script` is recorded too. At any step, its cues are applied before the commands.
+fn write(mut writer: Writer<File>, script: &[Cue], inbox: &Receiver<Message>) -> io::Result<()> {
+    let mut script = script.iter().peekable();
+    inbox.iter().try_for_each(|message| {
+        let (Message::Cue(Cue { step, .. }) | Message::Reached(step, _)) = message;
+        while let Some(cue) = script.next_if(|cue| cue.step <= step) {
+            writer.cue(cue)?;
+        }
+        match message {
+            Message::Cue(cue) => writer.cue(&cue),
+            Message::Reached(step, end) => writer.reached(step, end),
+        }
+    })
+}

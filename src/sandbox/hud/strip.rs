@@ -1,0 +1,118 @@
+//! The row of effects along the bottom, which wraps when the window is narrow.
+
+use glam::Vec2;
+
+use super::style::{ACCENT, DIM, MARGIN, PANEL, RADIUS, TEXT};
+use crate::effect::color::Rgba;
+use crate::gpu::canvas::{Canvas, Rect, columns_of};
+
+const HEIGHT: f32 = 28.0;
+const GAP: f32 = 4.0;
+const INSET: f32 = 9.0;
+const LONGEST_NAME: usize = 20;
+/// Past this many rows, only those around the chosen effect are shown.
+const MOST_ROWS: usize = 3;
+const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
+
+/// Something to click, with the key that does the same.
+#[derive(Clone, Copy)]
+pub(crate) struct Chip<'a> {
+    pub key: Option<char>,
+    pub name: &'a str,
+}
+
+impl Chip<'_> {
+    pub fn size(&self, canvas: &Canvas) -> Vec2 {
+        let characters = self.name.chars().take(LONGEST_NAME).map(columns_of).sum::<u32>() as f32
+            + if self.key.is_some() { 1.7 } else { 0.0 };
+        Vec2::new(characters * canvas.cell().x + 2.0 * INSET, HEIGHT)
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) {
+        canvas.fill(
+            rect,
+            RADIUS,
+            if chosen {
+                ACCENT
+            } else if hovered {
+                Rgba([52, 58, 82, 240])
+            } else {
+                PANEL
+            },
+        );
+        let mut pen = rect.corner + Vec2::new(INSET, (HEIGHT - canvas.cell().y) / 2.0);
+        if let Some(key) = self.key {
+            pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * 0.7 * canvas.cell().x;
+        }
+        canvas.text(pen, if chosen { ON_ACCENT } else { TEXT }, format_args!("{:.LONGEST_NAME$}", self.name));
+    }
+
+    /// Its place in the top right corner of `area`.
+    #[cfg(feature = "editor")]
+    pub fn in_corner(&self, canvas: &Canvas, area: Vec2) -> Rect {
+        let size = self.size(canvas);
+        Rect { corner: Vec2::new(area.x - MARGIN - size.x, MARGIN), size }
+    }
+}
+
+/// What a chip of the strip chooses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum StripChoice {
+    Effect(usize),
+    Picker,
+}
+
+/// Where the chips were last drawn.
+pub(crate) struct Strip {
+    places: Vec<(Rect, StripChoice)>,
+}
+
+impl Strip {
+    pub fn new() -> Self {
+        Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS) }
+    }
+
+    pub fn at(&self, point: Vec2) -> Option<StripChoice> {
+        self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
+    }
+
+    /// `effects` are the numbers and the names of those to show. Returns the height of the strip's top edge.
+    pub fn draw<'a>(
+        &mut self,
+        canvas: &mut Canvas,
+        area: Vec2,
+        effects: impl Iterator<Item = (usize, &'a str)> + Clone,
+        chosen: usize,
+        pointer: Option<Vec2>,
+    ) -> f32 {
+        let chips = effects
+            .map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, StripChoice::Effect(index)));
+        let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, StripChoice::Picker)]);
+        self.places.clear();
+        let (mut pen, mut chosen_row) = (Vec2::ZERO, 0.0);
+        for (size, choice) in chips.clone().map(|(chip, choice)| (chip.size(canvas), choice)) {
+            if pen.x > 0.0 && pen.x + size.x > area.x - 2.0 * MARGIN {
+                pen = Vec2::new(0.0, pen.y + 1.0);
+            }
+            self.places.push((Rect { corner: pen, size }, choice));
+            chosen_row = if choice == StripChoice::Effect(chosen) { pen.y } else { chosen_row };
+            pen.x += size.x + GAP;
+        }
+
+        let shown = (pen.y + 1.0).min(MOST_ROWS as f32);
+        let first = (chosen_row + 1.0 - shown).max(0.0);
+        let top = area.y - MARGIN - shown * (HEIGHT + GAP) + GAP;
+        for row in self.places.chunk_by_mut(|a, b| a.0.corner.y == b.0.corner.y) {
+            let (last, line) = (row[row.len() - 1].0, row[0].0.corner.y - first);
+            let indent = (area.x - last.corner.x - last.size.x) / 2.0;
+            let y = if (0.0..shown).contains(&line) { top + line * (HEIGHT + GAP) } else { f32::INFINITY };
+            row.iter_mut().for_each(|(place, _)| place.corner = Vec2::new(place.corner.x + indent, y));
+        }
+
+        let hovered = pointer.and_then(|pointer| self.at(pointer));
+        for ((chip, choice), (place, _)) in chips.zip(&self.places).filter(|(_, place)| place.0.corner.y.is_finite()) {
+            chip.draw(canvas, *place, choice == StripChoice::Effect(chosen), hovered == Some(choice));
+        }
+        top
+    }
+}

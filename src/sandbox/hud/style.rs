@@ -1,0 +1,59 @@
+//! The HUD's colours, spacing and ways of writing.
+
+use std::fmt;
+
+use glam::Vec2;
+
+use crate::effect::color::Rgba;
+use crate::gpu::canvas::{Canvas, Rect, columns_of};
+
+/// Opaque enough that text stays legible over pure white.
+pub(super) const PANEL: Rgba = Rgba([14, 16, 26, 228]);
+pub(super) const TRACK: Rgba = Rgba([255, 255, 255, 22]);
+pub(super) const TEXT: Rgba = Rgba([236, 239, 247, 255]);
+pub(super) const DIM: Rgba = Rgba([158, 166, 188, 255]);
+pub(super) const ACCENT: Rgba = Rgba([255, 184, 84, 255]);
+pub(super) const COOL: Rgba = Rgba([96, 178, 255, 255]);
+pub(super) const ALARM: Rgba = Rgba([255, 122, 112, 255]);
+
+pub(super) const LINE: f32 = 18.0;
+pub(super) const PADDING: f32 = 10.0;
+pub(super) const MARGIN: f32 = 10.0;
+pub(super) const RADIUS: f32 = 6.0;
+
+/// The ground behind some content.
+pub(super) fn panel(canvas: &mut Canvas, content: Rect) {
+    canvas.fill(content.grown(Vec2::new(PADDING, PADDING - 2.0)), RADIUS, PANEL);
+}
+
+/// A whole number with commas.
+pub(super) struct Grouped(pub u64);
+
+impl fmt::Display for Grouped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ..1000 => write!(f, "{}", self.0),
+            _ => write!(f, "{},{:03}", Self(self.0 / 1000), self.0 % 1000),
+        }
+    }
+}
+
+/// Breaks text into lines of at most `width` columns, between words where it can.
+pub(super) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + Clone {
+    text.lines().flat_map(move |mut rest| {
+        std::iter::from_fn(move || {
+            let mut columns = 0;
+            let overflows = |&(at, character): &(usize, char)| {
+                columns += columns_of(character) as usize;
+                columns > width && at > 0
+            };
+            let end = match rest.char_indices().find(overflows) {
+                Some((limit, _)) => rest[..limit].rfind(' ').filter(|&space| space > 0).unwrap_or(limit),
+                None => rest.len(),
+            };
+            let (line, after) = rest.split_at(end);
+            rest = after.trim_start();
+            (!line.is_empty()).then_some(line)
+        })
+    })
+}

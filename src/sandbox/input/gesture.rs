@@ -1,0 +1,173 @@
+//! What dragging does: paints, pushes particles about, or moves the camera.
+
+use std::time::Duration;
+
+use glam::{Vec2, Vec3};
+
+use crate::effect::Effect;
+use crate::effect::aim::{Aim, USUAL_TARGET};
+use crate::effect::parts::{Attractor, FAR};
+use crate::gpu::camera::{Camera, Viewport};
+use crate::math::steps_in;
+use crate::sandbox::files::library::Library;
+use crate::sandbox::world::document::{Item, Sort, WorldDocument};
+use crate::sandbox::world::sender::WorldSender;
+use crate::sim::command::{Command, ItemId, Placement};
+use crate::sim::{SimError, Simulation};
+
+/// Logical pixels between the copies of an effect that a drag leaves.
+const STAMP_SPACING: f32 = 48.0;
+/// An effect that emits for at least this long is carried by a drag instead.
+const CARRIED_FROM_SECONDS: f32 = 0.5;
+/// The cursor's force, in logical pixels.
+const FORCE_STRENGTH: f32 = 2400.0;
+const FORCE_RADIUS: f32 = 220.0;
+/// A shorter drag, in logical pixels, aims at nothing.
+const SHORTEST_AIM: f32 = 10.0;
+const LONGEST_GLIDE: u64 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum DragKind {
+    Paint,
+    /// From where an effect is to start, to its target.
+    Aim,
+    Attract,
+    Repel,
+    Pan,
+    Orbit,
+}
+
+/// What a gesture acts on.
+pub(crate) struct Reach<'a> {
+    pub simulation: &'a mut Simulation,
+    pub library: &'a Library,
+    pub camera: &'a mut Camera,
+    pub viewport: Viewport,
+    /// Where an endless effect is placed, unless it is only to be spawned.
+    pub world: Option<(&'a mut WorldDocument, &'a mut WorldSender)>,
+}
+
+impl Reach<'_> {
+    fn world_at(&self, pixel: Vec2) -> Vec3 {
+        self.camera.to_world(pixel, self.viewport).clamp_length_max(FAR)
+    }
+
+    /// The chosen effect at one pixel, aimed at another or else as a plain click starts it.
+    fn placement(&self, pixel: Vec2, towards: Option<Vec2>) -> Placement {
+        let (at, effect) = (self.world_at(pixel), &self.library.current().effect);
+        let target = towards.map(|pixel| self.world_at(pixel));
+        let angle =
+            target.map_or(0.0, |target| ((target - at).truncate().to_angle().to_degrees() * 10.0).round() / 10.0);
+        let usual = effect.lacks_target().then(|| (at + USUAL_TARGET).clamp_length_max(FAR));
+        let target = target.or(usual).filter(|_| effect.first_needing_target().is_some());
+        Placement { aim: Aim { angle, target, ..Aim::default() }, ..Placement::new(self.library.current_id(), at) }
+    }
+
+    /// Places an endless effect, and returns its id, or else spawns it.
+    fn start(&mut self, placement: Placement) -> Result<Option<ItemId>, SimError> {
+        self.place(placement).map_or_else(|| self.spawn(placement).map(|()| None), |id| Ok(Some(id)))
+    }
+
+    fn place(&mut self, placement: Placement) -> Option<ItemId> {
+        let is_endless = self.library.current().effect.is_endless();
+        let (document, sender) = self.world.as_mut().filter(|world| is_endless && world.0.has_room_for(Sort::Place))?;
+        let id = document.new_id();
+        document.begin_gesture();
+        document.set(id, Some(Item::Place(placement)));
+        sender.send(document, self.simulation, true);
+        Some(id)
+    }
+
+    fn spawn(&mut self, Placement { effect, at, aim, .. }: Placement) -> Result<(), SimError> {
+        self.simulation.spawn_aimed(effect, at.into(), aim)
+    }
+}
+
+/// A button that is down.
+pub(crate) struct Gesture {
+    kind: DragKind,
+    /// The pixel that the gesture has got to.
+    reached: Vec2,
+    /// The effect that it has placed, and carries.
+    placed: Option<ItemId>,
+}
+
+impl Gesture {
+    pub fn begin(kind: DragKind, at: Vec2, reach: &mut Reach<'_>) -> Result<Self, SimError> {
+        let mut placed = None;
+        match kind {
+            DragKind::Paint => placed = reach.start(reach.placement(at, None))?,
+            DragKind::Attract | DragKind::Repel => push(kind, at, reach)?,
+            DragKind::Aim | DragKind::Pan | DragKind::Orbit => {}
+        }
+        Ok(Self { kind, reached: at, placed })
+    }
+
+    /// Carries what has just been started.
+    pub fn carrying(at: Vec2) -> Self {
+        Self { kind: DragKind::Paint, reached: at, placed: None }
+    }
+
+    /// Catches up with the pointer, once a frame. `elapsed` is how long the frame was.
+    pub fn follow(&mut self, to: Vec2, elapsed: Duration, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        let from = self.reached;
+        match self.kind {
+            _ if to == from => {}
+            DragKind::Aim => return Ok(()),
+            DragKind::Paint if is_carried(&reach.library.current().effect) => {
+                // Gliding for a frame's worth of steps leaves no clumps at a low frame rate.
+                let steps = steps_in(elapsed.as_secs_f64()).clamp(1, LONGEST_GLIDE) as u32;
+                let to = reach.camera.to_world(to, reach.viewport);
+                reach.simulation.send(Command::Drag { to, steps })?;
+                if let Some((id, (document, _))) = self.placed.zip(reach.world.as_mut()) {
+                    document.carry(id, to.clamp_length_max(FAR));
+                }
+            }
+            DragKind::Paint => {
+                let spacing = STAMP_SPACING * reach.viewport.scale;
+                while self.reached.distance(to) >= spacing {
+                    self.reached = self.reached.move_towards(to, spacing);
+                    reach.spawn(reach.placement(self.reached, None))?;
+                }
+                return Ok(());
+            }
+            DragKind::Attract | DragKind::Repel => push(self.kind, to, reach)?,
+            DragKind::Pan => reach.camera.pan(from, to, reach.viewport),
+            DragKind::Orbit => reach.camera.orbit((to - from) / reach.viewport.scale),
+        }
+        self.reached = to;
+        Ok(())
+    }
+
+    /// The pixel from which it is aiming, if it is.
+    pub fn aiming_from(&self) -> Option<Vec2> {
+        (self.kind == DragKind::Aim).then_some(self.reached)
+    }
+
+    pub fn end(self, at: Vec2, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        match self.kind {
+            DragKind::Attract | DragKind::Repel => reach.simulation.send(Command::Force(None)),
+            DragKind::Aim => {
+                let towards = Some(at).filter(|at| at.distance(self.reached) >= SHORTEST_AIM * reach.viewport.scale);
+                reach.start(reach.placement(self.reached, towards)).map(drop)
+            }
+            DragKind::Paint | DragKind::Pan | DragKind::Orbit => Ok(()),
+        }
+    }
+}
+
+fn push(kind: DragKind, at: Vec2, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    let (zoom, sign) = (reach.camera.zoom, if kind == DragKind::Repel { -1.0 } else { 1.0 });
+    let at = reach.camera.to_world(at, reach.viewport);
+    reach.simulation.send(Command::Force(Some(Attractor {
+        at,
+        strength: sign * FORCE_STRENGTH / zoom,
+        radius: FORCE_RADIUS / zoom,
+    })))
+}
+
+fn is_carried(effect: &Effect) -> bool {
+    effect
+        .roots()
+        .any(|emitter| emitter.keeps_emitting() && emitter.duration.is_none_or(|time| time.min >= CARRIED_FROM_SECONDS))
+}

@@ -1,0 +1,163 @@
+//! What each key does.
+
+use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
+
+use crate::sandbox::world::tools::Tool;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Select(usize),
+    Cycle(isize),
+    Workers(isize),
+    Pause,
+    SingleStep,
+    SlowMotion,
+    Clear,
+    Turn(glam::Vec2),
+    ResetView,
+    Glow,
+    NextView,
+    Sweep,
+    Editor,
+    Screenshot,
+    Help,
+    Picker,
+    Open,
+    Tool(Tool),
+    /// One of the kinds of wall or field.
+    Variant(usize),
+    /// A built-in one.
+    OpenWorld(usize),
+    SaveWorld,
+    SaveWorldAs,
+    ClearWorld,
+    Undo,
+    Redo,
+    /// The unsaved work on offer.
+    Restore,
+    Discard,
+    /// Closes what is on top or, with nothing open, quits.
+    Back,
+    Quit,
+}
+
+/// What H shows. `docs/sandbox.md` has the same list.
+pub(crate) const HELP: &[(&str, &str)] = &[
+    ("click, drag", "spawn, paint"),
+    ("right button", "attract; with Shift, repel"),
+    ("wheel", "zoom at the cursor"),
+    ("Shift+drag", "pan (or the middle button)"),
+    ("Ctrl+drag", "orbit (or the arrow keys)"),
+    ("R", "reset the view"),
+    ("1 to 0, Tab", "choose an effect"),
+    ("L", "all effects and worlds"),
+    ("A T W F M X", "spawn, aim, wall, field, move, erase"),
+    ("Ctrl+Z", "undo; with Shift, redo"),
+    ("Ctrl+S", "save the world"),
+    ("+ -", "more or fewer workers"),
+    ("B", "compare thread counts"),
+    ("Space", "pause"),
+    (".", "one step"),
+    ("S", "slow motion"),
+    ("C", "clear"),
+    ("Shift+C", "clear the world"),
+    ("G", "bloom and tone mapping"),
+    ("V", "luminance, overdraw"),
+    ("E", "the editor"),
+    ("P", "save a screenshot"),
+    ("Ctrl+O", "open a file"),
+    ("H", "this list"),
+    ("Esc", "close what is open, or quit"),
+    ("Ctrl+Q", "quit"),
+];
+
+/// The keys that have a meaning by position, with what a US keyboard prints on them.
+#[rustfmt::skip]
+const POSITIONS: [(KeyCode, char); 33] = {
+    use KeyCode::*;
+    [
+        (Digit1, '1'), (Digit2, '2'), (Digit3, '3'), (Digit4, '4'), (Digit5, '5'), (Digit6, '6'), (Digit7, '7'),
+        (Digit8, '8'), (Digit9, '9'), (Digit0, '0'), (Minus, '-'), (Equal, '='), (Period, '.'), (KeyB, 'b'), (KeyC, 'c'),
+        (KeyE, 'e'), (KeyG, 'g'), (KeyH, 'h'), (KeyO, 'o'), (KeyP, 'p'), (KeyQ, 'q'), (KeyR, 'r'), (KeyS, 's'), (KeyV, 'v'),
+        (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'), (KeyL, 'l'), (KeyT, 't'),
+    ]
+};
+
+/// Up to the end of Unicode's Latin blocks.
+fn is_latin_letter(character: char) -> bool {
+    character.is_alphabetic() && character < '\u{250}'
+}
+
+impl Action {
+    /// One rule for every layout. The digit row goes by position. Any other key goes by what it prints, and if that
+    /// means nothing, by position, unless it is a Latin letter that the layout has put in another's place.
+    pub fn of_key(key: &Key, position: PhysicalKey, modifiers: ModifiersState) -> Option<Self> {
+        let (is_shortcut, shift) = (modifiers.control_key() || modifiers.super_key(), modifiers.shift_key());
+        let meaning = |character| {
+            if is_shortcut { Self::of_shortcut(character, shift) } else { Self::of_character(character, shift) }
+        };
+        let placed = POSITIONS.iter().find(|known| position == known.0).map(|known| known.1);
+        let printed = match key {
+            Key::Named(named) => return Self::of_named(*named, shift).filter(|_| !is_shortcut),
+            Key::Character(text) => text.chars().next().map(|character| character.to_ascii_lowercase()),
+            Key::Dead(_) | Key::Unidentified(_) => None,
+        };
+        let is_moved_letter = |placed: &char| placed.is_alphabetic() && printed.is_some_and(is_latin_letter);
+        let by_position = placed.filter(|placed| !is_moved_letter(placed));
+        [placed.filter(char::is_ascii_digit), printed, by_position].into_iter().flatten().find_map(meaning)
+    }
+
+    fn of_named(key: NamedKey, shift: bool) -> Option<Self> {
+        let turn = |x, y| Self::Turn(glam::Vec2::new(x, y) * 12.0);
+        Some(match key {
+            NamedKey::Escape => Self::Back,
+            NamedKey::Enter => Self::Restore,
+            NamedKey::Delete | NamedKey::Backspace if shift => Self::Discard,
+            NamedKey::Space => Self::Pause,
+            NamedKey::Tab => Self::Cycle(if shift { -1 } else { 1 }),
+            NamedKey::ArrowLeft => turn(-1.0, 0.0),
+            NamedKey::ArrowRight => turn(1.0, 0.0),
+            NamedKey::ArrowUp => turn(0.0, -1.0),
+            NamedKey::ArrowDown => turn(0.0, 1.0),
+            _ => return None,
+        })
+    }
+
+    fn of_shortcut(character: char, shift: bool) -> Option<Self> {
+        match character {
+            's' => Some(if shift { Self::SaveWorldAs } else { Self::SaveWorld }),
+            'z' if !shift => Some(Self::Undo),
+            'y' | 'z' => Some(Self::Redo),
+            'o' => Some(Self::Open),
+            'q' => Some(Self::Quit),
+            _ => None,
+        }
+    }
+
+    fn of_character(character: char, shift: bool) -> Option<Self> {
+        Some(match character {
+            '0' => Self::Select(9),
+            digit @ '1'..='9' => Self::Select(digit as usize - '1' as usize),
+            '+' | '=' => Self::Workers(1),
+            '-' | '_' => Self::Workers(-1),
+            '.' => Self::SingleStep,
+            's' => Self::SlowMotion,
+            'c' if shift => Self::ClearWorld,
+            'c' => Self::Clear,
+            'r' => Self::ResetView,
+            'g' => Self::Glow,
+            'v' => Self::NextView,
+            'b' => Self::Sweep,
+            'e' => Self::Editor,
+            'p' => Self::Screenshot,
+            'h' | '?' => Self::Help,
+            'l' => Self::Picker,
+            _ => Self::Tool(Tool::ALL.into_iter().find(|tool| tool.1.eq_ignore_ascii_case(&character))?.0),
+        })
+    }
+
+    /// Whether holding the key does it again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Workers(_) | Self::SingleStep | Self::Turn(_) | Self::Cycle(_) | Self::Undo | Self::Redo)
+    }
+}

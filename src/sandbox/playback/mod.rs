@@ -1,0 +1,164 @@
+//! Play, pause and speed: the pace that the window asks of its simulation, and how that is going.
+//!
+//! Change the pace only through [`Playback`], so that it can put the pace back after a seek or a `sweep`.
+
+pub(super) mod sweep;
+
+use std::time::{Duration, Instant};
+
+use crate::sandbox::hud::meter::{Meter, Rate, Tally};
+use crate::sandbox::hud::{Bottleneck, Status};
+use crate::sim::command::{Command, Pace};
+use crate::sim::report::Report;
+use crate::sim::{SimError, Simulation};
+
+const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
+/// A step or an answer this late is worth a word.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+/// Until the simulation has got to a moment, the rounds on the way are not shown.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    WarmingUp,
+    #[cfg(feature = "editor")]
+    Seeking,
+    Showing,
+}
+
+pub(crate) struct Playback {
+    paused: bool,
+    speed: usize,
+    /// A scene: every frame is a new step.
+    lockstep: bool,
+    phase: Phase,
+}
+
+impl Playback {
+    /// Starts in real time or, given a `warm_up`, in lockstep after that many steps.
+    pub fn start(warm_up: Option<u64>, simulation: &mut Simulation) -> Result<Self, SimError> {
+        let lockstep = warm_up.is_some();
+        simulation.send(Command::Pace(warm_up.map_or(Pace::REAL_TIME, Pace::Steps)))?;
+        Ok(Self { paused: false, speed: 0, lockstep, phase: if lockstep { Phase::WarmingUp } else { Phase::Showing } })
+    }
+
+    /// Tells the simulation the pace that the settings amount to.
+    pub fn resume(&self, simulation: &mut Simulation) -> Result<(), SimError> {
+        let pace = match self {
+            _ if self.is_seeking() => return Ok(()),
+            Self { paused: true, .. } => Pace::PAUSED,
+            Self { lockstep: true, .. } => Pace::Lockstep(u64::MAX),
+            _ => Pace::Clock(SPEEDS[self.speed]),
+        };
+        simulation.send(Command::Pace(pace))
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.speed > 0 && !self.paused && !self.lockstep
+    }
+
+    pub fn is_seeking(&self) -> bool {
+        self.phase != Phase::Showing
+    }
+
+    pub fn is_warming_up(&self) -> bool {
+        self.phase == Phase::WarmingUp
+    }
+
+    /// Whether only frames with a new step count.
+    pub fn counts_steps(&self) -> bool {
+        self.lockstep && !self.paused
+    }
+
+    pub fn set_paused(&mut self, paused: bool, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.paused = paused;
+        self.resume(simulation)
+    }
+
+    pub fn next_speed(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.speed = (self.speed + 1) % SPEEDS.len();
+        self.resume(simulation)
+    }
+
+    pub fn single_step(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.paused = true;
+        if self.is_seeking() { Ok(()) } else { simulation.send(Command::Step) }
+    }
+
+    /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.
+    pub fn skips(&self, report: &Report, sent: u64) -> bool {
+        self.is_seeking() && !(report.paused && report.commands == sent)
+    }
+
+    /// Goes on as before, once a round has been shown.
+    pub fn arrive(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        if std::mem::replace(&mut self.phase, Phase::Showing) != Phase::Showing {
+            self.resume(simulation)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn status(&self, report: &Report, unanswered: Option<Duration>, meter: &Meter, now: Instant) -> Status {
+        let overdue = match report.beat {
+            _ if report.idle || report.paused => false,
+            Some(beat) => beat.late || now > beat.due + beat.interval + PATIENCE,
+            None => false,
+        };
+        let step_interval = report.beat.map_or(Duration::ZERO, |beat| beat.interval);
+        if self.is_warming_up() {
+            Status::WarmingUp
+        } else if overdue
+            || (!self.lockstep
+                && unanswered.is_some_and(|time| time > step_interval + PATIENCE + meter.frames.recent.mean()))
+        {
+            Status::Behind
+        } else if self.paused {
+            Status::Paused
+        } else if self.lockstep {
+            lockstep_status(meter, |rate| rate.recent)
+        } else if report.idle {
+            Status::Asleep
+        } else if self.speed > 0 {
+            Status::Slow(SPEEDS[self.speed])
+        } else {
+            Status::Running
+        }
+    }
+}
+
+/// The workers are the limit when frames come nearly as fast as their rounds could. `over` picks a spell.
+pub(crate) fn lockstep_status(meter: &Meter, over: fn(&Rate) -> Tally) -> Status {
+    let [frame, step, drawing] = [&meter.frames, &meter.steps, &meter.drawing].map(|rate| over(rate).mean());
+    Status::Lockstep(if step + drawing <= frame.mul_f32(0.75) {
+        Bottleneck::Drawing
+    } else if drawing > step {
+        Bottleneck::WorkersDrawing
+    } else {
+        Bottleneck::Simulating
+    })
+}
+
+/// The editor's timeline.
+#[cfg(feature = "editor")]
+impl Playback {
+    pub fn speed(&self) -> f32 {
+        SPEEDS[self.speed]
+    }
+
+    /// Plays an effect alone from its start, unseen, for so many steps.
+    pub fn seek(
+        &mut self,
+        effect: crate::sim::EffectId,
+        aim: crate::effect::aim::Aim,
+        steps: u64,
+        simulation: &mut Simulation,
+    ) -> Result<(), SimError> {
+        self.phase = Phase::Seeking;
+        let start = [Command::Pace(Pace::PAUSED), Command::Restart, Command::Spawn(effect, glam::Vec3::ZERO, aim)];
+        start.into_iter().chain([Command::Pace(Pace::Steps(steps))]).try_for_each(|command| simulation.send(command))
+    }
+}

@@ -1,0 +1,60 @@
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::sandbox;
+use crate::effect::sprite::Image;
+use crate::format::Source;
+use crate::format::images::encode_png;
+use crate::sandbox::WindowOptions;
+use crate::sandbox::model::Sandbox;
+use crate::sim::Config;
+use crate::testing::eventually;
+
+fn version(number: usize) -> String {
+    format!("name = 'v{number}.'\n[[emitter]]\nburst = 7\nlife = 999")
+}
+
+#[test]
+fn every_way_of_saving_reloads_every_time_and_keeps_the_particles() {
+    let folder = TempDir::new().unwrap();
+    let (path, other) = (folder.path().join("é.toml"), folder.path().join("é.toml~"));
+    fs::write(&path, version(0)).unwrap();
+    let mut sandbox = Sandbox::new(&WindowOptions::new(vec![Source::File(path.clone())], Config::small())).unwrap();
+    sandbox.click(600.0, 300.0);
+    for number in 1..=12 {
+        match number % 3 {
+            0 => fs::write(&path, version(number)),
+            1 => fs::write(&other, version(number)).and_then(|()| fs::rename(&other, &path)),
+            _ => fs::remove_file(&path).and_then(|()| fs::write(&path, version(number))),
+        }
+        .unwrap();
+        sandbox.wait_for_hud(&format!("v{number}."));
+    }
+
+    fs::write(&path, version(13).replace("life", "lief")).unwrap();
+    sandbox.wait_for_hud("line 4: `lief`");
+    assert_eq!(sandbox.library.current().effect.name(), "v12.");
+    fs::write(&path, version(13)).unwrap();
+    sandbox.wait_for_hud("v13.");
+    let hud = sandbox.read_hud();
+    assert!(hud.contains("live 7 ") && !hud.contains("lief"), "{hud}");
+}
+
+#[test]
+fn a_dropped_file_is_chosen_once_it_loads_and_follows_its_image() {
+    let folder = TempDir::new().unwrap();
+    let (path, image) = (folder.path().join("mine.toml"), folder.path().join("art/a.png"));
+    fs::create_dir(folder.path().join("art")).unwrap();
+    fs::write(&path, "[[emitter]]\nburst = 1\nsprite = 'art/a.png'").unwrap();
+    let mut sandbox = sandbox(Config::small());
+    sandbox.files.reloader.open(path);
+    sandbox.wait_for_hud("missing");
+    for shade in [10, 20] {
+        fs::write(&image, encode_png(&Image::new(1, 1, vec![[shade; 4]])).unwrap()).unwrap();
+        eventually(|| {
+            sandbox.read_hud();
+            sandbox.library.current().effect.images.get("art/a.png").is_some_and(|image| image.pixels == [[shade; 4]])
+        });
+    }
+}

@@ -1,0 +1,93 @@
+//! What a frame costs.
+
+use std::time::Instant;
+
+use glam::{UVec2, Vec2};
+
+use super::sandbox;
+use crate::gpu::camera::Viewport;
+use crate::gpu::canvas::Canvas;
+use crate::gpu::offscreen::{FORMAT, Offscreen};
+use crate::gpu::{Contents, Quality, Renderer};
+use crate::sandbox::input::gesture::DragKind;
+use crate::sandbox::input::keys::Action;
+use crate::sandbox::model::News;
+use crate::sim::Config;
+use crate::testing::{Ledger, gpu};
+
+#[test]
+fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
+    let ledger = Ledger::open();
+    let mut sandbox = sandbox(Config::small().threads(3).capacity(400_000).probed(move |_, _| ledger.join()));
+    let (mut canvas, mut contents) = (Canvas::new(1.0), Contents::new());
+    sandbox.act(Action::Pause);
+    sandbox.settle();
+    // The first pour brings the basin and the solver's memory.
+    sandbox.act(Action::Select(12));
+    sandbox.click(400.0, 300.0);
+    sandbox.simulation.after(1);
+    sandbox.settle();
+    let effects = sandbox.library.entries().len();
+
+    let (before, mut alive) = (ledger.calls(), [false; 256]);
+    for frame in 0..2000 {
+        if frame % 500 < effects {
+            sandbox.act(Action::Select(frame % 500));
+            sandbox.point_at(Vec2::new(400.0, 300.0));
+            sandbox.press(DragKind::Paint);
+        }
+        sandbox.point_at(Vec2::new(400.0 + (frame % 50) as f32, 300.0));
+        match frame % 500 {
+            60 => sandbox.press(DragKind::Attract),
+            70 => sandbox.release(),
+            80 => [Action::Help, Action::NextView, Action::Glow].into_iter().for_each(|action| sandbox.act(action)),
+            150 => sandbox.act(Action::Clear),
+            _ => {}
+        }
+        sandbox.simulation.after(1);
+        let now = Instant::now();
+        let take = |frame: &mut crate::sim::Frame<'_>| {
+            contents.read(frame);
+            frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
+            true
+        };
+        assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.files.reloader.poll().is_none());
+        sandbox.hud.meter.count_frame(now);
+        canvas.begin(1.0);
+        sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);
+        sandbox.picture(now);
+    }
+    assert_eq!(ledger.calls() - before, 0);
+    assert!(alive[..effects].iter().all(|&alive| alive) && canvas.transcript.contains("FPS"));
+}
+
+#[test]
+fn wgpus_part_of_a_frame_does_not_grow() {
+    let Some(gpu) = gpu() else { return };
+    let viewport = Viewport { size: UVec2::new(96, 64), scale: 1.0 };
+    let target = Offscreen::new(&gpu, viewport.size, FORMAT).unwrap();
+    let mut renderer = Renderer::new(&gpu, 20_000, FORMAT, Quality::Cheap).unwrap();
+    let (mut sandbox, mut canvas) = (sandbox(Config::small()), Canvas::new(1.0));
+    sandbox.view.resize(viewport);
+    sandbox.act(Action::Pause);
+    let ledger = Ledger::open();
+    let spells = [(); 4].map(|()| {
+        let before = ledger.calls();
+        sandbox.act(Action::Clear);
+        sandbox.simulation.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
+        for _ in 0..80 {
+            let now = Instant::now();
+            let picture = sandbox.picture(now);
+            renderer.prepare(&mut sandbox.simulation, &picture).unwrap();
+            sandbox.simulation.after(1);
+            sandbox.update(now, |frame| renderer.take(frame)).unwrap();
+            canvas.begin(1.0);
+            sandbox.paint(&mut canvas, viewport.logical_size(), now);
+            renderer.draw(&target.view, &sandbox.picture(now), Some(&canvas));
+            gpu.wait(None).unwrap();
+        }
+        ((ledger.calls() - before) / 80, ledger.bytes())
+    });
+    println!("calls to the allocator in a frame, and bytes held: {spells:?}");
+    assert!(spells[3].0 <= spells[1].0 + 2 && spells[3].1 <= spells[1].1 + 1024, "{spells:?}");
+}

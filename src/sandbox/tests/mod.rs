@@ -1,0 +1,63 @@
+//! The sandbox without a window.
+
+mod aiming;
+mod devices;
+#[cfg(feature = "editor")]
+mod editing;
+#[cfg(target_os = "linux")]
+mod faults;
+mod files;
+mod frames;
+mod input;
+#[cfg(feature = "editor")]
+mod recovery;
+mod worlds;
+
+use std::time::Instant;
+
+use glam::Vec2;
+
+use super::WindowOptions;
+use crate::gpu::canvas::Canvas;
+use crate::sandbox::input::gesture::DragKind;
+use crate::sandbox::model::Sandbox;
+use crate::sim::Config;
+use crate::testing::eventually;
+
+fn sandbox(config: Config) -> Sandbox {
+    Sandbox::new(&WindowOptions::new(Vec::new(), config)).unwrap()
+}
+
+impl Sandbox {
+    fn click(&mut self, x: f32, y: f32) {
+        self.point_at(Vec2::new(x, y));
+        self.press(DragKind::Paint);
+        self.release();
+    }
+
+    /// Runs a frame, and returns what the HUD says.
+    fn read_hud(&mut self) -> String {
+        while let Some(loaded) = self.next_loaded() {
+            self.accept(loaded);
+        }
+        let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));
+        self.update(now, |_| true).unwrap();
+        self.hud.meter.count_frame(now);
+        canvas.begin(1.0);
+        self.paint(&mut canvas, self.view.viewport.logical_size(), now);
+        canvas.transcript
+    }
+
+    #[track_caller]
+    fn wait_for_hud(&mut self, text: &str) {
+        eventually(|| self.read_hud().contains(text));
+    }
+
+    /// Runs frames until the workers have dealt with every command, and taken any single steps.
+    fn settle(&mut self) {
+        eventually(|| {
+            self.read_hud();
+            self.is_settled() && !(self.playback.is_paused() && self.is_moving())
+        });
+    }
+}

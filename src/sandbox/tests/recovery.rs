@@ -1,0 +1,88 @@
+//! Unsaved work, between sandboxes.
+
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::editor::Departure;
+use crate::effect::values::Span;
+use crate::format::Source;
+use crate::sandbox::WindowOptions;
+use crate::sandbox::editing::session::Session;
+use crate::sandbox::input::keys::Action;
+use crate::sandbox::model::Sandbox;
+use crate::sim::Config;
+use crate::testing::eventually;
+
+fn start(folder: &Path, effects: Vec<Source>) -> (Sandbox, Session) {
+    let options = WindowOptions { state_folder: Some(folder.into()), ..WindowOptions::new(effects, Config::small()) };
+    let sandbox = Sandbox::new(&options).unwrap();
+    let session = Session::new(&sandbox);
+    (sandbox, session)
+}
+
+fn kept(folder: &Path) -> usize {
+    folder
+        .join("unsaved")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.as_ref().unwrap().path().join("work.json").exists())
+        .count()
+}
+
+fn resize(size: f32, sandbox: &mut Sandbox, session: &mut Session) {
+    session.editor.document.edit(|effect| effect.emitters[0].size = Span::fixed(size));
+    session.update(sandbox);
+}
+
+/// A child that another test has forked holds this process's locks until it starts its program.
+fn offered(folder: &Path) -> (Sandbox, Session) {
+    let mut started = None;
+    eventually(|| started.insert(start(folder, Vec::new())).0.offered().is_some());
+    started.unwrap()
+}
+
+#[test]
+fn work_is_offered_to_one_sandbox_and_only_once_its_own_has_gone() {
+    let folder = TempDir::new().unwrap();
+    let (mut first, mut editing) = start(folder.path(), Vec::new());
+    resize(76.0, &mut first, &mut editing);
+    eventually(|| kept(folder.path()) == 1);
+    assert_eq!(start(folder.path(), Vec::new()).0.offered(), None);
+    resize(77.0, &mut first, &mut editing);
+    editing.close(&mut first);
+
+    let (mut put_off, _) = offered(folder.path());
+    assert!(put_off.close_topmost() && put_off.offered().is_none());
+    let (mut second, mut session) = offered(folder.path());
+    assert!(second.read_hud().contains("Classic has unsaved edits"));
+    assert_eq!(start(folder.path(), Vec::new()).0.offered(), None);
+    session.depart(Departure::Restore, &mut second);
+    session.update(&mut second);
+    assert!(session.is_open && session.editor.document.is_dirty());
+    assert_eq!(second.library.current().effect.emitters[0].size, Span::fixed(77.0));
+
+    session.editor.document.undo();
+    session.close(&mut second);
+    assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn work_outlives_its_file_and_can_be_discarded() {
+    let (folder, home) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let path = home.path().join("spark.plist");
+    std::fs::write(&path, include_str!("../../../tests/data/spark.plist")).unwrap();
+    let (mut first, mut editing) = start(folder.path(), vec![Source::File(path)]);
+    resize(77.0, &mut first, &mut editing);
+    editing.close(&mut first);
+    drop(home);
+
+    let (mut second, mut session) = offered(folder.path());
+    session.depart(Departure::Restore, &mut second);
+    session.update(&mut second);
+    assert!(session.editor.document.effect().plays_as(editing.editor.document.effect()));
+    session.close(&mut second);
+    offered(folder.path()).0.act(Action::Discard);
+    assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
+}

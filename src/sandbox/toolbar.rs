@@ -1,0 +1,112 @@
+//! The tools along the top, with a second row for the one in hand.
+
+use glam::Vec2;
+
+use super::input::keys::Action;
+use super::world::tools::{FIELDS, Tool, Tools, WALLS};
+use crate::format::presets;
+use crate::gpu::canvas::{Canvas, Rect};
+use crate::sandbox::hud::strip::Chip;
+
+/// In logical pixels. The editor's button has the corner, unless the editor is open.
+const TOP: f32 = 10.0;
+const RIGHT: f32 = 92.0;
+const GAP: f32 = 4.0;
+const ROW: f32 = 32.0;
+/// In a narrower window only the tool in hand has its name.
+const ROOMY: f32 = 790.0;
+
+const COMMANDS: [(&str, Action, &str); 4] = [
+    ("Undo", Action::Undo, "Ctrl+Z"),
+    ("Redo", Action::Redo, "Ctrl+Shift+Z"),
+    ("Save", Action::SaveWorld, "Save the world (Ctrl+S)"),
+    ("Clear world", Action::ClearWorld, "Remove every wall, field and effect (Shift+C)"),
+];
+
+#[derive(Clone, Copy)]
+struct Button {
+    key: Option<char>,
+    name: &'static str,
+    hint: &'static str,
+    action: Action,
+    is_chosen: bool,
+}
+
+/// Where the buttons were last drawn.
+pub(crate) struct Toolbar(Vec<(Rect, Button)>);
+
+impl Toolbar {
+    pub fn new() -> Self {
+        Self(Vec::with_capacity(32))
+    }
+
+    pub fn hide(&mut self) {
+        self.0.clear();
+    }
+
+    fn under(&self, point: Vec2) -> Option<&Button> {
+        self.0.iter().find(|(rect, _)| rect.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|(_, button)| button)
+    }
+
+    pub fn action_at(&self, point: Vec2) -> Option<Action> {
+        self.under(point).map(|button| button.action)
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>, is_editing: bool) {
+        let (is_roomy, own_hint) = (area.x >= ROOMY, Tool::ALL[tools.chosen as usize].3);
+        let plain = |name, action, hint| Button { key: None, name, hint, action, is_chosen: false };
+        let variant = |chosen| {
+            move |(index, name)| Button { is_chosen: index == chosen, ..plain(name, Action::Variant(index), own_hint) }
+        };
+        let tool = |(tool, key, name, hint)| {
+            let is_chosen = tool == tools.chosen;
+            Button {
+                key: Some(key),
+                is_chosen,
+                ..plain(if is_roomy || is_chosen { name } else { "" }, Action::Tool(tool), hint)
+            }
+        };
+        let right = if is_editing { TOP } else { RIGHT };
+        self.lay_row(canvas, Vec2::new(area.x - right, TOP), Tool::ALL.into_iter().map(tool));
+        let end = Vec2::new(area.x - TOP, TOP + ROW);
+        match tools.chosen {
+            Tool::Spawn if !is_roomy || is_editing => {}
+            Tool::Spawn => {
+                let world = |(index, preset): (usize, &presets::Preset)| {
+                    plain(preset.name, Action::OpenWorld(index), "Open this world; Ctrl+Z brings yours back")
+                };
+                self.lay_row(canvas, end, presets::WORLDS.iter().enumerate().map(world));
+            }
+            Tool::Wall => {
+                self.lay_row(canvas, end, WALLS.into_iter().map(|wall| wall.0).enumerate().map(variant(tools.wall)))
+            }
+            Tool::Field => {
+                self.lay_row(canvas, end, FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)))
+            }
+            Tool::Aim | Tool::Move | Tool::Erase => {}
+        }
+        if tools.chosen != Tool::Spawn {
+            let end = end + Vec2::Y * if matches!(tools.chosen, Tool::Wall | Tool::Field) { ROW } else { 0.0 };
+            self.lay_row(canvas, end, COMMANDS.into_iter().map(|(name, action, hint)| plain(name, action, hint)));
+        }
+
+        let hovered = pointer.and_then(|pointer| self.under(pointer));
+        for (rect, button) in &self.0 {
+            let is_hovered = hovered.is_some_and(|hovered| hovered.action == button.action);
+            Chip { key: button.key, name: button.name }.draw(canvas, *rect, button.is_chosen, is_hovered);
+        }
+        if let Some(hint) = hovered.map(|button| button.hint).or((tools.chosen != Tool::Spawn).then_some(own_hint)) {
+            let below = self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW + GAP);
+            crate::sandbox::hud::caption(canvas, Vec2::new(area.x - TOP, below), hint);
+        }
+    }
+
+    /// `end` is the row's top right corner.
+    fn lay_row(&mut self, canvas: &Canvas, mut end: Vec2, buttons: impl DoubleEndedIterator<Item = Button>) {
+        for button in buttons.rev() {
+            let size = Chip { key: button.key, name: button.name }.size(canvas);
+            self.0.push((Rect { corner: end - Vec2::X * size.x, size }, button));
+            end.x -= size.x + GAP;
+        }
+    }
+}

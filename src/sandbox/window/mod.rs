@@ -1,0 +1,240 @@
+//! The event loop: winit's events go to the sandbox, and its frames go to the display.
+//!
+//! Call [`run`]. At each redraw `presenter` draws one frame on the `display`, and says how long the loop may rest.
+
+mod bench;
+pub(super) mod display;
+mod presenter;
+mod wakeup;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::ModifiersState;
+use winit::window::WindowId;
+
+pub(crate) use self::bench::BenchWindow;
+use self::display::window_error;
+use self::presenter::{Presenter, Rest};
+use self::wakeup::Wakeup;
+use super::editing::Panel;
+use super::files::recorder::Recorder;
+use super::input::keys::Action;
+use super::input::mouse;
+use super::model::Sandbox;
+use super::options::WindowOptions;
+use crate::commands::error::Error;
+use crate::format::guard::Guard;
+use crate::platform::interrupt::Interrupt;
+
+/// Even while it draws nothing, the loop looks this often for Ctrl-C and for work done in the background.
+const POLL: Duration = Duration::from_millis(100);
+
+/// Runs the window until it is closed, and returns the line to print. `announce` gets a replay's result.
+pub(crate) fn run(mut options: WindowOptions, interrupt: &Interrupt, announce: fn(&str)) -> Result<String, Error> {
+    let wakeup = Arc::new(Wakeup::default());
+    options.config.waker = wakeup.clone().into();
+    let mut app = App::new(options, interrupt, announce)?;
+    let event_loop = display::event_loop(EventLoop::builder())?;
+    wakeup.connect(&event_loop);
+    event_loop.run_app(&mut app).map_err(window_error)?;
+    app.finish()
+}
+
+pub(crate) struct App {
+    options: WindowOptions,
+    pub sandbox: Sandbox,
+    pub panel: Panel,
+    pub presenter: Option<Presenter>,
+    interrupt: Interrupt,
+    announce: fn(&str),
+    modifiers: ModifiersState,
+    rest: Rest,
+    /// The first failure, or else the line to print.
+    ending: Option<Result<String, Error>>,
+}
+
+impl App {
+    pub fn new(options: WindowOptions, interrupt: &Interrupt, announce: fn(&str)) -> Result<Self, Error> {
+        let sandbox = Sandbox::new(&options)?;
+        if let Some((path, existing)) = &options.record {
+            Guard { inputs: sandbox.inputs(), existing: *existing }.check([path])?;
+        }
+        Ok(Self {
+            panel: Panel::new(&sandbox),
+            sandbox,
+            options,
+            presenter: None,
+            interrupt: interrupt.clone(),
+            announce,
+            modifiers: ModifiersState::empty(),
+            rest: Rest::None,
+            ending: None,
+        })
+    }
+
+    pub fn finish(mut self) -> Result<String, Error> {
+        self.ending.unwrap_or_else(|| self.sandbox.close())
+    }
+
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
+        let (options, sandbox) = (&self.options, &mut self.sandbox);
+        self.presenter = Some(Presenter::open(event_loop, options, sandbox)?);
+        // Only now, so that a window that fails to open leaves no file.
+        if let Some((path, existing)) = &options.record {
+            let guard = Guard { inputs: sandbox.inputs(), existing: *existing };
+            sandbox.files.recorder = Some(Recorder::start(path, &guard, &options.config, &mut sandbox.simulation)?);
+        }
+        Ok(())
+    }
+
+    fn redraw(&mut self) -> Result<(), Error> {
+        let Some(presenter) = &mut self.presenter else { return Ok(()) };
+        self.rest = presenter.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
+        // While its title bar is dragged, Windows still sends redraws but never comes to `about_to_wait`.
+        if cfg!(windows) && !matches!(self.rest, Rest::Until(_) | Rest::UntilWoken(None)) {
+            presenter.display.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    /// Something has happened that may change the picture.
+    fn wake(&mut self) {
+        self.presenter.iter_mut().for_each(|presenter| presenter.still_frames = 0);
+        if matches!(self.rest, Rest::UntilWoken(_)) {
+            self.rest = Rest::None;
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        let (sandbox, panel) = (&mut self.sandbox, &mut self.panel);
+        match (action, &mut self.presenter) {
+            (Action::Back, _) if sandbox.close_topmost() => {}
+            (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
+            (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
+            (Action::Editor, _) => panel.toggle(sandbox),
+            (Action::Restore, _) if sandbox.offered().is_some() && !sandbox.is_occupied() => {
+                if !sandbox.restore_world() {
+                    panel.restore(sandbox);
+                }
+            }
+            // The editor has heard these keys too, and they are about its effect.
+            (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
+                if panel.is_open() => {}
+            (Action::Screenshot, Some(presenter)) => match presenter.save_screenshot(sandbox) {
+                Ok(path) => sandbox.hud.notice.tell(format_args!("Saved {}", path.display())),
+                Err(error) => sandbox.hud.notice.warn(error),
+            },
+            _ => sandbox.act(action),
+        }
+    }
+
+    fn action_of(&self, event: &WindowEvent) -> Option<Action> {
+        let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else { return None };
+        Action::of_key(&event.logical_key, event.physical_key, self.modifiers)
+            .filter(|action| event.state.is_pressed() && (action.repeats() || !event.repeat))
+    }
+
+    fn fail(&mut self, error: Error, event_loop: &ActiveEventLoop) {
+        self.ending.get_or_insert(Err(error));
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        self.wake();
+    }
+
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(Err(error)) = self.presenter.is_none().then(|| self.open(event_loop)) {
+            self.fail(error, event_loop);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if event == WindowEvent::RedrawRequested {
+            if let Some(Err(error)) = (!event_loop.exiting()).then(|| self.redraw()) {
+                self.fail(error, event_loop);
+            }
+            return;
+        }
+        self.wake();
+        let action = self.action_of(&event);
+        let (Some(presenter), sandbox) = (&mut self.presenter, &mut self.sandbox) else { return };
+        if action != Some(Action::Quit) && self.panel.takes(&event, &presenter.display.window, sandbox) {
+            return;
+        }
+        match event {
+            WindowEvent::CloseRequested => self.act(Action::Quit),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                presenter.display.viewport().into_iter().for_each(|viewport| sandbox.view.resize(viewport));
+            }
+            WindowEvent::Occluded(is_occluded) => presenter.is_occluded = is_occluded,
+            WindowEvent::Focused(false) => sandbox.release(),
+            WindowEvent::DroppedFile(path) => sandbox.files.reloader.open(path),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                (self.modifiers, sandbox.world.is_shift_held) = (modifiers.state(), modifiers.state().shift_key());
+                sandbox.follow_tool();
+                self.panel.follow_pointer(sandbox);
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                sandbox.point_at(Vec2::new(position.x as f32, position.y as f32));
+                self.panel.follow_pointer(sandbox);
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                match mouse::drag_for(button, self.modifiers, cfg!(target_os = "macos")) {
+                    Some(kind) if state.is_pressed() => sandbox.press(kind),
+                    _ => sandbox.release(),
+                }
+            }
+            WindowEvent::MouseWheel { delta, .. } => {
+                sandbox.zoom(mouse::scroll_zoom(delta, sandbox.view.viewport.scale))
+            }
+            WindowEvent::PinchGesture { delta, .. } => sandbox.zoom(mouse::pinch_zoom(delta)),
+            _ => action.into_iter().for_each(|action| self.act(action)),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.sandbox.replayed.take().inspect(|verdict| (self.announce)(verdict));
+        while let Some(loaded) = self.sandbox.next_loaded() {
+            self.panel.accept(loaded, &mut self.sandbox);
+        }
+        let may_quit = self.panel.update(&mut self.sandbox);
+        if self.sandbox.hud.notice.take_change() {
+            self.wake();
+        }
+        let (Some(presenter), now) = (&self.presenter, Instant::now()) else { return };
+        if may_quit || self.interrupt.is_raised() || self.options.frames.is_some_and(|most| presenter.frames >= most) {
+            return event_loop.exit();
+        }
+        let due = match self.rest {
+            Rest::None => now,
+            Rest::Until(due) | Rest::UntilWoken(Some(due)) => due,
+            Rest::UntilWoken(None) => now + POLL,
+        };
+        if due <= now {
+            presenter.display.window.request_redraw();
+        }
+        // A hidden window may get no redraws.
+        event_loop.set_control_flow(ControlFlow::WaitUntil(if due > now { due.min(now + POLL) } else { now + POLL }));
+    }
+
+    /// When macOS ends the program, the loop never returns, so everything is finished here.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if self.sandbox.keep_world() {
+            log::warn!("the world is not saved, and will be offered at the next start");
+        }
+        self.panel.close(&mut self.sandbox);
+        let closed = self.sandbox.close();
+        self.ending.get_or_insert(closed);
+        // The surface must go before the connection to the window system does.
+        self.presenter = None;
+    }
+}

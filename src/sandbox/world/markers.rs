@@ -1,0 +1,113 @@
+//! Shows where fields reach and where effects stand.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+
+use super::document::{Item, WorldDocument};
+use super::handles::{self, AimHandle, TargetFinder};
+use crate::effect::color::Rgba;
+use crate::gpu::camera::{Camera, Viewport};
+use crate::gpu::canvas::{Canvas, Rect};
+use crate::world::{FieldKind, ForceField};
+
+const FIELD: [u8; 3] = [120, 190, 255];
+const EFFECT: [u8; 3] = [255, 196, 110];
+/// What the canvas can spare. A crowded world gets fewer dots for each item.
+const MOST_DOTS: usize = 5000;
+const LINE_DOTS: usize = 24;
+const RIM_DOTS: usize = 64;
+const ARROWS: usize = 4;
+const ARROW_DOTS: usize = 5;
+
+struct Pen<'a> {
+    canvas: &'a mut Canvas,
+    camera: Camera,
+    viewport: Viewport,
+    /// Markers are fainter while no tool can act on them.
+    opacity: f32,
+}
+
+impl Pen<'_> {
+    fn dot(&mut self, at: Vec3, size: f32, [red, green, blue]: [u8; 3], opacity: f32) {
+        let Some(pixel) = self.camera.to_pixel(at, self.viewport) else { return };
+        let rect = Rect { corner: pixel / self.viewport.scale - size / 2.0, size: Vec2::splat(size) };
+        self.canvas.fill(rect, size / 2.0, Rgba([red, green, blue, (255.0 * opacity * self.opacity) as u8]));
+    }
+
+    fn line(&mut self, [from, to]: [Vec3; 2], dots: usize) {
+        (1..dots).for_each(|dot| self.dot(from.lerp(to, dot as f32 / dots as f32), 2.5, EFFECT, 0.7));
+    }
+
+    /// At the end of a line from a placed effect.
+    fn handle(&mut self, handle: AimHandle, ends: [Vec3; 2]) {
+        let is_target = handle == AimHandle::Target;
+        self.line(ends, if is_target { LINE_DOTS } else { 7 });
+        self.dot(ends[1], if is_target { 18.0 } else { 10.0 }, EFFECT, 0.9);
+        if is_target {
+            self.dot(ends[1], 14.0, [20, 16, 10], 1.0);
+            self.dot(ends[1], 5.0, EFFECT, 1.0);
+        }
+    }
+
+    fn reach(&mut self, field: &ForceField) {
+        let at = |offset: Vec2| field.at.with_z(0.0) + (offset * field.radius).extend(0.0);
+        let round =
+            |count: usize| (0..count).map(move |index| Vec2::from_angle(TAU * (index as f32 + 0.5) / count as f32));
+        round(RIM_DOTS).for_each(|outward| self.dot(at(outward), 2.0, FIELD, 0.5));
+        // Rows of dots that grow the way the field pushes.
+        for outward in round(ARROWS) {
+            let push = match field.kind {
+                FieldKind::Wind => Vec2::from_angle(field.direction.to_radians()),
+                FieldKind::Attract => -outward,
+                FieldKind::Vortex => outward.perp(),
+            };
+            for part in (0..ARROW_DOTS).map(|dot| dot as f32 / (ARROW_DOTS - 1) as f32) {
+                let offset = outward * 0.45 + push * field.strength.signum() * (part - 0.5) * 0.22;
+                self.dot(at(offset), 2.0 + 3.0 * part, FIELD, 0.2 + 0.35 * part);
+            }
+        }
+    }
+}
+
+/// Shows an aim that is being dragged between two pixels.
+pub(crate) fn draw_aim(canvas: &mut Canvas, pixels: [Vec2; 2], camera: Camera, viewport: Viewport) {
+    let (mut pen, ends) =
+        (Pen { canvas, camera, viewport, opacity: 1.0 }, pixels.map(|pixel| camera.to_world(pixel, viewport)));
+    pen.dot(ends[0], 8.0, EFFECT, 0.9);
+    pen.handle(AimHandle::Target, ends);
+}
+
+/// Given `targets`, placed effects have their handles.
+pub(crate) fn draw(
+    canvas: &mut Canvas,
+    document: &WorldDocument,
+    camera: Camera,
+    viewport: Viewport,
+    is_faint: bool,
+    targets: Option<TargetFinder<'_>>,
+) {
+    let (mut pen, mut dots) = (Pen { canvas, camera, viewport, opacity: if is_faint { 0.5 } else { 1.0 } }, 0);
+    for (_, item) in document.items().rev() {
+        let (at, color) = match item {
+            Item::Field(field) => (field.at, FIELD),
+            Item::Place(placement) => (placement.at, EFFECT),
+            Item::Wall(_) => continue,
+        };
+        if let (Item::Field(field), true) = (item, dots < MOST_DOTS * 3 / 5) {
+            pen.reach(field);
+            dots += RIM_DOTS + ARROWS * ARROW_DOTS;
+        }
+        if let (Item::Place(placement), Some(targets), true) = (item, targets, dots < MOST_DOTS * 3 / 5) {
+            for (handle, end) in handles::of(placement, targets, camera.zoom) {
+                pen.handle(handle, [at, end]);
+                dots += LINE_DOTS;
+            }
+        }
+        if dots < MOST_DOTS {
+            pen.dot(at, 16.0, color, 0.22);
+            pen.dot(at, 6.0, color, 0.9);
+            dots += 2;
+        }
+    }
+}
