@@ -4,7 +4,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use sparkbox::internal::{cleared_window, set_walls, simd_levels, warm_scene};
+use sparkbox::internal::{cleared_window, set_walls, simd_levels, state_copier, warm_scene};
 use sparkbox::{Config, Effect, Simulation};
 
 const MILLION: usize = 1 << 20;
@@ -126,6 +126,46 @@ fn two_over_one(turns: usize, flags: &str) -> String {
     format!("{ratio}, {} steps a run", reports[0]["steps"])
 }
 
+const STORM_DRAWN: &str = "--scene storm --particles 1M --steps 40";
+const DAM_UNDRAWN: &str = "--scene dam --mode sim --steps 40";
+
+/// One figure of a comparison over another. Each is named by its row and its key.
+fn figure_over_figure(flags: &str, figures: [(usize, &str); 2]) -> String {
+    let reports: Vec<_> = (0..7).map(|_| report(&format!("{flags} --repeats 1"))).collect();
+    let [mut over, mut under] =
+        figures.map(|(row, key)| reports.iter().map(move |report| report["rows"][row][key].as_f64().unwrap()));
+    let ratio = compare(reports.len(), "ms", || over.next().unwrap(), || under.next().unwrap());
+    let row = &reports[0]["rows"][figures[0].0];
+    format!("{ratio}, on {} threads with {} barriers", row["threads_used"], row["barriers"])
+}
+
+fn work_over_span(flags: &str) -> String {
+    figure_over_figure(&format!("{flags} -t 2"), [(0, "work_ms"), (0, "span_ms")])
+}
+
+fn work_at_64_over_one(flags: &str) -> String {
+    figure_over_figure(&format!("{flags} -t 1,64"), [(1, "work_ms"), (0, "work_ms")])
+}
+
+/// A way to time one copy of so many bytes, in milliseconds.
+fn plain_copier(bytes: usize) -> impl FnMut() -> f64 {
+    let (mut from, mut to) = (vec![1u8; bytes], vec![2u8; bytes]);
+    move || {
+        let started = Instant::now();
+        for _ in 0..16 {
+            to.copy_from_slice(std::hint::black_box(&from));
+            std::mem::swap(&mut from, &mut to);
+        }
+        started.elapsed().as_secs_f64() * 1e3 / 16.0
+    }
+}
+
+fn copying_a_state() -> String {
+    let (mut copy_state, bytes) = state_copier(warm_scene("million", MILLION, workers(1)));
+    let sixteen_copies = || (0..16).map(|_| copy_state()).sum::<Duration>().as_secs_f64() * 1e3 / 16.0;
+    compare(21, "ms", sixteen_copies, plain_copier(bytes))
+}
+
 fn in_a_window() -> String {
     if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
         return "needs a display".into();
@@ -144,16 +184,7 @@ fn drawn_over_undrawn() -> String {
 
 fn taking_a_frame() -> String {
     let take = || bench_row("--draw sprites --steps 8")["split_ms"]["upload"].as_f64().unwrap();
-    let (mut from, mut to) = (vec![1u8; 32 * MILLION], vec![2u8; 32 * MILLION]);
-    let copy = || {
-        let started = Instant::now();
-        for _ in 0..16 {
-            to.copy_from_slice(std::hint::black_box(&from));
-            std::mem::swap(&mut from, &mut to);
-        }
-        started.elapsed().as_secs_f64() * 1e3 / 16.0
-    };
-    compare(5, "ms", take, copy)
+    compare(5, "ms", take, plain_copier(32 * MILLION))
 }
 
 fn points() -> String {
@@ -390,11 +421,20 @@ fn main() {
             costs([4, 30], dam(10 * DAM, 1), dam(DAM, 1))
         }),
         ("matter-crowd", "dam, two workers over 16", &|| costs([20; 2], dam(DAM, 2), dam(DAM, 16))),
+        ("span-storm", "storm at a million, drawn: work over span", &|| work_over_span(STORM_DRAWN)),
+        ("span-dam", "dam, undrawn: work over span", &|| work_over_span(DAM_UNDRAWN)),
+        ("work-storm", "storm at a million, drawn: work at 64 workers over one", &|| work_at_64_over_one(STORM_DRAWN)),
+        ("work-dam", "dam, undrawn: work at 64 workers over one", &|| work_at_64_over_one(DAM_UNDRAWN)),
+        ("light", "storm at 1,000 particles, 64 workers over one", &|| {
+            costs([2000; 2], storm(1000, workers(64)), storm(1000, workers(1)))
+        }),
+        ("state", "a copy of million's state over a plain copy of its living bytes", &copying_a_state),
         ("trails", "a segment of a trail over a particle of million", &against_million),
         ("missiles", "10,000 missiles with trails, two workers over one", &missiles_on_two),
         ("masks", "a birth from a mask of 2048 a side, over one of 64", &|| costs([10; 2], masked(2048), masked(64))),
         ("before-million", "million, over an earlier build", &|| against_before("million")),
         ("before-storm", "storm, over an earlier build", &|| against_before("storm")),
+        ("before-dam", "dam, over an earlier build", &|| against_before("dam")),
         #[cfg(feature = "editor")]
         ("edit", "frames from an edit to its picture", &edit_to_frame),
         ("idle", "the editor open and paused, against an empty window", &idle_editor),

@@ -77,7 +77,7 @@ struct Batch {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<uniform> batch: Batch;
-// The stream's planes, three to a binding, as `Plane` in src/sim/column.rs lists them.
+// The stream's planes, three to a binding, as `Plane` in src/workers/stream.rs lists them.
 @group(0) @binding(2) var<storage, read> x_y_velocity: array<u32>;
 @group(0) @binding(3) var<storage, read> clock_identity_tint: array<u32>;
 @group(0) @binding(4) var<storage, read> z_velocity_angle: array<f32>;

@@ -7,9 +7,10 @@ use crate::commands::bench::Screen;
 use crate::commands::scene::Scene;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::BenchWindow;
+use crate::sim::SimdLevel;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, Pace};
-use crate::sim::{Config, SimdLevel, Simulation};
+use crate::sim::command::Command;
+use crate::workers::{Config, Pace, Simulation};
 use crate::world::{Surface, Wall};
 
 /// A one-thread configuration for each SIMD level that the processor has: scalar first, the best last.
@@ -34,9 +35,26 @@ pub fn set_walls(simulation: &mut Simulation, ends: &[[[f32; 2]; 2]]) {
     simulation.send(Command::Walls(WallGrid::bake(walls.collect()).map(Into::into))).expect("room in the queue");
 }
 
+/// Returns a way to time the workers' copy of a paused simulation's state, and the bytes that its particles take.
+pub fn state_copier(mut simulation: Simulation) -> (impl FnMut() -> Duration, usize) {
+    let frame = simulation.frame().expect("a frame");
+    let bytes = (frame.bytes_per_particle() * frame.live() as f64) as usize;
+    drop(frame);
+    let mut spare = None;
+    let copy = move || {
+        // A copy comes back with the next round, which is no part of it.
+        let started = Instant::now();
+        simulation.advance(0).expect("a round");
+        let round = started.elapsed();
+        spare = Some(simulation.snapshot(spare.take()).expect("room for a copy"));
+        started.elapsed().saturating_sub(2 * round)
+    };
+    (copy, bytes)
+}
+
 /// Lets the workers step as fast as they can.
 pub fn run_free(simulation: &mut Simulation) {
-    simulation.send(Command::Pace(Pace::Steps(u64::MAX))).expect("an empty queue");
+    simulation.set_pace(Pace::Steps(u64::MAX)).expect("an empty queue");
 }
 
 /// Opens a 1280x720 window, and returns a way to find its FPS when it is only cleared.

@@ -32,10 +32,13 @@ mod math;
 
 mod effect;
 
-mod raster;
 mod world;
 
 mod sim;
+
+mod raster;
+
+mod workers;
 
 mod format;
 
@@ -56,7 +59,8 @@ mod testing;
 pub use effect::Effect;
 pub use effect::aim::Aim;
 pub use format::LoadError;
-pub use sim::{Batch, Config, EffectId, Frame, Particle, RibbonSegment, SimError, Simulation};
+pub use sim::EffectId;
+pub use workers::{Batch, Config, Frame, Particle, RibbonSegment, SimError, Simulation};
 
 #[doc(hidden)]
 pub mod internal;

@@ -11,7 +11,8 @@ use crate::gpu::Drawing;
 use crate::gpu::device::GpuError;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::BenchWindow;
-use crate::sim::{Config, SimdLevel};
+use crate::sim::SimdLevel;
+use crate::workers::Config;
 
 /// What all the runs together may take when `--steps` is left out.
 const SECONDS: f64 = 30.0;

@@ -12,8 +12,8 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::Timing;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::platform::interrupt::Interrupt;
-use crate::sim::report::Digest;
-use crate::sim::{Batch, Config, Simulation};
+use crate::sim::Digest;
+use crate::workers::{Batch, Config, Simulation};
 use crate::world::playable::Playable;
 
 /// How long an effect may play when no time is given.

@@ -4,7 +4,7 @@ use crate::format::LoadError;
 use crate::format::guard::WriteError;
 use crate::gpu::device::GpuError;
 use crate::platform::interrupt::Interrupted;
-use crate::sim::SimError;
+use crate::workers::SimError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {

@@ -3,7 +3,7 @@
 use crate::commands::error::Error;
 use crate::gpu::{Picture, Renderer};
 use crate::platform::interrupt::Interrupt;
-use crate::sim::Simulation;
+use crate::workers::Simulation;
 
 /// [`Simulation::advance`], but Ctrl-C ends the wait.
 pub(crate) fn advance(simulation: &mut Simulation, steps: u64, interrupt: &Interrupt) -> Result<(), Error> {

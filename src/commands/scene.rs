@@ -11,9 +11,10 @@ use crate::effect::baked::{BakedEffect, Timing};
 use crate::effect::parts::Noise;
 use crate::effect::values::Span;
 use crate::format::recording::Recording;
+use crate::sim::EffectId;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, Cue, ItemId, Pace, Placement, Script};
-use crate::sim::{Config, EffectId};
+use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
+use crate::workers::{Config, Script};
 use crate::world::playable::Playable;
 use crate::world::{MAX_PLACES, Surface, Wall, World};
 
@@ -98,10 +99,12 @@ impl Scene {
         let (surface, corners) =
             (Surface::default(), [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]);
         let points = corners.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
-        let walls =
-            Cue { step: 0, command: Command::Walls(WallGrid::bake(vec![Wall { points, surface }]).map(Arc::new)) };
+        let walls = TimedCommand {
+            step: 0,
+            command: Command::Walls(WallGrid::bake(vec![Wall { points, surface }]).map(Arc::new)),
+        };
         let workload = Workload::of_effect(self.name, effect, population + 4096, [0]);
-        let script = [walls].into_iter().chain(workload.script.iter().cloned()).collect();
+        let script = [walls].into_iter().chain(workload.script.commands.iter().cloned()).collect();
         Workload { script, warm_up: self.warm_up, stage: STAGE * scale, ..workload }
     }
 }
@@ -136,11 +139,13 @@ impl Workload {
     ) -> Self {
         let (effect, script) = match playable {
             Playable::Effect(effect) => {
-                let load =
-                    Cue { step: 0, command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)) };
+                let load = TimedCommand {
+                    step: 0,
+                    command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)),
+                };
                 let spawns = steps
                     .into_iter()
-                    .map(|step| Cue { step, command: Command::Spawn(EFFECT, Vec3::ZERO, Aim::default()) });
+                    .map(|step| TimedCommand { step, command: Command::Spawn(EFFECT, Vec3::ZERO, Aim::default()) });
                 (effect.clone(), [load].into_iter().chain(spawns).collect())
             }
             Playable::World(world) => (
@@ -168,18 +173,17 @@ impl Workload {
             .max_by_key(|spawned| spawned.1)
             .and_then(|(id, _)| loaded.remove(id))
             .unwrap_or_default();
-        let pause = Cue { step: recording.steps, command: Command::Pace(Pace::PAUSED) };
-        let script = recording.cues.iter().cloned().chain([pause]).collect();
+        let script = Script { commands: recording.cues.as_slice().into(), pause_at: Some(recording.steps) };
         Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
     }
 
     /// With every spawn so aimed.
     pub fn aimed(self, aim: Aim) -> Self {
-        let aimed = |cue: &Cue| match cue.command {
-            Command::Spawn(EFFECT, at, _) => Cue { step: cue.step, command: Command::Spawn(EFFECT, at, aim) },
+        let aimed = |cue: &TimedCommand| match cue.command {
+            Command::Spawn(EFFECT, at, _) => TimedCommand { step: cue.step, command: Command::Spawn(EFFECT, at, aim) },
             _ => cue.clone(),
         };
-        Self { script: self.script.iter().map(aimed).collect(), ..self }
+        Self { script: Script { commands: self.script.commands.iter().map(aimed).collect(), ..self.script }, ..self }
     }
 
     pub fn config(&self, base: Config) -> Config {
@@ -201,13 +205,13 @@ fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u
         placements.push(Placement::of(place, effect));
     }
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
-    let mut script: Vec<_> = setup.into_iter().map(|command| Cue { step: 0, command }).collect();
+    let mut script: Vec<_> = setup.into_iter().map(|command| TimedCommand { step: 0, command }).collect();
     let mut ids = (0..MAX_PLACES as u32).map(ItemId);
     for (step, &placement) in
         steps.into_iter().flat_map(|step| placements.iter().map(move |placement| (step, placement)))
     {
         let spawn = Command::Spawn(placement.effect, placement.at, placement.aim);
-        script.push(Cue { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
+        script.push(TimedCommand { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
     }
-    script.into()
+    script.into_iter().collect()
 }

@@ -6,7 +6,7 @@ use wgpu::util::TextureBlitter;
 use super::contents::Contents;
 use super::device::Gpu;
 use super::pipeline;
-use crate::raster::Rasterizer;
+use crate::raster::PointView;
 
 /// The way round, through a texture and a pass, for a target that cannot be copied to. GL's surfaces cannot.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Bands {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (pixels, rasterizer, contents): (&wgpu::Buffer, &Rasterizer, &Contents),
+        (pixels, view, contents): (&wgpu::Buffer, &PointView, &Contents),
         target: &wgpu::TextureView,
         background: wgpu::Color,
     ) -> usize {
@@ -39,17 +39,17 @@ impl Bands {
                         usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
                     )
                 });
-            let copies = self.draw(gpu, encoder, (pixels, rasterizer, contents), &between, background);
+            let copies = self.draw(gpu, encoder, (pixels, view, contents), &between, background);
             let blitter = self.blitter.get_or_insert_with(|| TextureBlitter::new(&gpu.device, texture.format()));
             blitter.copy(&gpu.device, encoder, self.between.insert(between), target);
             return copies;
         }
 
-        let covered = rasterizer.size().min(size);
+        let covered = view.size.min(size);
         if covered != size {
             drop(pipeline::begin_pass(encoder, target, wgpu::LoadOp::Clear(background)));
         }
-        let bytes_per_row = (rasterizer.stride() * size_of::<u32>()) as u32;
+        let bytes_per_row = (view.stride() * size_of::<u32>()) as u32;
         let bands = contents.batches.iter().map(|batch| batch.band.start as u32..covered.y.min(batch.band.end as u32));
         let mut copies = 0;
         for rows in bands.filter(|rows| !rows.is_empty()) {

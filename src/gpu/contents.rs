@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use crate::effect::baked::Kind;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::{Extras, Frame, KindId, MAX_KINDS, MAX_WORKERS};
+use crate::sim::{Extras, KindId, MAX_KINDS};
+use crate::workers::{Frame, MAX_WORKERS};
 
 pub(super) struct RunSummary {
     pub id: KindId,
     pub kind: Arc<Kind>,
+    pub is_ribbon: bool,
     pub extras: Extras,
     pub len: u32,
     pub is_drawn_aimed: bool,
@@ -43,6 +45,7 @@ impl Contents {
         let runs = frame.runs().map(|run| RunSummary {
             id: run.id,
             kind: run.kind.clone(),
+            is_ribbon: run.is_ribbon,
             extras: run.extras,
             len: run.len,
             is_drawn_aimed: run.is_drawn_aimed(),

@@ -1,6 +1,5 @@
 //! Asks the workers for a frame, takes it from them, and runs its passes in order.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{UVec2, Vec3};
@@ -23,8 +22,7 @@ use super::timer::Timer;
 use super::walls::WallPass;
 use crate::effect::color::to_linear;
 use crate::raster::{PointView, Rasterizer};
-use crate::sim::command::DrawRequest;
-use crate::sim::{Frame, Plane, Simulation};
+use crate::workers::{DrawRequest, Frame, Plane, Simulation};
 
 /// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
 const SUBMISSION_SECONDS: f32 = 0.25;
@@ -38,7 +36,8 @@ pub(crate) struct Renderer {
     quality: Quality,
     points_on: PointsOn,
     ring: BufferRing,
-    rasterizer: Option<Arc<Rasterizer>>,
+    /// What the workers are being asked to draw.
+    wanted: DrawRequest,
     /// The last round seen had nothing drawn for it.
     needs_redraw: bool,
     /// The stream needs all of its planes, or soon will.
@@ -79,7 +78,7 @@ impl Renderer {
             quality,
             points_on: PointsOn::Gpu,
             ring: BufferRing::default(),
-            rasterizer: None,
+            wanted: DrawRequest::Nothing,
             needs_redraw: false,
             needs_all_planes: false,
             shown: DrawRequest::Nothing,
@@ -128,41 +127,28 @@ impl Renderer {
         if self.needs_all_planes {
             self.needs_redraw |= self.stream.widen(&self.gpu)?;
         }
-        let (request, layout) = match self.rasterizer_for(simulation, picture)? {
-            Some(rasterizer) => {
-                let view = PointView {
-                    projection: picture.camera.projection(picture.viewport),
-                    scale: picture.scale(),
-                    look: picture.look,
-                    view: picture.view,
-                    quality: self.quality,
-                    dither: picture.dither,
-                    is_bgra: self.format == wgpu::TextureFormat::Bgra8Unorm,
-                };
-                // With room to spare, so that most of a resize needs no new buffers.
-                let words = rasterizer.words().next_power_of_two();
-                (DrawRequest::Points(view, rasterizer), PlaneLayout { planes: 1, words })
-            }
-            None => (DrawRequest::Stream, self.stream.layout),
-        };
-        self.ring.make_spare(&self.gpu, layout)?;
-        self.needs_redraw &= !simulation.request_drawing(&request, self.needs_redraw);
-        Ok(())
-    }
-
-    fn rasterizer_for(
-        &mut self,
-        simulation: &Simulation,
-        picture: &Picture,
-    ) -> Result<Option<Arc<Rasterizer>>, GpuError> {
-        let (size, workers) = (picture.viewport.size, simulation.threads());
-        let is_wanted = self.points_on(picture) == Some(PointsOn::Workers);
-        self.rasterizer.take_if(|old| !is_wanted || old.size() != size || old.workers() < workers);
-        if is_wanted && self.rasterizer.is_none() {
-            let rasterizer = Rasterizer::new(size, self.quality, self.stream.layout.words, workers);
-            self.rasterizer = Some(Arc::new(rasterizer.ok_or(GpuError::OutOfMemory)?));
+        let layout;
+        if self.points_on(picture) == Some(PointsOn::Workers) {
+            let view = PointView {
+                size: picture.viewport.size,
+                projection: picture.camera.projection(picture.viewport),
+                scale: picture.scale(),
+                look: picture.look,
+                view: picture.view,
+                quality: self.quality,
+                dither: picture.dither,
+                is_bgra: self.format == wgpu::TextureFormat::Bgra8Unorm,
+            };
+            self.wanted = DrawRequest::Points(view);
+            // With room to spare, so that most of a resize needs no new buffers.
+            layout = PlaneLayout { planes: 1, words: view.words().next_power_of_two() };
+        } else {
+            self.wanted = DrawRequest::Stream;
+            layout = self.stream.layout;
         }
-        Ok(self.rasterizer.clone())
+        self.ring.make_spare(&self.gpu, layout)?;
+        self.needs_redraw &= !simulation.request_drawing(self.wanted, self.needs_redraw);
+        Ok(())
     }
 
     /// Has the workers draw the present again, as they must for their points to move between steps.
@@ -180,8 +166,8 @@ impl Renderer {
     pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
         let drawn = self.ring.exchange(frame);
         let is_drawn = drawn != DrawRequest::Nothing;
-        let is_stream = self.rasterizer.is_none();
-        self.needs_all_planes |= is_stream && !frame.runs().all(|run| Plane::are_common(run.extras));
+        let is_stream = self.wanted == DrawRequest::Stream;
+        self.needs_all_planes |= is_stream && !frame.runs().all(Plane::are_common);
         // Each side gets a wider buffer only as a round comes by.
         self.needs_redraw = !is_drawn || (is_stream && self.ring.shown_layout() != Some(self.stream.layout));
         if is_drawn {
@@ -221,9 +207,8 @@ impl Renderer {
         self.flush();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.timer.iter_mut().for_each(|timer| timer.start(&mut encoder));
-        let batches = if let (DrawRequest::Points(_, rasterizer), Some(shown)) = (&self.shown, self.ring.shown()) {
-            let (from, background) =
-                ((&shown.buffer, &**rasterizer, &self.contents), picture.look.background.to_unit());
+        let batches = if let (DrawRequest::Points(view), Some(shown)) = (&self.shown, self.ring.shown()) {
+            let (from, background) = ((&shown.buffer, view, &self.contents), picture.look.background.to_unit());
             self.bands.draw(&self.gpu, &mut encoder, from, target, opaque(background.truncate()))
         } else {
             self.draw_stream(&mut encoder, target, picture)

@@ -10,8 +10,7 @@ use std::ptr::NonNull;
 use wgpu::BufferUsages;
 
 use super::device::{Gpu, GpuError};
-use crate::sim::command::DrawRequest;
-use crate::sim::{Frame, Lender, Loan};
+use crate::workers::{DrawRequest, Frame, Lender, Loan};
 
 /// What a buffer holds: so many planes of so many words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +78,7 @@ impl BufferRing {
     /// Takes the passive side's buffer to show, if it has been drawn into, and says what it holds. If it has
     /// not, sees to it that the side has a buffer that fits.
     pub fn exchange(&mut self, frame: &mut Frame<'_>) -> DrawRequest {
-        let mut lent = frame.lent();
+        let lent = frame.lent();
         let is_drawn = lent.drawn != DrawRequest::Nothing;
         let will_do = |PlaneLayout { planes, words }| lent.loan.as_ref().is_some_and(|loan| loan.fits(planes, words));
         let Some((spare, _)) = self.spare.take_if(|spare| is_drawn || !will_do(spare.1)) else {

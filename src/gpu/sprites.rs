@@ -7,7 +7,8 @@ use super::picture::Quality;
 use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
 use super::stream::{DrawStream, Layer};
 use super::strips::Strips;
-use crate::sim::{FORK_WIDTH, IS_FORK, IS_OPEN};
+use crate::sim::{IS_FORK, IS_OPEN};
+use crate::workers::FORK_WIDTH;
 
 /// What sprites are drawn into: the high-range picture, or the screen itself.
 pub(super) struct Target<'a> {

@@ -12,7 +12,8 @@ use super::picture::{Drawing, Picture, View};
 use super::pipeline::{self, STORAGE, UNIFORM};
 use super::ring::{Mapping, PlaneLayout};
 use super::strips::{STRIPS_PER_INSTANCE, Strips};
-use crate::sim::{MAX_KINDS, MAX_WORKERS, Plane, Simulation};
+use crate::sim::MAX_KINDS;
+use crate::workers::{MAX_WORKERS, Plane, Simulation};
 
 /// Adapters limit both a binding's size and their number.
 const PLANES_PER_BINDING: usize = 3;
@@ -34,7 +35,7 @@ impl Layer {
     fn of(run: &RunSummary) -> Self {
         match run.kind.emitter.matter {
             Some(matter) if matter.is_liquid() => Self::Liquids,
-            _ if run.extras.segment => Self::Ribbons,
+            _ if run.is_ribbon => Self::Ribbons,
             _ => Self::Sprites,
         }
     }
@@ -219,7 +220,7 @@ impl DrawStream {
         if let (Some(last), false) = (self.batches.last(), std::mem::replace(&mut self.is_copied, true)) {
             let bytes = u64::from(last.row + last.count) * WORD as u64;
             let mut is_done = [false; Plane::COUNT];
-            let planes = contents.runs.iter().flat_map(|run| Plane::of(run.extras));
+            let planes = contents.runs.iter().flat_map(|run| Plane::of(run.extras, run.is_ribbon));
             for plane in planes.filter(|&plane| !std::mem::replace(&mut is_done[plane as usize], true)) {
                 let offset = self.offset_of(plane as usize);
                 encoder.copy_buffer_to_buffer(&mapping.buffer, offset, &copy, offset, bytes);

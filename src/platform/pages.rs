@@ -4,12 +4,12 @@
 
 use std::io;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 use memmap2::{MmapMut, MmapRaw};
 
-const PAGE: usize = 4096;
+pub(crate) const PAGE_BYTES: usize = 4096;
 
 /// Zeroed elements, which take up memory only once they are touched. They are never dropped.
 pub(crate) struct Pages<T> {
@@ -20,24 +20,18 @@ pub(crate) struct Pages<T> {
 
 impl<T: Zeroable> Pages<T> {
     pub fn new(len: usize) -> io::Result<Self> {
-        Ok(Self { memory: Self::map(len, len)?.into(), len, elements: PhantomData })
+        Self::huge_at_first(len, len)
     }
 
-    /// Touches the `first` of them now, so that nobody meets a page fault there later. The rest is in small pages.
-    pub fn touched(len: usize, first: usize) -> io::Result<Self> {
-        let mut memory = Self::map(len, first)?;
-        memory[..first * size_of::<T>()].iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
-        Ok(Self { memory: memory.into(), len, elements: PhantomData })
-    }
-
+    /// Only the first `huge` of them are in huge pages, so that touching a few of the rest takes little memory.
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux takes the advice"))]
-    fn map(len: usize, huge: usize) -> io::Result<MmapMut> {
-        const { assert!(align_of::<T>() <= PAGE) };
+    pub fn huge_at_first(len: usize, huge: usize) -> io::Result<Self> {
+        const { assert!(align_of::<T>() <= PAGE_BYTES) };
         let memory = MmapMut::map_anon(len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?)?;
         // Dozens of streams at once miss the TLB on small pages. It is only advice, which may be refused.
         #[cfg(target_os = "linux")]
         let _ = memory.advise_range(memmap2::Advice::HugePage, 0, huge * size_of::<T>());
-        Ok(memory)
+        Ok(Self { memory: memory.into(), len, elements: PhantomData })
     }
 }
 
@@ -48,6 +42,13 @@ impl<T> Deref for Pages<T> {
         // SAFETY: the mapping is ours alone, is aligned to a page, holds `len` elements, and began as zeros,
         // which are a valid `T`.
         unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Pages<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as above, and `self` is borrowed uniquely.
+        unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr().cast(), self.len) }
     }
 }
 

@@ -1,10 +1,13 @@
 //! Bloom: ever smaller blurred copies of the picture, added up. `shaders/post.wgsl` has the twin.
 
+use std::slice::ChunksMut;
+
 use glam::{UVec2, Vec3A};
 
 use super::finish::to_linear;
 use super::view::{PointView, Quality};
 use crate::math::lanes::Scalar;
+use crate::sim::Executor;
 
 /// Makes `bloom = 1` a strong glow, but not a fog.
 pub(crate) const GAIN: f32 = 0.4;
@@ -15,6 +18,9 @@ const SHRINK_REACH: f32 = 0.85;
 const SPREAD_REACH: f32 = 0.6;
 /// Wider levels count for less, which gives a tight core and a faint halo.
 const SPREAD_WEIGHT: f32 = 0.8;
+
+/// The texels that one block of a blur makes.
+const BLOCK_TEXELS: usize = 2048;
 
 /// The side of the block of pixels that a texel of the first level stands for.
 pub(super) fn block(quality: Quality) -> u32 {
@@ -43,8 +49,10 @@ impl GlowLevel {
         &self.texels[y * self.size.x as usize..][..self.size.x as usize]
     }
 
-    pub fn row_mut(&mut self, y: usize) -> &mut [Vec3A] {
-        &mut self.texels[y * self.size.x as usize..][..self.size.x as usize]
+    /// Its rows, in blocks of so many.
+    fn blocks(&mut self, rows: usize) -> impl Iterator<Item = ChunksMut<'_, Vec3A>> {
+        let width = self.size.x as usize;
+        self.texels.chunks_mut(rows * width).map(move |block| block.chunks_mut(width))
     }
 }
 
@@ -73,19 +81,37 @@ impl Blur {
         }))
     }
 
-    /// Has `merge` put a blurred texel of `from` in each texel of `to`.
-    fn apply(&self, from: &GlowLevel, to: &mut GlowLevel, line: &mut [Vec3A], merge: impl Fn(&mut Vec3A, Vec3A)) {
-        let line = &mut line[..from.size.x as usize];
-        for (y, taps) in self.0[1].iter().enumerate() {
-            let [a, b, c, d] = taps.map(|(row, _)| &from.row(row as usize)[..line.len()]);
-            for (x, texel) in line.iter_mut().enumerate() {
-                *texel = a[x] * taps[0].1 + b[x] * taps[1].1 + c[x] * taps[2].1 + d[x] * taps[3].1;
+    /// A phase that has `merge` put a blurred texel of `from` in each texel of `to`.
+    fn apply<S: Send>(
+        &self,
+        from: &GlowLevel,
+        to: &mut GlowLevel,
+        workers: &mut BlurWorkers<'_, impl Executor, S>,
+        merge: impl Fn(&mut Vec3A, Vec3A) + Sync,
+    ) {
+        let Self([across, down]) = self;
+        let line_of = workers.line_of;
+        let rows = BLOCK_TEXELS.div_ceil(to.size.x as usize);
+        workers.executor.run_with(workers.scratch, to.blocks(rows).zip(down.chunks(rows)), |scratch, (rows, taps)| {
+            let line = &mut line_of(scratch)[..from.size.x as usize];
+            for (row, taps) in rows.zip(taps) {
+                let [a, b, c, d] = taps.map(|(row, _)| &from.row(row as usize)[..line.len()]);
+                for (x, texel) in line.iter_mut().enumerate() {
+                    *texel = a[x] * taps[0].1 + b[x] * taps[1].1 + c[x] * taps[2].1 + d[x] * taps[3].1;
+                }
+                for (texel, taps) in row.iter_mut().zip(across) {
+                    merge(texel, taps.iter().map(|&(x, weight)| line[x as usize] * weight).sum());
+                }
             }
-            for (texel, taps) in to.row_mut(y).iter_mut().zip(&self.0[0]) {
-                merge(texel, taps.iter().map(|&(x, weight)| line[x as usize] * weight).sum());
-            }
-        }
+        });
     }
+}
+
+/// Who blurs, and where in its scratch each worker has room for a line of texels.
+struct BlurWorkers<'a, E, S> {
+    executor: &'a mut E,
+    scratch: &'a mut [S],
+    line_of: fn(&mut S) -> &mut [Vec3A],
 }
 
 pub(super) struct Glow {
@@ -94,7 +120,6 @@ pub(super) struct Glow {
     levels: Vec<GlowLevel>,
     /// From each level to the next smaller one, and back.
     blurs: Vec<[Blur; 2]>,
-    line: Box<[Vec3A]>,
 }
 
 impl Glow {
@@ -107,34 +132,36 @@ impl Glow {
         });
         let gathered = (picture / gathered_block(quality)).max(UVec2::ONE);
         let reach = if quality == Quality::Cheap { 0.0 } else { 1.0 };
-        Self {
-            gathered: (level(gathered), Blur::new(gathered, levels[0].size, reach)),
-            blurs: blurs.collect(),
-            line: bytemuck::zeroed_slice_box(gathered.x as usize),
-            levels,
-        }
+        Self { gathered: (level(gathered), Blur::new(gathered, levels[0].size, reach)), blurs: blurs.collect(), levels }
     }
 
     pub fn first(&self) -> &GlowLevel {
         &self.levels[0]
     }
 
-    pub fn gathered(&mut self) -> &mut GlowLevel {
-        &mut self.gathered.0
+    /// The rows of the blur's source, in blocks of so many.
+    pub fn gathered_rows(&mut self, rows: usize) -> impl Iterator<Item = ChunksMut<'_, Vec3A>> {
+        self.gathered.0.blocks(rows)
     }
 
     /// Makes the first level from what was gathered, with the blurred smaller ones added.
-    pub fn blur(&mut self, view: &PointView) {
+    pub fn blur<S: Send>(
+        &mut self,
+        view: &PointView,
+        executor: &mut impl Executor,
+        scratch: &mut [S],
+        line_of: fn(&mut S) -> &mut [Vec3A],
+    ) {
+        let workers = &mut BlurWorkers { executor, scratch, line_of };
         let (gathered, soften) = &self.gathered;
-        soften.apply(gathered, &mut self.levels[0], &mut self.line, |texel, light| *texel = glowing(view, light));
+        soften.apply(gathered, &mut self.levels[0], workers, |texel, light| *texel = glowing(view, light));
         for (index, [shrink, _]) in self.blurs.iter().enumerate() {
             let (larger, smaller) = self.levels.split_at_mut(index + 1);
-            shrink.apply(&larger[index], &mut smaller[0], &mut self.line, |texel, light| *texel = light);
+            shrink.apply(&larger[index], &mut smaller[0], workers, |texel, light| *texel = light);
         }
         for (index, [_, spread]) in self.blurs.iter().enumerate().rev() {
             let (larger, smaller) = self.levels.split_at_mut(index + 1);
-            spread
-                .apply(&smaller[0], &mut larger[index], &mut self.line, |texel, light| *texel += light * SPREAD_WEIGHT);
+            spread.apply(&smaller[0], &mut larger[index], workers, |texel, light| *texel += light * SPREAD_WEIGHT);
         }
     }
 }

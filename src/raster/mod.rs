@@ -1,41 +1,39 @@
 //! Draws particles as points on the CPU, for adapters that would do it more slowly on the same cores.
 //!
-//! Workers share one [`Rasterizer`] and go through these phases, with a barrier after each:
-//!
-//! 1. [`Splatter`]: each worker turns its particles into records, binned by the tile that they fall in.
-//! 2. With bloom, [`Band::gather_glow`], and then [`Rasterizer::blur_glow`] on one worker.
-//! 3. [`Band::compose`]: each sums the records of a band of tiles, and finishes them into 8-bit pixels.
+//! 1. As a step packs its shares, a [`Splatter`] for each turns the particles into records, binned by tile.
+//! 2. With bloom, phases of [`Rasterizer::finish`] gather the tiles' light and blur it, a level at a time.
+//! 3. Its last phase sums each tile's records and finishes them into 8-bit pixels.
 //!
 //! The sums are integers that saturate. They do not depend on order, and so nor does the picture.
 
-mod band;
 mod bins;
 mod finish;
 pub(crate) mod glow;
 mod splat;
+mod tile;
 mod view;
 
 use std::ops::Range;
-use std::sync::{Mutex, RwLock};
 
 use crossbeam_utils::CachePadded;
 use glam::UVec2;
 
-pub(crate) use self::band::Band;
-use self::band::Scratch;
-use self::bins::{Bins, Tiles};
+use self::bins::Bins;
 use self::glow::Glow;
 pub(crate) use self::splat::{Points, Splatter};
+use self::tile::{Scratch, Tile};
+use self::view::Tiles;
 pub(crate) use self::view::{PointView, Quality, View};
+use crate::sim::{Cost, Executor, SimdLevel};
 
-/// A worker that panics ends the round for all, so no lock is taken after one.
-const UNPOISONED: &str = "no phase follows a panic";
+const PIXEL_COST: Cost = Cost(4);
 
 /// The memory for pictures of one size. Most of it is touched only as far as particles are alive.
 pub(crate) struct Rasterizer {
     bins: Bins,
-    scratch: Box<[CachePadded<Mutex<Scratch>>]>,
-    glow: RwLock<Glow>,
+    quality: Quality,
+    scratch: Box<[CachePadded<Scratch>]>,
+    glow: Glow,
 }
 
 impl Rasterizer {
@@ -45,57 +43,59 @@ impl Rasterizer {
 
     /// For so many workers, whose particles lie within `rows` rows. `None` if the picture is too wide, or
     /// the system refuses the memory.
-    pub fn new(size: UVec2, quality: Quality, rows: usize, workers: usize) -> Option<Self> {
-        let tiles = Tiles::new(size)?;
+    pub fn new(view: &PointView, rows: usize, workers: usize) -> Option<Self> {
+        let tiles = Tiles::new(view.size)?;
         Some(Self {
             bins: Bins::new(tiles, rows, workers).ok()?,
-            scratch: (0..workers).map(|_| Mutex::new(Scratch::new(tiles)).into()).collect(),
-            glow: RwLock::new(Glow::new(size, quality)),
+            quality: view.quality,
+            scratch: (0..workers).map(|_| Scratch::new(tiles).into()).collect(),
+            glow: Glow::new(view.size, view.quality),
         })
     }
 
-    pub fn size(&self) -> UVec2 {
-        self.bins.tiles.size
+    pub fn serves(&self, view: &PointView, workers: usize) -> bool {
+        self.bins.tiles.size == view.size && self.quality == view.quality && self.scratch.len() >= workers
     }
 
-    pub fn workers(&self) -> usize {
-        self.scratch.len()
+    /// For a share whose particles lie from `first_row` on, in rows that are no other's.
+    pub fn splatter<'a>(&'a self, view: &'a PointView, share: usize, first_row: usize) -> Splatter<'a> {
+        Splatter::new(view, self.bins.writer(share, first_row))
     }
 
-    /// Pixels from one row of the picture to the next.
-    pub fn stride(&self) -> usize {
-        self.bins.tiles.stride
+    /// Finishes the picture that so many `shares` have splatted.
+    ///
+    /// `writer_for` is asked, in order, about each tile's rows of pixels. It returns a way to make what takes those
+    /// rows, numbered from the tile's first, on the thread that finishes them.
+    pub fn finish<Write: FnMut(usize, &[u32]), Open: FnOnce() -> Write + Send>(
+        &mut self,
+        view: &PointView,
+        shares: usize,
+        simd: SimdLevel,
+        executor: &mut impl Executor,
+        mut writer_for: impl FnMut(Range<usize>) -> Open,
+    ) {
+        let Self { bins, scratch, glow, .. } = self;
+        let tiles = (0..bins.tiles.count).map(|index| Tile { view, bins, index, shares });
+        executor.recruit(PIXEL_COST.times(view.words()));
+        if view.blooms() {
+            let rows = glow.gathered_rows(bins.tiles.rows / glow::gathered_block(view.quality) as usize);
+            executor
+                .run_with(scratch, tiles.clone().zip(rows), |scratch, (tile, rows)| tile.gather_glow(scratch, rows));
+            glow.blur(view, executor, scratch, |scratch| &mut scratch.texels);
+            for scratch in &mut scratch[..executor.speeds().len()] {
+                scratch.forget_glow();
+            }
+        }
+        let glow = view.blooms().then(|| glow.first());
+        executor.run_with(scratch, tiles.map(|tile| (writer_for(tile.rows()), tile)), |scratch, (open, tile)| {
+            tile.compose(simd, scratch, glow, &mut open());
+        });
     }
 
-    /// The words that the picture takes.
-    pub fn words(&self) -> usize {
-        self.stride() * self.size().y as usize
-    }
-
-    /// Starts a worker's first phase. Its particles are no more than its rows, which are no other's.
-    pub fn splatter<'a>(&'a self, view: &'a PointView, worker: usize, rows: Range<usize>) -> Splatter<'a> {
-        Splatter::new(view, self.bins.writer(worker, rows.start))
-    }
-
-    /// The part of the picture that falls to a worker, once all of the `workers` have splatted.
-    pub fn band<'a>(&'a self, view: &'a PointView, worker: usize, workers: usize) -> Band<'a> {
-        Band::new(view, &self.bins, &self.glow, self.scratch[worker].lock().expect(UNPOISONED), worker, workers)
-    }
-
-    pub fn blur_glow(&self, view: &PointView) {
-        self.glow.write().expect(UNPOISONED).blur(view);
-    }
-}
-
-/// Two are the same only if they are the same memory.
-impl PartialEq for Rasterizer {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl std::fmt::Debug for Rasterizer {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Rasterizer({})", self.size())
+    /// The rows of pixels that are dealt to one of so many workers. With more workers than tiles, some have none.
+    pub fn band(&self, worker: usize, workers: usize) -> Range<usize> {
+        let tiles = self.bins.tiles;
+        let workers = workers.min(tiles.count);
+        tiles.pixel_rows(worker * tiles.count / workers..(worker + 1) * tiles.count / workers)
     }
 }

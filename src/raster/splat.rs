@@ -3,9 +3,9 @@
 
 use glam::{Vec2, Vec4};
 
-use super::bins::{BinWriter, Tiles};
+use super::bins::BinWriter;
 use super::finish::to_linear;
-use super::view::{PointView, View};
+use super::view::{PointView, Tiles, View};
 use crate::effect::appearance::twinkle;
 use crate::effect::baked::Kind;
 use crate::math::lanes::{Lanes, MAX_WIDTH};

@@ -2,7 +2,7 @@
 
 use super::playback::sweep::Sweep;
 use crate::format::recording::Ending;
-use crate::sim::Frame;
+use crate::workers::Frame;
 
 #[derive(Default)]
 pub(crate) enum Mode {

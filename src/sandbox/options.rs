@@ -9,7 +9,7 @@ use crate::format::guard::Existing;
 use crate::format::recording::Ending;
 use crate::format::{Source, YAxis};
 use crate::gpu::{Drawing, PointsOn, Quality};
-use crate::sim::Config;
+use crate::workers::Config;
 
 pub(crate) struct WindowOptions {
     pub effects: Vec<Source>,

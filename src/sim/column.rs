@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-pub(super) const CACHE_LINE_WORDS: usize = 16;
+pub(crate) const CACHE_LINE_WORDS: usize = 16;
 /// In the owner column: no cap counts this particle.
 pub(super) const NO_OWNER: u32 = u32::MAX;
 
@@ -16,10 +16,10 @@ pub(crate) const IS_FORK: u32 = 1 << 31;
 /// A part of a particle's state. [`Extras`] says which of them a run moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Column {
+    /// A particle's position, or a segment's head.
     X,
     Y,
     Z,
-    /// Of a segment, these three are its tail, and the three above its head.
     VelocityX,
     VelocityY,
     VelocityZ,
@@ -51,22 +51,27 @@ pub(crate) enum Column {
     TailHeading,
     /// The clock of the particle that made a segment.
     ParentClock,
+    /// A segment's other end.
+    TailX,
+    TailY,
+    TailZ,
 }
 
 impl Column {
     pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
     pub const VELOCITY: [Self; 3] = [Self::VelocityX, Self::VelocityY, Self::VelocityZ];
+    pub const TAIL: [Self; 3] = [Self::TailX, Self::TailY, Self::TailZ];
     pub const DEPTH: [Self; 2] = [Self::Z, Self::VelocityZ];
     pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
     pub const TARGET: [Self; 3] = [Self::TargetX, Self::TargetY, Self::TargetZ];
     pub const DRIFT: [Self; 3] = [Self::DriftX, Self::DriftY, Self::DriftZ];
     /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
-    pub const COUNT: usize = Self::ParentClock as usize + 1;
+    pub const COUNT: usize = Self::TailZ as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
-pub(super) fn progress(clock: u32) -> f32 {
+pub(crate) fn progress(clock: u32) -> f32 {
     f32::from(clock as u16) / (clock >> 16) as f32
 }
 
@@ -84,38 +89,36 @@ pub(crate) struct Extras {
     pub drift: bool,
     /// What a particle knows of its trail.
     pub trail: bool,
-    /// The rows are segments.
-    pub segment: bool,
 }
 
 impl Extras {
     /// Every column that such a run moves.
-    pub fn columns(self) -> impl Iterator<Item = Column> + Clone {
+    pub fn columns(self, is_ribbon: bool) -> impl Iterator<Item = Column> + Clone {
         use Column::*;
-        let groups: [(bool, &[Column]); _] = [
-            (true, &[X, Y, VelocityX, VelocityY, Clock, Identity]),
-            (self.depth, &Column::DEPTH),
+        let is_particles = !is_ribbon;
+        let groups: [(bool, &'static [Column]); _] = [
+            (true, &[X, Y, Clock, Identity]),
+            (self.depth, &[Z]),
+            (self.tint, &[Tint]),
+            (self.aim, &[Scale]),
+            (is_particles, &[VelocityX, VelocityY]),
+            (is_particles && self.depth, &[VelocityZ]),
+            (is_particles && self.aim, &[Angle]),
             (self.anchor, &Column::ANCHOR),
             (self.owner, &[Owner]),
-            (self.tint, &[Tint]),
-            (self.aim && !self.segment, &[Angle]),
-            (self.aim, &[Scale]),
             (self.target, &Column::TARGET),
             (self.drift, &Column::DRIFT),
-            (self.trail || self.segment, &[Heading, Travelled]),
-            (self.segment, &[TailHeading, ParentClock]),
+            (self.trail, &[Heading, Travelled]),
+            (is_ribbon, &[TailX, TailY, Heading, TailHeading, Travelled, ParentClock]),
+            (is_ribbon && self.depth, &[TailZ]),
         ];
-        members(groups)
+        groups.into_iter().filter(|(is_moved, _)| *is_moved).flat_map(|(_, columns)| columns).copied()
     }
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail || self.segment)
+        !(self.aim || self.target || self.drift || self.trail)
     }
-}
-
-fn members<T: Copy, const N: usize>(groups: [(bool, &'static [T]); N]) -> impl Iterator<Item = T> + Clone {
-    groups.into_iter().filter(|group| group.0).flat_map(|group| group.1).copied()
 }
 
 impl BitOr for Extras {
@@ -131,57 +134,6 @@ impl BitOr for Extras {
             target: self.target | other.target,
             drift: self.drift | other.drift,
             trail: self.trail | other.trail,
-            segment: self.segment | other.segment,
         }
-    }
-}
-
-/// A part of what shaders read of a particle. Each is a plane of the draw stream, with the arena's rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Plane {
-    X,
-    Y,
-    /// In pixels a step: x in the low half and y in the high, as half floats. Of a segment, its tail's x.
-    Velocity,
-    Clock,
-    Identity,
-    /// Only for a run with a tint.
-    Tint,
-    /// These two only for a run with depth.
-    Z,
-    VelocityZ,
-    /// These two only for a run with an aim.
-    Angle,
-    Scale,
-    /// The rest only for segments.
-    TailY,
-    ParentClock,
-    Heading,
-    TailHeading,
-    Travelled,
-}
-
-impl Plane {
-    /// A stream has only so many until some run needs more.
-    pub const COMMON: usize = Self::VelocityZ as usize + 1;
-    pub const COUNT: usize = Self::Travelled as usize + 1;
-
-    /// The planes that a run with these columns writes.
-    pub fn of(extras: Extras) -> impl Iterator<Item = Self> {
-        use Plane::*;
-        let groups: [(bool, &[Self]); _] = [
-            (true, &[X, Y, Velocity, Clock, Identity]),
-            (extras.tint, &[Tint]),
-            (extras.depth, &[Z, VelocityZ]),
-            (extras.aim && !extras.segment, &[Angle]),
-            (extras.aim, &[Scale]),
-            (extras.segment, &[TailY, ParentClock, Heading, TailHeading, Travelled]),
-        ];
-        members(groups)
-    }
-
-    /// Whether a run with these columns writes only the common planes.
-    pub fn are_common(extras: Extras) -> bool {
-        !extras.aim && !extras.segment
     }
 }

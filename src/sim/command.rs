@@ -1,4 +1,4 @@
-//! What the owner of a simulation asks of it. The same commands at the same steps give the same run.
+//! What can be done to a simulated world. The same commands at the same steps give the same run.
 
 use std::sync::Arc;
 
@@ -7,11 +7,10 @@ use glam::Vec3;
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
-use crate::raster::{PointView, Rasterizer};
 use crate::sim::collide::grid::WallGrid;
 use crate::world::{ForceField, Place};
 
-/// An effect that has been added to a [`Simulation`](super::Simulation). Effects draw in the order added.
+/// An effect that has been added to a [`Simulation`](crate::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId(pub(crate) u8);
 
@@ -75,51 +74,11 @@ pub(crate) enum Command {
     Clear,
     /// Clears, and starts the counts, the random numbers and the noise again.
     Restart,
-    Pace(Pace),
-    /// Pauses after one step, or one more than are already owed.
-    Step,
-    Workers(usize),
-    /// Says what the workers draw from now on, and has them draw the present.
-    Draw(DrawRequest),
-}
-
-/// What the workers draw into the memory that they are lent.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) enum DrawRequest {
-    #[default]
-    Nothing,
-    /// What shaders read of each particle.
-    Stream,
-    /// A finished picture.
-    Points(PointView, Arc<Rasterizer>),
-}
-
-/// When steps happen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Pace {
-    /// Sixty a second, times this speed, while there is anything to simulate.
-    Clock(f32),
-    /// This many, each as soon as the reader has begun the one before, so that none goes unseen.
-    Lockstep(u64),
-    /// This many at full speed, and then none.
-    Steps(u64),
-}
-
-impl Pace {
-    pub const REAL_TIME: Self = Self::Clock(1.0);
-    pub const PAUSED: Self = Self::Steps(0);
-
-    pub fn is_paused(self) -> bool {
-        matches!(self, Self::Steps(0) | Self::Lockstep(0))
-    }
 }
 
 /// A command and the number of steps that came before it.
 #[derive(Clone, Debug)]
-pub(crate) struct Cue {
+pub(crate) struct TimedCommand {
     pub step: u64,
     pub command: Command,
 }
-
-/// Cues in order, known before the run starts.
-pub(crate) type Script = Arc<[Cue]>;

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-pub(crate) const MAX_WORKERS: usize = 256;
+/// A step is cut into at most so many shares, one for each worker.
+pub(crate) const MAX_SHARES: usize = 256;
 pub(crate) const DEFAULT_CAPACITY: usize = 1 << 20;
 /// Places in the list are 32-bit.
 pub(crate) const MAX_CAPACITY: usize = 1_000_000_000;
@@ -10,7 +11,7 @@ pub(crate) const MAX_KINDS: usize = 1024;
 pub(crate) const MAX_EFFECTS: usize = u8::MAX as usize + 1;
 
 /// A cut between shares splits at most one piece in two.
-pub(super) const MAX_PIECES: usize = MAX_KINDS + MAX_WORKERS;
+pub(super) const MAX_PIECES: usize = MAX_KINDS + MAX_SHARES;
 /// The trigger events that one step considers. It must not depend on the number of workers.
 pub(super) const MAX_EVENTS: usize = 1 << 16;
 pub(super) const MAX_ORDERS: usize = 2 * MAX_EVENTS;

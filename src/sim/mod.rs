@@ -1,50 +1,50 @@
-//! The particle simulation. It knows nothing of the GPU or the window.
+//! The particle simulation: a state, and a step that takes it to the next. It knows no threads, clock, files or drawing.
 //!
-//! [`Simulation`] is the owner's handle: commands go in, and frames come out. The workers go through
-//! one `round` after another. At each of their meetings `planner` turns commands and running emitters
-//! into a `plan`, which `kernel` and `matter` carry out in parallel, in memory that `exchange` hands round.
+//! Start at `step`, which lists a step's phases. In them the `planner` turns commands and running emitters into a
+//! `plan`, which `matter` and `particles` carry out. The caller supplies the memory, and an [`Executor`] that runs each
+//! phase's blocks on as many threads as it likes.
 
 // Each module uses only those in the groups above its own.
 pub(crate) mod collide;
 
 mod column;
 pub(crate) mod command;
+mod counts;
+mod executor;
 mod limits;
-pub(crate) mod report;
 
-mod config;
-mod error;
+mod table;
+
 mod plan;
 
-mod exchange;
+mod buffer;
 
+mod hash;
 mod matter;
 
-mod kernel;
+mod particles;
 mod planner;
 
-mod particle;
-mod round;
-
-mod frame;
-
-mod simulation;
+mod state;
+mod step;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use column::{Extras, IS_FORK, IS_OPEN, Plane};
+pub(crate) use buffer::{ParticleBuffer, Stretch};
+pub(crate) use column::{CACHE_LINE_WORDS, Column, Extras, IS_FORK, IS_OPEN, progress};
 pub use command::EffectId;
 pub(crate) use command::KindId;
-pub use config::Config;
-pub(crate) use config::default_threads;
-pub use error::SimError;
-pub(crate) use exchange::loan::{Lender, Loan};
-pub use frame::{Batch, Frame};
-pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_WORKERS};
-pub(crate) use particle::FORK_WIDTH;
-pub use particle::{Particle, RibbonSegment};
-pub use simulation::Simulation;
-pub(crate) use simulation::Snapshot;
+pub(crate) use counts::Counts;
+pub(crate) use executor::{Cost, Executor};
+pub(crate) use hash::{Digest, Hashes};
+pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_SHARES};
+pub(crate) use particles::RowReader;
+pub(crate) use particles::walls::{Velocities, drawn_velocities};
+pub(crate) use plan::{Piece, Plan, Run, Share};
+pub(crate) use planner::Planner;
+pub(crate) use state::State;
+pub(crate) use step::Stepper;
+pub(crate) use table::{Arena, Columns, Words};
 
 pub(crate) use crate::math::level::SimdLevel;

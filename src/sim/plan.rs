@@ -1,4 +1,4 @@
-//! The contract between planner and kernel: one round's work, cut into shares, and what comes of each.
+//! The contract between planner and kernel: one step's work, cut into shares, and what comes of each.
 //!
 //! The passive buffers in worker order, with each run's births at its end, are one list. A worker
 //! takes one stretch of it and packs the survivors in order, so the list, and with it every result
@@ -6,13 +6,12 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
-use super::column::{CACHE_LINE_WORDS, Extras};
-use super::command::{DrawRequest, EffectId, KindId};
-use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_WORKERS};
+use super::column::{CACHE_LINE_WORDS, Column, Extras, NO_OWNER};
+use super::command::{EffectId, KindId};
+use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Collide};
@@ -23,7 +22,7 @@ use crate::sim::collide::grid::WallGrid;
 use crate::world::{ForceField, MAX_FIELDS};
 
 /// A ribbon goes through its particles' tasks again.
-const MAX_TASKS: usize = 2 * (MAX_PIECES + MAX_KINDS) + MAX_WORKERS;
+const MAX_TASKS: usize = 2 * (MAX_PIECES + MAX_KINDS) + MAX_SHARES;
 
 /// Where an emitter is during a step, and what it passes on.
 #[derive(Clone, Copy)]
@@ -91,6 +90,30 @@ pub(super) struct Order {
     pub pose: Pose,
 }
 
+impl Order {
+    /// `count` births at the start of the step, which no cap counts.
+    pub fn new(kind: KindId, count: u32, stream: Stream, pose: Pose) -> Self {
+        Self {
+            kind,
+            count,
+            start: 0,
+            stream,
+            first: 0,
+            wrap: None,
+            time: 0.0,
+            spacing: 0.0,
+            owner: NO_OWNER,
+            is_burst: false,
+            pose,
+        }
+    }
+
+    /// Fills a place that is about to be written.
+    pub fn empty() -> Self {
+        Self::new(KindId(0), 0, Stream(0), Pose::at(Vec3::ZERO))
+    }
+}
+
 /// Births of matter, of one order, that found no room.
 #[derive(Clone, Copy)]
 pub(super) struct Shortfall {
@@ -101,6 +124,7 @@ pub(super) struct Shortfall {
 /// The matter in a step. Its runs come first in the list.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MatterWork {
+    /// How many of the list's tasks are its.
     pub tasks: usize,
     pub survivors: usize,
     pub births: usize,
@@ -112,15 +136,22 @@ pub(crate) struct Run {
     pub id: KindId,
     pub effect: EffectId,
     pub kind: Arc<Kind>,
+    /// Its rows are the segments of a trail or a beam.
+    pub is_ribbon: bool,
     pub extras: Extras,
     pub anchor_drifts: bool,
     /// No particle of it has a greater scale.
     pub largest_scale: f32,
-    /// Its particles when the round is over.
+    /// Its particles when the step is over.
     pub len: u32,
 }
 
 impl Run {
+    /// Every column that it moves.
+    pub fn columns(&self) -> impl Iterator<Item = Column> + use<> {
+        self.extras.columns(self.is_ribbon)
+    }
+
     /// Whether its angles and scales show in its sprites. A particle of matter always fills the same room.
     pub fn is_drawn_aimed(&self) -> bool {
         self.extras.aim && self.kind.emitter.matter.is_none()
@@ -129,8 +160,8 @@ impl Run {
 
 /// The part of a run that lies in one worker's buffer.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
-    /// An index into the round's runs.
+pub(crate) struct Piece {
+    /// An index into the step's runs.
     pub run: usize,
     pub row: usize,
     pub len: usize,
@@ -154,24 +185,39 @@ pub(super) struct Task {
     pub input: Input,
     /// The rows, or the numbers of the births.
     pub items: Range<usize>,
+    /// Of matter: the first item's place among all of the step's survivors of matter, or among all of its births.
+    pub matter_index: usize,
 }
 
 impl Task {
+    /// The task of some of its `items`.
+    pub fn part(&self, items: Range<usize>) -> Self {
+        Self { matter_index: self.matter_index + (items.start - self.items.start), items, ..self.clone() }
+    }
+
+    /// Of matter: the part whose places are among `indices`, if there is one.
+    pub fn part_of_matter(&self, indices: &Range<usize>) -> Option<Self> {
+        let start = indices.start.saturating_sub(self.matter_index);
+        let end = indices.end.saturating_sub(self.matter_index).min(self.items.len());
+        (start < end).then(|| self.part(self.items.start + start..self.items.start + end))
+    }
+
     /// The most rows that one of its items makes.
     pub fn rows_per_item(&self, runs: &[Run]) -> usize {
         self.parent.map_or(1, |_| runs[self.run].kind.segments_per_particle())
     }
 }
 
+/// One worker's stretch of the list.
 #[derive(Clone)]
-pub(super) struct Share {
-    pub tasks: Range<usize>,
+pub(crate) struct Share {
+    pub(super) tasks: Range<usize>,
     /// The worker's active buffer: rows of the arena that no other share has.
     pub window: Range<usize>,
 }
 
-pub(super) struct Plan {
-    /// False in a round that shows the effect of commands without taking a step.
+pub(crate) struct Plan {
+    /// False where the particles are only copied, to show what commands have done without taking a step.
     pub moving: bool,
     /// Steps since the last restart, which is the noise's clock.
     pub age: u64,
@@ -179,29 +225,24 @@ pub(super) struct Plan {
     pub walls: Option<Arc<WallGrid>>,
     /// Each with the direction of its wind.
     pub fields: Vec<(ForceField, glam::Vec2)>,
-    /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row the active
-    /// side may hold something else.
-    pub stale_depth: usize,
-    /// The active side's loan has room for this.
-    pub draw: DrawRequest,
-    /// Steps from the round's state to the moment that its points show.
-    pub lead: f32,
+    /// Below this row, flat runs must zero the depth columns of the buffer that they write.
+    pub(super) stale_depth: usize,
     pub runs: Vec<Run>,
-    pub orders: Vec<Order>,
+    pub(super) orders: Vec<Order>,
     /// The list, before it is cut.
-    pub list: Vec<Task>,
-    pub tasks: Vec<Task>,
+    pub(super) list: Vec<Task>,
+    pub(super) tasks: Vec<Task>,
     pub shares: Vec<Share>,
-    pub matter: MatterWork,
+    pub(super) matter: MatterWork,
 }
 
 impl Plan {
     /// The rows that an arena needs: each window ends in room for a full-width store.
     pub fn rows_for(capacity: usize) -> usize {
-        capacity + MAX_WORKERS * (MAX_WIDTH + CACHE_LINE_WORDS)
+        capacity + MAX_SHARES * (MAX_WIDTH + CACHE_LINE_WORDS)
     }
 
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             moving: false,
             age: 0,
@@ -209,18 +250,25 @@ impl Plan {
             walls: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
-            draw: DrawRequest::Nothing,
-            lead: 0.0,
             runs: Vec::with_capacity(MAX_KINDS),
             orders: Vec::with_capacity(MAX_ORDERS),
             list: Vec::with_capacity(MAX_TASKS),
             tasks: Vec::with_capacity(MAX_TASKS),
-            shares: Vec::with_capacity(MAX_WORKERS),
+            shares: Vec::with_capacity(MAX_SHARES),
             matter: MatterWork::default(),
         }
     }
 
-    /// The rows that the round uses.
+    /// The particles and segments that the step reads or makes.
+    pub fn items(&self) -> usize {
+        self.list.iter().map(|task| task.items.len()).sum()
+    }
+
+    pub(super) fn matter_tasks(&self) -> &[Task] {
+        &self.list[..self.matter.tasks]
+    }
+
+    /// The rows that the step uses.
     pub fn rows(&self) -> usize {
         self.shares.last().map_or(0, |share| share.window.end)
     }
@@ -247,21 +295,6 @@ pub(super) struct Output {
     /// The owners of the first `departures` deaths that the live counts do not know of yet.
     pub departed: Box<[u32; 1024]>,
     pub departures: usize,
-    /// Its rows of a picture of points.
-    pub band: Range<usize>,
-    pub times: Times,
-}
-
-/// How one worker spent a round.
-#[derive(Clone, Copy)]
-pub(super) struct Times {
-    pub simulating: Duration,
-    /// Drawing that alternates with the simulating.
-    pub drawing_share: Duration,
-    /// When both were done.
-    pub share_done: Instant,
-    /// Drawing in the phases that follow.
-    pub drawing_band: Duration,
 }
 
 impl Output {
@@ -273,19 +306,13 @@ impl Output {
             unborn: 0,
             departed: Box::new([0; _]),
             departures: 0,
-            band: 0..0,
-            times: Times {
-                simulating: Duration::ZERO,
-                drawing_share: Duration::ZERO,
-                share_done: Instant::now(),
-                drawing_band: Duration::ZERO,
-            },
         }
     }
 
     pub fn reset(&mut self) {
         self.pieces.clear();
         self.events.clear();
-        (self.refused, self.unborn) = (0, 0);
+        self.refused = 0;
+        self.unborn = 0;
     }
 }

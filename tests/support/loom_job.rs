@@ -1,15 +1,19 @@
-//! A job with the simulation's pattern of access, and the readers that the models run.
+//! Jobs with the simulation's pattern of access, and the readers that the models run.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use loom::cell::Cell;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use loom::sync::{Condvar, Mutex};
 
-use super::barrier::Abandoned;
-use super::handoff::{Active, Job, Next, Side, WorkerPool};
+use super::handoff::Sides;
+use super::meeting::{InOrder, Meeting};
+use super::pool::{Leadership, WorkerPool};
 use super::sync::Token;
+use super::team::Lead;
 
-const MOST_WORKERS: usize = 3;
+const MOST_WORKERS: usize = 4;
 
 /// loom's `Cell` reports any race, which is the point of sharing it.
 struct Watched(Cell<usize>);
@@ -18,8 +22,15 @@ struct Watched(Cell<usize>);
 // SAFETY: loom runs one thread at a time.
 unsafe impl Sync for Watched {}
 
+/// A cell for each worker or block.
+type Stamps = [Watched; MOST_WORKERS];
+
+fn stamps() -> Stamps {
+    std::array::from_fn(|_| Watched(Cell::new(0)))
+}
+
 struct Signals {
-    /// How many rounds have been asked for. Relaxed: the hand-off alone must make it visible.
+    /// How many rounds have been asked for. Relaxed: waking the leader must be enough to make it visible.
     allowed: AtomicUsize,
     published: Token,
 }
@@ -29,136 +40,111 @@ struct Setup {
     /// The number of workers in each round.
     rounds: &'static [usize],
     lockstep: bool,
-    /// With any, the workers draw: they wait for each other so often, and then write lent memory.
-    barriers: usize,
-    /// The phase of the last round in which its last worker panics.
+    /// The share of the last round that panics.
     panics_in: Option<usize>,
 }
 
-/// Each worker reads all of the passive side, and writes the round's number to its active buffer.
-struct Stamps {
-    setup: Setup,
-    signals: Arc<Signals>,
-    planned: Watched,
-    buffers: [[Watched; MOST_WORKERS]; 2],
-    headers: [Watched; 2],
-    /// What each worker leaves for the next phase, in two sets that take turns.
-    records: [[Watched; MOST_WORKERS]; 2],
-    /// Which of `loans` each side holds. The reader has the third.
-    lent: [Watched; 2],
-    loans: [[Watched; MOST_WORKERS]; 3],
+impl Setup {
+    fn workers_in(self, round: usize) -> usize {
+        round.checked_sub(1).map_or(0, |index| self.rounds[index])
+    }
+
+    fn lead(self, signals: &Signals, Leadership { mut writer, mut lead, alarm }: Leadership<Stamps, Stamps>) {
+        let meeting = Meeting::new();
+        let mut round = 0;
+        while !alarm.is_stopped() {
+            if round >= signals.allowed.load(Relaxed) || (self.lockstep && !writer.is_shown()) {
+                alarm.sleep(None);
+                continue;
+            }
+            round += 1;
+            self.compute(round, writer.sides(), &mut lead, &meeting);
+            writer = writer.publish(&meeting, || signals.published.notify());
+        }
+    }
+
+    /// Each share reads all of the passive side, writes the round's number to its buffer and its loan, and hands in.
+    fn compute(self, round: usize, sides: Sides<'_, Stamps, Stamps>, lead: &mut Lead, meeting: &Meeting) {
+        let Sides { passive, active, lent } = sides;
+        let workers = self.workers_in(round);
+        let handed_in = Watched(Cell::new(0));
+        let handed_in = &handed_in;
+        let results =
+            InOrder::<_, _, MOST_WORKERS>::new(meeting, |share| assert_eq!(handed_in.0.replace(share + 1), share));
+        lead.run(0..workers, 0..workers, |_, shares| {
+            for share in shares {
+                if round == self.rounds.len() && self.panics_in == Some(share) {
+                    std::panic::resume_unwind(Box::new("a worker's panic"));
+                }
+                assert!(passive[..self.workers_in(round - 1)].iter().all(|stamp| stamp.0.get() == round - 1));
+                active[share].0.set(round);
+                lent[share].0.set(round);
+                results.hand_in(share, share);
+            }
+        });
+        assert_eq!(handed_in.0.get(), workers);
+    }
 }
 
-impl Stamps {
-    fn workers_in(&self, round: usize) -> usize {
-        round.checked_sub(1).map_or(0, |index| self.setup.rounds[index])
+fn start_pool(
+    workers: usize,
+    signals: &Arc<Signals>,
+    lead: impl FnOnce(&Signals, Leadership<Stamps, Stamps>) + Send + 'static,
+) -> WorkerPool<Stamps, Stamps> {
+    let (leaders, on_failure) = (signals.clone(), signals.clone());
+    let mut pool = WorkerPool::start(
+        [stamps(), stamps()],
+        [stamps(), stamps()],
+        workers,
+        MOST_WORKERS,
+        move |leadership| lead(&leaders, leadership),
+        move || on_failure.published.notify(),
+    )
+    .unwrap();
+    while pool.threads() < workers {
+        pool.add_helper(|| ()).unwrap();
     }
-
-    fn draw(&self, active: &Active<'_>, round: usize) -> Result<(), Abandoned> {
-        let (worker, workers) = (active.worker(), active.workers());
-        assert_eq!(workers, self.workers_in(round));
-        for phase in 0..=self.setup.barriers {
-            if (Some(phase), round, worker + 1) == (self.setup.panics_in, self.setup.rounds.len(), workers) {
-                std::panic::resume_unwind(Box::new("a worker's panic"));
-            }
-            if phase < self.setup.barriers {
-                let (records, stamp) = (&self.records[phase % 2], 10 * round + phase);
-                records[worker].0.set(stamp);
-                active.end_phase()?;
-                assert!(records[..workers].iter().all(|record| record.0.get() == stamp));
-            }
-        }
-        self.loans[self.lent[active.side().index()].0.get()][worker].0.set(round);
-        Ok(())
-    }
-}
-
-impl Job for Stamps {
-    type Planner = ();
-    type Output = usize;
-
-    fn plan(&self, (): &mut (), side: Side, shown: bool) -> Next {
-        assert!(self.lent[side.index()].0.get() < self.loans.len());
-        let done = self.planned.0.get();
-        if done >= self.signals.allowed.load(Relaxed) || (self.setup.lockstep && !shown) {
-            return Next::Sleep(None);
-        }
-        self.planned.0.set(done + 1);
-        Next::Round { workers: self.setup.rounds[done] }
-    }
-
-    fn compute(&self, active: &Active<'_>, output: &mut usize) -> Result<(), Abandoned> {
-        assert!(active.is_first_access());
-        *output = self.planned.0.get();
-        for buffer in &self.buffers[active.side().other().index()][..self.workers_in(*output - 1)] {
-            assert_eq!(buffer.0.get(), *output - 1);
-        }
-        self.buffers[active.side().index()][active.worker()].0.set(*output);
-        if self.setup.barriers > 0 { self.draw(active, *output) } else { Ok(()) }
-    }
-
-    fn finish(&self, (): &mut (), active: &Active<'_>, outputs: &[Option<usize>]) {
-        let round = self.planned.0.get();
-        assert_eq!(outputs, &[Some(round); MOST_WORKERS][..self.workers_in(round)]);
-        self.headers[active.side().index()].0.set(round);
-    }
-
-    fn published(&self, (): &()) {
-        self.signals.published.notify();
-    }
-
-    fn failed(&self) {
-        self.signals.published.notify();
-    }
+    pool
 }
 
 /// The reading end, with the loan that it has in hand.
 struct Reader {
-    pool: WorkerPool<Stamps>,
+    setup: Setup,
+    pool: WorkerPool<Stamps, Stamps>,
     signals: Arc<Signals>,
-    spare: usize,
+    spare: Stamps,
     shown: usize,
 }
 
 impl Reader {
     fn start(setup: Setup, allowed: usize) -> Self {
-        let cell = |value| Watched(Cell::new(value));
-        let cells = || [0; MOST_WORKERS].map(cell);
-        let signals = Arc::new(Signals { allowed: AtomicUsize::new(allowed), published: Token::default() });
-        let job = Stamps {
-            setup,
-            signals: signals.clone(),
-            planned: cell(0),
-            buffers: [cells(), cells()],
-            headers: [0, 0].map(cell),
-            records: [cells(), cells()],
-            lent: [0, 1].map(cell),
-            loans: [cells(), cells(), cells()],
-        };
-        let most = *setup.rounds.iter().max().unwrap();
-        let mut pool = WorkerPool::new(job, (), most, MOST_WORKERS);
-        while pool.threads() < most {
-            pool.add_worker(0).unwrap();
-        }
-        Self { pool, signals, spare: 2, shown: 0 }
+        let signals = Arc::new(Signals { allowed: AtomicUsize::new(0), published: Token::default() });
+        let workers = *setup.rounds.iter().max().unwrap();
+        let pool = start_pool(workers, &signals, move |signals, leadership| setup.lead(signals, leadership));
+        let reader = Self { setup, pool, signals, spare: stamps(), shown: 0 };
+        reader.allow(allowed);
+        reader
+    }
+
+    fn allow(&self, rounds: usize) {
+        self.signals.allowed.store(rounds, Relaxed);
+        self.pool.wake();
     }
 
     /// Draws one frame, and returns how many rounds it is after the last.
     fn draw(&mut self) -> usize {
-        let reading = self.pool.begin();
-        let job = reading.job();
-        let round = job.headers[reading.passive(0).index()].0.get();
-        assert_eq!(reading.round(), round as u64);
-        for worker in 0..job.workers_in(round) {
-            assert_eq!(job.buffers[reading.passive(worker).index()][worker].0.get(), round, "a mixed frame");
+        let mut reading = self.pool.begin();
+        let round = reading.round() as usize;
+        let workers = self.setup.workers_in(round);
+        for worker in 0..workers {
+            assert_eq!(reading.buffer(worker)[worker].0.get(), round, "a mixed frame");
         }
         let jump = round.checked_sub(std::mem::replace(&mut self.shown, round)).expect("time ran backwards");
-        if jump > 0 && job.setup.barriers > 0 {
-            self.spare = job.lent[reading.passive(0).index()].0.replace(self.spare);
+        if jump > 0 {
+            std::mem::swap(reading.lent(), &mut self.spare);
             drop(reading);
             // The GPU reads what was taken after the frame has ended, while the workers go on.
-            let bands = &job.loans[self.spare][..job.workers_in(round)];
-            assert!(bands.iter().all(|band| band.0.get() == round), "a mixed picture");
+            assert!(self.spare[..workers].iter().all(|band| band.0.get() == round), "a mixed picture");
         }
         jump
     }
@@ -184,7 +170,7 @@ impl Reader {
 fn run_to_the_end(setup: Setup) -> usize {
     let mut reader = Reader::start(setup, setup.rounds.len());
     let jump = reader.draw_until(setup.rounds.len());
-    assert_eq!(reader.pool.into_planner(|()| reader.shown), Some(setup.rounds.len()));
+    assert_eq!(reader.shown, setup.rounds.len());
     jump
 }
 
@@ -199,8 +185,7 @@ pub fn run_in_lockstep(rounds: &'static [usize]) {
 pub fn run_on_command(rounds: &'static [usize]) {
     let mut reader = Reader::start(Setup { rounds, ..Setup::default() }, 0);
     for round in 1..=rounds.len() {
-        reader.signals.allowed.store(round, Relaxed);
-        reader.pool.wake();
+        reader.allow(round);
         reader.draw_until(round);
         assert_eq!(reader.shown, round);
     }
@@ -210,18 +195,79 @@ pub fn stop_early(rounds: &'static [usize]) {
     Reader::start(Setup { rounds, ..Setup::default() }, rounds.len()).draw();
 }
 
-pub fn draw_in_phases(rounds: &'static [usize], barriers: usize) {
-    run_to_the_end(Setup { rounds, barriers, ..Setup::default() });
+pub fn forget_frames(rounds: &'static [usize]) {
+    let mut reader = Reader::start(Setup { rounds, ..Setup::default() }, rounds.len());
+    for _ in 0..2 {
+        let reading = reader.pool.begin();
+        assert_eq!(reading.buffer(0)[0].0.get(), reading.round() as usize);
+        std::mem::forget(reading);
+    }
 }
 
-pub fn stop_in_phases(rounds: &'static [usize]) {
-    Reader::start(Setup { rounds, barriers: 2, ..Setup::default() }, rounds.len()).draw();
-}
-
-pub fn panic_in_phase(rounds: &'static [usize], phase: usize) {
-    let mut reader =
-        Reader::start(Setup { rounds, barriers: 2, panics_in: Some(phase), ..Setup::default() }, rounds.len());
+pub fn panic_in_share(rounds: &'static [usize], share: usize) {
+    let mut reader = Reader::start(Setup { rounds, panics_in: Some(share), ..Setup::default() }, rounds.len());
     reader.draw_until(rounds.len());
     reader.draw();
     assert!(reader.pool.has_failed() && reader.shown < rounds.len());
+}
+
+/// Has the leader of so many workers run `phases`, with no reader in the way.
+fn lead_alone(workers: usize, phases: impl FnOnce(&mut Lead) + Send + 'static) {
+    let signals = Arc::new(Signals { allowed: AtomicUsize::new(0), published: Token::default() });
+    let pool = start_pool(workers, &signals, |signals, Leadership { mut lead, alarm, .. }| {
+        while signals.allowed.load(Relaxed) == 0 {
+            alarm.sleep(Some(Duration::MAX));
+        }
+        phases(&mut lead);
+        signals.published.notify();
+    });
+    signals.allowed.store(1, Relaxed);
+    pool.wake();
+    signals.published.wait();
+    assert!(!pool.has_failed());
+}
+
+pub struct Phase {
+    pub workers: usize,
+    pub blocks: usize,
+}
+
+/// Each block reads all that the phase before wrote, and counts itself in a cell of its own and in its worker's scratch.
+pub fn run_phases(phases: &'static [Phase]) {
+    lead_alone(phases.iter().map(|phase| phase.workers).max().unwrap(), move |lead| {
+        let (mut before, mut blocks_before) = (stamps(), 0);
+        for &Phase { workers, blocks } in phases {
+            let (runs, scratches) = (stamps(), stamps());
+            lead.run(scratches[..workers].iter(), runs[..blocks].iter(), |scratch, blocks| {
+                for block in blocks {
+                    assert!(before[..blocks_before].iter().all(|run| run.0.get() == 1));
+                    block.0.set(block.0.get() + 1);
+                    scratch.0.set(scratch.0.get() + 1);
+                }
+            });
+            assert!(runs[..blocks].iter().all(|run| run.0.get() == 1));
+            assert_eq!(scratches.iter().map(|scratch| scratch.0.get()).sum::<usize>(), blocks);
+            (before, blocks_before) = (runs, blocks);
+        }
+    });
+}
+
+/// A helper that is never woken would otherwise go unseen, since the leader takes its blocks. Here each block waits for
+/// all the others to begin.
+pub fn meet_in_blocks(workers: usize, phases: usize) {
+    lead_alone(workers, move |lead| {
+        for _ in 0..phases {
+            let (begun, all_begun) = (Mutex::new(0), Condvar::new());
+            lead.run(0..workers, 0..workers, |_, blocks| {
+                for _ in blocks {
+                    let mut count = begun.lock().unwrap();
+                    *count += 1;
+                    all_begun.notify_all();
+                    while *count < workers {
+                        count = all_begun.wait(count).unwrap();
+                    }
+                }
+            });
+        }
+    });
 }

@@ -1,12 +1,11 @@
-//! loom's versions of what `src/sim/exchange/sync.rs` names.
+//! loom's versions of what `src/workers/sync.rs` names.
 
-use std::sync::LockResult;
+use std::sync::{Arc, LockResult};
 use std::time::Duration;
 
-pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
-pub use std::sync::Arc;
+pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize};
 
-/// Once, so that both the spinning way out of a barrier and the sleeping way are explored.
+/// Once, so that both the spinning way out of a wait and the sleeping way are explored.
 pub const SPINS: u32 = 1;
 
 pub fn spin_loop() {}
@@ -34,7 +33,19 @@ loom::thread_local!(static TOKEN: std::cell::OnceCell<Arc<Token>> = Default::def
 
 pub struct Builder;
 
-pub struct JoinHandle<T>(loom::thread::JoinHandle<T>, Arc<Token>);
+/// The phases' slots are on the leader's stack, and loom's own stacks are small.
+const STACK_WORDS: usize = 1 << 14;
+
+#[derive(Clone)]
+pub struct Thread(Arc<Token>);
+
+impl Thread {
+    pub fn unpark(&self) {
+        self.0.notify();
+    }
+}
+
+pub struct JoinHandle<T>(loom::thread::JoinHandle<T>, Thread);
 
 impl Builder {
     pub fn new() -> Self {
@@ -45,24 +56,20 @@ impl Builder {
         self
     }
 
-    pub fn spawn(self, work: impl FnOnce() + 'static) -> std::io::Result<JoinHandle<()>> {
+    pub fn spawn(self, work: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
         let token = Arc::new(Token::default());
         let own = token.clone();
-        let thread = loom::thread::spawn(move || {
+        let thread = loom::thread::Builder::new().stack_size(STACK_WORDS).spawn(move || {
             TOKEN.with(|token| token.set(own).unwrap());
             work();
         });
-        Ok(JoinHandle(thread, token))
+        Ok(JoinHandle(thread?, Thread(token)))
     }
 }
 
 impl<T> JoinHandle<T> {
-    pub fn thread(&self) -> &Self {
-        self
-    }
-
-    pub fn unpark(&self) {
-        self.1.notify();
+    pub fn thread(&self) -> &Thread {
+        &self.1
     }
 
     pub fn join(self) -> std::thread::Result<T> {
@@ -74,14 +81,18 @@ pub fn park() {
     TOKEN.with(|token| token.get().unwrap().clone()).wait();
 }
 
+/// It never times out, which shows that no wake-up depends on that.
 pub fn park_timeout(_: Duration) {
-    loom::thread::yield_now();
+    park();
 }
 
 pub struct Mutex<T>(loom::sync::Mutex<T>);
 
 /// Remembers its mutex, so that a wait which times out can let go and take it again.
-pub struct MutexGuard<'a, T>(loom::sync::MutexGuard<'a, T>, &'a Mutex<T>);
+pub struct MutexGuard<'a, T> {
+    _held: loom::sync::MutexGuard<'a, T>,
+    mutex: &'a Mutex<T>,
+}
 
 impl<T> Mutex<T> {
     pub fn new(value: T) -> Self {
@@ -89,50 +100,26 @@ impl<T> Mutex<T> {
     }
 
     pub fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
-        Ok(MutexGuard(self.0.lock().unwrap(), self))
+        Ok(MutexGuard { _held: self.0.lock().unwrap(), mutex: self })
     }
 }
 
-impl<T> std::ops::Deref for MutexGuard<'_, T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> std::ops::DerefMut for MutexGuard<'_, T> {
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
-    }
-}
-
-pub struct Condvar(loom::sync::Condvar);
+/// A timed wait ends early only if it has missed a notification, which shows that the timeout is needed for that alone.
+pub struct Condvar(Token);
 
 impl Condvar {
     pub fn new() -> Self {
-        Self(loom::sync::Condvar::new())
-    }
-
-    pub fn wait<'a, T>(&self, guard: MutexGuard<'a, T>) -> LockResult<MutexGuard<'a, T>> {
-        Ok(MutexGuard(self.0.wait(guard.0).unwrap(), guard.1))
+        Self(Token::default())
     }
 
     pub fn wait_timeout<'a, T>(&self, guard: MutexGuard<'a, T>, _: Duration) -> LockResult<(MutexGuard<'a, T>, ())> {
-        if !super::TIMES_OUT {
-            return Ok((self.wait(guard).unwrap(), ()));
-        }
-        let mutex = guard.1;
-        drop(guard);
-        loom::thread::yield_now();
+        let MutexGuard { _held: held, mutex } = guard;
+        drop(held);
+        self.0.wait();
         Ok((mutex.lock().unwrap(), ()))
     }
 
     pub fn notify_one(&self) {
-        self.0.notify_one();
-    }
-
-    pub fn notify_all(&self) {
-        self.0.notify_all();
+        self.0.notify();
     }
 }

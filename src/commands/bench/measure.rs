@@ -1,6 +1,7 @@
 //! One timed run: a fresh simulation that goes on from the warm-up, and a sample for every frame.
 
 use std::hint::black_box;
+use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
@@ -15,9 +16,8 @@ use crate::gpu::camera::{Camera, Viewport};
 use crate::gpu::{Drawing, Picture, PointsOn, Quality, Renderer};
 use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
-use crate::sim::command::{Command, Pace};
-use crate::sim::report::{Hashes, Report};
-use crate::sim::{Config, MAX_WORKERS, Simulation, Snapshot};
+use crate::sim::Hashes;
+use crate::workers::{Config, MAX_WORKERS, Pace, Report, Simulation, Snapshot};
 
 pub(crate) struct Comparison {
     pub workload: Workload,
@@ -91,7 +91,7 @@ pub(super) struct Runner<'a, 's> {
     comparison: &'a Comparison,
     drawn: Option<TimedRenderer<'s>>,
     /// The workload after its warm-up.
-    warm: Snapshot,
+    warm: Arc<Snapshot>,
     interrupt: &'a Interrupt,
 }
 
@@ -105,7 +105,7 @@ impl<'a, 's> Runner<'a, 's> {
         let mut simulation = Simulation::new(workload.config(comparison.config.clone()).threads(threads))?;
         let drawn = screen.map(|screen| TimedRenderer::new(comparison, screen)).transpose()?;
         advance(&mut simulation, workload.warm_up, interrupt)?;
-        Ok(Self { comparison, drawn, warm: simulation.into_snapshot()?, interrupt })
+        Ok(Self { comparison, drawn, warm: simulation.snapshot(None)?, interrupt })
     }
 
     /// How frames are drawn, if they are, and who draws any points.
@@ -117,8 +117,10 @@ impl<'a, 's> Runner<'a, 's> {
     pub fn run(&mut self, threads: usize, steps: u64) -> Result<TimedRun, Error> {
         let (started, Comparison { workload, config, .. }) = (Instant::now(), self.comparison);
         let (trace, reports) = sync_channel(if self.drawn.is_none() { steps as usize } else { 0 });
-        let config = Config { threads, trace: Some(trace), ..workload.config(config.clone()) };
-        let mut simulation = Simulation::resume(&self.warm, &config)?;
+        let config = Config { threads, trace: Some(trace), is_profiled: true, ..workload.config(config.clone()) };
+        let mut simulation = Simulation::new(config)?;
+        simulation.restore(&self.warm)?;
+        advance(&mut simulation, 0, self.interrupt)?;
 
         let samples = match &mut self.drawn {
             Some(drawn) => drawn.show(&mut simulation, steps, self.interrupt)?,
@@ -207,7 +209,7 @@ impl<'s> TimedRenderer<'s> {
             let now = Instant::now();
             now - std::mem::replace(&mut clock, now)
         };
-        simulation.send(Command::Pace(Pace::Lockstep(steps)))?;
+        simulation.set_pace(Pace::Lockstep(steps))?;
         for step in first..first + steps {
             interrupt.check()?;
             self.renderer.wait_for_buffer()?;

@@ -28,7 +28,7 @@ use crate::platform::interrupt::Interrupt;
 
 /// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
 pub(crate) fn default_threads() -> Vec<usize> {
-    let most = usable_cores().clamp(4, crate::sim::MAX_WORKERS);
+    let most = usable_cores().clamp(4, crate::workers::MAX_WORKERS);
     let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
     counts.dedup();
     counts

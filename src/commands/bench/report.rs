@@ -109,8 +109,9 @@ impl ComparisonReport {
                 (1..).zip(runs).flat_map(|(repeat, run)| run.samples.iter().map(move |s| (repeat, s)))
             {
                 let report = &sample.report;
-                let frame = [sample.frame, report.step_time, sample.wait, sample.upload, sample.gpu, sample.present];
-                let times = frame.into_iter().chain([report.serial_time, report.mean_share, report.longest_share]);
+                let step = &report.last_step;
+                let frame = [sample.frame, step.simulating, sample.wait, sample.upload, sample.gpu, sample.present];
+                let times = frame.into_iter().chain([step.serial, step.mean_worker, step.slowest_worker]);
                 let times: String = times.map(|time| format!("{:.6},", millis(time))).collect();
                 csv += &format!(
                     "{},{repeat},{},{times}{},{},{:.6}\n",
@@ -118,7 +119,7 @@ impl ComparisonReport {
                     report.step,
                     report.counts.live,
                     report.visited,
-                    millis(report.draw_time)
+                    millis(step.drawing)
                 );
             }
         }
@@ -155,6 +156,16 @@ const STEPS: &[TableColumn] = &[
     ("alive", |row| format!("{:.0}", row.particles)),
 ];
 
+const LIMITS: &[TableColumn] = &[
+    ("threads", |row| row.threads.to_string()),
+    ("used", |row| row.threads_used.to_string()),
+    ("work ms", |row| format!("{:.3}", row.work_ms)),
+    ("span ms", |row| format!("{:.3}", row.span_ms)),
+    ("work/span", |row| format!("{:.1}", row.work_ms / row.span_ms)),
+    ("barriers", |row| format!("{:.1}", row.barriers)),
+    ("waiting ms", |row| format!("{:.3}", row.waiting_ms)),
+];
+
 const SPLITS: &[TableColumn] = &[
     ("threads", |row| row.threads.to_string()),
     ("simulate", |row| format!("{:.3}", row.split_ms.simulate)),
@@ -181,6 +192,12 @@ impl fmt::Display for ComparisonReport {
         writeln!(f, "{}; {} runs of {} steps for each row\n{}", self.title(), self.repeats, self.steps, self.machine)?;
         table(f, "Frames, each showing one new step", RATES, &self.rows)?;
         table(f, "The simulation's own step", STEPS, &self.rows)?;
+        table(
+            f,
+            "What more cores could give: no number of them does a frame's work in less than its span",
+            LIMITS,
+            &self.rows,
+        )?;
         if self.mode != BenchMode::Sim {
             table(
                 f,

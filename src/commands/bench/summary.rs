@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::measure::{Sample, TimedRun};
-use crate::sim::report::Digest;
+use crate::sim::Digest;
+use crate::workers::Profile;
 
 /// Mean milliseconds a frame. The workers' two overlap the main thread's four, which add up to the frame.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -47,8 +48,17 @@ pub(crate) struct Row {
     pub step_speedup: f64,
     /// The part of a step that one thread spends planning and gathering.
     pub serial_ms: f64,
-    /// The mean worker's time over the slowest's.
+    /// The mean worker's time on blocks over the busiest's. Waiting counts in neither.
     pub balance: f64,
+    /// The most that any step had enough work for.
+    pub threads_used: usize,
+    /// The CPU time of a frame's blocks and serial parts, drawing included.
+    pub work_ms: f64,
+    /// The serial parts, and each phase's longest block.
+    pub span_ms: f64,
+    pub barriers: f64,
+    /// A worker's mean time at them.
+    pub waiting_ms: f64,
     pub ns_per_particle: f64,
     pub bytes_per_particle: f64,
     pub copy_ns_per_particle: f64,
@@ -85,7 +95,10 @@ impl Row {
         let slowest = &frames[frames.len() - frames.len().div_ceil(100)..];
 
         let particles = mean(samples().map(|sample| sample.report.counts.live as f64));
-        let step_ms = mean_ms(|sample| sample.report.step_time);
+        let step_ms = mean_ms(|sample| sample.report.last_step.simulating);
+        let profile = |part: fn(Profile) -> Duration| {
+            mean(samples().filter_map(|sample| sample.report.last_step.profile).map(part).map(millis))
+        };
         let mut row = Self {
             threads,
             particles,
@@ -100,14 +113,20 @@ impl Row {
             low_fps: 1e3 / mean(slowest.iter().copied()),
             step_ms,
             step_speedup: 1.0,
-            serial_ms: mean_ms(|sample| sample.report.serial_time),
-            balance: mean_ms(|sample| sample.report.mean_share) / mean_ms(|sample| sample.report.longest_share),
+            serial_ms: mean_ms(|sample| sample.report.last_step.serial),
+            balance: mean_ms(|sample| sample.report.last_step.mean_worker)
+                / mean_ms(|sample| sample.report.last_step.slowest_worker),
+            threads_used: samples().map(|sample| sample.report.last_step.threads_used).max().unwrap_or(1),
+            work_ms: profile(|profile| profile.work),
+            span_ms: profile(|profile| profile.span),
+            barriers: mean(samples().map(|sample| f64::from(sample.report.last_step.barriers))),
+            waiting_ms: profile(|profile| profile.waiting),
             ns_per_particle: step_ms * 1e6 / particles.max(1.0),
             bytes_per_particle: runs[0].bytes_per_particle,
             copy_ns_per_particle: mean(runs.iter().map(|run| run.copy_ns_per_particle)),
             split_ms: Split {
                 simulate: step_ms,
-                draw: mean_ms(|sample| sample.report.draw_time),
+                draw: mean_ms(|sample| sample.report.last_step.drawing),
                 wait: mean_ms(|sample| sample.wait),
                 upload: mean_ms(|sample| sample.upload),
                 gpu: mean_ms(|sample| sample.gpu),
@@ -140,7 +159,7 @@ impl RunFigures {
         Self {
             fps: run.fps(),
             seconds: run.seconds(),
-            step_ms: mean(run.samples.iter().map(|sample| millis(sample.report.step_time))),
+            step_ms: mean(run.samples.iter().map(|sample| millis(sample.report.last_step.simulating))),
             copy_ns_per_particle: run.copy_ns_per_particle,
             state_hash: run.hashes.state,
             run_hash: run.hashes.run,

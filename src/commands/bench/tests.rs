@@ -6,13 +6,15 @@ use super::summary::Row;
 use super::verdict::{Limit, Verdict, warnings};
 use super::{BenchMode, Comparison, ComparisonReport};
 use crate::gpu::{Drawing, PointsOn};
-use crate::sim::Config;
-use crate::sim::report::{self, Digest, Hashes};
+use crate::sim::{Digest, Hashes};
+use crate::workers::{Config, Report};
 
 fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
     let sample = |millis: f64| {
         let time = Duration::from_secs_f64(millis / 1e3);
-        Sample::undrawn(report::Report { step_time: time, ..report::Report::new() }, time)
+        let mut report = Report::new();
+        report.last_step.simulating = time;
+        Sample::undrawn(report, time)
     };
     let samples = millis.into_iter().map(sample).collect();
     TimedRun {
@@ -28,7 +30,8 @@ fn run(millis: impl IntoIterator<Item = f64>) -> TimedRun {
 fn rows(times: &[(usize, &[f64])]) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     for (threads, times) in times {
-        rows.push(Row::new(*threads, &times.iter().map(|&time| run([time])).collect::<Vec<_>>(), rows.first()));
+        let row = Row::new(*threads, &times.iter().map(|&time| run([time])).collect::<Vec<_>>(), rows.first());
+        rows.push(Row { threads_used: *threads, ..row });
     }
     rows
 }
@@ -118,4 +121,12 @@ fn one_differing_hash_fails_the_sweep() {
         ComparisonReport::new(&comparison, BenchMode::Sim, (None, None), 1, machine(), runs).hashes_agree()
     };
     assert!(agree(1, 1) && !agree(2, 1) && !agree(1, 2));
+}
+
+#[test]
+fn the_verdict_says_when_the_work_pays_for_fewer_threads() {
+    let mut rows = rows(&[(1, &[10.0]), (8, &[5.0])]);
+    assert!(!Verdict::new(&rows, BenchMode::Sim, &machine()).text.contains("work for only"));
+    rows[1].threads_used = 3;
+    assert!(Verdict::new(&rows, BenchMode::Sim, &machine()).text.contains("work for only 3 of 8 threads"));
 }

@@ -64,6 +64,9 @@ impl Verdict {
             None if rows.len() > 1 => text += " The thread counts show no clear difference in FPS.",
             None => {}
         }
+        if let Some(row) = rows.iter().filter(|row| row.threads_used < row.threads).max_by_key(|row| row.threads_used) {
+            text += &format!(" A step has work for only {} of {} threads.", row.threads_used, row.threads);
+        }
         if mode != BenchMode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory | Limit::WorkersDrawing) {
             text += " To compare the workers alone, run sparkbox bench --mode sim.";
         }
@@ -80,7 +83,7 @@ fn limit_of(row: &Row, machine: &Machine) -> Limit {
         own.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Limit::Drawing, |part| part.0)
     } else if split.draw > split.simulate {
         Limit::WorkersDrawing
-    } else if row.ns_per_particle * (row.threads.min(machine.cores) as f64) < 1.5 * row.copy_ns_per_particle {
+    } else if row.ns_per_particle * (row.threads_used.min(machine.cores) as f64) < 1.5 * row.copy_ns_per_particle {
         Limit::Memory
     } else {
         Limit::Simulation

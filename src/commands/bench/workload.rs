@@ -7,7 +7,8 @@ use crate::effect::baked::Timing;
 use crate::math::steps_in;
 use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
-use crate::sim::{Config, DEFAULT_CAPACITY, Simulation};
+use crate::sim::DEFAULT_CAPACITY;
+use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
 
 /// The step counts that a comparison chooses from when none is given.

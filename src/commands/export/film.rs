@@ -14,7 +14,7 @@ use crate::gpu::device::Gpu;
 use crate::gpu::offscreen::{self, Offscreen};
 use crate::gpu::{Picture, Quality, Renderer};
 use crate::platform::interrupt::Interrupt;
-use crate::sim::report::Digest;
+use crate::sim::Digest;
 
 const LONGEST_FRAME_SECONDS: f32 = 120.0;
 /// Bounds wider than this are several screens.

@@ -11,7 +11,7 @@ use crate::effect::values::Span;
 use crate::gpu::camera::{Camera, Viewport};
 use crate::math::STEP_SECONDS;
 use crate::platform::interrupt::Interrupt;
-use crate::sim::{Batch, Particle, RibbonSegment};
+use crate::workers::{Batch, Particle, RibbonSegment};
 
 /// Room around the particles, as a share of their longer side: for edges, and for bloom.
 const MARGIN: f32 = 0.01;

@@ -10,7 +10,7 @@ use crate::commands::scene::Workload;
 use crate::effect::baked;
 use crate::math::{STEPS_PER_SECOND, steps_in};
 use crate::platform::interrupt::Interrupt;
-use crate::sim::{Batch, Frame, Simulation};
+use crate::workers::{Batch, Frame, Simulation};
 
 const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
 const ENDLESS_SECONDS: f64 = 3.0;

@@ -12,7 +12,8 @@ use glam::Vec3;
 use crate::commands::error::Error;
 use crate::effect::aim::Aim;
 use crate::format::guard::{Existing, Guard};
-use crate::sim::{Config, DEFAULT_CAPACITY, default_threads};
+use crate::sim::DEFAULT_CAPACITY;
+use crate::workers::{Config, default_threads};
 use crate::world::playable::Playable;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]

@@ -10,7 +10,8 @@ use crate::effect::aim::SCALES;
 use crate::effect::parts::FAR;
 use crate::effect::rules::suggest;
 use crate::format::YAxis;
-use crate::sim::{MAX_CAPACITY, MAX_WORKERS};
+use crate::sim::MAX_CAPACITY;
+use crate::workers::MAX_WORKERS;
 
 pub(crate) const MOST_STEPS: u64 = 1_000_000;
 const LARGEST_SIDE: u32 = 32_768;

@@ -14,7 +14,8 @@ use crate::effect::Effect;
 use crate::effect::aim::{SCALES, USUAL_TARGET};
 use crate::effect::color::Rgba;
 use crate::effect::parts::FAR;
-use crate::sim::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_WORKERS};
+use crate::sim::{DEFAULT_CAPACITY, MAX_CAPACITY};
+use crate::workers::MAX_WORKERS;
 
 const FORMS: [(Form, &str); 5] = [
     (Form::Sheet, "Sprite sheet"),

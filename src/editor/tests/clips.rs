@@ -5,7 +5,7 @@ use crate::editor::{Editor, Request, emitters};
 use crate::effect::{Effect, rules};
 use crate::format::native::read_unfinished;
 use crate::format::tests::mangle;
-use crate::sim::{Batch, Config, Simulation};
+use crate::workers::{Batch, Config, Simulation};
 
 const ROCKET: &str = "format = 1\n\n# goes up\n[[emitter]]\nname = 'shell'\nburst = 1 # one\nlife = 0.1\non_death = { emit = 'spark' }\n\n\
                       # unrelated\n[[emitter]]\nname = 'smoke'\nburst = 2\n\n# bursts\n[[emitter]]\nname = 'spark'\nburst = 7\n";

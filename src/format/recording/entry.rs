@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::effect::aim::Aim;
 use crate::format::error::Problem;
-use crate::sim::SimError;
+use crate::workers::SimError;
 
 /// The version that this program writes, and the newest that it reads.
 pub(super) const FORMAT: u32 = 2;

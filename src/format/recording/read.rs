@@ -20,9 +20,8 @@ use crate::format::content::Content;
 use crate::format::error::{LoadError, Problem};
 use crate::format::{files, images, native};
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, Cue, ItemId, Placement};
-use crate::sim::report::{Digest, Hashes};
-use crate::sim::{EffectId, MAX_CAPACITY};
+use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
+use crate::sim::{Digest, EffectId, Hashes, MAX_CAPACITY};
 use crate::world::{Wall, WallBudget, World};
 
 /// Within this, a force's arithmetic stays finite.
@@ -34,7 +33,7 @@ const TELLING_BYTES: u64 = 1 << 20;
 pub(crate) struct Recording {
     pub seed: u64,
     pub capacity: usize,
-    pub cues: Vec<Cue>,
+    pub cues: Vec<TimedCommand>,
     pub steps: u64,
     /// A recording that was cut short has none.
     pub ending: Option<Ending>,
@@ -185,7 +184,7 @@ impl EntryReader {
                 return Ok(());
             }
         };
-        self.recording.cues.push(Cue { step, command });
+        self.recording.cues.push(TimedCommand { step, command });
         Ok(())
     }
 

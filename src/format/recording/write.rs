@@ -14,8 +14,8 @@ use super::entry::{Entry, Event, FORMAT, Header};
 use crate::effect::sprite::Image;
 use crate::format::native::world::{self, Ancestors};
 use crate::format::{images, native};
-use crate::sim::command::{Command, Cue, Placement};
-use crate::sim::report::Hashes;
+use crate::sim::Hashes;
+use crate::sim::command::{Command, Placement, TimedCommand};
 use crate::world::{Wall, World};
 
 /// An entry that would pass a limit is an error and is not written, so the file still plays up to it.
@@ -45,7 +45,7 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    pub fn cue(&mut self, Cue { step, command }: &Cue) -> io::Result<()> {
+    pub fn cue(&mut self, TimedCommand { step, command }: &TimedCommand) -> io::Result<()> {
         let event = match command {
             Command::Load(effect, baked) => {
                 let source = &baked.source;
@@ -77,8 +77,6 @@ impl<W: Write> Writer<W> {
             Command::Place(id, None) => Event::Unplace { id: id.0 },
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},
-            // These decide when and where steps are computed and shown, and not what happens in them.
-            Command::Pace(_) | Command::Step | Command::Workers(_) | Command::Draw(_) => return Ok(()),
         };
         self.line(&Entry { step: *step, event })
     }

@@ -20,7 +20,7 @@ use crate::format::guard::{Existing, Guard};
 use crate::format::images::encode_png;
 use crate::format::native::write::to_text;
 use crate::format::{self, YAxis, designer, native};
-use crate::sim::{Config, Simulation};
+use crate::workers::{Config, Simulation};
 
 const PLIST: &str = include_str!("../../../tests/data/spark.plist");
 const BINARY: &[u8] = include_bytes!("../../../tests/data/spark-binary.plist");

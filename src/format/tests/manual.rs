@@ -7,7 +7,7 @@ use crate::effect::schema::{Field, Group, Key, Record};
 use crate::effect::sprite::Builtin;
 use crate::effect::{About, Effect};
 use crate::format::native::write::literal;
-use crate::sim::{Config, Simulation};
+use crate::workers::{Config, Simulation};
 
 const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/effects.md");
 const KEYS: &str = "\n## Keys\n";

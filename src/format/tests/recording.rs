@@ -9,10 +9,11 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::format::recording::{Recording, Writer, read};
+use crate::sim::EffectId;
 use crate::sim::command::Command;
 use crate::sim::tests::everything;
-use crate::sim::{Config, EffectId, Simulation};
 use crate::testing::soak;
+use crate::workers::{Config, Simulation};
 
 /// Format 1, with every kind of entry. It must go on playing to the hash in its last line.
 const SAMPLE: &[u8] = include_bytes!("../../../tests/data/recording-1.jsonl");
@@ -127,7 +128,7 @@ fn an_image_that_is_read_again_and_again_is_stored_once() {
     let mut writer = Writer::start(&mut bytes, 0, 100).unwrap();
     for step in 0..76 {
         let command = Command::Load(EffectId(0), BakedEffect::bake(Arc::new(Effect::load(path).unwrap())));
-        writer.cue(&crate::sim::command::Cue { step, command }).unwrap();
+        writer.cue(&crate::sim::command::TimedCommand { step, command }).unwrap();
     }
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1);
     assert_eq!(read(&bytes[..]).unwrap().cues.len(), 76);

@@ -12,8 +12,8 @@ use crate::format::guard::Guard;
 use crate::format::native::world::{Ancestors, to_text};
 use crate::format::worlds::{Edited, read};
 use crate::format::{Source, presets};
-use crate::sim::{Config, Simulation};
 use crate::testing::soak;
+use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
 use crate::world::{ForceField, Wall, World};
 

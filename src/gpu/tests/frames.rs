@@ -12,9 +12,10 @@ use crate::gpu::camera::Camera;
 use crate::gpu::device::{Gpu, GpuError};
 use crate::gpu::offscreen::FORMAT;
 use crate::gpu::{Drawing, Quality, Renderer, View};
+use crate::sim::EffectId;
 use crate::sim::tests::everything;
-use crate::sim::{Config, EffectId, Simulation};
 use crate::testing::{effect, gpu, or_skip};
+use crate::workers::{Config, Simulation};
 
 #[test]
 fn a_frame_is_one_batch_a_worker_and_the_same_picture_at_any_count() {

@@ -10,10 +10,9 @@ use super::{SIZE, Studio};
 use crate::commands::headless::take_present;
 use crate::gpu::device::GpuError;
 use crate::gpu::{Drawing, PointsOn, Quality};
-use crate::sim::command::{Command, Pace};
 use crate::sim::tests::everything;
-use crate::sim::{Config, SimError, Simulation};
 use crate::testing::{Ledger, eventually, gpu};
+use crate::workers::{Config, Pace, SimError, Simulation};
 
 const WAYS: [Drawing; 2] = [Drawing::Sprites, Drawing::Points];
 
@@ -33,7 +32,7 @@ fn sizes_worker_counts_and_ways_of_drawing_change_under_running_workers() {
     let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, SIZE);
     let mut simulation = Simulation::playing(&everything(), Config::small());
     let mut random = fastrand::Rng::with_seed(1);
-    simulation.send(Command::Pace(Pace::Lockstep(u64::MAX))).unwrap();
+    simulation.set_pace(Pace::Lockstep(u64::MAX)).unwrap();
     let mut pictures = 0;
     while pictures < 200 {
         match random.u8(..12) {
@@ -87,7 +86,7 @@ fn lent_memory_outlives_its_device_and_its_renderer() {
         });
         let mut simulation = Simulation::playing(&everything(), config);
         (0..3).for_each(|_| take_present(&mut studio.renderer, simulation.after(10), &studio.picture).unwrap());
-        simulation.send(Command::Step).unwrap();
+        simulation.step_once().unwrap();
         eventually(|| has_come.load(SeqCst));
 
         gpu.device.destroy();
@@ -116,7 +115,7 @@ fn workers_that_draw_allocate_nothing() {
         let ledger = &*Box::leak(Box::<Ledger>::default());
         let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, SIZE);
         (studio.picture.drawing, studio.picture.look.bloom) = (drawing, 1.0);
-        let config = Config::small().threads(3).probed(move |_, _| ledger.join());
+        let config = Config::small().threads(3).counted_by(ledger);
         let mut simulation = Simulation::playing(&everything(), config);
         studio.shoot(simulation.after(2));
         let before = ledger.calls();

@@ -7,8 +7,8 @@ use crate::effect::color::Rgba;
 use crate::effect::sprite::{Builtin, Image};
 use crate::gpu::offscreen::FORMAT;
 use crate::gpu::{Quality, Renderer};
-use crate::sim::{Config, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, Simulation};
 
 const SQUARE: &str = "burst = 1\nlife = 9\nsprite = 'square'\nsize = 40";
 

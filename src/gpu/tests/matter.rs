@@ -2,8 +2,8 @@ use super::Studio;
 use crate::effect::sprite::Image;
 use crate::gpu::offscreen::FORMAT;
 use crate::gpu::{Quality, Renderer};
-use crate::sim::{Config, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, Simulation};
 
 const BLOB: &str = "burst = 220\ngravity = [0, 0]\n";
 

@@ -22,8 +22,8 @@ use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Look};
 use crate::format::{images, native};
-use crate::sim::{Config, Simulation};
 use crate::testing::gpu;
+use crate::workers::{Config, Simulation};
 
 /// An odd width, so that rows need padding on the way back.
 const SIZE: UVec2 = UVec2::new(127, 96);

@@ -7,10 +7,10 @@ use crate::effect::color::Rgba;
 use crate::effect::{BlendSpace, Effect, Look};
 use crate::gpu::offscreen::Offscreen;
 use crate::gpu::{PointsOn, Quality, Renderer, View};
-use crate::sim::command::{Command, Pace};
+use crate::sim::SimdLevel;
 use crate::sim::tests::everything;
-use crate::sim::{Config, SimdLevel, Simulation};
 use crate::testing::{effect, eventually, gpu};
+use crate::workers::{Config, Pace, Simulation};
 
 /// Every key that changes a point's light, in depth and with an inherited colour.
 fn colorful() -> Effect {
@@ -95,7 +95,7 @@ fn in_slow_motion_points_move_on_between_steps_as_far_as_their_floor() {
     );
     let mut simulation = Simulation::playing(&falling, Config::small());
     // The first step is due at once, and the second in three minutes.
-    simulation.send(Command::Pace(Pace::Clock(1e-4))).unwrap();
+    simulation.set_pace(Pace::Clock(1e-4)).unwrap();
     eventually(|| studio.shoot(&mut simulation).at(0, -20)[0] == 255);
     assert!(simulation.places()[0].y > 40.0);
 }

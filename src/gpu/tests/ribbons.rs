@@ -5,8 +5,8 @@ use glam::Vec2;
 use super::{Studio, textured};
 use crate::effect::sprite::Image;
 use crate::effect::{BlendSpace, Effect};
-use crate::sim::{Config, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, Simulation};
 
 /// Blending display values, two layers of a grey are plainly twice one.
 fn studio() -> Option<Studio> {

@@ -8,8 +8,8 @@ use crate::effect::BlendSpace;
 use crate::effect::aim::Aim;
 use crate::effect::sprite::Image;
 use crate::gpu::{PointsOn, Quality};
-use crate::sim::{Config, Simulation};
 use crate::testing::{effect, gpu};
+use crate::workers::{Config, Simulation};
 
 #[test]
 fn an_aim_turns_and_scales_sprites_and_brightens_points() {

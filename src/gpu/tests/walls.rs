@@ -1,8 +1,8 @@
 use super::Studio;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
-use crate::sim::{Config, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, Simulation};
 use crate::world::{Surface, Wall};
 
 #[test]

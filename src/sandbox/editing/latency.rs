@@ -14,7 +14,7 @@ use crate::math::STEP_SECONDS;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
-use crate::sim::Config;
+use crate::workers::Config;
 
 /// Edits the size of an effect's first emitter so many times, at 60 frames a second, and counts the frames for each.
 pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Result<Vec<u32>, Error> {

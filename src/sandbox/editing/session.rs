@@ -21,8 +21,9 @@ use crate::sandbox::files::recovery::Recovery;
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
+use crate::sim::EffectId;
 use crate::sim::command::Command;
-use crate::sim::{EffectId, SimError};
+use crate::workers::SimError;
 use crate::world::playable::Playable;
 
 /// During a drag, the preview is started again at most this often.

@@ -11,7 +11,8 @@ use crate::effect::baked::BakedEffect;
 use crate::format::{Source, presets};
 use crate::math::transform::transformed;
 use crate::sim::command::Placement;
-use crate::sim::{EffectId, MAX_EFFECTS, SimError, Simulation};
+use crate::sim::{EffectId, MAX_EFFECTS};
+use crate::workers::{SimError, Simulation};
 
 pub(crate) struct LibraryEntry {
     pub source: Source,

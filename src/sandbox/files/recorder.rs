@@ -10,15 +10,15 @@ use crate::commands::error::Error;
 use crate::format::guard::{Existing, Guard, WriteError};
 use crate::format::recording::Writer;
 use crate::math::STEPS_PER_SECOND;
-use crate::sim::command::Cue;
-use crate::sim::report::Hashes;
-use crate::sim::{Config, SimError, Simulation};
+use crate::sim::Hashes;
+use crate::sim::command::TimedCommand;
+use crate::workers::{Config, SimError, Simulation};
 
 /// Entries that may wait for the disk. Past this the window waits too, rather than lose one.
 const BACKLOG: usize = 1 << 16;
 
 enum Message {
-    Cue(Cue),
+    Cue(TimedCommand),
     Reached(u64, Option<Hashes>),
 }
 
@@ -37,7 +37,7 @@ impl Recorder {
         let writer = file
             .and_then(|file| Writer::start(file, config.seed, config.capacity))
             .map_err(|error| WriteError::Io(path.into(), error))?;
-        let ((messages, inbox), script) = (sync_channel(BACKLOG), config.script.clone());
+        let ((messages, inbox), script) = (sync_channel(BACKLOG), config.script.commands.clone());
         let thread = std::thread::Builder::new().name("recorder".into()).spawn(move || write(writer, &script, &inbox));
         let cues = messages.clone();
         // If the writer has failed, `finish` says why.
@@ -70,10 +70,10 @@ impl Recorder {
 }
 
 /// A scene's `script` is recorded too. At any step, its cues are applied before the commands.
-fn write(mut writer: Writer<File>, script: &[Cue], inbox: &Receiver<Message>) -> io::Result<()> {
+fn write(mut writer: Writer<File>, script: &[TimedCommand], inbox: &Receiver<Message>) -> io::Result<()> {
     let mut script = script.iter().peekable();
     inbox.iter().try_for_each(|message| {
-        let (Message::Cue(Cue { step, .. }) | Message::Reached(step, _)) = message;
+        let (Message::Cue(TimedCommand { step, .. }) | Message::Reached(step, _)) = message;
         while let Some(cue) = script.next_if(|cue| cue.step <= step) {
             writer.cue(cue)?;
         }

@@ -9,7 +9,7 @@ use super::style::{ACCENT, ALARM, COOL, DIM, Grouped, LINE, MARGIN, PADDING, TEX
 use crate::effect::color::Rgba;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::math::STEP_SECONDS;
-use crate::sim::report::Counts;
+use crate::sim::Counts;
 
 const CHARACTERS: f32 = 26.0;
 const GRAPH_HEIGHT: f32 = 26.0;
@@ -56,6 +56,8 @@ pub(crate) struct Figures<'a> {
     pub meter: &'a Meter,
     pub counts: Counts,
     pub workers: usize,
+    /// Those that the last step had enough work for.
+    pub workers_used: usize,
     pub status: Status,
 }
 
@@ -96,7 +98,12 @@ impl Figures<'_> {
         line(canvas, &mut pen, (DIM, &"live"), (TEXT, &Grouped(self.counts.live)));
         let refused = self.counts.refused;
         line(canvas, &mut pen, (DIM, &"refused"), (if refused > 0 { ALARM } else { TEXT }, &Grouped(refused)));
-        line(canvas, &mut pen, (DIM, &"workers (+ -)"), (TEXT, &self.workers));
+        if (1..self.workers).contains(&self.workers_used) {
+            let in_use = format_args!("{} of {}", self.workers_used, self.workers);
+            line(canvas, &mut pen, (DIM, &"workers (+ -)"), (TEXT, &in_use));
+        } else {
+            line(canvas, &mut pen, (DIM, &"workers (+ -)"), (TEXT, &self.workers));
+        }
         self.bars(canvas, Rect { corner: pen, size: Vec2::new(width, BARS_HEIGHT) });
         pen.y += BARS_HEIGHT + GAP;
 

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::sim::report::Report;
-use crate::sim::{Batch, Frame, MAX_WORKERS};
+use crate::workers::{Batch, Frame, MAX_WORKERS, Report};
 
 pub(super) const HISTORY: usize = 104;
 /// Frame times are binned by their logarithm, about 2% to a bin.

@@ -13,7 +13,7 @@ use crate::sandbox::files::library::Library;
 use crate::sandbox::world::document::{Item, Sort, WorldDocument};
 use crate::sandbox::world::sender::WorldSender;
 use crate::sim::command::{Command, ItemId, Placement};
-use crate::sim::{SimError, Simulation};
+use crate::workers::{SimError, Simulation};
 
 /// Logical pixels between the copies of an effect that a drag leaves.
 const STAMP_SPACING: f32 = 48.0;

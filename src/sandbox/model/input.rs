@@ -15,8 +15,7 @@ use crate::sandbox::mode::Mode;
 use crate::sandbox::playback::sweep::Sweep;
 use crate::sandbox::world::document::{Sort, WorldDocument};
 use crate::sandbox::world::tools::{Tool, WALLS};
-use crate::sim::MAX_WORKERS;
-use crate::sim::command::{Command, Pace};
+use crate::workers::{MAX_WORKERS, Pace};
 
 const REPLAYING: &str = "The particles are the recording's until it ends";
 
@@ -118,7 +117,7 @@ impl Sandbox {
             let outcome = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, self.view.points_on)
                 .and_then(|sweep| {
                     self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
-                    self.simulation.send(Command::Pace(Pace::PAUSED)).map_err(Error::from)
+                    self.simulation.set_pace(Pace::PAUSED).map_err(Error::from)
                 });
             self.report(outcome);
         }

@@ -27,8 +27,7 @@ use super::view::ViewSettings;
 use super::world::document::WorldDocument;
 use crate::commands::error::Error;
 use crate::format::Source;
-use crate::sim::report::Report;
-use crate::sim::{Frame, SimError, Simulation};
+use crate::workers::{Frame, Report, SimError, Simulation};
 use crate::world::playable::Playable;
 
 /// What an update took from the workers.
@@ -78,7 +77,7 @@ impl Sandbox {
             .map_err(SimError::Spawn)?;
         // A scene, a replay or a bare picture is no place for a question.
         recovery.iter_mut().filter(|_| hud.is_shown && hud.shows_hint).for_each(Recovery::offer_next);
-        let document = WorldDocument::after(&options.config.script, library.entries().len());
+        let document = WorldDocument::after(&options.config.script.commands, library.entries().len());
         let mut sandbox = Self {
             world: WorldEditing::new(document).map_err(SimError::Spawn)?,
             playback: Playback::start(warm_up, &mut simulation)?,

@@ -54,8 +54,14 @@ impl Sandbox {
         if self.hud.is_shown {
             let meter = &self.hud.meter;
             let status = self.playback.status(&self.shown, self.simulation.unanswered_for(now), meter, now);
-            self.hud.figures =
-                Figures { meter, counts: self.shown.counts, workers: self.simulation.threads(), status }.draw(canvas);
+            self.hud.figures = Figures {
+                meter,
+                counts: self.shown.counts,
+                workers: self.simulation.threads(),
+                workers_used: self.shown.last_step.threads_used,
+                status,
+            }
+            .draw(canvas);
             let top = self.hud.strip.draw(canvas, area, self.library.in_strip(), self.library.selected(), pointer);
             self.hud.notice.draw(canvas, area, top, now);
         }

@@ -5,8 +5,8 @@ use glam::Vec2;
 use super::state::Sandbox;
 use crate::effect::parts::FAR;
 use crate::sandbox::world::document::Item;
-use crate::sim::SimError;
 use crate::sim::command::{Command, ItemId, Placement};
+use crate::workers::SimError;
 use crate::world::{EXTENT, Surface, Wall};
 
 /// The workers know a pour as a placed effect, under an id that no world has.

@@ -4,9 +4,9 @@
 use super::state::{Sandbox, Waiting};
 use crate::sandbox::playback::Playback;
 use crate::sandbox::world::document::Item;
-use crate::sim::command::{Command, Pace, Script};
-use crate::sim::report::Report;
-use crate::sim::{Config, DEFAULT_CAPACITY, SimError, Simulation};
+use crate::sim::DEFAULT_CAPACITY;
+use crate::sim::command::Command;
+use crate::workers::{Config, Pace, Report, Script, SimError, Simulation};
 
 impl Sandbox {
     pub fn is_previewing(&self) -> bool {
@@ -28,7 +28,7 @@ impl Sandbox {
             }
         }
         let playback = Playback::start(None, &mut preview)?;
-        self.simulation.send(Command::Pace(Pace::PAUSED))?;
+        self.simulation.set_pace(Pace::PAUSED)?;
 
         self.waiting = Some(Waiting {
             effects: self.library.entries().iter().map(|entry| entry.effect.clone()).collect(),

@@ -21,8 +21,7 @@ use crate::sandbox::world::document::{Checkpoint, WorldDocument};
 use crate::sandbox::world::file::WorldFile;
 use crate::sandbox::world::sender::WorldSender;
 use crate::sandbox::world::tools::{Tool, ToolUse, Tools};
-use crate::sim::report::Report;
-use crate::sim::{Config, Simulation};
+use crate::workers::{Config, Report, Simulation};
 
 pub(crate) struct Sandbox {
     /// The one that is shown: the sandbox's own, or the editor's preview.

@@ -8,9 +8,8 @@ use std::time::{Duration, Instant};
 
 use crate::sandbox::hud::meter::{Meter, Rate, Tally};
 use crate::sandbox::hud::{Bottleneck, Status};
-use crate::sim::command::{Command, Pace};
-use crate::sim::report::Report;
-use crate::sim::{SimError, Simulation};
+use crate::sim::command::Command;
+use crate::workers::{Pace, Report, SimError, Simulation};
 
 const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
 /// A step or an answer this late is worth a word.
@@ -37,7 +36,7 @@ impl Playback {
     /// Starts in real time or, given a `warm_up`, in lockstep after that many steps.
     pub fn start(warm_up: Option<u64>, simulation: &mut Simulation) -> Result<Self, SimError> {
         let lockstep = warm_up.is_some();
-        simulation.send(Command::Pace(warm_up.map_or(Pace::REAL_TIME, Pace::Steps)))?;
+        simulation.set_pace(warm_up.map_or(Pace::REAL_TIME, Pace::Steps))?;
         Ok(Self { paused: false, speed: 0, lockstep, phase: if lockstep { Phase::WarmingUp } else { Phase::Showing } })
     }
 
@@ -49,7 +48,7 @@ impl Playback {
             Self { lockstep: true, .. } => Pace::Lockstep(u64::MAX),
             _ => Pace::Clock(SPEEDS[self.speed]),
         };
-        simulation.send(Command::Pace(pace))
+        simulation.set_pace(pace)
     }
 
     pub fn is_paused(&self) -> bool {
@@ -85,7 +84,7 @@ impl Playback {
 
     pub fn single_step(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
         self.paused = true;
-        if self.is_seeking() { Ok(()) } else { simulation.send(Command::Step) }
+        if self.is_seeking() { Ok(()) } else { simulation.step_once() }
     }
 
     /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.
@@ -103,12 +102,12 @@ impl Playback {
     }
 
     pub fn status(&self, report: &Report, unanswered: Option<Duration>, meter: &Meter, now: Instant) -> Status {
-        let overdue = match report.beat {
+        let overdue = match report.deadline {
             _ if report.idle || report.paused => false,
-            Some(beat) => beat.late || now > beat.due + beat.interval + PATIENCE,
+            Some(deadline) => deadline.late || now > deadline.due + deadline.interval + PATIENCE,
             None => false,
         };
-        let step_interval = report.beat.map_or(Duration::ZERO, |beat| beat.interval);
+        let step_interval = report.deadline.map_or(Duration::ZERO, |deadline| deadline.interval);
         if self.is_warming_up() {
             Status::WarmingUp
         } else if overdue
@@ -158,7 +157,9 @@ impl Playback {
         simulation: &mut Simulation,
     ) -> Result<(), SimError> {
         self.phase = Phase::Seeking;
-        let start = [Command::Pace(Pace::PAUSED), Command::Restart, Command::Spawn(effect, glam::Vec3::ZERO, aim)];
-        start.into_iter().chain([Command::Pace(Pace::Steps(steps))]).try_for_each(|command| simulation.send(command))
+        simulation.set_pace(Pace::PAUSED)?;
+        simulation.send(Command::Restart)?;
+        simulation.send(Command::Spawn(effect, glam::Vec3::ZERO, aim))?;
+        simulation.set_pace(Pace::Steps(steps))
     }
 }

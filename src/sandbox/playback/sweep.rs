@@ -13,7 +13,7 @@ use crate::gpu::canvas::Canvas;
 use crate::gpu::{Drawing, PointsOn};
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::hud;
-use crate::sim::{Config, SimError};
+use crate::workers::{Config, SimError};
 
 const REPEATS: usize = 2;
 const SECONDS: f64 = 5.0;

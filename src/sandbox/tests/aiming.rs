@@ -10,8 +10,8 @@ use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::world::document::Item;
 use crate::sandbox::world::tools::Tool;
-use crate::sim::Config;
 use crate::testing::effect;
+use crate::workers::Config;
 
 fn holding(keys: &str, tool: Tool) -> Sandbox {
     let mut sandbox = sandbox(Config::small());

@@ -8,8 +8,8 @@ use crate::format::Source;
 use crate::sandbox::editing::session::Session;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
-use crate::sim::{Config, Simulation};
 use crate::testing::{Ledger, eventually};
+use crate::workers::{Config, Simulation};
 
 fn editing(preset: usize) -> (Sandbox, Session) {
     let mut sandbox = sandbox(Config::small());

@@ -12,9 +12,9 @@ use crate::gpu::device::GpuError;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::WindowOptions;
 use crate::sandbox::window::{App, display};
-use crate::sim::{Config, SimError};
 use crate::testing::xvfb::Xvfb;
 use crate::testing::{gpu, or_skip};
+use crate::workers::{Config, SimError};
 
 const CHILD: &str = "SPARKBOX_TEST_CHILD";
 

@@ -8,8 +8,8 @@ use crate::format::Source;
 use crate::format::images::encode_png;
 use crate::sandbox::WindowOptions;
 use crate::sandbox::model::Sandbox;
-use crate::sim::Config;
 use crate::testing::eventually;
+use crate::workers::Config;
 
 fn version(number: usize) -> String {
     format!("name = 'v{number}.'\n[[emitter]]\nburst = 7\nlife = 999")

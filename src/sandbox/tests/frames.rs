@@ -12,13 +12,13 @@ use crate::gpu::{Contents, Quality, Renderer};
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::News;
-use crate::sim::Config;
 use crate::testing::{Ledger, gpu};
+use crate::workers::Config;
 
 #[test]
 fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     let ledger = Ledger::open();
-    let mut sandbox = sandbox(Config::small().threads(3).capacity(400_000).probed(move |_, _| ledger.join()));
+    let mut sandbox = sandbox(Config::small().threads(3).capacity(400_000).counted_by(ledger));
     let (mut canvas, mut contents) = (Canvas::new(1.0), Contents::new());
     sandbox.act(Action::Pause);
     sandbox.settle();
@@ -46,7 +46,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         }
         sandbox.simulation.after(1);
         let now = Instant::now();
-        let take = |frame: &mut crate::sim::Frame<'_>| {
+        let take = |frame: &mut crate::workers::Frame<'_>| {
             contents.read(frame);
             frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
             true

@@ -5,8 +5,8 @@ use glam::Vec2;
 use super::sandbox;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::{Action, HELP};
-use crate::sim::Config;
 use crate::testing::eventually;
+use crate::workers::Config;
 
 #[test]
 fn the_hint_stays_until_the_first_click_and_the_hud_counts() {

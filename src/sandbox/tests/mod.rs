@@ -21,8 +21,8 @@ use super::WindowOptions;
 use crate::gpu::canvas::Canvas;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::model::Sandbox;
-use crate::sim::Config;
 use crate::testing::eventually;
+use crate::workers::Config;
 
 fn sandbox(config: Config) -> Sandbox {
     Sandbox::new(&WindowOptions::new(Vec::new(), config)).unwrap()

@@ -11,8 +11,8 @@ use crate::sandbox::WindowOptions;
 use crate::sandbox::editing::session::Session;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
-use crate::sim::Config;
 use crate::testing::eventually;
+use crate::workers::Config;
 
 fn start(folder: &Path, effects: Vec<Source>) -> (Sandbox, Session) {
     let options = WindowOptions { state_folder: Some(folder.into()), ..WindowOptions::new(effects, Config::small()) };

@@ -13,8 +13,8 @@ use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::world::document::Item;
 use crate::sandbox::world::tools::Tool;
-use crate::sim::Config;
 use crate::testing::eventually;
+use crate::workers::Config;
 
 impl Sandbox {
     /// Drags through some points of the world.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::sim::command::{Command, Cue, ItemId, Placement};
+use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES, Wall, WallBudget};
 
 /// Room for a long spell of play, in which placing an effect then allocates nothing.
@@ -75,7 +75,7 @@ impl WorldDocument {
     }
 
     /// The world that a script leaves, which the workers then have already. Only so many `effects` can be placed.
-    pub fn after(script: &[Cue], effects: usize) -> Self {
+    pub fn after(script: &[TimedCommand], effects: usize) -> Self {
         let (mut document, mut walls) = (Self::new(), None);
         for cue in script {
             let (id, item) = match &cue.command {

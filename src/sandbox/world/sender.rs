@@ -5,9 +5,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::document::{Item, Sort, WorldDocument};
-use crate::sim::Simulation;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
+use crate::workers::Simulation;
 use crate::world::Wall;
 
 /// A recording holds every version of the walls, so a drag makes only so many.

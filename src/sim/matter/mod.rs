@@ -1,13 +1,13 @@
 //! Water, goo and sand: particles that push each other, by smoothed-particle hydrodynamics.
 //!
-//! Matter lies in the list as ordinary runs. Before the kernel packs them, each worker fills its part of the
-//! [`Solver`] through [`Solver::load`], and all call [`Solver::solve`]. That takes eight sub-steps of three phases:
-//! `sort` by cell, `pressure` from the neighbours' density, and `motion`. One worker then finds `room` for the
-//! births, and the kernel reads everything back from [`Solver::solved`].
+//! Matter lies in the list as ordinary runs. Before they are packed, a step loads them into the [`Solver`] and takes
+//! eight sub-steps of three phases: `sort` by cell, `pressure` from the neighbours' density, and `motion`. It then
+//! finds `room` for the births, and reads everything back from [`Solver::solved`].
 //!
 //! Neighbours are summed in the sorted order, and a distant one adds exactly zero. So the sums are the same at
-//! any vector width, and wherever the workers' parts are cut.
+//! any vector width, and wherever the blocks are cut.
 
+mod groups;
 mod material;
 mod motion;
 mod neighbours;
@@ -16,127 +16,224 @@ mod room;
 mod sort;
 mod state;
 
-use std::io;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use glam::Vec2;
-
+use self::groups::{Blocks, Grouper, Groups};
 use self::pressure::PRESSURE_COLUMNS;
-pub(super) use self::room::{Placer, Room, Spiral};
-use self::sort::Sorter;
-use self::state::{LENGTH, PADDING, SPEED, SUB_STEPS, State};
-pub(super) use self::state::{STATE_COLUMNS, SolverInput};
-use super::exchange::barrier::Abandoned;
-use super::exchange::handoff::Active;
-use super::exchange::table::{Table, TableRead, TableWrite};
-use super::plan::Plan;
+use self::room::{BIRTH_COLUMNS, Room, Surroundings};
+pub(super) use self::room::{Birth, BirthRows, Placer, Sites, Spiral};
+use self::sort::SORT_COLUMNS;
+use self::state::{BEYOND_ALL_KEYS, LENGTH, PADDING, SPEED, State};
+pub(super) use self::state::{STATE_COLUMNS, SUB_STEPS, SolverInput};
+use super::collide::grid::WallGrid;
+use super::executor::{Cost, Executor};
+use super::plan::{MatterWork, Shortfall};
+use super::table::{Allocator, RowsMut, Table};
 use crate::effect::matter::MAX_MATTER;
-use crate::math::lanes::MAX_WIDTH;
+use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
-use crate::platform::pages::Pages;
 
-/// Nothing in it lasts from one step to the next.
+/// What a survivor costs in the mean phase of a sub-step, and what a birth costs to survey.
+const SURVIVOR_COST: Cost = Cost::of_nanoseconds(13);
+const BIRTH_COST: Cost = Cost::of_nanoseconds(400);
+const BIRTHS_PER_BLOCK: usize = 32;
+
+/// Nothing in it lasts from one step to the next. Each method is one phase.
 pub(super) struct Solver {
+    /// How this step's particles are cut up.
+    blocks: Blocks,
     /// A sub-step sorts the first into the second, and moves that back into the first.
     moved: Table<STATE_COLUMNS>,
     sorted: Table<STATE_COLUMNS>,
     pressures: Table<PRESSURE_COLUMNS>,
-    sorter: Sorter,
-    /// Where each particle of the list ends up. The barriers order these, so all access is relaxed.
-    rows: Pages<AtomicU32>,
-    /// Where each birth goes.
-    sites: Table<2>,
-    room: Mutex<Room>,
+    /// Where the rows of `moved` go in the next sort.
+    groups: Groups,
+    sort_scratch: Table<SORT_COLUMNS>,
+    births: Table<BIRTH_COLUMNS>,
+    room: Room,
 }
 
 impl Solver {
-    pub fn new(capacity: usize) -> io::Result<Self> {
+    pub fn new(capacity: usize, allocate: Allocator) -> Option<Self> {
         let rows = capacity.min(MAX_MATTER).next_multiple_of(MAX_WIDTH) + PADDING;
-        Ok(Self {
-            moved: Table::new(rows)?,
-            sorted: Table::new(rows)?,
-            pressures: Table::new(rows)?,
-            sorter: Sorter::new(rows)?,
-            rows: Pages::new(rows)?,
-            sites: Table::new(rows)?,
-            room: Mutex::new(Room::new()),
+        Some(Self {
+            blocks: Blocks::of(0),
+            moved: Table::new(rows, allocate)?,
+            sorted: Table::new(rows, allocate)?,
+            pressures: Table::new(rows, allocate)?,
+            groups: Groups::new(rows, allocate)?,
+            sort_scratch: Table::new(rows, allocate)?,
+            births: Table::new(rows, allocate)?,
+            room: Room::new(),
         })
     }
 
-    /// A worker's part of so many particles, in whole vectors but for the last.
-    pub fn part(count: usize, active: &Active<'_>) -> Range<usize> {
-        let cut = |worker: usize| (count * worker / active.workers()).next_multiple_of(MAX_WIDTH).min(count);
-        cut(active.worker())..cut(active.worker() + 1)
+    /// The cost of one of a step's phases. Workers meet after each, so each must pay for them.
+    pub fn phase_cost(work: MatterWork) -> Cost {
+        SURVIVOR_COST.times(work.survivors).max(BIRTH_COST.times(work.births))
     }
 
-    /// For [`SolverInput::store`] to fill, in the list's order.
-    pub fn load(&self, part: Range<usize>) -> TableWrite<'_, STATE_COLUMNS> {
-        self.moved.write(part)
+    /// Has `fill` write each block of `count` survivors, in the list's order, with [`SolverInput::store`].
+    pub fn load(
+        &mut self,
+        count: usize,
+        executor: &mut impl Executor,
+        fill: impl Fn(Range<usize>, [&mut [u32]; STATE_COLUMNS]) + Sync,
+    ) {
+        self.blocks = Blocks::of(count);
+        State::of(self.sorted.write().columns()).key[count..][..PADDING].fill(BEYOND_ALL_KEYS);
+        executor.run(self.blocks.split(self.moved.write()), |(block, rows)| fill(block, rows.columns()));
     }
 
-    /// Takes the matter through one step. Every worker must call it, once it has loaded its part.
-    pub fn solve(&self, simd: SimdLevel, plan: &Plan, active: &Active<'_>) -> Result<(), Abandoned> {
-        let (count, walls) = (plan.matter.survivors, plan.walls.as_deref());
-        let part = Self::part(count, active);
-        let vectors = part.start.next_multiple_of(MAX_WIDTH)..part.end.next_multiple_of(MAX_WIDTH);
-        for sub_step in 0..if count > 0 { SUB_STEPS } else { 0 } {
-            active.end_phase()?;
-            with_lanes!(simd, l => self.sorter.sort(l, &self.moved, &self.sorted, count, sub_step > 0, active));
-            active.end_phase()?;
-            let sorted = self.sorted.read();
-            let state = State::of(sorted.columns());
-            let mut pressures = self.pressures.write(vectors.clone());
-            with_lanes!(simd, l => pressure::find(l, state, count, part.clone(), walls, pressures.columns()));
-            drop(pressures);
-            active.end_phase()?;
-            let (pressures, mut moved) = (self.pressures.read(), self.moved.write(vectors.clone()));
-            let (pressures, to) = (pressures.columns(), State::of(moved.columns()));
-            with_lanes!(simd, l => motion::advance(l, state, pressures, count, part.clone(), walls, to));
-            if sub_step + 1 == SUB_STEPS {
-                part.clone().for_each(|row| self.rows[state::index_of(state.tag[row])].store(row as u32, Relaxed));
+    /// Gets ready for the first sort. The later ones find their groups made by [`Solver::apply_forces`].
+    pub fn group_by_cell(&mut self, simd: SimdLevel, executor: &mut impl Executor) {
+        let keys = State::of(self.moved.read().columns()).key;
+        self.groups.cut_at_samples(self.blocks, keys);
+        executor.run(self.blocks.ranges().zip(self.groups.groupers()), |(block, grouper)| {
+            group_by_cell(simd, grouper, &keys[block.start..]);
+        });
+    }
+
+    pub fn sort_by_cell(&mut self, simd: SimdLevel, executor: &mut impl Executor) {
+        let (buckets, from) = (self.groups.close(), self.moved.read());
+        let windows = self.sorted.write().split(buckets.ranges());
+        let scratch = self.sort_scratch.write().split(buckets.ranges());
+        executor.run(windows.zip(scratch).enumerate(), |(bucket, (to, scratch))| {
+            sort_bucket(simd, buckets.members(bucket), from.columns(), to, scratch);
+        });
+    }
+
+    pub fn find_pressures(&mut self, simd: SimdLevel, walls: Option<&WallGrid>, executor: &mut impl Executor) {
+        let (state, count) = (State::of(self.sorted.read().columns()), self.blocks.rows);
+        executor.run(self.blocks.split(self.pressures.write()), |(block, to)| {
+            find_pressures(simd, state, count, block, walls, to);
+        });
+    }
+
+    /// Moves the particles, and groups them for the next sort or, if this sub-step `is_last`, for the list's order.
+    pub fn apply_forces(
+        &mut self,
+        simd: SimdLevel,
+        walls: Option<&WallGrid>,
+        is_last: bool,
+        executor: &mut impl Executor,
+    ) {
+        let state = State::of(self.sorted.read().columns());
+        let forces = Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, walls };
+        self.groups.cut_at_blocks(self.blocks, state.key);
+        let blocks = self.blocks.split(self.moved.write()).zip(self.groups.groupers());
+        executor.run(blocks, |((block, to), grouper)| {
+            let mut to = State::of(to.columns());
+            forces.apply(block.clone(), &mut to);
+            if is_last {
+                grouper.group_by_list_order(&state.tag[block]);
+            } else {
+                group_by_cell(simd, grouper, to.key);
             }
-        }
-        active.end_phase()
+        });
     }
 
-    /// Lets `give_birth` place a step's births, after [`Solver::solve`] and on one worker.
-    pub fn find_room(&self, plan: &Plan, give_birth: impl FnOnce(&mut Placer<'_>)) {
-        let (sorted, moved, mut sites) =
-            (self.sorted.read(), self.moved.read(), self.sites.write(0..plan.matter.births));
-        let keys = &State::of(sorted.columns()).key[..plan.matter.survivors];
-        let room = &mut *self.room();
-        give_birth(&mut Placer::open(room, keys, State::of(moved.columns()), plan.walls.as_deref(), sites.columns()));
+    /// Puts the positions and velocities back in the list's order, in place of the sorted ones.
+    pub fn restore_list_order(&mut self, executor: &mut impl Executor) {
+        let (buckets, from) = (self.groups.close(), State::of(self.moved.read().columns()));
+        executor.run(self.blocks.split(self.sorted.write()).enumerate(), |(bucket, (block, to))| {
+            sort::restore_list_order(buckets.members(bucket), &from, block.start, State::of(to.columns()));
+        });
     }
 
-    pub fn room(&self) -> MutexGuard<'_, Room> {
-        self.room.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Has `launch` say where each block of `count` births wants to be, and looks at the sites there. The result
+    /// gives those out, which must be done in order.
+    pub fn survey_births<'a>(
+        &'a mut self,
+        count: usize,
+        walls: Option<&'a WallGrid>,
+        executor: &mut impl Executor,
+        launch: impl Fn(Range<usize>, BirthRows<'_>, &Sites<'_>) + Sync,
+    ) -> Placer<'a> {
+        let keys = &State::of(self.sorted.read().columns()).key[..self.blocks.rows];
+        let surroundings = Surroundings { keys, matter: State::of(self.moved.read().columns()), walls };
+        let (sites, ledger) = self.room.open(surroundings);
+        let blocks = (0..count).step_by(BIRTHS_PER_BLOCK).map(|first| first..count.min(first + BIRTHS_PER_BLOCK));
+        executor.run(blocks.clone().zip(self.births.write().split(blocks)), |(block, rows)| {
+            launch(block, BirthRows::of(rows.columns()), &sites);
+        });
+        Placer::new(sites, ledger, BirthRows::of(self.births.write().columns()))
+    }
+
+    /// The last step's births that found no room.
+    pub fn shortfalls(&self) -> &[Shortfall] {
+        self.room.shortfalls()
     }
 
     pub fn solved(&self) -> Solved<'_> {
-        Solved { moved: self.moved.read(), sites: self.sites.read(), rows: &self.rows }
+        let [x, y, ..] = self.births.read().columns();
+        Solved { survivors: State::of(self.sorted.read().columns()), sites: [x, y] }
+    }
+}
+
+// These have no type parameters, so that each is compiled once for each SIMD level, whatever the executor.
+
+fn group_by_cell(simd: SimdLevel, grouper: Grouper<'_>, keys: &[u32]) {
+    with_lanes!(simd, l => grouper.group_by_cell(l, keys));
+}
+
+fn sort_bucket(
+    simd: SimdLevel,
+    members: groups::Members<'_>,
+    from: [&[u32]; STATE_COLUMNS],
+    to: RowsMut<'_, STATE_COLUMNS>,
+    scratch: RowsMut<'_, SORT_COLUMNS>,
+) {
+    // The compiler makes vectors of the sort's plain loops, with this level's instructions.
+    with_lanes!(simd, _lanes => sort::sort_bucket(members, from, to.columns(), scratch.columns()));
+}
+
+fn find_pressures(
+    simd: SimdLevel,
+    state: State<&[u32]>,
+    count: usize,
+    block: Range<usize>,
+    walls: Option<&WallGrid>,
+    to: RowsMut<'_, PRESSURE_COLUMNS>,
+) {
+    with_lanes!(simd, l => pressure::find(l, state, count, block, walls, to.columns()));
+}
+
+/// What a sub-step's last phase reads.
+struct Forces<'a> {
+    simd: SimdLevel,
+    state: State<&'a [u32]>,
+    pressures: [&'a [u32]; PRESSURE_COLUMNS],
+    count: usize,
+    walls: Option<&'a WallGrid>,
+}
+
+impl Forces<'_> {
+    fn apply(&self, block: Range<usize>, to: &mut State<&mut [u32]>) {
+        let Self { simd, state, pressures, count, walls } = *self;
+        with_lanes!(simd, l => motion::advance(l, state, pressures, count, block, walls, to));
     }
 }
 
 /// The matter at the end of a step, by its place in the list.
+#[derive(Clone, Copy)]
 pub(super) struct Solved<'a> {
-    moved: TableRead<'a, STATE_COLUMNS>,
-    sites: TableRead<'a, 2>,
-    rows: &'a [AtomicU32],
+    survivors: State<&'a [u32]>,
+    sites: [&'a [u32]; 2],
 }
 
 impl Solved<'_> {
-    /// A survivor's position and velocity.
+    /// The positions and the velocities of a vector of survivors.
     #[inline(always)]
-    pub fn survivor(&self, index: usize) -> [Vec2; 2] {
-        let (state, row) = (State::of(self.moved.columns()), self.rows[index].load(Relaxed) as usize);
-        [state::vector([state.x, state.y], row) * LENGTH, state::vector([state.vx, state.vy], row) * SPEED]
+    pub fn survivors<L: Lanes>(&self, l: L, index: usize) -> [[L::Real; 2]; 2] {
+        let State { x, y, vx, vy, .. } = self.survivors;
+        let position = [l.load_reals(x, index) * LENGTH, l.load_reals(y, index) * LENGTH];
+        [position, [l.load_reals(vx, index) * SPEED, l.load_reals(vy, index) * SPEED]]
     }
 
-    /// The x and the y of the births. One that found no room is at infinity.
-    pub fn sites(&self) -> [&[u32]; 2] {
-        self.sites.columns()
+    /// The sites of a vector of births. One that found no room is at infinity.
+    #[inline(always)]
+    pub fn sites<L: Lanes>(&self, l: L, index: usize) -> [L::Real; 2] {
+        [l.load_reals(self.sites[0], index), l.load_reals(self.sites[1], index)]
     }
 }

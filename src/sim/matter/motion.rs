@@ -39,7 +39,7 @@ pub(super) fn advance<L: Lanes>(
     count: usize,
     part: Range<usize>,
     walls: Option<&WallGrid>,
-    mut to: State<&mut [u32]>,
+    to: &mut State<&mut [u32]>,
 ) {
     let (pressures, mut neighbours) = (Pressures::of(pressures), Neighbours::from(state.key, count, part.start));
     for row in part.clone().step_by(L::WIDTH) {
@@ -56,12 +56,13 @@ pub(super) fn advance<L: Lanes>(
         if let Some(grid) = walls {
             let may_meet = l.less(l.load_reals(pressures.gap, row), speed + MARGIN);
             for lane in set_bits(l.bits(may_meet & l.first(count - row))) {
-                stop_at_walls(grid, &state, &pressures, row + lane, &mut to, at + lane);
+                stop_at_walls(grid, &state, &pressures, row + lane, to, at + lane);
             }
         }
         l.store(key_of(l, l.load_reals(to.x, at), l.load_reals(to.y, at)), &mut to.key[at..at + L::WIDTH]);
     }
-    for (to, from) in [(to.ax, state.ax), (to.ay, state.ay), (to.floor, state.floor), (to.tag, state.tag)] {
+    let State { ax, ay, floor, tag, .. } = to;
+    for (to, from) in [(ax, state.ax), (ay, state.ay), (floor, state.floor), (tag, state.tag)] {
         to[..part.len()].copy_from_slice(&from[part.clone()]);
     }
 }

@@ -24,9 +24,11 @@ fn limits(first: u32, last: u32) -> [u32; 6] {
 
 impl<'a> Neighbours<'a> {
     pub fn from(keys: &'a [u32], count: usize, row: usize) -> Self {
-        let first = keys[row.min(count - 1)];
-        let cursors = limits(first, first).map(|limit| keys[..count].partition_point(|&key| key < limit));
-        Self { keys, count, cursors }
+        let [below, _, level, _, above, _] = limits(keys[row], keys[row]);
+        let [below, level, above] =
+            [below, level, above].map(|limit| keys[..count].partition_point(|&key| key < limit));
+        // Each stretch starts out empty, and its end moves on at the first vector.
+        Self { keys, count, cursors: [below, below, level, level, above, above] }
     }
 
     /// In order, and with no particle twice.

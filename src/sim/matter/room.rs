@@ -1,7 +1,12 @@
 //! Finds room for births. They take free sites of a hexagonal lattice at the rest density, so that none is born
 //! under pressure, and however many are asked for at one point, they cost no more than their number.
+//!
+//! Births must get their sites in order. But whether a site is clear of matter and walls does not depend on other
+//! births, and is most of the cost, so blocks of births first survey that in parallel.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{IVec2, Vec2};
 
@@ -18,25 +23,102 @@ const PITCH: f32 = AREA / SPACING;
 /// A site is free with no particle this near to it, and no wall this near.
 const CLEARANCE: f32 = 0.88 * SPACING;
 const WALL_CLEARANCE: f32 = 1.2;
-/// The sites within two of where a birth asks to be.
-const NEARBY: u32 = 19;
+/// A birth takes a site within so many of where it asks to be, and there are so many of those.
+const NEARBY_RINGS: i32 = 2;
+const NEARBY: u32 = (1 + 3 * NEARBY_RINGS * (NEARBY_RINGS + 1)) as u32;
 const SITES_ACROSS: i32 = 8192;
 const ROWS_OF_SITES: i32 = 2 * (EXTENT / PITCH) as i32 + 4;
-const WORDS_ACROSS: usize = SITES_ACROSS as usize / 64;
+const SITES_PER_WORD: usize = 32;
+const WORDS_ACROSS: usize = SITES_ACROSS as usize / SITES_PER_WORD;
+/// A site's two bits: it is known to be clear of matter and walls; and it is known not to be, or has been given away.
+const CLEAR: u64 = 1;
+const USED: u64 = 2;
+
+pub(super) const BIRTH_COLUMNS: usize = 5;
 
 /// What is kept between steps, so as not to allocate.
-pub(in crate::sim) struct Room {
-    /// A bit for each site that has been given away in this step, or found full.
-    used: Vec<u64>,
-    dirty: Option<Range<usize>>,
-    /// The last step's births that found no room.
-    pub shortfalls: Vec<Shortfall>,
+pub(super) struct Room {
+    /// What this step knows of each site. Relaxed: whoever surveys a site finds the same.
+    marks: Box<[AtomicU64]>,
+    ledger: Ledger,
+}
+
+/// What giving out the sites leaves behind.
+pub(super) struct Ledger {
+    /// The rows of sites that may have marks.
+    marked_rows: Option<Range<i32>>,
+    shortfalls: Vec<Shortfall>,
+}
+
+impl Ledger {
+    fn note_rows(&mut self, rows: Range<i32>) {
+        let marked = self.marked_rows.get_or_insert(rows.clone());
+        *marked = marked.start.min(rows.start)..marked.end.max(rows.end);
+    }
 }
 
 impl Room {
-    pub(super) fn new() -> Self {
-        let used = vec![0; ROWS_OF_SITES as usize * WORDS_ACROSS];
-        Self { used, dirty: None, shortfalls: Vec::with_capacity(MAX_ORDERS) }
+    pub fn new() -> Self {
+        let ledger = Ledger { marked_rows: None, shortfalls: Vec::with_capacity(MAX_ORDERS) };
+        Self { marks: bytemuck::zeroed_slice_box(ROWS_OF_SITES as usize * WORDS_ACROSS), ledger }
+    }
+
+    /// Forgets the last step.
+    pub fn open<'a>(&'a mut self, surroundings: Surroundings<'a>) -> (Sites<'a>, &'a mut Ledger) {
+        if let Some(rows) = self.ledger.marked_rows.take() {
+            let first_word = |row: i32| (row + ROWS_OF_SITES / 2).clamp(0, ROWS_OF_SITES) as usize * WORDS_ACROSS;
+            for word in &mut self.marks[first_word(rows.start)..first_word(rows.end)] {
+                *word.get_mut() = 0;
+            }
+        }
+        self.ledger.shortfalls.clear();
+        (Sites { marks: &self.marks, surroundings }, &mut self.ledger)
+    }
+
+    pub fn shortfalls(&self) -> &[Shortfall] {
+        &self.ledger.shortfalls
+    }
+}
+
+/// A particle that is about to be born.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Birth {
+    /// Where its launch would take it by the end of the step.
+    pub wanted: Vec2,
+    pub from: Vec2,
+    pub identity: u32,
+}
+
+/// A row for each birth. Its site ends up in the first two columns.
+pub(in crate::sim) struct BirthRows<'a>([&'a mut [u32]; BIRTH_COLUMNS]);
+
+impl<'a> BirthRows<'a> {
+    pub(super) fn of(columns: [&'a mut [u32]; BIRTH_COLUMNS]) -> Self {
+        Self(columns)
+    }
+
+    /// `None` for one that drew no life.
+    pub fn set(&mut self, row: usize, birth: Option<Birth>) {
+        let [.., from_x, from_y, identities] = &mut self.0;
+        if let Some(Birth { from, identity, .. }) = birth {
+            from_x[row] = from.x.to_bits();
+            from_y[row] = from.y.to_bits();
+            identities[row] = identity;
+        }
+        self.set_place(row, birth.map(|birth| birth.wanted));
+    }
+
+    fn set_place(&mut self, row: usize, place: Option<Vec2>) {
+        let place = place.unwrap_or(Vec2::INFINITY);
+        self.0[0][row] = place.x.to_bits();
+        self.0[1][row] = place.y.to_bits();
+    }
+
+    fn get(&self, row: usize) -> Option<Birth> {
+        let [x, y, from_x, from_y, identities] = &self.0;
+        let birth =
+            Birth { wanted: vector([x, y], row), from: vector([from_x, from_y], row), identity: identities[row] };
+        (birth.wanted != Vec2::INFINITY).then_some(birth)
     }
 }
 
@@ -77,70 +159,18 @@ impl Iterator for Spiral {
     }
 }
 
-/// Places one step's births, in order.
-pub(in crate::sim) struct Placer<'a> {
-    pub room: &'a mut Room,
+/// What a birth must keep clear of.
+pub(super) struct Surroundings<'a> {
     /// From before the last sub-step's move.
-    keys: &'a [u32],
-    matter: State<&'a [u32]>,
-    walls: Option<&'a WallGrid>,
-    sites: [&'a mut [u32]; 2],
-    births: usize,
+    pub keys: &'a [u32],
+    pub matter: State<&'a [u32]>,
+    pub walls: Option<&'a WallGrid>,
 }
 
-impl<'a> Placer<'a> {
-    pub(super) fn open(
-        room: &'a mut Room,
-        keys: &'a [u32],
-        matter: State<&'a [u32]>,
-        walls: Option<&'a WallGrid>,
-        sites: [&'a mut [u32]; 2],
-    ) -> Self {
-        room.used[room.dirty.take().unwrap_or_default()].fill(0);
-        room.shortfalls.clear();
-        Self { room, keys, matter, walls, sites, births: 0 }
-    }
-
-    /// A free site near to where a birth is `wanted`, with no wall between it and where the birth comes `from`.
-    pub fn take_near(&mut self, wanted: Vec2, from: Vec2, floor: f32) -> Option<Vec2> {
-        Spiral::around(wanted, NEARBY).find_map(|site| self.take(site, from, floor))
-    }
-
-    /// The next free site that can be seen from a spiral's centre.
-    pub fn take_along(&mut self, spiral: &mut Spiral, floor: f32) -> Option<Vec2> {
-        let centre = spiral.centre;
-        spiral.find_map(|site| self.take(site, centre, floor))
-    }
-
-    /// Says where the next birth goes, if anywhere.
-    pub fn push(&mut self, site: Option<Vec2>) {
-        let site = site.unwrap_or(Vec2::INFINITY);
-        (self.sites[0][self.births], self.sites[1][self.births]) = (site.x.to_bits(), site.y.to_bits());
-        self.births += 1;
-    }
-
-    fn take(&mut self, site: IVec2, from: Vec2, floor: f32) -> Option<Vec2> {
-        let at = Vec2::new((site.x as f32 + site.y as f32 / 2.0) * SPACING, site.y as f32 * PITCH);
-        if at.abs().max_element() >= EXTENT - 1.0 || at.y < floor + WALL_CLEARANCE {
-            return None;
-        }
-        let column = (site.x + site.y.div_euclid(2) + SITES_ACROSS / 2) as usize;
-        let (word, bit) = ((site.y + ROWS_OF_SITES / 2) as usize * WORDS_ACROSS + column / 64, 1 << (column % 64));
-        if self.room.used[word] & bit != 0 {
-            return None;
-        }
-        let is_free = self.is_free(at);
-        if is_free && self.walls.is_some_and(|grid| grid.free_share(from, at - from) < 1.0) {
-            return None;
-        }
-        self.room.used[word] |= bit;
-        let dirty = self.room.dirty.get_or_insert(word..word);
-        *dirty = dirty.start.min(word)..dirty.end.max(word + 1);
-        is_free.then_some(at)
-    }
-
-    fn is_free(&self, at: Vec2) -> bool {
-        let (position, clearance) = (at / LENGTH, CLEARANCE / LENGTH);
+impl Surroundings<'_> {
+    fn is_clear(&self, at: Vec2) -> bool {
+        let position = at / LENGTH;
+        let clearance = CLEARANCE / LENGTH;
         // With its last move, a particle that is too near was within a length when the keys were sorted.
         let key = key_of(Scalar, position.x, position.y);
         let mut nearby = [key - (1 << ROW_SHIFT), key, key + (1 << ROW_SHIFT)].into_iter().flat_map(|key| {
@@ -151,6 +181,112 @@ impl<'a> Placer<'a> {
             && nearby.all(|row| {
                 vector([self.matter.x, self.matter.y], row).distance_squared(position) >= clearance * clearance
             })
+    }
+}
+
+/// One site within the world.
+struct Site<'a> {
+    at: Vec2,
+    word: &'a AtomicU64,
+    shift: usize,
+}
+
+impl Site<'_> {
+    fn marks(&self) -> u64 {
+        self.word.load(Relaxed) >> self.shift & (CLEAR | USED)
+    }
+
+    fn mark(&self, mark: u64) {
+        self.word.fetch_or(mark << self.shift, Relaxed);
+    }
+}
+
+/// The lattice, as one step finds it.
+pub(in crate::sim) struct Sites<'a> {
+    marks: &'a [AtomicU64],
+    surroundings: Surroundings<'a>,
+}
+
+impl<'a> Sites<'a> {
+    fn get(&self, site: IVec2) -> Option<Site<'a>> {
+        let at = Vec2::new((site.x as f32 + site.y as f32 / 2.0) * SPACING, site.y as f32 * PITCH);
+        if at.abs().max_element() >= EXTENT - 1.0 {
+            return None;
+        }
+        let column = (site.x + site.y.div_euclid(2) + SITES_ACROSS / 2) as usize;
+        let word = &self.marks[(site.y + ROWS_OF_SITES / 2) as usize * WORDS_ACROSS + column / SITES_PER_WORD];
+        Some(Site { at, word, shift: 2 * (column % SITES_PER_WORD) })
+    }
+
+    /// Marks a site as clear or used, and returns which.
+    fn look_at(&self, site: &Site<'_>) -> u64 {
+        let mark = if self.surroundings.is_clear(site.at) { CLEAR } else { USED };
+        site.mark(mark);
+        mark
+    }
+
+    /// Looks at the sites around where a birth is `wanted`, until it finds a clear one that no other birth has found.
+    pub fn survey(&self, wanted: Vec2) {
+        for site in Spiral::around(wanted, NEARBY).filter_map(|site| self.get(site)) {
+            if site.marks() == 0 && self.look_at(&site) == CLEAR {
+                return;
+            }
+        }
+    }
+}
+
+/// Places one step's births, in order.
+pub(in crate::sim) struct Placer<'a> {
+    sites: Sites<'a>,
+    ledger: &'a mut Ledger,
+    births: BirthRows<'a>,
+}
+
+impl<'a> Placer<'a> {
+    pub(super) fn new(sites: Sites<'a>, ledger: &'a mut Ledger, births: BirthRows<'a>) -> Self {
+        Self { sites, ledger, births }
+    }
+
+    /// `None` for one that drew no life.
+    pub fn birth(&self, index: usize) -> Option<Birth> {
+        self.births.get(index)
+    }
+
+    /// A free site near to where a birth is wanted, with no wall between it and where the birth comes from.
+    pub fn take_near(&mut self, birth: Birth, floor: f32) -> Option<Vec2> {
+        let mut nearby = Spiral::around(birth.wanted, NEARBY);
+        // The survey may have marked any of them.
+        self.ledger.note_rows(nearby.site.y - NEARBY_RINGS..nearby.site.y + NEARBY_RINGS + 1);
+        nearby.find_map(|site| self.take(site, birth.from, floor))
+    }
+
+    /// The next free site that can be seen from a spiral's centre.
+    pub fn take_along(&mut self, spiral: &mut Spiral, floor: f32) -> Option<Vec2> {
+        let centre = spiral.centre;
+        spiral.find_map(|site| {
+            self.ledger.note_rows(site.y..site.y + 1);
+            self.take(site, centre, floor)
+        })
+    }
+
+    /// Says where a birth goes, if anywhere.
+    pub fn settle(&mut self, index: usize, site: Option<Vec2>) {
+        self.births.set_place(index, site);
+    }
+
+    pub fn note_shortfall(&mut self, shortfall: Shortfall) {
+        self.ledger.shortfalls.push(shortfall);
+    }
+
+    fn take(&self, site: IVec2, from: Vec2, floor: f32) -> Option<Vec2> {
+        let site = self.sites.get(site).filter(|site| site.at.y >= floor + WALL_CLEARANCE)?;
+        let marks = if site.marks() == 0 { self.sites.look_at(&site) } else { site.marks() };
+        let is_behind_wall = |grid: &WallGrid| grid.free_share(from, site.at - from) < 1.0;
+        if marks != CLEAR || self.sites.surroundings.walls.is_some_and(is_behind_wall) {
+            return None;
+        }
+        site.mark(USED);
+        Some(site.at)
     }
 }
 

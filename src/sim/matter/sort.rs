@@ -1,94 +1,107 @@
-//! Sorts the particles by cell, stably. Each worker takes a range of keys, and finds its rows by counting smaller ones.
+//! The second half of a parallel sort: one bucket's members are put in order, stably, and their state is gathered.
 
-use std::io;
-use std::ops::Range;
+use super::groups::Members;
+use super::state::{COLUMNS, ROW_SHIFT, STATE_COLUMNS, State, index_of};
 
-use super::state::{COLUMNS, PADDING, ROW_SHIFT, ROWS, STATE_COLUMNS, store_first};
-use crate::math::lanes::Lanes;
-use crate::sim::exchange::handoff::Active;
-use crate::sim::exchange::table::Table;
-use crate::sim::limits::MAX_WORKERS;
+/// Two lists of row numbers, which the passes of a sort go back and forth between.
+pub(super) const SORT_COLUMNS: usize = 2;
+/// The widest digit of the radix sort. A bucket of matter at rest has fewer cells than this counts, and takes one pass.
+const DIGIT_BITS: u32 = 10;
 
-/// Keys from which the workers' ranges are chosen. The result does not depend on them.
-const SAMPLES: usize = 512;
-const _: () = assert!(SAMPLES >= MAX_WORKERS);
-const COUNTERS: usize = COLUMNS + ROWS;
-const BEYOND: u32 = i32::MAX as u32;
-
-pub(super) struct Sorter {
-    /// The rows to take particles from: in the order of their columns, and in their final one.
-    orders: Table<2>,
-    counters: Table<1>,
+/// Numbers the cells of a bucket from zero, in order, and leaves out the columns in which it has no particle.
+struct CellNumbering {
+    width: u32,
+    first: u32,
+    count: u32,
 }
 
-fn column_of(key: u32) -> usize {
-    key as usize % COLUMNS
-}
-
-fn row_of(key: u32) -> usize {
-    (key >> ROW_SHIFT) as usize % ROWS
-}
-
-impl Sorter {
-    pub fn new(rows: usize) -> io::Result<Self> {
-        Ok(Self { orders: Table::new(rows)?, counters: Table::new(MAX_WORKERS * COUNTERS)? })
-    }
-
-    /// `was_sorted` says that the particles have only taken a sub-step since they were sorted.
+impl CellNumbering {
+    /// There must be some `keys`.
     #[inline(always)]
-    pub fn sort<L: Lanes>(
-        &self,
-        l: L,
-        from: &Table<STATE_COLUMNS>,
-        to: &Table<STATE_COLUMNS>,
-        count: usize,
-        was_sorted: bool,
-        active: &Active<'_>,
-    ) {
-        let (from, worker) = (from.read(), active.worker());
-        let keys = &from.columns()[0][..count];
-        let own = own_keys(keys, was_sorted, worker, active.workers());
-        let scanned = if was_sorted { around(keys, &own) } else { 0..count };
-        let survey = KeyCounts::of(&keys[scanned.clone()], &own);
-        let rows = scanned.start + survey.below..scanned.start + survey.below + survey.inside;
-
-        let (mut orders, mut counters) =
-            (self.orders.write(rows.clone()), self.counters.write(worker * COUNTERS..(worker + 1) * COUNTERS));
-        let ([by_column, order], [counters]) = (orders.columns(), counters.columns());
-        let (in_column, in_row) = counters.split_at_mut(COLUMNS);
-        let (in_column, in_row) = (&mut in_column[..COLUMNS], &mut in_row[..ROWS]);
-        if !rows.is_empty() {
-            list_rows(l, from.columns()[0], scanned, &own, order);
-            in_column[survey.columns.clone()].fill(0);
-            in_row[survey.rows.clone()].fill(0);
-            order.iter().for_each(|&row| in_column[column_of(keys[row as usize])] += 1);
-            count_to_starts(&mut in_column[survey.columns]);
-            order.iter().for_each(|&row| append(by_column, &mut in_column[column_of(keys[row as usize])], row));
-            by_column.iter().for_each(|&row| in_row[row_of(keys[row as usize])] += 1);
-            count_to_starts(&mut in_row[survey.rows]);
-            by_column.iter().for_each(|&row| append(order, &mut in_row[row_of(keys[row as usize])], row));
+    fn of(keys: &[u32]) -> Self {
+        let (mut least, mut greatest) = (u32::MAX, 0);
+        let (mut left, mut right) = (u32::MAX, 0);
+        for &key in keys {
+            least = least.min(key);
+            greatest = greatest.max(key);
+            left = left.min(key % COLUMNS as u32);
+            right = right.max(key % COLUMNS as u32);
         }
+        let mut numbering = Self { width: right - left + 1, first: 0, count: 0 };
+        numbering.first = numbering.number(least);
+        numbering.count = numbering.number(greatest) + 1;
+        numbering
+    }
 
-        let padding = if worker + 1 == active.workers() { PADDING } else { 0 };
-        let mut to = to.write(rows.start..rows.end + padding);
-        for (to, from) in to.columns().as_chunks_mut().0.iter_mut().zip(from.columns().as_chunks().0) {
-            gather(order, from, to);
-        }
-        to.columns()[0][rows.len()..].fill(BEYOND);
+    #[inline(always)]
+    fn number(&self, key: u32) -> u32 {
+        (key >> ROW_SHIFT) * self.width + key % COLUMNS as u32 - self.first
     }
 }
 
-/// Fills `list` with the `scanned` rows that have the `own` keys. With many workers, most do not.
+/// A radix sort by cell, from the lowest digit up. `to` and `scratch` have a row for each of the `members`.
 #[inline(always)]
-fn list_rows<L: Lanes>(l: L, padded_keys: &[u32], scanned: Range<usize>, own: &Range<u32>, list: &mut [u32]) {
+pub(super) fn sort_bucket(
+    members: Members<'_>,
+    from: [&[u32]; STATE_COLUMNS],
+    mut to: [&mut [u32]; STATE_COLUMNS],
+    [mut order, mut spare]: [&mut [u32]; SORT_COLUMNS],
+) {
+    if order.is_empty() {
+        return;
+    }
     let mut listed = 0;
-    for row in scanned.clone().step_by(L::WIDTH) {
-        let key = l.load_words(padded_keys, row);
-        let is_own =
-            l.first(scanned.end - row) & !l.word_less(key, l.word(own.start)) & l.word_less(key, l.word(own.end));
-        let room = listed..list.len().min(listed + L::WIDTH);
-        store_first(l, l.pack(l.wrapping_add(l.lane_numbers(), row as u32), is_own), &mut list[room]);
-        listed += l.bits(is_own).count_ones() as usize;
+    for rows in members {
+        order[listed..listed + rows.len()].copy_from_slice(rows);
+        listed += rows.len();
+    }
+
+    // The sorted keys' own column holds the digits until the end.
+    let (keys, digits) = (from[0], &mut *to[0]);
+    gather_keys(order, keys, digits);
+    let cells = CellNumbering::of(digits);
+    let bits = cells.count.next_power_of_two().ilog2();
+    let passes = bits.div_ceil(DIGIT_BITS);
+    for pass in 0..passes {
+        if pass > 0 {
+            gather_keys(order, keys, digits);
+        }
+        let digit_bits = bits.div_ceil(passes);
+        for digit in digits.iter_mut() {
+            *digit = cells.number(*digit) >> (pass * digit_bits) & ((1 << digit_bits) - 1);
+        }
+        counting_sort(order, digits, cells.count.min(1 << digit_bits) as usize, spare);
+        std::mem::swap(&mut order, &mut spare);
+    }
+
+    for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        gather(order, from, to);
+    }
+}
+
+#[inline(always)]
+fn gather_keys(order: &[u32], keys: &[u32], to: &mut [u32]) {
+    for (&row, key) in order.iter().zip(to) {
+        *key = keys[row as usize];
+    }
+}
+
+/// Sorts `rows` by their `digits`, which are below `values`.
+#[inline(always)]
+fn counting_sort(rows: &[u32], digits: &[u32], values: usize, sorted: &mut [u32]) {
+    const COUNTERS: usize = 1 << DIGIT_BITS;
+    let mut counters = [0u32; COUNTERS];
+    for &digit in digits {
+        counters[digit as usize % COUNTERS] += 1;
+    }
+    let mut start = 0;
+    for counter in &mut counters[..values] {
+        start += std::mem::replace(counter, start);
+    }
+    for (&row, &digit) in rows.iter().zip(digits) {
+        let next = &mut counters[digit as usize % COUNTERS];
+        sorted[*next as usize] = row;
+        *next += 1;
     }
 }
 
@@ -102,67 +115,14 @@ fn gather(order: &[u32], [a, b, c]: &[&[u32]; 3], [to_a, to_b, to_c]: &mut [&mut
     }
 }
 
-#[inline(always)]
-fn append(order: &mut [u32], next: &mut u32, row: u32) {
-    order[*next as usize] = row;
-    *next += 1;
-}
-
-fn count_to_starts(counters: &mut [u32]) {
-    counters.iter_mut().fold(0, |start, counter| start + std::mem::replace(counter, start));
-}
-
-/// Every worker draws the same samples, so their ranges meet.
-fn own_keys(keys: &[u32], was_sorted: bool, worker: usize, workers: usize) -> Range<u32> {
-    let mut samples = [0; SAMPLES];
-    // Keys that are nearly in order need only a sample at each cut.
-    let samples = &mut samples[..if was_sorted { workers } else { SAMPLES.min(32 * workers) }];
-    let taken = samples.len();
-    samples.iter_mut().enumerate().for_each(|(sample, key)| *key = keys[sample * keys.len() / taken]);
-    let mut cut = |worker| match worker {
-        0 => 0,
-        _ if worker == workers => BEYOND,
-        _ => *samples.select_nth_unstable(taken * worker / workers).1,
-    };
-    cut(worker)..cut(worker + 1)
-}
-
-/// Where the `own` keys can be. Each key is within a row of cells of what it was when they were sorted, so none
-/// comes two rows before an earlier one, and a bisection finds a key past which none is in range.
-fn around(keys: &[u32], own: &Range<u32>) -> Range<usize> {
-    let [first, last] = [own.start, own.end].map(|key| key >> ROW_SHIFT);
-    let bisect = |is_before: &dyn Fn(u32) -> bool| {
-        let mut range = 0..keys.len();
-        while !range.is_empty() {
-            let middle = range.start.midpoint(range.end);
-            range = if is_before(keys[middle] >> ROW_SHIFT) { middle + 1..range.end } else { range.start..middle };
-        }
-        range.start
-    };
-    bisect(&|row| row + 2 < first)..bisect(&|row| row <= last + 2)
-}
-
-/// What one pass over some keys finds.
-struct KeyCounts {
-    below: usize,
-    inside: usize,
-    /// Of all the keys.
-    columns: Range<usize>,
-    rows: Range<usize>,
-}
-
-impl KeyCounts {
-    /// Written so that the compiler makes vectors of it.
-    #[inline(always)]
-    fn of(keys: &[u32], own: &Range<u32>) -> Self {
-        let (mut below, mut before_end, mut least, mut most, mut left, mut right) = (0, 0, u32::MAX, 0, u32::MAX, 0);
-        for &key in keys {
-            below += u32::from(key < own.start);
-            before_end += u32::from(key < own.end);
-            (least, most) = (least.min(key), most.max(key));
-            (left, right) = (left.min(key % COLUMNS as u32), right.max(key % COLUMNS as u32));
-        }
-        let (columns, rows) = (left as usize..right as usize + 1, row_of(least)..row_of(most) + 1);
-        Self { below: below as usize, inside: (before_end - below) as usize, columns, rows }
+/// Writes each member's position and velocity at its place in the list. `to` starts at the place `first`.
+pub(super) fn restore_list_order(members: Members<'_>, from: &State<&[u32]>, first: usize, to: State<&mut [u32]>) {
+    for &row in members.flatten() {
+        let row = row as usize;
+        let place = index_of(from.tag[row]) - first;
+        to.x[place] = from.x[row];
+        to.y[place] = from.y[row];
+        to.vx[place] = from.vx[row];
+        to.vy[place] = from.vy[row];
     }
 }

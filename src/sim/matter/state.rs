@@ -7,7 +7,7 @@ use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 
 /// Compression grows as gravity over the square of this.
-pub(super) const SUB_STEPS: u32 = 8;
+pub(in crate::sim) const SUB_STEPS: u32 = 8;
 /// The solver's units, in px, px/s and px/s². Particles rest about half a length apart.
 pub(super) const LENGTH: f32 = 8.0;
 const SUB_STEPS_PER_SECOND: f32 = (SUB_STEPS * STEPS_PER_SECOND) as f32;
@@ -23,6 +23,7 @@ pub(super) const ROW_SHIFT: u32 = 16;
 const _: () = assert!(EXTENT / LENGTH + 4.0 * SUB_STEPS as f32 <= (ROWS / 2) as f32);
 /// Rows past the last particle, whose keys are above all others.
 pub(super) const PADDING: usize = 2 * MAX_WIDTH;
+pub(super) const BEYOND_ALL_KEYS: u32 = i32::MAX as u32;
 
 pub(in crate::sim) const STATE_COLUMNS: usize = 9;
 const MATERIAL_BITS: u32 = 2;
@@ -103,6 +104,6 @@ impl<L: Lanes> SolverInput<L> {
 
 /// Writes as many lanes as there are `words`.
 #[inline(always)]
-pub(super) fn store_first<L: Lanes>(l: L, value: L::Word, words: &mut [u32]) {
+fn store_first<L: Lanes>(l: L, value: L::Word, words: &mut [u32]) {
     if words.len() == L::WIDTH { l.store(value, words) } else { words.copy_from_slice(&l.spill(value)[..words.len()]) }
 }

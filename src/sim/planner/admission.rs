@@ -3,8 +3,13 @@
 use std::ops::Range;
 
 use crate::sim::command::KindId;
-use crate::sim::limits::{MAX_KINDS, MAX_ORDERS};
+use crate::sim::executor::{Cost, Executor};
+use crate::sim::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS};
 use crate::sim::plan::Order;
+
+/// Orders that one block copies.
+const BLOCK: usize = 512;
+const COPY_COST: Cost = Cost::of_nanoseconds(10);
 
 /// One kind's births in a step.
 #[derive(Clone, Default)]
@@ -13,100 +18,166 @@ pub(super) struct KindBirths {
     pub particles: u32,
 }
 
-pub(super) struct Admission {
+/// The few bytes of an order that admitting it needs.
+#[derive(Clone, Copy)]
+pub(super) struct Demand {
+    pub kind: KindId,
+    pub is_matter: bool,
+    pub count: u32,
+}
+
+/// What a trigger's event comes to.
+#[derive(Clone, Copy)]
+pub(super) enum Triggered {
+    Nothing,
+    /// One order, which has been worked out and stored under the event's index.
+    Burst(Demand),
+    /// An emitter that goes on, or that a cap counts.
+    Emitter(KindId),
+}
+
+/// The part of a stored order that fits.
+#[derive(Clone, Copy)]
+struct Admitted {
+    order: u32,
+    kind: KindId,
+    count: u32,
+    start: u32,
+}
+
+/// The particles that a step has turned away.
+#[derive(Default)]
+pub(super) struct Refused {
+    pub for_capacity: u64,
+    /// For want of room among the running emitters or their orders.
+    pub starts: u64,
+    /// For the limit on matter.
+    pub matter: u64,
+}
+
+pub(in crate::sim) struct Admission {
+    /// One for each trigger's event, and then those of running emitters.
     orders: Vec<Order>,
+    pub(super) triggered: Vec<Triggered>,
+    admitted: Vec<Admitted>,
+    /// Indices into `admitted`, by kind.
+    sorted: Vec<u32>,
     by_kind: Vec<KindBirths>,
     /// The kinds that have births.
     kinds: Vec<KindId>,
     room: u32,
     matter_room: u32,
-    pub admitted: u32,
-    /// For want of capacity, and for want of room among the running emitters or their orders.
-    pub refused: u64,
-    pub refused_starts: u64,
-    /// For the limit on matter.
-    pub refused_matter: u64,
+    pub(super) particles: u32,
+    pub(super) refused: Refused,
 }
 
 impl Admission {
     pub fn new() -> Self {
         Self {
-            orders: Vec::with_capacity(MAX_ORDERS),
+            orders: Vec::with_capacity(MAX_EVENTS + MAX_ORDERS),
+            triggered: Vec::with_capacity(MAX_EVENTS),
+            admitted: Vec::with_capacity(MAX_ORDERS),
+            sorted: Vec::with_capacity(MAX_ORDERS),
             by_kind: vec![KindBirths::default(); MAX_KINDS],
             kinds: Vec::with_capacity(MAX_KINDS),
             room: 0,
             matter_room: 0,
-            refused_matter: 0,
-            admitted: 0,
-            refused: 0,
-            refused_starts: 0,
+            particles: 0,
+            refused: Refused::default(),
         }
     }
 
-    /// Starts a round that has `room` for so many more particles, and for so much more matter.
-    pub fn open(&mut self, room: u32, matter_room: u32) {
-        (self.matter_room, self.refused_matter) = (matter_room, 0);
+    /// Starts a step that has `room` for so many more particles, and for so much more matter.
+    pub(super) fn open(&mut self, room: u32, matter_room: u32) {
         for kind in self.kinds.drain(..) {
             self.by_kind[kind.index()] = KindBirths::default();
         }
-        self.orders.clear();
-        (self.room, self.admitted, self.refused, self.refused_starts) = (room, 0, 0, 0);
+        self.admitted.clear();
+        self.room = room;
+        self.matter_room = matter_room;
+        self.particles = 0;
+        self.refused = Refused::default();
     }
 
-    /// [`Admission::admit`], within the limit on matter too.
-    pub fn admit_matter(&mut self, order: Order) -> u32 {
-        // Where the capacity is the tighter limit, it gets the blame.
-        let count =
-            if self.matter_room < self.room - self.admitted { order.count.min(self.matter_room) } else { order.count };
-        self.refused_matter += u64::from(order.count - count);
-        let admitted = self.admit(Order { count, ..order });
-        self.matter_room -= admitted;
-        admitted
+    /// Forgets the last step's orders, and returns a place to say what each of so many `events` comes to.
+    pub(super) fn places_for(&mut self, events: usize) -> (&mut [Triggered], &mut [Order]) {
+        self.triggered.resize(events, Triggered::Nothing);
+        self.orders.resize(events, Order::empty());
+        (&mut self.triggered, &mut self.orders)
     }
 
     /// Takes as much of an order as fits, and returns how much that is.
-    pub fn admit(&mut self, order: Order) -> u32 {
-        if self.orders.len() == MAX_ORDERS {
-            self.refused_starts += u64::from(order.count);
-            return 0;
-        }
-        let count = order.count.min(self.room - self.admitted);
-        self.refused += u64::from(order.count - count);
+    pub(super) fn admit(&mut self, order: Order, is_matter: bool) -> u32 {
+        let count = self.admit_stored(self.orders.len(), Demand { kind: order.kind, is_matter, count: order.count });
         if count > 0 {
-            let of_kind = &mut self.by_kind[order.kind.index()];
-            if of_kind.particles == 0 {
-                self.kinds.push(order.kind);
-            }
-            self.orders.push(Order { count, start: of_kind.particles, ..order });
-            of_kind.orders.end += 1;
-            of_kind.particles += count;
-            self.admitted += count;
+            self.orders.push(order);
         }
         count
     }
 
-    /// Moves the orders into `sorted`, each kind's together and in the order admitted.
-    pub fn sort_into(&mut self, sorted: &mut Vec<Order>) {
+    /// [`Admission::admit`], for the order that is stored at `index`.
+    pub(super) fn admit_stored(&mut self, index: usize, Demand { kind, is_matter, mut count }: Demand) -> u32 {
+        // Where the capacity is the tighter limit, it gets the blame.
+        if is_matter && self.matter_room < self.room {
+            self.refused.matter += u64::from(count.saturating_sub(self.matter_room));
+            count = count.min(self.matter_room);
+        }
+        if self.admitted.len() == MAX_ORDERS {
+            self.refused.starts += u64::from(count);
+            return 0;
+        }
+        self.refused.for_capacity += u64::from(count.saturating_sub(self.room));
+        count = count.min(self.room);
+        if count == 0 {
+            return 0;
+        }
+        let of_kind = &mut self.by_kind[kind.index()];
+        if of_kind.particles == 0 {
+            self.kinds.push(kind);
+        }
+        self.admitted.push(Admitted { order: index as u32, kind, count, start: of_kind.particles });
+        of_kind.orders.end += 1;
+        of_kind.particles += count;
+        self.particles += count;
+        self.room -= count;
+        if is_matter {
+            self.matter_room -= count;
+        }
+        count
+    }
+
+    /// Puts the admitted orders into `sorted_orders`, each kind's together and in the order admitted.
+    pub fn sort_by_kind(&mut self, sorted_orders: &mut Vec<Order>, executor: &mut impl Executor) {
         let mut start = 0;
         for kind in &self.kinds {
             let orders = &mut self.by_kind[kind.index()].orders;
-            (*orders, start) = (start..start, start + orders.end);
+            let count = orders.end;
+            *orders = start..start;
+            start += count;
         }
-        sorted.clear();
-        sorted.extend_from_slice(&self.orders);
-        for order in &self.orders {
-            let orders = &mut self.by_kind[order.kind.index()].orders;
-            sorted[orders.end] = *order;
+        self.sorted.resize(self.admitted.len(), 0);
+        for (index, admitted) in (0..).zip(&self.admitted) {
+            let orders = &mut self.by_kind[admitted.kind.index()].orders;
+            self.sorted[orders.end] = index;
             orders.end += 1;
         }
+
+        sorted_orders.resize(self.admitted.len(), Order::empty());
+        executor.recruit(COPY_COST.times(self.admitted.len()));
+        executor.run(self.sorted.chunks(BLOCK).zip(sorted_orders.chunks_mut(BLOCK)), |(indices, orders)| {
+            for (&index, sorted_order) in indices.iter().zip(orders) {
+                let Admitted { order, count, start, .. } = self.admitted[index as usize];
+                *sorted_order = Order { count, start, ..self.orders[order as usize] };
+            }
+        });
     }
 
-    pub fn kinds(&self) -> &[KindId] {
+    pub(super) fn kinds(&self) -> &[KindId] {
         &self.kinds
     }
 
-    /// After [`Admission::sort_into`], where a kind's orders are.
-    pub fn of_kind(&self, kind: KindId) -> &KindBirths {
+    /// After [`Admission::sort_by_kind`], where a kind's orders are.
+    pub(super) fn of_kind(&self, kind: KindId) -> &KindBirths {
         &self.by_kind[kind.index()]
     }
 }

@@ -10,10 +10,28 @@ use crate::sim::column::Extras;
 use crate::sim::command::{EffectId, KindId};
 use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
 
+/// Runs are listed by layer, effect and emitter. The layers are liquids, sand, other particles, and then segments.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(u64);
+
+impl Rank {
+    fn new(id: KindId, effect: EffectId, kind: &Kind) -> Self {
+        let layer: u64 = match kind.emitter.matter {
+            Some(matter) if matter.is_liquid() => 0,
+            Some(_) => 1,
+            None if kind.role == Role::Particles => 2,
+            None => 3,
+        };
+        Self(layer << 48 | u64::from(effect.0) << 32 | (kind.index as u64) << 16 | u64::from(id.0))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct KindEntry {
     pub kind: Arc<Kind>,
     pub effect: EffectId,
+    /// Its place in the list, which is sorted at every step.
+    rank: Rank,
     /// The effect's next emitter.
     next: Option<KindId>,
     /// What each trigger starts, indexed by cause.
@@ -41,7 +59,7 @@ impl KindEntry {
     fn needed_extras(kind: &Kind) -> Extras {
         let emitter = &kind.emitter;
         if kind.role != Role::Particles {
-            return Extras { segment: true, ..Extras::default() };
+            return Extras::default();
         }
         Extras {
             depth: emitter.leaves_plane(),
@@ -52,7 +70,6 @@ impl KindEntry {
             target: kind.target.is_some(),
             drift: !emitter.speed_curve.is_one() || (emitter.orbit.is_some() && emitter.needs_birthplace()),
             trail: emitter.trail.is_some(),
-            segment: false,
         }
     }
 
@@ -60,9 +77,10 @@ impl KindEntry {
         kind.emitter.orbit.is_some() && !kind.emitter.needs_birthplace()
     }
 
-    fn new(effect: EffectId, kind: Arc<Kind>) -> Self {
+    fn new(id: KindId, effect: EffectId, kind: Arc<Kind>) -> Self {
         Self {
             effect,
+            rank: Rank::new(id, effect, &kind),
             next: None,
             children: [None; _],
             ribbon: None,
@@ -97,7 +115,6 @@ impl KindEntry {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Catalog {
     entries: Vec<Option<KindEntry>>,
     /// Each effect's first emitter.
@@ -109,6 +126,11 @@ impl Catalog {
         Self { entries: (0..MAX_KINDS).map(|_| None).collect(), first: [None; MAX_EFFECTS] }
     }
 
+    pub fn copy_from(&mut self, Self { entries, first }: &Self) {
+        self.entries.clone_from(entries);
+        self.first = *first;
+    }
+
     pub fn first_of(&self, effect: EffectId) -> Option<KindId> {
         self.first[usize::from(effect.0)]
     }
@@ -117,11 +139,8 @@ impl Catalog {
         self[id].next
     }
 
-    /// Runs are listed in this order: liquids, sand, other particles, and then segments.
-    pub fn rank(&self, id: KindId) -> (u8, EffectId, usize, KindId) {
-        let unless_matter = if self[id].kind.role == Role::Particles { 2 } else { 3 };
-        let layer = self[id].kind.emitter.matter.map_or(unless_matter, |matter| u8::from(!matter.is_liquid()));
-        (layer, self[id].effect, self[id].kind.index, id)
+    pub fn rank(&self, id: KindId) -> Rank {
+        self[id].rank
     }
 
     /// The first half of a load: retires the emitters that `baked` no longer has.
@@ -148,8 +167,9 @@ impl Catalog {
         for (index, (id, kind)) in ids.iter().flatten().zip(&baked.kinds).enumerate() {
             match &mut self.entries[id.index()] {
                 Some(entry) if !entry.retired => entry.edit(kind.clone()),
-                place => *place = Some(KindEntry::new(effect, kind.clone())),
+                place => *place = Some(KindEntry::new(*id, effect, kind.clone())),
             }
+            self[*id].rank = Rank::new(*id, effect, kind);
             self[*id].next = ids.get(index + 1).copied().flatten();
             self[*id].children = kind.children.map(|child| ids[child?.index]);
             self[*id].ribbon = kind.ribbon.and_then(|ribbon| ids[ribbon]);

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::admission::Admission;
+use super::admission::{Admission, Demand, Triggered};
 use super::catalog::{Catalog, KindEntry};
 use super::instance::{Instance, LiveCounts};
 use crate::effect::baked::burst_size;
@@ -13,7 +13,7 @@ use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 use crate::sim::command::{EffectId, ItemId, KindId, Placement};
-use crate::sim::plan::{Pose, Shortfall, TriggerEvent};
+use crate::sim::plan::{Order, Pose, Shortfall, TriggerEvent};
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
@@ -24,12 +24,23 @@ struct Hand {
     steps_left: u32,
 }
 
+/// An instance that has not been forgotten.
+#[derive(Clone, Copy)]
+struct Enrolled {
+    slot: u32,
+    /// It stopped in an earlier step, and stays only until its particles have died. Most are so, and this saves
+    /// fetching them.
+    has_ended: bool,
+}
+
 pub(super) struct Emitters {
+    /// By slot. It is as long as the most that have been enrolled at once.
+    instances: Vec<Instance>,
     /// Oldest first. Those from `fresh` on were spawned since the last step.
-    running: Vec<Instance>,
+    enrolled: Vec<Enrolled>,
     fresh: usize,
     free_slots: Vec<u32>,
-    live_counts: LiveCounts,
+    live_counts: Box<LiveCounts>,
     spawns: u32,
     hand: Hand,
 }
@@ -40,13 +51,14 @@ impl Emitters {
     }
 
     pub fn bytes_for(capacity: usize) -> u64 {
-        Self::slots_for(capacity) as u64 * (size_of::<Instance>() + 2 * size_of::<u32>()) as u64
+        Self::slots_for(capacity) as u64 * (size_of::<Instance>() + size_of::<Enrolled>() + 2 * size_of::<u32>()) as u64
     }
 
     pub fn new(capacity: usize) -> Self {
         let slots = Self::slots_for(capacity);
         Self {
-            running: Vec::with_capacity(slots),
+            instances: Vec::with_capacity(slots),
+            enrolled: Vec::with_capacity(slots),
             fresh: 0,
             free_slots: (0..slots as u32).rev().collect(),
             live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
@@ -55,22 +67,28 @@ impl Emitters {
         }
     }
 
-    /// A copy that shares nothing, and whose tables have the same room.
-    pub fn duplicate(&self) -> Self {
-        Self {
-            running: with_same_room(&self.running),
-            free_slots: with_same_room(&self.free_slots),
-            live_counts: self.live_counts.iter().map(|count| AtomicU32::new(count.load(Relaxed))).collect(),
-            ..*self
+    /// `other` must have the same capacity.
+    pub fn copy_from(&mut self, other: &Self) {
+        let Self { instances, enrolled, fresh, free_slots, live_counts, spawns, hand } = other;
+        // Slots that neither has ever used count nothing in both.
+        let used = self.instances.len().max(instances.len());
+        for (own, count) in self.live_counts[..used].iter_mut().zip(live_counts) {
+            *own.get_mut() = count.load(Relaxed);
         }
+        self.instances.clone_from(instances);
+        self.enrolled.clone_from(enrolled);
+        self.free_slots.clone_from(free_slots);
+        self.fresh = *fresh;
+        self.spawns = *spawns;
+        self.hand = *hand;
     }
 
-    pub fn live_counts(&self) -> LiveCounts {
-        self.live_counts.clone()
+    pub fn live_counts(&self) -> &LiveCounts {
+        &self.live_counts
     }
 
     pub fn is_idle(&self) -> bool {
-        self.running.is_empty()
+        self.enrolled.is_empty()
     }
 
     /// Starts an effect, and returns how many particles there was no room to start.
@@ -82,7 +100,8 @@ impl Emitters {
         catalog: &mut Catalog,
     ) -> u64 {
         self.spawns = self.spawns.wrapping_add(1);
-        let (mut next, mut refused) = (catalog.first_of(effect), 0);
+        let mut next = catalog.first_of(effect);
+        let mut refused = 0;
         while let Some(id) = next {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
@@ -99,11 +118,18 @@ impl Emitters {
         refused
     }
 
+    /// Returns its slot, if one is free.
     fn enrol(&mut self, mut instance: Instance, entry: &mut KindEntry) -> Option<usize> {
-        instance.slot = self.free_slots.pop()?;
+        let slot = self.free_slots.pop()?;
+        instance.slot = slot;
         entry.instances += 1;
-        self.running.push(instance);
-        Some(self.running.len() - 1)
+        self.enrolled.push(Enrolled { slot, has_ended: false });
+        // Slots are first used in order.
+        match self.instances.get_mut(slot as usize) {
+            Some(place) => *place = instance,
+            None => self.instances.push(instance),
+        }
+        Some(slot as usize)
     }
 
     /// Lets a drag carry the last spawn, which was `at` a place.
@@ -113,9 +139,15 @@ impl Emitters {
 
     /// Moves and aims a placed effect's emitters or, given nowhere, stops them.
     pub fn move_placed(&mut self, id: ItemId, to: Option<Placement>) {
-        for instance in self.running.iter_mut().filter(|instance| instance.place == Some(id)) {
-            to.into_iter().for_each(|to| instance.put(to.at, to.aim));
-            instance.done |= to.is_none();
+        for enrolled in &self.enrolled {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            if instance.place != Some(id) {
+                continue;
+            }
+            match to {
+                Some(to) => instance.put(to.at, to.aim),
+                None => instance.done = true,
+            }
             if instance.spawn == self.hand.spawn {
                 self.hand = Hand::default();
             }
@@ -123,66 +155,58 @@ impl Emitters {
     }
 
     pub fn drag(&mut self, to: Vec3, steps: u32) {
-        (self.hand.to, self.hand.steps_left) = (to, steps.max(1));
+        self.hand.to = to;
+        self.hand.steps_left = steps.max(1);
     }
 
     pub fn silence(&mut self, effect: EffectId, catalog: &Catalog) {
-        for instance in &mut self.running {
+        for enrolled in &self.enrolled {
+            let instance = &mut self.instances[enrolled.slot as usize];
             instance.done |= catalog[instance.kind].effect == effect;
         }
     }
 
-    /// Orders one step's births: clicks first, then older emitters, then the last step's triggers.
-    pub fn emit(&mut self, events: &[TriggerEvent], catalog: &mut Catalog, births: &mut Admission) {
+    /// Orders one step's births: clicks first, and then older emitters.
+    pub fn emit(&mut self, catalog: &Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;
         if self.hand.steps_left > 0 {
             travel = (self.hand.to - self.hand.at) / self.hand.steps_left as f32;
             self.hand.steps_left -= 1;
             self.hand.at += travel;
         }
-        let (older, fresh) = self.running.split_at_mut(self.fresh);
-        for instance in fresh.iter_mut().chain(older) {
-            let held = instance.spawn != 0 && instance.spawn == self.hand.spawn;
+        let (older, fresh) = self.enrolled.split_at(self.fresh);
+        for enrolled in fresh.iter().chain(older).filter(|enrolled| !enrolled.has_ended) {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            let is_held = instance.spawn != 0 && instance.spawn == self.hand.spawn;
             if instance.spawn != 0 {
-                instance.pose.travel = if held { travel } else { Vec3::ZERO };
+                instance.pose.travel = if is_held { travel } else { Vec3::ZERO };
                 instance.pose.velocity = instance.pose.travel / STEP_SECONDS;
             }
-            instance.emit(&catalog[instance.kind], held && travel != Vec3::ZERO, &self.live_counts, births);
-        }
-        for event in events {
-            if let Some(child) = catalog[event.parent].children[event.cause as usize] {
-                self.trigger(event, child, &mut catalog[child], births);
-            }
+            instance.emit(&catalog[instance.kind], is_held && travel != Vec3::ZERO, &self.live_counts, births);
         }
     }
 
-    fn trigger(&mut self, event: &TriggerEvent, child: KindId, entry: &mut KindEntry, births: &mut Admission) {
+    /// Starts the emitter `child` for an event, and orders its first births.
+    pub fn trigger(&mut self, event: &TriggerEvent, child: KindId, entry: &mut KindEntry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
         }
-        let mut instance = Instance::new(child, event.stream, event.pose, 0);
-        let emitter = &entry.kind.emitter;
-        if !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO {
-            // A plain burst is over at once, so it needs no place in the table.
-            instance.emit(entry, false, &self.live_counts, births);
-        } else if let Some(index) = self.enrol(instance, entry) {
-            self.running[index].emit(entry, false, &self.live_counts, births);
-        } else {
-            births.refused_starts += u64::from(event.burst_size);
+        match self.enrol(Instance::new(child, event.stream, event.pose, 0), entry) {
+            Some(slot) => self.instances[slot].emit(entry, false, &self.live_counts, births),
+            None => births.refused.starts += u64::from(event.burst_size),
         }
     }
 
     /// Has births that found no room wait with their emitters, and returns how many have none to wait with.
-    /// They are in the order of their owners.
     pub fn hold_back(&mut self, shortfalls: &[Shortfall]) -> u64 {
-        let mut refused = shortfalls.iter().map(|shortfall| u64::from(shortfall.count)).sum();
-        for instance in self.running.iter_mut().filter(|_| !shortfalls.is_empty()) {
-            let later = &shortfalls[shortfalls.partition_point(|shortfall| shortfall.owner < instance.slot)..];
-            for shortfall in later.iter().take_while(|shortfall| shortfall.owner == instance.slot) {
-                let held = shortfall.count.min(u32::MAX - instance.waiting);
+        let mut refused = 0;
+        for shortfall in shortfalls {
+            let mut held = 0;
+            if let Some(instance) = self.instances.get_mut(shortfall.owner as usize) {
+                held = shortfall.count.min(u32::MAX - instance.waiting);
                 instance.waiting += held;
-                refused -= u64::from(held);
             }
+            refused += u64::from(shortfall.count - held);
         }
         refused
     }
@@ -191,24 +215,28 @@ impl Emitters {
     /// still waiting with those that have stopped.
     pub fn forget_finished(&mut self, catalog: &mut Catalog) -> u64 {
         let mut refused = 0;
-        self.running.retain_mut(|instance| {
-            refused += if instance.done { u64::from(std::mem::take(&mut instance.waiting)) } else { 0 };
-            let over = instance.done && self.live_counts[instance.slot as usize].load(Relaxed) == 0;
-            if over {
-                catalog[instance.kind].instances -= 1;
-                self.free_slots.push(instance.slot);
+        self.enrolled.retain_mut(|enrolled| {
+            let slot = enrolled.slot as usize;
+            if !enrolled.has_ended && self.instances[slot].done {
+                enrolled.has_ended = true;
+                refused += u64::from(std::mem::take(&mut self.instances[slot].waiting));
             }
-            !over
+            let is_over = enrolled.has_ended && *self.live_counts[slot].get_mut() == 0;
+            if is_over {
+                catalog[self.instances[slot].kind].instances -= 1;
+                self.free_slots.push(enrolled.slot);
+            }
+            !is_over
         });
-        self.fresh = self.running.len();
+        self.fresh = self.enrolled.len();
         refused
     }
 
     /// Returns how many births were waiting for room.
     pub fn clear(&mut self, catalog: &mut Catalog) -> u64 {
-        for instance in &mut self.running {
-            instance.done = true;
-            self.live_counts[instance.slot as usize].store(0, Relaxed);
+        for enrolled in &self.enrolled {
+            self.instances[enrolled.slot as usize].done = true;
+            *self.live_counts[enrolled.slot as usize].get_mut() = 0;
         }
         self.forget_finished(catalog)
     }
@@ -217,7 +245,8 @@ impl Emitters {
     pub fn restart(&mut self) {
         self.free_slots.clear();
         self.free_slots.extend((0..self.live_counts.len() as u32).rev());
-        (self.spawns, self.hand) = (0, Hand::default());
+        self.spawns = 0;
+        self.hand = Hand::default();
     }
 }
 
@@ -225,9 +254,19 @@ fn is_at_cap(entry: &KindEntry) -> bool {
     entry.kind.emitter.max_instances.is_some_and(|cap| entry.instances >= cap)
 }
 
-/// Unlike a clone, the copy need not allocate to grow as far as the original could.
-pub(super) fn with_same_room<T: Copy>(table: &Vec<T>) -> Vec<T> {
-    let mut copy = Vec::with_capacity(table.capacity());
-    copy.extend_from_slice(table);
-    copy
+/// Says what an event comes to. A plain burst is over at once and depends on no other, so its `order` is worked out
+/// here, on any thread.
+pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, order: &mut Order) -> Triggered {
+    let Some(child) = catalog[event.parent].children[event.cause as usize] else { return Triggered::Nothing };
+    let entry = &catalog[child];
+    let emitter = &entry.kind.emitter;
+    let is_plain_burst = !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO;
+    if !is_plain_burst {
+        return Triggered::Emitter(child);
+    }
+    let [Some(burst), ..] = Instance::new(child, event.stream, event.pose, 0).step(entry, false) else {
+        return Triggered::Nothing;
+    };
+    *order = burst;
+    Triggered::Burst(Demand { kind: child, is_matter: emitter.matter.is_some(), count: burst.count })
 }

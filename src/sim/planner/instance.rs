@@ -1,6 +1,5 @@
 //! One start of an emitter, and the births that it owes each step.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -19,8 +18,8 @@ use crate::sim::command::{ItemId, KindId};
 use crate::sim::plan::{Order, Pose};
 
 /// The live particles of each capped instance. Relaxed: workers only subtract, so their order cannot matter,
-/// and the meeting's mutex orders them against the planner.
-pub(in crate::sim) type LiveCounts = Arc<[AtomicU32]>;
+/// and the end of their phase orders them against the planner.
+pub(super) type LiveCounts = [AtomicU32];
 
 const FEWEST_RETRIES: u32 = 64;
 
@@ -96,34 +95,45 @@ impl Instance {
 
     /// Orders this step's births. `dragged` keeps an emitter going past its duration.
     pub fn emit(&mut self, entry: &KindEntry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
+        for order in self.step(entry, dragged).into_iter().flatten() {
+            self.place(order, entry, live_counts, births);
+        }
+    }
+
+    /// Takes a step, and returns the births that fall due in it: a burst, a trickle, and matter that tries again.
+    pub fn step(&mut self, entry: &KindEntry, dragged: bool) -> [Option<Order>; 3] {
         let emitter = &entry.kind.emitter;
+        let mut orders = [None; 3];
         self.done |= entry.retired;
         if self.done {
-            return;
+            return orders;
         }
-        if let Some(target) = entry.kind.target.filter(|_| self.has_own_target) {
+        if self.has_own_target
+            && let Some(target) = entry.kind.target
+        {
             self.pose.target = self.pose.from + transformed(target, self.pose.angle, self.pose.scale);
         }
         self.age = self.age.saturating_add(1);
         let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, Draw::Delay).into()));
         if step > 0 {
-            let (duration, timing) = (emitter.duration.map(|time| self.draw(time, Draw::Duration)), entry.kind.timing);
+            let duration = emitter.duration.map(|time| self.draw(time, Draw::Duration));
             let last = duration.map_or(u64::MAX, |time| steps_in(time.into()));
-            let period = timing.period.filter(|_| emitter.is_endless());
+            let period = if emitter.is_endless() { entry.kind.timing.period } else { None };
             let part = match duration {
-                _ if timing.drops_last_step => Part::of(step <= last),
+                _ if entry.kind.timing.drops_last_step => Part::of(step <= last),
                 Some(seconds) if last == 0 && step == 1 => Part::Only(seconds),
                 _ if step == last && !dragged => Part::Last,
                 _ => Part::of(step <= last),
             };
-            let burst = self.burst(entry, step == 1, part, period);
-            let trickle = emitter.rate.filter(|_| part != Part::Over).map(|rate| {
+            orders[0] = self.burst(entry, step == 1, part, period);
+            if part != Part::Over
+                && let Some(rate) = emitter.rate
+            {
                 let factor = emitter.rate_curve.at((step as f32 - 0.5) / last.max(1) as f32);
-                self.trickle(self.draw(rate, Draw::Rate) * factor, part, period)
-            });
-            let retry = (self.waiting > 0).then(|| self.retry(entry));
-            for order in [burst, trickle, retry].into_iter().flatten().filter(|_| !emitter.muted) {
-                self.place(order, entry, live_counts, births);
+                orders[1] = Some(self.trickle(self.draw(rate, Draw::Rate) * factor, part, period));
+            }
+            if self.waiting > 0 {
+                orders[2] = Some(self.retry(entry));
             }
             self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
             if dragged && step > 1 {
@@ -131,23 +141,11 @@ impl Instance {
             }
         }
         self.pose.from += std::mem::take(&mut self.pose.travel);
+        if emitter.muted { [None; 3] } else { orders }
     }
 
     fn order(&self, count: u32, stream: Stream) -> Order {
-        let (kind, pose) = (self.kind, self.pose);
-        Order {
-            kind,
-            count,
-            start: 0,
-            stream,
-            first: 0,
-            wrap: None,
-            time: 0.0,
-            spacing: 0.0,
-            owner: NO_OWNER,
-            is_burst: false,
-            pose,
-        }
+        Order::new(self.kind, count, stream, self.pose)
     }
 
     fn burst(&mut self, entry: &KindEntry, is_first: bool, part: Part, period: Option<u32>) -> Option<Order> {
@@ -211,8 +209,9 @@ impl Instance {
             order.count = order.count.min(cap.saturating_sub(alive.load(Relaxed)));
         }
         order.owner = self.slot;
-        let admitted =
-            if entry.kind.emitter.matter.is_some() { births.admit_matter(order) } else { births.admit(order) };
-        alive.inspect(|alive| _ = alive.fetch_add(admitted, Relaxed));
+        let admitted = births.admit(order, entry.kind.emitter.matter.is_some());
+        if let Some(alive) = alive {
+            alive.fetch_add(admitted, Relaxed);
+        }
     }
 }

@@ -1,84 +1,90 @@
-//! What one worker does at each meeting, under the mutex: the serial part of a step.
+//! All of a simulation's state but the particles' own rows, and the phases of a step that work on it.
 //!
-//! [`Planner::plan`] applies commands, asks `pacing` whether a step is due, has `population` list its
-//! work, and cuts the list into `shares`. [`Planner::finish`] takes in what the workers made of them.
+//! The [`Planner`] applies commands, has its `emitters` order births and `admission` fit them in, lists the step's
+//! tasks, and takes in what came of them. `shares` cuts that list for the workers.
 
 mod admission;
-mod balance;
 mod catalog;
 mod emitters;
 mod instance;
-mod pacing;
-mod population;
+mod intake;
 mod ribbons;
 mod shares;
 mod tempo;
 mod world;
 
-use std::sync::mpsc::{Receiver, SyncSender};
-use std::time::{Duration, Instant};
+use glam::Vec3;
 
-use self::balance::Balance;
+pub(super) use self::admission::Admission;
+use self::admission::Triggered;
+use self::catalog::{Catalog, KindEntry};
 use self::emitters::Emitters;
-pub(super) use self::instance::LiveCounts;
-use self::pacing::{Due, Pacer};
-use self::population::Population;
-use self::shares::StaleDepth;
-use super::column::Plane;
-use super::command::{Command, Cue, DrawRequest, Pace, Script};
-use super::config::Config;
-use super::exchange::handoff::Next;
-use super::exchange::header::{BatchHeader, SideHeader};
-use super::exchange::loan::Loan;
-use super::plan::{Output, Plan, Shortfall, Times};
-use super::report::Report;
-use crate::platform::host::usable_cores;
+use self::instance::LiveCounts;
+use self::intake::Intake;
+use self::world::{PlaceChange, WorldState};
+use super::buffer::Layout;
+use super::column::Extras;
+use super::command::{Command, EffectId, ItemId, KindId, Placement};
+use super::counts::Counts;
+use super::executor::{Cost, Executor};
+use super::hash::Digest;
+use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
+use super::plan::{Input, MatterWork, Order, Plan, Run, Shortfall, Task, TriggerEvent};
+use crate::effect::aim::Aim;
+use crate::effect::baked::{BakedEffect, Role};
+use crate::effect::matter::MAX_MATTER;
+use crate::effect::parts::Attractor;
+use crate::math::random::Stream;
 
-/// All that a planner knows of a run, between two steps.
-pub(super) struct PlannerState {
-    population: Population,
-    stale_depth: StaleDepth,
-    next_cue: usize,
-    report: Report,
+/// The events that one block expands, and what each costs.
+const EVENTS_PER_BLOCK: usize = 256;
+const EVENT_COST: Cost = Cost::of_nanoseconds(50);
+
+/// Some rows of one kind, as the last step left them.
+#[derive(Clone, Copy)]
+pub(super) struct StoredPiece {
+    kind: KindId,
+    pub is_ribbon: bool,
+    pub extras: Extras,
+    pub row: usize,
+    pub len: usize,
 }
 
-pub(super) struct Planner {
-    population: Population,
-    pacer: Pacer,
-    balance: Balance,
-    stale_depth: StaleDepth,
-    commands: Receiver<Command>,
-    /// Hands each command back with its step, to be recorded and dropped by the owner.
-    receipts: SyncSender<Cue>,
-    script: Script,
-    next_cue: usize,
-    trace: Option<SyncSender<Report>>,
-    /// Commands have been applied that no round shows yet.
-    changed: bool,
-    draw: DrawRequest,
-    /// The owner wants the present drawn, without waiting for a step.
-    redraw: bool,
-    report: Report,
-    started: Instant,
+pub(crate) struct Planner {
+    capacity: u32,
+    seed: Stream,
+    catalog: Catalog,
+    emitters: Emitters,
+    stored: Vec<StoredPiece>,
+    /// The kinds with particles or births: all that a step has to visit.
+    active: Vec<KindId>,
+    /// The triggers that fired in the last step, which start new effects in the next.
+    events: Vec<TriggerEvent>,
+    force: Option<Attractor>,
+    world: WorldState,
+    /// Steps since the last restart.
+    pub age: u64,
+    pub counts: Counts,
+    /// A digest of all steps so far: their births, their counts, and the place of each kind's oldest particle.
+    /// Unlike the state's hash, it tells runs apart after everything has died.
+    pub run_hash: Digest,
 }
 
 impl Planner {
-    pub fn new(config: &Config, commands: Receiver<Command>, receipts: SyncSender<Cue>) -> Self {
+    pub fn new(capacity: usize, seed: u64) -> Self {
         Self {
-            population: Population::new(config.capacity, config.seed),
-            pacer: Pacer::new(),
-            balance: Balance::new(usable_cores()),
-            stale_depth: StaleDepth::default(),
-            commands,
-            receipts,
-            script: config.script.clone(),
-            next_cue: 0,
-            trace: config.trace.clone(),
-            changed: false,
-            draw: DrawRequest::Nothing,
-            redraw: false,
-            report: Report::new(),
-            started: Instant::now(),
+            capacity: capacity as u32,
+            seed: Stream::from_seed(seed),
+            catalog: Catalog::new(),
+            emitters: Emitters::new(capacity),
+            stored: Vec::with_capacity(MAX_PIECES),
+            active: Vec::with_capacity(MAX_KINDS),
+            events: Vec::with_capacity(MAX_EVENTS),
+            force: None,
+            world: WorldState::new(),
+            age: 0,
+            counts: Counts::default(),
+            run_hash: Digest::EMPTY.with([seed as u32, (seed >> 32) as u32]),
         }
     }
 
@@ -87,166 +93,291 @@ impl Planner {
         Emitters::bytes_for(capacity)
     }
 
-    pub fn live_counts(&self) -> LiveCounts {
-        self.population.live_counts()
+    /// Becomes a copy of a planner with the same capacity. Every table has the room already, so nothing is allocated.
+    pub fn copy_from(&mut self, other: &Self) {
+        let Self { capacity, seed, catalog, emitters, stored, active, events, force, world, age, counts, run_hash } =
+            other;
+        assert_eq!(self.capacity, *capacity, "a state is copied only between runs of one capacity");
+        self.catalog.copy_from(catalog);
+        self.emitters.copy_from(emitters);
+        self.world.copy_from(world);
+        self.stored.clone_from(stored);
+        self.active.clone_from(active);
+        self.events.clone_from(events);
+        self.seed = *seed;
+        self.force = *force;
+        self.age = *age;
+        self.counts = *counts;
+        self.run_hash = *run_hash;
     }
 
-    pub fn state(&self) -> PlannerState {
-        let Self { stale_depth, next_cue, report, .. } = *self;
-        PlannerState { population: self.population.duplicate(), stale_depth, next_cue, report }
+    /// The living rows, in order.
+    pub(super) fn stored_pieces(&self) -> &[StoredPiece] {
+        &self.stored
     }
 
-    /// Goes on from where another planner with the same configuration was.
-    pub fn resume(&mut self, state: &PlannerState) {
-        self.population = state.population.duplicate();
-        (self.stale_depth, self.next_cue) = (state.stale_depth, state.next_cue);
-        self.report = Report { commands: 0, ..state.report };
+    /// Whether a step would change nothing.
+    pub fn is_idle(&self) -> bool {
+        self.counts.live + self.counts.segments == 0
+            && self.events.is_empty()
+            && self.emitters.is_idle()
+            && !self.world.repeats()
     }
 
-    /// Whether the last round is only on the way to a moment, so that the owner need not see it.
-    pub fn is_hurrying(&self) -> bool {
-        matches!(self.pacer.pace(), Pace::Steps(1..))
-    }
-
-    pub fn plan(&mut self, plan: &mut Plan, loan: Option<&Loan>, shown: bool) -> Next {
-        self.started = Instant::now();
-        self.take_commands();
-        let moving = match self.pacer.poll(self.started, self.is_idle(), shown) {
-            Due::Now(beat) => {
-                self.report.beat = beat;
-                true
-            }
-            Due::Never if self.changed => {
-                self.report.beat = None;
-                false
-            }
-            Due::In(_) if self.redraw => false,
-            Due::In(time) => return Next::Sleep(Some(time)),
-            Due::OnceShown | Due::Never => return Next::Sleep(None),
+    pub fn apply(&mut self, command: &Command) {
+        let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
+        let held_inside = |placement: Placement| {
+            let aim = Aim { target: placement.aim.target.map(inside), ..placement.aim };
+            Placement { at: inside(placement.at), aim, ..placement }
         };
-        (self.changed, self.redraw) = (false, false);
-        self.report.step += u64::from(moving);
-        self.report.busy_steps += u64::from(moving && !self.population.is_idle());
-        self.population.list(moving, plan);
-        self.report.visited = plan.list.iter().map(|task| task.items.len() as u64).sum();
-        plan.cut(&self.balance);
-        self.stale_depth.assign(plan);
-        let draws = !self.is_hurrying() && loan.is_some_and(|loan| self.can_draw(plan, loan));
-        plan.draw = if draws { self.draw.clone() } else { DrawRequest::Nothing };
-        plan.lead = if moving { 0.0 } else { self.report.lead(self.started) };
-        self.report.serial_time = self.started.elapsed();
-        Next::Round { workers: self.balance.workers() }
-    }
-
-    /// After a resize or a change of worker count, the owner's memory may be a round or two behind.
-    fn can_draw(&self, plan: &Plan, loan: &Loan) -> bool {
-        match &self.draw {
-            DrawRequest::Nothing => false,
-            DrawRequest::Stream => {
-                let is_common = plan.runs.iter().all(|run| Plane::are_common(run.extras));
-                loan.fits(Plane::COUNT, plan.rows()) || (is_common && loan.fits(Plane::COMMON, plan.rows()))
-            }
-            DrawRequest::Points(_, rasterizer) => {
-                loan.fits(1, rasterizer.words()) && rasterizer.workers() >= plan.shares.len()
-            }
-        }
-    }
-
-    fn is_idle(&self) -> bool {
-        self.population.is_idle() && self.next_cue == self.script.len()
-    }
-
-    fn take_commands(&mut self) {
-        let step = self.report.step;
-        while let Some(cue) = self.script.get(self.next_cue).filter(|cue| cue.step <= step).cloned() {
-            self.apply(&cue.command);
-            self.next_cue += 1;
-        }
-        while let Ok(command) = self.commands.try_recv() {
-            self.apply(&command);
-            self.report.commands += 1;
-            // The owner never has more commands out than either queue holds.
-            let _ = self.receipts.try_send(Cue { step, command });
-        }
-    }
-
-    fn apply(&mut self, command: &Command) {
-        self.changed = true;
         match *command {
-            Command::Pace(pace) => self.pacer.set(pace),
-            Command::Step => self.pacer.add_step(),
-            Command::Workers(workers) => self.balance.reset(workers),
-            Command::Draw(ref request) => (self.draw, self.redraw) = (request.clone(), true),
-            _ => self.population.apply(command),
+            Command::Load(effect, ref baked) => self.load(effect, baked),
+            Command::Spawn(effect, at, aim) => {
+                self.spawn(held_inside(Placement { effect, at, aim, every: None }), None)
+            }
+            Command::Walls(ref walls) => self.world.walls.clone_from(walls),
+            Command::Field(id, field) => self.world.set_field(id, field),
+            Command::Place(id, placement) => self.place(id, placement.map(held_inside)),
+            Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
+            Command::Force(force) => self.force = force.map(|force| Attractor { at: inside(force.at), ..force }),
+            Command::Silence(effect) => self.emitters.silence(effect, &self.catalog),
+            Command::Clear => {
+                self.world.clear_places();
+                self.clear();
+            }
+            Command::Restart => {
+                self.world.clear_places();
+                self.clear();
+                self.emitters.restart();
+                self.force = None;
+                self.age = 0;
+                self.counts = Counts::default();
+            }
         }
     }
 
-    pub fn finish(
+    fn spawn(&mut self, placement: Placement, place: Option<ItemId>) {
+        self.counts.refuse_starts(self.emitters.spawn(placement, place, self.seed, &mut self.catalog));
+        self.emitters.hold_last(placement.at);
+    }
+
+    fn place(&mut self, id: ItemId, placement: Option<Placement>) {
+        match self.world.set_place(id, placement) {
+            PlaceChange::Move => self.emitters.move_placed(id, placement),
+            PlaceChange::Replace(started) => {
+                self.emitters.move_placed(id, None);
+                if let Some(started) = started {
+                    self.spawn(started, Some(id));
+                }
+            }
+        }
+    }
+
+    fn load(&mut self, effect: EffectId, baked: &BakedEffect) {
+        self.catalog.retire_missing(effect, baked);
+        self.events.retain(|event| !self.catalog[event.parent].retired);
+        if !self.catalog.install(effect, baked) {
+            // Removed emitters with long lives fill the table. The edit matters more than they do.
+            self.clear();
+            self.catalog.install(effect, baked);
+        }
+    }
+
+    fn clear(&mut self) {
+        for kind in self.active.drain(..) {
+            self.catalog[kind].set_particles(0);
+        }
+        self.counts.refuse_for_room(self.emitters.clear(&mut self.catalog));
+        self.stored.clear();
+        self.events.clear();
+        self.counts.matter = 0;
+        self.counts.segments = 0;
+        self.counts.died += std::mem::take(&mut self.counts.live);
+    }
+
+    pub(super) fn open_births(&self, births: &mut Admission) {
+        births.open(self.capacity - self.counts.live as u32, MAX_MATTER as u32 - self.counts.matter as u32);
+    }
+
+    /// Works out what each of the last step's triggers starts.
+    pub(super) fn expand_triggers(&self, births: &mut Admission, executor: &mut impl Executor) {
+        let (triggered, orders) = births.places_for(self.events.len());
+        let results = triggered.chunks_mut(EVENTS_PER_BLOCK).zip(orders.chunks_mut(EVENTS_PER_BLOCK));
+        executor.recruit(EVENT_COST.times(self.events.len()));
+        executor.run(self.events.chunks(EVENTS_PER_BLOCK).zip(results), |(events, (triggered, orders))| {
+            for ((event, triggered), order) in events.iter().zip(triggered).zip(orders) {
+                *triggered = emitters::expand(event, &self.catalog, order);
+            }
+        });
+    }
+
+    /// Counts the step, starts the placed effects that are due, and has every running emitter order its births.
+    pub(super) fn run_emitters(&mut self, births: &mut Admission) {
+        self.age += 1;
+        self.world.step(|id, placement| {
+            self.counts.refuse_starts(self.emitters.spawn(placement, Some(id), self.seed, &mut self.catalog));
+        });
+        self.emitters.emit(&self.catalog, births);
+    }
+
+    /// Triggers get what room is left, in order, so that the same ones are refused at any number of workers.
+    pub(super) fn admit_triggers(&mut self, births: &mut Admission) {
+        for (index, event) in self.events.iter().enumerate() {
+            match births.triggered[index] {
+                Triggered::Nothing => {}
+                Triggered::Burst(demand) => _ = births.admit_stored(index, demand),
+                Triggered::Emitter(child) => self.emitters.trigger(event, child, &mut self.catalog[child], births),
+            }
+        }
+        self.events.clear();
+    }
+
+    /// Lists the work of a step or, if not `moving`, of a copy of the present.
+    pub(super) fn list_tasks(&mut self, moving: bool, births: &Admission, plan: &mut Plan) {
+        for Order { stream, count, pose, .. } in &plan.orders {
+            self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
+        }
+        plan.moving = moving;
+        plan.age = self.age;
+        plan.force = self.force;
+        self.world.fill(plan);
+        self.activate_kinds(moving, births);
+        self.list_runs(births, plan);
+        let cut = ribbons::cut_to_fit(plan, (self.capacity - self.counts.live as u32 - births.particles) as usize);
+        self.counts.refused += cut;
+        self.counts.refused_segments += cut;
+        number_matter(plan);
+    }
+
+    /// Adds the kinds that get their first rows in this step, and puts all in the order of the list.
+    fn activate_kinds(&mut self, moving: bool, births: &Admission) {
+        let catalog = &self.catalog;
+        self.active.extend(births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
+        if moving {
+            for index in 0..self.active.len() {
+                let ribbon = catalog[self.active[index]].ribbon;
+                self.active.extend(ribbon.filter(|&ribbon| catalog[ribbon].particles == 0));
+            }
+        }
+        self.active.sort_unstable_by_key(|&kind| catalog.rank(kind));
+        self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
+    }
+
+    /// Gives each active kind a run, and each run its tasks.
+    fn list_runs(&mut self, births: &Admission, plan: &mut Plan) {
+        plan.runs.clear();
+        plan.list.clear();
+        let mut stored = self.stored.iter().peekable();
+        for (run, &id) in self.active.iter().enumerate() {
+            let entry = &mut self.catalog[id];
+            let of_kind = births.of_kind(id);
+            let mut leaves_plane = plan.moving && self.force.is_some_and(|force| force.at.z != 0.0);
+            for Order { pose, .. } in &plan.orders[of_kind.orders.clone()] {
+                leaves_plane |= pose.leaves_plane();
+                entry.extras.aim |= pose.is_aimed();
+                entry.largest_scale = entry.largest_scale.max(pose.scale);
+            }
+            entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
+            let anchor_is_stale = std::mem::take(&mut entry.anchor_is_stale);
+            let KindEntry { effect, extras, anchor_drifts, largest_scale, ribbon, .. } = *entry;
+            let kind = entry.kind.clone();
+            let is_ribbon = kind.role != Role::Particles;
+            // Each step makes its beams anew.
+            let keeps_rows = kind.role != Role::Beam || !plan.moving;
+            plan.runs.push(Run { id, effect, kind, is_ribbon, extras, anchor_drifts, largest_scale, len: 0 });
+
+            let first_task = plan.list.len();
+            let task = |input, items| Task { run, parent: None, input, items, matter_index: 0 };
+            while let Some(stored) = stored.next_if(|stored| stored.kind == id) {
+                let held = Extras { anchor: stored.extras.anchor && !anchor_is_stale, ..stored.extras };
+                if keeps_rows {
+                    plan.list.push(task(Input::Survivors(held), stored.row..stored.row + stored.len));
+                }
+            }
+            if of_kind.particles > 0 {
+                plan.list.push(task(Input::Births(of_kind.orders.clone()), 0..of_kind.particles as usize));
+            }
+            for index in std::mem::take(&mut entry.parent_tasks) {
+                plan.list.push(Task { run, parent: Some(plan.list[index].run), ..plan.list[index].clone() });
+            }
+
+            if plan.moving
+                && let Some(ribbon) = ribbon
+            {
+                let Extras { depth, tint, aim, .. } = extras;
+                let ribbon = &mut self.catalog[ribbon];
+                ribbon.parent_tasks = first_task..plan.list.len();
+                ribbon.extras = ribbon.extras | Extras { depth, tint, aim, ..Extras::default() };
+                ribbon.largest_scale = ribbon.largest_scale.max(largest_scale);
+            }
+        }
+    }
+
+    /// What the shares count their deaths out of while they run, and what takes in their outputs.
+    pub(super) fn open_intake(&mut self) -> (&LiveCounts, Intake<'_>) {
+        (self.emitters.live_counts(), Intake::new(&mut self.events, &mut self.counts))
+    }
+
+    /// Counts what the shares have packed, and sets the length of each of the layout's runs.
+    pub(super) fn finish(
         &mut self,
-        plan: &Plan,
-        outputs: &[Option<Output>],
+        moving: bool,
+        births: &Admission,
+        unborn: u32,
         shortfalls: &[Shortfall],
-        header: &mut SideHeader,
+        layout: &mut Layout,
     ) {
-        let arrived = Instant::now();
-        header.runs.clone_from(&plan.runs);
-        header.walls.clone_from(&plan.walls);
-        header.pieces.clear();
-        header.batches.clear();
-        for (output, share) in outputs.iter().flatten().zip(&plan.shares) {
-            let first_piece = header.pieces.len();
-            header.pieces.extend_from_slice(&output.pieces);
-            let rows_of = |of_segments| {
-                let pieces = output.pieces.iter().filter(|piece| plan.runs[piece.run].extras.segment == of_segments);
-                pieces.map(|piece| piece.len).sum()
-            };
-            header.batches.push(BatchHeader {
-                row: share.window.start,
-                len: rows_of(false),
-                segments: rows_of(true),
-                pieces: first_piece..header.pieces.len(),
-                band: output.band.clone(),
-                simulating: output.times.simulating,
-                drawing: output.times.drawing_share + output.times.drawing_band,
-            });
+        self.stored.clear();
+        for piece in &layout.pieces {
+            let run = &mut layout.runs[piece.run];
+            if moving && run.len == 0 {
+                self.run_hash = self.run_hash.with(piece.first);
+            }
+            run.len += piece.len as u32;
+            let Run { id: kind, is_ribbon, extras, .. } = *run;
+            self.stored.push(StoredPiece { kind, is_ribbon, extras, row: piece.row, len: piece.len });
         }
-        self.population.gather(plan.moving, &mut header.runs, outputs.iter().flatten(), shortfalls);
+        self.counts.matter = 0;
+        for run in &layout.runs {
+            if run.kind.emitter.matter.is_some() {
+                self.counts.matter += u64::from(run.len);
+            }
+            self.catalog[run.id].set_particles(run.len);
+        }
+        self.active.retain(|&kind| self.catalog[kind].particles > 0);
 
-        let cues_due = self.script.get(self.next_cue).is_some_and(|cue| cue.step <= self.report.step);
-        let idle = self.is_idle();
-        let report = &mut self.report;
-        (report.age, report.counts, report.idle) = (self.population.age, self.population.counts, idle);
-        report.run_hash = self.population.run_hash;
-        report.paused = self.pacer.pace().is_paused() && !cues_due;
-        report.script_over = self.next_cue == self.script.len();
-        report.finished = Instant::now();
-        if plan.moving {
-            self.account(outputs.iter().flatten().map(|output| output.times), arrived);
+        let live = layout.stretches.iter().map(|stretch| stretch.particles as u64).sum();
+        if moving {
+            let refused = self.emitters.hold_back(shortfalls) + self.emitters.forget_finished(&mut self.catalog);
+            self.counts.refuse_for_room(refused);
+            self.run_hash = self.run_hash.with([live as u32]);
         }
-        header.report = self.report;
+        let counts = &mut self.counts;
+        let born = u64::from(births.particles - unborn);
+        counts.refuse_starts(births.refused.starts);
+        counts.refused += births.refused.for_capacity + births.refused.matter;
+        counts.refused_matter += births.refused.matter;
+        counts.born += born;
+        counts.died += counts.live + born - live;
+        counts.live = live;
+        counts.peak = counts.peak.max(live);
+        counts.segments = layout.stretches.iter().map(|stretch| stretch.segments as u64).sum();
     }
+}
 
-    /// Divides the time of a step's round between simulating and drawing.
-    fn account(&mut self, times: impl Iterator<Item = Times> + Clone, arrived: Instant) {
-        let (report, workers) = (&mut self.report, self.balance.workers() as u32);
-        let simulating: Duration = times.clone().map(|times| times.simulating).sum();
-        let drawing: Duration = times.clone().map(|times| times.drawing_share).sum();
-        let shares_done = times.clone().map(|times| times.share_done).max().unwrap_or(arrived);
-        // In the first phase the two alternate, so that phase is divided in their proportion.
-        let first_phase = (shares_done - self.started).saturating_sub(report.serial_time);
-        report.draw_time = first_phase.mul_f64(drawing.as_secs_f64() / (simulating + drawing).as_secs_f64().max(1e-9));
-        if times.clone().any(|times| !times.drawing_band.is_zero()) {
-            report.draw_time += arrived - shares_done;
-        }
-        report.step_time = (report.finished - self.started).saturating_sub(report.draw_time);
-        report.serial_time += report.finished - arrived;
-        report.longest_share = times.clone().map(|times| times.simulating).max().unwrap_or_default();
-        report.mean_share = simulating / workers;
-        report.total_step_time += report.step_time;
-        report.total_draw_time += report.draw_time;
-        self.balance.learn(times.map(|times| times.simulating + times.drawing_share), (simulating + drawing) / workers);
-        if let Some(trace) = &self.trace {
-            let _ = trace.try_send(*report);
-        }
+/// Gives each task of matter its place among the step's survivors of matter, or among its births.
+fn number_matter(plan: &mut Plan) {
+    plan.matter = MatterWork::default();
+    if !plan.moving {
+        return;
+    }
+    for task in plan.list.iter_mut().take_while(|task| plan.runs[task.run].kind.emitter.matter.is_some()) {
+        let count = match task.input {
+            Input::Survivors(_) => &mut plan.matter.survivors,
+            Input::Births(_) => &mut plan.matter.births,
+        };
+        task.matter_index = *count;
+        *count += task.items.len();
+        plan.matter.tasks += 1;
     }
 }

@@ -1,22 +1,23 @@
-//! Cuts a round's list into a share for each worker.
+//! Cuts a step's list into a share for each worker.
 
-use super::balance::Balance;
 use crate::effect::baked::Role;
 use crate::math::lanes::MAX_WIDTH;
 use crate::sim::column::CACHE_LINE_WORDS;
-use crate::sim::plan::{Input, MatterWork, Plan, Run, Share, Task};
+use crate::sim::executor::{Cost, Executor};
+use crate::sim::matter::Solver;
+use crate::sim::plan::{Input, Plan, Run, Share, Task};
 
-/// What a birth costs on top of its first step, in the units of [`Run::cost`].
+/// What a birth costs on top of its first step, in the units of [`Cost`].
 const BIRTH_COST: u64 = 16;
 /// In the same units: keeping a segment for another step, and making one of a beam.
 const SEGMENT_COST: u64 = 7;
 const BEAM_COST: u64 = 200;
 
 impl Run {
-    /// The rough cost of a particle's step; a ballistic one is 8. It only balances the shares.
+    /// The rough cost of a particle's step. It decides how many workers there are and where the list is cut, and no result.
     fn cost(&self) -> u64 {
         let emitter = &self.kind.emitter;
-        if self.extras.segment {
+        if self.is_ribbon {
             return SEGMENT_COST;
         }
         let features = [
@@ -36,62 +37,57 @@ impl Run {
     }
 }
 
-/// For the active side and then the passive one, the row below which the depth columns may not be zero.
-#[derive(Clone, Copy, Default)]
-pub(super) struct StaleDepth([usize; 2]);
-
-impl StaleDepth {
-    /// Tells a plan that has been cut what to clear, and moves on to the next round.
-    pub fn assign(&mut self, plan: &mut Plan) {
-        let [active, passive] = self.0;
-        if plan.is_flat() {
-            // With no depth left, one round clears all of it and the next ones have nothing to do.
-            plan.stale_depth = active;
-            plan.shares.last_mut().into_iter().for_each(|last| last.window.end = last.window.end.max(active));
-            self.0 = [passive, 0];
-        } else {
-            plan.stale_depth = active.max(plan.rows());
-            self.0 = [passive, plan.stale_depth];
-        }
+impl Task {
+    /// The cost of one item, where reading each row that it makes adds `row_cost`.
+    fn item_cost(&self, runs: &[Run], row_cost: Cost) -> u64 {
+        let is_birth = matches!(self.input, Input::Births(_));
+        let makes_beams = self.parent.is_some() && runs[self.run].kind.role == Role::Beam;
+        let each_row = row_cost.0 + if makes_beams { BEAM_COST } else { 0 };
+        let moving = runs[self.parent.unwrap_or(self.run)].cost() + if is_birth { BIRTH_COST } else { 0 };
+        moving + each_row * self.rows_per_item(runs) as u64
     }
 }
 
+/// Where each share ends, in a list that costs `total`, for workers of these `speeds`.
+fn share_ends(speeds: &[f32], total: u64) -> impl Iterator<Item = u64> {
+    let sum: f64 = speeds.iter().copied().map(f64::from).sum();
+    // The last running sum is `sum` exactly, so the last share ends at `total`.
+    speeds.iter().scan(0.0, move |so_far, &speed| {
+        *so_far += f64::from(speed);
+        Some((*so_far / sum * total as f64) as u64)
+    })
+}
+
 impl Plan {
-    /// Cuts the list into shares that should take equally long.
-    pub(super) fn cut(&mut self, balance: &Balance) {
+    /// Recruits the workers that the step pays for, and cuts the list into shares that should take them equally long.
+    pub(in crate::sim) fn cut_into_shares(&mut self, row_cost: Cost, executor: &mut impl Executor) {
         let runs = &self.runs;
-        let cost_of = |task: &Task| {
-            let birth = if matches!(task.input, Input::Births(_)) { BIRTH_COST } else { 0 };
-            let beams = task.parent.filter(|_| runs[task.run].kind.role == Role::Beam).map_or(0, |_| BEAM_COST);
-            runs[task.parent.unwrap_or(task.run)].cost() + birth + beams * task.rows_per_item(runs) as u64
-        };
-        let total: u64 = self.list.iter().map(|task| cost_of(task) * task.items.len() as u64).sum();
+        let total = self.list.iter().map(|task| task.item_cost(runs, row_cost) * task.items.len() as u64).sum();
+        executor.recruit(Cost(total).max(Solver::phase_cost(self.matter)));
+
         self.tasks.clear();
         self.shares.clear();
-        let (mut next, mut spent, mut row) = (0, 0, 0);
-        for goal in balance.goals(total) {
-            let (first_task, mut rows) = (self.tasks.len(), 0);
-            while spent < goal {
-                let rest = &mut self.list[next];
-                let cost = cost_of(rest);
-                let taken = rest.items.len().min((goal - spent).div_ceil(cost) as usize);
-                self.tasks.push(Task { items: rest.items.start..rest.items.start + taken, ..rest.clone() });
-                rest.items.start += taken;
-                next += usize::from(rest.items.is_empty());
+        let mut uncut = self.list.iter();
+        let mut rest = uncut.next().cloned();
+        let mut spent = 0;
+        let mut row = 0;
+        for end in share_ends(executor.speeds(), total) {
+            let first_task = self.tasks.len();
+            let mut rows = 0;
+            while spent < end
+                && let Some(task) = rest
+            {
+                let cost = task.item_cost(runs, row_cost);
+                let taken = task.items.len().min((end - spent).div_ceil(cost) as usize);
+                let cut = task.items.start + taken;
+                self.tasks.push(task.part(task.items.start..cut));
                 spent += cost * taken as u64;
-                rows += taken * rest.rows_per_item(runs);
+                rows += taken * task.rows_per_item(runs);
+                rest = if cut < task.items.end { Some(task.part(cut..task.items.end)) } else { uncut.next().cloned() };
             }
             let window = row..row + (rows + MAX_WIDTH).next_multiple_of(CACHE_LINE_WORDS);
             row = window.end;
             self.shares.push(Share { tasks: first_task..self.tasks.len(), window });
-        }
-        self.matter = MatterWork::default();
-        for task in self.tasks.iter().take_while(|task| self.moving && runs[task.run].kind.emitter.matter.is_some()) {
-            self.matter.tasks += 1;
-            match task.input {
-                Input::Survivors(_) => self.matter.survivors += task.items.len(),
-                Input::Births(_) => self.matter.births += task.items.len(),
-            }
         }
     }
 }

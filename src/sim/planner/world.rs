@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::emitters::with_same_room;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::Scalar;
 use crate::math::steps_in;
@@ -33,10 +32,11 @@ fn put<T>(table: &mut Vec<(ItemId, T)>, most: usize, id: ItemId, value: Option<T
     match (table.binary_search_by_key(&id, |entry| entry.0), value) {
         (Ok(index), Some(value)) => table[index].1 = value,
         (Err(index), Some(value)) if table.len() < most => table.insert(index, (id, value)),
-        (found, _) => {
-            found.into_iter().for_each(|index| drop(table.remove(index)));
+        (Ok(index), None) => {
+            table.remove(index);
             return false;
         }
+        (Err(_), _) => return false,
     }
     true
 }
@@ -46,8 +46,10 @@ impl WorldState {
         Self { walls: None, fields: Vec::with_capacity(MAX_FIELDS), places: Vec::with_capacity(MAX_PLACES) }
     }
 
-    pub fn duplicate(&self) -> Self {
-        Self { walls: self.walls.clone(), fields: with_same_room(&self.fields), places: with_same_room(&self.places) }
+    pub fn copy_from(&mut self, Self { walls, fields, places }: &Self) {
+        self.walls.clone_from(walls);
+        self.fields.clone_from(fields);
+        self.places.clone_from(places);
     }
 
     pub fn set_field(&mut self, id: ItemId, field: Option<ForceField>) {

@@ -4,9 +4,10 @@ use glam::{Quat, Vec3};
 
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
+use crate::sim::EffectId;
 use crate::sim::command::{Command, ItemId, Placement};
-use crate::sim::{Config, EffectId, SimError, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, SimError, Simulation};
 
 pub(super) fn aimed(effect: &Effect, at: Vec3, aim: Aim) -> Simulation {
     let mut simulation = Simulation::new(Config::small()).unwrap();

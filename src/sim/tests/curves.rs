@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::playing;
 use crate::effect::sprite::Image;
 use crate::format::native;
-use crate::sim::{Config, Simulation};
+use crate::workers::{Config, Simulation};
 
 #[test]
 fn each_curve_multiplies_its_own_key() {

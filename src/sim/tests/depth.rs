@@ -5,9 +5,10 @@ use glam::Vec3;
 use super::playing;
 use crate::effect::parts::Attractor;
 use crate::format::tests::random_effect;
+use crate::sim::EffectId;
 use crate::sim::command::Command;
-use crate::sim::{Config, EffectId, Simulation};
 use crate::testing::{effect, soak};
+use crate::workers::{Config, Simulation};
 
 fn pull_at(z: f32, strength: f32) -> Command {
     Command::Force(Some(Attractor { at: Vec3::Z * z, strength, radius: 100.0 }))

@@ -5,9 +5,9 @@ use crate::commands::scene::SCENES;
 use crate::effect::Effect;
 use crate::format::presets;
 use crate::format::tests::random_effect;
-use crate::sim::report::Counts;
-use crate::sim::{Config, EffectId, SimdLevel, Simulation};
+use crate::sim::{Counts, EffectId, SimdLevel};
 use crate::testing::effect;
+use crate::workers::{Config, Simulation};
 
 /// Two clicks, with the thread count changed by `meddle` on the way.
 fn outcome(effect: &Effect, config: Config, steps: u64, meddle: &[usize]) -> (u64, Counts) {
@@ -89,10 +89,11 @@ fn a_run_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
     let mut straight = Simulation::new(config.clone()).unwrap();
     let mut warmed = Simulation::new(config.clone()).unwrap();
     warmed.after(50);
-    let snapshot = warmed.into_snapshot().unwrap();
+    let snapshot = warmed.snapshot(None).unwrap();
     let expected = [50, 70].map(|steps| (straight.after(steps).hash(), straight.counts()));
     for threads in [1, 5] {
-        let mut resumed = Simulation::resume(&snapshot, &config.clone().threads(threads)).unwrap();
+        let mut resumed = Simulation::new(Config::small().threads(threads).seed(99)).unwrap();
+        resumed.restore(&snapshot).unwrap();
         assert_eq!([0, 70].map(|steps| (resumed.after(steps).hash(), resumed.counts())), expected);
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{everything, playing};
 use crate::effect::baked::BakedEffect;
+use crate::sim::EffectId;
 use crate::sim::command::Command;
-use crate::sim::{Config, EffectId, SimError, Simulation};
 use crate::testing::{Ledger, effect};
+use crate::workers::{Config, SimError, Simulation};
 
 fn edit(simulation: &mut Simulation, keys: &str) {
     simulation.load(EffectId(0), BakedEffect::bake(Arc::new(effect(keys)))).unwrap();

@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::playing;
+use crate::sim::EffectId;
 use crate::sim::command::Command;
-use crate::sim::{Config, EffectId, SimError, Simulation};
 use crate::testing::effect;
+use crate::workers::{Config, SimError, Simulation};
 
 #[test]
 fn a_particle_dies_in_the_step_that_its_life_rounds_to() {

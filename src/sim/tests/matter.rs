@@ -11,8 +11,9 @@ use crate::effect::parts::Attractor;
 use crate::format::native::world;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
-use crate::sim::{Config, EffectId, SimdLevel, Simulation};
+use crate::sim::{EffectId, SimdLevel};
 use crate::testing::{Ledger, effect};
+use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
 use crate::world::{Surface, Wall};
 
@@ -297,8 +298,8 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
 
     let mut warmed = Simulation::new(mixture(Config::small())).unwrap();
     warmed.after(33);
-    let mut resumed =
-        Simulation::resume(&warmed.into_snapshot().unwrap(), &mixture(Config::small().threads(3))).unwrap();
+    let mut resumed = Simulation::new(mixture(Config::small().threads(3))).unwrap();
+    resumed.restore(&warmed.snapshot(None).unwrap()).unwrap();
     assert_eq!(resumed.after(37).frame().unwrap().hashes(), reference.0);
     assert_eq!(reference.0.state.to_string(), "fc1a0cd5dcca1668");
 }
@@ -306,7 +307,7 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
 #[test]
 fn matter_takes_its_memory_when_first_started_and_none_after() {
     let ledger = Ledger::open();
-    let mut simulation = Simulation::new(Config::small().threads(3).probed(move |_, _| ledger.join())).unwrap();
+    let mut simulation = Simulation::new(Config::small().threads(3).counted_by(ledger)).unwrap();
     simulation.add(&Effect::from_toml(include_str!("../../../tests/data/matter.toml")).unwrap()).unwrap();
     simulation.after(3);
     let unstarted = ledger.bytes();

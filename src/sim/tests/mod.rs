@@ -1,4 +1,5 @@
 mod aiming;
+mod calling_thread;
 mod curves;
 mod depth;
 mod determinism;
@@ -7,26 +8,31 @@ mod emission;
 mod matter;
 mod motion;
 mod ribbons;
-mod threads;
 mod worlds;
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::config::Probe;
-use super::report::Counts;
-use super::{Batch, Config, Particle, Simulation};
+use super::Counts;
 use crate::effect::Effect;
-use crate::testing::effect;
+use crate::testing::{Ledger, effect};
+use crate::workers::{Batch, Config, Particle, Simulation};
 
 impl Config {
     pub(crate) fn small() -> Self {
         Self::default().threads(2).capacity(20_000)
     }
 
-    pub(crate) fn probed(self, probe: impl Fn(usize, u64) + Send + Sync + 'static) -> Self {
-        Self { probe: Some(Probe(Arc::new(probe))), ..self }
+    /// `probe` is called with each share's number and the step, before that share is moved.
+    pub(crate) fn probed(mut self, probe: impl Fn(usize, u64) + Send + Sync + 'static) -> Self {
+        self.hooks.before_share = Some(Arc::new(probe));
+        self
+    }
+
+    pub(crate) fn counted_by(mut self, ledger: &'static Ledger) -> Self {
+        self.hooks.ledger = Some(ledger);
+        self
     }
 }
 

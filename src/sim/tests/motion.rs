@@ -7,8 +7,9 @@ use crate::effect::parts::Attractor;
 use crate::math::lanes::Scalar;
 use crate::math::noise::CurlNoise;
 use crate::math::triple::Triple;
+use crate::sim::EffectId;
 use crate::sim::command::Command;
-use crate::sim::{EffectId, Simulation};
+use crate::workers::Simulation;
 
 const LAUNCH: &str = "burst = 1\nlife = 99\nspeed = 100\ndirection = 0\noffset = [10, 20, 5]";
 const BIRTHPLACE: DVec3 = DVec3::new(300.0, -200.0, 0.0);

@@ -12,8 +12,9 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
-use crate::sim::{Batch, Config, EffectId, RibbonSegment, SimdLevel, Simulation};
+use crate::sim::{EffectId, SimdLevel};
 use crate::testing::effect;
+use crate::workers::{Batch, Config, RibbonSegment, Simulation};
 use crate::world::{Surface, Wall};
 
 impl Simulation {
@@ -49,7 +50,7 @@ fn a_trail_changes_nothing_of_its_particles_or_their_counts() {
     let (mut plain, mut trailed) = (playing(keys), playing(&format!("{keys}\ntrail = {{}}")));
     assert_eq!(plain.after(90).places(), trailed.after(90).places());
     assert!(trailed.counts().segments > 900);
-    assert_eq!(plain.counts(), crate::sim::report::Counts { segments: 0, ..trailed.counts() });
+    assert_eq!(plain.counts(), crate::sim::Counts { segments: 0, ..trailed.counts() });
 }
 
 #[test]

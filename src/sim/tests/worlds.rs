@@ -8,8 +8,9 @@ use crate::format::native::world;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::collide::segment::Segment;
 use crate::sim::command::{Command, ItemId, Placement};
-use crate::sim::{Config, EffectId, SimdLevel, Simulation};
+use crate::sim::{EffectId, SimdLevel};
 use crate::testing::{Ledger, effect};
+use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
 use crate::world::{Surface, Wall, World};
 
@@ -171,7 +172,7 @@ fn every_world_has_one_hash_at_any_thread_count_and_simd_level_and_allocates_not
         );
 
         let ledger = Ledger::open();
-        let mut simulation = start(preset.world(), Config::small().probed(move |_, _| ledger.join()));
+        let mut simulation = start(preset.world(), Config::small().counted_by(ledger));
         let before = (simulation.after(2).counts().born, ledger.calls());
         let counts = simulation.after(200).counts();
         assert!((counts.born > before.0 + 100 || counts.matter > 1000) && ledger.calls() == before.1);
@@ -188,7 +189,7 @@ fn walls_matter_and_trails_run_on_in_the_same_memory_while_the_workers_change() 
             .into())
     };
     let (world, ledger) = (crate::format::native::world::read(text, &mut effects).unwrap(), Ledger::open());
-    let mut simulation = start(world, Config::small().threads(3).probed(move |_, _| ledger.join()));
+    let mut simulation = start(world, Config::small().threads(3).counted_by(ledger));
     simulation.after(10);
     let (spells, before) = (crate::testing::soak(100), ledger.calls());
     for workers in [1, 2, 1, 3].into_iter().cycle().take(spells as usize) {

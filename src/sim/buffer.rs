@@ -1,0 +1,90 @@
+//! The particles after one step, and where each kind of them lies.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::collide::grid::WallGrid;
+use super::column::Column;
+use super::limits::{MAX_KINDS, MAX_PIECES, MAX_SHARES};
+use super::plan::{Output, Piece, Plan, Run, Share};
+use super::table::Arena;
+
+/// The rows that one share packed: its particles, and then its segments.
+#[derive(Clone, Default)]
+pub(crate) struct Stretch {
+    pub row: usize,
+    pub particles: usize,
+    pub segments: usize,
+    /// Indices into the layout's pieces.
+    pub pieces: Range<usize>,
+}
+
+/// What a buffer's rows hold.
+pub(crate) struct Layout {
+    pub walls: Option<Arc<WallGrid>>,
+    pub runs: Vec<Run>,
+    pub pieces: Vec<Piece>,
+    pub stretches: Vec<Stretch>,
+}
+
+impl Layout {
+    pub(super) fn clear(&mut self) {
+        self.pieces.clear();
+        self.stretches.clear();
+    }
+
+    /// Adds what the next share has packed.
+    pub(super) fn append(&mut self, share: &Share, runs: &[Run], output: &Output) {
+        let pieces = self.pieces.len()..self.pieces.len() + output.pieces.len();
+        let mut stretch = Stretch { row: share.window.start, particles: 0, segments: 0, pieces };
+        for piece in &output.pieces {
+            if runs[piece.run].is_ribbon {
+                stretch.segments += piece.len;
+            } else {
+                stretch.particles += piece.len;
+            }
+        }
+        self.pieces.extend_from_slice(&output.pieces);
+        self.stretches.push(stretch);
+    }
+}
+
+/// A step reads one of these and writes another.
+pub(crate) struct ParticleBuffer {
+    pub arena: Arena,
+    pub layout: Layout,
+    /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row they may hold anything.
+    stale_depth: usize,
+}
+
+impl ParticleBuffer {
+    pub fn new(arena: Arena) -> Self {
+        let layout = Layout {
+            walls: None,
+            runs: Vec::with_capacity(MAX_KINDS),
+            pieces: Vec::with_capacity(MAX_PIECES),
+            stretches: Vec::with_capacity(MAX_SHARES),
+        };
+        Self { arena, layout, stale_depth: 0 }
+    }
+
+    /// Tells the `plan` that is about to write this buffer how much depth its flat runs must clear.
+    pub(super) fn hand_over_stale_depth(&mut self, plan: &mut Plan) {
+        if !plan.is_flat() {
+            self.stale_depth = self.stale_depth.max(plan.rows());
+            plan.stale_depth = self.stale_depth;
+            return;
+        }
+        // With no depth left, one step clears all of it and the next ones have nothing to do.
+        plan.stale_depth = std::mem::take(&mut self.stale_depth);
+        let past_last_share = plan.stale_depth.saturating_sub(plan.rows());
+        for column in Column::DEPTH {
+            self.arena.write().get_mut(column, plan.rows(), past_last_share).fill(0);
+        }
+    }
+
+    /// The kinds with live particles or segments, in drawing order.
+    pub fn live_runs(&self) -> impl Iterator<Item = &Run> {
+        self.layout.runs.iter().filter(|run| run.len > 0)
+    }
+}

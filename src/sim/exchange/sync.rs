@@ -1,9 +1,0 @@
-//! Everything that `handoff` and `barrier` import. `tests/loom.rs` supplies loom's versions under these names.
-
-pub(super) use std::hint::spin_loop;
-pub(super) use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
-pub(super) use std::sync::{Arc, Condvar, Mutex, MutexGuard};
-pub(super) use std::thread::{Builder, JoinHandle, park, park_timeout};
-
-/// How often a barrier looks before it sleeps: for about as long as waking would take.
-pub(super) const SPINS: u32 = 2048;

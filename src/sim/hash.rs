@@ -1,0 +1,76 @@
+//! The hashes by which two runs are known to be the same.
+
+use std::fmt;
+use std::iter::repeat_n;
+
+use super::buffer::ParticleBuffer;
+use super::column::{Column, Extras};
+
+/// A hash of words in order, the same on every machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Digest(pub u64);
+
+impl Digest {
+    pub const EMPTY: Self = Self(1);
+
+    #[must_use]
+    pub fn with(self, words: impl IntoIterator<Item = u32>) -> Self {
+        let absorb = |hash: u64, word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self(words.into_iter().fold(self.0, absorb))
+    }
+}
+
+/// What two runs must end on to have been the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hashes {
+    pub state: Digest,
+    pub run: Digest,
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl serde::Serialize for Digest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Digest {
+    /// A digest of every live particle's whole state, in list order.
+    pub fn of_particles(buffer: &ParticleBuffer) -> Self {
+        let columns = buffer.arena.read();
+        // A chain for each column, so that it does not matter where the pieces are cut.
+        let mut chains = [Self::EMPTY; Column::COUNT];
+        for piece in &buffer.layout.pieces {
+            let run = &buffer.layout.runs[piece.run];
+            // A flat run's zeros are part of its state.
+            for column in (Extras { depth: true, ..run.extras }).columns(run.is_ribbon) {
+                let chain = &mut chains[chain_of(column) as usize];
+                *chain = if column == Column::TailZ && !run.extras.depth {
+                    chain.with(repeat_n(0, piece.len))
+                } else {
+                    chain.with(columns.get(column, piece.row, piece.len).iter().copied())
+                };
+            }
+        }
+        let (common, rare) = chains.split_at(Column::COMMON);
+        let used_chains = common.iter().chain(rare.iter().filter(|&&chain| chain != Self::EMPTY));
+        let halves = used_chains.flat_map(|chain| [chain.0 as u32, (chain.0 >> 32) as u32]);
+        let runs = buffer.live_runs().flat_map(|run| [run.kind.index as u32, run.len]);
+        Self::EMPTY.with(halves.chain(runs))
+    }
+}
+
+/// In the released hash, a segment's tail takes the place of the velocity that it lacks.
+fn chain_of(column: Column) -> Column {
+    match column {
+        Column::TailX => Column::VelocityX,
+        Column::TailY => Column::VelocityY,
+        Column::TailZ => Column::VelocityZ,
+        other => other,
+    }
+}

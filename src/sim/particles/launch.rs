@@ -1,0 +1,263 @@
+//! Births. Orders of any size are laid side by side first, so that even single births fill vectors.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::context::Context;
+use super::forces::Circles;
+use super::triggers;
+use super::vector::{Particles, Rare};
+use crate::effect::emitter::{Emitter, Shape};
+use crate::effect::mask::Mask;
+use crate::math::STEPS_PER_SECOND;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
+use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::random::{self, Draw};
+use crate::math::transform::Transform;
+use crate::math::triple::Triple;
+use crate::sim::column::FOR_EVER;
+use crate::sim::plan::{Order, Output};
+
+/// Births laid out at a time: few enough to stay in the first-level cache.
+pub(super) const BLOCK: usize = 256;
+
+/// What the next births take from their orders. Its alignment also aligns the stack frame that holds it,
+/// and so the kernel's spilled registers.
+#[repr(align(64))]
+pub(super) struct BirthBlock {
+    stream: [u32; BLOCK],
+    number: [u32; BLOCK],
+    time: [f32; BLOCK],
+    place: [[f32; BLOCK]; 3],
+    velocity: [[f32; BLOCK]; 3],
+    owner: [u32; BLOCK],
+    tint: [u32; BLOCK],
+    angle: [f32; BLOCK],
+    scale: [f32; BLOCK],
+    target: [[f32; BLOCK]; 3],
+}
+
+impl BirthBlock {
+    pub fn new() -> Self {
+        let (words, reals) = ([0; BLOCK], [0.0; BLOCK]);
+        Self {
+            stream: words,
+            number: words,
+            time: reals,
+            place: [reals; 3],
+            velocity: [reals; 3],
+            owner: words,
+            tint: words,
+            angle: reals,
+            scale: reals,
+            target: [reals; 3],
+        }
+    }
+
+    /// Lays out the first of `births`, which are numbered through `orders`, and returns how many.
+    #[inline(always)]
+    pub fn fill<const FULL: bool>(&mut self, orders: &[Order], births: Range<usize>) -> usize {
+        let count = births.len().min(BLOCK);
+        let mut filled = 0;
+        for order in &orders[orders.partition_point(|order| order.start as usize <= births.start) - 1..] {
+            let skipped = (births.start + filled) as u32 - order.start;
+            let rows = filled..count.min(filled + (order.count - skipped) as usize);
+            let pose = &order.pose;
+            for (row, index) in rows.clone().zip(skipped..) {
+                let time = (order.time + order.spacing * index as f32).min(1.0);
+                self.stream[row] = order.stream.0;
+                self.number[row] = order.first.wrapping_add(index);
+                self.time[row] = time;
+                self.owner[row] = order.owner;
+                self.tint[row] = u32::from_le_bytes(pose.tint.0);
+                for axis in 0..3 {
+                    self.place[axis][row] = pose.from[axis] + pose.travel[axis] * time;
+                    self.velocity[axis][row] = pose.velocity[axis];
+                }
+            }
+            if FULL {
+                self.angle[rows.clone()].fill(pose.angle);
+                self.scale[rows.clone()].fill(pose.scale);
+                (0..3).for_each(|axis| self.target[axis][rows.clone()].fill(pose.target[axis]));
+            }
+            if let Some(wrap) = order.wrap {
+                self.number[rows.clone()].iter_mut().for_each(|number| *number %= wrap);
+            }
+            filled = rows.end;
+            if filled == count {
+                break;
+            }
+        }
+        count
+    }
+
+    /// One vector of newborns from `row` on, the part of the step that each has left, and the lanes
+    /// that drew a life.
+    #[inline(always)]
+    pub fn launch<L: Lanes, const FULL: bool>(
+        &self,
+        l: L,
+        context: &Context<'_>,
+        row: usize,
+    ) -> (Particles<L>, L::Real, L::Mask) {
+        let emitter = context.emitter;
+        let identity = random::scramble(
+            l,
+            l.load_words(&self.stream, row) ^ random::derive(l, l.load_words(&self.number, row), 1),
+        );
+        let seconds = emitter.life().draw(l, identity, Draw::Life);
+        let life = l.clamp(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), 1.0, FOR_EVER as f32);
+
+        let birthplace = triple(l, &self.place, row);
+        let (mut offset, mut tint) = (Triple::splat(l, emitter.offset), l.load_words(&self.tint, row));
+        let mut in_shape = match &context.run.kind.mask {
+            Some(mask) if FULL => point_in_mask(l, emitter, mask, identity, &mut tint),
+            _ => point_in_shape(l, emitter, identity),
+        };
+        let mut thrown = heading(l, emitter, identity, in_shape).times(emitter.speed.draw(l, identity, Draw::Speed));
+        let (mut aim, mut rare) = (Transform::identity(l), Rare::new(l, thrown));
+        if FULL && context.run.extras.aim {
+            (rare.angle, rare.scale) = (l.load_reals(&self.angle, row), l.load_reals(&self.scale, row));
+            aim = Transform::new(l, rare.angle, rare.scale);
+            (offset, in_shape, thrown) = (aim.apply(offset), aim.apply(in_shape), aim.apply(thrown));
+        }
+        if FULL && context.run.extras.target {
+            rare.target = triple(l, &self.target, row);
+        }
+        let inherited = triple(l, &self.velocity, row).times(emitter.inherit_velocity.draw(l, identity, Draw::Inherit));
+        let velocity = thrown + inherited;
+
+        let mut particles = Particles {
+            position: birthplace + offset + in_shape,
+            velocity,
+            clock: l.real_to_count(life) << 16,
+            identity,
+            anchor: if context.run.anchor_drifts { velocity } else { birthplace },
+            owner: l.load_words(&self.owner, row),
+            tint,
+            rare: Rare { drift: velocity, ..rare },
+        };
+        if let Some(orbit) = &emitter.orbit {
+            let circles = Circles::new(l, orbit, &particles);
+            let start = circles.at(l, l.real(0.0));
+            particles.position = particles.position + if FULL { aim.apply(start) } else { start };
+            if FULL && context.run.extras.trail {
+                // A trail bends at its start as if the particle had been going round already.
+                let arc = aim.apply(start - circles.at(l, l.real(-1.0)));
+                particles.velocity = velocity + arc.times(l.real(STEPS_PER_SECOND as f32));
+            }
+        }
+        (particles, l.real(1.0) - l.load_reals(&self.time, row), l.less(l.real(0.0), seconds))
+    }
+}
+
+/// Notes the lanes that were admitted and are not born after all.
+#[inline(always)]
+pub(super) fn count_unborn<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+    unborn: L::Mask,
+    output: &mut Output,
+) {
+    output.unborn += l.bits(unborn).count_ones();
+    if context.run.extras.owner {
+        triggers::count_out(l, context, particles.owner, unborn, output);
+    }
+}
+
+#[inline(always)]
+fn triple<L: Lanes>(l: L, [x, y, z]: &[[f32; BLOCK]; 3], row: usize) -> Triple<L> {
+    Triple::new(l.load_reals(x, row), l.load_reals(y, row), l.load_reals(z, row))
+}
+
+/// A uniform point of the shape, from its centre.
+#[inline(always)]
+fn point_in_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> Triple<L> {
+    if emitter.shape == Shape::Point {
+        return Triple::splat(l, Vec3::ZERO);
+    }
+    let u = random::unit(l, identity, Draw::ShapeU);
+    let v = random::unit(l, identity, Draw::ShapeV);
+    let w = random::unit(l, identity, Draw::ShapeW);
+    let (extent, radius) = (emitter.extent, emitter.radius);
+    match emitter.shape {
+        Shape::Point | Shape::Line => Triple::splat(l, extent).times(u - 0.5),
+        Shape::Box | Shape::Image => Triple::new((u - 0.5) * extent.x, (v - 0.5) * extent.y, (w - 0.5) * extent.z),
+        Shape::Circle => around(l, v, l.sqrt(u) * radius),
+        Shape::Ring => {
+            let (inner, outer) = ((radius - emitter.thickness / 2.0).max(0.0), radius + emitter.thickness / 2.0);
+            around(l, v, l.sqrt(u * (outer * outer - inner * inner) + inner * inner))
+        }
+        Shape::Sphere => {
+            // The greater of a uniform number and another's root is distributed as a cube root.
+            let distance = l.max(l.sqrt(w), random::unit(l, identity, Draw::ShapeDepth)) * radius;
+            let z = u * 2.0 - 1.0;
+            Triple { z, ..around(l, v, l.sqrt(l.real(1.0) - z * z)) }.times(distance)
+        }
+        Shape::Cone => {
+            let base = around(l, v, l.sqrt(u) * radius);
+            turned(l, direction(l, emitter, identity), Triple::new(l.real(0.0), base.x, base.y))
+        }
+    }
+}
+
+/// A point of the mask, from its centre. With `mask_color`, its colour joins the `tint`.
+#[inline(always)]
+fn point_in_mask<L: Lanes>(l: L, emitter: &Emitter, mask: &Mask, identity: L::Word, tint: &mut L::Word) -> Triple<L> {
+    let picks = l.spill(random::derive(l, identity, Draw::ShapeW as u32));
+    let (mut tints, [mut x, mut y, mut width]) = (l.spill(*tint), [[0.0f32; MAX_WIDTH]; 3]);
+    for lane in 0..L::WIDTH {
+        let span = mask.spans[((u64::from(picks[lane]) * mask.spans.len() as u64) >> 32) as usize];
+        (x[lane], y[lane], width[lane]) = (span.x.into(), span.y.into(), span.width.into());
+        if emitter.mask_color {
+            let mut bytes = tints[lane].to_le_bytes();
+            for (byte, own) in bytes.iter_mut().zip(span.color) {
+                *byte = ((u32::from(*byte) * u32::from(own) + 127) / 255) as u8;
+            }
+            tints[lane] = u32::from_le_bytes(bytes);
+        }
+    }
+    *tint = l.load_words(&tints, 0);
+    let (pixel, middle) = (mask.laid_over(emitter.extent) / mask.size, mask.size / 2.0);
+    let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, Draw::ShapeU);
+    let down = l.load_reals(&y, 0) + random::unit(l, identity, Draw::ShapeV);
+    Triple::new((across - middle.x) * pixel.x, (down - middle.y) * -pixel.y, l.real(0.0))
+}
+
+#[inline(always)]
+fn around<L: Lanes>(l: L, turns: L::Real, radius: L::Real) -> Triple<L> {
+    let (cos, sin) = cos_sin(l, turns);
+    Triple::new(cos * radius, sin * radius, l.real(0.0))
+}
+
+#[inline(always)]
+fn direction<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> L::Real {
+    emitter.direction.draw(l, identity, Draw::Direction) * TURNS_PER_DEGREE
+}
+
+/// Turns a vector about the z axis.
+#[inline(always)]
+fn turned<L: Lanes>(l: L, turns: L::Real, vector: Triple<L>) -> Triple<L> {
+    let (cos, sin) = cos_sin(l, turns);
+    Triple::new(vector.x * cos - vector.y * sin, vector.x * sin + vector.y * cos, vector.z)
+}
+
+/// The direction of launch, at length one.
+#[inline(always)]
+fn heading<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, in_shape: Triple<L>) -> Triple<L> {
+    let spread = emitter.spread.draw(l, identity, Draw::Spread) * TURNS_PER_DEGREE;
+    let fan = random::unit(l, identity, Draw::Fan);
+    let one = l.real(1.0);
+    if emitter.shape == Shape::Cone && !emitter.outward {
+        // Uniform over the cap of a sphere: uniform in the height along the axis.
+        let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
+        let across = around(l, random::unit(l, identity, Draw::Roll), l.sqrt(l.max(one - along * along, l.real(0.0))));
+        turned(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))
+    } else if emitter.outward && emitter.shape != Shape::Point {
+        turned(l, spread * (fan - 0.5), in_shape.unit(l))
+    } else {
+        around(l, direction(l, emitter, identity) + spread * (fan - 0.5), one)
+    }
+}

@@ -1,0 +1,207 @@
+//! Matter's way into the solver and out of it. What it shares with other particles happens here: the forces on it,
+//! its launch, its fate and its triggers.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::chunk::{Chunk, Inputs};
+use super::context::Context;
+use super::forces::{Modifiers, acceleration};
+use super::launch::BirthBlock;
+use super::travel;
+use super::vector::{Packer, Particles};
+use crate::effect::emitter::Emitter;
+use crate::effect::matter::{EXTENT, MAX_SPEED};
+use crate::math::STEP_SECONDS;
+use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
+use crate::math::level::with_lanes;
+use crate::math::random::{self, Draw};
+use crate::math::transform::transformed;
+use crate::math::triple::{Triple, lane_of};
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::column::FOR_EVER;
+use crate::sim::matter::{Birth, BirthRows, Placer, STATE_COLUMNS, Sites, Solved, SolverInput, Spiral};
+use crate::sim::plan::{Input, Order, Output, Plan, Shortfall};
+
+/// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
+const TOUCHING: f32 = 3.0;
+/// How far a birth strays from its site, which keeps a falling block from staying a crystal.
+const JITTER: f32 = 0.3;
+const NO_FLOOR: f32 = -2.0 * EXTENT;
+
+/// Gives the solver the survivors with these `indices`. Its `columns` start at the first of them.
+pub(in crate::sim) fn load(inputs: &Inputs<'_>, indices: Range<usize>, mut columns: [&mut [u32]; STATE_COLUMNS]) {
+    with_lanes!(inputs.simd, l => load_with(l, inputs, indices, &mut columns));
+}
+
+#[inline(always)]
+fn load_with<L: Lanes>(l: L, inputs: &Inputs<'_>, indices: Range<usize>, columns: &mut [&mut [u32]; STATE_COLUMNS]) {
+    let Inputs { plan, passive, live_counts, .. } = *inputs;
+    for task in plan.matter_tasks().iter().filter_map(|task| task.part_of_matter(&indices)) {
+        let run = &plan.runs[task.run];
+        let (Input::Survivors(held), Some(matter)) = (task.input, run.kind.emitter.matter) else { continue };
+        let context = Context::new(plan, run, live_counts);
+        let floor = l.real(context.emitter.floor.as_ref().map_or(NO_FLOOR, |floor| floor.y));
+        for done in (0..task.items.len()).step_by(L::WIDTH) {
+            let particles = Particles::load_all(l, passive, task.items.start + done, held, false);
+            let modifiers = Modifiers::new::<true>(l, &context, &particles);
+            let pull = acceleration::<L, true, true>(l, &context, &particles, &modifiers);
+            let Particles { position, velocity, .. } = particles;
+            let index = task.matter_index + done;
+            let input = SolverInput {
+                position: [position.x, position.y],
+                velocity: [velocity.x, velocity.y],
+                acceleration: [pull.x, pull.y],
+                floor: l.select(l.less(position.y, floor), l.real(NO_FLOOR), floor),
+                matter,
+                index,
+            };
+            input.store(l, columns, index - indices.start, L::WIDTH.min(task.items.len() - done));
+        }
+    }
+}
+
+/// Finds where the births with these `indices` want to be, and surveys the sites there.
+pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut rows: BirthRows<'_>, sites: &Sites<'_>) {
+    let plan = inputs.plan;
+    let mut block = BirthBlock::new();
+    for task in plan.matter_tasks().iter().filter_map(|task| task.part_of_matter(&indices)) {
+        let Input::Births(orders) = task.input else { continue };
+        let context = Context::new(plan, &plan.runs[task.run], inputs.live_counts);
+        let count = block.fill::<true>(&plan.orders[orders], task.items.clone());
+        assert_eq!(count, task.items.len(), "the solver's blocks of births are short");
+        for row in 0..count {
+            let (particle, part, has_life) = block.launch::<_, true>(Scalar, &context, row);
+            let from = Vec2::new(particle.position.x, particle.position.y);
+            let velocity = Vec2::new(particle.velocity.x, particle.velocity.y);
+            let wanted = from + velocity.clamp_length_max(MAX_SPEED) * (part * STEP_SECONDS);
+            if has_life {
+                sites.survey(wanted);
+            }
+            let birth = has_life.then_some(Birth { wanted, from, identity: particle.identity });
+            rows.set(task.matter_index - indices.start + row, birth);
+        }
+    }
+}
+
+/// Gives each of the step's births a site, in order.
+pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
+    for task in plan.matter_tasks() {
+        let Input::Births(orders) = &task.input else { continue };
+        for order in &plan.orders[orders.clone()] {
+            let first = task.matter_index + order.start as usize;
+            let count = place_order(&plan.runs[task.run].kind.emitter, order, first, placer);
+            if count > 0 {
+                placer.note_shortfall(Shortfall { owner: order.owner, count });
+            }
+        }
+    }
+}
+
+/// Returns how many of its births found no room. A burst that overflows its shape spreads around the shape's centre.
+fn place_order(emitter: &Emitter, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
+    let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
+    let floor = emitter.floor.as_ref().map(|floor| floor.y).filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
+    let mut overflow = Spiral::around(centre, if order.is_burst { order.count.saturating_mul(2) } else { 0 });
+    let mut shortfall = 0;
+    for index in first..first + order.count as usize {
+        let Some(birth) = placer.birth(index) else { continue };
+        let site = placer.take_near(birth, floor).or_else(|| placer.take_along(&mut overflow, floor));
+        let stray = |purpose| (random::unit(Scalar, birth.identity, purpose) - 0.5) * JITTER;
+        placer.settle(index, site.map(|site| site + Vec2::new(stray(Draw::StrayX), stray(Draw::StrayY))));
+        shortfall += u32::from(site.is_none());
+    }
+    shortfall
+}
+
+/// The kernel for matter, which takes the solver's word for where it has gone.
+#[inline(always)]
+pub(super) fn move_chunk<'a, L: Lanes>(
+    l: L,
+    chunk: Chunk<'_>,
+    solved: &Solved<'_>,
+    mut packer: Packer<'a>,
+) -> Packer<'a> {
+    let Chunk { plan, passive, context, task, births, output } = chunk;
+    for done in (0..task.items.len()).step_by(L::WIDTH) {
+        let item = task.items.start + done;
+        let index = task.matter_index + done;
+        let present = l.first(task.items.end - item);
+        let (particles, alive) = match &task.input {
+            Input::Survivors(held) => {
+                let particles = Particles::load_all(l, passive, item, *held, false);
+                move_on(l, context, particles, present, solved.survivors(l, index), output)
+            }
+            Input::Births(orders) => {
+                births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end.min(item + L::WIDTH));
+                let (particles, ..) = births.launch::<_, true>(l, context, 0);
+                put_on_sites(l, context, particles, present, solved.sites(l, index), output)
+            }
+        };
+        packer.push_all(l, &particles, alive, context.run.extras);
+    }
+    packer
+}
+
+/// Gives some survivors the places and velocities that the solver found for them, and returns those that live on.
+#[inline(always)]
+fn move_on<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    mut particles: Particles<L>,
+    present: L::Mask,
+    [[x, y], [vx, vy]]: [[L::Real; 2]; 2],
+    output: &mut Output,
+) -> (Particles<L>, L::Mask) {
+    let from = particles.position;
+    particles.position = Triple::new(x, y, l.real(0.0));
+    particles.velocity = Triple::new(vx, vy, l.real(0.0));
+
+    // The age of what stays stops short of its life.
+    let is_oldest = l.word_less(l.word((FOR_EVER << 16) + FOR_EVER - 2), particles.clock);
+    let older = l.wrapping_add(particles.clock, 1);
+    particles.clock = l.as_word(l.select(is_oldest, l.as_real(particles.clock), l.as_real(older)));
+    let mut expired = !l.word_less(particles.age(), particles.life());
+    if let Some(floor) = context.emitter.floor.as_ref().filter(|floor| floor.kill) {
+        expired = expired | (!l.less(y, l.real(floor.y)) & l.less(y, l.real(floor.y + TOUCHING)));
+    }
+    if let Some(grid) = context.walls.filter(|grid| grid.absorbs) {
+        let places = particles.position.spill(l);
+        let mut absorbed = [0; MAX_WIDTH];
+        for lane in set_bits(l.bits(present & grid.near(l, [x, y], l.real(TOUCHING * TOUCHING)))) {
+            absorbed[lane] = is_absorbed(grid, lane_of(&places, lane).truncate()).into();
+        }
+        expired = expired | l.word_less(l.word(0), l.load_words(&absorbed, 0));
+    }
+    let in_world = l.less(l.max(l.max(x, -x), l.max(y, -y)), l.real(EXTENT));
+    let fate = travel::Fate { present, in_world, landed: l.mask(false), expired, arrived: l.mask(false) };
+    let alive = fate.settle(l, context, &particles, from, output);
+    (particles, alive)
+}
+
+fn is_absorbed(grid: &WallGrid, at: Vec2) -> bool {
+    grid.listed_at(at).any(|(_, segment)| segment.surface.absorb && segment.distance_to(at) < TOUCHING)
+}
+
+/// Puts newborns on their sites, and returns those that have one.
+#[inline(always)]
+fn put_on_sites<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    mut particles: Particles<L>,
+    present: L::Mask,
+    [x, y]: [L::Real; 2],
+    output: &mut Output,
+) -> (Particles<L>, L::Mask) {
+    let (zero, fastest, velocity) = (l.real(0.0), l.real(MAX_SPEED), particles.velocity);
+    let kept = fastest / l.max(l.sqrt(velocity.x * velocity.x + velocity.y * velocity.y), fastest);
+    particles.position = Triple::new(x, y, zero);
+    particles.velocity = Triple::new(velocity.x * kept, velocity.y * kept, zero);
+    particles.anchor.z = zero;
+    let has_site = l.less(particles.position.x, l.real(f32::INFINITY));
+    super::launch::count_unborn(l, context, &particles, present & !has_site, output);
+    let fate = travel::Fate::after_step(l, &mut particles, present & has_site);
+    let alive = fate.settle(l, context, &particles, particles.position, output);
+    (particles, alive)
+}

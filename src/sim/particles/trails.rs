@@ -1,0 +1,110 @@
+//! Trails. Each step of a particle leaves one segment, which holds both of its ends and the way that the trail runs at
+//! each. Two segments then agree on the edge that they share without knowing of each other.
+
+use std::ops::Range;
+
+use super::context::Context;
+use super::vector::{Packer, Particles, Segments};
+use super::walls;
+use crate::effect::ribbon::Trail;
+use crate::math::lanes::Lanes;
+use crate::math::steps_in;
+use crate::math::triple::Triple;
+use crate::sim::column::{Extras, IS_OPEN};
+use crate::sim::table::Columns;
+
+/// A shorter move, in pixels, leaves no segment.
+const SHORTEST: f32 = 1e-3;
+
+/// What a step has added to the trails of a vector of particles.
+pub(super) struct Growth<L: Lanes> {
+    tail: Triple<L>,
+    tail_heading: L::Word,
+    has_moved: L::Mask,
+}
+
+/// A unit vector as three parts of 10 bits, none of which is zero.
+#[inline(always)]
+pub(super) fn pack_heading<L: Lanes>(l: L, Triple { x, y, z }: Triple<L>) -> L::Word {
+    l.real_to_count(l.floor(x * 511.0 + 512.5))
+        | l.real_to_count(l.floor(y * 511.0 + 512.5)) << 10
+        | l.real_to_count(l.floor(z * 511.0 + 512.5)) << 20
+}
+
+/// Halfway between two unit vectors or, if they are opposite, along the first.
+#[inline(always)]
+pub(super) fn between<L: Lanes>(l: L, first: Triple<L>, second: Triple<L>) -> Triple<L> {
+    (first + second.times(l.real(0.999))).unit(l)
+}
+
+/// Brings the trails up to date with a move `from` somewhere, before which the particles had `old_velocity`.
+#[inline(always)]
+pub(super) fn follow<L: Lanes>(
+    l: L,
+    particles: &mut Particles<L>,
+    (from, old_velocity): (Triple<L>, Triple<L>),
+    landed: L::Mask,
+) -> Growth<L> {
+    let (chord, rare) = (particles.position - from, &mut particles.rare);
+    let length = l.sqrt(chord.dot(chord));
+    let (along, has_moved) = (chord.times(l.real(1.0) / (length + 1e-20)), l.less(l.real(SHORTEST), length));
+    // The next move is not known yet. If it bends as this one did, which is exact on a circle, the heading at this
+    // end is the mirror image of that at the other.
+    let at_tail = between(l, along, old_velocity.unit(l));
+    let mut at_head = along.times(at_tail.dot(along) * 2.0) - at_tail;
+    if l.bits(landed) != 0 {
+        at_head = Triple::select(l, landed, between(l, along, particles.velocity.unit(l)), at_head);
+    }
+
+    let (old, is_known) = (l.as_real(rare.heading), l.word_less(l.word(0), rare.heading));
+    let tail_heading = l.as_word(l.select(is_known, old, l.as_real(pack_heading(l, at_tail))));
+    rare.heading = l.as_word(l.select(has_moved, l.as_real(pack_heading(l, at_head)), old));
+    rare.travelled = rare.travelled + length;
+    Growth { tail: from, tail_heading, has_moved }
+}
+
+impl<L: Lanes> Growth<L> {
+    /// The new segments, and those of the `present` lanes that have one.
+    #[inline(always)]
+    pub fn segments(
+        &self,
+        l: L,
+        (context, trail): (&Context<'_>, &Trail),
+        particles: &Particles<L>,
+        [present, alive]: [L::Mask; 2],
+    ) -> (Segments<L>, L::Mask) {
+        // Between steps an open head is drawn going on with its particle, which must not take it into a wall.
+        let mut is_open = alive;
+        if let Some(grid) = context.walls {
+            is_open = alive & !walls::would_hit(l, grid, particles.position, particles.position - self.tail, alive);
+        }
+        let heading = particles.rare.heading;
+        let heading = l.as_word(l.select(is_open, l.as_real(heading | l.word(IS_OPEN)), l.as_real(heading)));
+        let segments = Segments {
+            ends: [particles.position, self.tail],
+            headings: [heading, self.tail_heading],
+            travelled: particles.rare.travelled,
+            clock: l.word((steps_in(trail.life.into()).max(1) as u32) << 16),
+            parent: particles.as_parent(l),
+        };
+        (segments, present & self.has_moved)
+    }
+}
+
+/// Makes segments so many `steps` older, and keeps those that last.
+#[inline(always)]
+pub(super) fn age<L: Lanes>(
+    l: L,
+    passive: Columns<'_>,
+    rows: Range<usize>,
+    [held, extras]: [Extras; 2],
+    steps: u32,
+    packer: &mut Packer<'_>,
+) {
+    for row in rows.clone().step_by(L::WIDTH) {
+        let mut segments = Segments::load(l, passive, row, held);
+        segments.clock = l.wrapping_add(segments.clock, steps);
+        let lasts = l.word_less(segments.clock & 0xffff, segments.clock >> 16);
+        packer.push_segments(l, &segments, l.first(rows.end - row) & lasts, extras);
+    }
+}

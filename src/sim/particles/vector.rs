@@ -1,0 +1,254 @@
+//! A vector of particles in registers, and its way in from and out to memory.
+
+use std::ops::Range;
+
+use crate::math::lanes::Lanes;
+use crate::math::triple::Triple;
+use crate::sim::column::{Column, Extras, NO_OWNER};
+use crate::sim::table::{Columns, ColumnsMut};
+
+pub(super) struct Particles<L: Lanes> {
+    pub position: Triple<L>,
+    pub velocity: Triple<L>,
+    pub clock: L::Word,
+    pub identity: L::Word,
+    pub anchor: Triple<L>,
+    pub owner: L::Word,
+    pub tint: L::Word,
+    /// A kernel that neither loads nor stores these spends nothing on them.
+    pub rare: Rare<L>,
+}
+
+/// The columns past the common ones.
+pub(super) struct Rare<L: Lanes> {
+    pub angle: L::Real,
+    pub scale: L::Real,
+    pub target: Triple<L>,
+    pub drift: Triple<L>,
+    /// Zero before the first move.
+    pub heading: L::Word,
+    pub travelled: L::Real,
+}
+
+impl<L: Lanes> Rare<L> {
+    #[inline(always)]
+    pub fn new(l: L, drift: Triple<L>) -> Self {
+        let (zero, target) = (l.real(0.0), Triple::splat(l, glam::Vec3::ZERO));
+        Self { angle: zero, scale: l.real(1.0), target, drift, heading: l.word(0), travelled: zero }
+    }
+}
+
+/// A vector of the segments of trails or beams.
+pub(super) struct Segments<L: Lanes> {
+    /// The head, and then the tail.
+    pub ends: [Triple<L>; 2],
+    pub headings: [L::Word; 2],
+    pub travelled: L::Real,
+    pub clock: L::Word,
+    pub parent: Parent<L>,
+}
+
+impl<L: Lanes> Segments<L> {
+    #[inline(always)]
+    pub fn load(l: L, from: Columns<'_>, row: usize, held: Extras) -> Self {
+        Self {
+            ends: [
+                load_triple(l, from, Column::POSITION, row, held.depth),
+                load_triple(l, from, Column::TAIL, row, held.depth),
+            ],
+            headings: [load(l, from, Column::Heading, row), load(l, from, Column::TailHeading, row)],
+            travelled: l.as_real(load(l, from, Column::Travelled, row)),
+            clock: load(l, from, Column::Clock, row),
+            parent: Parent {
+                clock: load(l, from, Column::ParentClock, row),
+                identity: load(l, from, Column::Identity, row),
+                tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+                scale: if held.aim { load(l, from, Column::Scale, row) } else { l.word(1f32.to_bits()) },
+            },
+        }
+    }
+}
+
+/// What a segment keeps of its particle.
+#[derive(Clone, Copy)]
+pub(super) struct Parent<L: Lanes> {
+    pub clock: L::Word,
+    pub identity: L::Word,
+    pub tint: L::Word,
+    pub scale: L::Word,
+}
+
+impl<L: Lanes> Particles<L> {
+    /// Optional columns that are not `held`, as after an edit, start from the particle's present.
+    #[inline(always)]
+    pub fn load(l: L, from: Columns<'_>, row: usize, held: Extras, anchor_drifts: bool) -> Self {
+        let position = load_triple(l, from, Column::POSITION, row, held.depth);
+        let velocity = load_triple(l, from, Column::VELOCITY, row, held.depth);
+        let anchor = match (held.anchor, anchor_drifts) {
+            (true, _) => load_triple(l, from, Column::ANCHOR, row, true),
+            (false, true) => velocity,
+            (false, false) => position,
+        };
+        Self {
+            position,
+            velocity,
+            clock: load(l, from, Column::Clock, row),
+            identity: load(l, from, Column::Identity, row),
+            anchor,
+            owner: if held.owner { load(l, from, Column::Owner, row) } else { l.word(NO_OWNER) },
+            tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+            rare: Rare::new(l, velocity),
+        }
+    }
+
+    /// [`Particles::load`], with the rare columns too.
+    #[inline(always)]
+    pub fn load_all(l: L, from: Columns<'_>, row: usize, held: Extras, anchor_drifts: bool) -> Self {
+        let mut particles = Self::load(l, from, row, held, anchor_drifts);
+        let rare = &mut particles.rare;
+        if held.aim {
+            rare.angle = l.as_real(load(l, from, Column::Angle, row));
+            rare.scale = l.as_real(load(l, from, Column::Scale, row));
+        }
+        if held.target {
+            rare.target = load_triple(l, from, Column::TARGET, row, true);
+        }
+        if held.drift {
+            rare.drift = load_triple(l, from, Column::DRIFT, row, true);
+        }
+        if held.trail {
+            rare.heading = load(l, from, Column::Heading, row);
+            rare.travelled = l.as_real(load(l, from, Column::Travelled, row));
+        }
+        particles
+    }
+
+    #[inline(always)]
+    pub fn as_parent(&self, l: L) -> Parent<L> {
+        Parent { clock: self.clock, identity: self.identity, tint: self.tint, scale: l.as_word(self.rare.scale) }
+    }
+
+    /// In steps.
+    #[inline(always)]
+    pub fn age(&self) -> L::Word {
+        self.clock & 0xffff
+    }
+
+    /// In steps.
+    #[inline(always)]
+    pub fn life(&self) -> L::Word {
+        self.clock >> 16
+    }
+}
+
+#[inline(always)]
+fn load<L: Lanes>(l: L, from: Columns<'_>, column: Column, row: usize) -> L::Word {
+    l.load(from.get(column, row, L::WIDTH))
+}
+
+#[inline(always)]
+fn load_triple<L: Lanes>(l: L, from: Columns<'_>, [x, y, z]: [Column; 3], row: usize, has_z: bool) -> Triple<L> {
+    let z = if has_z { load(l, from, z, row) } else { l.word(0) };
+    Triple::new(l.as_real(load(l, from, x, row)), l.as_real(load(l, from, y, row)), l.as_real(z))
+}
+
+/// Appends particles to a worker's active buffer, leaving no gaps.
+pub(super) struct Packer<'a> {
+    window: ColumnsMut<'a>,
+    rows: usize,
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(window: ColumnsMut<'a>) -> Self {
+        Self { window, rows: 0 }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> Columns<'_> {
+        self.window.as_rows()
+    }
+
+    /// Zeroes the depth of those of `rows` that are below `stale`.
+    pub fn clear_depth(&mut self, rows: Range<usize>, stale: usize) {
+        let count = rows.end.min(stale).saturating_sub(rows.start);
+        for column in Column::DEPTH {
+            self.window.get_mut(column, rows.start, count).fill(0);
+        }
+    }
+
+    /// Stores whole vectors; the next call overwrites the lanes that were not kept.
+    #[inline(always)]
+    pub fn push<L: Lanes>(&mut self, l: L, particles: &Particles<L>, keep: L::Mask, extras: Extras) {
+        self.put_triple(l, Column::POSITION, particles.position, keep, extras.depth);
+        self.put_triple(l, Column::VELOCITY, particles.velocity, keep, extras.depth);
+        self.put(l, Column::Clock, particles.clock, keep);
+        self.put(l, Column::Identity, particles.identity, keep);
+        if extras.anchor {
+            self.put_triple(l, Column::ANCHOR, particles.anchor, keep, true);
+        }
+        if extras.owner {
+            self.put(l, Column::Owner, particles.owner, keep);
+        }
+        if extras.tint {
+            self.put(l, Column::Tint, particles.tint, keep);
+        }
+        self.rows += l.bits(keep).count_ones() as usize;
+    }
+
+    /// [`Packer::push`], with the rare columns too.
+    #[inline(always)]
+    pub fn push_all<L: Lanes>(&mut self, l: L, particles: &Particles<L>, keep: L::Mask, extras: Extras) {
+        let rare = &particles.rare;
+        if extras.aim {
+            self.put(l, Column::Angle, l.as_word(rare.angle), keep);
+            self.put(l, Column::Scale, l.as_word(rare.scale), keep);
+        }
+        if extras.target {
+            self.put_triple(l, Column::TARGET, rare.target, keep, true);
+        }
+        if extras.drift {
+            self.put_triple(l, Column::DRIFT, rare.drift, keep, true);
+        }
+        if extras.trail {
+            self.put(l, Column::Heading, rare.heading, keep);
+            self.put(l, Column::Travelled, l.as_word(rare.travelled), keep);
+        }
+        self.push(l, particles, keep, extras);
+    }
+
+    #[inline(always)]
+    pub fn push_segments<L: Lanes>(&mut self, l: L, segments: &Segments<L>, keep: L::Mask, extras: Extras) {
+        self.put_triple(l, Column::POSITION, segments.ends[0], keep, extras.depth);
+        self.put_triple(l, Column::TAIL, segments.ends[1], keep, extras.depth);
+        self.put(l, Column::Heading, segments.headings[0], keep);
+        self.put(l, Column::TailHeading, segments.headings[1], keep);
+        self.put(l, Column::Travelled, l.as_word(segments.travelled), keep);
+        self.put(l, Column::Clock, segments.clock, keep);
+        self.put(l, Column::ParentClock, segments.parent.clock, keep);
+        self.put(l, Column::Identity, segments.parent.identity, keep);
+        if extras.tint {
+            self.put(l, Column::Tint, segments.parent.tint, keep);
+        }
+        if extras.aim {
+            self.put(l, Column::Scale, segments.parent.scale, keep);
+        }
+        self.rows += l.bits(keep).count_ones() as usize;
+    }
+
+    #[inline(always)]
+    fn put<L: Lanes>(&mut self, l: L, column: Column, value: L::Word, keep: L::Mask) {
+        l.store(l.pack(value, keep), self.window.get_mut(column, self.rows, L::WIDTH));
+    }
+
+    #[inline(always)]
+    fn put_triple<L: Lanes>(&mut self, l: L, [x, y, z]: [Column; 3], value: Triple<L>, keep: L::Mask, has_z: bool) {
+        self.put(l, x, l.as_word(value.x), keep);
+        self.put(l, y, l.as_word(value.y), keep);
+        if has_z {
+            self.put(l, z, l.as_word(value.z), keep);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! One step, as a list of phases. Those that take the executor run in parallel, and each ends before the next begins.
+//!
+//! No phase takes a lock: its blocks read what earlier phases wrote, and each writes only memory that it was handed.
+
+use super::buffer::ParticleBuffer;
+use super::executor::{Cost, Executor};
+use super::matter::{SUB_STEPS, Solver};
+use super::particles::{self, CHUNK_ROWS, Inputs, RowReader};
+use super::plan::{Output, Plan, Share};
+use super::planner::{Admission, Planner};
+use super::table::{Allocator, Columns};
+use crate::math::level::SimdLevel;
+
+/// The working memory of steps. Nothing in it lasts from one to the next.
+pub(crate) struct Stepper {
+    simd: SimdLevel,
+    capacity: usize,
+    allocate: Allocator,
+    births: Admission,
+    plan: Plan,
+    /// Made when matter is first started.
+    solver: Option<Solver>,
+    /// One for each share.
+    outputs: Vec<Output>,
+}
+
+impl Stepper {
+    pub fn new(capacity: usize, simd: SimdLevel, allocate: Allocator) -> Self {
+        let outputs = vec![Output::new()];
+        Self { simd, capacity, allocate, births: Admission::new(), plan: Plan::new(), solver: None, outputs }
+    }
+
+    /// Makes room for steps on so many workers.
+    pub fn reserve(&mut self, workers: usize) {
+        self.outputs.resize_with(workers.max(self.outputs.len()), Output::new);
+    }
+
+    /// The first half of a step, which decides all that [`Stepper::advance`] will do. If not `moving`, that is only to
+    /// copy the present. The caller will spend `row_cost` on reading each row.
+    pub fn plan(&mut self, planner: &mut Planner, moving: bool, row_cost: Cost, executor: &mut impl Executor) -> &Plan {
+        let Self { births, plan, .. } = self;
+        planner.open_births(births);
+        if moving {
+            planner.expand_triggers(births, executor);
+            planner.run_emitters(births);
+            planner.admit_triggers(births);
+        }
+        births.sort_by_kind(&mut plan.orders, executor);
+        planner.list_tasks(moving, births, plan);
+        plan.cut_into_shares(row_cost, executor);
+        plan
+    }
+
+    /// The second half: takes the particles `from` one buffer `to` another.
+    ///
+    /// `reader_for` is asked, in order, about each share. It returns a way to make that share's reader, which is used on
+    /// the thread that packs the share.
+    pub fn advance<R: RowReader, Open: FnOnce() -> R + Send>(
+        &mut self,
+        planner: &mut Planner,
+        from: Columns<'_>,
+        to: &mut ParticleBuffer,
+        executor: &mut impl Executor,
+        mut reader_for: impl FnMut(&Share) -> Open,
+    ) {
+        let Self { simd, capacity, allocate, ref births, ref mut plan, ref mut solver, ref mut outputs } = *self;
+        to.hand_over_stale_depth(plan);
+        let (live_counts, mut intake) = planner.open_intake();
+        let mut inputs = Inputs { simd, plan, passive: from, live_counts, solved: None };
+
+        if plan.matter.tasks > 0 {
+            let make_solver = || Solver::new(capacity, allocate).expect("address space for matter");
+            let solver = solver.get_or_insert_with(make_solver);
+            solve_matter(solver, &inputs, executor);
+            inputs.solved = Some(solver.solved());
+        }
+
+        to.layout.clear();
+        let windows = to.arena.write().split(plan.shares.iter().map(|share| share.window.clone()));
+        assert!(outputs.len() >= plan.shares.len(), "room has been reserved for every worker");
+        executor.run_shares(
+            plan.shares.iter().zip(windows).zip(outputs).map(|parts| (reader_for(parts.0.0), parts)),
+            plan.items().div_ceil(CHUNK_ROWS),
+            |(open_reader, ((share, window), output))| {
+                particles::move_share(&inputs, share, window, output, &mut open_reader());
+                (share, &*output)
+            },
+            |(share, output)| {
+                to.layout.append(share, &plan.runs, output);
+                intake.take(output);
+            },
+        );
+
+        let unborn = intake.unborn;
+        let shortfalls = solver.as_ref().filter(|_| plan.matter.births > 0).map_or(&[][..], Solver::shortfalls);
+        std::mem::swap(&mut to.layout.runs, &mut plan.runs);
+        to.layout.walls.clone_from(&plan.walls);
+        planner.finish(plan.moving, births, unborn, shortfalls, &mut to.layout);
+    }
+}
+
+/// Finds where each survivor and each birth of matter ends the step.
+fn solve_matter(solver: &mut Solver, inputs: &Inputs<'_>, executor: &mut impl Executor) {
+    let Inputs { simd, plan, .. } = *inputs;
+    let walls = plan.walls.as_deref();
+    solver.load(plan.matter.survivors, executor, |indices, rows| particles::matter::load(inputs, indices, rows));
+    if plan.matter.survivors > 0 {
+        solver.group_by_cell(simd, executor);
+        for sub_step in 1..=SUB_STEPS {
+            solver.sort_by_cell(simd, executor);
+            solver.find_pressures(simd, walls, executor);
+            solver.apply_forces(simd, walls, sub_step == SUB_STEPS, executor);
+        }
+        solver.restore_list_order(executor);
+    }
+    if plan.matter.births > 0 {
+        let mut placer = solver.survey_births(plan.matter.births, walls, executor, |indices, rows, sites| {
+            particles::matter::launch(inputs, indices, rows, sites);
+        });
+        particles::matter::place_births(plan, &mut placer);
+    }
+}

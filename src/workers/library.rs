@@ -1,0 +1,65 @@
+//! The owner's table of loaded effects. It also keeps what the workers may still hold, so that they never free it.
+
+use std::sync::Arc;
+
+use crate::effect::baked::BakedEffect;
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::{EffectId, MAX_EFFECTS, MAX_KINDS};
+
+pub(super) type EffectTable = Vec<Option<Arc<BakedEffect>>>;
+
+pub(super) struct Library {
+    effects: EffectTable,
+    replaced: Vec<Arc<BakedEffect>>,
+    grids: Vec<Arc<WallGrid>>,
+}
+
+impl Library {
+    pub fn new() -> Self {
+        Self { effects: vec![None; MAX_EFFECTS], replaced: Vec::new(), grids: Vec::new() }
+    }
+
+    pub fn free_id(&self) -> Option<EffectId> {
+        self.effects.iter().position(Option::is_none).map(|place| EffectId(place as u8))
+    }
+
+    pub fn get(&self, id: EffectId) -> Option<&Arc<BakedEffect>> {
+        self.effects[usize::from(id.0)].as_ref()
+    }
+
+    /// Whether all kinds would fit, with `baked` in the place of whatever has this id.
+    pub fn has_room(&self, id: EffectId, baked: &BakedEffect) -> bool {
+        let loaded: usize = self.effects.iter().flatten().map(|effect| effect.kinds.len()).sum();
+        let replaced = self.get(id).map_or(0, |effect| effect.kinds.len());
+        loaded - replaced + baked.kinds.len() <= MAX_KINDS
+    }
+
+    pub fn replace(&mut self, id: EffectId, baked: Option<Arc<BakedEffect>>) {
+        let is_held = |old: &Arc<BakedEffect>| {
+            Arc::strong_count(old) > 1 || old.kinds.iter().any(|kind| Arc::strong_count(kind) > 1)
+        };
+        self.replaced.retain(is_held);
+        let old = std::mem::replace(&mut self.effects[usize::from(id.0)], baked);
+        // Kept twice, it would always seem to be held.
+        if let Some(old) = old.filter(|old| !self.replaced.iter().any(|kept| Arc::ptr_eq(kept, old))) {
+            self.replaced.push(old);
+        }
+    }
+
+    pub fn keep_walls(&mut self, grid: &Arc<WallGrid>) {
+        self.grids.retain(|old| Arc::strong_count(old) > 1 && !Arc::ptr_eq(old, grid));
+        self.grids.push(grid.clone());
+    }
+
+    pub fn copy_to(&self, table: &mut EffectTable) {
+        table.clone_from(&self.effects);
+    }
+
+    pub fn restore(&mut self, table: &EffectTable) {
+        for (id, saved) in (0..=u8::MAX).map(EffectId).zip(table) {
+            if self.get(id).map(Arc::as_ptr) != saved.as_ref().map(Arc::as_ptr) {
+                self.replace(id, saved.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! One row of a frame, as the reader sees it.
+
+use glam::{Vec3, Vec4};
+
+use crate::effect::baked::Role;
+use crate::effect::color::Rgba;
+use crate::math::STEP_SECONDS;
+use crate::math::lanes::Scalar;
+use crate::sim::{self, Column, Columns, EffectId, IS_FORK, Run};
+
+/// A fork's width where it leaves its bolt, over the bolt's.
+pub(crate) const FORK_WIDTH: f32 = 0.6;
+
+/// One live particle.
+#[derive(Clone, Copy)]
+pub struct Particle<'a> {
+    pub(super) columns: Columns<'a>,
+    pub(crate) run: &'a Run,
+    pub(super) row: usize,
+}
+
+impl<'a> Particle<'a> {
+    /// The effect that it belongs to.
+    pub fn effect(&self) -> EffectId {
+        self.run.effect
+    }
+
+    /// The name of its emitter.
+    pub fn emitter(&self) -> &'a str {
+        &self.run.kind.emitter.name
+    }
+
+    /// Its place, in pixels with y up.
+    pub fn position(&self) -> [f32; 3] {
+        Column::POSITION.map(|column| f32::from_bits(self.word(column)))
+    }
+
+    /// Its velocity, in pixels a second.
+    pub fn velocity(&self) -> [f32; 3] {
+        Column::VELOCITY.map(|column| f32::from_bits(self.word(column)))
+    }
+
+    /// The seconds since its birth.
+    pub fn age(&self) -> f32 {
+        f32::from(self.word(Column::Clock) as u16) * STEP_SECONDS
+    }
+
+    /// Its full width, in pixels.
+    pub fn size(&self) -> f32 {
+        self.size_at(self.progress())
+    }
+
+    /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
+    pub fn color(&self) -> [f32; 4] {
+        self.color_at(self.progress()).to_array()
+    }
+
+    fn size_at(&self, progress: f32) -> f32 {
+        let (kind, is_scaled) = (&self.run.kind, self.run.is_drawn_aimed());
+        let scale = if is_scaled { f32::from_bits(self.word(Column::Scale)) } else { 1.0 };
+        kind.appearance.size(Scalar, &kind.emitter, self.word(Column::Identity), progress) * scale
+    }
+
+    fn color_at(&self, progress: f32) -> Vec4 {
+        let kind = &self.run.kind;
+        let tint = if self.run.extras.tint { Rgba(self.word(Column::Tint).to_le_bytes()) } else { Rgba::WHITE };
+        kind.appearance.one_color(&kind.emitter, self.word(Column::Identity), progress) * tint.to_unit()
+    }
+
+    pub(crate) fn place(&self) -> Vec3 {
+        self.position().into()
+    }
+
+    pub(super) fn progress(&self) -> f32 {
+        sim::progress(self.word(Column::Clock))
+    }
+
+    fn word(&self, column: Column) -> u32 {
+        self.columns.get(column, self.row, 1)[0]
+    }
+}
+
+/// One segment of a trail or a beam. In each pair, the end nearer a trail's particle or a beam's birthplace is first.
+#[derive(Clone, Copy)]
+pub struct RibbonSegment<'a>(pub(crate) Particle<'a>);
+
+impl<'a> RibbonSegment<'a> {
+    /// The effect that it belongs to.
+    pub fn effect(&self) -> EffectId {
+        self.0.effect()
+    }
+
+    /// The name of its emitter.
+    pub fn emitter(&self) -> &'a str {
+        self.0.emitter()
+    }
+
+    /// Its ends, in pixels with y up. Its neighbours have exactly the same ones.
+    pub fn ends(&self) -> [[f32; 3]; 2] {
+        let [x, y, z] = Column::TAIL;
+        let part = |column| f32::from_bits(self.0.word(column));
+        [self.0.position(), [part(x), part(y), if self.0.run.extras.depth { part(z) } else { 0.0 }]]
+    }
+
+    /// Its full width at each end, in pixels.
+    pub fn widths(&self) -> [f32; 2] {
+        [0, 1].map(|end| self.look_at(end).1)
+    }
+
+    /// Its colour at each end, as [`Particle::color`] gives one.
+    pub fn colors(&self) -> [[f32; 4]; 2] {
+        [0, 1].map(|end| self.look_at(end).0.to_array())
+    }
+
+    /// `shaders/ribbons.wgsl` has the twin.
+    fn look_at(&self, end: u32) -> (Vec4, f32) {
+        let (row, kind) = (&self.0, &self.0.run.kind);
+        let along = sim::progress(row.word(Column::Clock) + end);
+        let then = sim::progress(row.word(Column::ParentClock) - if kind.role == Role::Trail { end } else { 0 });
+        let (color, width) = kind.along_ribbon(along);
+        let taper = if row.word(Column::Heading) & IS_FORK == 0 { 1.0 } else { FORK_WIDTH * (1.0 - along) };
+        (row.color_at(then) * color, row.size_at(then) * width * taper)
+    }
+}

@@ -1,0 +1,29 @@
+//! What the owner of a simulation asks of its workers.
+
+use std::sync::Arc;
+
+use super::drawing::DrawRequest;
+use super::pacing::Pace;
+use super::snapshot::Snapshot;
+use crate::sim::command::Command;
+
+pub(super) enum Request {
+    /// Only these are part of a run's result, and of its recording.
+    Command(Command),
+    Pace(Pace),
+    /// Pauses after one step, or one more than are already owed.
+    Step,
+    Threads(usize),
+    /// Says what the workers draw from now on, and has them draw the present.
+    Draw(DrawRequest),
+    /// Copies the present into a snapshot that nobody else holds.
+    Save(Arc<Snapshot>),
+    Restore(Arc<Snapshot>),
+}
+
+/// A request on its way back to the owner, which records it and frees what it holds.
+pub(super) struct Receipt {
+    /// The steps that came before it.
+    pub step: u64,
+    pub request: Request,
+}

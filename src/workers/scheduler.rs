@@ -1,0 +1,239 @@
+//! Runs a round's phases on the team: decides how many workers take part, and times them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_utils::CachePadded;
+
+use super::balance::Balance;
+use super::config::Config;
+use super::meeting::{InOrder, Meeting};
+use super::report::Profile;
+use super::team::{Lead, MAX_WORKERS};
+use crate::platform::cpu_time::thread_cpu_time;
+use crate::platform::host::usable_cores;
+use crate::sim::{Cost, Executor};
+
+/// What one worker has done. It writes this itself, in its stints.
+#[derive(Clone, Copy, Default)]
+struct WorkerLog {
+    /// Its time on blocks in this round, on the wall clock.
+    busy: Duration,
+    /// These three are of the last phase, in a round that is profiled, and in CPU time.
+    cpu_time: Duration,
+    longest_block: Duration,
+    ended_at: Option<Duration>,
+}
+
+impl WorkerLog {
+    /// Does a stint. Reading the CPU clock is a system call, so blocks are timed by the wall clock.
+    fn time<B>(&mut self, is_profiled: bool, blocks: &mut dyn Iterator<Item = B>, mut work: impl FnMut(B)) {
+        if !is_profiled {
+            let started = Instant::now();
+            blocks.for_each(work);
+            self.busy += started.elapsed();
+            return;
+        }
+        let cpu_started = thread_cpu_time();
+        let started = Instant::now();
+        let mut last = started;
+        let mut longest = Duration::ZERO;
+        let mut count = 0;
+        for block in blocks {
+            work(block);
+            let now = Instant::now();
+            longest = longest.max(now - last);
+            last = now;
+            count += 1;
+        }
+        let cpu_ended = thread_cpu_time();
+        let wall_time = last - started;
+        let cpu_time = cpu_ended.saturating_sub(cpu_started);
+        // If the thread lost its core, the block that it was in looks the longest.
+        let preempted = wall_time.saturating_sub(cpu_time);
+        let mean_block = cpu_time.min(wall_time) / count.max(1);
+        self.longest_block = self.longest_block.max(longest.saturating_sub(preempted)).max(mean_block);
+        self.busy += wall_time;
+        self.cpu_time += cpu_time;
+        self.ended_at = Some(cpu_ended);
+    }
+}
+
+/// The CPU time of a round so far.
+#[derive(Default)]
+struct CpuAccount {
+    /// The leader's clock at the start.
+    started: Duration,
+    leader_on_blocks: Duration,
+    leader_waiting: Duration,
+    helpers_on_blocks: Duration,
+    longest_blocks: Duration,
+    /// Handing in is done by whoever finishes, but by one at a time.
+    handing_in: Duration,
+}
+
+pub(super) struct Scheduler {
+    lead: Lead,
+    meeting: Arc<Meeting>,
+    balance: Balance,
+    work_per_worker: Cost,
+    threads: usize,
+    /// Those of the threads that this round has paid for so far.
+    workers: usize,
+    logs: Box<[CachePadded<WorkerLog>]>,
+    share_times: Vec<Duration>,
+    barriers: u32,
+    /// This round's time in phases, on the wall clock.
+    parallel_time: Duration,
+    /// If rounds are profiled.
+    cpu: Option<CpuAccount>,
+}
+
+impl Scheduler {
+    pub fn new(config: &Config, lead: Lead, meeting: Arc<Meeting>) -> Self {
+        Self {
+            lead,
+            meeting,
+            balance: Balance::new(usable_cores()),
+            work_per_worker: config.work_per_worker,
+            threads: 1,
+            workers: 1,
+            logs: vec![CachePadded::default(); MAX_WORKERS].into(),
+            share_times: Vec::with_capacity(MAX_WORKERS),
+            barriers: 0,
+            parallel_time: Duration::ZERO,
+            cpu: config.is_profiled.then(CpuAccount::default),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// So many must have been started.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = threads;
+        self.begin_round();
+        self.balance.reset();
+    }
+
+    pub fn begin_round(&mut self) {
+        self.logs[..self.workers].fill(CachePadded::default());
+        self.workers = 1;
+        self.barriers = 0;
+        self.parallel_time = Duration::ZERO;
+        if let Some(cpu) = &mut self.cpu {
+            *cpu = CpuAccount { started: thread_cpu_time(), ..CpuAccount::default() };
+        }
+    }
+
+    pub fn barriers(&self) -> u32 {
+        self.barriers
+    }
+
+    pub fn parallel_time(&self) -> Duration {
+        self.parallel_time
+    }
+
+    /// How long each of the round's workers has been on blocks.
+    pub fn busy_times(&self) -> impl ExactSizeIterator<Item = Duration> + Clone {
+        self.logs[..self.workers].iter().map(|log| log.busy)
+    }
+
+    /// The profile of a round that has taken `wall_time` so far.
+    pub fn profile(&self, wall_time: Duration) -> Option<Profile> {
+        let cpu = self.cpu.as_ref()?;
+        let leader_working = thread_cpu_time().saturating_sub(cpu.started + cpu.leader_waiting);
+        let serial = leader_working.saturating_sub(cpu.leader_on_blocks) + cpu.handing_in;
+        let work = leader_working + cpu.helpers_on_blocks;
+        let waiting = wall_time.saturating_sub(work / self.workers as u32);
+        Some(Profile { work, span: serial + cpu.longest_blocks, waiting })
+    }
+
+    /// Each of the `blocks` could have been cut into `finest_per_block`.
+    fn run_phase<S: Send, B: Send>(
+        &mut self,
+        scratch: &mut [S],
+        blocks: impl Iterator<Item = B>,
+        finest_per_block: f64,
+        work: impl Fn(&mut S, B) + Sync,
+    ) {
+        let mut blocks = blocks.peekable();
+        if blocks.peek().is_none() {
+            return;
+        }
+        let is_profiled = self.cpu.is_some();
+        let logs = &mut self.logs[..self.workers];
+        let started = Instant::now();
+        self.lead.run(logs.iter_mut().zip(scratch), blocks, |(log, scratch), blocks| {
+            log.time(is_profiled, blocks, |block| work(scratch, block));
+        });
+        self.parallel_time += started.elapsed();
+        self.barriers += 1;
+
+        let Some(cpu) = &mut self.cpu else { return };
+        if let (Some(ended_at), [_, _, ..]) = (logs[0].ended_at, &logs) {
+            cpu.leader_waiting += thread_cpu_time().saturating_sub(ended_at);
+        }
+        cpu.leader_on_blocks += logs[0].cpu_time;
+        cpu.helpers_on_blocks += logs[1..].iter().map(|log| log.cpu_time).sum::<Duration>();
+        let longest = logs.iter().map(|log| log.longest_block).max().unwrap_or_default();
+        cpu.longest_blocks += longest.div_f64(finest_per_block.max(1.0));
+        for log in logs.iter_mut().filter(|log| log.ended_at.is_some()) {
+            **log = WorkerLog { busy: log.busy, ..WorkerLog::default() };
+        }
+    }
+}
+
+impl Executor for Scheduler {
+    /// A round never lets a worker go again, since one that has been woken costs little more.
+    fn recruit(&mut self, cost: Cost) {
+        let paid_for = cost.0.checked_div(self.work_per_worker.0).unwrap_or(u64::MAX);
+        self.workers = self.workers.max(paid_for.min(self.threads as u64) as usize);
+    }
+
+    fn speeds(&self) -> &[f32] {
+        self.balance.speeds(self.workers)
+    }
+
+    fn run_with<S: Send, B: Send>(
+        &mut self,
+        scratch: &mut [S],
+        blocks: impl Iterator<Item = B>,
+        work: impl Fn(&mut S, B) + Sync,
+    ) {
+        self.run_phase(scratch, blocks, 1.0, work);
+    }
+
+    fn run_shares<B: Send, R: Send>(
+        &mut self,
+        shares: impl Iterator<Item = B>,
+        finest_blocks: usize,
+        work: impl Fn(B) -> R + Sync,
+        mut hand_in: impl FnMut(R) + Send,
+    ) {
+        let meeting = self.meeting.clone();
+        let mut share_times = std::mem::take(&mut self.share_times);
+        share_times.clear();
+        let mut handing_in = Duration::ZERO;
+        let results = InOrder::<_, _, MAX_WORKERS>::new(&meeting, |(result, time)| {
+            let started = Instant::now();
+            hand_in(result);
+            share_times.push(time);
+            handing_in += started.elapsed();
+        });
+        let finest_per_share = finest_blocks as f64 / self.workers as f64;
+        self.run_phase(&mut [(); MAX_WORKERS], shares.enumerate(), finest_per_share, |(), (number, share)| {
+            let started = Instant::now();
+            let result = work(share);
+            results.hand_in(number, (result, started.elapsed()));
+        });
+        drop(results);
+
+        self.balance.learn(&share_times);
+        self.share_times = share_times;
+        if let Some(cpu) = &mut self.cpu {
+            cpu.handing_in += handing_in;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What each of the hand-off's two sides holds.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::report::Report;
+use super::team::MAX_WORKERS;
+use crate::sim::{Arena, ParticleBuffer};
+
+/// One worker's part in a round, beside its stretch of the particles.
+#[derive(Clone, Default)]
+pub(super) struct WorkerPart {
+    /// Its rows of a picture that the workers made.
+    pub band: Range<usize>,
+    pub simulating: Duration,
+    pub drawing: Duration,
+}
+
+pub(super) struct Side {
+    pub particles: ParticleBuffer,
+    pub report: Report,
+    /// There is a batch for each.
+    pub threads: usize,
+    /// Of those that the round used, which are the first.
+    pub workers: Vec<WorkerPart>,
+}
+
+impl Side {
+    pub fn new(arena: Arena) -> Self {
+        let workers = Vec::with_capacity(MAX_WORKERS);
+        Self { particles: ParticleBuffer::new(arena), report: Report::new(), threads: 0, workers }
+    }
+}

@@ -1,0 +1,325 @@
+//! The owner's end of a simulation.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_utils::sync::Parker;
+use glam::Vec3;
+
+use super::config::Config;
+use super::drawing::{DrawRequest, Lent};
+use super::error::SimError;
+use super::frame::Frame;
+use super::leader::{Leader, OwnerLink, OwnerWaker};
+use super::library::Library;
+use super::mailbox::Mailbox;
+use super::memory;
+use super::pacing::Pace;
+use super::pool::WorkerPool;
+use super::request::{Receipt, Request};
+use super::side::Side;
+use super::snapshot::Snapshot;
+use super::team::MAX_WORKERS;
+use crate::effect::Effect;
+use crate::effect::aim::Aim;
+use crate::effect::baked::{BakedEffect, burst_size};
+use crate::platform::host::usable_cores;
+use crate::sim::command::{Command, TimedCommand};
+use crate::sim::{EffectId, Plan};
+
+/// An owner that waits looks up this often, in case it has been interrupted.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+/// Hears of every command, and the step before which it was applied.
+pub(crate) type Listener = Box<dyn FnMut(TimedCommand) + Send>;
+
+/// A pool of particles and the worker threads that move them. It starts paused.
+///
+/// The result depends on the seed and on which commands arrive before which step, and on nothing
+/// else. Only [`Simulation::advance`] and dropping wait for the workers.
+pub struct Simulation {
+    pool: WorkerPool<Side, Lent>,
+    /// With the present number of threads.
+    config: Config,
+    mailbox: Mailbox,
+    library: Library,
+    /// Particles of the clicks that found the queue full.
+    refused: u64,
+    /// What the workers were last asked to draw, and the number of that request.
+    draw: (DrawRequest, u64),
+    /// The last snapshot that the workers have filled and handed back.
+    saved: Option<Arc<Snapshot>>,
+    listener: Option<Listener>,
+    parker: Parker,
+}
+
+impl Simulation {
+    /// Takes all the memory that the simulation will use and starts its threads.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the system refuses the memory or a thread.
+    pub fn new(config: Config) -> Result<Self, SimError> {
+        config.check_capacity()?;
+        check_threads(config.threads)?;
+        let side =
+            || memory::arena(config.capacity, config.threads).map(Side::new).ok_or_else(|| config.out_of_memory());
+        let sides = [side()?, side()?];
+
+        let parker = Parker::new();
+        let waker = OwnerWaker(parker.unparker().clone(), config.waker.clone());
+        let (mailbox, requests, receipts) = Mailbox::new();
+        let owner = OwnerLink { requests, receipts, waker: waker.clone(), trace: config.trace.clone() };
+        let leader = Leader::new(&config, owner);
+        let leaders_config = config.clone();
+        let lead = move |leadership| {
+            #[cfg(test)]
+            leaders_config.hooks.start_worker();
+            leader.lead(&leaders_config, leadership);
+        };
+        let pool =
+            WorkerPool::start(sides, Default::default(), MAX_WORKERS, usable_cores(), lead, move || waker.wake());
+        let mut simulation = Self {
+            pool: pool.map_err(SimError::Spawn)?,
+            config,
+            mailbox,
+            library: Library::new(),
+            refused: 0,
+            draw: (DrawRequest::Nothing, 0),
+            saved: None,
+            listener: None,
+            parker,
+        };
+        simulation.set_threads(simulation.config.threads)?;
+        Ok(simulation)
+    }
+
+    /// Makes an effect ready to spawn.
+    ///
+    /// # Errors
+    /// Past 256 effects or 1,024 emitters, trails and beams, or if the queue of commands is full.
+    pub fn add(&mut self, effect: &Effect) -> Result<EffectId, SimError> {
+        let id = self.library.free_id().ok_or(SimError::TooManyEffects)?;
+        self.load(id, BakedEffect::bake(Arc::new(effect.clone())))?;
+        Ok(id)
+    }
+
+    /// Starts an effect in the next step, at a place in pixels with y up.
+    ///
+    /// # Errors
+    /// If the place is not finite, the effect needs a target and has none, or the queue of commands is full.
+    pub fn spawn(&mut self, effect: EffectId, at: [f32; 3]) -> Result<(), SimError> {
+        self.spawn_aimed(effect, at, Aim::default())
+    }
+
+    /// [`Simulation::spawn`], at an angle or a scale, or with a target.
+    ///
+    /// # Errors
+    /// As for that, or if the aim is out of range.
+    pub fn spawn_aimed(&mut self, effect: EffectId, at: [f32; 3], aim: Aim) -> Result<(), SimError> {
+        let baked = self.library.get(effect).cloned();
+        if !Vec3::from(at).is_finite() {
+            return Err(SimError::Position);
+        } else if !aim.is_valid() {
+            return Err(SimError::Aim);
+        } else if aim.target.is_none() && baked.as_ref().is_some_and(|baked| baked.source.lacks_target()) {
+            return Err(SimError::NoTarget);
+        }
+        let sent = self.send(Command::Spawn(effect, at.into(), aim));
+        if let (Err(_), Some(baked)) = (&sent, baked) {
+            self.refused += baked.source.roots().map(|emitter| u64::from(burst_size(emitter))).sum::<u64>();
+        }
+        sent
+    }
+
+    /// Lets the workers take sixty steps a second by themselves. They sleep while nothing is alive.
+    ///
+    /// # Errors
+    /// If the queue of commands is full.
+    pub fn play(&mut self) -> Result<(), SimError> {
+        self.set_pace(Pace::REAL_TIME)
+    }
+
+    /// Takes `steps` steps at full speed, waits for them, and pauses. `advance(0)` only pauses.
+    ///
+    /// # Errors
+    /// If a worker has failed, or the queue of commands is full.
+    pub fn advance(&mut self, steps: u64) -> Result<(), SimError> {
+        self.advance_unless(steps, || false)
+    }
+
+    /// Removes every particle and stops every running emitter.
+    ///
+    /// # Errors
+    /// If the queue of commands is full.
+    pub fn clear(&mut self) -> Result<(), SimError> {
+        self.send(Command::Clear)
+    }
+
+    /// The newest finished step. This never waits for a worker.
+    ///
+    /// # Errors
+    /// If a worker has failed.
+    pub fn frame(&mut self) -> Result<Frame<'_>, SimError> {
+        if self.pool.has_failed() {
+            return Err(SimError::WorkerFailed);
+        }
+        let reading = self.pool.begin();
+        let mut report = reading.buffer(0).report;
+        report.counts.refused += self.refused;
+        for Receipt { step, request } in self.mailbox.receipts_up_to(report.commands) {
+            match (request, &mut self.listener) {
+                (Request::Command(command), Some(listener)) => listener(TimedCommand { step, command }),
+                (Request::Save(snapshot), _) => self.saved = Some(snapshot),
+                _ => {}
+            }
+        }
+        Ok(Frame { reading, report })
+    }
+
+    /// [`Simulation::advance`], but stops waiting once `give_up` says so.
+    pub(crate) fn advance_unless(&mut self, steps: u64, give_up: impl Fn() -> bool) -> Result<(), SimError> {
+        self.set_pace(Pace::Steps(steps))?;
+        loop {
+            let report = self.frame()?.report;
+            if (report.paused && report.commands == self.mailbox.sent()) || give_up() {
+                return Ok(());
+            }
+            self.wait();
+        }
+    }
+
+    /// Blocks until there may be a new frame.
+    pub(crate) fn wait(&self) {
+        self.parker.park_timeout(LONGEST_WAIT);
+    }
+
+    fn request(&mut self, request: Request) -> Result<(), SimError> {
+        self.mailbox.send(request)?;
+        self.pool.wake();
+        Ok(())
+    }
+
+    pub(crate) fn send(&mut self, command: Command) -> Result<(), SimError> {
+        if let Command::Walls(Some(grid)) = &command {
+            self.library.keep_walls(grid);
+        }
+        let restarts = matches!(command, Command::Restart);
+        self.request(Request::Command(command))?;
+        if restarts {
+            self.refused = 0;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_pace(&mut self, pace: Pace) -> Result<(), SimError> {
+        self.request(Request::Pace(pace))
+    }
+
+    /// Pauses after one step, or one more than are already owed.
+    pub(crate) fn step_once(&mut self) -> Result<(), SimError> {
+        self.request(Request::Step)
+    }
+
+    /// Adds or replaces an effect.
+    pub(crate) fn load(&mut self, id: EffectId, baked: Arc<BakedEffect>) -> Result<(), SimError> {
+        if !self.library.has_room(id, &baked) {
+            return Err(SimError::TooManyEffects);
+        }
+        self.send(Command::Load(id, baked.clone()))?;
+        self.library.replace(id, Some(baked));
+        Ok(())
+    }
+
+    /// Has the workers copy the present before their next step, without stopping or waiting for them. A later frame
+    /// hands the copy to [`Simulation::take_saved`]. Given a `spare` that nobody else holds, it allocates nothing.
+    pub(crate) fn save(&mut self, spare: Option<Arc<Snapshot>>) -> Result<(), SimError> {
+        let capacity = self.config.capacity;
+        let mut snapshot = match spare.filter(|spare| Arc::strong_count(spare) == 1 && spare.capacity == capacity) {
+            Some(spare) => spare,
+            None => Arc::new(Snapshot::new(capacity).ok_or_else(|| self.config.out_of_memory())?),
+        };
+        self.library.copy_to(&mut Arc::get_mut(&mut snapshot).expect("nobody else holds it").effects);
+        self.request(Request::Save(snapshot))
+    }
+
+    pub(crate) fn take_saved(&mut self) -> Option<Arc<Snapshot>> {
+        self.saved.take()
+    }
+
+    /// [`Simulation::save`], and waits for the copy.
+    pub(crate) fn snapshot(&mut self, spare: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>, SimError> {
+        self.save(spare)?;
+        let sent = self.mailbox.sent();
+        while self.frame()?.report.commands < sent {
+            self.wait();
+        }
+        Ok(self.take_saved().expect("the save has been answered"))
+    }
+
+    /// Goes on from a snapshot of this simulation, or of another with the same capacity, at the present pace.
+    pub(crate) fn restore(&mut self, snapshot: &Arc<Snapshot>) -> Result<(), SimError> {
+        if snapshot.capacity != self.config.capacity {
+            return Err(SimError::Capacity);
+        }
+        self.request(Request::Restore(snapshot.clone()))?;
+        self.library.restore(&snapshot.effects);
+        Ok(())
+    }
+
+    /// Has the workers draw `request` from now on. They draw the present if it differs from the last, or if
+    /// asked to `redraw`. Returns false, having done nothing, while no frame has answered the last request.
+    pub(crate) fn request_drawing(&mut self, request: DrawRequest, redraw: bool) -> bool {
+        let (last_request, last_number) = self.draw;
+        let is_due = redraw || request != last_request;
+        if is_due && self.mailbox.answered() >= last_number && self.request(Request::Draw(request)).is_ok() {
+            self.draw = (request, self.mailbox.sent());
+            return true;
+        }
+        !is_due
+    }
+
+    /// The rows that the batches of a simulation with this capacity lie within.
+    pub(crate) fn rows_for(capacity: usize) -> usize {
+        Plan::rows_for(capacity)
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.config.threads
+    }
+
+    /// Changes the number of workers from the next round. If a thread will not start, nothing changes.
+    pub(crate) fn set_threads(&mut self, threads: usize) -> Result<(), SimError> {
+        check_threads(threads)?;
+        while self.pool.threads() < threads {
+            #[cfg(test)]
+            let hooks = self.config.hooks.clone();
+            let on_start = move || {
+                #[cfg(test)]
+                hooks.start_worker();
+            };
+            self.pool.add_helper(on_start).map_err(SimError::Spawn)?;
+        }
+        self.request(Request::Threads(threads))?;
+        self.config.threads = threads;
+        Ok(())
+    }
+
+    /// How long the oldest request that no frame has shown has been waiting.
+    pub(crate) fn unanswered_for(&self, now: Instant) -> Option<Duration> {
+        self.mailbox.unanswered_for(now)
+    }
+
+    /// The number of requests sent, to compare with a report's `commands`.
+    pub(crate) fn commands_sent(&self) -> u64 {
+        self.mailbox.sent()
+    }
+
+    /// The listener hears of commands as frames are read.
+    pub(crate) fn set_listener(&mut self, listener: Option<Listener>) {
+        self.listener = listener;
+    }
+}
+
+fn check_threads(threads: usize) -> Result<(), SimError> {
+    if (1..=MAX_WORKERS).contains(&threads) { Ok(()) } else { Err(SimError::Threads) }
+}

@@ -1,0 +1,10 @@
+//! Everything that `meeting`, `team`, `handoff` and `pool` import. `tests/loom.rs` supplies loom's versions under these
+//! names.
+
+pub(super) use std::hint::spin_loop;
+pub(super) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize};
+pub(super) use std::sync::{Condvar, Mutex, MutexGuard};
+pub(super) use std::thread::{Builder, JoinHandle, Thread, park, park_timeout};
+
+/// How often a worker looks before it sleeps: for about as long as waking would take.
+pub(super) const SPINS: u32 = 2048;

@@ -1,0 +1,311 @@
+//! How workers share the blocks of a phase, with no lock.
+//!
+//! The leader deals the blocks out evenly, as a *range* for each worker, and calls two helpers. Each helper that finds
+//! work calls two more, so waking takes a time that grows with the logarithm of their number, and stops when the work is
+//! gone. A worker claims blocks from the front of its own range, where its cache is warm from the last phase, and
+//! then from the back of the others'. So a slow core takes fewer, and a sleeping one holds nobody up.
+//!
+//! The end of a phase is the barrier: the leader waits until every block has been reported done. It never waits for
+//! a helper as such, so a helper may wake late, in another phase. That is safe because it touches nothing of a phase
+//! before it has claimed one of that phase's blocks, and the phase cannot end until it has reported that block.
+
+#![expect(unsafe_code, reason = "helpers run a closure, on blocks, that are all on the leader's stack")]
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Arc, OnceLock};
+
+use crossbeam_utils::CachePadded;
+
+use super::sync::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, SPINS, Thread, park, spin_loop};
+
+pub(crate) const MAX_WORKERS: usize = 256;
+/// A phase with more blocks than this is run in several parts.
+const MAX_BLOCKS: usize = 256;
+const LEADER: usize = 0;
+
+/// The blocks of one worker that nobody has claimed, in one atomic word.
+#[derive(Clone, Copy)]
+struct Unclaimed {
+    first: u16,
+    end: u16,
+    /// So many take part in the blocks' phase. A helper that is left over from a larger phase must keep out.
+    workers: u16,
+}
+
+impl Unclaimed {
+    fn from_bits(bits: u64) -> Self {
+        Self { first: bits as u16, end: (bits >> 16) as u16, workers: (bits >> 32) as u16 }
+    }
+
+    fn to_bits(self) -> u64 {
+        u64::from(self.first) | u64::from(self.end) << 16 | u64::from(self.workers) << 32
+    }
+}
+
+/// What the others know of one worker.
+struct Seat {
+    unclaimed: CachePadded<AtomicU64>,
+    /// On a line of its own, since the worker spins on it.
+    is_called: CachePadded<AtomicBool>,
+    thread: OnceLock<Thread>,
+}
+
+/// What a worker does, given its number, with the blocks that it goes on to claim.
+type Job<'a> = &'a (dyn Fn(usize, &mut Claims<'_>) + Sync);
+
+pub(super) struct Team {
+    seats: Box<[Seat]>,
+    /// Points to the phase's [`Job`]. Relaxed, like the next two: each is ordered by `unclaimed` or by `unfinished`.
+    job: AtomicPtr<()>,
+    has_panicked: AtomicBool,
+    /// The blocks that have not been reported done.
+    unfinished: CachePadded<AtomicUsize>,
+    /// Relaxed: it guards no data, and everyone is unparked after it is set.
+    is_dismissed: AtomicBool,
+    /// With more workers than this, spinning would only keep some of them off a core.
+    cores: usize,
+}
+
+impl Team {
+    /// A team with no threads yet, and the one handle that can give it work.
+    pub fn new(most_workers: usize, cores: usize) -> (Arc<Self>, Lead) {
+        let seat = |_| Seat {
+            unclaimed: AtomicU64::new(0).into(),
+            is_called: AtomicBool::new(false).into(),
+            thread: OnceLock::new(),
+        };
+        let team = Arc::new(Self {
+            seats: (0..most_workers.min(MAX_WORKERS)).map(seat).collect(),
+            job: AtomicPtr::new(std::ptr::null_mut()),
+            has_panicked: AtomicBool::new(false),
+            unfinished: AtomicUsize::new(0).into(),
+            is_dismissed: AtomicBool::new(false),
+            cores,
+        });
+        (team.clone(), Lead(team))
+    }
+
+    /// Says which thread a worker is, before any phase has that many workers.
+    pub fn seat(&self, worker: usize, thread: Thread) {
+        assert!(self.seats[worker].thread.set(thread).is_ok(), "two threads in one seat");
+    }
+
+    pub fn wake_leader(&self) {
+        self.unpark(LEADER);
+    }
+
+    fn unpark(&self, worker: usize) {
+        if let Some(thread) = self.seats[worker].thread.get() {
+            thread.unpark();
+        }
+    }
+
+    /// Ends the helpers. A phase that is under way is finished, if need be by the leader alone.
+    pub fn dismiss(&self) {
+        self.is_dismissed.store(true, Relaxed);
+        for worker in 0..self.seats.len() {
+            self.unpark(worker);
+        }
+    }
+
+    pub fn is_dismissed(&self) -> bool {
+        self.is_dismissed.load(Relaxed)
+    }
+
+    /// A helper's whole life.
+    ///
+    /// # Safety
+    /// No other thread may serve as this `worker`, which must not be 0.
+    pub unsafe fn serve(&self, worker: usize) {
+        let seat = &self.seats[worker];
+        let mut spins = 0;
+        loop {
+            for _ in 0..spins {
+                if seat.is_called.load(Relaxed) {
+                    break;
+                }
+                spin_loop();
+            }
+            // Acquire: or the ranges that it was called for could still look empty.
+            while !seat.is_called.swap(false, Acquire) {
+                if self.is_dismissed() {
+                    return;
+                }
+                park();
+            }
+            let workers = usize::from(Unclaimed::from_bits(seat.unclaimed.load(Relaxed)).workers);
+            self.take_part(worker, workers);
+            spins = self.spins_among(workers);
+        }
+    }
+
+    fn spins_among(&self, workers: usize) -> u32 {
+        if workers <= self.cores { SPINS } else { 0 }
+    }
+
+    /// Runs blocks until none is left to claim.
+    fn take_part(&self, worker: usize, workers: usize) {
+        let mut claims = Claims { team: self, worker, workers, ranges_emptied: 0, in_hand: None, claimed: 0 };
+        claims.in_hand = claims.next();
+        if claims.in_hand.is_none() {
+            return;
+        }
+        for helper in (2 * worker + 1..claims.workers).take(2) {
+            // Release: see `serve`.
+            self.seats[helper].is_called.store(true, Release);
+            self.unpark(helper);
+        }
+        // SAFETY: the claim is of the phase that stored this pointer, and ordered after that store. `Lead::run_job`
+        // keeps the job alive until the claim is reported below.
+        let job = unsafe { *self.job.load(Relaxed).cast::<Job<'_>>() };
+        if catch_unwind(AssertUnwindSafe(|| job(worker, &mut claims))).is_err() {
+            self.has_panicked.store(true, Relaxed);
+        }
+        // After a panic, the blocks that are left must still be counted off.
+        while claims.next().is_some() {}
+        // Release: or the leader would race with these blocks' writes.
+        let was_last = self.unfinished.fetch_sub(claims.claimed, Release) == claims.claimed;
+        if was_last && worker != LEADER {
+            self.wake_leader();
+        }
+    }
+}
+
+/// The numbers of the blocks that one worker wins in one phase.
+struct Claims<'a> {
+    team: &'a Team,
+    worker: usize,
+    workers: usize,
+    /// Its own comes first, and then those of the workers after it.
+    ranges_emptied: usize,
+    in_hand: Option<usize>,
+    claimed: usize,
+}
+
+impl Iterator for Claims<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        if let Some(block) = self.in_hand.take() {
+            return Some(block);
+        }
+        while self.ranges_emptied < self.workers {
+            let is_own = self.ranges_emptied == 0;
+            let owner = (self.worker + self.ranges_emptied) % self.workers;
+            let take_one = |bits| {
+                let range = Unclaimed::from_bits(bits);
+                if range.first == range.end || self.worker >= usize::from(range.workers) {
+                    None
+                } else if is_own {
+                    Some(Unclaimed { first: range.first + 1, ..range }.to_bits())
+                } else {
+                    Some(Unclaimed { end: range.end - 1, ..range }.to_bits())
+                }
+            };
+            // Acquire: or the block would race with the leader's writing of it, and with the phases before.
+            match self.team.seats[owner].unclaimed.fetch_update(Acquire, Relaxed, take_one) {
+                Ok(before) => {
+                    let range = Unclaimed::from_bits(before);
+                    self.claimed += 1;
+                    return Some(usize::from(if is_own { range.first } else { range.end - 1 }));
+                }
+                Err(_) => self.ranges_emptied += 1,
+            }
+        }
+        None
+    }
+}
+
+/// Values that threads take out by number.
+struct Slots<'a, T>(*mut [Option<T>], std::marker::PhantomData<&'a mut [Option<T>]>);
+
+// SAFETY: each value is reached by one thread at a time, as the callers of `get` promise.
+unsafe impl<T: Send> Sync for Slots<'_, T> {}
+
+impl<'a, T> Slots<'a, T> {
+    /// Moves as many `values` into `room` as fit.
+    fn fill(room: &'a mut [Option<T>], values: impl Iterator<Item = T>) -> Self {
+        let mut count = 0;
+        for (slot, value) in room.iter_mut().zip(values) {
+            *slot = Some(value);
+            count += 1;
+        }
+        Self(&raw mut room[..count], std::marker::PhantomData)
+    }
+
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// # Safety
+    /// Nothing else may use this slot while the result lives.
+    #[expect(clippy::mut_from_ref, reason = "the caller vouches for the slot")]
+    unsafe fn get(&self, index: usize) -> &mut Option<T> {
+        assert!(index < self.len());
+        // SAFETY: the slot is within the borrowed room, and the caller has it alone.
+        unsafe { &mut *self.0.cast::<Option<T>>().add(index) }
+    }
+}
+
+/// The right to give a team its phases. There is one, and whoever holds it is worker 0.
+pub(super) struct Lead(Arc<Team>);
+
+impl Lead {
+    /// Runs a phase on as many workers as there are `scratches`, and returns when every block is done.
+    ///
+    /// A worker that wins any blocks has a `stint`, with its own scratch, in which it goes through them.
+    ///
+    /// # Panics
+    /// If a stint has, once all others have ended.
+    pub fn run<S: Send, B: Send>(
+        &mut self,
+        mut scratches: impl ExactSizeIterator<Item = S>,
+        blocks: impl Iterator<Item = B>,
+        stint: impl Fn(&mut S, &mut dyn Iterator<Item = B>) + Sync,
+    ) {
+        let mut blocks = blocks.peekable();
+        if scratches.len() <= 1 {
+            return stint(&mut scratches.next().expect("a phase has a worker"), &mut blocks);
+        }
+        let mut scratch_room = [const { None }; MAX_WORKERS];
+        let mut block_room = [const { None }; MAX_BLOCKS];
+        let scratches = Slots::fill(&mut scratch_room[..self.0.seats.len()], scratches);
+        while blocks.peek().is_some() {
+            let blocks = Slots::fill(&mut block_room, &mut blocks);
+            self.run_job(scratches.len().min(blocks.len()), blocks.len(), &|worker, claims| {
+                // SAFETY: one thread has each worker's number, and is in one stint at a time.
+                let scratch = unsafe { scratches.get(worker) }.as_mut().expect("the slot was filled");
+                // SAFETY: each block is claimed once.
+                let take = |block| unsafe { blocks.get(block) }.take().expect("the slot was filled");
+                stint(scratch, &mut claims.map(take));
+            });
+        }
+    }
+
+    fn run_job(&mut self, workers: usize, blocks: usize, job: Job<'_>) {
+        let team = &*self.0;
+        team.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        team.unfinished.store(blocks, Relaxed);
+        for (worker, seat) in team.seats[..workers].iter().enumerate() {
+            let [first, end] = [worker, worker + 1].map(|edge| (edge * blocks / workers) as u16);
+            // Release: see `Claims::next`.
+            seat.unclaimed.store(Unclaimed { first, end, workers: workers as u16 }.to_bits(), Release);
+        }
+        team.take_part(LEADER, workers);
+
+        let mut spins = team.spins_among(workers);
+        // Acquire: see `take_part`.
+        while team.unfinished.load(Acquire) > 0 {
+            if spins > 0 {
+                spins -= 1;
+                spin_loop();
+            } else {
+                park();
+            }
+        }
+        if team.has_panicked.load(Relaxed) {
+            resume_unwind(Box::new("a block of the phase panicked"));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+mod recruiting;
+mod snapshots;
+mod threads;
