@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
-use super::comments::Comments;
+use super::comments::{Comments, LinesBelow};
 use super::read::read_unfinished;
 use super::write::literal;
 use crate::effect::Effect;
@@ -71,7 +71,8 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
     let tables = take_tables(item)?;
     let ancestors = ancestors(old, edited);
     let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
-    let (mut amended, mut comments) = (ArrayOfTables::new(), Comments::new(&tables, &ancestors, starts_the_file));
+    let mut amended = ArrayOfTables::new();
+    let mut comments = Comments::new(&tables, &ancestors, starts_the_file, LinesBelow::GoWithTable);
     for (emitter, ancestor) in edited.iter().zip(ancestors) {
         let (mut table, mut before) =
             ancestor.map(|index| (tables[index].clone(), old[index].clone())).unwrap_or_default();
@@ -83,7 +84,7 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
         amended.push(table);
     }
     *item = Item::ArrayOfTables(amended);
-    Some(if kept_order { String::new() } else { comments.into_rest() })
+    Some(if kept_order { String::new() } else { comments.take_rest() })
 }
 
 /// A table is written where it was read, unless it has no position.

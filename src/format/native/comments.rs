@@ -1,7 +1,10 @@
 //! Whose the comments between tables are, so that each stays with its owner when tables move or go.
+//! Effects and worlds are both saved with it.
 //!
 //! The parser gives a table all that stands above its header. People mean three things by it: lines that
 //! follow the table before, lines set apart by blank ones, and lines right above the header.
+
+use std::collections::HashSet;
 
 use toml_edit::{Item, Table};
 
@@ -13,43 +16,63 @@ struct Around {
     below: String,
 }
 
+/// What becomes of the lines right below a table that is removed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LinesBelow {
+    /// They are the table's, so they move and go with it.
+    GoWithTable,
+    /// They stay where they are in the file. This suits tables that never change places.
+    Stay,
+}
+
 pub(super) struct Comments {
     tables: Vec<Around>,
     /// What is to come before the next table.
     pending: String,
+    /// What outlasts the removed tables that no kept one follows.
+    rest: String,
     is_first: bool,
 }
 
 impl Comments {
-    /// For old `tables`, of which the `kept` ones will be asked for.
-    pub fn new(tables: &[Table], kept: &[Option<usize>], starts_the_file: bool) -> Self {
-        let mut comments =
-            Self { tables: vec![Around::default(); tables.len()], pending: String::new(), is_first: starts_the_file };
+    /// For old `tables` in the file's order, of which the `kept` ones will be asked for.
+    pub fn new(tables: &[Table], kept: &[Option<usize>], starts_the_file: bool, lines_below: LinesBelow) -> Self {
+        let mut around = vec![Around::default(); tables.len()];
+        let mut pending = String::new();
         let mut orphaned = String::new();
+        let kept: HashSet<_> = kept.iter().flatten().collect();
         for (index, table) in tables.iter().enumerate() {
-            let [following, apart, above] =
-                split(table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or("\n"));
-            let follows_its_sibling =
-                index > 0 && table.position() == last_position(&tables[index - 1]).map(|last| last + 1);
-            if index == 0 {
-                // A licence at the very top is the file's, even with no blank line under it.
-                let is_header = starts_the_file && following.is_empty() && apart.is_empty();
-                comments.pending = [following, apart, if is_header { above } else { "" }].concat();
-                comments.tables[0].above = if is_header { String::new() } else { above.into() };
-                continue;
-            } else if follows_its_sibling {
-                comments.tables[index - 1].below = following.into();
-            } else {
-                orphaned += following;
+            let [following, mut apart, mut above] = split(prefix_of(table));
+            // A licence at the very top is the file's, even with no blank line under it.
+            if starts_the_file && index == 0 && apart.is_empty() {
+                apart = std::mem::take(&mut above);
             }
-            orphaned += if apart.trim().is_empty() { "" } else { apart };
-            comments.tables[index].above = above.into();
-            if kept.contains(&Some(index)) {
-                comments.tables[index].apart = std::mem::take(&mut orphaned);
+            let is_kept = kept.contains(&index);
+            let loose = [following, apart].concat();
+            if lines_below == LinesBelow::Stay {
+                if has_comment(&loose) {
+                    // What is handed on ends in a blank line already.
+                    let inherits = is_kept && !orphaned.is_empty();
+                    orphaned += if inherits { loose.trim_start() } else { &loose };
+                }
+            } else if index == 0 {
+                pending = loose;
+            } else {
+                if follows(table, &tables[index - 1]) {
+                    around[index - 1].below = following.into();
+                } else {
+                    orphaned += following;
+                }
+                if has_comment(apart) {
+                    orphaned += apart;
+                }
+            }
+            around[index].above = above.into();
+            if is_kept {
+                around[index].apart = std::mem::take(&mut orphaned);
             }
         }
-        comments.tables.push(Around { apart: orphaned, ..Around::default() });
-        comments
+        Self { tables: around, pending, rest: orphaned, is_first: starts_the_file }
     }
 
     /// All that goes above the next table, which was the `old` one or is new.
@@ -69,14 +92,37 @@ impl Comments {
         [&self.tables[old].above, &self.tables[old].below]
     }
 
-    /// What goes after the last table.
-    pub fn into_rest(mut self) -> String {
-        self.pending + &self.tables.pop().unwrap_or_default().apart
+    /// What goes after the last table that is kept.
+    pub fn take_rest(&mut self) -> String {
+        std::mem::take(&mut self.pending) + &std::mem::take(&mut self.rest)
     }
 }
 
+/// Puts `prefix` above a table if it brings more comments. If not, the table keeps the spacing that it was written with.
+pub(super) fn hand_on(prefix: String, table: &mut Table) {
+    let count = |text: &str| text.lines().filter(|line| has_comment(line)).count();
+    if count(&prefix) > count(prefix_of(table)) {
+        table.decor_mut().set_prefix(prefix);
+    }
+}
+
+/// All that stands above a table's header. A table that was not read from a file gets a blank line.
+fn prefix_of(table: &Table) -> &str {
+    table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or("\n")
+}
+
+/// Between tables there is nothing but comments and white space.
+fn has_comment(text: &str) -> bool {
+    !text.trim().is_empty()
+}
+
+/// Whether no other table stands between the two.
+fn follows(table: &Table, earlier: &Table) -> bool {
+    table.position() == last_position(earlier).map(|last| last + 1)
+}
+
 /// What is before the first blank line, from there through the last, and after that.
-pub(super) fn split(text: &str) -> [&str; 3] {
+fn split(text: &str) -> [&str; 3] {
     let lines =
         text.split_inclusive('\n').scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
     let mut blanks = lines.filter(|(_, line)| line.ends_with('\n') && line.trim().is_empty());

@@ -3,13 +3,13 @@
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::amend::{forget_position, starts_with_emitter, take_tables, written_like};
-use super::comments::Comments;
+use super::comments::{Comments, LinesBelow};
 
 /// The text of an effect that has only the `chosen` emitters.
 pub(crate) fn extract(text: &str, chosen: &[usize]) -> Option<String> {
     let mut document: DocumentMut = text.parse().ok()?;
     let (is_first, tables) = (starts_with_emitter(&document), take_tables(document.get_mut("emitter")?)?);
-    let comments = Comments::new(&tables, &[], is_first);
+    let comments = Comments::new(&tables, &[], is_first, LinesBelow::GoWithTable);
     let each = chosen.iter().map(|&index| {
         let ([above, below], mut table) = (comments.own(index), tables.get(index)?.clone());
         table.decor_mut().set_prefix(format!("\n{above}"));

@@ -61,6 +61,23 @@ fn an_edit_keeps_the_comments_of_all_that_stays() {
 }
 
 #[test]
+fn removing_a_table_takes_only_the_comment_above_it() {
+    let text = "# licence\n[[wall]]\npoints = [[0, 0]]\n# end of a\n\n# of b\n[[field]]\nkind = 'wind'\n\n\
+                # apart\n\n# of c\n[[wall]]\npoints = [[1, 1]]\n";
+    let base = read(text, None, None).unwrap();
+    let saved = |walls: &[usize], fields: &[usize]| {
+        let mut world = base.clone();
+        world.walls = walls.iter().map(|&index| base.walls[index].clone()).collect();
+        world.fields = fields.iter().map(|&index| base.fields[index]).collect();
+        let [walls, fields] = [walls, fields].map(|kept| kept.iter().copied().map(Some).collect());
+        to_text(&world, &base, &Ancestors { walls, fields, places: Vec::new() })
+    };
+    assert_eq!(saved(&[1], &[0]), text.replace("[[wall]]\npoints = [[0, 0]]\n", ""));
+    assert_eq!(saved(&[0, 1], &[]), text.replace("# of b\n[[field]]\nkind = 'wind'\n\n", ""));
+    assert_eq!(saved(&[0], &[0]), text.replace("# of c\n[[wall]]\npoints = [[1, 1]]\n", ""));
+}
+
+#[test]
 fn a_saved_world_takes_its_effects_along_and_its_folder_can_move() {
     let [home, away] = [(); 2].map(|()| TempDir::new().unwrap());
     fs::create_dir(home.path().join("fx")).unwrap();

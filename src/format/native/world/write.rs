@@ -1,18 +1,18 @@
 //! Writes a world into the text that it was read from, changing as little as it can.
 
-use std::collections::BTreeMap;
-
 use glam::Vec2;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use crate::effect::schema::Record;
 use crate::format::native::amend::{amend_record, set, take_tables, written_like};
-use crate::format::native::comments::split;
+use crate::format::native::comments::{Comments, LinesBelow, hand_on};
 use crate::format::native::read::FORMAT;
 use crate::format::native::write::{literal, number};
 use crate::world::{ForceField, Place, Surface, Wall, World};
 
 const POINTS_PER_LINE: usize = 6;
+/// The position of a new table.
+const END_OF_FILE: isize = isize::MAX;
 
 /// For each wall, field and place, the one of the base that it was.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,25 +82,13 @@ impl WorldTable for Place {
 pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
     let text = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), Into::into);
     let mut document: DocumentMut = text.parse().expect("the base was read from it");
-    let mut orphans = BTreeMap::new();
-    write_list(&mut document, "wall", (&world.walls, &ancestors.walls), &base.walls, &mut orphans);
-    write_list(&mut document, "field", (&world.fields, &ancestors.fields), &base.fields, &mut orphans);
-    write_list(&mut document, "place", (&world.places, &ancestors.places), &base.places, &mut orphans);
-
-    // Comments that stood apart from a table that has gone move to the next one.
-    let lists = document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut());
-    let mut tables: Vec<_> = lists.flat_map(ArrayOfTables::iter_mut).collect();
-    tables.sort_by_key(|table| table.position());
-    for table in tables {
-        let later = orphans.split_off(&table.position());
-        let moved: String = std::mem::replace(&mut orphans, later).into_values().collect();
-        if !moved.is_empty() {
-            let prefix = moved + prefix_of(table).trim_start();
-            table.decor_mut().set_prefix(prefix);
-        }
-    }
-    let rest = orphans.into_values().collect::<String>() + document.trailing().as_str().unwrap_or_default();
-    document.set_trailing(rest);
+    let starts_with_list = document.iter().next().is_some_and(|(_, item)| item.is_array_of_tables());
+    let old_tables = [
+        write_list(&mut document, "wall", &world.walls, &ancestors.walls, &base.walls),
+        write_list(&mut document, "field", &world.fields, &ancestors.fields, &base.fields),
+        write_list(&mut document, "place", &world.places, &ancestors.places, &base.places),
+    ];
+    keep_comments(&mut document, old_tables.into_iter().flatten().collect(), starts_with_list);
     if world.walls.is_empty() && world.fields.is_empty() && world.places.is_empty() {
         // Without some list, nothing would show that the file is a world.
         document.insert("wall", toml_edit::value(toml_edit::Array::new()));
@@ -108,34 +96,50 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
     written_like(&text, &document)
 }
 
-fn prefix_of(table: &Table) -> &str {
-    table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default()
+/// Comments that stood apart from a table that has gone move to the next one, whichever list that is in.
+fn keep_comments(document: &mut DocumentMut, mut old_tables: Vec<Table>, starts_the_file: bool) {
+    old_tables.sort_by_key(Table::position);
+    let lists = document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut());
+    let mut tables: Vec<_> = lists.flat_map(ArrayOfTables::iter_mut).collect();
+    tables.sort_by_key(|table| table.position());
+    let find_old = |table: &Table| old_tables.binary_search_by_key(&table.position(), Table::position).ok();
+    let ancestors: Vec<_> = tables.iter().map(|table| find_old(table)).collect();
+
+    let mut comments = Comments::new(&old_tables, &ancestors, starts_the_file, LinesBelow::Stay);
+    for (table, ancestor) in tables.into_iter().zip(ancestors) {
+        // New tables come after all the old ones.
+        let prefix = if ancestor.is_some() { comments.before(ancestor) } else { comments.take_rest() };
+        hand_on(prefix, table);
+    }
+    let trailing = comments.take_rest() + document.trailing().as_str().unwrap_or_default();
+    document.set_trailing(trailing);
 }
 
+/// Returns the tables that the list had before.
 fn write_list<T: WorldTable>(
     document: &mut DocumentMut,
     name: &str,
-    (entries, ancestors): (&[T], &[Option<usize>]),
+    entries: &[T],
+    ancestors: &[Option<usize>],
     base: &[T],
-    orphans: &mut BTreeMap<Option<isize>, String>,
-) {
-    let old = document.remove(name).and_then(|mut item| take_tables(&mut item));
-    let mut old: Vec<_> = old.into_iter().flatten().map(Some).collect();
+) -> Vec<Table> {
+    let old_tables = document.remove(name).and_then(|mut item| take_tables(&mut item)).unwrap_or_default();
+    let mut unused: Vec<_> = old_tables.iter().map(Some).collect();
     let mut tables = ArrayOfTables::new();
     for (entry, &ancestor) in entries.iter().zip(ancestors) {
-        let kept = ancestor.and_then(|index| old.get_mut(index)?.take().zip(base.get(index)));
-        let (mut table, was) = kept.map_or((Table::new(), None), |(table, was)| (table, Some(was)));
+        let kept = ancestor.and_then(|index| unused.get_mut(index)?.take().zip(base.get(index)));
+        let (mut table, was) = match kept {
+            Some((table, was)) => (table.clone(), Some(was)),
+            None => (Table::new(), None),
+        };
         if table.position().is_none() {
-            table.set_position(Some(isize::MAX));
+            table.set_position(Some(END_OF_FILE));
         }
         entry.write(was, &mut table);
         tables.push(table);
     }
-    for gone in old.into_iter().flatten() {
-        let [before, between, _] = split(prefix_of(&gone));
-        orphans.extend(Some((gone.position(), [before, between].concat())).filter(|orphan| orphan.1.contains('#')));
-    }
     if !tables.is_empty() {
         document.insert(name, Item::ArrayOfTables(tables));
     }
+    old_tables
 }
