@@ -42,6 +42,7 @@ mod format;
 mod gpu;
 
 mod commands;
+mod pen;
 
 #[cfg(feature = "editor")]
 mod editor;

@@ -8,8 +8,8 @@ use super::handles::{self, Handle, SPEED, SPREAD_SHARE, heading};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Shape};
-use crate::gpu::camera::{Camera, Viewport};
-use crate::gpu::canvas::{Canvas, Rect};
+use crate::gpu::canvas::Rect;
+use crate::pen::Pen;
 
 const SHAPE: Rgba = Rgba([104, 200, 255, 255]);
 const FORCE: Rgba = Rgba([255, 184, 84, 255]);
@@ -28,20 +28,15 @@ fn color_of(handle: Handle) -> Rgba {
     }
 }
 
-pub(super) struct Pen<'a> {
-    pub canvas: &'a mut Canvas,
-    pub camera: Camera,
-    pub viewport: Viewport,
+/// Draws thin lines, and handles to drag.
+pub(super) struct Outliner<'a> {
+    pub pen: Pen<'a>,
 }
 
-impl Pen<'_> {
-    fn place(&self, point: Vec3) -> Option<Vec2> {
-        self.camera.to_pixel(point, self.viewport).map(|pixel| pixel / self.viewport.scale)
-    }
-
+impl Outliner<'_> {
     fn line(&mut self, Rgba([red, green, blue, _]): Rgba, points: impl IntoIterator<Item = Vec3>) {
-        let places: Vec<_> = points.into_iter().filter_map(|point| self.place(point)).collect();
-        places.array_windows().for_each(|&ends| self.canvas.line(ends, 1.2, Rgba([red, green, blue, 170])));
+        let places: Vec<_> = points.into_iter().filter_map(|point| self.pen.place(point)).collect();
+        places.array_windows().for_each(|&ends| self.pen.canvas.line(ends, 1.2, Rgba([red, green, blue, 170])));
     }
 
     fn circle(&mut self, color: Rgba, centre: Vec3, axis: Vec3, radius: f32) {
@@ -61,18 +56,20 @@ impl Pen<'_> {
 
     /// One that the pointer is on is larger, and has its name.
     pub fn handle(&mut self, color: Rgba, at: Vec3, name: &str, is_hot: bool) {
-        let Some(at) = self.place(at) else { return };
-        for (radius, color) in [(6.0, SHADOW), (4.5, if is_hot { Rgba::WHITE } else { color })] {
-            let radius = radius + if is_hot { 1.5 } else { 0.0 };
-            self.canvas.fill(Rect { corner: at - radius, size: Vec2::splat(2.0 * radius) }, radius, color);
-        }
         if is_hot {
+            self.pen.disc(at, 7.5, SHADOW);
+            self.pen.disc(at, 6.0, Rgba::WHITE);
+        } else {
+            self.pen.disc(at, 6.0, SHADOW);
+            self.pen.disc(at, 4.5, color);
+        }
+        if is_hot && let Some(at) = self.pen.place(at) {
             let label = Rect {
                 corner: at + Vec2::new(13.0, -22.0),
-                size: Vec2::new(self.canvas.width_of(name), self.canvas.cell().y),
+                size: Vec2::new(self.pen.canvas.width_of(name), self.pen.canvas.cell().y),
             };
-            self.canvas.fill(label.grown(Vec2::new(4.0, 2.0)), 4.0, SHADOW);
-            self.canvas.text(label.corner, color, name);
+            self.pen.canvas.fill(label.grown(Vec2::new(4.0, 2.0)), 4.0, SHADOW);
+            self.pen.canvas.text(label.corner, color, name);
         }
     }
 

@@ -5,10 +5,11 @@ use glam::{Vec2, Vec3};
 use super::Editor;
 use super::drag::{Drag, Held};
 use super::handles::{self, Handle, Snap};
-use super::outlines::{FRAME, Pen};
+use super::outlines::{FRAME, Outliner};
 use crate::commands::export::options::Region;
 use crate::gpu::camera::Pointer;
 use crate::gpu::canvas::Canvas;
+use crate::pen::Pen;
 
 /// How near the pointer must be to a handle, in logical pixels.
 const REACH: f32 = 10.0;
@@ -88,8 +89,8 @@ impl Editor {
 
     /// Before the HUD, so that it lies under that.
     pub fn paint_view(&self, canvas: &mut Canvas, pointer: Pointer) {
-        let (mut pen, effect) =
-            (Pen { canvas, camera: pointer.camera, viewport: pointer.viewport }, self.document.effect());
+        let mut pen = Outliner { pen: Pen { canvas, camera: pointer.camera, viewport: pointer.viewport } };
+        let effect = self.document.effect();
         if let Some(corners) = self.frame().map(corners) {
             pen.cuboid(FRAME, corners[0].1, corners[2].1);
             let hot = pointer.nearest(corners);

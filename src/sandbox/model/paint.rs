@@ -8,6 +8,7 @@ use super::state::Sandbox;
 use crate::format::Source;
 use crate::gpu::Picture;
 use crate::gpu::canvas::Canvas;
+use crate::pen::Pen;
 use crate::sandbox::hud::{self, Figures, Known, millis};
 use crate::sandbox::input::gesture::Gesture;
 use crate::sandbox::input::keys::HELP;
@@ -39,15 +40,13 @@ impl Sandbox {
             let (tool, targets): (_, TargetFinder<'_>) =
                 (world.tools.chosen, &|placement| self.library.target_of(placement));
             markers::draw(
-                canvas,
+                Pen { canvas, camera: view.camera, viewport: view.viewport },
                 &world.document,
-                view.camera,
-                view.viewport,
                 tool == Tool::Spawn,
                 tool.has_handles().then_some(targets),
             );
             if let Some(from) = self.gesture.as_ref().and_then(Gesture::aiming_from) {
-                markers::draw_aim(canvas, [from, self.pointer], view.camera, view.viewport);
+                markers::draw_aim(Pen { canvas, camera: view.camera, viewport: view.viewport }, [from, self.pointer]);
             }
             self.hud.toolbar.draw(canvas, area, world.tools, pointer, self.is_previewing());
         }

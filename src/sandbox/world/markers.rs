@@ -7,32 +7,31 @@ use glam::{Vec2, Vec3};
 use super::document::{Item, WorldDocument};
 use super::handles::{self, AimHandle, TargetFinder};
 use crate::effect::color::Rgba;
-use crate::gpu::camera::{Camera, Viewport};
-use crate::gpu::canvas::{Canvas, Rect};
+use crate::pen::Pen;
 use crate::world::{FieldKind, ForceField};
 
 const FIELD: [u8; 3] = [120, 190, 255];
 const EFFECT: [u8; 3] = [255, 196, 110];
 /// What the canvas can spare. A crowded world gets fewer dots for each item.
 const MOST_DOTS: usize = 5000;
+/// Past this many, an item gets only its mark.
+const MOST_DOTS_WITH_DETAIL: usize = MOST_DOTS * 3 / 5;
 const LINE_DOTS: usize = 24;
 const RIM_DOTS: usize = 64;
 const ARROWS: usize = 4;
 const ARROW_DOTS: usize = 5;
 
-struct Pen<'a> {
-    canvas: &'a mut Canvas,
-    camera: Camera,
-    viewport: Viewport,
+/// Draws everything as dots.
+struct Markers<'a> {
+    pen: Pen<'a>,
     /// Markers are fainter while no tool can act on them.
     opacity: f32,
 }
 
-impl Pen<'_> {
+impl Markers<'_> {
     fn dot(&mut self, at: Vec3, size: f32, [red, green, blue]: [u8; 3], opacity: f32) {
-        let Some(pixel) = self.camera.to_pixel(at, self.viewport) else { return };
-        let rect = Rect { corner: pixel / self.viewport.scale - size / 2.0, size: Vec2::splat(size) };
-        self.canvas.fill(rect, size / 2.0, Rgba([red, green, blue, (255.0 * opacity * self.opacity) as u8]));
+        let alpha = (255.0 * opacity * self.opacity) as u8;
+        self.pen.disc(at, size / 2.0, Rgba([red, green, blue, alpha]));
     }
 
     fn line(&mut self, [from, to]: [Vec3; 2], dots: usize) {
@@ -71,42 +70,41 @@ impl Pen<'_> {
 }
 
 /// Shows an aim that is being dragged between two pixels.
-pub(crate) fn draw_aim(canvas: &mut Canvas, pixels: [Vec2; 2], camera: Camera, viewport: Viewport) {
-    let (mut pen, ends) =
-        (Pen { canvas, camera, viewport, opacity: 1.0 }, pixels.map(|pixel| camera.to_world(pixel, viewport)));
-    pen.dot(ends[0], 8.0, EFFECT, 0.9);
-    pen.handle(AimHandle::Target, ends);
+pub(crate) fn draw_aim(pen: Pen<'_>, pixels: [Vec2; 2]) {
+    let ends = pixels.map(|pixel| pen.camera.to_world(pixel, pen.viewport));
+    let mut markers = Markers { pen, opacity: 1.0 };
+    markers.dot(ends[0], 8.0, EFFECT, 0.9);
+    markers.handle(AimHandle::Target, ends);
 }
 
 /// Given `targets`, placed effects have their handles.
-pub(crate) fn draw(
-    canvas: &mut Canvas,
-    document: &WorldDocument,
-    camera: Camera,
-    viewport: Viewport,
-    is_faint: bool,
-    targets: Option<TargetFinder<'_>>,
-) {
-    let (mut pen, mut dots) = (Pen { canvas, camera, viewport, opacity: if is_faint { 0.5 } else { 1.0 } }, 0);
+pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, targets: Option<TargetFinder<'_>>) {
+    let zoom = pen.camera.zoom;
+    let mut markers = Markers { pen, opacity: if is_faint { 0.5 } else { 1.0 } };
+    let mut dots = 0;
     for (_, item) in document.items().rev() {
         let (at, color) = match item {
             Item::Field(field) => (field.at, FIELD),
             Item::Place(placement) => (placement.at, EFFECT),
             Item::Wall(_) => continue,
         };
-        if let (Item::Field(field), true) = (item, dots < MOST_DOTS * 3 / 5) {
-            pen.reach(field);
+        let has_detail = dots < MOST_DOTS_WITH_DETAIL;
+        if has_detail && let Item::Field(field) = item {
+            markers.reach(field);
             dots += RIM_DOTS + ARROWS * ARROW_DOTS;
         }
-        if let (Item::Place(placement), Some(targets), true) = (item, targets, dots < MOST_DOTS * 3 / 5) {
-            for (handle, end) in handles::of(placement, targets, camera.zoom) {
-                pen.handle(handle, [at, end]);
+        if has_detail
+            && let Item::Place(placement) = item
+            && let Some(targets) = targets
+        {
+            for (handle, end) in handles::of(placement, targets, zoom) {
+                markers.handle(handle, [at, end]);
                 dots += LINE_DOTS;
             }
         }
         if dots < MOST_DOTS {
-            pen.dot(at, 16.0, color, 0.22);
-            pen.dot(at, 6.0, color, 0.9);
+            markers.dot(at, 16.0, color, 0.22);
+            markers.dot(at, 6.0, color, 0.9);
             dots += 2;
         }
     }
