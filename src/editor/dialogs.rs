@@ -4,8 +4,15 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
+use super::document::Document;
 use super::path_box::{PathBox, PathOutcome};
 use super::request::Departure;
+use crate::platform::file_dialog::{self, FileFilter};
+
+const WIDTH: f32 = 380.0;
+/// The numbers of a dialog's buttons. Only the one about unsaved edits has Discard.
+const CONFIRM: usize = 0;
+const DISCARD: usize = 1;
 
 pub(super) enum Dialog {
     Unsaved(Departure),
@@ -33,9 +40,24 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     pressed.inner.into_iter().position(|clicked| clicked)
 }
 
+pub(super) fn image_chooser(document: &Document) -> PathBox {
+    let kind = FileFilter { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
+    PathBox::new(document.folder(), None, kind).browsing()
+}
+
 impl Dialog {
+    pub fn open_file(document: &Document) -> Self {
+        Self::Open(PathBox::new(document.folder(), None, file_dialog::EFFECTS).browsing())
+    }
+
+    pub fn save_as(document: &Document) -> Self {
+        let name = format!("{}.toml", document.file_stem());
+        let kind = FileFilter { name: "sparkbox effects", extensions: &["toml"] };
+        Self::SaveAs(PathBox::new(document.folder(), Some(&name), kind).browsing())
+    }
+
     /// Returns the number of the answer, if there is one.
-    pub fn show(&mut self, ui: &mut Ui, name: &str) -> Option<usize> {
+    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<usize> {
         let title = match self {
             Self::Unsaved(_) => "Unsaved edits",
             Self::Open(_) => "Open",
@@ -62,7 +84,7 @@ impl Dialog {
             }
             Self::Fault(message, _) => {
                 ui.label(&*message);
-                return ui.button("OK").clicked().then_some(0);
+                return ui.button("OK").clicked().then_some(CONFIRM);
             }
             Self::Replace(_, reason) => {
                 ui.label(format!("{reason}. Replace it?"));
@@ -77,6 +99,70 @@ impl Dialog {
                 outcome => outcome.is_some(),
             },
         };
-        buttons(ui, &[title]).or(entered.then_some(0))
+        buttons(ui, &[title]).or(entered.then_some(CONFIRM))
+    }
+}
+
+/// An answer that the editor must act on.
+pub(super) enum Reply {
+    Confirm(Dialog),
+    /// Give up the unsaved edits, and go on.
+    Discard(Departure),
+}
+
+/// The dialog on show. One can lead to the next: from unsaved edits to Save As, and from there to Replace.
+#[derive(Default)]
+pub(super) struct Dialogs {
+    pub current: Option<Dialog>,
+    /// What to go on with once the edits are saved.
+    after_saving: Option<Departure>,
+}
+
+impl Dialogs {
+    pub fn is_open(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// It takes the place of any other.
+    pub fn open(&mut self, dialog: Dialog) {
+        self.current = Some(dialog);
+    }
+
+    /// Any other dialog comes back once the fault has been read.
+    pub fn interrupt_with_fault(&mut self, message: String) {
+        let interrupted = self.current.take().map(Box::new);
+        self.open(Dialog::Fault(message, interrupted));
+    }
+
+    /// Returns whether the person was waiting for the export, in order to quit.
+    pub fn close_wait_for_export(&mut self) -> bool {
+        self.current.take_if(|dialog| matches!(dialog, Dialog::Exporting)).is_some()
+    }
+
+    /// The departure that was waiting for a save.
+    pub fn take_departure(&mut self) -> Option<Departure> {
+        self.after_saving.take()
+    }
+
+    pub fn show(&mut self, context: &egui::Context, effect_name: &str) -> Option<Reply> {
+        let mut dialog = self.current.take()?;
+        let id = egui::Id::unique("dialog").with(std::mem::discriminant(&dialog));
+        let response = egui::Modal::new(id).show(context, |ui| {
+            ui.set_width(WIDTH);
+            dialog.show(ui, effect_name)
+        });
+        match (response.inner, dialog) {
+            (None, dialog) if !response.should_close() => self.open(dialog),
+            (_, Dialog::Fault(_, interrupted)) => self.current = interrupted.map(|dialog| *dialog),
+            (Some(DISCARD), Dialog::Unsaved(departure)) => return Some(Reply::Discard(departure)),
+            (Some(CONFIRM), dialog) => {
+                if let Dialog::Unsaved(departure) = &dialog {
+                    self.after_saving = Some(departure.clone());
+                }
+                return Some(Reply::Confirm(dialog));
+            }
+            _ => self.after_saving = None,
+        }
+        None
     }
 }

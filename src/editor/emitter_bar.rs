@@ -3,20 +3,38 @@
 use egui::{Button, Event, Ui};
 
 use super::clip::Clip;
-use super::{Editor, Request, emitters};
+use super::document::Document;
+use super::emitters;
+use super::request::Request;
 
-impl Editor {
-    pub(super) fn emitter_bar(&mut self, ui: &mut Ui) {
-        let (effect, index) = (self.document.effect(), self.emitter);
-        let can_move =
-            [[index.wrapping_sub(1), index], [index, index + 1]].map(|pair| emitters::can_swap(effect, pair));
+/// How many particles a new emitter bursts.
+const FIRST_BURST: f32 = 40.0;
+
+#[derive(Default)]
+pub(super) struct EmitterBar {
+    /// What was last copied.
+    clip: Option<Clip>,
+}
+
+impl EmitterBar {
+    /// Moves `chosen` to the emitter that was added or moved. While a dialog is open, Ctrl+C and Ctrl+V are not ours.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        document: &mut Document,
+        chosen: &mut usize,
+        is_dialog_open: bool,
+        requests: &mut Vec<Request>,
+    ) {
+        let effect = document.effect();
+        let index = *chosen;
         let buttons = [
             ("Add", "A new emitter", true),
             ("Duplicate", "A second one like this", true),
             ("Copy", "This emitter and those that it starts, for another effect (Ctrl+C)", true),
             ("Paste", "Ctrl+V", self.clip.is_some()),
-            ("Up", "Draw it earlier", can_move[0]),
-            ("Down", "Draw it later", can_move[1]),
+            ("Up", "Draw it earlier", emitters::can_swap(effect, [index.wrapping_sub(1), index])),
+            ("Down", "Draw it later", emitters::can_swap(effect, [index, index + 1])),
             ("Remove", "With the triggers that name it", effect.emitters.len() > 1),
         ];
         let pressed = ui.horizontal(|ui| {
@@ -26,52 +44,62 @@ impl Editor {
         });
         let [add, duplicate, mut copy, paste, up, down, remove] = pressed.inner;
 
-        let is_ours = !ui.ctx().text_edit_focused() && self.dialog.is_none();
-        for event in ui.input(|input| input.events.clone()).into_iter().filter(|_| is_ours) {
-            match event {
-                Event::Copy => copy = true,
-                Event::Paste(text) => self.paste_text(&text),
-                _ => {}
+        if !ui.ctx().text_edit_focused() && !is_dialog_open {
+            for event in ui.input(|input| input.events.clone()) {
+                match event {
+                    Event::Copy => copy = true,
+                    Event::Paste(text) => tell_failure(self.paste_text(&text, document, chosen), requests),
+                    _ => {}
+                }
             }
         }
         if add {
-            let added =
-                self.document.rearrange(|effect| emitters::insert(effect, index + 1, emitters::fresh("emitter", 40.0)));
-            self.emitter = added.unwrap_or(index);
+            let fresh = emitters::fresh("emitter", FIRST_BURST);
+            *chosen = document.rearrange(|effect| emitters::insert(effect, index + 1, fresh)).unwrap_or(index);
         } else if duplicate {
-            self.paste(&Clip::of(self.document.effect(), &self.document.text(), &[index]));
+            let clip = Clip::of(document.effect(), &document.text(), &[index]);
+            tell_failure(paste_after(&clip, document, chosen), requests);
         } else if copy {
-            ui.ctx().copy_text(self.copy());
-        } else if let Some(clip) = self.clip.clone().filter(|_| paste) {
-            self.paste(&clip);
+            ui.ctx().copy_text(self.copy(document, *chosen));
+        } else if paste && let Some(clip) = &self.clip {
+            tell_failure(paste_after(clip, document, chosen), requests);
         } else if up || down {
-            self.emitter = if up { index - 1 } else { index + 1 };
-            self.document.rearrange(|effect| effect.emitters.swap(index, self.emitter));
+            *chosen = if up { index - 1 } else { index + 1 };
+            document.rearrange(|effect| effect.emitters.swap(index, *chosen));
         } else if remove {
-            self.document.rearrange(|effect| emitters::remove(effect, index));
-            self.emitter = index.min(self.document.effect().emitters.len() - 1);
+            document.rearrange(|effect| emitters::remove(effect, index));
+            *chosen = index.min(document.effect().emitters.len() - 1);
         }
     }
 
     /// Returns the text for the system's clipboard.
-    pub(super) fn copy(&mut self) -> String {
-        self.clip.insert(Clip::with_children(self.document.effect(), &self.document.text(), self.emitter)).text()
+    pub fn copy(&mut self, document: &Document, emitter: usize) -> String {
+        self.clip.insert(Clip::with_children(document.effect(), &document.text(), emitter)).text()
     }
 
-    /// What was copied here has its images with it, which its text alone has not.
-    pub(super) fn paste_text(&mut self, text: &str) {
-        let own = self.clip.clone().filter(|clip| clip.text().lines().eq(text.lines()));
-        match own.map_or_else(|| Clip::read(text, self.document.folder()), Ok) {
-            Ok(clip) => self.paste(&clip),
-            Err(problem) => self.requests.push(Request::Tell(format!("That cannot be pasted: {}", problem.message))),
+    pub fn paste_text(&self, text: &str, document: &mut Document, chosen: &mut usize) -> Result<(), String> {
+        // What was copied here has its images with it, which its text alone has not.
+        if let Some(own) = &self.clip
+            && own.text().lines().eq(text.lines())
+        {
+            return paste_after(own, document, chosen);
+        }
+        match Clip::read(text, document.folder()) {
+            Ok(clip) => paste_after(&clip, document, chosen),
+            Err(problem) => Err(format!("That cannot be pasted: {}", problem.message)),
         }
     }
+}
 
-    fn paste(&mut self, clip: &Clip) {
-        let (index, folder) = (self.emitter + 1, self.document.folder().to_owned());
-        match self.document.rearrange(|effect| clip.paste(effect, index, &folder)) {
-            Ok(()) => self.emitter = index,
-            Err(message) => self.requests.push(Request::Tell(message)),
-        }
+fn paste_after(clip: &Clip, document: &mut Document, chosen: &mut usize) -> Result<(), String> {
+    let folder = document.folder().to_owned();
+    document.rearrange(|effect| clip.paste(effect, *chosen + 1, &folder))?;
+    *chosen += 1;
+    Ok(())
+}
+
+fn tell_failure(outcome: Result<(), String>, requests: &mut Vec<Request>) {
+    if let Err(message) = outcome {
+        requests.push(Request::Tell(message));
     }
 }

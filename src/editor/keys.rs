@@ -1,15 +1,21 @@
 //! The side panel's keys: a tab of them, or those that a search finds.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use egui::{Key as KeyCode, Modifiers, ScrollArea, TextEdit, Ui};
 
-use super::dialogs::Dialog;
+use super::dialogs::{Dialog, image_chooser};
+use super::document::Document;
+use super::emitters;
 use super::fields::{self, RowContext};
 use super::request::Playhead;
-use super::{Editor, emitters};
+use super::sprites::Thumbnails;
 use crate::effect::About;
 use crate::effect::emitter::{Emitter, Shape};
 use crate::effect::rules::MATTER_KEYS;
 use crate::effect::schema::{Group, Key, Record};
+use crate::format::images;
 use crate::math::STEP_SECONDS;
 
 const TABS: [(Option<Group>, &str); 5] = [
@@ -36,12 +42,27 @@ fn applies(key: &Key, emitter: &Emitter, has_image: bool) -> bool {
     }
 }
 
-impl Editor {
-    pub(super) fn keys(&mut self, ui: &mut Ui, playhead: Playhead) {
+pub(super) struct KeyPanel {
+    /// `None` is the effect's own keys.
+    pub tab: Option<Group>,
+    /// The keys shown are those that match this, if it is not empty.
+    query: String,
+    thumbnails: Thumbnails,
+}
+
+impl KeyPanel {
+    pub fn new() -> Self {
+        Self { tab: Some(Group::Emit), query: String::new(), thumbnails: Thumbnails::default() }
+    }
+
+    /// Returns a dialog to open.
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, emitter: usize, playhead: Playhead) -> Option<Dialog> {
         ui.separator();
         ui.horizontal(|ui| self.tabs(ui));
-        let (mut effect, tab, query) = (self.document.effect().clone(), self.tab, self.query.trim());
-        let before = effect.emitters[self.emitter].clone();
+        let mut effect = document.effect().clone();
+        let tab = self.tab;
+        let query = self.query.trim();
+        let before = effect.emitters[emitter].clone();
         let names: Vec<_> = effect.emitters.iter().map(|emitter| emitter.name.clone()).collect();
         let since_start = playhead.step as f32 * STEP_SECONDS - before.delay.at(0.5);
         let mut form = RowContext {
@@ -56,36 +77,35 @@ impl Editor {
             wants_image: None,
         };
 
-        let (has_image, changed) = (effect.images.contains_key(&before.sprite.0), before.changed_keys());
+        let has_image = effect.images.contains_key(&before.sprite.0);
+        let changed = before.changed_keys();
         let in_tab =
             |key: &Key| Some(key.group) == tab && (applies(key, &before, has_image) || changed.contains(&key.name));
         let of_emitter = |key: &Key| if query.is_empty() { in_tab(key) } else { fields::matches(key, &before, query) };
         let of_effect =
             |key: &Key| if query.is_empty() { tab.is_none() } else { fields::matches(key, &About::default(), query) };
-        ui.push_id((tab.map(|group| group as u8), self.emitter, query), |ui| {
+        ui.push_id((tab.map(|group| group as u8), emitter, query), |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                let found = fields::rows(ui, &mut effect.emitters[self.emitter], &mut form, of_emitter);
-                if found + ui.push_id("effect", |ui| fields::rows(ui, &mut effect.about, &mut form, of_effect)).inner
-                    == 0
-                {
+                let mut found = fields::rows(ui, &mut effect.emitters[emitter], &mut form, of_emitter);
+                found += ui.push_id("effect", |ui| fields::rows(ui, &mut effect.about, &mut form, of_effect)).inner;
+                if found == 0 {
                     ui.weak("No key has that in its name.");
                 }
             });
         });
 
         let wants_image = form.wants_image;
-        emitters::follow_edit(&mut effect, self.emitter, &before);
-        self.document.replace(effect);
-        if let Some(key) = wants_image {
-            self.dialog = Some(Dialog::Image(key, self.image_chooser()));
-        }
+        emitters::follow_edit(&mut effect, emitter, &before);
+        document.replace(effect);
+        wants_image.map(|key| Dialog::Image(key, image_chooser(document)))
     }
 
     fn tabs(&mut self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (tab, label) in TABS {
             if ui.selectable_label(self.tab == tab && self.query.trim().is_empty(), label).clicked() {
-                (self.tab, self.query) = (tab, String::new());
+                self.tab = tab;
+                self.query.clear();
             }
         }
         ui.add_space(4.0);
@@ -95,4 +115,25 @@ impl Editor {
             search.request_focus();
         }
     }
+}
+
+/// Gives an emitter's `key` the image that was chosen for it.
+pub(super) fn use_image(document: &mut Document, emitter: usize, key: &str, path: &Path) -> Result<(), String> {
+    let image = images::load(path).map_err(|problem| problem.message)?;
+    if key == "mask" && image.mask().is_none() {
+        return Err(format!("{} is wholly clear, so nothing can be born in it", path.display()));
+    }
+    let [path, folder] =
+        [path, document.folder()].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
+    let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+    document.edit(|effect| {
+        effect.images.insert(name.clone(), Arc::new(image));
+        let emitter = &mut effect.emitters[emitter];
+        match (key, &mut emitter.trail) {
+            ("mask", _) => emitter.mask.0 = name,
+            ("texture", Some(trail)) => trail.texture.0 = name,
+            _ => emitter.sprite.0 = name,
+        }
+    });
+    Ok(())
 }

@@ -12,7 +12,7 @@ const MOST_BURSTS_SHOWN: usize = 300;
 pub(super) const PLAYHEAD: Color32 = Color32::from_rgb(110, 190, 255);
 
 #[derive(Default)]
-pub(crate) struct Timeline {
+pub(crate) struct TimeLanes {
     /// The steps between which the preview goes round.
     pub range: Option<[u64; 2]>,
     /// The seconds shown, which hold still during a drag.
@@ -50,7 +50,7 @@ fn press_origin(ui: &Ui) -> Option<egui::Pos2> {
     ui.input(|input| input.pointer.press_origin())
 }
 
-impl Timeline {
+impl TimeLanes {
     /// A press on an end of the loop drags that, and one anywhere else scrubs: the step sought is returned.
     pub(super) fn ruler(&mut self, ui: &mut Ui, axis: Axis) -> Option<u64> {
         let (strip, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());

@@ -1,15 +1,14 @@
 //! The panels in which an effect is designed. They edit a [`Document`] and know nothing of the simulation or the
 //! window: what they want of those, they return as [`Request`]s.
 //!
-//! Each frame, [`Editor::show`] runs the `panel` at the side and the `timeline`, and [`Editor::paint_view`] draws the
-//! handles, which the window's pointer takes with [`Editor::grab`].
+//! Each frame, [`Editor::show`] runs the side panel and the `timeline`, and [`Editor::paint_view`] draws the handles,
+//! which the window's pointer takes with [`Editor::grab`]. Each part keeps its own state and knows no other part. The
+//! [`Editor`] lends them the document, and opens the dialogs that they return.
 
-mod answers;
 mod clip;
 mod controls;
 mod dialogs;
 pub(crate) mod document;
-mod drag;
 mod easing;
 mod emitter_bar;
 mod emitters;
@@ -23,7 +22,10 @@ mod outlines;
 mod panel;
 mod path_box;
 mod request;
+mod saving;
 mod schedule;
+mod selection;
+mod shortcuts;
 mod sprites;
 mod stops;
 #[cfg(test)]
@@ -33,20 +35,27 @@ mod view;
 
 use std::path::PathBuf;
 
+use egui::{Panel, Ui};
 use glam::Vec2;
 
-use self::clip::Clip;
-use self::dialogs::Dialog;
+use self::dialogs::{Dialog, Dialogs, Reply};
 use self::document::Document;
-use self::drag::Drag;
-use self::export::{ExportForm, ExportSettings, Running};
-use self::lanes::Timeline;
+use self::emitter_bar::EmitterBar;
+use self::export::Exporter;
+use self::keys::KeyPanel;
+use self::panel::ToolbarButton;
+pub(crate) use self::panel::set_style;
 pub(crate) use self::request::{Departure, Playhead, Request};
-use self::sprites::Thumbnails;
+use self::saving::SaveOutcome;
+use self::selection::Selection;
+use self::shortcuts::Shortcuts;
+use self::timeline::Timeline;
+use self::view::ViewHandles;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::effect::schema::Group;
-use crate::gpu::backdrop::Backdrop;
+use crate::format::guard::Existing;
+use crate::gpu::camera::Pointer;
+use crate::gpu::canvas::Canvas;
 use crate::math::steps_in;
 
 /// Of the side panel, in logical pixels.
@@ -59,26 +68,14 @@ pub(crate) fn margins(window: Vec2) -> Vec2 {
 
 pub(crate) struct Editor {
     pub document: Document,
-    pub emitter: usize,
-    /// Only the chosen emitter is seen.
-    pub is_solo: bool,
-    pub backdrop: Option<Backdrop>,
+    pub selection: Selection,
     pub timeline: Timeline,
-    shows_handles: bool,
-    drag: Option<Drag>,
-    /// The keys shown are those that match this, if it is not empty.
-    query: String,
-    clip: Option<Clip>,
-    /// `None` is the effect's own keys.
-    tab: Option<Group>,
-    dialog: Option<Dialog>,
-    /// What to go on with once the edits are saved.
-    after_saving: Option<Departure>,
-    frames_until_save: Option<u8>,
-    export_form: Option<ExportForm>,
-    exports: ExportSettings,
-    export: Option<Running>,
-    thumbnails: Thumbnails,
+    emitter_bar: EmitterBar,
+    keys: KeyPanel,
+    handles: ViewHandles,
+    exporter: Exporter,
+    shortcuts: Shortcuts,
+    dialogs: Dialogs,
     requests: Vec<Request>,
 }
 
@@ -87,35 +84,29 @@ impl Editor {
     pub fn new(document: Document, exports_file: Option<PathBuf>) -> Self {
         Self {
             document,
-            emitter: 0,
-            is_solo: false,
-            backdrop: None,
+            selection: Selection::default(),
             timeline: Timeline::default(),
-            shows_handles: true,
-            drag: None,
-            query: String::new(),
-            clip: None,
-            export_form: None,
-            exports: ExportSettings::new(exports_file),
-            tab: Some(Group::Emit),
-            dialog: None,
-            after_saving: None,
-            frames_until_save: None,
-            export: None,
-            thumbnails: Thumbnails::default(),
+            emitter_bar: EmitterBar::default(),
+            keys: KeyPanel::new(),
+            handles: ViewHandles::new(),
+            exporter: Exporter::new(exports_file),
+            shortcuts: Shortcuts::default(),
+            dialogs: Dialogs::default(),
             requests: Vec::new(),
         }
     }
 
     pub fn open(&mut self, document: Document) {
         self.close_export_form();
-        (self.document, self.emitter, self.is_solo, self.drag) = (document, 0, false, None);
-        self.timeline = Timeline::default();
+        self.let_go();
+        self.document = document;
+        self.selection = Selection::default();
+        self.timeline.reset();
     }
 
     /// What the preview is to play instead of the document's effect.
     pub fn soloed(&self, effect: &Effect) -> Option<Effect> {
-        self.is_solo.then(|| emitters::solo(effect, self.emitter))
+        self.selection.solo().map(|emitter| emitters::solo(effect, emitter))
     }
 
     /// Whether the effect ends, and this step is past the end of its timeline.
@@ -126,21 +117,28 @@ impl Editor {
 
     /// How the preview is to be started: as the export that is being set up will be.
     pub fn aim(&self) -> Aim {
-        self.export_form.as_ref().map(|form| form.options.aiming.aim()).unwrap_or_default()
+        self.exporter.form.as_ref().map(|form| form.options.aiming.aim()).unwrap_or_default()
     }
 
     /// Returns whether it was open.
     pub fn close_export_form(&mut self) -> bool {
-        let form = self.export_form.take();
-        form.inspect(|form| self.exports.keep(&self.document.source, &form.asked(&self.document))).is_some()
+        self.exporter.close_form(&self.document)
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.dialogs.is_open()
+    }
+
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
     }
 
     /// Leaves now or, with something to lose, asks first.
     pub fn depart(&mut self, departure: Departure) {
-        if departure == Departure::Quit && self.export.is_some() {
-            self.dialog = Some(Dialog::Exporting);
+        if departure == Departure::Quit && self.exporter.is_running() {
+            self.dialogs.open(Dialog::Exporting);
         } else if self.document.is_dirty() {
-            self.dialog = Some(Dialog::Unsaved(departure));
+            self.dialogs.open(Dialog::Unsaved(departure));
         } else {
             self.requests.push(Request::Leave(departure));
         }
@@ -148,11 +146,10 @@ impl Editor {
 
     /// Sees whether an export has ended, which it does whether or not the panel `is_shown`.
     pub fn poll_export(&mut self, is_shown: bool) {
-        let Some(outcome) = self.export.as_mut().and_then(|running| running.job.outcome()) else { return };
-        self.export = None;
-        let is_quitting = self.dialog.take_if(|dialog| matches!(dialog, Dialog::Exporting)).is_some();
+        let Some(outcome) = self.exporter.take_outcome() else { return };
+        let is_quitting = self.dialogs.close_wait_for_export();
         match outcome {
-            Err(message) if is_shown => self.dialog = Some(Dialog::Fault(message, self.dialog.take().map(Box::new))),
+            Err(message) if is_shown => self.dialogs.interrupt_with_fault(message),
             Err(message) => self.requests.push(Request::Tell(format!("The export failed: {message}"))),
             Ok(exported) => {
                 self.requests.push(Request::Tell(format!("{}\n{}", exported.summary, exported.warnings.join("\n"))));
@@ -163,11 +160,163 @@ impl Editor {
         }
     }
 
-    pub fn is_asking(&self) -> bool {
-        self.dialog.is_some()
+    /// Returns whether there is a handle under the pointer, which is then held.
+    pub fn grab(&mut self, pointer: Pointer) -> bool {
+        self.document.settle();
+        self.handles.grab(pointer, self.document.effect(), self.selection.emitter, self.exporter.form.as_ref())
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.requests)
+    pub fn follow(&mut self, pointer: Pointer, is_snapping: bool) {
+        let form = self.exporter.form.as_mut();
+        self.handles.follow(pointer, is_snapping, &mut self.document, self.selection.emitter, form);
+    }
+
+    pub fn let_go(&mut self) {
+        if self.handles.let_go() {
+            self.document.settle();
+        }
+    }
+
+    /// Call it before the HUD is painted, so that the handles lie under that.
+    pub fn paint_view(&self, canvas: &mut Canvas, pointer: Pointer) {
+        let form = self.exporter.form.as_ref();
+        self.handles.paint(canvas, pointer, self.document.effect(), self.selection.emitter, form);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, playhead: Playhead) {
+        self.obey_shortcuts(ui);
+        let size = ui.max_rect().size();
+        let margins = margins(Vec2::new(size.x, size.y));
+        Panel::right("editor").exact_size(margins.x).resizable(false).show(ui, |ui| self.show_side(ui, playhead));
+        Panel::bottom("timeline").exact_size(margins.y).resizable(false).show(ui, |ui| {
+            let wanted = self.timeline.show(ui, &mut self.document, &mut self.selection, playhead, &mut self.requests);
+            if let Some(dialog) = wanted {
+                self.dialogs.open(dialog);
+            }
+        });
+        self.show_dialog(ui.ctx());
+        let is_dragging = self.handles.is_held() || ui.input(|input| input.pointer.any_down());
+        if !is_dragging {
+            self.document.settle();
+        }
+    }
+
+    fn obey_shortcuts(&mut self, ui: &Ui) {
+        if !self.is_asking() {
+            for button in self.shortcuts.read(ui) {
+                self.press(button);
+                if self.is_asking() {
+                    break;
+                }
+            }
+        }
+        if self.shortcuts.needs_another_frame() {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn show_side(&mut self, ui: &mut Ui, playhead: Playhead) {
+        Panel::bottom("messages").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
+            panel::messages(ui, &mut self.document);
+            self.exporter.show_progress(ui);
+        });
+        if let Some(button) =
+            panel::toolbar(ui, &self.document, &mut self.handles.is_shown, self.exporter.form.is_some())
+        {
+            self.press(button);
+        }
+        // Undo, or a change on disk, may have removed the chosen emitter.
+        let chosen = &mut self.selection.emitter;
+        *chosen = (*chosen).min(self.document.effect().emitters.len() - 1);
+        ui.separator();
+        let wanted = if self.exporter.form.is_some() {
+            self.exporter.show_form(ui, &self.document)
+        } else {
+            self.emitter_bar.show(ui, &mut self.document, chosen, self.dialogs.is_open(), &mut self.requests);
+            self.keys.show(ui, &mut self.document, *chosen, playhead)
+        };
+        if let Some(dialog) = wanted {
+            self.dialogs.open(dialog);
+        }
+    }
+
+    fn press(&mut self, button: ToolbarButton) {
+        match button {
+            ToolbarButton::Close => self.requests.push(Request::Close),
+            ToolbarButton::New => self.depart(Departure::New),
+            ToolbarButton::Open => self.dialogs.open(Dialog::open_file(&self.document)),
+            ToolbarButton::Save => match saving::save(&mut self.document) {
+                Ok(outcome) => self.follow_save(outcome),
+                Err(message) => self.dialogs.open(Dialog::Fault(message, None)),
+            },
+            ToolbarButton::SaveAs => self.dialogs.open(Dialog::save_as(&self.document)),
+            ToolbarButton::Export => self.exporter.toggle_form(&self.document),
+            ToolbarButton::Undo => self.document.undo(),
+            ToolbarButton::Redo => self.document.redo(),
+        }
+    }
+
+    fn show_dialog(&mut self, context: &egui::Context) {
+        match self.dialogs.show(context, self.document.effect().name()) {
+            Some(Reply::Confirm(dialog)) => {
+                if let Err(message) = self.confirm(&dialog) {
+                    self.dialogs.open(Dialog::Fault(message, Some(Box::new(dialog))));
+                }
+            }
+            Some(Reply::Discard(departure)) => {
+                self.document.discard();
+                self.depart(departure);
+            }
+            None => {}
+        }
+    }
+
+    /// Does what the dialog's first button says.
+    fn confirm(&mut self, dialog: &Dialog) -> Result<(), String> {
+        match dialog {
+            Dialog::Unsaved(_) => {
+                let outcome = saving::save(&mut self.document)?;
+                self.follow_save(outcome);
+            }
+            Dialog::SaveAs(chooser) => {
+                let outcome = saving::save_as(&mut self.document, chooser.path())?;
+                self.follow_save(outcome);
+            }
+            Dialog::Replace(path, _) => {
+                let outcome = saving::write(&mut self.document, path, Existing::Replace)?;
+                self.follow_save(outcome);
+            }
+            Dialog::ReadOnly(_) => self.press(ToolbarButton::SaveAs),
+            Dialog::Open(chooser) => self.depart(Departure::Open(chooser.path())),
+            Dialog::Image(key, chooser) => {
+                keys::use_image(&mut self.document, self.selection.emitter, key, &chooser.path())?
+            }
+            Dialog::Backdrop(chooser) => self.timeline.load_backdrop(&chooser.path())?,
+            Dialog::Palette(chooser) => {
+                if let Some(form) = &mut self.exporter.form {
+                    form.options.palette = Some(chooser.path().display().to_string());
+                }
+            }
+            Dialog::Exporting => {
+                self.exporter.cancel();
+                self.depart(Departure::Quit);
+            }
+            Dialog::Fault(..) => {}
+        }
+        Ok(())
+    }
+
+    fn follow_save(&mut self, outcome: SaveOutcome) {
+        match outcome {
+            SaveOutcome::Ask(dialog) => self.dialogs.open(dialog),
+            SaveOutcome::Saved { path, old_source, left } => {
+                self.exporter.copy_settings(&old_source, &self.document.source);
+                self.requests.push(Request::Saved { left });
+                self.requests.push(Request::Tell(format!("Saved {}", path.display())));
+                if let Some(departure) = self.dialogs.take_departure() {
+                    self.requests.push(Request::Leave(departure));
+                }
+            }
+        }
     }
 }

@@ -1,15 +1,20 @@
 //! The panel under the view: play, scrub and loop the preview, and a row for each emitter.
 
+use std::path::Path;
+
 use egui::{
     Align, Align2, Button, Color32, FontId, Layout, Rangef, Rect, Response, ScrollArea, Sense, Stroke, Ui, vec2,
 };
 
-use super::dialogs::Dialog;
-use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, paint_times};
-use super::request::Playhead;
-use super::{Editor, Request, controls, schedule};
+use super::dialogs::{Dialog, image_chooser};
+use super::document::Document;
+use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, TimeLanes, paint_times};
+use super::request::{Playhead, Request};
+use super::selection::Selection;
+use super::{controls, schedule};
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
+use crate::format::images;
 use crate::gpu::backdrop::Backdrop;
 use crate::math::{STEP_SECONDS, steps_in};
 
@@ -21,55 +26,92 @@ const GUTTER: f32 = 22.0;
 const CLICKED: Color32 = Color32::from_rgb(226, 150, 56);
 const TRIGGERED: Color32 = Color32::from_rgb(150, 130, 240);
 
-impl Editor {
-    pub(super) fn timeline(&mut self, ui: &mut Ui, effect: &mut Effect, playhead: Playhead) {
-        if self.timeline.length == 0.0 || !ui.input(|input| input.pointer.any_down()) {
-            self.timeline.length = schedule::length(effect);
+#[derive(Default)]
+pub(crate) struct Timeline {
+    pub lanes: TimeLanes,
+    /// What the preview is shown over, in place of the effect's own background.
+    pub backdrop: Option<Backdrop>,
+}
+
+impl Timeline {
+    /// Makes ready for another effect. The backdrop stays.
+    pub(super) fn reset(&mut self) {
+        self.lanes = TimeLanes::default();
+    }
+
+    pub(super) fn load_backdrop(&mut self, path: &Path) -> Result<(), String> {
+        let image = images::load(path).map_err(|problem| problem.message)?;
+        self.backdrop = Some(Backdrop::Image(image.into()));
+        Ok(())
+    }
+
+    /// Returns a dialog to open.
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        document: &mut Document,
+        selection: &mut Selection,
+        playhead: Playhead,
+        requests: &mut Vec<Request>,
+    ) -> Option<Dialog> {
+        let mut effect = document.effect().clone();
+        if self.lanes.length == 0.0 || !ui.input(|input| input.pointer.any_down()) {
+            self.lanes.length = schedule::length(&effect);
         }
         ui.add_space(4.0);
-        ui.horizontal(|ui| self.transport(ui, playhead));
+        let mut dialog = None;
+        ui.horizontal(|ui| {
+            self.transport(ui, playhead, requests);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| dialog = self.backdrop_menu(ui, document));
+        });
         let whole = ui.available_rect_before_wrap();
         let across =
             Rangef::new(whole.left() + NAMES_WIDTH, (whole.right() - GUTTER).max(whole.left() + NAMES_WIDTH + 1.0));
-        let axis = Axis { across, length: self.timeline.length };
+        let axis = Axis { across, length: self.lanes.length };
         ui.spacing_mut().item_spacing.y = 1.0;
-        self.requests.extend(self.timeline.ruler(ui, axis).map(Request::Seek));
+        if let Some(step) = self.lanes.ruler(ui, axis) {
+            requests.push(Request::Seek(step));
+        }
         ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink(false).show_rows(
             ui,
             ROW_HEIGHT,
             effect.emitters.len(),
             |ui, rows| {
                 for index in rows {
-                    ui.push_id(index, |ui| self.row(ui, axis, effect, index));
+                    ui.push_id(index, |ui| self.row(ui, axis, &mut effect, index, selection));
                 }
             },
         );
         ui.painter().vline(axis.x_of_step(playhead.step), whole.y_range(), Stroke::new(1.5, PLAYHEAD));
+        document.replace(effect);
+        dialog
     }
 
-    fn transport(&mut self, ui: &mut Ui, playhead: Playhead) {
-        for (label, hint, wish) in [
+    fn transport(&mut self, ui: &mut Ui, playhead: Playhead, requests: &mut Vec<Request>) {
+        for (label, hint, request) in [
             ("<", "One step back", Request::Seek(playhead.step.saturating_sub(1))),
             (if playhead.paused { "Play" } else { "Pause" }, "Play or pause (Space)", Request::TogglePause),
             (">", "One step on (.)", Request::Seek(playhead.step + 1)),
             (&format!("{}×", playhead.speed), "Slow motion (S)", Request::NextSpeed),
         ] {
             let button = Button::new(label).min_size(vec2(if label.len() > 1 { 46.0 } else { 22.0 }, 0.0));
-            self.requests.extend(ui.add(button).on_hover_text(hint).clicked().then_some(wish));
+            if ui.add(button).on_hover_text(hint).clicked() {
+                requests.push(request);
+            }
         }
-        let range = &mut self.timeline.range;
+        let range = &mut self.lanes.range;
         if ui
             .selectable_label(range.is_some(), "Loop")
             .on_hover_text("Play only a part; drag its ends on the ruler")
             .clicked()
         {
-            *range = range.is_none().then(|| [0, steps_in(f64::from(self.timeline.length) / 2.0)]);
+            *range = range.is_none().then(|| [0, steps_in(f64::from(self.lanes.length) / 2.0)]);
         }
         ui.label(format!("{:.2} s", playhead.step as f32 * STEP_SECONDS));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.backdrop_menu(ui));
     }
 
-    fn backdrop_menu(&mut self, ui: &mut Ui) {
+    fn backdrop_menu(&mut self, ui: &mut Ui, document: &Document) -> Option<Dialog> {
+        let mut dialog = None;
         if let Some(Backdrop::Color(color)) = &mut self.backdrop {
             controls::color(ui, color);
         }
@@ -81,34 +123,36 @@ impl Editor {
                 ui.selectable_value(&mut self.backdrop, backdrop, name);
             }
             if ui.button("A screenshot…").clicked() {
-                self.dialog = Some(Dialog::Backdrop(self.image_chooser()));
+                dialog = Some(Dialog::Backdrop(image_chooser(document)));
             }
         });
         menu.response
             .on_hover_text("Shows the effect as a transparent export would look over something. It is not exported");
+        dialog
     }
 
-    fn row(&mut self, ui: &mut Ui, axis: Axis, effect: &mut Effect, index: usize) {
+    fn row(&mut self, ui: &mut Ui, axis: Axis, effect: &mut Effect, index: usize, selection: &mut Selection) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-        let (is_chosen, is_clicked) = (index == self.emitter, effect.starts_at_once(index));
-        let (emitter, part) = (&mut effect.emitters[index], |from: f32, to: f32| {
-            Rect::from_x_y_ranges(rect.left() + from..=rect.left() + to, rect.y_range())
-        });
+        let is_chosen = index == selection.emitter;
+        let is_clicked = effect.starts_at_once(index);
+        let emitter = &mut effect.emitters[index];
+        let part = |from: f32, to: f32| Rect::from_x_y_ranges(rect.left() + from..=rect.left() + to, rect.y_range());
         ui.painter().rect_filled(
             rect,
             2.0,
             if is_chosen { Color32::from_rgb(52, 46, 44) } else { Color32::from_rgb(26, 28, 40) },
         );
 
-        let is_solo = is_chosen && self.is_solo;
+        let is_solo = is_chosen && selection.is_solo;
         if toggle(ui, part(0.0, 18.0), "S", is_solo).on_hover_text("Solo: show only this emitter").clicked() {
-            (self.emitter, self.is_solo) = (index, !is_solo);
+            *selection = Selection { emitter: index, is_solo: !is_solo };
         }
         emitter.muted ^= toggle(ui, part(19.0, 37.0), "M", emitter.muted).on_hover_text("Mute: emit nothing").clicked();
         let name = if emitter.name.is_empty() { format!("#{}", index + 1) } else { emitter.name.clone() };
         let color =
             if emitter.muted { Color32::from_gray(110) } else { Color32::from_gray(if is_chosen { 255 } else { 205 }) };
-        let (label, text) = (part(42.0, NAMES_WIDTH - GRIP_REACH), if is_clicked { name } else { format!("» {name}") });
+        let label = part(42.0, NAMES_WIDTH - GRIP_REACH);
+        let text = if is_clicked { name } else { format!("» {name}") };
         ui.painter().with_clip_rect(label).text(
             label.left_center(),
             Align2::LEFT_CENTER,
@@ -124,9 +168,9 @@ impl Editor {
         let lane = Rect::from_x_y_ranges(axis.across.expand(GRIP_REACH), rect.y_range());
         let response = ui.interact(lane, ui.scope_id().with("lane"), Sense::CLICK | Sense::DRAG);
         if label.clicked() || response.is_pointer_button_down_on() || response.clicked() {
-            self.emitter = index;
+            selection.emitter = index;
         }
-        self.timeline.drag(ui, response, axis, emitter);
+        self.lanes.drag(ui, response, axis, emitter);
         let color = if is_clicked { CLICKED } else { TRIGGERED };
         paint_times(ui, axis, rect.y_range(), emitter, color.gamma_multiply(if emitter.muted { 0.3 } else { 1.0 }));
     }

@@ -2,11 +2,12 @@
 
 use glam::{Vec2, Vec3};
 
-use super::Editor;
-use super::drag::{Drag, Held};
+use super::document::Document;
+use super::export::ExportForm;
 use super::handles::{self, Handle, Snap};
 use super::outlines::{FRAME, Outliner};
 use crate::commands::export::options::Region;
+use crate::effect::Effect;
 use crate::gpu::camera::Pointer;
 use crate::gpu::canvas::Canvas;
 use crate::pen::Pen;
@@ -40,40 +41,76 @@ fn corners(Region { centre, extent }: Region) -> [(Vec2, Vec3); 4] {
         .map(|arm| (centre - arm, (centre + arm).extend(0.0)))
 }
 
-impl Editor {
-    fn handles(&self) -> Vec<(Handle, Vec3)> {
-        let effect = self.document.effect();
-        let emitter = effect.emitters.get(self.emitter).filter(|_| self.shows_handles && self.export_form.is_none());
-        emitter.map(|emitter| handles::of(effect, emitter)).unwrap_or_default()
+/// A handle that is being dragged.
+struct Drag {
+    held: Held,
+    from: Vec3,
+    held_at: Vec2,
+    has_moved: bool,
+}
+
+enum Held {
+    /// With the effect as it was, so that rounding does not add up over a drag.
+    OfEmitter(Handle, Box<Effect>),
+    /// A corner of the frame, and this is the opposite one.
+    OfFrame(Vec2),
+}
+
+pub(super) struct ViewHandles {
+    /// Whether an emitter has handles. The frame always has.
+    pub is_shown: bool,
+    drag: Option<Drag>,
+}
+
+impl ViewHandles {
+    pub fn new() -> Self {
+        Self { is_shown: true, drag: None }
     }
 
-    fn frame(&self) -> Option<Region> {
-        self.export_form.as_ref()?.region()
-    }
-
-    /// Returns whether there is a handle under the pointer, which is then held.
-    pub fn grab(&mut self, pointer: Pointer) -> bool {
-        self.document.settle();
-        let of_emitter = pointer
-            .nearest(self.handles())
-            .map(|(handle, at)| (Held::OfEmitter(handle, Box::new(self.document.effect().clone())), at));
-        let of_frame = pointer
-            .nearest(self.frame().into_iter().flat_map(corners))
-            .map(|(opposite, at)| (Held::OfFrame(opposite), at));
-        self.drag =
-            of_emitter.or(of_frame).map(|(held, from)| Drag { held, from, held_at: pointer.pixel, has_moved: false });
+    pub fn is_held(&self) -> bool {
         self.drag.is_some()
     }
 
-    pub fn follow(&mut self, pointer: Pointer, is_snapping: bool) {
+    fn of_emitter(&self, effect: &Effect, emitter: usize) -> Vec<(Handle, Vec3)> {
+        match effect.emitters.get(emitter) {
+            Some(emitter) if self.is_shown => handles::of(effect, emitter),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns whether there is a handle under the pointer, which is then held.
+    pub fn grab(&mut self, pointer: Pointer, effect: &Effect, emitter: usize, form: Option<&ExportForm>) -> bool {
+        let nearest = if let Some(form) = form {
+            let corner = form.region().and_then(|frame| pointer.nearest(corners(frame)));
+            corner.map(|(opposite, at)| (Held::OfFrame(opposite), at))
+        } else {
+            let handle = pointer.nearest(self.of_emitter(effect, emitter));
+            handle.map(|(handle, at)| (Held::OfEmitter(handle, Box::new(effect.clone())), at))
+        };
+        self.drag = nearest.map(|(held, from)| Drag { held, from, held_at: pointer.pixel, has_moved: false });
+        self.is_held()
+    }
+
+    pub fn follow(
+        &mut self,
+        pointer: Pointer,
+        is_snapping: bool,
+        document: &mut Document,
+        emitter: usize,
+        form: Option<&mut ExportForm>,
+    ) {
         let Some(drag) = &mut self.drag else { return };
         drag.has_moved |= pointer.pixel != drag.held_at;
-        let Some(to) = pointer.carry(drag.from, drag.held_at).filter(|_| drag.has_moved) else { return };
+        if !drag.has_moved {
+            return;
+        }
+        let Some(to) = pointer.carry(drag.from, drag.held_at) else { return };
         let snap = Snap::new(is_snapping, pointer.camera.zoom);
-        match (&drag.held, &mut self.export_form) {
-            (Held::OfEmitter(handle, before), _) => self.document.edit(|effect| {
-                (effect.about, effect.emitters) = (before.about.clone(), before.emitters.clone());
-                handle.drag(effect, self.emitter, to, snap);
+        match (&drag.held, form) {
+            (Held::OfEmitter(handle, before), _) => document.edit(|effect| {
+                effect.about = before.about.clone();
+                effect.emitters = before.emitters.clone();
+                handle.drag(effect, emitter, to, snap);
             }),
             (&Held::OfFrame(opposite), Some(form)) => {
                 let [a, b] = [opposite, to.truncate()].map(|corner| corner.map(|length| snap.length(length)));
@@ -83,24 +120,36 @@ impl Editor {
         }
     }
 
-    pub fn let_go(&mut self) {
-        self.drag.take().inspect(|_| self.document.settle());
+    /// Returns whether a handle was held.
+    pub fn let_go(&mut self) -> bool {
+        self.drag.take().is_some()
     }
 
-    /// Before the HUD, so that it lies under that.
-    pub fn paint_view(&self, canvas: &mut Canvas, pointer: Pointer) {
-        let mut pen = Outliner { pen: Pen { canvas, camera: pointer.camera, viewport: pointer.viewport } };
-        let effect = self.document.effect();
-        if let Some(corners) = self.frame().map(corners) {
-            pen.cuboid(FRAME, corners[0].1, corners[2].1);
+    pub fn paint(
+        &self,
+        canvas: &mut Canvas,
+        pointer: Pointer,
+        effect: &Effect,
+        emitter: usize,
+        form: Option<&ExportForm>,
+    ) {
+        let mut outliner = Outliner { pen: Pen { canvas, camera: pointer.camera, viewport: pointer.viewport } };
+        if let Some(form) = form {
+            let Some(corners) = form.region().map(corners) else { return };
+            outliner.cuboid(FRAME, corners[0].1, corners[2].1);
             let hot = pointer.nearest(corners);
-            corners.into_iter().for_each(|corner| pen.handle(FRAME, corner.1, "frame", hot == Some(corner)));
-        } else if !self.handles().is_empty() {
+            for corner in corners {
+                outliner.handle(FRAME, corner.1, "frame", hot == Some(corner));
+            }
+            return;
+        }
+        let handles = self.of_emitter(effect, emitter);
+        if !handles.is_empty() {
             let hot = match &self.drag {
                 Some(Drag { held: Held::OfEmitter(handle, _), .. }) => Some(*handle),
-                _ => pointer.nearest(self.handles()).map(|near| near.0),
+                _ => pointer.nearest(handles).map(|(handle, _)| handle),
             };
-            pen.outline(effect, &effect.emitters[self.emitter], hot);
+            outliner.outline(effect, &effect.emitters[emitter], hot);
         }
     }
 }

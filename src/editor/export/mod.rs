@@ -1,5 +1,6 @@
 //! Exporting from the editor: a form that takes the place of the keys, with a control for each flag and a `player`.
 
+mod exporter;
 mod flags;
 mod player;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{ScrollArea, Ui};
 
+pub(super) use self::exporter::Exporter;
 use self::player::Player;
 use super::document::Document;
 use super::job::BackgroundJob;

@@ -1,6 +1,9 @@
 //! Copying, moving and soloing emitters.
 
-use super::opened;
+use egui::Event;
+
+use super::{opened, show};
+use crate::editor::emitter_bar::EmitterBar;
 use crate::editor::{Editor, Request, emitters};
 use crate::effect::{Effect, rules};
 use crate::format::native::read_unfinished;
@@ -16,9 +19,9 @@ fn names(effect: &Effect) -> Vec<&str> {
 
 #[test]
 fn a_pasted_emitter_brings_its_comments_and_starts_its_own_children() {
-    let text = Editor::new(opened(ROCKET).2, None).copy();
+    let text = EmitterBar::default().copy(&opened(ROCKET).2, 0);
     let mut editor = Editor::new(opened("# mine\n[[emitter]]\nname = 'spark'\nburst = 3\n").2, None);
-    editor.paste_text(&text);
+    editor.emitter_bar.paste_text(&text, &mut editor.document, &mut 0).unwrap();
     let (effect, saved) = (editor.document.effect(), editor.document.text());
     assert_eq!((names(effect), rules::check(effect)), (vec!["spark", "shell", "spark 2"], Ok(())));
     assert_eq!(effect.emitters[1].on_death.as_ref().unwrap().emit.0, "spark 2");
@@ -31,7 +34,7 @@ fn a_pasted_emitter_brings_its_comments_and_starts_its_own_children() {
 #[test]
 fn text_that_is_no_emitter_changes_nothing_and_says_so() {
     let mut editor = Editor::new(opened(ROCKET).2, None);
-    editor.paste_text("[[emitter]]\nbrust = 1");
+    show(&mut editor, &egui::Context::default(), vec![Event::Paste("[[emitter]]\nbrust = 1".into())]);
     assert!(matches!(&editor.take_requests()[..], [Request::Tell(news)] if news.contains("burst")));
     assert!(!editor.document.is_dirty());
 }
@@ -63,12 +66,12 @@ fn a_soloed_child_is_still_started_and_is_all_that_shows() {
 fn mangled_text_is_refused_or_pasted_so_that_the_effect_can_be_saved() {
     let (mut editor, rng) = (Editor::new(opened(ROCKET).2, None), &mut fastrand::Rng::with_seed(2));
     let pasted = (0..crate::testing::soak(400)).filter(|_| {
-        editor.paste_text(&String::from_utf8_lossy(&mangle(ROCKET.as_bytes(), rng)));
+        let mangled = mangle(ROCKET.as_bytes(), rng);
+        let outcome = editor.emitter_bar.paste_text(&String::from_utf8_lossy(&mangled), &mut editor.document, &mut 0);
         let read = read_unfinished(&editor.document.text(), &mut |_| unreachable!()).unwrap();
         assert_eq!(read.emitters, editor.document.effect().emitters);
         editor.document.undo();
-        editor.emitter = 0;
-        editor.take_requests().is_empty()
+        outcome.is_ok()
     });
     assert!(pasted.count() > 20);
 }

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::dialogs::Dialog;
 use super::document::{Document, SaveError};
-use super::export::ExportForm;
+use super::panel::ToolbarButton;
 use super::path_box::typed_path;
 use super::{Departure, Editor, Playhead, Request, emitters};
 use crate::effect::emitter::Shape;
@@ -55,7 +55,8 @@ fn merely_showing_an_effect_changes_nothing() {
         let mut editor = Editor::new(Document::new(Source::Preset(&presets::BLANK), effect.clone()), None);
         for tab in [None, Some(Group::Emit), Some(Group::Move), Some(Group::Look), Some(Group::Trigger)] {
             for emitter in 0..effect.emitters.len() {
-                (editor.tab, editor.emitter) = (tab, emitter);
+                editor.keys.tab = tab;
+                editor.selection.emitter = emitter;
                 assert!(show(&mut editor, &context, Vec::new()).shapes.len() > 20);
             }
         }
@@ -67,7 +68,7 @@ fn merely_showing_an_effect_changes_nothing() {
 fn text_typed_in_the_same_frame_as_the_save_key_is_saved() {
     let (_folder, path, document) = opened(TEXT);
     let (mut editor, context) = (Editor::new(document, None), egui::Context::default());
-    editor.tab = None;
+    editor.keys.tab = None;
     let mut text_boxes = (0..99).filter(|_| {
         show(&mut editor, &context, vec![press(Modifiers::NONE, Key::Tab)]);
         context.text_edit_focused()
@@ -210,8 +211,8 @@ fn saving_a_read_only_file_offers_another_name() {
     fs::set_permissions(&path, permissions).unwrap();
     set_burst(&mut document, 2.0);
     let mut editor = Editor::new(document, None);
-    editor.save().unwrap();
-    assert!(matches!(editor.dialog, Some(Dialog::ReadOnly(_))) && editor.document.is_dirty());
+    editor.press(ToolbarButton::Save);
+    assert!(matches!(editor.dialogs.current, Some(Dialog::ReadOnly(_))) && editor.document.is_dirty());
     assert_eq!(fs::read_to_string(&path).unwrap(), TEXT);
 }
 
@@ -231,7 +232,8 @@ fn quitting_during_an_export_asks_and_then_waits_for_it() {
     let Some(_gpu) = crate::testing::gpu() else { return };
     let (folder, _, document) = opened(TEXT);
     let mut editor = Editor::new(document, None);
-    editor.export = Some(ExportForm::new(&editor.document, None).start(&editor.document).unwrap());
+    editor.press(ToolbarButton::Export);
+    editor.exporter.start(&editor.document).unwrap();
     editor.depart(Departure::Quit);
     assert!(editor.is_asking() && editor.take_requests().is_empty());
     crate::testing::eventually(|| {

@@ -14,7 +14,7 @@ use winit::keyboard::{ModifiersState, NamedKey};
 use winit::window::Window;
 
 use self::session::Session;
-use crate::editor::{Departure, Editor, margins};
+use crate::editor::{Departure, margins, set_style};
 use crate::gpu::begin_pass;
 use crate::gpu::camera::Viewport;
 use crate::gpu::canvas::{Canvas, Rect};
@@ -159,7 +159,7 @@ impl Panel {
         let (device, queue) = (&gpu.device, &gpu.queue);
         let Gui { state, renderer } = self.gui.get_or_insert_with(|| {
             let context = egui::Context::default();
-            Editor::style(&context);
+            set_style(&context);
             let (scale, side) = (window.scale_factor() as f32, gpu.largest_side() as usize);
             let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(side));
             Gui { state, renderer: egui_wgpu::Renderer::new(device, target.texture().format(), Default::default()) }

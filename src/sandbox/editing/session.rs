@@ -93,13 +93,16 @@ impl Session {
 
     fn arrange_view(&self, Sandbox { view, .. }: &mut Sandbox) {
         view.set_margins(if self.is_open { margins(view.viewport.logical_size()) } else { Vec2::ZERO });
-        view.backdrop = self.editor.backdrop.clone().filter(|_| self.is_open);
+        view.backdrop = self.editor.timeline.backdrop.clone().filter(|_| self.is_open);
     }
 
     pub fn playhead(&self, sandbox: &mut Sandbox) -> Playhead {
         let effect = sandbox.library.current_id();
-        let progress =
-            sandbox.simulation.frame().ok().and_then(|frame| frame.oldest_progress(effect, self.editor.emitter));
+        let progress = sandbox
+            .simulation
+            .frame()
+            .ok()
+            .and_then(|frame| frame.oldest_progress(effect, self.editor.selection.emitter));
         let step = if sandbox.playback.is_seeking() { self.sought } else { sandbox.shown.age };
         Playhead { step, paused: sandbox.playback.is_paused(), speed: sandbox.playback.speed(), progress }
     }
@@ -166,7 +169,7 @@ impl Session {
             self.take_selected(sandbox);
             return self.seek(1, sandbox);
         }
-        let (step, [first, last]) = (sandbox.shown.age, self.editor.timeline.range.unwrap_or([1, u64::MAX]));
+        let (step, [first, last]) = (sandbox.shown.age, self.editor.timeline.lanes.range.unwrap_or([1, u64::MAX]));
         if sandbox.playback.is_seeking() {
             Ok(())
         } else if self.aim != self.editor.aim() {
@@ -193,7 +196,7 @@ impl Session {
 
     fn apply_edits(&mut self, sandbox: &mut Sandbox) -> Result<(), SimError> {
         let (document, playing) = (&self.editor.document, &sandbox.library.entries()[self.entry].effect);
-        let solo = (self.is_open && self.editor.is_solo).then_some(self.editor.emitter);
+        let solo = if self.is_open { self.editor.selection.solo() } else { None };
         // While paused each edit is replayed from the start, so the next waits for the last.
         if (self.played, self.solo) == (document.revision(), solo) || sandbox.playback.is_seeking() {
             return Ok(());

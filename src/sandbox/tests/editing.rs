@@ -98,7 +98,7 @@ fn trails_scrub_true_and_the_sandbox_is_as_it_was_left() {
 #[test]
 fn the_preview_goes_round_a_loop_range() {
     let (mut sandbox, mut session) = editing(2);
-    session.editor.timeline.range = Some([600, 606]);
+    session.editor.timeline.lanes.range = Some([600, 606]);
     let mut laps = 0;
     eventually(|| {
         let age = sandbox.shown.age;
