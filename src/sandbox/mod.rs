@@ -16,6 +16,8 @@ mod world;
 mod input;
 mod mode;
 
+mod player;
+
 mod hud_state;
 mod toolbar;
 

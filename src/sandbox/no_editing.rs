@@ -11,7 +11,7 @@ use crate::gpu::camera::Viewport;
 use crate::gpu::canvas::Canvas;
 use crate::gpu::device::Gpu;
 use crate::sandbox::files::reload::Loaded;
-use crate::sandbox::model::Sandbox;
+use crate::sandbox::model::{Choice, Sandbox, loading};
 
 pub(crate) struct Panel {
     may_quit: bool,
@@ -35,7 +35,13 @@ impl Panel {
     }
 
     pub fn accept(&mut self, loaded: Loaded, sandbox: &mut Sandbox) {
-        sandbox.accept(loaded);
+        if let Some(choice) = loading::accept(loaded, sandbox) {
+            self.choose(choice, sandbox);
+        }
+    }
+
+    pub fn choose(&mut self, Choice(index): Choice, sandbox: &mut Sandbox) {
+        sandbox.library.select(index);
     }
 
     pub fn ask_to_quit(&mut self, _: &mut Sandbox) {

@@ -74,6 +74,12 @@ impl ViewSettings {
         }
     }
 
+    /// Says how it now stands.
+    pub fn toggle_glow(&mut self) -> &'static str {
+        self.glow = !self.glow;
+        if self.glow { "Bloom and tone mapping on" } else { "Bloom and tone mapping off" }
+    }
+
     /// Moves on to the next view, and says what it shows.
     pub fn next_view(&mut self) -> &'static str {
         let (view, name) = match self.shows {

@@ -98,7 +98,7 @@ impl Comments {
     }
 }
 
-/// Puts `prefix` above a table if it brings more comments. If not, the table keeps the spacing that it was written with.
+/// Puts `prefix` above a table if it brings more comments. If not, the table keeps its own spacing.
 pub(super) fn hand_on(prefix: String, table: &mut Table) {
     let count = |text: &str| text.lines().filter(|line| has_comment(line)).count();
     if count(&prefix) > count(prefix_of(table)) {

@@ -29,7 +29,7 @@ pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Resu
     let mut frame = |sandbox: &mut Sandbox, session: &mut Session| -> Result<Option<Span>, Error> {
         session.update(sandbox);
         let picture = sandbox.picture(Instant::now());
-        renderer.prepare(&mut sandbox.simulation, &picture)?;
+        renderer.prepare(&mut sandbox.player.simulation, &picture)?;
         // The wait for the display.
         due = (due + Duration::from_secs_f32(STEP_SECONDS)).max(Instant::now());
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -46,7 +46,7 @@ pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Resu
         frame(&mut sandbox, &mut session)?;
     }
     if is_paused {
-        sandbox.act(Action::Pause);
+        session.act(Action::Pause, &mut sandbox);
     }
     let sizes = (0..edits).map(|edit| Span::fixed(8.0 + edit as f32 / 16.0));
     let each = sizes.map(|size| {

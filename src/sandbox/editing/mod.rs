@@ -4,6 +4,7 @@
 //! frame. What the editor does to the sandbox is in `session`, which needs no window.
 
 pub(crate) mod latency;
+mod preview;
 pub(super) mod session;
 
 use std::time::Duration;
@@ -21,7 +22,7 @@ use crate::gpu::canvas::{Canvas, Rect};
 use crate::gpu::device::Gpu;
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::hud::strip::Chip;
-use crate::sandbox::model::Sandbox;
+use crate::sandbox::model::{Choice, Sandbox};
 
 const BUTTON: Chip<'static> = Chip { key: Some('E'), name: "Edit" };
 
@@ -61,6 +62,10 @@ impl Panel {
         self.session.accept(loaded, sandbox);
     }
 
+    pub fn choose(&mut self, choice: Choice, sandbox: &mut Sandbox) {
+        self.session.choose(choice, sandbox);
+    }
+
     pub fn ask_to_quit(&mut self, sandbox: &mut Sandbox) {
         self.session.depart(Departure::Quit, sandbox);
     }
@@ -97,9 +102,9 @@ impl Panel {
         }
         match event {
             WindowEvent::MouseInput { button: MouseButton::Left, .. } if is_press && !over => {
-                !sandbox.is_on_hud()
-                    && sandbox.world.tools.chosen.starts_effects()
-                    && self.session.editor.grab(sandbox.pointing())
+                !sandbox.hud.is_under(pointer)
+                    && sandbox.hand.tools.chosen.starts_effects()
+                    && self.session.editor.grab(sandbox.hand.pointing(&sandbox.view))
             }
             WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) if !is_press => {
                 self.session.editor.let_go();
@@ -119,7 +124,7 @@ impl Panel {
 
     /// After the pointer has moved, or Shift has been pressed or let go.
     pub fn follow_pointer(&mut self, sandbox: &Sandbox) {
-        self.session.editor.follow(sandbox.pointing(), sandbox.world.is_shift_held);
+        self.session.editor.follow(sandbox.hand.pointing(&sandbox.view), sandbox.hand.is_shift_held);
     }
 
     /// Closes the form of an export, or else the editor.
@@ -131,13 +136,13 @@ impl Panel {
 
     pub fn paint_handles(&self, canvas: &mut Canvas, sandbox: &Sandbox) {
         if self.session.is_open {
-            self.session.editor.paint_view(canvas, sandbox.pointing());
+            self.session.editor.paint_view(canvas, sandbox.hand.pointing(&sandbox.view));
         }
     }
 
     pub fn paint_button(&mut self, canvas: &mut Canvas, sandbox: &Sandbox) {
         self.button = Rect::default();
-        if !self.session.is_open && sandbox.hud.is_shown && !sandbox.is_occupied() {
+        if !self.session.is_open && sandbox.hud.is_shown && !sandbox.player.is_occupied() {
             self.button = BUTTON.in_corner(canvas, sandbox.view.viewport.logical_size());
             BUTTON.draw(canvas, self.button, false, self.button.contains(sandbox.pointer()));
         }

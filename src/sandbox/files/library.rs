@@ -21,16 +21,13 @@ pub(crate) struct LibraryEntry {
 pub(crate) struct Library {
     entries: Vec<LibraryEntry>,
     selected: usize,
-    /// While the selected effect has unsaved edits, a choice of another waits in `wish` to be asked about.
-    pub is_held: bool,
-    pub wish: Option<usize>,
 }
 
 impl Library {
     /// The files among `named`, then the presets. The first named effect is selected.
     pub fn new(named: &[(Source, Arc<Effect>)]) -> Self {
         let files = named.iter().filter(|(source, _)| matches!(source, Source::File(_))).cloned();
-        let mut library = Self { entries: Vec::new(), selected: 0, is_held: false, wish: None };
+        let mut library = Self { entries: Vec::new(), selected: 0 };
         for (source, effect) in
             files.chain(presets::ALL.iter().map(|preset| (Source::Preset(preset), preset.effect().into())))
         {
@@ -106,13 +103,16 @@ impl Library {
         self.selected
     }
 
-    /// Hears that the person wants this effect.
-    pub fn choose(&mut self, index: usize) {
-        match index {
-            _ if index >= self.entries.len() || index == self.selected => {}
-            _ if self.is_held => self.wish = Some(index),
-            _ => self.selected = index,
+    /// An index past the end selects nothing new.
+    pub fn select(&mut self, index: usize) {
+        if index < self.entries.len() {
+            self.selected = index;
         }
+    }
+
+    /// The entry so many places from the selected one, going round at the ends.
+    pub fn beside_selected(&self, places: isize) -> usize {
+        (self.selected as isize + places).rem_euclid(self.entries.len() as isize) as usize
     }
 
     /// Every file that an effect was read from.

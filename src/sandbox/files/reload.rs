@@ -68,6 +68,13 @@ impl Reloader {
         let _ = self.messages.send(Message::Watch(path, holds));
     }
 
+    /// The same, unless the source is a preset.
+    pub fn watch_source(&self, source: &Source, holds: Playable) {
+        if let Some(path) = source.path() {
+            self.watch(path.into(), holds);
+        }
+    }
+
     pub fn poll(&self) -> Option<Loaded> {
         self.loaded.try_recv().ok()
     }

@@ -36,6 +36,13 @@ impl Notice {
         self.tell(news);
     }
 
+    /// Shows why something that the person asked for did not happen.
+    pub fn report(&mut self, outcome: Result<(), impl Display>) {
+        if let Err(error) = outcome {
+            self.tell(error);
+        }
+    }
+
     pub fn set_fault(&mut self, fault: Option<&dyn Display>) {
         self.has_changed = true;
         self.fault = fault.map(ToString::to_string).unwrap_or_default();

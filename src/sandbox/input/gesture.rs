@@ -103,6 +103,10 @@ impl Gesture {
         Ok(Self { kind, reached: at, placed })
     }
 
+    pub fn aiming(from: Vec2) -> Self {
+        Self { kind: DragKind::Aim, reached: from, placed: None }
+    }
+
     /// Carries what has just been started.
     pub fn carrying(at: Vec2) -> Self {
         Self { kind: DragKind::Paint, reached: at, placed: None }

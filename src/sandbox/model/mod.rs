@@ -1,112 +1,88 @@
 //! All of the sandbox's behaviour, with no window.
 //!
-//! The window passes on what the person does (`input`), calls [`Sandbox::update`] once a frame, and then has it
-//! `paint` the HUD. `state` is the data; each other file adds one side of the behaviour to it.
+//! [`Sandbox`] holds the parts, and runs a frame on them: the window calls [`Sandbox::update`], and then
+//! [`Sandbox::paint`]. Between frames, `actions` takes keys and clicks to the parts, and `loading` takes files.
 
-mod input;
-mod loading;
-mod paint;
-mod pour;
-mod preview;
-mod state;
-mod world;
+pub(super) mod actions;
+pub(super) mod loading;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-pub(crate) use self::state::Sandbox;
-use self::state::{Files, Pour, WorldEditing};
+use glam::Vec2;
+
+use super::files::background::Files;
 use super::files::library::Library;
-use super::files::recovery::Recovery;
-use super::files::reload::Reloader;
-use super::hud_state::Hud;
-use super::mode::Mode;
+use super::hud::notice::Notice;
+use super::hud_state::{Hud, Subject};
+use super::input::gesture::Reach;
+use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
-use super::playback::Playback;
+use super::player::{News, Player};
 use super::view::ViewSettings;
 use super::world::document::WorldDocument;
+use super::world::editing::WorldEditing;
 use crate::commands::error::Error;
-use crate::format::Source;
-use crate::sim::report::Report;
-use crate::sim::{Frame, SimError, Simulation};
+use crate::gpu::Picture;
+use crate::gpu::canvas::Canvas;
+use crate::sim::{Frame, SimError};
 use crate::world::playable::Playable;
 
-/// What an update took from the workers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum News {
-    Nothing,
-    /// The same step, drawn again.
-    Picture,
-    Step,
+/// The person wants this entry of the library. The sandbox does not select it, because the editor may have to ask
+/// about unsaved edits first.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice(pub usize);
+
+pub(crate) struct Sandbox {
+    pub library: Library,
+    pub world: WorldEditing,
+    pub player: Player,
+    pub hand: Hand,
+    pub view: ViewSettings,
+    pub hud: Hud,
+    pub files: Files,
 }
 
 impl Sandbox {
     pub fn new(options: &WindowOptions) -> Result<Self, Error> {
-        let (mut effects, mut worlds) = (Vec::new(), Vec::new());
+        let mut effects = Vec::new();
+        let mut worlds = Vec::new();
         for source in &options.effects {
             match source.load_any(options.y_axis)? {
                 Playable::Effect(effect) => effects.push((source.clone(), effect)),
-                Playable::World(world) => worlds.push((source.clone(), world)),
+                Playable::World(world) => worlds.push((source, world)),
             }
         }
-        if worlds.len() > usize::from(!matches!(options.show, Show::Replay(..))) {
+        let most_worlds = if matches!(options.show, Show::Replay(..)) { 0 } else { 1 };
+        if worlds.len() > most_worlds {
             return Err(Error::Usage("name only one world, and none with --replay".into()));
         }
         let library = Library::new(&effects);
-        let (warm_up, mode) = match &options.show {
-            Show::Nothing => (None, Mode::Play),
-            Show::Scene(workload) => (Some(workload.warm_up), Mode::Play),
-            Show::Replay(_, ending) => (None, Mode::Replay(*ending)),
-        };
-        let mut simulation = Simulation::new(options.config.clone())?;
-        if matches!(mode, Mode::Play) {
-            library.install(&mut simulation)?;
+        let player = Player::start(options, &library)?;
+        let mut files = Files::start(options, &library).map_err(SimError::Spawn)?;
+        let starts_empty = matches!(options.show, Show::Nothing);
+        let mut hud = Hud::new(options.hud, starts_empty);
+        for entry in library.entries().iter().filter(|entry| entry.source.path().is_some()) {
+            hud.introduce(&entry.source, &entry.effect);
         }
-        let mut hud = Hud::new(options.hud, matches!(options.show, Show::Nothing));
-        let reloader = Reloader::start(options.y_axis, options.config.waker.clone()).map_err(SimError::Spawn)?;
-        for entry in library.entries() {
-            if let Source::File(path) = &entry.source {
-                hud.introduce(&entry.source, &entry.effect);
-                reloader.watch(path.clone(), Playable::Effect(entry.effect.clone()));
-            }
-        }
-        let mut recovery = options
-            .state_folder
-            .as_ref()
-            .map(|folder| Recovery::start(folder.join("unsaved")))
-            .transpose()
-            .map_err(SimError::Spawn)?;
         // A scene, a replay or a bare picture is no place for a question.
-        recovery.iter_mut().filter(|_| hud.is_shown && hud.shows_hint).for_each(Recovery::offer_next);
+        let may_ask = options.hud && starts_empty;
+        if may_ask && let Some(recovery) = &mut files.recovery {
+            recovery.offer_next();
+        }
         let document = WorldDocument::after(&options.config.script, library.entries().len());
         let mut sandbox = Self {
-            world: WorldEditing::new(document).map_err(SimError::Spawn)?,
-            playback: Playback::start(warm_up, &mut simulation)?,
-            simulation,
-            waiting: None,
-            config: options.config.clone(),
-            mode,
-            shown: Report::new(),
-            shown_round: None,
-            last_update: Instant::now(),
             library,
-            files: Files {
-                reloader,
-                recorder: None,
-                recovery,
-                #[cfg(feature = "editor")]
-                exports: options.state_folder.as_ref().map(|folder| folder.join("exports.json")),
-                dialog: None,
-                broken: None,
-            },
+            world: WorldEditing::start(document).map_err(SimError::Spawn)?,
+            player,
+            hand: Hand::new(options.size.as_vec2() / 2.0),
             view: ViewSettings::new(options),
             hud,
-            pointer: options.size.as_vec2() / 2.0,
-            gesture: None,
-            pour: Pour::default(),
-            replayed: None,
+            files,
         };
-        worlds.into_iter().try_for_each(|(source, world)| sandbox.open_world(&source, world))?;
+        if let Some((source, world)) = worlds.pop() {
+            loading::open_world(source, world, &mut sandbox)?;
+        }
         Ok(sandbox)
     }
 
@@ -115,104 +91,132 @@ impl Sandbox {
         self.library.files().into_iter().chain(self.world.file.path.clone()).collect()
     }
 
-    /// Shows why something that the person asked for did not happen.
-    pub fn report(&mut self, outcome: Result<(), impl std::fmt::Display>) {
-        if let Err(error) = outcome {
-            self.hud.notice.tell(error);
-        }
-    }
-
-    /// Whether a sweep needs the machine to itself.
-    pub fn is_sweeping(&self) -> bool {
-        matches!(&self.mode, Mode::Sweep(sweep, _) if sweep.is_running())
-    }
-
-    /// Whether a sweep or a replay has the simulation, so that effects must not change.
-    pub fn is_occupied(&self) -> bool {
-        !matches!(self.mode, Mode::Play)
-    }
-
-    /// Whether the workers have dealt with every command, and the result is shown.
+    /// Whether the workers have dealt with every command and every change to the world, and the result is shown.
     pub fn is_settled(&self) -> bool {
-        !self.playback.is_seeking() && self.world.is_sent() && self.shown.commands == self.simulation.commands_sent()
-    }
-
-    pub fn is_moving(&self) -> bool {
-        !(self.shown.idle || self.shown.paused)
+        self.player.is_settled() && self.world.is_sent()
     }
 
     /// Brings the sandbox up to `now`, handing a new round to `take`, which says whether it got a picture.
     pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
-        let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_update, now));
-        self.follow_pointer(elapsed);
-        self.stop_pour_if_due();
-        self.update_world();
-        if let Mode::Sweep(sweep, _) = &mut self.mode
-            && let Err(error) = sweep.poll()
-        {
+        let (hand, mut reach, notice) = self.lend_to_hand();
+        notice.report(hand.follow_gesture(now, &mut reach));
+        self.hand.pour.stop_if_due(self.player.shown.step, &mut self.player.simulation);
+        if !self.player.is_occupied() {
+            let with_places = !self.player.is_previewing();
+            self.world.sender.send(&mut self.world.document, &mut self.player.simulation, with_places);
+        }
+        if !self.hand.is_dragging() {
+            self.keep_world();
+        }
+        if let Err(error) = self.player.poll_sweep() {
             self.end_sweep();
             self.hud.notice.warn(error);
         }
 
-        let sent = self.simulation.commands_sent();
-        let mut frame = self.simulation.frame()?;
-        if self.playback.skips(&frame.report, sent) {
-            return Ok(News::Nothing);
+        let Some(round) = self.player.take_round(&mut self.hud.meter, take)? else { return Ok(News::Nothing) };
+        if let Some(verdict) = round.verdict {
+            self.hud.notice.tell(format_args!("The replay is over: {verdict}. Space goes on"));
+            self.view.fixed_look = None;
+            self.player.take_over(verdict, &self.library)?;
         }
-        let before = std::mem::replace(&mut self.shown, frame.report);
-        let mut news = News::Nothing;
-        if self.shown_round.replace(frame.round()) != Some(frame.round()) {
-            if take(&mut frame) {
-                news = if self.shown.step > before.step { News::Step } else { News::Picture };
-            }
-            if !self.playback.is_warming_up() {
-                self.hud.meter.count_steps(&frame, &before);
-            }
+        if !self.player.is_previewing() {
+            self.files.tend_recorder(self.player.shown.step, &mut self.player.simulation, &mut self.hud.notice);
         }
-        let verdict = self.mode.end_replay(&frame);
-        drop(frame);
-        self.playback.arrive(&mut self.simulation)?;
-        if let Some(verdict) = verdict {
-            self.take_over(verdict)?;
-        }
-        if !self.is_previewing() {
-            self.tend_recorder();
-        }
-        Ok(news)
+        Ok(round.news)
     }
 
-    fn tend_recorder(&mut self) {
-        self.files.recorder.iter_mut().for_each(|recorder| recorder.reached(self.shown.step));
-        if let Some(Err(error)) = self
-            .files
-            .recorder
-            .take_if(|recorder| recorder.has_failed())
-            .map(|failed| failed.finish(None, &mut self.simulation))
-        {
-            self.hud.notice.warn(format_args!("the recording has stopped: {error}"));
-        }
+    /// Returns whether the recovery folder has an unsaved world.
+    pub fn keep_world(&mut self) -> bool {
+        let Some(recovery) = &self.files.recovery else { return false };
+        self.world.keep(recovery, &self.library)
     }
 
-    /// Hands the sandbox over, paused, at the end of a replay.
-    fn take_over(&mut self, verdict: String) -> Result<(), SimError> {
-        self.hud.notice.tell(format_args!("The replay is over: {verdict}. Space goes on"));
-        (self.replayed, self.view.fixed_look) = (Some(verdict), None);
-        self.playback.set_paused(true, &mut self.simulation)?;
-        self.library.install(&mut self.simulation)
+    pub fn picture(&self, now: Instant) -> Picture {
+        let look = match self.view.fixed_look {
+            Some(look) if !self.player.is_previewing() => look,
+            _ => self.library.current().effect.about.look,
+        };
+        self.view.picture(look, self.player.shown.lead(now))
+    }
+
+    /// Whether the next click may start something that is aimed or has a ribbon.
+    pub fn may_need_rare_planes(&self) -> bool {
+        self.hand.tools.chosen.has_handles()
+            || self.library.current().effect.emitters.iter().any(|emitter| emitter.has_ribbon())
+    }
+
+    /// Draws the HUD over an `area` of logical pixels from the top left.
+    pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
+        let Self { library, world, player, hand, view, hud, files } = self;
+        let subject = Subject { library, world: &world.document, player, hand, view, offered: files.offered() };
+        hud.paint(canvas, area, now, &subject);
+    }
+
+    /// The pointer, in logical pixels.
+    pub fn pointer(&self) -> Vec2 {
+        self.hand.logical_pixel(&self.view)
+    }
+
+    pub fn point_at(&mut self, pixel: Vec2) {
+        self.hand.pixel = pixel;
+        self.follow_tool();
+    }
+
+    pub fn follow_tool(&mut self) {
+        self.hud.notice.report(self.hand.follow_tool(&self.view, &mut self.world.document));
+    }
+
+    pub fn release(&mut self) {
+        let (hand, mut reach, notice) = self.lend_to_hand();
+        notice.report(hand.release(&mut reach));
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.view.camera.zoom_at(self.hand.pixel, factor, self.view.viewport);
+    }
+
+    /// The hand, what its gestures act on, and where it says how they went. A preview places nothing in the world.
+    fn lend_to_hand(&mut self) -> (&mut Hand, Reach<'_>, &mut Notice) {
+        let Self { library, world, player, hand, view, hud, .. } = self;
+        let world = if player.is_previewing() { None } else { Some((&mut world.document, &mut world.sender)) };
+        let simulation = &mut player.simulation;
+        (hand, Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport, world }, &mut hud.notice)
+    }
+
+    /// Returns whether there was one.
+    pub fn end_sweep(&mut self) -> bool {
+        let had_sweep = self.player.sweep().is_some();
+        self.hud.notice.report(self.player.end_sweep());
+        had_sweep
+    }
+
+    /// Closes the sweep, the help, the picker or an offer of unsaved work, whichever is on top.
+    /// Returns whether there was one.
+    pub fn close_topmost(&mut self) -> bool {
+        self.end_sweep() || self.hud.close_topmost() || self.files.put_off_offer()
+    }
+
+    /// Changes between the sandbox's simulation and the editor's. Nothing that the hand began goes on in the other.
+    pub fn set_previewing(&mut self, is_previewing: bool) -> Result<(), SimError> {
+        self.release();
+        self.hand.pour.stop(&mut self.player.simulation);
+        if is_previewing {
+            self.player.begin_preview(&self.library, &mut self.world)
+        } else {
+            self.player.end_preview(&self.library, &mut self.world)
+        }
     }
 
     /// Ends any recording, and returns the line to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
         // A failure shows below, where it matters.
-        let _ = self.end_preview();
-        let summary = self.summary();
-        self.files.recovery.take().map(Recovery::finish);
+        let _ = self.set_previewing(false);
+        let summary = self.hud.summary(&self.player);
+        self.files.finish_recovery();
         let Some(recorder) = self.files.recorder.take() else { return Ok(summary) };
-        let end = self
-            .simulation
-            .advance(0)
-            .and_then(|()| self.simulation.frame().map(|frame| (frame.step(), frame.hashes())));
-        recorder.finish(end.as_ref().ok().copied(), &mut self.simulation)?;
+        let simulation = &mut self.player.simulation;
+        let end = simulation.advance(0).and_then(|()| simulation.frame().map(|frame| (frame.step(), frame.hashes())));
+        recorder.finish(end.as_ref().ok().copied(), simulation)?;
         let (step, hashes) = end?;
         Ok(format!("{summary}, state hash {} at step {step}", hashes.state))
     }

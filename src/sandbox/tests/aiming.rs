@@ -15,8 +15,10 @@ use crate::testing::effect;
 
 fn holding(keys: &str, tool: Tool) -> Sandbox {
     let mut sandbox = sandbox(Config::small());
-    let index =
-        sandbox.library.put(Source::File("a.toml".into()), effect(keys).into(), &mut sandbox.simulation).unwrap();
+    let index = sandbox
+        .library
+        .put(Source::File("a.toml".into()), effect(keys).into(), &mut sandbox.player.simulation)
+        .unwrap();
     [Action::Pause, Action::Tool(tool), Action::Select(index)].into_iter().for_each(|action| sandbox.act(action));
     sandbox
 }
@@ -36,7 +38,7 @@ fn the_aim_tool_starts_an_effect_at_the_press_towards_the_release() {
     drag(&mut sandbox, [-100.0, 0.0], [-100.0, 80.0]);
     // A plain click has a target too.
     drag(&mut sandbox, [0.0, -50.0], [1.0, -50.0]);
-    let frame = sandbox.simulation.after(1).frame().unwrap();
+    let frame = sandbox.player.simulation.after(1).frame().unwrap();
     let ends: Vec<_> = frame
         .batches()
         .flat_map(|batch| batch.segments())

@@ -34,15 +34,15 @@ fn seeking_gives_straight_playback_and_an_edit_redraws_the_moment() {
         session.grant(Request::Seek(step), &mut sandbox).unwrap();
         settle(&mut sandbox, &mut session);
         assert_eq!(
-            (sandbox.shown.age, sandbox.simulation.hash()),
+            (sandbox.player.shown.age, sandbox.player.simulation.hash()),
             (step, straight(session.editor.document.effect(), step))
         );
     }
-    let before = sandbox.simulation.hash();
+    let before = sandbox.player.simulation.hash();
     session.editor.document.edit(|effect| effect.emitters[0].speed = Span::fixed(99.0));
     settle(&mut sandbox, &mut session);
-    assert_eq!(sandbox.simulation.hash(), straight(session.editor.document.effect(), 120));
-    assert_ne!(sandbox.simulation.hash(), before);
+    assert_eq!(sandbox.player.simulation.hash(), straight(session.editor.document.effect(), 120));
+    assert_ne!(sandbox.player.simulation.hash(), before);
 }
 
 #[test]
@@ -54,10 +54,10 @@ fn the_preview_loops_and_an_edit_keeps_its_particles() {
     });
     let mut restarts = 0;
     eventually(|| {
-        let age = sandbox.shown.age;
+        let age = sandbox.player.shown.age;
         session.update(&mut sandbox);
         sandbox.read_hud();
-        restarts += u32::from(sandbox.shown.age < age);
+        restarts += u32::from(sandbox.player.shown.age < age);
         restarts == 2
     });
 
@@ -66,7 +66,7 @@ fn the_preview_loops_and_an_edit_keeps_its_particles() {
         eventually(|| {
             session.update(&mut sandbox);
             sandbox.read_hud();
-            sandbox.shown.counts.live == live && sandbox.shown.age > 10
+            sandbox.player.shown.counts.live == live && sandbox.player.shown.age > 10
         });
     }
 }
@@ -79,20 +79,20 @@ fn trails_scrub_true_and_the_sandbox_is_as_it_was_left() {
     sandbox.click(600.0, 300.0);
     (0..20).for_each(|_| sandbox.act(Action::SingleStep));
     sandbox.settle();
-    let (left, mut session) = (sandbox.simulation.hash(), Session::new(&sandbox));
-    assert!(sandbox.shown.counts.live > 0);
+    let (left, mut session) = (sandbox.player.simulation.hash(), Session::new(&sandbox));
+    assert!(sandbox.player.shown.counts.live > 0);
 
     session.set_open(true, &mut sandbox);
     for step in [50, 12, 50] {
         session.grant(Request::Seek(step), &mut sandbox).unwrap();
         settle(&mut sandbox, &mut session);
         let straight = Simulation::playing(session.editor.document.effect(), Config::small()).after(step).hash();
-        assert!(sandbox.simulation.frame().unwrap().segments() > 0);
-        assert_eq!(sandbox.simulation.hash(), straight);
+        assert!(sandbox.player.simulation.frame().unwrap().segments() > 0);
+        assert_eq!(sandbox.player.simulation.hash(), straight);
     }
     session.set_open(false, &mut sandbox);
     settle(&mut sandbox, &mut session);
-    assert_eq!((sandbox.simulation.hash(), sandbox.playback.is_paused()), (left, true));
+    assert_eq!((sandbox.player.simulation.hash(), sandbox.player.playback.is_paused()), (left, true));
 }
 
 #[test]
@@ -101,11 +101,11 @@ fn the_preview_goes_round_a_loop_range() {
     session.editor.timeline.lanes.range = Some([600, 606]);
     let mut laps = 0;
     eventually(|| {
-        let age = sandbox.shown.age;
+        let age = sandbox.player.shown.age;
         session.update(&mut sandbox);
         sandbox.read_hud();
-        laps += u32::from(sandbox.shown.age < age);
-        assert!(laps == 0 || sandbox.shown.age >= 600);
+        laps += u32::from(sandbox.player.shown.age < age);
+        assert!(laps == 0 || sandbox.player.shown.age >= 600);
         laps == 2
     });
 }
@@ -120,7 +120,7 @@ fn switching_and_quitting_ask_first_even_with_the_panel_closed() {
     (0..100).for_each(|_| session.update(&mut sandbox));
     assert_eq!(ledger.calls(), 0, "a closed editor allocates nothing");
 
-    sandbox.act(Action::Select(2));
+    session.act(Action::Select(2), &mut sandbox);
     settle(&mut sandbox, &mut session);
     assert!(sandbox.library.selected() == 0 && session.is_open && session.editor.is_asking());
     session.depart(Departure::Quit, &mut sandbox);

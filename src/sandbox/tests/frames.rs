@@ -11,7 +11,7 @@ use crate::gpu::offscreen::{FORMAT, Offscreen};
 use crate::gpu::{Contents, Quality, Renderer};
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
-use crate::sandbox::model::News;
+use crate::sandbox::player::News;
 use crate::sim::Config;
 use crate::testing::{Ledger, gpu};
 
@@ -25,7 +25,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     // The first pour brings the basin and the solver's memory.
     sandbox.act(Action::Select(12));
     sandbox.click(400.0, 300.0);
-    sandbox.simulation.after(1);
+    sandbox.player.simulation.after(1);
     sandbox.settle();
     let effects = sandbox.library.entries().len();
 
@@ -44,7 +44,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
             150 => sandbox.act(Action::Clear),
             _ => {}
         }
-        sandbox.simulation.after(1);
+        sandbox.player.simulation.after(1);
         let now = Instant::now();
         let take = |frame: &mut crate::sim::Frame<'_>| {
             contents.read(frame);
@@ -74,12 +74,12 @@ fn wgpus_part_of_a_frame_does_not_grow() {
     let spells = [(); 4].map(|()| {
         let before = ledger.calls();
         sandbox.act(Action::Clear);
-        sandbox.simulation.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
+        sandbox.player.simulation.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
         for _ in 0..80 {
             let now = Instant::now();
             let picture = sandbox.picture(now);
-            renderer.prepare(&mut sandbox.simulation, &picture).unwrap();
-            sandbox.simulation.after(1);
+            renderer.prepare(&mut sandbox.player.simulation, &picture).unwrap();
+            sandbox.player.simulation.after(1);
             sandbox.update(now, |frame| renderer.take(frame)).unwrap();
             canvas.begin(1.0);
             sandbox.paint(&mut canvas, viewport.logical_size(), now);

@@ -20,13 +20,13 @@ fn the_hint_stays_until_the_first_click_and_the_hud_counts() {
     sandbox.wait_for_hud("live 100 refused 28");
     assert!(!sandbox.read_hud().contains("Click anywhere"));
 
-    let before = sandbox.simulation.hash();
+    let before = sandbox.player.simulation.hash();
     for change in [1, 1, 1, -1] {
         sandbox.act(Action::Workers(change));
     }
     sandbox.settle();
-    assert_eq!(sandbox.simulation.frame().unwrap().batches().len(), 4);
-    assert_eq!(sandbox.simulation.hash(), before);
+    assert_eq!(sandbox.player.simulation.frame().unwrap().batches().len(), 4);
+    assert_eq!(sandbox.player.simulation.hash(), before);
     sandbox.act(Action::Clear);
     sandbox.wait_for_hud("live 0 ");
 }
@@ -43,13 +43,13 @@ fn the_hud_says_when_a_worker_has_stalled_and_input_goes_on() {
         }));
         sandbox.click(600.0, 300.0);
         eventually(|| {
-            sandbox.read_hud().contains("the simulation is behind") && sandbox.shown.step == stalled_step - 1
+            sandbox.read_hud().contains("the simulation is behind") && sandbox.player.shown.step == stalled_step - 1
         });
         sandbox.click(700.0, 300.0);
         sandbox.act(Action::Help);
         assert!(sandbox.read_hud().contains("reset the view"));
         drop(closed);
-        eventually(|| !sandbox.read_hud().contains("behind") && sandbox.shown.counts.born >= 128);
+        eventually(|| !sandbox.read_hud().contains("behind") && sandbox.player.shown.counts.born >= 128);
     }
 }
 
@@ -64,8 +64,8 @@ fn single_steps_add_up_while_the_workers_are_busy() {
     }
     drop(closed);
     sandbox.settle();
-    eventually(|| sandbox.read_hud().contains("paused") && sandbox.shown.paused);
-    assert_eq!(sandbox.shown.step, 5);
+    eventually(|| sandbox.read_hud().contains("paused") && sandbox.player.shown.paused);
+    assert_eq!(sandbox.player.shown.step, 5);
 }
 
 #[test]
@@ -78,9 +78,9 @@ fn a_click_on_the_strip_chooses_and_spawns_nothing() {
         sandbox.hud.strip.at(sandbox.pointer()) == Some(crate::sandbox::hud::strip::StripChoice::Effect(last))
     };
     let x = (0..1280).map(|x| x as f32).find(over_last).unwrap();
-    let sent = sandbox.simulation.commands_sent();
+    let sent = sandbox.player.simulation.commands_sent();
     sandbox.click(x + 5.0, 696.0);
-    assert_eq!((sandbox.library.selected(), sandbox.simulation.commands_sent()), (last, sent));
+    assert_eq!((sandbox.library.selected(), sandbox.player.simulation.commands_sent()), (last, sent));
     sandbox.act(Action::Cycle((sandbox.library.entries().len() - last) as isize));
     assert_eq!(sandbox.library.selected(), 0);
 }
@@ -93,16 +93,16 @@ fn a_drag_stamps_bursts_and_the_right_button_pulls_until_let_go() {
     sandbox.press(DragKind::Paint);
     sandbox.point_at(Vec2::new(400.0 + 4.5 * 48.0, 360.0));
     sandbox.release();
-    assert_eq!(sandbox.simulation.after(1).counts().live, 5 * 64);
+    assert_eq!(sandbox.player.simulation.after(1).counts().live, 5 * 64);
 
     let mut drift = |kind| {
         let mean = |speeds: Vec<f32>| speeds.iter().sum::<f32>() / speeds.len() as f32;
         sandbox.point_at(Vec2::new(800.0, 360.0));
-        let before = mean(sandbox.simulation.each(|particle| particle.velocity()[0]));
+        let before = mean(sandbox.player.simulation.each(|particle| particle.velocity()[0]));
         sandbox.press(kind);
-        sandbox.simulation.after(5);
+        sandbox.player.simulation.after(5);
         sandbox.release();
-        mean(sandbox.simulation.each(|particle| particle.velocity()[0])) - before
+        mean(sandbox.player.simulation.each(|particle| particle.velocity()[0])) - before
     };
     assert!(drift(DragKind::Attract) > 40.0 && drift(DragKind::Repel) < -40.0 && drift(DragKind::Pan).abs() < 10.0);
 }
@@ -114,13 +114,13 @@ fn a_sweep_leaves_the_sandbox_as_it_was() {
     sandbox.wait_for_hud("live 64");
     sandbox.act(Action::Sweep);
     sandbox.settle();
-    let before = (sandbox.shown.step, sandbox.simulation.hash());
+    let before = (sandbox.player.shown.step, sandbox.player.simulation.hash());
     sandbox.click(700.0, 300.0);
     sandbox.act(Action::Clear);
     sandbox.wait_for_hud("steps a second");
-    assert_eq!((sandbox.shown.step, sandbox.simulation.hash()), before);
+    assert_eq!((sandbox.player.shown.step, sandbox.player.simulation.hash()), before);
     sandbox.act(Action::Sweep);
-    eventually(|| sandbox.read_hud().contains("workers (+ -) 3") && sandbox.shown.step > before.0);
+    eventually(|| sandbox.read_hud().contains("workers (+ -) 3") && sandbox.player.shown.step > before.0);
 }
 
 #[test]

@@ -20,7 +20,8 @@ use glam::Vec2;
 use super::WindowOptions;
 use crate::gpu::canvas::Canvas;
 use crate::sandbox::input::gesture::DragKind;
-use crate::sandbox::model::Sandbox;
+use crate::sandbox::input::keys::Action;
+use crate::sandbox::model::{Choice, Sandbox, actions, loading};
 use crate::sim::Config;
 use crate::testing::eventually;
 
@@ -28,7 +29,24 @@ fn sandbox(config: Config) -> Sandbox {
     Sandbox::new(&WindowOptions::new(Vec::new(), config)).unwrap()
 }
 
+/// With no editor to ask about unsaved edits, every choice of an effect is granted.
 impl Sandbox {
+    fn grant(&mut self, choice: Option<Choice>) {
+        if let Some(Choice(index)) = choice {
+            self.library.select(index);
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        let choice = actions::act(action, self);
+        self.grant(choice);
+    }
+
+    fn press(&mut self, kind: DragKind) {
+        let choice = actions::press(kind, self);
+        self.grant(choice);
+    }
+
     fn click(&mut self, x: f32, y: f32) {
         self.point_at(Vec2::new(x, y));
         self.press(DragKind::Paint);
@@ -37,8 +55,9 @@ impl Sandbox {
 
     /// Runs a frame, and returns what the HUD says.
     fn read_hud(&mut self) -> String {
-        while let Some(loaded) = self.next_loaded() {
-            self.accept(loaded);
+        while let Some(loaded) = loading::next_loaded(self) {
+            let choice = loading::accept(loaded, self);
+            self.grant(choice);
         }
         let (now, mut canvas) = (Instant::now(), Canvas::new(1.0));
         self.update(now, |_| true).unwrap();
@@ -57,7 +76,7 @@ impl Sandbox {
     fn settle(&mut self) {
         eventually(|| {
             self.read_hud();
-            self.is_settled() && !(self.playback.is_paused() && self.is_moving())
+            self.is_settled() && !(self.player.playback.is_paused() && self.player.is_moving())
         });
     }
 }

@@ -39,7 +39,7 @@ fn resize(size: f32, sandbox: &mut Sandbox, session: &mut Session) {
 /// A child that another test has forked holds this process's locks until it starts its program.
 fn offered(folder: &Path) -> (Sandbox, Session) {
     let mut started = None;
-    eventually(|| started.insert(start(folder, Vec::new())).0.offered().is_some());
+    eventually(|| started.insert(start(folder, Vec::new())).0.files.offered().is_some());
     started.unwrap()
 }
 
@@ -49,15 +49,15 @@ fn work_is_offered_to_one_sandbox_and_only_once_its_own_has_gone() {
     let (mut first, mut editing) = start(folder.path(), Vec::new());
     resize(76.0, &mut first, &mut editing);
     eventually(|| kept(folder.path()) == 1);
-    assert_eq!(start(folder.path(), Vec::new()).0.offered(), None);
+    assert_eq!(start(folder.path(), Vec::new()).0.files.offered(), None);
     resize(77.0, &mut first, &mut editing);
     editing.close(&mut first);
 
     let (mut put_off, _) = offered(folder.path());
-    assert!(put_off.close_topmost() && put_off.offered().is_none());
+    assert!(put_off.close_topmost() && put_off.files.offered().is_none());
     let (mut second, mut session) = offered(folder.path());
     assert!(second.read_hud().contains("Classic has unsaved edits"));
-    assert_eq!(start(folder.path(), Vec::new()).0.offered(), None);
+    assert_eq!(start(folder.path(), Vec::new()).0.files.offered(), None);
     session.depart(Departure::Restore, &mut second);
     session.update(&mut second);
     assert!(session.is_open && session.editor.document.is_dirty());

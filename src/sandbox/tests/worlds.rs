@@ -10,7 +10,7 @@ use crate::format::Source;
 use crate::sandbox::WindowOptions;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
-use crate::sandbox::model::Sandbox;
+use crate::sandbox::model::{Sandbox, loading};
 use crate::sandbox::world::document::Item;
 use crate::sandbox::world::tools::Tool;
 use crate::sim::Config;
@@ -19,7 +19,7 @@ use crate::testing::eventually;
 impl Sandbox {
     /// Drags through some points of the world.
     fn drag(&mut self, tool: Tool, path: impl IntoIterator<Item = [f32; 2]>) {
-        self.world.tools.chosen = tool;
+        self.hand.tools.chosen = tool;
         for (index, point) in path.into_iter().enumerate() {
             self.point_at(self.view.camera.to_pixel(Vec2::from(point).extend(0.0), self.view.viewport).unwrap());
             if index == 0 {
@@ -35,7 +35,7 @@ impl Sandbox {
 
     fn standing_segments(&mut self) -> usize {
         self.settle();
-        self.simulation.frame().unwrap().walls().map_or(0, |grid| grid.segments.len())
+        self.player.simulation.frame().unwrap().walls().map_or(0, |grid| grid.segments.len())
     }
 }
 
@@ -79,16 +79,16 @@ fn tools_land_under_the_pointer_in_any_view_and_all_can_be_undone() {
 #[test]
 fn clear_takes_the_placed_effects_and_leaves_the_walls() {
     let mut sandbox = sandbox(Config::small());
-    sandbox.world.is_shift_held = true;
+    sandbox.hand.is_shift_held = true;
     sandbox.drag(Tool::Wall, [[0.0, 0.0], [50.0, 90.0], [100.0, 0.0]]);
     sandbox.act(Action::Select(2));
     sandbox.drag(Tool::Spawn, [[0.0, -100.0], [30.0, -100.0]]);
     assert!(matches!(sandbox.items()[1], Item::Place(place) if (place.at.x - 30.0).abs() < 0.01));
-    eventually(|| sandbox.standing_segments() == 1 && sandbox.shown.counts.live > 0);
+    eventually(|| sandbox.standing_segments() == 1 && sandbox.player.shown.counts.live > 0);
     sandbox.act(Action::Clear);
-    assert_eq!((sandbox.standing_segments(), sandbox.shown.counts.live, sandbox.items().len()), (1, 0, 1));
+    assert_eq!((sandbox.standing_segments(), sandbox.player.shown.counts.live, sandbox.items().len()), (1, 0, 1));
     sandbox.act(Action::Undo);
-    eventually(|| sandbox.standing_segments() == 1 && sandbox.shown.counts.live > 0);
+    eventually(|| sandbox.standing_segments() == 1 && sandbox.player.shown.counts.live > 0);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     let mut next = sandbox;
     eventually(|| {
         next = start(Vec::new());
-        next.restore_world()
+        loading::restore_world(&mut next)
     });
     assert_eq!(next.standing_segments(), 5);
     next.act(Action::SaveWorld);
@@ -142,9 +142,9 @@ fn matter_pours_while_the_button_is_held_and_its_first_pour_brings_a_basin() {
     let born_after = |sandbox: &mut Sandbox, steps| {
         for _ in 0..steps {
             sandbox.settle();
-            sandbox.simulation.after(1);
+            sandbox.player.simulation.after(1);
         }
-        sandbox.simulation.counts().born
+        sandbox.player.simulation.counts().born
     };
     sandbox.point_at(Vec2::new(1250.0, 500.0));
     sandbox.press(DragKind::Paint);
@@ -152,7 +152,7 @@ fn matter_pours_while_the_button_is_held_and_its_first_pour_brings_a_basin() {
     sandbox.release();
     assert!(early > 200 && held > early + 200 && born_after(&mut sandbox, 100) == held);
     assert!(matches!(sandbox.items()[..], [Item::Wall(_)]));
-    assert!(sandbox.simulation.places().iter().filter(|at| at.y > -270.0).count() as u64 > held * 9 / 10);
+    assert!(sandbox.player.simulation.places().iter().filter(|at| at.y > -270.0).count() as u64 > held * 9 / 10);
 
     sandbox.act(Action::Undo);
     sandbox.click(600.0, 200.0);

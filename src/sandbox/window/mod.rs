@@ -25,7 +25,7 @@ use super::editing::Panel;
 use super::files::recorder::Recorder;
 use super::input::keys::Action;
 use super::input::mouse;
-use super::model::Sandbox;
+use super::model::{Sandbox, actions, loading};
 use super::options::WindowOptions;
 use crate::commands::error::Error;
 use crate::format::guard::Guard;
@@ -87,7 +87,8 @@ impl App {
         // Only now, so that a window that fails to open leaves no file.
         if let Some((path, existing)) = &options.record {
             let guard = Guard { inputs: sandbox.inputs(), existing: *existing };
-            sandbox.files.recorder = Some(Recorder::start(path, &guard, &options.config, &mut sandbox.simulation)?);
+            sandbox.files.recorder =
+                Some(Recorder::start(path, &guard, &options.config, &mut sandbox.player.simulation)?);
         }
         Ok(())
     }
@@ -117,8 +118,8 @@ impl App {
             (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
             (Action::Editor, _) => panel.toggle(sandbox),
-            (Action::Restore, _) if sandbox.offered().is_some() && !sandbox.is_occupied() => {
-                if !sandbox.restore_world() {
+            (Action::Restore, _) if sandbox.files.offered().is_some() && !sandbox.player.is_occupied() => {
+                if !loading::restore_world(sandbox) {
                     panel.restore(sandbox);
                 }
             }
@@ -129,7 +130,11 @@ impl App {
                 Ok(path) => sandbox.hud.notice.tell(format_args!("Saved {}", path.display())),
                 Err(error) => sandbox.hud.notice.warn(error),
             },
-            _ => sandbox.act(action),
+            _ => {
+                if let Some(choice) = actions::act(action, sandbox) {
+                    panel.choose(choice, sandbox);
+                }
+            }
         }
     }
 
@@ -179,7 +184,8 @@ impl ApplicationHandler for App {
             WindowEvent::Focused(false) => sandbox.release(),
             WindowEvent::DroppedFile(path) => sandbox.files.reloader.open(path),
             WindowEvent::ModifiersChanged(modifiers) => {
-                (self.modifiers, sandbox.world.is_shift_held) = (modifiers.state(), modifiers.state().shift_key());
+                self.modifiers = modifiers.state();
+                sandbox.hand.is_shift_held = self.modifiers.shift_key();
                 sandbox.follow_tool();
                 self.panel.follow_pointer(sandbox);
             }
@@ -189,7 +195,11 @@ impl ApplicationHandler for App {
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 match mouse::drag_for(button, self.modifiers, cfg!(target_os = "macos")) {
-                    Some(kind) if state.is_pressed() => sandbox.press(kind),
+                    Some(kind) if state.is_pressed() => {
+                        if let Some(choice) = actions::press(kind, sandbox) {
+                            self.panel.choose(choice, sandbox);
+                        }
+                    }
                     _ => sandbox.release(),
                 }
             }
@@ -202,8 +212,10 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.sandbox.replayed.take().inspect(|verdict| (self.announce)(verdict));
-        while let Some(loaded) = self.sandbox.next_loaded() {
+        if let Some(verdict) = self.sandbox.player.replayed.take() {
+            (self.announce)(&verdict);
+        }
+        while let Some(loaded) = loading::next_loaded(&mut self.sandbox) {
             self.panel.accept(loaded, &mut self.sandbox);
         }
         let may_quit = self.panel.update(&mut self.sandbox);

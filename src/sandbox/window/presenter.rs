@@ -12,8 +12,9 @@ use crate::gpu::canvas::Canvas;
 use crate::gpu::{Drawing, Picture, PointsOn, Quality, Renderer};
 use crate::sandbox::editing::Panel;
 use crate::sandbox::files::screenshot;
-use crate::sandbox::model::{News, Sandbox};
+use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
+use crate::sandbox::player::News;
 
 /// How long the HUD may wait for a picture that the workers are making.
 const HUD_PATIENCE: Duration = Duration::from_millis(100);
@@ -84,8 +85,8 @@ impl Presenter {
         modifiers: ModifiersState,
     ) -> Result<Rest, Error> {
         let Self { renderer, canvas, display, .. } = self;
-        if sandbox.playback.is_slow()
-            && !sandbox.shown.idle
+        if sandbox.player.playback.is_slow()
+            && !sandbox.player.shown.idle
             && renderer.points_on(&sandbox.picture(Instant::now())) == Some(PointsOn::Workers)
         {
             renderer.ask_for_redraw();
@@ -96,7 +97,7 @@ impl Presenter {
             renderer.expect_rare_planes();
         }
         let wanted = drawable_picture(renderer, sandbox, Instant::now());
-        renderer.prepare(&mut sandbox.simulation, &wanted)?;
+        renderer.prepare(&mut sandbox.player.simulation, &wanted)?;
         let Some(viewport) = viewport else {
             sandbox.hud.meter.skip_gap();
             sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
@@ -105,7 +106,7 @@ impl Presenter {
 
         // Acquiring may wait for the display, so in real time it comes first and the newest step is
         // shown. Where only the workers make a picture new, there is nothing to acquire for until they have.
-        let (lockstep, was_moving) = (sandbox.playback.counts_steps(), sandbox.is_moving());
+        let (lockstep, was_moving) = (sandbox.player.playback.counts_steps(), sandbox.player.is_moving());
         let follows_workers = lockstep || renderer.points_on(&wanted) == Some(PointsOn::Workers);
         let (mut news, mut is_new) = (News::Nothing, true);
         if follows_workers {
@@ -136,7 +137,7 @@ impl Presenter {
         let panel_rest = panel.draw(&display.window, &display.gpu, &target, sandbox, modifiers);
         display.present(frame);
         self.last_drawn = now;
-        let is_timed = !sandbox.is_sweeping();
+        let is_timed = !sandbox.player.is_sweeping();
         let meter = &mut sandbox.hud.meter;
         if is_new && is_timed {
             // The first frame compiles the shaders, so timing starts when it is done.
@@ -151,9 +152,9 @@ impl Presenter {
 
     /// Time spent resting is no frame's, and is kept out of the figures.
     fn rest(&mut self, sandbox: &mut Sandbox, news: News, panel_rest: Option<Duration>) -> Rest {
-        let is_still = news == News::Nothing && sandbox.is_settled() && !sandbox.is_moving();
+        let is_still = news == News::Nothing && sandbox.is_settled() && !sandbox.player.is_moving();
         self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
-        let rest = if sandbox.is_sweeping() {
+        let rest = if sandbox.player.is_sweeping() {
             Rest::Until(Instant::now() + SLOW_FRAME)
         } else if self.may_sleep && self.still_frames >= STILL_FRAMES {
             let longest = sandbox.hud.notice.fades_in(self.last_drawn).into_iter().chain(panel_rest).min();

@@ -74,6 +74,21 @@ impl Tools {
             _ => {}
         }
     }
+
+    pub fn choose_variant(&mut self, index: usize) {
+        if self.chosen == Tool::Wall {
+            self.wall = index % WALLS.len();
+        } else {
+            self.field = index;
+        }
+    }
+
+    /// Someone who chooses an effect wants to start it.
+    pub fn take_one_that_starts_effects(&mut self) {
+        if !self.chosen.starts_effects() {
+            self.chosen = Tool::Spawn;
+        }
+    }
 }
 
 impl Pointer {

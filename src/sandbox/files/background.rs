@@ -1,0 +1,143 @@
+//! All that reads or writes files, or asks for one, while the window goes on drawing.
+
+use std::path::{Path, PathBuf};
+
+use super::library::Library;
+use super::recorder::Recorder;
+use super::recovery::Recovery;
+use super::reload::{Loaded, Reloader};
+use crate::format::files::folder_of;
+use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
+use crate::sandbox::hud::notice::Notice;
+use crate::sandbox::options::WindowOptions;
+use crate::sim::Simulation;
+use crate::world::playable::Playable;
+
+/// Why a file dialog was opened.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Open,
+    SaveWorld,
+}
+
+pub(crate) struct Files {
+    pub reloader: Reloader,
+    pub recorder: Option<Recorder>,
+    pub recovery: Option<Recovery>,
+    /// Where the editor remembers its export settings.
+    #[cfg(feature = "editor")]
+    pub exports: Option<PathBuf>,
+    dialog: Option<(FileDialog, Purpose)>,
+    /// The file whose fault the notice shows.
+    broken: Option<PathBuf>,
+}
+
+impl Files {
+    /// Watches the library's files.
+    pub fn start(options: &WindowOptions, library: &Library) -> std::io::Result<Self> {
+        let reloader = Reloader::start(options.y_axis, options.config.waker.clone())?;
+        for entry in library.entries() {
+            reloader.watch_source(&entry.source, Playable::Effect(entry.effect.clone()));
+        }
+        let state_folder = options.state_folder.as_ref();
+        Ok(Self {
+            reloader,
+            recorder: None,
+            recovery: state_folder.map(|folder| Recovery::start(folder.join("unsaved"))).transpose()?,
+            #[cfg(feature = "editor")]
+            exports: state_folder.map(|folder| folder.join("exports.json")),
+            dialog: None,
+            broken: None,
+        })
+    }
+
+    pub fn ask_what_to_open(&mut self) {
+        self.ask(&Question { folder: Path::new("."), kind: file_dialog::EFFECTS, new_name: None }, Purpose::Open);
+    }
+
+    /// The dialog starts at the world's `own` file, if it has one.
+    pub fn ask_where_to_save(&mut self, own: Option<&Path>) {
+        let path = own.unwrap_or(Path::new("world.toml"));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let kind = FileFilter { name: "Worlds", extensions: &["toml"] };
+        self.ask(&Question { folder: folder_of(path), kind, new_name: Some(&name) }, Purpose::SaveWorld);
+    }
+
+    fn ask(&mut self, question: &Question<'_>, purpose: Purpose) {
+        if self.dialog.is_none() {
+            self.dialog = Some((FileDialog::open(question), purpose));
+        }
+    }
+
+    /// The dialog's answer, once it has closed.
+    pub fn take_answer(&mut self) -> Option<(Purpose, Answer)> {
+        let (dialog, purpose) = self.dialog.as_ref()?;
+        let answered = (*purpose, dialog.poll()?);
+        self.dialog = None;
+        Some(answered)
+    }
+
+    /// A file that is read-only, or that someone is in the middle of editing, is to be left alone.
+    pub fn may_replace(&self, path: &Path) -> bool {
+        let is_broken = self.broken.as_deref() == Some(path);
+        let is_read_only = path.metadata().is_ok_and(|file| file.permissions().readonly());
+        !is_broken && !is_read_only
+    }
+
+    /// Shows why a file could not be read, until it is mended or another is opened.
+    pub fn track_fault(&mut self, Loaded { path, read, opened }: &Loaded, notice: &mut Notice) {
+        if let Err(error) = read {
+            log::error!("{error}");
+            notice.set_fault(Some(error));
+            self.broken = Some(path.clone());
+        } else if self.broken.as_ref().is_some_and(|broken| *opened || broken == path) {
+            notice.set_fault(None);
+            self.broken = None;
+        }
+    }
+
+    /// The name of the unsaved work on offer.
+    pub fn offered(&self) -> Option<&str> {
+        self.recovery.as_ref()?.offered()
+    }
+
+    pub fn discard_offer(&mut self) {
+        if let Some(recovery) = self.recovery_with_offer() {
+            recovery.discard_offer();
+        }
+    }
+
+    /// Returns whether there was one.
+    pub fn put_off_offer(&mut self) -> bool {
+        let Some(recovery) = self.recovery_with_offer() else { return false };
+        recovery.offer_next();
+        true
+    }
+
+    pub fn adopt_offer(&mut self) {
+        if let Some(recovery) = &mut self.recovery {
+            recovery.adopt_offer();
+        }
+    }
+
+    fn recovery_with_offer(&mut self) -> Option<&mut Recovery> {
+        self.recovery.as_mut().filter(|recovery| recovery.offered().is_some())
+    }
+
+    /// Tells the recorder which step is on show, and stops it if it has failed.
+    pub fn tend_recorder(&mut self, step: u64, simulation: &mut Simulation, notice: &mut Notice) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.reached(step);
+        }
+        if let Some(failed) = self.recorder.take_if(|recorder| recorder.has_failed())
+            && let Err(error) = failed.finish(None, simulation)
+        {
+            notice.warn(format_args!("the recording has stopped: {error}"));
+        }
+    }
+
+    /// Waits for unsaved work to reach the recovery folder, and returns whether it has.
+    pub fn finish_recovery(&mut self) -> bool {
+        self.recovery.take().is_some_and(Recovery::finish)
+    }
+}

@@ -1,0 +1,115 @@
+//! The pointer: where it is, which tool it holds, and what its button is doing.
+
+use std::time::Instant;
+
+use glam::Vec2;
+
+use super::gesture::{DragKind, Gesture, Reach};
+use super::pour::{self, Pour};
+use crate::gpu::camera::Pointer;
+use crate::sandbox::files::library::Library;
+use crate::sandbox::hud::notice::Notice;
+use crate::sandbox::view::ViewSettings;
+use crate::sandbox::world::document::WorldDocument;
+use crate::sandbox::world::tools::{Tool, ToolUse, Tools};
+use crate::sim::SimError;
+
+pub(crate) struct Hand {
+    /// In physical pixels.
+    pub pixel: Vec2,
+    pub is_shift_held: bool,
+    pub tools: Tools,
+    pub pour: Pour,
+    tool_use: Option<ToolUse>,
+    gesture: Option<Gesture>,
+    /// When the last frame began.
+    last_frame: Instant,
+}
+
+impl Hand {
+    pub fn new(pixel: Vec2) -> Self {
+        Self {
+            pixel,
+            is_shift_held: false,
+            tools: Tools { chosen: Tool::Spawn, wall: 0, field: 0 },
+            pour: Pour::default(),
+            tool_use: None,
+            gesture: None,
+            last_frame: Instant::now(),
+        }
+    }
+
+    pub fn pointing(&self, view: &ViewSettings) -> Pointer {
+        Pointer { pixel: self.pixel, camera: view.camera, viewport: view.viewport }
+    }
+
+    pub fn logical_pixel(&self, view: &ViewSettings) -> Vec2 {
+        self.pixel / view.viewport.scale
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.tool_use.is_some() || self.gesture.is_some()
+    }
+
+    /// The pixels at the two ends of an aim that is being dragged.
+    pub fn aim(&self) -> Option<[Vec2; 2]> {
+        Some([self.gesture.as_ref()?.aiming_from()?, self.pixel])
+    }
+
+    /// Puts the chosen tool to the world. The Aim tool, where it finds no handle, begins a new aim.
+    pub fn begin_tool(
+        &mut self,
+        view: &ViewSettings,
+        library: &Library,
+        document: &mut WorldDocument,
+    ) -> Result<(), String> {
+        let targets = |placement: &_| library.target_of(placement);
+        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, &targets)?;
+        if self.tools.chosen == Tool::Aim && self.tool_use.is_none() {
+            self.gesture = Some(Gesture::aiming(self.pixel));
+        }
+        self.follow_tool(view, document)
+    }
+
+    pub fn follow_tool(&mut self, view: &ViewSettings, document: &mut WorldDocument) -> Result<(), String> {
+        let pointer = self.pointing(view);
+        let Some(tool_use) = &mut self.tool_use else { return Ok(()) };
+        tool_use.follow(pointer, self.is_shift_held, document)
+    }
+
+    /// `step` is the one on show.
+    pub fn begin_gesture(
+        &mut self,
+        kind: DragKind,
+        step: u64,
+        reach: &mut Reach<'_>,
+        notice: &mut Notice,
+    ) -> Result<(), SimError> {
+        let gesture = if kind == DragKind::Paint && pour::is_poured(&reach.library.current().effect) {
+            self.pour.start(self.pixel, step, reach, notice)?;
+            Gesture::carrying(self.pixel)
+        } else {
+            Gesture::begin(kind, self.pixel, reach)?
+        };
+        self.gesture = Some(gesture);
+        Ok(())
+    }
+
+    /// Call it once a frame, at the frame's time.
+    pub fn follow_gesture(&mut self, now: Instant, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        let elapsed = now.saturating_duration_since(self.last_frame);
+        self.last_frame = now;
+        let Some(gesture) = &mut self.gesture else { return Ok(()) };
+        gesture.follow(self.pixel, elapsed, reach)
+    }
+
+    /// A gesture is ended even if it fails to catch up with the pointer.
+    pub fn release(&mut self, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        self.tool_use = None;
+        self.pour.let_go();
+        let Some(mut gesture) = self.gesture.take() else { return Ok(()) };
+        let followed = gesture.follow(self.pixel, self.last_frame.elapsed(), reach);
+        gesture.end(self.pixel, reach)?;
+        followed
+    }
+}

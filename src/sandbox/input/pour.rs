@@ -1,0 +1,105 @@
+//! Matter pours only while the button is held, and its first pour brings a basin to hold it.
+
+use glam::Vec2;
+
+use super::gesture::Reach;
+use crate::effect::Effect;
+use crate::effect::parts::FAR;
+use crate::sandbox::hud::notice::Notice;
+use crate::sandbox::world::document::Item;
+use crate::sim::command::{Command, ItemId, Placement};
+use crate::sim::{SimError, Simulation};
+use crate::world::{EXTENT, Surface, Wall};
+
+/// The workers know a pour as a placed effect, under an id that no world has.
+const POUR: ItemId = ItemId(u32::MAX);
+/// So that the quickest click still makes a splash.
+const FEWEST_STEPS: u64 = 10;
+/// In logical pixels: what the strip takes of the view's height, and the basin's greatest half width and height.
+const STRIP: f32 = 96.0;
+const BASIN: Vec2 = Vec2::new(420.0, 320.0);
+
+/// Whether an effect would otherwise make matter for ever.
+pub(super) fn is_poured(effect: &Effect) -> bool {
+    effect.roots().any(|emitter| emitter.matter.is_some() && emitter.is_endless())
+}
+
+#[derive(Default)]
+pub(crate) struct Pour {
+    /// While it runs, the step from which it may stop.
+    until: Option<u64>,
+    is_held: bool,
+    /// A basin that has been erased or undone does not come back before the world is cleared.
+    has_had_basin: bool,
+}
+
+impl Pour {
+    /// `step` is the one on show.
+    pub(super) fn start(
+        &mut self,
+        pixel: Vec2,
+        step: u64,
+        reach: &mut Reach<'_>,
+        notice: &mut Notice,
+    ) -> Result<(), SimError> {
+        let camera = *reach.camera;
+        let at = camera.to_plane(pixel, reach.viewport).unwrap_or_default().clamp_length_max(FAR);
+        if let Some((document, _)) = &mut reach.world {
+            if !self.has_had_basin && document.walls().next().is_none() {
+                let half_view = reach.viewport.logical_size() / 2.0 / camera.zoom;
+                let wall = basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom);
+                let id = document.new_id();
+                document.begin_gesture();
+                document.set(id, Some(Item::Wall(wall)));
+                notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
+            }
+            self.has_had_basin = true;
+        }
+        let placement = Placement::new(reach.library.current_id(), at.extend(0.0));
+        reach.simulation.send(Command::Place(POUR, None))?;
+        reach.simulation.send(Command::Place(POUR, Some(placement)))?;
+        self.until = Some(step + FEWEST_STEPS);
+        self.is_held = true;
+        Ok(())
+    }
+
+    pub(super) fn let_go(&mut self) {
+        self.is_held = false;
+    }
+
+    pub fn allow_another_basin(&mut self) {
+        self.has_had_basin = false;
+    }
+
+    pub fn stop_if_due(&mut self, step: u64, simulation: &mut Simulation) {
+        if !self.is_held && self.until.is_some_and(|until| step >= until) {
+            self.stop(simulation);
+        }
+    }
+
+    /// A full queue only puts it off to the next frame.
+    pub fn stop(&mut self, simulation: &mut Simulation) {
+        if self.until.is_some() && simulation.send(Command::Place(POUR, None)).is_ok() {
+            self.until = None;
+        }
+    }
+}
+
+/// A bowl with round corners at the bottom of the view, moved as far as it must be to lie under the `pour`.
+fn basin(pour: Vec2, view_centre: Vec2, half_view: Vec2, pixel: f32) -> Wall {
+    let size = (BASIN * pixel).min(half_view * Vec2::new(0.8, 0.9));
+    let (radius, leeway) = (0.3 * size.min_element(), 0.7 * size.x);
+    let bottom = (view_centre.y - half_view.y + STRIP * pixel).min(pour.y - 30.0);
+    let middle = view_centre.x.clamp(pour.x - leeway, pour.x + leeway);
+    let corner = (0..=6).map(|part| {
+        Vec2::new(size.x - radius, radius) + radius * Vec2::from_angle((part as f32 * 15.0 - 90.0).to_radians())
+    });
+    let right = corner.chain([size]);
+    let outline = right.clone().rev().map(|point| point * Vec2::new(-1.0, 1.0)).chain(right);
+    let points = outline
+        .map(|point| (point + Vec2::new(middle, bottom)).round().clamp(Vec2::splat(-EXTENT), Vec2::splat(EXTENT)));
+    Wall {
+        points: points.collect(),
+        surface: Surface { thickness: (10.0 * pixel).round().clamp(8.0, 64.0), ..Surface::default() },
+    }
+}

@@ -1,0 +1,223 @@
+//! The simulation that the window shows: who has it, at what pace it runs, and how far it has got.
+//!
+//! While the editor is open, a simulation of its own takes the sandbox's place. It has the same walls and fields, and
+//! hears of all changes. The sandbox's waits, and hears of them when it comes back.
+
+use std::sync::Arc;
+
+use super::files::library::Library;
+use super::hud::meter::Meter;
+use super::mode::Mode;
+use super::options::{Show, WindowOptions};
+use super::playback::Playback;
+use super::playback::sweep::Sweep;
+use super::world::document::{Checkpoint, Item};
+use super::world::editing::WorldEditing;
+use crate::commands::error::Error;
+use crate::commands::scene;
+use crate::effect::Effect;
+use crate::gpu::PointsOn;
+use crate::sim::command::{Command, Pace, Script};
+use crate::sim::report::Report;
+use crate::sim::{Config, DEFAULT_CAPACITY, Frame, MAX_WORKERS, SimError, Simulation};
+
+/// What an update took from the workers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum News {
+    Nothing,
+    /// The same step, drawn again.
+    Picture,
+    Step,
+}
+
+pub(crate) struct Round {
+    pub news: News,
+    /// How a replay went, if this round was its last.
+    pub verdict: Option<String>,
+}
+
+/// The sandbox's simulation during a preview, with what it was last told.
+struct Waiting {
+    simulation: Simulation,
+    playback: Playback,
+    shown: Report,
+    effects: Vec<Arc<Effect>>,
+    world: Checkpoint,
+}
+
+pub(crate) struct Player {
+    /// The one that is shown: the sandbox's own, or the editor's preview.
+    pub simulation: Simulation,
+    pub playback: Playback,
+    /// The round on the GPU, and its number.
+    pub shown: Report,
+    shown_round: Option<u64>,
+    mode: Mode,
+    waiting: Option<Waiting>,
+    /// A preview is started with the same settings.
+    config: Config,
+    /// The result of a replay, for the window to print.
+    pub replayed: Option<String>,
+}
+
+impl Player {
+    pub fn start(options: &WindowOptions, library: &Library) -> Result<Self, SimError> {
+        let (warm_up, mode) = match &options.show {
+            Show::Nothing => (None, Mode::Play),
+            Show::Scene(workload) => (Some(workload.warm_up), Mode::Play),
+            Show::Replay(_, ending) => (None, Mode::Replay(*ending)),
+        };
+        let mut simulation = Simulation::new(options.config.clone())?;
+        if matches!(mode, Mode::Play) {
+            library.install(&mut simulation)?;
+        }
+        Ok(Self {
+            playback: Playback::start(warm_up, &mut simulation)?,
+            simulation,
+            shown: Report::new(),
+            shown_round: None,
+            mode,
+            waiting: None,
+            config: options.config.clone(),
+            replayed: None,
+        })
+    }
+
+    /// Whether a sweep or a replay has the simulation, so that effects must not change.
+    pub fn is_occupied(&self) -> bool {
+        !matches!(self.mode, Mode::Play)
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        matches!(self.mode, Mode::Replay(_))
+    }
+
+    pub fn is_previewing(&self) -> bool {
+        self.waiting.is_some()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        !(self.shown.idle || self.shown.paused)
+    }
+
+    /// Whether the workers have dealt with every command, and the result is shown.
+    pub fn is_settled(&self) -> bool {
+        !self.playback.is_seeking() && self.shown.commands == self.simulation.commands_sent()
+    }
+
+    pub fn toggle_pause(&mut self) -> Result<(), SimError> {
+        self.playback.set_paused(!self.playback.is_paused(), &mut self.simulation)
+    }
+
+    pub fn add_workers(&mut self, change: isize) -> Result<(), SimError> {
+        let threads = self.simulation.threads().saturating_add_signed(change);
+        self.simulation.set_threads(threads.clamp(1, MAX_WORKERS))
+    }
+
+    /// Hands a new round to `take`, which says whether it got a picture. On the way to a moment, there is no round.
+    pub fn take_round(
+        &mut self,
+        meter: &mut Meter,
+        take: impl FnOnce(&mut Frame<'_>) -> bool,
+    ) -> Result<Option<Round>, SimError> {
+        let sent = self.simulation.commands_sent();
+        let mut frame = self.simulation.frame()?;
+        if self.playback.skips(&frame.report, sent) {
+            return Ok(None);
+        }
+        let before = std::mem::replace(&mut self.shown, frame.report);
+        let mut news = News::Nothing;
+        if self.shown_round.replace(frame.round()) != Some(frame.round()) {
+            if take(&mut frame) {
+                news = if self.shown.step > before.step { News::Step } else { News::Picture };
+            }
+            if !self.playback.is_warming_up() {
+                meter.count_steps(&frame, &before);
+            }
+        }
+        let verdict = self.mode.end_replay(&frame);
+        drop(frame);
+        self.playback.arrive(&mut self.simulation)?;
+        Ok(Some(Round { news, verdict }))
+    }
+
+    /// Hands the simulation over to the person, paused, at the end of a replay.
+    pub fn take_over(&mut self, verdict: String, library: &Library) -> Result<(), SimError> {
+        self.replayed = Some(verdict);
+        self.playback.set_paused(true, &mut self.simulation)?;
+        library.install(&mut self.simulation)
+    }
+
+    /// The sweep that is running, or whose result is on show.
+    pub fn sweep(&self) -> Option<&Sweep> {
+        if let Mode::Sweep(sweep, _) = &self.mode { Some(sweep) } else { None }
+    }
+
+    /// Whether a sweep needs the machine to itself.
+    pub fn is_sweeping(&self) -> bool {
+        self.sweep().is_some_and(Sweep::is_running)
+    }
+
+    /// It runs a scene of matter if there is matter in view, or in the `chosen` effect.
+    pub fn start_sweep(&mut self, chosen: &Effect, points_on: PointsOn) -> Result<(), Error> {
+        if self.playback.is_seeking() {
+            return Ok(());
+        }
+        let has_matter = self.shown.counts.matter > 0 || chosen.has_matter();
+        let sweep = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, points_on)?;
+        self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
+        Ok(self.simulation.send(Command::Pace(Pace::PAUSED))?)
+    }
+
+    pub fn poll_sweep(&mut self) -> Result<(), Error> {
+        if let Mode::Sweep(sweep, _) = &mut self.mode { sweep.poll() } else { Ok(()) }
+    }
+
+    pub fn end_sweep(&mut self) -> Result<(), SimError> {
+        let Mode::Sweep(_, before) = &mut self.mode else { return Ok(()) };
+        self.mode = std::mem::take(before);
+        self.playback.resume(&mut self.simulation)
+    }
+
+    pub fn begin_preview(&mut self, library: &Library, world: &mut WorldEditing) -> Result<(), SimError> {
+        let mut preview = Simulation::new(Config {
+            script: Script::default(),
+            capacity: self.config.capacity.min(DEFAULT_CAPACITY),
+            threads: self.simulation.threads(),
+            ..self.config.clone()
+        })?;
+        library.install(&mut preview)?;
+        preview.send(Command::Walls(self.simulation.frame()?.walls().cloned()))?;
+        for (id, item) in world.document.items() {
+            if let Item::Field(field) = item {
+                preview.send(Command::Field(id, Some(*field)))?;
+            }
+        }
+        let playback = Playback::start(None, &mut preview)?;
+        self.simulation.send(Command::Pace(Pace::PAUSED))?;
+
+        let has_whole_world = self.is_settled() && world.is_sent();
+        self.waiting = Some(Waiting {
+            effects: library.entries().iter().map(|entry| entry.effect.clone()).collect(),
+            world: world.document.checkpoint(has_whole_world),
+            simulation: std::mem::replace(&mut self.simulation, preview),
+            playback: std::mem::replace(&mut self.playback, playback),
+            shown: std::mem::replace(&mut self.shown, Report::new()),
+        });
+        self.shown_round = None;
+        Ok(())
+    }
+
+    pub fn end_preview(&mut self, library: &Library, world: &mut WorldEditing) -> Result<(), SimError> {
+        let Some(waiting) = self.waiting.take() else { return Ok(()) };
+        let threads = self.simulation.threads();
+        self.simulation = waiting.simulation;
+        self.playback = waiting.playback;
+        self.shown = waiting.shown;
+        self.shown_round = None;
+        world.document.resend_since(waiting.world);
+        self.playback.resume(&mut self.simulation)?;
+        library.install_changes(&waiting.effects, &mut self.simulation)?;
+        self.simulation.set_threads(threads)
+    }
+}
