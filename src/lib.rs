@@ -45,6 +45,7 @@ mod format;
 mod gpu;
 
 mod commands;
+mod pen;
 
 #[cfg(feature = "editor")]
 mod editor;
