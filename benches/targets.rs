@@ -139,8 +139,10 @@ fn figure_over_figure(flags: &str, figures: [(usize, &str); 2]) -> String {
     format!("{ratio}, on {} threads with {} barriers", row["threads_used"], row["barriers"])
 }
 
+/// On 64 workers the blocks really are the shortest, but sharing few cores makes some of them slow.
 fn work_over_span(flags: &str) -> String {
-    figure_over_figure(&format!("{flags} -t 2"), [(0, "work_ms"), (0, "span_ms")])
+    let on = |threads| figure_over_figure(&format!("{flags} -t {threads}"), [(0, "work_ms"), (0, "span_ms")]);
+    format!("{}; {}", on(2), on(64))
 }
 
 fn work_at_64_over_one(flags: &str) -> String {

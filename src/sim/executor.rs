@@ -40,6 +40,11 @@ pub(crate) trait Executor {
         self.run_with(&mut [(); MAX_SHARES], blocks, |(), block| work(block));
     }
 
+    /// [`Executor::run`], for stretches that could each have been cut into so many `parts`, had there been more workers.
+    fn run_stretches<B: Send>(&mut self, stretches: impl Iterator<Item = B>, _parts: usize, work: impl Fn(B) + Sync) {
+        self.run(stretches, work);
+    }
+
     /// Runs a phase that has one share for each of the [`Executor::speeds`]. `hand_in` gets their results in order, one
     /// at a time. The work could have been cut into `finest_blocks`, had it not needed to stay in one stretch for each.
     fn run_shares<B: Send, R: Send>(

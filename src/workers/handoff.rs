@@ -176,6 +176,9 @@ impl<B, L> Reader<B, L> {
         let before = shared.state.swap(READING, AcqRel);
         if before & WANT_ANY != 0 {
             shared.flip_to(SideId(before & SideId(true).want() != 0));
+            if before & READING != 0 {
+                shared.render_done.notify_one();
+            }
         }
         let reading = Reading(shared);
         let round = reading.round();

@@ -205,6 +205,10 @@ impl Executor for Scheduler {
         self.run_phase(scratch, blocks, 1.0, work);
     }
 
+    fn run_stretches<B: Send>(&mut self, stretches: impl Iterator<Item = B>, parts: usize, work: impl Fn(B) + Sync) {
+        self.run_phase(&mut [(); MAX_WORKERS], stretches, parts as f64, |(), stretch| work(stretch));
+    }
+
     fn run_shares<B: Send, R: Send>(
         &mut self,
         shares: impl Iterator<Item = B>,

@@ -4,7 +4,8 @@
 pub(super) use std::hint::spin_loop;
 pub(super) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize};
 pub(super) use std::sync::{Condvar, Mutex, MutexGuard};
-pub(super) use std::thread::{Builder, JoinHandle, Thread, park, park_timeout};
+pub(super) use std::thread::{Builder, JoinHandle, Thread, park, park_timeout, yield_now};
 
 /// How often a worker looks before it sleeps: for about as long as waking would take.
 pub(super) const SPINS: u32 = 2048;
+pub(super) const YIELDS: u32 = 16;

@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use crossbeam_utils::CachePadded;
 
-use super::sync::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, SPINS, Thread, park, spin_loop};
+use super::sync::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, SPINS, Thread, YIELDS, park, spin_loop, yield_now};
 
 pub(crate) const MAX_WORKERS: usize = 256;
 /// A phase with more blocks than this is run in several parts.
@@ -38,6 +38,10 @@ impl Unclaimed {
         Self { first: bits as u16, end: (bits >> 16) as u16, workers: (bits >> 32) as u16 }
     }
 
+    fn is_empty(self) -> bool {
+        self.first == self.end
+    }
+
     fn to_bits(self) -> u64 {
         u64::from(self.first) | u64::from(self.end) << 16 | u64::from(self.workers) << 32
     }
@@ -46,7 +50,6 @@ impl Unclaimed {
 /// What the others know of one worker.
 struct Seat {
     unclaimed: CachePadded<AtomicU64>,
-    /// On a line of its own, since the worker spins on it.
     is_called: CachePadded<AtomicBool>,
     thread: OnceLock<Thread>,
 }
@@ -63,7 +66,6 @@ pub(super) struct Team {
     unfinished: CachePadded<AtomicUsize>,
     /// Relaxed: it guards no data, and everyone is unparked after it is set.
     is_dismissed: AtomicBool,
-    /// With more workers than this, spinning would only keep some of them off a core.
     cores: usize,
 }
 
@@ -119,14 +121,9 @@ impl Team {
     /// No other thread may serve as this `worker`, which must not be 0.
     pub unsafe fn serve(&self, worker: usize) {
         let seat = &self.seats[worker];
-        let mut spins = 0;
+        let own_range = || Unclaimed::from_bits(seat.unclaimed.load(Relaxed));
+        let has_blocks = || !own_range().is_empty();
         loop {
-            for _ in 0..spins {
-                if seat.is_called.load(Relaxed) {
-                    break;
-                }
-                spin_loop();
-            }
             // Acquire: or the ranges that it was called for could still look empty.
             while !seat.is_called.swap(false, Acquire) {
                 if self.is_dismissed() {
@@ -134,14 +131,30 @@ impl Team {
                 }
                 park();
             }
-            let workers = usize::from(Unclaimed::from_bits(seat.unclaimed.load(Relaxed)).workers);
-            self.take_part(worker, workers);
-            spins = self.spins_among(workers);
+            // The next phase usually follows within microseconds.
+            loop {
+                let workers = usize::from(own_range().workers);
+                self.take_part(worker, workers);
+                if !self.linger(workers, has_blocks) {
+                    break;
+                }
+            }
         }
     }
 
-    fn spins_among(&self, workers: usize) -> u32 {
-        if workers <= self.cores { SPINS } else { 0 }
+    /// Looks for a short while for `is_over`, before a worker sleeps. Returns whether it came.
+    ///
+    /// With more workers than cores, waking a sleeper would push another off its core in the middle of a block. So they
+    /// spin for less time, and then give way to each other but stay awake.
+    fn linger(&self, workers: usize, is_over: impl Fn() -> bool) -> bool {
+        let (spins, yields) = if workers > self.cores { (SPINS.div_ceil(2), YIELDS) } else { (SPINS, 0) };
+        for turn in 0..spins + yields {
+            if is_over() {
+                return true;
+            }
+            if turn < spins { spin_loop() } else { yield_now() }
+        }
+        false
     }
 
     /// Runs blocks until none is left to claim.
@@ -153,7 +166,7 @@ impl Team {
         }
         for helper in (2 * worker + 1..claims.workers).take(2) {
             // Release: see `serve`.
-            self.seats[helper].is_called.store(true, Release);
+            self.seats[helper].is_called.swap(true, Release);
             self.unpark(helper);
         }
         // SAFETY: the claim is of the phase that stored this pointer, and ordered after that store. `Lead::run_job`
@@ -195,7 +208,7 @@ impl Iterator for Claims<'_> {
             let owner = (self.worker + self.ranges_emptied) % self.workers;
             let take_one = |bits| {
                 let range = Unclaimed::from_bits(bits);
-                if range.first == range.end || self.worker >= usize::from(range.workers) {
+                if range.is_empty() || self.worker >= usize::from(range.workers) {
                     None
                 } else if is_own {
                     Some(Unclaimed { first: range.first + 1, ..range }.to_bits())
@@ -294,13 +307,10 @@ impl Lead {
         }
         team.take_part(LEADER, workers);
 
-        let mut spins = team.spins_among(workers);
         // Acquire: see `take_part`.
-        while team.unfinished.load(Acquire) > 0 {
-            if spins > 0 {
-                spins -= 1;
-                spin_loop();
-            } else {
+        let is_over = || team.unfinished.load(Acquire) == 0;
+        if !team.linger(workers, is_over) {
+            while !is_over() {
                 park();
             }
         }

@@ -23,6 +23,22 @@ fn every_mode_and_thread_count_does_the_same_work() {
 }
 
 #[test]
+fn a_row_says_how_many_threads_it_used_and_what_limits_more() {
+    let run = |flags: &str| {
+        Folder::new().run(&format!("bench --mode sim -t 1,8 --steps 5 --repeats 1 --json - {flags}")).json()
+    };
+    let light = run("--particles 500");
+    assert!(
+        light["rows"][1]["threads_used"] == 1 && light["verdict"]["text"].as_str().unwrap().contains("only 1 of 8")
+    );
+    for row in run("--scene dam --particles 8k")["rows"].as_array().unwrap() {
+        let [work, span, waiting] = ["work_ms", "span_ms", "waiting_ms"].map(|key| row[key].as_f64().unwrap());
+        assert!(row["threads_used"] == row["threads"] && row["barriers"] == 28.0, "{row}");
+        assert!(0.0 < span && span < work && waiting >= 0.0, "{row}");
+    }
+}
+
+#[test]
 fn the_summary_can_be_recomputed_from_the_csv() {
     let folder = Folder::new();
     let ran = folder

@@ -8,7 +8,11 @@ pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicU
 /// Once, so that both the spinning way out of a wait and the sleeping way are explored.
 pub const SPINS: u32 = 1;
 
+pub const YIELDS: u32 = 1;
+
 pub fn spin_loop() {}
+
+pub fn yield_now() {}
 
 /// One wake-up that keeps until it is waited for. loom's own unpark also wakes a thread that is
 /// blocked on a mutex, and its `Notify` multiplies the paths with spurious wake-ups.

@@ -119,8 +119,12 @@ impl<'a, 's> Runner<'a, 's> {
         let (trace, reports) = sync_channel(if self.drawn.is_none() { steps as usize } else { 0 });
         let config = Config { threads, trace: Some(trace), is_profiled: true, ..workload.config(config.clone()) };
         let mut simulation = Simulation::new(config)?;
-        simulation.restore(&self.warm)?;
-        advance(&mut simulation, 0, self.interrupt)?;
+        // A first step takes the memory that only some scenes need, and is then undone.
+        for steps in [1, 0] {
+            simulation.restore(&self.warm)?;
+            advance(&mut simulation, steps, self.interrupt)?;
+        }
+        reports.try_iter().for_each(drop);
 
         let samples = match &mut self.drawn {
             Some(drawn) => drawn.show(&mut simulation, steps, self.interrupt)?,

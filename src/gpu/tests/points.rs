@@ -26,7 +26,7 @@ fn colorful() -> Effect {
 #[test]
 fn the_picture_is_the_same_to_the_byte_at_any_thread_count_and_simd_level() {
     let Some(gpu) = gpu() else { return };
-    // Seven tiles, the last of them short.
+    // Thirteen tiles, the last of them short.
     let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, UVec2::new(1001, 203));
     for (look, effect) in
         [(studio.picture.look, colorful()), (Look::default(), colorful()), (Look::default(), everything())]
@@ -38,7 +38,7 @@ fn the_picture_is_the_same_to_the_byte_at_any_thread_count_and_simd_level() {
         for config in counts.into_iter().chain(levels) {
             assert!(studio.shoot(Simulation::playing(&effect, config.clone()).after(40)) == reference, "{config:?}");
             let batches = studio.renderer.draw(&studio.target.view, &studio.picture, None).batches;
-            assert!(batches == config.threads || (config.threads > 7 && (5..=7).contains(&batches)), "{batches}");
+            assert_eq!(batches, config.threads.min(13));
         }
         assert!(reference.pixels.iter().filter(|pixel| pixel[0] > 60).count() > 50);
     }

@@ -10,19 +10,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::state::{BEYOND_ALL_KEYS, index_of};
 use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::sim::limits::MAX_SHARES;
 use crate::sim::table::{Allocator, RowsMut, Table};
 
 const MAX_BLOCKS: usize = 256;
-/// A shorter block would spend too much of its time on getting started.
-const FEWEST_ROWS: usize = 256;
+/// Short blocks share out evenly, and long ones spend less of their time on getting started.
+const BLOCKS_PER_WORKER: usize = 8;
+const FEWEST_ROWS: usize = 128;
+const USUAL_ROWS: usize = 512;
 /// Keys drawn for each bucket, where the rows are in no order yet. No result depends on them.
 const SAMPLES_PER_BUCKET: usize = 4;
 /// A block's part of the lists has this much room past its rows, for a whole vector or one more bucket's start.
 const SLACK: usize = MAX_WIDTH;
 const LIST_COLUMNS: usize = 5;
-const _: () = assert!(FEWEST_ROWS >= MAX_BLOCKS);
 
-/// How a step's particles are cut into blocks. It does not depend on the number of workers.
+/// How a step's particles are cut into blocks. No result depends on it.
 #[derive(Clone, Copy)]
 pub(super) struct Blocks {
     pub rows: usize,
@@ -31,8 +33,19 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub fn of(rows: usize) -> Self {
-        Self { rows, rows_each: rows.div_ceil(MAX_BLOCKS).next_power_of_two().max(FEWEST_ROWS) }
+    pub fn of(rows: usize, workers: usize) -> Self {
+        let wanted = (rows / (workers * BLOCKS_PER_WORKER)).clamp(FEWEST_ROWS, USUAL_ROWS);
+        Self { rows, rows_each: wanted.max(rows.div_ceil(MAX_BLOCKS)).next_power_of_two() }
+    }
+
+    /// How many of the shortest blocks each one stands for.
+    pub fn parts(self) -> usize {
+        self.rows_each / Self::of(self.rows, MAX_SHARES).rows_each
+    }
+
+    /// From one block's lists to the next one's.
+    fn list_stride(self) -> usize {
+        self.rows_each.max(MAX_BLOCKS) + SLACK
     }
 
     fn count(self) -> usize {
@@ -96,8 +109,8 @@ pub(super) struct Groups {
 impl Groups {
     pub fn new(most_rows: usize, allocate: Allocator) -> Option<Self> {
         let sizes = std::array::from_fn(|_| AtomicU32::new(0));
-        let bounds = BucketBounds { blocks: Blocks::of(0), cuts: [0; _], sizes };
-        let lists = Table::new(most_rows + Blocks::of(most_rows).rows_each + MAX_BLOCKS * SLACK, allocate)?;
+        let bounds = BucketBounds { blocks: Blocks::of(0, 1), cuts: [0; _], sizes };
+        let lists = Table::new(MAX_BLOCKS * Blocks::of(most_rows, 1).list_stride(), allocate)?;
         Some(Self { bounds, lists, summaries: [Summary::default(); _], first_rows: [0; _] })
     }
 
@@ -132,7 +145,7 @@ impl Groups {
         self.summaries[..bounds.blocks.count()].iter_mut().enumerate().map(move |(block, summary)| Grouper {
             bounds,
             block,
-            lists: lists.take_first(bounds.blocks.rows_each + SLACK),
+            lists: lists.take_first(bounds.blocks.list_stride()),
             summary,
         })
     }
@@ -145,7 +158,7 @@ impl Groups {
         }
         Buckets {
             lists: Lists::of(self.lists.read().columns()),
-            stride: self.bounds.blocks.rows_each + SLACK,
+            stride: self.bounds.blocks.list_stride(),
             summaries: &self.summaries[..count],
             first_rows: &self.first_rows[..=count],
         }

@@ -33,8 +33,9 @@ use crate::effect::matter::MAX_MATTER;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
 
-/// What a survivor costs in the mean phase of a sub-step, and what a birth costs to survey.
-const SURVIVOR_COST: Cost = Cost::of_nanoseconds(13);
+/// What a survivor costs in the mean phase of a sub-step. It counts twice, since workers are woken only once for all
+/// of those phases.
+const SURVIVOR_COST: Cost = Cost::of_nanoseconds(2 * 13);
 const BIRTH_COST: Cost = Cost::of_nanoseconds(400);
 const BIRTHS_PER_BLOCK: usize = 32;
 
@@ -57,7 +58,7 @@ impl Solver {
     pub fn new(capacity: usize, allocate: Allocator) -> Option<Self> {
         let rows = capacity.min(MAX_MATTER).next_multiple_of(MAX_WIDTH) + PADDING;
         Some(Self {
-            blocks: Blocks::of(0),
+            blocks: Blocks::of(0, 1),
             moved: Table::new(rows, allocate)?,
             sorted: Table::new(rows, allocate)?,
             pressures: Table::new(rows, allocate)?,
@@ -80,32 +81,37 @@ impl Solver {
         executor: &mut impl Executor,
         fill: impl Fn(Range<usize>, [&mut [u32]; STATE_COLUMNS]) + Sync,
     ) {
-        self.blocks = Blocks::of(count);
+        self.blocks = Blocks::of(count, executor.speeds().len());
         State::of(self.sorted.write().columns()).key[count..][..PADDING].fill(BEYOND_ALL_KEYS);
-        executor.run(self.blocks.split(self.moved.write()), |(block, rows)| fill(block, rows.columns()));
+        let blocks = self.blocks.split(self.moved.write());
+        executor.run_stretches(blocks, self.blocks.parts(), |(block, rows)| fill(block, rows.columns()));
     }
 
     /// Gets ready for the first sort. The later ones find their groups made by [`Solver::apply_forces`].
     pub fn group_by_cell(&mut self, simd: SimdLevel, executor: &mut impl Executor) {
         let keys = State::of(self.moved.read().columns()).key;
         self.groups.cut_at_samples(self.blocks, keys);
-        executor.run(self.blocks.ranges().zip(self.groups.groupers()), |(block, grouper)| {
-            group_by_cell(simd, grouper, &keys[block.start..]);
-        });
+        executor.run_stretches(
+            self.blocks.ranges().zip(self.groups.groupers()),
+            self.blocks.parts(),
+            |(block, grouper)| {
+                group_by_cell(simd, grouper, &keys[block.start..]);
+            },
+        );
     }
 
     pub fn sort_by_cell(&mut self, simd: SimdLevel, executor: &mut impl Executor) {
         let (buckets, from) = (self.groups.close(), self.moved.read());
         let windows = self.sorted.write().split(buckets.ranges());
         let scratch = self.sort_scratch.write().split(buckets.ranges());
-        executor.run(windows.zip(scratch).enumerate(), |(bucket, (to, scratch))| {
+        executor.run_stretches(windows.zip(scratch).enumerate(), self.blocks.parts(), |(bucket, (to, scratch))| {
             sort_bucket(simd, buckets.members(bucket), from.columns(), to, scratch);
         });
     }
 
     pub fn find_pressures(&mut self, simd: SimdLevel, walls: Option<&WallGrid>, executor: &mut impl Executor) {
         let (state, count) = (State::of(self.sorted.read().columns()), self.blocks.rows);
-        executor.run(self.blocks.split(self.pressures.write()), |(block, to)| {
+        executor.run_stretches(self.blocks.split(self.pressures.write()), self.blocks.parts(), |(block, to)| {
             find_pressures(simd, state, count, block, walls, to);
         });
     }
@@ -122,7 +128,7 @@ impl Solver {
         let forces = Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, walls };
         self.groups.cut_at_blocks(self.blocks, state.key);
         let blocks = self.blocks.split(self.moved.write()).zip(self.groups.groupers());
-        executor.run(blocks, |((block, to), grouper)| {
+        executor.run_stretches(blocks, self.blocks.parts(), |((block, to), grouper)| {
             let mut to = State::of(to.columns());
             forces.apply(block.clone(), &mut to);
             if is_last {
@@ -136,7 +142,8 @@ impl Solver {
     /// Puts the positions and velocities back in the list's order, in place of the sorted ones.
     pub fn restore_list_order(&mut self, executor: &mut impl Executor) {
         let (buckets, from) = (self.groups.close(), State::of(self.moved.read().columns()));
-        executor.run(self.blocks.split(self.sorted.write()).enumerate(), |(bucket, (block, to))| {
+        let blocks = self.blocks.split(self.sorted.write()).enumerate();
+        executor.run_stretches(blocks, self.blocks.parts(), |(bucket, (block, to))| {
             sort::restore_list_order(buckets.members(bucket), &from, block.start, State::of(to.columns()));
         });
     }
