@@ -1,11 +1,21 @@
 //! The ratios in `docs/performance.md`. The two sides of each take turns, and the figure is the
 //! median over the turns, so that a noisy machine moves both alike. Name a ratio to run only that.
 
+#[path = "support/drawing.rs"]
+mod drawing;
+#[path = "support/turns.rs"]
+mod turns;
+
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use sparkbox::internal::{cleared_window, set_walls, simd_levels, state_copier, warm_scene};
 use sparkbox::{Config, Effect, Simulation};
+
+use self::drawing::Subject;
+use self::turns::{
+    PROGRAM, before, compare, figure_over_figure, process_figure, program, report, two_over_one, work_over_span,
+};
 
 const MILLION: usize = 1 << 20;
 const STORM: usize = 1 << 18;
@@ -21,21 +31,6 @@ fn cost(simulation: &mut Simulation, steps: u64) -> f64 {
     let started = Instant::now();
     simulation.advance(steps).unwrap();
     started.elapsed().as_nanos() as f64 / steps as f64 / simulation.frame().unwrap().live() as f64
-}
-
-fn compare(turns: usize, unit: &str, mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> String {
-    let pairs: Vec<_> = (0..turns).map(|_| (first(), second())).collect();
-    let sorted = |part: fn(&(f64, f64)) -> f64| {
-        let mut values: Vec<_> = pairs.iter().map(part).collect();
-        values.sort_by(f64::total_cmp);
-        values
-    };
-    let (ratios, first, second) = (sorted(|pair| pair.0 / pair.1), sorted(|pair| pair.0), sorted(|pair| pair.1));
-    let [low, middle, high] = [turns / 4, turns / 2, turns * 3 / 4];
-    format!(
-        "{:.2} (quartiles {:.2} and {:.2}; {:.2} against {:.2} {unit})",
-        ratios[middle], ratios[low], ratios[high], first[middle], second[middle]
-    )
 }
 
 fn costs(steps: [u64; 2], mut first: Simulation, mut second: Simulation) -> String {
@@ -96,12 +91,6 @@ fn memory() -> String {
     }
 }
 
-fn program(arguments: &str) -> String {
-    let output = Command::new(env!("CARGO_BIN_EXE_sparkbox")).args(arguments.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
 fn bench_row(flags: &str) -> serde_json::Value {
     report(&format!("--scene million -t 1 --repeats 1 {flags}"))["rows"][0].take()
 }
@@ -113,37 +102,8 @@ fn against_copy() -> String {
     compare(rows.len(), "ns", || steps.next().unwrap(), || copies.next().unwrap())
 }
 
-fn report(flags: &str) -> serde_json::Value {
-    serde_json::from_str(&program(format!("bench --json - {flags}").trim_end())).unwrap()
-}
-
-/// The FPS of a comparison's second row over its first's. Its runs take turns.
-fn two_over_one(turns: usize, flags: &str) -> String {
-    let reports: Vec<_> = (0..turns).map(|_| report(flags)).collect();
-    let [mut one, mut two] =
-        [0, 1].map(|row| reports.iter().map(move |report| report["rows"][row]["fps"].as_f64().unwrap()));
-    let ratio = compare(turns, "FPS", || two.next().unwrap(), || one.next().unwrap());
-    format!("{ratio}, {} steps a run", reports[0]["steps"])
-}
-
 const STORM_DRAWN: &str = "--scene storm --particles 1M --steps 40";
 const DAM_UNDRAWN: &str = "--scene dam --mode sim --steps 40";
-
-/// One figure of a comparison over another. Each is named by its row and its key.
-fn figure_over_figure(flags: &str, figures: [(usize, &str); 2]) -> String {
-    let reports: Vec<_> = (0..7).map(|_| report(&format!("{flags} --repeats 1"))).collect();
-    let [mut over, mut under] =
-        figures.map(|(row, key)| reports.iter().map(move |report| report["rows"][row][key].as_f64().unwrap()));
-    let ratio = compare(reports.len(), "ms", || over.next().unwrap(), || under.next().unwrap());
-    let row = &reports[0]["rows"][figures[0].0];
-    format!("{ratio}, on {} threads with {} barriers", row["threads_used"], row["barriers"])
-}
-
-/// On 64 workers the blocks really are the shortest, but sharing few cores makes some of them slow.
-fn work_over_span(flags: &str) -> String {
-    let on = |threads| figure_over_figure(&format!("{flags} -t {threads}"), [(0, "work_ms"), (0, "span_ms")]);
-    format!("{}; {}", on(2), on(64))
-}
 
 fn work_at_64_over_one(flags: &str) -> String {
     figure_over_figure(&format!("{flags} -t 1,64"), [(1, "work_ms"), (0, "work_ms")])
@@ -168,13 +128,6 @@ fn copying_a_state() -> String {
     compare(21, "ms", sixteen_copies, plain_copier(bytes))
 }
 
-fn in_a_window() -> String {
-    if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
-        return "needs a display".into();
-    }
-    two_over_one(5, "--scene storm --particles 1M --mode window -t 1,2 --steps 50 --repeats 3")
-}
-
 fn drawn_over_undrawn() -> String {
     let fps = |mode| {
         report(&format!("--scene storm --particles 1M -t 2 --steps 100 --repeats 1 --mode {mode}"))["rows"][0]["fps"]
@@ -185,7 +138,7 @@ fn drawn_over_undrawn() -> String {
 }
 
 fn taking_a_frame() -> String {
-    let take = || bench_row("--draw sprites --steps 8")["split_ms"]["upload"].as_f64().unwrap();
+    let take = || bench_row("--draw sprites --drawn-by gpu --steps 8")["split_ms"]["upload"].as_f64().unwrap();
     compare(5, "ms", take, plain_copier(32 * MILLION))
 }
 
@@ -298,7 +251,7 @@ fn masked(side: u32) -> Simulation {
 
 /// A scene's step in this build, over that in the program that `SPARKBOX_BEFORE` names.
 fn against_before(scene: &str) -> String {
-    let Ok(before) = std::env::var("SPARKBOX_BEFORE") else { return "needs SPARKBOX_BEFORE".into() };
+    let Some(before) = before() else { return "needs SPARKBOX_BEFORE".into() };
     let hashes = std::cell::RefCell::new(std::collections::BTreeSet::new());
     let step = |program: &str| {
         let flags = format!("bench --json - --scene {scene} --mode sim -t 1 --steps 60 --repeats 1");
@@ -307,7 +260,7 @@ fn against_before(scene: &str) -> String {
         hashes.borrow_mut().insert(row["state_hash"].to_string());
         row["ns_per_particle"].as_f64().unwrap()
     };
-    let ratio = compare(15, "ns", || step(env!("CARGO_BIN_EXE_sparkbox")), || step(&before));
+    let ratio = compare(15, "ns", || step(PROGRAM), || step(&before));
     format!("{ratio}, with {} different hashes", hashes.borrow().len() - 1)
 }
 
@@ -329,15 +282,9 @@ fn edit_to_frame() -> String {
     format!("playing, {playing}; paused, {paused}")
 }
 
-/// A number from a file of a process's under `/proc`.
-fn process_figure(program: &std::process::Child, file: &str, find: impl Fn(&str) -> Option<f64>) -> Option<f64> {
-    find(&std::fs::read_to_string(format!("/proc/{}/{file}", program.id())).ok()?)
-}
-
 /// The per cent of a core that the window takes after some keys, over three seconds.
 fn share_of_a_core(keys: &str) -> Option<f64> {
-    let mut window =
-        Command::new(env!("CARGO_BIN_EXE_sparkbox")).arg("fire").stderr(std::process::Stdio::null()).spawn().ok()?;
+    let mut window = Command::new(PROGRAM).arg("fire").stderr(std::process::Stdio::null()).spawn().ok()?;
     // The wait is for the first notice to fade.
     let find = format!("search --sync --onlyvisible --all --pid {} --name ^sparkbox", window.id());
     let script = format!("{find} sleep 2 windowfocus --sync {keys} sleep 7");
@@ -366,12 +313,8 @@ fn apng_memory() -> String {
     let peak = |frames: u32| {
         let file = std::env::temp_dir().join("sparkbox-fire.apng");
         let flags = format!("export fire --frames {frames} --fps 30 --size 256x256 --force -o");
-        let mut export = Command::new(env!("CARGO_BIN_EXE_sparkbox"))
-            .args(flags.split(' '))
-            .arg(file)
-            .stdout(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut export =
+            Command::new(PROGRAM).args(flags.split(' ')).arg(file).stdout(std::process::Stdio::null()).spawn().unwrap();
         let kibibytes = |text: &str| text.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok();
         let mut peak = f64::NAN;
         while export.try_wait().unwrap().is_none() {
@@ -390,7 +333,34 @@ fn main() {
     let thousand = |capacity| playing(workers(1).capacity(capacity), ["rate = 1000\nspeed = 50\nspread = 360".into()]);
     let targets: [(&str, &str, &dyn Fn() -> String); _] = [
         ("default", "sparkbox bench, two workers over one", &|| two_over_one(3, "")),
-        ("window", "storm at a million in a window, two workers over one", &in_a_window),
+        ("two-classic", "classic as sprites, offscreen, two workers over one", &|| {
+            drawing::offscreen_gain(Subject::Classic)
+        }),
+        ("two-dam", "dam, offscreen, two workers over one", &|| drawing::offscreen_gain(Subject::Dam)),
+        ("two-storm", "storm, offscreen, two workers over one", &|| drawing::offscreen_gain(Subject::Storm)),
+        ("window-classic", "classic as sprites in the window, two workers over one", &|| {
+            drawing::window_gain(Subject::Classic)
+        }),
+        ("window-dam", "dam in the window, two workers over one", &|| drawing::window_gain(Subject::Dam)),
+        ("window-storm", "storm in the window, two workers over one", &|| drawing::window_gain(Subject::Storm)),
+        ("paint-fires", "three fires, CPU time to draw: an earlier build over the workers", &|| {
+            drawing::time_saved(Subject::Fires)
+        }),
+        ("paint-classic", "the same for classic as sprites", &|| drawing::time_saved(Subject::Classic)),
+        ("paint-dam", "the same for dam", &|| drawing::time_saved(Subject::Dam)),
+        ("fps-fires", "three fires in the window on two workers, over an earlier build", &|| {
+            drawing::fps_gained(Subject::Fires)
+        }),
+        ("fps-classic", "the same for classic as sprites", &|| drawing::fps_gained(Subject::Classic)),
+        ("fps-dam", "the same for dam", &|| drawing::fps_gained(Subject::Dam)),
+        ("span-classic", "classic as sprites: work over span", &|| {
+            work_over_span("--scene classic --draw sprites --steps 20")
+        }),
+        (
+            "list",
+            "a sprite's row of the GPU's list, over a step of a particle of million",
+            &drawing::list_row_over_step,
+        ),
         ("drawn", "storm at a million on two workers, offscreen over --mode sim", &drawn_over_undrawn),
         ("take", "million as sprites, taking a frame over a copy of 32 bytes a particle", &taking_a_frame),
         ("walls", "storm among 500 segments over storm alone", &|| {

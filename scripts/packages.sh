@@ -11,6 +11,7 @@ TEST=(
     "xvfb:a display for the window tests" "xdotool:clicks and types in them"
     "libegl1:the GL backend's test" "libgl1-mesa-dri:the GL backend's software driver"
 )
+VALIDATE=("vulkan-validationlayers:checks how the rendering tests use Vulkan")
 
 need_packages() {
     local entry missing=() as_root=()

@@ -20,22 +20,18 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     if index >= batch.count {
         return;
     }
-    let p = read_particle(index);
-    let clip = view.projection * vec4f(p.position, 1.0);
+    let rows = rows_of(index);
+    let material = material_of(rows);
+    let clip = view.projection * vec4f(moved_on(position_of(rows, material), velocity_of(rows, material), material), 1.0);
     let pixel = to_pixels(clip) * vec2f(1.0, -1.0) + view.size * 0.5;
-    if has(p, KIND_HIDDEN) || clip.w < NEAREST || any(pixel < vec2f(0.0)) || any(pixel >= view.size) {
+    if clip.w < NEAREST || any(pixel < vec2f(0.0)) || any(pixel >= view.size) {
         return;
     }
 
-    var light = p.color.rgb * p.color.a;
-    var sprite = kinds[p.kind].average.rgb;
-    if view.blends_light != 0u {
-        light = to_linear(light) * kinds[p.kind].average.a;
-    }
-    let side = p.size * view.scale / clip.w;
-    light = min(light * sprite * (side * side * kinds[p.kind].aspect * p.brightness), vec3f(BRIGHTEST));
-    // Rounding at random keeps the faintest particles from vanishing.
-    var units = vec3u(light * UNITS_PER_LIGHT + f32(p.identity >> 9u) * 0x1p-23f);
+    let pixels_per_unit = view.scale / clip.w;
+    let in_world = bitcast<vec3f>(vec3u(color_size[rows.x], color_size[rows.y], color_size[rows.z]));
+    let light = min(in_world * (pixels_per_unit * pixels_per_unit), vec3f(BRIGHTEST));
+    var units = vec3u(light * UNITS_PER_LIGHT + f32(material_axis_z[rows.x] >> 16u) / 65536.0);
     if view.counts_overdraw != 0u {
         units = vec3u(u32(UNITS_PER_LIGHT), 0u, 0u);
     }

@@ -7,7 +7,7 @@ struct Finish {
     dither: f32,
 }
 
-// A pipeline is built for each combination in use: software drivers run both sides of a branch.
+// A pipeline is built for each combination in use.
 override BLOOMS = false;
 override TONE_MAPS = false;
 override BLENDS_LIGHT = false;
@@ -23,8 +23,10 @@ override FADES_BLOOM = false;
 // Half floats overflow to infinity, which would spread through the blur.
 const BRIGHTEST = 64.0;
 
-// Four bilinear taps, `spread` source texels out on the diagonals.
-fn blur(uv: vec2f, spread: f32) -> vec3f {
+// Four bilinear taps, `spread` texels out on the diagonals from a place in the source. Each level has exactly half the
+// texels of the one before, rounded up, so places are in texels and not in shares of a side.
+fn blur(texel: vec2f, spread: f32) -> vec3f {
+    let uv = texel / vec2f(textureDimensions(source));
     let step = spread / vec2f(textureDimensions(source));
     return 0.25 * (tap(uv + step) + tap(uv - step) + tap(uv + vec2f(step.x, -step.y)) + tap(uv - vec2f(step.x, -step.y)));
 }
@@ -35,7 +37,7 @@ fn tap(uv: vec2f) -> vec3f {
 
 @fragment
 fn gather_glow(in: Screen) -> @location(0) vec4f {
-    var light = blur(in.uv, 1.0);
+    var light = blur(in.pixel.xy * 2.0, 1.0);
     if !BLENDS_LIGHT {
         // Display values add up far faster than light does, so only what the screen can show glows.
         light = to_linear(light / max(peak(light), 1.0));
@@ -46,20 +48,21 @@ fn gather_glow(in: Screen) -> @location(0) vec4f {
 
 @fragment
 fn shrink_glow(in: Screen) -> @location(0) vec4f {
-    return vec4f(blur(in.uv, 0.85), 0.0);
+    return vec4f(blur(in.pixel.xy * 2.0, 0.85), 0.0);
 }
 
 @fragment
 fn spread_glow(in: Screen) -> @location(0) vec4f {
     // Wider levels count for less, which gives a tight core and a faint halo.
-    return vec4f(blur(in.uv, 0.6) * 0.8, 0.0);
+    return vec4f(blur(in.pixel.xy * 0.5, 0.6) * 0.8, 0.0);
 }
 
 // Leaves what is under the knee alone. Above it each channel rolls off on its own, as film does, so
 // orange burns through yellow.
 fn tone_map(light: vec3f) -> vec3f {
     let knee = 0.7;
-    let spilt = spill(light);
+    // A little of what is over 1 goes into every channel, so that any colour burns to white in the end.
+    let spilt = light + 0.035 * max(peak(light) - 1.0, 0.0);
     let over = max(spilt - knee, vec3f(0.0));
     let room = 1.0 - knee;
     return spilt - over + room * over / (over + room + 1e-5);
@@ -87,7 +90,8 @@ fn compose(in: Screen) -> @location(0) vec4f {
     if BLOOMS {
         let edge = smoothstep(vec2f(0.0), vec2f(0.16), min(in.uv, 1.0 - in.uv));
         let kept = select(1.0, edge.x * edge.y, FADES_BLOOM);
-        light += textureSampleLevel(glow, smooth_sampler, in.uv, 0.0).rgb * (finish.bloom * kept);
+        let under = in.pixel.xy * 0.5 / vec2f(textureDimensions(glow));
+        light += textureSampleLevel(glow, smooth_sampler, under, 0.0).rgb * (finish.bloom * kept);
     }
     light = saturate(select(light, tone_map(light), TONE_MAPS));
     if VIEW == VIEW_LUMINANCE {

@@ -24,21 +24,16 @@ fn shade(in: Screen) -> @location(0) vec4f {
     }
     let own = sums.rgb / sums.a;
     let edge = 1.0 - smoothstep(0.9, BODY - 0.2, sums.a);
-    var color: vec3f;
-    if CHEAP {
-        color = mix(own * 0.9, mix(own, vec3f(1.0), 0.55), edge);
-    } else {
-        // Less light gets through the more there is overhead. Slanted taps blur the outline that each one casts.
-        var overhead = 0.0;
-        for (var tap = 1.0; tap < 8.5; tap += 1.0) {
-            let slant = fract(tap * 0.618 + dot(in.pixel.xy, vec2f(0.7548777, 0.5698403)));
-            overhead += thickness(in.uv, vec2f(slant - 0.5, -1.0) * (tap + slant - 1.0) * (tap + slant) * 1.4);
-        }
-        let across = thickness(in.uv, vec2f(-1.5, 0.0)) - thickness(in.uv, vec2f(1.5, 0.0));
-        let down = thickness(in.uv, vec2f(0.0, -1.5)) - thickness(in.uv, vec2f(0.0, 1.5));
-        let normal = normalize(vec3f(across, down, 0.55));
-        let lit = pow(own, vec3f(0.8 + 0.055 * overhead)) * (1.08 - 0.028 * overhead);
-        color = mix(lit, vec3f(1.0), edge * (0.3 - 0.28 * normal.y) + 0.6 * pow(max(dot(normal, SUN), 0.0), 36.0));
+    // Less light gets through the more there is overhead. Slanted taps blur the outline that each one casts.
+    var overhead = 0.0;
+    for (var tap = 1.0; tap < 8.5; tap += 1.0) {
+        let slant = fract(tap * 0.618 + dot(in.pixel.xy, vec2f(0.7548777, 0.5698403)));
+        overhead += thickness(in.uv, vec2f(slant - 0.5, -1.0) * (tap + slant - 1.0) * (tap + slant) * 1.4);
     }
+    let across = thickness(in.uv, vec2f(-1.5, 0.0)) - thickness(in.uv, vec2f(1.5, 0.0));
+    let down = thickness(in.uv, vec2f(0.0, -1.5)) - thickness(in.uv, vec2f(0.0, 1.5));
+    let normal = normalize(vec3f(across, down, 0.55));
+    let lit = pow(own, vec3f(0.8 + 0.055 * overhead)) * (1.08 - 0.028 * overhead);
+    let color = mix(lit, vec3f(1.0), edge * (0.3 - 0.28 * normal.y) + 0.6 * pow(max(dot(normal, SUN), 0.0), 36.0));
     return vec4f(select(color, to_linear(color), BLENDS_LIGHT), 1.0) * cover;
 }

@@ -1,4 +1,5 @@
 // Walls over the finished picture, in display values. All rims come first and then all bodies, so that joints merge.
+// The renderer declares RIM_PIXELS and THINNEST_PIXELS.
 
 struct View {
     projection: mat4x4f,
@@ -17,8 +18,6 @@ struct Capsule {
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> capsules: array<Capsule>;
 
-const RIM_PIXELS = 1.6;
-
 struct Corner {
     @builtin(position) clip: vec4f,
     // Along the axis from its start, and across it.
@@ -31,7 +30,7 @@ struct Corner {
 fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
     let capsule = capsules[vertex / 6u % view.count];
     let is_body = vertex / 6u >= view.count;
-    let outer = max(capsule.radius, 0.8 * view.pixel);
+    let outer = max(capsule.radius, THINNEST_PIXELS * view.pixel);
     let radius = outer - select(0.0, RIM_PIXELS * view.pixel, is_body);
     if radius <= 0.0 {
         return Corner();

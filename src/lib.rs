@@ -36,6 +36,8 @@ mod world;
 
 mod sim;
 
+mod draw;
+
 mod raster;
 
 mod workers;

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::draw::camera::{Camera, Viewport};
 use crate::effect::color::Rgba;
-use crate::gpu::camera::{Camera, Viewport};
 use crate::gpu::canvas::{Canvas, Rect};
 
 pub(crate) struct Pen<'a> {

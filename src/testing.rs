@@ -77,8 +77,17 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// With `SPARKBOX_AS_DISCRETE` set, it is [`as_discrete`].
 pub fn gpu() -> Option<Gpu> {
-    or_skip(Gpu::headless().ok(), "a graphics adapter")
+    let gpu = or_skip(Gpu::headless().ok(), "a graphics adapter")?;
+    Some(if std::env::var_os("SPARKBOX_AS_DISCRETE").is_some() { as_discrete(gpu) } else { gpu })
+}
+
+/// Makes any adapter take the paths of a card that has memory of its own.
+pub fn as_discrete(mut gpu: Gpu) -> Gpu {
+    gpu.sort = wgpu::DeviceType::DiscreteGpu;
+    gpu.features.remove(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
+    gpu
 }
 
 /// An effect from the keys of its first emitter, which may go on to further tables.

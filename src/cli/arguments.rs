@@ -10,8 +10,9 @@ use crate::commands::export;
 use crate::commands::flags::parse::{self, ThreadList};
 use crate::commands::flags::{Aiming, Force, Pool};
 use crate::commands::scene::Scene;
+use crate::draw::Drawing;
 use crate::format::YAxis;
-use crate::gpu::{Drawing, PointsOn, Quality};
+use crate::gpu::{DrawnBy, Painters};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,6 +71,29 @@ pub(super) struct ImportFlags {
 }
 
 #[derive(Args)]
+pub(super) struct PainterFlags {
+    /// Who makes the pixels. Auto is the workers on a software adapter and for a scene's points, or else the GPU
+    #[arg(long, value_name = "WHO", default_value = "auto")]
+    drawn_by: DrawnBy,
+    /// Who draws points. Auto follows --drawn-by
+    #[arg(long, value_name = "WHO", default_value = "auto")]
+    points_on: DrawnBy,
+}
+
+impl PainterFlags {
+    pub fn chosen(&self) -> Painters {
+        Painters::new(self.drawn_by, self.points_on)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Quality {
+    Full,
+    /// Bloom and tone mapping start off
+    Cheap,
+}
+
+#[derive(Args)]
 pub(super) struct SandboxFlags {
     /// A preset's name, or an effect or world file
     #[arg(value_name = "EFFECT")]
@@ -88,16 +112,15 @@ pub(super) struct SandboxFlags {
     /// How particles are drawn [default: sprites, or points for a scene without matter]
     #[arg(long, value_name = "HOW")]
     pub draw: Option<Drawing>,
-    /// Who draws points
-    #[arg(long, value_name = "WHO", default_value = "auto")]
-    pub points_on: PointsOn,
-    /// How finely they are drawn [default: cheap on a software adapter]
-    #[arg(long, value_name = "HOW")]
-    pub quality: Option<Quality>,
+    #[command(flatten)]
+    pub painters: PainterFlags,
+    /// Whether to start with bloom and tone mapping; G changes it
+    #[arg(long, value_name = "HOW", default_value = "full")]
+    pub quality: Quality,
     /// Play a scene unpaced and without vsync; FPS then counts new steps
     #[arg(long, value_name = "NAME", value_parser = parse::scene)]
     pub scene: Option<&'static Scene>,
-    /// The scene's population
+    /// The scene's population [default: for storm and million as points, enough for every core]
     #[arg(long, value_name = "N", requires = "scene", value_parser = parse::particles)]
     pub particles: Option<usize>,
     /// Quit after this many frames
@@ -135,7 +158,7 @@ pub(super) struct BenchFlags {
     /// Run a recording instead, all of it unless --steps is fewer
     #[arg(long, value_name = "FILE", group = "work", conflicts_with_all = ["particles", "seed"])]
     pub replay: Option<PathBuf>,
-    /// What a frame includes [default: offscreen, or sim without an adapter]
+    /// What a frame includes [default: offscreen]
     #[arg(long)]
     pub mode: Option<BenchMode>,
     /// The population [default: the scene's own; with no work and no --steps given, one that suits the cores]
@@ -156,9 +179,8 @@ pub(super) struct BenchFlags {
     /// How particles are drawn
     #[arg(long, value_name = "HOW", default_value = "points")]
     pub draw: Drawing,
-    /// Who draws points
-    #[arg(long, value_name = "WHO", default_value = "auto")]
-    pub points_on: PointsOn,
+    #[command(flatten)]
+    pub painters: PainterFlags,
     /// The best instructions that the processor has, or the scalar reference
     #[arg(long, value_name = "HOW", default_value = "auto")]
     pub simd: Simd,

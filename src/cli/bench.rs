@@ -2,13 +2,13 @@
 
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
-use crate::commands::bench::{self, BenchMode, Comparison, Hidden, Screen};
+use crate::commands::bench::{self, BenchMode, Comparison, Output};
 use crate::commands::error::Error;
 use crate::commands::flags::parse::MOST_STEPS;
 use crate::commands::scene;
+use crate::draw::Drawing;
 use crate::format::Source;
-use crate::gpu::Drawing;
-use crate::gpu::device::GpuError;
+use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::BenchWindow;
 use crate::sim::SimdLevel;
@@ -26,12 +26,13 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
     }
 
     let comparison = comparison(&arguments, interrupt)?;
-    let mut screen = screen(&arguments, interrupt)?;
+    let frames_go = match arguments.mode {
+        Some(BenchMode::Sim) => Output::Nowhere,
+        Some(BenchMode::Window) => Output::Screen(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
+        Some(BenchMode::Offscreen) | None => Output::offscreen(arguments.size, comparison.painters.of(arguments.draw))?,
+    };
     let bar = output::progress("runs", (comparison.threads.len() * comparison.repeats) as u64);
-    let report =
-        bench::run(&comparison, screen.as_deref_mut().map(|screen| screen as &mut dyn Screen), interrupt, || {
-            bar.inc(1)
-        })?;
+    let report = bench::run(&comparison, frames_go, interrupt, || bar.inc(1))?;
     drop(bar);
 
     if on_stdout == 0 {
@@ -69,7 +70,8 @@ fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Resul
             bench::steady_workload(&source.to_string(), &playable, arguments.particles, arguments.steps, interrupt)?
         }
         (None, None) if leaves_the_work_open(arguments) => {
-            let population = bench::ample_population();
+            // The run on one worker must still fit the time.
+            let population = scene::DEFAULT.population_for(usable_cores().min(4)).unwrap_or(scene::DEFAULT.population);
             output::remark(format_args!(
                 "{} at {population} particles, to give every core enough to do; --particles chooses another",
                 scene::DEFAULT.name
@@ -88,7 +90,7 @@ fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Resul
         seconds: SECONDS,
         size: arguments.size,
         drawing: arguments.draw,
-        points_on: arguments.points_on,
+        painters: arguments.painters.chosen().for_a_scene(),
         config: Config { simd, seed, ..Config::default() },
     })
 }
@@ -97,18 +99,4 @@ fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Resul
 fn leaves_the_work_open(arguments: &arguments::BenchFlags) -> bool {
     let is_slow = arguments.draw == Drawing::Sprites || arguments.simd == Simd::Scalar;
     arguments.scene.is_none() && arguments.particles.is_none() && arguments.steps.is_none() && !is_slow
-}
-
-fn screen(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Option<Box<dyn Screen>>, Error> {
-    Ok(match arguments.mode {
-        Some(BenchMode::Sim) => None,
-        Some(BenchMode::Window) => Some(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
-        Some(BenchMode::Offscreen) | None => match Hidden::new(arguments.size) {
-            Err(error @ (GpuError::NoAdapter | GpuError::Lacks { .. })) if arguments.mode.is_none() => {
-                log::warn!("running in sim mode, since {error}");
-                None
-            }
-            hidden => Some(Box::new(hidden?)),
-        },
-    })
 }

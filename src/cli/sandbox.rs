@@ -4,8 +4,9 @@ use clap::CommandFactory;
 
 use super::{arguments, output};
 use crate::commands::error::Error;
+use crate::draw::Drawing;
 use crate::format::Source;
-use crate::gpu::Drawing;
+use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::{self, Show, WindowOptions};
 
@@ -22,7 +23,15 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
     let mut config = arguments.pool.config();
     let mut show = Show::Nothing;
     if let Some(scene) = arguments.scene {
-        let workload = scene.workload(arguments.particles);
+        let is_open = arguments.particles.is_none() && arguments.draw != Some(Drawing::Sprites);
+        let ample = if is_open { scene.population_for(usable_cores()) } else { None };
+        if let Some(population) = ample {
+            output::remark(format_args!(
+                "{} at {population} particles, to give every core enough to do; --particles chooses another",
+                scene.name
+            ));
+        }
+        let workload = scene.workload(arguments.particles.or(ample));
         if let Some(asked) = arguments.pool.max_particles.filter(|&asked| asked < workload.capacity) {
             log::warn!(
                 "the scene needs room for {} particles, so it gets that and not {asked}; --particles scales it",
@@ -38,6 +47,7 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         show = Show::Replay(workload, recording.ending);
     }
     let wants_points = matches!(&show, Show::Scene(workload) if !workload.effect.has_matter());
+    let painters = arguments.painters.chosen();
     let options = WindowOptions {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),
         y_axis: arguments.import.y_axis,
@@ -47,8 +57,8 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         vsync: !arguments.no_vsync && arguments.scene.is_none(),
         hud: !arguments.no_hud,
         drawing: arguments.draw.unwrap_or(if wants_points { Drawing::Points } else { Drawing::Sprites }),
-        points_on: arguments.points_on,
-        quality: arguments.quality,
+        painters: if arguments.scene.is_some() { painters.for_a_scene() } else { painters },
+        glow: arguments.quality == arguments::Quality::Full,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),
         state_folder: sandbox::state_folder(),

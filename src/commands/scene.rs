@@ -32,6 +32,8 @@ pub(crate) struct Scene {
     pub population: usize,
     /// Steps until the population is steady.
     warm_up: u64,
+    /// The particles that give one core enough to do, so that the cost of showing a frame does not hide the workers.
+    per_core: Option<usize>,
 }
 
 /// The inside of the closed tank that a scene of matter plays in.
@@ -43,15 +45,29 @@ pub(crate) const SCENES: &[Scene] = &[
         text: include_str!("../../assets/scenes/classic.toml"),
         population: 1 << 17,
         warm_up: 300,
+        per_core: None,
     },
     Scene {
         name: "million",
         text: include_str!("../../assets/scenes/million.toml"),
         population: 1 << 20,
         warm_up: 200,
+        per_core: Some(1 << 20),
     },
-    Scene { name: "storm", text: include_str!("../../assets/scenes/storm.toml"), population: 1 << 18, warm_up: 300 },
-    Scene { name: "dam", text: include_str!("../../assets/scenes/dam.toml"), population: 20_000, warm_up: 30 },
+    Scene {
+        name: "storm",
+        text: include_str!("../../assets/scenes/storm.toml"),
+        population: 1 << 18,
+        warm_up: 300,
+        per_core: Some(1 << 19),
+    },
+    Scene {
+        name: "dam",
+        text: include_str!("../../assets/scenes/dam.toml"),
+        population: 20_000,
+        warm_up: 30,
+        per_core: None,
+    },
 ];
 
 /// The most arithmetic for each byte uploaded, so the scene in which threads show best.
@@ -61,6 +77,11 @@ pub(crate) const DAM: &Scene = &SCENES[3];
 impl Scene {
     pub fn named(name: &str) -> Option<&'static Self> {
         SCENES.iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
+    }
+
+    /// A population for so many `cores`, if the scene grows with them. Past sixteen, one worker would take seconds a frame.
+    pub fn population_for(&self, cores: usize) -> Option<usize> {
+        Some(self.per_core? * cores.min(16))
     }
 
     pub fn effect(&self) -> Effect {

@@ -51,10 +51,10 @@ use self::selection::Selection;
 use self::shortcuts::Shortcuts;
 use self::timeline::Timeline;
 use self::view::ViewHandles;
+use crate::draw::camera::Pointer;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::format::guard::Existing;
-use crate::gpu::camera::Pointer;
 use crate::gpu::canvas::Canvas;
 use crate::math::steps_in;
 

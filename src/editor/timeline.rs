@@ -12,10 +12,10 @@ use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, TimeLanes, paint_time
 use super::request::{Playhead, Request};
 use super::selection::Selection;
 use super::{controls, schedule};
+use crate::draw::Backdrop;
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::format::images;
-use crate::gpu::backdrop::Backdrop;
 use crate::math::{STEP_SECONDS, steps_in};
 
 const NAMES_WIDTH: f32 = 150.0;

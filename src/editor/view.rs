@@ -7,8 +7,8 @@ use super::export::ExportForm;
 use super::handles::{self, Handle, Snap};
 use super::outlines::{FRAME, Outliner};
 use crate::commands::export::options::Region;
+use crate::draw::camera::Pointer;
 use crate::effect::Effect;
-use crate::gpu::camera::Pointer;
 use crate::gpu::canvas::Canvas;
 use crate::pen::Pen;
 

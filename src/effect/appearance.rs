@@ -1,7 +1,4 @@
-//! A particle's colour and size, from tables that the shaders also read.
-//!
-//! This is the CPU's one definition of both, for triggers, the workers' points and the library.
-//! `shaders/particles.wgsl` has the twin.
+//! A particle's colour and size over its life: the one definition of both, for the draw list, triggers and the library.
 
 use std::sync::OnceLock;
 
@@ -31,6 +28,10 @@ pub(crate) struct Appearance {
     pub aspect: f32,
     /// The length and the breadth of a typical particle's quad.
     pub quad: Vec2,
+    /// Over life, if its sprites erode or are rings: the erosion, and the ring's width.
+    pub styles: Option<Box<[SampledCurve<f32>; 2]>>,
+    /// From head to tail, if it has ribbons: what multiplies their colour, and their width.
+    pub along_ribbon: Option<Box<(SampledCurve<Vec4>, SampledCurve<f32>)>>,
     has_one_size: bool,
     palette: Vec<Vec4>,
     /// Worked out at first use, since only points need it.
@@ -62,7 +63,29 @@ impl Appearance {
         let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
         let has_one_size = sizes.samples().iter().all(|&size| size == sizes.samples()[0]);
         let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
-        Self { colors, sizes, sprite, flipbook, aspect, quad, has_one_size, palette, average: OnceLock::new() }
+        let ring = emitter.ring.clone().unwrap_or_default();
+        let styles = (emitter.erodes() || emitter.ring.is_some()).then(|| {
+            Box::new([
+                SampledCurve::of(|t| emitter.erode.at(t)),
+                SampledCurve::of(|t| ring.width * ring.width_curve.at(t)),
+            ])
+        });
+        let along_ribbon = emitter.has_ribbon().then(|| {
+            Box::new((SampledCurve::of(|t| emitter.along_ribbon(t).0), SampledCurve::of(|t| emitter.along_ribbon(t).1)))
+        });
+        Self {
+            colors,
+            sizes,
+            sprite,
+            flipbook,
+            aspect,
+            quad,
+            styles,
+            along_ribbon,
+            has_one_size,
+            palette,
+            average: OnceLock::new(),
+        }
     }
 
     /// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
@@ -140,7 +163,7 @@ fn average(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec4 {
     let texels = along(size.y).flat_map(|y| along(size.x).map(move |x| (x, y))).map(|(x, y)| {
         let straight = Vec4::from_array(pixel(x, y).map(f32::from)) / 255.0;
         let texel = straight.truncate() * straight.w;
-        texel.extend(texel.max_element().powi(2))
+        texel.extend(texel.max_element() * texel.max_element())
     });
     let sum: Vec4 = texels.sum();
     (sum / (along(size.x).len() * along(size.y).len()) as f32).with_w(sum.w / sum.truncate().max_element().max(1e-6))

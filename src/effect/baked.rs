@@ -144,7 +144,7 @@ impl Kind {
     }
 
     /// A segment has its particle's identity and clock. So its emitter is one whose colour and size are those of
-    /// the ribbon at its head, and [`Kind::along_ribbon`] has the rest.
+    /// the ribbon at its head, and [`Emitter::along_ribbon`] has the rest.
     fn bake_ribbon(&self, effect: &Effect) -> Option<Self> {
         let mut emitter = self.emitter.has_ribbon().then(|| self.emitter.clone())?;
         (emitter.collide, emitter.stretch, emitter.flipbook, emitter.pixel) = (Collide::None, 0.0, None, None);
@@ -162,14 +162,6 @@ impl Kind {
             (emitter.palette, emitter.start_color, emitter.end_color, emitter.flicker) = Default::default();
         }
         Some(Self::plain(effect, emitter, self.index, Role::Trail))
-    }
-
-    /// What multiplies a ribbon's colour and its width, `t` of the way from its head to its tail.
-    pub fn along_ribbon(&self, t: f32) -> (Vec4, f32) {
-        let Emitter { trail, beam, color_space, .. } = &self.emitter;
-        let Some(trail) = trail else { return (Vec4::ONE, beam.as_ref().map_or(1.0, |beam| beam.width_curve.at(t))) };
-        let color = trail.color.as_ref().map_or(Vec4::ONE, |color| color.at(t, *color_space));
-        (color * Vec4::ONE.with_w(trail.opacity.at(t)), trail.width_curve.at(t))
     }
 
     /// As sprites or as points. The particles of a beam are not.

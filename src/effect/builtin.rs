@@ -1,4 +1,6 @@
 //! The built-in sprites, drawn from formulas. All are white or grey, so that a colour key means what it says.
+//!
+//! Exports must be the same on every machine, so functions that std leaves to the platform come from `libm`.
 
 use glam::{IVec2, Vec2};
 
@@ -30,7 +32,7 @@ pub(crate) fn image(builtin: Builtin) -> Image {
 fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
     let radius = at.length();
     let inside = (1.0 - radius * radius).max(0.0);
-    let bell = |distance: f32, width: f32| (-(distance / width).powi(2)).exp();
+    let bell = |distance: f32, width: f32| libm::expf(-(distance / width) * (distance / width));
     let alpha = match builtin {
         Builtin::Dot => inside * inside,
         Builtin::Glow => (0.72 * bell(radius, 0.17) + 0.36 / (1.0 + 16.0 * radius * radius)) * inside,
@@ -38,7 +40,7 @@ fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
         Builtin::Ring => (bell(radius - 0.86, 0.045) + 0.4 * bell(radius - 0.78, 0.17)) * ramp(1.0, 0.92, radius),
         Builtin::Star => {
             let ray = |along: f32, across: f32| {
-                bell(across, 0.012 + 0.07 * (1.0 - along.abs()).powi(3)) * (1.0 - along.abs())
+                bell(across, 0.012 + 0.07 * libm::powf(1.0 - along.abs(), 3.0)) * (1.0 - along.abs())
             };
             ray(at.x, at.y).max(ray(at.y, at.x)) + (0.8 * bell(radius, 0.13) + 0.22 * bell(radius, 0.42)) * inside
         }
@@ -83,7 +85,7 @@ fn puff(at: Vec2, variant: Stream) -> (f32, f32) {
         let stream = variant.branch(index);
         let (turns, reach) = ((index as f32 + 0.6 * stream.unit(0)) / 6.0, if index == 6 { 0.0 } else { 0.5 });
         let radius = if index == 6 { 0.58 } else { 0.32 + 0.15 * stream.unit(1) };
-        let inside = (at - Vec2::from_angle(std::f32::consts::TAU * turns) * reach) / radius;
+        let inside = (at - direction(std::f32::consts::TAU * turns) * reach) / radius;
         ((1.0 - inside.length()) * (radius / 0.58).sqrt(), inside)
     };
     let (thickness, inside) = (0..7).map(ball).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
@@ -93,14 +95,19 @@ fn puff(at: Vec2, variant: Stream) -> (f32, f32) {
 /// Six arms, each with two pairs of branches.
 fn flake(at: Vec2) -> f32 {
     let sixth = std::f32::consts::FRAC_PI_3;
-    let folded = Vec2::from_angle(((at.to_angle() + sixth / 2.0).rem_euclid(sixth) - sixth / 2.0).abs()) * at.length();
+    let folded =
+        direction(((libm::atan2f(at.y, at.x) + sixth / 2.0).rem_euclid(sixth) - sixth / 2.0).abs()) * at.length();
     let stroke = |from: f32, along: Vec2| {
         let offset = folded - Vec2::X * from;
         offset.distance(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0))
     };
-    let branch = Vec2::from_angle(sixth);
+    let branch = direction(sixth);
     let distance = stroke(0.0, Vec2::X * 0.9).min(stroke(0.35, branch * 0.3)).min(stroke(0.62, branch * 0.2));
     ramp(0.075, 0.03, distance).max(0.25 * ramp(0.8, 0.0, at.length()))
+}
+
+fn direction(radians: f32) -> Vec2 {
+    Vec2::new(libm::cosf(radians), libm::sinf(radians))
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
@@ -112,7 +119,7 @@ fn ramp(from: f32, to: f32, x: f32) -> f32 {
 /// Four octaves of value noise, from 0 to 1.
 fn fractal(at: Vec2, stream: Stream) -> f32 {
     let octave = |octave: u32| {
-        let at = Vec2::from_angle(0.7 * octave as f32).rotate(at) * (1 << octave) as f32;
+        let at = direction(0.7 * octave as f32).rotate(at) * (1 << octave) as f32;
         let (cell, part) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| ramp(0.0, 1.0, t)));
         let corner = |x, y| {
             let corner = (cell + IVec2::new(x, y)).as_uvec2();

@@ -1,6 +1,6 @@
 //! The keys of an `[[emitter]]`.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::choice::choice;
 use super::color::{ColorSpace, Rgba};
@@ -237,6 +237,19 @@ impl Emitter {
     /// Whether births go on after the first step.
     pub fn keeps_emitting(&self) -> bool {
         self.rate.is_some() || self.interval.is_some()
+    }
+
+    /// Whether parts of its sprites are cut away by their alpha.
+    pub fn erodes(&self) -> bool {
+        self.cutout || self.erode.0.iter().any(|stop| stop.1 > 0.0)
+    }
+
+    /// What multiplies a ribbon's colour and its width, `t` of the way from its head to its tail.
+    pub fn along_ribbon(&self, t: f32) -> (Vec4, f32) {
+        let Self { trail, beam, color_space, .. } = self;
+        let Some(trail) = trail else { return (Vec4::ONE, beam.as_ref().map_or(1.0, |beam| beam.width_curve.at(t))) };
+        let color = trail.color.as_ref().map_or(Vec4::ONE, |color| color.at(t, *color_space));
+        (color * Vec4::ONE.with_w(trail.opacity.at(t)), trail.width_curve.at(t))
     }
 
     pub fn is_endless(&self) -> bool {

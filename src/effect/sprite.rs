@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use glam::{UVec2, Vec2, Vec4};
+
 use super::choice::choice;
 use super::mask::Mask;
 
@@ -19,6 +21,18 @@ pub(crate) struct Image {
 impl Image {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Self {
         Self { width, height, pixels, mask: OnceLock::new() }
+    }
+
+    /// Its colour at a `place` from 0 to 1 across it and down it, between the four nearest pixels.
+    pub fn filtered(&self, place: Vec2) -> Vec4 {
+        let size = UVec2::new(self.width, self.height);
+        let exact = (place * size.as_vec2() - 0.5).max(Vec2::ZERO);
+        let first = exact.as_uvec2().min(size - 1);
+        let second = (first + 1).min(size - 1);
+        let part = exact - first.as_vec2();
+        let pixel = |x: u32, y: u32| Vec4::from(self.pixels[(y * size.x + x) as usize].map(f32::from));
+        let across = |y| pixel(first.x, y) * (1.0 - part.x) + pixel(second.x, y) * part.x;
+        (across(first.y) * (1.0 - part.y) + across(second.y) * part.y) * (1.0 / 255.0)
     }
 
     /// `None` if it is wholly clear.

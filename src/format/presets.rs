@@ -81,6 +81,14 @@ pub(crate) fn thumbnails() -> Image {
     images::decode(include_bytes!("../../assets/thumbnails.jpg")).expect("the tests read it")
 }
 
+/// Every preset and built-in world, by name.
+#[cfg(test)]
+pub(crate) fn playables() -> impl Iterator<Item = (&'static str, crate::world::playable::Playable)> {
+    use crate::world::playable::Playable;
+    let effects = ALL.iter().map(|preset| (preset.name, Playable::from(preset.effect())));
+    effects.chain(WORLDS.iter().map(|preset| (preset.name, Playable::World(preset.world().into()))))
+}
+
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().chain(PARTS).find(|preset| preset.name.eq_ignore_ascii_case(name))
 }

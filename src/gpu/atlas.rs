@@ -9,10 +9,7 @@ use glam::UVec2;
 
 use super::device::Gpu;
 use super::pipeline;
-use super::sheet::{self, Grid};
-use crate::effect::appearance::Appearance;
-use crate::effect::builtin;
-use crate::effect::sprite::{Builtin, Image, Sprite};
+use crate::draw::sheet::{self, Grid, Sheet, SheetSource};
 
 const FIRST_SIDE: u32 = 1024;
 const MAX_SIDE: u32 = 4096;
@@ -25,13 +22,6 @@ pub(super) struct Slot {
     pub texels: UVec2,
 }
 
-struct Resident {
-    image: Arc<Image>,
-    frames: UVec2,
-    is_sharp: bool,
-    slot: Slot,
-}
-
 pub(super) struct Atlas {
     pub view: wgpu::TextureView,
     side: u32,
@@ -39,33 +29,27 @@ pub(super) struct Atlas {
     used: u32,
     /// The most room that one sprite gets. It shrinks when even the largest atlas is too small.
     sprite_side: u32,
-    builtins: Vec<Arc<Image>>,
-    residents: Vec<Resident>,
+    built_in: Arc<[(SheetSource, Sheet)]>,
+    residents: Vec<(SheetSource, Slot)>,
 }
 
 impl Atlas {
     pub fn new(gpu: &Gpu) -> Self {
-        let builtins = Builtin::ALL.iter().map(|&name| Arc::new(builtin::image(name))).collect();
+        let built_in =
+            SheetSource::built_in().map(|source| (source.clone(), source.prepare(sheet::MAX_SIDE))).collect();
         let view = allocate(gpu, FIRST_SIDE);
         let mut atlas =
-            Self { view, side: FIRST_SIDE, used: 0, sprite_side: sheet::MAX_SIDE, builtins, residents: Vec::new() };
+            Self { view, side: FIRST_SIDE, used: 0, sprite_side: sheet::MAX_SIDE, built_in, residents: Vec::new() };
         atlas.empty(gpu);
         atlas
     }
 
     /// Where a sprite is, put there first if it is new. `None` if there is no room.
-    pub fn place(&mut self, gpu: &Gpu, appearance: &Appearance, is_sharp: bool) -> Option<Slot> {
-        let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
-        let (image, is_sharp) = match &appearance.sprite {
-            // These fill their cells as they are.
-            Sprite::Builtin(name) => (self.builtins[*name as usize].clone(), false),
-            Sprite::Image(image) => (image.clone(), is_sharp),
-        };
-        let known = self
-            .residents
-            .iter()
-            .find(|known| Arc::ptr_eq(&known.image, &image) && (known.frames, known.is_sharp) == (frames, is_sharp));
-        known.map(|known| known.slot).or_else(|| self.insert(gpu, image, frames, is_sharp))
+    pub fn place(&mut self, gpu: &Gpu, source: &SheetSource) -> Option<Slot> {
+        match self.residents.iter().find(|(known, _)| known == source) {
+            Some((_, slot)) => Some(*slot),
+            None => self.insert(gpu, source, &source.prepare(self.sprite_side)),
+        }
     }
 
     /// Makes room, by stronger means at each `attempt` from 0 on. Every slot is void afterwards.
@@ -86,13 +70,13 @@ impl Atlas {
     fn empty(&mut self, gpu: &Gpu) {
         self.residents.clear();
         self.used = 0;
-        for &name in Builtin::ALL {
-            self.insert(gpu, self.builtins[name as usize].clone(), UVec2::splat(name.variants_across()), false);
+        for (source, sheet) in &self.built_in.clone()[..] {
+            self.insert(gpu, source, sheet);
         }
     }
 
-    fn insert(&mut self, gpu: &Gpu, image: Arc<Image>, frames: UVec2, is_sharp: bool) -> Option<Slot> {
-        let grid = Grid::fit(&image, frames, self.sprite_side);
+    fn insert(&mut self, gpu: &Gpu, source: &SheetSource, sheet: &Sheet) -> Option<Slot> {
+        let grid = sheet.grid;
         let area = grid.side() * grid.side();
         let start = self.used.next_multiple_of(area);
         if start + area > self.side * self.side {
@@ -102,16 +86,14 @@ impl Atlas {
         let every_other_bit = |bits: u32| (0..16).map(|bit| (bits >> (2 * bit) & 1) << bit).sum();
         let corner = UVec2::new(every_other_bit(start), every_other_bit(start >> 1));
 
-        let mut level = sheet::arrange(&image, frames, grid, is_sharp);
-        let slot = Slot { corner, grid, texels: grid.sharp_frame(&image, frames) };
-        for mip_level in 0..=grid.cell.ilog2() {
+        let slot = Slot { corner, grid, texels: sheet.sharp_frame };
+        for (mip_level, level) in (0..).zip(&sheet.levels) {
             let origin = wgpu::Origin3d { x: corner.x >> mip_level, y: corner.y >> mip_level, z: 0 };
             let target = wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.view.texture().as_image_copy() };
             let size = pipeline::extent(UVec2::splat(level.width()));
-            gpu.queue.write_texture(target, &level, pipeline::rows_of(4 * level.width()), size);
-            level = sheet::halve(&level);
+            gpu.queue.write_texture(target, level, pipeline::rows_of(4 * level.width()), size);
         }
-        self.residents.push(Resident { image, frames, is_sharp, slot });
+        self.residents.push((source.clone(), slot));
         Some(slot)
     }
 }

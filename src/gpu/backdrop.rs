@@ -1,27 +1,14 @@
-//! Draws what a transparent picture is laid over, as a game would lay an export over its scene.
+//! Draws what a transparent picture is laid over.
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec4;
 use wgpu::BindingResource;
 
 use super::device::Gpu;
-use super::picture::Picture;
 use super::pipeline::{self, CLEAR, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
-use crate::effect::color::Rgba;
+use crate::draw::PlacedBackdrop;
 use crate::effect::sprite::Image;
-
-pub(crate) const CHECKER_COLORS: [Rgba; 2] = [Rgba([96, 96, 102, 255]), Rgba([136, 136, 142, 255])];
-/// In logical pixels.
-const SQUARE: f32 = 16.0;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Backdrop {
-    Color(Rgba),
-    Checkerboard,
-    /// Around the origin, with a pixel to a unit.
-    Image(Arc<Image>),
-}
 
 /// `Backdrop` in `shaders/backdrop.wgsl`.
 type Measures = [Vec4; 4];
@@ -48,16 +35,9 @@ impl Backdrops {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
-        backdrop: &Backdrop,
-        picture: &Picture,
+        PlacedBackdrop { colors, square, image, image_centre, image_size }: PlacedBackdrop<'_>,
     ) {
-        let (colors, image) = match backdrop {
-            Backdrop::Color(color) => ([*color; 2], None),
-            Backdrop::Checkerboard => (CHECKER_COLORS, None),
-            Backdrop::Image(image) => {
-                ([Rgba::BLACK; 2], Some(image).filter(|image| image.width.max(image.height) <= gpu.largest_side()))
-            }
-        };
+        let image = image.filter(|image| image.width.max(image.height) <= gpu.largest_side());
         self.bound.take_if(|bound| bound.0.as_ref().map(Arc::as_ptr) != image.map(Arc::as_ptr));
         let (_, group) = self.bound.get_or_insert_with(|| {
             let clear = Image::new(1, 1, vec![[0; 4]]);
@@ -72,15 +52,8 @@ impl Backdrops {
             (image.cloned(), pipeline::bind(&gpu.device, &self.layout, resources))
         });
 
-        let centre = picture.camera.to_pixel(Vec3::ZERO, picture.viewport).unwrap_or_default();
-        let size =
-            image.map_or(Vec2::ONE, |image| Vec2::new(image.width as f32, image.height as f32)) * picture.scale();
-        let measures: Measures = [
-            colors[0].to_unit(),
-            colors[1].to_unit(),
-            (centre, size).into(),
-            Vec4::splat(SQUARE * picture.viewport.scale),
-        ];
+        let measures: Measures =
+            [colors[0].to_unit(), colors[1].to_unit(), (image_centre, image_size).into(), Vec4::splat(square)];
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
         let mut pass = pipeline::begin_pass(encoder, target, CLEAR);
         pass.set_pipeline(&self.pipeline);

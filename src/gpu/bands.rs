@@ -1,68 +1,85 @@
 //! Puts each worker's band of a finished picture on the target, with a copy and no pass.
 
+use std::ops::Range;
+
 use glam::UVec2;
 use wgpu::util::TextureBlitter;
 
-use super::contents::Contents;
 use super::device::Gpu;
 use super::pipeline;
-use crate::raster::PointView;
+use crate::raster::stride_for;
+use crate::workers::{Frame, MAX_WORKERS};
 
-/// The way round, through a texture and a pass, for a target that cannot be copied to. GL's surfaces cannot.
-#[derive(Default)]
+/// Where a picture's pixels are.
+#[derive(Clone, Copy)]
+pub(super) enum Pixels<'a> {
+    Mapped(&'a wgpu::Buffer),
+    Plain(&'a [u32]),
+}
+
 pub(super) struct Bands {
+    /// Of the last picture taken.
+    rows: Vec<Range<usize>>,
+    /// The way round, through a texture and a pass, for a target that cannot be copied to. GL's surfaces cannot.
     blitter: Option<TextureBlitter>,
     between: Option<wgpu::TextureView>,
 }
 
 impl Bands {
-    /// Returns the number of copies. While the window is being resized, the picture may not cover the target.
+    pub fn new() -> Self {
+        Self { rows: Vec::with_capacity(MAX_WORKERS), blitter: None, between: None }
+    }
+
+    pub fn read(&mut self, frame: &Frame<'_>) {
+        self.rows.clear();
+        self.rows.extend(frame.batches().map(|batch| batch.band()));
+    }
+
+    /// Returns the number of copies. While the window is being resized, the picture's `size` may not be the target's.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (pixels, view, contents): (&wgpu::Buffer, &PointView, &Contents),
+        (pixels, size): (Pixels<'_>, UVec2),
         target: &wgpu::TextureView,
         background: wgpu::Color,
     ) -> usize {
-        let (texture, usage) = (target.texture(), wgpu::TextureUsages::COPY_DST);
-        let size = UVec2::new(texture.width(), texture.height());
-        if !texture.usage().contains(usage) {
-            let between =
-                self.between.take().filter(|between| between.texture().size() == texture.size()).unwrap_or_else(|| {
-                    pipeline::texture(
-                        &gpu.device,
-                        "bands",
-                        size,
-                        1,
-                        texture.format(),
-                        usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-                    )
-                });
-            let copies = self.draw(gpu, encoder, (pixels, view, contents), &between, background);
+        let texture = target.texture();
+        let target_size = UVec2::new(texture.width(), texture.height());
+        if !texture.usage().contains(wgpu::TextureUsages::COPY_DST) {
+            let known = self.between.take().filter(|between| between.texture().size() == texture.size());
+            let between = known.unwrap_or_else(|| {
+                let usage = wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT;
+                pipeline::texture(&gpu.device, "bands", target_size, 1, texture.format(), usage)
+            });
+            let copies = self.draw(gpu, encoder, (pixels, size), &between, background);
             let blitter = self.blitter.get_or_insert_with(|| TextureBlitter::new(&gpu.device, texture.format()));
             blitter.copy(&gpu.device, encoder, self.between.insert(between), target);
             return copies;
         }
 
-        let covered = view.size.min(size);
-        if covered != size {
-            drop(pipeline::begin_pass(encoder, target, wgpu::LoadOp::Clear(background)));
+        let covered = size.min(target_size);
+        if covered != target_size {
+            // Submitted now, since the queue's own writes come before all of the encoder's commands.
+            let mut clearing = gpu.device.create_command_encoder(&Default::default());
+            drop(pipeline::begin_pass(&mut clearing, target, wgpu::LoadOp::Clear(background)));
+            gpu.queue.submit([clearing.finish()]);
         }
-        let bytes_per_row = (view.stride() * size_of::<u32>()) as u32;
-        let bands = contents.batches.iter().map(|batch| batch.band.start as u32..covered.y.min(batch.band.end as u32));
+        let bytes_per_row = (stride_for(size) * size_of::<u32>()) as u32;
+        let bands = self.rows.iter().map(|rows| rows.start as u32..covered.y.min(rows.end as u32));
         let mut copies = 0;
         for rows in bands.filter(|rows| !rows.is_empty()) {
             let offset = u64::from(rows.start) * u64::from(bytes_per_row);
-            let from = wgpu::TexelCopyBufferInfo {
-                buffer: pixels,
-                layout: wgpu::TexelCopyBufferLayout { offset, ..pipeline::rows_of(bytes_per_row) },
-            };
-            let to = wgpu::TexelCopyTextureInfo {
-                origin: wgpu::Origin3d { x: 0, y: rows.start, z: 0 },
-                ..texture.as_image_copy()
-            };
-            encoder.copy_buffer_to_texture(from, to, pipeline::extent(UVec2::new(covered.x, rows.len() as u32)));
+            let layout = wgpu::TexelCopyBufferLayout { offset, ..pipeline::rows_of(bytes_per_row) };
+            let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
+            let to = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
+            let extent = pipeline::extent(UVec2::new(covered.x, rows.len() as u32));
+            match pixels {
+                Pixels::Mapped(buffer) => {
+                    encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer, layout }, to, extent)
+                }
+                Pixels::Plain(words) => gpu.queue.write_texture(to, bytemuck::cast_slice(words), layout, extent),
+            }
             copies += 1;
         }
         copies

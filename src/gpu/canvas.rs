@@ -38,10 +38,10 @@ impl Rect {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Quad {
-    rect: [f32; 4],
-    glyph: [f32; 2],
-    radius: f32,
-    color: [u8; 4],
+    pub rect: [f32; 4],
+    pub glyph: [f32; 2],
+    pub radius: f32,
+    pub color: [u8; 4],
 }
 
 pub(crate) struct Canvas {

@@ -148,16 +148,6 @@ impl Gpu {
         self.features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS)
     }
 
-    pub fn has_srgb_views(&self) -> bool {
-        let needed = wgpu::DownlevelFlags::VIEW_FORMATS | wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS;
-        self.abilities.contains(needed)
-    }
-
-    /// The other formats as which a renderer may view a target.
-    pub fn view_formats(&self, format: wgpu::TextureFormat) -> Vec<wgpu::TextureFormat> {
-        self.has_srgb_views().then(|| format.add_srgb_suffix()).into_iter().collect()
-    }
-
     /// Blocks until one submission, or all so far, is done.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
         loop {

@@ -4,22 +4,19 @@ use glam::{UVec2, Vec2, Vec4};
 use wgpu::BindingResource;
 
 use super::device::Gpu;
-use super::kinds::particles_wgsl;
-use super::picture::{Picture, Quality};
+use super::list::ListBinding;
+use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
-use super::stream::DrawStream;
-
-/// The weight at the surface, and how fast the weight rises there, for each world unit.
-const SURFACE: f32 = 0.6;
-const SLOPE: f32 = 0.36;
+use super::strips::Strips;
+use crate::draw::drops::{LEAST_RADIUS_PIXELS, RADIUS, edge_weights};
+use crate::draw::{Layer, Picture};
 
 pub(super) struct Liquids {
-    /// The target's pixels to each of the field's.
-    coarseness: u32,
     drops: wgpu::RenderPipeline,
+    strips: Strips,
     module: wgpu::ShaderModule,
-    /// For each format of target and blend space that has been drawn to.
-    surfaces: Vec<((wgpu::TextureFormat, bool), wgpu::RenderPipeline)>,
+    /// For each blend space that has been drawn in.
+    surfaces: Vec<(bool, wgpu::RenderPipeline)>,
     layout: wgpu::BindGroupLayout,
     measures: wgpu::Buffer,
     field: Option<(UVec2, wgpu::TextureView, wgpu::BindGroup)>,
@@ -32,24 +29,24 @@ pub(super) struct LiquidSurface<'a> {
 }
 
 impl Liquids {
-    pub fn new(gpu: &Gpu, stream: &DrawStream, quality: Quality) -> Self {
-        let (device, coarseness) = (&gpu.device, if quality == Quality::Cheap { 2 } else { 1 });
-        let scale = format!("const FIELD_SCALE = 1.0 / {coarseness}.0;");
+    pub fn new(gpu: &Gpu, list: &ListBinding) -> Self {
+        let device = &gpu.device;
+        let constants = pipeline::floats([("RADIUS", RADIUS), ("LEAST_RADIUS_PIXELS", LEAST_RADIUS_PIXELS)]);
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
         let drops = Raster {
             module: &pipeline::shader(
                 device,
                 "drops",
-                &[&scale, &particles_wgsl(), include_str!("../../shaders/drops.wgsl")],
+                &[&constants, &list_wgsl(), include_str!("../../shaders/drops.wgsl")],
             ),
-            groups: &[&stream.group_layout],
+            groups: &[&list.group_layout],
             fragment: "weigh",
             format: PICTURE_FORMAT,
             blend: Some(wgpu::BlendState { color: add, alpha: add }),
         };
-        let parts = [quality.wgsl(), COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/surface.wgsl")];
+        let parts = [COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/surface.wgsl")];
         Self {
-            coarseness,
+            strips: Strips::new(gpu, 1),
             drops: drops.build(device),
             module: pipeline::shader(device, "surface", &parts),
             surfaces: Vec::new(),
@@ -59,16 +56,15 @@ impl Liquids {
         }
     }
 
-    /// Fills the field, for a surface that will be drawn into a target of this `format`.
+    /// Fills the field, and returns it with the number of draw calls.
     pub fn gather(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &DrawStream,
+        list: &ListBinding,
         picture: &Picture,
-        format: wgpu::TextureFormat,
-    ) -> LiquidSurface<'_> {
-        let (device, size) = (&gpu.device, picture.viewport.size.map(|side| side.div_ceil(self.coarseness)));
+    ) -> (LiquidSurface<'_>, usize) {
+        let (device, size) = (&gpu.device, picture.viewport.size);
         self.field.take_if(|field| field.0 != size);
         let (_, view, field) = self.field.get_or_insert_with(|| {
             let view =
@@ -82,24 +78,20 @@ impl Liquids {
             let group = pipeline::bind(device, &self.layout, resources);
             (size, view, group)
         });
-        // The edge is a pixel and a half wide. From so far that it cannot be, the weight is simply the coverage.
-        let half_edge = (0.75 * SLOPE / picture.scale()).min(2.0);
-        let start = (SURFACE - half_edge).max(0.0);
         let unit = picture.scale() / picture.viewport.size.as_vec2();
-        let measures = Vec4::from((unit, Vec2::new(start, SURFACE + half_edge)));
+        let measures = Vec4::from((unit, Vec2::from(edge_weights(picture.scale()))));
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
 
         let mut pass = pipeline::begin_pass(encoder, view, CLEAR);
         pass.set_pipeline(&self.drops);
-        stream.draw_drops(&mut pass);
+        let calls = list.draw_strips(&mut pass, &self.strips, Layer::Drops);
 
-        let key = (format, picture.blends_light());
-        let pipeline = pipeline::cached(&mut self.surfaces, key, || {
+        let pipeline = pipeline::cached(&mut self.surfaces, picture.blends_light(), || {
             let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            Raster { module: &self.module, groups: &[&self.layout], fragment: "shade", format, blend }
-                .specialise(device, &[("BLENDS_LIGHT", f64::from(key.1))])
+            Raster { module: &self.module, groups: &[&self.layout], fragment: "shade", format: PICTURE_FORMAT, blend }
+                .specialise(device, &[("BLENDS_LIGHT", f64::from(picture.blends_light()))])
         });
-        LiquidSurface { pipeline, field }
+        (LiquidSurface { pipeline, field }, calls)
     }
 }
 

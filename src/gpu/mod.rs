@@ -1,44 +1,40 @@
 //! Draws frames of a simulation into any texture view. It knows nothing of the window.
 //!
-//! For each frame, call [`Renderer::prepare`], open the frame, [`Renderer::take`] it, close it, and
-//! [`Renderer::draw`]. `ring` lends the workers mapped buffers, and gets back one of two things:
+//! For each frame, call [`Renderer::prepare`], open the frame, [`Renderer::take`] it, close it, and [`Renderer::draw`].
+//! The workers are lent memory, and give back one of two things:
 //!
-//! - A `stream` of particles. `liquids` and `sprites`, or `points`, draw it into a high-range picture, which `post`
-//!   finishes.
-//! - A finished picture of points, whose `bands` are copied to the target.
+//! - A draw `list`, which the `painter` paints: `liquids` and `sprites`, or `points`, go into a high-range picture that
+//!   `post` finishes, and `walls` go over that.
+//! - A finished picture, whose `bands` are copied to the target.
 //!
-//! `walls` then adds the walls of a world, and `overlay` the HUD.
+//! `overlay` then adds the HUD. On a software adapter, `software_overlay` lays it over a finished picture instead.
 
 mod atlas;
-#[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor chooses one"))]
-pub(crate) mod backdrop;
+mod backdrop;
 mod bands;
-pub(crate) mod camera;
 pub(crate) mod canvas;
-mod contents;
 pub(crate) mod device;
+mod drawn_by;
 mod font;
-mod kinds;
 mod liquids;
+mod list;
+mod materials;
 pub(crate) mod offscreen;
 mod overlay;
-mod picture;
+mod painter;
 mod pipeline;
 mod points;
 mod post;
 mod renderer;
 mod ring;
-mod sheet;
+mod software_overlay;
 mod sprites;
-mod stream;
 mod strips;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timer;
 mod walls;
 
-#[cfg(test)]
-pub(crate) use contents::Contents;
-pub(crate) use picture::{Drawing, Picture, PointsOn, Quality, View};
+pub(crate) use drawn_by::{DrawnBy, Painters};
 pub(crate) use pipeline::begin_pass;
 pub(crate) use renderer::Renderer;

@@ -19,9 +19,7 @@ impl Offscreen {
         gpu.check_size(size)?;
         let usage =
             wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
-        let view_formats = &gpu.view_formats(format)[..];
-        let descriptor =
-            wgpu::TextureDescriptor { view_formats, ..pipeline::texture_descriptor("offscreen", size, format, usage) };
+        let descriptor = pipeline::texture_descriptor("offscreen", size, format, usage);
         let view = gpu.device.create_texture(&descriptor).create_view(&Default::default());
         let bytes = padded_row(size) as usize * size.y as usize;
         if bytes as u64 > gpu.device.limits().max_buffer_size {

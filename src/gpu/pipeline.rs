@@ -40,6 +40,11 @@ pub(super) fn constants<'a>(prefix: &str, values: impl IntoIterator<Item = (&'a 
     values.into_iter().map(|(name, value)| format!("const {prefix}{} = {value}u;\n", shout(name))).collect()
 }
 
+/// The same for floats, whose names are written as WGSL is to have them.
+pub(super) fn floats<const N: usize>(values: [(&str, f32); N]) -> String {
+    values.into_iter().map(|(name, value)| format!("const {name} = {value:?};\n")).collect()
+}
+
 /// A buffer that the queue can write.
 pub(super) fn buffer(device: &Device, label: &str, size: usize, usage: BufferUsages) -> wgpu::Buffer {
     let usage = usage | BufferUsages::COPY_DST;

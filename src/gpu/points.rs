@@ -4,10 +4,10 @@ use glam::UVec2;
 use wgpu::ShaderStages;
 
 use super::device::Gpu;
-use super::kinds::particles_wgsl;
-use super::picture::Quality;
-use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
-use super::stream::{DrawStream, Layer};
+use super::list::ListBinding;
+use super::materials::list_wgsl;
+use super::pipeline::{self, CLEAR, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
+use crate::draw::Layer;
 
 const GROUP_SIZE: u32 = 256;
 /// The fixed point of the sums.
@@ -37,16 +37,15 @@ impl GpuPoints {
         gpu.has_compute() && bytes <= gpu.device.limits().max_storage_buffer_binding_size
     }
 
-    pub fn new(gpu: &Gpu, stream: &DrawStream, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, list: &ListBinding) -> Self {
         let device = &gpu.device;
         let constants = format!("const GROUP_SIZE = {GROUP_SIZE}u;\nconst UNITS_PER_LIGHT = {UNITS_PER_LIGHT:?};");
         let writable = pipeline::buffer_binding(wgpu::BufferBindingType::Storage { read_only: false }, false);
         let splat_layout = pipeline::layout(device, ShaderStages::COMPUTE, &[writable]);
-        let parts =
-            [quality.wgsl(), &constants, COLOR_WGSL, &particles_wgsl(), include_str!("../../shaders/points.wgsl")];
+        let parts = [&constants, &list_wgsl(), include_str!("../../shaders/points.wgsl")];
         let splat = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("splat"),
-            layout: Some(&pipeline::pipeline_layout(device, &[&stream.group_layout, &splat_layout])),
+            layout: Some(&pipeline::pipeline_layout(device, &[&list.group_layout, &splat_layout])),
             module: &pipeline::shader(device, "points", &parts),
             entry_point: None,
             compilation_options: Default::default(),
@@ -73,7 +72,7 @@ impl GpuPoints {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &DrawStream,
+        list: &ListBinding,
         picture: &wgpu::TextureView,
     ) -> usize {
         let size = UVec2::new(picture.texture().width(), picture.texture().height());
@@ -94,8 +93,8 @@ impl GpuPoints {
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(1, &sums.for_splat, &[]);
         let mut dispatches = 0;
-        for (group, offset, batch) in stream.batches(..Layer::Ribbons) {
-            let groups = batch.count.div_ceil(GROUP_SIZE);
+        for (group, offset, count) in list.batches(Layer::Points) {
+            let groups = count.div_ceil(GROUP_SIZE);
             // Every adapter allows 65,535 groups along an axis.
             let rows = groups.div_ceil(u16::MAX.into());
             pass.set_bind_group(0, group, &[offset]);

@@ -5,9 +5,9 @@ use glam::{UVec2, Vec3};
 use wgpu::{BindingResource, ShaderStages};
 
 use super::device::Gpu;
-use super::picture::{Picture, Quality, View};
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
-use crate::raster::glow;
+use crate::draw::{Picture, View};
+use crate::raster::{GLOW_GAIN, glow_sizes};
 
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
@@ -43,7 +43,6 @@ struct Textures {
 }
 
 pub(super) struct Post {
-    quality: Quality,
     finish: wgpu::Buffer,
     sampler: wgpu::Sampler,
     source_layout: wgpu::BindGroupLayout,
@@ -57,11 +56,11 @@ pub(super) struct Post {
 }
 
 impl Post {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
         let views =
             pipeline::constants("VIEW", [("Luminance", View::Luminance as u32), ("Overdraw", View::Overdraw as u32)]);
-        let parts = [quality.wgsl(), &views, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
+        let parts = [&views, COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/post.wgsl")];
         let module = &pipeline::shader(device, "post", &parts);
         let source_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[UNIFORM, SAMPLER, TEXTURE]);
         let glow_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[TEXTURE]);
@@ -69,7 +68,6 @@ impl Post {
             Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend }.build(device)
         };
         Self {
-            quality,
             finish: pipeline::buffer(device, "finish", size_of::<FinishUniform>(), wgpu::BufferUsages::UNIFORM),
             sampler: pipeline::sampler(device),
             module: module.clone(),
@@ -102,7 +100,7 @@ impl Post {
             ];
             GlowTexture { as_source: pipeline::bind(device, &self.source_layout, resources), view }
         };
-        let levels: Vec<_> = [size].into_iter().chain(glow::sizes(size, self.quality)).map(level).collect();
+        let levels: Vec<_> = [size].into_iter().chain(glow_sizes(size)).map(level).collect();
         let glow = pipeline::bind(device, &self.glow_layout, [BindingResource::TextureView(&levels[1].view)]);
         Textures { size, levels, glow }
     }
@@ -146,7 +144,7 @@ impl Post {
         let opaque = !picture.is_transparent;
         let finish = FinishUniform {
             background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
-            bloom: picture.look.bloom * glow::GAIN,
+            bloom: picture.look.bloom * GLOW_GAIN,
             dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
             padding: [0; 3],
         };

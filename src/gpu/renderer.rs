@@ -1,103 +1,110 @@
-//! Asks the workers for a frame, takes it from them, and runs its passes in order.
+//! Asks the workers for a draw list or a picture, takes it from them, and puts it on a target with the HUD over it.
 
 use std::time::Duration;
 
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
-use super::backdrop::{Backdrop, Backdrops};
-use super::bands::Bands;
+use super::bands::{Bands, Pixels};
 use super::canvas::Canvas;
-use super::contents::Contents;
 use super::device::{Gpu, GpuError};
-use super::liquids::Liquids;
+use super::drawn_by::{DrawnBy, Painters};
+use super::list::{self, Contents, ListRoom};
 use super::overlay::Overlay;
-use super::picture::{Drawing, Picture, PointsOn, Quality, View};
-use super::pipeline::{CLEAR, PICTURE_FORMAT, begin_pass};
+use super::painter::{self, ListPainter, Painting};
+use super::pipeline::begin_pass;
 use super::points::GpuPoints;
-use super::post::Post;
-use super::ring::{BufferRing, PlaneLayout};
-use super::sprites::{Sprites, Target};
-use super::stream::{DrawStream, Layer};
+use super::ring::BufferRing;
+use super::software_overlay::SoftwareOverlay;
 use super::timer::Timer;
-use super::walls::WallPass;
-use crate::effect::color::to_linear;
-use crate::raster::{PointView, Rasterizer};
-use crate::workers::{DrawRequest, Frame, Plane, Simulation};
+use crate::draw::{Backdrop, Drawing, Picture};
+use crate::raster::{PaintRequest, Painted, fill_within};
+use crate::workers::{DrawRequest, Drawn, Frame, Pictures, PlaneLayout, Simulation};
 
-/// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
-const SUBMISSION_SECONDS: f32 = 0.25;
+/// What the workers fill, and in which memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    List,
+    MappedPicture,
+    /// On a software adapter, where the HUD is laid over it on the CPU.
+    PlainPicture,
+}
+
+/// The last thing taken.
+#[derive(Clone, Copy)]
+enum Shown {
+    Nothing,
+    List,
+    MappedPicture(Painted),
+    PlainPicture(Painted),
+}
+
+/// The buffers of the GPU's that the workers draw into, and whether they are to draw again.
+struct MappedLoans {
+    ring: BufferRing,
+    list_room: ListRoom,
+    /// The last round seen had nothing drawn for it.
+    needs_redraw: bool,
+    is_out_of_memory: bool,
+}
+
+/// The two ways to draw a HUD.
+struct Hud {
+    on_gpu: Option<Overlay>,
+    on_cpu: SoftwareOverlay,
+}
 
 pub(crate) struct Renderer {
     pub gpu: Gpu,
     /// What a transparent picture is laid over.
     pub backdrop: Option<Backdrop>,
-    backdrops: Option<Backdrops>,
+    /// A frame cannot be interrupted, so sprites that would take much longer than this are too heavy to draw.
+    pub longest_frame: Duration,
     format: wgpu::TextureFormat,
-    quality: Quality,
-    points_on: PointsOn,
-    ring: BufferRing,
-    /// What the workers are being asked to draw.
-    wanted: DrawRequest,
-    /// The last round seen had nothing drawn for it.
-    needs_redraw: bool,
-    /// The stream needs all of its planes, or soon will.
-    needs_all_planes: bool,
-    /// What the ring's shown buffer holds, and its tables.
-    shown: DrawRequest,
+    painters: Painters,
+    source: Source,
+    mapped: MappedLoans,
+    plain: Pictures,
+    shown: Shown,
     contents: Contents,
-    is_flushed: bool,
-    stream: DrawStream,
-    sprites: Sprites,
-    liquids: Option<Liquids>,
-    points: Option<GpuPoints>,
+    /// Made for the first list.
+    painter: Option<ListPainter>,
     bands: Bands,
-    post: Post,
-    walls: Option<WallPass>,
-    overlay: Overlay,
+    hud: Hud,
     timer: Option<Timer>,
 }
 
 /// What [`Renderer::draw`] sent to the GPU.
-pub(crate) struct Drawn {
-    pub submission: wgpu::SubmissionIndex,
+pub(crate) struct Submitted {
+    pub index: wgpu::SubmissionIndex,
     /// Draw calls, dispatches or copies of particles.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests hold it to one for each worker"))]
     pub batches: usize,
 }
 
 impl Renderer {
-    /// A renderer for frames of up to `capacity` particles, into targets of a format that is not sRGB,
-    /// made with [`Gpu::view_formats`].
-    pub fn new(gpu: &Gpu, capacity: usize, format: wgpu::TextureFormat, quality: Quality) -> Result<Self, GpuError> {
-        let renderer = Self {
-            stream: DrawStream::new(gpu, capacity)?,
+    /// A renderer for frames of up to `capacity` particles, into targets of a format that is not sRGB.
+    pub fn new(gpu: &Gpu, capacity: usize, format: wgpu::TextureFormat, painters: Painters) -> Result<Self, GpuError> {
+        let painters = painters.on(gpu);
+        if painters.sprites == DrawnBy::Gpu && painters.points == DrawnBy::Gpu {
+            list::check_rows(gpu, capacity)?;
+        }
+        let list_room = ListRoom::new(capacity);
+        Ok(Self {
             gpu: gpu.clone(),
             backdrop: None,
-            backdrops: None,
+            longest_frame: Duration::MAX,
             format,
-            quality,
-            points_on: PointsOn::Gpu,
-            ring: BufferRing::default(),
-            wanted: DrawRequest::Nothing,
-            needs_redraw: false,
-            needs_all_planes: false,
-            shown: DrawRequest::Nothing,
+            painters,
+            source: Source::List,
+            mapped: MappedLoans { ring: BufferRing::new(), list_room, needs_redraw: false, is_out_of_memory: false },
+            plain: Pictures::new(),
+            shown: Shown::Nothing,
             contents: Contents::new(),
-            is_flushed: true,
-            sprites: Sprites::new(gpu, quality),
-            liquids: None,
-            points: None,
-            bands: Bands::default(),
-            post: Post::new(gpu, format, quality),
-            walls: None,
-            overlay: Overlay::new(gpu, format),
+            painter: None,
+            bands: Bands::new(),
+            hud: Hud { on_gpu: None, on_cpu: SoftwareOverlay::default() },
             timer: None,
-        };
-        gpu.check().map(|()| renderer)
-    }
-
-    pub fn with_points_on(self, points_on: PointsOn) -> Self {
-        Self { points_on, ..self }
+        })
     }
 
     /// Times its frames on the GPU, where the adapter can.
@@ -105,96 +112,97 @@ impl Renderer {
         Self { timer: Timer::new(&self.gpu), ..self }
     }
 
-    /// Who draws the points of a picture. `None` if it is of sprites, or must be since nobody can.
-    pub fn points_on(&self, picture: &Picture) -> Option<PointsOn> {
-        let on_workers =
-            self.points_on == PointsOn::Workers || (self.points_on == PointsOn::Auto && self.gpu.is_software());
-        match picture.drawing {
-            Drawing::Points if on_workers && Rasterizer::can_draw(picture.viewport.size) => Some(PointsOn::Workers),
-            Drawing::Points if GpuPoints::fit(&self.gpu, picture.viewport.size) => Some(PointsOn::Gpu),
-            Drawing::Points | Drawing::Sprites => None,
+    /// How a picture is drawn, and by whom. An adapter that cannot draw its points draws sprites.
+    pub fn way_to_draw(&self, picture: &Picture) -> (Drawing, DrawnBy) {
+        match (picture.drawing, self.painters.of(picture.drawing)) {
+            (Drawing::Points, DrawnBy::Gpu) if !GpuPoints::fit(&self.gpu, picture.viewport.size) => {
+                (Drawing::Sprites, DrawnBy::Gpu)
+            }
+            way => way,
         }
     }
 
     /// Does any waiting for the GPU that [`Renderer::prepare`] would do.
     pub fn wait_for_buffer(&mut self) -> Result<(), GpuError> {
-        self.ring.wait_for_gpu(&self.gpu)
+        self.mapped.ring.wait_for_gpu(&self.gpu)
     }
 
-    /// Tells the workers what to draw for `picture`, and gets a buffer ready to lend them. Call it before
+    /// Tells the workers what to draw for `picture`, and gets memory ready to lend them. Call it before
     /// each frame is opened.
     pub fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), GpuError> {
-        if self.needs_all_planes {
-            self.needs_redraw |= self.stream.widen(&self.gpu)?;
-        }
-        let layout;
-        if self.points_on(picture) == Some(PointsOn::Workers) {
-            let view = PointView {
-                size: picture.viewport.size,
-                projection: picture.camera.projection(picture.viewport),
-                scale: picture.scale(),
-                look: picture.look,
-                view: picture.view,
-                quality: self.quality,
-                dither: picture.dither,
-                is_bgra: self.format == wgpu::TextureFormat::Bgra8Unorm,
-            };
-            self.wanted = DrawRequest::Points(view);
-            // With room to spare, so that most of a resize needs no new buffers.
-            layout = PlaneLayout { planes: 1, words: view.words().next_power_of_two() };
+        let (drawing, drawn_by) = self.way_to_draw(picture);
+        let picture = Picture { drawing, ..*picture };
+        let paint = PaintRequest {
+            picture,
+            backdrop: self.backdrop.clone(),
+            is_bgra: self.is_bgra(),
+            most_fill: fill_within(self.longest_frame),
+        };
+        let (request, layout);
+        if drawn_by == DrawnBy::Gpu {
+            self.source = Source::List;
+            request = DrawRequest::list_for(&picture);
+            layout = self.mapped.list_room.layout(&self.gpu)?;
+        } else if self.gpu.is_software() {
+            self.source = Source::PlainPicture;
+            return self.plain.prepare(simulation, paint).map_err(|_| GpuError::OutOfMemory);
         } else {
-            self.wanted = DrawRequest::Stream;
-            layout = self.stream.layout;
+            self.source = Source::MappedPicture;
+            request = DrawRequest::picture_for(paint);
+            layout = PlaneLayout::of_picture(picture.viewport.size);
         }
-        self.ring.make_spare(&self.gpu, layout)?;
-        self.needs_redraw &= !simulation.request_drawing(self.wanted, self.needs_redraw);
+        if self.mapped.is_out_of_memory {
+            return Err(GpuError::OutOfMemory);
+        }
+        self.mapped.ring.make_spare(&self.gpu, layout)?;
+        self.mapped.needs_redraw &= !simulation.request_drawing(&request, self.mapped.needs_redraw);
         Ok(())
     }
 
-    /// Has the workers draw the present again, as they must for their points to move between steps.
-    pub fn ask_for_redraw(&mut self) {
-        self.needs_redraw = true;
+    fn is_bgra(&self) -> bool {
+        self.format == wgpu::TextureFormat::Bgra8Unorm
     }
 
-    /// Gets ready for aimed particles and for ribbons. Otherwise the first few steps with any are not drawn.
-    pub fn expect_rare_planes(&mut self) {
-        self.needs_all_planes = true;
-    }
-
-    /// Exchanges a frame's buffer for a fresh one, and copies no particles. Returns false if the round was
-    /// not drawn, as while buffers are first lent: the last picture then stays.
+    /// Exchanges a frame's memory for fresh, and copies no particles. Returns false if the round was
+    /// not drawn, as while memory is first lent: the last picture then stays.
     pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
-        let drawn = self.ring.exchange(frame);
-        let is_drawn = drawn != DrawRequest::Nothing;
-        let is_stream = self.wanted == DrawRequest::Stream;
-        self.needs_all_planes |= is_stream && !frame.runs().all(Plane::are_common);
-        // Each side gets a wider buffer only as a round comes by.
-        self.needs_redraw = !is_drawn || (is_stream && self.ring.shown_layout() != Some(self.stream.layout));
-        if is_drawn {
-            self.contents.read(frame);
-            (self.shown, self.is_flushed) = (drawn, false);
+        let taken = if self.source == Source::PlainPicture {
+            self.plain.take(frame).then(|| self.plain.painted()).flatten().map(Shown::PlainPicture)
+        } else {
+            self.take_mapped(frame)
+        };
+        let Some(shown) = taken else { return false };
+        self.shown = shown;
+        self.bands.read(frame);
+        true
+    }
+
+    fn take_mapped(&mut self, frame: &mut Frame<'_>) -> Option<Shown> {
+        if self.source == Source::List {
+            self.mapped.list_room.expect(frame.list().rows());
         }
-        is_drawn
-    }
-
-    /// Hands what was taken to the GPU. [`Renderer::draw`] does it if need be.
-    pub fn flush(&mut self) {
-        if !std::mem::replace(&mut self.is_flushed, true)
-            && self.ring.shown().is_some()
-            && self.shown == DrawRequest::Stream
-        {
-            self.stream.update(&self.gpu, &self.contents);
+        let drawn = self.mapped.ring.exchange(frame);
+        self.mapped.needs_redraw = drawn == Drawn::Nothing;
+        match drawn {
+            Drawn::List(style) => {
+                self.contents.read(frame, &style);
+                return Some(Shown::List);
+            }
+            Drawn::Picture(painted) => return Some(Shown::MappedPicture(painted)),
+            Drawn::OutOfMemory => self.mapped.is_out_of_memory = true,
+            Drawn::Nothing => {}
         }
+        None
     }
 
-    /// Whether drawing the last frame as sprites would take much over `seconds`. A frame cannot be
-    /// interrupted, so one of a million screen-sized particles would hang the program.
-    pub fn would_stall(&self, picture: &Picture, seconds: f32) -> bool {
-        picture.drawing == Drawing::Sprites && self.sprite_seconds(picture) > seconds
-    }
-
-    fn sprite_seconds(&self, picture: &Picture) -> f32 {
-        self.contents.fill(picture.scale(), picture.viewport.size) / self.gpu.fill_rate()
+    /// Whether the last frame's sprites are past [`Renderer::longest_frame`]. The workers have then drawn points in their
+    /// place. The GPU is to be asked for points, and not to draw the sprites.
+    pub fn is_too_heavy(&self, picture: &Picture) -> bool {
+        match self.shown {
+            Shown::MappedPicture(painted) | Shown::PlainPicture(painted) if painted.was_too_heavy => true,
+            _ if self.way_to_draw(picture) != (Drawing::Sprites, DrawnBy::Gpu) => false,
+            _ => painter::sprite_seconds(&self.gpu, &self.contents, picture) > self.longest_frame.as_secs_f32(),
+        }
     }
 
     /// The GPU's own time for a frame that it has finished since the last call.
@@ -203,101 +211,72 @@ impl Renderer {
     }
 
     /// Draws what was last taken.
-    pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Drawn {
-        self.flush();
+    pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Submitted {
+        let mut canvas = canvas.filter(|canvas| !canvas.quads.is_empty());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.timer.iter_mut().for_each(|timer| timer.start(&mut encoder));
-        let batches = if let (DrawRequest::Points(view), Some(shown)) = (&self.shown, self.ring.shown()) {
-            let (from, background) = ((&shown.buffer, view, &self.contents), picture.look.background.to_unit());
-            self.bands.draw(&self.gpu, &mut encoder, from, target, opaque(background.truncate()))
-        } else {
-            self.draw_stream(&mut encoder, target, picture)
-        };
-        if let Some(grid) = &self.contents.walls {
-            let walls = self.walls.get_or_insert_with(|| WallPass::new(&self.gpu, self.format));
-            walls.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), grid, picture);
+        if let Some(timer) = &mut self.timer {
+            timer.start(&mut encoder);
         }
-        if let Some(canvas) = canvas.filter(|canvas| !canvas.quads.is_empty()) {
-            let size = UVec2::new(target.texture().width(), target.texture().height());
-            self.overlay.draw(&self.gpu, &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load), canvas, size);
+        let batches = self.draw_shown(&mut encoder, target, picture, &mut canvas);
+        if let Some(canvas) = canvas {
+            let overlay = self.hud.on_gpu.get_or_insert_with(|| Overlay::new(&self.gpu, self.format));
+            overlay.draw(
+                &self.gpu,
+                &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load),
+                canvas,
+                size_of_target(target),
+            );
         }
-        self.timer.iter_mut().for_each(|timer| timer.stop(&mut encoder));
-        let submission = self.gpu.queue.submit([encoder.finish()]);
-        self.ring.note_use(&submission);
-        Drawn { submission, batches }
+        if let Some(timer) = &mut self.timer {
+            timer.stop(&mut encoder);
+        }
+        let index = self.gpu.queue.submit([encoder.finish()]);
+        self.mapped.ring.note_use(&index);
+        Submitted { index, batches }
     }
 
-    fn draw_stream(
+    /// Returns the number of batches. It takes the `canvas` if it has drawn that too.
+    fn draw_shown(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
         picture: &Picture,
+        canvas: &mut Option<&Canvas>,
     ) -> usize {
-        let (gpu, size, blends_light) = (&self.gpu, picture.viewport.size, picture.blends_light());
-        let mut drawing = if GpuPoints::fit(gpu, size) { picture.drawing } else { Drawing::Sprites };
-        match self.ring.shown() {
-            Some(shown) => self.stream.bind(gpu, encoder, shown, &self.contents, picture, drawing),
-            // There is only the background to show yet, which is not worth the points' pipelines.
-            None => drawing = Drawing::Sprites,
-        }
-        // Nothing resets a software adapter.
-        let parts =
-            if self.gpu.is_software() { 1 } else { 1 + (self.sprite_seconds(picture) / SUBMISSION_SECONDS) as u32 };
-        let mut liquids =
-            (self.stream.has(Layer::Liquids) && picture.view != View::Overdraw && drawing == Drawing::Sprites)
-                .then(|| self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.stream, self.quality)));
-        let mut surface =
-            |encoder: &mut _, format| Some(liquids.take()?.gather(gpu, encoder, &self.stream, picture, format));
-        let is_direct = self.quality == Quality::Cheap && drawing == Drawing::Sprites && picture.needs_no_finish();
-        if is_direct && (!blends_light || gpu.has_srgb_views()) {
-            // Any pass over every pixel costs a software adapter more than a firework does.
-            let (mut format, mut background) = (self.format, picture.look.background.to_unit().truncate());
-            if blends_light {
-                (format, background) = (format.add_srgb_suffix(), to_linear(background));
+        let (gpu, is_bgra) = (&self.gpu, self.is_bgra());
+        let [r, g, b, a] = picture.look.background.to_unit().as_dvec4().into();
+        let background = wgpu::Color { r, g, b, a };
+        let would_stall = self.is_too_heavy(picture) && !self.contents.has(crate::draw::Layer::Points);
+        match (self.shown, self.mapped.ring.shown(), self.plain.shown()) {
+            (Shown::List, Some(mapping), _) if !would_stall => {
+                let painting = Painting {
+                    mapping,
+                    contents: &mut self.contents,
+                    picture,
+                    backdrop: self.backdrop.as_ref(),
+                    target,
+                };
+                self.painter.get_or_insert_with(|| ListPainter::new(gpu, self.format)).paint(gpu, encoder, painting)
             }
-            let descriptor = wgpu::TextureViewDescriptor {
-                format: Some(format),
-                usage: Some(wgpu::TextureUsages::RENDER_ATTACHMENT),
-                ..Default::default()
-            };
-            let screen = Target {
-                view: &target.texture().create_view(&descriptor),
-                format,
-                background: opaque(background),
-                blends_light,
-                parts,
-                surface: surface(encoder, format),
-            };
-            return self.sprites.draw(gpu, encoder, &self.stream, screen);
+            (Shown::MappedPicture(Painted { size, .. }), Some(mapping), _) => {
+                self.bands.draw(gpu, encoder, (Pixels::Mapped(&mapping.buffer), size), target, background)
+            }
+            (Shown::PlainPicture(Painted { size, .. }), _, Some((pixels, _))) => {
+                if let Some(canvas) = canvas.take_if(|_| size == size_of_target(target)) {
+                    self.hud.on_cpu.lay_over(canvas, pixels, size, is_bgra);
+                }
+                let copies = self.bands.draw(gpu, encoder, (Pixels::Plain(pixels), size), target, background);
+                self.hud.on_cpu.lift(pixels);
+                copies
+            }
+            _ => {
+                drop(begin_pass(encoder, target, wgpu::LoadOp::Clear(background)));
+                0
+            }
         }
-        let view = self.post.picture(gpu, size);
-        let batches = if drawing == Drawing::Points {
-            let points = self.points.get_or_insert_with(|| GpuPoints::new(gpu, &self.stream, self.quality));
-            points.draw(gpu, encoder, &self.stream, view)
-        } else {
-            let light = Target {
-                view,
-                format: PICTURE_FORMAT,
-                background: wgpu::Color::TRANSPARENT,
-                blends_light,
-                parts,
-                surface: surface(encoder, PICTURE_FORMAT),
-            };
-            self.sprites.draw(gpu, encoder, &self.stream, light)
-        };
-        let mut load = CLEAR;
-        if let Some(backdrop) = self.backdrop.as_ref().filter(|_| picture.is_transparent) {
-            self.backdrops
-                .get_or_insert_with(|| Backdrops::new(gpu, self.format))
-                .draw(gpu, encoder, target, backdrop, picture);
-            load = wgpu::LoadOp::Load;
-        }
-        self.post.finish(gpu, encoder, picture, (target, load));
-        batches
     }
 }
 
-fn opaque(color: Vec3) -> wgpu::Color {
-    let [r, g, b] = color.as_dvec3().into();
-    wgpu::Color { r, g, b, a: 1.0 }
+fn size_of_target(target: &wgpu::TextureView) -> UVec2 {
+    UVec2::new(target.texture().width(), target.texture().height())
 }

@@ -1,79 +1,67 @@
 //! Draws each worker's batch as textured quads in one call, over its trails and beams.
 
 use super::device::Gpu;
-use super::kinds::particles_wgsl;
 use super::liquids::LiquidSurface;
-use super::picture::Quality;
-use super::pipeline::{self, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
-use super::stream::{DrawStream, Layer};
+use super::list::ListBinding;
+use super::materials::list_wgsl;
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
 use super::strips::Strips;
-use crate::sim::{IS_FORK, IS_OPEN};
-use crate::workers::FORK_WIDTH;
+use crate::draw::Layer;
+use crate::draw::sheet::{BLENDED_SHARE, SHARPENING};
+use crate::draw::sprites::NEAREST_WHOLE;
 
-/// What sprites are drawn into: the high-range picture, or the screen itself.
+/// Quads along a piece of a ribbon.
+const SLICES: u16 = 6;
+
+/// The high-range picture that sprites are drawn into.
 pub(super) struct Target<'a> {
     pub view: &'a wgpu::TextureView,
-    pub format: wgpu::TextureFormat,
-    pub background: wgpu::Color,
     pub blends_light: bool,
     /// It is drawn in this many horizontal parts, each submitted apart, so that no submission is too long.
     pub parts: u32,
-    /// It lies under the sprites. Without one, liquids are sprites too.
+    pub has_ribbons: bool,
+    /// It lies under the rest.
     pub surface: Option<LiquidSurface<'a>>,
 }
 
-/// Quads along a segment of a ribbon.
-const SLICES: u16 = 6;
-
 /// A shader that draws strips, with its pipelines.
-struct Painter {
+struct StripShader {
     module: wgpu::ShaderModule,
     strips: Strips,
     cull: Option<wgpu::Face>,
-    /// For each format of target and set of switches that has been drawn with.
-    pipelines: Vec<((wgpu::TextureFormat, Switches), wgpu::RenderPipeline)>,
+    /// For each blend space that has been drawn in.
+    pipelines: Vec<(bool, wgpu::RenderPipeline)>,
 }
 
-/// The `override` constants of a shader.
-type Switches = [(&'static str, f64); 3];
-
-impl Painter {
-    fn new(gpu: &Gpu, quality: Quality, source: &str, quads: u16, cull: Option<wgpu::Face>) -> Self {
-        let parts =
-            [quality.wgsl(), COLOR_WGSL, &particles_wgsl(), include_str!("../../shaders/textured.wgsl"), source];
+impl StripShader {
+    fn new(gpu: &Gpu, source: &str, quads: u16, cull: Option<wgpu::Face>) -> Self {
+        let constants = pipeline::floats([
+            ("SHARPENING", SHARPENING),
+            ("BLENDED_SHARE", BLENDED_SHARE),
+            ("NEAREST_WHOLE", NEAREST_WHOLE),
+        ]);
+        let parts = [&constants, COLOR_WGSL, &list_wgsl(), include_str!("../../shaders/textured.wgsl"), source];
         let module = pipeline::shader(&gpu.device, "textured", &parts);
         Self { module, strips: Strips::new(gpu, quads), cull, pipelines: Vec::new() }
     }
 
-    fn of_ribbons(gpu: &Gpu, quality: Quality) -> Self {
-        let flags = pipeline::constants("HEADING", [("IsOpen", IS_OPEN), ("IsFork", IS_FORK)]);
-        let shader = include_str!("../../shaders/ribbons.wgsl");
-        let source = format!("{flags}const SLICES = {SLICES}u;\nconst FORK_WIDTH = {FORK_WIDTH};\n{shader}");
+    fn of_ribbons(gpu: &Gpu) -> Self {
+        let source = format!("const SLICES = {SLICES}u;\n{}", include_str!("../../shaders/ribbons.wgsl"));
         // On the inside of a tight bend a wide ribbon folds over, and the fold shows its back.
-        Self::new(gpu, quality, &source, SLICES, Some(wgpu::Face::Back))
+        Self::new(gpu, &source, SLICES, Some(wgpu::Face::Back))
     }
 
-    fn pipeline(
-        &mut self,
-        gpu: &Gpu,
-        groups: &[&wgpu::BindGroupLayout],
-        target: &Target<'_>,
-        is_styled: bool,
-    ) -> wgpu::RenderPipeline {
-        let (format, blend) = (target.format, Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-        let switches =
-            [("DIRECT", format != PICTURE_FORMAT), ("BLENDS_LIGHT", target.blends_light), ("STYLED", is_styled)];
-        let switches = switches.map(|(name, is_on)| (name, f64::from(is_on)));
-        let raster = Raster { module: &self.module, groups, fragment: "shade", format, blend };
-        pipeline::cached(&mut self.pipelines, (format, switches), || raster.culling(&gpu.device, &switches, self.cull))
-            .clone()
+    fn pipeline(&mut self, gpu: &Gpu, groups: &[&wgpu::BindGroupLayout], blends_light: bool) -> wgpu::RenderPipeline {
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let raster = Raster { module: &self.module, groups, fragment: "shade", format: PICTURE_FORMAT, blend };
+        let build = || raster.culling(&gpu.device, &[("BLENDS_LIGHT", f64::from(blends_light))], self.cull);
+        pipeline::cached(&mut self.pipelines, blends_light, build).clone()
     }
 }
 
 pub(super) struct Sprites {
-    quality: Quality,
-    sprites: Painter,
-    ribbons: Option<Painter>,
+    sprites: StripShader,
+    ribbons: Option<StripShader>,
     atlas_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
     /// The atlas that is bound. It is replaced when it grows.
@@ -81,28 +69,28 @@ pub(super) struct Sprites {
 }
 
 impl Sprites {
-    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
-        let sprites = Painter::new(gpu, quality, include_str!("../../shaders/sprites.wgsl"), 1, None);
-        let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[TEXTURE, SAMPLER]);
-        Self { quality, sprites, ribbons: None, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
+        let sprites = StripShader::new(gpu, include_str!("../../shaders/sprites.wgsl"), 1, None);
+        let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]);
+        Self { sprites, ribbons: None, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
     }
 
-    /// Returns the number of draw calls in a part.
+    /// Returns the number of draw calls of particles.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        stream: &DrawStream,
+        list: &ListBinding,
         target: Target<'_>,
     ) -> usize {
-        let groups = [&stream.group_layout, &self.atlas_layout];
-        let pipeline = self.sprites.pipeline(gpu, &groups, &target, stream.is_styled);
-        let ribbons = stream.has(Layer::Ribbons).then(|| {
-            let painter = self.ribbons.get_or_insert_with(|| Painter::of_ribbons(gpu, self.quality));
-            (painter.pipeline(gpu, &groups, &target, false), &painter.strips)
+        let groups = [&list.group_layout, &self.atlas_layout];
+        let pipeline = self.sprites.pipeline(gpu, &groups, target.blends_light);
+        let ribbons = target.has_ribbons.then(|| {
+            let shader = self.ribbons.get_or_insert_with(|| StripShader::of_ribbons(gpu));
+            (shader.pipeline(gpu, &groups, target.blends_light), &shader.strips)
         });
-        let atlas = &stream.kinds.atlas.view;
+        let atlas = &list.materials.atlas.view;
         self.atlas.take_if(|bound| bound.0 != *atlas);
         let (_, atlas_group) = self.atlas.get_or_insert_with(|| {
             let resources = [wgpu::BindingResource::TextureView(atlas), wgpu::BindingResource::Sampler(&self.sampler)];
@@ -111,8 +99,9 @@ impl Sprites {
 
         let (width, height) = (target.view.texture().width(), target.view.texture().height());
         let rows = height.div_ceil(target.parts);
+        let mut calls = 0;
         for top in (0..height).step_by(rows as usize) {
-            let mut load = wgpu::LoadOp::Clear(target.background);
+            let mut load = CLEAR;
             if top > 0 {
                 let next = gpu.device.create_command_encoder(&Default::default());
                 gpu.queue.submit([std::mem::replace(encoder, next).finish()]);
@@ -120,16 +109,17 @@ impl Sprites {
             }
             let mut pass = pipeline::begin_pass(encoder, target.view, load);
             pass.set_scissor_rect(0, top, width, rows.min(height - top));
-            target.surface.iter().for_each(|surface| surface.draw(&mut pass));
+            if let Some(surface) = &target.surface {
+                surface.draw(&mut pass);
+            }
             pass.set_bind_group(1, &*atlas_group, &[]);
             if let Some((pipeline, strips)) = &ribbons {
                 pass.set_pipeline(pipeline);
-                stream.draw_strips(&mut pass, strips, Layer::Ribbons..);
+                calls += list.draw_strips(&mut pass, strips, Layer::Ribbons);
             }
             pass.set_pipeline(&pipeline);
-            let first = if target.surface.is_some() { Layer::Sprites } else { Layer::Liquids };
-            stream.draw_strips(&mut pass, &self.sprites.strips, first..Layer::Ribbons);
+            calls += list.draw_strips(&mut pass, &self.sprites.strips, Layer::Sprites);
         }
-        stream.batches(..).count()
+        calls
     }
 }

@@ -1,4 +1,4 @@
-//! Index buffers for drawing each row of the stream as a strip of quads.
+//! Index buffers for drawing each item of a draw list as a strip of quads.
 
 use super::device::Gpu;
 use super::pipeline;

@@ -5,16 +5,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::device::Gpu;
-use super::picture::Picture;
 use super::pipeline::{self, Raster, STORAGE, UNIFORM};
-use crate::effect::color::Rgba;
+use crate::draw::Picture;
+use crate::draw::walls::{RIM_PIXELS, THINNEST_PIXELS, colors};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::collide::segment::Segment;
-
-/// The rim and the body of each sort of wall.
-const DEAD: [Rgba; 2] = [Rgba([150, 158, 178, 255]), Rgba([52, 57, 72, 255])];
-const BOUNCY: [Rgba; 2] = [Rgba([96, 244, 204, 255]), Rgba([14, 88, 82, 255])];
-const ABSORBING: [Rgba; 2] = [Rgba([196, 92, 232, 255]), Rgba([10, 2, 16, 255])];
 
 /// These two are as in `shaders/walls.wgsl`.
 #[repr(C)]
@@ -37,10 +32,7 @@ struct Capsule {
 
 impl Capsule {
     fn of(segment: &Segment) -> Self {
-        let (surface, share) = (segment.surface, segment.surface.bounce / 0.8);
-        let mixed =
-            [0, 1].map(|part| Rgba::from_unit(DEAD[part].to_unit().lerp(BOUNCY[part].to_unit(), share.min(1.0))));
-        let colors = if surface.absorb { ABSORBING } else { mixed }.map(|color| color.0);
+        let colors = colors(&segment.surface).map(|color| color.0);
         Self { ends: segment.ends.map(Into::into), radius: segment.radius(), colors, padding: 0 }
     }
 }
@@ -56,8 +48,9 @@ impl WallPass {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
         let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX, &[UNIFORM, STORAGE]);
+        let constants = pipeline::floats([("RIM_PIXELS", RIM_PIXELS), ("THINNEST_PIXELS", THINNEST_PIXELS)]);
         let raster = Raster {
-            module: &pipeline::shader(device, "walls", &[include_str!("../../shaders/walls.wgsl")]),
+            module: &pipeline::shader(device, "walls", &[&constants, include_str!("../../shaders/walls.wgsl")]),
             groups: &[&layout],
             fragment: "shade",
             format,

@@ -1,4 +1,4 @@
-//! Sine, cosine and exponential decay from Taylor series.
+//! Sine, cosine, exponentials and logarithms, from polynomials.
 
 use super::lanes::Lanes;
 
@@ -36,6 +36,40 @@ pub(crate) fn decay<L: Lanes>(l: L, x: L::Real) -> L::Real {
     l.real(1.0) / growth
 }
 
+/// The logarithm to base 2 of a positive number, within 2e-4.
+#[inline(always)]
+pub(crate) fn log2<L: Lanes>(l: L, x: L::Real) -> L::Real {
+    let bits = l.as_word(x);
+    let exponent = l.to_real(bits >> 23) - 127.0;
+    let over_one = l.as_real(bits & 0x7f_ffff | l.word(1f32.to_bits())) - 1.0;
+    exponent + polynomial(l, over_one, [1.438_725_8, -0.677_784, 0.321_188_47, -0.082_130_35]) * over_one
+}
+
+/// `2^x`, within 2e-4 of itself for `x` in `-126..127`.
+#[inline(always)]
+pub(crate) fn exp2<L: Lanes>(l: L, x: L::Real) -> L::Real {
+    let whole = l.floor(x);
+    let part = x - whole;
+    l.as_real(l.truncate(whole + 127.0) << 23) * polynomial(l, part, [1.0, 0.695_424_3, 0.226_307_53, 0.078_268_18])
+}
+
+/// The `coefficients` start with the constant one.
+#[inline(always)]
+pub(crate) fn polynomial<L: Lanes, const N: usize>(l: L, x: L::Real, coefficients: [f32; N]) -> L::Real {
+    let mut sum = l.real(coefficients[N - 1]);
+    for power in (0..N - 1).rev() {
+        sum = sum * x + coefficients[power];
+    }
+    sum
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+#[inline(always)]
+pub(crate) fn smoothstep<L: Lanes>(l: L, from: f32, to: f32, x: L::Real) -> L::Real {
+    let t = l.saturate((x - from) * (1.0 / (to - from)));
+    t * t * (l.real(3.0) - t * 2.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,6 +83,14 @@ mod tests {
             let radians = f64::from(turns) * std::f64::consts::TAU;
             assert!((f64::from(sin) - radians.sin()).abs() < 1e-6, "sin {turns}");
             assert!((f64::from(cos) - radians.cos()).abs() < 1e-6, "cos {turns}");
+        }
+    }
+
+    #[test]
+    fn logarithms_and_powers_match_the_standard_library() {
+        for x in (-2000..2000).map(|n| n as f32 / 97.0) {
+            assert!((exp2(Scalar, x) / x.exp2() - 1.0).abs() < 2e-4, "2^{x}");
+            assert!((log2(Scalar, x.exp2()) - x).abs() < 2e-4, "log2 of 2^{x}");
         }
     }
 

@@ -63,6 +63,27 @@ pub(crate) trait Lanes: Copy {
     fn truncate(self, value: Self::Real) -> Self::Word;
     /// The even words and the odd words of two vectors laid end to end.
     fn unzip(self, a: Self::Word, b: Self::Word) -> (Self::Word, Self::Word);
+    /// Undoes [`Lanes::unzip`].
+    fn zip(self, even: Self::Word, odd: Self::Word) -> (Self::Word, Self::Word);
+    /// These two wrap.
+    fn add_words(self, a: Self::Word, b: Self::Word) -> Self::Word;
+    fn mul_words(self, a: Self::Word, b: Self::Word) -> Self::Word;
+    /// Converts a word below 2³¹.
+    fn to_real(self, word: Self::Word) -> Self::Real;
+    /// The processor's own maximum, with the caveat of [`Lanes::min`].
+    fn greater(self, a: Self::Real, b: Self::Real) -> Self::Real;
+    /// Each lane's word of a table whose length is a power of two. Indices wrap around it.
+    fn gather(self, table: &[u32], indices: Self::Word) -> Self::Word;
+
+    #[inline(always)]
+    fn abs(self, value: Self::Real) -> Self::Real {
+        self.as_real(self.as_word(value) & 0x7fff_ffff)
+    }
+
+    #[inline(always)]
+    fn lerp(self, from: Self::Real, to: Self::Real, part: Self::Real) -> Self::Real {
+        from + (to - from) * part
+    }
 
     /// A mask of the first `count` lanes.
     #[inline(always)]
@@ -93,8 +114,13 @@ pub(crate) trait Lanes: Copy {
     }
 
     #[inline(always)]
-    fn store_reals(self, value: Self::Real, column: &mut [u32], row: usize) {
-        self.store(self.as_word(value), &mut column[row..row + Self::WIDTH]);
+    fn store_reals(self, value: Self::Real, column: &mut [impl Pod], row: usize) {
+        self.store(self.as_word(value), bytemuck::cast_slice_mut(&mut column[row..row + Self::WIDTH]));
+    }
+
+    #[inline(always)]
+    fn store_words(self, value: Self::Word, column: &mut [u32], row: usize) {
+        self.store(value, &mut column[row..row + Self::WIDTH]);
     }
 
     /// Reads `WIDTH` numbers from `row` on.
@@ -175,6 +201,12 @@ impl Lanes for Scalar {
         saturate(self, value: f32) -> f32 { value.clamp(0.0, 1.0) }
         truncate(self, value: f32) -> u32 { value as u32 }
         unzip(self, a: u32, b: u32) -> (u32, u32) { (a, b) }
+        zip(self, even: u32, odd: u32) -> (u32, u32) { (even, odd) }
+        add_words(self, a: u32, b: u32) -> u32 { a.wrapping_add(b) }
+        mul_words(self, a: u32, b: u32) -> u32 { a.wrapping_mul(b) }
+        to_real(self, word: u32) -> f32 { word as i32 as f32 }
+        greater(self, a: f32, b: f32) -> f32 { a.max(b) }
+        gather(self, table: &[u32], index: u32) -> u32 { table[index as usize & (table.len() - 1)] }
     }
 }
 
@@ -209,6 +241,22 @@ impl<S: Simd> Lanes for Wide<S> {
         saturate(self, value: S::f32s) -> S::f32s { value.max(0.0).min(1.0) }
         truncate(self, value: S::f32s) -> S::u32s { value.to_int::<S::i32s>().bitcast() }
         unzip(self, a: S::u32s, b: S::u32s) -> (S::u32s, S::u32s) { a.deinterleave(b) }
+        zip(self, even: S::u32s, odd: S::u32s) -> (S::u32s, S::u32s) { even.interleave(odd) }
+        add_words(self, a: S::u32s, b: S::u32s) -> S::u32s { a + b }
+        mul_words(self, a: S::u32s, b: S::u32s) -> S::u32s { a * b }
+        to_real(self, word: S::u32s) -> S::f32s { word.bitcast::<S::i32s>().to_float() }
+        greater(self, a: S::f32s, b: S::f32s) -> S::f32s { a.max(b) }
+        gather(self, table: &[u32], indices: S::u32s) -> S::u32s {
+            // Plain loads: a gather instruction is no faster on most processors, and far slower on some.
+            let last = table.len().checked_sub(1).expect("a table has words");
+            let indices = self.spill(indices);
+            let indices = std::hint::black_box(&indices);
+            let mut words = [0; MAX_WIDTH];
+            for lane in 0..Self::WIDTH {
+                words[lane] = table[indices[lane] as usize & last];
+            }
+            self.load_words(&words, 0)
+        }
     }
 }
 

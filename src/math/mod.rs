@@ -9,6 +9,7 @@ pub(crate) mod lanes;
 pub(crate) mod level;
 pub(crate) mod noise;
 pub(crate) mod random;
+pub(crate) mod srgb;
 pub(crate) mod transform;
 pub(crate) mod triple;
 

@@ -1,25 +1,15 @@
 //! Counter-based random numbers. A particle's constants are hashes of its identity, so they cost
-//! no memory and do not depend on which thread or lane asks. `shaders/particles.wgsl` has the twin.
+//! no memory and do not depend on which thread or lane asks.
 
 use super::lanes::{Lanes, Scalar};
 
 /// 2³² over the golden ratio: steps of it visit the words evenly.
 const STRIDE: u32 = 0x9e37_79b9;
 
-macro_rules! draws {
-    ($($name:ident $(= $number:literal)?),* $(,)?) => {
-        /// What a random number is for. The numbers are part of every saved effect's result.
-        #[derive(Clone, Copy)]
-        pub(crate) enum Draw { $($name $(= $number)?),* }
-
-        impl Draw {
-            /// Every draw by name, for the shaders.
-            pub const ALL: &[(&str, Draw)] = &[$((stringify!($name), Draw::$name)),*];
-        }
-    };
-}
-
-draws! {
+/// What a random number is for. The numbers are part of every saved effect's result.
+#[derive(Clone, Copy)]
+#[rustfmt::skip]
+pub(crate) enum Draw {
     Life = 1, Speed, Direction, Spread, Fan, Roll, ShapeU, ShapeV, ShapeW, ShapeDepth,
     Drag, Radial, Tangential, OrbitRadius, OrbitEndRadius, OrbitAngle, OrbitSpeed, OrbitArm,
     Inherit, Bounce, Path, Impact, Death, PathPhase, Burst, Rate, Delay, Duration,

@@ -1,177 +1,282 @@
-//! Bloom: ever smaller blurred copies of the picture, added up. `shaders/post.wgsl` has the twin.
+//! Bloom: ever smaller blurred copies of the picture, added up. `shaders/post.wgsl` does the same on the GPU, where each
+//! set of weights below comes of two bilinear taps.
 
-use std::slice::ChunksMut;
+use std::io;
 
-use glam::{UVec2, Vec3A};
+use glam::UVec2;
 
-use super::finish::to_linear;
-use super::view::{PointView, Quality};
-use crate::math::lanes::Scalar;
-use crate::sim::Executor;
+use super::light::{Layer, StoredTile};
+use super::tiles::{TILE_WIDTH, stride_for};
+use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::level::with_lanes;
+use crate::math::srgb::to_linear;
+use crate::platform::pages::Pages;
+use crate::sim::{Executor, SimdLevel};
 
 /// Makes `bloom = 1` a strong glow, but not a fog.
 pub(crate) const GAIN: f32 = 0.4;
 /// The blur stops halving at about this many texels across the shorter side.
 const COARSEST: u32 = 8;
-/// How far out, in source texels, a blur takes its bilinear taps on the way down and on the way up.
-const SHRINK_REACH: f32 = 0.85;
-const SPREAD_REACH: f32 = 0.6;
+/// No brighter light glows any more.
+const BRIGHTEST: f32 = 64.0;
+/// The texels that one block of a phase makes.
+const BLOCK_TEXELS: usize = 4096;
+
+/// What makes a texel of the next smaller level, from the one before its own two to the one after.
+const GATHER: [f32; 4] = [0.25; 4];
+const SHRINK: [f32; 4] = [0.175, 0.325, 0.325, 0.175];
+/// What makes a texel of the next larger level: the nearer neighbour of the one that it lies in, that one, and the other.
+const SPREAD: [f32; 3] = [0.425, 0.4, 0.175];
+const BILINEAR: [f32; 3] = [0.25, 0.75, 0.0];
 /// Wider levels count for less, which gives a tight core and a faint halo.
 const SPREAD_WEIGHT: f32 = 0.8;
 
-/// The texels that one block of a blur makes.
-const BLOCK_TEXELS: usize = 2048;
-
-/// The side of the block of pixels that a texel of the first level stands for.
-pub(super) fn block(quality: Quality) -> u32 {
-    if quality == Quality::Cheap { 4 } else { 2 }
-}
-
-/// The side of the blocks of pixels that are summed before the blur. A texel of the first level has the light of
-/// four pixels across, so at full quality neighbours overlap and no sum serves them both.
-pub(super) fn gathered_block(quality: Quality) -> u32 {
-    if quality == Quality::Cheap { 4 } else { 1 }
-}
-
 /// The size of each level for a picture, largest first.
-pub(crate) fn sizes(picture: UVec2, quality: Quality) -> impl Iterator<Item = UVec2> {
-    let first = (picture / block(quality)).max(UVec2::ONE);
-    std::iter::successors(Some(first), |size| (size.min_element() >= 2 * COARSEST).then_some(size / 2))
+pub(crate) fn sizes(picture: UVec2) -> impl Iterator<Item = UVec2> {
+    let half = |size: UVec2| (size + 1) / 2;
+    std::iter::successors(Some(half(picture)), move |&size| (size.min_element() >= 2 * COARSEST).then(|| half(size)))
 }
 
-pub(super) struct GlowLevel {
-    pub size: UVec2,
-    texels: Box<[Vec3A]>,
-}
+/// A worker's room for one row of each channel, with a texel before it and some after.
+pub(super) struct Lines([Box<[f32]>; 3]);
 
-impl GlowLevel {
-    pub fn row(&self, y: usize) -> &[Vec3A] {
-        &self.texels[y * self.size.x as usize..][..self.size.x as usize]
-    }
-
-    /// Its rows, in blocks of so many.
-    fn blocks(&mut self, rows: usize) -> impl Iterator<Item = ChunksMut<'_, Vec3A>> {
-        let width = self.size.x as usize;
-        self.texels.chunks_mut(rows * width).map(move |block| block.chunks_mut(width))
+impl Lines {
+    pub fn new(picture: UVec2) -> Self {
+        Self([(); 3].map(|()| vec![0.0; stride_for(picture) + 8 * MAX_WIDTH].into()))
     }
 }
 
-/// The texels, and their weights, of which one texel of another level is made along one axis.
-type Taps = [(u32, f32); 4];
-
-/// The two texels of `count` on either side of a place, and how far it is from the first to the second.
-pub(super) fn between(place: f32, count: u32) -> (usize, usize, f32) {
-    let place = (place - 0.5).clamp(0.0, (count - 1) as f32);
-    let before = place as usize;
-    (before, (before + 1).min(count as usize - 1), place - before as f32)
+/// Repeats the first and the last of a `line`'s `count` texels outwards.
+#[inline(always)]
+fn clamp_ends(line: &mut [f32], count: usize) {
+    line[0] = line[1];
+    line[count + 1] = line[count];
+    line[count + 2] = line[count];
 }
 
-/// The way from one level to the next, along x and along y.
-struct Blur([Vec<Taps>; 2]);
+/// A vector of the texels of half as many, from `x` on.
+#[inline(always)]
+fn halved<L: Lanes>(l: L, line: &[f32], x: usize, weights: [f32; 4]) -> L::Real {
+    let words: &[u32] = bytemuck::cast_slice(line);
+    let (a, b) = l.unzip(l.load_words(words, 2 * x), l.load_words(words, 2 * x + L::WIDTH));
+    let (c, d) = l.unzip(l.load_words(words, 2 * x + 2), l.load_words(words, 2 * x + 2 + L::WIDTH));
+    (l.as_real(a) + l.as_real(d)) * weights[0] + (l.as_real(b) + l.as_real(c)) * weights[1]
+}
 
-impl Blur {
-    fn new(from: UVec2, to: UVec2, reach: f32) -> Self {
-        Self([0, 1].map(|axis| {
-            let taps = |texel: u32| {
-                let centre = (texel as f32 + 0.5) * from[axis] as f32 / to[axis] as f32;
-                let [(a, b, left), (c, d, right)] = [-reach, reach].map(|out| between(centre + out, from[axis]));
-                [(a, 1.0 - left), (b, left), (c, 1.0 - right), (d, right)].map(|tap| (tap.0 as u32, tap.1 / 2.0))
-            };
-            (0..to[axis]).map(taps).collect()
-        }))
+/// The two vectors of texels that a vector of them from `x` on spreads to.
+#[inline(always)]
+fn doubled<L: Lanes>(l: L, line: &[f32], x: usize, [near, own, far]: [f32; 3]) -> [L::Real; 2] {
+    let (before, middle, after) = (l.load_reals(line, x), l.load_reals(line, x + 1) * own, l.load_reals(line, x + 2));
+    let (first, second) =
+        l.zip(l.as_word(before * near + middle + after * far), l.as_word(after * near + middle + before * far));
+    [l.as_real(first), l.as_real(second)]
+}
+
+/// Each row holds its red, its green and then its blue.
+pub(super) struct Level {
+    size: UVec2,
+    /// From one channel to the next. The texels past the level's width hold anything.
+    stride: usize,
+    texels: Pages<f32>,
+}
+
+impl Level {
+    fn new(size: UVec2) -> io::Result<Self> {
+        let stride = (size.x as usize).next_multiple_of(2 * MAX_WIDTH);
+        Ok(Self { size, stride, texels: Pages::huge_at_first(3 * stride * size.y as usize, 0)? })
     }
 
-    /// A phase that has `merge` put a blurred texel of `from` in each texel of `to`.
-    fn apply<S: Send>(
-        &self,
-        from: &GlowLevel,
-        to: &mut GlowLevel,
-        workers: &mut BlurWorkers<'_, impl Executor, S>,
-        merge: impl Fn(&mut Vec3A, Vec3A) + Sync,
+    /// Rows outside the level are its edge's.
+    #[inline(always)]
+    fn row(&self, y: isize, channel: usize) -> &[f32] {
+        let y = y.clamp(0, self.size.y as isize - 1) as usize;
+        &self.texels[(3 * y + channel) * self.stride..][..self.stride]
+    }
+
+    /// A phase that has `fill` write each row, given its number.
+    fn fill_rows<S: Send>(
+        &mut self,
+        executor: &mut impl Executor,
+        scratch: &mut [S],
+        fill: impl Fn(&mut S, usize, &mut [f32]) + Sync,
     ) {
-        let Self([across, down]) = self;
-        let line_of = workers.line_of;
-        let rows = BLOCK_TEXELS.div_ceil(to.size.x as usize);
-        workers.executor.run_with(workers.scratch, to.blocks(rows).zip(down.chunks(rows)), |scratch, (rows, taps)| {
-            let line = &mut line_of(scratch)[..from.size.x as usize];
-            for (row, taps) in rows.zip(taps) {
-                let [a, b, c, d] = taps.map(|(row, _)| &from.row(row as usize)[..line.len()]);
-                for (x, texel) in line.iter_mut().enumerate() {
-                    *texel = a[x] * taps[0].1 + b[x] * taps[1].1 + c[x] * taps[2].1 + d[x] * taps[3].1;
-                }
-                for (texel, taps) in row.iter_mut().zip(across) {
-                    merge(texel, taps.iter().map(|&(x, weight)| line[x as usize] * weight).sum());
-                }
+        let row_length = 3 * self.stride;
+        let rows = BLOCK_TEXELS.div_ceil(self.stride);
+        let blocks = (0..).step_by(rows).zip(self.texels.chunks_mut(rows * row_length));
+        executor.run_with(scratch, blocks, |scratch, (first, rows)| {
+            for (y, row) in (first..).zip(rows.chunks_mut(row_length)) {
+                fill(scratch, y, row);
             }
         });
     }
+
+    #[inline(always)]
+    fn shrink_into<L: Lanes>(&self, l: L, Lines([line, ..]): &mut Lines, y: usize, row: &mut [f32]) {
+        let stride = row.len() / 3;
+        for (channel, row) in row.chunks_mut(stride).enumerate() {
+            let [a, b, c, d] = [-1, 0, 1, 2].map(|offset| self.row(2 * y as isize + offset, channel));
+            for x in (0..self.stride).step_by(L::WIDTH) {
+                let outer = l.load_reals(a, x) + l.load_reals(d, x);
+                let inner = l.load_reals(b, x) + l.load_reals(c, x);
+                l.store_reals(outer * SHRINK[0] + inner * SHRINK[1], line, x + 1);
+            }
+            clamp_ends(line, self.size.x as usize);
+            for x in (0..stride).step_by(L::WIDTH) {
+                l.store_reals(halved(l, line, x, SHRINK), row, x);
+            }
+        }
+    }
+
+    /// Fills a `line` with what lies under row `y` of the next larger level, times a `gain`.
+    #[inline(always)]
+    fn line_under<L: Lanes>(&self, l: L, y: usize, channel: usize, weights: [f32; 3], gain: f32, line: &mut [f32]) {
+        let towards = if y.is_multiple_of(2) { -1 } else { 1 };
+        let [near, own, far] = [towards, 0, -towards].map(|offset| self.row((y / 2) as isize + offset, channel));
+        let weights = weights.map(|weight| weight * gain);
+        for x in (0..self.stride).step_by(L::WIDTH) {
+            let mixed = l.load_reals(near, x) * weights[0] + l.load_reals(own, x) * weights[1];
+            l.store_reals(mixed + l.load_reals(far, x) * weights[2], line, x + 1);
+        }
+        clamp_ends(line, self.size.x as usize);
+    }
+
+    #[inline(always)]
+    fn spread_into<L: Lanes>(&self, l: L, Lines([line, ..]): &mut Lines, y: usize, row: &mut [f32]) {
+        let stride = row.len() / 3;
+        for (channel, row) in row.chunks_mut(stride).enumerate() {
+            self.line_under(l, y, channel, SPREAD, SPREAD_WEIGHT, line);
+            for x in (0..stride).step_by(2 * L::WIDTH) {
+                for (at, light) in [x, x + L::WIDTH].into_iter().zip(doubled(l, line, x / 2, SPREAD)) {
+                    l.store_reals(l.load_reals(row, at) + light, row, at);
+                }
+            }
+        }
+    }
+
+    /// The glow under row `y` of the picture, times a `gain`, if this is the first level.
+    #[inline(always)]
+    pub fn under_row<'a, L: Lanes>(&self, l: L, y: usize, gain: f32, lines: &'a mut Lines) -> GlowRow<'a> {
+        for (channel, line) in lines.0.iter_mut().enumerate() {
+            self.line_under(l, y, channel, BILINEAR, gain, line);
+        }
+        GlowRow { lines, texels: self.size.x as usize }
+    }
 }
 
-/// Who blurs, and where in its scratch each worker has room for a line of texels.
-struct BlurWorkers<'a, E, S> {
-    executor: &'a mut E,
-    scratch: &'a mut [S],
-    line_of: fn(&mut S) -> &mut [Vec3A],
+/// The glow under one row of the picture.
+pub(super) struct GlowRow<'a> {
+    lines: &'a Lines,
+    texels: usize,
+}
+
+impl GlowRow<'_> {
+    /// Whether any of it is above `faintest`, under a tile's width of pixels from `x` on.
+    #[inline(always)]
+    pub fn shows<L: Lanes>(&self, l: L, x: usize, faintest: f32) -> bool {
+        let [red, green, blue] = &self.lines.0;
+        let end = self.texels.min((x + TILE_WIDTH) / 2);
+        let mut is_seen = l.mask(false);
+        for at in (x / 2..end).step_by(L::WIDTH) {
+            let peak = l
+                .greater(l.load_reals(red, at + 1), l.greater(l.load_reals(green, at + 1), l.load_reals(blue, at + 1)));
+            is_seen = is_seen | (l.first(end - at) & l.less(l.real(faintest), peak));
+        }
+        l.bits(is_seen) != 0
+    }
+
+    /// Each channel, for a tile's width of pixels from `x` on.
+    #[inline(always)]
+    pub fn widen<L: Lanes>(&self, l: L, x: usize, glow: &mut [[f32; TILE_WIDTH]; 3]) {
+        for (line, glow) in self.lines.0.iter().zip(glow) {
+            for at in (0..TILE_WIDTH).step_by(2 * L::WIDTH) {
+                let [first, second] = doubled(l, line, (x + at) / 2, BILINEAR);
+                l.store_reals(first, glow, at);
+                l.store_reals(second, glow, at + L::WIDTH);
+            }
+        }
+    }
 }
 
 pub(super) struct Glow {
-    /// The mean light of each block of pixels, and the way from that to the first level.
-    gathered: (GlowLevel, Blur),
-    levels: Vec<GlowLevel>,
-    /// From each level to the next smaller one, and back.
-    blurs: Vec<[Blur; 2]>,
+    levels: Vec<Level>,
 }
 
 impl Glow {
-    pub fn new(picture: UVec2, quality: Quality) -> Self {
-        let level =
-            |size: UVec2| GlowLevel { size, texels: bytemuck::zeroed_slice_box(size.element_product() as usize) };
-        let levels: Vec<_> = sizes(picture, quality).map(level).collect();
-        let blurs = levels.array_windows().map(|[larger, smaller]| {
-            [Blur::new(larger.size, smaller.size, SHRINK_REACH), Blur::new(smaller.size, larger.size, SPREAD_REACH)]
-        });
-        let gathered = (picture / gathered_block(quality)).max(UVec2::ONE);
-        let reach = if quality == Quality::Cheap { 0.0 } else { 1.0 };
-        Self { gathered: (level(gathered), Blur::new(gathered, levels[0].size, reach)), blurs: blurs.collect(), levels }
+    pub fn new(picture: UVec2) -> io::Result<Self> {
+        Ok(Self { levels: sizes(picture).map(Level::new).collect::<Result<_, _>>()? })
     }
 
-    pub fn first(&self) -> &GlowLevel {
-        &self.levels[0]
-    }
-
-    /// The rows of the blur's source, in blocks of so many.
-    pub fn gathered_rows(&mut self, rows: usize) -> impl Iterator<Item = ChunksMut<'_, Vec3A>> {
-        self.gathered.0.blocks(rows)
-    }
-
-    /// Makes the first level from what was gathered, with the blurred smaller ones added.
-    pub fn blur<S: Send>(
+    /// Blurs the picture's `light`, a phase for each level on the way down and up, and returns the first level.
+    pub fn blur<S: AsMut<Lines> + Send>(
         &mut self,
-        view: &PointView,
+        simd: SimdLevel,
+        light: &Layer,
+        blends_light: bool,
         executor: &mut impl Executor,
         scratch: &mut [S],
-        line_of: fn(&mut S) -> &mut [Vec3A],
-    ) {
-        let workers = &mut BlurWorkers { executor, scratch, line_of };
-        let (gathered, soften) = &self.gathered;
-        soften.apply(gathered, &mut self.levels[0], workers, |texel, light| *texel = glowing(view, light));
-        for (index, [shrink, _]) in self.blurs.iter().enumerate() {
-            let (larger, smaller) = self.levels.split_at_mut(index + 1);
-            shrink.apply(&larger[index], &mut smaller[0], workers, |texel, light| *texel = light);
+    ) -> &Level {
+        self.levels[0].fill_rows(executor, scratch, |scratch, y, row| {
+            with_lanes!(simd, l => gather(l, light, blends_light, scratch.as_mut(), y, row));
+        });
+        for smaller in 1..self.levels.len() {
+            let [larger, smaller] = self.levels.get_disjoint_mut([smaller - 1, smaller]).expect("two levels");
+            smaller.fill_rows(executor, scratch, |scratch, y, row| {
+                with_lanes!(simd, l => larger.shrink_into(l, scratch.as_mut(), y, row));
+            });
         }
-        for (index, [_, spread]) in self.blurs.iter().enumerate().rev() {
-            let (larger, smaller) = self.levels.split_at_mut(index + 1);
-            spread.apply(&smaller[0], &mut larger[index], workers, |texel, light| *texel += light * SPREAD_WEIGHT);
+        for smaller in (1..self.levels.len()).rev() {
+            let [larger, smaller] = self.levels.get_disjoint_mut([smaller - 1, smaller]).expect("two levels");
+            larger.fill_rows(executor, scratch, |scratch, y, row| {
+                with_lanes!(simd, l => smaller.spread_into(l, scratch.as_mut(), y, row));
+            });
+        }
+        &self.levels[0]
+    }
+}
+
+/// Makes row `y` of the first level: what glows of the light in four rows of the picture.
+#[inline(always)]
+fn gather<L: Lanes>(l: L, light: &Layer, blends_light: bool, Lines(lines): &mut Lines, y: usize, row: &mut [f32]) {
+    let size = light.tiles.size;
+    let rows = [-1, 0, 1, 2].map(|offset| (2 * y as isize + offset).clamp(0, size.y as isize - 1) as usize);
+    if rows.iter().all(|&y| light.along_row(y).all(|tile| tile.is_none())) {
+        return row.fill(0.0);
+    }
+    for first in (0..size.x as usize).step_by(TILE_WIDTH) {
+        let tiles = rows.map(|y| light.tile(light.tiles.at(first, y)));
+        for x in (first..first + TILE_WIDTH).step_by(L::WIDTH) {
+            let mut sums = [l.real(0.0); 3];
+            for (tile, y) in tiles.into_iter().zip(rows) {
+                let Some(tile) = tile else { continue };
+                for (sum, light) in sums.iter_mut().zip(tile.load(l, StoredTile::index_of(x, y))) {
+                    *sum = *sum + l.min(light, l.real(BRIGHTEST));
+                }
+            }
+            for (line, sum) in lines.iter_mut().zip(sums) {
+                l.store_reals(sum * GATHER[0], line, x + 1);
+            }
+        }
+    }
+    lines.iter_mut().for_each(|line| clamp_ends(line, size.x as usize));
+    let stride = row.len() / 3;
+    for x in (0..stride).step_by(L::WIDTH) {
+        let light = [halved(l, &lines[0], x, GATHER), halved(l, &lines[1], x, GATHER), halved(l, &lines[2], x, GATHER)];
+        for (channel, light) in glowing(l, light, blends_light).into_iter().enumerate() {
+            l.store_reals(light, row, channel * stride + x);
         }
     }
 }
 
 /// What glows of some light.
-fn glowing(view: &PointView, mut light: Vec3A) -> Vec3A {
-    if !view.blends_light() {
+#[inline(always)]
+fn glowing<L: Lanes>(l: L, [mut red, mut green, mut blue]: [L::Real; 3], blends_light: bool) -> [L::Real; 3] {
+    if !blends_light {
         // Display values add up far faster than light does, so only what the screen can show glows.
-        light = (light / light.max_element().max(1.0)).map(|display| to_linear(Scalar, view.quality, display));
+        let shown = l.real(1.0) / l.greater(l.greater(red, green), l.greater(blue, l.real(1.0)));
+        [red, green, blue] = [to_linear(l, red * shown), to_linear(l, green * shown), to_linear(l, blue * shown)];
     }
     // Dim things, such as smoke, glow less than in proportion.
-    light * ((light.max_element() + 0.05) / (light.max_element() + 0.3))
+    let peak = l.greater(red, l.greater(green, blue));
+    let share = (peak + 0.05) / (peak + 0.3);
+    [red * share, green * share, blue * share]
 }

@@ -7,7 +7,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 use winit::window::Window;
 
-use crate::gpu::camera::Viewport;
+use crate::draw::camera::Viewport;
 use crate::gpu::canvas::Canvas;
 use crate::gpu::device::Gpu;
 use crate::sandbox::files::reload::Loaded;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use glam::UVec2;
 
 use crate::commands::scene::Workload;
+use crate::draw::Drawing;
 use crate::format::guard::Existing;
 use crate::format::recording::Ending;
 use crate::format::{Source, YAxis};
-use crate::gpu::{Drawing, PointsOn, Quality};
+use crate::gpu::Painters;
 use crate::workers::Config;
 
 pub(crate) struct WindowOptions {
@@ -21,8 +22,9 @@ pub(crate) struct WindowOptions {
     pub vsync: bool,
     pub hud: bool,
     pub drawing: Drawing,
-    pub points_on: PointsOn,
-    pub quality: Option<Quality>,
+    pub painters: Painters,
+    /// Whether bloom and tone mapping start on.
+    pub glow: bool,
     /// Quit after this many frames.
     pub frames: Option<u64>,
     pub record: Option<(PathBuf, Existing)>,
@@ -43,8 +45,8 @@ impl WindowOptions {
             vsync: false,
             hud: true,
             drawing: Drawing::Sprites,
-            points_on: PointsOn::Auto,
-            quality: None,
+            painters: Painters::default(),
+            glow: true,
             frames: None,
             record: None,
             state_folder: None,

@@ -16,7 +16,7 @@ use super::world::editing::WorldEditing;
 use crate::commands::error::Error;
 use crate::commands::scene;
 use crate::effect::Effect;
-use crate::gpu::PointsOn;
+use crate::gpu::Painters;
 use crate::sim::DEFAULT_CAPACITY;
 use crate::sim::command::Command;
 use crate::workers::{Config, Frame, MAX_WORKERS, Pace, Report, Script, SimError, Simulation};
@@ -159,12 +159,12 @@ impl Player {
     }
 
     /// It runs a scene of matter if there is matter in view, or in the `chosen` effect.
-    pub fn start_sweep(&mut self, chosen: &Effect, points_on: PointsOn) -> Result<(), Error> {
+    pub fn start_sweep(&mut self, chosen: &Effect, painters: Painters) -> Result<(), Error> {
         if self.playback.is_seeking() {
             return Ok(());
         }
         let has_matter = self.shown.counts.matter > 0 || chosen.has_matter();
-        let sweep = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, points_on)?;
+        let sweep = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, painters)?;
         self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
         Ok(self.simulation.set_pace(Pace::PAUSED)?)
     }

@@ -3,16 +3,17 @@
 use glam::Vec2;
 
 use super::options::{Show, WindowOptions};
+use crate::draw::Backdrop;
+use crate::draw::camera::{Camera, Viewport};
+use crate::draw::{Drawing, Picture, View};
 use crate::effect::Look;
-use crate::gpu::backdrop::Backdrop;
-use crate::gpu::camera::{Camera, Viewport};
-use crate::gpu::{Drawing, Picture, PointsOn, View};
+use crate::gpu::Painters;
 
 pub(crate) struct ViewSettings {
     pub camera: Camera,
     pub viewport: Viewport,
     pub drawing: Drawing,
-    pub points_on: PointsOn,
+    pub painters: Painters,
     pub shows: View,
     pub glow: bool,
     pub backdrop: Option<Backdrop>,
@@ -30,9 +31,9 @@ impl ViewSettings {
             camera: Camera::default(),
             viewport: Viewport { size: options.size, scale: 1.0 },
             drawing: options.drawing,
-            points_on: options.points_on,
+            painters: options.painters,
             shows: View::Color,
-            glow: true,
+            glow: options.glow,
             backdrop: None,
             margins: Vec2::ZERO,
             fixed_look: match &options.show {
@@ -95,6 +96,7 @@ impl ViewSettings {
         Picture {
             camera: self.camera,
             lead,
+            is_live: true,
             drawing: if self.backdrop.is_some() { Drawing::Sprites } else { self.drawing },
             is_transparent: self.backdrop.is_some(),
             view: self.shows,

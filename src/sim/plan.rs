@@ -210,8 +210,8 @@ impl Task {
 
 /// One worker's stretch of the list.
 #[derive(Clone)]
-pub(crate) struct Share {
-    pub(super) tasks: Range<usize>,
+pub(super) struct Share {
+    pub tasks: Range<usize>,
     /// The worker's active buffer: rows of the arena that no other share has.
     pub window: Range<usize>,
 }
@@ -232,7 +232,7 @@ pub(crate) struct Plan {
     /// The list, before it is cut.
     pub(super) list: Vec<Task>,
     pub(super) tasks: Vec<Task>,
-    pub shares: Vec<Share>,
+    pub(super) shares: Vec<Share>,
     pub(super) matter: MatterWork,
 }
 

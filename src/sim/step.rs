@@ -5,8 +5,8 @@
 use super::buffer::ParticleBuffer;
 use super::executor::{Cost, Executor};
 use super::matter::{SUB_STEPS, Solver};
-use super::particles::{self, CHUNK_ROWS, Inputs, RowReader};
-use super::plan::{Output, Plan, Share};
+use super::particles::{self, CHUNK_ROWS, Inputs};
+use super::plan::{Output, Plan};
 use super::planner::{Admission, Planner};
 use super::table::{Allocator, Columns};
 use crate::math::level::SimdLevel;
@@ -35,10 +35,20 @@ impl Stepper {
         self.outputs.resize_with(workers.max(self.outputs.len()), Output::new);
     }
 
-    /// The first half of a step, which decides all that [`Stepper::advance`] will do. If not `moving`, that is only to
-    /// copy the present. The caller will spend `row_cost` on reading each row.
-    pub fn plan(&mut self, planner: &mut Planner, moving: bool, row_cost: Cost, executor: &mut impl Executor) -> &Plan {
-        let Self { births, plan, .. } = self;
+    /// Takes the particles `from` one buffer `to` another: through a step or, if not `moving`, as they are. Returns how
+    /// many it read or made.
+    ///
+    /// The caller will go on to spend `row_cost` on each, which counts towards the number of shares.
+    pub fn step(
+        &mut self,
+        planner: &mut Planner,
+        moving: bool,
+        from: Columns<'_>,
+        to: &mut ParticleBuffer,
+        row_cost: Cost,
+        executor: &mut impl Executor,
+    ) -> usize {
+        let Self { simd, capacity, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs } = *self;
         planner.open_births(births);
         if moving {
             planner.expand_triggers(births, executor);
@@ -48,22 +58,6 @@ impl Stepper {
         births.sort_by_kind(&mut plan.orders, executor);
         planner.list_tasks(moving, births, plan);
         plan.cut_into_shares(row_cost, executor);
-        plan
-    }
-
-    /// The second half: takes the particles `from` one buffer `to` another.
-    ///
-    /// `reader_for` is asked, in order, about each share. It returns a way to make that share's reader, which is used on
-    /// the thread that packs the share.
-    pub fn advance<R: RowReader, Open: FnOnce() -> R + Send>(
-        &mut self,
-        planner: &mut Planner,
-        from: Columns<'_>,
-        to: &mut ParticleBuffer,
-        executor: &mut impl Executor,
-        mut reader_for: impl FnMut(&Share) -> Open,
-    ) {
-        let Self { simd, capacity, allocate, ref births, ref mut plan, ref mut solver, ref mut outputs } = *self;
         to.hand_over_stale_depth(plan);
         let (live_counts, mut intake) = planner.open_intake();
         let mut inputs = Inputs { simd, plan, passive: from, live_counts, solved: None };
@@ -79,10 +73,10 @@ impl Stepper {
         let windows = to.arena.write().split(plan.shares.iter().map(|share| share.window.clone()));
         assert!(outputs.len() >= plan.shares.len(), "room has been reserved for every worker");
         executor.run_shares(
-            plan.shares.iter().zip(windows).zip(outputs).map(|parts| (reader_for(parts.0.0), parts)),
+            plan.shares.iter().zip(windows).zip(outputs),
             plan.items().div_ceil(CHUNK_ROWS),
-            |(open_reader, ((share, window), output))| {
-                particles::move_share(&inputs, share, window, output, &mut open_reader());
+            |((share, window), output)| {
+                particles::move_share(&inputs, share, window, output);
                 (share, &*output)
             },
             |(share, output)| {
@@ -96,6 +90,7 @@ impl Stepper {
         std::mem::swap(&mut to.layout.runs, &mut plan.runs);
         to.layout.walls.clone_from(&plan.walls);
         planner.finish(plan.moving, births, unborn, shortfalls, &mut to.layout);
+        plan.items()
     }
 }
 

@@ -1,130 +1,149 @@
-//! What the workers draw of a step, into the memory that the reader has lent them.
+//! What the workers draw of a round, into the memory that the reader has lent them: a draw list, or a finished picture.
 
-use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use super::loan::Loan;
+use crate::draw::packed::{PackedPlane, Packer};
+use crate::draw::{Chunk, ListLayout, ListSource, ListStyle, Material, Picture, list_block};
+use crate::raster::{PaintRequest, Painted, Painter, stride_for};
+use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
 
-use super::loan::{Loan, LoanWindow};
-use super::stream::{self, Plane};
-use crate::math::lanes::MAX_WIDTH;
-use crate::raster::{PointView, Points, Splatter};
-use crate::sim::{Column, Columns, Cost, Plan, RowReader, Run, SimdLevel, Velocities, drawn_velocities};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum DrawRequest {
     #[default]
     Nothing,
-    /// What shaders read of each particle.
-    Stream,
-    /// A finished picture.
-    Points(PointView),
+    /// For the GPU to paint.
+    List {
+        style: ListStyle,
+        is_live: bool,
+    },
+    Picture(PaintRequest),
 }
 
 impl DrawRequest {
-    /// What it adds to each row of a step.
-    pub(super) fn row_cost(&self) -> Cost {
+    pub fn list_for(picture: &Picture) -> Self {
+        Self::List { style: at_rest(picture).list_style(), is_live: picture.is_live }
+    }
+
+    pub fn picture_for(request: PaintRequest) -> Self {
+        Self::Picture(PaintRequest { picture: at_rest(&request.picture), ..request })
+    }
+
+    /// Whether it follows the clock, and so has something new to show between steps.
+    pub(super) fn is_live(&self) -> bool {
         match self {
-            Self::Nothing => Cost(0),
-            Self::Stream => Cost::of_nanoseconds(1),
-            Self::Points(_) => Cost::of_nanoseconds(3),
+            Self::Nothing => false,
+            Self::List { is_live, .. } => *is_live,
+            Self::Picture(request) => request.picture.is_live,
         }
     }
 
-    /// After a resize, or the first particle of a rare kind, the owner's memory may be a round or two behind.
-    pub(super) fn fits(&self, plan: &Plan, loan: &Loan) -> bool {
-        match self {
-            Self::Nothing => true,
-            Self::Stream => {
-                let is_common = plan.runs.iter().all(Plane::are_common);
-                loan.fits(Plane::COUNT, plan.rows()) || (is_common && loan.fits(Plane::COMMON, plan.rows()))
-            }
-            Self::Points(view) => loan.fits(1, view.words()),
-        }
+    /// What it adds to each row of a step.
+    pub(super) fn row_cost(&self) -> Cost {
+        if *self == Self::Nothing { Cost(0) } else { ListLayout::ROW_COST }
     }
+}
+
+/// A live picture's lead is the workers' to choose, so it is no part of the request.
+fn at_rest(picture: &Picture) -> Picture {
+    Picture { lead: if picture.is_live { 0.0 } else { picture.lead }, ..*picture }
+}
+
+/// What a loan holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Drawn {
+    #[default]
+    Nothing,
+    List(ListStyle),
+    Picture(Painted),
+    /// The system refused the memory to paint in.
+    OutOfMemory,
 }
 
 /// The memory that the reader has lent to one side, and what the side's round drew in it.
 #[derive(Default)]
 pub(crate) struct Lent {
     pub loan: Option<Loan>,
-    pub drawn: DrawRequest,
+    pub drawn: Drawn,
 }
 
-/// Where one share's rows go.
-#[expect(clippy::large_enum_variant, reason = "it lives on a worker's stack, and a box would allocate")]
-pub(super) enum ShareTarget<'a> {
-    Stream(LoanWindow<'a>),
-    /// With the steps from the round's state to the moment that it shows.
-    Points(Splatter<'a>, f32),
-}
-
-/// The time that all shares of a round have spent drawing.
-#[derive(Default)]
-pub(super) struct DrawingTime(AtomicU64);
-
-impl DrawingTime {
-    pub fn total(self) -> Duration {
-        Duration::from_nanos(self.0.into_inner())
-    }
-}
-
-/// Draws a share's rows as they are packed.
-pub(super) struct ShareDrawer<'a> {
+/// The memory that drawing works in.
+pub(super) struct Drawer {
     simd: SimdLevel,
-    target: ShareTarget<'a>,
-    slowed: Velocities,
-    time: Duration,
-    total_time: &'a DrawingTime,
+    capacity: usize,
+    /// Made for the first picture.
+    painter: Option<Painter>,
 }
 
-impl<'a> ShareDrawer<'a> {
-    pub fn new(simd: SimdLevel, target: ShareTarget<'a>, total_time: &'a DrawingTime) -> Self {
-        Self { simd, target, slowed: [[0; _]; 2], time: Duration::ZERO, total_time }
+/// One round's drawing.
+pub(super) struct DrawJob<'a> {
+    pub request: &'a DrawRequest,
+    /// Steps from the round's state to the present, for a live request.
+    pub live_lead: f32,
+    pub threads: usize,
+    pub buffer: &'a ParticleBuffer,
+    /// It is filled for a list, even one that the loan has no room for.
+    pub layout: &'a mut ListLayout,
+    pub loan: Option<&'a mut Loan>,
+}
+
+impl Drawer {
+    pub fn new(simd: SimdLevel, capacity: usize) -> Self {
+        Self { simd, capacity, painter: None }
     }
-}
 
-impl RowReader for ShareDrawer<'_> {
-    fn read(&mut self, plan: &Plan, run: &Run, columns: Columns<'_>, rows: Range<usize>) {
-        let started = Instant::now();
-        let length = rows.len() + MAX_WIDTH;
-        let mut velocity = [Column::VelocityX, Column::VelocityY].map(|column| columns.get(column, rows.start, length));
-        if !run.is_ribbon
-            && let Some(grid) = plan.walls_for(run)
-        {
-            drawn_velocities(self.simd, grid, run.kind.emitter.stretch, columns, rows.clone(), &mut self.slowed);
-            velocity = self.slowed.each_ref().map(|words| &words[..length]);
-        }
-        match &mut self.target {
-            ShareTarget::Stream(window) => stream::write(self.simd, run, columns, velocity, rows, window),
-            ShareTarget::Points(splatter, lead) if run.kind.is_drawn_as_sprites() => {
-                splatter.splat(self.simd, &points(run, columns, velocity, rows, *lead));
+    /// After a resize, or while a list grows, the loan may be too small for a round or two. Nothing is drawn then.
+    pub fn draw(&mut self, job: DrawJob<'_>, executor: &mut impl Executor) -> Drawn {
+        let DrawJob { request, live_lead, threads, buffer, layout, loan } = job;
+        match request {
+            DrawRequest::Nothing => Drawn::Nothing,
+            DrawRequest::List { style, is_live } => {
+                let style = ListStyle { lead: if *is_live { live_lead } else { style.lead }, ..*style };
+                layout.lay_out(buffer, &style);
+                let Some(loan) = loan.filter(|loan| loan.fits(PackedPlane::COUNT, layout.rows())) else {
+                    return Drawn::Nothing;
+                };
+                write_list(&ListSource { simd: self.simd, buffer, layout, style, moves_on: true }, loan, executor);
+                Drawn::List(style)
             }
-            ShareTarget::Points(..) => {}
+            DrawRequest::Picture(request) => {
+                let size = request.picture.viewport.size;
+                let stride = stride_for(size);
+                let Some(loan) = loan.filter(|loan| loan.fits(1, stride * size.y as usize)) else {
+                    return Drawn::Nothing;
+                };
+                let mut request = request.clone();
+                if request.picture.is_live {
+                    request.picture.lead = live_lead;
+                }
+                let painter = self.painter.get_or_insert_with(|| Painter::new(self.simd, self.capacity));
+                let mut rows = loan.rows();
+                let painted = painter.paint(buffer, &request, threads, executor, |band| {
+                    let rows = rows.take(band.start * stride..band.end * stride);
+                    move || {
+                        let mut window = rows.open();
+                        move |y, pixels: &[u32]| window.write(0, y * stride, pixels)
+                    }
+                });
+                painted.map_or(Drawn::OutOfMemory, Drawn::Picture)
+            }
         }
-        self.time += started.elapsed();
     }
 }
 
-impl Drop for ShareDrawer<'_> {
-    fn drop(&mut self) {
-        // Relaxed: the end of the phase publishes it.
-        self.total_time.0.fetch_add(self.time.as_nanos() as u64, Relaxed);
-    }
-}
-
-fn points<'a>(run: &'a Run, columns: Columns<'a>, [x, y]: [&'a [u32]; 2], rows: Range<usize>, lead: f32) -> Points<'a> {
-    let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
-    Points {
-        kind: &run.kind,
-        count: rows.len(),
-        position: Column::POSITION.map(words),
-        velocity: [x, y, words(Column::VelocityZ)],
-        has_depth: run.extras.depth,
-        clock: words(Column::Clock),
-        identity: words(Column::Identity),
-        tint: run.extras.tint.then(|| words(Column::Tint)),
-        scale: run.is_drawn_aimed().then(|| words(Column::Scale)),
-        lead,
-    }
+/// A phase that makes each block of a list, and packs it into its rows of the loan.
+fn write_list(source: &ListSource<'_>, loan: &mut Loan, executor: &mut impl Executor) {
+    let mut rows = loan.rows();
+    let blocks = source.layout.blocks.iter().map(|block| (block, rows.take(block.rows.clone())));
+    executor.run(blocks, |(block, rows)| {
+        let mut window = rows.open();
+        let mut packer = Packer::new(source.simd);
+        let mut known: Option<(usize, Material)> = None;
+        let mut row = 0;
+        list_block(source, block, &mut |number, count, chunk| {
+            known.take_if(|(known, _)| *known != number);
+            let run = &source.buffer.layout.runs[number];
+            let (_, material) = known.get_or_insert_with(|| (number, Material::of(run, &source.style)));
+            packer.pack(chunk, count, (number, material), |plane, words| window.write(plane as usize, row, words));
+            row += if matches!(chunk, Chunk::Ribbons(_)) { 2 * count } else { count };
+        });
+    });
 }

@@ -25,6 +25,15 @@ pub enum SimError {
         /// The memory that it needs.
         megabytes: u64,
     },
+    /// A picture needs more memory than is free.
+    #[error("a picture of {width}x{height} needs more memory than is free; ask for a smaller --size")]
+    #[non_exhaustive]
+    Picture {
+        /// In pixels.
+        width: u32,
+        /// In pixels.
+        height: u32,
+    },
     /// The system would not start a thread.
     #[error("the system would not start a worker thread ({0}); ask for fewer threads")]
     Spawn(io::Error),

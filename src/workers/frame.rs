@@ -9,6 +9,7 @@ use super::handoff::Reading;
 use super::particle::{Particle, RibbonSegment};
 use super::report::Report;
 use super::side::{Side, WorkerPart};
+use crate::draw::ListLayout;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::{Column, Digest, Hashes, ParticleBuffer, Piece, Run, Stretch};
 
@@ -61,6 +62,16 @@ impl Frame<'_> {
     /// What is lent to this side, to be exchanged while the frame is open.
     pub(crate) fn lent(&mut self) -> &mut Lent {
         self.reading.lent()
+    }
+
+    /// How the round's draw list is laid out, if one was asked for.
+    pub(crate) fn list(&self) -> &ListLayout {
+        &self.reading.buffer(0).list
+    }
+
+    /// One for each of the list's materials. Some may have no particles left.
+    pub(crate) fn listed_runs(&self) -> &[Run] {
+        &self.buffer().layout.runs
     }
 
     /// The kinds with live particles, in drawing order.
@@ -153,12 +164,7 @@ impl<'a> Batch<'a> {
         bytemuck::cast_slice(self.buffer.arena.read().get(column, self.stretch.row, self.stretch.particles))
     }
 
-    /// Its rows of the draw stream.
-    pub(crate) fn rows(self) -> Range<usize> {
-        self.stretch.row..self.stretch.row + self.stretch.particles + self.stretch.segments
-    }
-
-    /// Its rows of a picture of points.
+    /// Its rows of a picture that the workers painted.
     pub(crate) fn band(self) -> Range<usize> {
         self.part.band.clone()
     }

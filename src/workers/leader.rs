@@ -9,10 +9,12 @@ use std::time::{Duration, Instant};
 
 use crossbeam_utils::sync::Unparker;
 
+use super::cadence::Cadence;
 use super::config::Config;
 use super::drawing::{DrawRequest, Lent};
 use super::handoff::Sides;
 use super::meeting::Meeting;
+use super::memory;
 use super::pacing::{Due, Pace, Pacer};
 use super::pool::Leadership;
 use super::report::Report;
@@ -22,7 +24,7 @@ use super::scheduler::Scheduler;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
-use crate::sim::{Columns, Planner};
+use crate::sim::{Columns, ParticleBuffer, Planner};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]
@@ -53,12 +55,38 @@ enum Unshown {
     Redraw,
 }
 
+/// What is to happen next.
+enum Next {
+    Round {
+        moving: bool,
+    },
+    /// For at most so long.
+    Sleep(Option<Duration>),
+}
+
+/// Where the rows are that the planner describes, while they are not on the passive side.
+struct Present {
+    restored: Option<Arc<Snapshot>>,
+    /// The last step, if it went undrawn and so was never published; and how many have in a row.
+    unpublished: ParticleBuffer,
+    unpublished_steps: u32,
+}
+
+impl Present {
+    fn rows<'a>(&'a self, passive: &'a Side) -> Columns<'a> {
+        match &self.restored {
+            Some(snapshot) => snapshot.state.arena.read(),
+            None if self.unpublished_steps > 0 => self.unpublished.arena.read(),
+            None => passive.particles.arena.read(),
+        }
+    }
+}
+
 pub(super) struct Leader {
     owner: OwnerLink,
     planner: Planner,
     timeline: Timeline,
-    /// While there is one, the planner describes its rows and not the passive side's.
-    restored: Option<Arc<Snapshot>>,
+    present: Present,
     runner: RoundRunner,
     pacer: Pacer,
     draw: DrawRequest,
@@ -67,19 +95,20 @@ pub(super) struct Leader {
 }
 
 impl Leader {
-    /// Takes its memory on the calling thread.
-    pub fn new(config: &Config, owner: OwnerLink) -> Self {
-        Self {
+    /// Takes its memory on the calling thread. `None` if the system refuses it.
+    pub fn new(config: &Config, owner: OwnerLink) -> Option<Self> {
+        let unpublished = ParticleBuffer::new(memory::arena(config.capacity, 0)?);
+        Some(Self {
             owner,
             planner: Planner::new(config.capacity, config.seed),
             timeline: Timeline::new(config.script.clone()),
-            restored: None,
+            present: Present { restored: None, unpublished, unpublished_steps: 0 },
             runner: RoundRunner::new(config),
             pacer: Pacer::new(),
             draw: DrawRequest::Nothing,
             unshown: Unshown::Nothing,
             report: Report::new(),
-        }
+        })
     }
 
     pub fn lead(mut self, config: &Config, leadership: Leadership<Side, Lent>) {
@@ -91,9 +120,13 @@ impl Leader {
             scheduler.begin_round();
             self.take_requests(writer.sides().passive, &mut scheduler);
             match self.poll(started, writer.is_shown()) {
-                Ok(moving) => {
-                    self.run_round(moving, started, writer.sides(), &mut scheduler);
+                Next::Round { moving } if moving && self.skips_drawing(started) => {
+                    self.run_unpublished_step(started, writer.sides(), &mut scheduler);
+                }
+                Next::Round { moving } => {
                     let is_awaited = !self.is_hurrying();
+                    self.run_round(moving, is_awaited, started, writer.sides(), &mut scheduler);
+                    self.present.unpublished_steps = 0;
                     writer = writer.publish(&meeting, || {
                         if is_awaited {
                             self.owner.waker.wake();
@@ -101,8 +134,8 @@ impl Leader {
                     });
                 }
                 // A save has run a phase, which may have used up a wake-up.
-                Err(_) if scheduler.barriers() > 0 => {}
-                Err(time) => alarm.sleep(time),
+                Next::Sleep(_) if scheduler.barriers() > 0 => {}
+                Next::Sleep(time) => alarm.sleep(time),
             }
         }
     }
@@ -144,41 +177,75 @@ impl Leader {
                 scheduler.set_threads(*threads);
             }
             Request::Draw(draw) => {
-                self.draw = *draw;
+                self.draw.clone_from(draw);
                 self.unshown = Unshown::Redraw;
             }
             Request::Save(snapshot) => {
                 let snapshot = Arc::get_mut(snapshot).expect("the owner has given up its only handle");
-                snapshot.state.copy_from(&self.planner, present_rows(&self.restored, passive), scheduler);
+                snapshot.state.copy_from(&self.planner, self.present.rows(passive), scheduler);
                 snapshot.timeline = self.timeline.clone();
             }
             Request::Restore(snapshot) => {
                 self.planner.copy_from(&snapshot.state.planner);
                 self.timeline = snapshot.timeline.clone();
-                self.restored = Some(snapshot.clone());
+                self.present.restored = Some(snapshot.clone());
             }
         }
     }
 
-    /// Whether the round that is due is a step or, if none is due, the longest time to sleep.
-    fn poll(&mut self, now: Instant, is_shown: bool) -> Result<bool, Option<Duration>> {
-        match self.pacer.poll(now, self.is_idle(), is_shown) {
-            Due::Now(deadline) => {
+    /// While the run is on the clock, and its drawing is live.
+    fn cadence(&self, is_shown: bool) -> Option<Cadence<'_>> {
+        let (next_step, interval) = self.pacer.next_step()?;
+        let is_running = self.draw.is_live() && !self.is_idle();
+        is_running.then_some(Cadence { draw: &self.draw, report: &self.report, next_step, interval, is_shown })
+    }
+
+    fn skips_drawing(&self, now: Instant) -> bool {
+        self.cadence(true).is_some_and(|cadence| cadence.skips_drawing(now, self.present.unpublished_steps))
+    }
+
+    fn poll(&mut self, now: Instant, is_shown: bool) -> Next {
+        let cadence = self.cadence(is_shown || self.present.unpublished_steps > 0);
+        if let Some(time) = cadence.as_ref().and_then(|cadence| cadence.wait_for_reader(now)) {
+            return Next::Sleep(Some(time));
+        }
+        let redraw_in = match self.unshown {
+            Unshown::Redraw => Some(Duration::ZERO),
+            _ => cadence.and_then(|cadence| cadence.redraw_in(now)),
+        };
+        match (self.pacer.poll(now, self.is_idle(), is_shown), redraw_in) {
+            (Due::Now(deadline), _) => {
                 self.report.deadline = deadline;
-                Ok(true)
+                Next::Round { moving: true }
             }
-            Due::Never if self.unshown >= Unshown::Change => {
+            (Due::Never, _) if self.unshown >= Unshown::Change => {
                 self.report.deadline = None;
-                Ok(false)
+                Next::Round { moving: false }
             }
-            Due::In(_) if self.unshown == Unshown::Redraw => Ok(false),
-            Due::In(time) => Err(Some(time)),
-            Due::OnceShown | Due::Never => Err(None),
+            (Due::In(_), Some(Duration::ZERO)) => Next::Round { moving: false },
+            (Due::In(step_in), Some(redraw_in)) => Next::Sleep(Some(step_in.min(redraw_in))),
+            (Due::In(step_in), None) => Next::Sleep(Some(step_in)),
+            (Due::OnceShown | Due::Never, _) => Next::Sleep(None),
         }
     }
 
-    fn run_round(&mut self, moving: bool, started: Instant, sides: Sides<'_, Side, Lent>, scheduler: &mut Scheduler) {
+    /// Publishing a step with no picture would hide the last picture from a reader that has not come for it yet.
+    fn run_unpublished_step(&mut self, started: Instant, sides: Sides<'_, Side, Lent>, scheduler: &mut Scheduler) {
         let Sides { passive, active, lent } = sides;
+        self.run_round(true, false, started, Sides { passive, active, lent }, scheduler);
+        std::mem::swap(&mut active.particles, &mut self.present.unpublished);
+        self.present.unpublished_steps += 1;
+        self.unshown = Unshown::Redraw;
+    }
+
+    fn run_round(
+        &mut self,
+        moving: bool,
+        is_to_be_drawn: bool,
+        started: Instant,
+        Sides { passive, active, lent }: Sides<'_, Side, Lent>,
+        scheduler: &mut Scheduler,
+    ) {
         self.unshown = Unshown::Nothing;
         if moving {
             self.timeline.step += 1;
@@ -187,14 +254,14 @@ impl Leader {
         let round = Round {
             moving,
             started,
-            draw: if self.is_hurrying() { DrawRequest::Nothing } else { self.draw },
-            lead: if moving { 0.0 } else { self.report.lead(started) },
-            from: present_rows(&self.restored, passive),
+            draw: if is_to_be_drawn { &self.draw } else { &DrawRequest::Nothing },
+            lead: self.report.lead(started),
+            from: self.present.rows(passive),
             to: active,
             lent,
         };
         let outcome = self.runner.run(round, &mut self.planner, scheduler);
-        self.restored = None;
+        self.present.restored = None;
 
         let mut report = Report {
             step: self.timeline.step,
@@ -209,23 +276,19 @@ impl Leader {
             finished: outcome.finished,
             ..self.report
         };
+        if outcome.is_drawn {
+            report.drawn_rounds += 1;
+            report.last_draw_time = outcome.times.drawing;
+            report.total_draw_time += outcome.times.drawing;
+        }
         if moving {
             report.last_step = outcome.times;
             report.total_step_time += outcome.times.simulating;
-            report.total_draw_time += outcome.times.drawing;
             if let Some(trace) = &self.owner.trace {
                 let _ = trace.try_send(report);
             }
         }
         self.report = report;
         active.report = report;
-    }
-}
-
-/// The rows that the planner describes.
-fn present_rows<'a>(restored: &'a Option<Arc<Snapshot>>, passive: &'a Side) -> Columns<'a> {
-    match restored {
-        Some(snapshot) => snapshot.state.arena.read(),
-        None => passive.particles.arena.read(),
     }
 }

@@ -19,6 +19,28 @@ pub(crate) unsafe trait Lender: Any + Send + Sync {
     fn bytes(&mut self) -> NonNull<[u8]>;
 }
 
+// SAFETY: a vector's elements stay where they are when it is moved.
+unsafe impl Lender for Vec<u32> {
+    fn bytes(&mut self) -> NonNull<[u8]> {
+        bytemuck::cast_slice_mut::<_, u8>(self).into()
+    }
+}
+
+/// What a loan holds: so many planes of so many words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PlaneLayout {
+    pub planes: usize,
+    pub words: usize,
+}
+
+impl PlaneLayout {
+    /// For a picture of this size, with room to spare, so that most of a resize needs no new memory.
+    pub fn of_picture(size: glam::UVec2) -> Self {
+        const STEP: usize = 1 << 18;
+        Self { planes: 1, words: (crate::raster::stride_for(size) * size.y as usize).next_multiple_of(STEP) }
+    }
+}
+
 /// Words that can be written and never read, as planes of equal length. A loan holds its lender, so the
 /// memory lasts as long as anyone can reach it, whatever else has failed.
 pub(crate) struct Loan {
@@ -157,24 +179,15 @@ mod tests {
 
     use super::*;
 
-    struct Words(Vec<u32>);
-
-    // SAFETY: a vector's elements stay where they are when it is moved.
-    unsafe impl Lender for Words {
-        fn bytes(&mut self) -> NonNull<[u8]> {
-            bytemuck::cast_slice_mut::<_, u8>(&mut self.0).into()
-        }
-    }
-
     #[test]
     fn lent_rows_are_taken_once_and_written_only_inside_their_window() {
-        let mut loan = Loan::new(Box::new(Words(vec![0; 8])), 2);
+        let mut loan = Loan::new(Box::new(vec![0u32; 8]), 2);
         loan.rows().take(1..3).open().write(1, 0, &[7, 9]);
         let mut is_refused = |act: fn(LoanRows<'_>)| catch_unwind(AssertUnwindSafe(|| act(loan.rows()))).is_err();
         assert!(is_refused(|mut rows| _ = (rows.take(1..3), rows.take(2..4))));
         assert!(is_refused(|mut rows| rows.take(0..1).open().write(0, 0, &[1, 1])));
         assert!(is_refused(|mut rows| rows.take(0..1).open().write(2, 0, &[1])));
         assert!(is_refused(|mut rows| _ = rows.take(3..5)));
-        assert_eq!(loan.end::<Words>().unwrap().0, [0, 0, 0, 0, 0, 7, 9, 0]);
+        assert_eq!(*loan.end::<Vec<u32>>().unwrap(), [0, 0, 0, 0, 0, 7, 9, 0]);
     }
 }

@@ -33,13 +33,13 @@ mod pacing;
 mod timeline;
 
 mod report;
-mod stream;
 
 mod config;
 mod drawing;
 mod scheduler;
 mod snapshot;
 
+mod cadence;
 mod request;
 mod side;
 
@@ -50,24 +50,27 @@ mod round;
 mod frame;
 mod leader;
 
+mod ring;
 mod simulation;
+
+mod pictures;
 
 #[cfg(test)]
 mod tests;
 
 pub use config::Config;
 pub(crate) use config::default_threads;
-pub(crate) use drawing::DrawRequest;
+pub(crate) use drawing::{DrawRequest, Drawn};
 pub use error::SimError;
 pub use frame::{Batch, Frame};
-pub(crate) use loan::{Lender, Loan};
+pub(crate) use loan::{Lender, PlaneLayout};
 pub(crate) use pacing::Pace;
-pub(crate) use particle::FORK_WIDTH;
 pub use particle::{Particle, RibbonSegment};
+pub(crate) use pictures::Pictures;
 pub(crate) use report::{Profile, Report};
+pub(crate) use ring::LoanRing;
 pub use simulation::Simulation;
 pub(crate) use snapshot::Snapshot;
-pub(crate) use stream::Plane;
 pub(crate) use team::MAX_WORKERS;
 pub(crate) use timeline::Script;
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::math::STEPS_PER_SECOND;
 
 /// The most steps that are made up after a delay. The rest of the lost time is let go.
-const MAX_CATCH_UP: u32 = 3;
+pub(super) const MAX_CATCH_UP: u32 = 3;
 
 /// When steps happen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +68,12 @@ impl Pacer {
         self.set(Pace::Steps(if let Pace::Steps(owed) = self.pace { owed.saturating_add(1) } else { 1 }));
     }
 
+    /// On the clock: when the next step is due, and the time from one to the next.
+    pub fn next_step(&self) -> Option<(Instant, Duration)> {
+        let Pace::Clock(speed) = self.pace else { return None };
+        Some((self.next?, interval_at(speed)))
+    }
+
     /// Answering [`Due::Now`] uses the step up.
     pub fn poll(&mut self, now: Instant, idle: bool, shown: bool) -> Due {
         match &mut self.pace {
@@ -82,7 +88,7 @@ impl Pacer {
                 Due::Never
             }
             Pace::Clock(speed) => {
-                let interval = (Duration::from_secs(1) / STEPS_PER_SECOND).div_f32(*speed);
+                let interval = interval_at(*speed);
                 let planned = self.next.unwrap_or(now);
                 if planned > now {
                     return Due::In(planned - now);
@@ -94,6 +100,10 @@ impl Pacer {
             }
         }
     }
+}
+
+fn interval_at(speed: f32) -> Duration {
+    (Duration::from_secs(1) / STEPS_PER_SECOND).div_f32(speed)
 }
 
 #[cfg(test)]

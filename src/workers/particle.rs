@@ -2,14 +2,12 @@
 
 use glam::{Vec3, Vec4};
 
+use crate::draw::ribbons::FORK_WIDTH;
 use crate::effect::baked::Role;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::Scalar;
 use crate::sim::{self, Column, Columns, EffectId, IS_FORK, Run};
-
-/// A fork's width where it leaves its bolt, over the bolt's.
-pub(crate) const FORK_WIDTH: f32 = 0.6;
 
 /// One live particle.
 #[derive(Clone, Copy)]
@@ -112,12 +110,11 @@ impl<'a> RibbonSegment<'a> {
         [0, 1].map(|end| self.look_at(end).0.to_array())
     }
 
-    /// `shaders/ribbons.wgsl` has the twin.
     fn look_at(&self, end: u32) -> (Vec4, f32) {
         let (row, kind) = (&self.0, &self.0.run.kind);
         let along = sim::progress(row.word(Column::Clock) + end);
         let then = sim::progress(row.word(Column::ParentClock) - if kind.role == Role::Trail { end } else { 0 });
-        let (color, width) = kind.along_ribbon(along);
+        let (color, width) = kind.emitter.along_ribbon(along);
         let taper = if row.word(Column::Heading) & IS_FORK == 0 { 1.0 } else { FORK_WIDTH * (1.0 - along) };
         (row.color_at(then) * color, row.size_at(then) * width * taper)
     }

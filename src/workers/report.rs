@@ -25,8 +25,11 @@ pub(crate) struct Report {
     pub deadline: Option<Deadline>,
     pub finished: Instant,
     pub last_step: StepTimes,
-    /// The sums of `simulating` and of `drawing` over all steps.
+    /// The time of all steps.
     pub total_step_time: Duration,
+    /// The rounds that were drawn, whether steps or not; the time that the last took to draw, and that all did.
+    pub drawn_rounds: u64,
+    pub last_draw_time: Duration,
     pub total_draw_time: Duration,
 }
 
@@ -76,6 +79,8 @@ impl Report {
             finished: Instant::now(),
             last_step: StepTimes::default(),
             total_step_time: Duration::ZERO,
+            drawn_rounds: 0,
+            last_draw_time: Duration::ZERO,
             total_draw_time: Duration::ZERO,
         }
     }
@@ -84,7 +89,7 @@ impl Report {
     pub fn lead(&self, now: Instant) -> f32 {
         let Some(deadline) = self.deadline.filter(|deadline| !deadline.late) else { return 0.0 };
         // The next step appears one round after it is due.
-        let round = self.last_step.simulating + self.last_step.drawing;
+        let round = self.last_step.simulating + self.last_draw_time;
         let most = 1.0 + round.div_duration_f32(deadline.interval).min(1.0);
         now.saturating_duration_since(deadline.due).div_duration_f32(deadline.interval).min(most)
     }

@@ -3,20 +3,19 @@
 use std::time::{Duration, Instant};
 
 use super::config::Config;
-use super::drawing::{DrawRequest, DrawingTime, Lent, ShareDrawer, ShareTarget};
-use super::loan::Loan;
+use super::drawing::{DrawJob, DrawRequest, Drawer, Drawn, Lent};
 use super::memory;
 use super::report::StepTimes;
 use super::scheduler::Scheduler;
 use super::side::{Side, WorkerPart};
-use crate::raster::{PointView, Rasterizer};
-use crate::sim::{Columns, Plan, Planner, RowReader, Share, SimdLevel, Stepper};
+use crate::raster::Painter;
+use crate::sim::{Columns, Planner, Stepper};
 
 pub(super) struct Round<'a> {
     pub moving: bool,
     pub started: Instant,
-    pub draw: DrawRequest,
-    /// Steps from the round's state to the moment that its picture shows.
+    pub draw: &'a DrawRequest,
+    /// Steps from the round's state to the present.
     pub lead: f32,
     pub from: Columns<'a>,
     pub to: &'a mut Side,
@@ -25,31 +24,21 @@ pub(super) struct Round<'a> {
 
 pub(super) struct Outcome {
     pub visited: u64,
+    pub is_drawn: bool,
     pub times: StepTimes,
     pub finished: Instant,
 }
 
 /// The memory that rounds work in.
 pub(super) struct RoundRunner {
-    simd: SimdLevel,
-    capacity: usize,
     stepper: Stepper,
-    /// For the last picture of points, until something else is asked for.
-    rasterizer: Option<Rasterizer>,
-    #[cfg(test)]
-    hooks: super::config::TestHooks,
+    drawer: Drawer,
 }
 
 impl RoundRunner {
     pub fn new(config: &Config) -> Self {
-        Self {
-            simd: config.simd,
-            capacity: config.capacity,
-            stepper: Stepper::new(config.capacity, config.simd, memory::words),
-            rasterizer: None,
-            #[cfg(test)]
-            hooks: config.hooks.clone(),
-        }
+        let stepper = Stepper::new(config.capacity, config.simd, memory::words);
+        Self { stepper, drawer: Drawer::new(config.simd, config.capacity) }
     }
 
     pub fn reserve(&mut self, threads: usize) {
@@ -58,154 +47,52 @@ impl RoundRunner {
 
     pub fn run(&mut self, round: Round<'_>, planner: &mut Planner, scheduler: &mut Scheduler) -> Outcome {
         let Round { moving, started, draw, lead, from, to, lent } = round;
-        self.keep_rasterizer_for(&draw, scheduler.threads());
-        let plan = self.stepper.plan(planner, moving, draw.row_cost(), scheduler);
-        let visited = plan.items() as u64;
-        let loan = lent.loan.as_mut().filter(|loan| draw.fits(plan, loan));
-        lent.drawn = if loan.is_some() { draw } else { DrawRequest::Nothing };
-
-        let simd = self.simd;
-        let drawing_time = DrawingTime::default();
-        let drawer = |target| ShareDrawer::new(simd, target, &drawing_time);
-        let mut step = Step {
-            stepper: &mut self.stepper,
-            planner,
-            from,
-            to,
-            #[cfg(test)]
-            hooks: &self.hooks,
-        };
-        let mut picture = None;
-        match (&draw, loan, &mut self.rasterizer) {
-            (DrawRequest::Stream, Some(loan), _) => {
-                let mut rows = loan.rows();
-                step.advance(scheduler, |_, share| {
-                    let rows = rows.take(share.window.clone());
-                    move || drawer(ShareTarget::Stream(rows.open()))
-                });
-            }
-            (DrawRequest::Points(view), Some(loan), Some(rasterizer)) => {
-                let shared = &*rasterizer;
-                step.advance(scheduler, |number, share| {
-                    let first_row = share.window.start;
-                    move || drawer(ShareTarget::Points(shared.splatter(view, number, first_row), lead))
-                });
-                picture = Some((view, loan, rasterizer));
-            }
-            _ => step.advance(scheduler, |_, _| || ()),
-        }
-        let mut times = account_for_step(started, drawing_time.total(), scheduler, &mut to.workers);
-
-        if let Some((view, loan, rasterizer)) = picture {
-            paint(rasterizer, view, simd, loan, to, scheduler);
-        }
-        let finished = Instant::now();
-        times.drawing = (finished - started).saturating_sub(times.simulating);
-        if lent.drawn == DrawRequest::Nothing {
-            times.simulating += std::mem::take(&mut times.drawing);
-        }
-        times.threads_used = to.workers.len();
-        times.barriers = scheduler.barriers();
-        times.profile = scheduler.profile(finished - started);
-        to.threads = scheduler.threads();
-        Outcome { visited, times, finished }
-    }
-
-    /// It is made anew only when the picture's size changes, or there are more threads than ever.
-    fn keep_rasterizer_for(&mut self, draw: &DrawRequest, threads: usize) {
-        match draw {
-            DrawRequest::Nothing => {}
-            DrawRequest::Stream => self.rasterizer = None,
-            DrawRequest::Points(view) => {
-                self.rasterizer.take_if(|old| !old.serves(view, threads));
-                let rows = Plan::rows_for(self.capacity);
-                let make = || Rasterizer::new(view, rows, threads).expect("address space for a picture");
-                self.rasterizer.get_or_insert_with(make);
-            }
-        }
-    }
-}
-
-/// A step that has been planned.
-struct Step<'a> {
-    stepper: &'a mut Stepper,
-    planner: &'a mut Planner,
-    from: Columns<'a>,
-    to: &'a mut Side,
-    #[cfg(test)]
-    hooks: &'a super::config::TestHooks,
-}
-
-impl Step<'_> {
-    /// [`Stepper::advance`], with each share's number.
-    fn advance<R: RowReader, Open: FnOnce() -> R + Send>(
-        &mut self,
-        scheduler: &mut Scheduler,
-        mut reader_for: impl FnMut(usize, &Share) -> Open,
-    ) {
         #[cfg(test)]
-        let (hook, age) = (&self.hooks.before_share, self.planner.age);
-        let mut shares = 0;
-        self.stepper.advance(self.planner, self.from, &mut self.to.particles, scheduler, |share| {
-            let number = shares;
-            shares += 1;
-            let open = reader_for(number, share);
-            move || {
-                #[cfg(test)]
-                hook.iter().for_each(|hook| hook(number, age));
-                open()
-            }
-        });
+        scheduler.tell_hook(planner.age + u64::from(moving));
+        let visited = self.stepper.step(planner, moving, from, &mut to.particles, draw.row_cost(), scheduler) as u64;
+        let stepped = Instant::now();
+        let serial = (stepped - started).saturating_sub(scheduler.parallel_time());
+        to.threads = scheduler.threads();
+        to.workers.clear();
+        to.workers.extend(scheduler.busy_times().map(|simulating| WorkerPart { simulating, ..WorkerPart::default() }));
+        let slowest_worker = scheduler.busy_times().max().unwrap_or_default();
+        let mean_worker = scheduler.busy_times().sum::<Duration>() / to.workers.len() as u32;
+
+        let job = DrawJob {
+            request: draw,
+            live_lead: lead,
+            threads: to.threads,
+            buffer: &to.particles,
+            layout: &mut to.list,
+            loan: lent.loan.as_mut(),
+        };
+        lent.drawn = self.drawer.draw(job, scheduler);
+        let is_drawn = lent.drawn != Drawn::Nothing;
+        let finished = if is_drawn { Instant::now() } else { stepped };
+        note_drawing(lent.drawn, scheduler, &mut to.workers);
+
+        let times = StepTimes {
+            simulating: stepped - started,
+            drawing: finished - stepped,
+            serial,
+            slowest_worker,
+            mean_worker,
+            threads_used: to.workers.len(),
+            barriers: scheduler.barriers(),
+            profile: scheduler.profile(finished - started),
+        };
+        Outcome { visited, is_drawn, times, finished }
     }
 }
 
-/// Simulating and drawing alternate within a share, so the time of the step's phases is divided in their proportion.
-fn account_for_step(
-    started: Instant,
-    drawing_time: Duration,
-    scheduler: &Scheduler,
-    workers: &mut Vec<WorkerPart>,
-) -> StepTimes {
-    let busy: Duration = scheduler.busy_times().sum();
-    let drawing_share = if busy.is_zero() { 0.0 } else { drawing_time.div_duration_f64(busy).min(1.0) };
-    let without_drawing = |time: Duration| time.mul_f64(1.0 - drawing_share);
-    workers.clear();
-    workers.extend(scheduler.busy_times().map(|busy| {
-        let simulating = without_drawing(busy);
-        WorkerPart { band: 0..0, simulating, drawing: busy.saturating_sub(simulating) }
-    }));
-    let serial = started.elapsed().saturating_sub(scheduler.parallel_time());
-    StepTimes {
-        simulating: serial + without_drawing(scheduler.parallel_time()),
-        serial,
-        slowest_worker: workers.iter().map(|worker| worker.simulating).max().unwrap_or_default(),
-        mean_worker: without_drawing(busy) / workers.len() as u32,
-        ..StepTimes::default()
-    }
-}
-
-/// Finishes a picture of points whose shares have been splatted, and gives each worker its band.
-fn paint(
-    rasterizer: &mut Rasterizer,
-    view: &PointView,
-    simd: SimdLevel,
-    loan: &mut Loan,
-    side: &mut Side,
-    scheduler: &mut Scheduler,
-) {
-    let stride = view.stride();
-    let mut rows = loan.rows();
-    rasterizer.finish(view, side.particles.layout.stretches.len(), simd, scheduler, |tile| {
-        let rows = rows.take(tile.start * stride..tile.end * stride);
-        move || {
-            let mut window = rows.open();
-            move |y, pixels: &[u32]| window.write(0, y * stride, pixels)
-        }
-    });
+/// Gives each worker its time on what was `drawn`, and its band of a picture. Drawing may have called in more of them.
+fn note_drawing(drawn: Drawn, scheduler: &Scheduler, parts: &mut Vec<WorkerPart>) {
     let workers = scheduler.busy_times().len();
-    side.workers.resize(workers, WorkerPart::default());
-    for (worker, (part, busy)) in side.workers.iter_mut().zip(scheduler.busy_times()).enumerate() {
-        part.band = rasterizer.band(worker, workers);
+    parts.resize(workers, WorkerPart::default());
+    for (worker, (part, busy)) in parts.iter_mut().zip(scheduler.busy_times()).enumerate() {
         part.drawing = busy.saturating_sub(part.simulating);
+        if let Drawn::Picture(painted) = drawn {
+            part.band = Painter::band(painted.size, worker, workers);
+        }
     }
 }

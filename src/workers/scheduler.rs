@@ -87,6 +87,9 @@ pub(super) struct Scheduler {
     parallel_time: Duration,
     /// If rounds are profiled.
     cpu: Option<CpuAccount>,
+    /// With the step to tell them of.
+    #[cfg(test)]
+    hooks: (super::config::TestHooks, u64),
 }
 
 impl Scheduler {
@@ -103,7 +106,14 @@ impl Scheduler {
             barriers: 0,
             parallel_time: Duration::ZERO,
             cpu: config.is_profiled.then(CpuAccount::default),
+            #[cfg(test)]
+            hooks: (config.hooks.clone(), 0),
         }
+    }
+
+    #[cfg(test)]
+    pub fn tell_hook(&mut self, step: u64) {
+        self.hooks.1 = step;
     }
 
     pub fn threads(&self) -> usize {
@@ -226,8 +236,14 @@ impl Executor for Scheduler {
             share_times.push(time);
             handing_in += started.elapsed();
         });
+        #[cfg(test)]
+        let (hook, step) = (self.hooks.0.before_share.clone(), self.hooks.1);
         let finest_per_share = finest_blocks as f64 / self.workers as f64;
         self.run_phase(&mut [(); MAX_WORKERS], shares.enumerate(), finest_per_share, |(), (number, share)| {
+            #[cfg(test)]
+            if let Some(hook) = &hook {
+                hook(number, step);
+            }
             let started = Instant::now();
             let result = work(share);
             results.hand_in(number, (result, started.elapsed()));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::report::Report;
 use super::team::MAX_WORKERS;
+use crate::draw::ListLayout;
 use crate::sim::{Arena, ParticleBuffer};
 
 /// One worker's part in a round, beside its stretch of the particles.
@@ -18,6 +19,8 @@ pub(super) struct WorkerPart {
 
 pub(super) struct Side {
     pub particles: ParticleBuffer,
+    /// Of the last draw list that was asked of this side.
+    pub list: ListLayout,
     pub report: Report,
     /// There is a batch for each.
     pub threads: usize,
@@ -28,6 +31,12 @@ pub(super) struct Side {
 impl Side {
     pub fn new(arena: Arena) -> Self {
         let workers = Vec::with_capacity(MAX_WORKERS);
-        Self { particles: ParticleBuffer::new(arena), report: Report::new(), threads: 0, workers }
+        Self {
+            particles: ParticleBuffer::new(arena),
+            list: ListLayout::new(),
+            report: Report::new(),
+            threads: 0,
+            workers,
+        }
     }
 }

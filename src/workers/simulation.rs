@@ -24,8 +24,8 @@ use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, burst_size};
 use crate::platform::host::usable_cores;
+use crate::sim::EffectId;
 use crate::sim::command::{Command, TimedCommand};
-use crate::sim::{EffectId, Plan};
 
 /// An owner that waits looks up this often, in case it has been interrupted.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -69,7 +69,7 @@ impl Simulation {
         let waker = OwnerWaker(parker.unparker().clone(), config.waker.clone());
         let (mailbox, requests, receipts) = Mailbox::new();
         let owner = OwnerLink { requests, receipts, waker: waker.clone(), trace: config.trace.clone() };
-        let leader = Leader::new(&config, owner);
+        let leader = Leader::new(&config, owner).ok_or_else(|| config.out_of_memory())?;
         let leaders_config = config.clone();
         let lead = move |leadership| {
             #[cfg(test)]
@@ -268,19 +268,14 @@ impl Simulation {
 
     /// Has the workers draw `request` from now on. They draw the present if it differs from the last, or if
     /// asked to `redraw`. Returns false, having done nothing, while no frame has answered the last request.
-    pub(crate) fn request_drawing(&mut self, request: DrawRequest, redraw: bool) -> bool {
-        let (last_request, last_number) = self.draw;
+    pub(crate) fn request_drawing(&mut self, request: &DrawRequest, redraw: bool) -> bool {
+        let (last_request, last_number) = &self.draw;
         let is_due = redraw || request != last_request;
-        if is_due && self.mailbox.answered() >= last_number && self.request(Request::Draw(request)).is_ok() {
-            self.draw = (request, self.mailbox.sent());
+        if is_due && self.mailbox.answered() >= *last_number && self.request(Request::Draw(request.clone())).is_ok() {
+            self.draw = (request.clone(), self.mailbox.sent());
             return true;
         }
         !is_due
-    }
-
-    /// The rows that the batches of a simulation with this capacity lie within.
-    pub(crate) fn rows_for(capacity: usize) -> usize {
-        Plan::rows_for(capacity)
     }
 
     pub(crate) fn threads(&self) -> usize {

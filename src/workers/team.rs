@@ -21,7 +21,7 @@ use super::sync::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, SPINS, Thread, 
 
 pub(crate) const MAX_WORKERS: usize = 256;
 /// A phase with more blocks than this is run in several parts.
-const MAX_BLOCKS: usize = 256;
+const MAX_BLOCKS: usize = 512;
 const LEADER: usize = 0;
 
 /// The blocks of one worker that nobody has claimed, in one atomic word.

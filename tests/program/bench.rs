@@ -16,9 +16,7 @@ fn every_mode_and_thread_count_does_the_same_work() {
         let reference = run("--mode sim --simd scalar -t 1").remove(0);
         assert_eq!(run("--mode sim -t 1-3,8"), [&reference[..]; 4]);
         assert_ne!(run("--mode sim -t 1 --seed 1")[0], reference);
-        if adapter().is_some() {
-            assert_eq!(run(if scene == "storm" { "-t 1,3" } else { "-t 1,3 --draw sprites" }), [&reference[..]; 2]);
-        }
+        assert_eq!(run(if scene == "storm" { "-t 1,3" } else { "-t 1,3 --draw sprites" }), [&reference[..]; 2]);
     }
 }
 
@@ -88,7 +86,7 @@ fn any_effect_can_be_timed_at_a_population() {
 }
 
 #[test]
-fn the_report_says_who_drew_the_points_and_keeps_their_drawing_apart() {
+fn the_report_says_who_drew_and_keeps_the_drawing_apart() {
     let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let run = |flags: &str| folder.run(&format!("bench {SMALL} -t 2 --json - {flags}")).json();
@@ -96,9 +94,12 @@ fn the_report_says_who_drew_the_points_and_keeps_their_drawing_apart() {
         let report = run(&format!("--points-on {who}"));
         assert!(report["points_on"] == who && report["rows"][0]["split_ms"]["draw"].as_f64().unwrap() > 0.0);
     }
-    let auto = run("");
-    assert_eq!(auto["points_on"], if auto["machine"]["software_adapter"] == true { "workers" } else { "gpu" });
-    assert!(run("--draw sprites --points-on workers")["points_on"].is_null());
+    assert_eq!(run("")["points_on"], "workers");
+    assert_eq!(run("--drawn-by gpu")["points_on"], "gpu");
+    let sprites = run("--draw sprites --drawn-by gpu --points-on workers");
+    assert!(sprites["points_on"].is_null() && sprites["drawn_by"] == "gpu");
+    let auto = run("--draw sprites");
+    assert_eq!(auto["drawn_by"], if auto["machine"]["software_adapter"] == true { "workers" } else { "gpu" });
     let undrawn = run("--mode sim");
     assert!(undrawn["points_on"].is_null() && undrawn["rows"][0]["split_ms"]["draw"] == 0.0);
 }

@@ -38,10 +38,11 @@ fn what_the_machine_cannot_do_is_said_briefly() {
             .fails(1, "MB of memory, more than is free");
     }
     let no_adapter = |arguments| Ran::of(folder.command(arguments).env("WGPU_BACKEND", "noop"));
-    no_adapter("bench --mode offscreen").fails(1, "no graphics adapter");
-    let fallback = no_adapter("bench --particles 2k --steps 2 --repeats 1 --json -");
-    assert!(fallback.stderr.contains("running in sim mode"));
-    assert_eq!(fallback.json()["mode"], "sim");
+    no_adapter("bench --mode offscreen --drawn-by gpu").fails(1, "no graphics adapter");
+    let in_memory =
+        no_adapter("bench --mode offscreen --draw sprites --particles 2k --steps 2 --repeats 1 --json -").json();
+    assert!(in_memory["mode"] == "offscreen" && in_memory["drawn_by"] == "workers");
+    assert!(in_memory["rows"][0]["split_ms"]["draw"].as_f64().unwrap() > 0.0);
     if adapter().is_some() {
         folder.run("bench --size 32768x32768").fails(1, "smaller --size");
     }

@@ -3,7 +3,7 @@
 use image::{GenericImageView, RgbaImage};
 use serde_json::Value;
 
-use crate::{Folder, Ran, adapter};
+use crate::{Folder, Ran};
 
 const SMALL: &str = "--max-particles 20k --size 63x40";
 const SPARK: &str = include_str!("../data/spark.plist");
@@ -16,7 +16,6 @@ impl Folder {
 
 #[test]
 fn the_same_bytes_come_out_every_time_at_any_thread_count() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     for form in ["still", "sheet", "gif", "apng"] {
         let files = [1, 1, 8].map(|threads| {
@@ -31,7 +30,6 @@ fn the_same_bytes_come_out_every_time_at_any_thread_count() {
 
 #[test]
 fn a_sheet_holds_the_frames_where_its_atlas_says_and_crops_nothing() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     folder.write(
         "a.toml",
@@ -61,7 +59,6 @@ fn a_sheet_holds_the_frames_where_its_atlas_says_and_crops_nothing() {
 
 #[test]
 fn a_gif_keeps_its_length_and_its_background() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     folder
         .run(&format!("export classic -o a.gif --as gif {SMALL} --seconds 1 --background #123456 --no-glow"))
@@ -76,7 +73,6 @@ fn a_gif_keeps_its_length_and_its_background() {
 
 #[test]
 fn a_loop_ends_where_it_began() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     folder.write("spark.plist", SPARK);
     for effect in ["fire", "fountain", "portal", "spark.plist"] {
@@ -106,12 +102,23 @@ fn a_converted_import_plays_and_looks_the_same() {
     );
     assert!(report["effects"][0]["mean_position"][1].as_f64().unwrap() < 0.0);
     folder.run("convert spark.plist -o native.toml").fails(1, "--force");
-    if adapter().is_some() {
-        for name in ["spark.plist", "native.toml"] {
-            folder.run(&format!("export {name} -o {name}.png --as still {SMALL} --y-axis down")).succeeds();
-        }
-        assert_eq!(folder.read("spark.plist.png"), folder.read("native.toml.png"));
+    for name in ["spark.plist", "native.toml"] {
+        folder.run(&format!("export {name} -o {name}.png --as still {SMALL} --y-axis down")).succeeds();
     }
+    assert_eq!(folder.read("spark.plist.png"), folder.read("native.toml.png"));
+}
+
+#[test]
+fn an_export_needs_no_adapter_and_has_the_same_bytes_on_every_machine() {
+    let folder = Folder::new();
+    folder.write("a.toml", include_str!("../data/everything.toml"));
+    let export = "export a.toml -o a.png --as sheet --frames 4 --seconds 1.5 --size 96x96";
+    Ran::of(folder.command(export).env("WGPU_BACKEND", "noop")).succeeds();
+    let reference = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/references/export.png");
+    if std::env::var_os("SPARKBOX_BLESS").is_some() {
+        std::fs::write(reference, folder.read("a.png")).unwrap();
+    }
+    assert!(image::open(folder.path("a.png")).unwrap() == image::open(reference).unwrap());
 }
 
 #[test]
@@ -119,7 +126,9 @@ fn what_cannot_be_written_fails_before_any_drawing() {
     let folder = Folder::new();
     folder.write("a.json", "mine").write("b_0002.png", "mine");
     // With no adapter, any other message shows that drawing was never reached.
-    let export = |flags: &str| Ran::of(folder.command(&format!("export fire {flags}")).env("WGPU_BACKEND", "noop"));
+    let export = |flags: &str| {
+        Ran::of(folder.command(&format!("export fire --drawn-by gpu {flags}")).env("WGPU_BACKEND", "noop"))
+    };
     export("-o a.png --as sheet").fails(1, "a.json already exists; pass --force");
     export("-o b.png --as frames").fails(1, "b_0002.png already exists");
     export("-o nowhere/a.gif --as gif").fails(1, "cannot write nowhere/a.gif");
@@ -133,7 +142,6 @@ fn what_cannot_be_written_fails_before_any_drawing() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_or_ctrl_c_leaves_the_old_file_and_nothing_else() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     folder.write("a.gif", "old");
     let arguments =

@@ -1,6 +1,6 @@
 //! No slip on the command line destroys a file.
 
-use crate::{Folder, adapter};
+use crate::Folder;
 
 const EFFECT: &str = "[[emitter]]\nburst = 1\nsprite = 'a.png'";
 const RECORDING: &str = include_str!("../data/recording-1.jsonl");
@@ -31,9 +31,6 @@ fn nothing_that_sparkbox_reads_is_replaced_by_a_slip() {
         ("a.json --record a.png --force", "replace a.png, which it reads"),
         ("convert b.plist -o linked.toml --force", "which it reads as b.plist"),
     ] {
-        if command.starts_with("export") && adapter().is_none() {
-            continue;
-        }
         folder.run(command).fails(2, message);
         assert!(contents() == before, "{command}");
     }
@@ -52,7 +49,6 @@ fn a_report_replaces_a_report_or_a_file_of_no_known_kind() {
 #[cfg(target_os = "linux")]
 #[test]
 fn an_ignored_signal_stays_ignored() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let mut command = std::process::Command::new("nohup");
     command.arg(crate::PROGRAM).args("export fire -o f --as frames --size 16x16 --seconds 5".split(' '));

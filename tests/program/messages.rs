@@ -1,6 +1,6 @@
 //! Counts that are right, and messages that name the true cause.
 
-use crate::{Folder, adapter};
+use crate::Folder;
 
 #[test]
 fn brief_emitters_make_what_is_due_and_rounding_gets_a_warning() {
@@ -60,7 +60,6 @@ fn a_count_or_a_loop_that_cannot_be_had_says_why() {
         .write("long.toml", "[[emitter]]\nrate = 1\nlife = 400\nspeed = 1");
     let ran = folder.run("bench --effect a.toml --particles 100 --mode sim -t 1 --steps 3 --repeats 1").succeeds();
     assert!(ran.stderr.contains("100 particles were asked for"), "{}", ran.stderr);
-    let Some(()) = adapter() else { return };
     let ran = folder.run("export long.toml -o a.gif --loop --size 8x8 --seconds 0.1 --max-particles 1k").succeeds();
     assert!(ran.stderr.contains("its lives and delays are longer"), "{}", ran.stderr);
 }

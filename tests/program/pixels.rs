@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use image::RgbaImage;
 
-use crate::{Folder, adapter};
+use crate::Folder;
 
 #[test]
 fn over_black_a_transparent_export_of_every_preset_is_the_opaque_one() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/effects")).unwrap();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
@@ -47,7 +46,6 @@ fn shape(frame: &RgbaImage) -> (Vec<Pixel>, (u32, u32)) {
 
 #[test]
 fn pixel_art_moves_in_whole_pixels_and_keeps_its_shape() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     for (sprite, size) in [("square", 5.3), ("disc", 8.6), ("glow", 17.0)] {
         let effect = format!(
@@ -64,7 +62,6 @@ fn pixel_art_moves_in_whole_pixels_and_keeps_its_shape() {
 
 #[test]
 fn a_palette_from_a_list_or_an_image_is_all_that_is_used() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let colors = [[0x40, 0x10, 0x08, 255], [0xe0, 0x60, 0x10, 255], [0xff, 0xf0, 0xa0, 255], [0; 4]];
     RgbaImage::from_raw(2, 2, colors.concat()).unwrap().save(folder.path("three.png")).unwrap();
@@ -85,7 +82,6 @@ fn a_palette_from_a_list_or_an_image_is_all_that_is_used() {
 
 #[test]
 fn an_animated_png_holds_the_frames_and_keeps_their_time() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let flags = "--size 40x30 --frames 5 --fps 12.5 --max-particles 20k";
     folder.run(&format!("export explosion -o a.apng {flags}")).succeeds();
@@ -106,7 +102,6 @@ fn an_animated_png_holds_the_frames_and_keeps_their_time() {
 
 #[test]
 fn an_effect_blended_in_display_values_is_exact_over_a_light_background() {
-    let Some(()) = adapter() else { return };
     let (folder, ground) = (Folder::new(), [160.0, 192.0, 224.0]);
     let emitter = "[[emitter]]\nburst = 30\nspeed = [9, 60]\nspread = 360\nsize = 30\ncolor = '#a0502080'";
     folder.write(

@@ -3,7 +3,7 @@
 use image::{GenericImage, GenericImageView, RgbaImage};
 use serde_json::Value;
 
-use crate::{Folder, Ran, adapter};
+use crate::{Folder, Ran};
 
 const FLAGS: &str = "--size 50x44 --frames 7 --seconds 1.4 --max-particles 20k --force";
 
@@ -27,7 +27,6 @@ fn export(folder: &Folder, flags: &str) -> ((u32, u32), Vec<RgbaImage>) {
 
 #[test]
 fn every_layout_gives_back_the_same_frames_to_the_pixel() {
-    let Some(()) = adapter() else { return };
     let folder = Folder::new();
     let (size, frames) = export(&folder, "");
     assert!(size == (154, 136) && frames.len() == 7 && frames[0] != frames[1]);
@@ -63,7 +62,7 @@ fn flags_that_cannot_be_met_are_named_before_any_drawing() {
         ("--palette missing.png", 1, "missing.png"),
     ] {
         // With no adapter, any other message shows that drawing was never reached.
-        Ran::of(folder.command(&format!("export fire -o a.png {flags}")).env("WGPU_BACKEND", "noop"))
+        Ran::of(folder.command(&format!("export fire -o a.png --drawn-by gpu {flags}")).env("WGPU_BACKEND", "noop"))
             .fails(status, message);
     }
     assert_eq!(folder.names(), ["broken.png"]);

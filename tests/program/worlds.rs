@@ -1,6 +1,6 @@
 //! Worlds, on the command line and in the real window.
 
-use crate::{Folder, adapter};
+use crate::Folder;
 
 const SAMPLE: &str = include_str!("../data/world-1.toml");
 
@@ -11,7 +11,6 @@ fn a_world_works_wherever_an_effect_does() {
     assert_eq!(folder.read("copy.toml"), SAMPLE.as_bytes());
     folder.run("check fire --json w.toml").fails(2, "seems to be a world");
     folder.run("bench --effect w.toml --particles 2k --mode sim -t 1,3 --steps 9 --repeats 1").succeeds();
-    let Some(()) = adapter() else { return };
     folder.run("export w.toml -o w.png --at 1 --view 100,-20,64,64 --size 64x64 --max-particles 9k").succeeds();
     let picture = image::load_from_memory(&folder.read("w.png")).unwrap().into_rgba8();
     assert!(

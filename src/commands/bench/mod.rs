@@ -1,9 +1,10 @@
 //! Compares thread counts on the same work. `docs/performance.md` explains the figures.
 //!
-//! Give [`run`] a [`Comparison`] and a [`Screen`]. `measure` times each run, `summary` makes a row of each thread
+//! Give [`run`] a [`Comparison`] and an [`Output`]. `measure` times each run, `summary` makes a row of each thread
 //! count, and `report` gives the rows as a table, JSON, CSV or a `chart`, with a `verdict`.
 
 mod chart;
+mod frames;
 mod machine;
 mod measure;
 mod report;
@@ -18,10 +19,10 @@ use self::machine::Machine;
 pub(crate) use self::measure::Comparison;
 use self::measure::{Runner, TimedRun};
 pub(crate) use self::report::ComparisonReport;
-pub(crate) use self::screen::{BenchMode, Hidden, Screen};
+pub(crate) use self::screen::{BenchMode, Output, Screen};
 pub(crate) use self::summary::Row;
 use self::workload::ROUND_STEPS;
-pub(crate) use self::workload::{ample_population, steady_workload};
+pub(crate) use self::workload::steady_workload;
 use crate::commands::error::Error;
 use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
@@ -34,16 +35,16 @@ pub(crate) fn default_threads() -> Vec<usize> {
     counts
 }
 
-/// Runs a comparison, drawing to `screen` if there is one. `progress` hears of each finished run.
+/// Runs a comparison, drawing to `output`. `progress` hears of each finished run.
 pub(crate) fn run(
     comparison: &Comparison,
-    screen: Option<&mut dyn Screen>,
+    output: Output,
     interrupt: &Interrupt,
     mut progress: impl FnMut(),
 ) -> Result<ComparisonReport, Error> {
-    let machine = Machine::describe(comparison.config.simd, screen.as_deref());
-    let mode = screen.as_ref().map_or(BenchMode::Sim, |screen| screen.mode());
-    let mut bench = Runner::new(comparison, screen, interrupt)?;
+    let machine = Machine::describe(comparison.config.simd, output.screen());
+    let mode = output.mode();
+    let mut bench = Runner::new(comparison, output, interrupt)?;
     let steps = match comparison.steps {
         Some(steps) => steps,
         None => {
@@ -67,5 +68,5 @@ pub(crate) fn run(
             progress();
         }
     }
-    Ok(ComparisonReport::new(comparison, mode, bench.drawing(), steps, machine, runs))
+    Ok(ComparisonReport::new(comparison, mode, bench.way_to_draw(), steps, machine, runs))
 }

@@ -9,7 +9,8 @@ use super::measure::{Comparison, TimedRun};
 use super::screen::BenchMode;
 use super::summary::{Row, millis};
 use super::verdict::{self, Verdict};
-use crate::gpu::{Drawing, PointsOn};
+use crate::draw::Drawing;
+use crate::gpu::DrawnBy;
 
 /// A population further than this share from the one asked for gets a warning.
 const POPULATION_TOLERANCE: f64 = 0.1;
@@ -20,7 +21,9 @@ pub(crate) struct ComparisonReport {
     pub scene: String,
     pub mode: BenchMode,
     pub draw: Option<Drawing>,
-    pub points_on: Option<PointsOn>,
+    pub drawn_by: Option<DrawnBy>,
+    /// The same, if points are drawn.
+    points_on: Option<DrawnBy>,
     size: [u32; 2],
     seed: u64,
     warm_up: u64,
@@ -38,11 +41,12 @@ impl ComparisonReport {
     pub(super) fn new(
         comparison: &Comparison,
         mode: BenchMode,
-        (draw, points_on): (Option<Drawing>, Option<PointsOn>),
+        way_to_draw: Option<(Drawing, DrawnBy)>,
         steps: u64,
         machine: Machine,
         runs: Vec<Vec<TimedRun>>,
     ) -> Self {
+        let (draw, drawn_by) = way_to_draw.unzip();
         let mut rows: Vec<Row> = Vec::new();
         for (&threads, runs) in comparison.threads.iter().zip(&runs) {
             rows.push(Row::new(threads, runs, rows.first()));
@@ -69,7 +73,8 @@ impl ComparisonReport {
             scene: comparison.workload.name.clone(),
             mode,
             draw,
-            points_on,
+            drawn_by,
+            points_on: if draw == Some(Drawing::Points) { drawn_by } else { None },
             size: comparison.size.into(),
             seed: comparison.config.seed,
             warm_up: comparison.workload.warm_up,
@@ -94,7 +99,7 @@ impl ComparisonReport {
             None => "simulation only".into(),
             Some(draw) => format!("{:?}, {draw:?} at {}x{}", self.mode, self.size[0], self.size[1]).to_lowercase(),
         };
-        let who = if self.points_on == Some(PointsOn::Workers) { " by the workers" } else { "" };
+        let who = if self.drawn_by == Some(DrawnBy::Workers) { " by the workers" } else { "" };
         format!("{}, {:.0} particles, {how}{who}", self.scene, self.rows[0].particles)
     }
 

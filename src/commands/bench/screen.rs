@@ -4,6 +4,7 @@ use glam::UVec2;
 use serde::Serialize;
 
 use crate::commands::error::Error;
+use crate::gpu::DrawnBy;
 use crate::gpu::device::{Gpu, GpuError};
 use crate::gpu::offscreen::{self, Offscreen};
 
@@ -19,6 +20,40 @@ pub(crate) enum BenchMode {
 }
 
 /// Where a benchmark's frames go.
+pub(crate) enum Output {
+    /// They are not drawn.
+    Nowhere,
+    /// The workers paint them, and nothing shows them. It needs no adapter.
+    Memory,
+    Screen(Box<dyn Screen>),
+}
+
+impl Output {
+    /// Offscreen. The workers alone paint if there is no adapter, unless the GPU is asked for by name.
+    pub fn offscreen(size: UVec2, drawn_by: DrawnBy) -> Result<Self, GpuError> {
+        match Hidden::new(size) {
+            Err(error @ (GpuError::NoAdapter | GpuError::Lacks { .. })) if drawn_by != DrawnBy::Gpu => {
+                log::info!("the workers paint into memory, since {error}");
+                Ok(Self::Memory)
+            }
+            hidden => Ok(Self::Screen(Box::new(hidden?))),
+        }
+    }
+
+    pub(super) fn mode(&self) -> BenchMode {
+        match self {
+            Self::Nowhere => BenchMode::Sim,
+            Self::Memory => BenchMode::Offscreen,
+            Self::Screen(screen) => screen.mode(),
+        }
+    }
+
+    pub(super) fn screen(&self) -> Option<&dyn Screen> {
+        if let Self::Screen(screen) = self { Some(&**screen) } else { None }
+    }
+}
+
+/// A target on a device.
 pub(crate) trait Screen {
     fn mode(&self) -> BenchMode;
     fn gpu(&self) -> &Gpu;
@@ -30,13 +65,13 @@ pub(crate) trait Screen {
 }
 
 /// A screen that nobody sees.
-pub(crate) struct Hidden {
+struct Hidden {
     gpu: Gpu,
     target: Offscreen,
 }
 
 impl Hidden {
-    pub fn new(size: UVec2) -> Result<Self, GpuError> {
+    fn new(size: UVec2) -> Result<Self, GpuError> {
         let gpu = Gpu::headless()?;
         Ok(Self { target: Offscreen::new(&gpu, size, offscreen::FORMAT)?, gpu })
     }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::measure::{Sample, TimedRun};
+use super::frames::Sample;
+use super::measure::TimedRun;
 use crate::sim::Digest;
 use crate::workers::Profile;
 

@@ -1,11 +1,12 @@
 use std::time::Duration;
 
+use super::frames::Sample;
 use super::machine::Machine;
-use super::measure::{Sample, TimedRun};
+use super::measure::TimedRun;
 use super::summary::Row;
 use super::verdict::{Limit, Verdict, warnings};
 use super::{BenchMode, Comparison, ComparisonReport};
-use crate::gpu::{Drawing, PointsOn};
+use crate::draw::Drawing;
 use crate::sim::{Digest, Hashes};
 use crate::workers::{Config, Report};
 
@@ -110,7 +111,7 @@ fn one_differing_hash_fails_the_sweep() {
         seconds: 1.0,
         size: glam::UVec2::ONE,
         drawing: Drawing::Points,
-        points_on: PointsOn::Auto,
+        painters: Default::default(),
         config: Config::default(),
     };
     let agree = |state, run_hash| {
@@ -118,7 +119,7 @@ fn one_differing_hash_fails_the_sweep() {
             vec![run([1.0]), run([1.0])],
             vec![run([1.0]), TimedRun { hashes: Hashes { state: Digest(state), run: Digest(run_hash) }, ..run([1.0]) }],
         ];
-        ComparisonReport::new(&comparison, BenchMode::Sim, (None, None), 1, machine(), runs).hashes_agree()
+        ComparisonReport::new(&comparison, BenchMode::Sim, None, 1, machine(), runs).hashes_agree()
     };
     assert!(agree(1, 1) && !agree(2, 1) && !agree(1, 2));
 }

@@ -5,7 +5,6 @@ use crate::commands::headless::advance;
 use crate::commands::scene::Workload;
 use crate::effect::baked::Timing;
 use crate::math::steps_in;
-use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::DEFAULT_CAPACITY;
 use crate::workers::{Config, Simulation};
@@ -55,10 +54,4 @@ pub(crate) fn steady_workload(
     };
     let capacity = (1.25 * wanted + 2.0 * peak) as usize;
     Ok(Workload { warm_up, ..Workload::of_playable(name, playable, Timing::default(), capacity, spawns) })
-}
-
-/// A population that gives every core enough to do, so that a frame's fixed costs do not hide the workers.
-/// Past four cores it stays the same, since the run on one worker must still fit the time.
-pub(crate) fn ample_population() -> usize {
-    usable_cores().min(4) << 19
 }

@@ -1,5 +1,7 @@
 //! Draws an export's frames, one at a time.
 
+use std::time::Duration;
+
 use glam::UVec2;
 
 use super::options::{Background, Region};
@@ -7,16 +9,14 @@ use super::request::ExportRequest;
 use super::timing::{FrameTimes, LONGEST_WARM_UP_SECONDS, Playthrough};
 use super::{framing, pixels};
 use crate::commands::error::Error;
-use crate::commands::headless::take_present;
+use crate::commands::headless::Photographer;
+use crate::draw::Picture;
+use crate::draw::camera::{Camera, Viewport};
 use crate::effect::sprite::Image;
-use crate::gpu::camera::{Camera, Viewport};
-use crate::gpu::device::Gpu;
-use crate::gpu::offscreen::{self, Offscreen};
-use crate::gpu::{Picture, Quality, Renderer};
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
 
-const LONGEST_FRAME_SECONDS: f32 = 120.0;
+const LONGEST_FRAME: Duration = Duration::from_secs(120);
 /// Bounds wider than this are several screens.
 const FAR_FLUNG: f32 = 3000.0;
 
@@ -38,8 +38,7 @@ pub(super) struct Film<'a> {
     request: &'a ExportRequest,
     timing: FrameTimes,
     player: Playthrough<'a>,
-    renderer: Renderer,
-    target: Offscreen,
+    photographer: Photographer,
     picture: Picture,
     /// Of a loop.
     first_hash: Option<Digest>,
@@ -52,8 +51,7 @@ impl<'a> Film<'a> {
         interrupt: &'a Interrupt,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let (gpu, options) = (Gpu::headless()?, &request.options);
-        options.size.map_or(Ok(()), |size| gpu.check_size(size))?;
+        let options = &request.options;
         let (region, size) = framing::choose(request, &timing, interrupt, warnings)?;
         if options.view.is_none() && region.extent.max_element() > FAR_FLUNG {
             let across = region.extent.max_element();
@@ -77,8 +75,7 @@ impl<'a> Film<'a> {
             shots: Shots { count: timing.frames, size, fps: timing.fps, region },
             drawn: 0,
             request,
-            target: Offscreen::new(&gpu, size, offscreen::FORMAT)?,
-            renderer: Renderer::new(&gpu, options.pool.config().capacity, offscreen::FORMAT, Quality::Full)?,
+            photographer: Photographer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)?,
             player: Playthrough::new(request, timing.period, interrupt)?,
             timing,
             picture,
@@ -90,14 +87,13 @@ impl<'a> Film<'a> {
         let (frame, lead) = self.player.at(self.timing.moment(self.drawn))?;
         self.first_hash = self.first_hash.or_else(|| self.timing.period.map(|_| frame.state_hash()));
         drop(frame);
-        take_present(&mut self.renderer, &mut self.player.simulation, &self.picture)?;
-        if self.renderer.would_stall(&self.picture, LONGEST_FRAME_SECONDS) {
+        let Some(mut image) =
+            self.photographer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
+        else {
             let advice = "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size";
             return Err(Error::Impossible(advice.into()));
-        }
-        self.renderer.draw(&self.target.view, &Picture { lead, ..self.picture }, None);
+        };
         self.drawn += 1;
-        let mut image = self.target.read(&self.renderer.gpu)?;
         pixels::finish(&mut image.pixels, self.request);
         Ok(image)
     }

@@ -10,6 +10,7 @@ use crate::commands::error::Error;
 use crate::commands::flags::{Aiming, Force, Pool, parse};
 use crate::effect::color::Rgba;
 use crate::format::files::has_extension;
+use crate::gpu::DrawnBy;
 
 pub(crate) const MAX_FRAMES: u64 = 1_000_000;
 /// The largest texture that desktop GPUs load.
@@ -112,6 +113,9 @@ pub(crate) struct Options {
     /// Use only these colours: a list such as '#102030,#a0b0c0', or those of an image
     #[arg(long, value_name = "COLORS|IMAGE")]
     pub palette: Option<String>,
+    /// Who makes the pixels. The workers need no graphics adapter, and make the same on every machine [default: workers]
+    #[arg(long, value_name = "WHO", default_value = "auto", hide_default_value = true)]
+    pub drawn_by: DrawnBy,
     #[command(flatten)]
     pub aiming: Aiming,
     #[command(flatten)]
@@ -181,6 +185,7 @@ impl Options {
             ("--columns", text(self.columns)),
             ("--padding", text(self.padding)),
             ("--palette", self.palette.as_deref().map(as_argument)),
+            ("--drawn-by", name(self.drawn_by.to_possible_value()).filter(|_| self.drawn_by != DrawnBy::Auto)),
             ("--angle", text(aiming.angle)),
             ("--scale", text(aiming.scale)),
             ("--target", aiming.target.map(|target| format!("{},{}", target.x, target.y))),

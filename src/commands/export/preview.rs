@@ -6,11 +6,12 @@ use super::animation;
 use super::film::Film;
 pub(crate) use super::film::Shots;
 use super::layout::{Crop, Packing};
-use super::options::{Alpha, Form};
+use super::options::{Alpha, Form, Options};
 use super::request::ExportRequest;
 use super::timing::FrameTimes;
 use crate::commands::error::Error;
 use crate::effect::sprite::Image;
+use crate::gpu::DrawnBy;
 use crate::platform::interrupt::Interrupt;
 
 /// Larger frames are shown with every second pixel, or fewer; and frames past these pixels in all are not shown.
@@ -26,6 +27,9 @@ pub(crate) struct Preview {
 }
 
 pub(crate) fn draw(request: &ExportRequest, interrupt: &Interrupt) -> Result<Preview, Error> {
+    // The window has a device already, and some drivers crash if two threads open one at once.
+    let options = Options { drawn_by: DrawnBy::Workers, ..request.options.clone() };
+    let request = &ExportRequest { options, ..request.clone() };
     let (timing, options, mut warnings) = (FrameTimes::choose(request, interrupt)?, &request.options, Vec::new());
     if request.form == Form::Gif {
         animation::check_gif(request, timing.fps, &mut warnings)?;

@@ -97,7 +97,8 @@ fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Erro
         }
         // Light that has spread out beats the same light in one spot, until it has to be shown small.
         let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
-        let fullness = light * across.sqrt() * (COMFORTABLE_WIDTH / across).min(1.0).powi(2);
+        let shrinking = (COMFORTABLE_WIDTH / across).min(1.0);
+        let fullness = light * across.sqrt() * (shrinking * shrinking);
         if fullness > most {
             (most, survey.fullest) = (fullness, survey.end);
         }

@@ -14,6 +14,7 @@ use crate::effect::Effect;
 use crate::effect::aim::{SCALES, USUAL_TARGET};
 use crate::effect::color::Rgba;
 use crate::effect::parts::FAR;
+use crate::gpu::DrawnBy;
 use crate::sim::{DEFAULT_CAPACITY, MAX_CAPACITY};
 use crate::workers::MAX_WORKERS;
 
@@ -161,7 +162,7 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
     wants_file
 }
 
-fn start(ui: &mut Ui, Options { aiming, pool, .. }: &mut Options, effect: &Effect) {
+fn start(ui: &mut Ui, Options { aiming, pool, drawn_by, .. }: &mut Options, effect: &Effect) {
     optional_number(ui, "Angle", &mut aiming.angle, 0.0, -360.0..=360.0, 0.5);
     optional_number(ui, "Scale", &mut aiming.scale, 1.0, SCALES, 0.01);
     optional(
@@ -176,4 +177,8 @@ fn start(ui: &mut Ui, Options { aiming, pool, .. }: &mut Options, effect: &Effec
     optional_number(ui, "Seed", &mut pool.seed, 1, 0..=u32::MAX.into(), 0.1);
     optional_number(ui, "Threads", &mut pool.threads, 1, 1..=MAX_WORKERS, 0.05);
     optional_number(ui, "Most particles", &mut pool.max_particles, DEFAULT_CAPACITY, 1..=MAX_CAPACITY, 5000.0);
+    let mut is_on_gpu = *drawn_by == DrawnBy::Gpu;
+    if ui.checkbox(&mut is_on_gpu, "Draw on the GPU").changed() {
+        *drawn_by = if is_on_gpu { DrawnBy::Gpu } else { DrawnBy::Auto };
+    }
 }

@@ -7,10 +7,10 @@ use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, 
 use crate::commands::export::options::{Alpha, Region};
 use crate::commands::export::preview::{self, Preview, Shots};
 use crate::commands::export::{ExportRequest, Options};
+use crate::draw::CHECKER_COLORS;
 use crate::editor::controls::to_egui;
 use crate::editor::document::{Document, Revision};
 use crate::editor::job::BackgroundJob;
-use crate::gpu::backdrop::CHECKER_COLORS;
 
 const HEIGHT: f32 = 150.0;
 const SQUARE: f32 = 10.0;

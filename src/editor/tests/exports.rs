@@ -10,8 +10,9 @@ use crate::editor::export::{ExportForm, ExportSettings};
 use crate::format::{Source, presets};
 
 const EVERY_FLAG: &str = "-o a.png --as sheet --size 64x48 --view 0,-5,90,60 --frames 9 --fps 12.5 --seconds 2 --at 0.5 \
-    --background #102030 --alpha premultiplied --columns 3 --padding 0 --palette #000000,#ffffff --angle -30 --scale 2 \
-    --target -3,4 --seed 7 --threads 2 --max-particles 5000 --loop --no-glow --trim --pot --pixel-art --force";
+    --background #102030 --alpha premultiplied --columns 3 --padding 0 --palette #000000,#ffffff --drawn-by gpu \
+    --angle -30 --scale 2 --target -3,4 --seed 7 --threads 2 --max-particles 5000 \
+    --loop --no-glow --trim --pot --pixel-art --force";
 
 fn options(line: &str) -> Options {
     Options::from_words(&line.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap()

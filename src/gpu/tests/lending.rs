@@ -6,15 +6,23 @@ use std::sync::{Arc, Mutex};
 
 use glam::UVec2;
 
-use super::{SIZE, Studio};
-use crate::commands::headless::take_present;
+use super::{PAINTERS, SIZE, Studio};
+use crate::commands::headless::Taker;
+use crate::draw::Drawing;
 use crate::gpu::device::GpuError;
-use crate::gpu::{Drawing, PointsOn, Quality};
+use crate::gpu::offscreen::FORMAT;
+use crate::gpu::{DrawnBy, Painters, Renderer};
 use crate::sim::tests::everything;
-use crate::testing::{Ledger, eventually, gpu};
+use crate::testing::{Ledger, as_discrete, eventually, gpu};
 use crate::workers::{Config, Pace, SimError, Simulation};
 
-const WAYS: [Drawing; 2] = [Drawing::Sprites, Drawing::Points];
+const DRAWINGS: [Drawing; 2] = [Drawing::Sprites, Drawing::Points];
+const WAYS: [(DrawnBy, Drawing); 4] = [
+    (DrawnBy::Gpu, Drawing::Sprites),
+    (DrawnBy::Gpu, Drawing::Points),
+    (DrawnBy::Workers, Drawing::Sprites),
+    (DrawnBy::Workers, Drawing::Points),
+];
 
 impl Studio {
     /// One turn of a window's loop. Returns whether it had a new picture.
@@ -29,7 +37,13 @@ impl Studio {
 #[test]
 fn sizes_worker_counts_and_ways_of_drawing_change_under_running_workers() {
     let Some(gpu) = gpu() else { return };
-    let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, SIZE);
+    // Each change of the drawing is then a change of the painter too.
+    let painters = Painters { sprites: DrawnBy::Gpu, points: DrawnBy::Workers };
+    let new_studio = |size| Studio {
+        renderer: Renderer::new(&gpu, Config::small().capacity, FORMAT, painters).unwrap(),
+        ..Studio::of_points(&gpu, DrawnBy::Workers, size)
+    };
+    let mut studio = new_studio(SIZE);
     let mut simulation = Simulation::playing(&everything(), Config::small());
     let mut random = fastrand::Rng::with_seed(1);
     simulation.set_pace(Pace::Lockstep(u64::MAX)).unwrap();
@@ -38,15 +52,18 @@ fn sizes_worker_counts_and_ways_of_drawing_change_under_running_workers() {
         match random.u8(..12) {
             0 => studio.resize(UVec2::new(random.u32(1..900), random.u32(1..300))),
             1 => simulation.set_threads(random.usize(1..9)).unwrap(),
-            2 => (studio.picture.drawing, studio.picture.look.bloom) = (WAYS[random.usize(..2)], random.u8(..2).into()),
+            2 => {
+                (studio.picture.drawing, studio.picture.look.bloom) =
+                    (DRAWINGS[random.usize(..2)], random.u8(..2).into())
+            }
             _ => {}
         }
         pictures += u32::from(studio.run_frame(&mut simulation).unwrap());
         simulation.wait();
     }
     let steps = simulation.after(0).frame().unwrap().step();
-    for drawing in WAYS {
-        let mut fresh = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, studio.picture.viewport.size);
+    for drawing in DRAWINGS {
+        let mut fresh = new_studio(studio.picture.viewport.size);
         studio.picture.drawing = drawing;
         fresh.picture = studio.picture;
         assert!(studio.shoot(&mut simulation) == fresh.still(&everything(), steps));
@@ -56,8 +73,8 @@ fn sizes_worker_counts_and_ways_of_drawing_change_under_running_workers() {
 #[test]
 fn a_panic_frees_the_workers_at_the_barrier_and_the_last_picture_stays() {
     let Some(gpu) = gpu() else { return };
-    for drawing in WAYS {
-        let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, SIZE);
+    for (painter, drawing) in WAYS {
+        let mut studio = Studio::of_points(&gpu, painter, SIZE);
         studio.picture.drawing = drawing;
         let config = Config::small().threads(4).probed(|worker, step| assert_ne!((worker, step), (3, 31)));
         let mut simulation = Simulation::playing(&everything(), config);
@@ -72,9 +89,9 @@ fn a_panic_frees_the_workers_at_the_barrier_and_the_last_picture_stays() {
 
 #[test]
 fn lent_memory_outlives_its_device_and_its_renderer() {
-    for drawing in WAYS {
+    for (painter, drawing) in WAYS {
         let Some(gpu) = gpu() else { return };
-        let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, UVec2::splat(2048));
+        let mut studio = Studio::of_points(&gpu, painter, UVec2::splat(2048));
         studio.picture.drawing = drawing;
         let (gate, has_come) = (Arc::new(Mutex::new(())), Arc::new(AtomicBool::new(false)));
         let (closed, waiting, come) = (gate.lock().unwrap(), gate.clone(), has_come.clone());
@@ -85,7 +102,7 @@ fn lent_memory_outlives_its_device_and_its_renderer() {
             }
         });
         let mut simulation = Simulation::playing(&everything(), config);
-        (0..3).for_each(|_| take_present(&mut studio.renderer, simulation.after(10), &studio.picture).unwrap());
+        (0..3).for_each(|_| studio.renderer.take_present(simulation.after(10), &studio.picture).unwrap());
         simulation.step_once().unwrap();
         eventually(|| has_come.load(SeqCst));
 
@@ -100,20 +117,20 @@ fn lent_memory_outlives_its_device_and_its_renderer() {
 }
 
 #[test]
-fn a_gpu_that_copies_the_stream_draws_what_one_that_reads_it_in_place_does() {
-    let Some(mut gpu) = gpu() else { return };
+fn a_discrete_gpu_which_copies_its_loans_draws_what_one_that_reads_them_in_place_does() {
+    let Some(gpu) = gpu() else { return };
     let shots = |studio: &mut Studio| [40, 5, 90].map(|steps| studio.still(&everything(), steps));
-    let in_place = shots(&mut Studio::on(&gpu));
-    gpu.features.remove(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
-    assert!(shots(&mut Studio::on(&gpu)) == in_place);
+    let in_place = PAINTERS.map(|painter| shots(&mut Studio::on(&gpu, painter)));
+    let discrete = as_discrete(gpu);
+    assert!(PAINTERS.map(|painter| shots(&mut Studio::on(&discrete, painter))) == in_place);
 }
 
 #[test]
 fn workers_that_draw_allocate_nothing() {
     let Some(gpu) = gpu() else { return };
-    for drawing in WAYS {
+    for (painter, drawing) in WAYS {
         let ledger = &*Box::leak(Box::<Ledger>::default());
-        let mut studio = Studio::of_points(&gpu, PointsOn::Workers, Quality::Cheap, SIZE);
+        let mut studio = Studio::of_points(&gpu, painter, SIZE);
         (studio.picture.drawing, studio.picture.look.bloom) = (drawing, 1.0);
         let config = Config::small().threads(3).counted_by(ledger);
         let mut simulation = Simulation::playing(&everything(), config);
@@ -121,7 +138,7 @@ fn workers_that_draw_allocate_nothing() {
         let before = ledger.calls();
         for _ in 0..100 {
             studio.picture.camera.yaw += 0.01;
-            take_present(&mut studio.renderer, simulation.after(1), &studio.picture).unwrap();
+            studio.renderer.take_present(simulation.after(1), &studio.picture).unwrap();
         }
         assert_eq!(ledger.calls() - before, 0);
     }
@@ -129,7 +146,7 @@ fn workers_that_draw_allocate_nothing() {
 
 #[test]
 fn the_gpu_times_its_frames_where_it_has_timestamps() {
-    let Some(mut studio) = Studio::new() else { return };
+    let Some(mut studio) = Studio::of_the_gpu() else { return };
     let has_timestamps = studio.renderer.gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY);
     studio.renderer = studio.renderer.timed();
     for _ in 0..3 {

@@ -1,10 +1,11 @@
-//! Pictures, checked against arithmetic and against the references in `tests/references`.
+//! Both painters' pictures, checked against arithmetic and against the references in `tests/references`.
 //! `SPARKBOX_BLESS=1 cargo test` writes the references; look at them before you commit them.
 
 mod frames;
 mod lending;
 mod looks;
 mod matter;
+mod painters;
 mod points;
 mod ribbons;
 mod styles;
@@ -14,10 +15,12 @@ use std::path::Path;
 
 use glam::UVec2;
 
-use super::camera::Viewport;
 use super::device::Gpu;
 use super::offscreen::{FORMAT, Offscreen};
-use super::{Drawing, Picture, PointsOn, Quality, Renderer};
+use super::{DrawnBy, Painters, Renderer};
+use crate::commands::headless::Taker;
+use crate::draw::camera::Viewport;
+use crate::draw::{Drawing, Picture};
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Look};
@@ -27,6 +30,7 @@ use crate::workers::{Config, Simulation};
 
 /// An odd width, so that rows need padding on the way back.
 const SIZE: UVec2 = UVec2::new(127, 96);
+const PAINTERS: [DrawnBy; 2] = [DrawnBy::Gpu, DrawnBy::Workers];
 
 struct Studio {
     renderer: Renderer,
@@ -36,23 +40,31 @@ struct Studio {
 }
 
 impl Studio {
-    fn new() -> Option<Self> {
-        gpu().map(|gpu| Self::on(&gpu))
+    /// One for each painter. A failing test's output ends with the name of the one that failed.
+    fn both() -> impl Iterator<Item = Self> {
+        let painters = gpu().into_iter().flat_map(|gpu| PAINTERS.map(|painter| (gpu.clone(), painter)));
+        painters.map(|(gpu, painter)| {
+            println!("drawn by {painter:?}");
+            Self::on(&gpu, painter)
+        })
     }
 
-    fn on(gpu: &Gpu) -> Self {
+    fn of_the_gpu() -> Option<Self> {
+        gpu().map(|gpu| Self::on(&gpu, DrawnBy::Gpu))
+    }
+
+    fn on(gpu: &Gpu, painter: DrawnBy) -> Self {
         let look = Look { background: Rgba::BLACK, ..Look::default() }.with_glow(false);
         Self {
-            renderer: Renderer::new(gpu, Config::small().capacity, FORMAT, Quality::Full).unwrap(),
+            renderer: Renderer::new(gpu, Config::small().capacity, FORMAT, Painters::new(painter, painter)).unwrap(),
             target: Offscreen::new(gpu, SIZE, FORMAT).unwrap(),
             picture: Picture::new(Viewport { size: SIZE, scale: 1.0 }, look),
         }
     }
 
     /// Draws points, into a target of its own size.
-    fn of_points(gpu: &Gpu, points_on: PointsOn, quality: Quality, size: UVec2) -> Self {
-        let renderer = Renderer::new(gpu, Config::small().capacity, FORMAT, quality).unwrap();
-        let mut studio = Self { renderer: renderer.with_points_on(points_on), ..Self::on(gpu) };
+    fn of_points(gpu: &Gpu, painter: DrawnBy, size: UVec2) -> Self {
+        let mut studio = Self::on(gpu, painter);
         studio.picture.drawing = Drawing::Points;
         studio.resize(size);
         studio
@@ -63,7 +75,7 @@ impl Studio {
     }
 
     fn shoot(&mut self, simulation: &mut Simulation) -> Image {
-        crate::commands::headless::take_present(&mut self.renderer, simulation, &self.picture).unwrap();
+        self.renderer.take_present(simulation, &self.picture).unwrap();
         self.renderer.draw(&self.target.view, &self.picture, None);
         self.target.read(&self.renderer.gpu).unwrap()
     }

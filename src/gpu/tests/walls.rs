@@ -7,23 +7,47 @@ use crate::world::{Surface, Wall};
 
 #[test]
 fn a_wall_is_drawn_and_nothing_shows_beyond_it_between_steps() {
-    let Some(mut studio) = Studio::new() else { return };
-    let wall = Wall {
-        points: [[20.0, -900.0], [20.0, 900.0]].map(Into::into).into(),
-        surface: Surface { bounce: 1.0, ..Surface::default() },
-    };
-    let spray =
-        effect("rate = 900\nspeed = [300, 2500]\ndirection = 0\nspread = 60\nsize = 3\nstretch = 0.05\ncolor = '#f00'");
-    let mut simulation = Simulation::playing(&spray, Config::small());
-    simulation.send(Command::Walls(WallGrid::bake(vec![wall]).map(Into::into))).unwrap();
-    for lead in [0.0, 0.5, 0.99] {
-        studio.picture.lead = lead;
-        let picture = studio.shoot(simulation.after(5));
-        picture.expect(20, 0, [14.0, 88.0, 82.0]);
-        assert!(
-            (-9..9).any(|y| picture.at(14, y)[0] > 100)
-                && (26..63).all(|x| (-47..47).all(|y| picture.at(x, y)[0] == 0)),
-            "lead {lead}"
+    for mut studio in Studio::both() {
+        let wall = Wall {
+            points: [[20.0, -900.0], [20.0, 900.0]].map(Into::into).into(),
+            surface: Surface { bounce: 1.0, ..Surface::default() },
+        };
+        let spray = effect(
+            "rate = 900\nspeed = [300, 2500]\ndirection = 0\nspread = 60\nsize = 3\nstretch = 0.05\ncolor = '#f00'",
         );
+        let mut simulation = Simulation::playing(&spray, Config::small());
+        simulation.send(Command::Walls(WallGrid::bake(vec![wall]).map(Into::into))).unwrap();
+        for lead in [0.0, 0.5, 0.99] {
+            studio.picture.lead = lead;
+            let picture = studio.shoot(simulation.after(5));
+            picture.expect(20, 0, [14.0, 88.0, 82.0]);
+            assert!(
+                (-9..9).any(|y| picture.at(14, y)[0] > 100)
+                    && (26..63).all(|x| (-47..47).all(|y| picture.at(x, y)[0] == 0)),
+                "lead {lead}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_sort_of_wall_has_its_colours_and_joints_merge() {
+    for mut studio in Studio::both() {
+        let wall =
+            |points: &[[f32; 2]], surface| Wall { points: points.iter().copied().map(Into::into).collect(), surface };
+        let walls = vec![
+            wall(
+                &[[-50.0, 30.0], [-40.0, -30.0], [-5.0, -35.0], [0.0, 10.0]],
+                Surface { bounce: 0.0, ..Surface::default() },
+            ),
+            wall(&[[-20.0, 35.0], [50.0, -10.0]], Surface { bounce: 1.0, ..Surface::default() }),
+            wall(&[[15.0, -30.0], [55.0, -30.0]], Surface { absorb: true, ..Surface::default() }),
+        ];
+        let mut simulation = Simulation::new(Config::small()).unwrap();
+        simulation.send(Command::Walls(WallGrid::bake(walls).map(Into::into))).unwrap();
+        let picture = studio.shoot(simulation.after(1));
+        picture.expect(-40, -29, [52.0, 57.0, 72.0]);
+        picture.expect(30, -30, [10.0, 2.0, 16.0]);
+        picture.matches_reference("walls");
     }
 }

@@ -7,9 +7,9 @@ use super::session::Session;
 use crate::commands::error::Error;
 use crate::effect::values::Span;
 use crate::format::Source;
+use crate::gpu::Renderer;
 use crate::gpu::device::Gpu;
 use crate::gpu::offscreen::{FORMAT, Offscreen};
-use crate::gpu::{Quality, Renderer};
 use crate::math::STEP_SECONDS;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
@@ -21,8 +21,7 @@ pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Resu
     let options = WindowOptions::new(vec![Source::File(effect.into())], Config::default());
     let (gpu, mut sandbox) = (Gpu::headless()?, Sandbox::new(&options)?);
     let (target, mut session) = (Offscreen::new(&gpu, options.size, FORMAT)?, Session::new(&sandbox));
-    let mut renderer = Renderer::new(&gpu, options.config.capacity, FORMAT, Quality::suited_to(&gpu))?;
-    sandbox.view.glow = !gpu.is_software();
+    let mut renderer = Renderer::new(&gpu, options.config.capacity, FORMAT, options.painters)?;
     session.set_open(true, &mut sandbox);
 
     let mut due = Instant::now();

@@ -15,9 +15,9 @@ use winit::keyboard::{ModifiersState, NamedKey};
 use winit::window::Window;
 
 use self::session::Session;
+use crate::draw::camera::Viewport;
 use crate::editor::{Departure, margins, set_style};
 use crate::gpu::begin_pass;
-use crate::gpu::camera::Viewport;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::gpu::device::Gpu;
 use crate::sandbox::files::reload::Loaded;

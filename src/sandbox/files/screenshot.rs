@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use crate::commands::error::Error;
+use crate::draw::Picture;
 use crate::format::draft::Draft;
 use crate::format::files;
 use crate::format::guard::Guard;
 use crate::format::images::write_png;
+use crate::gpu::Renderer;
 use crate::gpu::offscreen::Offscreen;
-use crate::gpu::{Picture, Renderer};
 
 /// Writes the first `sparkbox-N.png` that the current folder lacks.
 pub(crate) fn save(renderer: &mut Renderer, format: wgpu::TextureFormat, picture: &Picture) -> Result<PathBuf, Error> {

@@ -57,7 +57,7 @@ impl Rate {
 pub(crate) struct Meter {
     pub frames: Rate,
     pub steps: Rate,
-    /// What the workers' drawing adds to their steps.
+    /// The workers' time on each picture or draw list.
     pub drawing: Rate,
     /// The GPU's own time, for the frames that it timed.
     pub gpu: Rate,
@@ -108,7 +108,7 @@ impl Meter {
     pub fn count_steps(&mut self, frame: &Frame<'_>, before: &Report) {
         let (now, steps) = (&frame.report, frame.report.step - before.step);
         self.steps.add(steps, now.total_step_time - before.total_step_time);
-        self.drawing.add(steps, now.total_draw_time - before.total_draw_time);
+        self.drawing.add(now.drawn_rounds - before.drawn_rounds, now.total_draw_time - before.total_draw_time);
         self.peak = self.peak.max(now.counts.peak);
         for (busy, time) in self.busy.as_flattened_mut().iter_mut().zip(frame.batches().flat_map(Batch::times)) {
             *busy += (time.as_secs_f32() - *busy) * 0.2;

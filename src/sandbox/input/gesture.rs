@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 
+use crate::draw::camera::{Camera, Viewport};
 use crate::effect::Effect;
 use crate::effect::aim::{Aim, USUAL_TARGET};
 use crate::effect::parts::{Attractor, FAR};
-use crate::gpu::camera::{Camera, Viewport};
 use crate::math::steps_in;
 use crate::sandbox::files::library::Library;
 use crate::sandbox::world::document::{Item, Sort, WorldDocument};

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::gesture::{DragKind, Gesture, Reach};
 use super::pour::{self, Pour};
-use crate::gpu::camera::Pointer;
+use crate::draw::camera::Pointer;
 use crate::sandbox::files::library::Library;
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::view::ViewSettings;

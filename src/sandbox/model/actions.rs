@@ -84,7 +84,7 @@ fn toggle_sweep(sandbox: &mut Sandbox) -> Result<(), Error> {
     if sandbox.end_sweep() {
         return Ok(());
     }
-    sandbox.player.start_sweep(&sandbox.library.current().effect, sandbox.view.points_on)
+    sandbox.player.start_sweep(&sandbox.library.current().effect, sandbox.view.painters)
 }
 
 fn step_history(step: fn(&mut WorldDocument) -> bool, sandbox: &mut Sandbox) {

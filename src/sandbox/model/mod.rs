@@ -23,7 +23,7 @@ use super::view::ViewSettings;
 use super::world::document::WorldDocument;
 use super::world::editing::WorldEditing;
 use crate::commands::error::Error;
-use crate::gpu::Picture;
+use crate::draw::Picture;
 use crate::gpu::canvas::Canvas;
 use crate::workers::{Frame, SimError};
 use crate::world::playable::Playable;
@@ -137,12 +137,6 @@ impl Sandbox {
             _ => self.library.current().effect.about.look,
         };
         self.view.picture(look, self.player.shown.lead(now))
-    }
-
-    /// Whether the next click may start something that is aimed or has a ribbon.
-    pub fn may_need_rare_planes(&self) -> bool {
-        self.hand.tools.chosen.has_handles()
-            || self.library.current().effect.emitters.iter().any(|emitter| emitter.has_ribbon())
     }
 
     /// Draws the HUD over an `area` of logical pixels from the top left.

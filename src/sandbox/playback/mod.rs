@@ -55,10 +55,6 @@ impl Playback {
         self.paused
     }
 
-    pub fn is_slow(&self) -> bool {
-        self.speed > 0 && !self.paused && !self.lockstep
-    }
-
     pub fn is_seeking(&self) -> bool {
         self.phase != Phase::Showing
     }

@@ -6,11 +6,12 @@ use std::thread::JoinHandle;
 
 use glam::{UVec2, Vec2};
 
-use crate::commands::bench::{self, ComparisonReport, Hidden, Screen};
+use crate::commands::bench::{self, ComparisonReport, Output};
 use crate::commands::error::Error;
 use crate::commands::scene::{STAGE, Scene};
+use crate::draw::Drawing;
 use crate::gpu::canvas::Canvas;
-use crate::gpu::{Drawing, PointsOn};
+use crate::gpu::{DrawnBy, Painters};
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::hud;
 use crate::workers::{Config, SimError};
@@ -28,7 +29,7 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub fn start(scene: &Scene, points_on: PointsOn) -> Result<Self, Error> {
+    pub fn start(scene: &Scene, painters: Painters) -> Result<Self, Error> {
         let sweep = bench::Comparison {
             workload: scene.workload(None),
             particles: None,
@@ -39,15 +40,18 @@ impl Sweep {
             seconds: SECONDS,
             size: UVec2::new(STAGE.x as u32, STAGE.y as u32),
             drawing: Drawing::Points,
-            points_on,
+            painters: painters.for_a_scene(),
             config: Config::default(),
         };
         let (cancel, finished_runs) = (Interrupt::default(), Arc::new(AtomicUsize::new(0)));
         let (runs, interrupt, counter) = (sweep.threads.len() * REPEATS, cancel.clone(), finished_runs.clone());
         let thread = std::thread::Builder::new().name("sweep".into()).spawn(move || {
-            // A device of its own, so that neither side's polling finishes the other's work.
-            let mut screen = Hidden::new(sweep.size).ok();
-            bench::run(&sweep, screen.as_mut().map(|screen| screen as &mut dyn Screen), &interrupt, || {
+            let output = match sweep.painters.points {
+                // A device of its own, so that neither side's polling finishes the other's work.
+                DrawnBy::Gpu => Output::offscreen(sweep.size, DrawnBy::Auto)?,
+                DrawnBy::Workers | DrawnBy::Auto => Output::Memory,
+            };
+            bench::run(&sweep, output, &interrupt, || {
                 counter.fetch_add(1, Ordering::Relaxed);
             })
         });

@@ -1,25 +1,31 @@
 //! What a frame costs.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 
 use super::sandbox;
-use crate::gpu::camera::Viewport;
+use crate::commands::headless::{InMemory, Taker};
+use crate::draw::Picture;
+use crate::draw::camera::Viewport;
 use crate::gpu::canvas::Canvas;
 use crate::gpu::offscreen::{FORMAT, Offscreen};
-use crate::gpu::{Contents, Quality, Renderer};
+use crate::gpu::{DrawnBy, Painters, Renderer};
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
+use crate::sandbox::model::Sandbox;
 use crate::sandbox::player::News;
 use crate::testing::{Ledger, gpu};
 use crate::workers::Config;
+
+const VIEWPORT: Viewport = Viewport { size: UVec2::new(96, 64), scale: 0.1 };
 
 #[test]
 fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     let ledger = Ledger::open();
     let mut sandbox = sandbox(Config::small().threads(3).capacity(400_000).counted_by(ledger));
-    let (mut canvas, mut contents) = (Canvas::new(1.0), Contents::new());
+    let mut canvas = Canvas::new(1.0);
+    let mut pictures = InMemory::new(VIEWPORT.size, Duration::MAX).unwrap();
     sandbox.act(Action::Pause);
     sandbox.settle();
     // The first pour brings the basin and the solver's memory.
@@ -28,9 +34,16 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     sandbox.player.simulation.after(1);
     sandbox.settle();
     let effects = sandbox.library.entries().len();
+    let picture = |sandbox: &Sandbox| Picture { viewport: VIEWPORT, ..sandbox.picture(Instant::now()) };
 
-    let (before, mut alive) = (ledger.calls(), [false; 256]);
+    let mut before = 0;
+    let mut alive = [false; 256];
+    let mut painted = 0;
     for frame in 0..2000 {
+        // By now the painter has its memory and the presets' images.
+        if frame == 100 {
+            before = ledger.calls();
+        }
         if frame % 500 < effects {
             sandbox.act(Action::Select(frame % 500));
             sandbox.point_at(Vec2::new(400.0, 300.0));
@@ -44,10 +57,12 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
             150 => sandbox.act(Action::Clear),
             _ => {}
         }
+        let picture = picture(&sandbox);
+        pictures.prepare(&mut sandbox.player.simulation, &picture).unwrap();
         sandbox.player.simulation.after(1);
         let now = Instant::now();
         let take = |frame: &mut crate::workers::Frame<'_>| {
-            contents.read(frame);
+            painted += u32::from(pictures.take(frame));
             frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
             true
         };
@@ -55,18 +70,24 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         sandbox.hud.meter.count_frame(now);
         canvas.begin(1.0);
         sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);
-        sandbox.picture(now);
     }
     assert_eq!(ledger.calls() - before, 0);
+    assert!(painted > 1900, "{painted}");
     assert!(alive[..effects].iter().all(|&alive| alive) && canvas.transcript.contains("FPS"));
 }
 
 #[test]
 fn wgpus_part_of_a_frame_does_not_grow() {
+    for painter in [DrawnBy::Gpu, DrawnBy::Workers] {
+        expect_steady_allocations(Painters::new(painter, painter));
+    }
+}
+
+fn expect_steady_allocations(painters: Painters) {
     let Some(gpu) = gpu() else { return };
     let viewport = Viewport { size: UVec2::new(96, 64), scale: 1.0 };
     let target = Offscreen::new(&gpu, viewport.size, FORMAT).unwrap();
-    let mut renderer = Renderer::new(&gpu, 20_000, FORMAT, Quality::Cheap).unwrap();
+    let mut renderer = Renderer::new(&gpu, 20_000, FORMAT, painters).unwrap();
     let (mut sandbox, mut canvas) = (sandbox(Config::small()), Canvas::new(1.0));
     sandbox.view.resize(viewport);
     sandbox.act(Action::Pause);

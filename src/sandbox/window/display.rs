@@ -10,7 +10,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopBuilder};
 use winit::window::Window;
 
 use crate::commands::error::Error;
-use crate::gpu::camera::Viewport;
+use crate::draw::camera::Viewport;
 use crate::gpu::device::{Gpu, GpuError};
 
 const NO_DISPLAY: &str = "there is no display. Run it on a desktop, or run `sparkbox bench`, which needs none";
@@ -70,7 +70,6 @@ impl Display {
         // The last pass encodes sRGB itself.
         let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         config.format = offered.formats.into_iter().find(plain).ok_or_else(lacks)?;
-        config.view_formats = gpu.view_formats(config.format);
         // The workers' pictures are copied straight to the screen, where it allows that.
         config.usage |= offered.usages & wgpu::TextureUsages::COPY_DST;
         config.present_mode = present_mode(&offered.present_modes, vsync);

@@ -171,6 +171,7 @@ impl ApplicationHandler for App {
         self.wake();
         let action = self.action_of(&event);
         let (Some(presenter), sandbox) = (&mut self.presenter, &mut self.sandbox) else { return };
+        presenter.has_input = true;
         if action != Some(Action::Quit) && self.panel.takes(&event, &presenter.display.window, sandbox) {
             return;
         }

@@ -8,20 +8,22 @@ use winit::keyboard::ModifiersState;
 
 use super::display::Display;
 use crate::commands::error::Error;
+use crate::draw::{Drawing, Picture};
 use crate::gpu::canvas::Canvas;
-use crate::gpu::{Drawing, Picture, PointsOn, Quality, Renderer};
+use crate::gpu::{DrawnBy, Renderer};
 use crate::sandbox::editing::Panel;
 use crate::sandbox::files::screenshot;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
 use crate::sandbox::player::News;
 
-/// How long the HUD may wait for a picture that the workers are making.
+/// How long the HUD may wait for a picture that the workers are making, and how long once it has input to answer.
 const HUD_PATIENCE: Duration = Duration::from_millis(100);
+const INPUT_PATIENCE: Duration = Duration::from_millis(33);
 /// Between tries while the window gives no frames, and between frames during a sweep.
 const SLOW_FRAME: Duration = Duration::from_millis(200);
 const SKIPPED_FRAME_REST: Duration = Duration::from_millis(10);
-const LONGEST_FRAME_SECONDS: f32 = 2.0;
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
 /// What one frame changes, the next asks the workers to draw. So it takes two to be sure that all is still.
 const STILL_FRAMES: u32 = 2;
 
@@ -45,6 +47,8 @@ pub(crate) struct Presenter {
     pub frames: u64,
     /// Frames in a row in which nothing happened.
     pub still_frames: u32,
+    /// Since the last frame.
+    pub has_input: bool,
     may_sleep: bool,
     last_drawn: Instant,
 }
@@ -52,29 +56,31 @@ pub(crate) struct Presenter {
 impl Presenter {
     pub fn open(event_loop: &ActiveEventLoop, options: &WindowOptions, sandbox: &mut Sandbox) -> Result<Self, Error> {
         let display = Display::open(event_loop, options.size, options.vsync)?;
-        let quality = options.quality.unwrap_or(Quality::suited_to(&display.gpu));
-        let renderer = Renderer::new(&display.gpu, options.config.capacity, display.format(), quality)?
-            .with_points_on(options.points_on)
-            .timed();
-        if options.quality.is_none() && quality == Quality::Cheap {
-            sandbox
-                .hud
-                .notice
-                .warn("this is a software adapter, so bloom is off to keep the frame rate up; G turns it on");
-        }
+        let mut renderer =
+            Renderer::new(&display.gpu, options.config.capacity, display.format(), options.painters)?.timed();
+        renderer.longest_frame = LONGEST_FRAME;
         if !options.vsync && display.has_vsync() {
             sandbox.hud.notice.warn("this surface offers only vsync, which limits the frame rate");
         }
-        if options.drawing == Drawing::Points && renderer.points_on(&sandbox.picture(Instant::now())).is_none() {
+        if renderer.way_to_draw(&sandbox.picture(Instant::now())).0 != options.drawing {
             sandbox.hud.notice.warn("this adapter cannot draw points at this size, so it draws sprites");
         }
-        sandbox.view.glow = quality == Quality::Full;
         let canvas = Canvas::new(display.window.scale_factor() as f32);
         if let Some(viewport) = display.viewport() {
             sandbox.view.resize(viewport);
         }
         let (may_sleep, last_drawn) = (options.frames.is_none(), Instant::now());
-        Ok(Self { renderer, canvas, display, is_occluded: false, frames: 0, still_frames: 0, may_sleep, last_drawn })
+        Ok(Self {
+            renderer,
+            canvas,
+            display,
+            is_occluded: false,
+            frames: 0,
+            still_frames: 0,
+            has_input: false,
+            may_sleep,
+            last_drawn,
+        })
     }
 
     /// Draws a frame if there is one to draw.
@@ -85,17 +91,9 @@ impl Presenter {
         modifiers: ModifiersState,
     ) -> Result<Rest, Error> {
         let Self { renderer, canvas, display, .. } = self;
-        if sandbox.player.playback.is_slow()
-            && !sandbox.player.shown.idle
-            && renderer.points_on(&sandbox.picture(Instant::now())) == Some(PointsOn::Workers)
-        {
-            renderer.ask_for_redraw();
-        }
         let viewport = display.viewport().filter(|_| !self.is_occluded);
         viewport.into_iter().for_each(|viewport| sandbox.view.resize(viewport));
-        if sandbox.may_need_rare_planes() {
-            renderer.expect_rare_planes();
-        }
+        renderer.backdrop.clone_from(&sandbox.view.backdrop);
         let wanted = drawable_picture(renderer, sandbox, Instant::now());
         renderer.prepare(&mut sandbox.player.simulation, &wanted)?;
         let Some(viewport) = viewport else {
@@ -107,13 +105,14 @@ impl Presenter {
         // Acquiring may wait for the display, so in real time it comes first and the newest step is
         // shown. Where only the workers make a picture new, there is nothing to acquire for until they have.
         let (lockstep, was_moving) = (sandbox.player.playback.counts_steps(), sandbox.player.is_moving());
-        let follows_workers = lockstep || renderer.points_on(&wanted) == Some(PointsOn::Workers);
+        let follows_workers = lockstep || renderer.way_to_draw(&wanted).1 == DrawnBy::Workers;
         let (mut news, mut is_new) = (News::Nothing, true);
         if follows_workers {
             news = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
             is_new = news == News::Step || (news == News::Picture && !lockstep);
-            if !is_new && was_moving && self.last_drawn.elapsed() < HUD_PATIENCE {
-                return Ok(Rest::UntilWoken(Some(self.last_drawn + HUD_PATIENCE)));
+            let patience = if self.has_input { INPUT_PATIENCE } else { HUD_PATIENCE };
+            if !is_new && was_moving && self.last_drawn.elapsed() < patience {
+                return Ok(Rest::UntilWoken(Some(self.last_drawn + patience)));
             }
         }
         let Some(frame) = display.acquire(viewport.size)? else {
@@ -128,7 +127,6 @@ impl Presenter {
         let picture = drawable_picture(renderer, sandbox, now);
         canvas.begin(viewport.scale);
         panel.paint_handles(canvas, sandbox);
-        renderer.backdrop.clone_from(&sandbox.view.backdrop);
         sandbox.paint(canvas, panel.area(viewport), now);
         sandbox.hud.notice.take_change();
         panel.paint_button(canvas, sandbox);
@@ -137,6 +135,7 @@ impl Presenter {
         let panel_rest = panel.draw(&display.window, &display.gpu, &target, sandbox, modifiers);
         display.present(frame);
         self.last_drawn = now;
+        self.has_input = false;
         let is_timed = !sandbox.player.is_sweeping();
         let meter = &mut sandbox.hud.meter;
         if is_new && is_timed {
@@ -174,8 +173,11 @@ impl Presenter {
 /// The sandbox's picture, as points if its sprites would hang the window.
 fn drawable_picture(renderer: &Renderer, sandbox: &mut Sandbox, now: Instant) -> Picture {
     let mut picture = sandbox.picture(now);
-    if renderer.would_stall(&picture, LONGEST_FRAME_SECONDS) {
-        picture.drawing = Drawing::Points;
+    if renderer.is_too_heavy(&picture) {
+        // The workers see for themselves when they can go back to sprites.
+        if renderer.way_to_draw(&picture).1 == DrawnBy::Gpu {
+            picture.drawing = Drawing::Points;
+        }
         sandbox.hud.notice.tell("These sprites would take seconds to draw, so they are shown as points");
     }
     picture

@@ -9,7 +9,7 @@ use crate::sim::matter::Solved;
 use crate::sim::plan::{Output, Plan, Task};
 use crate::sim::table::Columns;
 
-/// The items that a kernel moves at a time: few enough that their rows are still in the cache when they are read.
+/// The items that a kernel moves at a time: enough to pay for choosing it.
 pub(crate) const CHUNK_ROWS: usize = 1024;
 
 /// What all shares of a step read.

@@ -21,8 +21,6 @@ mod triggers;
 mod vector;
 pub(super) mod walls;
 
-use std::ops::Range;
-
 pub(super) use self::chunk::CHUNK_ROWS;
 use self::chunk::Chunk;
 pub(super) use self::chunk::Inputs;
@@ -31,20 +29,9 @@ use self::launch::BirthBlock;
 use self::vector::Packer;
 use super::column::Column;
 use super::matter::Solved;
-use super::plan::{Output, Piece, Plan, Run, Share};
-use super::table::{Columns, ColumnsMut};
+use super::plan::{Output, Piece, Run, Share};
+use super::table::ColumnsMut;
 use crate::math::level::with_lanes;
-
-/// Sees a share's rows as they are packed, while they are still in the cache.
-pub(crate) trait RowReader {
-    /// `columns` are the share's window, which has a vector of room after the `rows`.
-    fn read(&mut self, plan: &Plan, run: &Run, columns: Columns<'_>, rows: Range<usize>);
-}
-
-/// Reads nothing.
-impl RowReader for () {
-    fn read(&mut self, _: &Plan, _: &Run, _: Columns<'_>, _: Range<usize>) {}
-}
 
 /// The code that a run needs. Even as a branch that is never taken, a feature takes registers from the loop.
 #[derive(Clone, Copy)]
@@ -67,13 +54,7 @@ impl<'a> Kernel<'a> {
     }
 }
 
-pub(super) fn move_share(
-    inputs: &Inputs<'_>,
-    share: &Share,
-    window: ColumnsMut<'_>,
-    output: &mut Output,
-    reader: &mut dyn RowReader,
-) {
+pub(super) fn move_share(inputs: &Inputs<'_>, share: &Share, window: ColumnsMut<'_>, output: &mut Output) {
     let Inputs { simd, plan, passive, live_counts, .. } = *inputs;
     let stale_depth = plan.stale_depth.saturating_sub(share.window.start);
     let mut packer = Packer::new(window);
@@ -91,7 +72,6 @@ pub(super) fn move_share(
             for first in task.items.clone().step_by(CHUNK_ROWS) {
                 let task = task.part(first..task.items.end.min(first + CHUNK_ROWS));
                 let chunk = Chunk { plan, passive, context: &context, task, births: &mut births, output };
-                let first_unread = packer.rows();
                 // The packer goes by value, so that it stays in registers.
                 packer = match kernel {
                     Kernel::Common => with_lanes!(simd, l => common::move_chunk::<_, false>(l, chunk, packer)),
@@ -99,7 +79,6 @@ pub(super) fn move_share(
                     Kernel::Full => with_lanes!(simd, l => full::move_chunk(l, chunk, packer)),
                     Kernel::Matter(solved) => with_lanes!(simd, l => matter::move_chunk(l, chunk, solved, packer)),
                 };
-                reader.read(plan, run, packer.columns(), first_unread..packer.rows());
             }
         }
 

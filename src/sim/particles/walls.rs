@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::chunk::CHUNK_ROWS;
 use super::vector::Particles;
 use crate::effect::emitter::{Collide, Emitter};
 use crate::math::STEP_SECONDS;
@@ -17,8 +16,6 @@ use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::Column;
 use crate::sim::table::Columns;
 
-/// The x and the y of some particles' velocities, as the columns hold them.
-pub(crate) type Velocities = [[u32; CHUNK_ROWS + MAX_WIDTH]; 2];
 type SpilledPair = [[u32; MAX_WIDTH]; 2];
 
 /// The lanes whose move from one point to another may meet a wall.
@@ -119,14 +116,15 @@ pub(super) fn would_hit<L: Lanes>(l: L, grid: &WallGrid, at: Triple<L>, step: Tr
 }
 
 /// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak
-/// reaches `stretch` seconds back along it; these are slowed so that neither enters a wall.
+/// reaches `stretch` seconds back along it; these are slowed so that neither enters a wall. `velocities` get
+/// their x and y, and need a vector of room past them.
 pub(crate) fn drawn_velocities(
     level: SimdLevel,
     grid: &WallGrid,
     stretch: f32,
     from: Columns<'_>,
     rows: Range<usize>,
-    velocities: &mut Velocities,
+    mut velocities: [&mut [u32]; 2],
 ) {
     // Every window has a vector of room after its last particle.
     let words = |column| from.get(column, rows.start, rows.len() + MAX_WIDTH);
@@ -135,17 +133,24 @@ pub(crate) fn drawn_velocities(
     }
     let place = [words(Column::X), words(Column::Y)];
     for seconds in [STEP_SECONDS, -stretch].into_iter().filter(|&seconds| seconds != 0.0) {
-        with_lanes!(level, l => slow(l, grid, seconds, place, rows.len(), velocities));
+        with_lanes!(level, l => slow(l, grid, seconds, place, rows.len(), &mut velocities));
     }
 }
 
 #[inline(always)]
-fn slow<L: Lanes>(l: L, grid: &WallGrid, seconds: f32, [x, y]: [&[u32]; 2], count: usize, velocities: &mut Velocities) {
+fn slow<L: Lanes>(
+    l: L,
+    grid: &WallGrid,
+    seconds: f32,
+    [x, y]: [&[u32]; 2],
+    count: usize,
+    velocities: &mut [&mut [u32]; 2],
+) {
     for first in (0..count).step_by(L::WIDTH) {
         let from = [l.load_reals(x, first), l.load_reals(y, first)];
         let to = [
-            from[0] + l.load_reals(&velocities[0], first) * seconds,
-            from[1] + l.load_reals(&velocities[1], first) * seconds,
+            from[0] + l.load_reals(velocities[0], first) * seconds,
+            from[1] + l.load_reals(velocities[1], first) * seconds,
         ];
         for row in set_bits(l.bits(l.first(count - first) & near(l, grid, from, to))).map(|lane| first + lane) {
             let [from, velocity] = [[x[row], y[row]], [velocities[0][row], velocities[1][row]]]

@@ -38,11 +38,10 @@ impl Run {
 }
 
 impl Task {
-    /// The cost of one item, where reading each row that it makes adds `row_cost`.
-    fn item_cost(&self, runs: &[Run], row_cost: Cost) -> u64 {
+    fn item_cost(&self, runs: &[Run]) -> u64 {
         let is_birth = matches!(self.input, Input::Births(_));
         let makes_beams = self.parent.is_some() && runs[self.run].kind.role == Role::Beam;
-        let each_row = row_cost.0 + if makes_beams { BEAM_COST } else { 0 };
+        let each_row = if makes_beams { BEAM_COST } else { 0 };
         let moving = runs[self.parent.unwrap_or(self.run)].cost() + if is_birth { BIRTH_COST } else { 0 };
         moving + each_row * self.rows_per_item(runs) as u64
     }
@@ -62,8 +61,8 @@ impl Plan {
     /// Recruits the workers that the step pays for, and cuts the list into shares that should take them equally long.
     pub(in crate::sim) fn cut_into_shares(&mut self, row_cost: Cost, executor: &mut impl Executor) {
         let runs = &self.runs;
-        let total = self.list.iter().map(|task| task.item_cost(runs, row_cost) * task.items.len() as u64).sum();
-        executor.recruit(Cost(total).max(Solver::phase_cost(self.matter)));
+        let total = self.list.iter().map(|task| task.item_cost(runs) * task.items.len() as u64).sum();
+        executor.recruit(Cost(total + row_cost.times(self.items()).0).max(Solver::phase_cost(self.matter)));
 
         self.tasks.clear();
         self.shares.clear();
@@ -77,7 +76,7 @@ impl Plan {
             while spent < end
                 && let Some(task) = rest
             {
-                let cost = task.item_cost(runs, row_cost);
+                let cost = task.item_cost(runs);
                 let taken = task.items.len().min((end - spent).div_ceil(cost) as usize);
                 let cut = task.items.start + taken;
                 self.tasks.push(task.part(task.items.start..cut));

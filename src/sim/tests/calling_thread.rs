@@ -5,7 +5,6 @@ use crate::effect::baked::Timing;
 use crate::format::presets;
 use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Plan, Planner, SimdLevel, Stepper, Words};
 use crate::workers::{Config, Simulation};
-use crate::world::playable::Playable;
 
 const CAPACITY: usize = 30_000;
 const STEPS: u64 = 150;
@@ -55,8 +54,7 @@ fn hashes_on_this_thread(workload: &Workload) -> Hashes {
         for timed in workload.script.commands.iter().filter(|timed| timed.step == step) {
             planner.apply(&timed.command);
         }
-        stepper.plan(&mut planner, true, Cost(0), &mut CallingThread);
-        stepper.advance(&mut planner, present.arena.read(), &mut next, &mut CallingThread, |_| || ());
+        stepper.step(&mut planner, true, present.arena.read(), &mut next, Cost(0), &mut CallingThread);
         std::mem::swap(&mut present, &mut next);
     }
     assert!(planner.counts.born > 0, "{}", workload.name);
@@ -65,9 +63,7 @@ fn hashes_on_this_thread(workload: &Workload) -> Hashes {
 
 #[test]
 fn every_preset_and_world_has_the_pools_hashes() {
-    let effects = presets::ALL.iter().map(|preset| (preset.name, Playable::from(preset.effect())));
-    let worlds = presets::WORLDS.iter().map(|preset| (preset.name, Playable::World(preset.world().into())));
-    for (name, playable) in effects.chain(worlds) {
+    for (name, playable) in presets::playables() {
         let workload = Workload::of_playable(name, &playable, Timing::default(), CAPACITY, [0, 140]);
         let mut pool = Simulation::new(workload.config(Config::default().threads(3))).unwrap();
         assert_eq!(hashes_on_this_thread(&workload), pool.after(STEPS).frame().unwrap().hashes(), "{name}");

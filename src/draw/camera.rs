@@ -4,6 +4,8 @@ use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 /// From the eye to the focal plane, in logical pixels.
 const FOCAL_LENGTH: f32 = 1400.0;
+/// What is nearer the eye than this share of the focal length is not drawn.
+pub(crate) const NEAREST: f32 = 0.05;
 const ZOOM_LIMITS: (f32, f32) = (0.01, 100.0);
 const RADIANS_PER_PIXEL: f32 = 0.006;
 
@@ -81,7 +83,7 @@ impl Camera {
     /// The pixel over a point, unless the point is behind the eye.
     pub fn to_pixel(self, point: Vec3, viewport: Viewport) -> Option<Vec2> {
         let clip = self.projection(viewport) * point.extend(1.0);
-        (clip.w > 0.05).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * viewport.size.as_vec2())
+        (clip.w > NEAREST).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * viewport.size.as_vec2())
     }
 
     /// Moves the view so that what was under one pixel is under another.

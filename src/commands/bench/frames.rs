@@ -1,0 +1,198 @@
+//! Draws a run's steps in lockstep, and times each part of each frame.
+
+use std::time::{Duration, Instant};
+
+use glam::{UVec2, Vec2};
+
+use super::screen::{Output, Screen};
+use crate::commands::error::Error;
+use crate::commands::headless::{InMemory, Taker, advance};
+use crate::commands::scene::Workload;
+use crate::draw::camera::{Camera, Viewport};
+use crate::draw::{Drawing, Picture};
+use crate::gpu::{DrawnBy, Painters, Renderer};
+use crate::platform::interrupt::Interrupt;
+use crate::workers::{Pace, Report, Simulation};
+
+/// One frame, which shows one new step. `wait` to `present` add up to `frame`; the workers' round overlaps them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sample {
+    pub report: Report,
+    pub frame: Duration,
+    /// For the workers.
+    pub wait: Duration,
+    pub upload: Duration,
+    /// Recording commands and waiting for the GPU.
+    pub gpu: Duration,
+    pub present: Duration,
+    /// By the GPU's own timestamps, for a frame that it has lately finished.
+    pub on_gpu: Option<Duration>,
+}
+
+impl Sample {
+    /// A frame in which the main thread only waited.
+    pub fn undrawn(report: Report, frame: Duration) -> Self {
+        Self {
+            report,
+            frame,
+            wait: frame,
+            upload: Duration::ZERO,
+            gpu: Duration::ZERO,
+            present: Duration::ZERO,
+            on_gpu: None,
+        }
+    }
+}
+
+/// The time since the last lap.
+struct Stopwatch(Instant);
+
+impl Stopwatch {
+    fn lap(&mut self) -> Duration {
+        let now = Instant::now();
+        now - std::mem::replace(&mut self.0, now)
+    }
+}
+
+/// A screen, with what draws on it.
+struct OnScreen {
+    screen: Box<dyn Screen>,
+    renderer: Renderer,
+    in_flight: Option<wgpu::SubmissionIndex>,
+}
+
+enum Destination {
+    Memory(InMemory),
+    Screen(Box<OnScreen>),
+}
+
+pub(super) struct TimedFrames {
+    destination: Destination,
+    picture: Picture,
+    /// The part of the world to show.
+    extent: Vec2,
+}
+
+impl TimedFrames {
+    /// `None` if the frames go nowhere.
+    pub fn new(
+        output: Output,
+        workload: &Workload,
+        size: UVec2,
+        drawing: Drawing,
+        painters: Painters,
+    ) -> Result<Option<Self>, Error> {
+        let destination = match output {
+            Output::Nowhere => return Ok(None),
+            Output::Memory => Destination::Memory(InMemory::new(size, Duration::MAX)?),
+            Output::Screen(screen) => {
+                let renderer = Renderer::new(screen.gpu(), workload.capacity, screen.format(), painters)?.timed();
+                Destination::Screen(Box::new(OnScreen { screen, renderer, in_flight: None }))
+            }
+        };
+        let mut picture =
+            Picture { drawing, ..Picture::new(Viewport { size, scale: 1.0 }, workload.effect.about.look) };
+        fit(&mut picture, size, workload.stage);
+        Ok(Some(Self { destination, picture, extent: workload.stage }))
+    }
+
+    pub fn way_to_draw(&self) -> (Drawing, DrawnBy) {
+        match &self.destination {
+            Destination::Memory(_) => (self.picture.drawing, DrawnBy::Workers),
+            Destination::Screen(on_screen) => on_screen.renderer.way_to_draw(&self.picture),
+        }
+    }
+
+    fn taker(&mut self) -> &mut dyn Taker {
+        match &mut self.destination {
+            Destination::Memory(in_memory) => in_memory,
+            Destination::Screen(on_screen) => &mut on_screen.renderer,
+        }
+    }
+
+    /// Draws `steps` new steps, and leaves the simulation paused on the last.
+    pub fn show(
+        &mut self,
+        simulation: &mut Simulation,
+        steps: u64,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<Sample>, Error> {
+        let mut stopwatch = Stopwatch(Instant::now());
+        let paused = simulation.frame()?.report;
+        // Drivers compile shaders, and all lent memory is first touched, before the timing.
+        for _ in 0..3 {
+            let picture = self.picture;
+            self.taker().take_present(simulation, &picture)?;
+            self.taker().take_present(simulation, &picture)?;
+            self.present(&mut Sample::undrawn(paused, Duration::ZERO), true, &mut stopwatch)?;
+        }
+
+        let mut samples = Vec::with_capacity(steps as usize);
+        let last = paused.step + steps;
+        stopwatch.lap();
+        simulation.set_pace(Pace::Lockstep(steps))?;
+        for step in paused.step + 1..=last {
+            interrupt.check()?;
+            let mut sample = self.take_step(simulation, step, &mut stopwatch)?;
+            self.present(&mut sample, step == last, &mut stopwatch)?;
+            samples.push(Sample { frame: sample.wait + sample.upload + sample.gpu + sample.present, ..sample });
+        }
+        advance(simulation, 0, interrupt)?;
+        Ok(samples)
+    }
+
+    fn take_step(
+        &mut self,
+        simulation: &mut Simulation,
+        step: u64,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Sample, Error> {
+        if let Destination::Screen(on_screen) = &mut self.destination {
+            on_screen.renderer.wait_for_buffer()?;
+        }
+        let gpu = stopwatch.lap();
+        let picture = self.picture;
+        self.taker().prepare(simulation, &picture)?;
+        let preparing = stopwatch.lap();
+        let mut wait = Duration::ZERO;
+        loop {
+            let mut frame = simulation.frame()?;
+            if frame.step() == step {
+                self.taker().take(&mut frame);
+                return Ok(Sample { upload: preparing + stopwatch.lap(), gpu, ..Sample::undrawn(frame.report, wait) });
+            }
+            drop(frame);
+            simulation.wait();
+            wait += stopwatch.lap();
+        }
+    }
+
+    /// Puts what was taken on the screen, if there is one, and adds the times to the `sample`.
+    fn present(&mut self, sample: &mut Sample, is_last: bool, stopwatch: &mut Stopwatch) -> Result<(), Error> {
+        let Destination::Screen(on_screen) = &mut self.destination else { return Ok(()) };
+        let OnScreen { screen, renderer, in_flight } = &mut **on_screen;
+        let target = screen.acquire()?;
+        fit(&mut self.picture, UVec2::new(target.texture().width(), target.texture().height()), self.extent);
+        sample.present += stopwatch.lap();
+        let submitted = renderer.draw(&target, &self.picture, None);
+        sample.gpu += stopwatch.lap();
+        screen.present();
+        sample.present += stopwatch.lap();
+        // One frame may be in flight, as in a game; the last is waited for too.
+        let before = in_flight.replace(submitted.index);
+        if is_last {
+            renderer.gpu.wait(in_flight.take())?;
+        } else if before.is_some() {
+            renderer.gpu.wait(before)?;
+        }
+        sample.on_gpu = renderer.take_gpu_time();
+        sample.gpu += stopwatch.lap();
+        Ok(())
+    }
+}
+
+/// Has a picture show an `extent` of the world at this `size`.
+fn fit(picture: &mut Picture, size: UVec2, extent: Vec2) {
+    picture.viewport.size = size;
+    picture.camera = Camera::framing(Vec2::ZERO, extent, picture.viewport);
+}

@@ -1,0 +1,33 @@
+//! The one definition of the look: a state becomes a draw list, which either painter paints.
+//!
+//! The list is in world space and knows nothing of the camera. Its rows are `sprites`, the two ends of each piece of
+//! the `ribbons`, `drops` of liquid, or `points`. [`ListLayout`] says which rows of the state make which, and cuts them
+//! into blocks. [`list_block`] hands a block's rows over a chunk at a time: to `raster`, which paints them, or to
+//! `packed`, which writes them for the GPU. What all rows of a run share is their [`Material`].
+
+// Each module uses only those in the groups above its own.
+pub(crate) mod camera;
+pub(crate) mod sheet;
+pub(crate) mod walls;
+
+mod picture;
+
+mod material;
+mod source;
+
+pub(crate) mod drops;
+pub(crate) mod points;
+pub(crate) mod ribbons;
+pub(crate) mod sprites;
+
+mod layout;
+
+mod list;
+
+pub(crate) mod packed;
+
+pub(crate) use layout::{Layer, ListBatch, ListBlock, ListLayout, MAX_BLOCKS};
+pub(crate) use list::{Chunk, ListSource, list_block};
+pub(crate) use material::Material;
+pub(crate) use picture::{Backdrop, CHECKER_COLORS, Drawing, ListStyle, Picture, PlacedBackdrop, View};
+pub(crate) use source::Plane;

@@ -1,0 +1,209 @@
+//! The pieces of trails and beams. Each is a strip between two ends, which painters lay out on the screen so that it
+//! faces the eye. Neighbours have the same point and heading where they meet, and so get the same edge.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::material::tile_length;
+use super::source::{Individual, Plane, age_and_life, ground_under, store_color, store_triple};
+use crate::effect::baked::Role;
+use crate::math::lanes::Lanes;
+use crate::math::triple::Triple;
+use crate::sim::{Column, Columns, IS_FORK, IS_OPEN, Run};
+
+/// A fork's width where it leaves its bolt, over the bolt's.
+pub(crate) const FORK_WIDTH: f32 = 0.6;
+/// A beam whose width follows a curve is cut into about so many pieces, and each segment into at most so many.
+const PIECES_PER_BEAM: u32 = 24;
+const MOST_PIECES: u32 = 6;
+
+/// The heads, or the tails, of a chunk of pieces. One whose two ends are the same is not drawn.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub(crate) struct Ends {
+    pub position: [Plane; 3],
+    /// The way that the ribbon runs there, towards its head.
+    pub heading: [Plane; 3],
+    /// Display values, premultiplied.
+    pub color: [Plane; 4],
+    pub width: Plane,
+    /// The place along the texture, from 0 to 1, and beyond where it repeats.
+    pub along: Plane,
+    /// How far it moves along its heading in a step. Only the newest head does.
+    pub speed: Plane,
+}
+
+pub(super) fn pieces_per_segment(run: &Run) -> usize {
+    match &run.kind.emitter.beam {
+        Some(beam) if !beam.width_curve.is_one() => PIECES_PER_BEAM.div_ceil(beam.segments).min(MOST_PIECES) as usize,
+        _ => 1,
+    }
+}
+
+/// The columns of some segments, with each row repeated for each of its pieces.
+#[derive(Zeroable)]
+pub(super) struct Segments {
+    columns: [Plane<u32>; Column::COUNT],
+    /// Which of its segment's pieces each row is.
+    piece: Plane,
+    count: usize,
+}
+
+impl Segments {
+    pub fn read(&mut self, columns: Columns<'_>, run: &Run, rows: Range<usize>) {
+        let pieces = pieces_per_segment(run);
+        self.count = rows.len() * pieces;
+        for column in run.columns() {
+            let words = columns.get(column, rows.start, rows.len());
+            let copy = &mut self.columns[column as usize][..self.count];
+            if pieces == 1 {
+                copy.copy_from_slice(words);
+            } else {
+                copy.chunks_mut(pieces).zip(words).for_each(|(repeats, &word)| repeats.fill(word));
+            }
+        }
+        self.piece[..self.count].iter_mut().zip((0..pieces).cycle()).for_each(|(to, piece)| *to = piece as f32);
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn words<L: Lanes>(&self, l: L, column: Column, at: usize) -> L::Word {
+        l.load_words(&self.columns[column as usize], at)
+    }
+
+    #[inline(always)]
+    fn point<L: Lanes>(&self, l: L, [x, y, z]: [Column; 3], has_depth: bool, at: usize) -> Triple<L> {
+        let z = if has_depth { self.words(l, z, at) } else { l.word(0) };
+        Triple::new(l.as_real(self.words(l, x, at)), l.as_real(self.words(l, y, at)), l.as_real(z))
+    }
+}
+
+/// A vector of segments at the moment shown. Each pair is for the head and the tail.
+struct Segment<L: Lanes> {
+    ends: [Triple<L>; 2],
+    headings: [Triple<L>; 2],
+    /// In steps. A beam's are places along it, which time does not move.
+    ages: [L::Real; 2],
+    life: L::Real,
+    /// The particle that made it, and its ages then.
+    parent: Individual<L>,
+    parent_ages: [L::Real; 2],
+    /// The length of the ribbon up to there.
+    travelled: [L::Real; 2],
+    head_speed: L::Real,
+    is_fork: L::Mask,
+}
+
+#[inline(always)]
+pub(super) fn list<L: Lanes>(l: L, run: &Run, segments: &Segments, lead: f32, out: &mut [Ends; 2]) {
+    let pieces = l.real(pieces_per_segment(run) as f32);
+    for at in (0..segments.count).step_by(L::WIDTH) {
+        let segment = Segment::at_moment(l, run, segments, at, lead);
+        // The oldest segment ends where the trail's life does, so that the tail moves smoothly.
+        let [head_age, tail_age] = segment.ages;
+        let living =
+            l.select(l.less(segment.life, tail_age), (segment.life - head_age) / (tail_age - head_age), l.real(1.0));
+        let piece = l.load_reals(&segments.piece, at);
+        for (end, out) in out.iter_mut().enumerate() {
+            segment.store_end(l, run, (piece + end as f32) / pieces * l.saturate(living), out, at);
+        }
+        l.store_reals(segment.head_speed, &mut out[0].speed, at);
+    }
+}
+
+impl<L: Lanes> Segment<L> {
+    #[inline(always)]
+    fn at_moment(l: L, run: &Run, segments: &Segments, at: usize, lead: f32) -> Self {
+        let is_beam = run.kind.role == Role::Beam;
+        let zero = l.real(0.0);
+        let mut head = segments.point(l, Column::POSITION, run.extras.depth, at);
+        let tail = segments.point(l, Column::TAIL, run.extras.depth, at);
+        let head_bits = segments.words(l, Column::Heading, at);
+        let headings = [unpack_heading(l, head_bits), unpack_heading(l, segments.words(l, Column::TailHeading, at))];
+        let (age, life) = age_and_life(l, segments.words(l, Column::Clock, at));
+        let (parent_age, parent_life) = age_and_life(l, segments.words(l, Column::ParentClock, at));
+        let length = l.sqrt((head - tail).dot(head - tail));
+        let travelled = l.as_real(segments.words(l, Column::Travelled, at));
+
+        // The newest head goes on with its particle.
+        let is_newest = l.word_less(l.word(0), head_bits & IS_OPEN) & l.less(age, l.real(1.0));
+        let head_speed = l.select(is_newest, length, zero);
+        let head_lead = l.select(is_newest, l.real(lead), zero);
+        let ground = ground_under(l, run, head.y);
+        head = head + headings[0].times(head_speed * lead);
+        head.y = l.greater(head.y, ground);
+
+        Self {
+            ends: [head, tail],
+            headings,
+            ages: if is_beam { [age, age + 1.0] } else { [age + lead - head_lead, age + lead + 1.0] },
+            life,
+            parent: Individual {
+                identity: segments.words(l, Column::Identity, at),
+                tint: segments.words(l, Column::Tint, at),
+                scale: if run.extras.aim { l.as_real(segments.words(l, Column::Scale, at)) } else { l.real(1.0) },
+                age: parent_age,
+                life: parent_life,
+            },
+            parent_ages: if is_beam { [parent_age + lead; 2] } else { [parent_age + head_lead, parent_age - 1.0] },
+            travelled: [travelled + head_speed * lead, travelled - length],
+            head_speed,
+            is_fork: l.word_less(l.word(0), head_bits & IS_FORK),
+        }
+    }
+
+    /// Stores the end of a piece that is this `share` of the way from the head to the tail.
+    #[inline(always)]
+    fn store_end(&self, l: L, run: &Run, share: L::Real, out: &mut Ends, at: usize) {
+        let one = l.real(1.0);
+        let rest = one - share;
+        let [head, tail] = self.ends;
+        let chord = head - tail;
+        let length = l.sqrt(chord.dot(chord));
+        // Where a path doubles back, a heading points against the chord.
+        let [first, second] = self.headings;
+        let first = first.times(l.select(l.less(first.dot(chord), l.real(0.0)), -one, one));
+        let second = second.times(l.select(l.less(second.dot(chord), l.real(0.0)), -one, one));
+        let mut position = head.times(rest) + tail.times(share);
+        if run.kind.role == Role::Trail {
+            // What a cubic Hermite curve adds to its chord.
+            let bulge = (chord - first.times(length)).times(rest) - (chord - second.times(length)).times(share);
+            position = position + bulge.times(rest * share);
+        }
+        store_triple(l, position, &mut out.position, at);
+        store_triple(l, first.times(rest) + second.times(share), &mut out.heading, at);
+
+        let along_ribbon = l.saturate((self.ages[0] * rest + self.ages[1] * share) / self.life);
+        let parent = Individual { age: self.parent_ages[0] * rest + self.parent_ages[1] * share, ..self.parent };
+        let mut color = parent.color(l, run);
+        let mut width = parent.size(l, run) * l.select(self.is_fork, (one - along_ribbon) * FORK_WIDTH, one);
+        if let Some((colors, widths)) = run.kind.appearance.along_ribbon.as_deref() {
+            for (channel, factor) in color.iter_mut().zip(colors.at(l, along_ribbon)) {
+                *channel = *channel * factor;
+            }
+            width = width * widths.at(l, along_ribbon);
+        }
+        store_color(l, run, color, &mut out.color, at);
+        l.store_reals(width, &mut out.width, at);
+
+        let along_texture = match tile_length(run) {
+            Some(tile) => {
+                let tile = parent.scale * tile;
+                let at_head = self.travelled[0] / tile;
+                at_head - l.floor(at_head) + (self.travelled[1] - self.travelled[0]) * share / tile
+            }
+            None => one - along_ribbon,
+        };
+        l.store_reals(along_texture, &mut out.along, at);
+    }
+}
+
+#[inline(always)]
+fn unpack_heading<L: Lanes>(l: L, bits: L::Word) -> Triple<L> {
+    let centred = Triple::new(l.to_real(bits & 1023), l.to_real((bits >> 10) & 1023), l.to_real((bits >> 20) & 1023));
+    (centred - Triple::splat(l, glam::Vec3::splat(512.0))).times(l.real(1.0 / 511.0))
+}

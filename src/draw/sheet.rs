@@ -1,0 +1,151 @@
+//! Prepares a sprite for either painter: premultiplied, each frame a power-of-two square, with its mips.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+use image::imageops::{self, FilterType};
+use image::{GenericImage, Rgba, RgbaImage};
+
+use crate::effect::appearance::Appearance;
+use crate::effect::builtin;
+use crate::effect::sprite::{Builtin, Image, Sprite};
+
+/// The largest side of one frame, and of all of a sprite's frames together.
+const MAX_CELL: u32 = 1024;
+pub(crate) const MAX_SIDE: u32 = 2048;
+
+/// A mip level is chosen this much finer than the pixels, since a filtered texel is softer than a pixel's own square.
+pub(crate) const SHARPENING: f32 = 0.25;
+/// Two levels are blended only over this share of the way from one to the next, so most sprites read only one.
+pub(crate) const BLENDED_SHARE: f32 = 0.4;
+
+/// What a sheet is made from. Equal ones can share it.
+#[derive(Clone, Debug)]
+pub(crate) struct SheetSource {
+    sprite: Sprite,
+    /// Columns and rows.
+    frames: UVec2,
+    /// Its frames keep their own pixels, and are not stretched to fill their cells.
+    is_sharp: bool,
+}
+
+impl SheetSource {
+    pub fn of(appearance: &Appearance, is_sharp: bool) -> Self {
+        let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
+        // The built-in ones fill their cells as they are.
+        let is_sharp = is_sharp && matches!(appearance.sprite, Sprite::Image(_));
+        Self { sprite: appearance.sprite.clone(), frames, is_sharp }
+    }
+
+    /// Painters prepare these at their start, so that first using one costs nothing.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        let source = |&name: &Builtin| Self {
+            sprite: Sprite::Builtin(name),
+            frames: UVec2::splat(name.variants_across()),
+            is_sharp: false,
+        };
+        Builtin::ALL.iter().map(source)
+    }
+
+    /// Whether its image belongs to no effect any more, given that painters hold it so many times.
+    pub fn is_abandoned(&self, holders: usize) -> bool {
+        matches!(&self.sprite, Sprite::Image(image) if Arc::strong_count(image) <= holders)
+    }
+
+    pub fn has_image_of(&self, other: &Self) -> bool {
+        match (&self.sprite, &other.sprite) {
+            (Sprite::Builtin(own), Sprite::Builtin(others)) => own == others,
+            (Sprite::Image(own), Sprite::Image(others)) => Arc::ptr_eq(own, others),
+            _ => false,
+        }
+    }
+
+    /// Keeps every pixel, as far as a square of `max_side` allows.
+    pub fn prepare(&self, max_side: u32) -> Sheet {
+        let image = match &self.sprite {
+            Sprite::Builtin(name) => &builtin::image(*name),
+            Sprite::Image(image) => &**image,
+        };
+        let grid = Grid::fit(image, self.frames, max_side);
+        let full_size = arrange(image, self.frames, grid, self.is_sharp);
+        let levels =
+            std::iter::successors(Some(full_size), |level| (level.width() > grid.across).then(|| halve(level)));
+        Sheet { grid, sharp_frame: grid.sharp_frame(image, self.frames), levels: levels.collect() }
+    }
+}
+
+impl PartialEq for SheetSource {
+    fn eq(&self, other: &Self) -> bool {
+        self.has_image_of(other) && self.frames == other.frames && self.is_sharp == other.is_sharp
+    }
+}
+
+pub(crate) struct Sheet {
+    pub grid: Grid,
+    /// What a frame takes of its cell, if it is sharp.
+    pub sharp_frame: UVec2,
+    /// From the full size down to one texel for each frame.
+    pub levels: Vec<RgbaImage>,
+}
+
+/// How a sprite's frames lie in its square.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    /// A frame's side, in texels.
+    pub cell: u32,
+    /// Frames to a row.
+    pub across: u32,
+}
+
+impl Grid {
+    fn fit(image: &Image, frames: UVec2, max_side: u32) -> Self {
+        let across = (frames.element_product() as f32).sqrt().ceil() as u32;
+        let across = across.next_power_of_two();
+        let frame = UVec2::new(image.width, image.height) / frames;
+        Self { cell: frame.max_element().next_power_of_two().min(MAX_CELL).min(max_side / across).max(1), across }
+    }
+
+    /// The texels that a sharp frame takes of its cell, where it is not stretched to fill it.
+    fn sharp_frame(self, image: &Image, frames: UVec2) -> UVec2 {
+        (UVec2::new(image.width, image.height) / frames).clamp(UVec2::ONE, UVec2::splat(self.cell))
+    }
+
+    pub fn side(self) -> u32 {
+        self.cell * self.across
+    }
+}
+
+/// The full-size level.
+fn arrange(image: &Image, frames: UVec2, grid: Grid, is_sharp: bool) -> RgbaImage {
+    let (wanted, filter) = if is_sharp {
+        (grid.sharp_frame(image, frames), FilterType::Nearest)
+    } else {
+        (UVec2::splat(grid.cell), FilterType::Triangle)
+    };
+    let mut sheet = RgbaImage::new(grid.side(), grid.side());
+    let whole = UVec2::new(image.width, image.height);
+    for index in 0..frames.element_product() {
+        let place = UVec2::new(index % frames.x, index / frames.x);
+        let corner = place * whole / frames;
+        let size = ((place + 1) * whole / frames - corner).max(UVec2::ONE);
+        let mut frame = RgbaImage::from_fn(size.x, size.y, |x, y| {
+            let [r, g, b, a] = image.pixels[((corner.y + y) * image.width + corner.x + x) as usize].map(u32::from);
+            Rgba([r * a, g * a, b * a, 255 * a].map(|channel| ((channel + 127) / 255) as u8))
+        });
+        if size != wanted {
+            frame = imageops::resize(&frame, wanted.x, wanted.y, filter);
+        }
+        sheet
+            .copy_from(&frame, index % grid.across * grid.cell, index / grid.across * grid.cell)
+            .expect("the grid has a cell for every frame");
+    }
+    sheet
+}
+
+/// The next mip level.
+fn halve(level: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(level.width() / 2, level.height() / 2, |x, y| {
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| level[(2 * x + dx, 2 * y + dy)].0);
+        Rgba(std::array::from_fn(|channel| ((four.iter().map(|p| u32::from(p[channel])).sum::<u32>() + 2) / 4) as u8))
+    })
+}

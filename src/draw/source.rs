@@ -1,0 +1,189 @@
+//! Reads a vector of the state's rows, and gives what every sort of row in the list starts from.
+
+use std::ops::Range;
+
+use crate::effect::appearance::twinkle;
+use crate::effect::emitter::{Collide, Light};
+use crate::math::STEP_SECONDS;
+use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::triple::Triple;
+use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities};
+
+/// Rows of the list that are made at a time: few enough to stay in the first-level cache.
+pub(crate) const CHUNK_ROWS: usize = 256;
+
+/// One number for each row of a chunk, and a vector of room.
+pub(crate) type Plane<T = f32> = [T; CHUNK_ROWS + MAX_WIDTH];
+
+/// What a particle's colour and size are worked out from.
+#[derive(Clone, Copy)]
+pub(super) struct Individual<L: Lanes> {
+    pub identity: L::Word,
+    pub tint: L::Word,
+    /// What its effect was started with.
+    pub scale: L::Real,
+    /// These two are in steps.
+    pub age: L::Real,
+    pub life: L::Real,
+}
+
+impl<L: Lanes> Individual<L> {
+    /// From 0 at birth to 1 at death.
+    #[inline(always)]
+    pub fn progress(&self, l: L) -> L::Real {
+        l.min(self.age / self.life, l.real(1.0))
+    }
+
+    /// Display values, with straight alpha.
+    #[inline(always)]
+    pub fn color(&self, l: L, run: &Run) -> [L::Real; 4] {
+        let emitter = &run.kind.emitter;
+        let mut color = run.kind.appearance.color(l, emitter, self.identity, self.progress(l));
+        if run.extras.tint {
+            for (channel, shift) in color.iter_mut().zip([0, 8, 16, 24]) {
+                *channel = *channel * l.to_real((self.tint >> shift) & 0xff) * (1.0 / 255.0);
+            }
+        }
+        if emitter.flicker > 0.0 {
+            color[3] = color[3] * twinkle(l, emitter.flicker, self.identity, self.age);
+        }
+        color
+    }
+
+    /// Its full width.
+    #[inline(always)]
+    pub fn size(&self, l: L, run: &Run) -> L::Real {
+        run.kind.appearance.size(l, &run.kind.emitter, self.identity, self.progress(l)) * self.scale
+    }
+}
+
+/// The age and the life in a clock. Lanes past the last row hold anything, and must still come to a number.
+#[inline(always)]
+pub(super) fn age_and_life<L: Lanes>(l: L, clock: L::Word) -> (L::Real, L::Real) {
+    (l.to_real(clock & 0xffff), l.greater(l.to_real(clock >> 16), l.real(1.0)))
+}
+
+/// Stores a colour as painters take it: premultiplied, unless its light does not fade with its alpha.
+#[inline(always)]
+pub(super) fn store_color<L: Lanes>(l: L, run: &Run, color: [L::Real; 4], planes: &mut [Plane; 4], at: usize) {
+    let fade = if run.kind.emitter.light == Light::Unfaded { l.real(1.0) } else { color[3] };
+    for channel in 0..3 {
+        l.store_reals(color[channel] * fade, &mut planes[channel], at);
+    }
+    l.store_reals(color[3], &mut planes[3], at);
+}
+
+#[inline(always)]
+pub(super) fn store_triple<L: Lanes>(l: L, value: Triple<L>, [x, y, z]: &mut [Plane; 3], at: usize) {
+    l.store_reals(value.x, x, at);
+    l.store_reals(value.y, y, at);
+    l.store_reals(value.z, z, at);
+}
+
+/// Where a vector of particles is at the moment shown.
+pub(super) struct Motion<L: Lanes> {
+    pub position: Triple<L>,
+    /// In pixels a step.
+    pub velocity: Triple<L>,
+    /// The floor, for those above it.
+    pub ground: L::Real,
+}
+
+/// A chunk of one run's particles. Every column goes on for a vector past them.
+pub(super) struct Particles<'a> {
+    pub run: &'a Run,
+    pub count: usize,
+    lead: f32,
+    position: [&'a [u32]; 3],
+    velocity: [&'a [u32]; 3],
+    clock: &'a [u32],
+    identity: &'a [u32],
+    tint: &'a [u32],
+    scale: &'a [u32],
+    angle: &'a [u32],
+}
+
+impl<'a> Particles<'a> {
+    /// `slowed` is room for the velocities of those that are near walls.
+    pub fn new(
+        simd: SimdLevel,
+        buffer: &'a ParticleBuffer,
+        run: &'a Run,
+        rows: Range<usize>,
+        lead: f32,
+        slowed: Option<&'a mut [Plane<u32>; 2]>,
+    ) -> Self {
+        let columns = buffer.arena.read();
+        let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
+        let mut velocity = Column::VELOCITY.map(words);
+        if run.kind.emitter.collide != Collide::None
+            && let (Some(grid), Some([x, y])) = (&buffer.layout.walls, slowed)
+        {
+            drawn_velocities(simd, grid, run.kind.emitter.stretch, columns, rows.clone(), [x, y]);
+            velocity = [x, y, velocity[2]];
+        }
+        Self {
+            run,
+            count: rows.len(),
+            lead,
+            position: Column::POSITION.map(words),
+            velocity,
+            clock: words(Column::Clock),
+            identity: words(Column::Identity),
+            tint: words(Column::Tint),
+            scale: words(Column::Scale),
+            angle: words(Column::Angle),
+        }
+    }
+
+    #[inline(always)]
+    pub fn individual<L: Lanes>(&self, l: L, at: usize) -> Individual<L> {
+        let (age, life) = age_and_life(l, l.load_words(self.clock, at));
+        Individual {
+            identity: l.load_words(self.identity, at),
+            tint: if self.run.extras.tint { l.load_words(self.tint, at) } else { l.word(u32::MAX) },
+            scale: if self.run.is_drawn_aimed() { l.load_reals(self.scale, at) } else { l.real(1.0) },
+            age: age + self.lead,
+            life,
+        }
+    }
+
+    /// The angle that their effects were started with, in turns.
+    #[inline(always)]
+    pub fn aim<L: Lanes>(&self, l: L, at: usize) -> L::Real {
+        if self.run.is_drawn_aimed() { l.load_reals(self.angle, at) } else { l.real(0.0) }
+    }
+
+    /// Between steps a particle moves on along its velocity, as far as its floor.
+    #[inline(always)]
+    pub fn motion<L: Lanes>(&self, l: L, at: usize) -> Motion<L> {
+        let from = self.triple(l, self.position, at);
+        let velocity = self.triple(l, self.velocity, at).times(l.real(STEP_SECONDS));
+        let ground = ground_under(l, self.run, from.y);
+        let mut position = from + velocity.times(l.real(self.lead));
+        position.y = l.greater(position.y, ground);
+        Motion { position, velocity, ground }
+    }
+
+    /// The position of [`Particles::motion`], without reading velocities where it need not.
+    #[inline(always)]
+    pub fn position<L: Lanes>(&self, l: L, at: usize) -> Triple<L> {
+        if self.lead == 0.0 { self.triple(l, self.position, at) } else { self.motion(l, at).position }
+    }
+
+    #[inline(always)]
+    fn triple<L: Lanes>(&self, l: L, [x, y, z]: [&[u32]; 3], at: usize) -> Triple<L> {
+        let z = if self.run.extras.depth { l.load_reals(z, at) } else { l.real(0.0) };
+        Triple::new(l.load_reals(x, at), l.load_reals(y, at), z)
+    }
+}
+
+/// The run's floor where a `height` is above it, and otherwise far below.
+#[inline(always)]
+pub(super) fn ground_under<L: Lanes>(l: L, run: &Run, height: L::Real) -> L::Real {
+    let far_below = l.real(f32::MIN / 2.0);
+    match &run.kind.emitter.floor {
+        Some(floor) => l.select(l.less(height, l.real(floor.y)), far_below, l.real(floor.y)),
+        None => far_below,
+    }
+}

@@ -1,0 +1,151 @@
+//! A textured quad for each particle, which faces the eye.
+
+use bytemuck::Zeroable;
+
+use super::source::{Individual, Motion, Particles, Plane, store_color, store_triple};
+use crate::effect::emitter::Emitter;
+use crate::effect::parts::Flipbook;
+use crate::effect::values::Span;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
+use crate::math::lanes::Lanes;
+use crate::math::random::{self, Draw};
+use crate::math::triple::Triple;
+use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
+
+/// Added before rounding down, it rounds to the nearest, and a tie always the same way.
+pub(crate) const NEAREST_WHOLE: f32 = 0.501;
+
+/// A chunk of sprites. One whose width is zero is not drawn.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub(crate) struct Sprites {
+    pub position: [Plane; 3],
+    /// In pixels a step.
+    pub velocity: [Plane; 3],
+    /// Display values, premultiplied.
+    pub color: [Plane; 4],
+    /// The width and the height, in the world.
+    pub size: [Plane; 2],
+    /// The cosine and the sine of its turn on the screen.
+    pub axis: [Plane; 2],
+    pub frame: Plane<u32>,
+    /// The rest are filled only where the material has a use for them. A streak lies along the velocity in place of the
+    /// axis, and reaches so many steps back.
+    pub streak: Plane,
+    pub erosion: Plane,
+    /// These two are in the world.
+    pub ring_width: Plane,
+    pub grain: Plane,
+}
+
+/// In several short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
+#[inline(always)]
+pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
+    let run = particles.run;
+    let (emitter, appearance) = (&run.kind.emitter, &run.kind.appearance);
+    let vectors = (0..particles.count).step_by(L::WIDTH);
+    for at in vectors.clone() {
+        store_color(l, run, particles.individual(l, at).color(l, run), &mut out.color, at);
+    }
+
+    let has_turns = turns(emitter) || run.is_drawn_aimed();
+    for at in vectors.clone() {
+        let individual = particles.individual(l, at);
+        let mut motion = particles.motion(l, at);
+        let width = individual.size(l, run);
+        let mut height = width * appearance.aspect;
+        if let Some(pixel) = emitter.pixel {
+            let grain = individual.scale * pixel;
+            motion.position.x = snap(l, motion.position.x, width, grain);
+            motion.position.y = snap(l, motion.position.y, height, grain);
+            l.store_reals(grain, &mut out.grain, at);
+        }
+        let mut axis = (l.real(1.0), l.real(0.0));
+        if has_turns {
+            axis = cos_sin(l, turn(l, emitter, &individual) + particles.aim(l, at));
+        }
+        if emitter.tumble != Span::ZERO {
+            let flips = emitter.tumble.draw(l, individual.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
+            height = height * l.abs(sin(l, flips * individual.age + 0.25));
+        }
+        if emitter.stretch > 0.0 {
+            l.store_reals(streak(l, emitter, &individual, &motion), &mut out.streak, at);
+        }
+        store_triple(l, motion.position, &mut out.position, at);
+        store_triple(l, motion.velocity, &mut out.velocity, at);
+        l.store_reals(width, &mut out.size[0], at);
+        l.store_reals(height, &mut out.size[1], at);
+        l.store_reals(axis.0, &mut out.axis[0], at);
+        l.store_reals(axis.1, &mut out.axis[1], at);
+    }
+
+    if appearance.flipbook.columns * appearance.flipbook.rows > 1 {
+        for at in vectors.clone() {
+            l.store_words(frame(l, &appearance.flipbook, &particles.individual(l, at)), &mut out.frame, at);
+        }
+    } else {
+        out.frame[..particles.count].fill(0);
+    }
+    if let Some([erosion, ring_width]) = appearance.styles.as_deref() {
+        for at in vectors {
+            let individual = particles.individual(l, at);
+            let progress = individual.progress(l);
+            l.store_reals(erosion.at(l, progress), &mut out.erosion, at);
+            l.store_reals(ring_width.at(l, progress) * individual.scale, &mut out.ring_width, at);
+        }
+    }
+}
+
+fn turns(emitter: &Emitter) -> bool {
+    emitter.face_launch || emitter.end_angle.is_some() || emitter.angle != Span::ZERO || emitter.spin != Span::ZERO
+}
+
+/// Anticlockwise, in turns.
+#[inline(always)]
+fn turn<L: Lanes>(l: L, emitter: &Emitter, individual: &Individual<L>) -> L::Real {
+    let identity = individual.identity;
+    let mut degrees = emitter.angle.draw(l, identity, Draw::Angle);
+    if emitter.face_launch {
+        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (random::unit(l, identity, Draw::Fan) - 0.5);
+        degrees = degrees + emitter.direction.draw(l, identity, Draw::Direction) + in_fan;
+    }
+    if let Some(end) = emitter.end_angle {
+        degrees = l.lerp(degrees, end.draw(l, identity, Draw::EndAngle), individual.progress(l));
+    }
+    (degrees + emitter.spin.draw(l, identity, Draw::Spin) * STEP_SECONDS * individual.age) * TURNS_PER_DEGREE
+}
+
+/// Moves a `centre` so that the edges of a sprite of this `size` fall between pixels of this `grain`.
+#[inline(always)]
+fn snap<L: Lanes>(l: L, centre: L::Real, size: L::Real, grain: L::Real) -> L::Real {
+    let half = l.greater(l.floor(size / grain + 0.5), l.real(1.0)) * 0.5;
+    (l.floor(centre / grain - half + NEAREST_WHOLE) + half) * grain
+}
+
+/// In steps. The tail reaches back neither before the birth nor through the floor.
+#[inline(always)]
+fn streak<L: Lanes>(l: L, emitter: &Emitter, individual: &Individual<L>, motion: &Motion<L>) -> L::Real {
+    let Motion { position, velocity: Triple { y: rise, .. }, ground } = *motion;
+    let steps = l.min(l.real(emitter.stretch * STEPS_PER_SECOND as f32), individual.age);
+    let drop = rise * steps;
+    let underground = l.greater(ground - (position.y - drop), l.real(0.0));
+    steps * l.saturate(l.real(1.0) - underground / l.greater(drop, l.real(1e-6)))
+}
+
+#[inline(always)]
+fn frame<L: Lanes>(l: L, flipbook: &Flipbook, individual: &Individual<L>) -> L::Word {
+    let frames = flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows) as f32;
+    let mut frame = l.floor(match flipbook.fps {
+        // The nudge keeps a frame that is due exactly now from rounding down.
+        Some(fps) => individual.age * (fps * STEP_SECONDS) + 1e-3,
+        // A particle is drawn at ages from 1 to its life less 1. The half keeps an exact share from rounding down.
+        None => {
+            let played = ((individual.age - 1.0) * frames + 0.5) / l.greater(individual.life - 1.0, l.real(1.0));
+            l.min(l.greater(played, l.real(0.0)), l.real(frames - 1.0))
+        }
+    });
+    if flipbook.random_start {
+        frame = frame + l.floor(random::unit(l, individual.identity, Draw::Frame) * frames);
+    }
+    l.truncate(frame - l.floor((frame + 0.5) / l.real(frames)) * frames)
+}

@@ -1,0 +1,94 @@
+//! The shaders' table of materials, with the atlas that holds their sprites.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::atlas::{Atlas, Slot};
+use super::device::Gpu;
+use super::pipeline;
+use crate::draw::Material;
+use crate::draw::camera::NEAREST;
+use crate::sim::MAX_KINDS;
+
+type Flag = (&'static str, fn(&Material) -> bool);
+
+/// The bits of `Material.flags` in `shaders/list.wgsl`, lowest first, and when each is set.
+const FLAGS: &[Flag] = &[
+    ("Covers", |material| material.covers),
+    ("Squared", |material| material.is_squared),
+    ("Erodes", |material| material.erodes),
+    ("Cutout", |material| material.is_cutout),
+    ("Ring", |material| material.ring_softness.is_some()),
+    ("Sharp", |material| material.is_sharp),
+    ("Grain", |material| material.has_grain),
+    ("Kinked", |material| material.is_kinked),
+    ("Tiles", |material| material.tiles),
+    ("Depth", |material| material.has_depth),
+    ("Streaks", |material| material.has_streaks),
+];
+
+/// `shaders/list.wgsl`, with the constants that it expects.
+pub(super) fn list_wgsl() -> String {
+    let flags = pipeline::constants("MATERIAL", FLAGS.iter().zip(0..).map(|(flag, bit)| (flag.0, 1 << bit)));
+    [&flags, &pipeline::floats([("NEAREST", NEAREST)]), include_str!("../../shaders/list.wgsl")].concat()
+}
+
+/// `Material` in `shaders/list.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct MaterialRow {
+    cell: [f32; 4],
+    texels: [f32; 2],
+    brightness: f32,
+    floor: f32,
+    ring_softness: f32,
+    flags: u32,
+    padding: [u32; 2],
+}
+
+impl MaterialRow {
+    fn new(material: &Material, Slot { corner, grid, texels }: Slot) -> Self {
+        Self {
+            cell: [corner.x, corner.y, grid.cell, grid.across].map(|texels| texels as f32),
+            texels: texels.as_vec2().into(),
+            brightness: material.brightness,
+            floor: material.floor.unwrap_or(f32::MIN / 2.0),
+            ring_softness: material.ring_softness.unwrap_or(0.0),
+            flags: FLAGS.iter().zip(0..).map(|(flag, bit)| u32::from(flag.1(material)) << bit).sum(),
+            padding: [0; _],
+        }
+    }
+}
+
+pub(super) struct MaterialTable {
+    pub buffer: wgpu::Buffer,
+    pub atlas: Atlas,
+    rows: Vec<MaterialRow>,
+}
+
+impl MaterialTable {
+    pub fn new(gpu: &Gpu) -> Self {
+        let size = MAX_KINDS * size_of::<MaterialRow>();
+        let buffer = pipeline::buffer(&gpu.device, "materials", size, wgpu::BufferUsages::STORAGE);
+        Self { buffer, atlas: Atlas::new(gpu), rows: Vec::with_capacity(MAX_KINDS) }
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, materials: &[Material]) {
+        let mut attempt = 0;
+        while self.fill_rows(gpu, materials).is_none() {
+            self.atlas.make_room(gpu, attempt);
+            attempt += 1;
+        }
+        if !self.rows.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.rows));
+        }
+    }
+
+    /// `None` if the atlas has no room for some sprite.
+    fn fill_rows(&mut self, gpu: &Gpu, materials: &[Material]) -> Option<()> {
+        self.rows.clear();
+        for material in materials {
+            self.rows.push(MaterialRow::new(material, self.atlas.place(gpu, &material.sheet)?));
+        }
+        Some(())
+    }
+}

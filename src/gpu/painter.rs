@@ -1,0 +1,114 @@
+//! Paints a draw list on the GPU: its passes, in order.
+
+use super::backdrop::Backdrops;
+use super::device::Gpu;
+use super::liquids::Liquids;
+use super::list::{Contents, ListBinding};
+use super::pipeline::{CLEAR, begin_pass};
+use super::points::GpuPoints;
+use super::post::Post;
+use super::ring::Mapping;
+use super::sprites::{Sprites, Target};
+use super::walls::WallPass;
+use crate::draw::{Backdrop, Layer, Picture};
+
+/// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
+const SUBMISSION_SECONDS: f32 = 0.25;
+
+/// The passes that only some pictures need are made at their first use.
+pub(super) struct ListPainter {
+    format: wgpu::TextureFormat,
+    list: ListBinding,
+    sprites: Sprites,
+    liquids: Option<Liquids>,
+    points: Option<GpuPoints>,
+    post: Post,
+    backdrops: Option<Backdrops>,
+    walls: Option<WallPass>,
+}
+
+/// One picture to paint.
+pub(super) struct Painting<'a> {
+    pub mapping: &'a mut Mapping,
+    pub contents: &'a mut Contents,
+    pub picture: &'a Picture,
+    pub backdrop: Option<&'a Backdrop>,
+    pub target: &'a wgpu::TextureView,
+}
+
+impl ListPainter {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        Self {
+            format,
+            list: ListBinding::new(gpu),
+            sprites: Sprites::new(gpu),
+            liquids: None,
+            points: None,
+            post: Post::new(gpu, format),
+            backdrops: None,
+            walls: None,
+        }
+    }
+
+    /// Returns the number of draw calls or dispatches of particles.
+    pub fn paint(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, painting: Painting<'_>) -> usize {
+        let Painting { mapping, contents, picture, backdrop, target } = painting;
+        self.list.bind(gpu, encoder, mapping, contents, picture);
+        let calls = self.paint_light(gpu, encoder, contents, picture);
+        let mut load = CLEAR;
+        if picture.is_transparent
+            && let Some(backdrop) = backdrop
+        {
+            let backdrops = self.backdrops.get_or_insert_with(|| Backdrops::new(gpu, self.format));
+            backdrops.draw(gpu, encoder, target, backdrop.placed_in(picture));
+            load = wgpu::LoadOp::Load;
+        }
+        self.post.finish(gpu, encoder, picture, (target, load));
+        if let Some(grid) = &contents.walls {
+            let walls = self.walls.get_or_insert_with(|| WallPass::new(gpu, self.format));
+            walls.draw(gpu, &mut begin_pass(encoder, target, wgpu::LoadOp::Load), grid, picture);
+        }
+        calls
+    }
+
+    /// Paints the particles into the high-range picture.
+    fn paint_light(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        contents: &Contents,
+        picture: &Picture,
+    ) -> usize {
+        let view = self.post.picture(gpu, picture.viewport.size);
+        // After a resize, the last list may be of points that no longer fit.
+        if contents.has(Layer::Points) && GpuPoints::fit(gpu, picture.viewport.size) {
+            return self
+                .points
+                .get_or_insert_with(|| GpuPoints::new(gpu, &self.list))
+                .draw(gpu, encoder, &self.list, view);
+        }
+        let mut surface = None;
+        let mut calls = 0;
+        if contents.has(Layer::Drops) {
+            let liquids = self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.list));
+            let (field, drop_calls) = liquids.gather(gpu, encoder, &self.list, picture);
+            surface = Some(field);
+            calls = drop_calls;
+        }
+        let seconds = if contents.has(Layer::Sprites) { sprite_seconds(gpu, contents, picture) } else { 0.0 };
+        let target = Target {
+            view,
+            blends_light: picture.blends_light(),
+            // Nothing resets a software adapter, and each part would repeat its slow setting up of triangles.
+            parts: if gpu.is_software() { 1 } else { 1 + (seconds / SUBMISSION_SECONDS) as u32 },
+            has_ribbons: contents.has(Layer::Ribbons),
+            surface,
+        };
+        calls + self.sprites.draw(gpu, encoder, &self.list, target)
+    }
+}
+
+/// A guess at how long the GPU would take to draw a list's particles as sprites.
+pub(super) fn sprite_seconds(gpu: &Gpu, contents: &Contents, picture: &Picture) -> f32 {
+    contents.fill(picture.scale(), picture.viewport.size) / gpu.fill_rate()
+}

@@ -1,0 +1,109 @@
+//! From a texel and a colour to light on the canvas, for sprites and ribbons. `shaded` in `shaders/textured.wgsl` does
+//! the same on the GPU.
+
+use glam::Vec4;
+
+use super::texture::{Texture, Tint};
+use super::tiles::Canvas;
+use crate::draw::Material;
+use crate::math::lanes::{Lanes, Scalar};
+use crate::math::srgb::to_linear;
+
+/// Keeps a division by zero away.
+const FAINTEST: f32 = 1e-5;
+
+/// A material with its texture, in one picture.
+#[derive(Clone, Copy)]
+pub(super) struct Brush<'a> {
+    pub material: &'a Material,
+    pub texture: &'a Texture,
+    pub blends_light: bool,
+    /// Each shape only adds one to the red of the pixels that it covers.
+    pub counts_layers: bool,
+}
+
+/// How a product of display values becomes what is blended.
+#[derive(Clone, Copy, PartialEq)]
+enum Curve {
+    Unchanged,
+    /// Added light fades as a display value, so one glow looks the same in either space.
+    OfPremultiplied,
+    /// What covers keeps its own colour as it fades.
+    OfStraight,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Blending {
+    curve: Curve,
+    covers: bool,
+    is_squared: bool,
+    brightness: f32,
+}
+
+impl Brush<'_> {
+    #[inline(always)]
+    pub fn blending(&self) -> Blending {
+        let Material { covers, is_squared, brightness, .. } = *self.material;
+        let curve = match (self.blends_light, covers) {
+            (false, _) => Curve::Unchanged,
+            (true, false) => Curve::OfPremultiplied,
+            (true, true) => Curve::OfStraight,
+        };
+        Blending { curve, covers, is_squared, brightness }
+    }
+
+    /// For a shape that has one `color` all over. If its straight colour is the same at every texel too, it is turned
+    /// into light here, once.
+    #[inline(always)]
+    pub fn blending_of(&self, color: Vec4) -> (Blending, Vec4) {
+        let blending = self.blending();
+        if blending.curve != Curve::OfStraight || self.texture.tint != Tint::White || blending.is_squared {
+            return (blending, color);
+        }
+        let light = straight_to_light(Scalar, color.truncate().to_array(), color.w);
+        (Blending { curve: Curve::Unchanged, ..blending }, glam::Vec3::from(light).extend(color.w))
+    }
+}
+
+#[inline(always)]
+fn straight_to_light<L: Lanes>(l: L, mut premultiplied: [L::Real; 3], cover: L::Real) -> [L::Real; 3] {
+    let [red, green, blue] = premultiplied;
+    let alpha = l.greater(l.greater(cover, red), l.greater(green, blue));
+    let per_alpha = l.real(1.0) / l.greater(alpha, l.real(FAINTEST));
+    for channel in &mut premultiplied {
+        *channel = to_linear(l, *channel * per_alpha) * alpha;
+    }
+    premultiplied
+}
+
+impl Blending {
+    /// `filled` is the share of each pixel that the shape really fills.
+    #[inline(always)]
+    pub fn apply<L: Lanes>(
+        &self,
+        l: L,
+        canvas: &mut Canvas,
+        at: usize,
+        texel: [L::Real; 4],
+        color: [L::Real; 4],
+        filled: L::Real,
+    ) {
+        let cover = texel[3] * color[3];
+        let mut light = [texel[0] * color[0], texel[1] * color[1], texel[2] * color[2]];
+        if self.is_squared {
+            light = [light[0] * texel[3], light[1] * texel[3], light[2] * texel[3]];
+        }
+        light = match self.curve {
+            Curve::Unchanged => light,
+            Curve::OfPremultiplied => [to_linear(l, light[0]), to_linear(l, light[1]), to_linear(l, light[2])],
+            Curve::OfStraight => straight_to_light(l, light, cover),
+        };
+        let gain = filled * self.brightness;
+        light = [light[0] * gain, light[1] * gain, light[2] * gain];
+        if self.covers {
+            canvas.cover(l, at, light, cover * filled);
+        } else {
+            canvas.add(l, at, light);
+        }
+    }
+}

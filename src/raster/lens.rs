@@ -1,0 +1,81 @@
+//! From the world to a picture's pixels.
+
+use glam::{DMat3, Mat3, Vec2, Vec4, Vec4Swizzles};
+
+use crate::draw::camera::NEAREST;
+use crate::draw::{Picture, Plane};
+use crate::math::lanes::Lanes;
+use crate::math::triple::Triple;
+
+/// What is farther from the picture's centre than this, or larger, is not drawn. Floats could not place its pixels.
+pub(super) const FARTHEST_PIXELS: f32 = 1e7;
+
+pub(super) struct Lens {
+    /// From the world to x and y in pixels from the centre with y up, before the division, and to w.
+    rows: [Vec4; 3],
+    pub size: Vec2,
+    /// Pixels to a world unit, in the focal plane.
+    pub scale: f32,
+}
+
+/// A vector of points on the screen.
+#[derive(Clone, Copy)]
+pub(super) struct Projected<L: Lanes> {
+    /// From the centre, with y up.
+    pub x: L::Real,
+    pub y: L::Real,
+    /// 1 in the focal plane, and more towards the eye.
+    pub nearness: L::Real,
+    pub is_seen: L::Mask,
+}
+
+impl Lens {
+    pub fn new(picture: &Picture) -> Self {
+        let matrix = picture.camera.projection(picture.viewport);
+        let size = picture.viewport.size.as_vec2();
+        let rows = [matrix.row(0) * (size.x / 2.0), matrix.row(1) * (size.y / 2.0), matrix.row(3)];
+        Self { rows, size, scale: picture.scale() }
+    }
+
+    #[inline(always)]
+    fn along<L: Lanes>(&self, l: L, axis: usize, vector: Triple<L>) -> L::Real {
+        vector.dot(Triple::splat(l, self.rows[axis].truncate()))
+    }
+
+    #[inline(always)]
+    pub fn project<L: Lanes>(&self, l: L, at: Triple<L>) -> Projected<L> {
+        let w = self.along(l, 2, at) + self.rows[2].w;
+        let nearness = l.real(1.0) / w;
+        let x = (self.along(l, 0, at) + self.rows[0].w) * nearness;
+        let y = (self.along(l, 1, at) + self.rows[1].w) * nearness;
+        let is_seen = l.less(l.real(NEAREST), w) & l.less(l.abs(x) + l.abs(y), l.real(FARTHEST_PIXELS));
+        Projected { x, y, nearness, is_seen }
+    }
+
+    /// How a point moves on the screen, with y up, for a small `step` in the world.
+    #[inline(always)]
+    pub fn project_step<L: Lanes>(&self, l: L, from: &Projected<L>, step: Triple<L>) -> [L::Real; 2] {
+        let receding = self.along(l, 2, step);
+        [
+            (self.along(l, 0, step) - from.x * receding) * from.nearness,
+            (self.along(l, 1, step) - from.y * receding) * from.nearness,
+        ]
+    }
+
+    /// From the centre with y up, to the top left with y down.
+    #[inline(always)]
+    pub fn to_picture<L: Lanes>(&self, l: L, x: L::Real, y: L::Real) -> [L::Real; 2] {
+        [x + self.size.x / 2.0, l.real(self.size.y / 2.0) - y]
+    }
+
+    /// From the plane z = 0 to pixels from the top left, in homogeneous coordinates.
+    pub fn of_plane(&self) -> DMat3 {
+        let [x, y, w] = self.rows.map(|row| row.xyw());
+        Mat3::from_cols(x + w * (self.size.x / 2.0), w * (self.size.y / 2.0) - y, w).transpose().as_dmat3()
+    }
+}
+
+#[inline(always)]
+pub(super) fn load_triple<L: Lanes>(l: L, [x, y, z]: &[Plane; 3], at: usize) -> Triple<L> {
+    Triple::new(l.load_reals(x, at), l.load_reals(y, at), l.load_reals(z, at))
+}

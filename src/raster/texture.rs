@@ -1,0 +1,240 @@
+//! Sprites as the CPU samples them. Fetching is most of the cost, so a texel of a sprite without colour is stored with
+//! the three neighbours that filtering needs, in one word.
+
+use glam::UVec2;
+use image::RgbaImage;
+
+use crate::draw::sheet::{self, BLENDED_SHARE, Grid, SHARPENING, SheetSource};
+use crate::math::approx::log2;
+use crate::math::lanes::Lanes;
+
+/// What a texture's channels have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tint {
+    /// Each is the alpha, since texels are premultiplied.
+    White,
+    Gray,
+    Colored,
+}
+
+/// These stand for each [`Tint`] where a loop is compiled for it.
+pub(super) const WHITE: u8 = Tint::White as u8;
+pub(super) const GRAY: u8 = Tint::Gray as u8;
+pub(super) const COLORED: u8 = Tint::Colored as u8;
+
+/// One mip level. Its side is a power of two.
+struct Level {
+    /// Of a coloured one, each texel's four bytes. Of any other, the alphas of each texel and of those to its right,
+    /// below it and across from it.
+    texels: Box<[u32]>,
+    /// Of a grey one, the shades, as the alphas are.
+    shades: Box<[u32]>,
+}
+
+pub(super) struct Texture {
+    source: SheetSource,
+    pub tint: Tint,
+    pub grid: Grid,
+    pub sharp_frame: UVec2,
+    levels: Vec<Level>,
+}
+
+impl Texture {
+    fn new(source: SheetSource) -> Self {
+        let sheet::Sheet { grid, sharp_frame, levels } = source.prepare(sheet::MAX_SIDE);
+        let all = |test: fn([u8; 4]) -> bool| levels[0].pixels().all(|pixel| test(pixel.0));
+        let tint = match () {
+            () if all(|[r, g, b, a]| r == a && g == a && b == a) => Tint::White,
+            () if all(|[r, g, b, _]| r == g && g == b) => Tint::Gray,
+            () => Tint::Colored,
+        };
+        let level = |image: &RgbaImage| match tint {
+            Tint::White => Level { texels: quads(image, 3), shades: Box::default() },
+            Tint::Gray => Level { texels: quads(image, 3), shades: quads(image, 0) },
+            Tint::Colored => Level {
+                texels: image.pixels().map(|pixel| u32::from_le_bytes(pixel.0)).collect(),
+                shades: Box::default(),
+            },
+        };
+        Self { source, tint, grid, sharp_frame, levels: levels.iter().map(level).collect() }
+    }
+
+    /// The mip level for a frame that is drawn so many `pixels` across. Its fraction is the share of the next coarser.
+    #[inline(always)]
+    pub fn level_for<L: Lanes>(&self, l: L, pixels: L::Real) -> L::Real {
+        let coarsest = l.real((self.levels.len() - 1) as f32);
+        let exact = l.min(l.greater(coarsest - log2(l, pixels) - SHARPENING, l.real(0.0)), coarsest);
+        let whole = l.floor(exact);
+        whole + l.saturate((exact - whole - 0.5) * (1.0 / BLENDED_SHARE) + 0.5)
+    }
+
+    #[inline(always)]
+    pub fn sampler(&self, frame: u32, level: f32) -> Sampler<'_> {
+        let finer = level as u32;
+        let coarser_share = level - finer as f32;
+        let coarser = self.frame_level(frame, finer + u32::from(coarser_share > 0.0));
+        Sampler { finer: self.frame_level(frame, finer), coarser, coarser_share }
+    }
+
+    #[inline(always)]
+    fn frame_level(&self, frame: u32, level: u32) -> FrameLevel<'_> {
+        let cell = self.grid.cell >> level;
+        let side = cell * self.grid.across;
+        let column = frame & (self.grid.across - 1);
+        let row = frame >> self.grid.across.trailing_zeros();
+        let Level { texels, shades } = &self.levels[level as usize];
+        let (scale, last) = ((cell * FRACTIONS) as f32, ((cell - 1) * FRACTIONS) as f32);
+        FrameLevel { texels, shades, side, corner: (row * side + column) * cell, scale, last }
+    }
+}
+
+/// One `channel` of each texel and of its three neighbours.
+fn quads(image: &RgbaImage, channel: usize) -> Box<[u32]> {
+    let last = image.width() - 1;
+    let quad = |(x, y, _)| {
+        let (right, below) = (last.min(x + 1), last.min(y + 1));
+        u32::from_le_bytes([(x, y), (x, below), (right, y), (right, below)].map(|place| image[place].0[channel]))
+    };
+    image.enumerate_pixels().map(quad).collect()
+}
+
+/// A place between two texels is known to one part in so many, as it is on a GPU.
+const FRACTIONS: u32 = 256;
+const EVEN_BYTES: u32 = 0x00ff_00ff;
+
+/// One frame at one level.
+#[derive(Clone, Copy)]
+struct FrameLevel<'a> {
+    texels: &'a [u32],
+    shades: &'a [u32],
+    side: u32,
+    /// The index of the frame's first texel.
+    corner: u32,
+    /// The frame's side, and the centre of its last texel, in [`FRACTIONS`] of a texel.
+    scale: f32,
+    last: f32,
+}
+
+impl FrameLevel<'_> {
+    /// From the centre of the first texel, and never outside the frame, so that none bleeds into its neighbour.
+    #[inline(always)]
+    fn fixed_point<L: Lanes>(&self, l: L, place: L::Real) -> L::Word {
+        let from_first = place * self.scale - (FRACTIONS as f32 / 2.0 - 0.5);
+        l.truncate(l.min(l.greater(from_first, l.real(0.0)), l.real(self.last)))
+    }
+
+    #[inline(always)]
+    fn sample<L: Lanes, const TINT: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
+        let (x, y) = (self.fixed_point(l, u), self.fixed_point(l, v));
+        let index = l.wrapping_add(l.add_words(l.wrapping_mul(y >> 8, self.side), x >> 8), self.corner);
+        let weights = Weights::new(l, x & 0xff, y & 0xff);
+        if TINT != COLORED {
+            let alpha = weights.of_quad(l, l.gather(self.texels, index));
+            let shade = if TINT == GRAY { weights.of_quad(l, l.gather(self.shades, index)) } else { alpha };
+            return [shade, shade, shade, alpha];
+        }
+        // A neighbour outside the frame has no weight.
+        let below = l.wrapping_add(index, self.side);
+        let left = [l.gather(self.texels, index), l.gather(self.texels, below)];
+        let right = [l.gather(self.texels, l.wrapping_add(index, 1)), l.gather(self.texels, l.wrapping_add(below, 1))];
+        let red_blue = [weights.down(l, left[0], left[1]), weights.down(l, right[0], right[1])];
+        let green_alpha = [weights.down(l, left[0] >> 8, left[1] >> 8), weights.down(l, right[0] >> 8, right[1] >> 8)];
+        [
+            weights.across(l, red_blue[0] & 0xffff, red_blue[1] & 0xffff),
+            weights.across(l, green_alpha[0] & 0xffff, green_alpha[1] & 0xffff),
+            weights.across(l, red_blue[0] >> 16, red_blue[1] >> 16),
+            weights.across(l, green_alpha[0] >> 16, green_alpha[1] >> 16),
+        ]
+    }
+}
+
+/// Bilinear filtering: down in whole numbers, two bytes at a time, and then across in floats.
+struct Weights<L: Lanes> {
+    upper: L::Word,
+    lower: L::Word,
+    right: L::Real,
+}
+
+impl<L: Lanes> Weights<L> {
+    #[inline(always)]
+    fn new(l: L, x: L::Word, y: L::Word) -> Self {
+        let upper = l.wrapping_add(y ^ l.word(u32::MAX), FRACTIONS + 1);
+        Self { upper, lower: y, right: l.to_real(x) * (1.0 / FRACTIONS as f32) }
+    }
+
+    /// Mixes the even bytes of two words, into the two halves of one.
+    #[inline(always)]
+    fn down(&self, l: L, upper: L::Word, lower: L::Word) -> L::Word {
+        l.add_words(l.mul_words(upper & EVEN_BYTES, self.upper), l.mul_words(lower & EVEN_BYTES, self.lower))
+    }
+
+    #[inline(always)]
+    fn across(&self, l: L, left: L::Word, right: L::Word) -> L::Real {
+        l.lerp(l.to_real(left), l.to_real(right), self.right) * (1.0 / (255 * FRACTIONS) as f32)
+    }
+
+    #[inline(always)]
+    fn of_quad(&self, l: L, quad: L::Word) -> L::Real {
+        let columns = self.down(l, quad, quad >> 8);
+        self.across(l, columns & 0xffff, columns >> 16)
+    }
+}
+
+/// Samples one frame, at one level or between two.
+pub(super) struct Sampler<'a> {
+    finer: FrameLevel<'a>,
+    coarser: FrameLevel<'a>,
+    coarser_share: f32,
+}
+
+impl Sampler<'_> {
+    /// The premultiplied texel at a place from 0 to 1 across the frame and down it.
+    #[inline(always)]
+    pub fn sample<L: Lanes, const TINT: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
+        let mut texel = self.finer.sample::<L, TINT>(l, u, v);
+        if self.coarser_share > 0.0 {
+            for (channel, coarser) in texel.iter_mut().zip(self.coarser.sample::<L, TINT>(l, u, v)) {
+                *channel = l.lerp(*channel, coarser, l.real(self.coarser_share));
+            }
+        }
+        // Saying again which channels are equal lets the compiler work each out once.
+        match TINT {
+            WHITE => [texel[3]; 4],
+            GRAY => [texel[0], texel[0], texel[0], texel[3]],
+            _ => texel,
+        }
+    }
+}
+
+/// The textures that have been used, of which the built-in ones are made at the start.
+pub(super) struct Textures(Vec<Texture>);
+
+impl Textures {
+    pub fn new() -> Self {
+        Self(SheetSource::built_in().map(Texture::new).collect())
+    }
+
+    /// Forgets those whose images no effect has any more. Any other's index may change.
+    pub fn forget_abandoned(&mut self) {
+        let is_abandoned = |all: &[Texture], index: usize| {
+            let source = &all[index].source;
+            source.is_abandoned(all.iter().filter(|other| other.source.has_image_of(source)).count())
+        };
+        while let Some(index) = (0..self.0.len()).find(|&index| is_abandoned(&self.0, index)) {
+            self.0.swap_remove(index);
+        }
+    }
+
+    pub fn find(&self, source: &SheetSource) -> Option<usize> {
+        self.0.iter().position(|texture| texture.source == *source)
+    }
+
+    pub fn insert(&mut self, source: &SheetSource) -> usize {
+        self.0.push(Texture::new(source.clone()));
+        self.0.len() - 1
+    }
+
+    pub fn get(&self, index: usize) -> &Texture {
+        &self.0[index]
+    }
+}
