@@ -249,11 +249,11 @@ impl<S: Simd> Lanes for Wide<S> {
         gather(self, table: &[u32], indices: S::u32s) -> S::u32s {
             // Plain loads: a gather instruction is no faster on most processors, and far slower on some.
             let last = table.len().checked_sub(1).expect("a table has words");
-            let indices = self.spill(indices);
+            let indices = self.spill(indices & last as u32);
             let indices = std::hint::black_box(&indices);
             let mut words = [0; MAX_WIDTH];
             for lane in 0..Self::WIDTH {
-                words[lane] = table[indices[lane] as usize & last];
+                words[lane] = table[indices[lane] as usize];
             }
             self.load_words(&words, 0)
         }

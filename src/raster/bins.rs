@@ -63,9 +63,15 @@ pub(super) struct Touching<'a> {
 
 impl<'a> Touching<'a> {
     #[inline(always)]
-    pub fn new(tiles: Tiles, tile: usize, bounds: &'a [Bounds], starts: &[u32], entries: &'a [u32]) -> Self {
+    pub fn new(
+        tiles: Tiles,
+        (number, tile): (usize, Bounds),
+        bounds: &'a [Bounds],
+        starts: &[u32],
+        entries: &'a [u32],
+    ) -> Self {
         let bin = |bin: usize| &entries[starts[bin] as usize..starts[bin + 1] as usize];
-        Self { small: bin(tile), large: bin(tiles.count()), bounds, tile: tiles.bounds(tile) }
+        Self { small: bin(number), large: bin(tiles.count()), bounds, tile }
     }
 }
 

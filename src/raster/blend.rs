@@ -4,7 +4,7 @@
 use glam::Vec4;
 
 use super::texture::{Texture, Tint};
-use super::tiles::Canvas;
+use super::tiles::{Canvas, Patch};
 use crate::draw::Material;
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::srgb::to_linear;
@@ -79,11 +79,11 @@ fn straight_to_light<L: Lanes>(l: L, mut premultiplied: [L::Real; 3], cover: L::
 impl Blending {
     /// `filled` is the share of each pixel that the shape really fills.
     #[inline(always)]
-    pub fn apply<L: Lanes>(
+    pub fn apply<L: Lanes, const IS_NARROW: bool>(
         &self,
         l: L,
         canvas: &mut Canvas,
-        at: usize,
+        at: Patch<IS_NARROW>,
         texel: [L::Real; 4],
         color: [L::Real; 4],
         filled: L::Real,

@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 
 use super::lens::{FARTHEST_PIXELS, Lens};
 use super::light::{Layer, StoredTile};
-use super::sprites::pixels_within;
-use super::tiles::{Bounds, Canvas, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
+use super::quads::pixels_within;
+use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
 use crate::draw::Picture;
 use crate::draw::drops::{Drops, LEAST_RADIUS_PIXELS, RADIUS, edge_weights};
 use crate::math::approx::{exp2, log2, smoothstep};
@@ -91,7 +91,7 @@ pub(super) fn add_drop<L: Lanes>(l: L, canvas: &mut Canvas, drop: &Ellipse, pixe
             let across = dx * drop.to_breadth.x + dy * drop.to_breadth.y;
             let closeness = l.greater(peak - (along * along + across * across), l.real(0.0));
             let share = closeness * closeness;
-            canvas.add(l, Canvas::index_of(x, y), [share * red, share * green, share * blue, share * weight]);
+            canvas.add(l, RowPatch::at(x, y), [share * red, share * green, share * blue, share * weight]);
         }
     }
 }
@@ -213,7 +213,7 @@ pub(super) fn shade<L: Lanes>(l: L, canvas: &mut Canvas, field: &StoredTile, thi
                 let display = l.lerp(lit, one, whiteness);
                 *channel = if picture.blends_light() { to_linear(l, display) } else { display } * cover;
             }
-            canvas.cover(l, Canvas::index_of(x, y), light, cover);
+            canvas.cover(l, RowPatch::at(x, y), light, cover);
         }
     }
 }

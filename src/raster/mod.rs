@@ -17,6 +17,8 @@ mod glow;
 mod light;
 mod point_bins;
 
+mod quads;
+
 mod liquids;
 mod points;
 mod ribbons;

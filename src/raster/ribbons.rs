@@ -9,7 +9,7 @@ use glam::{Vec2, Vec4};
 use super::blend::Brush;
 use super::lens::{FARTHEST_PIXELS, Lens, load_triple};
 use super::texture::{COLORED, GRAY, Tint, WHITE};
-use super::tiles::{Bounds, Canvas, pixel_centres};
+use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
 use crate::draw::ribbons::Ends;
 use crate::math::approx::smoothstep;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
@@ -235,7 +235,7 @@ fn paint_slice<L: Lanes, const TINT: u8>(
             let drawn_width = l.greater(width, one);
             let ramp = l.select(is_between, l.saturate(drawn_width * 0.5 + 0.5 - l.abs(across)), zero);
             let is_inside = l.less(zero, ramp);
-            let at = Canvas::index_of(x, y);
+            let at = RowPatch::at(x, y);
             if brush.counts_layers {
                 canvas.add(l, at, [l.select(is_inside, one, zero)]);
             } else if l.bits(is_inside) != 0 {

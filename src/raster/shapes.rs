@@ -9,7 +9,7 @@ use super::blend::Brush;
 use super::lens::Lens;
 use super::texture::Textures;
 use super::tiles::{Bounds, Canvas, Tiles};
-use super::{liquids, ribbons, sprites};
+use super::{liquids, quads, ribbons, sprites};
 use crate::draw::{Chunk, Layer, ListBlock, ListSource, MAX_BLOCKS, Material, Picture, View, list_block};
 use crate::math::lanes::Lanes;
 use crate::math::level::with_lanes;
@@ -18,6 +18,8 @@ use crate::sim::{Executor, MAX_KINDS, SimdLevel};
 
 /// A shape takes as long to start as this many pixels take to paint.
 const PIXELS_PER_START: u64 = 64;
+/// The quads that are read from the bins at a time.
+const FETCHED: usize = 32;
 
 /// The materials of one picture, with their textures.
 pub(super) struct Brushes {
@@ -136,26 +138,23 @@ impl Shapes {
         self.binned[..source.layout.blocks.len()].iter().map(|binned| binned.fill).sum()
     }
 
-    /// The shapes of one `layer` that touch a tile, block by block, with each block's records.
+    /// The shapes of one `layer` that touch a tile, in list order.
     #[inline(always)]
-    fn touching<'a>(
-        &'a self,
-        blocks: &'a [ListBlock],
-        layer: Layer,
-        tile: usize,
-    ) -> impl Iterator<Item = (&'a [Record], Touching<'a>)> {
+    fn touching<'a>(&'a self, blocks: &'a [ListBlock], layer: Layer, tile: usize) -> impl Iterator<Item = Placed<'a>> {
+        let records_per_shape = if layer == Layer::Ribbons { 2 } else { 1 };
+        let tile_bounds = self.tiles.bounds(tile);
         let all = blocks.iter().zip(&self.binned).zip(self.starts.chunks(starts_per_block(self.tiles)));
-        all.filter(move |((block, binned), _)| block.layer == layer && binned.shapes > 0).map(
-            move |((block, _), starts)| {
-                let first = block.rows.start;
-                let entries = &self.entries[first * ENTRIES_PER_SHAPE..];
-                (&self.records[first..], Touching::new(self.tiles, tile, &self.bounds[first..], starts, entries))
-            },
-        )
+        let of_layer = all.filter(move |((block, binned), _)| block.layer == layer && binned.shapes > 0);
+        of_layer.flat_map(move |((block, _), starts)| {
+            let first = block.rows.start;
+            let entries = &self.entries[first * ENTRIES_PER_SHAPE..];
+            let shapes = Touching::new(self.tiles, (tile, tile_bounds), &self.bounds[first..], starts, entries);
+            shapes.map(move |(shape, pixels)| (&self.records[first + shape * records_per_shape..], pixels))
+        })
     }
 
     pub fn touches(&self, blocks: &[ListBlock], layer: Layer, tile: usize) -> bool {
-        self.touching(blocks, layer, tile).any(|(_, mut shapes)| shapes.next().is_some())
+        self.touching(blocks, layer, tile).next().is_some()
     }
 
     /// Paints what a `layer` has in the canvas's `tile`, in list order.
@@ -168,13 +167,12 @@ impl Shapes {
         brushes: &Brushes,
         canvas: &mut Canvas,
     ) {
-        for (records, shapes) in self.touching(blocks, layer, tile) {
-            match layer {
-                Layer::Drops => with_lanes!(simd, l => add_drops(l, records, shapes, canvas)),
-                Layer::Ribbons => with_lanes!(simd, l => paint_ribbons(l, records, shapes, brushes, canvas)),
-                Layer::Sprites => with_lanes!(simd, l => paint_sprites(l, records, shapes, brushes, canvas)),
-                Layer::Points => unreachable!("points are no shapes"),
-            }
+        let shapes = self.touching(blocks, layer, tile);
+        match layer {
+            Layer::Drops => with_lanes!(simd, l => add_drops(l, shapes, canvas)),
+            Layer::Ribbons => with_lanes!(simd, l => paint_ribbons(l, shapes, brushes, canvas)),
+            Layer::Sprites => with_lanes!(simd, l => paint_sprites(l, shapes, brushes, canvas)),
+            Layer::Points => unreachable!("points are no shapes"),
         }
     }
 }
@@ -196,7 +194,7 @@ impl Bin<'_> {
                     ribbons::set_up(l, lens, brush, ends, count, |ends, bounds, fill| self.push(&mut binned, ends, bounds, fill));
                 }),
                 Chunk::Sprites(sprites) => with_lanes!(source.simd, l => {
-                    sprites::set_up(l, lens, brush, sprites, count, |quad, bounds, fill| self.push(&mut binned, quad, bounds, fill));
+                    quads::set_up(l, lens, brush, sprites, count, |quad, bounds, fill| self.push(&mut binned, quad, bounds, fill));
                 }),
                 Chunk::Points(_) => unreachable!("points are no shapes"),
             }
@@ -218,32 +216,50 @@ impl Bin<'_> {
     }
 }
 
-/// One of a block's shapes.
+/// The records from a shape's first on, and its pixels in a tile.
+type Placed<'a> = (&'a [Record], Bounds);
+
 #[inline(always)]
-fn shape<T: Pod>(records: &[Record], index: usize) -> &T {
-    let count = size_of::<T>() / size_of::<Record>();
-    bytemuck::from_bytes(bytemuck::cast_slice(&records[index * count..][..count]))
+fn first_shape<T: Pod>(records: &[Record]) -> &T {
+    bytemuck::from_bytes(bytemuck::cast_slice(&records[..size_of::<T>() / size_of::<Record>()]))
 }
 
 #[inline(always)]
-fn add_drops<L: Lanes>(l: L, records: &[Record], shapes: Touching<'_>, canvas: &mut Canvas) {
-    for (index, pixels) in shapes {
-        liquids::add_drop(l, canvas, shape(records, index), pixels);
+fn add_drops<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, canvas: &mut Canvas) {
+    for (records, pixels) in shapes {
+        liquids::add_drop(l, canvas, first_shape(records), pixels);
     }
 }
 
 #[inline(always)]
-fn paint_ribbons<L: Lanes>(l: L, records: &[Record], shapes: Touching<'_>, brushes: &Brushes, canvas: &mut Canvas) {
-    for (index, pixels) in shapes {
-        let ends: &[ribbons::End; 2] = shape(records, index);
+fn paint_ribbons<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, brushes: &Brushes, canvas: &mut Canvas) {
+    for (records, pixels) in shapes {
+        let ends: &[ribbons::End; 2] = first_shape(records);
         ribbons::paint(l, canvas, ends, pixels, brushes.get(ends[0].material.into()));
     }
 }
 
 #[inline(always)]
-fn paint_sprites<L: Lanes>(l: L, records: &[Record], shapes: Touching<'_>, brushes: &Brushes, canvas: &mut Canvas) {
-    for (index, pixels) in shapes {
-        let quad: &sprites::Quad = shape(records, index);
-        sprites::paint(l, canvas, quad, pixels, brushes.get(quad.material.into()));
+fn paint_sprites<'a, L: Lanes>(
+    l: L,
+    mut shapes: impl Iterator<Item = Placed<'a>>,
+    brushes: &Brushes,
+    canvas: &mut Canvas,
+) {
+    let mut fragments = sprites::Fragments::new(l);
+    let mut fetched = [(quads::Quad::zeroed(), Bounds::zeroed()); FETCHED];
+    loop {
+        // A tile's quads lie far apart. Copying several at once lets their misses in the cache overlap.
+        let mut count = 0;
+        for (slot, (records, pixels)) in fetched.iter_mut().zip(&mut shapes) {
+            *slot = (*first_shape(records), pixels);
+            count += 1;
+        }
+        for (quad, pixels) in &fetched[..count] {
+            sprites::paint(l, canvas, &mut fragments, quad, *pixels, brushes.get(quad.material.into()));
+        }
+        if count < FETCHED {
+            return;
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Sprites as the CPU samples them. Fetching is most of the cost, so a texel of a sprite without colour is stored with
 //! the three neighbours that filtering needs, in one word.
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
 use crate::draw::sheet::{self, BLENDED_SHARE, Grid, SHARPENING, SheetSource};
@@ -29,6 +29,30 @@ struct Level {
     texels: Box<[u32]>,
     /// Of a grey one, the shades, as the alphas are.
     shades: Box<[u32]>,
+    hull: Hull,
+}
+
+/// An octagon outside which every frame samples as clear: the least and the greatest x, y, x + y and x - y, in sides of
+/// a frame from its centre.
+#[derive(Clone, Copy)]
+pub(super) struct Hull {
+    pub least: Vec4,
+    pub greatest: Vec4,
+}
+
+impl Hull {
+    fn around(image: &RgbaImage, grid: Grid) -> Self {
+        let cell = image.width() / grid.across;
+        let mut hull = Self { least: Vec4::MAX, greatest: Vec4::MIN };
+        for (x, y, _) in image.enumerate_pixels().filter(|(.., texel)| texel.0 != [0; 4]) {
+            let centre = (UVec2::new(x % cell, y % cell).as_vec2() + 0.5) / cell as f32 - 0.5;
+            let measures = Vec4::new(centre.x, centre.y, centre.x + centre.y, centre.x - centre.y);
+            hull = Self { least: hull.least.min(measures), greatest: hull.greatest.max(measures) };
+        }
+        // Filtering carries a texel as far as its neighbours' centres.
+        let reach = Vec4::new(1.0, 1.0, 2.0, 2.0) / cell as f32;
+        Self { least: hull.least - reach, greatest: hull.greatest + reach }
+    }
 }
 
 pub(super) struct Texture {
@@ -48,13 +72,13 @@ impl Texture {
             () if all(|[r, g, b, _]| r == g && g == b) => Tint::Gray,
             () => Tint::Colored,
         };
-        let level = |image: &RgbaImage| match tint {
-            Tint::White => Level { texels: quads(image, 3), shades: Box::default() },
-            Tint::Gray => Level { texels: quads(image, 3), shades: quads(image, 0) },
-            Tint::Colored => Level {
-                texels: image.pixels().map(|pixel| u32::from_le_bytes(pixel.0)).collect(),
-                shades: Box::default(),
-            },
+        let level = |image: &RgbaImage| {
+            let (texels, shades) = match tint {
+                Tint::White => (quads(image, 3), Box::default()),
+                Tint::Gray => (quads(image, 3), quads(image, 0)),
+                Tint::Colored => (image.pixels().map(|pixel| u32::from_le_bytes(pixel.0)).collect(), Box::default()),
+            };
+            Level { texels, shades, hull: Hull::around(image, grid) }
         };
         Self { source, tint, grid, sharp_frame, levels: levels.iter().map(level).collect() }
     }
@@ -66,6 +90,12 @@ impl Texture {
         let exact = l.min(l.greater(coarsest - log2(l, pixels) - SHARPENING, l.real(0.0)), coarsest);
         let whole = l.floor(exact);
         whole + l.saturate((exact - whole - 0.5) * (1.0 / BLENDED_SHARE) + 0.5)
+    }
+
+    #[inline(always)]
+    pub fn hull(&self, level: f32) -> Hull {
+        let [finer, coarser] = [level.floor(), level.ceil()].map(|level| self.levels[level as usize].hull);
+        Hull { least: finer.least.min(coarser.least), greatest: finer.greatest.max(coarser.greatest) }
     }
 
     #[inline(always)]
@@ -82,7 +112,7 @@ impl Texture {
         let side = cell * self.grid.across;
         let column = frame & (self.grid.across - 1);
         let row = frame >> self.grid.across.trailing_zeros();
-        let Level { texels, shades } = &self.levels[level as usize];
+        let Level { texels, shades, .. } = &self.levels[level as usize];
         let (scale, last) = ((cell * FRACTIONS) as f32, ((cell - 1) * FRACTIONS) as f32);
         FrameLevel { texels, shades, side, corner: (row * side + column) * cell, scale, last }
     }
@@ -197,12 +227,17 @@ impl Sampler<'_> {
                 *channel = l.lerp(*channel, coarser, l.real(self.coarser_share));
             }
         }
-        // Saying again which channels are equal lets the compiler work each out once.
-        match TINT {
-            WHITE => [texel[3]; 4],
-            GRAY => [texel[0], texel[0], texel[0], texel[3]],
-            _ => texel,
-        }
+        with_equal_channels::<L, TINT>(texel)
+    }
+}
+
+/// Saying again which of a texel's channels are equal lets the compiler work each out once.
+#[inline(always)]
+pub(super) fn with_equal_channels<L: Lanes, const TINT: u8>(texel: [L::Real; 4]) -> [L::Real; 4] {
+    match TINT {
+        WHITE => [texel[3]; 4],
+        GRAY => [texel[0], texel[0], texel[0], texel[3]],
+        _ => texel,
     }
 }
 

@@ -108,7 +108,51 @@ impl Tiles {
     }
 }
 
-pub(super) type TilePlane = [f32; ROW_STRIDE * TILE_HEIGHT];
+/// A vector of narrow rows may start in the last one, so there is room for the others under it.
+pub(super) type TilePlane = [f32; ROW_STRIDE * (TILE_HEIGHT + MAX_WIDTH / NARROW)];
+
+/// The columns of a narrow [`Patch`].
+pub(super) const NARROW: usize = 4;
+
+/// The pixels of a canvas that one vector holds: part of one row or, if it is narrow, [`NARROW`] pixels of each of several.
+#[derive(Clone, Copy)]
+pub(super) struct Patch<const IS_NARROW: bool> {
+    first: usize,
+}
+
+pub(super) type RowPatch = Patch<false>;
+
+impl<const IS_NARROW: bool> Patch<IS_NARROW> {
+    /// From a pixel of the picture on.
+    #[inline(always)]
+    pub fn at(x: usize, y: usize) -> Self {
+        Self { first: Canvas::index_of(x, y) }
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(self, l: L, plane: &TilePlane) -> L::Real {
+        if !IS_NARROW {
+            return l.load_reals(plane, self.first);
+        }
+        let mut rows = [[0.0; NARROW]; MAX_WIDTH / NARROW];
+        for (number, row) in rows[..L::WIDTH / NARROW].iter_mut().enumerate() {
+            row.copy_from_slice(&plane[self.first + number * ROW_STRIDE..][..NARROW]);
+        }
+        l.load_reals(rows.as_flattened(), 0)
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes>(self, l: L, value: L::Real, plane: &mut TilePlane) {
+        if !IS_NARROW {
+            return l.store_reals(value, plane, self.first);
+        }
+        let mut rows = [[0.0; NARROW]; MAX_WIDTH / NARROW];
+        l.store_reals(value, rows.as_flattened_mut(), 0);
+        for (number, row) in rows[..L::WIDTH / NARROW].iter().enumerate() {
+            plane[self.first + number * ROW_STRIDE..][..NARROW].copy_from_slice(row);
+        }
+    }
+}
 
 /// A worker's tile while it is being painted.
 #[derive(Zeroable)]
@@ -133,17 +177,28 @@ impl Canvas {
 
     /// Lays premultiplied `light` that hides this share of what is behind it over a vector of pixels.
     #[inline(always)]
-    pub fn cover<L: Lanes>(&mut self, l: L, at: usize, light: [L::Real; 3], cover: L::Real) {
+    pub fn cover<L: Lanes, const IS_NARROW: bool>(
+        &mut self,
+        l: L,
+        patch: Patch<IS_NARROW>,
+        light: [L::Real; 3],
+        cover: L::Real,
+    ) {
         let kept = l.real(1.0) - cover;
         for (plane, light) in self.planes.iter_mut().zip([light[0], light[1], light[2], cover]) {
-            l.store_reals(l.load_reals(plane, at) * kept + light, plane, at);
+            patch.store(l, patch.load(l, plane) * kept + light, plane);
         }
     }
 
     #[inline(always)]
-    pub fn add<L: Lanes, const N: usize>(&mut self, l: L, at: usize, light: [L::Real; N]) {
+    pub fn add<L: Lanes, const IS_NARROW: bool, const N: usize>(
+        &mut self,
+        l: L,
+        patch: Patch<IS_NARROW>,
+        light: [L::Real; N],
+    ) {
         for (plane, light) in self.planes.iter_mut().zip(light) {
-            l.store_reals(l.load_reals(plane, at) + light, plane, at);
+            patch.store(l, patch.load(l, plane) + light, plane);
         }
     }
 }

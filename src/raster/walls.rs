@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, Mat3, Vec2};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::lens::Lens;
-use super::tiles::{Bounds, Canvas, Tiles, pixel_centres};
+use super::tiles::{Bounds, Canvas, RowPatch, Tiles, pixel_centres};
 use crate::draw::camera::NEAREST;
 use crate::draw::walls::{RIM_PIXELS, THINNEST_PIXELS, colors};
 use crate::math::lanes::{Lanes, Scalar};
@@ -68,7 +68,9 @@ impl WallBins {
     pub fn paint<L: Lanes>(&self, l: L, canvas: &mut Canvas, tile: usize, segments: &[Segment]) -> bool {
         let mut is_touched = false;
         for (part, inset) in [0.0, RIM_PIXELS * self.pixel].into_iter().enumerate() {
-            for (shown, pixels) in Touching::new(self.tiles, tile, &self.bounds, &self.starts, &self.entries) {
+            for (shown, pixels) in
+                Touching::new(self.tiles, (tile, self.tiles.bounds(tile)), &self.bounds, &self.starts, &self.entries)
+            {
                 let segment = &segments[self.shown[shown] as usize];
                 let radius = self.outer_radius(segment) - inset;
                 if radius <= 0.0 || !self.may_reach(segment, radius, pixels) {
@@ -139,7 +141,7 @@ impl WallBins {
                     + squared_length::<L>([below[0] - at[0], below[1] - at[1]]);
                 let cover = l.saturate((l.real(radius) - distance) / l.sqrt(steps * 0.5 + 1e-20) + 0.5);
                 let cover = l.select(is_ahead & l.first(usize::from(pixels.right) - x), cover, l.real(0.0));
-                canvas.cover(l, Canvas::index_of(x, y), [cover * red, cover * green, cover * blue], cover);
+                canvas.cover(l, RowPatch::at(x, y), [cover * red, cover * green, cover * blue], cover);
             }
         }
     }
