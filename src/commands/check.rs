@@ -9,7 +9,7 @@ use crate::commands::error::Error;
 use crate::commands::headless::advance;
 use crate::commands::scene::Workload;
 use crate::effect::aim::Aim;
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
@@ -56,7 +56,7 @@ pub(crate) fn run(
     warnings.extend(playable.advice());
     let capacity = config.capacity;
     let mut simulation = Simulation::new(
-        Workload::of_playable(&source, playable, Timing::default(), capacity, [0]).aimed(aim).config(config),
+        Workload::of_playable(&source, playable, BakeOptions::default(), capacity, [0]).aimed(aim).config(config),
     )?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
     let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));

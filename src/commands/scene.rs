@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::baked::{BakeOptions, BakedEffect};
 use crate::effect::parts::Noise;
 use crate::effect::values::Span;
 use crate::format::recording::Recording;
@@ -147,14 +147,14 @@ pub(crate) struct Workload {
 impl Workload {
     /// Spawns an effect at the origin before each of `steps`.
     pub fn of_effect(name: &str, effect: Effect, capacity: usize, steps: impl IntoIterator<Item = u64>) -> Self {
-        Self::of_playable(name, &effect.into(), Timing::default(), capacity, steps)
+        Self::of_playable(name, &effect.into(), BakeOptions::default(), capacity, steps)
     }
 
     /// Starts an effect at the origin, or all of a world's placed effects, before each of `steps`.
     pub fn of_playable(
         name: &str,
         playable: &Playable,
-        timing: Timing,
+        options: BakeOptions,
         capacity: usize,
         steps: impl IntoIterator<Item = u64>,
     ) -> Self {
@@ -162,7 +162,7 @@ impl Workload {
             Playable::Effect(effect) => {
                 let load = TimedCommand {
                     step: 0,
-                    command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), timing)),
+                    command: Command::Load(EFFECT, BakedEffect::bake_with(effect.clone(), options)),
                 };
                 let spawns = steps
                     .into_iter()
@@ -171,7 +171,7 @@ impl Workload {
             }
             Playable::World(world) => (
                 Arc::new(Effect { about: world.about.clone(), ..Effect::default() }),
-                world_script(world, timing, steps),
+                world_script(world, options, steps),
             ),
         };
         Self { name: name.into(), script, capacity, warm_up: 0, effect, stage: STAGE }
@@ -213,7 +213,7 @@ impl Workload {
 }
 
 /// Past the limit on placed effects, further copies are only spawned.
-fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u64>) -> Script {
+fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<Item = u64>) -> Script {
     // Effects are drawn in the order in which they are first placed.
     let (mut names, mut setup) = (Vec::new(), vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))]);
     let mut placements = Vec::new();
@@ -221,7 +221,7 @@ fn world_script(world: &World, timing: Timing, steps: impl IntoIterator<Item = u
         let effect = EffectId(names.iter().position(|&name| name == &place.effect).unwrap_or(names.len()) as u8);
         if usize::from(effect.0) == names.len() {
             names.push(&place.effect);
-            setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), timing)));
+            setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), options)));
         }
         placements.push(Placement::of(place, effect));
     }

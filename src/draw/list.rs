@@ -38,12 +38,12 @@ pub(crate) struct ListSource<'a> {
 /// Hands each chunk of a `block` to `take`, in order, with the number of its material and its count of items.
 pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut dyn FnMut(usize, usize, Chunk<'_>)) {
     let ListSource { simd, buffer, style, moves_on, .. } = *source;
-    let mut slowed = Zeroable::zeroed();
+    let mut among_walls = Zeroable::zeroed();
     match block.layer {
         Layer::Drops => {
             let mut out = Drops::zeroed();
             for (material, run, rows) in chunks(source, block) {
-                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut slowed));
+                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut among_walls));
                 with_lanes!(simd, l => drops::list(l, &particles, &mut out));
                 take(material, particles.count, Chunk::Drops(&out));
             }
@@ -60,7 +60,7 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
         Layer::Sprites => {
             let mut out = Sprites::zeroed();
             for (material, run, rows) in chunks(source, block) {
-                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut slowed));
+                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut among_walls));
                 with_lanes!(simd, l => sprites::list(l, &particles, &mut out));
                 take(material, particles.count, Chunk::Sprites(&out));
             }
@@ -70,7 +70,7 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
             let needs_velocity = moves_on || style.lead != 0.0;
             for (material, run, rows) in chunks(source, block) {
                 let particles =
-                    Particles::new(simd, buffer, run, rows, style.lead, needs_velocity.then_some(&mut slowed));
+                    Particles::new(simd, buffer, run, rows, style.lead, needs_velocity.then_some(&mut among_walls));
                 with_lanes!(simd, l => points::list(l, &particles, &style, moves_on, &mut out));
                 take(material, particles.count, Chunk::Points(&out));
             }

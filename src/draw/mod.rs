@@ -11,6 +11,7 @@ pub(crate) mod sheet;
 pub(crate) mod walls;
 
 mod picture;
+mod thin_walls;
 
 mod material;
 mod source;

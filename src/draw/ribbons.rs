@@ -6,11 +6,11 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::material::tile_length;
-use super::source::{Individual, Plane, age_and_life, ground_under, store_color, store_triple};
+use super::source::{Individual, Plane, age_and_life, ground_under, store_color, store_triple, unpack_heading};
 use crate::effect::baked::Role;
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
-use crate::sim::{Column, Columns, IS_FORK, IS_OPEN, Run};
+use crate::sim::{Column, Columns, IS_CORNER, IS_FORK, IS_OPEN, Run};
 
 /// A fork's width where it leaves its bolt, over the bolt's.
 pub(crate) const FORK_WIDTH: f32 = 0.6;
@@ -96,6 +96,8 @@ struct Segment<L: Lanes> {
     travelled: [L::Real; 2],
     head_speed: L::Real,
     is_fork: L::Mask,
+    /// Where its particle hit something.
+    is_corner: [L::Mask; 2],
 }
 
 #[inline(always)]
@@ -123,14 +125,17 @@ impl<L: Lanes> Segment<L> {
         let mut head = segments.point(l, Column::POSITION, run.extras.depth, at);
         let tail = segments.point(l, Column::TAIL, run.extras.depth, at);
         let head_bits = segments.words(l, Column::Heading, at);
-        let headings = [unpack_heading(l, head_bits), unpack_heading(l, segments.words(l, Column::TailHeading, at))];
+        let tail_bits = segments.words(l, Column::TailHeading, at);
+        let headings = [unpack_heading(l, head_bits), unpack_heading(l, tail_bits)];
+        let is_corner =
+            [l.has_bits(head_bits, IS_CORNER) & l.mask(!is_beam), l.has_bits(tail_bits, IS_CORNER) & l.mask(!is_beam)];
         let (age, life) = age_and_life(l, segments.words(l, Column::Clock, at));
         let (parent_age, parent_life) = age_and_life(l, segments.words(l, Column::ParentClock, at));
         let length = l.sqrt((head - tail).dot(head - tail));
         let travelled = l.as_real(segments.words(l, Column::Travelled, at));
 
         // The newest head goes on with its particle.
-        let is_newest = l.word_less(l.word(0), head_bits & IS_OPEN) & l.less(age, l.real(1.0));
+        let is_newest = l.has_bits(head_bits, IS_OPEN) & !is_corner[0] & l.less(age, l.real(1.0));
         let head_speed = l.select(is_newest, length, zero);
         let head_lead = l.select(is_newest, l.real(lead), zero);
         let ground = ground_under(l, run, head.y);
@@ -152,7 +157,8 @@ impl<L: Lanes> Segment<L> {
             parent_ages: if is_beam { [parent_age + lead; 2] } else { [parent_age + head_lead, parent_age - 1.0] },
             travelled: [travelled + head_speed * lead, travelled - length],
             head_speed,
-            is_fork: l.word_less(l.word(0), head_bits & IS_FORK),
+            is_fork: l.has_bits(head_bits, IS_FORK) & l.mask(is_beam),
+            is_corner,
         }
     }
 
@@ -164,15 +170,19 @@ impl<L: Lanes> Segment<L> {
         let [head, tail] = self.ends;
         let chord = head - tail;
         let length = l.sqrt(chord.dot(chord));
+        // A corner is sharp: the segments on its two sides run straight up to it, each with its own heading.
+        let [head_is_corner, tail_is_corner] = self.is_corner;
+        let straight = Triple::select(l, head_is_corner & tail_is_corner, chord.unit(l), self.headings[1]);
+        let first = Triple::select(l, head_is_corner, straight, self.headings[0]);
+        let second = Triple::select(l, tail_is_corner, first, self.headings[1]);
         // Where a path doubles back, a heading points against the chord.
-        let [first, second] = self.headings;
         let first = first.times(l.select(l.less(first.dot(chord), l.real(0.0)), -one, one));
         let second = second.times(l.select(l.less(second.dot(chord), l.real(0.0)), -one, one));
         let mut position = head.times(rest) + tail.times(share);
         if run.kind.role == Role::Trail {
             // What a cubic Hermite curve adds to its chord.
             let bulge = (chord - first.times(length)).times(rest) - (chord - second.times(length)).times(share);
-            position = position + bulge.times(rest * share);
+            position = position + bulge.times(l.select(head_is_corner | tail_is_corner, l.real(0.0), rest * share));
         }
         store_triple(l, position, &mut out.position, at);
         store_triple(l, first.times(rest) + second.times(share), &mut out.heading, at);
@@ -200,10 +210,4 @@ impl<L: Lanes> Segment<L> {
         };
         l.store_reals(along_texture, &mut out.along, at);
     }
-}
-
-#[inline(always)]
-fn unpack_heading<L: Lanes>(l: L, bits: L::Word) -> Triple<L> {
-    let centred = Triple::new(l.to_real(bits & 1023), l.to_real((bits >> 10) & 1023), l.to_real((bits >> 20) & 1023));
-    (centred - Triple::splat(l, glam::Vec3::splat(512.0))).times(l.real(1.0 / 511.0))
 }

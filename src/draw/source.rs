@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
+use super::thin_walls::{drawn_radius, hold_within_walls};
 use crate::effect::appearance::twinkle;
 use crate::effect::emitter::{Collide, Light};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::level::with_lanes;
 use crate::math::triple::Triple;
 use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities};
 
@@ -89,6 +93,13 @@ pub(super) struct Motion<L: Lanes> {
     pub ground: L::Real,
 }
 
+/// Room for the places and the velocities that a chunk is drawn with, where walls change those.
+#[derive(Zeroable)]
+pub(super) struct AmongWalls {
+    places: [Plane<u32>; 2],
+    velocities: [Plane<u32>; 2],
+}
+
 /// A chunk of one run's particles. Every column goes on for a vector past them.
 pub(super) struct Particles<'a> {
     pub run: &'a Run,
@@ -101,38 +112,59 @@ pub(super) struct Particles<'a> {
     tint: &'a [u32],
     scale: &'a [u32],
     angle: &'a [u32],
+    facing: &'a [u32],
 }
 
 impl<'a> Particles<'a> {
-    /// `slowed` is room for the velocities of those that are near walls.
+    /// Without `among_walls`, their motion takes no notice of walls.
     pub fn new(
         simd: SimdLevel,
         buffer: &'a ParticleBuffer,
         run: &'a Run,
         rows: Range<usize>,
         lead: f32,
-        slowed: Option<&'a mut [Plane<u32>; 2]>,
+        among_walls: Option<&'a mut AmongWalls>,
     ) -> Self {
         let columns = buffer.arena.read();
         let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
+        let mut position = Column::POSITION.map(words);
         let mut velocity = Column::VELOCITY.map(words);
-        if run.kind.emitter.collide != Collide::None
-            && let (Some(grid), Some([x, y])) = (&buffer.layout.walls, slowed)
+        let emitter = &run.kind.emitter;
+        if emitter.collide != Collide::None
+            && let (Some(grid), Some(among_walls)) = (&buffer.layout.walls, among_walls)
         {
-            drawn_velocities(simd, grid, run.kind.emitter.stretch, columns, rows.clone(), [x, y]);
-            velocity = [x, y, velocity[2]];
+            let AmongWalls { places, velocities } = among_walls;
+            drawn_velocities(
+                simd,
+                grid,
+                emitter.stretch,
+                columns,
+                rows.clone(),
+                velocities.each_mut().map(|plane| &mut plane[..]),
+            );
+            if let Some(matter) = emitter.matter
+                && grid.least_thickness < drawn_radius(matter)
+            {
+                for (copy, column) in places.iter_mut().zip(position) {
+                    copy[..column.len()].copy_from_slice(column);
+                }
+                with_lanes!(simd, l => hold_within_walls(l, grid, matter, rows.len(), places, velocities));
+                position = [&places[0], &places[1], position[2]];
+            }
+            velocity = [&velocities[0], &velocities[1], velocity[2]];
         }
         Self {
             run,
             count: rows.len(),
             lead,
-            position: Column::POSITION.map(words),
+            position,
             velocity,
             clock: words(Column::Clock),
             identity: words(Column::Identity),
             tint: words(Column::Tint),
             scale: words(Column::Scale),
             angle: words(Column::Angle),
+            facing: words(Column::Facing),
         }
     }
 
@@ -152,6 +184,13 @@ impl<'a> Particles<'a> {
     #[inline(always)]
     pub fn aim<L: Lanes>(&self, l: L, at: usize) -> L::Real {
         if self.run.is_drawn_aimed() { l.load_reals(self.angle, at) } else { l.real(0.0) }
+    }
+
+    /// The way that they last moved, and the lanes that have. Only a run that shows its heading keeps it.
+    #[inline(always)]
+    pub fn facing<L: Lanes>(&self, l: L, at: usize) -> (Triple<L>, L::Mask) {
+        let bits = l.load_words(self.facing, at);
+        (unpack_heading(l, bits), l.has_bits(bits, u32::MAX))
     }
 
     /// Between steps a particle moves on along its velocity, as far as its floor.
@@ -186,4 +225,11 @@ pub(super) fn ground_under<L: Lanes>(l: L, run: &Run, height: L::Real) -> L::Rea
         Some(floor) => l.select(l.less(height, l.real(floor.y)), far_below, l.real(floor.y)),
         None => far_below,
     }
+}
+
+/// The unit vector that three parts of 10 bits stand for.
+#[inline(always)]
+pub(super) fn unpack_heading<L: Lanes>(l: L, bits: L::Word) -> Triple<L> {
+    let centred = Triple::new(l.to_real(bits & 1023), l.to_real((bits >> 10) & 1023), l.to_real((bits >> 20) & 1023));
+    (centred - Triple::splat(l, glam::Vec3::splat(512.0))).times(l.real(1.0 / 511.0))
 }

@@ -15,6 +15,10 @@ use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 /// Added before rounding down, it rounds to the nearest, and a tie always the same way.
 pub(crate) const NEAREST_WHOLE: f32 = 0.501;
 
+/// In pixels a step, and in pixels.
+const SLOWEST_DRAWN: f32 = 0.01;
+const SHORTEST_STREAK: f32 = 0.05;
+
 /// A chunk of sprites. One whose width is zero is not drawn.
 #[derive(Zeroable)]
 #[repr(align(64))]
@@ -69,7 +73,11 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
             height = height * l.abs(sin(l, flips * individual.age + 0.25));
         }
         if emitter.stretch > 0.0 {
-            l.store_reals(streak(l, emitter, &individual, &motion), &mut out.streak, at);
+            let mut steps = streak(l, emitter, &individual, &motion);
+            if run.extras.facing {
+                keep_heading(l, particles.facing(l, at), &mut motion.velocity, &mut steps);
+            }
+            l.store_reals(steps, &mut out.streak, at);
         }
         store_triple(l, motion.position, &mut out.position, at);
         store_triple(l, motion.velocity, &mut out.velocity, at);
@@ -130,6 +138,21 @@ fn streak<L: Lanes>(l: L, emitter: &Emitter, individual: &Individual<L>, motion:
     let drop = rise * steps;
     let underground = l.greater(ground - (position.y - drop), l.real(0.0));
     steps * l.saturate(l.real(1.0) - underground / l.greater(drop, l.real(1e-6)))
+}
+
+/// Painters lay a sprite along its streak. So one that has stopped keeps a streak too short to see, along the way that it
+/// last went.
+#[inline(always)]
+fn keep_heading<L: Lanes>(
+    l: L,
+    (facing, has_moved): (Triple<L>, L::Mask),
+    velocity: &mut Triple<L>,
+    streak: &mut L::Real,
+) {
+    let speed = l.sqrt(velocity.dot(*velocity));
+    let slowest = l.real(SLOWEST_DRAWN);
+    *velocity = Triple::select(l, has_moved & l.less(speed, slowest), facing.times(slowest), *velocity);
+    *streak = l.select(has_moved, l.greater(*streak, l.real(SHORTEST_STREAK) / l.greater(speed, slowest)), *streak);
 }
 
 #[inline(always)]

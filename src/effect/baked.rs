@@ -13,6 +13,7 @@ use super::mask::Mask;
 use super::matter::Matter;
 use super::parts::Blend;
 use super::sampled::SampledCurve;
+use super::sprite::{Builtin, Sprite};
 use super::values::{Curve, Gradient, ImageName, Palette, Span};
 use crate::math::noise::CurlNoise;
 
@@ -54,16 +55,26 @@ pub(crate) struct Kind {
     /// What multiplies the speed, the drag, the gravity and the seeking over life, unless it is always 1.
     pub motion: Option<Box<SampledCurve<Vec4>>>,
     pub appearance: Appearance,
-    pub timing: Timing,
+    /// These two are its [`BakeOptions`].
+    pub period: Option<u32>,
+    pub edition: Edition,
 }
 
-/// Exceptions to how emitters usually keep time.
+/// Exceptions to how an effect usually plays.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Timing {
+pub(crate) struct BakeOptions {
     /// The steps after which endless emission and noise repeat, for a seamless loop.
     pub period: Option<u32>,
-    /// What falls due within the last step of a duration is lost, as it was when recordings were of format 1.
-    pub drops_last_step: bool,
+    pub edition: Edition,
+}
+
+/// Whose rules of motion an effect follows. The earlier ones are numbered as the recordings that replay by them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Edition {
+    First,
+    Second,
+    #[default]
+    Current,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,11 +86,11 @@ pub(crate) struct Child {
 
 impl BakedEffect {
     pub fn bake(source: Arc<Effect>) -> Arc<Self> {
-        Self::bake_with(source, Timing::default())
+        Self::bake_with(source, BakeOptions::default())
     }
 
-    pub fn bake_with(source: Arc<Effect>, timing: Timing) -> Arc<Self> {
-        let mut kinds: Vec<_> = (0..source.emitters.len()).map(|index| Kind::bake(&source, index, timing)).collect();
+    pub fn bake_with(source: Arc<Effect>, options: BakeOptions) -> Arc<Self> {
+        let mut kinds: Vec<_> = (0..source.emitters.len()).map(|index| Kind::bake(&source, index, options)).collect();
         for (index, carries_target) in source.carriers_of_target().into_iter().enumerate() {
             kinds[index].target = carries_target.then(|| source.about.target.unwrap_or(USUAL_TARGET));
             if let Some(ribbon) = kinds[index].bake_ribbon(&source) {
@@ -93,11 +104,11 @@ impl BakedEffect {
 }
 
 impl Kind {
-    fn bake(effect: &Effect, index: usize, timing: Timing) -> Self {
+    fn bake(effect: &Effect, index: usize, options: BakeOptions) -> Self {
         let mut emitter = effect.emitters[index].clone();
         if let Some(matter) = emitter.matter {
             dress(&mut emitter, matter);
-        } else if timing.period.is_some() && emitter.is_endless() {
+        } else if options.period.is_some() && emitter.is_endless() {
             trade_cap_for_rate(&mut emitter);
         }
         if emitter.sprite == Emitter::default().sprite && (emitter.ring.is_some() || emitter.beam.is_some()) {
@@ -116,10 +127,11 @@ impl Kind {
             has_triggers: children.iter().any(Option::is_some),
             is_tinted: inherits_color || emitter.mask_color,
             noise: (emitter.noise.as_ref())
-                .map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, timing.period)),
-            mask: mask.and_then(|image| image.mask().cloned()),
+                .map(|noise| CurlNoise::new(noise.strength, noise.scale, noise.speed, options.period)),
+            mask: mask.and_then(|image| image.mask_for(options.edition).cloned()),
             motion: motion(&emitter),
-            timing,
+            period: options.period,
+            edition: options.edition,
             ..Self::plain(effect, emitter, index, Role::Particles)
         }
     }
@@ -138,7 +150,8 @@ impl Kind {
             mask: None,
             motion: None,
             appearance: Appearance::bake(effect, &emitter),
-            timing: Timing::default(),
+            period: None,
+            edition: Edition::Current,
             emitter,
         }
     }
@@ -167,6 +180,16 @@ impl Kind {
     /// As sprites or as points. The particles of a beam are not.
     pub fn is_drawn_as_sprites(&self) -> bool {
         self.role == Role::Particles && self.emitter.beam.is_none()
+    }
+
+    /// Whether its sprites lie along their velocity, and would be seen to turn if they lost that direction at rest.
+    pub fn shows_its_heading(&self) -> bool {
+        let is_round = matches!(
+            self.appearance.sprite,
+            Sprite::Builtin(Builtin::Dot | Builtin::Glow | Builtin::Disc | Builtin::Ring)
+        );
+        let is_a_circle = is_round && self.appearance.aspect == 1.0 && self.emitter.tumble == Span::ZERO;
+        self.is_drawn_as_sprites() && self.emitter.stretch > 0.0 && !is_a_circle
     }
 
     /// The most segments of this kind that one particle makes in a step.

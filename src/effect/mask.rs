@@ -3,16 +3,21 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::math::random::Stream;
+
 /// Enough places for each pixel that its share of the births follows its alpha, in a table that stays in the cache.
 const SPANS_PER_PIXEL: usize = 16;
 const MOST_SPANS: usize = 1 << 17;
+/// In a larger image, so many pixels lie between two spans that it matters how each is chosen.
+const MOST_SMALL_PIXELS: usize = 2048 * 2048;
+const WIDEST_SMALL_SPAN: usize = 255;
 
 /// Some pixels side by side, none of them clear. In a large image they reach as far as the next span.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PixelSpan {
     pub x: u16,
     pub y: u16,
-    pub width: u8,
+    pub width: u16,
     pub color: [u8; 3],
 }
 
@@ -32,24 +37,75 @@ impl Mask {
 
     /// `None` if the image is wholly clear.
     pub fn of(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
-        let (width, total) = (width as usize, pixels.iter().map(|pixel| u64::from(pixel[3])).sum::<u64>());
-        let count = (pixels.iter().filter(|pixel| pixel[3] > 0).count() * SPANS_PER_PIXEL).min(MOST_SPANS) as u64;
-        // A span starts wherever the running sum of alpha passes another `count`th of the total.
-        let (mut starts, mut sum) = (Vec::with_capacity(count as usize), 0);
-        for (index, pixel) in pixels.iter().enumerate() {
-            sum += u64::from(pixel[3]);
-            while starts.len() as u64 * total < sum * count {
-                starts.push(index);
-            }
-        }
-
-        let span = |(number, &start): (usize, &usize)| {
-            let (x, y, [red, green, blue, alpha]) = (start % width, start / width, pixels[start]);
-            let end = starts.get(number + 1).map_or(pixels.len(), |&next| next).min((y + 1) * width);
-            let alike = pixels[start..end].iter().take(u8::MAX.into()).take_while(|pixel| pixel[3] > alpha / 2);
-            PixelSpan { x: x as u16, y: y as u16, width: alike.count().max(1) as u8, color: [red, green, blue] }
-        };
-        let spans: Box<[_]> = starts.iter().enumerate().map(span).collect();
-        (count > 0).then(|| Self { size: Vec2::new(width as f32, (pixels.len() / width) as f32), spans })
+        if pixels.len() <= MOST_SMALL_PIXELS { Self::of_small(width, pixels) } else { Self::of_large(width, pixels) }
     }
+
+    /// Each span starts its share of the alpha.
+    pub fn of_small(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
+        let width = width as usize;
+        let starts = cut_alpha(pixels, span_count(pixels), |_| 0.0);
+        let spans = starts.iter().enumerate().map(|(number, &start)| {
+            let row_end = (start / width + 1) * width;
+            let end = starts.get(number + 1).map_or(pixels.len(), |&next| next).min(row_end);
+            let least_alpha = pixels[start][3] / 2;
+            let alike = pixels[start..end].iter().take(WIDEST_SMALL_SPAN).take_while(|pixel| pixel[3] > least_alpha);
+            PixelSpan::new(start, alike.count().max(1), width, pixels[start])
+        });
+        Self::of_spans(spans.collect(), width, pixels)
+    }
+
+    /// Stratified sampling. Each span is the stretch of like pixels around a random point of its share of the alpha, so
+    /// no pattern in the image can fall in step with them.
+    fn of_large(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
+        let width = width as usize;
+        let count = span_count(pixels);
+        let starts = cut_alpha(pixels, count, |_| 0.0);
+        let picks = cut_alpha(pixels, count, |number| Stream(0).unit(number as u32));
+        let spans = picks.iter().enumerate().map(|(number, &pick)| {
+            let row_start = pick / width * width;
+            let share_end = starts.get(number + 1).map_or(pixels.len(), |&next| next);
+            let before = &pixels[starts[number].max(row_start)..pick];
+            let after = &pixels[pick..share_end.clamp(pick + 1, row_start + width)];
+            // Alphas are alike within a factor of two.
+            let is_alike = |pixel: &&[u8; 4]| pixel[3].leading_zeros() == pixels[pick][3].leading_zeros();
+            let start = pick - before.iter().rev().take_while(is_alike).count();
+            let end = pick + after.iter().take_while(is_alike).count();
+            PixelSpan::new(start, end - start, width, pixels[pick])
+        });
+        Self::of_spans(spans.collect(), width, pixels)
+    }
+
+    fn of_spans(spans: Box<[PixelSpan]>, width: usize, pixels: &[[u8; 4]]) -> Option<Self> {
+        (!spans.is_empty()).then(|| Self { size: Vec2::new(width as f32, (pixels.len() / width) as f32), spans })
+    }
+}
+
+impl PixelSpan {
+    fn new(start: usize, length: usize, image_width: usize, [red, green, blue, _]: [u8; 4]) -> Self {
+        let (x, y) = (start % image_width, start / image_width);
+        Self { x: x as u16, y: y as u16, width: length as u16, color: [red, green, blue] }
+    }
+}
+
+fn span_count(pixels: &[[u8; 4]]) -> u64 {
+    (pixels.iter().filter(|pixel| pixel[3] > 0).count() * SPANS_PER_PIXEL).min(MOST_SPANS) as u64
+}
+
+/// Cuts the running sum of alpha into `count` equal shares, and returns a pixel of each: the one that is this `part` of
+/// the way through it.
+fn cut_alpha(pixels: &[[u8; 4]], count: u64, part: impl Fn(u64) -> f32) -> Vec<usize> {
+    let total: u64 = pixels.iter().map(|pixel| u64::from(pixel[3])).sum();
+    // Both sides are times the count, to stay whole numbers.
+    let threshold = |number: u64| number * total + (f64::from(part(number)) * total as f64) as u64;
+    let mut found = Vec::with_capacity(count as usize);
+    let mut next = threshold(0);
+    let mut sum = 0;
+    for (index, pixel) in pixels.iter().enumerate() {
+        sum += u64::from(pixel[3]) * count;
+        while next < sum {
+            found.push(index);
+            next = threshold(found.len() as u64);
+        }
+    }
+    found
 }

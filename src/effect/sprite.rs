@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 
+use super::baked::Edition;
 use super::choice::choice;
 use super::mask::Mask;
 
@@ -16,11 +17,13 @@ pub(crate) struct Image {
     pub pixels: Vec<[u8; 4]>,
     /// Made at first use, and then shared by every edit of the effects that use the image.
     mask: OnceLock<Option<Arc<Mask>>>,
+    /// The same, for old recordings, which sampled a large image as a small one.
+    old_mask: OnceLock<Option<Arc<Mask>>>,
 }
 
 impl Image {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Self {
-        Self { width, height, pixels, mask: OnceLock::new() }
+        Self { width, height, pixels, mask: OnceLock::new(), old_mask: OnceLock::new() }
     }
 
     /// Its colour at a `place` from 0 to 1 across it and down it, between the four nearest pixels.
@@ -38,6 +41,13 @@ impl Image {
     /// `None` if it is wholly clear.
     pub fn mask(&self) -> Option<&Arc<Mask>> {
         self.mask.get_or_init(|| Mask::of(self.width, &self.pixels).map(Arc::new)).as_ref()
+    }
+
+    pub fn mask_for(&self, edition: Edition) -> Option<&Arc<Mask>> {
+        if edition == Edition::Current {
+            return self.mask();
+        }
+        self.old_mask.get_or_init(|| Mask::of_small(self.width, &self.pixels).map(Arc::new)).as_ref()
     }
 }
 

@@ -85,6 +85,17 @@ pub(crate) trait Lanes: Copy {
         from + (to - from) * part
     }
 
+    #[inline(always)]
+    fn select_words(self, mask: Self::Mask, yes: Self::Word, no: Self::Word) -> Self::Word {
+        self.as_word(self.select(mask, self.as_real(yes), self.as_real(no)))
+    }
+
+    /// The lanes in which a word has any of these `bits`.
+    #[inline(always)]
+    fn has_bits(self, word: Self::Word, bits: u32) -> Self::Mask {
+        self.word_less(self.word(0), word & bits)
+    }
+
     /// A mask of the first `count` lanes.
     #[inline(always)]
     fn first(self, count: usize) -> Self::Mask {

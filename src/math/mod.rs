@@ -8,6 +8,7 @@ pub(crate) mod approx;
 pub(crate) mod lanes;
 pub(crate) mod level;
 pub(crate) mod noise;
+pub(crate) mod pair;
 pub(crate) mod random;
 pub(crate) mod srgb;
 pub(crate) mod transform;

@@ -16,7 +16,7 @@ pub(crate) enum Draw {
     Size, EndSize, Angle, EndAngle, Spin, Tumble, Flicker, Frame, Palette,
     // Each colour takes four numbers, one a channel.
     StartColor = 40, EndColor = 44,
-    StrayX = 48, StrayY, Arrive, SeekSpeed,
+    StrayX = 48, StrayY, Arrive, SeekSpeed, Spiral,
 }
 
 /// A bijection on words in which every input bit reaches every output bit.

@@ -5,6 +5,7 @@ use std::ops::{Add, Sub};
 use glam::Vec3;
 
 use super::lanes::{Lanes, MAX_WIDTH};
+use super::pair::Pair;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Triple<L: Lanes> {
@@ -22,6 +23,16 @@ impl<L: Lanes> Triple<L> {
     #[inline(always)]
     pub fn splat(l: L, v: Vec3) -> Self {
         Self::new(l.real(v.x), l.real(v.y), l.real(v.z))
+    }
+
+    #[inline(always)]
+    pub fn xy(self) -> Pair<L> {
+        Pair::new(self.x, self.y)
+    }
+
+    #[inline(always)]
+    pub fn with_xy(self, xy: Pair<L>) -> Self {
+        Self::new(xy.x, xy.y, self.z)
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::commands::headless::Photographer;
 use crate::commands::scene::{STAGE, Workload};
 use crate::draw::camera::{Camera, Viewport};
 use crate::draw::{Drawing, Picture, View};
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::effect::sprite::Image;
 use crate::effect::{BlendSpace, Look};
 use crate::format::presets;
@@ -35,7 +35,7 @@ fn configs() -> impl Iterator<Item = Config> {
 #[test]
 fn every_preset_and_world_has_the_same_bytes_at_any_thread_count_and_simd_level() {
     for (name, playable) in presets::playables() {
-        let workload = Workload::of_playable(name, &playable, Timing::default(), Config::small().capacity, [0]);
+        let workload = Workload::of_playable(name, &playable, BakeOptions::default(), Config::small().capacity, [0]);
         let mut picture = Picture::new(Viewport { size: SIZE, scale: 1.0 }, workload.effect.about.look);
         picture.camera = Camera::framing(Vec2::ZERO, STAGE / 2.0, picture.viewport);
         picture.lead = 0.3;

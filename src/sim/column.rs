@@ -12,6 +12,8 @@ pub(super) const FOR_EVER: u32 = 0xffff;
 /// Above the three 10-bit parts of a heading: its particle goes on from this head, and the segment is of a fork.
 pub(crate) const IS_OPEN: u32 = 1 << 30;
 pub(crate) const IS_FORK: u32 = 1 << 31;
+/// A trail has no forks, and uses that bit for an impact. It only shapes the picture, so it is no part of a hash.
+pub(crate) const IS_CORNER: u32 = IS_FORK;
 
 /// A part of a particle's state. [`Extras`] says which of them a run moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +57,8 @@ pub(crate) enum Column {
     TailX,
     TailY,
     TailZ,
+    /// The heading that a stretched sprite had when it last moved. It only shapes the picture, and is no part of a hash.
+    Facing,
 }
 
 impl Column {
@@ -67,7 +71,7 @@ impl Column {
     pub const DRIFT: [Self; 3] = [Self::DriftX, Self::DriftY, Self::DriftZ];
     /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
-    pub const COUNT: usize = Self::TailZ as usize + 1;
+    pub const COUNT: usize = Self::Facing as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
@@ -89,6 +93,7 @@ pub(crate) struct Extras {
     pub drift: bool,
     /// What a particle knows of its trail.
     pub trail: bool,
+    pub facing: bool,
 }
 
 impl Extras {
@@ -109,6 +114,7 @@ impl Extras {
             (self.target, &Column::TARGET),
             (self.drift, &Column::DRIFT),
             (self.trail, &[Heading, Travelled]),
+            (self.facing, &[Facing]),
             (is_ribbon, &[TailX, TailY, Heading, TailHeading, Travelled, ParentClock]),
             (is_ribbon && self.depth, &[TailZ]),
         ];
@@ -117,7 +123,7 @@ impl Extras {
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail)
+        !(self.aim || self.target || self.drift || self.trail || self.facing)
     }
 }
 
@@ -134,6 +140,7 @@ impl BitOr for Extras {
             target: self.target | other.target,
             drift: self.drift | other.drift,
             trail: self.trail | other.trail,
+            facing: self.facing | other.facing,
         }
     }
 }

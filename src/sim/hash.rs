@@ -4,7 +4,8 @@ use std::fmt;
 use std::iter::repeat_n;
 
 use super::buffer::ParticleBuffer;
-use super::column::{Column, Extras};
+use super::column::{Column, Extras, IS_CORNER};
+use crate::effect::baked::Role;
 
 /// A hash of words in order, the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,12 +49,15 @@ impl Digest {
         for piece in &buffer.layout.pieces {
             let run = &buffer.layout.runs[piece.run];
             // A flat run's zeros are part of its state.
-            for column in (Extras { depth: true, ..run.extras }).columns(run.is_ribbon) {
+            for column in (Extras { depth: true, facing: false, ..run.extras }).columns(run.is_ribbon) {
                 let chain = &mut chains[chain_of(column) as usize];
                 *chain = if column == Column::TailZ && !run.extras.depth {
                     chain.with(repeat_n(0, piece.len))
                 } else {
-                    chain.with(columns.get(column, piece.row, piece.len).iter().copied())
+                    let has_corners =
+                        matches!(column, Column::Heading | Column::TailHeading) && run.kind.role != Role::Beam;
+                    let bits = if has_corners { !IS_CORNER } else { u32::MAX };
+                    chain.with(columns.get(column, piece.row, piece.len).iter().map(|word| word & bits))
                 };
             }
         }

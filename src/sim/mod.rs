@@ -13,6 +13,7 @@ mod counts;
 mod executor;
 mod limits;
 
+mod old_rules;
 mod table;
 
 mod plan;
@@ -32,7 +33,8 @@ mod step;
 pub(crate) mod tests;
 
 pub(crate) use buffer::{ParticleBuffer, Stretch};
-pub(crate) use column::{CACHE_LINE_WORDS, Column, IS_FORK, IS_OPEN, progress};
+pub(crate) use collide::moves::{point_at, set_point};
+pub(crate) use column::{CACHE_LINE_WORDS, Column, IS_CORNER, IS_FORK, IS_OPEN, progress};
 pub use command::EffectId;
 pub(crate) use counts::Counts;
 pub(crate) use executor::{Cost, Executor};

@@ -36,9 +36,15 @@ pub(super) struct Pose {
     pub scale: f32,
     /// In the world.
     pub target: Vec3,
+    /// Its births start on this side of any wall, as their parent is.
+    pub keeps_its_side: bool,
+    /// And they start above this: the floor that their parent has just landed on.
+    pub floor: f32,
 }
 
 impl Pose {
+    pub const NO_FLOOR: f32 = f32::MIN;
+
     pub fn at(from: Vec3) -> Self {
         Self {
             from,
@@ -48,6 +54,8 @@ impl Pose {
             angle: 0.0,
             scale: 1.0,
             target: Vec3::ZERO,
+            keeps_its_side: false,
+            floor: Self::NO_FLOOR,
         }
     }
 

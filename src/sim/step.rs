@@ -4,7 +4,8 @@
 
 use super::buffer::ParticleBuffer;
 use super::executor::{Cost, Executor};
-use super::matter::{SUB_STEPS, Solver};
+use super::matter::{SUB_STEPS, Setting, Solver};
+use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{Output, Plan};
 use super::planner::{Admission, Planner};
@@ -21,18 +22,18 @@ pub(crate) struct Stepper {
     /// Made when matter is first started.
     solver: Option<Solver>,
     /// One for each share.
-    outputs: Vec<Output>,
+    outputs: Vec<(Output, Box<WallPass>)>,
 }
 
 impl Stepper {
     pub fn new(capacity: usize, simd: SimdLevel, allocate: Allocator) -> Self {
-        let outputs = vec![Output::new()];
+        let outputs = vec![memory_of_a_share()];
         Self { simd, capacity, allocate, births: Admission::new(), plan: Plan::new(), solver: None, outputs }
     }
 
     /// Makes room for steps on so many workers.
     pub fn reserve(&mut self, workers: usize) {
-        self.outputs.resize_with(workers.max(self.outputs.len()), Output::new);
+        self.outputs.resize_with(workers.max(self.outputs.len()), memory_of_a_share);
     }
 
     /// Takes the particles `from` one buffer `to` another: through a step or, if not `moving`, as they are. Returns how
@@ -75,8 +76,8 @@ impl Stepper {
         executor.run_shares(
             plan.shares.iter().zip(windows).zip(outputs),
             plan.items().div_ceil(CHUNK_ROWS),
-            |((share, window), output)| {
-                particles::move_share(&inputs, share, window, output);
+            |((share, window), (output, walls))| {
+                particles::move_share(&inputs, share, window, walls, output);
                 (share, &*output)
             },
             |(share, output)| {
@@ -94,22 +95,26 @@ impl Stepper {
     }
 }
 
+fn memory_of_a_share() -> (Output, Box<WallPass>) {
+    (Output::new(), bytemuck::zeroed_box())
+}
+
 /// Finds where each survivor and each birth of matter ends the step.
 fn solve_matter(solver: &mut Solver, inputs: &Inputs<'_>, executor: &mut impl Executor) {
     let Inputs { simd, plan, .. } = *inputs;
-    let walls = plan.walls.as_deref();
+    let setting = Setting { walls: plan.walls.as_deref(), edition: plan.runs[plan.matter_tasks()[0].run].kind.edition };
     solver.load(plan.matter.survivors, executor, |indices, rows| particles::matter::load(inputs, indices, rows));
     if plan.matter.survivors > 0 {
         solver.group_by_cell(simd, executor);
         for sub_step in 1..=SUB_STEPS {
             solver.sort_by_cell(simd, executor);
-            solver.find_pressures(simd, walls, executor);
-            solver.apply_forces(simd, walls, sub_step == SUB_STEPS, executor);
+            solver.find_pressures(simd, setting, executor);
+            solver.apply_forces(simd, setting, sub_step == SUB_STEPS, executor);
         }
         solver.restore_list_order(executor);
     }
     if plan.matter.births > 0 {
-        let mut placer = solver.survey_births(plan.matter.births, walls, executor, |indices, rows, sites| {
+        let mut placer = solver.survey_births(plan.matter.births, setting, executor, |indices, rows, sites| {
             particles::matter::launch(inputs, indices, rows, sites);
         });
         particles::matter::place_births(plan, &mut placer);

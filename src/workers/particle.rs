@@ -115,7 +115,8 @@ impl<'a> RibbonSegment<'a> {
         let along = sim::progress(row.word(Column::Clock) + end);
         let then = sim::progress(row.word(Column::ParentClock) - if kind.role == Role::Trail { end } else { 0 });
         let (color, width) = kind.emitter.along_ribbon(along);
-        let taper = if row.word(Column::Heading) & IS_FORK == 0 { 1.0 } else { FORK_WIDTH * (1.0 - along) };
+        let is_fork = row.run.kind.emitter.beam.is_some() && row.word(Column::Heading) & IS_FORK != 0;
+        let taper = if is_fork { FORK_WIDTH * (1.0 - along) } else { 1.0 };
         (row.color_at(then) * color, row.size_at(then) * width * taper)
     }
 }

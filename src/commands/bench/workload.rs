@@ -3,7 +3,7 @@
 use crate::commands::error::Error;
 use crate::commands::headless::advance;
 use crate::commands::scene::Workload;
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::math::steps_in;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::DEFAULT_CAPACITY;
@@ -26,7 +26,7 @@ pub(crate) fn steady_workload(
     steps: Option<u64>,
     interrupt: &Interrupt,
 ) -> Result<Workload, Error> {
-    let one = Workload::of_playable(name, playable, Timing::default(), DEFAULT_CAPACITY, [0]);
+    let one = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
     let mut simulation = Simulation::new(one.config(Config::default()))?;
     let mut alive = Vec::new();
     while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
@@ -53,5 +53,5 @@ pub(crate) fn steady_workload(
         (0u64..).map(|spawn| (spawn as f64 / each_step) as u64).take_while(|&step| step < last).collect()
     };
     let capacity = (1.25 * wanted + 2.0 * peak) as usize;
-    Ok(Workload { warm_up, ..Workload::of_playable(name, playable, Timing::default(), capacity, spawns) })
+    Ok(Workload { warm_up, ..Workload::of_playable(name, playable, BakeOptions::default(), capacity, spawns) })
 }

@@ -118,8 +118,9 @@ pub(super) struct Playthrough<'a> {
 
 impl<'a> Playthrough<'a> {
     pub fn new(request: &ExportRequest, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let (timing, config) = (baked::Timing { period, ..Default::default() }, request.options.pool.config());
-        let config = Workload::of_playable("export", &request.playable, timing, config.capacity, [0])
+        let options = baked::BakeOptions { period, ..Default::default() };
+        let config = request.options.pool.config();
+        let config = Workload::of_playable("export", &request.playable, options, config.capacity, [0])
             .aimed(request.options.aiming.aim())
             .config(config);
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })

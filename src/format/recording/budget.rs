@@ -14,7 +14,7 @@ const MAX_BAKED: usize = 250_000;
 const MAX_PIXELS: usize = 1 << 29;
 
 /// A replay bakes every version of the walls before it starts.
-const MAX_GRID_BYTES: usize = 2 << 30;
+const MAX_GRID_BYTES: usize = 3 << 30;
 
 pub(super) struct Budget {
     /// The emitters that each effect has now.

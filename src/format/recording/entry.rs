@@ -9,7 +9,7 @@ use crate::format::error::Problem;
 use crate::workers::SimError;
 
 /// The version that this program writes, and the newest that it reads.
-pub(super) const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {

@@ -13,7 +13,7 @@ use glam::Vec3;
 
 use super::budget::{Budget, MAX_LINE_BYTES};
 use super::entry::{Entry, Event, FORMAT, Header};
-use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
 use crate::effect::parts::Attractor;
 use crate::effect::sprite::Image;
 use crate::format::content::Content;
@@ -102,7 +102,7 @@ fn next_line(source: &mut impl BufRead, line: &mut Vec<u8>, number: &mut usize) 
 
 struct EntryReader {
     recording: Recording,
-    timing: Timing,
+    edition: Edition,
     budget: Budget,
     images: Vec<Arc<Image>>,
     walls: Vec<Wall>,
@@ -123,7 +123,11 @@ impl EntryReader {
         }
         Ok(Self {
             recording: Recording { seed, capacity, cues: Vec::new(), steps: 0, ending: None },
-            timing: Timing { drops_last_step: format == 1, ..Timing::default() },
+            edition: match format {
+                1 => Edition::First,
+                2 => Edition::Second,
+                _ => Edition::Current,
+            },
             budget: Budget::new(),
             images: Vec::new(),
             walls: Vec::new(),
@@ -225,7 +229,7 @@ impl EntryReader {
         };
         let source = native::read(toml, &mut image)?;
         self.budget.add_effect(effect, source.kind_count()).map_err(Problem::new)?;
-        Ok(BakedEffect::bake_with(Arc::new(source), self.timing))
+        Ok(BakedEffect::bake_with(Arc::new(source), BakeOptions { period: None, edition: self.edition }))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::format::recording::{Recording, Writer, read};
-use crate::sim::EffectId;
+use crate::sim::{EffectId, SimdLevel};
 use crate::sim::command::Command;
 use crate::sim::tests::everything;
 use crate::testing::soak;
@@ -24,6 +24,9 @@ const SAMPLE_2: &[u8] = include_bytes!("../../../tests/data/recording-2.jsonl");
 
 /// Format 2, with walls, a field, a placed effect, an aim and a pour.
 const WORLD: &[u8] = include_bytes!("../../../tests/data/recording-2-world.jsonl");
+
+/// Format 2, with all of the motion that has since been corrected.
+const FAULTS: &[u8] = include_bytes!("../../../tests/data/recording-2-faults.jsonl");
 
 fn replay(recording: &Recording, threads: usize) -> u64 {
     let config = Workload::of_recording("", recording).config(Config::small().threads(threads).seed(recording.seed));
@@ -71,6 +74,19 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
 }
 
 #[test]
+fn an_old_recording_replays_by_the_old_rules_and_only_a_new_one_by_the_new() {
+    let recording = read(FAULTS).unwrap();
+    let recorded = recording.ending.unwrap().state.0;
+    for (name, simd) in SimdLevel::available() {
+        let config = Workload::of_recording("", &recording).config(Config { simd, ..Config::small().seed(3) });
+        assert_eq!(Simulation::new(config).unwrap().after(recording.steps).hash(), recorded, "{name}");
+    }
+    let as_new = read(str::from_utf8(FAULTS).unwrap().replacen("\"format\":2", "\"format\":3", 1).as_bytes()).unwrap();
+    assert_ne!(replay(&as_new, 1), recorded);
+    assert_eq!(replay(&as_new, 1), replay(&as_new, 5));
+}
+
+#[test]
 fn a_recording_cut_anywhere_plays_its_whole_entries() {
     let header = SAMPLE.iter().position(|&byte| byte == b'\n').unwrap();
     let mut cues = 0;
@@ -86,8 +102,8 @@ fn a_recording_cut_anywhere_plays_its_whole_entries() {
 fn faults_in_a_recording_are_named() {
     let text = str::from_utf8(SAMPLE).unwrap();
     let fault = |from, to| read(text.replacen(from, to, 1).as_bytes()).unwrap_err().in_file("r").to_string();
-    assert!(fault("\"format\":1", "\"format\":3").contains("format 3, from a newer sparkbox"));
-    assert!(fault("\"format\":1", "\"format\":0").contains("`format`: must be from 1 to 2"));
+    assert!(fault("\"format\":1", "\"format\":4").contains("format 4, from a newer sparkbox"));
+    assert!(fault("\"format\":1", "\"format\":0").contains("`format`: must be from 1 to 3"));
     assert!(fault("recording", "report").contains("is not a sparkbox recording"));
     assert!(fault("\"restart\"", "\"explode\"").contains("line 6: is not a valid entry"));
     assert!(fault("\"at\":[1.0", "\"at\":[1e39").contains("line 7"));

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::generate::mangle;
 use crate::commands::scene::Workload;
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::format::guard::Guard;
 use crate::format::native::world::{Ancestors, to_text};
 use crate::format::worlds::{Edited, read};
@@ -20,7 +20,7 @@ use crate::world::{ForceField, Wall, World};
 const SAMPLE: &str = include_str!("../../../tests/data/world-1.toml");
 
 fn hash(world: World, steps: u64) -> u64 {
-    let workload = Workload::of_playable("", &Playable::World(world.into()), Timing::default(), 9000, [0]);
+    let workload = Workload::of_playable("", &Playable::World(world.into()), BakeOptions::default(), 9000, [0]);
     Simulation::new(workload.config(Config::small())).unwrap().after(steps).hash()
 }
 

@@ -8,7 +8,7 @@ use super::{PAINTERS, Studio};
 use crate::commands::scene::{STAGE, Workload};
 use crate::draw::camera::Camera;
 use crate::draw::{Backdrop, Drawing};
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::format::presets;
@@ -36,7 +36,7 @@ fn every_preset_and_world_looks_the_same_under_both_painters() {
     let Some(gpu) = gpu() else { return };
     let mut studios = PAINTERS.map(|painter| Studio::on(&gpu, painter));
     for (index, (name, playable)) in presets::playables().enumerate() {
-        let workload = Workload::of_playable(name, &playable, Timing::default(), Config::small().capacity, [0]);
+        let workload = Workload::of_playable(name, &playable, BakeOptions::default(), Config::small().capacity, [0]);
         let mut simulation = Simulation::new(workload.config(Config::small())).unwrap();
         let mut brightest = 0;
         for steps in [4, 20, 80] {

@@ -1,16 +1,18 @@
 //! All of a world's walls, baked so that a particle which is clear of them pays one look-up.
 //!
 //! The plane is cut into tiles, and only those near a wall are stored. A tile has small cells, each of which
-//! knows how far the nearest wall is, and larger blocks, each of which lists the segments in and around it.
+//! knows how far the nearest wall is, and larger blocks, each of which lists the capsules in and around it.
 
-use glam::{DVec2, IVec2, Vec2};
+use glam::{IVec2, Vec2};
 
-use super::segment::{Hit, MARGIN, Segment};
+use super::capsule::{Capsule, MARGIN};
+use super::segment::Segment;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
-use crate::world::{EXTENT, Wall};
+use crate::math::pair::Pair;
+use crate::world::Wall;
 
 /// Sides, in pixels.
-const TILE: f32 = 64.0;
+pub(in crate::sim) const TILE: f32 = 64.0;
 const CELL: f32 = 4.0;
 const BLOCK: f32 = 8.0;
 /// A block also lists the segments this near to it, so that most moves need only the list at their middle.
@@ -22,7 +24,7 @@ const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
 const FARTHEST: f32 = 15.0;
 const CLEARANCE_UNIT: f32 = FARTHEST / u8::MAX as f32;
 /// For the rounding of floats at the world's edge.
-const SLACK: f32 = MARGIN + 0.1;
+pub(in crate::sim) const SLACK: f32 = MARGIN + 0.1;
 const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 #[derive(Debug)]
@@ -31,15 +33,27 @@ pub(crate) struct WallGrid {
     pub segments: Vec<Segment>,
     /// Whether any of them does.
     pub absorbs: bool,
+    pub least_thickness: f32,
     /// The first tile's least corner. The outermost tiles are empty, so a place beyond them can take the nearest.
     pub corner: Vec2,
     pub tiles_across: IVec2,
     /// Each tile's number among those stored. 0 is the empty one.
     tiles: Vec<u32>,
+    /// No wall is nearer than this many [`CLEARANCE_UNIT`]s to any point of a cell.
     clearances: Vec<[u8; CELLS_ACROSS * CELLS_ACROSS]>,
     /// Where each stored block's list starts in `lists`.
     starts: Vec<u32>,
     lists: Vec<u32>,
+    /// One for each segment in each tile that lists it.
+    capsules: Vec<Capsule>,
+}
+
+/// The lists of the blocks that a vector of points lies in.
+pub(super) struct Lists<L: Lanes> {
+    pub tile_corner: Pair<L>,
+    /// Each lane's place in the grid's lists, and its count.
+    pub starts: L::Word,
+    pub lengths: L::Word,
 }
 
 impl WallGrid {
@@ -50,20 +64,54 @@ impl WallGrid {
         let (least, greatest) = bounds(&segments)?;
         let corner = ((least - 2.0 * TILE) / TILE).floor() * TILE;
         let tiles_across = ((greatest + 2.0 * TILE - corner) / TILE).ceil().as_ivec2();
-        let (tiles, clearances) = (vec![0; tiles_across.element_product() as usize], vec![[u8::MAX; _]]);
-        let (starts, lists) = (Vec::new(), Vec::new());
-        let absorbs = walls.iter().any(|wall| wall.surface.absorb);
-        let mut grid =
-            Self { walls, absorbs, segments: Vec::new(), corner, tiles_across, tiles, clearances, starts, lists };
+        let mut grid = Self {
+            absorbs: walls.iter().any(|wall| wall.surface.absorb),
+            least_thickness: walls.iter().map(|wall| wall.surface.thickness).fold(f32::MAX, f32::min),
+            walls,
+            segments: Vec::new(),
+            corner,
+            tiles_across,
+            tiles: vec![0; tiles_across.element_product() as usize],
+            clearances: vec![[u8::MAX; _]],
+            starts: Vec::new(),
+            lists: Vec::new(),
+            capsules: Vec::new(),
+        };
         let mut listed = Vec::new();
-        for (index, segment) in segments.iter().enumerate() {
-            grid.add(segment, |block| listed.push((block, index as u32)));
+        for (number, segment) in (0..).zip(&segments) {
+            grid.add(segment, |block| listed.push((block, number)));
         }
+        let mut tile_corners = vec![Vec2::ZERO; grid.clearances.len()];
+        for (index, &tile) in (0..).zip(&grid.tiles) {
+            tile_corners[tile as usize] =
+                corner + IVec2::new(index % tiles_across.x, index / tiles_across.x).as_vec2() * TILE;
+        }
+        grid.segments = segments;
+        grid.make_lists(listed, &tile_corners);
+        Some(grid)
+    }
+
+    /// `listed` has a block's number and a segment's for each entry.
+    fn make_lists(&mut self, mut listed: Vec<(u32, u32)>, tile_corners: &[Vec2]) {
         listed.sort_unstable();
-        grid.starts = vec![0; grid.clearances.len() * BLOCKS + 1];
-        listed.iter().for_each(|&(block, _)| grid.starts[block as usize + 1] += 1);
-        (1..grid.starts.len()).for_each(|block| grid.starts[block] += grid.starts[block - 1]);
-        Some(Self { lists: listed.into_iter().map(|(_, segment)| segment).collect(), segments, ..grid })
+        self.starts = vec![0; self.clearances.len() * BLOCKS + 1];
+        self.lists.reserve_exact(listed.len());
+        // For each segment, the last tile that made a capsule of it, and that capsule's number.
+        let mut latest = vec![(0, 0); self.segments.len()];
+        for (block, number) in listed {
+            let tile = block as usize / BLOCKS;
+            let (latest_tile, capsule) = &mut latest[number as usize];
+            if *latest_tile != tile {
+                *latest_tile = tile;
+                *capsule = self.capsules.len() as u32;
+                self.capsules.push(Capsule::new(&self.segments[number as usize], number, tile_corners[tile]));
+            }
+            self.lists.push(*capsule);
+            self.starts[block as usize + 1] += 1;
+        }
+        for block in 1..self.starts.len() {
+            self.starts[block] += self.starts[block - 1];
+        }
     }
 
     fn add(&mut self, segment: &Segment, mut list_in: impl FnMut(u32)) {
@@ -120,19 +168,69 @@ impl WallGrid {
         self.tiles[self.tile_of(block)] as usize * BLOCKS + (within.y * BLOCKS_ACROSS + within.x) as usize
     }
 
+    /// Each lane's tile, by its column and row; its place among all tiles; and its square of this `side` within that.
+    #[inline(always)]
+    fn locate<L: Lanes>(&self, l: L, point: Pair<L>, side: f32) -> ([L::Word; 2], L::Word, L::Word) {
+        let across = (TILE / side) as u32;
+        let last = (self.tiles_across * across as i32 - 1).as_vec2();
+        let from_corner = (point - Pair::splat(l, self.corner)).times(l.real(1.0 / side));
+        // Written so that NaN comes to zero.
+        let zero = l.real(0.0);
+        let x = l.truncate(l.min(l.max(zero, from_corner.x), l.real(last.x)));
+        let y = l.truncate(l.min(l.max(zero, from_corner.y), l.real(last.y)));
+        let shift = across.ilog2();
+        let tile = l.add_words(l.wrapping_mul(y >> shift, self.tiles_across.x as u32), x >> shift);
+        ([x >> shift, y >> shift], tile, (y & (across - 1)) << shift | x & (across - 1))
+    }
+
     /// The lanes that may have a wall within the root of `square_reach` of a point. It never misses one.
     #[inline(always)]
-    pub fn near<L: Lanes>(&self, l: L, [x, y]: [L::Real; 2], square_reach: L::Real) -> L::Mask {
-        let (tile_x, cell_x) = locate(l, x - self.corner.x, self.tiles_across.x);
-        let (tile_y, cell_y) = locate(l, y - self.corner.y, self.tiles_across.y);
-        let tiles = l.spill(l.truncate(tile_y * self.tiles_across.x as f32 + tile_x));
-        let cells = l.spill(l.truncate(cell_y * CELLS_ACROSS as f32 + cell_x));
+    pub fn near<L: Lanes>(&self, l: L, point: Pair<L>, square_reach: L::Real) -> L::Mask {
+        let (_, tiles, cells) = self.locate(l, point, CELL);
+        let tiles = l.spill(tiles);
+        let cells = l.spill(cells);
         let mut clearances = [0; MAX_WIDTH];
         for lane in 0..L::WIDTH {
-            clearances[lane] = self.clearance(tiles[lane], cells[lane]).into();
+            let tile = self.tiles[tiles[lane] as usize];
+            clearances[lane] = self.clearances[tile as usize][usize::from(cells[lane] as u8)].into();
         }
-        let room = l.count_to_real(l.load(&clearances[..L::WIDTH])) * CLEARANCE_UNIT;
+        let room = l.to_real(l.load_words(&clearances, 0)) * CLEARANCE_UNIT;
         !l.less(square_reach, room * room)
+    }
+
+    /// The lanes whose move from one point to another may meet a wall.
+    #[inline(always)]
+    pub fn near_move<L: Lanes>(&self, l: L, from: Pair<L>, to: Pair<L>) -> L::Mask {
+        let half = (to - from).times(l.real(0.5));
+        self.near(l, from + half, half.dot(half))
+    }
+
+    /// Each has the capsules within [`OVERLAP`] of its point, and some others, in the world's order.
+    #[inline(always)]
+    pub(super) fn lists_at<L: Lanes>(&self, l: L, point: Pair<L>) -> Lists<L> {
+        let ([column, row], tiles, blocks) = self.locate(l, point, BLOCK);
+        let tiles = l.spill(tiles);
+        let blocks = l.spill(blocks);
+        let mut starts = [0; MAX_WIDTH];
+        let mut lengths = [0; MAX_WIDTH];
+        for lane in 0..L::WIDTH {
+            let block = self.tiles[tiles[lane] as usize] as usize * BLOCKS + blocks[lane] as usize;
+            let ends = &self.starts[block..block + 2];
+            starts[lane] = ends[0];
+            lengths[lane] = ends[1] - ends[0];
+        }
+        let tile = Pair::<L>::new(l.to_real(column), l.to_real(row));
+        Lists {
+            tile_corner: Pair::splat(l, self.corner) + tile.times(l.real(TILE)),
+            starts: l.load_words(&starts, 0),
+            lengths: l.load_words(&lengths, 0),
+        }
+    }
+
+    /// The capsule at a place in the lists. Past their end, it is any.
+    #[inline(always)]
+    pub(super) fn capsule(&self, place: u32) -> &Capsule {
+        &self.capsules[self.lists[(place as usize).min(self.lists.len() - 1)] as usize]
     }
 
     /// The least and the greatest corner of all the walls.
@@ -143,13 +241,8 @@ impl WallGrid {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.segments[..])
             + size_of_val(&self.clearances[..])
+            + size_of_val(&self.capsules[..])
             + 4 * (self.tiles.len() + self.starts.len() + self.lists.len())
-    }
-
-    /// No wall is nearer than this many [`CLEARANCE_UNIT`]s to any point of a cell.
-    #[inline(always)]
-    fn clearance(&self, tile: u32, cell: u32) -> u8 {
-        self.tiles.get(tile as usize).map_or(0, |&tile| self.clearances[tile as usize][usize::from(cell as u8)])
     }
 
     /// The segments within [`OVERLAP`] of a point, and some others, in the world's order.
@@ -158,62 +251,11 @@ impl WallGrid {
         let last = self.tiles_across * BLOCKS_ACROSS - 1;
         let block = self.block_of(((point - self.corner) * (1.0 / BLOCK)).as_ivec2().max(IVec2::ZERO).min(last));
         let list = &self.lists[self.starts[block] as usize..self.starts[block + 1] as usize];
-        list.iter().map(|&index| (index, &self.segments[index as usize]))
+        list.iter().map(|&capsule| {
+            let number = self.capsules[capsule as usize].segment();
+            (number, &self.segments[number as usize])
+        })
     }
-
-    /// The first hit so far, with those of the segments that are within `reach` of a move's `middle`.
-    #[inline(always)]
-    fn try_near(&self, middle: Vec2, reach: f32, from: DVec2, step: DVec2, first: &mut Option<(Hit, u32)>) {
-        for (index, segment) in self.listed_at(middle) {
-            if segment.is_within(reach + SLACK, middle)
-                && let Some(hit) = segment.sweep(from, step)
-                && first.is_none_or(|(known, other)| (hit.time, index) < (known.time, other))
-            {
-                *first = Some((hit, index));
-            }
-        }
-    }
-
-    /// Where a move first meets a wall. Of two at once, the earlier in the world's order is taken.
-    #[inline(always)]
-    pub(super) fn first_hit(&self, from: DVec2, step: DVec2) -> Option<(Hit, &Segment)> {
-        let (reach, mut first) = (step.as_vec2().length() / 2.0, None);
-        if reach <= OVERLAP {
-            self.try_near((from + step * 0.5).as_vec2(), reach, from, step, &mut first);
-        } else {
-            first = self.first_hit_of_long(from, step);
-        }
-        first.map(|(hit, index)| (hit, &self.segments[index as usize]))
-    }
-
-    /// Takes the move a stretch at a time, and only as far as it is among the tiles.
-    #[inline(never)]
-    fn first_hit_of_long(&self, from: DVec2, step: DVec2) -> Option<(Hit, u32)> {
-        let [least, greatest] =
-            [self.corner, self.corner + self.tiles_across.as_vec2() * TILE].map(|at| (at.as_dvec2() - from) / step);
-        let (mut time, end) = (least.min(greatest).max_element().max(0.0), least.max(greatest).min_element().min(1.0));
-        let (per_pixel, mut first) =
-            (Some(step.length_recip()).filter(|&share| share > 0.0 && from.is_finite())?, None);
-        // No move that is within the tiles at all needs more.
-        for _ in 0..(4.0 * EXTENT / OVERLAP) as u32 {
-            if time > end || first.is_some_and(|(hit, _): (Hit, u32)| hit.time < time) {
-                break;
-            }
-            let middle = time + f64::from(OVERLAP) * per_pixel;
-            self.try_near((from + step * middle).as_vec2(), OVERLAP, from, step, &mut first);
-            time = middle + f64::from(OVERLAP) * per_pixel;
-        }
-        first
-    }
-}
-
-/// Along one axis, the tile and the cell within it.
-#[inline(always)]
-fn locate<L: Lanes>(l: L, from_corner: L::Real, tiles: i32) -> (L::Real, L::Real) {
-    let last = tiles as f32 * CELLS_ACROSS as f32 - 1.0;
-    let cell = l.floor(l.min(l.max(from_corner * (1.0 / CELL), l.real(0.0)), l.real(last)));
-    let tile = l.floor(cell * (CELL / TILE));
-    (tile, cell - tile * CELLS_ACROSS as f32)
 }
 
 fn bounds(segments: &[Segment]) -> Option<(Vec2, Vec2)> {

@@ -1,7 +1,17 @@
 //! Walls as the simulation meets them.
 //!
-//! Bake walls into a `grid` of `segment`s. The step asks it which particles may be near one, and `contact` moves those.
+//! Bake walls into a `grid` of `segment`s, of which each tile has its own copies as `capsule`s. `sweep` finds where a
+//! move first meets one. `contact` gathers the `moves` that come near a wall into dense batches, and resolves those.
 
-pub(crate) mod contact;
-pub(crate) mod grid;
+// Each module uses only those above it.
 pub(crate) mod segment;
+
+mod capsule;
+
+pub(crate) mod grid;
+
+mod sweep;
+
+pub(super) mod moves;
+
+pub(super) mod contact;

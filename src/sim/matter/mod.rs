@@ -21,11 +21,10 @@ use std::ops::Range;
 use self::groups::{Blocks, Grouper, Groups};
 use self::pressure::PRESSURE_COLUMNS;
 use self::room::{BIRTH_COLUMNS, Room, Surroundings};
-pub(super) use self::room::{Birth, BirthRows, Placer, Sites, Spiral};
+pub(super) use self::room::{Birth, BirthRows, Placer, Sites};
 use self::sort::SORT_COLUMNS;
 use self::state::{BEYOND_ALL_KEYS, LENGTH, PADDING, SPEED, State};
-pub(super) use self::state::{STATE_COLUMNS, SUB_STEPS, SolverInput};
-use super::collide::grid::WallGrid;
+pub(super) use self::state::{STATE_COLUMNS, SUB_STEPS, Setting, SolverInput};
 use super::executor::{Cost, Executor};
 use super::plan::{MatterWork, Shortfall};
 use super::table::{Allocator, RowsMut, Table};
@@ -109,23 +108,18 @@ impl Solver {
         });
     }
 
-    pub fn find_pressures(&mut self, simd: SimdLevel, walls: Option<&WallGrid>, executor: &mut impl Executor) {
+    pub fn find_pressures(&mut self, simd: SimdLevel, setting: Setting<'_>, executor: &mut impl Executor) {
         let (state, count) = (State::of(self.sorted.read().columns()), self.blocks.rows);
         executor.run_stretches(self.blocks.split(self.pressures.write()), self.blocks.parts(), |(block, to)| {
-            find_pressures(simd, state, count, block, walls, to);
+            find_pressures(simd, state, count, block, setting, to);
         });
     }
 
     /// Moves the particles, and groups them for the next sort or, if this sub-step `is_last`, for the list's order.
-    pub fn apply_forces(
-        &mut self,
-        simd: SimdLevel,
-        walls: Option<&WallGrid>,
-        is_last: bool,
-        executor: &mut impl Executor,
-    ) {
+    pub fn apply_forces(&mut self, simd: SimdLevel, setting: Setting<'_>, is_last: bool, executor: &mut impl Executor) {
         let state = State::of(self.sorted.read().columns());
-        let forces = Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, walls };
+        let forces =
+            Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, setting };
         self.groups.cut_at_blocks(self.blocks, state.key);
         let blocks = self.blocks.split(self.moved.write()).zip(self.groups.groupers());
         executor.run_stretches(blocks, self.blocks.parts(), |((block, to), grouper)| {
@@ -153,12 +147,12 @@ impl Solver {
     pub fn survey_births<'a>(
         &'a mut self,
         count: usize,
-        walls: Option<&'a WallGrid>,
+        setting: Setting<'a>,
         executor: &mut impl Executor,
         launch: impl Fn(Range<usize>, BirthRows<'_>, &Sites<'_>) + Sync,
     ) -> Placer<'a> {
         let keys = &State::of(self.sorted.read().columns()).key[..self.blocks.rows];
-        let surroundings = Surroundings { keys, matter: State::of(self.moved.read().columns()), walls };
+        let surroundings = Surroundings { keys, matter: State::of(self.moved.read().columns()), setting };
         let (sites, ledger) = self.room.open(surroundings);
         let blocks = (0..count).step_by(BIRTHS_PER_BLOCK).map(|first| first..count.min(first + BIRTHS_PER_BLOCK));
         executor.run(blocks.clone().zip(self.births.write().split(blocks)), |(block, rows)| {
@@ -200,10 +194,10 @@ fn find_pressures(
     state: State<&[u32]>,
     count: usize,
     block: Range<usize>,
-    walls: Option<&WallGrid>,
+    setting: Setting<'_>,
     to: RowsMut<'_, PRESSURE_COLUMNS>,
 ) {
-    with_lanes!(simd, l => pressure::find(l, state, count, block, walls, to.columns()));
+    with_lanes!(simd, l => pressure::find(l, state, count, block, setting, to.columns()));
 }
 
 /// What a sub-step's last phase reads.
@@ -212,13 +206,13 @@ struct Forces<'a> {
     state: State<&'a [u32]>,
     pressures: [&'a [u32]; PRESSURE_COLUMNS],
     count: usize,
-    walls: Option<&'a WallGrid>,
+    setting: Setting<'a>,
 }
 
 impl Forces<'_> {
     fn apply(&self, block: Range<usize>, to: &mut State<&mut [u32]>) {
-        let Self { simd, state, pressures, count, walls } = *self;
-        with_lanes!(simd, l => motion::advance(l, state, pressures, count, block, walls, to));
+        let Self { simd, state, pressures, count, setting } = *self;
+        with_lanes!(simd, l => motion::advance(l, state, pressures, count, block, setting, to));
     }
 }
 

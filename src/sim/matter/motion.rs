@@ -4,11 +4,16 @@ use std::ops::Range;
 
 use super::material::{ADHESION, DRY_DRAG, GRIP, INVERSE_MASS, WALL_DRAG, WET_DRAG};
 use super::neighbours::Neighbours;
-use super::pressure::{PRESSURE_COLUMNS, Pressures, STIFFNESS, WALL_DENSITY, WALL_REACH, wall_closeness};
-use super::state::{LENGTH, SPEED, State, key_of, vector};
+use super::pressure::{
+    PRESSURE_COLUMNS, Pressures, STIFFNESS, WALL_DENSITY, WALL_REACH, deep_compression, wall_closeness,
+};
+use super::state::{LENGTH, SPEED, Setting, State, key_of, vector};
+use crate::effect::baked::Edition;
 use crate::effect::matter::MAX_SPEED;
 use crate::math::lanes::{Lanes, Scalar, set_bits};
+use crate::math::pair::Pair;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::old_rules;
 
 const FASTEST: f32 = MAX_SPEED / SPEED;
 /// How fast a particle leaves a wall that was drawn over it, unless that would crowd it past this pressure.
@@ -16,8 +21,13 @@ const EASING: f32 = 0.02;
 const MOST_EASED_PRESSURE: f32 = 0.15 * STIFFNESS;
 /// A move that comes this near to a wall is swept exactly.
 const MARGIN: f32 = 0.02;
+/// Twins share a cell, so they are at most so many rows apart. One is moved this far from the other, away from any wall.
+const TWIN_REACH: usize = 3;
+const NUDGE: f32 = 0.002;
+/// A second, for each unit of pressure in deep matter. Without it, a deep pool bobs for a long time.
+const DEEP_DRAG: f32 = 40.0;
 // So a wall that is out of reach cannot be met, and no particle crosses a whole row of cells.
-const _: () = assert!(FASTEST + EASING + MARGIN < WALL_REACH);
+const _: () = assert!(FASTEST + EASING + NUDGE + MARGIN < WALL_REACH);
 /// The cosine of the steepest ground that counts as level, and how its hold grows from there.
 const LEVEL: f32 = 0.85;
 const GROUND_HOLD: f32 = 30.0;
@@ -38,25 +48,31 @@ pub(super) fn advance<L: Lanes>(
     pressures: [&[u32]; PRESSURE_COLUMNS],
     count: usize,
     part: Range<usize>,
-    walls: Option<&WallGrid>,
+    setting: Setting<'_>,
     to: &mut State<&mut [u32]>,
 ) {
     let (pressures, mut neighbours) = (Pressures::of(pressures), Neighbours::from(state.key, count, part.start));
+    let deep_pressure = deep_compression(setting) * STIFFNESS;
     for row in part.clone().step_by(L::WIDTH) {
         let sums = sum_neighbours(l, &state, &pressures, row, neighbours.of(l, row));
-        let ([vx, vy], speed) = accelerate(l, &state, &pressures, row, &sums);
+        let ([vx, vy], speed) = accelerate(l, &state, &pressures, row, &sums, deep_pressure);
 
         let (at, floor, tag) = (row - part.start, l.load_reals(state.floor, row), l.load_words(state.tag, row));
-        let (x, y) = (l.load_reals(state.x, row) + vx, l.load_reals(state.y, row) + vy);
+        let mut position = Pair::load(l, &[state.x, state.y], row) + Pair::new(vx, vy);
+        if !setting.edition.has_old_solver() {
+            let nudged = position + Pair::load(l, &pressures.normal, row).times(l.real(NUDGE));
+            position = Pair::select(l, has_twin(l, &state, row), nudged, position);
+        }
+        let Pair { x, y } = position;
         let is_landed = l.less(y, floor);
         l.store_reals(x, to.x, at);
         l.store_reals(l.max(y, floor), to.y, at);
         l.store_reals(l.select(is_landed, vx - vx * GRIP.of(l, tag), vx), to.vx, at);
         l.store_reals(l.select(is_landed, l.real(0.0), vy), to.vy, at);
-        if let Some(grid) = walls {
+        if let Some(grid) = setting.walls {
             let may_meet = l.less(l.load_reals(pressures.gap, row), speed + MARGIN);
             for lane in set_bits(l.bits(may_meet & l.first(count - row))) {
-                stop_at_walls(grid, &state, &pressures, row + lane, to, at + lane);
+                stop_at_walls(grid, setting.edition, &state, &pressures, row + lane, to, at + lane);
             }
         }
         l.store(key_of(l, l.load_reals(to.x, at), l.load_reals(to.y, at)), &mut to.key[at..at + L::WIDTH]);
@@ -65,6 +81,22 @@ pub(super) fn advance<L: Lanes>(
     for (to, from) in [(ax, state.ax), (ay, state.ay), (floor, state.floor), (tag, state.tag)] {
         to[..part.len()].copy_from_slice(&from[part.clone()]);
     }
+}
+
+/// The lanes that lie at the very point of a later particle. No force could ever part the two, having no direction.
+#[inline(always)]
+fn has_twin<L: Lanes>(l: L, state: &State<&[u32]>, row: usize) -> L::Mask {
+    let key = l.load_words(state.key, row);
+    let x = l.load_words(state.x, row);
+    let y = l.load_words(state.y, row);
+    let mut has_twin = l.mask(false);
+    for other in row + 1..=row + TWIN_REACH {
+        let differences = (key ^ l.load_words(state.key, other))
+            | (x ^ l.load_words(state.x, other))
+            | (y ^ l.load_words(state.y, other));
+        has_twin = has_twin | l.word_less(differences, l.word(1));
+    }
+    has_twin
 }
 
 #[inline(always)]
@@ -107,6 +139,7 @@ fn accelerate<L: Lanes>(
     pressures: &Pressures<&[u32]>,
     row: usize,
     sums: &NeighbourSums<L>,
+    deep_pressure: f32,
 ) -> ([L::Real; 2], L::Real) {
     let (tag, zero) = (l.load_words(state.tag, row), l.real(0.0));
     let (pressure, wall) = (l.load_reals(pressures.pressure, row), wall_closeness(l, l.load_reals(pressures.gap, row)));
@@ -127,7 +160,8 @@ fn accelerate<L: Lanes>(
     let levelness = -(normal_x * ax + normal_y * ay) / weight;
     let from_ground = l.min(wall * 4.0, l.real(1.0)) * (l.max(levelness - LEVEL, zero) * GROUND_HOLD + 1.0);
     let dry = l.max(l.clamp(load + support, 0.0, 1.0) * alike, from_ground) * DRY_DRAG.of(l, tag) * weight;
-    let wet = load * WET_DRAG.of(l, tag) * (LENGTH / SPEED) + wall * WALL_DRAG.of(l, tag);
+    let deep = l.max(pressure - deep_pressure, zero) * DEEP_DRAG;
+    let wet = (load * WET_DRAG.of(l, tag) + deep) * (LENGTH / SPEED) + wall * WALL_DRAG.of(l, tag);
 
     let speed = l.sqrt(vx * vx + vy * vy) + TINY;
     let slowed = l.clamp(speed - dry - wet * speed, 0.0, FASTEST);
@@ -139,6 +173,7 @@ fn accelerate<L: Lanes>(
 #[inline(never)]
 fn stop_at_walls(
     grid: &WallGrid,
+    edition: Edition,
     state: &State<&[u32]>,
     pressures: &Pressures<&[u32]>,
     row: usize,
@@ -152,7 +187,12 @@ fn stop_at_walls(
     if gap < 0.0 && pressure < MOST_EASED_PRESSURE {
         step += vector(pressures.normal, row) * EASING;
     }
-    let end = grid.slide(from * LENGTH, step * LENGTH, &mut velocity, GRIP.of(Scalar, state.tag[row])) / LENGTH;
+    let grip = GRIP.of(Scalar, state.tag[row]);
+    let end = if edition.has_old_walls() {
+        old_rules::walls::slide(grid, from * LENGTH, step * LENGTH, &mut velocity, grip) / LENGTH
+    } else {
+        grid.slide(from * LENGTH, (from + step) * LENGTH, &mut velocity, grip) / LENGTH
+    };
     // Lifting it back to the floor could put it in a wall.
     let end = if end.y < floor { from } else { end };
     (to.x[at], to.y[at], to.vx[at], to.vy[at]) =

@@ -6,14 +6,18 @@ use glam::Vec2;
 
 use super::material::{COHESION, NEAR_PRESSURE, VISCOSITY};
 use super::neighbours::Neighbours;
-use super::state::{LENGTH, State, vector};
+use super::state::{LENGTH, Setting, State, vector};
 use crate::math::lanes::{Lanes, set_bits};
+use crate::math::pair::Pair;
 use crate::sim::collide::grid::{OVERLAP, WallGrid};
 
 /// That of a hexagonal lattice with the area that a particle fills.
 const REST_DENSITY: f32 = 2.3135;
 /// At 0.47, water boils.
 pub(super) const STIFFNESS: f32 = 0.4;
+/// Past this compression, matter has so many neighbours that it would boil at that stiffness. So it loses this share.
+const DEEP: f32 = 0.1;
+const DEEP_SOFTENING: f32 = 0.5;
 /// Above this multiple of the rest density all forces are scaled back, so that a crowd stays stable.
 const CROWDED: f32 = 1.25;
 /// Compression adds viscosity up to this, which damps sound.
@@ -48,11 +52,12 @@ pub(super) fn find<L: Lanes>(
     state: State<&[u32]>,
     count: usize,
     part: Range<usize>,
-    walls: Option<&WallGrid>,
+    setting: Setting<'_>,
     to: [&mut [u32]; PRESSURE_COLUMNS],
 ) {
     let (mut to, mut neighbours, one) =
         (Pressures::of(to), Neighbours::from(state.key, count, part.start), l.real(1.0));
+    let deep = deep_compression(setting);
     for row in part.clone().step_by(L::WIDTH) {
         let (x, y, at) = (l.load_reals(state.x, row), l.load_reals(state.y, row), row - part.start);
         let mut density = l.real(0.0);
@@ -67,8 +72,8 @@ pub(super) fn find<L: Lanes>(
         l.store_reals(l.min(y - l.load_reals(state.floor, row), l.real(WALL_REACH)), to.gap, at);
         l.store_reals(l.real(0.0), to.normal[0], at);
         l.store_reals(one, to.normal[1], at);
-        if let Some(grid) = walls {
-            let near = grid.near(l, [x * LENGTH, y * LENGTH], l.real(OVERLAP * OVERLAP));
+        if let Some(grid) = setting.walls {
+            let near = grid.near(l, Pair::new(x * LENGTH, y * LENGTH), l.real(OVERLAP * OVERLAP));
             for lane in set_bits(l.bits(near & l.first(count - row))) {
                 find_wall(grid, vector([state.x, state.y], row + lane), &mut to, at + lane);
             }
@@ -78,11 +83,17 @@ pub(super) fn find<L: Lanes>(
 
         let tag = l.load_words(state.tag, row);
         let scale = l.real(CROWDED) / l.max(ratio, l.real(CROWDED));
-        let pressure = l.min(l.max(ratio - 1.0, -COHESION.of(l, tag)), one) * STIFFNESS;
+        let compression = l.min(l.max(ratio - 1.0, -COHESION.of(l, tag)), one);
+        let pressure = (compression - l.max(compression - deep, l.real(0.0)) * DEEP_SOFTENING) * STIFFNESS;
         l.store_reals(pressure * scale, to.pressure, at);
         l.store_reals(NEAR_PRESSURE.of(l, tag) * scale * scale * scale, to.near, at);
         l.store_reals(l.max(VISCOSITY.of(l, tag), l.min(pressure, l.real(MOST_DAMPING))) * scale, to.viscosity, at);
     }
+}
+
+/// The compression from which matter counts as deep.
+pub(super) fn deep_compression(setting: Setting<'_>) -> f32 {
+    if setting.edition.has_old_solver() { f32::MAX } else { DEEP }
 }
 
 #[inline(always)]

@@ -10,11 +10,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{IVec2, Vec2};
 
-use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, State, key_of, vector};
+use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, Setting, State, key_of, vector};
 use crate::effect::matter::{AREA, EXTENT};
 use crate::math::lanes::Scalar;
+use crate::math::random::{self, Draw};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::limits::MAX_ORDERS;
+use crate::sim::old_rules;
 use crate::sim::plan::Shortfall;
 
 /// From site to site along a row, and from row to row, in pixels.
@@ -126,18 +128,32 @@ impl<'a> BirthRows<'a> {
 #[derive(Clone)]
 pub(in crate::sim) struct Spiral {
     centre: Vec2,
-    site: IVec2,
+    first: IVec2,
+    /// The lattice's two directions, as this spiral has them turned and mirrored.
+    axes: [IVec2; 2],
+    /// The next site, along those.
+    offset: IVec2,
     ring: u32,
     along: u32,
     left: u32,
 }
 
+/// From a site to each of its neighbours, anticlockwise from the right.
+const DIRECTIONS: [[i32; 2]; 6] = [[1, 0], [0, 1], [-1, 1], [-1, 0], [0, -1], [1, -1]];
+/// Six turns, each with its mirror image.
+const SYMMETRIES: u32 = 12;
+
 impl Spiral {
-    pub fn around(centre: Vec2, sites: u32) -> Self {
+    /// Each `symmetry` goes round in an order of its own. Taken at random, they favour no side.
+    fn around(centre: Vec2, sites: u32, symmetry: u32) -> Self {
         let inside = centre.clamp(Vec2::splat(-2.0 * EXTENT), Vec2::splat(2.0 * EXTENT));
         let row = (inside.y / PITCH + 0.5).floor();
-        let site = Vec2::new((inside.x / SPACING - row / 2.0 + 0.5).floor(), row).as_ivec2();
-        Self { centre, site, ring: 0, along: 0, left: sites }
+        let first = Vec2::new((inside.x / SPACING - row / 2.0 + 0.5).floor(), row).as_ivec2();
+        let turn = symmetry as usize / 2;
+        let is_mirrored = symmetry % 2 == 1;
+        let second_turn = if is_mirrored { turn + 5 } else { turn + 1 };
+        let axes = [turn, second_turn].map(|turn| DIRECTIONS[turn % 6].into());
+        Self { centre, first, axes, offset: IVec2::ZERO, ring: 0, along: 0, left: sites }
     }
 }
 
@@ -145,15 +161,16 @@ impl Iterator for Spiral {
     type Item = IVec2;
 
     fn next(&mut self) -> Option<IVec2> {
-        const SIDES: [[i32; 2]; 6] = [[0, 1], [-1, 1], [-1, 0], [0, -1], [1, -1], [1, 0]];
         self.left = self.left.checked_sub(1)?;
-        let site = self.site;
+        let site = self.first + self.axes[0] * self.offset.x + self.axes[1] * self.offset.y;
         if let Some(side) = self.along.checked_div(self.ring) {
-            self.site += IVec2::from(SIDES[side as usize]);
+            self.offset += IVec2::from(DIRECTIONS[(side as usize + 1) % 6]);
             self.along += 1;
         }
         if self.along == 6 * self.ring {
-            (self.site, self.ring, self.along) = (self.site + IVec2::new(1, -1), self.ring + 1, 0);
+            self.offset += IVec2::from(DIRECTIONS[5]);
+            self.ring += 1;
+            self.along = 0;
         }
         Some(site)
     }
@@ -164,7 +181,7 @@ pub(super) struct Surroundings<'a> {
     /// From before the last sub-step's move.
     pub keys: &'a [u32],
     pub matter: State<&'a [u32]>,
-    pub walls: Option<&'a WallGrid>,
+    pub setting: Setting<'a>,
 }
 
 impl Surroundings<'_> {
@@ -177,7 +194,9 @@ impl Surroundings<'_> {
             let first = self.keys.partition_point(|&other| other < key - COLUMNS_PER_LENGTH);
             (first..self.keys.len()).take_while(move |&row| self.keys[row] <= key + COLUMNS_PER_LENGTH)
         });
-        self.walls.is_none_or(|grid| grid.listed_at(at).all(|(_, segment)| segment.distance_to(at) >= WALL_CLEARANCE))
+        self.setting
+            .walls
+            .is_none_or(|grid| grid.listed_at(at).all(|(_, segment)| segment.distance_to(at) >= WALL_CLEARANCE))
             && nearby.all(|row| {
                 vector([self.matter.x, self.matter.y], row).distance_squared(position) >= clearance * clearance
             })
@@ -218,6 +237,12 @@ impl<'a> Sites<'a> {
         Some(Site { at, word, shift: 2 * (column % SITES_PER_WORD) })
     }
 
+    /// So many sites around a `centre`, in an order that this `identity` draws.
+    pub fn spiral(&self, centre: Vec2, sites: u32, identity: u32) -> Spiral {
+        let drawn = random::derive(Scalar, identity, Draw::Spiral as u32) % SYMMETRIES;
+        Spiral::around(centre, sites, if self.surroundings.setting.edition.has_one_spiral() { 0 } else { drawn })
+    }
+
     /// Marks a site as clear or used, and returns which.
     fn look_at(&self, site: &Site<'_>) -> u64 {
         let mark = if self.surroundings.is_clear(site.at) { CLEAR } else { USED };
@@ -225,9 +250,9 @@ impl<'a> Sites<'a> {
         mark
     }
 
-    /// Looks at the sites around where a birth is `wanted`, until it finds a clear one that no other birth has found.
-    pub fn survey(&self, wanted: Vec2) {
-        for site in Spiral::around(wanted, NEARBY).filter_map(|site| self.get(site)) {
+    /// Looks at the sites around where a birth is wanted, until it finds a clear one that no other birth has found.
+    pub fn survey(&self, birth: Birth) {
+        for site in self.spiral(birth.wanted, NEARBY, birth.identity).filter_map(|site| self.get(site)) {
             if site.marks() == 0 && self.look_at(&site) == CLEAR {
                 return;
             }
@@ -237,7 +262,7 @@ impl<'a> Sites<'a> {
 
 /// Places one step's births, in order.
 pub(in crate::sim) struct Placer<'a> {
-    sites: Sites<'a>,
+    pub sites: Sites<'a>,
     ledger: &'a mut Ledger,
     births: BirthRows<'a>,
 }
@@ -254,9 +279,9 @@ impl<'a> Placer<'a> {
 
     /// A free site near to where a birth is wanted, with no wall between it and where the birth comes from.
     pub fn take_near(&mut self, birth: Birth, floor: f32) -> Option<Vec2> {
-        let mut nearby = Spiral::around(birth.wanted, NEARBY);
+        let mut nearby = self.sites.spiral(birth.wanted, NEARBY, birth.identity);
         // The survey may have marked any of them.
-        self.ledger.note_rows(nearby.site.y - NEARBY_RINGS..nearby.site.y + NEARBY_RINGS + 1);
+        self.ledger.note_rows(nearby.first.y - NEARBY_RINGS..nearby.first.y + NEARBY_RINGS + 1);
         nearby.find_map(|site| self.take(site, birth.from, floor))
     }
 
@@ -281,8 +306,15 @@ impl<'a> Placer<'a> {
     fn take(&self, site: IVec2, from: Vec2, floor: f32) -> Option<Vec2> {
         let site = self.sites.get(site).filter(|site| site.at.y >= floor + WALL_CLEARANCE)?;
         let marks = if site.marks() == 0 { self.sites.look_at(&site) } else { site.marks() };
-        let is_behind_wall = |grid: &WallGrid| grid.free_share(from, site.at - from) < 1.0;
-        if marks != CLEAR || self.sites.surroundings.walls.is_some_and(is_behind_wall) {
+        let Setting { walls, edition } = self.sites.surroundings.setting;
+        let is_behind_wall = |grid: &WallGrid| {
+            if edition.has_old_walls() {
+                old_rules::walls::is_blocked(grid, from, site.at - from)
+            } else {
+                grid.stop(from, site.at).is_some()
+            }
+        };
+        if marks != CLEAR || walls.is_some_and(is_behind_wall) {
             return None;
         }
         site.mark(USED);
@@ -298,9 +330,14 @@ mod tests {
 
     #[test]
     fn a_spiral_goes_outwards_and_meets_each_site_once() {
-        let sites: Vec<_> = Spiral::around(Vec2::ZERO, 1 + 3 * 9 * 10).collect();
-        let rings: Vec<_> = sites.iter().map(|site| site.abs().max_element().max((site.x + site.y).abs())).collect();
-        assert!(rings.is_sorted() && rings.last() == Some(&9));
-        assert_eq!(sites.iter().map(|site| site.to_array()).collect::<HashSet<_>>().len(), sites.len());
+        let mut orders = HashSet::new();
+        for symmetry in 0..SYMMETRIES {
+            let sites: Vec<_> = Spiral::around(Vec2::ZERO, 1 + 3 * 9 * 10, symmetry).collect();
+            let rings: Vec<_> =
+                sites.iter().map(|site| site.abs().max_element().max((site.x + site.y).abs())).collect();
+            assert!(rings.is_sorted() && rings.last() == Some(&9));
+            assert_eq!(sites.iter().collect::<HashSet<_>>().len(), sites.len());
+            assert!(orders.insert(sites));
+        }
     }
 }

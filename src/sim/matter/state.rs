@@ -2,9 +2,11 @@
 
 use glam::Vec2;
 
+use crate::effect::baked::Edition;
 use crate::effect::matter::{EXTENT, MAX_ACCELERATION, Matter};
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::sim::collide::grid::WallGrid;
 
 /// Compression grows as gravity over the square of this.
 pub(in crate::sim) const SUB_STEPS: u32 = 8;
@@ -24,6 +26,13 @@ const _: () = assert!(EXTENT / LENGTH + 4.0 * SUB_STEPS as f32 <= (ROWS / 2) as 
 /// Rows past the last particle, whose keys are above all others.
 pub(super) const PADDING: usize = 2 * MAX_WIDTH;
 pub(super) const BEYOND_ALL_KEYS: u32 = i32::MAX as u32;
+
+/// What is the same for all matter during a step.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Setting<'a> {
+    pub walls: Option<&'a WallGrid>,
+    pub edition: Edition,
+}
 
 pub(in crate::sim) const STATE_COLUMNS: usize = 9;
 const MATERIAL_BITS: u32 = 2;

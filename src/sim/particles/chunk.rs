@@ -31,3 +31,10 @@ pub(super) struct Chunk<'a> {
     pub births: &'a mut BirthBlock,
     pub output: &'a mut Output,
 }
+
+impl Chunk<'_> {
+    /// Whether its rows are segments that only grow older, and not particles.
+    pub fn is_of_segments(&self) -> bool {
+        self.plan.runs[self.task.run].is_ribbon && self.task.parent.is_none()
+    }
+}

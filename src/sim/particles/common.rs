@@ -7,7 +7,7 @@ use crate::math::lanes::Lanes;
 use crate::sim::plan::Input;
 
 #[inline(always)]
-pub(super) fn move_chunk<'a, L: Lanes, const IN_WORLD: bool>(
+pub(super) fn move_chunk<'a, L: Lanes, const HAS_FIELDS: bool>(
     l: L,
     chunk: Chunk<'_>,
     mut packer: Packer<'a>,
@@ -22,7 +22,7 @@ pub(super) fn move_chunk<'a, L: Lanes, const IN_WORLD: bool>(
                 let mut particles = Particles::load(l, passive, row, held, run.anchor_drifts);
                 let mut keep = l.first(items.end - row);
                 if plan.moving {
-                    keep = travel::advance::<L, IN_WORLD>(l, context, &mut particles, keep, None, output);
+                    keep = travel::advance::<L, HAS_FIELDS>(l, context, &mut particles, keep, None, output);
                 }
                 packer.push(l, &particles, keep, run.extras);
                 row += L::WIDTH;
@@ -37,7 +37,7 @@ pub(super) fn move_chunk<'a, L: Lanes, const IN_WORLD: bool>(
                     let present = l.first(count - row);
                     launch::count_unborn(l, context, &particles, present & !has_life, output);
                     let born = present & has_life;
-                    let keep = travel::advance::<L, IN_WORLD>(l, context, &mut particles, born, Some(part), output);
+                    let keep = travel::advance::<L, HAS_FIELDS>(l, context, &mut particles, born, Some(part), output);
                     packer.push(l, &particles, keep, run.extras);
                     row += L::WIDTH;
                 }

@@ -36,12 +36,16 @@ impl<L: Lanes> Modifiers<L> {
             curves = motion.at(l, (l.count_to_real(particles.age()) + 0.5) / life);
         }
         let [speed, drag, gravity, seek] = curves;
-        Self { aim, speed, drag, gravity, seek, off_centre: Triple::splat(l, glam::Vec3::ZERO) }
+        let mut off_centre = Triple::splat(l, glam::Vec3::ZERO);
+        if FULL && let Some(orbit) = &context.emitter.orbit {
+            off_centre = aim.apply(Circles::new(l, orbit, particles).at(l, l.count_to_real(particles.age())));
+        }
+        Self { aim, speed, drag, gravity, seek, off_centre }
     }
 }
 
 #[inline(always)]
-pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool, const FULL: bool>(
+pub(super) fn acceleration<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &Particles<L>,
@@ -90,7 +94,7 @@ pub(super) fn acceleration<L: Lanes, const IN_WORLD: bool, const FULL: bool>(
     if let Some(force) = &context.force {
         sum = sum + attraction(l, force, particles.position);
     }
-    for (field, wind) in if IN_WORLD { context.fields } else { &[] } {
+    for (field, wind) in if HAS_FIELDS { context.fields } else { &[] } {
         add_field(l, field, *wind, particles.position, &mut sum);
     }
     sum

@@ -1,5 +1,5 @@
-//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a mask or a
-//! ribbon.
+//! The kernel with every feature, for the runs that meet walls or use a rare one: an aim, a target, a curve of motion, a
+//! mask or a ribbon.
 //!
 //! A ribbon's run is elsewhere in the list than its particles, and perhaps another worker's. So it takes their step a
 //! second time, from the same input, and keeps the segments instead.
@@ -7,67 +7,114 @@
 use super::chunk::Chunk;
 use super::launch::{self, BLOCK};
 use super::vector::{Packer, Particles};
+use super::walls::WallPass;
 use super::{beams, trails, travel};
 use crate::math::lanes::Lanes;
+use crate::sim::collide::grid::WallGrid;
 use crate::sim::plan::{Input, Run};
 
 pub(super) fn is_needed_by(run: &Run) -> bool {
     run.is_ribbon || !run.extras.is_common() || run.kind.motion.is_some() || run.kind.mask.is_some()
 }
 
-#[inline(always)]
-pub(super) fn move_chunk<'a, L: Lanes>(l: L, chunk: Chunk<'_>, mut packer: Packer<'a>) -> Packer<'a> {
-    let Chunk { plan, passive, ref task, .. } = chunk;
-    let run = &plan.runs[task.run];
-    match task.input {
-        Input::Survivors(held) if run.is_ribbon && task.parent.is_none() => {
-            trails::age(l, passive, task.items.clone(), [held, run.extras], plan.moving.into(), &mut packer);
-        }
-        _ => move_particles(l, chunk, &mut packer),
-    }
-    packer
+/// A vector of a chunk's particles, before their step.
+struct Starters<L: Lanes> {
+    particles: Particles<L>,
+    present: L::Mask,
+    /// Of newborns: the part of the step that each has left, and the lanes that drew no life.
+    part: Option<L::Real>,
+    unborn: L::Mask,
 }
 
-#[inline(always)]
-fn move_particles<L: Lanes>(l: L, chunk: Chunk<'_>, packer: &mut Packer<'_>) {
-    let Chunk { plan, passive, context, task, births, output } = chunk;
-    let is_ribbon = task.parent.is_some();
-    let extras = plan.runs[task.run].extras;
-    for item in task.items.clone().step_by(L::WIDTH) {
-        let mut present = l.first(task.items.end - item);
-        let (mut particles, part) = match &task.input {
-            Input::Survivors(held) => (Particles::load_all(l, passive, item, *held, context.run.anchor_drifts), None),
+impl<L: Lanes> Starters<L> {
+    /// Vectors must be asked for in order, by their first `row` within the chunk.
+    #[inline(always)]
+    fn at(l: L, chunk: &mut Chunk<'_>, row: usize) -> Self {
+        let Chunk { plan, passive, context, ref task, ref mut births, .. } = *chunk;
+        let item = task.items.start + row;
+        let present = l.first(task.items.end - item);
+        match &task.input {
+            Input::Survivors(held) => {
+                let particles = Particles::load_all(l, passive, item, *held, context.run.anchor_drifts);
+                Self { particles, present, part: None, unborn: l.mask(false) }
+            }
             Input::Births(orders) => {
-                let row = (item - task.items.start) % BLOCK;
-                if row == 0 {
+                if row.is_multiple_of(BLOCK) {
                     births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end);
                 }
-                let (particles, part, has_life) = births.launch::<L, true>(l, context, row);
-                if !is_ribbon {
-                    launch::count_unborn(l, context, &particles, present & !has_life, output);
-                }
-                present = present & has_life;
-                (particles, Some(part))
+                let (particles, part, has_life) = births.launch::<L, true>(l, context, row % BLOCK);
+                Self { particles, present: present & has_life, part: Some(part), unborn: present & !has_life }
             }
-        };
+        }
+    }
+}
+
+/// The first half of a chunk's step among walls.
+#[inline(always)]
+pub(super) fn fly_chunk<L: Lanes>(l: L, chunk: &mut Chunk<'_>, grid: &WallGrid, walls: &mut WallPass) {
+    for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
+        let Starters { mut particles, present, part, .. } = Starters::at(l, chunk, row);
+        if part.is_some() {
+            chunk.births.keep_sides(l, grid, row % BLOCK, present, &mut particles.position);
+        }
+        walls.fly(l, (chunk.context, grid), row, particles, present, part);
+    }
+}
+
+/// With `walls`, it is the second half.
+#[inline(always)]
+pub(super) fn move_chunk<'a, L: Lanes>(
+    l: L,
+    mut chunk: Chunk<'_>,
+    walls: Option<&WallPass>,
+    mut packer: Packer<'a>,
+) -> Packer<'a> {
+    let Chunk { plan, passive, context, .. } = chunk;
+    let run = &plan.runs[chunk.task.run];
+    if let Input::Survivors(held) = chunk.task.input
+        && chunk.is_of_segments()
+    {
+        trails::age(l, passive, chunk.task.items, [held, run.extras], plan.moving.into(), &mut packer);
+        return packer;
+    }
+
+    for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
+        let Starters { mut particles, mut present, part, unborn } = Starters::at(l, &mut chunk, row);
+        if part.is_some() && !run.is_ribbon {
+            launch::count_unborn(l, context, &particles, unborn, chunk.output);
+        }
         if plan.moving {
-            let before = (particles.position, particles.velocity);
-            let fate = travel::travel::<L, true, true>(l, context, &mut particles, present, part);
+            let mut stopped = None;
+            if let Some(walls) = walls {
+                let (from, outcome) = walls.outcome(l, row);
+                particles.position = particles.position.with_xy(from);
+                stopped = Some(outcome);
+            }
+            let from = particles.position;
+            let old_velocity = particles.velocity;
+            let fate = travel::travel::<L, true, true>(l, context, &mut particles, present, part, stopped);
             let alive = fate.inside(l, context, &particles) & !fate.expired;
             if let Some(trail) = &context.emitter.trail {
-                let growth = trails::follow(l, &mut particles, before, fate.landed);
-                if is_ribbon {
+                let growth = trails::follow(l, &mut particles, (from, old_velocity), fate.landed);
+                if run.is_ribbon {
                     let (segments, made) = growth.segments(l, (context, trail), &particles, [present, alive]);
-                    packer.push_segments(l, &segments, made, extras);
+                    packer.push_segments(l, &segments, made, run.extras);
                 }
-            } else if let Some(beam) = context.emitter.beam.as_ref().filter(|_| is_ribbon) {
-                beams::strike(l, beam, &particles, alive, extras, packer);
+            } else if run.is_ribbon
+                && let Some(beam) = &context.emitter.beam
+            {
+                beams::strike(l, beam, &particles, alive, run.extras, &mut packer);
             }
-            if is_ribbon {
+            if run.is_ribbon {
                 continue;
             }
-            present = fate.settle(l, context, &particles, before.0, output);
+            if run.extras.facing {
+                trails::face_along(l, &mut particles.rare.facing, old_velocity);
+                trails::face_along(l, &mut particles.rare.facing, particles.velocity);
+            }
+            present = fate.settle(l, context, &particles, from, chunk.output);
         }
-        packer.push_all(l, &particles, present, extras);
+        packer.push_all(l, &particles, present, run.extras);
     }
+    packer
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::context::Context;
 use super::forces::Circles;
@@ -12,10 +12,13 @@ use crate::effect::emitter::{Emitter, Shape};
 use crate::effect::mask::Mask;
 use crate::math::STEPS_PER_SECOND;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
-use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
+use crate::math::pair::Pair;
 use crate::math::random::{self, Draw};
 use crate::math::transform::Transform;
 use crate::math::triple::Triple;
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::collide::moves::{point_at, set_point};
 use crate::sim::column::FOR_EVER;
 use crate::sim::plan::{Order, Output};
 
@@ -36,6 +39,8 @@ pub(super) struct BirthBlock {
     angle: [f32; BLOCK],
     scale: [f32; BLOCK],
     target: [[f32; BLOCK]; 3],
+    keeps_its_side: [u32; BLOCK],
+    floor: [f32; BLOCK],
 }
 
 impl BirthBlock {
@@ -52,6 +57,8 @@ impl BirthBlock {
             angle: reals,
             scale: reals,
             target: [reals; 3],
+            keeps_its_side: words,
+            floor: reals,
         }
     }
 
@@ -70,6 +77,7 @@ impl BirthBlock {
                 self.number[row] = order.first.wrapping_add(index);
                 self.time[row] = time;
                 self.owner[row] = order.owner;
+                self.floor[row] = pose.floor;
                 self.tint[row] = u32::from_le_bytes(pose.tint.0);
                 for axis in 0..3 {
                     self.place[axis][row] = pose.from[axis] + pose.travel[axis] * time;
@@ -79,6 +87,7 @@ impl BirthBlock {
             if FULL {
                 self.angle[rows.clone()].fill(pose.angle);
                 self.scale[rows.clone()].fill(pose.scale);
+                self.keeps_its_side[rows.clone()].fill(pose.keeps_its_side.into());
                 (0..3).for_each(|axis| self.target[axis][rows.clone()].fill(pose.target[axis]));
             }
             if let Some(wrap) = order.wrap {
@@ -148,7 +157,27 @@ impl BirthBlock {
                 particles.velocity = velocity + arc.times(l.real(STEPS_PER_SECOND as f32));
             }
         }
+        // What would start under its parent's floor is mirrored in it.
+        let floor = l.load_reals(&self.floor, row);
+        let height = particles.position.y;
+        particles.position.y = l.select(l.less(height, floor), floor + (floor - height), height);
         (particles, l.real(1.0) - l.load_reals(&self.time, row), l.less(l.real(0.0), seconds))
+    }
+
+    /// Brings those of the `present` newborns from `row` on that are children back to their parent's side of the walls.
+    #[inline(always)]
+    pub fn keep_sides<L: Lanes>(&self, l: L, grid: &WallGrid, row: usize, present: L::Mask, position: &mut Triple<L>) {
+        let birthplace = triple(l, &self.place, row).xy();
+        let is_child = l.has_bits(l.load_words(&self.keeps_its_side, row), 1);
+        let lanes = present & is_child & grid.near_move(l, birthplace, position.xy());
+        let mut places = [[0; MAX_WIDTH]; 2];
+        position.xy().store(l, &mut places, 0);
+        for lane in set_bits(l.bits(lanes)) {
+            let birthplace = Vec2::new(self.place[0][row + lane], self.place[1][row + lane]);
+            let place = grid.on_same_side(birthplace, point_at(&places, lane));
+            set_point(&mut places, lane, place);
+        }
+        *position = position.with_xy(Pair::load(l, &places, 0));
     }
 }
 

@@ -16,12 +16,13 @@ use crate::effect::matter::{EXTENT, MAX_SPEED};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 use crate::math::level::with_lanes;
+use crate::math::pair::Pair;
 use crate::math::random::{self, Draw};
 use crate::math::transform::transformed;
 use crate::math::triple::{Triple, lane_of};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::FOR_EVER;
-use crate::sim::matter::{Birth, BirthRows, Placer, STATE_COLUMNS, Sites, Solved, SolverInput, Spiral};
+use crate::sim::matter::{Birth, BirthRows, Placer, STATE_COLUMNS, Sites, Solved, SolverInput};
 use crate::sim::plan::{Input, Order, Output, Plan, Shortfall};
 
 /// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
@@ -72,14 +73,17 @@ pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut row
         let count = block.fill::<true>(&plan.orders[orders], task.items.clone());
         assert_eq!(count, task.items.len(), "the solver's blocks of births are short");
         for row in 0..count {
-            let (particle, part, has_life) = block.launch::<_, true>(Scalar, &context, row);
+            let (mut particle, part, has_life) = block.launch::<_, true>(Scalar, &context, row);
+            if let Some(grid) = context.walls {
+                block.keep_sides(Scalar, grid, row, has_life, &mut particle.position);
+            }
             let from = Vec2::new(particle.position.x, particle.position.y);
             let velocity = Vec2::new(particle.velocity.x, particle.velocity.y);
             let wanted = from + velocity.clamp_length_max(MAX_SPEED) * (part * STEP_SECONDS);
-            if has_life {
-                sites.survey(wanted);
-            }
             let birth = has_life.then_some(Birth { wanted, from, identity: particle.identity });
+            if let Some(birth) = birth {
+                sites.survey(birth);
+            }
             rows.set(task.matter_index - indices.start + row, birth);
         }
     }
@@ -103,7 +107,8 @@ pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
 fn place_order(emitter: &Emitter, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
     let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
     let floor = emitter.floor.as_ref().map(|floor| floor.y).filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
-    let mut overflow = Spiral::around(centre, if order.is_burst { order.count.saturating_mul(2) } else { 0 });
+    let spare_sites = if order.is_burst { order.count.saturating_mul(2) } else { 0 };
+    let mut overflow = placer.sites.spiral(centre, spare_sites, order.stream.0);
     let mut shortfall = 0;
     for index in first..first + order.count as usize {
         let Some(birth) = placer.birth(index) else { continue };
@@ -169,13 +174,13 @@ fn move_on<L: Lanes>(
     if let Some(grid) = context.walls.filter(|grid| grid.absorbs) {
         let places = particles.position.spill(l);
         let mut absorbed = [0; MAX_WIDTH];
-        for lane in set_bits(l.bits(present & grid.near(l, [x, y], l.real(TOUCHING * TOUCHING)))) {
+        for lane in set_bits(l.bits(present & grid.near(l, Pair::new(x, y), l.real(TOUCHING * TOUCHING)))) {
             absorbed[lane] = is_absorbed(grid, lane_of(&places, lane).truncate()).into();
         }
         expired = expired | l.word_less(l.word(0), l.load_words(&absorbed, 0));
     }
     let in_world = l.less(l.max(l.max(x, -x), l.max(y, -y)), l.real(EXTENT));
-    let fate = travel::Fate { present, in_world, landed: l.mask(false), expired, arrived: l.mask(false) };
+    let fate = travel::Fate::new(l, present, in_world, expired);
     let alive = fate.settle(l, context, &particles, from, output);
     (particles, alive)
 }

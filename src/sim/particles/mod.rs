@@ -27,34 +27,50 @@ pub(super) use self::chunk::Inputs;
 use self::context::Context;
 use self::launch::BirthBlock;
 use self::vector::Packer;
+use self::walls::WallPass;
+use super::collide::grid::WallGrid;
+use super::collide::moves::MOVE_ROWS;
 use super::column::Column;
 use super::matter::Solved;
 use super::plan::{Output, Piece, Run, Share};
 use super::table::ColumnsMut;
-use crate::math::level::with_lanes;
+use crate::math::level::{SimdLevel, with_lanes};
 
 /// The code that a run needs. Even as a branch that is never taken, a feature takes registers from the loop.
 #[derive(Clone, Copy)]
 enum Kernel<'a> {
     Common,
-    /// With walls and fields.
-    CommonInWorld,
+    CommonInFields,
     Full,
+    AmongWalls(&'a WallGrid),
     Matter(&'a Solved<'a>),
 }
 
 impl<'a> Kernel<'a> {
-    fn for_run(run: &Run, inputs: &'a Inputs<'_>) -> Self {
-        match &inputs.solved {
-            Some(solved) if run.kind.emitter.matter.is_some() => Self::Matter(solved),
+    /// `context` is of the particles that move, which for a ribbon are those that make it.
+    fn for_run(run: &Run, context: &Context<'a>, inputs: &'a Inputs<'_>) -> Self {
+        let meets_walls = inputs.plan.moving && context.emitter.beam.is_none();
+        match (&inputs.solved, context.walls) {
+            (Some(solved), _) if run.kind.emitter.matter.is_some() => Self::Matter(solved),
+            (_, Some(grid)) if meets_walls => Self::AmongWalls(grid),
             _ if full::is_needed_by(run) => Self::Full,
-            _ if inputs.plan.walls.is_some() || !inputs.plan.fields.is_empty() => Self::CommonInWorld,
+            _ if !inputs.plan.fields.is_empty() => Self::CommonInFields,
             _ => Self::Common,
         }
     }
+
+    fn chunk_rows(self) -> usize {
+        if matches!(self, Self::AmongWalls(_)) { MOVE_ROWS } else { CHUNK_ROWS }
+    }
 }
 
-pub(super) fn move_share(inputs: &Inputs<'_>, share: &Share, window: ColumnsMut<'_>, output: &mut Output) {
+pub(super) fn move_share(
+    inputs: &Inputs<'_>,
+    share: &Share,
+    window: ColumnsMut<'_>,
+    walls: &mut WallPass,
+    output: &mut Output,
+) {
     let Inputs { simd, plan, passive, live_counts, .. } = *inputs;
     let stale_depth = plan.stale_depth.saturating_sub(share.window.start);
     let mut packer = Packer::new(window);
@@ -63,20 +79,25 @@ pub(super) fn move_share(inputs: &Inputs<'_>, share: &Share, window: ColumnsMut<
     for tasks in plan.tasks[share.tasks.clone()].chunk_by(|a, b| a.run == b.run) {
         let index = tasks[0].run;
         let run = &plan.runs[index];
-        let kernel = Kernel::for_run(run, inputs);
         // A ribbon's last tasks are of the particles that make it, and only those need a context.
         let moved_run = tasks[tasks.len() - 1].parent.unwrap_or(index);
         let context = Context::new(plan, &plan.runs[moved_run], live_counts);
+        let kernel = Kernel::for_run(run, &context, inputs);
         let first_row = packer.rows();
         for task in tasks {
-            for first in task.items.clone().step_by(CHUNK_ROWS) {
-                let task = task.part(first..task.items.end.min(first + CHUNK_ROWS));
-                let chunk = Chunk { plan, passive, context: &context, task, births: &mut births, output };
+            for first in task.items.clone().step_by(kernel.chunk_rows()) {
+                let task = task.part(first..task.items.end.min(first + kernel.chunk_rows()));
+                let mut chunk = Chunk { plan, passive, context: &context, task, births: &mut births, output };
                 // The packer goes by value, so that it stays in registers.
                 packer = match kernel {
                     Kernel::Common => with_lanes!(simd, l => common::move_chunk::<_, false>(l, chunk, packer)),
-                    Kernel::CommonInWorld => with_lanes!(simd, l => common::move_chunk::<_, true>(l, chunk, packer)),
-                    Kernel::Full => with_lanes!(simd, l => full::move_chunk(l, chunk, packer)),
+                    Kernel::CommonInFields => with_lanes!(simd, l => common::move_chunk::<_, true>(l, chunk, packer)),
+                    Kernel::AmongWalls(grid) if !chunk.is_of_segments() => {
+                        with_lanes!(simd, l => full::fly_chunk(l, &mut chunk, grid, walls));
+                        walls.resolve(simd, &context, grid);
+                        move_in_full(simd, chunk, Some(walls), packer)
+                    }
+                    Kernel::Full | Kernel::AmongWalls(_) => move_in_full(simd, chunk, None, packer),
                     Kernel::Matter(solved) => with_lanes!(simd, l => matter::move_chunk(l, chunk, solved, packer)),
                 };
             }
@@ -95,4 +116,9 @@ pub(super) fn move_share(inputs: &Inputs<'_>, share: &Share, window: ColumnsMut<
         packer.clear_depth(packer.rows()..share.window.len(), stale_depth);
     }
     triggers::update_live_counts(live_counts, output);
+}
+
+/// A function of its own, so that the largest kernel is compiled only once for each SIMD level.
+fn move_in_full<'a>(simd: SimdLevel, chunk: Chunk<'_>, walls: Option<&WallPass>, packer: Packer<'a>) -> Packer<'a> {
+    with_lanes!(simd, l => full::move_chunk(l, chunk, walls, packer))
 }

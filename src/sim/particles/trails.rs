@@ -10,11 +10,13 @@ use crate::effect::ribbon::Trail;
 use crate::math::lanes::Lanes;
 use crate::math::steps_in;
 use crate::math::triple::Triple;
-use crate::sim::column::{Extras, IS_OPEN};
+use crate::sim::column::{Extras, IS_CORNER, IS_OPEN};
 use crate::sim::table::Columns;
 
 /// A shorter move, in pixels, leaves no segment.
 const SHORTEST: f32 = 1e-3;
+/// In px/s. Any slower, and rounding would have a say in the direction.
+const SLOWEST: f32 = 0.1;
 
 /// What a step has added to the trails of a vector of particles.
 pub(super) struct Growth<L: Lanes> {
@@ -29,6 +31,13 @@ pub(super) fn pack_heading<L: Lanes>(l: L, Triple { x, y, z }: Triple<L>) -> L::
     l.real_to_count(l.floor(x * 511.0 + 512.5))
         | l.real_to_count(l.floor(y * 511.0 + 512.5)) << 10
         | l.real_to_count(l.floor(z * 511.0 + 512.5)) << 20
+}
+
+/// Sets a packed `heading` to that of a `velocity`, unless that is too slow to have one.
+#[inline(always)]
+pub(super) fn face_along<L: Lanes>(l: L, heading: &mut L::Word, velocity: Triple<L>) {
+    let is_moving = l.less(l.real(SLOWEST * SLOWEST), velocity.dot(velocity));
+    *heading = l.select_words(is_moving, pack_heading(l, velocity.unit(l)), *heading);
 }
 
 /// Halfway between two unit vectors or, if they are opposite, along the first.
@@ -56,9 +65,10 @@ pub(super) fn follow<L: Lanes>(
         at_head = Triple::select(l, landed, between(l, along, particles.velocity.unit(l)), at_head);
     }
 
-    let (old, is_known) = (l.as_real(rare.heading), l.word_less(l.word(0), rare.heading));
-    let tail_heading = l.as_word(l.select(is_known, old, l.as_real(pack_heading(l, at_tail))));
-    rare.heading = l.as_word(l.select(has_moved, l.as_real(pack_heading(l, at_head)), old));
+    let is_known = l.word_less(l.word(0), rare.heading);
+    let tail_heading = l.select_words(is_known, rare.heading, pack_heading(l, at_tail));
+    let heading = l.select_words(has_moved, pack_heading(l, at_head), rare.heading);
+    rare.heading = l.select_words(landed & (is_known | has_moved), heading | l.word(IS_CORNER), heading);
     rare.travelled = rare.travelled + length;
     Growth { tail: from, tail_heading, has_moved }
 }
@@ -76,10 +86,11 @@ impl<L: Lanes> Growth<L> {
         // Between steps an open head is drawn going on with its particle, which must not take it into a wall.
         let mut is_open = alive;
         if let Some(grid) = context.walls {
-            is_open = alive & !walls::would_hit(l, grid, particles.position, particles.position - self.tail, alive);
+            is_open =
+                alive & !walls::would_hit(l, context, grid, particles.position, particles.position - self.tail, alive);
         }
         let heading = particles.rare.heading;
-        let heading = l.as_word(l.select(is_open, l.as_real(heading | l.word(IS_OPEN)), l.as_real(heading)));
+        let heading = l.select_words(is_open, heading | l.word(IS_OPEN), heading);
         let segments = Segments {
             ends: [particles.position, self.tail],
             headings: [heading, self.tail_heading],

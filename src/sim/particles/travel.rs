@@ -1,9 +1,13 @@
-//! One step of a vector of particles: velocity, then position, then walls and the floor, then fate.
+//! One step of a vector of particles: velocity, then position, then the floor, then fate.
+//!
+//! Among walls, the flight comes first for a whole chunk, and [`travel`] takes its end from what `walls` made of it.
 
 use super::context::Context;
 use super::forces::{Circles, Modifiers, acceleration};
+use super::triggers::Path;
 use super::vector::Particles;
-use super::{seek, triggers, walls};
+use super::walls::Stopped;
+use super::{seek, triggers};
 use crate::effect::parts::{Bounds, Floor};
 use crate::math::approx::decay;
 use crate::math::lanes::Lanes;
@@ -16,10 +20,11 @@ use crate::sim::plan::Output;
 
 /// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
 const FLUSH: f32 = 1e-10;
+const NO_LANDING: f32 = -1.0;
 
 /// [`travel`] in a run with only the common features. Returns the lanes that live on.
 #[inline(always)]
-pub(super) fn advance<L: Lanes, const IN_WORLD: bool>(
+pub(super) fn advance<L: Lanes, const HAS_FIELDS: bool>(
     l: L,
     context: &Context<'_>,
     particles: &mut Particles<L>,
@@ -28,85 +33,129 @@ pub(super) fn advance<L: Lanes, const IN_WORLD: bool>(
     output: &mut Output,
 ) -> L::Mask {
     let from = particles.position;
-    travel::<L, IN_WORLD, false>(l, context, particles, present, part).settle(l, context, particles, from, output)
+    let fate = travel::<L, HAS_FIELDS, false>(l, context, particles, present, part, None);
+    fate.settle(l, context, particles, from, output)
 }
 
 /// Moves the `present` lanes. Newborns move for `part` of the step.
 #[inline(always)]
-pub(super) fn travel<L: Lanes, const IN_WORLD: bool, const FULL: bool>(
+pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &mut Particles<L>,
     present: L::Mask,
     part: Option<L::Real>,
+    stopped: Option<Stopped<L>>,
 ) -> Fate<L> {
-    let (emitter, has_drift) = (context.emitter, FULL && context.run.extras.drift);
-    let (from, old_velocity) = (particles.position, particles.velocity);
+    let emitter = context.emitter;
     if FULL && emitter.beam.is_some() {
         particles.velocity = Triple::splat(l, glam::Vec3::ZERO);
         return Fate::after_step(l, particles, present);
     }
+    let from = particles.position;
+    let old_velocity = particles.velocity;
+    let modifiers = Modifiers::new::<FULL>(l, context, particles);
+    let before = own_velocity::<L, FULL>(context, particles);
+    let arc = match &stopped {
+        Some(stopped) => {
+            particles.position = stopped.position;
+            particles.velocity = stopped.velocity;
+            arc_of_orbit::<L, FULL>(l, context, particles, &modifiers)
+        }
+        None => fly::<L, HAS_FIELDS, FULL>(l, context, particles, &modifiers, part),
+    };
+
+    let mut fate = Fate::after_step(l, particles, present);
+    if let Some(stopped) = &stopped {
+        fate.landed = stopped.landed;
+        fate.expired = fate.expired | stopped.is_killed;
+    }
+    if let Some(floor) = &emitter.floor {
+        let fall = from.y - particles.position.y;
+        let landed = collide(l, floor, particles, from.y, before.y, old_velocity.y);
+        fate.landed = fate.landed | landed;
+        fate.expired = fate.expired | (landed & l.mask(floor.kill));
+        if context.run.kind.has_triggers {
+            fate.before_floor = l.select(landed, (from.y - floor.y) / (fall + 1e-20), fate.before_floor);
+        }
+    }
+    if FULL && let Some(seek) = &emitter.seek {
+        fate.arrived = seek::arrive(l, context, seek, particles, &modifiers, from, arc);
+        fate.expired = fate.expired | fate.arrived;
+        fate.before_floor = l.select(fate.arrived, l.real(NO_LANDING), fate.before_floor);
+    }
+
+    // The velocity column holds the whole motion, since pictures extend it between steps.
+    if arc.is_some() && (!FULL || context.run.anchor_drifts) {
+        particles.anchor = particles.velocity;
+    }
+    if FULL && context.run.extras.drift {
+        particles.rare.drift = particles.velocity;
+        particles.velocity = particles.velocity.times(modifiers.speed);
+    }
+    if let Some(arc) = arc {
+        particles.velocity = particles.velocity + arc.times(l.real(STEPS_PER_SECOND as f32));
+    }
+    fate
+}
+
+/// The part of the motion that forces act on.
+#[inline(always)]
+pub(super) fn own_velocity<L: Lanes, const FULL: bool>(context: &Context<'_>, particles: &Particles<L>) -> Triple<L> {
+    if FULL && context.run.extras.drift {
+        particles.rare.drift
+    } else if context.emitter.orbit.is_some() {
+        particles.anchor
+    } else {
+        particles.velocity
+    }
+}
+
+/// Takes the step as if nothing were in the way, by semi-implicit Euler. It leaves the own velocity as the velocity, and
+/// returns [`arc_of_orbit`].
+#[inline(always)]
+pub(super) fn fly<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
+    l: L,
+    context: &Context<'_>,
+    particles: &mut Particles<L>,
+    modifiers: &Modifiers<L>,
+    part: Option<L::Real>,
+) -> Option<Triple<L>> {
+    let emitter = context.emitter;
     let time = match part {
         Some(part) => part * STEP_SECONDS,
         None => l.real(STEP_SECONDS),
     };
-    let mut modifiers = Modifiers::new::<FULL>(l, context, particles);
-    if FULL && let Some(orbit) = &emitter.orbit {
-        let age = l.count_to_real(particles.age());
-        modifiers.off_centre = modifiers.aim.apply(Circles::new(l, orbit, particles).at(l, age));
-    }
     let damping = match context.damping {
         Some(damping) if part.is_none() => l.real(damping),
         _ => decay(l, emitter.drag.draw(l, particles.identity, Draw::Drag) * modifiers.drag * time),
     };
-
-    let before = match emitter.orbit {
-        _ if has_drift => particles.rare.drift,
-        Some(_) => particles.anchor,
-        None => particles.velocity,
-    };
-    let pull = acceleration::<L, IN_WORLD, FULL>(l, context, particles, &modifiers);
-    let mut after = (before + pull.times(time)).times(damping);
+    let pull = acceleration::<L, HAS_FIELDS, FULL>(l, context, particles, modifiers);
+    let mut after = (own_velocity::<L, FULL>(context, particles) + pull.times(time)).times(damping);
     if FULL && let Some(seek) = &emitter.seek {
-        after = seek::steer(l, seek, particles, &modifiers, after, time);
+        after = seek::steer(l, seek, particles, modifiers, after, time);
     }
     particles.velocity = Triple::new(after.x + FLUSH - FLUSH, after.y + FLUSH - FLUSH, after.z + FLUSH - FLUSH);
-    particles.position = from + particles.velocity.times(if has_drift { time * modifiers.speed } else { time });
+    let time_moved = if FULL && context.run.extras.drift { time * modifiers.speed } else { time };
+    particles.position = particles.position + particles.velocity.times(time_moved);
 
-    let mut swing = None;
-    if let Some(orbit) = &emitter.orbit {
-        let (circles, age) = (Circles::new(l, orbit, particles), l.count_to_real(particles.age()));
-        let next = circles.at(l, age + 1.0);
-        let arc = if FULL { modifiers.aim.apply(next) - modifiers.off_centre } else { next - circles.at(l, age) };
-        particles.position = particles.position + arc;
-        swing = Some(arc.times(l.real(STEPS_PER_SECOND as f32)));
-    }
+    let arc = arc_of_orbit::<L, FULL>(l, context, particles, modifiers)?;
+    particles.position = particles.position + arc;
+    Some(arc)
+}
 
-    let mut fate = Fate::after_step(l, particles, present);
-    if IN_WORLD && let Some(grid) = context.walls {
-        let (hit, killed) = walls::collide(l, grid, emitter, particles, present, from, before);
-        (fate.landed, fate.expired) = (hit, fate.expired | killed);
-    }
-    if let Some(floor) = &emitter.floor {
-        let hit = collide(l, floor, particles, from.y, before.y, old_velocity.y);
-        (fate.landed, fate.expired) = (fate.landed | hit, fate.expired | (hit & l.mask(floor.kill)));
-    }
-    if FULL && let Some(seek) = &emitter.seek {
-        fate.arrived = seek::arrive(l, seek, particles, &modifiers, from);
-        fate.expired = fate.expired | fate.arrived;
-    }
-
-    // The velocity column holds the whole motion, since the shaders extend it between steps.
-    if swing.is_some() && (!FULL || context.run.anchor_drifts) {
-        particles.anchor = particles.velocity;
-    }
-    if has_drift {
-        (particles.rare.drift, particles.velocity) = (particles.velocity, particles.velocity.times(modifiers.speed));
-    }
-    if let Some(swing) = swing {
-        particles.velocity = particles.velocity + swing;
-    }
-    fate
+/// How far this step takes the particles round their orbits, if they have any.
+#[inline(always)]
+fn arc_of_orbit<L: Lanes, const FULL: bool>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+    modifiers: &Modifiers<L>,
+) -> Option<Triple<L>> {
+    let circles = Circles::new(l, context.emitter.orbit.as_ref()?, particles);
+    let age = l.count_to_real(particles.age());
+    let next = circles.at(l, age + 1.0);
+    Some(if FULL { modifiers.aim.apply(next) - modifiers.off_centre } else { next - circles.at(l, age) })
 }
 
 /// What a step has done to each lane.
@@ -117,15 +166,23 @@ pub(super) struct Fate<L: Lanes> {
     pub landed: L::Mask,
     pub expired: L::Mask,
     pub arrived: L::Mask,
+    /// As in a [`Path`].
+    before_floor: L::Real,
 }
 
 impl<L: Lanes> Fate<L> {
+    /// Nothing has happened to them, but that some have `expired`.
+    #[inline(always)]
+    pub fn new(l: L, present: L::Mask, in_world: L::Mask, expired: L::Mask) -> Self {
+        let none = l.mask(false);
+        Self { present, in_world, landed: none, expired, arrived: none, before_floor: l.real(NO_LANDING) }
+    }
+
     /// Makes the particles a step older.
     #[inline(always)]
     pub fn after_step(l: L, particles: &mut Particles<L>, present: L::Mask) -> Self {
         particles.clock = l.wrapping_add(particles.clock, 1);
-        let (expired, none) = (!l.word_less(particles.age(), particles.life()), l.mask(false));
-        Self { present, in_world: l.mask(true), landed: none, expired, arrived: none }
+        Self::new(l, present, l.mask(true), !l.word_less(particles.age(), particles.life()))
     }
 
     /// The lanes that have not left their bounds.
@@ -148,11 +205,11 @@ impl<L: Lanes> Fate<L> {
         output: &mut Output,
     ) -> L::Mask {
         let inside = self.inside(l, context, particles);
-        let Self { present, landed, expired, arrived, .. } = self;
+        let Self { present, landed, expired, arrived, before_floor, .. } = self;
         let alive = inside & !expired;
         if context.run.kind.has_triggers {
             let causes = [inside, inside & landed, inside & expired, inside & arrived];
-            triggers::fire(l, context, particles, from, causes, output);
+            triggers::fire(l, context, particles, Path { from, before_floor }, causes, output);
         }
         if context.run.extras.owner {
             triggers::count_out(l, context, particles.owner, present & !alive, output);

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use glam::Vec3;
+
 use super::context::Context;
 use super::vector::Particles;
 use crate::effect::color::Rgba;
@@ -28,6 +30,15 @@ struct Parents {
     angle: Spilled,
     scale: Spilled,
     target: [Spilled; 3],
+    before_floor: Spilled,
+}
+
+/// The way that a vector of particles came in this step.
+#[derive(Clone, Copy)]
+pub(super) struct Path<L: Lanes> {
+    pub from: Triple<L>,
+    /// For those that landed on their floor, the share of the step that came before that. For others, below zero.
+    pub before_floor: L::Real,
 }
 
 /// Records an event for each lane that has a cause and wins its chance.
@@ -36,7 +47,7 @@ pub(super) fn fire<L: Lanes>(
     l: L,
     context: &Context<'_>,
     particles: &Particles<L>,
-    from: Triple<L>,
+    path: Path<L>,
     causes: [L::Mask; Cause::COUNT],
     output: &mut Output,
 ) {
@@ -59,7 +70,7 @@ pub(super) fn fire<L: Lanes>(
     }
     if fired != [0; Cause::COUNT] {
         let parents = Parents {
-            from: from.spill(l),
+            from: path.from.spill(l),
             position: particles.position.spill(l),
             velocity: particles.velocity.spill(l),
             clock: l.spill(particles.clock),
@@ -68,6 +79,7 @@ pub(super) fn fire<L: Lanes>(
             angle: l.spill(l.as_word(particles.rare.angle)),
             scale: l.spill(l.as_word(particles.rare.scale)),
             target: particles.rare.target.spill(l),
+            before_floor: l.spill(l.as_word(path.before_floor)),
         };
         record(context, &parents, fired, output);
     }
@@ -96,8 +108,14 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
                 target: vector(&parents.target),
                 ..Pose::at(vector(&parents.position))
             };
+            let before_floor = f32::from_bits(parents.before_floor[index]);
+            pose.keeps_its_side = !kind.edition.misplaces_children();
             if cause == Cause::Path {
-                (pose.from, pose.travel) = (vector(&parents.from), pose.from - vector(&parents.from));
+                pose.travel = pose.from - vector(&parents.from);
+                pose.from = vector(&parents.from);
+            } else if before_floor >= 0.0 && !kind.edition.misplaces_children() {
+                pose.floor = pose.from.y;
+                pose.from = point_of_landing(context, vector(&parents.from), pose.from, before_floor);
             }
             if trigger.inherit_color {
                 let own = kind.appearance.one_color(&kind.emitter, identity.0, progress(clock));
@@ -113,6 +131,14 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
             });
         }
     }
+}
+
+/// A particle that lands goes on along the floor to the `end` of its step. This is where it came down, if it can have
+/// come that way: it may have passed over a low wall.
+fn point_of_landing(context: &Context<'_>, from: Vec3, end: Vec3, share: f32) -> Vec3 {
+    let point = (from + (end - from) * share).with_y(end.y);
+    let is_behind_wall = context.walls.is_some_and(|grid| grid.stop(end.truncate(), point.truncate()).is_some());
+    if is_behind_wall { end } else { point }
 }
 
 /// Notes the owners of the `gone` lanes, to be taken off their running emitters' counts.

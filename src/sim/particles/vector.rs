@@ -28,13 +28,15 @@ pub(super) struct Rare<L: Lanes> {
     /// Zero before the first move.
     pub heading: L::Word,
     pub travelled: L::Real,
+    /// Zero before the first move, too.
+    pub facing: L::Word,
 }
 
 impl<L: Lanes> Rare<L> {
     #[inline(always)]
     pub fn new(l: L, drift: Triple<L>) -> Self {
         let (zero, target) = (l.real(0.0), Triple::splat(l, glam::Vec3::ZERO));
-        Self { angle: zero, scale: l.real(1.0), target, drift, heading: l.word(0), travelled: zero }
+        Self { angle: zero, scale: l.real(1.0), target, drift, heading: l.word(0), travelled: zero, facing: l.word(0) }
     }
 }
 
@@ -119,6 +121,9 @@ impl<L: Lanes> Particles<L> {
         if held.trail {
             rare.heading = load(l, from, Column::Heading, row);
             rare.travelled = l.as_real(load(l, from, Column::Travelled, row));
+        }
+        if held.facing {
+            rare.facing = load(l, from, Column::Facing, row);
         }
         particles
     }
@@ -215,6 +220,9 @@ impl<'a> Packer<'a> {
         if extras.trail {
             self.put(l, Column::Heading, rare.heading, keep);
             self.put(l, Column::Travelled, l.as_word(rare.travelled), keep);
+        }
+        if extras.facing {
+            self.put(l, Column::Facing, rare.facing, keep);
         }
         self.push(l, particles, keep, extras);
     }

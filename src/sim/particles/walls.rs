@@ -1,118 +1,136 @@
-//! Finds the lanes that may be near a wall, and hands those to scalar code. The test never misses one, and the
-//! scalar code leaves alone any that it need not have had, so the test's own rounding enters no state.
+//! Particles among walls. A chunk first takes its step as if there were none, and notes the moves that come near one.
+//! Those are resolved together, and the kernel then reads where each has stopped.
+//!
+//! The test for nearness never misses a move, and one that meets no wall is left alone. So the test's own rounding
+//! enters no state.
 
 use std::ops::Range;
 
-use glam::Vec2;
+use bytemuck::Zeroable;
 
+use super::context::Context;
+use super::forces::Modifiers;
+use super::travel::{fly, own_velocity};
 use super::vector::Particles;
-use crate::effect::emitter::{Collide, Emitter};
+use crate::effect::emitter::Collide;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::level::{SimdLevel, with_lanes};
+use crate::math::pair::Pair;
 use crate::math::triple::Triple;
-use crate::sim::collide::contact::Move;
+use crate::sim::collide::contact::Contacts;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::collide::moves::{IS_FATAL, IS_IMPACT, Mover, Moves, point_at, set_point};
 use crate::sim::column::Column;
+use crate::sim::old_rules;
 use crate::sim::table::Columns;
 
-type SpilledPair = [[u32; MAX_WIDTH]; 2];
-
-/// The lanes whose move from one point to another may meet a wall.
-#[inline(always)]
-fn near<L: Lanes>(l: L, grid: &WallGrid, from: [L::Real; 2], to: [L::Real; 2]) -> L::Mask {
-    let (x, y) = ((to[0] - from[0]) * 0.5, (to[1] - from[1]) * 0.5);
-    grid.near(l, [from[0] + x, from[1] + y], x * x + y * y)
+/// A worker's memory for one chunk among walls.
+#[derive(Zeroable)]
+pub(in crate::sim) struct WallPass {
+    moves: Moves,
+    contacts: Contacts,
 }
 
-#[inline(always)]
-fn spill<L: Lanes>(l: L, x: L::Real, y: L::Real) -> SpilledPair {
-    [l.spill(l.as_word(x)), l.spill(l.as_word(y))]
+/// A vector of particles as the walls leave them.
+pub(super) struct Stopped<L: Lanes> {
+    pub position: Triple<L>,
+    pub velocity: Triple<L>,
+    pub landed: L::Mask,
+    pub is_killed: L::Mask,
 }
 
-#[inline(always)]
-fn vector([x, y]: &SpilledPair, lane: usize) -> Vec2 {
-    Vec2::new(f32::from_bits(x[lane]), f32::from_bits(y[lane]))
-}
+impl WallPass {
+    /// Lets a vector of particles fly, which is from this `row` of the chunk on.
+    #[inline(always)]
+    pub(super) fn fly<L: Lanes>(
+        &mut self,
+        l: L,
+        (context, grid): (&Context<'_>, &WallGrid),
+        row: usize,
+        mut particles: Particles<L>,
+        present: L::Mask,
+        part: Option<L::Real>,
+    ) {
+        let from = particles.position.xy();
+        let before = own_velocity::<L, true>(context, &particles).xy();
+        let modifiers = Modifiers::new::<true>(l, context, &particles);
+        fly::<L, true, true>(l, context, &mut particles, &modifiers, part);
 
-/// A vector of particles laid out for scalar code.
-struct Moves {
-    from: SpilledPair,
-    /// Where each ends up, and where the walls see it going: no further than its floor.
-    position: SpilledPair,
-    to: SpilledPair,
-    velocity: SpilledPair,
-    before: SpilledPair,
-    /// 1 for an impact, and 1 for a death.
-    outcome: SpilledPair,
-}
+        let Particles { position, velocity, .. } = particles;
+        let moves = &mut self.moves;
+        from.store(l, &mut moves.from, row);
+        position.xy().store(l, &mut moves.position, row);
+        velocity.xy().store(l, &mut moves.velocity, row);
+        Pair::<L>::new(position.z, velocity.z).store(l, &mut moves.depth, row);
+        (velocity.xy() - before).store(l, &mut moves.gain, row);
+        l.store_words(l.word(0), &mut moves.outcome, row);
 
-/// Stops the particles that have just moved `from` somewhere at the walls. Returns those that hit one, and those
-/// that die of it. `before` is the velocity before this step's forces.
-#[inline(always)]
-pub(super) fn collide<L: Lanes>(
-    l: L,
-    grid: &WallGrid,
-    emitter: &Emitter,
-    particles: &mut Particles<L>,
-    present: L::Mask,
-    from: Triple<L>,
-    before: Triple<L>,
-) -> (L::Mask, L::Mask) {
-    let (position, velocity) = (&mut particles.position, &mut particles.velocity);
-    let mut to_y = position.y;
-    if let Some(floor) = &emitter.floor {
-        to_y = l.select(l.less(from.y, l.real(floor.y)), to_y, l.max(to_y, l.real(floor.y)));
-    }
-    let lanes = l.bits(present & near(l, grid, [from.x, from.y], [position.x, to_y]));
-    if lanes == 0 {
-        return (l.mask(false), l.mask(false));
-    }
-    let mut moves = Moves {
-        from: spill(l, from.x, from.y),
-        position: spill(l, position.x, position.y),
-        to: spill(l, position.x, to_y),
-        velocity: spill(l, velocity.x, velocity.y),
-        before: spill(l, before.x, before.y),
-        outcome: [[0; _]; 2],
-    };
-    if !resolve(grid, emitter, lanes, &mut moves) {
-        return (l.mask(false), l.mask(false));
-    }
-    (position.x, position.y) = (l.load_reals(&moves.position[0], 0), l.load_reals(&moves.position[1], 0));
-    (velocity.x, velocity.y) = (l.load_reals(&moves.velocity[0], 0), l.load_reals(&moves.velocity[1], 0));
-    let zero = l.word(0);
-    (l.word_less(zero, l.load_words(&moves.outcome[0], 0)), l.word_less(zero, l.load_words(&moves.outcome[1], 0)))
-}
-
-/// Returns whether any lane met a wall.
-#[inline(never)]
-fn resolve(grid: &WallGrid, emitter: &Emitter, lanes: u32, moves: &mut Moves) -> bool {
-    let mut has_met = false;
-    for lane in set_bits(lanes) {
-        let (from, to, velocity) = (vector(&moves.from, lane), vector(&moves.to, lane), vector(&moves.velocity, lane));
-        let floor = emitter.floor.as_ref().map(|floor| floor.y).filter(|&floor| from.y >= floor).unwrap_or(f32::MIN);
-        let (gain, dies) = (velocity - vector(&moves.before, lane), emitter.collide == Collide::Die);
-        let Some(contact) = grid.collide(&Move { from, to, velocity, gain, floor, dies }) else { continue };
-        for axis in 0..2 {
-            moves.position[axis][lane] = contact.to[axis].to_bits();
-            moves.velocity[axis][lane] = contact.velocity[axis].to_bits();
+        // The walls see it going no further down than its floor.
+        let mut to = position.xy();
+        if let Some(floor) = &context.emitter.floor {
+            to.y = l.select(l.less(from.y, l.real(floor.y)), to.y, l.max(to.y, l.real(floor.y)));
         }
-        (moves.outcome[0][lane], moves.outcome[1][lane]) = (contact.is_impact.into(), contact.is_fatal.into());
-        has_met = true;
+        let rows = l.wrapping_add(l.lane_numbers(), row as u32);
+        moves.near.push(l, present & grid.near_move(l, from, to), rows, from, to);
     }
-    has_met
+
+    /// Stops all that has flown at the walls.
+    pub(super) fn resolve(&mut self, simd: SimdLevel, context: &Context<'_>, grid: &WallGrid) {
+        let emitter = context.emitter;
+        let floor = emitter.floor.as_ref().map(|floor| floor.y);
+        let mover = Mover { floor, dies_on_contact: emitter.collide == Collide::Die };
+        if context.run.kind.edition.has_old_walls() {
+            old_rules::walls::resolve(grid, mover, &mut self.moves);
+        } else {
+            with_lanes!(simd, l => self.contacts.resolve(l, grid, mover, &mut self.moves));
+        }
+    }
+
+    /// Where the vector from this `row` on set out, and what has become of it.
+    #[inline(always)]
+    pub(super) fn outcome<L: Lanes>(&self, l: L, row: usize) -> (Pair<L>, Stopped<L>) {
+        let moves = &self.moves;
+        let position = Pair::load(l, &moves.position, row);
+        let velocity = Pair::load(l, &moves.velocity, row);
+        let outcome = l.load_words(&moves.outcome, row);
+        let stopped = Stopped {
+            position: Triple::new(position.x, position.y, l.load_reals(&moves.depth[0], row)),
+            velocity: Triple::new(velocity.x, velocity.y, l.load_reals(&moves.depth[1], row)),
+            landed: l.has_bits(outcome, IS_IMPACT),
+            is_killed: l.has_bits(outcome, IS_FATAL),
+        };
+        (Pair::load(l, &moves.from, row), stopped)
+    }
 }
 
 /// Those of the `present` lanes that would meet a wall on a `step` from where they are.
 #[inline(always)]
-pub(super) fn would_hit<L: Lanes>(l: L, grid: &WallGrid, at: Triple<L>, step: Triple<L>, present: L::Mask) -> L::Mask {
-    let lanes = l.bits(present & near(l, grid, [at.x, at.y], [at.x + step.x, at.y + step.y]));
-    let (at, step, mut hits) = (spill(l, at.x, at.y), spill(l, step.x, step.y), [0; MAX_WIDTH]);
+pub(super) fn would_hit<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    grid: &WallGrid,
+    at: Triple<L>,
+    step: Triple<L>,
+    present: L::Mask,
+) -> L::Mask {
+    let lanes = l.bits(present & grid.near_move(l, at.xy(), at.xy() + step.xy()));
+    let mut starts = [[0; MAX_WIDTH]; 2];
+    let mut steps = [[0; MAX_WIDTH]; 2];
+    at.xy().store(l, &mut starts, 0);
+    step.xy().store(l, &mut steps, 0);
+    let mut hits = [0; MAX_WIDTH];
     for lane in set_bits(lanes) {
-        hits[lane] = (grid.free_share(vector(&at, lane), vector(&step, lane)) < 1.0).into();
+        let from = point_at(&starts, lane);
+        let step = point_at(&steps, lane);
+        let is_blocked = if context.run.kind.edition.has_old_walls() {
+            old_rules::walls::is_blocked(grid, from, step)
+        } else {
+            grid.stop(from, from + step).is_some()
+        };
+        hits[lane] = is_blocked.into();
     }
-    l.word_less(l.word(0), l.load_words(&hits, 0))
+    l.has_bits(l.load_words(&hits, 0), 1)
 }
 
 /// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak
@@ -131,9 +149,11 @@ pub(crate) fn drawn_velocities(
     for (to, column) in velocities.iter_mut().zip([Column::VelocityX, Column::VelocityY]) {
         to[..rows.len() + MAX_WIDTH].copy_from_slice(words(column));
     }
-    let place = [words(Column::X), words(Column::Y)];
-    for seconds in [STEP_SECONDS, -stretch].into_iter().filter(|&seconds| seconds != 0.0) {
-        with_lanes!(level, l => slow(l, grid, seconds, place, rows.len(), &mut velocities));
+    let places = [words(Column::X), words(Column::Y)];
+    for seconds in [STEP_SECONDS, -stretch] {
+        if seconds != 0.0 {
+            with_lanes!(level, l => slow(l, grid, seconds, places, rows.len(), &mut velocities));
+        }
     }
 }
 
@@ -142,21 +162,19 @@ fn slow<L: Lanes>(
     l: L,
     grid: &WallGrid,
     seconds: f32,
-    [x, y]: [&[u32]; 2],
+    places: [&[u32]; 2],
     count: usize,
     velocities: &mut [&mut [u32]; 2],
 ) {
     for first in (0..count).step_by(L::WIDTH) {
-        let from = [l.load_reals(x, first), l.load_reals(y, first)];
-        let to = [
-            from[0] + l.load_reals(velocities[0], first) * seconds,
-            from[1] + l.load_reals(velocities[1], first) * seconds,
-        ];
-        for row in set_bits(l.bits(l.first(count - first) & near(l, grid, from, to))).map(|lane| first + lane) {
-            let [from, velocity] = [[x[row], y[row]], [velocities[0][row], velocities[1][row]]]
-                .map(|bits| Vec2::from(bits.map(f32::from_bits)));
-            let slowed = velocity * grid.free_share(from, velocity * seconds);
-            (velocities[0][row], velocities[1][row]) = (slowed.x.to_bits(), slowed.y.to_bits());
+        let from = Pair::load(l, &places, first);
+        let to = from + Pair::load(l, velocities, first).times(l.real(seconds));
+        for lane in set_bits(l.bits(l.first(count - first) & grid.near_move(l, from, to))) {
+            let row = first + lane;
+            let from = point_at(&places, row);
+            if let Some(stop) = grid.stop(from, from + point_at(velocities, row) * seconds) {
+                set_point(velocities, row, (stop - from) / seconds);
+            }
         }
     }
 }

@@ -70,6 +70,7 @@ impl KindEntry {
             target: kind.target.is_some(),
             drift: !emitter.speed_curve.is_one() || (emitter.orbit.is_some() && emitter.needs_birthplace()),
             trail: emitter.trail.is_some(),
+            facing: kind.shows_its_heading(),
         }
     }
 

@@ -118,9 +118,9 @@ impl Instance {
         if step > 0 {
             let duration = emitter.duration.map(|time| self.draw(time, Draw::Duration));
             let last = duration.map_or(u64::MAX, |time| steps_in(time.into()));
-            let period = if emitter.is_endless() { entry.kind.timing.period } else { None };
+            let period = if emitter.is_endless() { entry.kind.period } else { None };
             let part = match duration {
-                _ if entry.kind.timing.drops_last_step => Part::of(step <= last),
+                _ if entry.kind.edition.drops_last_step() => Part::of(step <= last),
                 Some(seconds) if last == 0 && step == 1 => Part::Only(seconds),
                 _ if step == last && !dragged => Part::Last,
                 _ => Part::of(step <= last),

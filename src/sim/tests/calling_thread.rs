@@ -1,7 +1,7 @@
 //! The step with no workers at all: plain memory, and a loop over each phase's blocks.
 
 use crate::commands::scene::Workload;
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::format::presets;
 use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Plan, Planner, SimdLevel, Stepper, Words};
 use crate::workers::{Config, Simulation};
@@ -64,7 +64,7 @@ fn hashes_on_this_thread(workload: &Workload) -> Hashes {
 #[test]
 fn every_preset_and_world_has_the_pools_hashes() {
     for (name, playable) in presets::playables() {
-        let workload = Workload::of_playable(name, &playable, Timing::default(), CAPACITY, [0, 140]);
+        let workload = Workload::of_playable(name, &playable, BakeOptions::default(), CAPACITY, [0, 140]);
         let mut pool = Simulation::new(workload.config(Config::default().threads(3))).unwrap();
         assert_eq!(hashes_on_this_thread(&workload), pool.after(STEPS).frame().unwrap().hashes(), "{name}");
     }

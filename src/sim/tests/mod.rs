@@ -1,5 +1,6 @@
 mod aiming;
 mod calling_thread;
+mod corrections;
 mod curves;
 mod depth;
 mod determinism;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::commands::scene::Workload;
-use crate::effect::baked::Timing;
+use crate::effect::baked::BakeOptions;
 use crate::format::native::world;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::collide::segment::Segment;
@@ -19,7 +19,8 @@ pub(super) fn world_of(tables: &str, keys: &str) -> World {
 }
 
 pub(super) fn start(world: World, config: Config) -> Simulation {
-    let workload = Workload::of_playable("", &Playable::World(world.into()), Timing::default(), config.capacity, [0]);
+    let workload =
+        Workload::of_playable("", &Playable::World(world.into()), BakeOptions::default(), config.capacity, [0]);
     Simulation::new(workload.config(config)).unwrap()
 }
 
@@ -27,7 +28,7 @@ fn playing(tables: &str, keys: &str) -> Simulation {
     start(world_of(tables, keys), Config::small())
 }
 
-fn only(simulation: &mut Simulation) -> (Vec2, Vec2) {
+pub(super) fn only(simulation: &mut Simulation) -> (Vec2, Vec2) {
     simulation.each(|particle| (particle.place().xy(), Vec3::from(particle.velocity()).xy()))[0]
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::commands::scene::Workload;
-use crate::effect::baked::{BakedEffect, Timing};
+use crate::effect::baked::{BakeOptions, BakedEffect};
 use crate::format::presets;
 use crate::sim::tests::everything;
 use crate::sim::{Counts, EffectId, Hashes};
@@ -22,7 +22,7 @@ fn both_futures_of_every_preset_and_world_are_the_same() {
     let worlds = presets::WORLDS.iter().map(|preset| (preset.name, Playable::World(preset.world().into())));
     let mut spare = None;
     for (name, playable) in effects.chain(worlds).chain([("everything", everything().into())]) {
-        let workload = Workload::of_playable(name, &playable, Timing::default(), 20_000, [0, 35, 60]);
+        let workload = Workload::of_playable(name, &playable, BakeOptions::default(), 20_000, [0, 35, 60]);
         let mut simulation = Simulation::new(workload.config(Config::small())).unwrap();
         let saved = outcome(simulation.after(40));
         // What the last preset left in the spare must not show.
