@@ -10,6 +10,7 @@ WINDOW=(
 TEST=(
     "xvfb:a display for the window tests" "xdotool:clicks and types in them"
     "libegl1:the GL backend's test" "libgl1-mesa-dri:the GL backend's software driver"
+    "fonts-dejavu-core:letters that the editor's own font lacks"
 )
 VALIDATE=("vulkan-validationlayers:checks how the rendering tests use Vulkan")
 

@@ -59,7 +59,7 @@ pub fn run_free(simulation: &mut Simulation) {
 
 /// Opens a 1280x720 window, and returns a way to find its FPS when it is only cleared.
 pub fn cleared_window() -> Option<impl FnMut(Duration) -> f64> {
-    let mut window = BenchWindow::open(glam::UVec2::new(1280, 720), &Interrupt::default()).ok()?;
+    let mut window = BenchWindow::open(glam::UVec2::new(1280, 720), Default::default(), &Interrupt::default()).ok()?;
     Some(move |time| {
         let (started, mut frames) = (Instant::now(), 0.0);
         while started.elapsed() < time {

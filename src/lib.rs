@@ -44,6 +44,7 @@ mod workers;
 
 mod format;
 
+mod document;
 mod gpu;
 
 mod commands;

@@ -100,9 +100,9 @@ pub(super) struct SandboxFlags {
     pub effects: Vec<PathBuf>,
     #[command(flatten)]
     pub pool: Pool,
-    /// The window's size in logical pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
-    pub size: UVec2,
+    /// The window's size in logical pixels [default: 1280x720, or what fits the monitor]
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
+    pub size: Option<UVec2>,
     /// Do not wait for the display
     #[arg(long)]
     pub no_vsync: bool,

@@ -28,7 +28,9 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
     let comparison = comparison(&arguments, interrupt)?;
     let frames_go = match arguments.mode {
         Some(BenchMode::Sim) => Output::Nowhere,
-        Some(BenchMode::Window) => Output::Screen(Box::new(BenchWindow::open(arguments.size, interrupt)?)),
+        Some(BenchMode::Window) => {
+            Output::Screen(Box::new(BenchWindow::open(arguments.size, comparison.painters, interrupt)?))
+        }
         Some(BenchMode::Offscreen) | None => Output::offscreen(arguments.size, comparison.painters.of(arguments.draw))?,
     };
     let bar = output::progress("runs", (comparison.threads.len() * comparison.repeats) as u64);
@@ -42,7 +44,13 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
     json.write(|| output::json(&report))?;
     csv.write(|| report.csv())?;
     plot.write(|| report.svg())?;
-    if report.hashes_agree() { Ok(()) } else { Err(Error::HashesDiffer) }
+    if !report.hashes_agree() {
+        Err(Error::HashesDiffer)
+    } else if report.is_other_run {
+        Err(Error::OtherRun)
+    } else {
+        Ok(())
+    }
 }
 
 fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comparison, Error> {

@@ -46,7 +46,7 @@ pub(super) fn convert(arguments: &arguments::ConvertFlags) -> Result<(), Error> 
             let saved = save::save(&effect, source.path(), &arguments.output, &guard)?;
             textures.extend(saved.images.keys().map(|name| format!(", with {name}")));
         }
-        Playable::World(world) => Edited::unchanged(world, source.path()).save(&arguments.output, &guard)?,
+        Playable::World(world) => _ = Edited::unchanged(world, source.path()).save(&arguments.output, &guard)?,
     }
     output::print(format_args!("wrote {}{textures}", arguments.output.display()))
 }

@@ -32,6 +32,7 @@ pub fn main() -> ExitCode {
         .init();
 
     process::ask_for_fine_timers();
+    process::outlive_the_limit_on_files();
     let interrupt = process::on_signal();
     let outcome = match arguments.command {
         None => sandbox::run(arguments.sandbox, &interrupt),

@@ -1,6 +1,6 @@
 //! What the program, unlike the library, may set for its whole process.
 
-#![expect(unsafe_code, reason = "two calls of the system's that std does not make")]
+#![expect(unsafe_code, reason = "a few calls of the system's that std does not make")]
 
 use std::time::{Duration, Instant};
 
@@ -41,6 +41,15 @@ fn keeping_ignored_signals<T>(install: impl FnOnce() -> T) -> T {
 #[cfg(not(unix))]
 fn keeping_ignored_signals<T>(install: impl FnOnce() -> T) -> T {
     install()
+}
+
+/// A write past `ulimit -f` would end the process without a word. With this, it fails as on a full disk.
+pub(super) fn outlive_the_limit_on_files() {
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal runs no code.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 }
 
 /// Windows ends timed waits on a tick of 15.6 ms, which would make steps and frames uneven.

@@ -4,6 +4,7 @@ use clap::CommandFactory;
 
 use super::{arguments, output};
 use crate::commands::error::Error;
+use crate::document::recovery;
 use crate::draw::Drawing;
 use crate::format::Source;
 use crate::platform::host::usable_cores;
@@ -53,7 +54,8 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         y_axis: arguments.import.y_axis,
         config,
         show,
-        size: arguments.size,
+        size: arguments.size.unwrap_or(WindowOptions::USUAL_SIZE),
+        fits_monitor: arguments.size.is_none(),
         vsync: !arguments.no_vsync && arguments.scene.is_none(),
         hud: !arguments.no_hud,
         drawing: arguments.draw.unwrap_or(if wants_points { Drawing::Points } else { Drawing::Sprites }),
@@ -61,7 +63,7 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         glow: arguments.quality == arguments::Quality::Full,
         frames: arguments.frames,
         record: arguments.record.map(|path| (path, arguments.force.existing())),
-        state_folder: sandbox::state_folder(),
+        state_folder: recovery::platform_folder(),
     };
     output::print(sandbox::run(options, interrupt, |line| drop(output::print(line)))?)
 }

@@ -1,5 +1,6 @@
 //! Plays an effect or a world once, without a GPU, and says what happened.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use glam::{DVec3, Vec3};
@@ -10,10 +11,11 @@ use crate::commands::headless::advance;
 use crate::commands::scene::Workload;
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakeOptions;
+use crate::effect::matter::{AREA, MAX_ACCELERATION, MAX_LOAD};
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
-use crate::workers::{Batch, Config, Simulation};
+use crate::workers::{Batch, Config, Frame, Simulation};
 use crate::world::playable::Playable;
 
 /// How long an effect may play when no time is given.
@@ -53,7 +55,7 @@ pub(crate) fn run(
     csv: Option<&mut String>,
 ) -> Result<Outcome, Error> {
     let (mut warnings, description) = (playable.warnings(), playable.about().description.clone());
-    warnings.extend(playable.advice());
+    warnings.extend(playable.advice(aim));
     let capacity = config.capacity;
     let mut simulation = Simulation::new(
         Workload::of_playable(&source, playable, BakeOptions::default(), capacity, [0]).aimed(aim).config(config),
@@ -72,6 +74,7 @@ pub(crate) fn run(
     let frame = simulation.frame()?;
     let (report, counts) = (frame.report, frame.report.counts);
     warnings.extend(counts.refusals(capacity));
+    warnings.extend(too_deep(&frame));
     if let Some(csv) = csv {
         csv.extend(frame.batches().flat_map(Batch::particles).map(|particle| {
             let ([x, y, z], [vx, vy, vz]) = (particle.position(), particle.velocity());
@@ -96,6 +99,25 @@ pub(crate) fn run(
         mean_position: sum.map(|sum: DVec3| (sum / counts.live as f64).into()),
         min: places().reduce(Vec3::min).map(Vec3::into),
         max: places().reduce(Vec3::max).map(Vec3::into),
+    })
+}
+
+/// A sentence if some matter lies deeper than the solver can keep calm. It weighs what stands in each narrow column.
+fn too_deep(frame: &Frame<'_>) -> Option<String> {
+    const COLUMN_WIDTH: f32 = 16.0;
+    let mut loads = HashMap::new();
+    for particle in frame.batches().flat_map(Batch::particles) {
+        let emitter = &particle.run.kind.emitter;
+        if emitter.matter.is_some() {
+            let gravity = emitter.gravity().truncate().clamp_length_max(MAX_ACCELERATION);
+            let across = particle.place().truncate().perp_dot(gravity.normalize_or_zero());
+            *loads.entry((across / COLUMN_WIDTH).floor() as i32).or_insert(0.0) +=
+                gravity.length() * AREA / COLUMN_WIDTH;
+        }
+    }
+    let heaviest = loads.into_values().fold(0.0, f32::max);
+    (heaviest > MAX_LOAD).then(|| {
+        format!("the depth of its matter times its gravity comes to {heaviest:.0}; past {MAX_LOAD}, a pool may not come to rest")
     })
 }
 

@@ -30,6 +30,8 @@ pub(crate) enum Error {
     Output(std::io::Error),
     #[error("the hashes differ, so the runs did not do the same work; this is a bug in sparkbox")]
     HashesDiffer,
+    #[error("the replay was not the run that was recorded, so the file has been changed or damaged")]
+    OtherRun,
 }
 
 impl Error {

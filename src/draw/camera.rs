@@ -6,7 +6,8 @@ use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 const FOCAL_LENGTH: f32 = 1400.0;
 /// What is nearer the eye than this share of the focal length is not drawn.
 pub(crate) const NEAREST: f32 = 0.05;
-const ZOOM_LIMITS: (f32, f32) = (0.01, 100.0);
+pub(crate) const LEAST_ZOOM: f32 = 0.01;
+const MOST_ZOOM: f32 = 100.0;
 const RADIANS_PER_PIXEL: f32 = 0.006;
 
 /// A target, and how many of its pixels make a logical one.
@@ -94,7 +95,7 @@ impl Camera {
     /// Zooms, keeping what is under `pixel` there.
     pub fn zoom_at(&mut self, pixel: Vec2, factor: f32, viewport: Viewport) {
         let held = self.to_world(pixel, viewport);
-        self.zoom = (self.zoom * factor).clamp(ZOOM_LIMITS.0, ZOOM_LIMITS.1);
+        self.zoom = (self.zoom * factor).clamp(LEAST_ZOOM, MOST_ZOOM);
         self.target += held - self.to_world(pixel, viewport);
     }
 

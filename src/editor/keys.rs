@@ -46,7 +46,7 @@ pub(super) struct KeyPanel {
     /// `None` is the effect's own keys.
     pub tab: Option<Group>,
     /// The keys shown are those that match this, if it is not empty.
-    query: String,
+    pub query: String,
     thumbnails: Thumbnails,
 }
 

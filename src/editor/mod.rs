@@ -14,6 +14,7 @@ mod emitter_bar;
 mod emitters;
 mod export;
 mod fields;
+mod fonts;
 mod handles;
 mod job;
 mod keys;
@@ -21,6 +22,7 @@ mod lanes;
 mod outlines;
 mod panel;
 mod path_box;
+mod pointer;
 mod request;
 mod saving;
 mod schedule;
@@ -42,9 +44,12 @@ use self::dialogs::{Dialog, Dialogs, Reply};
 use self::document::Document;
 use self::emitter_bar::EmitterBar;
 use self::export::Exporter;
+use self::fonts::FallbackFonts;
 use self::keys::KeyPanel;
 use self::panel::ToolbarButton;
 pub(crate) use self::panel::set_style;
+pub(crate) use self::path_box::set_parent;
+use self::pointer::PointerQueue;
 pub(crate) use self::request::{Departure, Playhead, Request};
 use self::saving::SaveOutcome;
 use self::selection::Selection;
@@ -77,6 +82,10 @@ pub(crate) struct Editor {
     shortcuts: Shortcuts,
     dialogs: Dialogs,
     requests: Vec<Request>,
+    pointer: PointerQueue,
+    fonts: FallbackFonts,
+    /// What egui remembers of the controls is kept under this, so that it goes with the document.
+    documents_opened: u64,
 }
 
 impl Editor {
@@ -93,6 +102,9 @@ impl Editor {
             shortcuts: Shortcuts::default(),
             dialogs: Dialogs::default(),
             requests: Vec::new(),
+            pointer: PointerQueue::default(),
+            fonts: FallbackFonts::default(),
+            documents_opened: 0,
         }
     }
 
@@ -100,6 +112,9 @@ impl Editor {
         self.close_export_form();
         self.let_go();
         self.document = document;
+        self.documents_opened += 1;
+        self.emitter_bar = EmitterBar::default();
+        self.keys.query.clear();
         self.selection = Selection::default();
         self.timeline.reset();
     }
@@ -183,11 +198,26 @@ impl Editor {
         self.handles.paint(canvas, pointer, self.document.effect(), self.selection.emitter, form);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, playhead: Playhead) {
+    /// Runs the panels for one frame.
+    pub fn run(&mut self, context: &egui::Context, mut input: egui::RawInput, playhead: Playhead) -> egui::FullOutput {
+        input.events = self.pointer.pace(input.events);
+        let output = context.run_ui(input, |ui| {
+            self.show(ui, playhead);
+            if self.pointer.needs_another_frame() {
+                ui.ctx().request_repaint();
+            }
+        });
+        self.fonts.follow(context, &output.shapes);
+        output
+    }
+
+    fn show(&mut self, ui: &mut Ui, playhead: Playhead) {
         self.obey_shortcuts(ui);
         let size = ui.max_rect().size();
         let margins = margins(Vec2::new(size.x, size.y));
-        Panel::right("editor").exact_size(margins.x).resizable(false).show(ui, |ui| self.show_side(ui, playhead));
+        Panel::right("editor").exact_size(margins.x).resizable(false).show(ui, |ui| {
+            ui.push_id(self.documents_opened, |ui| self.show_side(ui, playhead));
+        });
         Panel::bottom("timeline").exact_size(margins.y).resizable(false).show(ui, |ui| {
             let wanted = self.timeline.show(ui, &mut self.document, &mut self.selection, playhead, &mut self.requests);
             if let Some(dialog) = wanted {
@@ -251,8 +281,8 @@ impl Editor {
             },
             ToolbarButton::SaveAs => self.dialogs.open(Dialog::save_as(&self.document)),
             ToolbarButton::Export => self.exporter.toggle_form(&self.document),
-            ToolbarButton::Undo => self.document.undo(),
-            ToolbarButton::Redo => self.document.redo(),
+            ToolbarButton::Undo => _ = self.document.undo(),
+            ToolbarButton::Redo => _ = self.document.redo(),
         }
     }
 

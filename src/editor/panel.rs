@@ -94,7 +94,7 @@ pub(super) fn messages(ui: &mut Ui, document: &mut Document) {
             broken.key, broken.message
         );
         ui.colored_label(Color32::LIGHT_RED, message);
-    } else if let Some(note) = advice(document.effect()).first() {
+    } else if let Some(note) = advice(document.effect(), 1.0).first() {
         ui.colored_label(ui.visuals().warn_fg_color, note);
     }
     if document.conflict.is_some() {

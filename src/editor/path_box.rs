@@ -6,7 +6,7 @@ use std::time::Duration;
 use egui::{Key, TextEdit, Ui};
 
 use crate::format::files::folder_of;
-use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
+use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Parent, Question};
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -24,8 +24,14 @@ pub(super) struct PathBox {
     kind: FileFilter,
     is_for_saving: bool,
     dialog: Option<FileDialog>,
+    wants_dialog: bool,
     has_no_dialog: bool,
     has_been_shown: bool,
+}
+
+/// Names the window that the editor's file dialogs belong to.
+pub(crate) fn set_parent(context: &egui::Context, parent: Parent) {
+    context.data_mut(|data| data.insert_temp(egui::Id::NULL, parent));
 }
 
 impl PathBox {
@@ -34,7 +40,16 @@ impl PathBox {
         let folder = if folder == Path::new(".") { Path::new("") } else { folder };
         let text = folder.join(name.unwrap_or_default()).display().to_string();
         let is_for_saving = name.is_some();
-        Self { text, picked: None, kind, is_for_saving, dialog: None, has_no_dialog: false, has_been_shown: false }
+        Self {
+            text,
+            picked: None,
+            kind,
+            is_for_saving,
+            dialog: None,
+            wants_dialog: false,
+            has_no_dialog: false,
+            has_been_shown: false,
+        }
     }
 
     /// For saving, among other controls: it does not take the keyboard.
@@ -44,17 +59,18 @@ impl PathBox {
         chooser
     }
 
-    pub fn browsing(mut self) -> Self {
-        self.browse();
-        self
+    /// It opens the system's dialog as soon as it is shown.
+    pub fn browsing(self) -> Self {
+        Self { wants_dialog: true, ..self }
     }
 
-    fn browse(&mut self) {
+    fn browse(&mut self, ui: &Ui) {
+        let parent = ui.data(|data| data.get_temp(egui::Id::NULL)).unwrap_or_default();
         let path = self.path();
         let (folder, name) = if path.is_dir() { (&*path, None) } else { (folder_of(&path), path.file_name()) };
         let name = name.unwrap_or_default().to_string_lossy();
         let question = Question { folder, kind: self.kind, new_name: self.is_for_saving.then_some(&name) };
-        self.dialog = Some(FileDialog::open(&question));
+        self.dialog = Some(FileDialog::open(&question, &parent));
     }
 
     pub fn path(&self) -> PathBuf {
@@ -70,6 +86,9 @@ impl PathBox {
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<PathOutcome> {
+        if std::mem::take(&mut self.wants_dialog) {
+            self.browse(ui);
+        }
         let mut typed = TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
         if !std::mem::replace(&mut self.has_been_shown, true) {
             // The name is selected, so that typing replaces it.
@@ -84,7 +103,7 @@ impl PathBox {
         let entered = typed.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         ui.horizontal(|ui| {
             if !self.has_no_dialog && self.dialog.is_none() && ui.button("Browse…").clicked() {
-                self.browse();
+                self.browse(ui);
             }
             let folder = std::path::absolute(folder_of(&self.path())).unwrap_or_default();
             ui.add(egui::Label::new(egui::RichText::new(format!("In {}", folder.display())).weak()).truncate());

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::dialogs::Dialog;
-use super::document::{Document, SaveError};
+use super::document::Document;
+use crate::document::SaveError;
 use crate::effect::{Effect, rules};
 use crate::format::Source;
 use crate::format::guard::{Existing, WriteError};

@@ -1,26 +1,60 @@
 //! What is allowed in an effect, but will not do what its author seems to expect. `check` and the editor say it.
 
+use glam::Vec3;
+
 use super::Effect;
-use super::emitter::Emitter;
-use super::matter::{MAX_ACCELERATION, MAX_MATTER, MAX_SPEED};
+use super::aim::Aim;
+use super::emitter::{Emitter, Shape};
+use super::matter::{EXTENT, MAX_ACCELERATION, MAX_MATTER, MAX_SPEED};
 use super::schema::{Group, Record};
 use super::values::Span;
+use crate::math::transform::transformed;
 use crate::math::{STEPS_PER_SECOND, steps_in};
 
 /// Rounding that moves a count by more than this share of it is worth a word.
 const NOTICEABLE: f64 = 0.05;
 const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
 
-/// A sentence for each such thing.
-pub(crate) fn advice(effect: &Effect) -> Vec<String> {
+/// A sentence for each such thing, in an effect that is started at this `scale`.
+pub(crate) fn advice(effect: &Effect, scale: f32) -> Vec<String> {
     let emitters = (1..).zip(&effect.emitters).filter(|(_, emitter)| !emitter.muted);
     let each = emitters.flat_map(|(number, emitter)| {
         let name = if emitter.name.is_empty() { number.to_string() } else { format!("\"{}\"", emitter.name) };
-        let notes = [never_drawn, rounded_duration, skipped_frames, too_strong, too_fast, too_much, idle_for_beam]
-            .map(|note| note(emitter));
+        let notes = [
+            never_drawn(emitter),
+            rounded_duration(emitter),
+            skipped_frames(emitter),
+            too_strong(emitter, scale),
+            too_fast(emitter, scale),
+            too_much(emitter),
+            idle_for_beam(emitter),
+            shapeless_mask(effect, emitter),
+        ];
         notes.into_iter().flatten().map(move |note| format!("emitter {name}: {note}"))
     });
     each.collect()
+}
+
+/// A sentence if an effect's matter, started `at` a place, is born where matter cannot be.
+pub(crate) fn too_far(effect: &Effect, at: Vec3, aim: Aim) -> Option<String> {
+    let birthplaces = effect.roots().filter(|emitter| emitter.matter.is_some());
+    let mut centres = birthplaces.map(|emitter| (at + transformed(emitter.offset, aim.turns(), aim.scale)).truncate());
+    let centre = centres.find(|centre| centre.abs().max_element() >= EXTENT)?;
+    Some(format!("its matter starts at {centre}, and matter must be within {EXTENT} px of the origin on each axis"))
+}
+
+fn shapeless_mask(effect: &Effect, emitter: &Emitter) -> Option<String> {
+    let is_for_shape = emitter.shape == Shape::Image && !emitter.mask_color;
+    let mask = effect.images.get(&emitter.mask.0).filter(|_| is_for_shape)?.mask()?;
+    mask.is_opaque_picture.then(|| {
+        "its `mask` is opaque everywhere, so births fill its whole rectangle; make the background transparent, since only alpha counts"
+            .into()
+    })
+}
+
+/// How a number comes to be so large, after its name.
+fn at_scale(scale: f32) -> String {
+    if scale == 1.0 { String::new() } else { format!(", at a scale of {scale},") }
 }
 
 /// A particle dies in the last step of its life, before that step is drawn.
@@ -70,7 +104,7 @@ fn skipped_frames(emitter: &Emitter) -> Option<String> {
     })
 }
 
-fn too_strong(emitter: &Emitter) -> Option<String> {
+fn too_strong(emitter: &Emitter, scale: f32) -> Option<String> {
     let most = |span: Span| span.min.abs().max(span.max.abs());
     let pulls = [
         ("gravity", emitter.gravity().length()),
@@ -80,13 +114,17 @@ fn too_strong(emitter: &Emitter) -> Option<String> {
         ("vortex", emitter.vortex.as_ref().map_or(0.0, |vortex| vortex.strength.abs().max(vortex.pull.abs()))),
         ("noise", emitter.noise.as_ref().map_or(0.0, |noise| noise.strength)),
     ];
-    let (key, asked) = emitter.matter.and(pulls.into_iter().find(|pull| pull.1 > MAX_ACCELERATION))?;
-    Some(format!("its `{key}` of {asked} px/s² is held to {MAX_ACCELERATION} px/s², the limit on all forces on matter"))
+    let (key, asked) = emitter.matter.and(pulls.into_iter().find(|pull| pull.1 * scale > MAX_ACCELERATION))?;
+    let how = at_scale(scale);
+    Some(format!(
+        "its `{key}` of {asked} px/s²{how} is held to {MAX_ACCELERATION} px/s², the limit on all forces on matter"
+    ))
 }
 
-fn too_fast(emitter: &Emitter) -> Option<String> {
-    let asked = emitter.matter.map(|_| emitter.speed.max.max(-emitter.speed.min)).filter(|&speed| speed > MAX_SPEED)?;
-    Some(format!("its `speed` of {asked} px/s is held to {MAX_SPEED} px/s, the limit for matter"))
+fn too_fast(emitter: &Emitter, scale: f32) -> Option<String> {
+    let asked =
+        emitter.matter.map(|_| emitter.speed.max.max(-emitter.speed.min)).filter(|&speed| speed * scale > MAX_SPEED)?;
+    Some(format!("its `speed` of {asked} px/s{} is held to {MAX_SPEED} px/s, the limit for matter", at_scale(scale)))
 }
 
 fn too_much(emitter: &Emitter) -> Option<String> {

@@ -4,6 +4,12 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
+use super::Effect;
+
+/// A fan of more degrees points nowhere, and nor does an effect whose strongest jet has less of its momentum.
+const WIDEST_JET: f32 = 240.0;
+const LEAST_SHARE_OF_JET: f32 = 0.25;
+
 pub(crate) const SCALES: RangeInclusive<f32> = 0.001..=1000.0;
 /// From its start, what an effect that needs a target gets in the window if nothing gives it one.
 pub(crate) const USUAL_TARGET: Vec3 = Vec3::new(300.0, 0.0, 0.0);
@@ -48,5 +54,30 @@ impl Aim {
     /// The angle, from 0 to 1.
     pub(crate) fn turns(self) -> f32 {
         self.angle.rem_euclid(360.0) / 360.0
+    }
+}
+
+impl Effect {
+    /// The way that most of what a click starts is launched, in degrees. The Aim tool turns that to where its drag points.
+    /// It is 0 where launches have no common way, and for an effect with a target, which is designed along the x axis.
+    pub(crate) fn launch_direction(&self) -> f32 {
+        if self.first_needing_target().is_some() {
+            return 0.0;
+        }
+        let mut all_momentum = 0.0;
+        let mut strongest = (0.0, 0.0);
+        for emitter in self.roots() {
+            let seconds = emitter.duration.map_or(1.0, |time| time.at(0.5).min(1.0));
+            let births = emitter.burst.map_or(0.0, |burst| burst.at(0.5))
+                + emitter.rate.map_or(0.0, |rate| rate.at(0.5) * seconds);
+            let speed = emitter.speed.at(0.5);
+            let momentum = births * speed.abs();
+            all_momentum += momentum;
+            let has_a_way = !emitter.outward && emitter.spread.at(0.5) <= WIDEST_JET;
+            if has_a_way && momentum > strongest.0 {
+                strongest = (momentum, emitter.direction.at(0.5) + if speed < 0.0 { 180.0 } else { 0.0 });
+            }
+        }
+        if strongest.0 >= all_momentum * LEAST_SHARE_OF_JET { strongest.1 } else { 0.0 }
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct Mask {
     pub size: Vec2,
     /// Never empty.
     pub spans: Box<[PixelSpan]>,
+    /// It has no shape in its alpha, and perhaps one in its colours.
+    pub is_opaque_picture: bool,
 }
 
 impl Mask {
@@ -76,7 +78,10 @@ impl Mask {
     }
 
     fn of_spans(spans: Box<[PixelSpan]>, width: usize, pixels: &[[u8; 4]]) -> Option<Self> {
-        (!spans.is_empty()).then(|| Self { size: Vec2::new(width as f32, (pixels.len() / width) as f32), spans })
+        let size = Vec2::new(width as f32, (pixels.len() / width) as f32);
+        let is_opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+        let is_opaque_picture = is_opaque && pixels.iter().any(|&pixel| pixel != pixels[0]);
+        (!spans.is_empty()).then_some(Self { size, spans, is_opaque_picture })
     }
 }
 

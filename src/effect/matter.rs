@@ -5,9 +5,11 @@ use super::color::Rgba;
 
 /// The area that a particle fills at rest, in px².
 pub(crate) const AREA: f32 = 16.0;
-/// In px/s². Under more than the greatest, deep water boils.
+/// In px/s².
 pub(crate) const GRAVITY: f32 = 1000.0;
 pub(crate) const MAX_ACCELERATION: f32 = 2500.0;
+/// The depth in pixels times the gravity. Under much more, a liquid boils.
+pub(crate) const MAX_LOAD: f32 = 3e6;
 /// In px/s. Any faster, and particles would pass through each other.
 pub(crate) const MAX_SPEED: f32 = 1728.0;
 /// How far from the origin, on each axis, matter can be.

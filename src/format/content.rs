@@ -80,19 +80,16 @@ impl Content {
 
     fn of_other(text: &str) -> Self {
         let lines = || text.lines().map(str::trim);
-        let is_emitter = |line: &str| line.trim_start_matches(['[', ' ', '\t', '"', '\'']).starts_with("emitter");
-        let is_world_list = |line: &str| {
-            let bare = line.trim_start_matches(['[', ' ', '\t', '"', '\'']);
-            let name = bare.split([']', '=', ' ', '\t', '"', '\'']).next().unwrap_or_default().to_ascii_lowercase();
-            // A plural is taken too, so that the reader can say what is wrong with it.
-            WORLD_LISTS.contains(&name.trim_end_matches('s')) && bare.contains([']', '='])
-        };
+        let names = || names_of_tables_and_keys(text);
+        let has_emitter = names().any(|name| name.starts_with("emitter"));
+        // A plural is taken too, so that the reader can say what is wrong with it.
+        let has_world_list = names().any(|name| WORLD_LISTS.contains(&name.to_ascii_lowercase().trim_end_matches('s')));
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
         if first_line.starts_with("emitter,x,y,z,") {
             Self::Report
-        } else if lines().any(is_emitter) && !text.contains('\0') {
+        } else if has_emitter && !text.contains('\0') {
             Self::Effect
-        } else if lines().any(is_world_list) && !text.contains('\0') {
+        } else if has_world_list && !text.contains('\0') {
             Self::World
         } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
             Self::Foreign("a Godot scene or resource")
@@ -141,6 +138,35 @@ impl Content {
             }
             _ => format!("is not a sparkbox recording, which --record makes; it seems to be {self}"),
         })
+    }
+}
+
+/// The first word of each line that looks like a table's header or a key, in text that need not be valid TOML. Lines within
+/// a string of several lines are passed over.
+fn names_of_tables_and_keys(text: &str) -> impl Iterator<Item = &str> {
+    let mut open_quotes = None;
+    text.lines().filter_map(move |line| {
+        let starts_in_string = open_quotes.is_some();
+        open_quotes = quotes_left_open(line, open_quotes);
+        let line = line.trim_start();
+        let bare = line.trim_start_matches(['[', ' ', '\t', '"', '\'']);
+        let name = bare.split(|sign: char| !sign.is_alphanumeric() && sign != '_').next()?;
+        (!starts_in_string && (line.starts_with('[') || bare.contains([']', '=']))).then_some(name)
+    })
+}
+
+/// The triple quotes that are open at the end of a `line`, given those that were `open` at its start.
+fn quotes_left_open(mut line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
+    loop {
+        if let Some(quotes) = open {
+            let Some((_, rest)) = line.split_once(quotes) else { return open };
+            line = rest;
+        }
+        // A string starts right after its key's equals sign.
+        let value = line.split_once('=').filter(|(key, _)| !key.contains('#'))?.1.trim_start();
+        let quotes = ["\"\"\"", "'''"].into_iter().find(|quotes| value.starts_with(quotes))?;
+        line = &value[quotes.len()..];
+        open = Some(quotes);
     }
 }
 

@@ -9,10 +9,39 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::files::folder_of;
 use super::guard::{Existing, Guard, Refusal, WriteError, place_of};
+use crate::platform::host;
 
 /// On Windows a virus scanner or an indexer opens each new file, and for that moment it cannot be renamed.
 const RENAME_TRIES: u32 = if cfg!(windows) { 8 } else { 1 };
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
+
+/// A draft's name starts with this, and goes on with the number of the process that writes it.
+const PREFIX: &str = ".sparkbox-";
+const RANDOM_LETTERS: usize = 6;
+/// One whose name has no such number is left for this long.
+const LONGEST_WRITE: Duration = Duration::from_secs(3600);
+
+/// Removes the drafts of programs that were killed while they wrote. Failing to is no reason not to go on.
+fn remove_stale_drafts(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
+        let Some(file) = entry.metadata().ok().filter(fs::Metadata::is_file) else { continue };
+        let (writer, random_part) = rest.split_once('-').map_or((None, rest), |(id, rest)| (id.parse().ok(), rest));
+        let is_draft =
+            random_part.len() == RANDOM_LETTERS && random_part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_abandoned = match writer {
+            Some(process) => !host::is_running(process),
+            None => {
+                !rest.contains('-')
+                    && file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_WRITE))
+            }
+        };
+        if is_draft && is_abandoned && File::open(entry.path()).is_ok_and(|file| file.try_lock_shared().is_ok()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
 
 struct Destination {
     /// As the person gave it, for messages.
@@ -31,11 +60,21 @@ pub(crate) struct Draft {
 impl Draft {
     /// Fails now, before any work, if the file could not be put in place.
     pub fn create(path: &Path, guard: &Guard) -> Result<Self, WriteError> {
+        remove_stale_drafts(folder_of(&place_of(path)));
+        Self::create_another(path, guard)
+    }
+
+    /// The same, for one of many files in a folder that has just been looked through.
+    pub fn create_another(path: &Path, guard: &Guard) -> Result<Self, WriteError> {
         guard.check([path])?;
         let failed = |error| WriteError::Io(path.into(), error);
         let (old, target) = (fs::metadata(path).ok(), place_of(path));
         // Unlike tempfile's own files, one opened here gets the usual permissions.
-        let file = tempfile::Builder::new().prefix(".sparkbox-").make_in(folder_of(&target), |at| File::create_new(at));
+        let prefix = format!("{PREFIX}{}-", std::process::id());
+        let file = tempfile::Builder::new()
+            .prefix(&prefix)
+            .rand_bytes(RANDOM_LETTERS)
+            .make_in(folder_of(&target), |at| File::create_new(at));
         // tempfile's own message would name the temporary file.
         let file = file.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => {
@@ -43,6 +82,8 @@ impl Draft {
             }
             kind => failed(kind.into()),
         })?;
+        // It shows that the draft is in use to those who cannot see this process. Not every file system has locks.
+        let _ = file.as_file().try_lock();
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
         }

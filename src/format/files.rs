@@ -52,3 +52,18 @@ pub(super) fn spelt_in_any_case(folder: &Path, name: &str) -> Option<String> {
 pub(crate) fn first_unused(numbered: impl Fn(u64) -> PathBuf) -> PathBuf {
     (1..).map(numbered).find(|path| !path.exists()).expect("the names never run out")
 }
+
+/// Whether a file holds this text, in whichever encoding.
+pub(crate) fn holds_text(path: &Path, text: &str) -> bool {
+    let found = read_at_most(path, MAX_EFFECT_BYTES).and_then(|bytes| super::text::decode_exactly(&bytes));
+    found.is_ok_and(|found| found == text)
+}
+
+/// For a path that is not an ordinary file.
+pub(super) fn why_no_file(path: &Path) -> &'static str {
+    match path.metadata() {
+        Ok(found) if found.is_dir() => "is a folder, not a file",
+        Ok(_) => "is not an ordinary file",
+        Err(_) => "is missing",
+    }
+}

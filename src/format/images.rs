@@ -16,7 +16,8 @@ const MAX_SIDE: u32 = 8192;
 
 pub(crate) fn load(path: &Path) -> Result<Image, Problem> {
     // Opening a pipe could wait for ever.
-    let bytes = if path.is_file() { files::read_at_most(path, MAX_BYTES) } else { Err(Problem::new("is missing")) };
+    let bytes =
+        if path.is_file() { files::read_at_most(path, MAX_BYTES) } else { Err(Problem::new(files::why_no_file(path))) };
     bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| Problem {
         cause: Some(path.into()),
         ..Problem::new(format!("the image {} {}", path.display(), problem.message))

@@ -11,6 +11,7 @@ pub(crate) mod files;
 pub(crate) mod guard;
 pub(crate) mod images;
 pub(crate) mod native;
+mod outputs;
 mod playable;
 pub(crate) mod presets;
 pub(crate) mod recording;

@@ -4,58 +4,74 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use super::draft::{Draft, Finished};
-use super::guard::{Guard, WriteError};
+use super::guard::{Guard, WriteError, place_of};
 use super::native::{self, amend, write};
+use super::outputs::Outputs;
 use super::{files, images};
 use crate::effect::emitter::Emitter;
+use crate::effect::sprite::Image;
 use crate::effect::{Effect, Origin};
 
 /// Writes `effect`, which was read `from` a file, and returns it as the new file holds it.
 pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guard) -> Result<Effect, WriteError> {
+    let (saved, outputs) = plan(effect, from, to)?;
+    outputs.write(guard).map(|()| saved)
+}
+
+/// [`save`], with the writing left to do.
+pub(super) fn plan(effect: &Effect, from: Option<&Path>, to: &Path) -> Result<(Effect, Outputs), WriteError> {
     let mut saved = Effect { images: BTreeMap::new(), unused_image: None, warnings: Vec::new(), ..effect.clone() };
-    let mut copied = Vec::new();
-    let in_use = effect.images.iter().filter(|(name, _)| effect.uses_image(name));
-    let mut copies = (1..).map(|number| {
+    let mut outputs = Outputs::default();
+    let copies = (1..).map(|number| {
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };
         format!("{}-texture{suffix}.png", to.file_stem().unwrap_or_default().to_string_lossy())
     });
-    // Leave to replace a file that is being edited is no leave to replace its neighbours.
-    let is_anothers = |name: &str| from == Some(to) && to.with_file_name(name).exists();
-    for (old_name, image) in in_use {
-        let found_from = |file: &Path| files::beside(file, old_name).canonicalize().ok();
-        let mut name = old_name.clone();
-        if effect.origin == Origin::Import || found_from(to).is_none() || found_from(to) != from.and_then(found_from) {
-            name = copies
-                .find(|name| {
-                    !effect.images.contains_key(name)
-                        && effect.unused_image.as_ref() != Some(name)
-                        && !is_anothers(name)
-                })
-                .expect("the names never run out");
-            copied.push((to.with_file_name(&name), image));
+    let mut copies = copies.filter(|name| {
+        // Saving may replace the edited file, but not the images beside it.
+        let is_anothers = from == Some(to) && to.with_file_name(name).exists();
+        !effect.images.contains_key(name) && effect.unused_image.as_ref() != Some(name) && !is_anothers
+    });
+    let mut new_names = BTreeMap::new();
+    for (old_name, image) in effect.images.iter().filter(|(name, _)| effect.uses_image(name)) {
+        let found = if effect.origin == Origin::Import { None } else { name_from(to, old_name, image, from) };
+        let name = found.unwrap_or_else(|| {
+            let name = copies.next().expect("the names never run out");
+            outputs.add_image(to.with_file_name(&name), image.clone());
+            name
+        });
+        saved.images.insert(name.clone(), image.clone());
+        new_names.insert(old_name, name);
+    }
+    for used in saved.emitters.iter_mut().flat_map(Emitter::images_mut) {
+        if let Some(name) = new_names.get(used) {
+            used.clone_from(name);
         }
-        // No new name is an old one, so none is changed twice.
-        let names = saved.emitters.iter_mut().flat_map(Emitter::images_mut);
-        names.filter(|used| *used == old_name).for_each(|used| used.clone_from(&name));
-        saved.images.insert(name, image.clone());
     }
 
     let text = to_text(&saved, from, &effect.warnings);
     if let Err(problem) = native::read(&text, &mut |name| Ok(saved.images[name].clone())) {
-        return Err(WriteError::Io(
-            to.into(),
-            io::Error::other(format!("it would not load again: {}", problem.message)),
-        ));
+        let reason = format!("it would not load again: {}", problem.message);
+        return Err(WriteError::Io(to.into(), io::Error::other(reason)));
     }
+    saved.origin = Origin::Native(text.as_str().into());
+    outputs.add_text(to, text);
+    Ok((saved, outputs))
+}
 
-    guard.check(copied.iter().map(|copy| &*copy.0).chain([to]))?;
-    let images = copied.iter().map(|(path, image)| images::write_sprite(Draft::create(path, guard)?, image));
-    let mut finished = images.collect::<Result<Vec<_>, _>>()?;
-    finished.push(Draft::create(to, guard)?.holding(text.as_bytes())?);
-    // The effect comes last, so that it never names an image that is not there.
-    finished.into_iter().try_for_each(Finished::publish)?;
-    Ok(Effect { origin: Origin::Native(text.into()), ..saved })
+/// The name by which a file at `to` finds an `image`, which the file that it is `from` calls `name`. An effect with no
+/// file names its images from the current folder.
+fn name_from(to: &Path, name: &str, image: &Image, from: Option<&Path>) -> Option<String> {
+    let found_from = |file: &Path| files::beside(file, name).canonicalize().ok();
+    if let Some(from) = from {
+        let is_same_file = found_from(to).is_some() && found_from(to) == found_from(from);
+        return is_same_file.then(|| name.into());
+    }
+    let file = place_of(Path::new(name));
+    let inside = file.strip_prefix(files::folder_of(&place_of(to))).ok()?.to_str()?;
+    let is_unchanged = images::load(&file).is_ok_and(|found| found == *image);
+    // A bare name could be a built-in sprite's.
+    let start = if inside.contains('.') { "" } else { "./" };
+    is_unchanged.then(|| format!("{start}{}", inside.replace(std::path::MAIN_SEPARATOR, "/")))
 }
 
 /// The text that the effect was read `from`, changed as little as can be, or else a fresh one under the `notes`.

@@ -29,6 +29,16 @@ pub(crate) struct UnsavedEffect {
     pub base: Origin,
 }
 
+/// A world in the middle of being edited.
+pub(crate) struct UnsavedWorld {
+    pub world: World,
+    pub file: Option<PathBuf>,
+    /// What that file held when it was last read or written.
+    pub base: Origin,
+    /// The effects that can no longer be read, each with the reason. The world has blank ones in their place.
+    pub missing: BTreeMap<String, String>,
+}
+
 #[derive(Debug, Deserialize, Serialize)]
 pub(crate) struct Index {
     sparkbox: String,
@@ -45,6 +55,10 @@ pub(crate) struct Index {
 /// JSON cannot hold every path. The edits are then offered without their file.
 fn rooted(path: &Path) -> Option<PathBuf> {
     std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
+}
+
+fn text_of(origin: &Origin) -> Option<String> {
+    if let Origin::Native(text) = origin { Some(text.to_string()) } else { None }
 }
 
 fn image_path(folder: &Path, number: u64) -> PathBuf {
@@ -65,13 +79,21 @@ impl Index {
         self.sparkbox == WORLD
     }
 
-    /// With the file that it was read from, and the text that the file had then.
-    pub fn world(&self, folder: &Path) -> Result<(World, Option<(PathBuf, String)>), LoadError> {
-        let world = worlds::read(&self.toml, None, None).map_err(|problem| problem.in_file(folder.join(INDEX)))?;
-        Ok((world, self.file.clone().zip(self.base.clone())))
+    pub fn world(&self, folder: &Path) -> Result<UnsavedWorld, LoadError> {
+        let mut missing = BTreeMap::new();
+        let mut effect = |name: &str| {
+            Ok(worlds::read_effect(name, None, None).unwrap_or_else(|problem| {
+                missing.insert(name.to_owned(), problem.message);
+                Arc::new(presets::BLANK.effect())
+            }))
+        };
+        let world =
+            native::world::read(&self.toml, &mut effect).map_err(|problem| problem.in_file(folder.join(INDEX)))?;
+        let base = self.base.as_deref().map_or(Origin::Nothing, |text| Origin::Native(text.into()));
+        Ok(UnsavedWorld { world, file: self.file.clone(), base, missing })
     }
 
-    #[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only the editor restores an effect"))]
+    #[cfg_attr(not(any(test, feature = "editor")), expect(dead_code, reason = "only the editor restores an effect"))]
     pub fn work(&self, folder: &Path) -> Result<UnsavedEffect, LoadError> {
         let mut image = |name: &str| {
             let number = self.images.get(name).ok_or_else(|| Problem::new(format!("lacks the image {name}")))?;
@@ -96,6 +118,7 @@ pub(crate) struct UnsavedWriter {
 }
 
 impl UnsavedWriter {
+    #[cfg_attr(not(any(test, feature = "editor")), expect(dead_code, reason = "only the editor changes an effect"))]
     pub fn write(
         &mut self,
         folder: &Path,
@@ -109,7 +132,7 @@ impl UnsavedWriter {
             name: effect.about.name.clone(),
             file: source.path().and_then(rooted),
             preset: if let Source::Preset(preset) = source { Some(preset.name.into()) } else { None },
-            base: if let Origin::Native(text) = base { Some(text.to_string()) } else { None },
+            base: text_of(base),
             toml: save::to_text(effect, source.path(), &[]),
         };
         self.publish(folder, &index)
@@ -120,6 +143,7 @@ impl UnsavedWriter {
         folder: &Path,
         edited: &worlds::Edited,
         file: Option<&Path>,
+        base: &Origin,
     ) -> Result<(), WriteError> {
         let name = Some(edited.world.about.name.clone()).filter(|name| !name.is_empty());
         let index = Index {
@@ -128,7 +152,7 @@ impl UnsavedWriter {
             name: name.unwrap_or("A world".into()),
             file: file.and_then(rooted),
             preset: None,
-            base: edited.base.text.as_deref().map(Into::into),
+            base: text_of(base),
             toml: edited.rooted_text(),
             images: BTreeMap::new(),
         };

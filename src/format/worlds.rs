@@ -1,14 +1,15 @@
 //! A world's file and those of its effects, which it names from its own folder.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::Content;
-use super::draft::Draft;
 use super::guard::{Guard, WriteError, place_of};
 use super::native::world::{self, Ancestors};
+use super::outputs::Outputs;
 use super::{Problem, Source, YAxis, files, presets, save};
+use crate::effect::Effect;
 use crate::world::World;
 
 /// What a place of the world at `path` means by `name`.
@@ -19,20 +20,23 @@ pub(crate) fn source_of(name: &str, path: Option<&Path>) -> Source {
 }
 
 pub(crate) fn read(text: &str, path: Option<&Path>, y_axis: Option<YAxis>) -> Result<World, Problem> {
-    world::read(text, &mut |name| {
-        let source = source_of(name, path);
-        let fault = |message| Problem { cause: source.path().map(Into::into), ..Problem::new(message) };
-        let Some(file) = source.path() else { return source.load(y_axis).map(Arc::new).map_err(|error| error.problem) };
-        if path.is_some_and(|path| same_file::is_same_file(path, file).unwrap_or(false)) {
-            return Err(Problem::new("a world cannot place itself"));
-        } else if !file.is_file() && !name.contains('.') {
-            let hint = crate::effect::rules::suggest(name, presets::ALL.iter().map(|preset| preset.name));
-            return Err(fault(format!("\"{name:.48}\" is neither a file nor a preset; {hint}")));
-        } else if !file.is_file() {
-            return Err(fault(format!("{} is missing", file.display())));
-        }
-        source.load(y_axis).map(Arc::new).map_err(|error| fault(error.to_string()))
-    })
+    world::read(text, &mut |name| read_effect(name, path, y_axis))
+}
+
+/// The effect that a place of the world at `path` names.
+pub(super) fn read_effect(name: &str, path: Option<&Path>, y_axis: Option<YAxis>) -> Result<Arc<Effect>, Problem> {
+    let source = source_of(name, path);
+    let fault = |message| Problem { cause: source.path().map(Into::into), ..Problem::new(message) };
+    let Some(file) = source.path() else { return source.load(y_axis).map(Arc::new).map_err(|error| error.problem) };
+    if path.is_some_and(|path| same_file::is_same_file(path, file).unwrap_or(false)) {
+        return Err(Problem::new("a world cannot place itself"));
+    } else if !file.exists() && !name.contains('.') {
+        let hint = crate::effect::rules::suggest(name, presets::ALL.iter().map(|preset| preset.name));
+        return Err(fault(format!("\"{name:.48}\" is neither a file nor a preset; {hint}")));
+    } else if !file.is_file() {
+        return Err(fault(format!("{} {}", file.display(), files::why_no_file(file))));
+    }
+    source.load(y_axis).map(Arc::new).map_err(|error| fault(error.to_string()))
 }
 
 /// A world, with what a save needs in order to keep its comments.
@@ -63,9 +67,11 @@ impl Edited {
         self.text_with(&names.collect())
     }
 
-    /// Writes the world. An effect that is not in its folder is copied there, under a new name.
-    pub fn save(&self, to: &Path, guard: &Guard) -> Result<(), WriteError> {
-        let (draft, target) = (Draft::create(to, guard)?, place_of(to));
+    /// Writes the world, and returns its text. An effect that is not in its folder is copied there, under a new name.
+    /// Every file is named and checked before any is written.
+    pub fn save(&self, to: &Path, guard: &Guard) -> Result<String, WriteError> {
+        let target = place_of(to);
+        let mut outputs = Outputs::default();
         let mut names = BTreeMap::new();
         for (name, source) in &self.sources {
             let Some(path) = source.path() else {
@@ -75,20 +81,38 @@ impl Edited {
             let inside = place_of(path).strip_prefix(files::folder_of(&target)).map(Path::to_owned).ok();
             let file = match inside.filter(|inside| path.is_file() && inside.to_str().is_some()) {
                 Some(inside) => inside,
-                None => {
-                    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let copy = files::first_unused(|number| target.with_file_name(format!("{stem}-{number}.toml")));
-                    save::save(&self.world.effects[name], Some(path), &copy, &Guard::ONLY_NEW)?;
-                    copy.file_name().unwrap_or_default().into()
-                }
+                None => plan_copy(&self.world.effects[name], path, &target, &mut outputs)?,
             };
             let file = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             let is_as_written = place_of(&files::beside(to, name)) == place_of(path) && Path::new(name).is_relative();
             let spelt = if presets::find(&file).is_some() { format!("./{file}") } else { file };
             names.insert(name, if is_as_written && presets::find(name).is_none() { name.clone() } else { spelt });
         }
-        draft.holding(self.text_with(&names).as_bytes())?.publish()
+        let text = self.text_with(&names);
+        outputs.add_text(to, text.clone());
+        outputs.write(guard).map(|()| text)
     }
+}
+
+/// Finds the first name beside a `world` under which an `effect` has been copied already, or can be without replacing
+/// anything. A new copy is added to the `outputs`.
+fn plan_copy(effect: &Effect, from: &Path, world: &Path, outputs: &mut Outputs) -> Result<PathBuf, WriteError> {
+    let stem = from.file_stem().unwrap_or_default().to_string_lossy();
+    for number in 1.. {
+        let name = PathBuf::from(format!("{stem}-{number}.toml"));
+        let (_, copy) = save::plan(effect, Some(from), &world.with_file_name(&name))?;
+        if copy.paths().any(|path| path == world || outputs.paths().any(|other| other == path)) {
+            continue;
+        }
+        if copy.is_on_disk() {
+            return Ok(name);
+        }
+        if copy.paths().all(|path| path.symlink_metadata().is_err()) {
+            outputs.append(copy);
+            return Ok(name);
+        }
+    }
+    unreachable!("the names never run out")
 }
 
 /// Whether a file holds something that a saved world must not replace, even with leave to replace files.

@@ -6,6 +6,7 @@ use glam::Vec4;
 use wgpu::BindingResource;
 
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::pipeline::{self, CLEAR, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use crate::draw::PlacedBackdrop;
 use crate::effect::sprite::Image;
@@ -33,7 +34,7 @@ impl Backdrops {
     pub fn draw(
         &mut self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         target: &wgpu::TextureView,
         PlacedBackdrop { colors, square, image, image_centre, image_size }: PlacedBackdrop<'_>,
     ) {
@@ -55,7 +56,7 @@ impl Backdrops {
         let measures: Measures =
             [colors[0].to_unit(), colors[1].to_unit(), (image_centre, image_size).into(), Vec4::splat(square)];
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
-        let mut pass = pipeline::begin_pass(encoder, target, CLEAR);
+        let mut pass = encoder.render_pass(target, CLEAR);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &*group, &[]);
         pass.draw(0..3, 0..1);

@@ -7,6 +7,8 @@ use ab_glyph::{Font as _, FontRef, ScaleFont, point};
 use glam::{UVec2, Vec2};
 use unicode_width::UnicodeWidthChar;
 
+use crate::platform::fonts::SystemFonts;
+
 /// The text's height in logical pixels.
 const HEIGHT: f32 = 15.0;
 const CELLS_ACROSS: u32 = 32;
@@ -26,8 +28,7 @@ pub(super) struct Font {
     pub cells_used: u32,
     corners: HashMap<char, UVec2>,
     built_in: FontRef<'static>,
-    /// Listed only if a character needs them.
-    system: Option<fontdb::Database>,
+    system: SystemFonts,
 }
 
 impl Font {
@@ -37,8 +38,16 @@ impl Font {
         let cell = Vec2::new(face.h_advance(face.glyph_id('0')), face.height()).ceil().as_uvec2();
         let size = cell * UVec2::new(CELLS_ACROSS, CELLS / CELLS_ACROSS);
         let coverage = vec![0; size.element_product() as usize];
-        let mut font =
-            Self { scale, cell, size, coverage, cells_used: 0, corners: HashMap::new(), built_in, system: None };
+        let mut font = Self {
+            scale,
+            cell,
+            size,
+            coverage,
+            cells_used: 0,
+            corners: HashMap::new(),
+            built_in,
+            system: SystemFonts::default(),
+        };
         for character in ['?', '…', '—'].into_iter().chain('!'..='~').chain('¡'..='¬').chain('®'..='ÿ') {
             font.corner_of(character);
         }
@@ -88,25 +97,11 @@ impl Font {
                 .or(character.is_whitespace().then_some(()))
         };
         draw(&self.built_in).or_else(|| {
-            let system = self.system.get_or_insert_with(system_fonts);
-            let upright = system.faces().filter(|face| face.style == fontdb::Style::Normal);
-            let mut faces: Vec<_> = upright.collect();
-            faces.sort_by_key(|face| face.weight.0.abs_diff(fontdb::Weight::NORMAL.0));
-            faces.into_iter().find_map(|face| {
-                system.with_face_data(face.id, |data, index| {
-                    draw(&FontRef::try_from_slice_and_index(data, index).ok()?)
-                })?
-            })
+            self.system.find(character, |data, index| draw(&FontRef::try_from_slice_and_index(data, index).ok()?))
         })?;
         self.cells_used = first + columns;
         Some(corner)
     }
-}
-
-fn system_fonts() -> fontdb::Database {
-    let mut fonts = fontdb::Database::new();
-    fonts.load_system_fonts();
-    fonts
 }
 
 #[cfg(test)]
@@ -117,7 +112,7 @@ mod tests {
     fn other_scripts_get_letters_of_their_own_and_latin_needs_no_system_font() {
         let mut font = Font::bake(1.5);
         let corners: std::collections::HashSet<_> = "?Огньφωτιάőé".chars().map(|c| font.corner_of(c)).collect();
-        assert!(corners.len() == 12 && font.system.is_none());
+        assert!(corners.len() == 12 && !font.system.are_listed());
         let at = font.corner_of('Ж');
         let ink = |y: u32| font.coverage[((at.y + y) * font.size.x + at.x + font.cell.x / 2) as usize] > 100;
         assert!((0..font.cell.y).filter(|&y| ink(y)).count() > 8);

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2, Vec4};
 use wgpu::BindingResource;
 
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
@@ -60,7 +61,7 @@ impl Liquids {
     pub fn gather(
         &mut self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         list: &ListBinding,
         picture: &Picture,
     ) -> (LiquidSurface<'_>, usize) {
@@ -82,7 +83,7 @@ impl Liquids {
         let measures = Vec4::from((unit, Vec2::from(edge_weights(picture.scale()))));
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
 
-        let mut pass = pipeline::begin_pass(encoder, view, CLEAR);
+        let mut pass = encoder.render_pass(view, CLEAR);
         pass.set_pipeline(&self.drops);
         let calls = list.draw_strips(&mut pass, &self.strips, Layer::Drops);
 

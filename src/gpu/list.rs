@@ -258,3 +258,17 @@ impl ListBinding {
             .filter_map(|((offset, batch), _)| Some((self.group.as_ref()?, offset, batch)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lent_buffers_follow_the_population_and_not_the_capacity() {
+        let mut room = ListRoom::new(8_000_000);
+        room.expect(500);
+        assert_eq!(room.rows, FIRST_ROWS);
+        room.expect(100_000);
+        assert_eq!(room.rows, 400_000);
+    }
+}

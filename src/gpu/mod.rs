@@ -15,6 +15,7 @@ mod bands;
 pub(crate) mod canvas;
 pub(crate) mod device;
 mod drawn_by;
+mod encoder;
 mod font;
 mod liquids;
 mod list;

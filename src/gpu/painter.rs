@@ -2,9 +2,10 @@
 
 use super::backdrop::Backdrops;
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::liquids::Liquids;
 use super::list::{Contents, ListBinding};
-use super::pipeline::{CLEAR, begin_pass};
+use super::pipeline::CLEAR;
 use super::points::GpuPoints;
 use super::post::Post;
 use super::ring::Mapping;
@@ -51,7 +52,7 @@ impl ListPainter {
     }
 
     /// Returns the number of draw calls or dispatches of particles.
-    pub fn paint(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, painting: Painting<'_>) -> usize {
+    pub fn paint(&mut self, gpu: &Gpu, encoder: &mut Encoder, painting: Painting<'_>) -> usize {
         let Painting { mapping, contents, picture, backdrop, target } = painting;
         self.list.bind(gpu, encoder, mapping, contents, picture);
         let calls = self.paint_light(gpu, encoder, contents, picture);
@@ -66,19 +67,13 @@ impl ListPainter {
         self.post.finish(gpu, encoder, picture, (target, load));
         if let Some(grid) = &contents.walls {
             let walls = self.walls.get_or_insert_with(|| WallPass::new(gpu, self.format));
-            walls.draw(gpu, &mut begin_pass(encoder, target, wgpu::LoadOp::Load), grid, picture);
+            walls.draw(gpu, &mut encoder.render_pass(target, wgpu::LoadOp::Load), grid, picture);
         }
         calls
     }
 
     /// Paints the particles into the high-range picture.
-    fn paint_light(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        contents: &Contents,
-        picture: &Picture,
-    ) -> usize {
+    fn paint_light(&mut self, gpu: &Gpu, encoder: &mut Encoder, contents: &Contents, picture: &Picture) -> usize {
         let view = self.post.picture(gpu, picture.viewport.size);
         // After a resize, the last list may be of points that no longer fit.
         if contents.has(Layer::Points) && GpuPoints::fit(gpu, picture.viewport.size) {

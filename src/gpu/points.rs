@@ -4,6 +4,7 @@ use glam::UVec2;
 use wgpu::ShaderStages;
 
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
@@ -68,13 +69,7 @@ impl GpuPoints {
     }
 
     /// Returns the number of dispatches.
-    pub fn draw(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        list: &ListBinding,
-        picture: &wgpu::TextureView,
-    ) -> usize {
+    pub fn draw(&mut self, gpu: &Gpu, encoder: &mut Encoder, list: &ListBinding, picture: &wgpu::TextureView) -> usize {
         let size = UVec2::new(picture.texture().width(), picture.texture().height());
         self.sums.take_if(|sums| sums.size != size);
         let sums = self.sums.get_or_insert_with(|| {
@@ -89,7 +84,7 @@ impl GpuPoints {
         });
         encoder.clear_buffer(&sums.buffer, 0, None);
 
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut pass = encoder.compute_pass();
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(1, &sums.for_splat, &[]);
         let mut dispatches = 0;
@@ -103,7 +98,7 @@ impl GpuPoints {
         }
         drop(pass);
 
-        let mut pass = pipeline::begin_pass(encoder, picture, CLEAR);
+        let mut pass = encoder.render_pass(picture, CLEAR);
         pass.set_pipeline(&self.resolve);
         pass.set_bind_group(0, &sums.for_resolve, &[]);
         pass.draw(0..3, 0..1);

@@ -5,6 +5,7 @@ use glam::{UVec2, Vec3};
 use wgpu::{BindingResource, ShaderStages};
 
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use crate::draw::{Picture, View};
 use crate::raster::{GLOW_GAIN, glow_sizes};
@@ -134,7 +135,7 @@ impl Post {
     pub fn finish(
         &mut self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         picture: &Picture,
         (target, load): (&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>),
     ) {
@@ -152,7 +153,7 @@ impl Post {
 
         if finish.bloom > 0.0 {
             let mut blur = |pipeline, from: &GlowTexture, to: &GlowTexture, load| {
-                let mut pass = pipeline::begin_pass(encoder, &to.view, load);
+                let mut pass = encoder.render_pass(&to.view, load);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &from.as_source, &[]);
                 pass.draw(0..3, 0..1);
@@ -165,7 +166,7 @@ impl Post {
                 blur(&self.spread, smaller, larger, wgpu::LoadOp::Load);
             }
         }
-        let mut pass = pipeline::begin_pass(encoder, target, load);
+        let mut pass = encoder.render_pass(target, load);
         pass.set_pipeline(compose);
         pass.set_bind_group(0, &levels[0].as_source, &[]);
         pass.set_bind_group(1, glow, &[]);

@@ -8,10 +8,10 @@ use super::bands::{Bands, Pixels};
 use super::canvas::Canvas;
 use super::device::{Gpu, GpuError};
 use super::drawn_by::{DrawnBy, Painters};
+use super::encoder::Encoder;
 use super::list::{self, Contents, ListRoom};
 use super::overlay::Overlay;
 use super::painter::{self, ListPainter, Painting};
-use super::pipeline::begin_pass;
 use super::points::GpuPoints;
 use super::ring::BufferRing;
 use super::software_overlay::SoftwareOverlay;
@@ -213,16 +213,16 @@ impl Renderer {
     /// Draws what was last taken.
     pub fn draw(&mut self, target: &wgpu::TextureView, picture: &Picture, canvas: Option<&Canvas>) -> Submitted {
         let mut canvas = canvas.filter(|canvas| !canvas.quads.is_empty());
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        if let Some(timer) = &mut self.timer {
-            timer.start(&mut encoder);
-        }
+        let mut encoder = match &mut self.timer {
+            Some(timer) => timer.start(&self.gpu),
+            None => Encoder::new(&self.gpu, None),
+        };
         let batches = self.draw_shown(&mut encoder, target, picture, &mut canvas);
         if let Some(canvas) = canvas {
             let overlay = self.hud.on_gpu.get_or_insert_with(|| Overlay::new(&self.gpu, self.format));
             overlay.draw(
                 &self.gpu,
-                &mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load),
+                &mut encoder.render_pass(target, wgpu::LoadOp::Load),
                 canvas,
                 size_of_target(target),
             );
@@ -230,7 +230,7 @@ impl Renderer {
         if let Some(timer) = &mut self.timer {
             timer.stop(&mut encoder);
         }
-        let index = self.gpu.queue.submit([encoder.finish()]);
+        let index = encoder.submit(&self.gpu);
         self.mapped.ring.note_use(&index);
         Submitted { index, batches }
     }
@@ -238,7 +238,7 @@ impl Renderer {
     /// Returns the number of batches. It takes the `canvas` if it has drawn that too.
     fn draw_shown(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
         target: &wgpu::TextureView,
         picture: &Picture,
         canvas: &mut Option<&Canvas>,
@@ -270,7 +270,7 @@ impl Renderer {
                 copies
             }
             _ => {
-                drop(begin_pass(encoder, target, wgpu::LoadOp::Clear(background)));
+                drop(encoder.render_pass(target, wgpu::LoadOp::Clear(background)));
                 0
             }
         }

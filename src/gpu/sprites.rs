@@ -1,6 +1,7 @@
 //! Draws each worker's batch as textured quads in one call, over its trails and beams.
 
 use super::device::Gpu;
+use super::encoder::Encoder;
 use super::liquids::LiquidSurface;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
@@ -77,13 +78,7 @@ impl Sprites {
     }
 
     /// Returns the number of draw calls of particles.
-    pub fn draw(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        list: &ListBinding,
-        target: Target<'_>,
-    ) -> usize {
+    pub fn draw(&mut self, gpu: &Gpu, encoder: &mut Encoder, list: &ListBinding, target: Target<'_>) -> usize {
         let groups = [&list.group_layout, &self.atlas_layout];
         let pipeline = self.sprites.pipeline(gpu, &groups, target.blends_light);
         let ribbons = target.has_ribbons.then(|| {
@@ -103,11 +98,10 @@ impl Sprites {
         for top in (0..height).step_by(rows as usize) {
             let mut load = CLEAR;
             if top > 0 {
-                let next = gpu.device.create_command_encoder(&Default::default());
-                gpu.queue.submit([std::mem::replace(encoder, next).finish()]);
+                encoder.submit_part(gpu);
                 load = wgpu::LoadOp::Load;
             }
-            let mut pass = pipeline::begin_pass(encoder, target.view, load);
+            let mut pass = encoder.render_pass(target.view, load);
             pass.set_scissor_rect(0, top, width, rows.min(height - top));
             if let Some(surface) = &target.surface {
                 surface.draw(&mut pass);

@@ -8,15 +8,17 @@ use std::time::Duration;
 use wgpu::BufferUsages;
 
 use super::device::Gpu;
+use super::encoder::{Encoder, MOST_STAMPS};
 use super::pipeline;
 
-const BYTES: usize = 2 * size_of::<u64>();
+const BYTES: usize = MOST_STAMPS as usize * size_of::<u64>();
 
 #[derive(PartialEq)]
 enum TimerState {
     Idle,
     Timing,
-    Answering,
+    /// With so many stamps.
+    Answering(u32),
 }
 
 pub(super) struct Timer {
@@ -30,7 +32,8 @@ pub(super) struct Timer {
 impl Timer {
     /// `None` where the adapter has no timestamps.
     pub fn new(gpu: &Gpu) -> Option<Self> {
-        let descriptor = wgpu::QuerySetDescriptor { label: Some("timer"), ty: wgpu::QueryType::Timestamp, count: 2 };
+        let descriptor =
+            wgpu::QuerySetDescriptor { label: Some("timer"), ty: wgpu::QueryType::Timestamp, count: MOST_STAMPS };
         (gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY) && gpu.has_compute()).then(|| Self {
             queries: gpu.device.create_query_set(&descriptor),
             resolved: pipeline::buffer(
@@ -45,28 +48,23 @@ impl Timer {
         })
     }
 
-    /// With an empty pass, since Apple's GPUs take timestamps nowhere else.
-    fn stamp(&self, encoder: &mut wgpu::CommandEncoder, beginning: Option<u32>, end: Option<u32>) {
-        let writes = wgpu::ComputePassTimestampWrites {
-            query_set: &self.queries,
-            beginning_of_pass_write_index: beginning,
-            end_of_pass_write_index: end,
-        };
-        drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) }));
-    }
-
-    pub fn start(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.state == TimerState::Idle {
-            self.state = TimerState::Timing;
-            self.stamp(encoder, Some(0), None);
+    /// An encoder for the next frame. An empty pass at each end of it takes in the copies, where such a pass is stamped.
+    pub fn start(&mut self, gpu: &Gpu) -> Encoder {
+        if self.state != TimerState::Idle {
+            return Encoder::new(gpu, None);
         }
+        self.state = TimerState::Timing;
+        let mut encoder = Encoder::new(gpu, Some(self.queries.clone()));
+        drop(encoder.compute_pass());
+        encoder
     }
 
-    pub fn stop(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn stop(&mut self, encoder: &mut Encoder) {
         if self.state == TimerState::Timing {
-            self.state = TimerState::Answering;
-            self.stamp(encoder, None, Some(1));
-            encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+            drop(encoder.compute_pass());
+            let stamps = encoder.stamps;
+            self.state = TimerState::Answering(stamps);
+            encoder.resolve_query_set(&self.queries, 0..stamps, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, None);
             let is_answered = self.is_answered.clone();
             // Relaxed: wgpu's own lock guards the mapping.
@@ -80,10 +78,26 @@ impl Timer {
         if !self.is_answered.swap(false, Ordering::Relaxed) {
             return None;
         }
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(..).ok()?);
+        let TimerState::Answering(count) = std::mem::replace(&mut self.state, TimerState::Idle) else { return None };
+        let stamps: [u64; MOST_STAMPS as usize] =
+            bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(..).ok()?);
         self.readback.unmap();
-        self.state = TimerState::Idle;
-        let nanoseconds = end.checked_sub(start)? as f64 * f64::from(gpu.queue.get_timestamp_period());
+        let nanoseconds = span_of(&stamps[..count as usize])? as f64 * f64::from(gpu.queue.get_timestamp_period());
         Some(Duration::from_nanos(nanoseconds as u64)).filter(|time| !time.is_zero())
+    }
+}
+
+/// The ticks from the first stamp to the last. Apple's GPUs give zero for a pass that does nothing, and all ones for an error.
+fn span_of(stamps: &[u64]) -> Option<u64> {
+    let real = stamps.iter().filter(|&&stamp| stamp != 0 && stamp != u64::MAX);
+    Some(real.clone().max()? - real.min()?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn passes_that_were_not_stamped_do_not_count() {
+        assert_eq!(super::span_of(&[0, 0, 700, 900, 950, 1200, u64::MAX, 0]), Some(500));
+        assert_eq!(super::span_of(&[0; 4]), None);
     }
 }

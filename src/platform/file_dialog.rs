@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
+
+use winit::window::Window;
 
 /// A dialog that cannot open gives the same answer as one that is cancelled, but no person is this quick.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
@@ -36,18 +39,33 @@ pub(crate) enum Answer {
     NoDialog,
 }
 
+/// The window that dialogs stay in front of, once there is one.
+#[derive(Clone, Default)]
+pub(crate) struct Parent(Weak<Window>);
+
+impl Parent {
+    pub fn of(window: &Arc<Window>) -> Self {
+        Self(Arc::downgrade(window))
+    }
+}
+
 pub(crate) struct FileDialog(Receiver<Answer>);
 
 impl FileDialog {
     /// Call it on the main thread, as macOS asks.
-    pub fn open(question: &Question<'_>) -> Self {
+    pub fn open(question: &Question<'_>, parent: &Parent) -> Self {
         // Not `canonicalize`, whose `\\?\` paths Windows's dialog shows as they are.
         let folder = std::path::absolute(question.folder).unwrap_or_default();
         let FileFilter { name, extensions } = question.kind;
-        let dialog = rfd::AsyncFileDialog::new().set_directory(folder).add_filter(name, extensions);
+        let mut dialog = rfd::AsyncFileDialog::new().set_directory(folder);
+        if let Some(window) = parent.0.upgrade() {
+            dialog = dialog.set_parent(&window);
+        }
         Self(match question.new_name {
-            Some(name) => await_elsewhere(dialog.set_file_name(name).save_file()),
-            None => await_elsewhere(dialog.add_filter("All files", &["*"]).pick_file()),
+            Some(new_name) => await_elsewhere(dialog.add_filter(name, extensions).set_file_name(new_name).save_file()),
+            // Its dialog has no menu of filters, and takes `*` for an extension. So any filter would hide files for good.
+            None if cfg!(target_os = "macos") => await_elsewhere(dialog.pick_file()),
+            None => await_elsewhere(dialog.add_filter(name, extensions).add_filter("All files", &["*"]).pick_file()),
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod cpu_time;
 pub(crate) mod file_dialog;
+pub(crate) mod fonts;
 pub(crate) mod host;
 pub(crate) mod interrupt;
 pub(crate) mod pages;

@@ -17,13 +17,15 @@ use super::player::Player;
 use super::toolbar::Toolbar;
 use super::view::ViewSettings;
 use super::world::document::WorldDocument;
-use super::world::handles::TargetFinder;
 use super::world::markers;
 use super::world::tools::Tool;
 use crate::effect::{Effect, Origin};
 use crate::format::{Source, presets};
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::pen::Pen;
+
+/// In logical pixels.
+const BESIDE_FIGURES: f32 = 4.0;
 
 /// What the HUD tells of.
 pub(crate) struct Subject<'a> {
@@ -32,21 +34,70 @@ pub(crate) struct Subject<'a> {
     pub player: &'a Player,
     pub hand: &'a Hand,
     pub view: &'a ViewSettings,
-    /// The name of the unsaved work on offer.
-    pub offered: Option<&'a str>,
+    pub question: Option<Question<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Question<'a> {
+    /// The world is not saved, and the recovery folder cannot keep it.
+    Quitting,
+    /// The world's file, which has this name, has changed on disk under unsaved edits.
+    Conflict(&'a str),
+    /// An earlier sandbox has left the work of this name unsaved.
+    Offer(&'a str),
+}
+
+impl<'a> Question<'a> {
+    /// The most urgent one. `offered` is the name of the work on offer.
+    pub fn of(hud: &Hud, world: &'a WorldDocument, offered: Option<&'a str>) -> Option<Self> {
+        if hud.asks_about_quitting {
+            Some(Self::Quitting)
+        } else if world.conflict.is_some() {
+            Some(Self::Conflict(world.source.file_name().unwrap_or("The world")))
+        } else {
+            offered.map(Self::Offer)
+        }
+    }
+
+    fn draw(self, canvas: &mut Canvas, area: Vec2) {
+        match self {
+            Self::Quitting => hud::question(
+                canvas,
+                area,
+                "This world is not saved, and cannot be kept for the next start",
+                &[("Ctrl+S", "save it"), ("Esc", "stay"), ("Shift+Delete", "discard it")],
+            ),
+            Self::Conflict(name) => hud::question(
+                canvas,
+                area,
+                format_args!("{name:.40} has changed on disk, and you have unsaved edits"),
+                &[
+                    ("Enter", "take that version; Ctrl+Z brings yours back"),
+                    ("Esc", "keep yours; saving will replace it"),
+                ],
+            ),
+            Self::Offer(name) => hud::question(
+                canvas,
+                area,
+                format_args!("{name:.40} has unsaved edits from an earlier run"),
+                &[("Enter", "restore them"), ("Esc", "ask next time"), ("Shift+Delete", "discard them")],
+            ),
+        }
+    }
 }
 
 pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
     /// Where they were last drawn.
-    figures: Rect,
+    pub figures: Rect,
     pub strip: Strip,
     pub picker: Picker,
-    toolbar: Toolbar,
+    pub toolbar: Toolbar,
     pub is_shown: bool,
     pub shows_hint: bool,
     pub shows_help: bool,
+    pub asks_about_quitting: bool,
 }
 
 impl Hud {
@@ -61,6 +112,7 @@ impl Hud {
             is_shown,
             shows_hint,
             shows_help: false,
+            asks_about_quitting: false,
         }
     }
 
@@ -113,7 +165,6 @@ impl Hud {
         self.toolbar.hide();
         if self.is_shown && !player.is_occupied() {
             paint_markers(canvas, subject);
-            self.toolbar.draw(canvas, area, hand.tools, hover, player.is_previewing());
         }
         if self.is_shown {
             let meter = &self.meter;
@@ -121,6 +172,10 @@ impl Hud {
             let workers = player.simulation.threads();
             let workers_used = player.shown.last_step.threads_used;
             self.figures = Figures { meter, counts: player.shown.counts, workers, workers_used, status }.draw(canvas);
+            if !player.is_occupied() {
+                let sides = [self.figures.corner.x + self.figures.size.x + BESIDE_FIGURES, area.x];
+                self.toolbar.draw(canvas, sides, hand.tools, hover, player.is_previewing());
+            }
             let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
             self.notice.draw(canvas, area, top, now);
         }
@@ -129,7 +184,7 @@ impl Hud {
 
     /// The middle of the window has room for one thing at a time.
     fn paint_topmost(&mut self, canvas: &mut Canvas, area: Vec2, subject: &Subject<'_>) {
-        let Subject { library, player, hand, view, offered, .. } = subject;
+        let Subject { library, player, hand, view, question, .. } = subject;
         if let Some(sweep) = player.sweep() {
             sweep.draw(canvas, area);
         } else if self.shows_help {
@@ -137,8 +192,8 @@ impl Hud {
         } else if self.picker.is_open {
             let chosen = if let Source::Preset(preset) = library.current().source { Some(preset) } else { None };
             self.picker.draw(canvas, area, chosen, hand.logical_pixel(view));
-        } else if let Some(name) = offered {
-            hud::offer(canvas, area, name);
+        } else if let Some(question) = question {
+            question.draw(canvas, area);
         } else if self.is_shown && self.shows_hint && player.shown.step == 0 && !player.is_previewing() {
             hud::hint(canvas, area);
         }
@@ -168,9 +223,7 @@ impl Hud {
 fn paint_markers(canvas: &mut Canvas, Subject { library, world, hand, view, .. }: &Subject<'_>) {
     let ViewSettings { camera, viewport, .. } = **view;
     let tool = hand.tools.chosen;
-    let find_target: TargetFinder<'_> = &|placement| library.target_of(placement);
-    let targets = if tool.has_handles() { Some(find_target) } else { None };
-    markers::draw(Pen { canvas, camera, viewport }, world, tool == Tool::Spawn, targets);
+    markers::draw(Pen { canvas, camera, viewport }, world, tool == Tool::Spawn, tool.has_handles().then_some(library));
     if let Some(ends) = hand.aim() {
         markers::draw_aim(Pen { canvas, camera, viewport }, ends);
     }

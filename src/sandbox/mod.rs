@@ -33,6 +33,5 @@ mod tests;
 
 #[cfg(feature = "editor")]
 pub(crate) use self::editing::latency::frames_to_show;
-pub(crate) use self::files::recovery::platform_folder as state_folder;
 pub(crate) use self::options::{Show, WindowOptions};
 pub(crate) use self::window::{BenchWindow, run};

@@ -44,8 +44,8 @@ impl Panel {
         sandbox.library.select(index);
     }
 
-    pub fn ask_to_quit(&mut self, _: &mut Sandbox) {
-        self.may_quit = true;
+    pub fn ask_to_quit(&mut self, sandbox: &mut Sandbox) {
+        self.may_quit = sandbox.may_quit();
     }
 
     pub fn update(&mut self, _: &mut Sandbox) -> bool {

@@ -19,6 +19,8 @@ pub(crate) struct WindowOptions {
     pub show: Show,
     /// In logical pixels.
     pub size: UVec2,
+    /// A small monitor may make it smaller.
+    pub fits_monitor: bool,
     pub vsync: bool,
     pub hud: bool,
     pub drawing: Drawing,
@@ -33,6 +35,8 @@ pub(crate) struct WindowOptions {
 }
 
 impl WindowOptions {
+    pub const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
+
     /// An ordinary window that writes no files.
     #[cfg(any(test, feature = "editor"))]
     pub fn new(effects: Vec<Source>, config: Config) -> Self {
@@ -41,7 +45,8 @@ impl WindowOptions {
             y_axis: None,
             config,
             show: Show::Nothing,
-            size: UVec2::new(1280, 720),
+            size: Self::USUAL_SIZE,
+            fits_monitor: false,
             vsync: false,
             hud: true,
             drawing: Drawing::Sprites,

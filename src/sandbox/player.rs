@@ -11,8 +11,8 @@ use super::mode::Mode;
 use super::options::{Show, WindowOptions};
 use super::playback::Playback;
 use super::playback::sweep::Sweep;
-use super::world::document::{Checkpoint, Item};
 use super::world::editing::WorldEditing;
+use super::world::sender::Told;
 use crate::commands::error::Error;
 use crate::commands::scene;
 use crate::effect::Effect;
@@ -42,7 +42,7 @@ struct Waiting {
     playback: Playback,
     shown: Report,
     effects: Vec<Arc<Effect>>,
-    world: Checkpoint,
+    world: Told,
 }
 
 pub(crate) struct Player {
@@ -188,23 +188,18 @@ impl Player {
         })?;
         library.install(&mut preview)?;
         preview.send(Command::Walls(self.simulation.frame()?.walls().cloned()))?;
-        for (id, item) in world.document.items() {
-            if let Item::Field(field) = item {
-                preview.send(Command::Field(id, Some(*field)))?;
-            }
-        }
         let playback = Playback::start(None, &mut preview)?;
         self.simulation.set_pace(Pace::PAUSED)?;
 
-        let has_whole_world = self.is_settled() && world.is_sent();
         self.waiting = Some(Waiting {
             effects: library.entries().iter().map(|entry| entry.effect.clone()).collect(),
-            world: world.document.checkpoint(has_whole_world),
+            world: world.sender.turn_to_new(self.is_settled()),
             simulation: std::mem::replace(&mut self.simulation, preview),
             playback: std::mem::replace(&mut self.playback, playback),
             shown: std::mem::replace(&mut self.shown, Report::new()),
         });
         self.shown_round = None;
+        world.sender.send(&world.document, &mut self.simulation, false);
         Ok(())
     }
 
@@ -215,7 +210,7 @@ impl Player {
         self.playback = waiting.playback;
         self.shown = waiting.shown;
         self.shown_round = None;
-        world.document.resend_since(waiting.world);
+        world.sender.turn_back(waiting.world);
         self.playback.resume(&mut self.simulation)?;
         library.install_changes(&waiting.effects, &mut self.simulation)?;
         self.simulation.set_threads(threads)

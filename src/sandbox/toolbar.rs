@@ -6,6 +6,7 @@ use super::input::keys::Action;
 use super::world::tools::{FIELDS, Tool, Tools, WALLS};
 use crate::format::presets;
 use crate::gpu::canvas::{Canvas, Rect};
+use crate::sandbox::hud;
 use crate::sandbox::hud::strip::Chip;
 
 /// In logical pixels. The editor's button has the corner, unless the editor is open.
@@ -52,8 +53,17 @@ impl Toolbar {
         self.under(point).map(|button| button.action)
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, tools: Tools, pointer: Option<Vec2>, is_editing: bool) {
-        let (is_roomy, own_hint) = (area.x >= ROOMY, Tool::ALL[tools.chosen as usize].3);
+    /// It keeps to the right of `left`, where the figures end.
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        [left, right]: [f32; 2],
+        tools: Tools,
+        pointer: Option<Vec2>,
+        is_editing: bool,
+    ) {
+        let is_roomy = right >= ROOMY;
+        let own_hint = Tool::ALL[tools.chosen as usize].3;
         let plain = |name, action, hint| Button { key: None, name, hint, action, is_chosen: false };
         let variant = |chosen| {
             move |(index, name)| Button { is_chosen: index == chosen, ..plain(name, Action::Variant(index), own_hint) }
@@ -66,28 +76,29 @@ impl Toolbar {
                 ..plain(if is_roomy || is_chosen { name } else { "" }, Action::Tool(tool), hint)
             }
         };
-        let right = if is_editing { TOP } else { RIGHT };
-        self.lay_row(canvas, Vec2::new(area.x - right, TOP), Tool::ALL.into_iter().map(tool));
-        let end = Vec2::new(area.x - TOP, TOP + ROW);
+        let margin = if is_editing { TOP } else { RIGHT };
+        self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().map(tool));
+        let sides = [left, right - TOP];
         match tools.chosen {
             Tool::Spawn if !is_roomy || is_editing => {}
             Tool::Spawn => {
                 let world = |(index, preset): (usize, &presets::Preset)| {
                     plain(preset.name, Action::OpenWorld(index), "Open this world; Ctrl+Z brings yours back")
                 };
-                self.lay_row(canvas, end, presets::WORLDS.iter().enumerate().map(world));
+                self.lay_row(canvas, sides, presets::WORLDS.iter().enumerate().map(world));
             }
             Tool::Wall => {
-                self.lay_row(canvas, end, WALLS.into_iter().map(|wall| wall.0).enumerate().map(variant(tools.wall)))
+                self.lay_row(canvas, sides, WALLS.into_iter().map(|wall| wall.0).enumerate().map(variant(tools.wall)))
             }
-            Tool::Field => {
-                self.lay_row(canvas, end, FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)))
-            }
+            Tool::Field => self.lay_row(
+                canvas,
+                sides,
+                FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)),
+            ),
             Tool::Aim | Tool::Move | Tool::Erase => {}
         }
         if tools.chosen != Tool::Spawn {
-            let end = end + Vec2::Y * if matches!(tools.chosen, Tool::Wall | Tool::Field) { ROW } else { 0.0 };
-            self.lay_row(canvas, end, COMMANDS.into_iter().map(|(name, action, hint)| plain(name, action, hint)));
+            self.lay_row(canvas, sides, COMMANDS.into_iter().map(|(name, action, hint)| plain(name, action, hint)));
         }
 
         let hovered = pointer.and_then(|pointer| self.under(pointer));
@@ -96,17 +107,37 @@ impl Toolbar {
             Chip { key: button.key, name: button.name }.draw(canvas, *rect, button.is_chosen, is_hovered);
         }
         if let Some(hint) = hovered.map(|button| button.hint).or((tools.chosen != Tool::Spawn).then_some(own_hint)) {
-            let below = self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW + GAP);
-            crate::sandbox::hud::caption(canvas, Vec2::new(area.x - TOP, below), hint);
+            hud::caption(canvas, [left, right - TOP], self.next_row() + GAP, hint);
         }
     }
 
-    /// `end` is the row's top right corner.
-    fn lay_row(&mut self, canvas: &Canvas, mut end: Vec2, buttons: impl DoubleEndedIterator<Item = Button>) {
-        for button in buttons.rev() {
+    /// The top of the next row.
+    fn next_row(&self) -> f32 {
+        self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW)
+    }
+
+    /// Starts a row that ends at the right one of two `sides`, and wraps if there is no room between them.
+    fn lay_row(&mut self, canvas: &Canvas, [left, right]: [f32; 2], buttons: impl Iterator<Item = Button>) {
+        let first = self.0.len();
+        let mut pen = Vec2::new(left, self.next_row());
+        for button in buttons {
             let size = Chip { key: button.key, name: button.name }.size(canvas);
-            self.0.push((Rect { corner: end - Vec2::X * size.x, size }, button));
-            end.x -= size.x + GAP;
+            if pen.x > left && pen.x + size.x > right {
+                pen = Vec2::new(left, pen.y + ROW);
+            }
+            self.0.push((Rect { corner: pen, size }, button));
+            pen.x += size.x + GAP;
         }
+        for row in self.0[first..].chunk_by_mut(|a, b| a.0.corner.y == b.0.corner.y) {
+            let last = row[row.len() - 1].0;
+            for (rect, _) in row {
+                rect.corner.x += right - last.corner.x - last.size.x;
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub fn places(&self) -> impl Iterator<Item = Rect> {
+        self.0.iter().map(|(rect, _)| *rect)
     }
 }

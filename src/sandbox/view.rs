@@ -4,10 +4,17 @@ use glam::Vec2;
 
 use super::options::{Show, WindowOptions};
 use crate::draw::Backdrop;
-use crate::draw::camera::{Camera, Viewport};
+use crate::draw::camera::{Camera, LEAST_ZOOM, Viewport};
 use crate::draw::{Drawing, Picture, View};
 use crate::effect::Look;
 use crate::gpu::Painters;
+
+/// In logical pixels: what the HUD's rows of buttons take of the top and the bottom, in a window that is at least so wide
+/// and in a narrower one; and the gap that a world keeps from those and from the sides.
+const HUD_ROWS: [f32; 2] = [70.0, 38.0];
+const ROOMY: f32 = 1200.0;
+const NARROW_HUD_ROWS: [f32; 2] = [102.0, 70.0];
+const EDGE: f32 = 6.0;
 
 pub(crate) struct ViewSettings {
     pub camera: Camera,
@@ -23,6 +30,9 @@ pub(crate) struct ViewSettings {
     margins: Vec2,
     /// What a scene fills.
     stage: Option<Vec2>,
+    /// The least and the greatest corner of the world.
+    world: Option<(Vec2, Vec2)>,
+    has_hud: bool,
 }
 
 impl ViewSettings {
@@ -41,16 +51,44 @@ impl ViewSettings {
                 Show::Nothing => None,
             },
             stage: if let Show::Scene(workload) = &options.show { Some(workload.stage) } else { None },
+            world: None,
+            has_hud: options.hud,
         };
         settings.reset_view();
         settings
     }
 
     fn home(&self) -> Camera {
-        let mut camera =
-            self.stage.map_or_else(Camera::default, |stage| Camera::framing(Vec2::ZERO, stage, self.viewport));
+        let mut camera = match (self.stage, self.world) {
+            (Some(stage), _) => Camera::framing(Vec2::ZERO, stage, self.viewport),
+            (None, Some(bounds)) if self.margins == Vec2::ZERO => self.showing(bounds),
+            (None, _) => Camera::default(),
+        };
         camera.pan(self.margins / 2.0 * self.viewport.scale, Vec2::ZERO, self.viewport);
         camera
+    }
+
+    /// The default camera, moved and zoomed out as little as it takes to show a world between the tools and the strip.
+    fn showing(&self, (least, greatest): (Vec2, Vec2)) -> Camera {
+        let window = self.viewport.logical_size();
+        let rows = if window.x >= ROOMY { HUD_ROWS } else { NARROW_HUD_ROWS };
+        let [top, bottom] = if self.has_hud { rows } else { [0.0; 2] };
+        let free_least = Vec2::new(0.0, bottom) + EDGE - window / 2.0;
+        let free_greatest = (window / 2.0 - Vec2::new(0.0, top) - EDGE).max(free_least + 1.0);
+        let mut camera = Camera::default();
+        camera.zoom = ((free_greatest - free_least) / (greatest - least)).min_element().clamp(LEAST_ZOOM, 1.0);
+        let lowest_target = greatest - free_greatest / camera.zoom;
+        camera.target = Vec2::ZERO.max(lowest_target).min(least - free_least / camera.zoom).extend(0.0);
+        camera
+    }
+
+    /// Has the home view show a world with these `bounds`, and goes there unless the person has moved the view.
+    pub fn fit_world(&mut self, bounds: Option<(Vec2, Vec2)>) {
+        let untouched = self.camera == self.home();
+        self.world = bounds;
+        if untouched {
+            self.reset_view();
+        }
     }
 
     /// Keeps the middle of the view in the middle of what they leave.

@@ -54,7 +54,7 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Takes all the memory that the simulation will use and starts its threads.
+    /// Reserves the memory for `capacity` particles and starts the threads. Matter and drawing take more when first used.
     ///
     /// # Errors
     /// If a setting is out of range, or the system refuses the memory or a thread.

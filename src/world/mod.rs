@@ -1,5 +1,6 @@
 //! What a world is: walls, fields and placed effects as plain data.
 
+mod advice;
 pub(crate) mod playable;
 
 use std::collections::BTreeMap;

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::World;
-use crate::effect::advice::advice;
+use crate::effect::advice::{advice, too_far};
+use crate::effect::aim::Aim;
 use crate::effect::{About, Effect};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,17 +42,19 @@ impl Playable {
         }
     }
 
-    fn notes(&self, of: impl Fn(&Effect) -> Vec<String>) -> Vec<String> {
-        let effects = self.effects().into_iter();
-        effects.flat_map(|(start, effect)| of(effect).into_iter().map(move |note| format!("{start}{note}"))).collect()
-    }
-
     pub fn warnings(&self) -> Vec<String> {
-        self.notes(|effect| effect.warnings.clone())
+        let effects = self.effects().into_iter();
+        effects.flat_map(|(start, effect)| effect.warnings.iter().map(move |note| format!("{start}{note}"))).collect()
     }
 
-    pub fn advice(&self) -> Vec<String> {
-        self.notes(advice)
+    /// For an effect that is started with this `aim`. A world's places have their own.
+    pub fn advice(&self, aim: Aim) -> Vec<String> {
+        match self {
+            Self::Effect(effect) => {
+                advice(effect, aim.scale).into_iter().chain(too_far(effect, Vec3::ZERO, aim)).collect()
+            }
+            Self::World(world) => world.advice(),
+        }
     }
 
     /// Whether some effect is started again and again.

@@ -57,3 +57,28 @@ fn an_ignored_signal_stays_ignored() {
     crate::signal(&program, "HUP");
     assert!(program.wait().unwrap().success() && folder.path("f/frame_0149.png").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_limit_on_the_size_of_files_gets_a_message_and_leaves_nothing() {
+    let folder = Folder::new();
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(folder.path("")).args(["-c", "ulimit -f 1; exec \"$0\" export fire -o a.png", crate::PROGRAM]);
+    crate::Ran::of(&mut shell).fails(1, "cannot write a.png");
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn a_write_removes_the_drafts_of_killed_programs_and_no_others() {
+    let folder = Folder::new();
+    let mut killed = folder.command("export fire -o slow.gif --seconds 600").spawn().unwrap();
+    while folder.names().is_empty() {
+        assert!(killed.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    folder.write(".sparkbox-notes", "mine").run("convert fire -o a.toml").succeeds();
+    assert_eq!(folder.names().len(), 3, "one that is being written stays");
+    killed.kill().and_then(|()| killed.wait()).unwrap();
+    folder.run("convert fire -o b.toml").succeeds();
+    assert_eq!(folder.names(), [".sparkbox-notes", "a.toml", "b.toml"]);
+}

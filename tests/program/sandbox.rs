@@ -114,12 +114,15 @@ fn with_only_vsync_on_offer_the_report_says_so() {
 fn a_window_without_an_adapter_or_a_library_says_what_to_install() {
     let Some(desktop) = desktop() else { return };
     Ran::of(desktop.command(crate::PROGRAM).env("WGPU_BACKEND", "noop")).fails(1, "mesa-vulkan-drivers");
-    // The loader gives up at a library that it finds first and cannot read.
+    // A library that is found first and lacks the functions. One that could not be loaded would be passed over for the real
+    // one, wherever the build knew its full path.
+    let mapped = fs::read_to_string("/proc/self/maps").unwrap();
+    let impostor = mapped.split_whitespace().find(|word| word.contains("/libgcc_s.so")).unwrap();
     for library in ["libxkbcommon-x11.so", "libXcursor.so"] {
         let folder = tempfile::TempDir::new().unwrap();
-        ["", ".0", ".1"]
-            .iter()
-            .for_each(|version| fs::write(folder.path().join(format!("{library}{version}")), "").unwrap());
+        for version in ["", ".0", ".1"] {
+            fs::copy(impostor, folder.path().join(format!("{library}{version}"))).unwrap();
+        }
         Ran::of(desktop.command(crate::PROGRAM).args(["--frames", "1"]).env("LD_LIBRARY_PATH", folder.path()))
             .fails(1, "apt-get install libxkbcommon");
     }
@@ -187,4 +190,23 @@ fn a_crowd_of_screen_sized_particles_hangs_neither_the_window_nor_an_export() {
     window.quit();
     let export = "export giants.toml -o a.png --as still --at 1 --size 4000x4000";
     Ran::of(desktop.command(crate::PROGRAM).args(export.split(' '))).fails(1, "minutes to draw");
+}
+
+#[test]
+fn escape_puts_a_tool_down_before_it_quits() {
+    let Some(desktop) = desktop() else { return };
+    let window = Window::open(&desktop, "--size 400x300 --max-particles 1k", 1.0);
+    window.xdotool("key w key Escape key p");
+    eventually("a screenshot", || window.folder().join("sparkbox-1.png").exists().then_some(()));
+    assert!(window.quit().contains("mean FPS"));
+}
+
+#[test]
+fn the_default_window_fits_a_small_monitor() {
+    let Some(desktop) = desktop() else { return };
+    // The screen is then 1000 by 650 logical pixels.
+    let window = Window::open(&desktop, "--max-particles 1k", 2.0);
+    window.xdotool("key p");
+    let screenshot = window.folder().join("sparkbox-1.png");
+    assert_eq!(eventually("a screenshot", || image::image_dimensions(&screenshot).ok()), (1920, 1060));
 }

@@ -4,6 +4,7 @@ use quick_xml::escape::escape;
 
 use super::report::ComparisonReport;
 use super::summary::Row;
+use crate::format::escape_controls;
 
 const PANEL_WIDTH: f64 = 380.0;
 const PLOT_HEIGHT: f64 = 220.0;
@@ -28,12 +29,17 @@ impl ComparisonReport {
              <rect width='920' height='380' fill='#ffffff'/>\n\
              <text x='20' y='28' font-size='16' font-weight='bold'>{}</text>\n\
              <text x='20' y='48' fill='#555555'>{}</text>\n{}{}</svg>\n",
-            escape(self.title()),
-            escape(self.machine.to_string()),
+            as_text(&self.title()),
+            as_text(&self.machine.to_string()),
             panel(70.0, &rows, &fps),
             panel(520.0, &rows, &speedups),
         )
     }
+}
+
+/// XML cannot hold control characters at all, nor the last two of the first plane.
+fn as_text(words: &str) -> String {
+    escape(escape_controls(words).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
 }
 
 fn panel(left: f64, rows: &[&Row], series: &[Series]) -> String {

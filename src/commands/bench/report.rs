@@ -33,6 +33,9 @@ pub(crate) struct ComparisonReport {
     pub rows: Vec<Row>,
     pub verdict: Verdict,
     pub warnings: Vec<String>,
+    /// It replayed a recording, and did not end as that did.
+    #[serde(skip)]
+    pub is_other_run: bool,
     #[serde(skip)]
     runs: Vec<Vec<TimedRun>>,
 }
@@ -65,11 +68,13 @@ impl ComparisonReport {
         }
         let ended = runs[0][0].hashes;
         let difference = comparison.ending.and_then(|ending| ending.difference(ended));
-        warnings.extend(
-            difference.map(|difference| format!("the replay ended on state hash {}, {difference}", ended.state)),
-        );
+        let is_other_run = difference.is_some();
+        if let Some(difference) = difference {
+            warnings.push(format!("the replay ended on state hash {}, {difference}", ended.state));
+        }
         Self {
             format: 1,
+            is_other_run,
             scene: comparison.workload.name.clone(),
             mode,
             draw,

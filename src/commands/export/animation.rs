@@ -17,7 +17,11 @@ use crate::format::guard::WriteError;
 const TICKS_PER_SECOND: f64 = 100.0;
 const SMOOTH_FPS: f64 = 50.0;
 const SLOWEST_FPS: f64 = 0.01;
-/// An APNG may count in any fraction of a second. Most rates in use divide this.
+/// An APNG may count in any fraction of a second, but Chromium cuts each delay to whole milliseconds, and plays one of ten
+/// or fewer as a hundred.
+const MILLISECONDS: f64 = 1000.0;
+const SMOOTH_APNG_FPS: f64 = 90.0;
+/// For rates at which milliseconds are too coarse.
 const FINEST_TICKS: f64 = 60_000.0;
 /// From 1, the best palette, to 30, the quickest.
 const QUANTISER_SPEED: i32 = 5;
@@ -37,6 +41,13 @@ pub(super) fn check_gif(request: &ExportRequest, fps: f64, warnings: &mut Vec<St
         warnings.push("a GIF's pixels are clear or solid, so soft edges are cut".into());
     }
     Ok(())
+}
+
+pub(super) fn check_apng(fps: f64, warnings: &mut Vec<String>) -> Result<(), Error> {
+    if fps > SMOOTH_APNG_FPS {
+        warnings.push(format!("browsers play an APNG of over {SMOOTH_APNG_FPS} frames a second too slowly"));
+    }
+    check_rate("an APNG", fps, FINEST_TICKS)
 }
 
 /// `--frames` can make any rate, and a frame's length is a 16-bit number.
@@ -114,8 +125,8 @@ pub(super) struct Apng {
 }
 
 impl Apng {
-    pub fn new(request: &ExportRequest, fps: f64) -> Result<Self, Error> {
-        check_rate("an APNG", fps, FINEST_TICKS)?;
+    pub fn new(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
+        check_apng(fps, warnings)?;
         Ok(Self {
             draft: Draft::create(&request.options.output, &request.guard)?,
             path: request.options.output.clone(),
@@ -130,7 +141,13 @@ impl FrameSink for Apng {
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_animated(shots.count as u32, 0).map_err(failed)?;
         let mut writer = encoder.write_header().map_err(failed)?;
-        let ticks = if shots.fps.fract() == 0.0 { shots.fps } else { (FINEST_TICKS * shots.fps.min(1.0)).floor() };
+        let ticks = if shots.fps > MILLISECONDS {
+            FINEST_TICKS
+        } else if MILLISECONDS / shots.fps < f64::from(u16::MAX) {
+            MILLISECONDS
+        } else {
+            TICKS_PER_SECOND
+        };
         for index in 0..shots.count {
             writer.set_frame_delay(ticks_of(index, shots.fps, ticks), ticks as u16).map_err(failed)?;
             writer.write_image_data(next()?.pixels.as_flattened()).map_err(failed)?;

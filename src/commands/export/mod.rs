@@ -44,7 +44,7 @@ pub(crate) fn run(
         Form::Frames => Box::new(pictures::Numbered::new(request, timing.frames, &mut warnings)?),
         Form::Sheet => Box::new(sheet::Sheet::new(request, timing.frames, &mut warnings)?),
         Form::Gif => Box::new(animation::Gif::new(request, timing.fps, &mut warnings)?),
-        Form::Apng => Box::new(animation::Apng::new(request, timing.fps)?),
+        Form::Apng => Box::new(animation::Apng::new(request, timing.fps, &mut warnings)?),
     };
 
     let mut film = Film::new(request, timing, interrupt, &mut warnings)?;

@@ -147,6 +147,12 @@ impl Options {
             usage("a still is one picture, so --frames needs --as frames, sheet, gif or apng")
         } else if self.frames.is_some() && self.fps.is_some() && self.seconds.is_some() {
             usage("any two of --frames, --fps and --seconds fix the third, so leave one out")
+        } else if self
+            .frames
+            .zip(self.seconds)
+            .is_some_and(|(frames, seconds)| !parse::FRAME_RATES.contains(&(frames as f64 / seconds)))
+        {
+            usage("--frames over --seconds must come to from 0.01 to 1000 frames a second")
         } else {
             Ok(form)
         }

@@ -75,7 +75,7 @@ impl FrameSink for Numbered {
     fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         for index in 0..shots.count {
             let image = next()?;
-            write_png(Draft::create(&self.path(index), &self.guard)?, &image)?.publish()?;
+            write_png(Draft::create_another(&self.path(index), &self.guard)?, &image)?.publish()?;
         }
         Ok(format!("{} and on", self.path(0).display()))
     }

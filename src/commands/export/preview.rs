@@ -33,6 +33,8 @@ pub(crate) fn draw(request: &ExportRequest, interrupt: &Interrupt) -> Result<Pre
     let (timing, options, mut warnings) = (FrameTimes::choose(request, interrupt)?, &request.options, Vec::new());
     if request.form == Form::Gif {
         animation::check_gif(request, timing.fps, &mut warnings)?;
+    } else if request.form == Form::Apng {
+        animation::check_apng(timing.fps, &mut warnings)?;
     }
     let mut film = Film::new(request, timing, interrupt, &mut warnings)?;
     let (shots, packing) = (film.shots, Packing::of(options));

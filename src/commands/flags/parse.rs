@@ -85,8 +85,10 @@ pub(crate) fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("give WIDTHxHEIGHT, as in 1280x720, each from 1 to {LARGEST_SIDE}"))
 }
 
+pub(crate) const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
+
 pub(crate) fn fps(text: &str) -> Result<f64, String> {
-    let fps = text.trim().parse().ok().filter(|fps| (0.01..=1000.0).contains(fps));
+    let fps = text.trim().parse().ok().filter(|fps| FRAME_RATES.contains(fps));
     fps.ok_or_else(|| "give a number of frames a second from 0.01 to 1000".into())
 }
 

@@ -7,9 +7,10 @@ use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, 
 use crate::commands::export::options::{Alpha, Region};
 use crate::commands::export::preview::{self, Preview, Shots};
 use crate::commands::export::{ExportRequest, Options};
+use crate::document::Revision;
 use crate::draw::CHECKER_COLORS;
 use crate::editor::controls::to_egui;
-use crate::editor::document::{Document, Revision};
+use crate::editor::document::Document;
 use crate::editor::job::BackgroundJob;
 
 const HEIGHT: f32 = 150.0;

@@ -1,6 +1,7 @@
 mod clips;
 mod dragging;
 mod exports;
+mod input;
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,16 +10,18 @@ use egui::{Event, Key, Modifiers};
 use tempfile::TempDir;
 
 use super::dialogs::Dialog;
-use super::document::{Document, SaveError};
+use super::document::Document;
 use super::panel::ToolbarButton;
 use super::path_box::typed_path;
 use super::{Departure, Editor, Playhead, Request, emitters};
+use crate::document::SaveError;
 use crate::effect::emitter::Shape;
 use crate::effect::schema::Group;
 use crate::effect::values::Span;
 use crate::effect::{Effect, rules};
 use crate::format::guard::Existing;
 use crate::format::tests::random_effect;
+use crate::format::unsaved::{Index, UnsavedWriter};
 use crate::format::{Source, presets};
 
 const TEXT: &str = "# mine\n[[emitter]]\nburst = 1 # few\n";
@@ -43,7 +46,7 @@ fn press(modifiers: Modifiers, key: Key) -> Event {
 fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egui::FullOutput {
     let playhead = Playhead { step: 9999, paused: false, speed: 1.0, progress: Some(0.5) };
     let input = egui::RawInput { events, ..Default::default() };
-    let mut output = context.run_ui(input, |ui| editor.show(ui, playhead));
+    let mut output = editor.run(context, input, playhead);
     output.textures_delta.clear();
     output
 }
@@ -139,7 +142,7 @@ fn a_file_changed_on_disk_is_replaced_in_neither_direction_unasked() {
         assert!(matches!(document.save_to(&path, Existing::Keep), Err(SaveError::Changed(_))));
         assert_eq!(fs::read_to_string(&path).unwrap(), theirs);
     }
-    document.reread(Effect::load(&path).unwrap());
+    document.reread_effect(Effect::load(&path).unwrap());
     assert!(document.conflict.is_some() && document.effect().emitters[0].burst == Some(Span::fixed(2.0)));
     document.discard();
     assert_eq!(document.effect().emitters[0].burst, Some(Span::fixed(3.0)));
@@ -154,7 +157,7 @@ fn the_history_keeps_no_old_versions_of_an_image() {
     let first = std::sync::Arc::downgrade(&document.effect().images["embedded.png"]);
     let mut reloaded = Effect::load(path).unwrap();
     reloaded.emitters[0].muted = true;
-    document.reread(reloaded);
+    document.reread_effect(reloaded);
     assert!(document.can_undo() && first.upgrade().is_none());
 }
 
@@ -164,7 +167,7 @@ fn an_import_is_never_overwritten_and_edits_can_be_rescued() {
     let (folder, path, mut document) = opened(plist);
     assert!(document.own_path().is_none() && document.rescue().is_none());
     set_burst(&mut document, 5.0);
-    assert!(matches!(document.save_to(&path, Existing::Replace), Err(SaveError::Import(_))));
+    assert!(matches!(document.save_to(&path, Existing::Replace), Err(SaveError::OtherWork(..))));
     assert_eq!(fs::read_to_string(&path).unwrap(), plist);
     for name in ["a-unsaved-1.toml", "a-unsaved-2.toml"] {
         assert_eq!(document.rescue().unwrap().unwrap(), folder.path().join(name));
@@ -197,7 +200,7 @@ fn undo_brings_back_a_removed_emitters_comments() {
     document.edit(|effect| emitters::remove(effect, 1));
     document.save_to(&path, Existing::Keep).unwrap();
     assert!(!fs::read_to_string(&path).unwrap().contains("second"));
-    document.reread(Effect::load(&path).unwrap());
+    document.reread_effect(Effect::load(&path).unwrap());
     document.undo();
     document.save_to(&path, Existing::Keep).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), text);
@@ -218,11 +221,12 @@ fn saving_a_read_only_file_offers_another_name() {
 
 #[test]
 fn restored_edits_do_not_replace_a_file_that_has_changed_since() {
-    let (_folder, path, mut document) = opened(TEXT);
+    let (folder, path, mut document) = opened(TEXT);
     set_burst(&mut document, 2.0);
     fs::write(&path, TEXT.replace('1', "3")).unwrap();
     let mut later = Document::new(Source::File(path.clone()), Effect::load(&path).unwrap());
-    later.restore(document.unsaved().unwrap());
+    document.unsaved().unwrap()(&mut UnsavedWriter::default(), folder.path()).unwrap();
+    later.restore_effect(Index::load(folder.path()).unwrap().work(folder.path()).unwrap());
     assert!(later.conflict.is_some() && later.effect().emitters[0].burst == Some(Span::fixed(2.0)));
     assert!(matches!(later.save_to(&path, Existing::Keep), Err(SaveError::Changed(_))));
 }

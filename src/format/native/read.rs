@@ -143,17 +143,37 @@ impl Reader<'_> {
     }
 
     fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
-        let mut problem = self.place(Problem::new(format!("not valid TOML: {}", error.message().trim())), error.span());
-        if let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) {
-            problem.message += &format!(", in `{}`", excerpt(line));
-            if let Some(space) = line.chars().find(|character| character.is_whitespace() && !character.is_ascii()) {
-                problem.message +=
-                    &format!("; the line has a special space, U+{:04X}, so type its spaces again", space as u32);
-            } else if line.contains('\\') && line.contains('"') {
-                problem.message += &format!("; {BACKSLASH_HINT}");
+        let problem = self.place(Problem::new(""), error.span());
+        let line = problem.line.and_then(|line| self.text.lines().nth(line - 1));
+        let message = match (line, line.and_then(|line| self.special_space_to_blame(line, &problem))) {
+            (Some(line), Some(space)) => format!(
+                "not valid TOML: `{}` has a special space, U+{:04X}, so type its spaces again",
+                excerpt(line),
+                space as u32
+            ),
+            (Some(line), None) => {
+                let hint = if line.contains('\\') && line.contains('"') {
+                    format!("; {BACKSLASH_HINT}")
+                } else {
+                    String::new()
+                };
+                format!("not valid TOML: {}, in `{}`{hint}", error.message().trim(), excerpt(line))
             }
-        }
-        problem
+            (None, _) => format!("not valid TOML: {}", error.message().trim()),
+        };
+        Problem { message, ..problem }
+    }
+
+    /// A space in the `line` of a `problem` that is not ASCII's, if that line is right with plain ones. They come along
+    /// with text that is copied from a web page.
+    fn special_space_to_blame(&self, line: &str, problem: &Problem) -> Option<char> {
+        let is_special = |sign: char| {
+            (sign.is_whitespace() && !sign.is_ascii()) || matches!(sign, '\u{200b}'..='\u{200d}' | '\u{2060}')
+        };
+        let space = line.chars().find(|&sign| is_special(sign))?;
+        let plain = self.text.replace(is_special, " ");
+        let line_at_fault = |error: toml_edit::TomlError| Problem::new("").at(&plain, error.span()?.start).line;
+        (Document::parse(plain.as_str()).err().and_then(line_at_fault) != problem.line).then_some(space)
     }
 
     fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {

@@ -9,9 +9,9 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
 use crate::effect::parts::Attractor;
 use crate::format::recording::{Recording, Writer, read};
-use crate::sim::{EffectId, SimdLevel};
 use crate::sim::command::Command;
 use crate::sim::tests::everything;
+use crate::sim::{EffectId, SimdLevel};
 use crate::testing::soak;
 use crate::workers::{Config, Simulation};
 

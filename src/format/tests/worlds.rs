@@ -7,20 +7,27 @@ use tempfile::TempDir;
 
 use super::generate::mangle;
 use crate::commands::scene::Workload;
-use crate::effect::baked::BakeOptions;
-use crate::format::guard::Guard;
+use crate::effect::baked::{BakeOptions, Edition};
+use crate::effect::sprite::Image;
+use crate::format::guard::{Existing, Guard};
+use crate::format::images::encode_png;
 use crate::format::native::world::{Ancestors, to_text};
 use crate::format::worlds::{Edited, read};
 use crate::format::{Source, presets};
 use crate::testing::soak;
 use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
-use crate::world::{ForceField, Wall, World};
+use crate::world::{ForceField, Place, Wall, World};
 
 const SAMPLE: &str = include_str!("../../../tests/data/world-1.toml");
 
 fn hash(world: World, steps: u64) -> u64 {
-    let workload = Workload::of_playable("", &Playable::World(world.into()), BakeOptions::default(), 9000, [0]);
+    hash_by(Edition::Current, world, steps)
+}
+
+fn hash_by(edition: Edition, world: World, steps: u64) -> u64 {
+    let options = BakeOptions { period: None, edition };
+    let workload = Workload::of_playable("", &Playable::World(world.into()), options, 9000, [0]);
     Simulation::new(workload.config(Config::small())).unwrap().after(steps).hash()
 }
 
@@ -33,7 +40,9 @@ fn load(path: &Path) -> Result<World, String> {
 
 #[test]
 fn the_sample_keeps_its_hash() {
-    assert_eq!(hash(read(SAMPLE, None, None).unwrap(), 120), 0x16e0_57c1_750f_07c0);
+    // Contacts with walls have been corrected since it was first saved.
+    assert_eq!(hash_by(Edition::Second, read(SAMPLE, None, None).unwrap(), 120), 0x16e0_57c1_750f_07c0);
+    assert_eq!(hash(read(SAMPLE, None, None).unwrap(), 120), 2_759_772_239_205_977_181);
 }
 
 #[test]
@@ -94,6 +103,75 @@ fn a_saved_world_takes_its_effects_along_and_its_folder_can_move() {
     drop(home);
     fs::rename(away.path().join("old"), away.path().join("new")).unwrap();
     assert_eq!(hash(load(&away.path().join("new/w.toml")).unwrap(), 60), hash(world, 60));
+}
+
+#[test]
+fn copies_of_effects_take_no_name_that_is_in_use_and_are_made_once() {
+    let [home, away] = [(); 2].map(|()| TempDir::new().unwrap());
+    for (folder, shade) in [("a", 10), ("b", 200)] {
+        let folder = home.path().join(folder);
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("fx.toml"), "[[emitter]]\nburst = 1\nsprite = 'p.png'").unwrap();
+        fs::write(folder.join("p.png"), encode_png(&Image::new(1, 1, vec![[shade; 4]])).unwrap()).unwrap();
+    }
+    let path = home.path().join("w.toml");
+    fs::write(&path, "[[place]]\neffect = 'a/fx.toml'\n[[place]]\neffect = 'b/fx.toml'").unwrap();
+    let edited = Edited::unchanged(Arc::new(load(&path).unwrap()), Some(&path));
+    let names = || {
+        let mut names: Vec<_> = away.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        names.join(" ".as_ref())
+    };
+
+    // A save that is refused leaves nothing behind.
+    let to = away.path().join("fx-1.toml");
+    fs::write(&to, "# mine").unwrap();
+    fs::write(away.path().join("fx-2-texture.png"), "a stray file").unwrap();
+    assert!(edited.save(&to, &Guard::ONLY_NEW).is_err());
+    assert_eq!(names(), "fx-1.toml fx-2-texture.png");
+    for _ in 0..3 {
+        edited.save(&to, &Guard { inputs: Vec::new(), existing: Existing::Replace }).unwrap();
+        assert_eq!(names(), "fx-1.toml fx-2-texture.png fx-3-texture.png fx-3.toml fx-4-texture.png fx-4.toml");
+    }
+    let saved = load(&to).unwrap();
+    let shade = |place: &Place| saved.effects[&place.effect].images.values().next().unwrap().pixels[0][0];
+    assert_eq!(saved.places.iter().map(shade).collect::<Vec<_>>(), [10, 200]);
+    assert_eq!(fs::read(away.path().join("fx-2-texture.png")).unwrap(), b"a stray file");
+}
+
+#[test]
+fn words_in_a_text_do_not_decide_what_a_file_is() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("w.toml");
+    let rng = &mut fastrand::Rng::with_seed(8);
+    let lines = ["emitters at the top", "[[emitter]]", "emitter = 3", "[[wall]]", "wall = []", "# a = 1", "a = 1", ""];
+    for _ in 0..soak(60) {
+        let quotes = ["\"\"\"", "'''"][rng.usize(..2)];
+        let words: Vec<_> = (0..4).map(|_| lines[rng.usize(..lines.len())]).collect();
+        let top = format!("# name = {quotes}\ndescription = {quotes}{}\n{quotes}\n", words.join("\n"));
+        for (tables, is_world) in [("[[wall]]\npoints = [[0, 0]]", true), ("[[emitter]]\nburst = 1", false)] {
+            let text = format!("{top}{tables}").replace('\n', ["\n", "\r\n"][rng.usize(..2)]);
+            fs::write(&path, &text).unwrap();
+            assert_eq!(Source::File(path.clone()).load_any(None).unwrap().world().is_some(), is_world, "{text}");
+        }
+    }
+}
+
+#[test]
+fn matter_past_its_limits_in_a_world_gets_advice() {
+    for (tables, expected) in [
+        ("[[field]]\nkind = 'wind'\nstrength = 100000", "field 1: with gravity, its `strength` of 100000"),
+        ("[[field]]\nkind = 'wind'\nstrength = 2000\ndirection = 270", "comes to 3000"),
+        ("scale = 5", "`gravity` of 1000 px/s², at a scale of 5, is held to 2500"),
+        ("at = [16100, 0]", "must be within 16000 px"),
+    ] {
+        let advice = read(&format!("[[place]]\neffect = 'water'\n{tables}"), None, None).unwrap().advice();
+        assert!(advice.iter().any(|note| note.contains(expected)), "{advice:?}");
+    }
+    let fine = "[[place]]\neffect = 'water'\nscale = 2\n[[field]]\nkind = 'wind'\nstrength = 3000\ndirection = 90";
+    for text in presets::WORLDS.iter().map(|preset| preset.text).chain([fine]) {
+        assert_eq!(read(text, None, None).unwrap().advice(), [""; 0]);
+    }
 }
 
 #[test]

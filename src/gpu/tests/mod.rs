@@ -1,6 +1,7 @@
 //! Both painters' pictures, checked against arithmetic and against the references in `tests/references`.
 //! `SPARKBOX_BLESS=1 cargo test` writes the references; look at them before you commit them.
 
+mod corrections;
 mod frames;
 mod lending;
 mod looks;

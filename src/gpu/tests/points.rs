@@ -42,7 +42,7 @@ fn the_picture_is_close_to_the_gpus_in_every_look_and_view() {
                 (studio.picture.camera.yaw, studio.picture.camera.pitch) = (0.5, -0.3);
                 studio.picture.drawing = drawing;
                 if drawing == Drawing::Sprites {
-                    studio.picture.camera.zoom = 4.0;
+                    studio.picture.camera.zoom = 2.0;
                 }
                 studio.still(&colorful(), 50)
             });

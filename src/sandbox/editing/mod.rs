@@ -16,7 +16,7 @@ use winit::window::Window;
 
 use self::session::Session;
 use crate::draw::camera::Viewport;
-use crate::editor::{Departure, margins, set_style};
+use crate::editor::{Departure, margins, set_parent, set_style};
 use crate::gpu::begin_pass;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::gpu::device::Gpu;
@@ -165,6 +165,7 @@ impl Panel {
         let Gui { state, renderer } = self.gui.get_or_insert_with(|| {
             let context = egui::Context::default();
             set_style(&context);
+            set_parent(&context, sandbox.files.parent.clone());
             let (scale, side) = (window.scale_factor() as f32, gpu.largest_side() as usize);
             let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(side));
             Gui { state, renderer: egui_wgpu::Renderer::new(device, target.texture().format(), Default::default()) }
@@ -177,7 +178,7 @@ impl Panel {
 
         let (context, playhead, view) = (state.egui_ctx().clone(), self.session.playhead(sandbox), &sandbox.view);
         let editor = &mut self.session.editor;
-        let mut output = context.run_ui(state.take_egui_input(window), |ui| editor.show(ui, playhead));
+        let mut output = editor.run(&context, state.take_egui_input(window), playhead);
         state.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));

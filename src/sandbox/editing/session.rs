@@ -10,13 +10,14 @@ use glam::Vec2;
 
 use super::preview::Preview;
 use crate::commands::error::Error;
-use crate::editor::document::{Document, Revision};
+use crate::document::Revision;
+use crate::document::recovery::Recovery;
+use crate::editor::document::Document;
 use crate::editor::{Departure, Editor, Playhead, Request, margins};
 use crate::effect::baked::BakedEffect;
 use crate::effect::{Effect, rules};
 use crate::format::unsaved::UnsavedEffect;
 use crate::format::{Source, presets};
-use crate::sandbox::files::recovery::Recovery;
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::{Choice, Sandbox, actions, loading};
@@ -28,9 +29,8 @@ pub(crate) struct Session {
     pub editor: Editor,
     /// The strip's entry that the document is.
     entry: usize,
-    /// The revisions that the simulation and the recovery folder have.
+    /// The revision that the simulation has.
     played: Revision,
-    kept: Revision,
     /// The emitter that the simulation shows alone.
     solo: Option<usize>,
     preview: Preview,
@@ -51,7 +51,6 @@ impl Session {
             editor,
             entry: sandbox.library.selected(),
             played: revision,
-            kept: revision,
             solo: None,
             preview: Preview::new(),
             is_open: false,
@@ -128,7 +127,7 @@ impl Session {
 
     /// The document's own file goes to the document first, and reaches the library as an edit does.
     fn reread(&mut self, on_disk: &Effect, was_opened: bool, sandbox: &mut Sandbox) {
-        self.editor.document.reread(on_disk.clone());
+        self.editor.document.reread_effect(on_disk.clone());
         if was_opened {
             self.choose(Choice(self.entry), sandbox);
         }
@@ -157,14 +156,10 @@ impl Session {
     }
 
     /// Gives the recovery folder the document's latest revision.
-    fn keep_edits(&mut self, sandbox: &Sandbox) {
-        let document = &self.editor.document;
-        if self.kept != document.revision()
-            && let Some(recovery) = &sandbox.files.recovery
-        {
-            recovery.keep(document.unsaved());
+    fn keep_edits(&mut self, sandbox: &mut Sandbox) {
+        if let Some(recovery) = &mut sandbox.files.recovery {
+            recovery.keep(&mut self.editor.document, Document::unsaved);
         }
-        self.kept = document.revision();
     }
 
     fn play(&mut self, sandbox: &mut Sandbox) -> Result<(), SimError> {
@@ -220,7 +215,6 @@ impl Session {
         self.editor.open(document_of(sandbox));
         self.entry = sandbox.library.selected();
         self.played = self.editor.document.revision();
-        self.kept = self.played;
     }
 
     pub fn grant(&mut self, request: Request, sandbox: &mut Sandbox) -> Result<(), Error> {
@@ -264,7 +258,7 @@ impl Session {
     fn leave(&mut self, departure: Departure, sandbox: &mut Sandbox) -> Result<(), Error> {
         self.keep_edits(sandbox);
         match departure {
-            Departure::Quit => self.may_quit = true,
+            Departure::Quit => self.quit(sandbox),
             Departure::Select(source) => {
                 let index = sandbox.library.find(&source).unwrap_or(self.entry);
                 self.choose(Choice(index), sandbox);
@@ -279,6 +273,13 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    fn quit(&mut self, sandbox: &mut Sandbox) {
+        self.may_quit = sandbox.may_quit();
+        if !self.may_quit {
+            self.set_open(false, sandbox);
+        }
     }
 
     fn choose_blank(&mut self, sandbox: &mut Sandbox) -> Result<(), SimError> {
@@ -314,8 +315,8 @@ impl Session {
             }
         }
         self.take_selected(sandbox);
-        self.editor.document.restore(work);
-        sandbox.files.adopt_offer();
+        self.editor.document.restore_effect(work);
+        sandbox.files.adopt_offer(&mut self.editor.document);
         self.apply_edits(sandbox)?;
         self.set_open(true, sandbox);
         self.seek(1, sandbox)
@@ -325,7 +326,7 @@ impl Session {
     pub fn close(&mut self, sandbox: &mut Sandbox) {
         self.editor.close_export_form();
         self.keep_edits(sandbox);
-        let is_kept = sandbox.files.finish_recovery();
+        let is_kept = sandbox.files.flush_recovery();
         let document = &self.editor.document;
         if is_kept && document.is_dirty() {
             return log::warn!("your unsaved edits are kept, and will be offered at the next start");

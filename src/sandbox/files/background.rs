@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::library::Library;
 use super::recorder::Recorder;
-use super::recovery::Recovery;
 use super::reload::{Loaded, Reloader};
+use crate::document::recovery::Recovery;
+use crate::document::{Content, Document};
 use crate::format::files::folder_of;
-use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Question};
+use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Parent, Question};
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::options::WindowOptions;
 use crate::workers::Simulation;
@@ -27,6 +28,7 @@ pub(crate) struct Files {
     /// Where the editor remembers its export settings.
     #[cfg(feature = "editor")]
     pub exports: Option<PathBuf>,
+    pub parent: Parent,
     dialog: Option<(FileDialog, Purpose)>,
     /// The file whose fault the notice shows.
     broken: Option<PathBuf>,
@@ -46,6 +48,7 @@ impl Files {
             recovery: state_folder.map(|folder| Recovery::start(folder.join("unsaved"))).transpose()?,
             #[cfg(feature = "editor")]
             exports: state_folder.map(|folder| folder.join("exports.json")),
+            parent: Parent::default(),
             dialog: None,
             broken: None,
         })
@@ -65,7 +68,7 @@ impl Files {
 
     fn ask(&mut self, question: &Question<'_>, purpose: Purpose) {
         if self.dialog.is_none() {
-            self.dialog = Some((FileDialog::open(question), purpose));
+            self.dialog = Some((FileDialog::open(question, &self.parent), purpose));
         }
     }
 
@@ -75,13 +78,6 @@ impl Files {
         let answered = (*purpose, dialog.poll()?);
         self.dialog = None;
         Some(answered)
-    }
-
-    /// A file that is read-only, or that someone is in the middle of editing, is to be left alone.
-    pub fn may_replace(&self, path: &Path) -> bool {
-        let is_broken = self.broken.as_deref() == Some(path);
-        let is_read_only = path.metadata().is_ok_and(|file| file.permissions().readonly());
-        !is_broken && !is_read_only
     }
 
     /// Shows why a file could not be read, until it is mended or another is opened.
@@ -107,16 +103,15 @@ impl Files {
         }
     }
 
-    /// Returns whether there was one.
-    pub fn put_off_offer(&mut self) -> bool {
-        let Some(recovery) = self.recovery_with_offer() else { return false };
-        recovery.offer_next();
-        true
+    pub fn put_off_offer(&mut self) {
+        if let Some(recovery) = self.recovery_with_offer() {
+            recovery.offer_next();
+        }
     }
 
-    pub fn adopt_offer(&mut self) {
+    pub fn adopt_offer<C: Content>(&mut self, document: &mut Document<C>) {
         if let Some(recovery) = &mut self.recovery {
-            recovery.adopt_offer();
+            recovery.adopt_offer(document);
         }
     }
 
@@ -137,6 +132,11 @@ impl Files {
     }
 
     /// Waits for unsaved work to reach the recovery folder, and returns whether it has.
+    pub fn flush_recovery(&self) -> bool {
+        self.recovery.as_ref().is_some_and(Recovery::flush)
+    }
+
+    /// The same, for the last time.
     pub fn finish_recovery(&mut self) -> bool {
         self.recovery.take().is_some_and(Recovery::finish)
     }

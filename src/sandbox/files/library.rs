@@ -100,6 +100,11 @@ impl Library {
         effect.first_needing_target().map(|_| aim.target.unwrap_or_else(own))
     }
 
+    /// The way that a placed effect points before it is turned, in degrees.
+    pub fn launch_direction_of(&self, placement: &Placement) -> f32 {
+        self.entries.get(usize::from(placement.effect.0)).map_or(0.0, |entry| entry.effect.launch_direction())
+    }
+
     pub fn selected(&self) -> usize {
         self.selected
     }

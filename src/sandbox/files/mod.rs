@@ -1,12 +1,11 @@
 //! The files that the sandbox reads and writes while it runs.
 //!
-//! `library` holds the effects that have been read. `reload`, `recorder` and `recovery` each have a thread, so that a
-//! frame never waits for the disk: start one, send it what has changed, and poll it. `background` holds them.
+//! `library` holds the effects that have been read. `reload`, `recorder` and the recovery of unsaved work each have a
+//! thread, so that a frame never waits for the disk: start one, send it what has changed, and poll it. `background`
+//! holds them.
 
 pub(super) mod background;
 pub(super) mod library;
 pub(super) mod recorder;
-#[cfg_attr(not(feature = "editor"), allow(dead_code, reason = "only the editor restores an effect"))]
-pub(super) mod recovery;
 pub(super) mod reload;
 pub(super) mod screenshot;

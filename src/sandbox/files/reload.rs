@@ -146,12 +146,23 @@ impl WatchedFiles {
         }
     }
 
+    /// Has a change to `part` reload the `effect`.
     fn follow(&mut self, effect: &Path, part: &Path) {
-        for part in [Some(part.to_owned()), part.canonicalize().ok()].into_iter().flatten() {
-            self.uses.entry(effect.into()).or_default().extend(part.file_name().map(OsString::from));
-            let folder = files::folder_of(&part);
-            if let Some(Err(error)) = folder.is_dir().then(|| self.watch(folder)) {
-                log::warn!("{} will not reload when it is saved: {error}", part.display());
+        for part in [std::path::absolute(part), part.canonicalize()].into_iter().flatten() {
+            // A folder that is removed takes its watch along. So its name counts too, and while it is missing, the nearest
+            // folder above it is watched.
+            let names = part.ancestors().filter_map(Path::file_name).map(OsString::from);
+            self.uses.entry(effect.into()).or_default().extend(names);
+            let nearest = || part.ancestors().skip(1).find(|folder| folder.is_dir());
+            let mut watched = None;
+            // Another may have been made while the watch was set.
+            while let Some(folder) = nearest().filter(|&folder| Some(folder) != watched) {
+                watched = Some(folder);
+                if let Err(error) = self.watch(folder)
+                    && folder.is_dir()
+                {
+                    log::warn!("{} will not reload when it is saved: {error}", part.display());
+                }
             }
         }
     }

@@ -11,11 +11,16 @@ pub(crate) mod strip;
 mod style;
 pub(crate) mod sweep;
 
+use std::fmt::Display;
+
 use glam::Vec2;
 
 pub(crate) use self::figures::{Bottleneck, Figures, Known, Status, millis};
-use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel};
+use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel, wrapped};
 use crate::gpu::canvas::{Canvas, Rect};
+
+/// In characters.
+const NARROWEST_CAPTION: f32 = 16.0;
 
 /// Says what to do, in the middle of the view.
 pub(crate) fn hint(canvas: &mut Canvas, area: Vec2) {
@@ -44,25 +49,30 @@ pub(crate) fn help(canvas: &mut Canvas, area: Vec2, controls: &[(&str, &str)]) {
     }
 }
 
-/// Asks what to do about work that an earlier sandbox left unsaved.
-pub(crate) fn offer(canvas: &mut Canvas, area: Vec2, name: &str) {
-    const ANSWERS: [(&str, &str); 3] =
-        [("Enter", "restore them"), ("Esc", "ask next time"), ("Shift+Delete", "discard them")];
-    let title = format_args!("{name:.40} has unsaved edits from an earlier run");
-    let size = Vec2::new(canvas.width_of(title), 4.4 * LINE);
+/// Asks something in the middle of the view. Each answer is a key and what it does.
+pub(crate) fn question(canvas: &mut Canvas, area: Vec2, title: impl Display + Copy, answers: &[(&str, &str)]) {
+    const KEY_COLUMNS: usize = 14;
+    let longest_answer = answers.iter().map(|answer| KEY_COLUMNS + answer.1.len()).max().unwrap_or(0);
+    let width = canvas.width_of(title).max(longest_answer as f32 * canvas.cell().x);
+    let size = Vec2::new(width, (answers.len() as f32 + 1.4) * LINE);
     let corner = (Vec2::new(0.5, 0.6) * area - size / 2.0).max(Vec2::splat(PADDING));
     panel(canvas, Rect { corner, size });
     canvas.text(corner, TEXT, title);
-    for (row, (key, meaning)) in ANSWERS.into_iter().enumerate() {
-        let pen = canvas.text(corner + Vec2::Y * (row as f32 + 1.4) * LINE, ACCENT, format_args!("{key:14}"));
+    for (row, (key, meaning)) in answers.iter().enumerate() {
+        let at = corner + Vec2::Y * (row as f32 + 1.4) * LINE;
+        let pen = canvas.text(at, ACCENT, format_args!("{key:KEY_COLUMNS$}"));
         canvas.text(pen, TEXT, meaning);
     }
 }
 
-/// A quiet line, whose top right corner is at `end`.
-pub(crate) fn caption(canvas: &mut Canvas, end: Vec2, text: &str) {
-    let size = Vec2::new(canvas.width_of(text), canvas.cell().y);
-    let corner = end + Vec2::new(-size.x - PADDING, PADDING / 2.0);
+/// Quiet text from the height `top` down, which ends at the right one of two `sides`.
+pub(crate) fn caption(canvas: &mut Canvas, [left, right]: [f32; 2], top: f32, text: &str) {
+    let lines = wrapped(text, ((right - left - 2.0 * PADDING) / canvas.cell().x).max(NARROWEST_CAPTION) as usize);
+    let width = lines.clone().map(|line| canvas.width_of(line)).fold(0.0, f32::max);
+    let size = Vec2::new(width, (lines.clone().count() - 1) as f32 * LINE + canvas.cell().y);
+    let corner = Vec2::new(right - width - PADDING, top + PADDING / 2.0);
     panel(canvas, Rect { corner, size });
-    canvas.text(corner, DIM, text);
+    for (row, line) in lines.enumerate() {
+        canvas.text(corner + Vec2::Y * row as f32 * LINE, DIM, line);
+    }
 }

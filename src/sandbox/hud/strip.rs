@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::style::{ACCENT, DIM, MARGIN, PANEL, RADIUS, TEXT};
+use super::style::{ACCENT, DIM, MARGIN, PANEL, TEXT, outlined};
 use crate::effect::color::Rgba;
 use crate::gpu::canvas::{Canvas, Rect, columns_of};
 
@@ -12,6 +12,7 @@ const INSET: f32 = 9.0;
 const LONGEST_NAME: usize = 20;
 /// Past this many rows, only those around the chosen effect are shown.
 const MOST_ROWS: usize = 3;
+const HOVERED: Rgba = Rgba([52, 58, 82, 240]);
 const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
 
 /// Something to click, with the key that does the same.
@@ -29,17 +30,8 @@ impl Chip<'_> {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) {
-        canvas.fill(
-            rect,
-            RADIUS,
-            if chosen {
-                ACCENT
-            } else if hovered {
-                Rgba([52, 58, 82, 240])
-            } else {
-                PANEL
-            },
-        );
+        let unchosen = if hovered { HOVERED } else { PANEL };
+        outlined(canvas, rect, if chosen { ACCENT } else { unchosen });
         let mut pen = rect.corner + Vec2::new(INSET, (HEIGHT - canvas.cell().y) / 2.0);
         if let Some(key) = self.key {
             pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * 0.7 * canvas.cell().x;

@@ -9,6 +9,7 @@ use crate::gpu::canvas::{Canvas, Rect, columns_of};
 
 /// Opaque enough that text stays legible over pure white.
 pub(super) const PANEL: Rgba = Rgba([14, 16, 26, 228]);
+const RIM: Rgba = Rgba([150, 165, 210, 46]);
 pub(super) const TRACK: Rgba = Rgba([255, 255, 255, 22]);
 pub(super) const TEXT: Rgba = Rgba([236, 239, 247, 255]);
 pub(super) const DIM: Rgba = Rgba([158, 166, 188, 255]);
@@ -23,7 +24,13 @@ pub(super) const RADIUS: f32 = 6.0;
 
 /// The ground behind some content.
 pub(super) fn panel(canvas: &mut Canvas, content: Rect) {
-    canvas.fill(content.grown(Vec2::new(PADDING, PADDING - 2.0)), RADIUS, PANEL);
+    outlined(canvas, content.grown(Vec2::new(PADDING, PADDING - 2.0)), PANEL);
+}
+
+/// A box with a faint rim, which shows on a background of its own colour too.
+pub(super) fn outlined(canvas: &mut Canvas, rect: Rect, color: Rgba) {
+    canvas.fill(rect, RADIUS, RIM);
+    canvas.fill(rect.grown(Vec2::NEG_ONE), RADIUS - 1.0, color);
 }
 
 /// A whole number with commas.

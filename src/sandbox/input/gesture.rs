@@ -56,8 +56,8 @@ impl Reach<'_> {
     fn placement(&self, pixel: Vec2, towards: Option<Vec2>) -> Placement {
         let (at, effect) = (self.world_at(pixel), &self.library.current().effect);
         let target = towards.map(|pixel| self.world_at(pixel));
-        let angle =
-            target.map_or(0.0, |target| ((target - at).truncate().to_angle().to_degrees() * 10.0).round() / 10.0);
+        let turn_towards = |target: Vec3| (target - at).truncate().to_angle().to_degrees() - effect.launch_direction();
+        let angle = target.map_or(0.0, |target| (turn_towards(target) * 10.0).round() / 10.0);
         let usual = effect.lacks_target().then(|| (at + USUAL_TARGET).clamp_length_max(FAR));
         let target = target.or(usual).filter(|_| effect.first_needing_target().is_some());
         Placement { aim: Aim { angle, target, ..Aim::default() }, ..Placement::new(self.library.current_id(), at) }
@@ -71,9 +71,7 @@ impl Reach<'_> {
     fn place(&mut self, placement: Placement) -> Option<ItemId> {
         let is_endless = self.library.current().effect.is_endless();
         let (document, sender) = self.world.as_mut().filter(|world| is_endless && world.0.has_room_for(Sort::Place))?;
-        let id = document.new_id();
-        document.begin_gesture();
-        document.set(id, Some(Item::Place(placement)));
+        let id = document.add(Item::Place(placement));
         sender.send(document, self.simulation, true);
         Some(id)
     }
@@ -123,8 +121,12 @@ impl Gesture {
                 let steps = steps_in(elapsed.as_secs_f64()).clamp(1, LONGEST_GLIDE) as u32;
                 let to = reach.camera.to_world(to, reach.viewport);
                 reach.simulation.send(Command::Drag { to, steps })?;
-                if let Some((id, (document, _))) = self.placed.zip(reach.world.as_mut()) {
-                    document.carry(id, to.clamp_length_max(FAR));
+                if let Some((id, (document, sender))) = self.placed.zip(reach.world.as_mut())
+                    && let Some(&Item::Place(placement)) = document.get(id)
+                {
+                    let carried = Placement { at: to.clamp_length_max(FAR), ..placement };
+                    document.set(id, Some(Item::Place(carried)));
+                    sender.note_carried(id, carried);
                 }
             }
             DragKind::Paint => {

@@ -63,8 +63,7 @@ impl Hand {
         library: &Library,
         document: &mut WorldDocument,
     ) -> Result<(), String> {
-        let targets = |placement: &_| library.target_of(placement);
-        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, &targets)?;
+        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, library)?;
         if self.tools.chosen == Tool::Aim && self.tool_use.is_none() {
             self.gesture = Some(Gesture::aiming(self.pixel));
         }

@@ -33,10 +33,10 @@ pub(crate) enum Action {
     ClearWorld,
     Undo,
     Redo,
-    /// The unsaved work on offer.
-    Restore,
+    /// These two answer a question.
+    Confirm,
     Discard,
-    /// Closes what is on top or, with nothing open, quits.
+    /// Closes what is on top, or else puts the tool down, or else quits.
     Back,
     Quit,
 }
@@ -67,7 +67,7 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("P", "save a screenshot"),
     ("Ctrl+O", "open a file"),
     ("H", "this list"),
-    ("Esc", "close what is open, or quit"),
+    ("Esc", "close, put the tool down, or quit"),
     ("Ctrl+Q", "quit"),
 ];
 
@@ -111,7 +111,7 @@ impl Action {
         let turn = |x, y| Self::Turn(glam::Vec2::new(x, y) * 12.0);
         Some(match key {
             NamedKey::Escape => Self::Back,
-            NamedKey::Enter => Self::Restore,
+            NamedKey::Enter => Self::Confirm,
             NamedKey::Delete | NamedKey::Backspace if shift => Self::Discard,
             NamedKey::Space => Self::Pause,
             NamedKey::Tab => Self::Cycle(if shift { -1 } else { 1 }),

@@ -48,9 +48,7 @@ impl Pour {
             if !self.has_had_basin && document.walls().next().is_none() {
                 let half_view = reach.viewport.logical_size() / 2.0 / camera.zoom;
                 let wall = basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom);
-                let id = document.new_id();
-                document.begin_gesture();
-                document.set(id, Some(Item::Wall(wall)));
+                document.add(Item::Wall(wall));
                 notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
             }
             self.has_had_basin = true;

@@ -3,9 +3,11 @@
 use super::{Choice, Sandbox, loading};
 use crate::commands::error::Error;
 use crate::format::{Source, presets};
+use crate::sandbox::hud_state::Question;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
-use crate::sandbox::world::document::{Sort, WorldDocument};
+use crate::sandbox::world::document::{Items, WorldDocument};
+use crate::sandbox::world::editing::{Stepped, WorldEditing};
 use crate::sandbox::world::tools::Tool;
 
 const REPLAYING: &str = "The particles are the recording's until it ends";
@@ -43,11 +45,10 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::SingleStep => player.playback.single_step(&mut player.simulation)?,
         Action::SlowMotion => player.playback.next_speed(&mut player.simulation)?,
         Action::Clear => {
-            world.document.begin_gesture();
             if !player.is_previewing() {
-                world.document.remove_all(|sort| sort == Sort::Place);
+                world.document.remove_places();
             }
-            player.simulation.clear()?;
+            world.sender.clear(&mut player.simulation)?;
         }
         Action::Tool(tool) => {
             hand.tools.choose(tool);
@@ -58,23 +59,26 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
             let preset = &presets::WORLDS[index];
             loading::open_world(&Source::Preset(preset), preset.world().into(), sandbox)?;
         }
-        Action::ClearWorld => loading::clear_world(sandbox)?,
+        Action::ClearWorld => loading::replace_world(WorldDocument::untitled(Items::empty()), sandbox)?,
         Action::SaveWorld => loading::save_world(sandbox),
-        Action::SaveWorldAs => files.ask_where_to_save(world.file.path.as_deref()),
-        Action::Undo => step_history(WorldDocument::undo, sandbox),
-        Action::Redo => step_history(WorldDocument::redo, sandbox),
+        Action::SaveWorldAs => files.ask_where_to_save(world.document.own_path()),
+        Action::Undo => step_history(WorldEditing::undo, sandbox)?,
+        Action::Redo => step_history(WorldEditing::redo, sandbox)?,
         Action::Turn(by) => view.camera.orbit(by),
-        Action::ResetView => view.reset_view(),
+        Action::ResetView => {
+            view.fit_world(world.document.bounds());
+            view.reset_view();
+        }
         Action::Glow => hud.notice.tell(view.toggle_glow()),
         Action::NextView => hud.notice.tell(view.next_view()),
         Action::Help => hud.shows_help ^= true,
         Action::Picker => hud.picker.is_open ^= true,
         Action::Open => files.ask_what_to_open(),
-        Action::Discard => files.discard_offer(),
+        Action::Discard => discard(sandbox),
         // These are returned as a choice.
         Action::Select(_) | Action::Cycle(_) => {}
         // These are the window's.
-        Action::Editor | Action::Screenshot | Action::Restore | Action::Back | Action::Quit => {}
+        Action::Editor | Action::Screenshot | Action::Confirm | Action::Back | Action::Quit => {}
     }
     Ok(())
 }
@@ -87,10 +91,22 @@ fn toggle_sweep(sandbox: &mut Sandbox) -> Result<(), Error> {
     sandbox.player.start_sweep(&sandbox.library.current().effect, sandbox.view.painters)
 }
 
-fn step_history(step: fn(&mut WorldDocument) -> bool, sandbox: &mut Sandbox) {
+fn step_history(step: fn(&mut WorldEditing) -> Stepped, sandbox: &mut Sandbox) -> Result<(), Error> {
     sandbox.release();
-    if !sandbox.world.step_history(step) {
-        sandbox.hud.notice.tell("There is nothing more to undo or redo");
+    match step(&mut sandbox.world) {
+        Stepped::Nowhere => sandbox.hud.notice.tell("There is nothing more to undo or redo"),
+        Stepped::WithinWorld => sandbox.view.fixed_look = sandbox.world.document.look().or(sandbox.view.fixed_look),
+        Stepped::ToOtherWorld => sandbox.show_other_world()?,
+    }
+    Ok(())
+}
+
+/// Gives up the work that the HUD asks about.
+fn discard(sandbox: &mut Sandbox) {
+    match sandbox.question() {
+        Some(Question::Quitting) => sandbox.world.document.discard(),
+        Some(Question::Offer(_)) => sandbox.files.discard_offer(),
+        Some(Question::Conflict(_)) | None => {}
     }
 }
 

@@ -6,14 +6,19 @@ use std::sync::Arc;
 
 use super::{Choice, Sandbox};
 use crate::commands::error::Error;
-use crate::effect::Effect;
+use crate::document::recovery::Recovery;
+use crate::document::{Content, SaveError};
+use crate::effect::{Effect, Origin};
 use crate::format::guard::Existing;
+use crate::format::unsaved::UnsavedWorld;
 use crate::format::{Source, files};
 use crate::platform::file_dialog::{self, Answer};
 use crate::sandbox::files::background::Purpose;
-use crate::sandbox::files::recovery::Recovery;
 use crate::sandbox::files::reload::Loaded;
+use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::add_effects;
+use crate::sim::EffectId;
+use crate::sim::command::ItemId;
 use crate::world::World;
 use crate::world::playable::Playable;
 
@@ -66,52 +71,65 @@ fn accept_effect(source: Source, effect: Arc<Effect>, was_opened: bool, sandbox:
     None
 }
 
-/// Begins a step of undo.
-pub(super) fn clear_world(sandbox: &mut Sandbox) -> Result<(), Error> {
+/// The world that was there stays within reach of undo.
+pub(super) fn replace_world(document: WorldDocument, sandbox: &mut Sandbox) -> Result<(), Error> {
     sandbox.release();
-    sandbox.player.simulation.clear()?;
-    sandbox.hand.pour.allow_another_basin();
-    sandbox.world.clear();
-    sandbox.view.fixed_look = None;
-    Ok(())
+    sandbox.keep_worlds();
+    sandbox.world.open(document, sandbox.files.recovery.as_ref());
+    Ok(sandbox.show_other_world()?)
 }
 
-/// Has the document hold a world that was read from `path`.
-fn read_world(path: Option<&Path>, world: &Arc<World>, sandbox: &mut Sandbox) -> Result<(), Error> {
+/// The document of a world that was read from `source`.
+fn document_of(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Result<WorldDocument, Error> {
     let Sandbox { library, files, player, .. } = sandbox;
-    let effects = add_effects(world, path, library, &files.reloader, &mut player.simulation)?;
-    sandbox.release();
-    sandbox.world.file.read(world.clone(), &effects, &mut sandbox.world.document);
-    sandbox.view.fixed_look = Some(world.about.look);
-    sandbox.hud.shows_hint = false;
-    Ok(())
+    let effects = add_effects(&world, source.path(), library, &files.reloader, &mut player.simulation)?;
+    files.reloader.watch_source(source, Playable::World(world.clone()));
+    Ok(WorldDocument::new(source.clone(), Items::read(world, &effects, &Items::empty(), ItemId(0))))
 }
 
-/// Takes the place of the world that was there, as one step of undo.
 pub(super) fn open_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Result<(), Error> {
-    clear_world(sandbox)?;
-    read_world(source.path(), &world, sandbox)?;
-    sandbox.world.mark_opened(source.path().map(Into::into));
+    let remark = if sandbox.world.document.is_unsaved() { "Ctrl+Z brings your unsaved world back" } else { "" };
+    replace_world(document_of(source, world.clone(), sandbox)?, sandbox)?;
     log::info!("loaded {source}");
-    sandbox.hud.notice.tell(format_args!("{}\n{}", world.about.name, world.about.description));
-    sandbox.files.reloader.watch_source(source, Playable::World(world));
+    sandbox.hud.shows_hint = false;
+    sandbox.hud.notice.tell(format_args!("{}\n{}\n{remark}", world.about.name, world.about.description));
     Ok(())
 }
 
+/// Tells every document of that file, whether or not it is on show.
 fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Result<(), Error> {
-    let is_open = sandbox.world.file.path.as_deref() == source.path();
-    if !is_open {
+    let is_of_file = |document: &WorldDocument| document.source == *source;
+    if !sandbox.world.documents().any(|document| is_of_file(document)) {
         return Ok(());
     }
-    let revision = sandbox.world.document.revision;
-    let remark = if sandbox.world.is_unsaved() { "; Ctrl+Z brings your edits back" } else { "" };
-    sandbox.world.document.begin_gesture();
-    read_world(source.path(), &world, sandbox)?;
-    if sandbox.world.document.revision != revision {
+    let Sandbox { library, files, player, .. } = sandbox;
+    let effects = add_effects(&world, source.path(), library, &files.reloader, &mut player.simulation)?;
+    let text = world.text.clone().map(Origin::Native);
+    let is_news = |document: &WorldDocument| is_of_file(document) && Some(document.saved().origin()) != text.as_ref();
+    let is_shown = is_news(&sandbox.world.document);
+    if is_shown {
+        sandbox.release();
+    }
+    for document in sandbox.world.documents().filter(|document| is_of_file(document)) {
+        if is_news(document) {
+            document.reread(Items::read(world.clone(), &effects, document.saved(), document.next_id()));
+        } else {
+            document.conflict = None;
+        }
+    }
+    if is_shown && sandbox.world.document.conflict.is_none() {
         log::info!("loaded {source}");
-        sandbox.hud.notice.tell(format_args!("Loaded {source}{remark}"));
+        sandbox.view.fixed_look = sandbox.world.document.look();
+        sandbox.hud.notice.tell(format_args!("Loaded {source}"));
     }
     Ok(())
+}
+
+/// Gives up the world's edits for the version on disk.
+pub(crate) fn take_world_on_disk(sandbox: &mut Sandbox) {
+    sandbox.release();
+    sandbox.world.document.discard();
+    sandbox.view.fixed_look = sandbox.world.document.look();
 }
 
 /// Opens the work on offer if that is a world, and returns whether it is.
@@ -120,21 +138,49 @@ pub(crate) fn restore_world(sandbox: &mut Sandbox) -> bool {
     if !index.is_world() {
         return false;
     }
-    let outcome = index.world(folder).map_err(Error::from).and_then(|(world, origin)| {
-        clear_world(sandbox)?;
-        read_world(None, &Arc::new(world), sandbox)?;
-        sandbox.world.mark_restored(origin, &sandbox.files.reloader);
-        sandbox.files.adopt_offer();
-        Ok(())
-    });
+    let outcome = index.world(folder).map_err(Error::from).and_then(|work| restore(work, sandbox));
     sandbox.hud.notice.report(outcome);
     true
 }
 
+fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &mut Sandbox) -> Result<(), Error> {
+    let on_disk = file.map(Source::File).and_then(|source| Some((source.load_any(None).ok()?, source)));
+    let mut document = match on_disk {
+        Some((Playable::World(world), source)) => document_of(&source, world, sandbox)?,
+        _ => WorldDocument::untitled(Items::empty()),
+    };
+    let mut found = world.clone();
+    found.effects.retain(|name, _| !missing.contains_key(name));
+    let Sandbox { library, files, player, .. } = sandbox;
+    let mut effects = add_effects(&found, None, library, &files.reloader, &mut player.simulation)?;
+    // No effect has this id, and the places that get it are removed at once.
+    effects.extend(missing.keys().map(|name| (name.clone(), EffectId(u8::MAX))));
+    let mut items = Items::read(Arc::new(world), &effects, document.saved(), document.next_id());
+    for name in missing.keys() {
+        items.remove_places_of(name);
+    }
+    document.restore(&items, base);
+    sandbox.files.adopt_offer(&mut document);
+    replace_world(document, sandbox)?;
+    sandbox.hud.shows_hint = false;
+    if !missing.is_empty() {
+        let reasons: Vec<_> = missing.into_values().collect();
+        sandbox.hud.notice.warn(format_args!("The world is restored without some effects: {}", reasons.join("; ")));
+    }
+    Ok(())
+}
+
+/// Where the world's own file is to be left alone, it asks for another.
 pub(super) fn save_world(sandbox: &mut Sandbox) {
-    match sandbox.world.file.path.clone() {
-        Some(path) if sandbox.files.may_replace(&path) => write_world(&path, Existing::Replace, "", sandbox),
-        path => sandbox.files.ask_where_to_save(path.as_deref()),
+    let Some(path) = sandbox.world.document.own_path().map(Path::to_owned) else {
+        return sandbox.files.ask_where_to_save(None);
+    };
+    match sandbox.world.document.save_to(&path, Existing::Keep, &sandbox.library) {
+        Err(reason @ (SaveError::Changed(_) | SaveError::ReadOnly(_))) => {
+            sandbox.hud.notice.tell(reason);
+            sandbox.files.ask_where_to_save(Some(&path));
+        }
+        outcome => report_save(outcome, &path, "", sandbox),
     }
 }
 
@@ -154,12 +200,17 @@ fn save_world_as(answer: Answer, sandbox: &mut Sandbox) {
 }
 
 fn write_world(path: &Path, existing: Existing, remark: &str, sandbox: &mut Sandbox) {
-    if let Err(message) = sandbox.world.save(path, existing, &sandbox.library) {
-        return sandbox.hud.notice.warn(message);
+    let outcome = sandbox.world.document.save_to(path, existing, &sandbox.library);
+    report_save(outcome, path, remark, sandbox);
+}
+
+fn report_save(outcome: Result<(), SaveError>, path: &Path, remark: &str, sandbox: &mut Sandbox) {
+    if let Err(error) = outcome {
+        return sandbox.hud.notice.warn(format_args!("The world is not saved: {error}"));
     }
     log::info!("Saved {}", path.display());
     let whole_path = std::path::absolute(path).unwrap_or_default();
     sandbox.hud.notice.tell(format_args!("Saved {}\n{remark}", whole_path.display()));
-    // Reading it back takes up any effects that were copied beside it.
+    // It is read back, for any other document of that file.
     sandbox.files.reloader.watch(path.into(), Playable::World(Arc::default()));
 }

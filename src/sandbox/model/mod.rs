@@ -14,14 +14,14 @@ use glam::Vec2;
 use super::files::background::Files;
 use super::files::library::Library;
 use super::hud::notice::Notice;
-use super::hud_state::{Hud, Subject};
+use super::hud_state::{Hud, Question, Subject};
 use super::input::gesture::Reach;
 use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
 use super::player::{News, Player};
 use super::view::ViewSettings;
-use super::world::document::WorldDocument;
-use super::world::editing::WorldEditing;
+use super::world::document::{Items, WorldDocument};
+use super::world::editing::{Stepped, WorldEditing};
 use crate::commands::error::Error;
 use crate::draw::Picture;
 use crate::gpu::canvas::Canvas;
@@ -70,7 +70,7 @@ impl Sandbox {
         if may_ask && let Some(recovery) = &mut files.recovery {
             recovery.offer_next();
         }
-        let document = WorldDocument::after(&options.config.script.commands, library.entries().len());
+        let document = WorldDocument::untitled(Items::after(&options.config.script.commands, library.entries().len()));
         let mut sandbox = Self {
             library,
             world: WorldEditing::start(document).map_err(SimError::Spawn)?,
@@ -82,13 +82,14 @@ impl Sandbox {
         };
         if let Some((source, world)) = worlds.pop() {
             loading::open_world(source, world, &mut sandbox)?;
+            sandbox.world.forget_earlier();
         }
         Ok(sandbox)
     }
 
     /// Every file that has been read.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        self.library.files().into_iter().chain(self.world.file.path.clone()).collect()
+        self.library.files().into_iter().chain(self.world.document.own_path().map(Into::into)).collect()
     }
 
     /// Whether the workers have dealt with every command and every change to the world, and the result is shown.
@@ -103,10 +104,10 @@ impl Sandbox {
         self.hand.pour.stop_if_due(self.player.shown.step, &mut self.player.simulation);
         if !self.player.is_occupied() {
             let with_places = !self.player.is_previewing();
-            self.world.sender.send(&mut self.world.document, &mut self.player.simulation, with_places);
+            self.world.sender.send(&self.world.document, &mut self.player.simulation, with_places);
         }
         if !self.hand.is_dragging() {
-            self.keep_world();
+            self.keep_worlds();
         }
         if let Err(error) = self.player.poll_sweep() {
             self.end_sweep();
@@ -125,10 +126,41 @@ impl Sandbox {
         Ok(round.news)
     }
 
-    /// Returns whether the recovery folder has an unsaved world.
-    pub fn keep_world(&mut self) -> bool {
-        let Some(recovery) = &self.files.recovery else { return false };
-        self.world.keep(recovery, &self.library)
+    /// Brings the recovery folder up to date with them.
+    pub fn keep_worlds(&mut self) {
+        if let Some(recovery) = &mut self.files.recovery {
+            self.world.keep(recovery, &self.library);
+        }
+    }
+
+    /// Makes the workers and the view follow, when another world has taken the place of the last.
+    pub fn show_other_world(&mut self) -> Result<(), SimError> {
+        self.hand.pour.allow_another_basin();
+        self.view.fixed_look = self.world.document.look();
+        self.view.fit_world(self.world.document.bounds());
+        self.world.sender.clear(&mut self.player.simulation)
+    }
+
+    /// Whether quitting would lose no world. If it would, that one is shown, and the HUD asks.
+    pub fn may_quit(&mut self) -> bool {
+        self.release();
+        self.keep_worlds();
+        let has_unsaved = self.world.documents().any(|document| document.is_unsaved());
+        if !has_unsaved || !self.hud.is_shown || self.files.flush_recovery() {
+            return true;
+        }
+        self.end_sweep();
+        if self.world.go_to_unsaved() == Stepped::ToOtherWorld {
+            let outcome = self.show_other_world();
+            self.hud.notice.report(outcome);
+        }
+        self.hud.asks_about_quitting = true;
+        false
+    }
+
+    /// The one that the HUD is to ask, if any.
+    pub fn question(&self) -> Option<Question<'_>> {
+        Question::of(&self.hud, &self.world.document, self.files.offered())
     }
 
     pub fn picture(&self, now: Instant) -> Picture {
@@ -142,7 +174,8 @@ impl Sandbox {
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
         let Self { library, world, player, hand, view, hud, files } = self;
-        let subject = Subject { library, world: &world.document, player, hand, view, offered: files.offered() };
+        let question = Question::of(hud, &world.document, files.offered());
+        let subject = Subject { library, world: &world.document, player, hand, view, question };
         hud.paint(canvas, area, now, &subject);
     }
 
@@ -184,10 +217,18 @@ impl Sandbox {
         had_sweep
     }
 
-    /// Closes the sweep, the help, the picker or an offer of unsaved work, whichever is on top.
-    /// Returns whether there was one.
+    /// Closes the sweep, the help, the picker or a question, whichever is on top. Returns whether there was one.
     pub fn close_topmost(&mut self) -> bool {
-        self.end_sweep() || self.hud.close_topmost() || self.files.put_off_offer()
+        if self.end_sweep() || self.hud.close_topmost() {
+            return true;
+        }
+        match self.question() {
+            Some(Question::Quitting) => self.hud.asks_about_quitting = false,
+            Some(Question::Conflict(_)) => self.world.document.overrule(),
+            Some(Question::Offer(_)) => self.files.put_off_offer(),
+            None => return false,
+        }
+        true
     }
 
     /// Changes between the sandbox's simulation and the editor's. Nothing that the hand began goes on in the other.
@@ -201,12 +242,28 @@ impl Sandbox {
         }
     }
 
+    /// Sees to it that unsaved worlds are on disk, and says where.
+    fn close_worlds(&mut self) {
+        self.keep_worlds();
+        let is_kept = self.files.finish_recovery();
+        for document in self.world.documents().filter(|document| document.is_unsaved()) {
+            if is_kept {
+                log::warn!("a world is not saved, and will be offered at the next start");
+                continue;
+            }
+            match document.rescue(&self.library) {
+                Ok(path) => log::warn!("your unsaved world is in {}", path.display()),
+                Err(error) => log::error!("your unsaved world could not be kept: {error}"),
+            }
+        }
+    }
+
     /// Ends any recording, and returns the line to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
         // A failure shows below, where it matters.
         let _ = self.set_previewing(false);
         let summary = self.hud.summary(&self.player);
-        self.files.finish_recovery();
+        self.close_worlds();
         let Some(recorder) = self.files.recorder.take() else { return Ok(summary) };
         let simulation = &mut self.player.simulation;
         let end = simulation.advance(0).and_then(|()| simulation.frame().map(|frame| (frame.step(), frame.hashes())));

@@ -87,3 +87,19 @@ fn the_picker_has_a_picture_of_everything_and_a_click_chooses_it() {
         );
     }
 }
+
+#[test]
+fn what_is_launched_goes_where_the_drag_points() {
+    for name in ["water", "fountain", "muzzle", "goo"] {
+        for way in [Vec2::Y, Vec2::NEG_X] {
+            let mut sandbox = sandbox(Config::small());
+            sandbox.act(Action::Select(sandbox.library.find(&Source::named(name.as_ref())).unwrap()));
+            sandbox.act(Action::Pause);
+            sandbox.drag(Tool::Aim, [[0.0; 2], (way * 100.0).into()]);
+            sandbox.settle();
+            let velocities = sandbox.player.simulation.after(2).each(|particle| Vec2::from_slice(&particle.velocity()));
+            let mean = velocities.iter().sum::<Vec2>().normalize();
+            assert!(mean.dot(way) > 0.9, "{name} went {mean}, not {way}");
+        }
+    }
+}

@@ -104,3 +104,15 @@ fn a_lost_device_ends_the_window_with_a_message() {
     let Some(ended) = in_a_window(Config::small(), 100, destroy) else { return };
     assert!(matches!(ended, Err(Error::Gpu(GpuError::Lost(_)))), "{ended:?}");
 }
+
+#[test]
+fn a_surface_that_cannot_be_configured_once_is_made_again() {
+    let refuse = |app: &mut App, redraw| {
+        if redraw % 4 == 2 {
+            let display = &mut app.presenter.as_mut().unwrap().display;
+            assert!(display.acquire(glam::UVec2::ZERO).unwrap().is_none());
+        }
+    };
+    let Some(ended) = in_a_window(Config::small(), 20, refuse) else { return };
+    assert!(ended.unwrap().contains("mean FPS"));
+}

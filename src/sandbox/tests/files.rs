@@ -58,3 +58,21 @@ fn a_dropped_file_is_chosen_once_it_loads_and_follows_its_image() {
         });
     }
 }
+
+#[test]
+fn reloading_goes_on_after_a_folder_is_removed_and_made_again() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("art/fx/a.toml");
+    let save =
+        |number| fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, version(number))).unwrap();
+    save(0);
+    let mut sandbox = Sandbox::new(&WindowOptions::new(vec![Source::File(path.clone())], Config::small())).unwrap();
+    for (number, removed) in [(1, "art/fx"), (3, "art")] {
+        fs::remove_dir_all(folder.path().join(removed)).unwrap();
+        sandbox.wait_for_hud("cannot be read");
+        for number in [number, number + 1] {
+            save(number);
+            sandbox.wait_for_hud(&format!("v{number}."));
+        }
+    }
+}

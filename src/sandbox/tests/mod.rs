@@ -2,6 +2,7 @@
 
 mod aiming;
 mod devices;
+mod documents;
 #[cfg(feature = "editor")]
 mod editing;
 #[cfg(target_os = "linux")]
@@ -9,6 +10,7 @@ mod faults;
 mod files;
 mod frames;
 mod input;
+mod layout;
 #[cfg(feature = "editor")]
 mod recovery;
 mod worlds;

@@ -18,7 +18,7 @@ use crate::workers::Config;
 
 impl Sandbox {
     /// Drags through some points of the world.
-    fn drag(&mut self, tool: Tool, path: impl IntoIterator<Item = [f32; 2]>) {
+    pub(super) fn drag(&mut self, tool: Tool, path: impl IntoIterator<Item = [f32; 2]>) {
         self.hand.tools.chosen = tool;
         for (index, point) in path.into_iter().enumerate() {
             self.point_at(self.view.camera.to_pixel(Vec2::from(point).extend(0.0), self.view.viewport).unwrap());
@@ -29,11 +29,11 @@ impl Sandbox {
         self.release();
     }
 
-    fn items(&self) -> Vec<Item> {
+    pub(super) fn items(&self) -> Vec<Item> {
         self.world.document.items().map(|(_, item)| item.clone()).collect()
     }
 
-    fn standing_segments(&mut self) -> usize {
+    pub(super) fn standing_segments(&mut self) -> usize {
         self.settle();
         self.player.simulation.frame().unwrap().walls().map_or(0, |grid| grid.segments.len())
     }
@@ -110,10 +110,10 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     assert_eq!(fs::read_to_string(&path).unwrap(), sample.replace("[-50, 60]", "[-40, 60]"));
     fs::write(&path, sample.replace("[200, -20]", "[200, -20], [300, 0]")).unwrap();
     eventually(|| sandbox.standing_segments() == 4);
-    assert!(!sandbox.keep_world());
+    assert!(!sandbox.world.document.is_unsaved());
 
     sandbox.drag(Tool::Wall, [[0.0, 200.0], [90.0, 200.0]]);
-    assert!(sandbox.keep_world());
+    assert!(sandbox.world.document.is_unsaved());
     sandbox.close().unwrap();
     let mut next = sandbox;
     eventually(|| {
@@ -124,12 +124,13 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
     next.act(Action::SaveWorld);
     let saved = fs::read_to_string(&path).unwrap();
     assert!(saved.contains("# The drain.") && saved.contains("points = [[0, 200], [90, 200]]"), "{saved}");
-    assert!(!next.keep_world() && next.world.file.path.is_some());
+    assert!(!next.world.document.is_unsaved() && next.world.document.own_path() == Some(&path));
     next.act(Action::Undo);
-    assert_eq!(next.world.file.path, None, "what came before is another world");
-    assert!(
-        !next.keep_world() && next.close().is_ok() && state.path().join("unsaved").read_dir().unwrap().count() == 0
-    );
+    next.act(Action::SaveWorld);
+    assert_eq!(fs::read_to_string(&path).unwrap(), sample.replace("[200, -20]", "[200, -20], [300, 0]"));
+    next.act(Action::Undo);
+    assert_eq!(next.world.document.own_path(), None, "what came before is another world");
+    assert!(next.close().is_ok() && state.path().join("unsaved").read_dir().unwrap().count() == 0);
 }
 
 #[test]

@@ -13,6 +13,7 @@ use winit::window::WindowId;
 use super::display::{self, Display};
 use crate::commands::bench::{BenchMode, Screen};
 use crate::commands::error::Error;
+use crate::gpu::Painters;
 use crate::gpu::device::Gpu;
 use crate::platform::interrupt::Interrupt;
 
@@ -21,6 +22,7 @@ const HIDDEN_POLL: Duration = Duration::from_millis(20);
 
 struct Events {
     size: UVec2,
+    painters: Painters,
     /// Set by the first `resumed`, and taken by `open`.
     opened: Option<Result<Display, Error>>,
     is_open: bool,
@@ -30,7 +32,7 @@ struct Events {
 impl ApplicationHandler for Events {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if !std::mem::replace(&mut self.is_open, true) {
-            self.opened = Some(Display::open(event_loop, self.size, false));
+            self.opened = Some(Display::open(event_loop, self.size, false, self.painters));
         }
     }
 
@@ -52,9 +54,9 @@ pub(crate) struct BenchWindow {
 
 impl BenchWindow {
     /// Closing the window raises `interrupt`.
-    pub fn open(size: UVec2, interrupt: &Interrupt) -> Result<Self, Error> {
+    pub fn open(size: UVec2, painters: Painters, interrupt: &Interrupt) -> Result<Self, Error> {
         let mut event_loop = display::event_loop(EventLoop::builder())?;
-        let mut events = Events { size, opened: None, is_open: false, closed: interrupt.clone() };
+        let mut events = Events { size, painters, opened: None, is_open: false, closed: interrupt.clone() };
         loop {
             event_loop.pump_app_events(Some(HIDDEN_POLL), &mut events);
             interrupt.check()?;

@@ -12,10 +12,27 @@ use winit::window::Window;
 use crate::commands::error::Error;
 use crate::draw::camera::Viewport;
 use crate::gpu::device::{Gpu, GpuError};
+use crate::gpu::{DrawnBy, Painters};
 
 const NO_DISPLAY: &str = "there is no display. Run it on a desktop, or run `sparkbox bench`, which needs none";
 const NO_LIBRARY: &str = "a system library is missing. On Debian and Ubuntu: \
     apt-get install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
+
+/// A surface that cannot be configured so many times in a row is not just being resized.
+const MOST_FAILURES: u32 = 50;
+/// In logical pixels: what a window's frame and the desktop's bars may take of a monitor.
+const DESKTOP_MARGINS: UVec2 = UVec2::new(40, 120);
+
+/// The `wanted` size in logical pixels, or less if the monitor has no room for that.
+pub(crate) fn fitted_size(event_loop: &ActiveEventLoop, wanted: UVec2) -> UVec2 {
+    let Some(monitor) = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next()) else {
+        return wanted;
+    };
+    let size = monitor.size().to_logical::<u32>(monitor.scale_factor());
+    let room = UVec2::new(size.width, size.height).saturating_sub(DESKTOP_MARGINS);
+    // Some systems report no size at all.
+    if room.min_element() == 0 { wanted } else { wanted.min(room) }
+}
 
 /// Connects to the window system.
 pub(crate) fn event_loop(mut builder: EventLoopBuilder<()>) -> Result<EventLoop<()>, Error> {
@@ -46,14 +63,16 @@ pub(crate) struct Display {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    /// Of configuring it, in a row.
+    failures: u32,
     pub gpu: Gpu,
     instance: wgpu::Instance,
     pub window: Arc<Window>,
 }
 
 impl Display {
-    /// Opens a window of `size` logical pixels.
-    pub fn open(event_loop: &ActiveEventLoop, size: UVec2, vsync: bool) -> Result<Self, Error> {
+    /// Opens a window of `size` logical pixels, in which these `painters` are to draw.
+    pub fn open(event_loop: &ActiveEventLoop, size: UVec2, vsync: bool, painters: Painters) -> Result<Self, Error> {
         let attributes =
             Window::default_attributes().with_title("sparkbox").with_inner_size(LogicalSize::new(size.x, size.y));
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
@@ -71,9 +90,12 @@ impl Display {
         let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         config.format = offered.formats.into_iter().find(plain).ok_or_else(lacks)?;
         // The workers' pictures are copied straight to the screen, where it allows that.
-        config.usage |= offered.usages & wgpu::TextureUsages::COPY_DST;
+        let Painters { sprites, points } = painters.on(&gpu);
+        if sprites == DrawnBy::Workers || points == DrawnBy::Workers {
+            config.usage |= offered.usages & wgpu::TextureUsages::COPY_DST;
+        }
         config.present_mode = present_mode(&offered.present_modes, vsync);
-        Ok(Self { surface, config, is_configured: false, gpu, instance, window })
+        Ok(Self { surface, config, is_configured: false, failures: 0, gpu, instance, window })
     }
 
     pub fn format(&self) -> TextureFormat {
@@ -95,11 +117,31 @@ impl Display {
     pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
         if !self.is_configured || size != UVec2::new(self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size.into();
-            self.surface.configure(&self.gpu.device, &self.config);
-            self.is_configured = true;
+            if !self.configure()? {
+                return Ok(None);
+            }
         }
         self.gpu.check()?;
         self.receive(self.surface.get_current_texture())
+    }
+
+    /// Returns whether it worked. It can fail while a window is being resized, so the surface is then made again.
+    fn configure(&mut self) -> Result<bool, Error> {
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        self.surface.configure(&self.gpu.device, &self.config);
+        let failure = pollster::block_on(scope.pop());
+        self.is_configured = failure.is_none();
+        let Some(failure) = failure else {
+            self.failures = 0;
+            return Ok(true);
+        };
+        self.gpu.check()?;
+        self.failures += 1;
+        if self.failures == MOST_FAILURES {
+            return Err(GpuError::Failed(failure.to_string()).into());
+        }
+        log::debug!("{failure}");
+        self.receive(CurrentSurfaceTexture::Lost).map(|_| false)
     }
 
     pub(crate) fn receive(&mut self, answer: CurrentSurfaceTexture) -> Result<Option<wgpu::SurfaceTexture>, Error> {

@@ -23,10 +23,12 @@ use self::presenter::{Presenter, Rest};
 use self::wakeup::Wakeup;
 use super::editing::Panel;
 use super::files::recorder::Recorder;
+use super::hud_state::Question;
 use super::input::keys::Action;
 use super::input::mouse;
 use super::model::{Sandbox, actions, loading};
 use super::options::WindowOptions;
+use super::world::tools::Tool;
 use crate::commands::error::Error;
 use crate::format::guard::Guard;
 use crate::platform::interrupt::Interrupt;
@@ -96,18 +98,28 @@ impl App {
     fn redraw(&mut self) -> Result<(), Error> {
         let Some(presenter) = &mut self.presenter else { return Ok(()) };
         self.rest = presenter.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
-        // While its title bar is dragged, Windows still sends redraws but never comes to `about_to_wait`.
-        if cfg!(windows) && !matches!(self.rest, Rest::Until(_) | Rest::UntilWoken(None)) {
+        self.keep_drawing_on_windows();
+        Ok(())
+    }
+
+    /// While its title bar is dragged, Windows still sends redraws and wake-ups, but never comes to `about_to_wait`.
+    fn keep_drawing_on_windows(&self) {
+        if cfg!(windows)
+            && self.rest == Rest::None
+            && let Some(presenter) = &self.presenter
+        {
             presenter.display.window.request_redraw();
         }
-        Ok(())
     }
 
     /// Something has happened that may change the picture.
     fn wake(&mut self) {
-        self.presenter.iter_mut().for_each(|presenter| presenter.still_frames = 0);
+        if let Some(presenter) = &mut self.presenter {
+            presenter.still_frames = 0;
+        }
         if matches!(self.rest, Rest::UntilWoken(_)) {
             self.rest = Rest::None;
+            self.keep_drawing_on_windows();
         }
     }
 
@@ -115,14 +127,24 @@ impl App {
         let (sandbox, panel) = (&mut self.sandbox, &mut self.panel);
         match (action, &mut self.presenter) {
             (Action::Back, _) if sandbox.close_topmost() => {}
+            (Action::Back, _) if sandbox.hand.tools.chosen != Tool::Spawn => {
+                sandbox.release();
+                sandbox.hand.tools.choose(Tool::Spawn);
+            }
             (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),
             (Action::Editor, _) => panel.toggle(sandbox),
-            (Action::Restore, _) if sandbox.files.offered().is_some() && !sandbox.player.is_occupied() => {
-                if !loading::restore_world(sandbox) {
-                    panel.restore(sandbox);
+            (Action::Confirm, _) if !sandbox.player.is_occupied() => match sandbox.question() {
+                Some(Question::Conflict(_)) => loading::take_world_on_disk(sandbox),
+                Some(Question::Offer(_)) => {
+                    if !loading::restore_world(sandbox) {
+                        panel.restore(sandbox);
+                    }
                 }
-            }
+                Some(Question::Quitting) | None => {}
+            },
+            // Digits that miss a field of the editor must not choose other effects.
+            (Action::Select(_), _) if panel.is_open() => {}
             // The editor has heard these keys too, and they are about its effect.
             (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
                 if panel.is_open() => {}
@@ -219,6 +241,11 @@ impl ApplicationHandler for App {
         while let Some(loaded) = loading::next_loaded(&mut self.sandbox) {
             self.panel.accept(loaded, &mut self.sandbox);
         }
+        // Once the world that held it up is saved or given up, quitting goes on.
+        if self.sandbox.hud.asks_about_quitting && !self.sandbox.world.document.is_unsaved() {
+            self.sandbox.hud.asks_about_quitting = false;
+            self.panel.ask_to_quit(&mut self.sandbox);
+        }
         let may_quit = self.panel.update(&mut self.sandbox);
         if self.sandbox.hud.notice.take_change() {
             self.wake();
@@ -241,9 +268,6 @@ impl ApplicationHandler for App {
 
     /// When macOS ends the program, the loop never returns, so everything is finished here.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if self.sandbox.keep_world() {
-            log::warn!("the world is not saved, and will be offered at the next start");
-        }
         self.panel.close(&mut self.sandbox);
         let closed = self.sandbox.close();
         self.ending.get_or_insert(closed);

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 
-use super::display::Display;
+use super::display::{Display, fitted_size};
 use crate::commands::error::Error;
 use crate::draw::{Drawing, Picture};
 use crate::gpu::canvas::Canvas;
 use crate::gpu::{DrawnBy, Renderer};
+use crate::platform::file_dialog::Parent;
 use crate::sandbox::editing::Panel;
 use crate::sandbox::files::screenshot;
 use crate::sandbox::model::Sandbox;
@@ -55,7 +56,9 @@ pub(crate) struct Presenter {
 
 impl Presenter {
     pub fn open(event_loop: &ActiveEventLoop, options: &WindowOptions, sandbox: &mut Sandbox) -> Result<Self, Error> {
-        let display = Display::open(event_loop, options.size, options.vsync)?;
+        let size = if options.fits_monitor { fitted_size(event_loop, options.size) } else { options.size };
+        let display = Display::open(event_loop, size, options.vsync, options.painters)?;
+        sandbox.files.parent = Parent::of(&display.window);
         let mut renderer =
             Renderer::new(&display.gpu, options.config.capacity, display.format(), options.painters)?.timed();
         renderer.longest_frame = LONGEST_FRAME;

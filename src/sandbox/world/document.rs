@@ -1,14 +1,23 @@
-//! The walls, fields and placed effects that stand now, and how to undo them.
+//! The walls, fields and placed effects that stand now.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
+use std::sync::Arc;
 
+use glam::Vec2;
+
+use crate::document::{Content, Document};
+use crate::effect::{Look, Origin};
+use crate::format::{Source, presets};
+use crate::sim::EffectId;
 use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
-use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES, Wall, WallBudget};
+use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES, Wall, WallBudget, World};
 
 /// Room for a long spell of play, in which placing an effect then allocates nothing.
-const ROOM: usize = 4096;
+pub(super) const ROOM: usize = 4096;
 /// A recording's ids past this are left out, rather than given room.
 const MOST_ADOPTED: u32 = 1 << 20;
+
+pub(crate) type WorldDocument = Document<Items>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Item {
@@ -17,7 +26,6 @@ pub(crate) enum Item {
     Place(Placement),
 }
 
-/// An id always stands for items of one sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sort {
     Wall,
@@ -35,187 +43,223 @@ impl Item {
     }
 }
 
-/// What an item was before a change or, once that is undone, after it.
-struct UndoEntry {
-    id: ItemId,
-    other: Option<Item>,
-    /// Changes with one number are undone together.
-    gesture: u64,
+/// The text that a world is saved into, which has its name, its look and its comments.
+#[derive(Default)]
+pub(crate) struct Base {
+    pub world: Arc<World>,
+    /// For each item that came of it, by its id: its sort, and its place in that list.
+    pub ancestors: HashMap<u32, (Sort, usize)>,
+    /// What it calls each effect.
+    pub names: HashMap<EffectId, String>,
 }
 
-pub(crate) struct Checkpoint {
-    items: Vec<Option<Item>>,
-    unsent: VecDeque<(ItemId, Sort)>,
-    has_unsent_walls: bool,
+/// One version of a world.
+#[derive(Clone)]
+pub(crate) struct Items {
+    /// By id. An id is never used again for another item, so an item that comes back finds its comments.
+    pub(super) table: Vec<Option<Item>>,
+    pub(super) base: Arc<Base>,
+    pub(super) origin: Origin,
 }
 
-pub(crate) struct WorldDocument {
-    items: Vec<Option<Item>>,
-    undo: Vec<UndoEntry>,
-    redo: Vec<UndoEntry>,
-    gesture: u64,
-    /// Changes whenever an item does.
-    pub revision: u64,
-    /// What the workers have not been told yet.
-    pub(super) unsent: VecDeque<(ItemId, Sort)>,
-    pub(super) has_unsent_walls: bool,
+pub(crate) enum Change {
+    Item(ItemId, Option<Item>),
+    Base(Arc<Base>),
 }
 
-impl WorldDocument {
-    pub fn new() -> Self {
-        Self {
-            items: Vec::with_capacity(ROOM),
-            undo: Vec::with_capacity(ROOM),
-            redo: Vec::new(),
-            gesture: 0,
-            revision: 0,
-            unsent: VecDeque::with_capacity(ROOM),
-            has_unsent_walls: false,
-        }
+impl Items {
+    pub fn empty() -> Self {
+        Self { table: Vec::with_capacity(ROOM), base: Arc::default(), origin: Origin::Nothing }
     }
 
-    /// The world that a script leaves, which the workers then have already. Only so many `effects` can be placed.
+    /// The world that a script leaves. Only so many `effects` can be placed.
     pub fn after(script: &[TimedCommand], effects: usize) -> Self {
-        let (mut document, mut walls) = (Self::new(), None);
+        let mut items = Self::empty();
+        let mut walls = None;
         for cue in script {
             let (id, item) = match &cue.command {
-                Command::Field(id, field) => (id.0, field.map(Item::Field)),
+                Command::Field(id, field) => (*id, field.map(Item::Field)),
                 Command::Place(id, place) => {
-                    (id.0, place.filter(|place| usize::from(place.effect.0) < effects).map(Item::Place))
+                    (*id, place.filter(|place| usize::from(place.effect.0) < effects).map(Item::Place))
                 }
                 Command::Walls(grid) => {
                     walls = grid.as_ref();
                     continue;
                 }
                 Command::Clear | Command::Restart => {
-                    document.items.iter_mut().for_each(|item| drop(item.take_if(|item| item.sort() == Sort::Place)));
+                    remove_places(&mut items.table);
                     continue;
                 }
                 _ => continue,
             };
-            if id < MOST_ADOPTED {
-                document.items.resize(document.items.len().max(id as usize + 1), None);
-                document.items[id as usize] = item;
+            if id.0 < MOST_ADOPTED {
+                put(&mut items.table, id, item);
             }
         }
-        document.items.extend(walls.iter().flat_map(|grid| &grid.walls).map(|wall| Some(Item::Wall(wall.clone()))));
-        document
-    }
-
-    pub fn items(&self) -> impl DoubleEndedIterator<Item = (ItemId, &Item)> + Clone {
-        self.items.iter().enumerate().filter_map(|(id, item)| Some((ItemId(id as u32), item.as_ref()?)))
-    }
-
-    pub fn ids(&self, sort: Sort) -> impl Iterator<Item = ItemId> {
-        self.items().filter(move |(_, item)| item.sort() == sort).map(|(id, _)| id)
+        items.table.extend(walls.iter().flat_map(|grid| &grid.walls).map(|wall| Some(Item::Wall(wall.clone()))));
+        items
     }
 
     pub fn get(&self, id: ItemId) -> Option<&Item> {
-        self.items[id.0 as usize].as_ref()
+        self.table.get(id.0 as usize)?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (ItemId, &Item)> + Clone {
+        self.table.iter().enumerate().filter_map(|(id, item)| Some((ItemId(id as u32), item.as_ref()?)))
+    }
+
+    pub fn ids(&self, sort: Sort) -> impl Iterator<Item = ItemId> {
+        self.iter().filter(move |(_, item)| item.sort() == sort).map(|(id, _)| id)
+    }
+
+    /// The ids at which the two differ.
+    fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = ItemId> + 'a {
+        let ids = (0..self.table.len().max(other.table.len()) as u32).map(ItemId);
+        ids.filter(|&id| self.get(id) != other.get(id))
+    }
+}
+
+/// Sets an entry of a table by id, and returns what it was.
+pub(super) fn put(table: &mut Vec<Option<Item>>, ItemId(id): ItemId, item: Option<Item>) -> Option<Item> {
+    table.resize(table.len().max(id as usize + 1), None);
+    std::mem::replace(&mut table[id as usize], item)
+}
+
+pub(super) fn remove_places(table: &mut [Option<Item>]) {
+    for entry in table {
+        entry.take_if(|item| item.sort() == Sort::Place);
+    }
+}
+
+impl Content for Items {
+    type Change = Change;
+
+    fn apply(&mut self, change: Change) -> Change {
+        match change {
+            Change::Item(id, item) => Change::Item(id, put(&mut self.table, id, item)),
+            Change::Base(base) => Change::Base(std::mem::replace(&mut self.base, base)),
+        }
+    }
+
+    fn is_unchanged_by(&self, change: &Change) -> bool {
+        match change {
+            Change::Item(id, item) => self.get(*id) == item.as_ref(),
+            Change::Base(base) => Arc::ptr_eq(base, &self.base),
+        }
+    }
+
+    fn overlap(first: &Change, second: &Change) -> bool {
+        matches!((first, second), (Change::Item(first, _), Change::Item(second, _)) if first == second)
+    }
+
+    fn changes_to(&self, other: &Self) -> Vec<Change> {
+        let items = self.differences(other).map(|id| Change::Item(id, other.get(id).cloned()));
+        items.chain([self.change_of_text(other)]).collect()
+    }
+
+    fn change_of_text(&self, on_disk: &Self) -> Change {
+        Change::Base(on_disk.base.clone())
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.differences(other).next().is_none()
+    }
+
+    fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    fn set_origin(&mut self, origin: Origin) {
+        self.origin = origin;
+    }
+}
+
+impl WorldDocument {
+    /// It has no file yet.
+    pub fn untitled(items: Items) -> Self {
+        Self::new(Source::Preset(&presets::BLANK), items)
+    }
+
+    pub fn items(&self) -> impl DoubleEndedIterator<Item = (ItemId, &Item)> + Clone {
+        self.content().iter()
+    }
+
+    pub fn get(&self, id: ItemId) -> Option<&Item> {
+        self.content().get(id)
     }
 
     pub fn walls(&self) -> impl Iterator<Item = (ItemId, &Wall)> {
         self.items().filter_map(|(id, item)| if let Item::Wall(wall) = item { Some((id, wall)) } else { None })
     }
 
+    /// A world that was read has one. A new one takes the chosen effect's.
+    pub fn look(&self) -> Option<Look> {
+        let world = &self.content().base.world;
+        world.text.is_some().then_some(world.about.look)
+    }
+
+    /// The least and the greatest corner of the walls and the marks.
+    pub fn bounds(&self) -> Option<(Vec2, Vec2)> {
+        let mut bounds: Option<(Vec2, Vec2)> = None;
+        let mut take_in = |at: Vec2, reach: f32| {
+            let (least, greatest) = bounds.unwrap_or((at, at));
+            bounds = Some((least.min(at - reach), greatest.max(at + reach)));
+        };
+        for (_, item) in self.items() {
+            match item {
+                Item::Wall(wall) => wall.points.iter().for_each(|&at| take_in(at, wall.surface.thickness / 2.0)),
+                Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => take_in(at.truncate(), 0.0),
+            }
+        }
+        bounds
+    }
+
     /// Whether one more field or placed effect is within the limit.
     pub fn has_room_for(&self, sort: Sort) -> bool {
-        self.ids(sort).count() < if sort == Sort::Field { MAX_FIELDS } else { MAX_PLACES }
+        self.content().ids(sort).count() < if sort == Sort::Field { MAX_FIELDS } else { MAX_PLACES }
     }
 
     /// What all the walls but one use of the limits.
     pub fn budget_without(&self, id: ItemId) -> WallBudget {
         let mut budget = WallBudget::default();
-        self.walls().filter(|wall| wall.0 != id).for_each(|(_, wall)| drop(budget.add(wall)));
+        for (_, wall) in self.walls().filter(|wall| wall.0 != id) {
+            // These are within the limits already.
+            let _ = budget.add(wall);
+        }
         budget
     }
 
-    /// All changes from here to the next call are one step of undo.
-    pub fn begin_gesture(&mut self) {
-        self.gesture += 1;
-    }
-
-    /// The changes that could be undone.
-    pub fn depth(&self) -> usize {
-        self.undo.len()
-    }
-
-    pub fn new_id(&mut self) -> ItemId {
-        self.items.push(None);
-        ItemId(self.items.len() as u32 - 1)
+    /// The id for a new item. It is free until that is set.
+    pub fn next_id(&self) -> ItemId {
+        ItemId(self.content().table.len() as u32)
     }
 
     pub fn set(&mut self, id: ItemId, item: Option<Item>) {
-        if self.get(id) == item.as_ref() {
-            return;
-        }
-        let (other, gesture) = (self.swap(id, item), self.gesture);
-        if self.undo.last().is_none_or(|last| (last.id, last.gesture) != (id, gesture)) {
-            self.undo.push(UndoEntry { id, other, gesture });
-        }
-        self.redo.clear();
-    }
-
-    /// Follows a placed effect that a drag is carrying, which the workers know already.
-    pub fn carry(&mut self, id: ItemId, to: glam::Vec3) {
-        if let Some(Item::Place(placement)) = &mut self.items[id.0 as usize] {
-            placement.at = to;
-            self.revision += 1;
+        if self.get(id) != item.as_ref() {
+            self.change(Change::Item(id, item));
         }
     }
 
-    pub fn remove_all(&mut self, which: impl Fn(Sort) -> bool) {
-        for id in (0..self.items.len() as u32).map(ItemId) {
-            if self.get(id).is_some_and(|item| which(item.sort())) {
+    /// Adds an item as a step of its own, which goes on until the document next settles.
+    pub fn add(&mut self, item: Item) -> ItemId {
+        self.settle();
+        let id = self.next_id();
+        self.set(id, Some(item));
+        id
+    }
+
+    pub fn remove_places(&mut self) {
+        self.settle();
+        for id in (0..self.next_id().0).map(ItemId) {
+            if matches!(self.get(id), Some(Item::Place(_))) {
                 self.set(id, None);
             }
         }
     }
 
-    /// What a simulation knows that is about to stop hearing of changes. It `is_current` if it has shown them all.
-    pub fn checkpoint(&mut self, is_current: bool) -> Checkpoint {
-        self.has_unsent_walls |= !is_current;
-        Checkpoint { items: self.items.clone(), unsent: self.unsent.clone(), has_unsent_walls: self.has_unsent_walls }
-    }
-
-    /// Has that simulation told of all that it has missed.
-    pub fn resend_since(&mut self, Checkpoint { items, unsent, has_unsent_walls }: Checkpoint) {
-        self.unsent.extend(unsent);
-        self.has_unsent_walls |= has_unsent_walls;
-        for index in 0..self.items.len() {
-            let (old, new) = (items.get(index).and_then(Option::as_ref), self.items[index].as_ref());
-            self.mark_unsent(ItemId(index as u32), old.or(new).filter(|_| old != new).map(Item::sort));
-        }
-    }
-
-    fn mark_unsent(&mut self, id: ItemId, sort: Option<Sort>) {
-        match sort {
-            Some(Sort::Wall) => self.has_unsent_walls = true,
-            Some(sort) if self.unsent.back() != Some(&(id, sort)) => self.unsent.push_back((id, sort)),
-            _ => {}
-        }
-    }
-
-    fn swap(&mut self, id: ItemId, item: Option<Item>) -> Option<Item> {
-        self.mark_unsent(id, item.as_ref().or(self.get(id)).map(Item::sort));
-        self.revision += 1;
-        std::mem::replace(&mut self.items[id.0 as usize], item)
-    }
-
-    /// Returns whether there was anything to undo.
-    pub fn undo(&mut self) -> bool {
-        let Some(gesture) = self.undo.last().map(|last| last.gesture) else { return false };
-        while let Some(change) = self.undo.pop_if(|change| change.gesture == gesture) {
-            let other = self.swap(change.id, change.other);
-            self.redo.push(UndoEntry { other, ..change });
-        }
-        true
-    }
-
-    pub fn redo(&mut self) -> bool {
-        std::mem::swap(&mut self.undo, &mut self.redo);
-        let was_any = self.undo();
-        std::mem::swap(&mut self.undo, &mut self.redo);
-        was_any
+    /// Merely clicking effects into an empty world is not work to be kept.
+    pub fn is_unsaved(&self) -> bool {
+        let is_built = self.items().any(|(_, item)| item.sort() != Sort::Place);
+        (is_built || self.own_path().is_some()) && self.is_dirty()
     }
 }

@@ -1,125 +1,127 @@
-//! The world that is open: its document, and how much of that its file, the workers and the recovery folder have.
+//! The world that is open, and those that it has taken the place of. Each keeps its own file, history and unsaved work,
+//! so opening a world loses nothing, and undo goes back to the one before.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::document::WorldDocument;
-use super::file::WorldFile;
 use super::sender::WorldSender;
-use crate::format::guard::{Existing, Guard};
-use crate::format::{Source, worlds};
+use crate::document::recovery::Recovery;
+use crate::format::worlds;
 use crate::sandbox::files::library::Library;
-use crate::sandbox::files::recovery::Recovery;
 use crate::sandbox::files::reload::Reloader;
 use crate::sim::EffectId;
 use crate::workers::{SimError, Simulation};
 use crate::world::World;
 use crate::world::playable::Playable;
 
+/// Undo goes back through at most so many saved worlds.
+const MOST_EARLIER: usize = 32;
+
+/// What an undo or a redo has done.
+#[derive(PartialEq)]
+pub(crate) enum Stepped {
+    Nowhere,
+    WithinWorld,
+    ToOtherWorld,
+}
+
 pub(crate) struct WorldEditing {
     pub document: WorldDocument,
-    pub file: WorldFile,
     pub sender: WorldSender,
-    /// The revision that the recovery folder has, if it has one.
-    kept: Option<u64>,
+    /// Those that undo and redo lead to, the nearest last.
+    earlier: Vec<WorldDocument>,
+    later: Vec<WorldDocument>,
 }
 
 impl WorldEditing {
+    /// The workers have this world already.
     pub fn start(document: WorldDocument) -> std::io::Result<Self> {
-        let mut file = WorldFile::default();
-        file.saved = Some(document.revision);
-        Ok(Self { document, file, sender: WorldSender::start()?, kept: None })
+        Ok(Self { sender: WorldSender::start(&document)?, document, earlier: Vec::new(), later: Vec::new() })
     }
 
     pub fn is_sent(&self) -> bool {
         self.sender.is_done(&self.document)
     }
 
-    pub fn is_unsaved(&self) -> bool {
-        self.file.is_unsaved(&self.document)
+    pub fn documents(&mut self) -> impl Iterator<Item = &mut WorldDocument> {
+        self.earlier.iter_mut().chain([&mut self.document]).chain(&mut self.later)
     }
 
-    /// Gives unsaved work to the recovery folder, and takes saved work out. Returns whether the folder has any.
-    pub fn keep(&mut self, recovery: &Recovery, library: &Library) -> bool {
-        let revision = Some(self.document.revision);
-        // Asking the file may look at every item, so an answer that still holds is used again.
-        let is_still_unsaved = self.kept == revision && self.file.saved != revision;
-        if is_still_unsaved {
-            return true;
-        }
-        if self.is_unsaved() {
-            recovery.keep_world(Some((self.file.edited(&self.document, library), self.file.path.clone())));
-            self.kept = revision;
-        } else if self.kept.take().is_some() {
-            recovery.keep_world(None);
-        }
-        self.kept.is_some()
-    }
-
-    /// Begins a step of undo.
-    pub fn clear(&mut self) {
-        self.document.begin_gesture();
-        self.document.remove_all(|_| true);
-        // What is built next is another world, which must not be saved over this one's file unasked.
-        self.forget_file();
-    }
-
-    /// Undoes or redoes, and returns whether there was a step to take.
-    pub fn step_history(&mut self, step: fn(&mut WorldDocument) -> bool) -> bool {
-        let has_stepped = step(&mut self.document);
-        if has_stepped && self.document.depth() < self.file.opened_at {
-            self.forget_file();
-        }
-        has_stepped
-    }
-
-    fn forget_file(&mut self) {
-        self.file.path = None;
-        self.file.opened_at = 0;
-    }
-
-    /// Notes that the document has just become the world at `path`.
-    pub fn mark_opened(&mut self, path: Option<PathBuf>) {
-        self.file.path = path;
-        self.file.opened_at = self.document.depth();
-    }
-
-    /// Notes that the document has just become unsaved work, which was made from this path when it held this text.
-    pub fn mark_restored(&mut self, origin: Option<(PathBuf, String)>, reloader: &Reloader) {
-        self.mark_opened(None);
-        self.file.saved = None;
-        // If its file has changed since, saving must ask where.
-        if let Some((path, text)) = origin
-            && let Ok(on_disk) = Source::File(path.clone()).load_any(None)
-            && on_disk.world().is_some_and(|world| world.text.as_deref() == Some(&text))
-        {
-            self.file.path = Some(path.clone());
-            reloader.watch(path, on_disk);
+    /// Gives unsaved work to the recovery folder, and takes saved work out.
+    pub fn keep(&mut self, recovery: &mut Recovery, library: &Library) {
+        for document in self.documents() {
+            recovery.keep(document, |document| document.unsaved(library));
         }
     }
 
-    /// The error is a sentence for the person.
-    pub fn save(&mut self, path: &Path, existing: Existing, library: &Library) -> Result<(), String> {
-        if worlds::holds_other_work(path) {
-            return Err(format!("{} is not a world, so it was left alone", path.display()));
+    /// Call [`WorldEditing::keep`] first. Worlds that redo led to are closed, and any unsaved work in them is left on
+    /// offer. Without a recovery folder, it stays within reach of undo.
+    pub fn open(&mut self, document: WorldDocument, recovery: Option<&Recovery>) {
+        let oldest = self.earlier.len().saturating_sub(MOST_EARLIER);
+        let closed: Vec<_> = self.earlier.drain(..oldest).chain(self.later.drain(..)).collect();
+        for document in closed {
+            match recovery {
+                Some(recovery) => recovery.release(document),
+                None if document.is_unsaved() => self.earlier.insert(0, document),
+                None => {}
+            }
         }
-        let guard = Guard { inputs: library.files(), existing };
-        let edited = self.file.edited(&self.document, library);
-        edited.save(path, &guard).map_err(|error| format!("The world is not saved: {error}"))?;
-        self.file.path = Some(path.into());
-        self.file.saved = Some(self.document.revision);
-        Ok(())
+        self.earlier.push(std::mem::replace(&mut self.document, document));
+        self.sender.follow_other_document();
+    }
+
+    /// The world on the command line has none before it.
+    pub fn forget_earlier(&mut self) {
+        self.earlier.clear();
+    }
+
+    pub fn undo(&mut self) -> Stepped {
+        if self.document.undo() { Stepped::WithinWorld } else { self.go_back() }
+    }
+
+    pub fn redo(&mut self) -> Stepped {
+        if self.document.redo() { Stepped::WithinWorld } else { self.go_forward() }
+    }
+
+    fn go_back(&mut self) -> Stepped {
+        let Some(earlier) = self.earlier.pop() else { return Stepped::Nowhere };
+        self.later.push(std::mem::replace(&mut self.document, earlier));
+        self.sender.follow_other_document();
+        Stepped::ToOtherWorld
+    }
+
+    fn go_forward(&mut self) -> Stepped {
+        let Some(later) = self.later.pop() else { return Stepped::Nowhere };
+        self.earlier.push(std::mem::replace(&mut self.document, later));
+        self.sender.follow_other_document();
+        Stepped::ToOtherWorld
+    }
+
+    /// Goes to the nearest world with unsaved work, if this one has none.
+    pub fn go_to_unsaved(&mut self) -> Stepped {
+        let mut stepped = Stepped::Nowhere;
+        while !self.document.is_unsaved() {
+            if self.earlier.iter().any(WorldDocument::is_unsaved) {
+                stepped = self.go_back();
+            } else if self.later.iter().any(WorldDocument::is_unsaved) {
+                stepped = self.go_forward();
+            } else {
+                break;
+            }
+        }
+        stepped
     }
 }
 
 /// Adds to the library those effects of the world at `path` that it lacks. Returns the id of each of the world's.
-pub(crate) fn add_effects<'a>(
-    world: &'a World,
+pub(crate) fn add_effects(
+    world: &World,
     path: Option<&Path>,
     library: &mut Library,
     reloader: &Reloader,
     simulation: &mut Simulation,
-) -> Result<BTreeMap<&'a String, EffectId>, SimError> {
+) -> Result<BTreeMap<String, EffectId>, SimError> {
     let mut ids = BTreeMap::new();
     for (name, effect) in &world.effects {
         let source = worlds::source_of(name, path);
@@ -130,7 +132,7 @@ pub(crate) fn add_effects<'a>(
                 library.put(source, effect.clone(), simulation)?
             }
         };
-        ids.insert(name, EffectId(index as u8));
+        ids.insert(name.clone(), EffectId(index as u8));
     }
     Ok(ids)
 }

@@ -1,85 +1,113 @@
-//! How the world in the window stands with its file.
+//! A world's document to and from its file, and its copy for the recovery folder.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{Item, Sort, WorldDocument};
+use super::document::{Base, Item, Items, Sort, WorldDocument, put};
+use crate::document::SaveError;
+use crate::document::recovery::Version;
+use crate::effect::Origin;
+use crate::format::guard::{Existing, Guard, WriteError};
 use crate::format::native::world::Ancestors;
-use crate::format::worlds::{Edited, source_of};
+use crate::format::worlds::{self, Edited};
 use crate::sandbox::files::library::Library;
 use crate::sim::EffectId;
 use crate::sim::command::{ItemId, Placement};
 use crate::world::{Place, World};
 
-#[derive(Default)]
-pub(crate) struct WorldFile {
-    /// Where Ctrl+S writes. A new or a built-in world has none.
-    pub path: Option<PathBuf>,
-    /// The document's depth once the file was opened. Undoing past it goes back to some other world.
-    pub opened_at: usize,
-    /// What was last read, and for each item that came of it, its place in its list there.
-    pub base: Arc<World>,
-    ancestors: HashMap<u32, usize>,
-    /// The document's revision when it was last read or written.
-    pub saved: Option<u64>,
-}
-
-impl WorldFile {
-    /// Merely clicking effects into an empty world is not work to be kept.
-    pub fn is_unsaved(&self, document: &WorldDocument) -> bool {
-        let is_built = || document.items().any(|(_, item)| item.sort() != Sort::Place);
-        self.saved != Some(document.revision) && (self.path.is_some() || is_built())
-    }
-
-    /// Makes the document hold `world`. Items that are there already keep their ids, so that effects go on running.
-    pub fn read(&mut self, world: Arc<World>, effects: &BTreeMap<&String, EffectId>, document: &mut WorldDocument) {
+impl Items {
+    /// What `world` holds. Its items take the ids of those in their places in a version that it is `like`, so that
+    /// effects go on running, and then new ones from `first_free` on.
+    pub fn read(world: Arc<World>, effects: &BTreeMap<String, EffectId>, like: &Self, first_free: ItemId) -> Self {
         let placement = |place: &Place| Placement::of(place, effects[&place.effect]);
         let lists: [(Sort, Vec<Item>); 3] = [
             (Sort::Wall, world.walls.iter().cloned().map(Item::Wall).collect()),
             (Sort::Field, world.fields.iter().copied().map(Item::Field).collect()),
             (Sort::Place, world.places.iter().map(placement).map(Item::Place).collect()),
         ];
-        self.ancestors.clear();
-        for (sort, items) in lists {
-            let mut ids = document.ids(sort).collect::<Vec<_>>().into_iter();
-            for (index, item) in items.into_iter().enumerate() {
-                let id = ids.next().unwrap_or_else(|| document.new_id());
-                document.set(id, Some(item));
-                self.ancestors.insert(id.0, index);
+        let mut items = Self::empty();
+        let mut ancestors = HashMap::new();
+        let mut new_ids = (first_free.0..).map(ItemId);
+        for (sort, list) in lists {
+            for ((index, item), id) in list.into_iter().enumerate().zip(like.ids(sort).chain(&mut new_ids)) {
+                put(&mut items.table, id, Some(item));
+                ancestors.insert(id.0, (sort, index));
             }
-            ids.for_each(|id| document.set(id, None));
         }
-        (self.base, self.saved) = (world, Some(document.revision));
+        items.origin = world.text.clone().map_or(Origin::Nothing, Origin::Native);
+        let names = effects.iter().map(|(name, &id)| (id, name.clone())).collect();
+        items.base = Arc::new(Base { world, ancestors, names });
+        items
     }
 
-    pub fn edited(&self, document: &WorldDocument, library: &Library) -> Edited {
-        let world = World { about: self.base.about.clone(), ..World::default() };
-        let mut edited =
-            Edited { world, sources: BTreeMap::new(), base: self.base.clone(), ancestors: Ancestors::default() };
-        // An effect keeps the name that the file gave it.
-        let found = |name: &String| Some((library.find(&source_of(name, self.path.as_deref()))?, name.clone()));
-        let names: HashMap<_, _> = self.base.effects.keys().filter_map(found).collect();
-        let Edited { world, sources, ancestors, .. } = &mut edited;
-        for (ItemId(id), item) in document.items() {
-            let ancestor = self.ancestors.get(&id).copied();
+    /// Leaves out the places of the effect with this `name`.
+    pub fn remove_places_of(&mut self, name: &str) {
+        for (&id, &(sort, index)) in &self.base.ancestors {
+            if sort == Sort::Place && self.base.world.places[index].effect == name {
+                self.table[id as usize] = None;
+            }
+        }
+    }
+
+    fn edited(&self, library: &Library) -> Edited {
+        let mut world = World { about: self.base.world.about.clone(), ..World::default() };
+        let mut sources = BTreeMap::new();
+        let mut ancestors = Ancestors::default();
+        for (ItemId(id), item) in self.iter() {
+            let ancestor = self.base.ancestors.get(&id).filter(|old| old.0 == item.sort()).map(|old| old.1);
             match *item {
-                Item::Wall(ref wall) => (world.walls.push(wall.clone()), ancestors.walls.push(ancestor)),
-                Item::Field(field) => (world.fields.push(field), ancestors.fields.push(ancestor)),
+                Item::Wall(ref wall) => {
+                    world.walls.push(wall.clone());
+                    ancestors.walls.push(ancestor);
+                }
+                Item::Field(field) => {
+                    world.fields.push(field);
+                    ancestors.fields.push(ancestor);
+                }
                 Item::Place(placement @ Placement { effect, at, aim, every }) => {
-                    let (index, entry) = (usize::from(effect.0), &library.entries()[usize::from(effect.0)]);
-                    let name = names.get(&index).cloned().or_else(|| entry.source.rooted_name());
+                    let entry = &library.entries()[usize::from(effect.0)];
+                    // An effect keeps the name that the file gave it.
+                    let name = self.base.names.get(&effect).cloned().or_else(|| entry.source.rooted_name());
                     let name = name.unwrap_or_else(|| entry.source.to_string());
                     sources.insert(name.clone(), entry.source.clone());
                     world.effects.insert(name.clone(), entry.effect.clone());
                     // An edit may have left the effect needing a target since it was placed.
                     let target =
                         aim.target.or_else(|| library.target_of(&placement).filter(|_| entry.effect.lacks_target()));
-                    let place = Place { effect: name, at, angle: aim.angle, scale: aim.scale, target, every };
-                    (world.places.push(place), ancestors.places.push(ancestor))
+                    world.places.push(Place { effect: name, at, angle: aim.angle, scale: aim.scale, target, every });
+                    ancestors.places.push(ancestor);
                 }
-            };
+            }
         }
-        edited
+        Edited { world, sources, base: self.base.world.clone(), ancestors }
+    }
+}
+
+impl WorldDocument {
+    /// For the recovery folder.
+    pub fn unsaved(&self, library: &Library) -> Option<Version> {
+        if !self.is_unsaved() {
+            return None;
+        }
+        let edited = self.content().edited(library);
+        let file = self.own_path().map(Path::to_owned);
+        let base = self.saved().origin.clone();
+        Some(Box::new(move |writer, folder| writer.write_world(folder, &edited, file.as_deref(), &base)))
+    }
+
+    pub fn save_to(&mut self, path: &Path, existing: Existing, library: &Library) -> Result<(), SaveError> {
+        if worlds::holds_other_work(path) {
+            return Err(SaveError::OtherWork(path.into(), "not a world"));
+        }
+        self.save_with(path, existing, |document, existing| {
+            let text = document.content().edited(library).save(path, &Guard { inputs: library.files(), existing })?;
+            Ok(Items { origin: Origin::Native(text.into()), ..document.content().clone() })
+        })
+    }
+
+    pub fn rescue(&self, library: &Library) -> Result<PathBuf, WriteError> {
+        let edited = self.content().edited(library);
+        self.rescue_with("world", |path| edited.save(path, &Guard::ONLY_NEW).map(drop))
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::sandbox::files::library::Library;
 use crate::sim::command::Placement;
 
 /// From a placed effect's mark to the handle of its angle, in logical pixels.
@@ -13,15 +14,13 @@ pub(crate) enum AimHandle {
     Target,
 }
 
-/// Finds a placed effect's target, if it needs one.
-pub(crate) type TargetFinder<'a> = &'a dyn Fn(&Placement) -> Option<Vec3>;
-
 pub(crate) fn of(
     placement: &Placement,
-    targets: TargetFinder<'_>,
+    library: &Library,
     zoom: f32,
 ) -> impl Iterator<Item = (AimHandle, Vec3)> + use<> {
-    let arm = Vec2::from_angle(placement.aim.angle.to_radians()) * ARM / zoom;
-    let target = targets(placement).map(|target| (AimHandle::Target, target));
+    let degrees = placement.aim.angle + library.launch_direction_of(placement);
+    let arm = Vec2::from_angle(degrees.to_radians()) * ARM / zoom;
+    let target = library.target_of(placement).map(|target| (AimHandle::Target, target));
     target.into_iter().chain([(AimHandle::Angle, placement.at + arm.extend(0.0))])
 }

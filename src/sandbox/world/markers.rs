@@ -5,9 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 
 use super::document::{Item, WorldDocument};
-use super::handles::{self, AimHandle, TargetFinder};
+use super::handles::{self, AimHandle};
 use crate::effect::color::Rgba;
 use crate::pen::Pen;
+use crate::sandbox::files::library::Library;
 use crate::world::{FieldKind, ForceField};
 
 const FIELD: [u8; 3] = [120, 190, 255];
@@ -77,8 +78,8 @@ pub(crate) fn draw_aim(pen: Pen<'_>, pixels: [Vec2; 2]) {
     markers.handle(AimHandle::Target, ends);
 }
 
-/// Given `targets`, placed effects have their handles.
-pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, targets: Option<TargetFinder<'_>>) {
+/// Given their `library`, placed effects have their handles.
+pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, library: Option<&Library>) {
     let zoom = pen.camera.zoom;
     let mut markers = Markers { pen, opacity: if is_faint { 0.5 } else { 1.0 } };
     let mut dots = 0;
@@ -95,9 +96,9 @@ pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, targe
         }
         if has_detail
             && let Item::Place(placement) = item
-            && let Some(targets) = targets
+            && let Some(library) = library
         {
-            for (handle, end) in handles::of(placement, targets, zoom) {
+            for (handle, end) in handles::of(placement, library, zoom) {
                 markers.handle(handle, [at, end]);
                 dots += LINE_DOTS;
             }

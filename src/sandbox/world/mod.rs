@@ -1,8 +1,7 @@
 //! The world in the window: its items and their history, the tools that change them, and their way to the workers.
 //!
-//! `tools` and `file` change the `document`, which notes what the workers have not been told. Once a frame `sender`
-//! tells them, and `markers` draws what has no picture of its own. `editing` holds the document, the file and the
-//! sender together.
+//! `tools` change the `document`. Once a frame `sender` tells the workers what has changed, and `markers` draws what has
+//! no picture of its own. `editing` holds the document, with those that were open before it.
 
 pub(super) mod document;
 pub(super) mod editing;

@@ -3,10 +3,11 @@
 use glam::Vec2;
 
 use super::document::{Item, Sort, WorldDocument};
-use super::handles::{self, AimHandle, TargetFinder};
+use super::handles::{self, AimHandle};
 use super::stroke::{Stroke, rounded};
 use crate::draw::camera::Pointer;
 use crate::effect::parts::FAR;
+use crate::sandbox::files::library::Library;
 use crate::sim::collide::segment::Segment;
 use crate::sim::command::{ItemId, Placement};
 use crate::world::{FieldKind, ForceField, MAX_FIELDS, Surface, Wall, WallBudget};
@@ -106,11 +107,12 @@ impl Pointer {
         marker.is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
     }
 
-    fn handle(self, document: &WorldDocument, targets: TargetFinder<'_>) -> Option<Use> {
+    fn handle(self, document: &WorldDocument, library: &Library) -> Option<Use> {
         document.items().rev().find_map(|(id, item)| {
             let Item::Place(placement) = *item else { return None };
-            let (handle, _) = handles::of(&placement, targets, self.camera.zoom).find(|handle| self.is_on(handle.1))?;
-            Some(Use::Handle { id, placement, handle, held_at: self.pixel })
+            let (handle, _) = handles::of(&placement, library, self.camera.zoom).find(|handle| self.is_on(handle.1))?;
+            let launch = library.launch_direction_of(&placement);
+            Some(Use::Handle { id, placement, handle, launch, held_at: self.pixel })
         })
     }
 
@@ -137,7 +139,7 @@ enum Use {
     Wall { id: ItemId, stroke: Stroke, surface: Surface, budget: WallBudget },
     Field { id: ItemId, field: ForceField },
     Move { id: ItemId, item: Item, held_at: Vec2, budget: WallBudget },
-    Handle { id: ItemId, placement: Placement, handle: AimHandle, held_at: Vec2 },
+    Handle { id: ItemId, placement: Placement, handle: AimHandle, launch: f32, held_at: Vec2 },
     Erase { reached: Vec2 },
 }
 
@@ -147,17 +149,17 @@ impl ToolUse {
         tools: Tools,
         pointer: Pointer,
         document: &mut WorldDocument,
-        targets: TargetFinder<'_>,
+        library: &Library,
     ) -> Result<Option<Self>, String> {
-        document.begin_gesture();
-        if let Some(handle) = pointer.handle(document, targets).filter(|_| tools.chosen.has_handles()) {
+        document.settle();
+        if let Some(handle) = pointer.handle(document, library).filter(|_| tools.chosen.has_handles()) {
             return Ok(Some(Self(handle)));
         }
         let at = pointer.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
         Ok(Some(Self(match tools.chosen {
             Tool::Spawn | Tool::Aim => return Ok(None),
             Tool::Wall => {
-                let ((_, bounce, absorb), usual, id) = (WALLS[tools.wall], Surface::default(), document.new_id());
+                let ((_, bounce, absorb), usual, id) = (WALLS[tools.wall], Surface::default(), document.next_id());
                 let thickness = (usual.thickness * pointer.unit() * 10.0).round() / 10.0;
                 let surface = Surface { thickness, bounce, absorb, ..usual };
                 Use::Wall { id, stroke: Stroke::new(at?, pointer.unit()), surface, budget: document.budget_without(id) }
@@ -168,7 +170,7 @@ impl ToolUse {
             Tool::Field => {
                 let ((_, kind, strength), usual) = (FIELDS[tools.field], ForceField::default());
                 let (at, radius) = (rounded(at?, pointer.unit()).extend(0.0), (usual.radius * pointer.unit()).round());
-                Use::Field { id: document.new_id(), field: ForceField { kind, at, radius, strength, ..usual } }
+                Use::Field { id: document.next_id(), field: ForceField { kind, at, radius, strength, ..usual } }
             }
             Tool::Move => {
                 let Some((id, item)) = pointer.pick(document).and_then(|id| Some((id, document.get(id)?.clone())))
@@ -207,11 +209,11 @@ impl ToolUse {
                 (*id, Item::Field(*field))
             }
             (Use::Handle { held_at, .. }, _) if pointer.pixel == *held_at => return Ok(()),
-            (Use::Handle { id, placement, handle, .. }, Some(to)) => {
+            (Use::Handle { id, placement, handle, launch, .. }, Some(to)) => {
                 let (degrees, notch) =
                     ((to - placement.at.truncate()).to_angle().to_degrees(), if is_straight { 15.0 } else { 1.0 });
                 match handle {
-                    AimHandle::Angle => placement.aim.angle = (degrees / notch).round() * notch,
+                    AimHandle::Angle => placement.aim.angle = (degrees / notch).round() * notch - *launch,
                     AimHandle::Target => placement.aim.target = Some(rounded(to, pointer.unit()).extend(0.0)),
                 }
                 (*id, Item::Place(*placement))

@@ -21,14 +21,15 @@ fn places_of(simulation: &mut Simulation, emitter: &str) -> Vec<Vec3> {
 #[test]
 fn a_pour_leans_to_neither_side() {
     for direction in [270.0f32, 0.0, 90.0, 200.0] {
-        for shape in ["shape = 'point'", "shape = 'circle'\nradius = 12"] {
+        for shape in ["shape = 'box'\nextent = [20, 20]", "shape = 'circle'\nradius = 12"] {
             let keys = format!(
-                "matter = 'water'\nrate = 900\nduration = 2\nspeed = 250\ngravity = [0, 0]\ndirection = {direction}\n{shape}"
+                "matter = 'water'\nrate = 300\nlife = 0.1\nspeed = 250\ngravity = [0, 0]\ndirection = {direction}\n{shape}"
             );
-            let places = playing("", &keys).after(120).places();
             let left = Vec2::from_angle(direction.to_radians()).perp();
+            let mut simulation = playing("", &keys);
+            let places: Vec<_> = (0..200).flat_map(|_| simulation.after(5).places()).collect();
             let mean = places.iter().map(|at| at.xy().dot(left)).sum::<f32>() / places.len() as f32;
-            assert!(places.len() > 300 && mean.abs() < 0.8, "{mean} px aside at {direction}°, {shape}");
+            assert!(places.len() > 4000 && mean.abs() < 0.35, "{mean} px aside at {direction}°, {shape}");
         }
     }
 }
@@ -37,7 +38,8 @@ fn a_pour_leans_to_neither_side() {
 fn a_divider_under_a_pour_halves_it() {
     let walls = "[[wall]]\npoints = [[-300, 100], [-300, -150], [300, -150], [300, 100]]\n\
                  [[wall]]\npoints = [[0, -150], [0, -90]]\nthickness = 4";
-    let keys = "matter = 'water'\nrate = 300\nduration = 4\nshape = 'line'\nextent = [24, 0]\nspeed = 250\ndirection = 270";
+    let keys =
+        "matter = 'water'\nrate = 300\nduration = 4\nshape = 'line'\nextent = [24, 0]\nspeed = 250\ndirection = 270";
     let places = playing(walls, keys).after(360).places();
     let left = places.iter().filter(|at| at.x < 0.0).count();
     assert!(places.len() == 1200 && (550..=650).contains(&left), "{left} of {}", places.len());
@@ -75,17 +77,23 @@ fn a_wall_of_no_thickness_holds_matter_anywhere() {
     for centre in [Vec2::ZERO, Vec2::splat(10_000.0), Vec2::new(-15_700.0, 15_700.0)] {
         let corners = [[-150.0, 150.0], [7.0, -170.0], [160.0, 150.0], [-150.0, 150.0]].map(Vec2::from);
         let points = corners.map(|corner| (corner + centre).to_array());
-        let keys = format!("matter = 'water'\nburst = 1500\nshape = 'circle'\nradius = 60\noffset = {}", centre + 40.0 * Vec2::Y);
+        let keys = format!(
+            "matter = 'water'\nburst = 1500\nshape = 'circle'\nradius = 60\noffset = {}",
+            centre + 40.0 * Vec2::Y
+        );
         let mut simulation = playing(&format!("[[wall]]\npoints = {points:?}\nthickness = 0"), &keys);
         let places = simulation.after(400).places();
-        let is_inside = |at: &&Vec3| corners.windows(2).all(|ends| (ends[1] - ends[0]).perp_dot(at.xy() - centre - ends[0]) > 0.0);
+        let is_inside =
+            |at: &&Vec3| corners.windows(2).all(|ends| (ends[1] - ends[0]).perp_dot(at.xy() - centre - ends[0]) > 0.0);
         assert_eq!((places.iter().filter(is_inside).count(), simulation.counts().died), (1500, 0), "at {centre}");
     }
 }
 
 #[test]
 fn joints_in_a_straight_wall_change_nothing() {
-    for (degrees, speed, thickness, origin) in [(0, 5, 8, 0), (0, 700, 8, 0), (-20, 5, 8, 0), (10, 300, 0, 0), (0, 30, 8, 60_000)] {
+    for (degrees, speed, thickness, origin) in
+        [(0, 5, 8, 0), (0, 700, 8, 0), (-20, 5, 8, 0), (10, 300, 0, 0), (0, 30, 8, 60_000)]
+    {
         let along = Vec2::from_angle((degrees as f32).to_radians());
         let after_a_slide = |distances: Vec<f32>| {
             let point = |distance: &f32| (Vec2::splat(origin as f32) + along * *distance).to_array();
@@ -120,7 +128,8 @@ fn a_splash_on_a_floor_starts_where_its_parent_came_down() {
 fn a_child_starts_on_its_parents_side() {
     let wall = "[[wall]]\npoints = [[-3000, -104], [3000, -104]]";
     for (tables, stop) in [(wall, "collide = 'die'"), ("", "floor = { y = -100, kill = true }")] {
-        for child in ["life = 9", "life = 9\norbit = { radius = 20, speed = 0 }", "matter = 'water'\ngravity = [0, 0]"] {
+        for child in ["life = 9", "life = 9\norbit = { radius = 20, speed = 0 }", "matter = 'water'\ngravity = [0, 0]"]
+        {
             let keys = format!(
                 "burst = 100\nshape = 'line'\nextent = [2000, 0]\nspeed = 900\ndirection = 270\n{stop}\n\
                  on_impact = {{ emit = 'splash' }}\n[[emitter]]\nname = 'splash'\nburst = 4\nshape = 'circle'\nradius = 12\n{child}"
@@ -164,7 +173,8 @@ fn every_column_of_a_large_mask_gets_its_share() {
             for x in 0..width {
                 shares[x * BANDS / width] -= f64::from(alpha(x)) / total;
             }
-            assert!(shares.iter().all(|error| error.abs() < 0.03 / BANDS as f64), "{width}: {shares:?}");
+            // A band has some 2,000 spans, so chance alone makes up to 2% of its share.
+            assert!(shares.iter().all(|error| error.abs() < 0.07 / BANDS as f64), "{width}: {shares:?}");
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::everything;
 use crate::commands::scene::SCENES;
 use crate::effect::Effect;
+use crate::effect::baked::Edition;
 use crate::format::presets;
 use crate::format::tests::random_effect;
 use crate::sim::{Counts, EffectId, SimdLevel};
@@ -79,7 +80,29 @@ fn random_effects_have_one_finite_result() {
 /// If this changes, saved effects and recordings no longer play as they did.
 #[test]
 fn the_result_is_the_released_one() {
-    assert_eq!(outcome(&everything(), Config::small(), 120, &[]).0, 13_608_489_140_651_266_354);
+    // It has a floor's trigger, which has been corrected.
+    for (edition, hash) in
+        [(Edition::Second, 13_608_489_140_651_266_354), (Edition::Current, 16_637_019_532_737_647_362)]
+    {
+        let mut simulation = Simulation::playing_by(edition, &everything(), Config::small());
+        simulation.after(60).spawn(EffectId(0), [30.0, 25.0, -4.0]).unwrap();
+        assert_eq!(simulation.after(60).hash(), hash, "{edition:?}");
+    }
+}
+
+#[test]
+fn a_preset_that_no_correction_touches_keeps_its_hash() {
+    for preset in crate::format::presets::ALL {
+        let effect = preset.effect();
+        let is_touched = effect.emitters.iter().any(|emitter| {
+            let has_trigger_on_floor = emitter.floor.is_some() && emitter.triggers().iter().any(Option::is_some);
+            has_trigger_on_floor || emitter.matter.is_some() || (emitter.orbit.is_some() && emitter.seek.is_some())
+        });
+        let [old, new] = [Edition::Second, Edition::Current].map(|edition| {
+            Simulation::playing_by(edition, &effect, Config::small()).after(50).frame().unwrap().hashes()
+        });
+        assert!(is_touched || old == new, "{}", preset.name);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::worlds::{start, world_of};
 use crate::commands::scene::{DAM, Workload};
 use crate::effect::Effect;
 use crate::effect::advice::advice;
+use crate::effect::baked::{BakeOptions, Edition};
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER, MAX_SPEED, Matter};
 use crate::effect::parts::Attractor;
 use crate::format::native::world;
@@ -155,7 +156,7 @@ fn nothing_leaks_from_a_thin_wedge_under_any_force() {
         let mut simulation = playing(wedge, &keys);
         simulation.after(240).expect_in_tank();
         assert_eq!(simulation.counts().live, 225, "{matter}");
-        let said = advice(&effect(&keys)).join("\n");
+        let said = advice(&effect(&keys), 1.0).join("\n");
         assert!(said.contains("`gravity` of 1000000 px/s² is held to 2500") && said.contains("`speed`"), "{said}");
     }
     let mut deep = playing(TANK, &(block("water", [200, 180], [0, -10]) + "gravity = [0, -1e6]"));
@@ -252,7 +253,7 @@ fn the_capacity_and_the_limit_on_matter_refuse_and_count() {
     let sea = effect(&format!("matter = 'water'\nburst = {}", MAX_MATTER + 70));
     let counts = Simulation::playing(&sea, Config::small().capacity(2 * MAX_MATTER)).after(2).counts();
     assert_eq!((counts.live, counts.refused, counts.refused_matter), (MAX_MATTER as u64, 70, 70));
-    assert!(advice(&sea)[0].contains("`burst`"));
+    assert!(advice(&sea, 1.0)[0].contains("`burst`"));
 }
 
 #[test]
@@ -271,11 +272,15 @@ fn keys_that_mean_nothing_for_matter_are_errors_that_name_them() {
 }
 
 fn mixture(config: Config) -> Config {
+    mixture_by(Edition::Current, config)
+}
+
+fn mixture_by(edition: Edition, config: Config) -> Config {
     let mut effects = |_: &str| Ok(Effect::from_toml(include_str!("../../../tests/data/matter.toml")).unwrap().into());
     let tables =
         format!("{TANK}[[wall]]\npoints = [[-50, 0], [20, -30]]\n[[field]]\nkind = 'vortex'\n[[place]]\neffect = 'a'");
     let world = Playable::World(world::read(&tables, &mut effects).unwrap().into());
-    Workload::of_playable("", &world, Default::default(), config.capacity, [0, 20]).config(config)
+    Workload::of_playable("", &world, BakeOptions { period: None, edition }, config.capacity, [0, 20]).config(config)
 }
 
 #[test]
@@ -301,7 +306,9 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
     let mut resumed = Simulation::new(mixture(Config::small().threads(3))).unwrap();
     resumed.restore(&warmed.snapshot(None).unwrap()).unwrap();
     assert_eq!(resumed.after(37).frame().unwrap().hashes(), reference.0);
-    assert_eq!(reference.0.state.to_string(), "fc1a0cd5dcca1668");
+    assert_eq!(reference.0.state.to_string(), "NEWHASH");
+    let mut by_old_rules = Simulation::new(mixture_by(Edition::Second, Config::small())).unwrap();
+    assert_eq!(by_old_rules.after(70).hash(), 0xfc1a_0cd5_dcca_1668);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod emission;
 mod matter;
 mod motion;
 mod ribbons;
-mod worlds;
+pub(crate) mod worlds;
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use glam::Vec3;
 
 use super::Counts;
 use crate::effect::Effect;
+use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
 use crate::testing::{Ledger, effect};
 use crate::workers::{Batch, Config, Particle, Simulation};
 
@@ -40,8 +41,16 @@ impl Config {
 impl Simulation {
     /// With `effect` about to start at the origin.
     pub(crate) fn playing(effect: &Effect, config: Config) -> Self {
+        Self::playing_by(Edition::Current, effect, config)
+    }
+
+    pub(crate) fn playing_by(edition: Edition, effect: &Effect, config: Config) -> Self {
         let mut simulation = Self::new(config).unwrap();
         let id = simulation.add(effect).unwrap();
+        if edition != Edition::Current {
+            let options = BakeOptions { period: None, edition };
+            simulation.load(id, BakedEffect::bake_with(effect.clone().into(), options)).unwrap();
+        }
         simulation.spawn(id, [0.0; 3]).unwrap();
         simulation
     }

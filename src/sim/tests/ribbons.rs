@@ -1,6 +1,5 @@
 //! Trails and beams.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -9,7 +8,7 @@ use super::aiming::aimed;
 use super::playing;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::effect::baked::BakedEffect;
+use crate::effect::baked::{BakedEffect, Edition};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
 use crate::sim::{EffectId, SimdLevel};
@@ -141,16 +140,20 @@ fn the_sample_has_one_result_which_is_the_released_one() {
     let effect: Effect =
         crate::format::native::read(text, &mut |_| Ok(Effect::preset("coins").unwrap().images["coin.png"].clone()))
             .unwrap();
-    let mut results = HashMap::new();
-    for ((name, simd), threads) in SimdLevel::available().into_iter().cycle().zip([1, 2, 7, 3, 32]) {
-        let mut simulation =
-            Simulation::playing(&effect, Config { simd, ..Config::small().threads(threads).capacity(6000) });
-        simulation.after(30).spawn_aimed(EffectId(0), [40.0, 0.0, 9.0], Aim::default().angle(33.0).scale(1.5)).unwrap();
-        // A paused round, and other workers, on the way.
-        simulation.after(20).set_threads(threads + 1).unwrap();
-        let counts = simulation.after(0).after(40).counts();
-        assert!(counts.segments > 1000 && counts.refused_segments > 0, "{counts:?}");
-        results.insert(simulation.frame().unwrap().hashes().state.to_string(), name);
+    // It has a floor's trigger, which has been corrected.
+    for (edition, hash) in [(Edition::Second, "0856c811ab79ba19"), (Edition::Current, "a376f17f7f9f34d6")] {
+        for ((name, simd), threads) in SimdLevel::available().into_iter().cycle().zip([1, 2, 7, 3, 32]) {
+            let config = Config { simd, ..Config::small().threads(threads).capacity(6000) };
+            let mut simulation = Simulation::playing_by(edition, &effect, config);
+            simulation
+                .after(30)
+                .spawn_aimed(EffectId(0), [40.0, 0.0, 9.0], Aim::default().angle(33.0).scale(1.5))
+                .unwrap();
+            // A paused round, and other workers, on the way.
+            simulation.after(20).set_threads(threads + 1).unwrap();
+            let counts = simulation.after(0).after(40).counts();
+            assert!(counts.segments > 1000 && counts.refused_segments > 0, "{counts:?}");
+            assert_eq!(simulation.frame().unwrap().hashes().state.to_string(), hash, "{edition:?} at {name}");
+        }
     }
-    assert_eq!(results.keys().collect::<Vec<_>>(), ["0856c811ab79ba19"], "{results:?}");
 }

@@ -14,11 +14,11 @@ use crate::workers::{Config, Simulation};
 use crate::world::playable::Playable;
 use crate::world::{Surface, Wall, World};
 
-pub(super) fn world_of(tables: &str, keys: &str) -> World {
+pub(crate) fn world_of(tables: &str, keys: &str) -> World {
     world::read(&format!("{tables}\n[[place]]\neffect = 'a'"), &mut |_| Ok(effect(keys).into())).unwrap()
 }
 
-pub(super) fn start(world: World, config: Config) -> Simulation {
+pub(crate) fn start(world: World, config: Config) -> Simulation {
     let workload =
         Workload::of_playable("", &Playable::World(world.into()), BakeOptions::default(), config.capacity, [0]);
     Simulation::new(workload.config(config)).unwrap()

@@ -1,4 +1,4 @@
-//! The hand-off on real threads. `tests/loom.rs` explores its every interleaving.
+//! The hand-off on real threads. `tests/loom.rs` explores its interleavings, up to a few preemptions each.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;

@@ -81,6 +81,10 @@ impl WorldTable for Place {
 /// `world` as text. `base` is what it was made from, and may have been read from a file.
 pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
     let text = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), Into::into);
+    let is_unchanged = (&world.walls, &world.fields, &world.places) == (&base.walls, &base.fields, &base.places);
+    if is_unchanged && base.text.is_some() {
+        return text;
+    }
     let mut document: DocumentMut = text.parse().expect("the base was read from it");
     let starts_with_list = document.iter().next().is_some_and(|(_, item)| item.is_array_of_tables());
     let old_tables = [

@@ -1,0 +1,78 @@
+//! Undo and redo, as lists of the changes that lead back and forth.
+
+use super::Content;
+
+const MOST_STEPS: u64 = 1000;
+/// Room for a long spell of play, in which placing an effect then allocates nothing.
+const ROOM: usize = 4096;
+
+struct Entry<C: Content> {
+    change: C::Change,
+    /// Changes with one number are undone together.
+    step: u64,
+}
+
+pub(super) struct History<C: Content> {
+    /// What would undo the gesture that is under way.
+    gesture: Vec<C::Change>,
+    undo: Vec<Entry<C>>,
+    redo: Vec<Entry<C>>,
+}
+
+impl<C: Content> History<C> {
+    pub fn new() -> Self {
+        Self { gesture: Vec::with_capacity(ROOM), undo: Vec::with_capacity(ROOM), redo: Vec::new() }
+    }
+
+    /// Takes what undoes a change that has just been made. Of a drag, only the first is needed.
+    pub fn note(&mut self, undoing: C::Change) {
+        if !self.gesture.last().is_some_and(|last| C::overlap(last, &undoing)) {
+            self.gesture.push(undoing);
+        }
+    }
+
+    /// A gesture that has ended where it began leaves no step.
+    pub fn settle(&mut self, content: &C) {
+        if self.gesture.iter().all(|undoing| content.is_unchanged_by(undoing)) {
+            return self.gesture.clear();
+        }
+        let step = self.undo.last().map_or(0, |last| last.step + 1);
+        self.undo.drain(..self.undo.partition_point(|entry| entry.step + MOST_STEPS <= step));
+        self.undo.extend(self.gesture.drain(..).map(|change| Entry { change, step }));
+        self.redo.clear();
+    }
+
+    pub fn undo(&mut self, content: &mut C) -> bool {
+        self.settle(content);
+        take_step(&mut self.undo, &mut self.redo, content)
+    }
+
+    pub fn redo(&mut self, content: &mut C) -> bool {
+        self.settle(content);
+        take_step(&mut self.redo, &mut self.undo, content)
+    }
+}
+
+#[cfg(feature = "editor")]
+impl<C: Content> History<C> {
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn changes_mut(&mut self) -> impl Iterator<Item = &mut C::Change> {
+        self.undo.iter_mut().chain(&mut self.redo).map(|entry| &mut entry.change).chain(&mut self.gesture)
+    }
+}
+
+/// Applies the last step of one list, and puts the way back on the other. Returns whether there was one.
+fn take_step<C: Content>(from: &mut Vec<Entry<C>>, to: &mut Vec<Entry<C>>, content: &mut C) -> bool {
+    let Some(step) = from.last().map(|last| last.step) else { return false };
+    while let Some(entry) = from.pop_if(|entry| entry.step == step) {
+        to.push(Entry { change: content.apply(entry.change), step });
+    }
+    true
+}

@@ -1,0 +1,81 @@
+//! Records a frame's commands and, if it is timed, has each pass note when it begins and ends.
+
+use std::ops::{Deref, DerefMut};
+
+use super::device::Gpu;
+use super::pipeline::attachment;
+
+/// Two for each pass. Any further passes go without.
+pub(super) const MOST_STAMPS: u32 = 128;
+
+pub(super) struct Encoder {
+    commands: wgpu::CommandEncoder,
+    queries: Option<wgpu::QuerySet>,
+    /// How many of those have been given to passes.
+    pub stamps: u32,
+}
+
+impl Encoder {
+    pub fn new(gpu: &Gpu, queries: Option<wgpu::QuerySet>) -> Self {
+        Self { commands: gpu.device.create_command_encoder(&Default::default()), queries, stamps: 0 }
+    }
+
+    /// The first of two stamps, if there are any left.
+    fn next_stamps(&mut self) -> Option<u32> {
+        let first = self.stamps;
+        (self.queries.is_some() && first < MOST_STAMPS).then(|| {
+            self.stamps += 2;
+            first
+        })
+    }
+
+    pub fn render_pass(&mut self, view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPass<'_> {
+        let stamps = self.next_stamps().zip(self.queries.as_ref());
+        self.commands.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment(view, load))],
+            timestamp_writes: stamps.map(|(first, query_set)| wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            }),
+            ..Default::default()
+        })
+    }
+
+    pub fn compute_pass(&mut self) -> wgpu::ComputePass<'_> {
+        let stamps = self.next_stamps().zip(self.queries.as_ref());
+        self.commands.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: stamps.map(|(first, query_set)| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            }),
+        })
+    }
+
+    /// Sends what has been recorded so far.
+    pub fn submit_part(&mut self, gpu: &Gpu) {
+        let next = gpu.device.create_command_encoder(&Default::default());
+        gpu.queue.submit([std::mem::replace(&mut self.commands, next).finish()]);
+    }
+
+    pub fn submit(self, gpu: &Gpu) -> wgpu::SubmissionIndex {
+        gpu.queue.submit([self.commands.finish()])
+    }
+}
+
+/// For copies, which need no pass.
+impl Deref for Encoder {
+    type Target = wgpu::CommandEncoder;
+
+    fn deref(&self) -> &Self::Target {
+        &self.commands
+    }
+}
+
+impl DerefMut for Encoder {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.commands
+    }
+}

@@ -1,0 +1,47 @@
+//! What is allowed in a world, but will not do what its author seems to expect.
+
+use glam::Vec2;
+
+use super::{FieldKind, ForceField, World};
+use crate::effect::advice::{advice, too_far};
+use crate::effect::matter::MAX_ACCELERATION;
+
+impl World {
+    /// A sentence for each such thing.
+    pub fn advice(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (name, effect) in &self.effects {
+            let places = self.places.iter().filter(|place| place.effect == *name);
+            let largest_scale = places.clone().map(|place| place.scale).fold(0.0, f32::max);
+            let first_too_far = places.filter_map(|place| too_far(effect, place.at, place.aim())).take(1);
+            notes.extend(
+                advice(effect, largest_scale).into_iter().chain(first_too_far).map(|note| format!("{name}: {note}")),
+            );
+        }
+        let gravities = self.gravities_of_matter();
+        for (number, field) in (1..).zip(&self.fields) {
+            let strongest = gravities.iter().map(|&gravity| strongest_pull(field, gravity)).fold(0.0, f32::max);
+            if strongest > MAX_ACCELERATION {
+                notes.push(format!(
+                    "field {number}: with gravity, its `strength` of {} px/s² comes to {strongest:.0}, which is held to \
+                     {MAX_ACCELERATION} px/s², the limit on all forces on matter",
+                    field.strength
+                ));
+            }
+        }
+        notes
+    }
+
+    fn gravities_of_matter(&self) -> Vec<Vec2> {
+        let emitters = self.effects.values().flat_map(|effect| &effect.emitters);
+        emitters.filter(|emitter| emitter.matter.is_some()).map(|emitter| emitter.gravity().truncate()).collect()
+    }
+}
+
+fn strongest_pull(field: &ForceField, gravity: Vec2) -> f32 {
+    match field.kind {
+        FieldKind::Wind => (gravity + Vec2::from_angle(field.direction.to_radians()) * field.strength).length(),
+        // Somewhere around its centre, it acts along with gravity.
+        FieldKind::Attract | FieldKind::Vortex => gravity.length() + field.strength.abs(),
+    }
+}
