@@ -62,6 +62,8 @@ fn a_world_built_by_hand_is_saved_and_its_recording_replays() {
     has_wall(350, true);
     window.xdotool("key ctrl+s");
     window.wait_for_log("Saved world-1.toml", 1);
+    // The first Esc puts the eraser down.
+    window.xdotool("key Escape");
     let log = window.quit();
     let expected = "format = 1\n\n[[wall]]\npoints = [[-150, -100], [150, -100]]\nbounce = 0.8\n\n[[field]]\nkind = \"wind\"\nat = [-100, 50]\n\
                     radius = 100\nstrength = 1200\n\n[[place]]\neffect = \"snow\"\nat = [0, 50]\n";

@@ -36,6 +36,11 @@ fn resize(size: f32, sandbox: &mut Sandbox, session: &mut Session) {
     session.update(sandbox);
 }
 
+fn quit(sandbox: &mut Sandbox, session: &mut Session) {
+    session.close(sandbox);
+    sandbox.close().unwrap();
+}
+
 /// A child that another test has forked holds this process's locks until it starts its program.
 fn offered(folder: &Path) -> (Sandbox, Session) {
     let mut started = None;
@@ -51,7 +56,7 @@ fn work_is_offered_to_one_sandbox_and_only_once_its_own_has_gone() {
     eventually(|| kept(folder.path()) == 1);
     assert_eq!(start(folder.path(), Vec::new()).0.files.offered(), None);
     resize(77.0, &mut first, &mut editing);
-    editing.close(&mut first);
+    quit(&mut first, &mut editing);
 
     let (mut put_off, _) = offered(folder.path());
     assert!(put_off.close_topmost() && put_off.files.offered().is_none());
@@ -64,7 +69,7 @@ fn work_is_offered_to_one_sandbox_and_only_once_its_own_has_gone() {
     assert_eq!(second.library.current().effect.emitters[0].size, Span::fixed(77.0));
 
     session.editor.document.undo();
-    session.close(&mut second);
+    quit(&mut second, &mut session);
     assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
 }
 
@@ -75,14 +80,14 @@ fn work_outlives_its_file_and_can_be_discarded() {
     std::fs::write(&path, include_str!("../../../tests/data/spark.plist")).unwrap();
     let (mut first, mut editing) = start(folder.path(), vec![Source::File(path)]);
     resize(77.0, &mut first, &mut editing);
-    editing.close(&mut first);
+    quit(&mut first, &mut editing);
     drop(home);
 
     let (mut second, mut session) = offered(folder.path());
     session.depart(Departure::Restore, &mut second);
     session.update(&mut second);
     assert!(session.editor.document.effect().plays_as(editing.editor.document.effect()));
-    session.close(&mut second);
+    quit(&mut second, &mut session);
     offered(folder.path()).0.act(Action::Discard);
     assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
 }

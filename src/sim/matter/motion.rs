@@ -25,7 +25,7 @@ const MARGIN: f32 = 0.02;
 const TWIN_REACH: usize = 3;
 const NUDGE: f32 = 0.002;
 /// A second, for each unit of pressure in deep matter. Without it, a deep pool bobs for a long time.
-const DEEP_DRAG: f32 = 250.0;
+const DEEP_DRAG: f32 = 450.0;
 // So a wall that is out of reach cannot be met, and no particle crosses a whole row of cells.
 const _: () = assert!(FASTEST + EASING + NUDGE + MARGIN < WALL_REACH);
 /// The cosine of the steepest ground that counts as level, and how its hold grows from there.

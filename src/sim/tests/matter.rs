@@ -306,7 +306,7 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
     let mut resumed = Simulation::new(mixture(Config::small().threads(3))).unwrap();
     resumed.restore(&warmed.snapshot(None).unwrap()).unwrap();
     assert_eq!(resumed.after(37).frame().unwrap().hashes(), reference.0);
-    assert_eq!(reference.0.state.to_string(), "NEWHASH");
+    assert_eq!(reference.0.state.to_string(), "32bca52fdf1e7db9");
     let mut by_old_rules = Simulation::new(mixture_by(Edition::Second, Config::small())).unwrap();
     assert_eq!(by_old_rules.after(70).hash(), 0xfc1a_0cd5_dcca_1668);
 }
