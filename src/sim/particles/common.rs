@@ -2,8 +2,11 @@
 
 use super::chunk::Chunk;
 use super::vector::{Packer, Particles};
+use super::walls::WallPass;
 use super::{launch, travel};
 use crate::math::lanes::Lanes;
+use crate::sim::collide::grid::WallGrid;
+use crate::sim::column::Extras;
 use crate::sim::plan::Input;
 
 #[inline(always)]
@@ -44,6 +47,38 @@ pub(super) fn move_chunk<'a, L: Lanes, const HAS_FIELDS: bool>(
                 items.start += count;
             }
         }
+    }
+    packer
+}
+
+/// The first half of a step among walls, for survivors that hold these columns and are in no field.
+#[inline(always)]
+pub(super) fn fly_survivors<L: Lanes>(l: L, chunk: &Chunk<'_>, held: Extras, grid: &WallGrid, walls: &mut WallPass) {
+    let Chunk { passive, context, ref task, .. } = *chunk;
+    for row in (0..task.items.len()).step_by(L::WIDTH) {
+        let particles = Particles::load(l, passive, task.items.start + row, held, context.run.anchor_drifts);
+        walls.fly::<L, false>(l, (context, grid), row, particles, l.first(task.items.len() - row), None);
+    }
+}
+
+/// The second half, once the `walls` have stopped them.
+#[inline(always)]
+pub(super) fn land_survivors<'a, L: Lanes>(
+    l: L,
+    chunk: Chunk<'_>,
+    held: Extras,
+    walls: &WallPass,
+    mut packer: Packer<'a>,
+) -> Packer<'a> {
+    let Chunk { passive, context, task, output, .. } = chunk;
+    for row in (0..task.items.len()).step_by(L::WIDTH) {
+        let mut particles = Particles::load(l, passive, task.items.start + row, held, context.run.anchor_drifts);
+        let from = particles.position;
+        let (_, stopped) = walls.outcome(l, row);
+        let present = l.first(task.items.len() - row);
+        let fate = travel::travel::<L, false, false>(l, context, &mut particles, present, None, Some(stopped));
+        let keep = fate.settle(l, context, &particles, from, output);
+        packer.push(l, &particles, keep, context.run.extras);
     }
     packer
 }

@@ -1,5 +1,5 @@
-//! The kernel with every feature, for the runs that meet walls or use a rare one: an aim, a target, a curve of motion, a
-//! mask or a ribbon.
+//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a mask or a
+//! ribbon. Among walls it also takes births, and all that is in a field.
 //!
 //! A ribbon's run is elsewhere in the list than its particles, and perhaps another worker's. So it takes their step a
 //! second time, from the same input, and keeps the segments instead.
@@ -57,7 +57,7 @@ pub(super) fn fly_chunk<L: Lanes>(l: L, chunk: &mut Chunk<'_>, grid: &WallGrid, 
         if part.is_some() {
             chunk.births.keep_sides(l, grid, row % BLOCK, present, &mut particles.position);
         }
-        walls.fly(l, (chunk.context, grid), row, particles, present, part);
+        walls.fly::<L, true>(l, (chunk.context, grid), row, particles, present, part);
     }
 }
 

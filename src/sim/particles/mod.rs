@@ -32,7 +32,7 @@ use super::collide::grid::WallGrid;
 use super::collide::moves::MOVE_ROWS;
 use super::column::Column;
 use super::matter::Solved;
-use super::plan::{Output, Piece, Run, Share};
+use super::plan::{Input, Output, Piece, Run, Share};
 use super::table::ColumnsMut;
 use crate::math::level::{SimdLevel, with_lanes};
 
@@ -83,6 +83,7 @@ pub(super) fn move_share(
         let moved_run = tasks[tasks.len() - 1].parent.unwrap_or(index);
         let context = Context::new(plan, &plan.runs[moved_run], live_counts);
         let kernel = Kernel::for_run(run, &context, inputs);
+        let is_common = !full::is_needed_by(run) && plan.fields.is_empty();
         let first_row = packer.rows();
         for task in tasks {
             for first in task.items.clone().step_by(kernel.chunk_rows()) {
@@ -92,6 +93,11 @@ pub(super) fn move_share(
                 packer = match kernel {
                     Kernel::Common => with_lanes!(simd, l => common::move_chunk::<_, false>(l, chunk, packer)),
                     Kernel::CommonInFields => with_lanes!(simd, l => common::move_chunk::<_, true>(l, chunk, packer)),
+                    Kernel::AmongWalls(grid) if is_common && let Input::Survivors(held) = chunk.task.input => {
+                        with_lanes!(simd, l => common::fly_survivors(l, &chunk, held, grid, walls));
+                        walls.resolve(simd, &context, grid);
+                        with_lanes!(simd, l => common::land_survivors(l, chunk, held, walls, packer))
+                    }
                     Kernel::AmongWalls(grid) if !chunk.is_of_segments() => {
                         with_lanes!(simd, l => full::fly_chunk(l, &mut chunk, grid, walls));
                         walls.resolve(simd, &context, grid);

@@ -43,7 +43,7 @@ pub(super) struct Stopped<L: Lanes> {
 impl WallPass {
     /// Lets a vector of particles fly, which is from this `row` of the chunk on.
     #[inline(always)]
-    pub(super) fn fly<L: Lanes>(
+    pub(super) fn fly<L: Lanes, const FULL: bool>(
         &mut self,
         l: L,
         (context, grid): (&Context<'_>, &WallGrid),
@@ -53,9 +53,9 @@ impl WallPass {
         part: Option<L::Real>,
     ) {
         let from = particles.position.xy();
-        let before = own_velocity::<L, true>(context, &particles).xy();
-        let modifiers = Modifiers::new::<true>(l, context, &particles);
-        fly::<L, true, true>(l, context, &mut particles, &modifiers, part);
+        let before = own_velocity::<L, FULL>(context, &particles).xy();
+        let modifiers = Modifiers::new::<FULL>(l, context, &particles);
+        fly::<L, FULL, FULL>(l, context, &mut particles, &modifiers, part);
 
         let Particles { position, velocity, .. } = particles;
         let moves = &mut self.moves;
