@@ -16,7 +16,7 @@ use crate::gpu::{DrawnBy, Painters};
 
 const EXAMPLES: &str = "\
 Examples:
-  sparkbox -t 4                       open the sandbox with four workers; H lists the keys
+  sparkbox -t 4                       open the sandbox with four threads; H lists the keys
   sparkbox my.toml                    try your own effect; it reloads when you save
   sparkbox --scene storm -t 2         watch FPS follow the thread count
   sparkbox bench -t 1-8               compare thread counts
@@ -27,6 +27,7 @@ Examples:
 const BENCH_EXAMPLES: &str = "\
 Examples:
   sparkbox bench
+  sparkbox bench my-world.toml --baseline yesterday.json
   sparkbox bench --mode sim --scene million -t 1,2,4 --json run.json --plot run.svg
   sparkbox bench --effect fire --particles 250k --draw sprites";
 
@@ -146,6 +147,9 @@ pub(super) enum Simd {
 
 #[derive(Args)]
 pub(super) struct BenchFlags {
+    /// An effect, a world or a recording to time as it is, drawn as the window draws it
+    #[arg(group = "work", conflicts_with = "particles")]
+    pub file: Option<PathBuf>,
     /// Thread counts, as in 1,2,4 or 1-8 [default: a sweep up to this machine's cores]
     #[arg(short, long, value_name = "LIST", value_parser = parse::thread_list, allow_negative_numbers = true)]
     pub threads: Option<ThreadList>,
@@ -176,14 +180,20 @@ pub(super) struct BenchFlags {
     /// The picture's size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
     pub size: UVec2,
-    /// How particles are drawn
-    #[arg(long, value_name = "HOW", default_value = "points")]
-    pub draw: Drawing,
+    /// How particles are drawn [default: points, or sprites for a FILE]
+    #[arg(long, value_name = "HOW")]
+    pub draw: Option<Drawing>,
     #[command(flatten)]
     pub painters: PainterFlags,
     /// The best instructions that the processor has, or the scalar reference
     #[arg(long, value_name = "HOW", default_value = "auto")]
     pub simd: Simd,
+    /// Print all that was measured, and not only the one table
+    #[arg(long)]
+    pub verbose: bool,
+    /// Set this run beside an earlier one, whose report --json wrote
+    #[arg(long, value_name = "RUN.json")]
+    pub baseline: Option<PathBuf>,
     /// Write the report as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -234,7 +244,7 @@ pub(super) struct ConvertFlags {
 
 #[derive(Args)]
 pub(super) struct ExportFlags {
-    /// A preset's name, or an effect or world file
+    /// A preset's name, or an effect, a world or a recording
     pub effect: PathBuf,
     #[command(flatten)]
     pub options: export::Options,

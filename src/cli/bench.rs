@@ -1,8 +1,10 @@
 //! `sparkbox bench`.
 
+use std::path::Path;
+
 use super::arguments::{self, Simd};
 use super::output::{self, Sink};
-use crate::commands::bench::{self, BenchMode, Comparison, Output};
+use crate::commands::bench::{self, Baseline, BenchMode, Comparison, Output};
 use crate::commands::error::Error;
 use crate::commands::flags::parse::MOST_STEPS;
 use crate::commands::scene;
@@ -14,31 +16,38 @@ use crate::sandbox::BenchWindow;
 use crate::sim::SimdLevel;
 use crate::workers::Config;
 
-/// What all the runs together may take when `--steps` is left out.
-const SECONDS: f64 = 30.0;
-
 pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Result<(), Error> {
-    let inputs = [&arguments.effect, &arguments.replay].into_iter().flatten().cloned().collect();
+    let inputs = [&arguments.file, &arguments.effect, &arguments.replay, &arguments.baseline]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
     let [json, csv, plot] = Sink::open([&arguments.json, &arguments.csv, &arguments.plot], inputs)?;
     let on_stdout = [&json, &csv, &plot].into_iter().filter(|sink| sink.is_stdout()).count();
     if on_stdout > 1 {
         return Err(Error::Usage("only one of --json, --csv and --plot can be -".into()));
     }
 
+    let baseline = arguments.baseline.as_deref().map(Baseline::load).transpose()?;
     let comparison = comparison(&arguments, interrupt)?;
     let frames_go = match arguments.mode {
         Some(BenchMode::Sim) => Output::Nowhere,
         Some(BenchMode::Window) => {
             Output::Screen(Box::new(BenchWindow::open(arguments.size, comparison.painters, interrupt)?))
         }
-        Some(BenchMode::Offscreen) | None => Output::offscreen(arguments.size, comparison.painters.of(arguments.draw))?,
+        Some(BenchMode::Offscreen) | None => {
+            Output::offscreen(arguments.size, comparison.painters.of(comparison.drawing))?
+        }
     };
     let bar = output::progress("runs", (comparison.threads.len() * comparison.repeats) as u64);
-    let report = bench::run(&comparison, frames_go, interrupt, || bar.inc(1))?;
+    let mut report = bench::run(&comparison, frames_go, interrupt, || bar.inc(1))?;
     drop(bar);
+    if let Some(baseline) = baseline {
+        report.set_beside(baseline);
+    }
 
     if on_stdout == 0 {
-        output::print(&report)?;
+        output::print(report.text(arguments.verbose))?;
     }
     report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     json.write(|| output::json(&report))?;
@@ -54,57 +63,78 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
 }
 
 fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comparison, Error> {
-    let simd = if arguments.simd == Simd::Scalar { SimdLevel::Scalar } else { SimdLevel::best() };
-    let (mut steps, mut seed) = (arguments.steps, arguments.seed.unwrap_or(0));
-    let mut ending = None;
-    let workload = match (&arguments.effect, &arguments.replay) {
-        (_, Some(path)) => {
-            let (recording, workload) = output::load_recording(path)?;
-            (steps, seed) = (Some(recording.steps.min(steps.unwrap_or(u64::MAX))), recording.seed);
-            if steps.is_some_and(|steps| !(1..=MOST_STEPS).contains(&steps)) {
-                return Err(Error::Impossible(format!(
-                    "{} has {} steps, and a run takes 1 to {MOST_STEPS}",
-                    path.display(),
-                    recording.steps
-                )));
-            }
-            ending = recording.ending.filter(|_| steps == Some(recording.steps));
-            workload
-        }
-        (Some(argument), None) => {
-            let source = Source::named(argument);
-            let playable = output::load(&source, &arguments.import)?;
-            source.check_target(&playable, Default::default())?;
-            bench::steady_workload(&source.to_string(), &playable, arguments.particles, arguments.steps, interrupt)?
-        }
-        (None, None) if leaves_the_work_open(arguments) => {
-            // The run on one worker must still fit the time.
-            let population = scene::DEFAULT.population_for(usable_cores().min(4)).unwrap_or(scene::DEFAULT.population);
-            output::remark(format_args!(
-                "{} at {population} particles, to give every core enough to do; --particles chooses another",
-                scene::DEFAULT.name
-            ));
-            scene::DEFAULT.workload(Some(population))
-        }
-        (None, None) => arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles),
+    let mut comparison = work(arguments, interrupt)?;
+    comparison.particles = arguments.particles;
+    comparison.repeats = arguments.repeats;
+    comparison.steps = comparison.steps.or(arguments.steps);
+    comparison.size = arguments.size;
+    comparison.config.seed = arguments.seed.unwrap_or(comparison.config.seed);
+    if let Some(list) = &arguments.threads {
+        comparison.threads.clone_from(&list.0);
+    }
+    if arguments.simd == Simd::Scalar {
+        comparison.config.simd = SimdLevel::Scalar;
+    }
+    let is_as_in_window = arguments.file.is_some();
+    let painters = arguments.painters.chosen();
+    comparison.painters = if is_as_in_window { painters } else { painters.for_a_scene() };
+    comparison.drawing = arguments.draw.unwrap_or(if is_as_in_window { Drawing::Sprites } else { Drawing::Points });
+    Ok(comparison)
+}
+
+/// A comparison of the work that the arguments name.
+fn work(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comparison, Error> {
+    let file = arguments.file.as_deref().map(Source::named);
+    let recording = file.as_ref().filter(|file| file.is_recording()).and_then(Source::path);
+    if let Some(path) = recording.or(arguments.replay.as_deref()) {
+        return of_recording(path, arguments);
+    }
+    let load = |source: &Source| {
+        let playable = output::load(source, &arguments.import)?;
+        source.check_target(&playable, Default::default())?;
+        Ok::<_, Error>(playable)
     };
+    if let Some(source) = file {
+        let (workload, most_steps) =
+            bench::own_workload(&source.to_string(), &load(&source)?, arguments.size, interrupt)?;
+        return Ok(Comparison { most_steps, ..Comparison::of(workload) });
+    }
+    let workload = if let Some(source) = arguments.effect.as_deref().map(Source::named) {
+        bench::steady_workload(&source.to_string(), &load(&source)?, arguments.particles, arguments.steps, interrupt)?
+    } else if leaves_the_work_open(arguments) {
+        // The run on one thread must still fit the time.
+        let population = scene::DEFAULT.population_for(usable_cores().min(4)).unwrap_or(scene::DEFAULT.population);
+        output::remark(format_args!(
+            "{} at {population} particles, to give every core enough to do; --particles chooses another",
+            scene::DEFAULT.name
+        ));
+        scene::DEFAULT.workload(Some(population))
+    } else {
+        arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles)
+    };
+    Ok(Comparison::of(workload))
+}
+
+fn of_recording(path: &Path, arguments: &arguments::BenchFlags) -> Result<Comparison, Error> {
+    if arguments.seed.is_some() {
+        return Err(Error::Usage("a recording has its own seed, so leave --seed out".into()));
+    }
+    let (recording, workload) = output::load_recording(path)?;
+    let steps = recording.steps.min(arguments.steps.unwrap_or(u64::MAX));
+    if !(1..=MOST_STEPS).contains(&steps) {
+        let message = format!("{} has {} steps, and a run takes 1 to {MOST_STEPS}", path.display(), recording.steps);
+        return Err(Error::Impossible(message));
+    }
     Ok(Comparison {
-        workload,
-        particles: arguments.particles,
-        ending,
-        threads: arguments.threads.clone().map_or_else(bench::default_threads, |list| list.0),
-        repeats: arguments.repeats,
-        steps,
-        seconds: SECONDS,
-        size: arguments.size,
-        drawing: arguments.draw,
-        painters: arguments.painters.chosen().for_a_scene(),
-        config: Config { simd, seed, ..Config::default() },
+        steps: Some(steps),
+        ending: recording.ending.filter(|_| steps == recording.steps),
+        config: Config::default().seed(recording.seed),
+        ..Comparison::of(workload)
     })
 }
 
 /// Sprites and the scalar reference are slow enough at the scene's own population.
 fn leaves_the_work_open(arguments: &arguments::BenchFlags) -> bool {
-    let is_slow = arguments.draw == Drawing::Sprites || arguments.simd == Simd::Scalar;
+    let is_slow = arguments.draw == Some(Drawing::Sprites) || arguments.simd == Simd::Scalar;
     arguments.scene.is_none() && arguments.particles.is_none() && arguments.steps.is_none() && !is_slow
 }

@@ -13,7 +13,7 @@ use crate::platform::interrupt::Interrupt;
 struct CheckReport {
     format: u32,
     effects: Vec<Outcome>,
-    /// The effects that could not be read.
+    /// The effects, and the blocks of saved matter, that could not be read.
     errors: Vec<Failure>,
 }
 
@@ -37,7 +37,9 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
     for argument in &arguments.effects {
         let source = Source::named(argument);
         let aim = arguments.aiming.aim();
-        match source.load_any(arguments.import.y_axis).and_then(|read| source.check_target(&read, aim).map(|()| read)) {
+        let read =
+            source.load_any(arguments.import.y_axis).and_then(|read| source.check_target(&read, aim).map(|()| read));
+        let errors = match read {
             Ok(playable) => {
                 arguments.aiming.check(&playable)?;
                 let outcome = check::run(
@@ -53,16 +55,14 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
                 }
                 outcome.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
                 report.effects.push(outcome);
+                source.damage(&playable)
             }
-            Err(error) => {
-                report.errors.push(Failure {
-                    source: source.to_string(),
-                    line: error.line(),
-                    message: error.to_string(),
-                });
-                // The last is the command's own error.
-                last_error.replace(error).inspect(|earlier| output::complain(earlier));
-            }
+            Err(error) => vec![error],
+        };
+        for error in errors {
+            report.errors.push(Failure { source: source.to_string(), line: error.line(), message: error.to_string() });
+            // The last is the command's own error.
+            last_error.replace(error).inspect(|earlier| output::complain(earlier));
         }
     }
     json.write(|| output::json(&report))?;

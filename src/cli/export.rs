@@ -20,10 +20,14 @@ pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> 
         Form::Still | Form::Sheet => warn_of_name(&options.output, &["png", "json"]),
     }
     let source = Source::named(&arguments.effect);
-    let playable = output::load(&source, &arguments.import)?;
-    source.check_target(&playable, options.aiming.aim())?;
-    let inputs = source.all_files(&playable);
-    let request = ExportRequest::new(playable, options.clone(), inputs)?;
+    let request = if let Some(path) = source.path().filter(|_| source.is_recording()) {
+        ExportRequest::of_recording(output::load_recording(path)?.0, options.clone(), path)?
+    } else {
+        let playable = output::load(&source, &arguments.import)?;
+        source.check_target(&playable, options.aiming.aim())?;
+        let inputs = source.all_files(&playable);
+        ExportRequest::new(playable, options.clone(), inputs)?
+    };
 
     let bar = output::progress("frames", 1);
     let exported = export::run(&request, interrupt, |done, total| {

@@ -95,6 +95,9 @@ impl Sink {
 /// Reads an effect or a world, and says on standard error how an import was read.
 pub(super) fn load(source: &Source, import: &ImportFlags) -> Result<Playable, Error> {
     let playable = source.load_any(import.y_axis)?;
+    if let Some(damage) = source.damage(&playable).into_iter().next() {
+        return Err(damage.into());
+    }
     if matches!(&playable, Playable::Effect(effect) if effect.origin == Origin::Import) {
         remark(format_args!("{source}: {}", playable.about().description));
     }

@@ -13,7 +13,7 @@ use crate::effect::values::Span;
 use crate::format::recording::Recording;
 use crate::sim::EffectId;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
+use crate::sim::command::{Command, ItemId, MatterCopy, MatterEdit, Placement, PromisedMatter, TimedCommand};
 use crate::workers::{Config, Script};
 use crate::world::playable::Playable;
 use crate::world::{MAX_PLACES, Surface, Wall, World};
@@ -214,17 +214,20 @@ impl Workload {
 
 /// Past the limit on placed effects, further copies are only spawned.
 fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<Item = u64>) -> Script {
-    // Effects are drawn in the order in which they are first placed.
-    let (mut names, mut setup) = (Vec::new(), vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))]);
-    let mut placements = Vec::new();
-    for place in &world.places {
-        let effect = EffectId(names.iter().position(|&name| name == &place.effect).unwrap_or(names.len()) as u8);
-        if usize::from(effect.0) == names.len() {
-            names.push(&place.effect);
-            setup.push(Command::Load(effect, BakedEffect::bake_with(world.effects[&place.effect].clone(), options)));
+    let mut setup = vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))];
+    // Effects are drawn in the order in which they are first named. Saved matter comes first, and so keeps its order.
+    let saved = world.matter.iter().map(|block| &block.effect[..]);
+    let placed = world.places.iter().map(|place| &place.effect[..]);
+    let mut names = Vec::new();
+    for name in saved.chain(placed).chain(world.unlaid_fills().map(|fill| fill.filling.material.name())) {
+        if !names.contains(&name) {
+            let baked = BakedEffect::bake_with(world.effects[name].clone(), options);
+            setup.push(Command::Load(EffectId(names.len() as u8), baked));
+            names.push(name);
         }
-        placements.push(Placement::of(place, effect));
     }
+    let id_of = |name: &str| EffectId(names.iter().take_while(|&&other| other != name).count() as u8);
+    let placements: Vec<_> = world.places.iter().map(|place| Placement::of(place, id_of(&place.effect))).collect();
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
     let mut script: Vec<_> = setup.into_iter().map(|command| TimedCommand { step: 0, command }).collect();
     let mut ids = (0..MAX_PLACES as u32).map(ItemId);
@@ -233,6 +236,11 @@ fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<It
     {
         let spawn = Command::Spawn(placement.effect, placement.at, placement.aim);
         script.push(TimedCommand { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
+    }
+    let matter = MatterCopy::of_world(world, id_of, (0..).map(ItemId));
+    if !matter.is_empty() {
+        let command = Command::Matter(MatterEdit::Replace(PromisedMatter::ready(matter)));
+        script.insert(script.partition_point(|timed| timed.step == 0), TimedCommand { step: 0, command });
     }
     script.into_iter().collect()
 }

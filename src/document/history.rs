@@ -31,6 +31,10 @@ impl<C: Content> History<C> {
         }
     }
 
+    pub fn is_in_gesture(&self) -> bool {
+        !self.gesture.is_empty()
+    }
+
     /// A gesture that has ended where it began leaves no step.
     pub fn settle(&mut self, content: &C) {
         if self.gesture.iter().all(|undoing| content.is_unchanged_by(undoing)) {

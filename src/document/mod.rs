@@ -111,6 +111,17 @@ impl<C: Content> Document<C> {
         self.revise();
     }
 
+    /// Changes the content in a way that is no edit, and so is nothing to undo.
+    pub fn amend(&mut self, amend: impl FnOnce(&mut C)) {
+        amend(&mut self.content);
+        self.revise();
+    }
+
+    /// Whether a gesture has changed anything since the document last settled.
+    pub fn is_in_gesture(&self) -> bool {
+        self.history.is_in_gesture()
+    }
+
     /// Ends a gesture: all that has changed since the last becomes one step of undo.
     pub fn settle(&mut self) {
         self.history.settle(&self.content);

@@ -21,6 +21,11 @@ pub(crate) const SETTLING_SECONDS: f32 = 10.0;
 choice!(#[derive(Default)] Matter { #[default] Water = "water", Goo = "goo", Sand = "sand" });
 
 impl Matter {
+    /// It is also that of the preset that pours it.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
     /// Whether it is drawn as one surface, and not as grains.
     pub fn is_liquid(self) -> bool {
         self != Self::Sand

@@ -9,7 +9,7 @@ use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
 /// The names of a world's lists of tables.
-pub(super) const WORLD_LISTS: [&str; 3] = ["wall", "field", "place"];
+pub(super) const WORLD_LISTS: [&str; 4] = ["wall", "field", "place", "fill"];
 /// How an XML particle file can start.
 const XML_STARTS: [&str; 3] = ["<?xml", "<plist", "<particleEmitterConfig"];
 const WHAT_IS_READ: &str =
@@ -89,7 +89,7 @@ impl Content {
             Self::Report
         } else if has_emitter && !text.contains('\0') {
             Self::Effect
-        } else if has_world_list && !text.contains('\0') {
+        } else if (has_world_list || lines().any(is_matter_header)) && !text.contains('\0') {
             Self::World
         } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
             Self::Foreign("a Godot scene or resource")
@@ -119,7 +119,9 @@ impl Content {
     pub(super) fn is_no_effect(&self) -> Problem {
         Problem::new(match self {
             Self::World => "is a world, and only an effect will do here".into(),
-            Self::Recording => "is a recording, not an effect; play it with --replay".into(),
+            Self::Recording => {
+                "is a recording, not an effect; play it with --replay, or give it to `bench` or `export`".into()
+            }
             Self::Image => "is an image, not an effect; an emitter can use it as its `sprite`".into(),
             Self::ImportAfter(stray) => {
                 format!("seems to be {self}, but has `{stray}` before its first <; delete that")
@@ -155,8 +157,15 @@ fn names_of_tables_and_keys(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether a line is `[[matter]]`, with any spaces or comment.
+pub(super) fn is_matter_header(line: &str) -> bool {
+    let inside =
+        line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix("[[").and_then(|rest| rest.split_once("]]"));
+    inside.is_some_and(|(name, _)| name.trim() == "matter")
+}
+
 /// The triple quotes that are open at the end of a `line`, given those that were `open` at its start.
-fn quotes_left_open(mut line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
+pub(super) fn quotes_left_open(mut line: &str, mut open: Option<&'static str>) -> Option<&'static str> {
     loop {
         if let Some(quotes) = open {
             let Some((_, rest)) = line.split_once(quotes) else { return open };

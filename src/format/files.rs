@@ -9,6 +9,9 @@ use super::error::Problem;
 /// The most that any effect file may have. An import can embed its texture.
 pub(super) const MAX_EFFECT_BYTES: usize = 32 << 20;
 
+/// Room for all the matter that there can be, with every part.
+pub(super) const MAX_WORLD_BYTES: usize = 128 << 20;
+
 pub(super) fn unreadable(error: std::io::Error) -> Problem {
     Problem::new(format!("cannot be read: {error}"))
 }
@@ -55,7 +58,7 @@ pub(crate) fn first_unused(numbered: impl Fn(u64) -> PathBuf) -> PathBuf {
 
 /// Whether a file holds this text, in whichever encoding.
 pub(crate) fn holds_text(path: &Path, text: &str) -> bool {
-    let found = read_at_most(path, MAX_EFFECT_BYTES).and_then(|bytes| super::text::decode_exactly(&bytes));
+    let found = read_at_most(path, MAX_WORLD_BYTES).and_then(|bytes| super::text::decode_exactly(&bytes));
     found.is_ok_and(|found| found == text)
 }
 

@@ -7,9 +7,10 @@ use super::content::Content;
 use super::designer::YAxis;
 use super::error::{LoadError, Problem};
 use super::source::{Source, read_effect, read_file};
-use super::{native, presets, text, worlds};
+use super::{files, native, presets, text, worlds};
 use crate::effect::aim::Aim;
 use crate::effect::rules::suggest;
+use crate::world::DamagedBlock;
 use crate::world::playable::Playable;
 
 impl Source {
@@ -33,6 +34,24 @@ impl Source {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether it is a file that starts as a recording does.
+    pub fn is_recording(&self) -> bool {
+        const HEADER_BYTES: usize = 4096;
+        let start =
+            self.path().filter(|path| path.is_file()).and_then(|path| files::read_start(path, HEADER_BYTES).ok());
+        start.is_some_and(|start| Content::of(&start) == Content::Recording)
+    }
+
+    /// What is wrong with the saved matter of what was read from here. The rest can be played without it.
+    pub fn damage(&self, playable: &Playable) -> Vec<LoadError> {
+        let error = |damaged: &DamagedBlock| {
+            let message =
+                format!("{}. The rest opens in the sandbox, or anywhere once that table is deleted", damaged.message);
+            Problem { line: Some(damaged.line), ..Problem::new(message) }.in_file(self.to_string())
+        };
+        playable.world().into_iter().flat_map(|world| &world.damaged).map(error).collect()
     }
 
     pub fn load_any(&self, y_axis: Option<YAxis>) -> Result<Playable, LoadError> {

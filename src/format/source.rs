@@ -100,12 +100,22 @@ pub(super) fn read_file<T>(
     read: impl FnOnce(&[u8], Content) -> Result<T, Problem>,
     about: fn(&mut T) -> &mut About,
 ) -> Result<T, LoadError> {
-    let read = files::read_at_most(path, files::MAX_EFFECT_BYTES).and_then(|bytes| read(&bytes, Content::of(&bytes)));
+    let read = read_within_limit(path).and_then(|(bytes, content)| read(&bytes, content));
     let mut read = read.map_err(|problem| problem.in_file(path))?;
     if about(&mut read).name.is_empty() {
         about(&mut read).name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
     Ok(read)
+}
+
+/// Only a world may be larger than an effect, and its start shows that it is one.
+fn read_within_limit(path: &Path) -> Result<(Vec<u8>, Content), Problem> {
+    let start = files::read_start(path, files::MAX_EFFECT_BYTES + 1)?;
+    match Content::of(&start) {
+        content if start.len() <= files::MAX_EFFECT_BYTES => Ok((start, content)),
+        Content::World => Ok((files::read_at_most(path, files::MAX_WORLD_BYTES)?, Content::World)),
+        _ => Err(files::too_large(files::MAX_EFFECT_BYTES)),
+    }
 }
 
 pub(super) fn read_effect(

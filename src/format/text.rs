@@ -28,7 +28,7 @@ pub(super) fn decode_exactly(bytes: &[u8]) -> Result<String, Problem> {
 }
 
 /// Reads JSON whose `format` is this one.
-pub(super) fn versioned_json<T: serde::de::DeserializeOwned>(bytes: &[u8], format: u64) -> Result<T, Problem> {
+pub(crate) fn versioned_json<T: serde::de::DeserializeOwned>(bytes: &[u8], format: u64) -> Result<T, Problem> {
     #[derive(serde::Deserialize)]
     struct Version {
         format: u64,

@@ -18,7 +18,7 @@ const FORMAT: u64 = 1;
 const EFFECT: &str = "unsaved effect";
 const WORLD: &str = "unsaved world";
 /// Two texts, with room for escapes.
-const MAX_INDEX_BYTES: usize = 4 * native::world::MAX_BYTES;
+const MAX_INDEX_BYTES: usize = 4 * files::MAX_WORLD_BYTES;
 
 /// An effect in the middle of being edited.
 #[derive(Clone, Debug, PartialEq)]

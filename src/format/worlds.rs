@@ -42,7 +42,7 @@ pub(super) fn read_effect(name: &str, path: Option<&Path>, y_axis: Option<YAxis>
 /// A world, with what a save needs in order to keep its comments.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Edited {
-    /// Its places name their effects as keys of `sources`.
+    /// Its places and its blocks name their effects as keys of `sources`.
     pub world: World,
     pub sources: BTreeMap<String, Source>,
     pub base: Arc<World>,
@@ -58,6 +58,8 @@ impl Edited {
     fn text_with(&self, names: &BTreeMap<&String, String>) -> String {
         let mut world = self.world.clone();
         world.places.iter_mut().for_each(|place| place.effect = names[&place.effect].clone());
+        world.matter.iter_mut().for_each(|block| block.effect = names[&block.effect].clone());
+        world.effects = names.iter().map(|(&name, new)| (new.clone(), self.world.effects[name].clone())).collect();
         world::to_text(&world, &self.base, &self.ancestors)
     }
 

@@ -1,6 +1,7 @@
 //! What the machine has to spare, and what else runs on it.
 
 use std::num::NonZero;
+use std::time::{Duration, Instant};
 
 pub(crate) fn usable_cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
@@ -21,4 +22,39 @@ pub(crate) fn is_running(process: u32) -> bool {
     let only_it = sysinfo::ProcessesToUpdate::Some(&[process]);
     system.refresh_processes_specifics(only_it, true, sysinfo::ProcessRefreshKind::nothing());
     system.process(process).is_some_and(|found| found.status() != sysinfo::ProcessStatus::Zombie)
+}
+
+/// Measures how much of the processor other programs take, from its start on.
+pub(crate) struct OtherLoad {
+    system: sysinfo::System,
+    started: Instant,
+    own_time: Duration,
+}
+
+impl OtherLoad {
+    /// The system counts in ticks, so a shorter spell tells nothing.
+    const SHORTEST: Duration = Duration::from_secs(1);
+
+    pub fn start() -> Option<Self> {
+        let mut system = sysinfo::System::new().ok()?;
+        system.refresh_cpu_usage();
+        Some(Self { own_time: own_cpu_time(&mut system)?, system, started: Instant::now() })
+    }
+
+    /// Of the cores that this process may use. Others are taken to fill the rest of the machine first.
+    pub fn cores_taken(mut self) -> Option<f64> {
+        let elapsed = Some(self.started.elapsed()).filter(|&elapsed| elapsed >= Self::SHORTEST)?;
+        self.system.refresh_cpu_usage();
+        let all_cores = self.system.cpus().len();
+        let busy = f64::from(self.system.global_cpu_usage()) / 100.0 * all_cores as f64;
+        let own = own_cpu_time(&mut self.system)?.saturating_sub(self.own_time).div_duration_f64(elapsed);
+        Some((busy - own - all_cores.saturating_sub(usable_cores()) as f64).max(0.0))
+    }
+}
+
+fn own_cpu_time(system: &mut sysinfo::System) -> Option<Duration> {
+    let process = sysinfo::Pid::from_u32(std::process::id());
+    let only_it = sysinfo::ProcessesToUpdate::Some(&[process]);
+    system.refresh_processes_specifics(only_it, false, sysinfo::ProcessRefreshKind::nothing().with_cpu());
+    Some(Duration::from_millis(system.process(process)?.accumulated_cpu_time()))
 }

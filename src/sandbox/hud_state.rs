@@ -7,12 +7,15 @@ use glam::Vec2;
 use super::files::library::Library;
 use super::hud::meter::Meter;
 use super::hud::notice::Notice;
+use super::hud::panel::{Figures, Panel};
 use super::hud::picker::Picker;
 use super::hud::strip::{Strip, StripChoice};
-use super::hud::{self, Figures, Known, millis};
+use super::hud::sweep::OfferButtons;
+use super::hud::{self, Bottleneck, Diagnosis, Known, Status, millis};
 use super::input::hand::Hand;
 use super::input::keys::{Action, HELP};
-use super::playback::lockstep_status;
+use super::playback::rewind::Rewind;
+use super::playback::sweep::{Offer, Outcome, Sweep};
 use super::player::Player;
 use super::toolbar::Toolbar;
 use super::view::ViewSettings;
@@ -21,8 +24,11 @@ use super::world::markers;
 use super::world::tools::Tool;
 use crate::effect::{Effect, Origin};
 use crate::format::{Source, presets};
-use crate::gpu::canvas::{Canvas, Rect};
+use crate::gpu::canvas::Canvas;
+use crate::math::STEP_SECONDS;
 use crate::pen::Pen;
+use crate::platform::host::usable_cores;
+use crate::workers::REWIND_STEPS;
 
 /// In logical pixels.
 const BESIDE_FIGURES: f32 = 4.0;
@@ -35,6 +41,7 @@ pub(crate) struct Subject<'a> {
     pub hand: &'a Hand,
     pub view: &'a ViewSettings,
     pub question: Option<Question<'a>>,
+    pub clip_percent: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,8 +96,9 @@ impl<'a> Question<'a> {
 pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
-    /// Where they were last drawn.
-    pub figures: Rect,
+    pub panel: Panel,
+    pub sweep: OfferButtons,
+    cores: usize,
     pub strip: Strip,
     pub picker: Picker,
     pub toolbar: Toolbar,
@@ -101,11 +109,13 @@ pub(crate) struct Hud {
 }
 
 impl Hud {
-    pub fn new(is_shown: bool, shows_hint: bool) -> Self {
+    pub fn new(is_shown: bool, shows_hint: bool, threads: usize) -> Self {
         Self {
-            meter: Meter::new(),
+            meter: Meter::new(threads),
             notice: Notice::new(),
-            figures: Rect::default(),
+            panel: Panel::new(),
+            sweep: OfferButtons::default(),
+            cores: usable_cores(),
             strip: Strip::new(),
             picker: Picker::default(),
             toolbar: Toolbar::new(),
@@ -148,7 +158,7 @@ impl Hud {
     /// Whether the pointer is on some part of the HUD.
     #[cfg(feature = "editor")]
     pub fn is_under(&self, pointer: Vec2) -> bool {
-        let is_on_part = self.action_at(pointer).is_some() || self.figures.contains(pointer);
+        let is_on_part = self.action_at(pointer).is_some() || self.panel.rect.contains(pointer);
         self.picker.is_open || self.shows_help || (self.is_shown && is_on_part)
     }
 
@@ -167,13 +177,9 @@ impl Hud {
             paint_markers(canvas, subject);
         }
         if self.is_shown {
-            let meter = &self.meter;
-            let status = player.playback.status(&player.shown, player.simulation.unanswered_for(now), meter, now);
-            let workers = player.simulation.threads();
-            let workers_used = player.shown.last_step.threads_used;
-            self.figures = Figures { meter, counts: player.shown.counts, workers, workers_used, status }.draw(canvas);
+            self.paint_panel(canvas, now, subject, hover.filter(|_| player.sweep().is_none()));
             if !player.is_occupied() {
-                let sides = [self.figures.corner.x + self.figures.size.x + BESIDE_FIGURES, area.x];
+                let sides = [self.panel.rect.corner.x + self.panel.rect.size.x + BESIDE_FIGURES, area.x];
                 self.toolbar.draw(canvas, sides, hand.tools, hover, player.is_previewing());
             }
             let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
@@ -182,11 +188,50 @@ impl Hud {
         self.paint_topmost(canvas, area, subject);
     }
 
+    fn paint_panel(&mut self, canvas: &mut Canvas, now: Instant, subject: &Subject<'_>, hover: Option<Vec2>) {
+        let Subject { player, view, clip_percent, .. } = *subject;
+        let steps_back = player.rewind().map(Rewind::steps_back);
+        let status = match steps_back {
+            Some(steps) => Status::Rewinding(steps as f32 * STEP_SECONDS),
+            None => player.playback.status(&player.shown, player.simulation.unanswered_for(now), &self.meter, now),
+        };
+        let diagnosis = Diagnosis {
+            meter: &self.meter,
+            status,
+            threads: player.simulation.threads(),
+            threads_used: player.shown.last_step.threads_used,
+            cores: self.cores,
+            display_fps: view.display_fps,
+        };
+        let [kept, rewound] = [player.reach(), steps_back.unwrap_or(0)].map(|steps| steps as f32 / REWIND_STEPS as f32);
+        self.panel.draw(
+            canvas,
+            &Figures { diagnosis, counts: player.shown.counts, kept, rewound, clip_percent },
+            hover,
+        );
+    }
+
+    fn paint_sweep(&mut self, canvas: &mut Canvas, area: Vec2, sweep: &Sweep, pointer: Vec2) {
+        let name = |offer: &Offer| match offer {
+            Offer::Multiplied => "Multiply it",
+            Offer::Standard => "Run a standard one",
+            Offer::Anyway => "Compare anyway",
+        };
+        self.sweep.hide();
+        match sweep.outcome() {
+            None => hud::sweep::progress(canvas, area, sweep.progress()),
+            Some(Outcome::TooLight { frame, offers }) => {
+                self.sweep.draw(canvas, area, *frame, offers.iter().map(name), pointer)
+            }
+            Some(Outcome::Compared { title, report }) => hud::sweep::results(canvas, area, title, report),
+        }
+    }
+
     /// The middle of the window has room for one thing at a time.
     fn paint_topmost(&mut self, canvas: &mut Canvas, area: Vec2, subject: &Subject<'_>) {
         let Subject { library, player, hand, view, question, .. } = subject;
         if let Some(sweep) = player.sweep() {
-            sweep.draw(canvas, area);
+            self.paint_sweep(canvas, area, sweep, hand.logical_pixel(view));
         } else if self.shows_help {
             hud::help(canvas, area, HELP);
         } else if self.picker.is_open {
@@ -199,17 +244,24 @@ impl Hud {
         }
     }
 
-    /// The figures of the whole run, in one line.
+    /// A row for each thread count that was tried, and a line with the figures since the last was set.
     pub fn summary(&self, player: &Player) -> String {
         let meter = &self.meter;
         let steps_per_second = meter.steps.overall.per_second();
         let mut limit = String::new();
         if player.playback.counts_steps() {
             let drawing = millis(meter.drawing.overall.per_second());
-            limit = format!(", {}, workers draw {drawing:.3} ms", lockstep_status(meter, |rate| rate.overall));
+            // Scripts read these words.
+            let cause = match Bottleneck::of(meter, |rate| rate.overall) {
+                Bottleneck::Simulating => "simulating",
+                Bottleneck::Drawing => "workers drawing",
+                Bottleneck::Showing => "drawing",
+            };
+            limit = format!(", limited by {cause}, workers draw {drawing:.3} ms");
         }
         format!(
-            "threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
+            "{}threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
+            meter.tries,
             player.simulation.threads(),
             Known(meter.frames.overall.per_second()),
             Known(meter.low_fps()),
@@ -224,6 +276,9 @@ fn paint_markers(canvas: &mut Canvas, Subject { library, world, hand, view, .. }
     let ViewSettings { camera, viewport, .. } = **view;
     let tool = hand.tools.chosen;
     markers::draw(Pen { canvas, camera, viewport }, world, tool == Tool::Spawn, tool.has_handles().then_some(library));
+    if tool == Tool::Brush {
+        markers::draw_brush(Pen { canvas, camera, viewport }, hand.pixel, hand.tools.brush_radius());
+    }
     if let Some(ends) = hand.aim() {
         markers::draw_aim(Pen { canvas, camera, viewport }, ends);
     }

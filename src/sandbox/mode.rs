@@ -1,5 +1,6 @@
 //! Who has the simulation.
 
+use super::playback::rewind::Rewind;
 use super::playback::sweep::Sweep;
 use crate::format::recording::Ending;
 use crate::workers::Frame;
@@ -11,6 +12,8 @@ pub(crate) enum Mode {
     Play,
     /// A recording, until it reaches its end. One that was cut short has no ending.
     Replay(Option<Ending>),
+    /// The past, until the person lets go.
+    Rewind(Box<Rewind>),
     /// Nobody: it waits while thread counts are compared, and then goes back to the other mode.
     Sweep(Box<Sweep>, Box<Self>),
 }

@@ -4,22 +4,22 @@
 //! hears of all changes. The sandbox's waits, and hears of them when it comes back.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::files::library::Library;
 use super::hud::meter::Meter;
 use super::mode::Mode;
 use super::options::{Show, WindowOptions};
 use super::playback::Playback;
-use super::playback::sweep::Sweep;
+use super::playback::rewind::{Rewind, RewindBy, Rewound};
+use super::playback::sweep::{Setting, Sweep};
 use super::world::editing::WorldEditing;
 use super::world::sender::Told;
 use crate::commands::error::Error;
-use crate::commands::scene;
 use crate::effect::Effect;
-use crate::gpu::Painters;
 use crate::sim::DEFAULT_CAPACITY;
 use crate::sim::command::Command;
-use crate::workers::{Config, Frame, MAX_WORKERS, Pace, Report, Script, SimError, Simulation};
+use crate::workers::{Config, Frame, History, MAX_WORKERS, Pace, Report, Script, SimError, Simulation};
 
 /// What an update took from the workers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,10 @@ pub(crate) struct Player {
     /// The round on the GPU, and its number.
     pub shown: Report,
     shown_round: Option<u64>,
+    /// What the state on show takes.
+    state_bytes: usize,
+    /// Of the sandbox's own simulation.
+    pub history: History,
     mode: Mode,
     waiting: Option<Waiting>,
     /// A preview is started with the same settings.
@@ -72,6 +76,8 @@ impl Player {
             library.install(&mut simulation)?;
         }
         Ok(Self {
+            history: History::start(&mut simulation),
+            state_bytes: 0,
             playback: Playback::start(warm_up, &mut simulation)?,
             simulation,
             shown: Report::new(),
@@ -83,7 +89,7 @@ impl Player {
         })
     }
 
-    /// Whether a sweep or a replay has the simulation, so that effects must not change.
+    /// Whether a sweep, a rewind or a replay has the simulation, so that effects must not change.
     pub fn is_occupied(&self) -> bool {
         !matches!(self.mode, Mode::Play)
     }
@@ -109,7 +115,7 @@ impl Player {
         self.playback.set_paused(!self.playback.is_paused(), &mut self.simulation)
     }
 
-    pub fn add_workers(&mut self, change: isize) -> Result<(), SimError> {
+    pub fn add_threads(&mut self, change: isize) -> Result<(), SimError> {
         let threads = self.simulation.threads().saturating_add_signed(change);
         self.simulation.set_threads(threads.clamp(1, MAX_WORKERS))
     }
@@ -131,9 +137,13 @@ impl Player {
             if take(&mut frame) {
                 news = if self.shown.step > before.step { News::Step } else { News::Picture };
             }
-            if !self.playback.is_warming_up() {
+            self.state_bytes = frame.state_bytes();
+            if !self.playback.is_seeking() {
                 meter.count_steps(&frame, &before);
             }
+        }
+        if !(self.shown.idle || self.shown.paused) {
+            meter.see_moving(self.shown.counts.live);
         }
         let verdict = self.mode.end_replay(&frame);
         drop(frame);
@@ -144,6 +154,8 @@ impl Player {
     /// Hands the simulation over to the person, paused, at the end of a replay.
     pub fn take_over(&mut self, verdict: String, library: &Library) -> Result<(), SimError> {
         self.replayed = Some(verdict);
+        // The document has only the recording's last world, and could not follow a rewind.
+        self.history.forget(&self.simulation);
         self.playback.set_paused(true, &mut self.simulation)?;
         library.install(&mut self.simulation)
     }
@@ -155,28 +167,83 @@ impl Player {
 
     /// Whether a sweep needs the machine to itself.
     pub fn is_sweeping(&self) -> bool {
-        self.sweep().is_some_and(Sweep::is_running)
+        self.sweep().is_some_and(|sweep| sweep.outcome().is_none())
     }
 
-    /// It runs a scene of matter if there is matter in view, or in the `chosen` effect.
-    pub fn start_sweep(&mut self, chosen: &Effect, painters: Painters) -> Result<(), Error> {
-        if self.playback.is_seeking() {
+    pub fn start_sweep(&mut self, setting: Setting) -> Result<(), SimError> {
+        if self.playback.is_seeking() || self.rewind().is_some() {
             return Ok(());
         }
-        let has_matter = self.shown.counts.matter > 0 || chosen.has_matter();
-        let sweep = Sweep::start(if has_matter { scene::DAM } else { scene::DEFAULT }, painters)?;
+        self.playback.set_held(true, &mut self.simulation)?;
+        let sweep = Sweep::start(setting, &mut self.simulation);
+        let sweep = sweep.inspect_err(|_| drop(self.playback.set_held(false, &mut self.simulation)))?;
         self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
-        Ok(self.simulation.set_pace(Pace::PAUSED)?)
+        Ok(())
     }
 
     pub fn poll_sweep(&mut self) -> Result<(), Error> {
-        if let Mode::Sweep(sweep, _) = &mut self.mode { sweep.poll() } else { Ok(()) }
+        if let Mode::Sweep(sweep, _) = &mut self.mode { sweep.poll(&mut self.simulation) } else { Ok(()) }
+    }
+
+    pub fn accept_sweeps_offer(&mut self, index: usize) -> Result<(), Error> {
+        if let Mode::Sweep(sweep, _) = &mut self.mode { sweep.accept(index) } else { Ok(()) }
     }
 
     pub fn end_sweep(&mut self) -> Result<(), SimError> {
-        let Mode::Sweep(_, before) = &mut self.mode else { return Ok(()) };
+        let Mode::Sweep(sweep, before) = &mut self.mode else { return Ok(()) };
+        if let Some(ticket) = sweep.awaited() {
+            self.simulation.give_up_saved(ticket);
+        }
         self.mode = std::mem::take(before);
-        self.playback.resume(&mut self.simulation)
+        self.playback.set_held(false, &mut self.simulation)
+    }
+
+    /// Call it once a frame. A history starts only from a `whole_world`, whose walls and matter have all been sent.
+    pub fn tend_history(&mut self, is_whole_world: bool) -> Result<(), SimError> {
+        if self.is_previewing() {
+            return Ok(());
+        }
+        self.history.collect(&mut self.simulation);
+        let is_running = matches!(self.mode, Mode::Play | Mode::Replay(_)) && !self.playback.is_seeking();
+        if is_running && (is_whole_world || self.history.first_step().is_some()) {
+            self.history.extend(&mut self.simulation, self.shown.step, self.state_bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history.forget(self.waiting.as_ref().map_or(&self.simulation, |waiting| &waiting.simulation));
+    }
+
+    /// How far back a rewind or a clip could go.
+    pub fn reach(&self) -> u64 {
+        let first_step = self.history.first_step().filter(|_| !self.is_previewing());
+        let of_history = first_step.map_or(0, |first| self.shown.step.saturating_sub(first));
+        self.rewind().and_then(Rewind::reach).unwrap_or(of_history)
+    }
+
+    pub fn rewind(&self) -> Option<&Rewind> {
+        if let Mode::Rewind(rewind) = &self.mode { Some(rewind) } else { None }
+    }
+
+    pub fn rewind_mut(&mut self) -> Option<&mut Rewind> {
+        if let Mode::Rewind(rewind) = &mut self.mode { Some(rewind) } else { None }
+    }
+
+    pub fn begin_rewind(&mut self, by: RewindBy) -> Result<(), SimError> {
+        self.mode = Mode::Rewind(Box::new(Rewind::begin(by, &mut self.playback, &mut self.simulation)?));
+        Ok(())
+    }
+
+    /// Call it once a frame. When the rewind is over, it says how; the run is then still held.
+    pub fn follow_rewind(&mut self, now: Instant) -> Result<Option<Rewound>, SimError> {
+        let Mode::Rewind(rewind) = &mut self.mode else { return Ok(None) };
+        rewind.follow(now);
+        let rewound = rewind.advance(&self.history, &self.shown, &mut self.playback, &mut self.simulation)?;
+        if rewound.is_some() {
+            self.mode = Mode::Play;
+        }
+        Ok(rewound)
     }
 
     pub fn begin_preview(&mut self, library: &Library, world: &mut WorldEditing) -> Result<(), SimError> {

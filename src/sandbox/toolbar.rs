@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::input::keys::Action;
-use super::world::tools::{FIELDS, Tool, Tools, WALLS};
+use super::world::tools::{FIELDS, Paint, Tool, Tools, WALLS};
 use crate::format::presets;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::sandbox::hud;
@@ -15,7 +15,7 @@ const RIGHT: f32 = 92.0;
 const GAP: f32 = 4.0;
 const ROW: f32 = 32.0;
 /// In a narrower window only the tool in hand has its name.
-const ROOMY: f32 = 790.0;
+const ROOMY: f32 = 930.0;
 
 const COMMANDS: [(&str, Action, &str); 4] = [
     ("Undo", Action::Undo, "Ctrl+Z"),
@@ -95,6 +95,13 @@ impl Toolbar {
                 sides,
                 FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)),
             ),
+            Tool::Brush => {
+                let chosen = Paint::listed().position(|(paint, _)| paint == tools.paint).unwrap_or(usize::MAX);
+                let paints = Paint::listed().map(|(_, name)| name).enumerate().map(variant(chosen));
+                let size =
+                    |(key, name, change)| Button { key: Some(key), ..plain(name, Action::BrushSize(change), own_hint) };
+                self.lay_row(canvas, sides, paints.chain([('[', "smaller", -1), (']', "larger", 1)].map(size)));
+            }
             Tool::Aim | Tool::Move | Tool::Erase => {}
         }
         if tools.chosen != Tool::Spawn {

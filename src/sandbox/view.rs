@@ -7,7 +7,7 @@ use crate::draw::Backdrop;
 use crate::draw::camera::{Camera, LEAST_ZOOM, Viewport};
 use crate::draw::{Drawing, Picture, View};
 use crate::effect::Look;
-use crate::gpu::Painters;
+use crate::gpu::DrawnBy;
 
 /// In logical pixels: what the HUD's rows of buttons take of the top and the bottom, in a window that is at least so wide
 /// and in a narrower one; and the gap that a world keeps from those and from the sides.
@@ -20,7 +20,9 @@ pub(crate) struct ViewSettings {
     pub camera: Camera,
     pub viewport: Viewport,
     pub drawing: Drawing,
-    pub painters: Painters,
+    /// Who has drawn the last frame, and the rate that vsync holds frames to. The window sets both.
+    pub drawn_by: DrawnBy,
+    pub display_fps: Option<f64>,
     pub shows: View,
     pub glow: bool,
     pub backdrop: Option<Backdrop>,
@@ -41,7 +43,8 @@ impl ViewSettings {
             camera: Camera::default(),
             viewport: Viewport { size: options.size, scale: 1.0 },
             drawing: options.drawing,
-            painters: options.painters,
+            drawn_by: DrawnBy::Workers,
+            display_fps: None,
             shows: View::Color,
             glow: options.glow,
             backdrop: None,

@@ -1,14 +1,17 @@
 //! What can be done to a simulated world. The same commands at the same steps give the same run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
+use crate::effect::matter::Matter;
 use crate::effect::parts::Attractor;
+use crate::math::steps_in;
 use crate::sim::collide::grid::WallGrid;
-use crate::world::{ForceField, Place};
+use crate::world::matter::{Fill, MatterBlock, MatterRows};
+use crate::world::{ForceField, Place, World};
 
 /// An effect that has been added to a [`Simulation`](crate::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,10 +73,106 @@ pub(crate) enum Command {
     Field(ItemId, Option<ForceField>),
     /// Starts, moves, aims or stops a placed effect. Its living particles stay as they are.
     Place(ItemId, Option<Placement>),
+    Matter(MatterEdit),
+    /// From now on, ends the matter that falls below this height and would never come back.
+    ClearBelow(Option<f32>),
     /// Ends all particles and effects, placed ones too. Walls and fields stay.
     Clear,
     /// Clears, and starts the counts, the random numbers and the noise again.
     Restart,
+}
+
+/// A change to the matter itself. It takes no step, so it shows in a paused run too.
+#[derive(Clone, Debug)]
+pub(crate) enum MatterEdit {
+    /// Replaces all of it, and starts the placed effects that make matter again, as far on as the copy says.
+    Replace(PromisedMatter),
+    /// Lays an effect's first matter, at rest, wherever there is room.
+    Paint(EffectId, Dab),
+    Erase(Dab),
+}
+
+/// What a round brush covers on its way from one point to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Dab {
+    pub ends: [Vec2; 2],
+    pub radius: f32,
+}
+
+impl Dab {
+    pub const LARGEST_RADIUS: f32 = 2000.0;
+}
+
+/// All of a run's matter at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MatterCopy {
+    /// By effect and emitter.
+    pub runs: Vec<MatterRun>,
+    /// Polygons to fill afterwards, each with an effect's first matter.
+    pub fills: Vec<(EffectId, Arc<[Vec2]>)>,
+    /// The steps since each placed effect that makes matter last started, by id.
+    pub played: Vec<(ItemId, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MatterRun {
+    pub effect: EffectId,
+    /// Its place in the effect. Where that is not of this `material`, any emitter that is takes the particles.
+    pub emitter: usize,
+    pub material: Matter,
+    pub rows: Arc<MatterRows>,
+}
+
+impl MatterCopy {
+    /// What a `world` starts with, given the ids of its effects and of its places.
+    pub fn of_world(world: &World, effect_id: impl Fn(&str) -> EffectId, places: impl Iterator<Item = ItemId>) -> Self {
+        let run = |block: &MatterBlock| MatterRun {
+            effect: effect_id(&block.effect),
+            emitter: block.emitter,
+            material: world.effects[&block.effect].emitters[block.emitter].matter.unwrap_or_default(),
+            rows: block.rows.clone(),
+        };
+        let fill = |fill: &Fill| (effect_id(fill.filling.material.name()), fill.points.clone());
+        let played = |(place, id): (&Place, ItemId)| Some((id, steps_in(place.played?.into()) as u32));
+        let mut played: Vec<_> = world.places.iter().zip(places).filter_map(played).collect();
+        played.sort_unstable();
+        Self { runs: world.matter.iter().map(run).collect(), fills: world.unlaid_fills().map(fill).collect(), played }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty() && self.fills.is_empty() && self.played.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.runs.iter().map(|run| size_of_val(&run.rows.words[..])).sum()
+    }
+}
+
+/// A copy that the workers may still have to make. They take requests in order, so it is ready for any command that is
+/// sent later. One that they no longer had comes to `None`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PromisedMatter(Arc<OnceLock<Option<MatterCopy>>>);
+
+impl PromisedMatter {
+    pub fn ready(copy: MatterCopy) -> Self {
+        Self(Arc::new(Some(copy).into()))
+    }
+
+    pub fn fulfil(&self, copy: Option<MatterCopy>) {
+        self.0.get_or_init(|| copy);
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.0.get().is_some()
+    }
+
+    pub fn get(&self) -> Option<&MatterCopy> {
+        self.0.get()?.as_ref()
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 /// A command and the number of steps that came before it.

@@ -16,6 +16,8 @@ mod limits;
 mod old_rules;
 mod table;
 
+mod lattice;
+
 mod plan;
 
 mod buffer;
@@ -42,7 +44,7 @@ pub(crate) use hash::{Digest, Hashes};
 pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_SHARES};
 pub(crate) use particles::walls::drawn_velocities;
 pub(crate) use plan::{Piece, Plan, Run};
-pub(crate) use planner::Planner;
+pub(crate) use planner::{MatterWords, Planner};
 pub(crate) use state::State;
 pub(crate) use step::Stepper;
 pub(crate) use table::{Arena, Columns, Words};

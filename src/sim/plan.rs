@@ -231,6 +231,8 @@ pub(crate) struct Plan {
     pub age: u64,
     pub force: Option<Attractor>,
     pub walls: Option<Arc<WallGrid>>,
+    /// Matter that falls below it for good is ended.
+    pub(super) cleared_below: Option<f32>,
     /// Each with the direction of its wind.
     pub fields: Vec<(ForceField, glam::Vec2)>,
     /// Below this row, flat runs must zero the depth columns of the buffer that they write.
@@ -256,6 +258,7 @@ impl Plan {
             age: 0,
             force: None,
             walls: None,
+            cleared_below: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
             runs: Vec::with_capacity(MAX_KINDS),

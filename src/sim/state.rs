@@ -1,7 +1,7 @@
 //! A copy of a simulation between two steps.
 
 use super::executor::{Cost, Executor};
-use super::planner::Planner;
+use super::planner::{self, Planner};
 use super::table::{Arena, Columns};
 
 /// Rows that one block copies.
@@ -30,5 +30,16 @@ impl State {
                 window.get_mut(column, 0, block.len()).copy_from_slice(rows.get(column, block.start, block.len()));
             }
         });
+    }
+
+    /// The most that [`State::multiply`] has room for.
+    pub fn most_copies(&self) -> usize {
+        planner::most_copies(&self.planner, self.arena.read())
+    }
+
+    /// Becomes so many `copies` of an `original` with the same capacity.
+    pub fn multiply(&mut self, original: &Self, copies: usize) {
+        self.planner.copy_from(&original.planner);
+        planner::multiply(&mut self.planner, original.arena.read(), copies, &mut self.arena);
     }
 }

@@ -3,16 +3,18 @@
 //! No phase takes a lock: its blocks read what earlier phases wrote, and each writes only memory that it was handed.
 
 use super::buffer::ParticleBuffer;
+use super::command::Command;
 use super::executor::{Cost, Executor};
 use super::matter::{SUB_STEPS, Setting, Solver};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{Output, Plan};
-use super::planner::{Admission, Planner};
+use super::planner::{Admission, MatterEditor, Planner};
 use super::table::{Allocator, Columns};
 use crate::math::level::SimdLevel;
 
-/// The working memory of steps. Nothing in it lasts from one to the next.
+/// The working memory of steps. Nothing in it lasts from one to the next, but it holds the rows from an edit of matter
+/// until the step after.
 pub(crate) struct Stepper {
     simd: SimdLevel,
     capacity: usize,
@@ -21,6 +23,8 @@ pub(crate) struct Stepper {
     plan: Plan,
     /// Made when matter is first started.
     solver: Option<Solver>,
+    /// Made when matter is first edited.
+    editor: Option<MatterEditor>,
     /// One for each share.
     outputs: Vec<(Output, Box<WallPass>)>,
 }
@@ -28,12 +32,40 @@ pub(crate) struct Stepper {
 impl Stepper {
     pub fn new(capacity: usize, simd: SimdLevel, allocate: Allocator) -> Self {
         let outputs = vec![memory_of_a_share()];
-        Self { simd, capacity, allocate, births: Admission::new(), plan: Plan::new(), solver: None, outputs }
+        Self {
+            simd,
+            capacity,
+            allocate,
+            births: Admission::new(),
+            plan: Plan::new(),
+            solver: None,
+            editor: None,
+            outputs,
+        }
     }
 
     /// Makes room for steps on so many workers.
     pub fn reserve(&mut self, workers: usize) {
         self.outputs.resize_with(workers.max(self.outputs.len()), memory_of_a_share);
+    }
+
+    /// Applies a command to the run whose `last_step` left these rows.
+    pub fn apply(&mut self, command: &Command, planner: &mut Planner, last_step: Columns<'_>) {
+        let Command::Matter(edit) = command else { return planner.apply(command) };
+        let make_editor = || MatterEditor::new(self.capacity, self.allocate).expect("address space for matter");
+        self.editor.get_or_insert_with(make_editor).edit(edit, planner, last_step);
+    }
+
+    /// The rows that the planner describes: those of the `last_step`, unless they have been edited since.
+    pub fn rows<'a>(&'a self, last_step: Columns<'a>) -> Columns<'a> {
+        present_rows(self.editor.as_ref(), last_step)
+    }
+
+    /// For when the run goes on from another state.
+    pub fn forget_edits(&mut self) {
+        if let Some(editor) = &mut self.editor {
+            editor.holds_present = false;
+        }
     }
 
     /// Takes the particles `from` one buffer `to` another: through a step or, if not `moving`, as they are. Returns how
@@ -49,7 +81,9 @@ impl Stepper {
         row_cost: Cost,
         executor: &mut impl Executor,
     ) -> usize {
-        let Self { simd, capacity, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs } = *self;
+        let Self { simd, capacity, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } =
+            *self;
+        let from = present_rows(self.editor.as_ref(), from);
         planner.open_births(births);
         if moving {
             planner.expand_triggers(births, executor);
@@ -91,8 +125,14 @@ impl Stepper {
         std::mem::swap(&mut to.layout.runs, &mut plan.runs);
         to.layout.walls.clone_from(&plan.walls);
         planner.finish(plan.moving, births, unborn, shortfalls, &mut to.layout);
-        plan.items()
+        let visited = plan.items();
+        self.forget_edits();
+        visited
     }
+}
+
+fn present_rows<'a>(editor: Option<&'a MatterEditor>, last_step: Columns<'a>) -> Columns<'a> {
+    editor.filter(|editor| editor.holds_present).map_or(last_step, MatterEditor::rows)
 }
 
 fn memory_of_a_share() -> (Output, Box<WallPass>) {

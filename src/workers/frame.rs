@@ -89,10 +89,13 @@ impl Frame<'_> {
         oldest.find(is_it).map(|particle| particle.progress())
     }
 
-    /// The state that a step moves for the average particle.
+    /// The state that a step moves.
+    pub(crate) fn state_bytes(&self) -> usize {
+        self.runs().map(|run| run.len as usize * run.columns().count() * size_of::<u32>()).sum()
+    }
+
     pub(crate) fn bytes_per_particle(&self) -> f64 {
-        let words: usize = self.runs().map(|run| run.len as usize * run.columns().count()).sum();
-        (words * size_of::<u32>()) as f64 / (self.live() + self.segments()).max(1) as f64
+        self.state_bytes() as f64 / (self.live() + self.segments()).max(1) as f64
     }
 
     pub(crate) fn walls(&self) -> Option<&Arc<WallGrid>> {

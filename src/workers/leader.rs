@@ -21,10 +21,11 @@ use super::report::Report;
 use super::request::{Receipt, Request};
 use super::round::{Round, RoundRunner};
 use super::scheduler::Scheduler;
+use super::shelf::MatterShelf;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
-use crate::sim::{Columns, ParticleBuffer, Planner};
+use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]
@@ -88,6 +89,8 @@ pub(super) struct Leader {
     timeline: Timeline,
     present: Present,
     runner: RoundRunner,
+    /// Made when matter is first shelved.
+    shelf: Option<MatterShelf>,
     pacer: Pacer,
     draw: DrawRequest,
     unshown: Unshown,
@@ -104,6 +107,7 @@ impl Leader {
             timeline: Timeline::new(config.script.clone()),
             present: Present { restored: None, unpublished, unpublished_steps: 0 },
             runner: RoundRunner::new(config),
+            shelf: None,
             pacer: Pacer::new(),
             draw: DrawRequest::Nothing,
             unshown: Unshown::Nothing,
@@ -151,25 +155,32 @@ impl Leader {
 
     /// At any step, the script comes before the owner.
     fn take_requests(&mut self, passive: &Side, scheduler: &mut Scheduler) {
-        if self.timeline.is_due() {
-            self.unshown = self.unshown.max(Unshown::Change);
-            if self.timeline.play_due(&mut self.planner) {
-                self.pacer.set(Pace::PAUSED);
-            }
-        }
+        self.play_due(passive);
         while let Ok(mut request) = self.owner.requests.try_recv() {
             let step = self.timeline.step;
             self.apply(&mut request, passive, scheduler);
+            self.play_due(passive);
             self.report.commands += 1;
             // The owner never has more requests out than either queue holds.
             let _ = self.owner.receipts.try_send(Receipt { step, request });
         }
     }
 
+    fn play_due(&mut self, passive: &Side) {
+        if self.timeline.is_due() {
+            self.unshown = self.unshown.max(Unshown::Change);
+            let rows = self.present.rows(passive);
+            if self.timeline.play_due(|command| self.runner.stepper.apply(command, &mut self.planner, rows)) {
+                self.pacer.set(Pace::PAUSED);
+            }
+        }
+    }
+
     fn apply(&mut self, request: &mut Request, passive: &Side, scheduler: &mut Scheduler) {
         self.unshown = self.unshown.max(Unshown::Change);
+        let last_step = self.present.rows(passive);
         match request {
-            Request::Command(command) => self.planner.apply(command),
+            Request::Command(command) => self.runner.stepper.apply(command, &mut self.planner, last_step),
             Request::Pace(pace) => self.pacer.set(*pace),
             Request::Step => self.pacer.add_step(),
             Request::Threads(threads) => {
@@ -182,13 +193,29 @@ impl Leader {
             }
             Request::Save(snapshot) => {
                 let snapshot = Arc::get_mut(snapshot).expect("the owner has given up its only handle");
-                snapshot.state.copy_from(&self.planner, self.present.rows(passive), scheduler);
+                snapshot.state.copy_from(&self.planner, self.runner.stepper.rows(last_step), scheduler);
                 snapshot.timeline = self.timeline.clone();
             }
-            Request::Restore(snapshot) => {
+            Request::Restore(snapshot, replay) => {
                 self.planner.copy_from(&snapshot.state.planner);
+                self.runner.stepper.forget_edits();
                 self.timeline = snapshot.timeline.clone();
+                self.timeline.replay.clone_from(replay);
+                self.timeline.never_pause();
                 self.present.restored = Some(snapshot.clone());
+            }
+            Request::ShelveMatter(name) => {
+                self.shelf = self.shelf.take().or_else(MatterShelf::new);
+                if let Some(shelf) = &mut self.shelf {
+                    shelf.put(*name, MatterWords { planner: &self.planner, rows: self.runner.stepper.rows(last_step) });
+                }
+            }
+            Request::CopyMatter(Some(name), promised) => {
+                promised.fulfil(self.shelf.as_ref().and_then(|shelf| shelf.get(*name)));
+            }
+            Request::CopyMatter(None, promised) => {
+                let matter = MatterWords { planner: &self.planner, rows: self.runner.stepper.rows(last_step) };
+                promised.fulfil(Some(matter.to_copy()));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::error::SimError;
 use super::request::{Receipt, Request};
-use crate::sim::command::Command;
+use crate::sim::command::{Command, MatterEdit};
 
 /// The requests that can wait for the workers, and how many of those places the pointer may not take.
 const QUEUE: u64 = 8192;
@@ -35,6 +35,7 @@ impl Mailbox {
                 Command::Spawn(..)
                     | Command::Drag { .. }
                     | Command::Force(Some(_))
+                    | Command::Matter(MatterEdit::Paint(..) | MatterEdit::Erase(_))
                     | Command::Field(..)
                     | Command::Place(..)
             )

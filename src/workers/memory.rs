@@ -18,6 +18,11 @@ pub(super) fn words(count: usize) -> Option<Words> {
     Some(Box::new(Pages::<u32>::new(count).ok()?))
 }
 
+/// The same, a small page at a time, so that writing a few rows of many columns takes little.
+pub(super) fn sparse_words(count: usize) -> Option<Words> {
+    Some(Box::new(Pages::<u32>::huge_at_first(count, 0).ok()?))
+}
+
 /// An arena whose common columns are in huge pages, and have been touched by up to so many `threads`, so that steps
 /// meet no page fault. With no threads, it takes memory only as rows are written.
 pub(super) fn arena(capacity: usize, threads: usize) -> Option<Arena> {

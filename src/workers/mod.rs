@@ -37,6 +37,7 @@ mod report;
 mod config;
 mod drawing;
 mod scheduler;
+mod shelf;
 mod snapshot;
 
 mod cadence;
@@ -53,6 +54,7 @@ mod leader;
 mod ring;
 mod simulation;
 
+mod history;
 mod pictures;
 
 #[cfg(test)]
@@ -63,12 +65,15 @@ pub(crate) use config::default_threads;
 pub(crate) use drawing::{DrawRequest, Drawn};
 pub use error::SimError;
 pub use frame::{Batch, Frame};
+pub(crate) use history::{History, Past, REWIND_STEPS};
 pub(crate) use loan::{Lender, PlaneLayout};
 pub(crate) use pacing::Pace;
 pub use particle::{Particle, RibbonSegment};
 pub(crate) use pictures::Pictures;
 pub(crate) use report::{Profile, Report};
+pub(crate) use request::Ticket;
 pub(crate) use ring::LoanRing;
+pub(crate) use shelf::Shelved;
 pub use simulation::Simulation;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use team::MAX_WORKERS;

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::drawing::DrawRequest;
 use super::pacing::Pace;
+use super::shelf::Shelved;
 use super::snapshot::Snapshot;
-use crate::sim::command::Command;
+use super::timeline::Replay;
+use crate::sim::command::{Command, PromisedMatter};
 
 pub(super) enum Request {
     /// Only these are part of a run's result, and of its recording.
@@ -18,7 +20,10 @@ pub(super) enum Request {
     Draw(DrawRequest),
     /// Copies the present into a snapshot that nobody else holds.
     Save(Arc<Snapshot>),
-    Restore(Arc<Snapshot>),
+    Restore(Arc<Snapshot>, Option<Replay>),
+    ShelveMatter(Shelved),
+    /// Of the present or, given its name, from the shelf.
+    CopyMatter(Option<Shelved>, PromisedMatter),
 }
 
 /// A request on its way back to the owner, which records it and frees what it holds.
@@ -27,3 +32,7 @@ pub(super) struct Receipt {
     pub step: u64,
     pub request: Request,
 }
+
+/// A request's place among all that an owner has sent, from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(pub u64);

@@ -31,7 +31,7 @@ pub(super) struct Outcome {
 
 /// The memory that rounds work in.
 pub(super) struct RoundRunner {
-    stepper: Stepper,
+    pub stepper: Stepper,
     drawer: Drawer,
 }
 

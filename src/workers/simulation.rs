@@ -1,5 +1,6 @@
 //! The owner's end of a simulation.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,19 +17,24 @@ use super::mailbox::Mailbox;
 use super::memory;
 use super::pacing::Pace;
 use super::pool::WorkerPool;
-use super::request::{Receipt, Request};
+use super::request::{Receipt, Request, Ticket};
+use super::shelf::Shelved;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::team::MAX_WORKERS;
+use super::timeline::Replay;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, burst_size};
 use crate::platform::host::usable_cores;
 use crate::sim::EffectId;
-use crate::sim::command::{Command, TimedCommand};
+use crate::sim::command::{Command, PromisedMatter, TimedCommand};
 
 /// An owner that waits looks up this often, in case it has been interrupted.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+/// One for rewinding, and one for a comparison.
+const USUAL_SAVES: usize = 2;
 
 /// Hears of every command, and the step before which it was applied.
 pub(crate) type Listener = Box<dyn FnMut(TimedCommand) + Send>;
@@ -47,8 +53,11 @@ pub struct Simulation {
     refused: u64,
     /// What the workers were last asked to draw, and the number of that request.
     draw: (DrawRequest, u64),
-    /// The last snapshot that the workers have filled and handed back.
-    saved: Option<Arc<Snapshot>>,
+    /// The snapshots that the workers have filled and handed back.
+    saved: Vec<(Ticket, Arc<Snapshot>)>,
+    unwanted: Option<Ticket>,
+    /// If there is one, each command joins it as a frame shows that it has been applied.
+    pub(crate) log: Option<VecDeque<(Ticket, TimedCommand)>>,
     listener: Option<Listener>,
     parker: Parker,
 }
@@ -85,7 +94,9 @@ impl Simulation {
             library: Library::new(),
             refused: 0,
             draw: (DrawRequest::Nothing, 0),
-            saved: None,
+            saved: Vec::with_capacity(USUAL_SAVES),
+            unwanted: None,
+            log: None,
             listener: None,
             parker,
         };
@@ -166,10 +177,19 @@ impl Simulation {
         let reading = self.pool.begin();
         let mut report = reading.buffer(0).report;
         report.counts.refused += self.refused;
-        for Receipt { step, request } in self.mailbox.receipts_up_to(report.commands) {
-            match (request, &mut self.listener) {
-                (Request::Command(command), Some(listener)) => listener(TimedCommand { step, command }),
-                (Request::Save(snapshot), _) => self.saved = Some(snapshot),
+        let tickets = (self.mailbox.answered() + 1..).map(Ticket);
+        for (Receipt { step, request }, ticket) in self.mailbox.receipts_up_to(report.commands).zip(tickets) {
+            match request {
+                Request::Command(command) => {
+                    let timed = TimedCommand { step, command };
+                    if let Some(log) = &mut self.log {
+                        log.push_back((ticket, timed.clone()));
+                    }
+                    if let Some(listener) = &mut self.listener {
+                        listener(timed);
+                    }
+                }
+                Request::Save(snapshot) if self.unwanted != Some(ticket) => self.saved.push((ticket, snapshot)),
                 _ => {}
             }
         }
@@ -179,6 +199,10 @@ impl Simulation {
     /// [`Simulation::advance`], but stops waiting once `give_up` says so.
     pub(crate) fn advance_unless(&mut self, steps: u64, give_up: impl Fn() -> bool) -> Result<(), SimError> {
         self.set_pace(Pace::Steps(steps))?;
+        self.wait_until_paused(give_up)
+    }
+
+    pub(crate) fn wait_until_paused(&mut self, give_up: impl Fn() -> bool) -> Result<(), SimError> {
         loop {
             let report = self.frame()?.report;
             if (report.paused && report.commands == self.mailbox.sent()) || give_up() {
@@ -232,28 +256,42 @@ impl Simulation {
 
     /// Has the workers copy the present before their next step, without stopping or waiting for them. A later frame
     /// hands the copy to [`Simulation::take_saved`]. Given a `spare` that nobody else holds, it allocates nothing.
-    pub(crate) fn save(&mut self, spare: Option<Arc<Snapshot>>) -> Result<(), SimError> {
+    pub(crate) fn save(&mut self, spare: Option<Arc<Snapshot>>) -> Result<Ticket, SimError> {
         let capacity = self.config.capacity;
         let mut snapshot = match spare.filter(|spare| Arc::strong_count(spare) == 1 && spare.capacity == capacity) {
             Some(spare) => spare,
             None => Arc::new(Snapshot::new(capacity).ok_or_else(|| self.config.out_of_memory())?),
         };
         self.library.copy_to(&mut Arc::get_mut(&mut snapshot).expect("nobody else holds it").effects);
-        self.request(Request::Save(snapshot))
+        self.request(Request::Save(snapshot))?;
+        Ok(self.last_ticket())
     }
 
-    pub(crate) fn take_saved(&mut self) -> Option<Arc<Snapshot>> {
-        self.saved.take()
+    pub(crate) fn take_saved(&mut self, ticket: Ticket) -> Option<Arc<Snapshot>> {
+        let index = self.saved.iter().position(|(saved, _)| *saved == ticket)?;
+        Some(self.saved.swap_remove(index).1)
+    }
+
+    /// Drops that copy, now or when it comes.
+    pub(crate) fn give_up_saved(&mut self, ticket: Ticket) {
+        self.unwanted = Some(ticket);
+        self.take_saved(ticket);
     }
 
     /// [`Simulation::save`], and waits for the copy.
     pub(crate) fn snapshot(&mut self, spare: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>, SimError> {
-        self.save(spare)?;
+        let ticket = self.save(spare)?;
+        self.wait_for_answers()?;
+        Ok(self.take_saved(ticket).expect("the save has been answered"))
+    }
+
+    /// Waits until the workers have taken every request.
+    pub(crate) fn wait_for_answers(&mut self) -> Result<(), SimError> {
         let sent = self.mailbox.sent();
         while self.frame()?.report.commands < sent {
             self.wait();
         }
-        Ok(self.take_saved().expect("the save has been answered"))
+        Ok(())
     }
 
     /// Goes on from a snapshot of this simulation, or of another with the same capacity, at the present pace.
@@ -261,9 +299,29 @@ impl Simulation {
         if snapshot.capacity != self.config.capacity {
             return Err(SimError::Capacity);
         }
-        self.request(Request::Restore(snapshot.clone()))?;
+        self.request(Request::Restore(snapshot.clone(), None))?;
         self.library.restore(&snapshot.effects);
         Ok(())
+    }
+
+    /// Pauses at a `step` of the past, which it reaches from an earlier `snapshot`. The table of loaded effects stays as it
+    /// is, so send the loads that this takes back again before going on.
+    pub(crate) fn revisit(&mut self, snapshot: &Arc<Snapshot>, replay: Replay, step: u64) -> Result<(), SimError> {
+        self.set_pace(Pace::PAUSED)?;
+        self.request(Request::Restore(snapshot.clone(), Some(replay)))?;
+        self.set_pace(Pace::Steps(step - snapshot.step()))
+    }
+
+    /// Has the workers put a copy of the matter on their shelf, which allocates nothing.
+    pub(crate) fn shelve_matter(&mut self) -> Result<Shelved, SimError> {
+        let name = Shelved(self.mailbox.sent());
+        self.request(Request::ShelveMatter(name)).map(|()| name)
+    }
+
+    /// Asks for a copy of the matter: as it is, or as it was `shelved`.
+    pub(crate) fn copy_matter(&mut self, shelved: Option<Shelved>) -> Result<PromisedMatter, SimError> {
+        let promised = PromisedMatter::default();
+        self.request(Request::CopyMatter(shelved, promised.clone())).map(|()| promised)
     }
 
     /// Has the workers draw `request` from now on. They draw the present if it differs from the last, or if
@@ -307,6 +365,14 @@ impl Simulation {
     /// The number of requests sent, to compare with a report's `commands`.
     pub(crate) fn commands_sent(&self) -> u64 {
         self.mailbox.sent()
+    }
+
+    pub(crate) fn last_ticket(&self) -> Ticket {
+        Ticket(self.mailbox.sent())
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.config.capacity
     }
 
     /// The listener hears of commands as frames are read.

@@ -3,7 +3,7 @@
 use super::library::EffectTable;
 use super::memory;
 use super::timeline::Timeline;
-use crate::sim::{MAX_EFFECTS, Planner, State};
+use crate::sim::{Arena, MAX_EFFECTS, Plan, Planner, State};
 
 /// A run between two steps, from which any simulation of the same capacity can go on, any number of times.
 pub(crate) struct Snapshot {
@@ -11,13 +11,36 @@ pub(crate) struct Snapshot {
     pub(super) timeline: Timeline,
     /// The owner's table of what is loaded.
     pub(super) effects: EffectTable,
-    pub(super) capacity: usize,
+    pub capacity: usize,
 }
 
 impl Snapshot {
     /// A copy of an empty run. `None` if the system refuses the address space.
-    pub(super) fn new(capacity: usize) -> Option<Self> {
-        let state = State { planner: Planner::new(capacity, 0), arena: memory::arena(capacity, 0)? };
+    pub fn new(capacity: usize) -> Option<Self> {
+        let arena = Arena::new(Plan::rows_for(capacity), memory::sparse_words)?;
+        let state = State { planner: Planner::new(capacity, 0), arena };
         Some(Self { state, timeline: Timeline::default(), effects: vec![None; MAX_EFFECTS], capacity })
+    }
+
+    /// The steps that came before it.
+    pub fn step(&self) -> u64 {
+        self.timeline.step
+    }
+
+    pub fn particles(&self) -> u64 {
+        self.state.planner.counts.live
+    }
+
+    /// The most that [`Snapshot::multiplied`] has room for.
+    pub fn most_copies(&self) -> usize {
+        self.state.most_copies()
+    }
+
+    /// A run with so many `copies` of all that is alive in this one.
+    pub fn multiplied(&self, copies: usize) -> Option<Self> {
+        let mut heavier =
+            Self { timeline: self.timeline.clone(), effects: self.effects.clone(), ..Self::new(self.capacity)? };
+        heavier.state.multiply(&self.state, copies);
+        Some(heavier)
     }
 }

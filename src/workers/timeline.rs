@@ -1,9 +1,9 @@
 //! Which step a run is at, and the commands that are known before it starts.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::sim::Planner;
-use crate::sim::command::TimedCommand;
+use crate::sim::command::{Command, TimedCommand};
 
 /// What a run does by itself.
 #[derive(Clone, Debug, Default)]
@@ -20,10 +20,19 @@ impl FromIterator<TimedCommand> for Script {
     }
 }
 
+/// The owner's commands since a snapshot, to be applied again on the way from there.
+#[derive(Clone)]
+pub(crate) struct Replay {
+    /// In order. Only those in the `range` are applied.
+    pub commands: Arc<[TimedCommand]>,
+    pub range: Range<usize>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Timeline {
     script: Script,
     next_command: usize,
+    pub replay: Option<Replay>,
     /// Steps ever taken, and those of them that had something to do.
     pub step: u64,
     pub busy_steps: u64,
@@ -38,20 +47,36 @@ impl Timeline {
         self.script.commands.get(self.next_command).filter(|timed| timed.step <= self.step)
     }
 
+    fn due_again(&self) -> Option<&TimedCommand> {
+        let Replay { commands, range } = self.replay.as_ref()?;
+        commands[range.clone()].first().filter(|timed| timed.step <= self.step)
+    }
+
+    /// For a run that is only looked at, and so has no end to stop at.
+    pub fn never_pause(&mut self) {
+        self.script.pause_at = None;
+    }
+
     fn is_pause_due(&self) -> bool {
         self.script.pause_at.is_some_and(|step| step <= self.step)
     }
 
     /// Whether the script has something to do before the next step.
     pub fn is_due(&self) -> bool {
-        self.due_command().is_some() || self.is_pause_due()
+        self.due_command().is_some() || self.due_again().is_some() || self.is_pause_due()
     }
 
     /// Applies the commands that are due, and returns whether the run is to pause now.
-    pub fn play_due(&mut self, planner: &mut Planner) -> bool {
+    pub fn play_due(&mut self, mut apply: impl FnMut(&Command)) -> bool {
         while let Some(timed) = self.due_command() {
-            planner.apply(&timed.command);
+            apply(&timed.command);
             self.next_command += 1;
+        }
+        while let Some(timed) = self.due_again() {
+            apply(&timed.command);
+            if let Some(replay) = &mut self.replay {
+                replay.range.start += 1;
+            }
         }
         let pauses = self.is_pause_due();
         if pauses {

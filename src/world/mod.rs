@@ -1,6 +1,7 @@
-//! What a world is: walls, fields and placed effects as plain data.
+//! What a world is: walls, fields, placed effects and matter as plain data.
 
 mod advice;
+pub(crate) mod matter;
 pub(crate) mod playable;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use self::matter::{Fill, MatterBlock};
 use crate::effect::aim::{Aim, SCALES};
 use crate::effect::choice::choice;
 use crate::effect::parts::FAR;
@@ -30,10 +32,30 @@ pub(crate) struct World {
     pub walls: Vec<Wall>,
     pub fields: Vec<ForceField>,
     pub places: Vec<Place>,
-    /// Under the names that the places give them.
+    pub fills: Vec<Fill>,
+    pub matter: Vec<MatterBlock>,
+    /// The blocks of its file that could not be read.
+    pub damaged: Vec<DamagedBlock>,
+    pub warnings: Vec<String>,
+    /// Under the names that the places and the blocks give them. A fill's is the preset of its material.
     pub effects: BTreeMap<String, Arc<Effect>>,
     /// The text that it was read from, whose comments and order a save keeps.
     pub text: Option<Arc<str>>,
+}
+
+impl World {
+    pub fn unlaid_fills(&self) -> impl Iterator<Item = &Fill> {
+        self.fills.iter().filter(|fill| !fill.filling.laid)
+    }
+}
+
+/// A save keeps its text, so that it can still be mended.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct DamagedBlock {
+    pub line: usize,
+    /// It names the block.
+    pub message: String,
+    pub text: Arc<str>,
 }
 
 /// A chain of capsules in the xy plane, endless in z. One point makes a round post.
@@ -123,6 +145,8 @@ record! {
         target: Option<Vec3> = None, Emit, Pixels -FAR..=FAR;
         /// Start it again this often.
         every: Option<f32> = None, Emit, Seconds 0.01..=1e6;
+        /// How long it had been playing when the world's matter was saved. An effect with matter goes on from there.
+        played: Option<f32> = None, Emit, Seconds 0.0..=1e8;
     }
 }
 

@@ -44,7 +44,9 @@ impl Playable {
 
     pub fn warnings(&self) -> Vec<String> {
         let effects = self.effects().into_iter();
-        effects.flat_map(|(start, effect)| effect.warnings.iter().map(move |note| format!("{start}{note}"))).collect()
+        let of_effects =
+            effects.flat_map(|(start, effect)| effect.warnings.iter().map(move |note| format!("{start}{note}")));
+        of_effects.chain(self.world().into_iter().flat_map(|world| world.warnings.clone())).collect()
     }
 
     /// For an effect that is started with this `aim`. A world's places have their own.
@@ -63,7 +65,12 @@ impl Playable {
     }
 
     pub fn is_endless(&self) -> bool {
-        self.repeats() || self.effects().iter().any(|(_, effect)| effect.is_endless())
+        match self {
+            Self::Effect(effect) => effect.is_endless(),
+            Self::World(world) => {
+                self.repeats() || world.places.iter().any(|place| world.effects[&place.effect].is_endless())
+            }
+        }
     }
 
     pub fn has_matter(&self) -> bool {

@@ -7,8 +7,7 @@ use glam::{UVec2, Vec2};
 use super::screen::{Output, Screen};
 use crate::commands::error::Error;
 use crate::commands::headless::{InMemory, Taker, advance};
-use crate::commands::scene::Workload;
-use crate::draw::camera::{Camera, Viewport};
+use crate::draw::camera::Camera;
 use crate::draw::{Drawing, Picture};
 use crate::gpu::{DrawnBy, Painters, Renderer};
 use crate::platform::interrupt::Interrupt;
@@ -66,40 +65,51 @@ enum Destination {
     Screen(Box<OnScreen>),
 }
 
+pub(super) struct Framing {
+    pub picture: Picture,
+    /// The part of the world to fit into a screen of any size, unless the picture has a camera of its own.
+    pub stage: Option<Vec2>,
+}
+
+impl Framing {
+    fn fit(&mut self, size: UVec2) {
+        self.picture.viewport.size = size;
+        if let Some(stage) = self.stage {
+            self.picture.camera = Camera::framing(Vec2::ZERO, stage, self.picture.viewport);
+        }
+    }
+}
+
 pub(super) struct TimedFrames {
     destination: Destination,
-    picture: Picture,
-    /// The part of the world to show.
-    extent: Vec2,
+    framing: Framing,
 }
 
 impl TimedFrames {
     /// `None` if the frames go nowhere.
     pub fn new(
         output: Output,
-        workload: &Workload,
-        size: UVec2,
-        drawing: Drawing,
+        mut framing: Framing,
+        capacity: usize,
         painters: Painters,
     ) -> Result<Option<Self>, Error> {
+        let size = framing.picture.viewport.size;
+        framing.fit(size);
         let destination = match output {
             Output::Nowhere => return Ok(None),
             Output::Memory => Destination::Memory(InMemory::new(size, Duration::MAX)?),
             Output::Screen(screen) => {
-                let renderer = Renderer::new(screen.gpu(), workload.capacity, screen.format(), painters)?.timed();
+                let renderer = Renderer::new(screen.gpu(), capacity, screen.format(), painters)?.timed();
                 Destination::Screen(Box::new(OnScreen { screen, renderer, in_flight: None }))
             }
         };
-        let mut picture =
-            Picture { drawing, ..Picture::new(Viewport { size, scale: 1.0 }, workload.effect.about.look) };
-        fit(&mut picture, size, workload.stage);
-        Ok(Some(Self { destination, picture, extent: workload.stage }))
+        Ok(Some(Self { destination, framing }))
     }
 
     pub fn way_to_draw(&self) -> (Drawing, DrawnBy) {
         match &self.destination {
-            Destination::Memory(_) => (self.picture.drawing, DrawnBy::Workers),
-            Destination::Screen(on_screen) => on_screen.renderer.way_to_draw(&self.picture),
+            Destination::Memory(_) => (self.framing.picture.drawing, DrawnBy::Workers),
+            Destination::Screen(on_screen) => on_screen.renderer.way_to_draw(&self.framing.picture),
         }
     }
 
@@ -121,7 +131,7 @@ impl TimedFrames {
         let paused = simulation.frame()?.report;
         // Drivers compile shaders, and all lent memory is first touched, before the timing.
         for _ in 0..3 {
-            let picture = self.picture;
+            let picture = self.framing.picture;
             self.taker().take_present(simulation, &picture)?;
             self.taker().take_present(simulation, &picture)?;
             self.present(&mut Sample::undrawn(paused, Duration::ZERO), true, &mut stopwatch)?;
@@ -151,7 +161,7 @@ impl TimedFrames {
             on_screen.renderer.wait_for_buffer()?;
         }
         let gpu = stopwatch.lap();
-        let picture = self.picture;
+        let picture = self.framing.picture;
         self.taker().prepare(simulation, &picture)?;
         let preparing = stopwatch.lap();
         let mut wait = Duration::ZERO;
@@ -172,9 +182,9 @@ impl TimedFrames {
         let Destination::Screen(on_screen) = &mut self.destination else { return Ok(()) };
         let OnScreen { screen, renderer, in_flight } = &mut **on_screen;
         let target = screen.acquire()?;
-        fit(&mut self.picture, UVec2::new(target.texture().width(), target.texture().height()), self.extent);
+        self.framing.fit(UVec2::new(target.texture().width(), target.texture().height()));
         sample.present += stopwatch.lap();
-        let submitted = renderer.draw(&target, &self.picture, None);
+        let submitted = renderer.draw(&target, &self.framing.picture, None);
         sample.gpu += stopwatch.lap();
         screen.present();
         sample.present += stopwatch.lap();
@@ -189,10 +199,4 @@ impl TimedFrames {
         sample.gpu += stopwatch.lap();
         Ok(())
     }
-}
-
-/// Has a picture show an `extent` of the world at this `size`.
-fn fit(picture: &mut Picture, size: UVec2, extent: Vec2) {
-    picture.viewport.size = size;
-    picture.camera = Camera::framing(Vec2::ZERO, extent, picture.viewport);
 }

@@ -14,6 +14,8 @@ pub(crate) struct Machine {
     pub cpu: String,
     /// Those that this process may use.
     pub cores: usize,
+    /// The mean number of those that other programs kept busy meanwhile, if the runs were long enough to tell.
+    pub cores_taken: Option<f64>,
     pub memory_bytes: u64,
     pub os: String,
     pub simd: &'static str,

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
-use super::frames::{Sample, TimedFrames};
+use super::frames::{Framing, Sample, TimedFrames};
 use super::screen::Output;
 use crate::commands::error::Error;
 use crate::commands::headless::advance;
-use crate::commands::scene::Workload;
-use crate::draw::Drawing;
+use crate::commands::scene::{STAGE, Workload};
+use crate::draw::camera::Viewport;
+use crate::draw::{Drawing, Picture};
 use crate::format::recording::Ending;
 use crate::gpu::{DrawnBy, Painters};
 use crate::platform::host::usable_cores;
@@ -22,6 +23,9 @@ use crate::workers::{Config, MAX_WORKERS, Simulation, Snapshot};
 
 pub(crate) struct Comparison {
     pub workload: Workload,
+    /// A state to start from, in place of the workload's warm-up; and how to show it, in place of its stage and look.
+    pub copy: Option<Arc<Snapshot>>,
+    pub picture: Option<Picture>,
     /// The population that was asked for, if one was.
     pub particles: Option<usize>,
     /// What a recording that is run to its end should end on.
@@ -31,11 +35,54 @@ pub(crate) struct Comparison {
     /// Timed steps in each run. Left out, as many as fill `seconds` over all the runs.
     pub steps: Option<u64>,
     pub seconds: f64,
+    pub most_steps: u64,
     pub size: UVec2,
     pub drawing: Drawing,
     pub painters: Painters,
     /// The seed and the SIMD level.
     pub config: Config,
+    /// The rate of a display that the frames are meant for, though they do not wait for it here.
+    pub display_fps: Option<f64>,
+}
+
+impl Comparison {
+    /// As `sparkbox bench` makes it where no flag says otherwise.
+    pub fn of(workload: Workload) -> Self {
+        Self {
+            workload,
+            copy: None,
+            picture: None,
+            particles: None,
+            ending: None,
+            threads: default_threads(),
+            repeats: 5,
+            steps: None,
+            seconds: 30.0,
+            most_steps: u64::MAX,
+            size: STAGE.as_uvec2(),
+            drawing: Drawing::Points,
+            painters: Painters::default().for_a_scene(),
+            config: Config::default(),
+            display_fps: None,
+        }
+    }
+
+    fn framing(&self) -> Framing {
+        let viewport = Viewport { size: self.size, scale: 1.0 };
+        let of_workload = Picture { drawing: self.drawing, ..Picture::new(viewport, self.workload.effect.about.look) };
+        Framing {
+            picture: self.picture.unwrap_or(of_workload),
+            stage: self.picture.is_none().then_some(self.workload.stage),
+        }
+    }
+}
+
+/// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
+pub(crate) fn default_threads() -> Vec<usize> {
+    let most = usable_cores().clamp(4, MAX_WORKERS);
+    let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
+    counts.dedup();
+    counts
 }
 
 #[derive(Clone, Debug)]
@@ -68,12 +115,17 @@ pub(super) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(comparison: &'a Comparison, output: Output, interrupt: &'a Interrupt) -> Result<Self, Error> {
-        let Comparison { workload, size, drawing, painters, .. } = comparison;
-        let threads = usable_cores().min(MAX_WORKERS);
-        let mut simulation = Simulation::new(workload.config(comparison.config.clone()).threads(threads))?;
-        let drawn = TimedFrames::new(output, workload, *size, *drawing, *painters)?;
-        advance(&mut simulation, workload.warm_up, interrupt)?;
-        Ok(Self { comparison, drawn, warm: simulation.snapshot(None)?, interrupt })
+        let drawn = TimedFrames::new(output, comparison.framing(), comparison.workload.capacity, comparison.painters)?;
+        let warm = match &comparison.copy {
+            Some(copy) => copy.clone(),
+            None => {
+                let config = comparison.workload.config(comparison.config.clone());
+                let mut simulation = Simulation::new(config.threads(usable_cores().min(MAX_WORKERS)))?;
+                advance(&mut simulation, comparison.workload.warm_up, interrupt)?;
+                simulation.snapshot(None)?
+            }
+        };
+        Ok(Self { comparison, drawn, warm, interrupt })
     }
 
     /// How frames are drawn and by whom, if they are.

@@ -1,8 +1,9 @@
 //! Compares thread counts on the same work. `docs/performance.md` explains the figures.
 //!
 //! Give [`run`] a [`Comparison`] and an [`Output`]. `measure` times each run, `summary` makes a row of each thread
-//! count, and `report` gives the rows as a table, JSON, CSV or a `chart`, with a `verdict`.
+//! count, and `report` gives the rows as `tables`, JSON, CSV or a `chart`, with a `verdict` and any `baseline`.
 
+mod baseline;
 mod chart;
 mod frames;
 mod machine;
@@ -10,29 +11,36 @@ mod measure;
 mod report;
 mod screen;
 mod summary;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod verdict;
 mod workload;
 
+use std::time::Duration;
+
+pub(crate) use self::baseline::Baseline;
+use self::frames::Sample;
 use self::machine::Machine;
-pub(crate) use self::measure::Comparison;
+pub(crate) use self::measure::{Comparison, default_threads};
 use self::measure::{Runner, TimedRun};
 pub(crate) use self::report::ComparisonReport;
 pub(crate) use self::screen::{BenchMode, Output, Screen};
-pub(crate) use self::summary::Row;
 use self::workload::ROUND_STEPS;
-pub(crate) use self::workload::steady_workload;
+pub(crate) use self::workload::{own_workload, steady_workload};
 use crate::commands::error::Error;
-use crate::platform::host::usable_cores;
+use crate::platform::host::OtherLoad;
 use crate::platform::interrupt::Interrupt;
 
-/// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
-pub(crate) fn default_threads() -> Vec<usize> {
-    let most = usable_cores().clamp(4, crate::workers::MAX_WORKERS);
-    let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
-    counts.dedup();
-    counts
+/// The quickest of a few, to tell whether there is work enough to compare.
+pub(crate) fn frame_on_one_thread(
+    comparison: &Comparison,
+    output: Output,
+    interrupt: &Interrupt,
+) -> Result<Duration, Error> {
+    let trial = Runner::new(comparison, output, interrupt)?.run(1, ROUND_STEPS[0])?;
+    let threads_time = |sample: &Sample| sample.report.last_step.simulating + sample.report.last_step.drawing;
+    Ok(trial.samples.iter().map(threads_time).min().unwrap_or_default())
 }
 
 /// Runs a comparison, drawing to `output`. `progress` hears of each finished run.
@@ -42,7 +50,7 @@ pub(crate) fn run(
     interrupt: &Interrupt,
     mut progress: impl FnMut(),
 ) -> Result<ComparisonReport, Error> {
-    let machine = Machine::describe(comparison.config.simd, output.screen());
+    let mut machine = Machine::describe(comparison.config.simd, output.screen());
     let mode = output.mode();
     let mut bench = Runner::new(comparison, output, interrupt)?;
     let steps = match comparison.steps {
@@ -56,17 +64,20 @@ pub(crate) fn run(
             let runs: f64 =
                 comparison.threads.iter().map(|&threads| speed(comparison.threads[0]) / speed(threads)).sum();
             let affordable = (seconds / runs * trial.fps()) as u64;
-            ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0])
+            let round = ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0]);
+            if affordable >= comparison.most_steps { comparison.most_steps } else { round.min(comparison.most_steps) }
         }
     };
 
     // Thread counts take turns, so that a slow spell of the machine falls on all of them.
     let mut runs: Vec<Vec<TimedRun>> = comparison.threads.iter().map(|_| Vec::new()).collect();
+    let load = OtherLoad::start();
     for _ in 0..comparison.repeats {
         for (&threads, runs) in comparison.threads.iter().zip(&mut runs) {
             runs.push(bench.run(threads, steps)?);
             progress();
         }
     }
+    machine.cores_taken = load.and_then(OtherLoad::cores_taken);
     Ok(ComparisonReport::new(comparison, mode, bench.way_to_draw(), steps, machine, runs))
 }

@@ -1,14 +1,13 @@
-//! A finished comparison, as a table, JSON or CSV.
-
-use std::fmt;
+//! A finished comparison, and its JSON and CSV.
 
 use serde::Serialize;
 
+use super::baseline::Baseline;
 use super::machine::Machine;
 use super::measure::{Comparison, TimedRun};
 use super::screen::BenchMode;
 use super::summary::{Row, millis};
-use super::verdict::{self, Verdict};
+use super::verdict::{self, Conditions, Verdict};
 use crate::draw::Drawing;
 use crate::gpu::DrawnBy;
 
@@ -27,12 +26,13 @@ pub(crate) struct ComparisonReport {
     size: [u32; 2],
     seed: u64,
     warm_up: u64,
-    steps: u64,
-    repeats: usize,
+    pub(super) steps: u64,
+    pub(super) repeats: usize,
     pub machine: Machine,
     pub rows: Vec<Row>,
     pub verdict: Verdict,
     pub warnings: Vec<String>,
+    pub(super) baseline: Option<Baseline>,
     /// It replayed a recording, and did not end as that did.
     #[serde(skip)]
     pub is_other_run: bool,
@@ -72,6 +72,8 @@ impl ComparisonReport {
         if let Some(difference) = difference {
             warnings.push(format!("the replay ended on state hash {}, {difference}", ended.state));
         }
+        let writes_to_gpu = drawn_by == Some(DrawnBy::Gpu) && !machine.software_adapter;
+        let conditions = Conditions { mode, machine: &machine, writes_to_gpu, display_fps: comparison.display_fps };
         Self {
             format: 1,
             is_other_run,
@@ -85,12 +87,37 @@ impl ComparisonReport {
             warm_up: comparison.workload.warm_up,
             steps,
             repeats: comparison.repeats,
-            verdict: Verdict::new(&rows, mode, &machine),
+            verdict: Verdict::new(&rows, conditions),
+            baseline: None,
             machine,
             rows,
             warnings,
             runs,
         }
+    }
+
+    /// Warns if the two runs cannot be compared.
+    pub fn set_beside(&mut self, baseline: Baseline) {
+        let is_other = |own: &dyn std::fmt::Debug, earlier: &str| !format!("{own:?}").eq_ignore_ascii_case(earlier);
+        let draws_otherwise = self
+            .draw
+            .zip(baseline.draw.as_ref())
+            .is_some_and(|(own, earlier)| is_other(&own, earlier) || self.size != baseline.size);
+        let differences = [
+            ("scene", self.scene != baseline.scene),
+            ("population", (self.rows[0].particles / baseline.rows[0].particles - 1.0).abs() > POPULATION_TOLERANCE),
+            ("mode", is_other(&self.mode, &baseline.mode)),
+            ("picture", draws_otherwise),
+        ];
+        let differences: Vec<_> =
+            differences.into_iter().filter(|(_, differs)| *differs).map(|(what, _)| what).collect();
+        if !differences.is_empty() {
+            self.warnings.push(format!("the baseline has another {}, so it did other work", differences.join(" and ")));
+        }
+        if self.rows.iter().all(|row| baseline.row(row.threads).is_none()) {
+            self.warnings.push("the baseline has none of these thread counts".into());
+        }
+        self.baseline = Some(baseline);
     }
 
     /// Whether every run went the same way and ended in the same state.
@@ -104,7 +131,7 @@ impl ComparisonReport {
             None => "simulation only".into(),
             Some(draw) => format!("{:?}, {draw:?} at {}x{}", self.mode, self.size[0], self.size[1]).to_lowercase(),
         };
-        let who = if self.drawn_by == Some(DrawnBy::Workers) { " by the workers" } else { "" };
+        let who = if self.drawn_by == Some(DrawnBy::Workers) { " by the threads" } else { "" };
         format!("{}, {:.0} particles, {how}{who}", self.scene, self.rows[0].particles)
     }
 
@@ -134,88 +161,5 @@ impl ComparisonReport {
             }
         }
         csv
-    }
-}
-
-fn with_error(value: f64, error: Option<f64>, digits: usize) -> String {
-    error.map_or_else(|| format!("{value:.digits$}"), |error| format!("{value:.digits$} ±{error:.digits$}"))
-}
-
-type TableColumn = (&'static str, fn(&Row) -> String);
-
-const RATES: &[TableColumn] = &[
-    ("threads", |row| row.threads.to_string()),
-    ("FPS", |row| with_error(row.fps, row.fps_spread, 1)),
-    ("speed-up", |row| with_error(row.speedup, row.speedup_error, 2)),
-    ("efficiency", |row| format!("{:.0}%", row.efficiency * 100.0)),
-    ("p50 ms", |row| format!("{:.2}", row.p50_ms)),
-    ("p99 ms", |row| format!("{:.2}", row.p99_ms)),
-    ("1% low", |row| format!("{:.1}", row.low_fps)),
-    ("state hash", |row| row.state_hash.to_string()),
-];
-
-const STEPS: &[TableColumn] = &[
-    ("threads", |row| row.threads.to_string()),
-    ("step ms", |row| format!("{:.3}", row.step_ms)),
-    ("speed-up", |row| format!("{:.2}", row.step_speedup)),
-    ("balance", |row| format!("{:.0}%", row.balance * 100.0)),
-    ("serial ms", |row| format!("{:.3}", row.serial_ms)),
-    ("ns/particle", |row| format!("{:.2}", row.ns_per_particle)),
-    ("copy ns", |row| format!("{:.2}", row.copy_ns_per_particle)),
-    ("visited", |row| format!("{:.0}", row.visited)),
-    ("alive", |row| format!("{:.0}", row.particles)),
-];
-
-const LIMITS: &[TableColumn] = &[
-    ("threads", |row| row.threads.to_string()),
-    ("used", |row| row.threads_used.to_string()),
-    ("work ms", |row| format!("{:.3}", row.work_ms)),
-    ("span ms", |row| format!("{:.3}", row.span_ms)),
-    ("work/span", |row| format!("{:.1}", row.work_ms / row.span_ms)),
-    ("barriers", |row| format!("{:.1}", row.barriers)),
-    ("waiting ms", |row| format!("{:.3}", row.waiting_ms)),
-];
-
-const SPLITS: &[TableColumn] = &[
-    ("threads", |row| row.threads.to_string()),
-    ("simulate", |row| format!("{:.3}", row.split_ms.simulate)),
-    ("workers draw", |row| format!("{:.3}", row.split_ms.draw)),
-    ("wait", |row| format!("{:.3}", row.split_ms.wait)),
-    ("upload", |row| format!("{:.3}", row.split_ms.upload)),
-    ("GPU", |row| format!("{:.3}", row.split_ms.gpu)),
-    ("present", |row| format!("{:.3}", row.split_ms.present)),
-    ("GPU's own", |row| row.gpu_timestamp_ms.map_or("-".into(), |time| format!("{time:.3}"))),
-];
-
-fn table(f: &mut fmt::Formatter<'_>, caption: &str, columns: &[TableColumn], rows: &[Row]) -> fmt::Result {
-    let mut lines = vec![String::new(); rows.len() + 1];
-    for (heading, cell) in columns {
-        let cells: Vec<_> = [heading.to_string()].into_iter().chain(rows.iter().map(cell)).collect();
-        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0) + 2;
-        lines.iter_mut().zip(cells).for_each(|(line, cell)| *line += &format!("{cell:>width$}"));
-    }
-    writeln!(f, "\n{caption}\n{}", lines.join("\n"))
-}
-
-impl fmt::Display for ComparisonReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}; {} runs of {} steps for each row\n{}", self.title(), self.repeats, self.steps, self.machine)?;
-        table(f, "Frames, each showing one new step", RATES, &self.rows)?;
-        table(f, "The simulation's own step", STEPS, &self.rows)?;
-        table(
-            f,
-            "What more cores could give: no number of them does a frame's work in less than its span",
-            LIMITS,
-            &self.rows,
-        )?;
-        if self.mode != BenchMode::Sim {
-            table(
-                f,
-                "A frame in ms: the main thread's four parts, from wait on, add up to it; the others overlap them",
-                SPLITS,
-                &self.rows,
-            )?;
-        }
-        write!(f, "\n{}", self.verdict.text)
     }
 }

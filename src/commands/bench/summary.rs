@@ -41,7 +41,11 @@ pub(crate) struct Row {
     pub speedup: f64,
     /// One standard error.
     pub speedup_error: Option<f64>,
+    /// Half the width of its 95% interval, from the ratios of runs that took turns.
+    pub speedup_margin: Option<f64>,
     pub efficiency: f64,
+    /// Those alive, in each frame.
+    pub particles_per_second: f64,
     pub p50_ms: f64,
     pub p99_ms: f64,
     pub low_fps: f64,
@@ -69,6 +73,8 @@ pub(crate) struct Row {
     pub state_hash: Digest,
     pub run_hash: Digest,
     pub runs: Vec<RunFigures>,
+    /// Over all runs.
+    pub frames: usize,
 }
 
 pub(super) fn millis(time: Duration) -> f64 {
@@ -108,7 +114,10 @@ impl Row {
             fps_spread: deviation(&runs.iter().map(TimedRun::fps).collect::<Vec<_>>()),
             speedup: 1.0,
             speedup_error: Some(0.0),
+            speedup_margin: Some(0.0),
             efficiency: 1.0,
+            particles_per_second: particles * 1e3 / mean_ms(|sample| sample.frame),
+            frames: frames.len(),
             p50_ms: percentile(50),
             p99_ms: percentile(99),
             low_fps: 1e3 / mean(slowest.iter().copied()),
@@ -142,14 +151,24 @@ impl Row {
         if let Some(first) = first {
             row.speedup = row.fps / first.fps;
             row.speedup_error = row.relative_error_against(first).map(|error| error * row.speedup);
+            row.speedup_margin = row.margin_against(first);
             row.efficiency = row.speedup * first.threads as f64 / threads as f64;
             row.step_speedup = first.step_ms / step_ms;
         }
         row
     }
 
+    /// Half the width of the 95% interval of the ratio of two rows' FPS, by Student's t.
+    pub fn margin_against(&self, other: &Self) -> Option<f64> {
+        const STUDENTS_T: [f64; 10] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23];
+        const T_OF_MANY: f64 = 2.2;
+        let ratios: Vec<_> = self.runs.iter().zip(&other.runs).map(|(own, other)| own.fps / other.fps).collect();
+        let standard_error = deviation(&ratios)? / (ratios.len() as f64).sqrt();
+        Some(standard_error * STUDENTS_T.get(ratios.len() - 2).unwrap_or(&T_OF_MANY))
+    }
+
     /// The standard error of the ratio of two rows' FPS, as a share of that ratio.
-    pub fn relative_error_against(&self, other: &Self) -> Option<f64> {
+    fn relative_error_against(&self, other: &Self) -> Option<f64> {
         let own = |row: &Self| Some(row.fps_spread? / row.fps / (row.runs.len() as f64).sqrt());
         Some(own(self)?.hypot(own(other)?))
     }

@@ -1,15 +1,21 @@
-//! What the figures mean, in plain words.
+//! What the figures mean, in plain words. `bench` and the window's comparison both say this.
 
 use serde::Serialize;
 
 use super::machine::Machine;
 use super::screen::BenchMode;
-use super::summary::{Row, Split};
+use super::summary::Row;
 
 /// A row this close to the best is as good as the best.
 const CLOSE: f64 = 0.05;
 /// Runs that spread more than this are noisy.
 const NOISY: f64 = 0.1;
+/// Other programs are worth a word once they keep this share of the usable cores busy.
+const BUSY_MACHINE: f64 = 0.12;
+/// A part of the work that gains less than this share of what its threads could give is held back by something else.
+const POOR_SCALING: f64 = 0.6;
+/// A smaller state may stay in the caches.
+const LEAST_BYTES_IN_MEMORY: f64 = 16e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,82 +39,152 @@ pub(crate) struct Verdict {
     pub text: String,
 }
 
+/// What the rows were measured under.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions<'a> {
+    pub mode: BenchMode,
+    pub machine: &'a Machine,
+    /// The threads write a draw list for a real GPU, which may be across a bus.
+    pub writes_to_gpu: bool,
+    pub display_fps: Option<f64>,
+}
+
+fn threads(count: usize) -> String {
+    if count == 1 { "1 thread".into() } else { format!("{count} threads") }
+}
+
 impl Verdict {
-    pub(super) fn new(rows: &[Row], mode: BenchMode, machine: &Machine) -> Self {
+    pub(super) fn new(rows: &[Row], conditions: Conditions<'_>) -> Self {
         let by_fps = |a: &&Row, b: &&Row| a.fps.total_cmp(&b.fps);
         let best = rows.iter().max_by(by_fps).expect("a comparison has a row");
         let worst = rows.iter().min_by(by_fps).expect("a comparison has a row");
-        let margin = CLOSE.max(2.0 * best.relative_error_against(worst).unwrap_or(0.0));
-        let enough = rows.iter().filter(|row| row.fps >= best.fps * (1.0 - CLOSE)).map(|row| row.threads).min();
-        let threads = enough.filter(|_| worst.fps < best.fps * (1.0 - margin));
-
-        let limit = limit_of(best, machine);
-        let mut text = match limit {
-            Limit::Simulation => "The simulation limits this machine.",
-            Limit::Memory => "Memory speed limits this machine: a step takes little longer than copying the particles.",
-            Limit::WorkersDrawing => "The workers' drawing limits this machine.",
-            Limit::Upload => "Taking frames from the workers limits this machine.",
-            Limit::Drawing => "Drawing limits this machine.",
-            Limit::Presenting => "Presenting frames limits this machine.",
-            Limit::Vsync => "Vsync limited the frame rate.",
-        }
-        .to_owned();
-        if mode != BenchMode::Sim {
-            let Split { simulate, draw, .. } = best.split_ms;
-            text +=
-                &format!(" At best the workers spend {simulate:.1} ms of a frame simulating and {draw:.1} ms drawing.");
-        }
-        match threads {
-            Some(1) => text += " 1 thread is within 5% of the best.",
-            Some(threads) => text += &format!(" {threads} threads are the fewest within 5% of the best."),
-            None if rows.len() > 1 => text += " The thread counts show no clear difference in FPS.",
-            None => {}
-        }
-        if let Some(row) = rows.iter().filter(|row| row.threads_used < row.threads).max_by_key(|row| row.threads_used) {
-            text += &format!(" A step has work for only {} of {} threads.", row.threads_used, row.threads);
-        }
-        if mode != BenchMode::Sim && !matches!(limit, Limit::Simulation | Limit::Memory | Limit::WorkersDrawing) {
-            text += " To compare the workers alone, run sparkbox bench --mode sim.";
-        }
-        Self { limit, threads, text }
+        let fewest = rows.iter().min_by_key(|row| row.threads).expect("a comparison has a row");
+        let enough = rows.iter().filter(|row| row.fps >= best.fps * (1.0 - CLOSE)).min_by_key(|row| row.threads);
+        let enough = enough.filter(|_| is_clearly_faster(best, worst));
+        let limit = limit_of(best, fewest, conditions);
+        let sentences = [
+            gain_sentence(rows, enough.unwrap_or(best), fewest),
+            Some(limit_sentence(limit, best, conditions)),
+            display_sentence(rows, conditions),
+        ];
+        let sentences: Vec<_> = sentences.into_iter().flatten().chain(caveats(rows, conditions.machine)).collect();
+        Self { limit, threads: enough.map(|row| row.threads), text: sentences.join(" ") }
     }
 }
 
-fn limit_of(row: &Row, machine: &Machine) -> Limit {
+fn is_clearly_faster(row: &Row, other: &Row) -> bool {
+    row.fps / other.fps > 1.0 + CLOSE.max(row.margin_against(other).unwrap_or(0.0))
+}
+
+/// Compares the `chosen` row, or else the best of the others, with the one of `fewest` threads.
+fn gain_sentence(rows: &[Row], chosen: &Row, fewest: &Row) -> Option<String> {
+    let others = rows.iter().filter(|row| row.threads != fewest.threads);
+    let row = if chosen.threads == fewest.threads { others.max_by(|a, b| a.fps.total_cmp(&b.fps))? } else { chosen };
+    let margin = row.margin_against(fewest).map(|margin| format!(" ±{margin:.2}")).unwrap_or_default();
+    let gain = format!(
+        "{} give {:.2}{margin} times the FPS of {}",
+        threads(row.threads),
+        row.fps / fewest.fps,
+        fewest.threads
+    );
+    Some(if !is_clearly_faster(row, fewest) {
+        format!("{gain}, which is no clear gain.")
+    } else if rows.iter().any(|other| other.threads > row.threads) {
+        format!("{gain}, and more add at most 5%.")
+    } else {
+        format!("{gain}.")
+    })
+}
+
+/// Whether a `part` of the frame has clearly failed to shrink from one row to another as their threads would have it.
+fn scales_poorly(part: fn(&Row) -> f64, row: &Row, fewest: &Row, machine: &Machine) -> bool {
+    let at_work = |row: &Row| row.threads_used.min(machine.cores) as f64;
+    let ideal = at_work(row) / at_work(fewest);
+    let is_steady = row.margin_against(fewest).is_some_and(|margin| margin < NOISY * row.fps / fewest.fps);
+    ideal > 1.0 && is_steady && !is_busy(machine) && part(fewest) / part(row) < POOR_SCALING * ideal
+}
+
+fn is_busy(machine: &Machine) -> bool {
+    machine.cores_taken.is_some_and(|taken| taken > BUSY_MACHINE * machine.cores as f64)
+}
+
+fn limit_of(row: &Row, fewest: &Row, Conditions { machine, writes_to_gpu, .. }: Conditions<'_>) -> Limit {
     let split = row.split_ms;
     let presenting = if machine.vsync { Limit::Vsync } else { Limit::Presenting };
     let own = [(Limit::Upload, split.upload), (Limit::Drawing, split.gpu), (presenting, split.present)];
+    let is_like_a_copy = fewest.ns_per_particle * (fewest.threads_used as f64) < 1.5 * fewest.copy_ns_per_particle;
+    let is_in_memory = row.particles * row.bytes_per_particle > LEAST_BYTES_IN_MEMORY;
     // A main thread that waits at all has nothing else holding it back.
     if split.wait < 0.1 * (split.upload + split.gpu + split.present) {
         own.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Limit::Drawing, |part| part.0)
     } else if split.draw > split.simulate {
-        Limit::WorkersDrawing
-    } else if row.ns_per_particle * (row.threads_used.min(machine.cores) as f64) < 1.5 * row.copy_ns_per_particle {
+        let waits_for_bus = writes_to_gpu && scales_poorly(|row| row.split_ms.draw, row, fewest, machine);
+        if waits_for_bus { Limit::Upload } else { Limit::WorkersDrawing }
+    } else if is_like_a_copy && is_in_memory && scales_poorly(|row| row.step_ms, row, fewest, machine) {
         Limit::Memory
     } else {
         Limit::Simulation
     }
 }
 
+fn limit_sentence(limit: Limit, best: &Row, conditions: Conditions<'_>) -> String {
+    let split = best.split_ms;
+    let times =
+        format!("the threads spend {:.1} ms of a frame simulating and {:.1} ms drawing", split.simulate, split.draw);
+    match limit {
+        Limit::Simulation if conditions.mode == BenchMode::Sim => {
+            format!("At best a step takes {:.2} ms.", best.step_ms)
+        }
+        Limit::Simulation => format!("Simulating is the limit: at best {times}."),
+        Limit::WorkersDrawing => format!("Drawing is the limit: at best {times}."),
+        Limit::Memory => {
+            "Memory is the limit: a step takes little longer than copying its particles, and gains little from threads."
+                .into()
+        }
+        Limit::Upload => format!(
+            "The bus to the GPU is the limit: sending a frame takes {:.1} ms, and threads do not shorten that.",
+            split.upload.max(if conditions.writes_to_gpu { split.draw } else { 0.0 })
+        ),
+        Limit::Drawing => format!("The GPU is the limit, at {:.1} ms a frame, while {times}.", split.gpu),
+        Limit::Presenting => format!("Showing frames is the limit, at {:.1} ms each, while {times}.", split.present),
+        Limit::Vsync => format!("The display is the limit, while {times}."),
+    }
+}
+
+fn display_sentence(rows: &[Row], conditions: Conditions<'_>) -> Option<String> {
+    let display = conditions.display_fps?;
+    let enough = rows.iter().filter(|row| row.fps >= display).map(|row| row.threads).min()?;
+    Some(format!("In the window the display is the limit from {} on, at {display:.0} FPS.", threads(enough)))
+}
+
+fn caveats(rows: &[Row], machine: &Machine) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if let Some(row) = rows.iter().filter(|row| row.threads_used < row.threads).max_by_key(|row| row.threads_used) {
+        caveats.push(format!("A step has work for only {} of {} threads.", row.threads_used, row.threads));
+    }
+    if let Some(count) = rows.iter().map(|row| row.threads).filter(|&count| count > machine.cores).min() {
+        caveats.push(format!(
+            "From {count} on there are more threads than cores, of which this machine has {}.",
+            machine.cores
+        ));
+    }
+    if let Some(taken) = machine.cores_taken.filter(|_| is_busy(machine)) {
+        caveats.push(format!("Other programs took {taken:.1} of the cores meanwhile, so the gains may be too low."));
+    }
+    caveats
+}
+
 pub(super) fn warnings(rows: &[Row], machine: &Machine) -> Vec<String> {
     let spread = rows.iter().filter_map(|row| Some(row.fps_spread? / row.fps)).fold(0.0, f64::max);
-    let crowded = rows.iter().any(|row| row.threads > machine.cores);
     let warnings = [
         (machine.debug_build, "this is a debug build; use --release for figures that mean anything".into()),
         (machine.vsync, "the surface offers only vsync, which limited the frame rate; use --mode offscreen".into()),
         (
             machine.software_adapter,
-            "this is a software adapter: what it does takes time from the cores that the workers use".into(),
+            "this is a software adapter: what it does takes time from the cores that the threads use".into(),
         ),
-        (
-            spread > NOISY,
-            format!(
-                "the runs are noisy, spreading up to {:.0}%; close other programs or raise --repeats",
-                spread * 100.0
-            ),
-        ),
+        (spread > NOISY, format!("the runs are noisy, spreading up to {:.0}%; raise --repeats", spread * 100.0)),
         (rows[0].runs.len() == 1, "one repeat cannot show the noise; raise --repeats".into()),
-        (crowded, format!("some rows have more workers than the {} usable cores", machine.cores)),
     ];
     warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
 }

@@ -1,4 +1,6 @@
-//! Makes a steady workload out of any effect, by spawning enough of it.
+//! Makes a workload out of any effect or world: as it is, or steady, by spawning enough of it.
+
+use glam::UVec2;
 
 use crate::commands::error::Error;
 use crate::commands::headless::advance;
@@ -18,6 +20,49 @@ const TRIAL_SECONDS: f64 = 10.0;
 /// Within the table of running emitters, for an effect that starts a few.
 const MAX_COPIES: f64 = 4096.0;
 
+/// The particles and segments after each step, until the workload ends or the trial does.
+fn populations(workload: &Workload, interrupt: &Interrupt) -> Result<Vec<f64>, Error> {
+    let mut simulation = Simulation::new(workload.config(Config::default()))?;
+    let mut alive = Vec::new();
+    while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
+        advance(&mut simulation, 1, interrupt)?;
+        let counts = simulation.frame()?.report.counts;
+        alive.push((counts.live + counts.segments) as f64);
+    }
+    if alive.iter().all(|&count| count == 0.0) {
+        let name = &workload.name;
+        return Err(Error::Impossible(format!(
+            "{name} shows no particles in {TRIAL_SECONDS} s, so there is nothing to time"
+        )));
+    }
+    Ok(alive)
+}
+
+/// One start of an effect or a world, as a window of this `size` would show it; and the most steps that are worth timing.
+///
+/// What ends is timed from its start, and so is matter that a world holds. What goes on is timed once it has built up.
+pub(crate) fn own_workload(
+    name: &str,
+    playable: &Playable,
+    size: UVec2,
+    interrupt: &Interrupt,
+) -> Result<(Workload, u64), Error> {
+    let mut workload = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
+    let points = playable.world().into_iter().flat_map(|world| &world.walls).flat_map(|wall| wall.points.iter());
+    workload.stage = points.fold(size.as_vec2(), |stage, point| stage.max(2.0 * point.abs()));
+    let holds_matter =
+        playable.world().is_some_and(|world| !world.matter.is_empty() || world.unlaid_fills().next().is_some());
+    if holds_matter {
+        return Ok((workload, u64::MAX));
+    }
+    let steps = populations(&workload, interrupt)?.len() as u64;
+    if playable.is_endless() {
+        workload.warm_up = steps.min(steps_in(playable.memory_seconds()));
+        return Ok((workload, u64::MAX));
+    }
+    Ok((workload, steps))
+}
+
 /// About `population` particles and segments of an effect or a world, for at least `steps` steps after the warm-up.
 pub(crate) fn steady_workload(
     name: &str,
@@ -27,20 +72,8 @@ pub(crate) fn steady_workload(
     interrupt: &Interrupt,
 ) -> Result<Workload, Error> {
     let one = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
-    let mut simulation = Simulation::new(one.config(Config::default()))?;
-    let mut alive = Vec::new();
-    while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
-        advance(&mut simulation, 1, interrupt)?;
-        let counts = simulation.frame()?.report.counts;
-        alive.push((counts.live + counts.segments) as f64);
-    }
+    let alive = populations(&one, interrupt)?;
     let peak = alive.iter().copied().fold(0.0, f64::max);
-    if peak == 0.0 {
-        return Err(Error::Impossible(format!(
-            "{name} shows no particles in {TRIAL_SECONDS} s, so there is nothing to time"
-        )));
-    }
-
     let (wanted, warm_up) = (population.unwrap_or(DEFAULT_POPULATION) as f64, alive.len() as u64);
     let spawns: Vec<u64> = if playable.has_matter() {
         // Copies would find no room.

@@ -1,7 +1,7 @@
 //! Animations: a GIF, with a palette for each frame, and a PNG.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::film::{Frames, Shots};
 use super::options::Background;
@@ -11,7 +11,7 @@ use crate::commands::error::Error;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::format::draft::Draft;
-use crate::format::guard::WriteError;
+use crate::format::guard::{Guard, WriteError};
 
 /// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -66,11 +66,11 @@ fn ticks_of(frame: u64, fps: f64, ticks_per_second: f64) -> u16 {
 impl Gif {
     pub fn new(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         check_gif(request, fps, warnings)?;
-        Ok(Self {
-            draft: Draft::create(&request.options.output, &request.guard)?,
-            path: request.options.output.clone(),
-            background: request.background,
-        })
+        Self::create(&request.options.output, &request.guard, request.background)
+    }
+
+    pub fn create(path: &Path, guard: &Guard, background: Background) -> Result<Self, Error> {
+        Ok(Self { draft: Draft::create(path, guard)?, path: path.into(), background })
     }
 }
 
@@ -127,10 +127,11 @@ pub(super) struct Apng {
 impl Apng {
     pub fn new(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<Self, Error> {
         check_apng(fps, warnings)?;
-        Ok(Self {
-            draft: Draft::create(&request.options.output, &request.guard)?,
-            path: request.options.output.clone(),
-        })
+        Self::create(&request.options.output, &request.guard)
+    }
+
+    pub fn create(path: &Path, guard: &Guard) -> Result<Self, Error> {
+        Ok(Self { draft: Draft::create(path, guard)?, path: path.into() })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::options::{Background, Region};
 use super::request::ExportRequest;
@@ -15,10 +15,13 @@ use crate::draw::camera::{Camera, Viewport};
 use crate::effect::sprite::Image;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
+use crate::workers::{Batch, Frame, Particle};
 
 const LONGEST_FRAME: Duration = Duration::from_secs(120);
 /// Bounds wider than this are several screens.
 const FAR_FLUNG: f32 = 3000.0;
+/// In px/s.
+const RESTING_SPEED: f32 = 5.0;
 
 /// What the frames will be, known before the first is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +45,7 @@ pub(super) struct Film<'a> {
     picture: Picture,
     /// Of a loop.
     first_hash: Option<Digest>,
+    has_seen_life: bool,
 }
 
 impl<'a> Film<'a> {
@@ -80,12 +84,14 @@ impl<'a> Film<'a> {
             timing,
             picture,
             first_hash: None,
+            has_seen_life: false,
         })
     }
 
     pub fn next_frame(&mut self) -> Result<Image, Error> {
         let (frame, lead) = self.player.at(self.timing.moment(self.drawn))?;
         self.first_hash = self.first_hash.or_else(|| self.timing.period.map(|_| frame.state_hash()));
+        self.has_seen_life = self.has_seen_life || has_life(&frame, self.timing.frames == 1);
         drop(frame);
         let Some(mut image) =
             self.photographer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
@@ -119,6 +125,19 @@ impl<'a> Film<'a> {
             .first_hash
             .filter(|&first| first != last.state_hash())
             .map(|_| format!("the loop may show a seam: {cause}"));
-        Ok(seam.into_iter().chain(last.report.counts.refusals(options.pool.config().capacity)).collect())
+        let is_dull = playable.world().is_some() && !self.has_seen_life;
+        let dull = is_dull.then(|| {
+            "nothing happens in this world during these frames: it has no effect that plays, and no matter that moves".into()
+        });
+        Ok(seam.into_iter().chain(dull).chain(last.report.counts.refusals(options.pool.config().capacity)).collect())
     }
+}
+
+/// Whether anything but matter at rest is to be seen. In a still, that counts too.
+fn has_life(frame: &Frame<'_>, is_still: bool) -> bool {
+    let is_moving = |particle: Particle<'_>| Vec3::from(particle.velocity()).length() > RESTING_SPEED;
+    let counts = frame.report.counts;
+    counts.live > counts.matter
+        || (is_still && counts.live > 0)
+        || frame.batches().flat_map(Batch::particles).any(is_moving)
 }

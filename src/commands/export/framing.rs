@@ -6,11 +6,14 @@ use super::options::{Form, Region};
 use super::request::ExportRequest;
 use super::timing::{FrameTimes, Playthrough};
 use crate::commands::error::Error;
+use crate::commands::scene::STAGE;
 use crate::draw::camera::{Camera, Viewport};
 use crate::effect::emitter::Light;
 use crate::effect::values::Span;
+use crate::format::recording::Recording;
 use crate::math::STEP_SECONDS;
 use crate::platform::interrupt::Interrupt;
+use crate::sim::command::{Command, Placement};
 use crate::workers::{Batch, Particle, RibbonSegment};
 
 /// Room around the particles, as a share of their longer side: for edges, and for bloom.
@@ -73,6 +76,10 @@ fn bounds(
             }
         }
     }
+    if let Some(recording) = &request.recording {
+        let (low, high) = played_area(recording);
+        (least, greatest) = (least.max(low), greatest.min(high));
+    }
     if let Some((low, high)) = player.simulation.frame()?.walls().map(|walls| walls.bounds()) {
         (least, greatest) = (least.min(low), greatest.max(high));
     }
@@ -83,6 +90,19 @@ fn bounds(
     let margin = if request.playable.about().look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
     let extent = greatest - least;
     Ok(Region { centre: (least + greatest) / 2.0, extent: extent + 2.0 * (extent.max_element() * margin + 1.0) })
+}
+
+/// A recording has no camera. This is what a window would show, grown to hold all that was started or built.
+fn played_area(recording: &Recording) -> (Vec2, Vec2) {
+    let bounds_of = |command: &Command| match command {
+        Command::Spawn(_, at, _) | Command::Place(_, Some(Placement { at, .. })) => {
+            Some((at.truncate() - UNWALLED / 2.0, at.truncate() + UNWALLED / 2.0))
+        }
+        Command::Walls(grid) => grid.as_ref().map(|grid| grid.bounds()),
+        _ => None,
+    };
+    let boxes = recording.cues.iter().filter_map(|cue| bounds_of(&cue.command));
+    boxes.fold((-STAGE / 2.0, STAGE / 2.0), |all, one| (all.0.min(one.0), all.1.max(one.1)))
 }
 
 /// The head and the tail of a visible particle, and how far its sprite reaches from them.

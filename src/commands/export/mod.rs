@@ -1,9 +1,10 @@
 //! Renders an effect to files, a frame at a time, with the renderer that the window uses.
 //!
 //! [`Options`] become a [`ExportRequest`], and [`run`] writes it. `timing` chooses the moments and `framing` the view; `film`
-//! draws them, and one `sink` takes them in turn.
+//! draws them, and one `sink` takes them in turn. A `clip` gives a sink the frames of a window's last seconds.
 
 mod animation;
+pub(crate) mod clip;
 mod film;
 mod framing;
 mod layout;

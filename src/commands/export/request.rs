@@ -1,16 +1,23 @@
 //! An export whose flags agree, with what they name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::options::{Background, Form, Options};
 use super::palette::FixedPalette;
 use crate::commands::error::Error;
+use crate::commands::scene::Workload;
+use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::format::guard::Guard;
+use crate::format::recording::Recording;
 use crate::world::playable::Playable;
 
 #[derive(Clone)]
 pub(crate) struct ExportRequest {
+    /// Of a recording, it has only the look.
     pub playable: Playable,
+    pub recording: Option<Arc<Recording>>,
     pub options: Options,
     pub form: Form,
     pub background: Background,
@@ -38,6 +45,23 @@ impl ExportRequest {
             return Err(Error::Usage("a transparent GIF has room for only 255 colours of --palette".into()));
         }
         inputs.extend(options.palette.iter().map(PathBuf::from));
-        Ok(Self { playable, form, background, palette, guard: options.force.guard(inputs), options })
+        Ok(Self { playable, recording: None, form, background, palette, guard: options.force.guard(inputs), options })
+    }
+
+    pub fn of_recording(recording: Recording, mut options: Options, path: &Path) -> Result<Self, Error> {
+        let fixed = [
+            ("--seed", options.pool.seed.is_some()),
+            ("--max-particles", options.pool.max_particles.is_some()),
+            ("--angle, --scale and --target", options.aiming.aim() != Aim::default()),
+            ("--loop", options.looped),
+        ];
+        if let Some((flag, _)) = fixed.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(Error::Usage(format!("a recording plays as it was recorded, so leave {flag} out")));
+        }
+        options.pool.seed = Some(recording.seed);
+        options.pool.max_particles = Some(recording.capacity);
+        let about = Workload::of_recording("", &recording).effect.about.clone();
+        let request = Self::new(Effect { about, ..Effect::default() }.into(), options, vec![path.into()])?;
+        Ok(Self { recording: Some(Arc::new(recording)), ..request })
     }
 }

@@ -50,6 +50,9 @@ impl FrameTimes {
         let seconds = match options.seconds.or(options.frames.zip(options.fps).map(|(frames, fps)| frames as f64 / fps))
         {
             Some(seconds) => seconds,
+            None if let Some(recording) = &request.recording => {
+                (recording.steps as f64 - start + 1.0).max(1.0) / STEP_RATE
+            }
             None if endless => ENDLESS_SECONDS,
             None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / STEP_RATE,
         };
@@ -81,7 +84,8 @@ struct Survey {
 fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Error> {
     let mut player = Playthrough::new(request, None, interrupt)?;
     let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
-    while survey.end < steps_in(LONGEST_SURVEY_SECONDS) {
+    let last_step = request.recording.as_ref().map_or(steps_in(LONGEST_SURVEY_SECONDS), |recording| recording.steps);
+    while survey.end < last_step {
         survey.end += 1;
         let (frame, _) = player.at(survey.end as f64)?;
         let stride = (frame.live() + frame.segments()).div_ceil(SURVEYED).max(1);
@@ -120,9 +124,14 @@ impl<'a> Playthrough<'a> {
     pub fn new(request: &ExportRequest, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
         let options = baked::BakeOptions { period, ..Default::default() };
         let config = request.options.pool.config();
-        let config = Workload::of_playable("export", &request.playable, options, config.capacity, [0])
-            .aimed(request.options.aiming.aim())
-            .config(config);
+        let mut workload = match &request.recording {
+            Some(recording) => Workload::of_recording("export", recording),
+            None => Workload::of_playable("export", &request.playable, options, config.capacity, [0])
+                .aimed(request.options.aiming.aim()),
+        };
+        // `--at` and `--seconds` may look past a recording's end.
+        workload.script.pause_at = None;
+        let config = workload.config(config);
         Ok(Self { simulation: Simulation::new(config)?, step: 0, interrupt })
     }
 

@@ -50,7 +50,7 @@ fn read_checking(
     check: fn(&Effect) -> Result<(), Violation>,
 ) -> Result<Effect, Problem> {
     let reader = Reader { text };
-    let document = reader.parse(MAX_BYTES)?;
+    let document = reader.parse(MAX_BYTES, FORMAT)?;
     let root = document.as_table();
     let mut effect = Effect { origin: Origin::Native(text.into()), ..Effect::default() };
     reader.record(root, &mut effect.about, "", &["format", "emitter"])?;
@@ -127,12 +127,12 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     /// The text as TOML of a format that this program reads.
-    pub fn parse(&self, most_bytes: usize) -> Result<Document<&str>, Problem> {
+    pub fn parse(&self, most_bytes: usize, newest_format: i64) -> Result<Document<&str>, Problem> {
         if self.text.len() > most_bytes {
             return Err(files::too_large(most_bytes));
         }
         let document = Document::parse(self.text).map_err(|error| self.syntax(&error))?;
-        self.version(document.as_table()).map(|()| document)
+        self.version(document.as_table(), newest_format).map(|()| document)
     }
 
     pub fn place(&self, problem: Problem, span: Location) -> Problem {
@@ -176,14 +176,15 @@ impl Reader<'_> {
         (Document::parse(plain.as_str()).err().and_then(line_at_fault) != problem.line).then_some(space)
     }
 
-    fn version(&self, root: &dyn TableLike) -> Result<(), Problem> {
+    fn version(&self, root: &dyn TableLike, newest: i64) -> Result<(), Problem> {
         let Some(item) = root.get("format") else { return Ok(()) };
+        let known = if newest == FORMAT { FORMAT.to_string() } else { format!("{FORMAT} or {newest}") };
         let message = match item.as_value().and_then(values::real) {
-            Some(version) if version == FORMAT as f64 => return Ok(()),
-            Some(version) if version > FORMAT as f64 => {
-                format!("this file is format {version}, from a newer sparkbox; this one reads format {FORMAT}")
+            Some(version) if (FORMAT..=newest).any(|known| version == known as f64) => return Ok(()),
+            Some(version) if version > newest as f64 => {
+                format!("this file is format {version}, from a newer sparkbox; this one reads format {known}")
             }
-            _ => format!("must be {FORMAT}, as a number without quotes"),
+            _ => format!("must be {known}, as a number without quotes"),
         };
         Err(self.place(Problem::new(message).about("format"), key_span(root, "format")))
     }

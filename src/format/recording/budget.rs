@@ -2,6 +2,7 @@
 
 use crate::effect::sprite::Image;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::command::{MatterCopy, MatterEdit};
 use crate::sim::{MAX_EFFECTS, MAX_KINDS};
 
 /// Room for the largest image, as base64.
@@ -16,6 +17,9 @@ const MAX_PIXELS: usize = 1 << 29;
 /// A replay bakes every version of the walls before it starts.
 const MAX_GRID_BYTES: usize = 3 << 30;
 
+/// Over all the times that the matter is replaced.
+const MAX_MATTER_BYTES: usize = 1 << 30;
+
 pub(super) struct Budget {
     /// The emitters that each effect has now.
     kinds: [usize; MAX_EFFECTS],
@@ -23,6 +27,7 @@ pub(super) struct Budget {
     pixels: usize,
     bytes: usize,
     grid_bytes: usize,
+    matter_bytes: usize,
 }
 
 fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
@@ -31,7 +36,7 @@ fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
 
 impl Budget {
     pub fn new() -> Self {
-        Self { kinds: [0; MAX_EFFECTS], baked: 0, pixels: 0, bytes: 0, grid_bytes: 0 }
+        Self { kinds: [0; MAX_EFFECTS], baked: 0, pixels: 0, bytes: 0, grid_bytes: 0, matter_bytes: 0 }
     }
 
     pub fn add_line(&mut self, bytes: usize) -> Result<(), String> {
@@ -47,6 +52,13 @@ impl Budget {
     pub fn add_walls(&mut self, grid: Option<&WallGrid>) -> Result<(), String> {
         self.grid_bytes += grid.map_or(0, WallGrid::bytes);
         within(self.grid_bytes, MAX_GRID_BYTES, "bytes of baked walls over all its edits")
+    }
+
+    pub fn add_matter(&mut self, edit: &MatterEdit) -> Result<(), String> {
+        if let MatterEdit::Replace(promised) = edit {
+            self.matter_bytes += promised.get().map_or(0, MatterCopy::bytes);
+        }
+        within(self.matter_bytes, MAX_MATTER_BYTES, "bytes of matter over all its edits")
     }
 
     pub fn add_effect(&mut self, effect: u8, emitters: usize) -> Result<(), String> {

@@ -83,6 +83,24 @@ pub(super) enum Event {
     Unplace {
         id: u32,
     },
+    /// Replaces all matter.
+    Matter {
+        runs: Vec<RunKeys>,
+        fills: Vec<(u8, Vec<[f32; 2]>)>,
+        played: Vec<(u32, u32)>,
+    },
+    /// With no effect, it erases.
+    Brush {
+        effect: Option<u8>,
+        ends: [[f32; 2]; 2],
+        radius: f32,
+    },
+    #[serde(rename = "clear_below")]
+    ClearBelow {
+        height: Option<f32>,
+    },
+    /// The run went back to this entry's step, and all that came after that no longer counts.
+    Rewind {},
     Clear {},
     Restart {},
     /// The run got this far.
@@ -93,6 +111,16 @@ pub(super) enum Event {
         #[serde(default)]
         run_hash: Option<String>,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct RunKeys {
+    pub effect: u8,
+    pub emitter: usize,
+    pub material: String,
+    pub count: usize,
+    pub parts: Vec<String>,
+    pub data: String,
 }
 
 /// Each is left out where it is the default.

@@ -4,6 +4,7 @@
 
 mod budget;
 mod entry;
+mod matter;
 mod read;
 mod write;
 

@@ -13,6 +13,7 @@ use glam::Vec3;
 
 use super::budget::{Budget, MAX_LINE_BYTES};
 use super::entry::{Entry, Event, FORMAT, Header};
+use super::matter;
 use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
 use crate::effect::parts::Attractor;
 use crate::effect::sprite::Image;
@@ -139,7 +140,7 @@ impl EntryReader {
         if !matches!(event, Event::Image { .. }) {
             self.budget.add_line(bytes).map_err(Problem::new)?;
         }
-        if step < self.recording.steps {
+        if step < self.recording.steps && !matches!(event, Event::Rewind {}) {
             return Err(Problem::new("goes back in time").about("step"));
         }
         (self.recording.steps, self.recording.ending) = (step, None);
@@ -174,6 +175,20 @@ impl EntryReader {
                 Some(Placement { effect: EffectId(effect), at: place(at)?, aim: aim.try_into()?, every }),
             ),
             Event::Unplace { id } => Command::Place(ItemId(id), None),
+            Event::Matter { runs, fills, played } => {
+                let edit = matter::replacement(runs, fills, played);
+                let edit = edit.and_then(|edit| self.budget.add_matter(&edit).map(|()| edit));
+                Command::Matter(edit.map_err(|message| Problem::new(message).about("matter"))?)
+            }
+            Event::Brush { effect, ends, radius } => {
+                Command::Matter(matter::brush(effect, ends, radius).map_err(Problem::new)?)
+            }
+            Event::ClearBelow { height } => Command::ClearBelow(height),
+            Event::Rewind {} => {
+                let cues = &mut self.recording.cues;
+                cues.truncate(cues.partition_point(|cue| cue.step <= step));
+                return Ok(());
+            }
             Event::Clear {} => Command::Clear,
             Event::Restart {} => Command::Restart,
             Event::Mark {} => return Ok(()),

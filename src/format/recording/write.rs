@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::budget::Budget;
 use super::entry::{Entry, Event, FORMAT, Header};
+use super::matter;
 use crate::effect::sprite::Image;
 use crate::format::native::world::{self, Ancestors};
 use crate::format::{images, native};
@@ -75,6 +76,12 @@ impl<W: Write> Writer<W> {
                 Event::Place { id: id.0, effect: effect.0, at: at.to_array(), every: *every, aim: (*aim).into() }
             }
             Command::Place(id, None) => Event::Unplace { id: id.0 },
+            Command::Matter(edit) => {
+                self.budget.add_matter(edit).map_err(io::Error::other)?;
+                let Some(event) = matter::event_of(edit) else { return Ok(()) };
+                event
+            }
+            Command::ClearBelow(height) => Event::ClearBelow { height: *height },
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},
         };
@@ -90,6 +97,10 @@ impl<W: Write> Writer<W> {
                 run_hash: Some(run.to_string()),
             }),
         })
+    }
+
+    pub fn rewound(&mut self, step: u64) -> io::Result<()> {
+        self.line(&Entry { step, event: Event::Rewind {} })
     }
 
     /// Writes those that are new, and returns the numbers of all.

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::clip::ClipWriter;
 use super::library::Library;
 use super::recorder::Recorder;
 use super::reload::{Loaded, Reloader};
 use crate::document::recovery::Recovery;
 use crate::document::{Content, Document};
 use crate::format::files::folder_of;
+use crate::format::guard::Existing;
 use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Parent, Question};
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::options::WindowOptions;
@@ -21,10 +23,20 @@ pub(crate) enum Purpose {
     SaveWorld,
 }
 
+/// A save of the world that waits for the workers' copy of its matter.
+pub(crate) struct PendingSave {
+    pub path: PathBuf,
+    pub existing: Existing,
+    pub remark: &'static str,
+    pub has_asked: bool,
+}
+
 pub(crate) struct Files {
     pub reloader: Reloader,
     pub recorder: Option<Recorder>,
     pub recovery: Option<Recovery>,
+    pub clip: Option<ClipWriter>,
+    pub pending_save: Option<PendingSave>,
     /// Where the editor remembers its export settings.
     #[cfg(feature = "editor")]
     pub exports: Option<PathBuf>,
@@ -45,6 +57,8 @@ impl Files {
         Ok(Self {
             reloader,
             recorder: None,
+            clip: None,
+            pending_save: None,
             recovery: state_folder.map(|folder| Recovery::start(folder.join("unsaved"))).transpose()?,
             #[cfg(feature = "editor")]
             exports: state_folder.map(|folder| folder.join("exports.json")),
@@ -128,6 +142,24 @@ impl Files {
             && let Err(error) = failed.finish(None, simulation)
         {
             notice.warn(format_args!("the recording has stopped: {error}"));
+        }
+    }
+
+    /// Says when the clip is done.
+    pub fn tend_clip(&mut self, notice: &mut Notice) {
+        if self.clip.as_ref().is_some_and(ClipWriter::is_finished) {
+            self.finish_clip(notice);
+        }
+    }
+
+    pub fn finish_clip(&mut self, notice: &mut Notice) {
+        match self.clip.take().map(ClipWriter::finish) {
+            Some(Ok(path)) => {
+                log::info!("Saved {}", path.display());
+                notice.tell(format_args!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
+            }
+            Some(Err(error)) => notice.warn(format_args!("The clip is not saved: {error}")),
+            None => {}
         }
     }
 

@@ -8,6 +8,7 @@ use glam::Vec3;
 use crate::effect::Effect;
 use crate::effect::aim::USUAL_TARGET;
 use crate::effect::baked::BakedEffect;
+use crate::effect::matter::Matter;
 use crate::format::{Source, presets};
 use crate::math::transform::transformed;
 use crate::sim::command::Placement;
@@ -70,6 +71,17 @@ impl Library {
             (Source::File(a), Source::File(b)) => a == b || real(a).is_some_and(|a| Some(a) == real(b)),
             (a, b) => a == b,
         })
+    }
+
+    /// The preset that pours a material.
+    pub fn preset_of(&self, material: Matter) -> EffectId {
+        let is_it =
+            |entry: &LibraryEntry| matches!(entry.source, Source::Preset(preset) if preset.name == material.name());
+        EffectId(self.entries.iter().position(is_it).expect("every preset has an entry") as u8)
+    }
+
+    pub fn has_matter(&self, effect: EffectId) -> bool {
+        self.entries.get(usize::from(effect.0)).is_some_and(|entry| entry.effect.has_matter())
     }
 
     pub fn entries(&self) -> &[LibraryEntry] {

@@ -20,6 +20,7 @@ const BACKLOG: usize = 1 << 16;
 enum Message {
     Cue(TimedCommand),
     Reached(u64, Option<Hashes>),
+    Rewound(u64),
 }
 
 pub(crate) struct Recorder {
@@ -53,6 +54,12 @@ impl Recorder {
         }
     }
 
+    /// The run goes on from an earlier `step`.
+    pub fn rewound(&mut self, step: u64) {
+        self.marked = step;
+        let _ = self.messages.send(Message::Rewound(step));
+    }
+
     pub fn has_failed(&self) -> bool {
         self.thread.is_finished()
     }
@@ -71,15 +78,16 @@ impl Recorder {
 
 /// A scene's `script` is recorded too. At any step, its cues are applied before the commands.
 fn write(mut writer: Writer<File>, script: &[TimedCommand], inbox: &Receiver<Message>) -> io::Result<()> {
-    let mut script = script.iter().peekable();
+    let mut written = 0;
     inbox.iter().try_for_each(|message| {
-        let (Message::Cue(TimedCommand { step, .. }) | Message::Reached(step, _)) = message;
-        while let Some(cue) = script.next_if(|cue| cue.step <= step) {
-            writer.cue(cue)?;
-        }
+        let (Message::Cue(TimedCommand { step, .. }) | Message::Reached(step, _) | Message::Rewound(step)) = message;
+        let due = script.partition_point(|cue| cue.step <= step);
+        script[written.min(due)..due].iter().try_for_each(|cue| writer.cue(cue))?;
+        written = due;
         match message {
             Message::Cue(cue) => writer.cue(&cue),
             Message::Reached(step, end) => writer.reached(step, end),
+            Message::Rewound(step) => writer.rewound(step),
         }
     })
 }

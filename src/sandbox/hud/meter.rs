@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::graph::Graph;
+use super::tries::Tries;
 use crate::workers::{Batch, Frame, MAX_WORKERS, Report};
 
-pub(super) const HISTORY: usize = 104;
 /// Frame times are binned by their logarithm, about 2% to a bin.
 const BINS_PER_DOUBLING: f64 = 32.0;
 const BINS: usize = 1024;
@@ -18,12 +19,15 @@ pub(crate) struct Tally {
     pub time: Duration,
 }
 
-impl Tally {
-    fn add(&mut self, count: u64, time: Duration) {
-        self.count += count;
-        self.time += time;
-    }
+impl std::ops::Add for Tally {
+    type Output = Self;
 
+    fn add(self, other: Self) -> Self {
+        Self { count: self.count + other.count, time: self.time + other.time }
+    }
+}
+
+impl Tally {
     pub fn mean(self) -> Duration {
         self.time.div_f64(self.count.max(1) as f64)
     }
@@ -33,7 +37,7 @@ impl Tally {
     }
 }
 
-/// Since the start, over the last refresh, and since that.
+/// Since the thread count was set, over the last refresh, and since that.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rate {
     pub overall: Tally,
@@ -43,8 +47,8 @@ pub(crate) struct Rate {
 
 impl Rate {
     fn add(&mut self, count: u64, time: Duration) {
-        self.overall.add(count, time);
-        self.pending.add(count, time);
+        self.overall = self.overall + Tally { count, time };
+        self.pending = self.pending + Tally { count, time };
     }
 
     fn refresh(&mut self) {
@@ -62,8 +66,11 @@ pub(crate) struct Meter {
     /// The GPU's own time, for the frames that it timed.
     pub gpu: Rate,
     pub peak: u64,
-    /// Oldest first.
-    pub(super) history: [Duration; HISTORY],
+    pub tries: Tries,
+    pub(super) graph: Graph,
+    threads: usize,
+    /// The steps since the last frame, and the particles after them.
+    shown: (Tally, u64),
     /// Each worker's smoothed seconds of simulating and of drawing in a step.
     pub(super) busy: [[f32; 2]; MAX_WORKERS],
     bins: Vec<Tally>,
@@ -72,14 +79,19 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub fn new() -> Self {
+    pub fn new(threads: usize) -> Self {
+        let mut tries = Tries::new();
+        tries.begin(threads);
         Self {
             frames: Rate::default(),
             steps: Rate::default(),
             drawing: Rate::default(),
             gpu: Rate::default(),
             peak: 0,
-            history: [Duration::ZERO; HISTORY],
+            tries,
+            graph: Graph::new(),
+            threads,
+            shown: Default::default(),
             busy: [[0.0; 2]; MAX_WORKERS],
             bins: vec![Tally::default(); BINS],
             last_frame: None,
@@ -90,13 +102,33 @@ impl Meter {
     pub fn count_frame(&mut self, now: Instant) {
         let Some(time) = self.last_frame.replace(now).map(|last| now - last) else { return };
         self.frames.add(1, time);
-        self.history.rotate_left(1);
-        self.history[HISTORY - 1] = time;
-        self.bins[(((time.as_secs_f64() * 1e6).log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)].add(1, time);
+        self.graph.add(time, self.threads);
+        let (steps, particles) = std::mem::take(&mut self.shown);
+        if particles > 0 {
+            self.tries.add(self.threads, time, steps, particles);
+        }
+        let bin = &mut self.bins[(((time.as_secs_f64() * 1e6).log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)];
+        *bin = *bin + Tally { count: 1, time };
         if now.saturating_duration_since(self.refreshed) >= REFRESH || self.frames.recent.count == 0 {
             self.refreshed = now;
             [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu].into_iter().for_each(Rate::refresh);
         }
+    }
+
+    /// Each thread count gets figures of its own.
+    fn begin_try(&mut self, threads: usize) {
+        self.threads = threads;
+        self.tries.begin(threads);
+        for rate in [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu] {
+            *rate = Rate { recent: rate.recent, ..Rate::default() };
+        }
+        self.bins.fill(Tally::default());
+        self.skip_gap();
+    }
+
+    /// Notes that a frame shows so many particles in motion, whether or not they have taken a step since the last.
+    pub fn see_moving(&mut self, particles: u64) {
+        self.shown.1 = particles;
     }
 
     /// Keeps a spell without frames, as when the window is hidden, from counting as a slow one.
@@ -106,10 +138,16 @@ impl Meter {
 
     /// Takes in a new round, and the steps since the one `before`.
     pub fn count_steps(&mut self, frame: &Frame<'_>, before: &Report) {
-        let (now, steps) = (&frame.report, frame.report.step - before.step);
-        self.steps.add(steps, now.total_step_time - before.total_step_time);
-        self.drawing.add(now.drawn_rounds - before.drawn_rounds, now.total_draw_time - before.total_draw_time);
+        let now = &frame.report;
+        let steps = now.step.saturating_sub(before.step);
         self.peak = self.peak.max(now.counts.peak);
+        if ![0, self.threads].contains(&frame.batches().len()) {
+            return self.begin_try(frame.batches().len());
+        }
+        let time = now.total_step_time - before.total_step_time;
+        self.shown.0 = self.shown.0 + Tally { count: steps, time };
+        self.steps.add(steps, time);
+        self.drawing.add(now.drawn_rounds - before.drawn_rounds, now.total_draw_time - before.total_draw_time);
         for (busy, time) in self.busy.as_flattened_mut().iter_mut().zip(frame.batches().flat_map(Batch::times)) {
             *busy += (time.as_secs_f32() - *busy) * 0.2;
         }
@@ -125,7 +163,7 @@ impl Meter {
         let mut slowest = Tally::default();
         for bin in self.bins.iter().rev().filter(|bin| bin.count > 0) {
             let taken = bin.count.min(wanted - slowest.count);
-            slowest.add(taken, bin.time.mul_f64(taken as f64 / bin.count as f64));
+            slowest = slowest + Tally { count: taken, time: bin.time.mul_f64(taken as f64 / bin.count as f64) };
         }
         slowest.per_second()
     }
@@ -136,7 +174,7 @@ mod tests {
     use super::*;
 
     fn meter_of(millis: impl IntoIterator<Item = u64>) -> Meter {
-        let (mut meter, mut now) = (Meter::new(), Instant::now());
+        let (mut meter, mut now) = (Meter::new(1), Instant::now());
         for time in [0].into_iter().chain(millis) {
             now += Duration::from_millis(time);
             meter.count_frame(now);

@@ -3,20 +3,24 @@
 //! Each part draws itself on a [`Canvas`] once a frame. Those that can be clicked keep their places until the next,
 //! and say what is `at` a point.
 
-mod figures;
+mod diagnosis;
+mod graph;
 pub(crate) mod meter;
 pub(crate) mod notice;
+pub(crate) mod panel;
 pub(crate) mod picker;
 pub(crate) mod strip;
 mod style;
 pub(crate) mod sweep;
+mod tries;
 
 use std::fmt::Display;
 
 use glam::Vec2;
 
-pub(crate) use self::figures::{Bottleneck, Figures, Known, Status, millis};
+pub(crate) use self::diagnosis::{Bottleneck, Diagnosis, Status};
 use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel, wrapped};
+pub(crate) use self::style::{Known, millis};
 use crate::gpu::canvas::{Canvas, Rect};
 
 /// In characters.

@@ -32,7 +32,8 @@ impl Chip<'_> {
     pub fn draw(&self, canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) {
         let unchosen = if hovered { HOVERED } else { PANEL };
         outlined(canvas, rect, if chosen { ACCENT } else { unchosen });
-        let mut pen = rect.corner + Vec2::new(INSET, (HEIGHT - canvas.cell().y) / 2.0);
+        let content = Vec2::new(self.size(canvas).x - 2.0 * INSET, canvas.cell().y);
+        let mut pen = rect.corner + (rect.size - content) / 2.0;
         if let Some(key) = self.key {
             pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * 0.7 * canvas.cell().x;
         }

@@ -64,3 +64,28 @@ pub(super) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + 
         })
     })
 }
+
+/// A figure, or a dash until there is one.
+pub(crate) struct Known<T>(pub Option<T>);
+
+impl<T: fmt::Display> fmt::Display for Known<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(figure) => figure.fmt(f),
+            None => write!(f, "{:>1$}", "-", f.width().unwrap_or(0)),
+        }
+    }
+}
+
+pub(crate) fn millis(per_second: Option<f64>) -> Known<f64> {
+    Known(per_second.map(|rate| 1e3 / rate))
+}
+
+/// A number and what it counts, as in "1 thread" and "2 threads".
+pub(super) struct Counted(pub u64, pub &'static str);
+
+impl fmt::Display for Counted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{}", Grouped(self.0), self.1, if self.0 == 1 { "" } else { "s" })
+    }
+}

@@ -1,69 +1,108 @@
-//! A thread comparison in the window: its progress, then its bars.
+//! A thread comparison in the window: its progress, its offers for a scene that is too light, and its bars.
+
+use std::fmt::Display;
+use std::time::Duration;
 
 use glam::Vec2;
 
-use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
-use crate::commands::bench::{ComparisonReport, Row};
-use crate::effect::color::Rgba;
+use super::strip::Chip;
+use super::style::{ACCENT, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
+use crate::commands::bench::ComparisonReport;
 use crate::gpu::canvas::{Canvas, Rect};
 
 const WIDEST: f32 = 680.0;
 const BAR: f32 = 12.0;
+const GAP: f32 = 8.0;
+/// In characters: the thread count on the left of a bar, and the figures on its right.
+const LABEL_COLUMNS: f32 = 8.0;
+const FIGURE_COLUMNS: f32 = 38.0;
 
-/// A heading, a colour, the decimals to show, and a row's figure.
-type Bars = (&'static str, Rgba, usize, fn(&Row) -> f64);
-
-const COLUMNS: [Bars; 3] = [
-    ("frames a second", TEXT, 0, |row| row.fps),
-    ("steps a second", ACCENT, 0, |row| 1e3 / row.step_ms),
-    ("workers draw, ms", COOL, 2, |row| row.split_ms.draw),
-];
-
-/// Draws the panel and returns the place of its content.
+/// Draws the panel, twice so that little shows through, and returns the place of its content.
 fn centred(canvas: &mut Canvas, area: Vec2, lines: impl Fn(usize) -> usize) -> (Rect, usize) {
     let width = WIDEST.min(area.x - 2.0 * (MARGIN + PADDING));
     let characters = (width / canvas.cell().x) as usize;
     let size = Vec2::new(width, lines(characters) as f32 * LINE);
     let content = Rect { corner: ((area - size) / 2.0).max(Vec2::splat(PADDING)), size };
-    panel(canvas, content);
+    (0..2).for_each(|_| panel(canvas, content));
     (content, characters)
 }
 
 pub(crate) fn progress(canvas: &mut Canvas, area: Vec2, done: f32) {
     let (Rect { corner, size }, _) = centred(canvas, area, |_| 2);
-    canvas.text(corner, TEXT, "Comparing thread counts…  B cancels");
+    canvas.text(corner, TEXT, "Comparing thread counts…  Esc cancels");
     canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, size.x, BAR), 3.0, TRACK);
     canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, size.x * done, BAR), 3.0, ACCENT);
 }
 
-pub(crate) fn results(canvas: &mut Canvas, area: Vec2, title: &str, report: &ComparisonReport) {
-    let verdict = &report.verdict.text;
-    let lines = |characters| 5 + report.rows.len() + wrapped(verdict, characters).count();
-    let (Rect { corner: mut pen, size }, characters) = centred(canvas, area, lines);
-    canvas.text(pen, TEXT, format_args!("{title:.characters$}"));
-    pen.y += 1.5 * LINE;
+/// Where the offers' buttons were last drawn.
+#[derive(Default)]
+pub(crate) struct OfferButtons([Rect; 3]);
 
-    let (labels, figures) = (8.0 * canvas.cell().x, 8.0 * canvas.cell().x);
-    let width = (size.x - labels) / COLUMNS.len() as f32;
-    canvas.text(pen, DIM, "threads");
-    for (column, (heading, color, digits, figure)) in COLUMNS.into_iter().enumerate() {
-        let most = report.rows.iter().map(figure).fold(1e-9, f64::max);
-        let left = pen.x + labels + column as f32 * width;
-        canvas.text(Vec2::new(left, pen.y), color, heading);
-        for (row, value) in report.rows.iter().map(figure).enumerate() {
-            let (y, length) = (pen.y + (row + 1) as f32 * LINE, (value / most) as f32 * (width - figures));
-            canvas.fill(Rect::new(left, y + 2.0, length, BAR), 2.0, color);
-            canvas.text(Vec2::new(left + length + 6.0, y), TEXT, format_args!("{value:.digits$}"));
+impl OfferButtons {
+    pub fn at(&self, point: Vec2) -> Option<usize> {
+        self.0.iter().position(|rect| rect.contains(point))
+    }
+
+    pub fn hide(&mut self) {
+        self.0 = Default::default();
+    }
+
+    /// `frame` is one thread's time for a frame of the scene, unless that is empty.
+    pub fn draw<'a>(
+        &mut self,
+        canvas: &mut Canvas,
+        area: Vec2,
+        frame: Option<Duration>,
+        offers: impl Iterator<Item = &'a str>,
+        pointer: Vec2,
+    ) {
+        let (Rect { corner, .. }, _) = centred(canvas, area, |_| 4);
+        canvas.text(corner, TEXT, "This scene is too light for threads to matter.");
+        let reason: &dyn Display = match frame {
+            Some(frame) => &format_args!("One thread makes a frame of it in {:.1} ms.", frame.as_secs_f64() * 1e3),
+            None => &"It has no particles. Click to make some, or:",
+        };
+        canvas.text(corner + Vec2::Y * LINE, DIM, reason);
+        let mut pen = corner + Vec2::Y * 2.4 * LINE;
+        for ((name, key), rect) in offers.zip(['1', '2', '3']).zip(&mut self.0) {
+            let chip = Chip { key: Some(key), name };
+            *rect = Rect { corner: pen, size: chip.size(canvas) };
+            chip.draw(canvas, *rect, false, rect.contains(pointer));
+            pen.x += rect.size.x + GAP;
         }
     }
+}
+
+pub(crate) fn results(canvas: &mut Canvas, area: Vec2, title: &str, report: &ComparisonReport) {
+    let verdict = &report.verdict.text;
+    let lines =
+        |characters| 5 + wrapped(title, characters).count() + report.rows.len() + wrapped(verdict, characters).count();
+    let (Rect { corner: mut pen, size }, characters) = centred(canvas, area, lines);
+    for line in wrapped(title, characters) {
+        canvas.text(pen, TEXT, line);
+        pen.y += LINE;
+    }
+    pen.y += 0.5 * LINE;
+
+    let left = pen.x + LABEL_COLUMNS * canvas.cell().x;
+    let right = pen.x + size.x - FIGURE_COLUMNS * canvas.cell().x;
+    canvas.text(pen, DIM, "threads");
+    canvas.text(Vec2::new(right, pen.y), DIM, "     FPS   gain        step ms draw ms");
+    let most = report.rows.iter().map(|row| row.fps).fold(1e-9, f64::max);
     for row in &report.rows {
         pen.y += LINE;
         canvas.text(pen, TEXT, format_args!("{:>7}", row.threads));
+        canvas.fill(Rect::new(left, pen.y + 2.0, (row.fps / most) as f32 * (right - left).max(0.0), BAR), 2.0, ACCENT);
+        let after = canvas.text(Vec2::new(right, pen.y), TEXT, format_args!("{:>8.1}{:>7.2}", row.fps, row.speedup));
+        let after = canvas.text(after, DIM, format_args!(" ±{:<5.2}", row.speedup_margin.unwrap_or(0.0)));
+        canvas.text(after, TEXT, format_args!("{:>8.2}{:>8.2}", row.step_ms, row.split_ms.draw));
     }
-    pen.y += 1.7 * LINE;
+    pen.y += 1.6 * LINE;
     for line in wrapped(verdict, characters) {
         canvas.text(pen, TEXT, line);
         pen.y += LINE;
     }
-    canvas.text(pen + Vec2::Y * 0.4 * LINE, DIM, "B goes back to the sandbox");
+    pen.y += 0.4 * LINE;
+    canvas.text(pen, DIM, format_args!("Every run did the same work: state hash {}.", report.rows[0].state_hash));
+    canvas.text(pen + Vec2::Y * LINE, DIM, "A click or Esc goes back to your scene.");
 }

@@ -65,7 +65,16 @@ impl Reach<'_> {
 
     /// Places an endless effect, and returns its id, or else spawns it.
     fn start(&mut self, placement: Placement) -> Result<Option<ItemId>, SimError> {
-        self.place(placement).map_or_else(|| self.spawn(placement).map(|()| None), |id| Ok(Some(id)))
+        if let Some(id) = self.place(placement) {
+            return Ok(Some(id));
+        }
+        if self.library.has_matter(placement.effect)
+            && let Some((document, _)) = &mut self.world
+        {
+            document.settle();
+            document.edit_matter();
+        }
+        self.spawn(placement).map(|()| None)
     }
 
     fn place(&mut self, placement: Placement) -> Option<ItemId> {
@@ -126,7 +135,7 @@ impl Gesture {
                 {
                     let carried = Placement { at: to.clamp_length_max(FAR), ..placement };
                     document.set(id, Some(Item::Place(carried)));
-                    sender.note_carried(id, carried);
+                    sender.note_carried(id, carried, reach.simulation.last_ticket());
                 }
             }
             DragKind::Paint => {

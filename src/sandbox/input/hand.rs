@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
+use super::brush::BrushStroke;
 use super::gesture::{DragKind, Gesture, Reach};
 use super::pour::{self, Pour};
 use crate::draw::camera::Pointer;
@@ -11,7 +12,7 @@ use crate::sandbox::files::library::Library;
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::view::ViewSettings;
 use crate::sandbox::world::document::WorldDocument;
-use crate::sandbox::world::tools::{Tool, ToolUse, Tools};
+use crate::sandbox::world::tools::{Paint, Tool, ToolUse, Tools};
 use crate::workers::SimError;
 
 pub(crate) struct Hand {
@@ -22,6 +23,7 @@ pub(crate) struct Hand {
     pub pour: Pour,
     tool_use: Option<ToolUse>,
     gesture: Option<Gesture>,
+    stroke: Option<BrushStroke>,
     /// When the last frame began.
     last_frame: Instant,
 }
@@ -31,7 +33,8 @@ impl Hand {
         Self {
             pixel,
             is_shift_held: false,
-            tools: Tools { chosen: Tool::Spawn, wall: 0, field: 0 },
+            tools: Tools::new(),
+            stroke: None,
             pour: Pour::default(),
             tool_use: None,
             gesture: None,
@@ -48,7 +51,7 @@ impl Hand {
     }
 
     pub fn is_dragging(&self) -> bool {
-        self.tool_use.is_some() || self.gesture.is_some()
+        self.tool_use.is_some() || self.gesture.is_some() || self.stroke.is_some()
     }
 
     /// The pixels at the two ends of an aim that is being dragged.
@@ -94,8 +97,22 @@ impl Hand {
         Ok(())
     }
 
-    /// Call it once a frame, at the frame's time.
-    pub fn follow_gesture(&mut self, now: Instant, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    /// Someone who paints while the run is paused is setting a scene up, and gets no basin.
+    pub fn begin_stroke(&mut self, is_paused: bool, reach: &mut Reach<'_>, notice: &mut Notice) {
+        if let Some((document, _)) = &mut reach.world {
+            document.settle();
+        }
+        if !is_paused && self.tools.paint != Paint::Eraser {
+            self.pour.bring_basin(self.pixel, reach, notice);
+        }
+        self.stroke = Some(BrushStroke::begin(reach));
+    }
+
+    /// Call it once a frame, at the frame's time, with the `step` on show.
+    pub fn follow_gesture(&mut self, now: Instant, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
+        if let Some(stroke) = &mut self.stroke {
+            stroke.follow(self.pixel, self.tools, step, reach)?;
+        }
         let elapsed = now.saturating_duration_since(self.last_frame);
         self.last_frame = now;
         let Some(gesture) = &mut self.gesture else { return Ok(()) };
@@ -103,9 +120,12 @@ impl Hand {
     }
 
     /// A gesture is ended even if it fails to catch up with the pointer.
-    pub fn release(&mut self, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    pub fn release(&mut self, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
         self.tool_use = None;
         self.pour.let_go();
+        if let Some(mut stroke) = self.stroke.take() {
+            return stroke.follow(self.pixel, self.tools, step, reach);
+        }
         let Some(mut gesture) = self.gesture.take() else { return Ok(()) };
         let followed = gesture.follow(self.pixel, self.last_frame.elapsed(), reach);
         gesture.end(self.pixel, reach)?;

@@ -2,13 +2,19 @@
 
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
+use crate::commands::export::Form;
 use crate::sandbox::world::tools::Tool;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     Select(usize),
     Cycle(isize),
-    Workers(isize),
+    Threads(isize),
+    BrushSize(isize),
+    /// For as long as the key or the button is held.
+    Rewind,
+    Clip(Form),
+    Details,
     Pause,
     SingleStep,
     SlowMotion,
@@ -51,11 +57,16 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("R", "reset the view"),
     ("1 to 0, Tab", "choose an effect"),
     ("L", "all effects and worlds"),
-    ("A T W F M X", "spawn, aim, wall, field, move, erase"),
+    ("A T D", "spawn, aim, brush"),
+    ("W F M X", "wall, field, move, erase"),
+    ("[ ]", "a smaller or larger brush"),
     ("Ctrl+Z", "undo; with Shift, redo"),
     ("Ctrl+S", "save the world"),
-    ("+ -", "more or fewer workers"),
+    ("+ -", "more or fewer threads"),
     ("B", "compare thread counts"),
+    ("I", "more figures"),
+    ("hold Z", "rewind"),
+    ("K", "save a GIF; with Shift, an APNG"),
     ("Space", "pause"),
     (".", "one step"),
     ("S", "slow motion"),
@@ -73,13 +84,14 @@ pub(crate) const HELP: &[(&str, &str)] = &[
 
 /// The keys that have a meaning by position, with what a US keyboard prints on them.
 #[rustfmt::skip]
-const POSITIONS: [(KeyCode, char); 33] = {
+const POSITIONS: [(KeyCode, char); 38] = {
     use KeyCode::*;
     [
         (Digit1, '1'), (Digit2, '2'), (Digit3, '3'), (Digit4, '4'), (Digit5, '5'), (Digit6, '6'), (Digit7, '7'),
         (Digit8, '8'), (Digit9, '9'), (Digit0, '0'), (Minus, '-'), (Equal, '='), (Period, '.'), (KeyB, 'b'), (KeyC, 'c'),
         (KeyE, 'e'), (KeyG, 'g'), (KeyH, 'h'), (KeyO, 'o'), (KeyP, 'p'), (KeyQ, 'q'), (KeyR, 'r'), (KeyS, 's'), (KeyV, 'v'),
         (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'), (KeyL, 'l'), (KeyT, 't'),
+        (KeyD, 'd'), (KeyI, 'i'), (KeyK, 'k'), (BracketLeft, '['), (BracketRight, ']'),
     ]
 };
 
@@ -138,8 +150,13 @@ impl Action {
         Some(match character {
             '0' => Self::Select(9),
             digit @ '1'..='9' => Self::Select(digit as usize - '1' as usize),
-            '+' | '=' => Self::Workers(1),
-            '-' | '_' => Self::Workers(-1),
+            '+' | '=' => Self::Threads(1),
+            '-' | '_' => Self::Threads(-1),
+            '[' => Self::BrushSize(-1),
+            ']' => Self::BrushSize(1),
+            'z' => Self::Rewind,
+            'k' => Self::Clip(if shift { Form::Apng } else { Form::Gif }),
+            'i' => Self::Details,
             '.' => Self::SingleStep,
             's' => Self::SlowMotion,
             'c' if shift => Self::ClearWorld,
@@ -158,6 +175,15 @@ impl Action {
 
     /// Whether holding the key does it again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Workers(_) | Self::SingleStep | Self::Turn(_) | Self::Cycle(_) | Self::Undo | Self::Redo)
+        matches!(
+            self,
+            Self::Threads(_)
+                | Self::BrushSize(_)
+                | Self::SingleStep
+                | Self::Turn(_)
+                | Self::Cycle(_)
+                | Self::Undo
+                | Self::Redo
+        )
     }
 }

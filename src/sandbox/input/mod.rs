@@ -2,10 +2,11 @@
 //!
 //! `keys` turns a key into an action, and `mouse` a button into a kind of drag. A press begins a `gesture` of that
 //! kind, which follows the pointer once a frame and ends at the release. The `hand` holds that gesture, or a tool in
-//! use, or a `pour`.
+//! use, or a `pour`, or a stroke of the `brush`.
 
+mod brush;
 pub(super) mod gesture;
 pub(super) mod hand;
 pub(super) mod keys;
 pub(super) mod mouse;
-mod pour;
+pub(super) mod pour;

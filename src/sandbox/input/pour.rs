@@ -12,7 +12,7 @@ use crate::workers::{SimError, Simulation};
 use crate::world::{EXTENT, Surface, Wall};
 
 /// The workers know a pour as a placed effect, under an id that no world has.
-const POUR: ItemId = ItemId(u32::MAX);
+pub(crate) const POUR: ItemId = ItemId(u32::MAX);
 /// So that the quickest click still makes a splash.
 const FEWEST_STEPS: u64 = 10;
 /// In logical pixels: what the strip takes of the view's height, and the basin's greatest half width and height.
@@ -42,23 +42,32 @@ impl Pour {
         reach: &mut Reach<'_>,
         notice: &mut Notice,
     ) -> Result<(), SimError> {
-        let camera = *reach.camera;
-        let at = camera.to_plane(pixel, reach.viewport).unwrap_or_default().clamp_length_max(FAR);
         if let Some((document, _)) = &mut reach.world {
-            if !self.has_had_basin && document.walls().next().is_none() {
-                let half_view = reach.viewport.logical_size() / 2.0 / camera.zoom;
-                let wall = basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom);
-                document.add(Item::Wall(wall));
-                notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
-            }
-            self.has_had_basin = true;
+            document.settle();
         }
-        let placement = Placement::new(reach.library.current_id(), at.extend(0.0));
+        self.bring_basin(pixel, reach, notice);
+        if let Some((document, _)) = &mut reach.world {
+            document.edit_matter();
+        }
+        let placement = Placement::new(reach.library.current_id(), place_under(pixel, reach).extend(0.0));
         reach.simulation.send(Command::Place(POUR, None))?;
         reach.simulation.send(Command::Place(POUR, Some(placement)))?;
         self.until = Some(step + FEWEST_STEPS);
         self.is_held = true;
         Ok(())
+    }
+
+    /// Puts one under a `pixel`, if this is the first matter in a world without walls.
+    pub(super) fn bring_basin(&mut self, pixel: Vec2, reach: &mut Reach<'_>, notice: &mut Notice) {
+        let at = place_under(pixel, reach);
+        let camera = *reach.camera;
+        let Some((document, _)) = &mut reach.world else { return };
+        if !self.has_had_basin && document.walls().next().is_none() {
+            let half_view = reach.viewport.logical_size() / 2.0 / camera.zoom;
+            document.add(Item::Wall(basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom)));
+            notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
+        }
+        self.has_had_basin = true;
     }
 
     pub(super) fn let_go(&mut self) {
@@ -81,6 +90,10 @@ impl Pour {
             self.until = None;
         }
     }
+}
+
+fn place_under(pixel: Vec2, reach: &Reach<'_>) -> Vec2 {
+    reach.camera.to_plane(pixel, reach.viewport).unwrap_or_default().clamp_length_max(FAR)
 }
 
 /// A bowl with round corners at the bottom of the view, moved as far as it must be to lie under the `pour`.

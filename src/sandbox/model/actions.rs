@@ -1,24 +1,41 @@
 //! Takes each key and click to the part of the sandbox that it is for. A choice of effect is returned, not made.
 
-use super::{Choice, Sandbox, loading};
+use std::time::Instant;
+
+use super::matter::{self, Need};
+use super::{Choice, Sandbox, loading, past};
 use crate::commands::error::Error;
+use crate::commands::export::Form;
 use crate::format::{Source, presets};
+use crate::sandbox::hud::panel::Control;
 use crate::sandbox::hud_state::Question;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
+use crate::sandbox::playback::rewind::RewindBy;
+use crate::sandbox::playback::sweep::Setting;
 use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::{Stepped, WorldEditing};
 use crate::sandbox::world::tools::Tool;
+use crate::sim::EffectId;
 
 const REPLAYING: &str = "The particles are the recording's until it ends";
 
 #[must_use]
 pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
     if sandbox.player.sweep().is_some() && action != Action::Sweep {
+        if let Action::Select(index) = action {
+            let outcome = sandbox.player.accept_sweeps_offer(index);
+            sandbox.hud.notice.report(outcome);
+        }
         return None;
     }
-    let changes_particles =
-        matches!(action, Action::Clear | Action::ClearWorld | Action::OpenWorld(_) | Action::Undo | Action::Redo);
+    let changes_particles = matches!(
+        action,
+        Action::Clear | Action::ClearWorld | Action::OpenWorld(_) | Action::Undo | Action::Redo | Action::Rewind
+    );
+    if changes_particles && sandbox.player.rewind().is_some() {
+        return None;
+    }
     if changes_particles && sandbox.player.is_replaying() {
         sandbox.hud.notice.tell(REPLAYING);
         return None;
@@ -32,7 +49,8 @@ pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
             return None;
         }
     };
-    sandbox.hand.tools.take_one_that_starts_effects();
+    let effect = EffectId(index as u8);
+    sandbox.hand.tools.take_one_for(effect, sandbox.library.has_matter(effect));
     Some(Choice(index))
 }
 
@@ -40,16 +58,15 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
     let Sandbox { world, player, hand, view, hud, files, .. } = sandbox;
     match action {
         Action::Sweep => toggle_sweep(sandbox)?,
-        Action::Workers(change) => player.add_workers(change)?,
+        Action::Threads(change) => player.add_threads(change)?,
+        Action::BrushSize(change) => hand.tools.resize_brush(change),
+        Action::Rewind => past::begin_rewind(RewindBy::Key(Instant::now()), sandbox)?,
+        Action::Clip(form) => past::start_clip(form, sandbox)?,
+        Action::Details => hud.panel.shows_details ^= true,
         Action::Pause => player.toggle_pause()?,
         Action::SingleStep => player.playback.single_step(&mut player.simulation)?,
         Action::SlowMotion => player.playback.next_speed(&mut player.simulation)?,
-        Action::Clear => {
-            if !player.is_previewing() {
-                world.document.remove_places();
-            }
-            world.sender.clear(&mut player.simulation)?;
-        }
+        Action::Clear => clear(sandbox)?,
         Action::Tool(tool) => {
             hand.tools.choose(tool);
             hud.shows_hint &= tool == Tool::Spawn;
@@ -88,11 +105,30 @@ fn toggle_sweep(sandbox: &mut Sandbox) -> Result<(), Error> {
     if sandbox.end_sweep() {
         return Ok(());
     }
-    sandbox.player.start_sweep(&sandbox.library.current().effect, sandbox.view.painters)
+    let Sandbox { library, player, view, .. } = &*sandbox;
+    let setting = Setting {
+        picture: sandbox.picture(Instant::now()),
+        drawn_by: view.drawn_by,
+        display_fps: view.display_fps,
+        threads: player.simulation.threads(),
+        has_matter: player.shown.counts.matter > 0 || library.current().effect.has_matter(),
+    };
+    Ok(sandbox.player.start_sweep(setting)?)
+}
+
+fn clear(sandbox: &mut Sandbox) -> Result<(), Error> {
+    if sandbox.player.is_previewing() {
+        return Ok(sandbox.player.simulation.clear()?);
+    }
+    matter::remember(Need::Undo, sandbox);
+    sandbox.world.document.clear();
+    Ok(sandbox.world.sender.clear(&mut sandbox.player.simulation)?)
 }
 
 fn step_history(step: fn(&mut WorldEditing) -> Stepped, sandbox: &mut Sandbox) -> Result<(), Error> {
-    sandbox.release();
+    // The step may lead to another world.
+    sandbox.set_world_aside();
+    sandbox.hand.pour.stop(&mut sandbox.player.simulation);
     match step(&mut sandbox.world) {
         Stepped::Nowhere => sandbox.hud.notice.tell("There is nothing more to undo or redo"),
         Stepped::WithinWorld => sandbox.view.fixed_look = sandbox.world.document.look().or(sandbox.view.fixed_look),
@@ -119,6 +155,14 @@ pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Choice> {
         let action = sandbox.hud.pick(pointer, &sandbox.library)?;
         return act(action, sandbox);
     }
+    if sandbox.player.sweep().is_some() {
+        let action = sandbox.hud.sweep.at(pointer).map_or(Action::Sweep, Action::Select);
+        // A stray click does not throw a running comparison away.
+        return if sandbox.player.is_sweeping() { None } else { act(action, sandbox) };
+    }
+    if let Some(control) = sandbox.hud.panel.control_at(pointer) {
+        return use_control(control, sandbox);
+    }
     if let Some(action) = sandbox.hud.action_at(pointer) {
         return act(action, sandbox);
     }
@@ -126,14 +170,37 @@ pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Choice> {
     None
 }
 
+fn use_control(control: Control, sandbox: &mut Sandbox) -> Option<Choice> {
+    let action = match control {
+        Control::Threads(change) => Action::Threads(change),
+        Control::Compare => Action::Sweep,
+        Control::Details => Action::Details,
+        Control::Rewind => Action::Rewind,
+        Control::Clip => Action::Clip(if sandbox.hand.is_shift_held { Form::Apng } else { Form::Gif }),
+        Control::Bar => {
+            let outcome = past::begin_rewind(RewindBy::Bar(sandbox.hud.panel.share_of_bar(sandbox.pointer())), sandbox);
+            sandbox.hud.notice.report(outcome);
+            return None;
+        }
+    };
+    act(action, sandbox)
+}
+
 fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
-    let Sandbox { library, world, player, hand, view, hud, .. } = sandbox;
     let moves_camera = matches!(kind, DragKind::Pan | DragKind::Orbit);
-    if player.sweep().is_some() {
+    if sandbox.player.rewind().is_some() && !moves_camera {
         return;
     }
+    if kind == DragKind::Paint {
+        matter::remember(Need::Undo, sandbox);
+    }
+    let Sandbox { library, world, player, hand, view, hud, .. } = sandbox;
     if player.is_replaying() && !moves_camera {
         hud.notice.tell(REPLAYING);
+    } else if kind == DragKind::Paint && hand.tools.chosen == Tool::Brush {
+        let is_paused = player.playback.is_paused();
+        let (hand, mut reach, notice) = sandbox.lend_to_hand();
+        hand.begin_stroke(is_paused, &mut reach, notice);
     } else if kind == DragKind::Paint && hand.tools.chosen != Tool::Spawn {
         hud.notice.report(hand.begin_tool(view, library, &mut world.document));
     } else {

@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::matter::{self, Need};
 use super::{Choice, Sandbox};
 use crate::commands::error::Error;
 use crate::document::recovery::Recovery;
@@ -13,10 +14,11 @@ use crate::format::guard::Existing;
 use crate::format::unsaved::UnsavedWorld;
 use crate::format::{Source, files};
 use crate::platform::file_dialog::{self, Answer};
-use crate::sandbox::files::background::Purpose;
+use crate::sandbox::files::background::{PendingSave, Purpose};
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::add_effects;
+use crate::sandbox::world::matter::Held;
 use crate::sim::EffectId;
 use crate::sim::command::ItemId;
 use crate::world::World;
@@ -27,6 +29,7 @@ pub(crate) fn next_loaded(sandbox: &mut Sandbox) -> Option<Loaded> {
     if let Some(fault) = sandbox.files.recovery.as_ref().and_then(Recovery::poll_fault) {
         sandbox.hud.notice.warn(format_args!("a crash would lose your unsaved edits: {fault}"));
     }
+    sandbox.files.tend_clip(&mut sandbox.hud.notice);
     match sandbox.files.take_answer() {
         Some((Purpose::SaveWorld, answer)) => save_world_as(answer, sandbox),
         Some((Purpose::Open, Answer::Chosen(path))) => sandbox.files.reloader.open(path),
@@ -73,8 +76,7 @@ fn accept_effect(source: Source, effect: Arc<Effect>, was_opened: bool, sandbox:
 
 /// The world that was there stays within reach of undo.
 pub(super) fn replace_world(document: WorldDocument, sandbox: &mut Sandbox) -> Result<(), Error> {
-    sandbox.release();
-    sandbox.keep_worlds();
+    sandbox.set_world_aside();
     sandbox.world.open(document, sandbox.files.recovery.as_ref());
     Ok(sandbox.show_other_world()?)
 }
@@ -93,7 +95,18 @@ pub(super) fn open_world(source: &Source, world: Arc<World>, sandbox: &mut Sandb
     log::info!("loaded {source}");
     sandbox.hud.shows_hint = false;
     sandbox.hud.notice.tell(format_args!("{}\n{}\n{remark}", world.about.name, world.about.description));
+    warn_of_matter(source, &world, sandbox);
     Ok(())
+}
+
+fn warn_of_matter(source: &Source, world: &World, sandbox: &mut Sandbox) {
+    let damaged =
+        world.damaged.iter().map(|block| format!("line {}: {}. The world opens without it", block.line, block.message));
+    let faults: Vec<_> =
+        damaged.chain(world.warnings.iter().cloned()).map(|fault| format!("{source}, {fault}")).collect();
+    if !faults.is_empty() {
+        sandbox.hud.notice.warn(faults.join("\n"));
+    }
 }
 
 /// Tells every document of that file, whether or not it is on show.
@@ -109,6 +122,7 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
     let is_shown = is_news(&sandbox.world.document);
     if is_shown {
         sandbox.release();
+        matter::remember(Need::Undo, sandbox);
     }
     for document in sandbox.world.documents().filter(|document| is_of_file(document)) {
         if is_news(document) {
@@ -121,6 +135,7 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
         log::info!("loaded {source}");
         sandbox.view.fixed_look = sandbox.world.document.look();
         sandbox.hud.notice.tell(format_args!("Loaded {source}"));
+        warn_of_matter(source, &world, sandbox);
     }
     Ok(())
 }
@@ -128,6 +143,7 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
 /// Gives up the world's edits for the version on disk.
 pub(crate) fn take_world_on_disk(sandbox: &mut Sandbox) {
     sandbox.release();
+    matter::remember(Need::Undo, sandbox);
     sandbox.world.document.discard();
     sandbox.view.fixed_look = sandbox.world.document.look();
 }
@@ -175,13 +191,7 @@ pub(super) fn save_world(sandbox: &mut Sandbox) {
     let Some(path) = sandbox.world.document.own_path().map(Path::to_owned) else {
         return sandbox.files.ask_where_to_save(None);
     };
-    match sandbox.world.document.save_to(&path, Existing::Keep, &sandbox.library) {
-        Err(reason @ (SaveError::Changed(_) | SaveError::ReadOnly(_))) => {
-            sandbox.hud.notice.tell(reason);
-            sandbox.files.ask_where_to_save(Some(&path));
-        }
-        outcome => report_save(outcome, &path, "", sandbox),
-    }
+    write_world(&path, Existing::Keep, "", sandbox);
 }
 
 fn save_world_as(answer: Answer, sandbox: &mut Sandbox) {
@@ -199,9 +209,30 @@ fn save_world_as(answer: Answer, sandbox: &mut Sandbox) {
     }
 }
 
-fn write_world(path: &Path, existing: Existing, remark: &str, sandbox: &mut Sandbox) {
-    let outcome = sandbox.world.document.save_to(path, existing, &sandbox.library);
-    report_save(outcome, path, remark, sandbox);
+fn write_world(path: &Path, existing: Existing, remark: &'static str, sandbox: &mut Sandbox) {
+    sandbox.files.pending_save = Some(PendingSave { path: path.into(), existing, remark, has_asked: false });
+    save_if_ready(sandbox);
+}
+
+/// A world with matter is written once the workers have made a copy of that.
+pub(super) fn save_if_ready(sandbox: &mut Sandbox) {
+    let Some(mut save) = sandbox.files.pending_save.take() else { return };
+    // A click in the meantime has put the copy on the shelf.
+    save.has_asked &= !matches!(sandbox.world.document.held_matter(), Held::Shelved(_));
+    save.has_asked = save.has_asked || matter::remember(Need::Keeping, sandbox);
+    if !save.has_asked || !sandbox.world.document.held_matter().is_at_hand() {
+        sandbox.files.pending_save = Some(save);
+        return;
+    }
+    let PendingSave { path, existing, remark, .. } = save;
+    let is_own_file = existing == Existing::Keep && sandbox.world.document.own_path() == Some(&path);
+    match sandbox.world.document.save_to(&path, existing, &sandbox.library) {
+        Err(reason @ (SaveError::Changed(_) | SaveError::ReadOnly(_))) if is_own_file => {
+            sandbox.hud.notice.tell(reason);
+            sandbox.files.ask_where_to_save(Some(&path));
+        }
+        outcome => report_save(outcome, &path, remark, sandbox),
+    }
 }
 
 fn report_save(outcome: Result<(), SaveError>, path: &Path, remark: &str, sandbox: &mut Sandbox) {

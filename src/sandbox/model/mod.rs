@@ -2,22 +2,28 @@
 //!
 //! [`Sandbox`] holds the parts, and runs a frame on them: the window calls [`Sandbox::update`], and then
 //! [`Sandbox::paint`]. Between frames, `actions` takes keys and clicks to the parts, and `loading` takes files.
+//! `matter` and `past` join the document to the workers for undo, saving, rewinding and clips.
 
 pub(super) mod actions;
 pub(super) mod loading;
+mod matter;
+mod past;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use glam::Vec2;
 
+use self::matter::{MatterWatch, Need};
 use super::files::background::Files;
+use super::files::clip::ClipWriter;
 use super::files::library::Library;
 use super::hud::notice::Notice;
 use super::hud_state::{Hud, Question, Subject};
 use super::input::gesture::Reach;
 use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
+use super::playback::rewind::RewindBy;
 use super::player::{News, Player};
 use super::view::ViewSettings;
 use super::world::document::{Items, WorldDocument};
@@ -41,6 +47,7 @@ pub(crate) struct Sandbox {
     pub view: ViewSettings,
     pub hud: Hud,
     pub files: Files,
+    matter: MatterWatch,
 }
 
 impl Sandbox {
@@ -61,7 +68,7 @@ impl Sandbox {
         let player = Player::start(options, &library)?;
         let mut files = Files::start(options, &library).map_err(SimError::Spawn)?;
         let starts_empty = matches!(options.show, Show::Nothing);
-        let mut hud = Hud::new(options.hud, starts_empty);
+        let mut hud = Hud::new(options.hud, starts_empty, player.simulation.threads());
         for entry in library.entries().iter().filter(|entry| entry.source.path().is_some()) {
             hud.introduce(&entry.source, &entry.effect);
         }
@@ -79,6 +86,7 @@ impl Sandbox {
             view: ViewSettings::new(options),
             hud,
             files,
+            matter: MatterWatch::default(),
         };
         if let Some((source, world)) = worlds.pop() {
             loading::open_world(source, world, &mut sandbox)?;
@@ -94,21 +102,30 @@ impl Sandbox {
 
     /// Whether the workers have dealt with every command and every change to the world, and the result is shown.
     pub fn is_settled(&self) -> bool {
-        self.player.is_settled() && self.world.is_sent()
+        self.player.is_settled()
+            && self.world.is_sent()
+            && self.player.rewind().is_none()
+            && self.files.pending_save.is_none()
     }
 
     /// Brings the sandbox up to `now`, handing a new round to `take`, which says whether it got a picture.
     pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
+        let step = self.player.shown.step;
         let (hand, mut reach, notice) = self.lend_to_hand();
-        notice.report(hand.follow_gesture(now, &mut reach));
-        self.hand.pour.stop_if_due(self.player.shown.step, &mut self.player.simulation);
+        notice.report(hand.follow_gesture(now, step, &mut reach));
+        self.hand.pour.stop_if_due(step, &mut self.player.simulation);
+        self.tend_history();
+        past::follow_rewind(now, self)?;
         if !self.player.is_occupied() {
+            matter::clear_what_has_fallen(self);
             let with_places = !self.player.is_previewing();
             self.world.sender.send(&self.world.document, &mut self.player.simulation, with_places);
         }
         if !self.hand.is_dragging() {
             self.keep_worlds();
+            matter::back_up(now, self);
         }
+        loading::save_if_ready(self);
         if let Err(error) = self.player.poll_sweep() {
             self.end_sweep();
             self.hud.notice.warn(error);
@@ -120,10 +137,46 @@ impl Sandbox {
             self.view.fixed_look = None;
             self.player.take_over(verdict, &self.library)?;
         }
-        if !self.player.is_previewing() {
+        if !self.player.is_previewing() && self.player.rewind().is_none() {
             self.files.tend_recorder(self.player.shown.step, &mut self.player.simulation, &mut self.hud.notice);
         }
         Ok(round.news)
+    }
+
+    fn tend_history(&mut self) {
+        // A full queue or a lack of memory only puts a copy off.
+        let _ = self.player.tend_history(self.world.is_sent());
+        if !self.player.is_previewing() {
+            self.world.sender.forget_before(self.player.history.horizon(&self.player.simulation));
+        }
+    }
+
+    /// Call it before another world takes this one's place.
+    pub fn set_world_aside(&mut self) {
+        self.release();
+        matter::remember(Need::Keeping, self);
+        self.keep_worlds();
+        if self.files.pending_save.take().is_some() {
+            self.hud.notice.warn("The world was left before it was saved. Ctrl+Z goes back to it");
+        }
+    }
+
+    /// Waits for the workers, so that a save, a rewind and the recovery folder's copy of the matter are not left half done.
+    fn finish_work(&mut self) -> Result<(), Error> {
+        self.release();
+        self.end_sweep();
+        while self.player.rewind().is_some() || self.files.pending_save.is_some() && !self.player.is_previewing() {
+            self.update(Instant::now(), |_| false)?;
+            self.player.simulation.wait();
+        }
+        if self.world.document.is_unsaved() {
+            matter::remember(Need::Keeping, self);
+        }
+        if !self.world.documents().all(|document| document.held_matter().is_at_hand() || !document.is_unsaved()) {
+            self.player.simulation.wait_for_answers()?;
+        }
+        self.keep_worlds();
+        Ok(())
     }
 
     /// Brings the recovery folder up to date with them.
@@ -138,18 +191,19 @@ impl Sandbox {
         self.hand.pour.allow_another_basin();
         self.view.fixed_look = self.world.document.look();
         self.view.fit_world(self.world.document.bounds());
+        self.matter.follow_other_document();
+        self.player.forget_history();
         self.world.sender.clear(&mut self.player.simulation)
     }
 
     /// Whether quitting would lose no world. If it would, that one is shown, and the HUD asks.
     pub fn may_quit(&mut self) -> bool {
-        self.release();
-        self.keep_worlds();
+        let outcome = self.finish_work();
+        self.hud.notice.report(outcome);
         let has_unsaved = self.world.documents().any(|document| document.is_unsaved());
         if !has_unsaved || !self.hud.is_shown || self.files.flush_recovery() {
             return true;
         }
-        self.end_sweep();
         if self.world.go_to_unsaved() == Stepped::ToOtherWorld {
             let outcome = self.show_other_world();
             self.hud.notice.report(outcome);
@@ -173,9 +227,10 @@ impl Sandbox {
 
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
-        let Self { library, world, player, hand, view, hud, files } = self;
+        let Self { library, world, player, hand, view, hud, files, .. } = self;
         let question = Question::of(hud, &world.document, files.offered());
-        let subject = Subject { library, world: &world.document, player, hand, view, question };
+        let clip_percent = files.clip.as_ref().map(ClipWriter::percent);
+        let subject = Subject { library, world: &world.document, player, hand, view, question, clip_percent };
         hud.paint(canvas, area, now, &subject);
     }
 
@@ -186,6 +241,10 @@ impl Sandbox {
 
     pub fn point_at(&mut self, pixel: Vec2) {
         self.hand.pixel = pixel;
+        let share = self.hud.panel.share_of_bar(self.pointer());
+        if let Some(rewind) = self.player.rewind_mut().filter(|rewind| matches!(rewind.by, RewindBy::Bar(_))) {
+            rewind.by = RewindBy::Bar(share);
+        }
         self.follow_tool();
     }
 
@@ -194,8 +253,17 @@ impl Sandbox {
     }
 
     pub fn release(&mut self) {
+        self.release_rewind();
+        let step = self.player.shown.step;
         let (hand, mut reach, notice) = self.lend_to_hand();
-        notice.report(hand.release(&mut reach));
+        notice.report(hand.release(step, &mut reach));
+    }
+
+    pub fn release_rewind(&mut self) {
+        if let Some(rewind) = self.player.rewind_mut() {
+            rewind.follow(Instant::now());
+            rewind.is_released = true;
+        }
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -236,6 +304,7 @@ impl Sandbox {
         self.release();
         self.hand.pour.stop(&mut self.player.simulation);
         if is_previewing {
+            matter::remember(Need::Keeping, self);
             self.player.begin_preview(&self.library, &mut self.world)
         } else {
             self.player.end_preview(&self.library, &mut self.world)
@@ -244,7 +313,6 @@ impl Sandbox {
 
     /// Sees to it that unsaved worlds are on disk, and says where.
     fn close_worlds(&mut self) {
-        self.keep_worlds();
         let is_kept = self.files.finish_recovery();
         for document in self.world.documents().filter(|document| document.is_unsaved()) {
             if is_kept {
@@ -258,11 +326,16 @@ impl Sandbox {
         }
     }
 
-    /// Ends any recording, and returns the line to print on exit.
+    /// Ends any recording, and returns what to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
         // A failure shows below, where it matters.
         let _ = self.set_previewing(false);
         let summary = self.hud.summary(&self.player);
+        let _ = self.finish_work();
+        if self.files.clip.is_some() {
+            log::warn!("the clip is still being saved");
+            self.files.finish_clip(&mut self.hud.notice);
+        }
         self.close_worlds();
         let Some(recorder) = self.files.recorder.take() else { return Ok(summary) };
         let simulation = &mut self.player.simulation;

@@ -1,15 +1,16 @@
 //! Play, pause and speed: the pace that the window asks of its simulation, and how that is going.
 //!
-//! Change the pace only through [`Playback`], so that it can put the pace back after a seek or a `sweep`.
+//! Change the pace only through [`Playback`], so that it can put the pace back after a seek, a `rewind` or a
+//! `sweep`.
 
+pub(super) mod rewind;
 pub(super) mod sweep;
 
 use std::time::{Duration, Instant};
 
-use crate::sandbox::hud::meter::{Meter, Rate, Tally};
-use crate::sandbox::hud::{Bottleneck, Status};
-use crate::sim::command::Command;
-use crate::workers::{Pace, Report, SimError, Simulation};
+use crate::sandbox::hud::Status;
+use crate::sandbox::hud::meter::Meter;
+use crate::workers::{Pace, Past, Report, SimError, Simulation};
 
 const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
 /// A step or an answer this late is worth a word.
@@ -19,13 +20,14 @@ const PATIENCE: Duration = Duration::from_millis(150);
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     WarmingUp,
-    #[cfg(feature = "editor")]
     Seeking,
     Showing,
 }
 
 pub(crate) struct Playback {
     paused: bool,
+    /// A rewind or a sweep has stopped it for a while.
+    is_held: bool,
     speed: usize,
     /// A scene: every frame is a new step.
     lockstep: bool,
@@ -37,14 +39,20 @@ impl Playback {
     pub fn start(warm_up: Option<u64>, simulation: &mut Simulation) -> Result<Self, SimError> {
         let lockstep = warm_up.is_some();
         simulation.set_pace(warm_up.map_or(Pace::REAL_TIME, Pace::Steps))?;
-        Ok(Self { paused: false, speed: 0, lockstep, phase: if lockstep { Phase::WarmingUp } else { Phase::Showing } })
+        Ok(Self {
+            paused: false,
+            is_held: false,
+            speed: 0,
+            lockstep,
+            phase: if lockstep { Phase::WarmingUp } else { Phase::Showing },
+        })
     }
 
     /// Tells the simulation the pace that the settings amount to.
     pub fn resume(&self, simulation: &mut Simulation) -> Result<(), SimError> {
         let pace = match self {
             _ if self.is_seeking() => return Ok(()),
-            Self { paused: true, .. } => Pace::PAUSED,
+            Self { paused: true, .. } | Self { is_held: true, .. } => Pace::PAUSED,
             Self { lockstep: true, .. } => Pace::Lockstep(u64::MAX),
             _ => Pace::Clock(SPEEDS[self.speed]),
         };
@@ -65,12 +73,23 @@ impl Playback {
 
     /// Whether only frames with a new step count.
     pub fn counts_steps(&self) -> bool {
-        self.lockstep && !self.paused
+        self.lockstep && !self.paused && !self.is_held
     }
 
     pub fn set_paused(&mut self, paused: bool, simulation: &mut Simulation) -> Result<(), SimError> {
         self.paused = paused;
         self.resume(simulation)
+    }
+
+    pub fn set_held(&mut self, is_held: bool, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.is_held = is_held;
+        self.resume(simulation)
+    }
+
+    /// Goes to a `step` of the past, unseen.
+    pub fn visit(&mut self, past: &Past, step: u64, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.phase = Phase::Seeking;
+        past.visit(step, step, simulation)
     }
 
     pub fn next_speed(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
@@ -80,7 +99,7 @@ impl Playback {
 
     pub fn single_step(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
         self.paused = true;
-        if self.is_seeking() { Ok(()) } else { simulation.step_once() }
+        if self.is_seeking() || self.is_held { Ok(()) } else { simulation.step_once() }
     }
 
     /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.
@@ -106,6 +125,8 @@ impl Playback {
         let step_interval = report.deadline.map_or(Duration::ZERO, |deadline| deadline.interval);
         if self.is_warming_up() {
             Status::WarmingUp
+        } else if self.is_held {
+            Status::Paused
         } else if overdue
             || (!self.lockstep
                 && unanswered.is_some_and(|time| time > step_interval + PATIENCE + meter.frames.recent.mean()))
@@ -114,7 +135,7 @@ impl Playback {
         } else if self.paused {
             Status::Paused
         } else if self.lockstep {
-            lockstep_status(meter, |rate| rate.recent)
+            Status::Running
         } else if report.idle {
             Status::Asleep
         } else if self.speed > 0 {
@@ -123,18 +144,6 @@ impl Playback {
             Status::Running
         }
     }
-}
-
-/// The workers are the limit when frames come nearly as fast as their rounds could. `over` picks a spell.
-pub(crate) fn lockstep_status(meter: &Meter, over: fn(&Rate) -> Tally) -> Status {
-    let [frame, step, drawing] = [&meter.frames, &meter.steps, &meter.drawing].map(|rate| over(rate).mean());
-    Status::Lockstep(if step + drawing <= frame.mul_f32(0.75) {
-        Bottleneck::Drawing
-    } else if drawing > step {
-        Bottleneck::WorkersDrawing
-    } else {
-        Bottleneck::Simulating
-    })
 }
 
 /// The editor's timeline.
@@ -154,8 +163,8 @@ impl Playback {
     ) -> Result<(), SimError> {
         self.phase = Phase::Seeking;
         simulation.set_pace(Pace::PAUSED)?;
-        simulation.send(Command::Restart)?;
-        simulation.send(Command::Spawn(effect, glam::Vec3::ZERO, aim))?;
+        simulation.send(crate::sim::command::Command::Restart)?;
+        simulation.send(crate::sim::command::Command::Spawn(effect, glam::Vec3::ZERO, aim))?;
         simulation.set_pace(Pace::Steps(steps))
     }
 }

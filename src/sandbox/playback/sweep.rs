@@ -1,85 +1,123 @@
-//! A short thread comparison, run on a thread of its own so that the window stays alive.
+//! Compares thread counts on a copy of what is on the screen, on a thread of its own so that the window stays alive.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
-use glam::{UVec2, Vec2};
-
-use crate::commands::bench::{self, ComparisonReport, Output};
+use crate::commands::bench::{self, Comparison, ComparisonReport, Output};
 use crate::commands::error::Error;
-use crate::commands::scene::{STAGE, Scene};
-use crate::draw::Drawing;
-use crate::gpu::canvas::Canvas;
+use crate::commands::scene::{self, Workload};
+use crate::draw::{Drawing, Picture};
 use crate::gpu::{DrawnBy, Painters};
+use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
-use crate::sandbox::hud;
-use crate::workers::{Config, SimError};
+use crate::workers::{SimError, Simulation, Snapshot, Ticket};
 
-const REPEATS: usize = 2;
-const SECONDS: f64 = 5.0;
+const REPEATS: usize = 6;
+const SECONDS: f64 = 8.0;
+/// Within a second, most effects are still much as they were.
+const MOST_STEPS: u64 = 50;
+/// One thread has time to spare with a frame that is quicker than this, on any display.
+const LIGHT_FRAME: Duration = Duration::from_millis(4);
+/// Multiplying goes on by this factor until a frame takes one thread this long.
+const GROWTH: usize = 4;
+const HEAVY_FRAME: Duration = Duration::from_millis(14);
+
+/// How the window shows its scene.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub picture: Picture,
+    pub drawn_by: DrawnBy,
+    pub display_fps: Option<f64>,
+    pub threads: usize,
+    pub has_matter: bool,
+}
+
+/// What can be compared instead of a light scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Offer {
+    Multiplied,
+    Standard,
+    Anyway,
+}
+
+pub(crate) enum Outcome {
+    /// With one thread's time for a frame, unless it is empty.
+    TooLight {
+        frame: Option<Duration>,
+        offers: Vec<Offer>,
+    },
+    Compared {
+        title: String,
+        report: Box<ComparisonReport>,
+    },
+}
+
+enum Stage {
+    Copying(Ticket),
+    Running(JoinHandle<Result<Outcome, Error>>),
+    Over(Option<Outcome>),
+}
 
 pub(crate) struct Sweep {
-    thread: Option<JoinHandle<Result<ComparisonReport, Error>>>,
+    setting: Setting,
+    scene: Option<Arc<Snapshot>>,
+    stage: Stage,
     cancel: Interrupt,
     /// Relaxed: it is only shown.
     finished_runs: Arc<AtomicUsize>,
-    runs: usize,
-    result: Option<(String, ComparisonReport)>,
 }
 
 impl Sweep {
-    pub fn start(scene: &Scene, painters: Painters) -> Result<Self, Error> {
-        let sweep = bench::Comparison {
-            workload: scene.workload(None),
-            particles: None,
-            ending: None,
-            threads: bench::default_threads(),
-            repeats: REPEATS,
-            steps: None,
-            seconds: SECONDS,
-            size: UVec2::new(STAGE.x as u32, STAGE.y as u32),
-            drawing: Drawing::Points,
-            painters: painters.for_a_scene(),
-            config: Config::default(),
-        };
-        let (cancel, finished_runs) = (Interrupt::default(), Arc::new(AtomicUsize::new(0)));
-        let (runs, interrupt, counter) = (sweep.threads.len() * REPEATS, cancel.clone(), finished_runs.clone());
-        let thread = std::thread::Builder::new().name("sweep".into()).spawn(move || {
-            let output = match sweep.painters.points {
-                // A device of its own, so that neither side's polling finishes the other's work.
-                DrawnBy::Gpu => Output::offscreen(sweep.size, DrawnBy::Auto)?,
-                DrawnBy::Workers | DrawnBy::Auto => Output::Memory,
-            };
-            bench::run(&sweep, output, &interrupt, || {
-                counter.fetch_add(1, Ordering::Relaxed);
-            })
-        });
-        Ok(Self { thread: Some(thread.map_err(SimError::Spawn)?), cancel, finished_runs, runs, result: None })
+    /// The `simulation` must have been paused.
+    pub fn start(setting: Setting, simulation: &mut Simulation) -> Result<Self, SimError> {
+        let stage = Stage::Copying(simulation.save(None)?);
+        Ok(Self { setting, scene: None, stage, cancel: Interrupt::default(), finished_runs: Arc::default() })
     }
 
-    pub fn is_running(&self) -> bool {
-        self.thread.is_some()
+    pub fn outcome(&self) -> Option<&Outcome> {
+        if let Stage::Over(outcome) = &self.stage { outcome.as_ref() } else { None }
     }
 
-    pub fn poll(&mut self) -> Result<(), Error> {
-        if let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) {
-            let report = thread.join().map_err(|_| SimError::WorkerFailed)??;
-            if !report.hashes_agree() {
-                return Err(Error::HashesDiffer);
-            }
-            self.result = Some((report.title(), report));
+    /// From 0 to 1.
+    pub fn progress(&self) -> f32 {
+        self.finished_runs.load(Ordering::Relaxed) as f32 / (thread_counts(self.setting).len() * REPEATS) as f32
+    }
+
+    /// The copy that it is waiting for. Whoever ends it early should see that this is taken.
+    pub fn awaited(&self) -> Option<Ticket> {
+        if let Stage::Copying(ticket) = self.stage { Some(ticket) } else { None }
+    }
+
+    pub fn poll(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
+        if let Some(scene) = self.awaited().and_then(|ticket| simulation.take_saved(ticket)) {
+            self.scene = Some(scene);
+            return self.run(None);
+        }
+        if matches!(&self.stage, Stage::Running(thread) if thread.is_finished())
+            && let Stage::Running(thread) = std::mem::replace(&mut self.stage, Stage::Over(None))
+        {
+            self.stage = Stage::Over(Some(thread.join().map_err(|_| SimError::WorkerFailed)??));
         }
         Ok(())
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, area: Vec2) {
-        match &self.result {
-            Some((title, report)) => hud::sweep::results(canvas, area, title, report),
-            None => {
-                hud::sweep::progress(canvas, area, self.finished_runs.load(Ordering::Relaxed) as f32 / self.runs as f32)
-            }
+    /// Takes up the offer in this place, if there is one.
+    pub fn accept(&mut self, index: usize) -> Result<(), Error> {
+        match self.outcome() {
+            Some(Outcome::TooLight { offers, .. }) if index < offers.len() => self.run(Some(offers[index])),
+            _ => Ok(()),
         }
+    }
+
+    fn run(&mut self, offer: Option<Offer>) -> Result<(), Error> {
+        let Some(scene) = self.scene.clone() else { return Ok(()) };
+        let job =
+            Job { setting: self.setting, interrupt: self.cancel.clone(), finished_runs: self.finished_runs.clone() };
+        let thread = std::thread::Builder::new().name("sweep".into()).spawn(move || job.run(scene, offer));
+        self.stage = Stage::Running(thread.map_err(SimError::Spawn)?);
+        Ok(())
     }
 }
 
@@ -87,6 +125,110 @@ impl Drop for Sweep {
     fn drop(&mut self) {
         self.cancel.raise();
         // A device must not still be drawing when the process ends. It stops within a frame.
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Stage::Running(thread) = std::mem::replace(&mut self.stage, Stage::Over(None)) {
+            let _ = thread.join();
+        }
+    }
+}
+
+/// The usual ones, and the window's own.
+fn thread_counts(setting: Setting) -> Vec<usize> {
+    let mut counts = bench::default_threads();
+    if let Err(place) = counts.binary_search(&setting.threads) {
+        counts.insert(place, setting.threads);
+    }
+    counts
+}
+
+/// The sweep's thread.
+struct Job {
+    setting: Setting,
+    interrupt: Interrupt,
+    finished_runs: Arc<AtomicUsize>,
+}
+
+impl Job {
+    fn run(&self, scene: Arc<Snapshot>, offer: Option<Offer>) -> Result<Outcome, Error> {
+        let comparison = match offer {
+            None if scene.particles() == 0 => {
+                return Ok(Outcome::TooLight { frame: None, offers: vec![Offer::Standard] });
+            }
+            None | Some(Offer::Anyway) => self.of_scene("your scene", scene.clone()),
+            Some(Offer::Multiplied) => self.multiplied(&scene)?,
+            Some(Offer::Standard) => self.standard(),
+        };
+        if offer.is_none() {
+            let frame = self.frame_on_one_thread(&comparison)?;
+            if frame < LIGHT_FRAME {
+                let multiplied = (scene.most_copies() > 1).then_some(Offer::Multiplied);
+                let offers = multiplied.into_iter().chain([Offer::Standard, Offer::Anyway]).collect();
+                return Ok(Outcome::TooLight { frame: Some(frame), offers });
+            }
+        }
+        let report = bench::run(&comparison, output_for(&comparison)?, &self.interrupt, || {
+            self.finished_runs.fetch_add(1, Ordering::Relaxed);
+        })?;
+        if !report.hashes_agree() {
+            return Err(Error::HashesDiffer);
+        }
+        Ok(Outcome::Compared { title: report.title(), report: Box::new(report) })
+    }
+
+    fn frame_on_one_thread(&self, comparison: &Comparison) -> Result<Duration, Error> {
+        bench::frame_on_one_thread(comparison, output_for(comparison)?, &self.interrupt)
+    }
+
+    fn comparison(&self, workload: Workload) -> Comparison {
+        Comparison {
+            threads: thread_counts(self.setting),
+            repeats: REPEATS,
+            seconds: SECONDS,
+            size: self.setting.picture.viewport.size,
+            ..Comparison::of(workload)
+        }
+    }
+
+    fn of_scene(&self, name: &str, scene: Arc<Snapshot>) -> Comparison {
+        let Setting { picture, drawn_by, display_fps, .. } = self.setting;
+        let workload = Workload::of_effect(name, Default::default(), scene.capacity, []);
+        Comparison {
+            copy: Some(scene),
+            picture: Some(Picture { is_live: false, lead: 0.0, ..picture }),
+            most_steps: MOST_STEPS,
+            drawing: picture.drawing,
+            painters: Painters::new(drawn_by, drawn_by),
+            display_fps,
+            ..self.comparison(workload)
+        }
+    }
+
+    fn multiplied(&self, scene: &Snapshot) -> Result<Comparison, Error> {
+        let most = scene.most_copies();
+        let mut copies = 1;
+        loop {
+            copies = (copies * GROWTH).min(most);
+            let heavier =
+                scene.multiplied(copies).ok_or_else(|| Error::Impossible("there is no memory for that".into()))?;
+            let comparison = self.of_scene(&format!("your scene {copies} times over"), Arc::new(heavier));
+            if copies == most || self.frame_on_one_thread(&comparison)? >= HEAVY_FRAME {
+                return Ok(comparison);
+            }
+        }
+    }
+
+    fn standard(&self) -> Comparison {
+        if self.setting.has_matter {
+            let painters = Painters::new(self.setting.drawn_by, self.setting.drawn_by);
+            return Comparison { drawing: Drawing::Sprites, painters, ..self.comparison(scene::DAM.workload(None)) };
+        }
+        self.comparison(scene::DEFAULT.workload(scene::DEFAULT.population_for(usable_cores().min(2))))
+    }
+}
+
+fn output_for(comparison: &Comparison) -> Result<Output, Error> {
+    match comparison.painters.of(comparison.drawing) {
+        // A device of its own, so that neither side's polling finishes the other's work.
+        DrawnBy::Gpu => Ok(Output::offscreen(comparison.size, DrawnBy::Auto)?),
+        DrawnBy::Workers | DrawnBy::Auto => Ok(Output::Memory),
     }
 }

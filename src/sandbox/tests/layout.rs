@@ -44,7 +44,7 @@ fn the_figures_cover_no_button() {
         for (tool, ..) in Tool::ALL {
             sandbox.act(Action::Tool(tool));
             sandbox.read_hud();
-            let figures = sandbox.hud.figures;
+            let figures = sandbox.hud.panel.rect;
             assert!(sandbox.hud.toolbar.places().count() >= Tool::ALL.len());
             for button in sandbox.hud.toolbar.places() {
                 let is_clear = button.corner.x >= figures.corner.x + figures.size.x;

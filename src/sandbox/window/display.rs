@@ -106,6 +106,12 @@ impl Display {
         self.config.present_mode == PresentMode::Fifo
     }
 
+    /// The frames a second that vsync allows, if it is on and the system says.
+    pub fn refresh_rate(&self) -> Option<f64> {
+        let millihertz = self.window.current_monitor()?.refresh_rate_millihertz()?;
+        (self.has_vsync() && millihertz > 0).then(|| f64::from(millihertz) / 1000.0)
+    }
+
     /// The part of the window that can be drawn, or `None` while it is minimised.
     pub fn viewport(&self) -> Option<Viewport> {
         let size = self.window.inner_size();

@@ -144,7 +144,7 @@ impl App {
                 Some(Question::Quitting) | None => {}
             },
             // Digits that miss a field of the editor must not choose other effects.
-            (Action::Select(_), _) if panel.is_open() => {}
+            (Action::Select(_), _) if panel.is_open() && sandbox.player.sweep().is_none() => {}
             // The editor has heard these keys too, and they are about its effect.
             (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
                 if panel.is_open() => {}
@@ -172,6 +172,13 @@ impl App {
     }
 }
 
+/// Whatever modifiers have been pressed since.
+fn lets_go_of_rewind(event: &WindowEvent) -> bool {
+    let WindowEvent::KeyboardInput { event, .. } = event else { return false };
+    let action = Action::of_key(&event.logical_key, event.physical_key, ModifiersState::empty());
+    !event.state.is_pressed() && action == Some(Action::Rewind)
+}
+
 impl ApplicationHandler for App {
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         self.wake();
@@ -194,6 +201,9 @@ impl ApplicationHandler for App {
         let action = self.action_of(&event);
         let (Some(presenter), sandbox) = (&mut self.presenter, &mut self.sandbox) else { return };
         presenter.has_input = true;
+        if lets_go_of_rewind(&event) {
+            sandbox.release_rewind();
+        }
         if action != Some(Action::Quit) && self.panel.takes(&event, &presenter.display.window, sandbox) {
             return;
         }
@@ -203,6 +213,7 @@ impl ApplicationHandler for App {
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 presenter.display.viewport().into_iter().for_each(|viewport| sandbox.view.resize(viewport));
             }
+            WindowEvent::Moved(_) => sandbox.view.display_fps = presenter.display.refresh_rate(),
             WindowEvent::Occluded(is_occluded) => presenter.is_occluded = is_occluded,
             WindowEvent::Focused(false) => sandbox.release(),
             WindowEvent::DroppedFile(path) => sandbox.files.reloader.open(path),

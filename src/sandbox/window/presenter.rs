@@ -68,6 +68,7 @@ impl Presenter {
         if renderer.way_to_draw(&sandbox.picture(Instant::now())).0 != options.drawing {
             sandbox.hud.notice.warn("this adapter cannot draw points at this size, so it draws sprites");
         }
+        sandbox.view.display_fps = display.refresh_rate();
         let canvas = Canvas::new(display.window.scale_factor() as f32);
         if let Some(viewport) = display.viewport() {
             sandbox.view.resize(viewport);
@@ -108,7 +109,8 @@ impl Presenter {
         // Acquiring may wait for the display, so in real time it comes first and the newest step is
         // shown. Where only the workers make a picture new, there is nothing to acquire for until they have.
         let (lockstep, was_moving) = (sandbox.player.playback.counts_steps(), sandbox.player.is_moving());
-        let follows_workers = lockstep || renderer.way_to_draw(&wanted).1 == DrawnBy::Workers;
+        sandbox.view.drawn_by = renderer.way_to_draw(&wanted).1;
+        let follows_workers = lockstep || sandbox.view.drawn_by == DrawnBy::Workers;
         let (mut news, mut is_new) = (News::Nothing, true);
         if follows_workers {
             news = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
@@ -139,7 +141,7 @@ impl Presenter {
         display.present(frame);
         self.last_drawn = now;
         self.has_input = false;
-        let is_timed = !sandbox.player.is_sweeping();
+        let is_timed = !sandbox.player.is_sweeping() && sandbox.player.rewind().is_none();
         let meter = &mut sandbox.hud.meter;
         if is_new && is_timed {
             // The first frame compiles the shaders, so timing starts when it is done.
@@ -159,7 +161,9 @@ impl Presenter {
         let rest = if sandbox.player.is_sweeping() {
             Rest::Until(Instant::now() + SLOW_FRAME)
         } else if self.may_sleep && self.still_frames >= STILL_FRAMES {
-            let longest = sandbox.hud.notice.fades_in(self.last_drawn).into_iter().chain(panel_rest).min();
+            let clip_progress = sandbox.files.clip.as_ref().map(|_| SLOW_FRAME);
+            let longest =
+                [sandbox.hud.notice.fades_in(self.last_drawn), panel_rest, clip_progress].into_iter().flatten().min();
             Rest::UntilWoken(longest.and_then(|time| self.last_drawn.checked_add(time)))
         } else {
             return Rest::None;

@@ -1,10 +1,11 @@
-//! The walls, fields and placed effects that stand now.
+//! The walls, fields, placed effects and matter that stand now.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::matter::{Held, MatterOrigin, MatterVersion};
 use crate::document::{Content, Document};
 use crate::effect::{Look, Origin};
 use crate::format::{Source, presets};
@@ -58,18 +59,25 @@ pub(crate) struct Base {
 pub(crate) struct Items {
     /// By id. An id is never used again for another item, so an item that comes back finds its comments.
     pub(super) table: Vec<Option<Item>>,
+    pub matter: MatterVersion,
     pub(super) base: Arc<Base>,
     pub(super) origin: Origin,
 }
 
 pub(crate) enum Change {
     Item(ItemId, Option<Item>),
+    Matter(MatterVersion),
     Base(Arc<Base>),
 }
 
 impl Items {
     pub fn empty() -> Self {
-        Self { table: Vec::with_capacity(ROOM), base: Arc::default(), origin: Origin::Nothing }
+        Self {
+            table: Vec::with_capacity(ROOM),
+            matter: MatterVersion::default(),
+            base: Arc::default(),
+            origin: Origin::Nothing,
+        }
     }
 
     /// The world that a script leaves. Only so many `effects` can be placed.
@@ -125,7 +133,7 @@ pub(super) fn put(table: &mut Vec<Option<Item>>, ItemId(id): ItemId, item: Optio
     std::mem::replace(&mut table[id as usize], item)
 }
 
-pub(super) fn remove_places(table: &mut [Option<Item>]) {
+fn remove_places(table: &mut [Option<Item>]) {
     for entry in table {
         entry.take_if(|item| item.sort() == Sort::Place);
     }
@@ -137,6 +145,7 @@ impl Content for Items {
     fn apply(&mut self, change: Change) -> Change {
         match change {
             Change::Item(id, item) => Change::Item(id, put(&mut self.table, id, item)),
+            Change::Matter(matter) => Change::Matter(std::mem::replace(&mut self.matter, matter)),
             Change::Base(base) => Change::Base(std::mem::replace(&mut self.base, base)),
         }
     }
@@ -144,17 +153,23 @@ impl Content for Items {
     fn is_unchanged_by(&self, change: &Change) -> bool {
         match change {
             Change::Item(id, item) => self.get(*id) == item.as_ref(),
+            Change::Matter(matter) => matter.origin == self.matter.origin,
             Change::Base(base) => Arc::ptr_eq(base, &self.base),
         }
     }
 
     fn overlap(first: &Change, second: &Change) -> bool {
-        matches!((first, second), (Change::Item(first, _), Change::Item(second, _)) if first == second)
+        match (first, second) {
+            (Change::Item(first, _), Change::Item(second, _)) => first == second,
+            (Change::Matter(_), Change::Matter(_)) => true,
+            _ => false,
+        }
     }
 
     fn changes_to(&self, other: &Self) -> Vec<Change> {
         let items = self.differences(other).map(|id| Change::Item(id, other.get(id).cloned()));
-        items.chain([self.change_of_text(other)]).collect()
+        let matter = (self.matter.origin != other.matter.origin).then(|| Change::Matter(other.matter.clone()));
+        items.chain(matter).chain([self.change_of_text(other)]).collect()
     }
 
     fn change_of_text(&self, on_disk: &Self) -> Change {
@@ -162,7 +177,7 @@ impl Content for Items {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.differences(other).next().is_none()
+        self.differences(other).next().is_none() && self.matter.origin == other.matter.origin
     }
 
     fn origin(&self) -> &Origin {
@@ -214,6 +229,14 @@ impl WorldDocument {
         bounds
     }
 
+    /// Nothing of it reaches below this.
+    pub fn lowest_height(&self) -> Option<f32> {
+        let of_field = |(_, item): (ItemId, &Item)| {
+            if let Item::Field(field) = item { Some(field.at.y - field.radius) } else { None }
+        };
+        self.items().filter_map(of_field).chain(self.bounds().map(|(least, _)| least.y)).reduce(f32::min)
+    }
+
     /// Whether one more field or placed effect is within the limit.
     pub fn has_room_for(&self, sort: Sort) -> bool {
         self.content().ids(sort).count() < if sort == Sort::Field { MAX_FIELDS } else { MAX_PLACES }
@@ -235,9 +258,24 @@ impl WorldDocument {
     }
 
     pub fn set(&mut self, id: ItemId, item: Option<Item>) {
-        if self.get(id) != item.as_ref() {
-            self.change(Change::Item(id, item));
+        if self.get(id) == item.as_ref() {
+            return;
         }
+        if !self.is_in_gesture() {
+            // It changes nothing, but has undo bring back the matter of this moment.
+            self.change(Change::Matter(self.content().matter.clone()));
+        }
+        self.change(Change::Item(id, item));
+    }
+
+    pub fn held_matter(&self) -> &Held {
+        &self.content().matter.held
+    }
+
+    /// Notes that the person is pouring, painting or erasing matter.
+    pub fn edit_matter(&mut self) {
+        let origin = MatterOrigin::Edit(self.revision());
+        self.change(Change::Matter(MatterVersion { origin, held: self.held_matter().clone() }));
     }
 
     /// Adds an item as a step of its own, which goes on until the document next settles.
@@ -248,8 +286,10 @@ impl WorldDocument {
         id
     }
 
-    pub fn remove_places(&mut self) {
+    /// Removes the placed effects and the matter, as one step.
+    pub fn clear(&mut self) {
         self.settle();
+        self.change(Change::Matter(MatterVersion::default()));
         for id in (0..self.next_id().0).map(ItemId) {
             if matches!(self.get(id), Some(Item::Place(_))) {
                 self.set(id, None);
@@ -260,6 +300,7 @@ impl WorldDocument {
     /// Merely clicking effects into an empty world is not work to be kept.
     pub fn is_unsaved(&self) -> bool {
         let is_built = self.items().any(|(_, item)| item.sort() != Sort::Place);
-        (is_built || self.own_path().is_some()) && self.is_dirty()
+        let has_matter = self.content().matter.origin != MatterOrigin::Nothing;
+        (is_built || has_matter || self.own_path().is_some()) && self.is_dirty()
     }
 }

@@ -51,7 +51,9 @@ impl WorldEditing {
     /// Gives unsaved work to the recovery folder, and takes saved work out.
     pub fn keep(&mut self, recovery: &mut Recovery, library: &Library) {
         for document in self.documents() {
-            recovery.keep(document, |document| document.unsaved(library));
+            if document.held_matter().is_at_hand() || !document.is_unsaved() {
+                recovery.keep(document, |document| document.unsaved(library));
+            }
         }
     }
 

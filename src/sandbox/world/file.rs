@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::document::{Base, Item, Items, Sort, WorldDocument, put};
+use super::matter::MatterVersion;
 use crate::document::SaveError;
 use crate::document::recovery::Version;
 use crate::effect::Origin;
 use crate::format::guard::{Existing, Guard, WriteError};
 use crate::format::native::world::Ancestors;
 use crate::format::worlds::{self, Edited};
+use crate::math::STEP_SECONDS;
 use crate::sandbox::files::library::Library;
 use crate::sim::EffectId;
-use crate::sim::command::{ItemId, Placement};
+use crate::sim::command::{ItemId, MatterCopy, Placement};
+use crate::world::matter::MatterBlock;
 use crate::world::{Place, World};
 
 impl Items {
@@ -28,13 +31,19 @@ impl Items {
         ];
         let mut items = Self::empty();
         let mut ancestors = HashMap::new();
+        let mut place_ids = Vec::new();
         let mut new_ids = (first_free.0..).map(ItemId);
         for (sort, list) in lists {
             for ((index, item), id) in list.into_iter().enumerate().zip(like.ids(sort).chain(&mut new_ids)) {
                 put(&mut items.table, id, Some(item));
                 ancestors.insert(id.0, (sort, index));
+                if sort == Sort::Place {
+                    place_ids.push(id);
+                }
             }
         }
+        let copy = MatterCopy::of_world(&world, |name| effects[name], place_ids.into_iter());
+        items.matter = MatterVersion::read(copy, &like.matter);
         items.origin = world.text.clone().map_or(Origin::Nothing, Origin::Native);
         let names = effects.iter().map(|(name, &id)| (id, name.clone())).collect();
         items.base = Arc::new(Base { world, ancestors, names });
@@ -50,37 +59,73 @@ impl Items {
         }
     }
 
+    /// Its matter must be at hand.
     fn edited(&self, library: &Library) -> Edited {
-        let mut world = World { about: self.base.world.about.clone(), ..World::default() };
-        let mut sources = BTreeMap::new();
-        let mut ancestors = Ancestors::default();
-        for (ItemId(id), item) in self.iter() {
-            let ancestor = self.base.ancestors.get(&id).filter(|old| old.0 == item.sort()).map(|old| old.1);
+        let base = self.base.world.clone();
+        let world = World { about: base.about.clone(), damaged: base.damaged.clone(), ..World::default() };
+        let mut edited = Edited { world, sources: BTreeMap::new(), base, ancestors: Ancestors::default() };
+        for (id, item) in self.iter() {
+            let ancestor = self.base.ancestors.get(&id.0).filter(|old| old.0 == item.sort()).map(|old| old.1);
             match *item {
                 Item::Wall(ref wall) => {
-                    world.walls.push(wall.clone());
-                    ancestors.walls.push(ancestor);
+                    edited.world.walls.push(wall.clone());
+                    edited.ancestors.walls.push(ancestor);
                 }
                 Item::Field(field) => {
-                    world.fields.push(field);
-                    ancestors.fields.push(ancestor);
+                    edited.world.fields.push(field);
+                    edited.ancestors.fields.push(ancestor);
                 }
-                Item::Place(placement @ Placement { effect, at, aim, every }) => {
-                    let entry = &library.entries()[usize::from(effect.0)];
-                    // An effect keeps the name that the file gave it.
-                    let name = self.base.names.get(&effect).cloned().or_else(|| entry.source.rooted_name());
-                    let name = name.unwrap_or_else(|| entry.source.to_string());
-                    sources.insert(name.clone(), entry.source.clone());
-                    world.effects.insert(name.clone(), entry.effect.clone());
-                    // An edit may have left the effect needing a target since it was placed.
-                    let target =
-                        aim.target.or_else(|| library.target_of(&placement).filter(|_| entry.effect.lacks_target()));
-                    world.places.push(Place { effect: name, at, angle: aim.angle, scale: aim.scale, target, every });
-                    ancestors.places.push(ancestor);
+                Item::Place(placement) => {
+                    let place = self.place_of(id, placement, library, &mut edited);
+                    edited.world.places.push(place);
+                    edited.ancestors.places.push(ancestor);
                 }
             }
         }
-        Edited { world, sources, base: self.base.world.clone(), ancestors }
+        self.add_matter(library, &mut edited);
+        edited
+    }
+
+    /// Adds an effect to those of an `edited` world, and returns its name there. It keeps the one that the file gave it.
+    fn name_of(&self, effect: EffectId, library: &Library, edited: &mut Edited) -> String {
+        let entry = &library.entries()[usize::from(effect.0)];
+        let name = self.base.names.get(&effect).cloned().or_else(|| entry.source.rooted_name());
+        let name = name.unwrap_or_else(|| entry.source.to_string());
+        edited.sources.insert(name.clone(), entry.source.clone());
+        edited.world.effects.insert(name.clone(), entry.effect.clone());
+        name
+    }
+
+    fn place_of(&self, id: ItemId, placement: Placement, library: &Library, edited: &mut Edited) -> Place {
+        let Placement { effect, at, aim, every } = placement;
+        // An edit may have left the effect needing a target since it was placed.
+        let lacks_target = library.entries()[usize::from(effect.0)].effect.lacks_target();
+        let target = aim.target.or_else(|| library.target_of(&placement).filter(|_| lacks_target));
+        let played = self.matter.held.copy().and_then(|copy| copy.played.iter().find(|played| played.0 == id));
+        // A thousandth of a second tells any two steps apart.
+        let played = played.map(|&(_, steps)| (steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0);
+        let effect = self.name_of(effect, library, edited);
+        Place { effect, at, angle: aim.angle, scale: aim.scale, target, every, played }
+    }
+
+    fn add_matter(&self, library: &Library, edited: &mut Edited) {
+        let copy = self.matter.held.copy();
+        edited.world.fills.clone_from(&self.base.world.fills);
+        if copy.is_none_or(|copy| copy.fills.is_empty()) {
+            edited.world.fills.iter_mut().for_each(|fill| fill.filling.laid = true);
+        }
+        for run in copy.into_iter().flat_map(|copy| &copy.runs) {
+            // The effect may be a scene's, or have been edited since.
+            let entry = library.entries().get(usize::from(run.effect.0));
+            let emitter = entry.and_then(|entry| entry.effect.emitters.get(run.emitter));
+            let (effect, emitter) = if emitter.is_some_and(|emitter| emitter.matter == Some(run.material)) {
+                (run.effect, run.emitter)
+            } else {
+                (library.preset_of(run.material), 0)
+            };
+            let effect = self.name_of(effect, library, edited);
+            edited.world.matter.push(MatterBlock { effect, emitter, rows: run.rows.clone() });
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::world::{FieldKind, ForceField};
 
 const FIELD: [u8; 3] = [120, 190, 255];
 const EFFECT: [u8; 3] = [255, 196, 110];
+const BRUSH: [u8; 3] = [236, 239, 247];
 /// What the canvas can spare. A crowded world gets fewer dots for each item.
 const MOST_DOTS: usize = 5000;
 /// Past this many, an item gets only its mark.
@@ -76,6 +77,17 @@ pub(crate) fn draw_aim(pen: Pen<'_>, pixels: [Vec2; 2]) {
     let mut markers = Markers { pen, opacity: 1.0 };
     markers.dot(ends[0], 8.0, EFFECT, 0.9);
     markers.handle(AimHandle::Target, ends);
+}
+
+/// Outlines a brush of this `radius` in logical pixels, around a `pixel`.
+pub(crate) fn draw_brush(pen: Pen<'_>, pixel: Vec2, radius: f32) {
+    let Some(centre) = pen.camera.to_plane(pixel, pen.viewport) else { return };
+    let reach = radius / pen.camera.zoom;
+    let dots = radius as usize + 8;
+    let mut markers = Markers { pen, opacity: 1.0 };
+    for outward in (0..dots).map(|dot| Vec2::from_angle(TAU * dot as f32 / dots as f32)) {
+        markers.dot((centre + outward * reach).extend(0.0), 2.0, BRUSH, 0.8);
+    }
 }
 
 /// Given their `library`, placed effects have their handles.

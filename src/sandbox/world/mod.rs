@@ -8,6 +8,7 @@ pub(super) mod editing;
 pub(super) mod file;
 pub(super) mod handles;
 pub(super) mod markers;
+pub(super) mod matter;
 pub(super) mod sender;
 mod stroke;
 pub(super) mod tools;

@@ -1,14 +1,16 @@
 //! Tells the workers of changes to the world. Walls are baked on a thread of its own, so nobody waits for that.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use super::document::{Item, ROOM, Sort, WorldDocument, put, remove_places};
+use super::document::{Item, ROOM, Sort, WorldDocument, put};
+use super::matter::Held;
 use crate::document::Revision;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, ItemId, Placement};
-use crate::workers::{SimError, Simulation};
+use crate::sim::command::{Command, ItemId, MatterCopy, MatterEdit, Placement, PromisedMatter};
+use crate::workers::{SimError, Simulation, Ticket};
 use crate::world::Wall;
 
 /// A recording holds every version of the walls, so a drag makes only so many.
@@ -27,6 +29,10 @@ enum BakeState {
 pub(crate) struct Told {
     /// By id.
     items: Vec<Option<Item>>,
+    /// What each item was before the request that changed it, oldest first, for as far back as rewinding goes.
+    earlier: VecDeque<(Ticket, ItemId, Option<Item>)>,
+    /// The copy that its matter was last taken as, or laid from.
+    matter: Held,
     /// It may have other walls than those among the items.
     has_stale_walls: bool,
     /// The document's revision, once the simulation has all of that.
@@ -53,7 +59,9 @@ impl WorldSender {
         std::thread::Builder::new().name("walls".into()).spawn(bake)?;
         let mut items = Vec::with_capacity(ROOM);
         items.clone_from(&document.content().table);
-        let told = Told { items, has_stale_walls: false, revision: Some(document.revision()) };
+        let earlier = VecDeque::with_capacity(ROOM);
+        let told =
+            Told { items, earlier, matter: Held::Nothing, has_stale_walls: false, revision: Some(document.revision()) };
         Ok(Self { orders, grids, walls: BakeState::Sent(Instant::now()), told })
     }
 
@@ -68,16 +76,49 @@ impl WorldSender {
     /// Ends all particles and placed effects.
     pub fn clear(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
         simulation.clear()?;
-        remove_places(&mut self.told.items);
+        self.told.remove_all(Sort::Place, simulation.last_ticket());
+        self.told.matter = Held::Nothing;
         self.told.revision = None;
         Ok(())
     }
 
     /// Notes a placed effect that the workers have moved by themselves, as a drag has them do.
-    pub fn note_carried(&mut self, id: ItemId, placement: Placement) {
-        if matches!(self.told.items.get(id.0 as usize), Some(Some(Item::Place(_)))) {
-            put(&mut self.told.items, id, Some(Item::Place(placement)));
+    pub fn note_carried(&mut self, id: ItemId, placement: Placement, drag: Ticket) {
+        if matches!(self.told.get(id), Some(Item::Place(_))) {
+            self.told.set(id, Some(Item::Place(placement)), drag);
         }
+    }
+
+    /// Whether the workers' matter has come of the `document`'s, and is not still to be replaced by that.
+    pub fn has_sent_matter(&self, document: &WorldDocument) -> bool {
+        self.told.matter.is(document.held_matter())
+    }
+
+    /// Gives a `document` a new copy of the workers' matter.
+    pub fn hold_matter(&mut self, held: Held, document: &mut WorldDocument) {
+        if !held.is(document.held_matter()) {
+            self.told.matter = held.clone();
+            document.amend(|items| items.matter.held = held);
+        }
+    }
+
+    /// Requests up to the `horizon` will never be taken back.
+    pub fn forget_before(&mut self, horizon: Ticket) {
+        let earlier = &mut self.told.earlier;
+        earlier.drain(..earlier.iter().take_while(|(ticket, ..)| *ticket <= horizon).count());
+    }
+
+    /// The workers have gone back to before all requests after the `last_kept`. The `document` follows, in one step.
+    pub fn rewind(&mut self, last_kept: Ticket, document: &mut WorldDocument) {
+        document.settle();
+        while let Some((_, id, item)) = self.told.earlier.pop_back_if(|(ticket, ..)| *ticket > last_kept) {
+            put(&mut self.told.items, id, item.clone());
+            document.set(id, item);
+        }
+        document.settle();
+        // Walls are sent a little after they are noted.
+        self.told.has_stale_walls = true;
+        self.told.revision = None;
     }
 
     /// Turns to a new simulation, which has been given the last one's walls, and returns what the last one knows. That
@@ -95,12 +136,13 @@ impl WorldSender {
 
     pub fn turn_back(&mut self, told: Told) {
         self.told.items.clone_from(&told.items);
+        self.told.earlier.clone_from(&told.earlier);
         self.told.has_stale_walls = told.has_stale_walls || !matches!(self.walls, BakeState::Sent(_));
         self.told.revision = None;
     }
 
     /// Sends what it can, and leaves the rest for the next frame. Walls go first, so that a world's effects
-    /// never start without them.
+    /// never start without them. Matter goes last, in place of any that those have made meanwhile.
     pub fn send(&mut self, document: &WorldDocument, simulation: &mut Simulation, with_places: bool) {
         self.send_baked_walls(simulation);
         let BakeState::Sent(began) = self.walls else { return };
@@ -114,13 +156,32 @@ impl WorldSender {
         }
         if self.told.has_stale_walls {
             if began.elapsed() >= BAKE_INTERVAL && self.send_others(document, simulation, Others::Removals) {
-                self.bake(document);
+                self.bake(document, Ticket(simulation.last_ticket().0 + 1));
             }
             return;
         }
-        if self.send_others(document, simulation, if with_places { Others::All } else { Others::Fields }) {
+        let is_sent = if with_places {
+            self.send_others(document, simulation, Others::All) && self.send_matter(document, simulation).is_ok()
+        } else {
+            self.send_others(document, simulation, Others::Fields)
+        };
+        if is_sent {
             self.told.revision = Some(document.revision());
         }
+    }
+
+    fn send_matter(&mut self, document: &WorldDocument, simulation: &mut Simulation) -> Result<(), SimError> {
+        if self.has_sent_matter(document) {
+            return Ok(());
+        }
+        let promised = match document.held_matter() {
+            Held::Nothing => PromisedMatter::ready(MatterCopy::default()),
+            Held::Shelved(name) => simulation.copy_matter(Some(*name))?,
+            Held::Copy(promised) => promised.clone(),
+        };
+        simulation.send(Command::Matter(MatterEdit::Replace(promised)))?;
+        self.told.matter = document.held_matter().clone();
+        Ok(())
     }
 
     fn send_baked_walls(&mut self, simulation: &mut Simulation) {
@@ -135,12 +196,13 @@ impl WorldSender {
         }
     }
 
-    fn bake(&mut self, document: &WorldDocument) {
-        for entry in &mut self.told.items {
-            entry.take_if(|item| item.sort() == Sort::Wall);
-        }
-        for (id, wall) in document.walls() {
-            put(&mut self.told.items, id, Some(Item::Wall(wall.clone())));
+    /// They will be sent with this `ticket` at the earliest.
+    fn bake(&mut self, document: &WorldDocument, ticket: Ticket) {
+        for id in (0..document.next_id().0.max(self.told.items.len() as u32)).map(ItemId) {
+            let wall = document.get(id).filter(|&item| is_wall(Some(item)));
+            if (wall.is_some() || is_wall(self.told.get(id))) && self.told.get(id) != wall {
+                self.told.set(id, wall.cloned(), ticket);
+            }
         }
         // The thread ends only when this is dropped.
         let _ = self.orders.send(document.walls().map(|(_, wall)| wall.clone()).collect());
@@ -161,7 +223,7 @@ impl WorldSender {
             if simulation.send(removal).is_err() {
                 return false;
             }
-            put(&mut self.told.items, id, None);
+            self.told.set(id, None, simulation.last_ticket());
         }
         for (id, item) in document.items() {
             let command = match item {
@@ -173,7 +235,7 @@ impl WorldSender {
             if simulation.send(command).is_err() {
                 return false;
             }
-            put(&mut self.told.items, id, Some(item.clone()));
+            self.told.set(id, Some(item.clone()), simulation.last_ticket());
         }
         true
     }
@@ -190,5 +252,17 @@ enum Others {
 impl Told {
     fn get(&self, id: ItemId) -> Option<&Item> {
         self.items.get(id.0 as usize)?.as_ref()
+    }
+
+    fn set(&mut self, id: ItemId, item: Option<Item>, ticket: Ticket) {
+        self.earlier.push_back((ticket, id, put(&mut self.items, id, item)));
+    }
+
+    fn remove_all(&mut self, sort: Sort, ticket: Ticket) {
+        for id in (0..self.items.len() as u32).map(ItemId) {
+            if self.get(id).is_some_and(|item| item.sort() == sort) {
+                self.set(id, None, ticket);
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What the left button does to the world, with each tool. Spawning and aiming are gestures instead.
+//! What the left button does to the world, with each tool. Spawning, aiming and the brush are gestures instead.
 
 use glam::Vec2;
 
@@ -6,8 +6,10 @@ use super::document::{Item, Sort, WorldDocument};
 use super::handles::{self, AimHandle};
 use super::stroke::{Stroke, rounded};
 use crate::draw::camera::Pointer;
+use crate::effect::matter::Matter;
 use crate::effect::parts::FAR;
 use crate::sandbox::files::library::Library;
+use crate::sim::EffectId;
 use crate::sim::collide::segment::Segment;
 use crate::sim::command::{ItemId, Placement};
 use crate::world::{FieldKind, ForceField, MAX_FIELDS, Surface, Wall, WallBudget};
@@ -21,6 +23,7 @@ const SLIP: f32 = 10.0;
 pub(crate) enum Tool {
     Spawn,
     Aim,
+    Brush,
     Wall,
     Field,
     Move,
@@ -29,9 +32,10 @@ pub(crate) enum Tool {
 
 impl Tool {
     /// Each with its key, its name and its hint.
-    pub const ALL: [(Self, char, &str, &str); 6] = [
+    pub const ALL: [(Self, char, &str, &str); 7] = [
         (Self::Spawn, 'A', "Spawn", "Click or drag to start the chosen effect"),
         (Self::Aim, 'T', "Aim", "Press where the effect starts, and release on its target"),
+        (Self::Brush, 'D', "Brush", "Paint matter. Pause first, to set a scene up and then let it go"),
         (Self::Wall, 'W', "Wall", "Drag to draw; then hold Shift to make it straight"),
         (Self::Field, 'F', "Field", "Drag out its radius and its direction"),
         (Self::Move, 'M', "Move", "Drag a wall, a mark, or an effect's angle or target"),
@@ -64,36 +68,80 @@ pub(crate) struct Tools {
     pub chosen: Tool,
     pub wall: usize,
     pub field: usize,
+    pub paint: Paint,
+    /// Among [`BRUSH_RADII`].
+    brush_size: usize,
+}
+
+/// In logical pixels.
+const BRUSH_RADII: [f32; 8] = [6.0, 10.0, 16.0, 24.0, 36.0, 54.0, 80.0, 120.0];
+
+/// What the brush lays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Paint {
+    Material(Matter),
+    /// That of an effect which was chosen with the brush in hand.
+    Effect(EffectId),
+    Eraser,
+}
+
+impl Paint {
+    /// Those with a button.
+    pub fn listed() -> impl Iterator<Item = (Self, &'static str)> + Clone {
+        Matter::ALL
+            .iter()
+            .map(|&material| (Self::Material(material), material.name()))
+            .chain([(Self::Eraser, "remove")])
+    }
 }
 
 impl Tools {
+    pub fn new() -> Self {
+        Self { chosen: Tool::Spawn, wall: 0, field: 0, paint: Paint::Material(Matter::Water), brush_size: 3 }
+    }
+
+    pub fn brush_radius(self) -> f32 {
+        BRUSH_RADII[self.brush_size]
+    }
+
+    pub fn resize_brush(&mut self, change: isize) {
+        self.chosen = Tool::Brush;
+        self.brush_size = self.brush_size.saturating_add_signed(change).min(BRUSH_RADII.len() - 1);
+    }
+
     /// Choosing a tool again goes on to its next variant.
     pub fn choose(&mut self, tool: Tool) {
         match (std::mem::replace(&mut self.chosen, tool), tool) {
             (Tool::Wall, Tool::Wall) => self.wall = (self.wall + 1) % WALLS.len(),
             (Tool::Field, Tool::Field) => self.field = (self.field + 1) % FIELDS.len(),
+            (Tool::Brush, Tool::Brush) => {
+                let own = Paint::listed().position(|(paint, _)| paint == self.paint);
+                self.choose_variant(own.map_or(0, |index| index + 1));
+            }
             _ => {}
         }
     }
 
     pub fn choose_variant(&mut self, index: usize) {
-        if self.chosen == Tool::Wall {
-            self.wall = index % WALLS.len();
-        } else {
-            self.field = index;
+        match self.chosen {
+            Tool::Wall => self.wall = index % WALLS.len(),
+            Tool::Brush => self.paint = Paint::listed().cycle().nth(index).map_or(self.paint, |(paint, _)| paint),
+            _ => self.field = index,
         }
     }
 
-    /// Someone who chooses an effect wants to start it.
-    pub fn take_one_that_starts_effects(&mut self) {
-        if !self.chosen.starts_effects() {
+    /// Someone who chooses an effect wants to start it or, with the brush in hand, to paint its matter.
+    pub fn take_one_for(&mut self, effect: EffectId, has_matter: bool) {
+        if self.chosen == Tool::Brush && has_matter {
+            self.paint = Paint::Effect(effect);
+        } else if !self.chosen.starts_effects() {
             self.chosen = Tool::Spawn;
         }
     }
 }
 
 impl Pointer {
-    fn on_plane(self) -> Option<Vec2> {
+    pub(in crate::sandbox) fn on_plane(self) -> Option<Vec2> {
         self.camera.to_plane(self.pixel, self.viewport).map(|at| at.clamp(Vec2::splat(-FAR), Vec2::splat(FAR)))
     }
 
@@ -157,7 +205,7 @@ impl ToolUse {
         }
         let at = pointer.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
         Ok(Some(Self(match tools.chosen {
-            Tool::Spawn | Tool::Aim => return Ok(None),
+            Tool::Spawn | Tool::Aim | Tool::Brush => return Ok(None),
             Tool::Wall => {
                 let ((_, bounce, absorb), usual, id) = (WALLS[tools.wall], Surface::default(), document.next_id());
                 let thickness = (usual.thickness * pointer.unit() * 10.0).round() / 10.0;

@@ -11,20 +11,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::{IVec2, Vec2};
 
 use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, Setting, State, key_of, vector};
-use crate::effect::matter::{AREA, EXTENT};
+use crate::effect::matter::EXTENT;
 use crate::math::lanes::Scalar;
 use crate::math::random::{self, Draw};
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::lattice::{CLEARANCE, PITCH, SPACING, WALL_CLEARANCE, is_clear_of_walls};
 use crate::sim::limits::MAX_ORDERS;
 use crate::sim::old_rules;
 use crate::sim::plan::Shortfall;
 
-/// From site to site along a row, and from row to row, in pixels.
-const SPACING: f32 = 4.298_28;
-const PITCH: f32 = AREA / SPACING;
-/// A site is free with no particle this near to it, and no wall this near.
-const CLEARANCE: f32 = 0.88 * SPACING;
-const WALL_CLEARANCE: f32 = 1.2;
 /// A birth takes a site within so many of where it asks to be, and there are so many of those.
 const NEARBY_RINGS: i32 = 2;
 const NEARBY: u32 = (1 + 3 * NEARBY_RINGS * (NEARBY_RINGS + 1)) as u32;
@@ -194,9 +189,7 @@ impl Surroundings<'_> {
             let first = self.keys.partition_point(|&other| other < key - COLUMNS_PER_LENGTH);
             (first..self.keys.len()).take_while(move |&row| self.keys[row] <= key + COLUMNS_PER_LENGTH)
         });
-        self.setting
-            .walls
-            .is_none_or(|grid| grid.listed_at(at).all(|(_, segment)| segment.distance_to(at) >= WALL_CLEARANCE))
+        is_clear_of_walls(self.setting.walls, at)
             && nearby.all(|row| {
                 vector([self.matter.x, self.matter.y], row).distance_squared(position) >= clearance * clearance
             })

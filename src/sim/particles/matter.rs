@@ -17,18 +17,16 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 use crate::math::level::with_lanes;
 use crate::math::pair::Pair;
-use crate::math::random::{self, Draw};
 use crate::math::transform::transformed;
 use crate::math::triple::{Triple, lane_of};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::FOR_EVER;
+use crate::sim::lattice::strayed;
 use crate::sim::matter::{Birth, BirthRows, Placer, STATE_COLUMNS, Sites, Solved, SolverInput};
 use crate::sim::plan::{Input, Order, Output, Plan, Shortfall};
 
 /// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
 const TOUCHING: f32 = 3.0;
-/// How far a birth strays from its site, which keeps a falling block from staying a crystal.
-const JITTER: f32 = 0.3;
 const NO_FLOOR: f32 = -2.0 * EXTENT;
 
 /// Gives the solver the survivors with these `indices`. Its `columns` start at the first of them.
@@ -113,8 +111,7 @@ fn place_order(emitter: &Emitter, order: &Order, first: usize, placer: &mut Plac
     for index in first..first + order.count as usize {
         let Some(birth) = placer.birth(index) else { continue };
         let site = placer.take_near(birth, floor).or_else(|| placer.take_along(&mut overflow, floor));
-        let stray = |purpose| (random::unit(Scalar, birth.identity, purpose) - 0.5) * JITTER;
-        placer.settle(index, site.map(|site| site + Vec2::new(stray(Draw::StrayX), stray(Draw::StrayY))));
+        placer.settle(index, site.map(|site| strayed(site, birth.identity)));
         shortfall += u32::from(site.is_none());
     }
     shortfall
@@ -129,6 +126,7 @@ pub(super) fn move_chunk<'a, L: Lanes>(
     mut packer: Packer<'a>,
 ) -> Packer<'a> {
     let Chunk { plan, passive, context, task, births, output } = chunk;
+    let cleared_below = plan.cleared_below.and_then(|height| point_of_no_return(context.emitter, height));
     for done in (0..task.items.len()).step_by(L::WIDTH) {
         let item = task.items.start + done;
         let index = task.matter_index + done;
@@ -136,7 +134,7 @@ pub(super) fn move_chunk<'a, L: Lanes>(
         let (particles, alive) = match &task.input {
             Input::Survivors(held) => {
                 let particles = Particles::load_all(l, passive, item, *held, false);
-                move_on(l, context, particles, present, solved.survivors(l, index), output)
+                move_on(l, context, particles, present, solved.survivors(l, index), cleared_below, output)
             }
             Input::Births(orders) => {
                 births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end.min(item + L::WIDTH));
@@ -149,6 +147,14 @@ pub(super) fn move_chunk<'a, L: Lanes>(
     packer
 }
 
+/// The height below which an emitter's falling matter is gone for good, if the world has nothing below this `height`.
+fn point_of_no_return(emitter: &Emitter, height: f32) -> Option<f32> {
+    let lift = emitter.noise.as_ref().map_or(0.0, |noise| noise.strength.abs());
+    let may_be_pulled_back = emitter.has_pulls() || emitter.vortex.is_some() || !emitter.attractors.is_empty();
+    let lowest = emitter.floor.as_ref().map_or(height, |floor| height.min(floor.y - TOUCHING));
+    (emitter.gravity().y + lift < 0.0 && !may_be_pulled_back).then_some(lowest)
+}
+
 /// Gives some survivors the places and velocities that the solver found for them, and returns those that live on.
 #[inline(always)]
 fn move_on<L: Lanes>(
@@ -157,6 +163,7 @@ fn move_on<L: Lanes>(
     mut particles: Particles<L>,
     present: L::Mask,
     [[x, y], [vx, vy]]: [[L::Real; 2]; 2],
+    cleared_below: Option<f32>,
     output: &mut Output,
 ) -> (Particles<L>, L::Mask) {
     let from = particles.position;
@@ -179,7 +186,10 @@ fn move_on<L: Lanes>(
         }
         expired = expired | l.word_less(l.word(0), l.load_words(&absorbed, 0));
     }
-    let in_world = l.less(l.max(l.max(x, -x), l.max(y, -y)), l.real(EXTENT));
+    let mut in_world = l.less(l.max(l.max(x, -x), l.max(y, -y)), l.real(EXTENT));
+    if let Some(height) = cleared_below {
+        in_world = in_world & !(l.less(y, l.real(height)) & l.less(vy, l.real(0.0)));
+    }
     let fate = travel::Fate::new(l, present, in_world, expired);
     let alive = fate.settle(l, context, &particles, from, output);
     (particles, alive)

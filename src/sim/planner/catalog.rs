@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use crate::effect::baked::{BakedEffect, Kind, Role};
 use crate::effect::emitter::Cause;
+use crate::effect::matter::Matter;
 use crate::effect::rules::MAX_EMITTERS;
 use crate::sim::column::Extras;
-use crate::sim::command::{EffectId, KindId};
+use crate::sim::command::{EffectId, KindId, MatterRun};
 use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
 
 /// Runs are listed by layer, effect and emitter. The layers are liquids, sand, other particles, and then segments.
@@ -138,6 +139,27 @@ impl Catalog {
 
     pub fn after(&self, id: KindId) -> Option<KindId> {
         self[id].next
+    }
+
+    /// An effect's kinds, in order.
+    pub fn kinds_of(&self, effect: EffectId) -> impl Iterator<Item = KindId> {
+        std::iter::successors(self.first_of(effect), |&id| self.after(id))
+    }
+
+    pub fn material(&self, id: KindId) -> Option<Matter> {
+        self[id].kind.emitter.matter
+    }
+
+    pub fn first_matter_of(&self, effect: EffectId) -> Option<KindId> {
+        self.kinds_of(effect).find(|&id| self.material(id).is_some())
+    }
+
+    /// The kind that a copied run's particles belong to: its own or, after an edit, the nearest of its material.
+    pub fn kind_for(&self, run: &MatterRun) -> Option<KindId> {
+        let is_alike = |&id: &KindId| self.material(id) == Some(run.material);
+        let own = self.kinds_of(run.effect).filter(is_alike).find(|&id| self[id].kind.index == run.emitter);
+        let of_any_effect = (0..=u8::MAX).flat_map(|effect| self.kinds_of(EffectId(effect)));
+        own.or_else(|| self.kinds_of(run.effect).chain(of_any_effect).find(is_alike))
     }
 
     pub fn rank(&self, id: KindId) -> Rank {

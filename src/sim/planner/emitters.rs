@@ -166,6 +166,45 @@ impl Emitters {
         }
     }
 
+    /// Stops every emitter of matter.
+    pub fn silence_matter(&mut self, catalog: &Catalog) {
+        for enrolled in &self.enrolled {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            instance.done |= catalog.material(instance.kind).is_some();
+        }
+    }
+
+    /// Has the emitters of the last spawn go on as if they had been running for so many `steps`.
+    pub fn age_last_spawn(&mut self, steps: u32) {
+        for enrolled in self.enrolled[self.fresh..].iter().rev() {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            if instance.spawn != self.spawns {
+                return;
+            }
+            instance.age = steps;
+        }
+    }
+
+    /// The slots of a kind's emitters that have been started since the last step.
+    pub fn fresh_slots(&self, kind: KindId) -> impl Iterator<Item = u32> {
+        let slots = self.enrolled[self.fresh..].iter().map(|enrolled| enrolled.slot);
+        slots.filter(move |&slot| self.instances[slot as usize].kind == kind)
+    }
+
+    /// Starts so many further `copies` of each running emitter but matter's, while there are slots.
+    pub fn multiply(&mut self, copies: u32, catalog: &mut Catalog) {
+        let originals = self.enrolled.len();
+        for copy in 1..=copies {
+            for index in 0..originals {
+                let mut instance = self.instances[self.enrolled[index].slot as usize];
+                instance.stream = instance.stream.branch(copy);
+                if !instance.done && catalog.material(instance.kind).is_none() {
+                    self.enrol(instance, &mut catalog[instance.kind]);
+                }
+            }
+        }
+    }
+
     /// Orders one step's births: clicks first, and then older emitters.
     pub fn emit(&mut self, catalog: &Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;

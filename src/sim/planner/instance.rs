@@ -42,7 +42,7 @@ impl Part {
 #[derive(Clone, Copy)]
 pub(super) struct Instance {
     pub kind: KindId,
-    stream: Stream,
+    pub stream: Stream,
     pub pose: Pose,
     /// Its place in the live counts.
     pub slot: u32,
@@ -52,7 +52,7 @@ pub(super) struct Instance {
     pub place: Option<ItemId>,
     /// Its target is the effect's own, and so goes along with it.
     has_own_target: bool,
-    age: u32,
+    pub age: u32,
     pub done: bool,
     bursts: u32,
     trickled: u32,

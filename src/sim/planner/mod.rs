@@ -1,13 +1,17 @@
 //! All of a simulation's state but the particles' own rows, and the phases of a step that work on it.
 //!
 //! The [`Planner`] applies commands, has its `emitters` order births and `admission` fit them in, lists the step's
-//! tasks, and takes in what came of them. `shares` cuts that list for the workers.
+//! tasks, and takes in what came of them. `shares` cuts that list for the workers. Between steps, `matter_words` copies
+//! the matter out, `matter_editor` changes it, and `multiply` makes a heavier state of a light one.
 
 mod admission;
 mod catalog;
 mod emitters;
 mod instance;
 mod intake;
+mod matter_editor;
+mod matter_words;
+mod multiply;
 mod ribbons;
 mod shares;
 mod tempo;
@@ -21,6 +25,9 @@ use self::catalog::{Catalog, KindEntry};
 use self::emitters::Emitters;
 use self::instance::LiveCounts;
 use self::intake::Intake;
+pub(super) use self::matter_editor::MatterEditor;
+pub(crate) use self::matter_words::MatterWords;
+pub(super) use self::multiply::{most_copies, multiply};
 use self::world::{PlaceChange, WorldState};
 use super::buffer::Layout;
 use super::column::Extras;
@@ -48,6 +55,12 @@ pub(super) struct StoredPiece {
     pub extras: Extras,
     pub row: usize,
     pub len: usize,
+}
+
+impl StoredPiece {
+    pub fn rows(&self) -> std::ops::Range<usize> {
+        self.row..self.row + self.len
+    }
 }
 
 pub(crate) struct Planner {
@@ -124,7 +137,8 @@ impl Planner {
             && !self.world.repeats()
     }
 
-    pub fn apply(&mut self, command: &Command) {
+    /// Any command but an edit of matter, which needs the rows too.
+    pub(super) fn apply(&mut self, command: &Command) {
         let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
         let held_inside = |placement: Placement| {
             let aim = Aim { target: placement.aim.target.map(inside), ..placement.aim };
@@ -141,6 +155,8 @@ impl Planner {
             Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
             Command::Force(force) => self.force = force.map(|force| Attractor { at: inside(force.at), ..force }),
             Command::Silence(effect) => self.emitters.silence(effect, &self.catalog),
+            Command::Matter(_) => unreachable!("the stepper takes it to the matter editor"),
+            Command::ClearBelow(height) => self.world.cleared_below = height,
             Command::Clear => {
                 self.world.clear_places();
                 self.clear();
@@ -291,7 +307,7 @@ impl Planner {
             while let Some(stored) = stored.next_if(|stored| stored.kind == id) {
                 let held = Extras { anchor: stored.extras.anchor && !anchor_is_stale, ..stored.extras };
                 if keeps_rows {
-                    plan.list.push(task(Input::Survivors(held), stored.row..stored.row + stored.len));
+                    plan.list.push(task(Input::Survivors(held), stored.rows()));
                 }
             }
             if of_kind.particles > 0 {

@@ -21,10 +21,11 @@ pub(super) enum PlaceChange {
 
 pub(super) struct WorldState {
     pub walls: Option<Arc<WallGrid>>,
+    pub cleared_below: Option<f32>,
     /// These two are in the order of their ids.
-    fields: Vec<(ItemId, ForceField)>,
+    pub fields: Vec<(ItemId, ForceField)>,
     /// Each with the steps since its last start.
-    places: Vec<(ItemId, (Placement, u64))>,
+    pub places: Vec<(ItemId, (Placement, u64))>,
 }
 
 /// Sets or removes an entry, unless the table is full. Returns whether it now has one.
@@ -43,10 +44,16 @@ fn put<T>(table: &mut Vec<(ItemId, T)>, most: usize, id: ItemId, value: Option<T
 
 impl WorldState {
     pub fn new() -> Self {
-        Self { walls: None, fields: Vec::with_capacity(MAX_FIELDS), places: Vec::with_capacity(MAX_PLACES) }
+        Self {
+            walls: None,
+            cleared_below: None,
+            fields: Vec::with_capacity(MAX_FIELDS),
+            places: Vec::with_capacity(MAX_PLACES),
+        }
     }
 
-    pub fn copy_from(&mut self, Self { walls, fields, places }: &Self) {
+    pub fn copy_from(&mut self, Self { walls, cleared_below, fields, places }: &Self) {
+        self.cleared_below = *cleared_below;
         self.walls.clone_from(walls);
         self.fields.clone_from(fields);
         self.places.clone_from(places);
@@ -92,6 +99,7 @@ impl WorldState {
 
     pub fn fill(&self, plan: &mut Plan) {
         plan.walls.clone_from(&self.walls);
+        plan.cleared_below = self.cleared_below;
         plan.fields.clear();
         let with_direction = |&(_, field): &(ItemId, ForceField)| {
             (field, Vec2::from(cos_sin(Scalar, field.direction * TURNS_PER_DEGREE)))

@@ -52,7 +52,7 @@ fn hashes_on_this_thread(workload: &Workload) -> Hashes {
     let mut stepper = Stepper::new(CAPACITY, SimdLevel::best(), plain_words);
     for step in 0..STEPS {
         for timed in workload.script.commands.iter().filter(|timed| timed.step == step) {
-            planner.apply(&timed.command);
+            stepper.apply(&timed.command, &mut planner, present.arena.read());
         }
         stepper.step(&mut planner, true, present.arena.read(), &mut next, Cost(0), &mut CallingThread);
         std::mem::swap(&mut present, &mut next);

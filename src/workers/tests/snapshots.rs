@@ -44,11 +44,11 @@ fn a_copy_is_taken_while_the_run_goes_on() {
     let workload = Workload::of_effect("", everything(), 20_000, (0..100_000).step_by(50));
     let mut running = Simulation::new(workload.config(Config::small())).unwrap();
     running.after(10).set_pace(Pace::Lockstep(u64::MAX)).unwrap();
-    running.save(None).unwrap();
+    let ticket = running.save(None).unwrap();
     let mut snapshot = None;
     eventually(|| {
         assert!(!running.frame().unwrap().report.paused || snapshot.is_none());
-        snapshot = snapshot.take().or_else(|| running.take_saved());
+        snapshot = snapshot.take().or_else(|| running.take_saved(ticket));
         snapshot.as_ref().is_some_and(|saved| running.frame().unwrap().step() > saved.timeline.step + 20)
     });
     let end = outcome(running.after(0));

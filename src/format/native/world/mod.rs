@@ -1,7 +1,11 @@
 //! World files. [`read`] one, and give [`to_text`] the edited world with the one that it came from, so that comments stay.
 
+mod blocks;
 mod read;
 mod write;
 
-pub(crate) use self::read::{MAX_BYTES, read};
+pub(crate) use self::read::read;
 pub(crate) use self::write::{Ancestors, to_text};
+
+/// The format of a world with matter, and the newest that this program reads.
+const FORMAT_WITH_MATTER: i64 = 2;

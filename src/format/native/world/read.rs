@@ -1,31 +1,46 @@
 //! Reads a world's text.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
 use toml_edit::{Item, TableLike, Value};
 
+use super::FORMAT_WITH_MATTER;
+use super::blocks::{self, Cut};
 use crate::effect::Effect;
-use crate::format::Problem;
+use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 use crate::format::content::WORLD_LISTS;
+use crate::format::matter::MatterDecoder;
 use crate::format::native::read::{Location, Reader, key_span, tables};
 use crate::format::native::values::real;
+use crate::format::{Problem, files};
 use crate::sim::MAX_KINDS;
+use crate::world::matter::{Fill, Filling, MAX_ALL_FILL_POINTS, MAX_FILL_POINTS, MAX_FILLS};
 use crate::world::{
-    ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Place, Surface, Wall, WallBudget, World,
+    DamagedBlock, ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Place, Surface, Wall,
+    WallBudget, World,
 };
 
-pub(crate) const MAX_BYTES: usize = 32 << 20;
+/// Apart from its saved matter.
+const MAX_BYTES: usize = 32 << 20;
+const MAX_BLOCKS: usize = 4096;
 /// The window keeps the rest for its presets.
 const MAX_EMITTERS: usize = MAX_KINDS * 3 / 4;
 
-/// `effects` finds the effect that a place names.
-pub(crate) fn read(
-    text: &str,
-    effects: &mut dyn FnMut(&str) -> Result<Arc<Effect>, Problem>,
-) -> Result<World, Problem> {
-    let reader = Reader { text };
-    let document = reader.parse(MAX_BYTES)?;
+/// Finds the effect that a place or a block names.
+type EffectSource<'a> = dyn FnMut(&str) -> Result<Arc<Effect>, Problem> + 'a;
+
+pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, Problem> {
+    let split = blocks::split(text);
+    if split.rest.len() > MAX_BYTES {
+        return Err(Problem::new(format!(
+            "is larger than the limit of {} MiB, apart from its saved matter",
+            MAX_BYTES >> 20
+        )));
+    }
+    let reader = Reader { text: &split.in_place };
+    let document = reader.parse(files::MAX_WORLD_BYTES, FORMAT_WITH_MATTER)?;
     let root = document.as_table();
     let mut world = World { text: Some(text.into()), ..World::default() };
     reader.record(root, &mut world.about, "", &[&["format"], &WORLD_LISTS[..]].concat())?;
@@ -59,25 +74,89 @@ pub(crate) fn read(
             return Err(blame(Problem::new(format!(
                 "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
             ))));
-        } else if world.effects.insert(place.effect.clone(), effect).is_some() {
-            continue;
         }
-        let emitters: usize = world.effects.values().map(|effect| effect.kind_count()).sum();
-        if world.effects.len() > MAX_PLACED_EFFECTS || emitters > MAX_EMITTERS {
-            let message = format!(
-                "a world has at most {MAX_PLACED_EFFECTS} different effects, with {MAX_EMITTERS} emitters, trails and beams in all"
-            );
-            return Err(blame(Problem::new(message)));
-        }
+        add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
     }
+    reader.fills(root, &mut world, effects)?;
+    read_blocks(&split.blocks, &mut world, effects)?;
     // A world that says nothing of its look takes its first effect's.
-    if let Some(first) = world.places.first().filter(|_| !root.contains_key("look")) {
-        world.about.look = world.effects[&first.effect].about.look;
+    let placed = world.places.iter().map(|place| &place.effect[..]);
+    let of_fills = world.fills.iter().map(|fill| fill.filling.material.name());
+    let first = placed.chain(of_fills).chain(world.matter.iter().map(|block| &block.effect[..])).next();
+    if let Some(first) = first.filter(|_| !root.contains_key("look")) {
+        world.about.look = world.effects[first].about.look;
     }
     Ok(world)
 }
 
+/// It leaves the `effects` as they were if that would pass a limit.
+fn add_effect(effects: &mut BTreeMap<String, Arc<Effect>>, name: &str, effect: Arc<Effect>) -> Result<(), Problem> {
+    if effects.contains_key(name) {
+        return Ok(());
+    }
+    let emitters: usize = effects.values().chain([&effect]).map(|effect| effect.kind_count()).sum();
+    if effects.len() == MAX_PLACED_EFFECTS || emitters > MAX_EMITTERS {
+        return Err(Problem::new(format!(
+            "a world has at most {MAX_PLACED_EFFECTS} different effects, with {MAX_EMITTERS} emitters, trails and beams in all"
+        )));
+    }
+    effects.insert(name.into(), effect);
+    Ok(())
+}
+
+/// One that cannot be read is noted, and left out.
+fn read_blocks(cuts: &[Cut], world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
+    if let Some(cut) = cuts.get(MAX_BLOCKS) {
+        let problem = Problem::new(format!("a world has at most {MAX_BLOCKS} of these")).about("matter");
+        return Err(Problem { line: Some(cut.line), ..problem });
+    }
+    let mut decoder = MatterDecoder::default();
+    for (number, cut) in (1..).zip(cuts) {
+        let mut effect = |name: &str| {
+            let effect = world.effects.get(name).cloned().map_or_else(|| effects(name), Ok);
+            let added = effect.and_then(|effect| add_effect(&mut world.effects, name, effect.clone()).map(|()| effect));
+            added.map_err(|problem| problem.message)
+        };
+        match blocks::read(cut, &mut decoder, &mut effect) {
+            Ok((block, warning)) => {
+                world.matter.push(block);
+                world.warnings.extend(warning);
+            }
+            Err(reason) => world.damaged.push(DamagedBlock {
+                line: cut.line,
+                message: format!("[[matter]] number {number} cannot be read: {reason}"),
+                text: cut.text[..].into(),
+            }),
+        }
+    }
+    Ok(())
+}
+
 impl Reader<'_> {
+    fn fills(&self, root: &dyn TableLike, world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
+        let mut all_points = 0;
+        let mut all_area = 0.0;
+        for (table, header) in self.list(root, "fill", MAX_FILLS, "points")? {
+            let blame =
+                |problem: Problem| self.place(problem.about("points"), key_span(table, "points").or(header.clone()));
+            let mut fill =
+                Fill { points: self.points(table.get("points")).map_err(blame)?, filling: Filling::default() };
+            self.record(table, &mut fill.filling, "", &["points"])?;
+            if !table.contains_key("material") {
+                return Err(self.place(Problem::new("needs `material`").about("fill"), header));
+            }
+            all_points += fill.points.len();
+            all_area += if fill.filling.laid { 0.0 } else { fill.area() };
+            check_fill(&fill, all_points, all_area).map_err(|message| blame(Problem::new(message)))?;
+            let preset = fill.filling.material.name();
+            if !world.effects.contains_key(preset) {
+                add_effect(&mut world.effects, preset, effects(preset)?).map_err(blame)?;
+            }
+            world.fills.push(fill);
+        }
+        Ok(())
+    }
+
     /// The tables of `[[name]]`, each of which must have the key `required`.
     fn list<'a>(
         &self,
@@ -106,5 +185,20 @@ impl Reader<'_> {
             axis(0).zip(axis(1)).map(Vec2::from).ok_or_else(|| wrong(value.span()))
         };
         item.and_then(Item::as_array).ok_or_else(|| wrong(None))?.iter().map(point).collect()
+    }
+}
+
+/// With it, the fills so far have so many points and so much area.
+fn check_fill(fill: &Fill, all_points: usize, all_area: f32) -> Result<(), String> {
+    if fill.points.len() < 3 {
+        Err("a fill needs at least three, around the area to fill".into())
+    } else if fill.points.len() > MAX_FILL_POINTS || all_points > MAX_ALL_FILL_POINTS {
+        Err(format!("a fill has at most {MAX_FILL_POINTS}, and a world's fills {MAX_ALL_FILL_POINTS} in all"))
+    } else if !fill.points.iter().all(|point| point.abs().cmple(Vec2::splat(EXTENT)).all()) {
+        Err(format!("matter must be within {EXTENT} px of the origin"))
+    } else if all_area / AREA > MAX_MATTER as f32 {
+        Err(format!("the fills come to {:.0} particles, and there can be at most {MAX_MATTER}", all_area / AREA))
+    } else {
+        Ok(())
     }
 }

@@ -3,11 +3,15 @@
 use glam::Vec2;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
+use super::{FORMAT_WITH_MATTER, blocks};
 use crate::effect::schema::Record;
+use crate::format::content::WORLD_LISTS;
 use crate::format::native::amend::{amend_record, set, take_tables, written_like};
 use crate::format::native::comments::{Comments, LinesBelow, hand_on};
 use crate::format::native::read::FORMAT;
+use crate::format::native::values::real;
 use crate::format::native::write::{literal, number};
+use crate::world::matter::Fill;
 use crate::world::{ForceField, Place, Surface, Wall, World};
 
 const POINTS_PER_LINE: usize = 6;
@@ -25,10 +29,14 @@ pub(crate) struct Ancestors {
 impl Ancestors {
     /// Of a world that is its own base.
     pub fn own(world: &World) -> Self {
-        let [walls, fields, places] =
-            [world.walls.len(), world.fields.len(), world.places.len()].map(|count| (0..count).map(Some).collect());
+        let [walls, fields, places] = [world.walls.len(), world.fields.len(), world.places.len()].map(own_places);
         Self { walls, fields, places }
     }
+}
+
+/// The ancestors of so many tables that have all stayed where they were.
+fn own_places(count: usize) -> Vec<Option<usize>> {
+    (0..count).map(Some).collect()
 }
 
 /// One of a world's tables.
@@ -46,22 +54,28 @@ fn write_record<T: Record + Clone + Default>(new: &T, old: Option<&T>, table: &m
     amend_record(table, &mut old.cloned().unwrap_or_default(), &mut new.clone());
 }
 
+fn write_points(points: &[Vec2], old: Option<&[Vec2]>, table: &mut Table) {
+    if old == Some(points) {
+        return;
+    }
+    let point = |point: &Vec2| format!("[{}, {}]", number(point.x), number(point.y));
+    let line = |line: &[Vec2]| line.iter().map(point).collect::<Vec<_>>().join(", ");
+    let lines: Vec<_> = points.chunks(POINTS_PER_LINE).map(line).collect();
+    let text =
+        if let [line] = &lines[..] { format!("[{line}]") } else { format!("[\n    {},\n]", lines.join(",\n    ")) };
+    set(table, "points", Some(&text));
+}
+
+impl WorldTable for Fill {
+    fn write(&self, old: Option<&Self>, table: &mut Table) {
+        write_record(&self.filling, old.map(|old| &old.filling), table);
+        write_points(&self.points, old.map(|old| &*old.points), table);
+    }
+}
+
 impl WorldTable for Wall {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
-        if old.is_none_or(|old| old.points != self.points) {
-            let point = |point: &Vec2| format!("[{}, {}]", number(point.x), number(point.y));
-            let lines: Vec<_> = self
-                .points
-                .chunks(POINTS_PER_LINE)
-                .map(|line| line.iter().map(point).collect::<Vec<_>>().join(", "))
-                .collect();
-            let text = if let [line] = &lines[..] {
-                format!("[{line}]")
-            } else {
-                format!("[\n    {},\n]", lines.join(",\n    "))
-            };
-            set(table, "points", Some(&text));
-        }
+        write_points(&self.points, old.map(|old| &*old.points), table);
         amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut { self.surface });
     }
 }
@@ -80,24 +94,46 @@ impl WorldTable for Place {
 
 /// `world` as text. `base` is what it was made from, and may have been read from a file.
 pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
-    let text = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), Into::into);
-    let is_unchanged = (&world.walls, &world.fields, &world.places) == (&base.walls, &base.fields, &base.places);
-    if is_unchanged && base.text.is_some() {
-        return text;
-    }
-    let mut document: DocumentMut = text.parse().expect("the base was read from it");
+    let has_played = world.places.iter().any(|place| place.played.is_some());
+    let needs_newer_format =
+        has_played || !(world.fills.is_empty() && world.matter.is_empty() && world.damaged.is_empty());
+    let original = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), |text| blocks::split(text).rest);
+    let document: DocumentMut = original.parse().expect("the base was read from it");
+    let stated_format = document.get("format").and_then(Item::as_value).and_then(real);
+    let raises_format = needs_newer_format && stated_format != Some(FORMAT_WITH_MATTER as f64);
+    let has_same_tables = (&world.walls, &world.fields, &world.places, &world.fills)
+        == (&base.walls, &base.fields, &base.places, &base.fills);
+    let mut text = match &base.text {
+        Some(text) if has_same_tables && !raises_format && world.matter == base.matter => return text.to_string(),
+        _ => written_like(&original, &amended(document, world, base, ancestors, raises_format)),
+    };
+    blocks::append(world, &mut text);
+    text
+}
+
+fn amended(
+    mut document: DocumentMut,
+    world: &World,
+    base: &World,
+    ancestors: &Ancestors,
+    raises_format: bool,
+) -> DocumentMut {
     let starts_with_list = document.iter().next().is_some_and(|(_, item)| item.is_array_of_tables());
     let old_tables = [
         write_list(&mut document, "wall", &world.walls, &ancestors.walls, &base.walls),
         write_list(&mut document, "field", &world.fields, &ancestors.fields, &base.fields),
         write_list(&mut document, "place", &world.places, &ancestors.places, &base.places),
+        write_list(&mut document, "fill", &world.fills, &own_places(world.fills.len()), &base.fills),
     ];
     keep_comments(&mut document, old_tables.into_iter().flatten().collect(), starts_with_list);
-    if world.walls.is_empty() && world.fields.is_empty() && world.places.is_empty() {
+    if raises_format {
+        set(document.as_table_mut(), "format", Some(&FORMAT_WITH_MATTER.to_string()));
+    }
+    if !WORLD_LISTS.iter().any(|list| document.contains_key(list)) && world.matter.is_empty() {
         // Without some list, nothing would show that the file is a world.
         document.insert("wall", toml_edit::value(toml_edit::Array::new()));
     }
-    written_like(&text, &document)
+    document
 }
 
 /// Comments that stood apart from a table that has gone move to the next one, whichever list that is in.

@@ -1,0 +1,82 @@
+//! A world's matter, as its document knows it.
+//!
+//! The matter itself is the workers', and moves all the time. The document has only the last copy that was taken of it,
+//! and takes a new one before each edit, undo and save. Every step of its history brings the matter of its moment back.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::document::Revision;
+use crate::sim::command::{MatterCopy, PromisedMatter};
+use crate::workers::Shelved;
+
+#[derive(Clone, Default)]
+pub(crate) struct MatterVersion {
+    pub origin: MatterOrigin,
+    pub held: Held,
+}
+
+/// What the person last did to the matter. Its own motion is no edit, and makes no world unsaved.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum MatterOrigin {
+    /// There is none, but for what placed effects make.
+    #[default]
+    Nothing,
+    /// It was read from a file, and has this hash.
+    Read(u64),
+    Edit(Revision),
+}
+
+/// Where the copy is.
+#[derive(Clone, Default)]
+pub(crate) enum Held {
+    /// There was no matter, and no effect that makes any.
+    #[default]
+    Nothing,
+    /// This is enough for undo, and allocates nothing.
+    Shelved(Shelved),
+    Copy(PromisedMatter),
+}
+
+impl Held {
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Nothing, Self::Nothing) => true,
+            (Self::Shelved(own), Self::Shelved(other)) => own == other,
+            (Self::Copy(own), Self::Copy(other)) => own.is(other),
+            _ => false,
+        }
+    }
+
+    /// Whether it could be written to a file now.
+    pub fn is_at_hand(&self) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::Shelved(_) => false,
+            Self::Copy(promised) => promised.is_ready(),
+        }
+    }
+
+    pub fn copy(&self) -> Option<&MatterCopy> {
+        if let Self::Copy(promised) = self { promised.get() } else { None }
+    }
+}
+
+impl MatterVersion {
+    /// What a file holds. If that is what a version that it is `like` has, it is that version.
+    pub fn read(copy: MatterCopy, like: &Self) -> Self {
+        if like.held.copy() == Some(&copy) {
+            return like.clone();
+        }
+        if copy.is_empty() {
+            return Self::default();
+        }
+        let mut hasher = DefaultHasher::new();
+        for run in &copy.runs {
+            (run.effect, run.emitter, &run.rows).hash(&mut hasher);
+        }
+        for (effect, points) in &copy.fills {
+            (effect, bytemuck::cast_slice::<_, u32>(points)).hash(&mut hasher);
+        }
+        Self { origin: MatterOrigin::Read(hasher.finish()), held: Held::Copy(PromisedMatter::ready(copy)) }
+    }
+}

@@ -1,0 +1,138 @@
+//! The matter that a world starts with: particles that were saved, and polygons that are filled by hand.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::effect::matter::Matter;
+use crate::effect::schema::record;
+
+pub(crate) const MAX_FILLS: usize = 1024;
+/// Of one fill, and of all.
+pub(crate) const MAX_FILL_POINTS: usize = 1024;
+pub(crate) const MAX_ALL_FILL_POINTS: usize = 16_384;
+
+/// A polygon of matter at rest.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fill {
+    pub points: Arc<[Vec2]>,
+    pub filling: Filling,
+}
+
+record! {
+    /// A fill's keys, apart from its points.
+    Filling {
+        /// What it is filled with.
+        material: Matter = Matter::Water, Emit;
+        /// Its matter is among that which was saved, and is not laid again.
+        laid: bool = false, Emit;
+    }
+}
+
+impl Fill {
+    /// By the shoelace formula.
+    pub fn area(&self) -> f32 {
+        let next_points = self.points.iter().cycle().skip(1);
+        self.points.iter().zip(next_points).map(|(point, next)| point.perp_dot(*next)).sum::<f32>().abs() / 2.0
+    }
+}
+
+/// The saved particles of one emitter.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MatterBlock {
+    /// A key of the world's effects.
+    pub effect: String,
+    /// Its place among that effect's.
+    pub emitter: usize,
+    pub rows: Arc<MatterRows>,
+}
+
+/// What only some matter has, beside its position, velocity, clock and identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Birthplace,
+    Tint,
+    /// An angle and a scale.
+    Aim,
+    Target,
+}
+
+impl Part {
+    pub const ALL: [Self; 4] = [Self::Birthplace, Self::Tint, Self::Aim, Self::Target];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Birthplace => "birthplace",
+            Self::Tint => "tint",
+            Self::Aim => "aim",
+            Self::Target => "target",
+        }
+    }
+
+    fn columns(self) -> usize {
+        match self {
+            Self::Birthplace | Self::Target => 3,
+            Self::Tint => 1,
+            Self::Aim => 2,
+        }
+    }
+}
+
+/// A set of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Parts(pub u32);
+
+impl Parts {
+    pub fn has(self, part: Part) -> bool {
+        self.0 >> part as u32 & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Part> + Clone {
+        Part::ALL.into_iter().filter(move |&part| self.has(part))
+    }
+
+    /// Of rows that have these parts.
+    pub fn columns(self) -> usize {
+        MatterRows::USUAL_COLUMNS + self.iter().map(Part::columns).sum::<usize>()
+    }
+}
+
+impl FromIterator<Part> for Parts {
+    fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
+        Self(parts.into_iter().fold(0, |bits, part| bits | 1 << part as u32))
+    }
+}
+
+/// Particles, to the bit. The columns follow each other: x, y, the velocity's x and y, the clock, the identity, and then
+/// those of the parts, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MatterRows {
+    pub parts: Parts,
+    pub words: Vec<u32>,
+}
+
+impl MatterRows {
+    pub const USUAL_COLUMNS: usize = 6;
+
+    pub fn count(&self) -> usize {
+        self.words.len() / self.parts.columns()
+    }
+
+    pub fn column(&self, index: usize) -> &[u32] {
+        &self.words[index * self.count()..][..self.count()]
+    }
+
+    pub fn reals(&self, index: usize) -> &[f32] {
+        bytemuck::cast_slice(self.column(index))
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Vec2> {
+        self.reals(0).iter().zip(self.reals(1)).map(|(&x, &y)| Vec2::new(x, y))
+    }
+
+    /// The numbers of a part's columns, if it has that part.
+    pub fn columns_of(&self, part: Part) -> std::ops::Range<usize> {
+        let earlier: Parts = self.parts.iter().take_while(|&other| other != part).collect();
+        earlier.columns()..earlier.columns() + if self.parts.has(part) { part.columns() } else { 0 }
+    }
+}
