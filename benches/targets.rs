@@ -3,6 +3,8 @@
 
 #[path = "support/drawing.rs"]
 mod drawing;
+#[path = "support/keeping.rs"]
+mod keeping;
 #[path = "support/turns.rs"]
 mod turns;
 
@@ -401,6 +403,11 @@ fn main() {
             costs([2000; 2], storm(1000, workers(64)), storm(1000, workers(1)))
         }),
         ("state", "a copy of million's state over a plain copy of its living bytes", &copying_a_state),
+        ("rewind-dam", "dam, FPS with its past being kept over without", &|| keeping::with_history("dam", DAM)),
+        ("rewind-storm", "the same for storm at a million", &|| keeping::with_history("storm", MILLION)),
+        ("save", "a world of 200,000 particles of matter, over a step of it", &|| {
+            keeping::saving_and_opening(10 * DAM)
+        }),
         ("trails", "a segment of a trail over a particle of million", &against_million),
         ("missiles", "10,000 missiles with trails, two workers over one", &missiles_on_two),
         ("masks", "a birth from a mask of 2048 a side, over one of 64", &|| costs([10; 2], masked(2048), masked(64))),

@@ -103,3 +103,33 @@ fn the_report_says_who_drew_and_keeps_the_drawing_apart() {
     let undrawn = run("--mode sim");
     assert!(undrawn["points_on"].is_null() && undrawn["rows"][0]["split_ms"]["draw"] == 0.0);
 }
+
+#[test]
+fn a_file_is_timed_as_it_is_in_one_table_beside_its_baseline() {
+    let folder = Folder::new();
+    folder.write("once.toml", "[[emitter]]\nburst = 10\nlife = 0.25").write("ever.toml", "[[emitter]]\nrate = 100");
+    folder
+        .write("w.toml", include_str!("../data/world-2.toml"))
+        .write("r.jsonl", include_str!("../data/recording-3.jsonl"));
+    let flags = "--repeats 1 --size 64x36 -t 1,2";
+    let once = folder.run(&format!("bench once.toml {flags} --json -")).json();
+    assert!(once["draw"] == "sprites" && once["steps"] == 15 && once["rows"][0]["particles"].as_f64().unwrap() > 9.0);
+    let ever = &folder.run(&format!("bench ever.toml {flags} --steps 9 --json -")).json()["rows"][0];
+    let [particles, fps, rate] = ["particles", "fps", "particles_per_second"].map(|key| ever[key].as_f64().unwrap());
+    assert!((98.0..=100.0).contains(&particles) && (rate / particles / fps - 1.0).abs() < 1e-9, "{ever}");
+    let checked = folder.run("check w.toml --seconds 0.1 --json -").json();
+    let timed = folder.run(&format!("bench w.toml {flags} --steps 6 --json -")).json();
+    assert_eq!(timed["rows"][1]["state_hash"], checked["effects"][0]["state_hash"]);
+    folder.run("bench r.jsonl --mode sim --repeats 1 -t 3").succeeds();
+
+    let few = folder.run(&format!("bench ever.toml {flags} --steps 9 --json a.json")).succeeds().stdout;
+    assert!(few.matches("step ms").count() == 1 && !few.contains("p50") && !few.contains("work ms"), "{few}");
+    let many = folder.run(&format!("bench ever.toml {flags} --steps 100 --baseline a.json --verbose")).succeeds();
+    assert!(
+        ["p99", "work ms", "baseline FPS"].iter().all(|word| many.stdout.contains(word))
+            && !many.stderr.contains("baseline")
+    );
+    assert!(folder.run(&format!("bench once.toml {flags} --baseline a.json")).stderr.contains("another scene"));
+    folder.run("bench once.toml --baseline ever.toml").fails(1, "what `sparkbox bench --json` writes");
+    folder.run("bench once.toml --baseline a.json --json a.json").fails(2, "a.json");
+}

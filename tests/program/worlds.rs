@@ -74,3 +74,45 @@ fn a_world_built_by_hand_is_saved_and_its_recording_replays() {
     assert!(!replayed.stderr.contains("NOT"), "{}", replayed.stderr);
     assert!(log.contains(replayed.json()["rows"][0]["state_hash"].as_str().unwrap()));
 }
+
+#[test]
+fn saved_matter_is_converted_exactly_and_damage_to_it_is_named() {
+    let folder = Folder::new();
+    let sample = include_str!("../data/world-2.toml");
+    folder.write("w.toml", sample).run("convert w.toml -o copy.toml").succeeds();
+    assert_eq!(folder.read("copy.toml"), sample.as_bytes());
+    folder.write("cut.toml", &sample[..sample.len() - 200]);
+    let checked = folder.run("check cut.toml --seconds 0.1");
+    assert!(checked.stdout.contains("still going"), "{}", checked.stdout);
+    checked.fails(1, "[[matter]] number 3 cannot be read");
+    folder.run("export cut.toml -o a.png").fails(1, "[[matter]] number 3 cannot be read");
+}
+
+#[test]
+fn export_shows_a_recording_from_start_to_end_and_says_when_nothing_happens() {
+    let folder = Folder::new();
+    let recording = include_str!("../data/recording-3.jsonl");
+    let end: serde_json::Value = serde_json::from_str(recording.lines().last().unwrap()).unwrap();
+    let frames = (end["step"].as_f64().unwrap() / 10.0).round();
+    let whole = folder.write("r.jsonl", recording).run("export r.jsonl -o r.gif --fps 6 --size 96x54").succeeds();
+    assert!(
+        whole.stdout.contains(&format!(" {frames} frames")) && whole.stderr.is_empty(),
+        "{}{}",
+        whole.stdout,
+        whole.stderr
+    );
+    assert!(
+        folder.run("export r.jsonl -o s.gif --at 1 --seconds 0.1 --size 96x54").succeeds().stdout.contains(" 3 frames")
+    );
+    folder.run("export r.jsonl -o t.gif --seed 3").fails(2, "as it was recorded");
+
+    let cup = "[[wall]]\npoints = [[-50, 50], [-50, 0], [50, 0], [50, 50]]\n";
+    let pool = "[[fill]]\nmaterial = 'sand'\npoints = [[-40, 10], [40, 10], [0, 40]]\n";
+    let is_dull = |text: &str, at| {
+        let ran = folder
+            .write("w.toml", text)
+            .run(&format!("export w.toml -o w.gif --force --at {at} --seconds 0.2 --size 32x32"));
+        ran.succeeds().stderr.contains("nothing happens in this world")
+    };
+    assert!(is_dull(cup, 0) && !is_dull(&[cup, pool].concat(), 0) && is_dull(&[cup, pool].concat(), 9));
+}

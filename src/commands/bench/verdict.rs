@@ -34,7 +34,7 @@ pub(crate) enum Limit {
 pub(crate) struct Verdict {
     /// What holds the fastest row back.
     pub limit: Limit,
-    /// The fewest threads within 5% of the best, if the rows clearly differ.
+    /// The fewest threads within 5% of the best or within the noise, if the rows clearly differ.
     pub threads: Option<usize>,
     pub text: String,
 }
@@ -59,7 +59,7 @@ impl Verdict {
         let best = rows.iter().max_by(by_fps).expect("a comparison has a row");
         let worst = rows.iter().min_by(by_fps).expect("a comparison has a row");
         let fewest = rows.iter().min_by_key(|row| row.threads).expect("a comparison has a row");
-        let enough = rows.iter().filter(|row| row.fps >= best.fps * (1.0 - CLOSE)).min_by_key(|row| row.threads);
+        let enough = rows.iter().filter(|row| !is_clearly_faster(best, row)).min_by_key(|row| row.threads);
         let enough = enough.filter(|_| is_clearly_faster(best, worst));
         let limit = limit_of(best, fewest, conditions);
         let sentences = [
@@ -90,7 +90,7 @@ fn gain_sentence(rows: &[Row], chosen: &Row, fewest: &Row) -> Option<String> {
     Some(if !is_clearly_faster(row, fewest) {
         format!("{gain}, which is no clear gain.")
     } else if rows.iter().any(|other| other.threads > row.threads) {
-        format!("{gain}, and more add at most 5%.")
+        format!("{gain}, and more add nothing clear.")
     } else {
         format!("{gain}.")
     })

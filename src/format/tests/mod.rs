@@ -3,6 +3,7 @@ mod generate;
 mod guard;
 mod images;
 mod manual;
+mod matter;
 mod native;
 mod recording;
 mod saving;

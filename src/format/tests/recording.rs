@@ -28,6 +28,35 @@ const WORLD: &[u8] = include_bytes!("../../../tests/data/recording-2-world.jsonl
 /// Format 2, with all of the motion that has since been corrected.
 const FAULTS: &[u8] = include_bytes!("../../../tests/data/recording-2-faults.jsonl");
 
+/// Format 3, with a fill, the brush, clearing and a rewind.
+const SAMPLE_3: &[u8] = include_bytes!("../../../tests/data/recording-3.jsonl");
+
+#[test]
+fn the_sample_of_format_3_replays_to_its_hash() {
+    let recording = read(SAMPLE_3).unwrap();
+    assert_eq!(replay(&recording, 3), recording.ending.unwrap().state.0);
+    let entries = ["matter", "brush", "clear_below", "rewind"];
+    assert!(entries.iter().all(|entry| str::from_utf8(SAMPLE_3).unwrap().contains(&format!(",\"{entry}\":"))));
+}
+
+#[test]
+fn a_mangled_entry_of_matter_is_refused_or_plays() {
+    let text = str::from_utf8(SAMPLE_3).unwrap();
+    let (loads, entries): (Vec<_>, Vec<_>) =
+        text.lines().skip(1).partition(|line| line.contains("\"load\":") || line.contains("\"png\":"));
+    let loads: Vec<_> = loads.into_iter().filter(|line| line.contains("matter = ")).collect();
+    let start = [&[text.lines().next().unwrap()], &loads[..], &[""]].concat().join("\n");
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let mut played = 0;
+    for _ in 0..soak(150) {
+        if let Ok(mut recording) = read(&[start.as_bytes(), &mangle(entries.join("\n").as_bytes(), rng)].concat()[..]) {
+            recording.steps = 2;
+            played += u32::from(replay(&recording, 1) != 0);
+        }
+    }
+    assert!(played > 0);
+}
+
 fn replay(recording: &Recording, threads: usize) -> u64 {
     let config = Workload::of_recording("", recording).config(Config::small().threads(threads).seed(recording.seed));
     Simulation::new(config).unwrap().after(recording.steps).hash()

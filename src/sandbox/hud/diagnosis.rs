@@ -16,6 +16,7 @@ pub(crate) enum Status {
     Running,
     Slow(f32),
     Paused,
+    Comparing,
     /// So many seconds back.
     Rewinding(f32),
     Behind,
@@ -100,6 +101,7 @@ impl fmt::Display for Diagnosis<'_> {
         match self.status {
             Status::Asleep => f.write_str("Nothing is moving, so the threads are asleep."),
             Status::Paused => f.write_str("It is paused. Space goes on."),
+            Status::Comparing => f.write_str("The scene waits, untouched, until the comparison is closed."),
             Status::WarmingUp => f.write_str("The scene is warming up."),
             Status::Rewinding(seconds) => write!(f, "{seconds:.1} s ago. Let go to play on from here."),
             Status::Slow(speed) => write!(f, "It is in slow motion, at {speed}×. S changes that."),

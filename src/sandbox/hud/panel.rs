@@ -73,7 +73,7 @@ impl Panel {
     pub fn draw(&mut self, canvas: &mut Canvas, figures: &Figures<'_>, pointer: Option<Vec2>) {
         let Diagnosis { meter, status, .. } = figures.diagnosis;
         let table_rows = meter.tries.rows().count().min(MOST_TABLE_ROWS);
-        let mut height = (3 + SENTENCE_LINES) as f32 * LINE + GRAPH_HEIGHT + 2.0 * BUTTON_HEIGHT + 4.0 * GAP;
+        let mut height = (3 + SENTENCE_LINES) as f32 * LINE + GRAPH_HEIGHT + 2.0 * BUTTON_HEIGHT + 3.0 * GAP;
         if table_rows > 0 {
             height += (1 + table_rows) as f32 * LINE + GAP;
         }
@@ -248,14 +248,14 @@ impl Rows<'_> {
 
     /// If there are many, those around the present count.
     fn table(&mut self, Diagnosis { meter, threads, .. }: Diagnosis<'_>) {
-        const TIP: &str = "What each thread count gave while you last had it. The gain is over the first row. Compare does this on equal work";
+        const TIP: &str = "What each thread count gave while you last had it. The gain is over the first row, if the scene was much the same. Compare does this on equal work";
         self.pen.y += GAP;
         self.line((DIM, "threads   FPS   gain   step ms"), (DIM, ""), TIP);
         let rows = meter.tries.rows();
         let through_present = rows.clone().take_while(|(known, _)| known.threads <= threads).count();
         for (known, gain) in rows.skip(through_present.saturating_sub(MOST_TABLE_ROWS)).take(MOST_TABLE_ROWS) {
             let color = if known.threads == threads { ACCENT } else { TEXT };
-            let row = format_args!("{:>7}{:>6.0}{gain:>6.2}×{:>10.2}", known.threads, known.fps(), known.step_ms());
+            let row = format_args!("{:>7}{:>6.0}{gain:>7.2}{:>10.2}", known.threads, known.fps(), known.step_ms());
             self.line((color, row), (DIM, ""), TIP);
         }
     }

@@ -11,6 +11,8 @@ use crate::workers::MAX_WORKERS;
 const SPELL: Duration = Duration::from_millis(1500);
 /// A count that + or - only passed through has fewer frames.
 const FEWEST_FRAMES: u64 = 3;
+/// Scenes are alike if one has at most so many times the particles of the other.
+const ALIKE: f64 = 1.5;
 
 #[derive(Clone, Copy, Default)]
 struct Spell {
@@ -33,6 +35,11 @@ impl Try {
 
     pub fn fps(&self) -> f64 {
         self.frames().per_second().unwrap_or(0.0)
+    }
+
+    fn gain_over(&self, other: &Self) -> Option<f64> {
+        let is_alike = self.particles.max(other.particles) as f64 <= ALIKE * self.particles.min(other.particles) as f64;
+        is_alike.then(|| self.fps() / other.fps())
     }
 
     pub fn step_ms(&self) -> Known<f64> {
@@ -68,12 +75,12 @@ impl Tries {
         own.particles = particles;
     }
 
-    /// Each with its FPS over the first one's. There are none until two counts have been tried.
-    pub fn rows(&self) -> impl Iterator<Item = (&Try, f64)> + Clone {
+    /// There are none until two counts have been tried. Each has its FPS over the first one's, if their scenes were alike.
+    pub fn rows(&self) -> impl Iterator<Item = (&Try, Known<f64>)> + Clone {
         let tried = self.0.iter().filter(|known| known.frames().count >= FEWEST_FRAMES);
-        let first_fps = tried.clone().next().map_or(1.0, Try::fps);
+        let first = tried.clone().next();
         let count = if tried.clone().count() > 1 { usize::MAX } else { 0 };
-        tried.take(count).map(move |known| (known, known.fps() / first_fps))
+        tried.take(count).map(move |known| (known, Known(first.and_then(|first| known.gain_over(first)))))
     }
 }
 

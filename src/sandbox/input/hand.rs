@@ -98,14 +98,14 @@ impl Hand {
     }
 
     /// Someone who paints while the run is paused is setting a scene up, and gets no basin.
-    pub fn begin_stroke(&mut self, is_paused: bool, reach: &mut Reach<'_>, notice: &mut Notice) {
+    pub fn begin_stroke(&mut self, is_paused: bool, step: u64, reach: &mut Reach<'_>, notice: &mut Notice) {
         if let Some((document, _)) = &mut reach.world {
             document.settle();
         }
         if !is_paused && self.tools.paint != Paint::Eraser {
             self.pour.bring_basin(self.pixel, reach, notice);
         }
-        self.stroke = Some(BrushStroke::begin(reach));
+        notice.report(self.stroke.insert(BrushStroke::begin(reach)).follow(self.pixel, self.tools, step, reach));
     }
 
     /// Call it once a frame, at the frame's time, with the `step` on show.

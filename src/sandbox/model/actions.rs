@@ -199,8 +199,9 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
         hud.notice.tell(REPLAYING);
     } else if kind == DragKind::Paint && hand.tools.chosen == Tool::Brush {
         let is_paused = player.playback.is_paused();
+        let step = player.shown.step;
         let (hand, mut reach, notice) = sandbox.lend_to_hand();
-        hand.begin_stroke(is_paused, &mut reach, notice);
+        hand.begin_stroke(is_paused, step, &mut reach, notice);
     } else if kind == DragKind::Paint && hand.tools.chosen != Tool::Spawn {
         hud.notice.report(hand.begin_tool(view, library, &mut world.document));
     } else {

@@ -126,7 +126,7 @@ impl Playback {
         if self.is_warming_up() {
             Status::WarmingUp
         } else if self.is_held {
-            Status::Paused
+            Status::Comparing
         } else if overdue
             || (!self.lockstep
                 && unanswered.is_some_and(|time| time > step_interval + PATIENCE + meter.frames.recent.mean()))

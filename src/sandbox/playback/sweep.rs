@@ -171,6 +171,7 @@ impl Job {
         if !report.hashes_agree() {
             return Err(Error::HashesDiffer);
         }
+        log::info!("{}", report.text(false));
         Ok(Outcome::Compared { title: report.title(), report: Box::new(report) })
     }
 

@@ -16,8 +16,8 @@ fn every_layout_reaches_the_same_actions() {
         ("Greek", "Ψ", KeyCode::KeyC, Some(Action::Clear)),
         ("AZERTY", "&", KeyCode::Digit1, Some(Action::Select(0))),
         ("AZERTY", "-", KeyCode::Digit6, Some(Action::Select(5))),
-        ("AZERTY", ")", KeyCode::Minus, Some(Action::Workers(-1))),
-        ("German", "+", KeyCode::BracketRight, Some(Action::Workers(1))),
+        ("AZERTY", ")", KeyCode::Minus, Some(Action::Threads(-1))),
+        ("German", "+", KeyCode::BracketRight, Some(Action::Threads(1))),
         ("Dvorak", "e", KeyCode::KeyD, Some(Action::Editor)),
         ("Dvorak", "j", KeyCode::KeyC, None),
     ] {

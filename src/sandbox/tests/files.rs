@@ -38,7 +38,7 @@ fn every_way_of_saving_reloads_every_time_and_keeps_the_particles() {
     fs::write(&path, version(13)).unwrap();
     sandbox.wait_for_hud("v13.");
     let hud = sandbox.read_hud();
-    assert!(hud.contains("live 7 ") && !hud.contains("lief"), "{hud}");
+    assert!(hud.contains(" 7 particles") && !hud.contains("lief"), "{hud}");
 }
 
 #[test]

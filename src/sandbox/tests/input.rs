@@ -12,23 +12,25 @@ use crate::workers::Config;
 fn the_hint_stays_until_the_first_click_and_the_hud_counts() {
     let mut sandbox = sandbox(Config::small().capacity(100));
     let hud = sandbox.read_hud();
-    assert!(hud.contains("Click anywhere") && hud.contains("steps/s") && hud.contains("workers asleep"), "{hud}");
+    assert!(hud.contains("Click anywhere") && hud.contains("B Compare") && hud.contains("asleep"), "{hud}");
     sandbox.act(Action::Pause);
     sandbox.click(600.0, 300.0);
     sandbox.click(700.0, 300.0);
     sandbox.act(Action::SingleStep);
-    sandbox.wait_for_hud("live 100 refused 28");
+    sandbox.act(Action::Details);
+    sandbox.wait_for_hud("100 particles full");
+    assert!(sandbox.read_hud().contains("refused 28"));
     assert!(!sandbox.read_hud().contains("Click anywhere"));
 
     let before = sandbox.player.simulation.hash();
     for change in [1, 1, 1, -1] {
-        sandbox.act(Action::Workers(change));
+        sandbox.act(Action::Threads(change));
     }
     sandbox.settle();
     assert_eq!(sandbox.player.simulation.frame().unwrap().batches().len(), 4);
     assert_eq!(sandbox.player.simulation.hash(), before);
     sandbox.act(Action::Clear);
-    sandbox.wait_for_hud("live 0 ");
+    sandbox.wait_for_hud(" 0 particles");
 }
 
 #[test]
@@ -43,7 +45,7 @@ fn the_hud_says_when_a_worker_has_stalled_and_input_goes_on() {
         }));
         sandbox.click(600.0, 300.0);
         eventually(|| {
-            sandbox.read_hud().contains("the simulation is behind") && sandbox.player.shown.step == stalled_step - 1
+            sandbox.read_hud().contains("The simulation is behind") && sandbox.player.shown.step == stalled_step - 1
         });
         sandbox.click(700.0, 300.0);
         sandbox.act(Action::Help);
@@ -105,22 +107,6 @@ fn a_drag_stamps_bursts_and_the_right_button_pulls_until_let_go() {
         mean(sandbox.player.simulation.each(|particle| particle.velocity()[0])) - before
     };
     assert!(drift(DragKind::Attract) > 40.0 && drift(DragKind::Repel) < -40.0 && drift(DragKind::Pan).abs() < 10.0);
-}
-
-#[test]
-fn a_sweep_leaves_the_sandbox_as_it_was() {
-    let mut sandbox = sandbox(Config::small().threads(3));
-    sandbox.click(600.0, 300.0);
-    sandbox.wait_for_hud("live 64");
-    sandbox.act(Action::Sweep);
-    sandbox.settle();
-    let before = (sandbox.player.shown.step, sandbox.player.simulation.hash());
-    sandbox.click(700.0, 300.0);
-    sandbox.act(Action::Clear);
-    sandbox.wait_for_hud("steps a second");
-    assert_eq!((sandbox.player.shown.step, sandbox.player.simulation.hash()), before);
-    sandbox.act(Action::Sweep);
-    eventually(|| sandbox.read_hud().contains("workers (+ -) 3") && sandbox.player.shown.step > before.0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The sandbox without a window.
 
 mod aiming;
+mod comparing;
 mod devices;
 mod documents;
 #[cfg(feature = "editor")]
@@ -11,6 +12,8 @@ mod files;
 mod frames;
 mod input;
 mod layout;
+mod matter;
+mod past;
 #[cfg(feature = "editor")]
 mod recovery;
 mod worlds;
@@ -72,6 +75,20 @@ impl Sandbox {
     #[track_caller]
     fn wait_for_hud(&mut self, text: &str) {
         eventually(|| self.read_hud().contains(text));
+    }
+
+    /// Takes so many steps of a paused sandbox, with a frame after each.
+    fn play(&mut self, steps: u64) {
+        for _ in 0..steps {
+            self.settle();
+            self.player.simulation.after(1);
+        }
+        self.settle();
+    }
+
+    fn hash(&mut self) -> u64 {
+        self.settle();
+        self.player.simulation.hash()
     }
 
     /// Runs frames until the workers have dealt with every command, and taken any single steps.

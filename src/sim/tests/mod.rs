@@ -7,6 +7,7 @@ mod determinism;
 mod edits;
 mod emission;
 mod matter;
+mod matter_edits;
 mod motion;
 mod ribbons;
 pub(crate) mod worlds;
