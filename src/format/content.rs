@@ -80,6 +80,8 @@ impl Content {
 
     fn of_other(text: &str) -> Self {
         let lines = || text.lines().map(str::trim);
+        // Damage in saved matter leaves the rest a world.
+        let before_matter = || lines().take_while(|line| !is_matter_header(line));
         let names = || names_of_tables_and_keys(text);
         let has_emitter = names().any(|name| name.starts_with("emitter"));
         // A plural is taken too, so that the reader can say what is wrong with it.
@@ -89,7 +91,8 @@ impl Content {
             Self::Report
         } else if has_emitter && !text.contains('\0') {
             Self::Effect
-        } else if (has_world_list || lines().any(is_matter_header)) && !text.contains('\0') {
+        } else if (has_world_list || lines().any(is_matter_header)) && !before_matter().any(|line| line.contains('\0'))
+        {
             Self::World
         } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
             Self::Foreign("a Godot scene or resource")

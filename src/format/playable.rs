@@ -7,7 +7,7 @@ use super::content::Content;
 use super::designer::YAxis;
 use super::error::{LoadError, Problem};
 use super::source::{Source, read_effect, read_file};
-use super::{files, native, presets, text, worlds};
+use super::{files, native, presets, worlds};
 use crate::effect::aim::Aim;
 use crate::effect::rules::suggest;
 use crate::world::DamagedBlock;
@@ -65,7 +65,7 @@ impl Source {
             Self::File(path) => {
                 let read = |bytes: &[u8], content| match content {
                     Content::World => {
-                        Ok(Playable::World(Arc::new(worlds::read(&text::decode_exactly(bytes)?, Some(path), y_axis)?)))
+                        Ok(Playable::World(Arc::new(worlds::read(&worlds::decode(bytes)?, Some(path), y_axis)?)))
                     }
                     content => read_effect(bytes, content, path, y_axis).map(Playable::from),
                 };

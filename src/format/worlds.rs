@@ -8,7 +8,7 @@ use super::content::Content;
 use super::guard::{Guard, WriteError, place_of};
 use super::native::world::{self, Ancestors};
 use super::outputs::Outputs;
-use super::{Problem, Source, YAxis, files, presets, save};
+use super::{Problem, Source, YAxis, files, presets, save, text};
 use crate::effect::Effect;
 use crate::world::World;
 
@@ -17,6 +17,14 @@ pub(crate) fn source_of(name: &str, path: Option<&Path>) -> Source {
     let file = || Source::File(path.map_or(name.into(), |path| files::beside(path, name)));
     let blank = Some(&presets::BLANK).filter(|blank| blank.name == name);
     presets::find(name).or(blank).map_or_else(file, Source::Preset)
+}
+
+/// Bytes that are not text are left to the reader of saved matter, if they are nowhere else.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
+    text::decode_exactly(bytes).or_else(|problem| {
+        let (text, _) = text::decode(bytes, None);
+        if world::has_outside_blocks(&text, char::REPLACEMENT_CHARACTER) { Err(problem) } else { Ok(text.into()) }
+    })
 }
 
 pub(crate) fn read(text: &str, path: Option<&Path>, y_axis: Option<YAxis>) -> Result<World, Problem> {

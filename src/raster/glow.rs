@@ -20,7 +20,7 @@ const COARSEST: u32 = 8;
 /// No brighter light glows any more.
 const BRIGHTEST: f32 = 64.0;
 /// The texels that one block of a phase makes.
-const BLOCK_TEXELS: usize = 4096;
+const BLOCK_TEXELS: usize = 1024;
 
 /// What makes a texel of the next smaller level, from the one before its own two to the one after.
 const GATHER: [f32; 4] = [0.25; 4];

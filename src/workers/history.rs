@@ -96,13 +96,20 @@ impl History {
         }
         let interval = REWIND_STEPS.div_ceil(affordable as u64 - 1);
         let is_due = self.copies.last().is_none_or(|(_, newest)| step >= newest.snapshot.step() + interval);
-        if !is_due || self.awaited.is_some() {
+        // Commands pile up in a paused run too, and only a newer copy lets go of them.
+        let logged = logged_bytes(simulation);
+        let is_over_budget = logged + self.held_bytes() > BUDGET_BYTES;
+        if !(is_due || is_over_budget) || self.awaited.is_some() {
             return Ok(());
         }
-        let spare = self.make_room(step, bytes, logged_bytes(simulation));
+        let spare = self.make_room(step, bytes, logged);
         let bytes = bytes.max(spare.as_ref().map_or(0, |spare| spare.bytes));
         self.awaited = Some((simulation.save(spare.map(|spare| spare.snapshot))?, bytes));
         Ok(())
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.copies.iter().map(|(_, slot)| slot).chain(&self.spares).map(|slot| slot.bytes).sum()
     }
 
     /// Gives up copies until one of so many `bytes` fits, and returns memory for it if there is some.
@@ -111,9 +118,8 @@ impl History {
         let old_enough = self.copies.partition_point(|(_, slot)| slot.snapshot.step() + REWIND_STEPS <= step);
         self.spares.extend(self.copies.drain(..old_enough.saturating_sub(1)).map(|(_, slot)| slot));
         loop {
-            let held: usize = self.copies.iter().map(|(_, slot)| slot).chain(&self.spares).map(|slot| slot.bytes).sum();
             let reused = self.spares.last().map_or(0, |spare| spare.bytes);
-            let fits = logged + held + bytes.saturating_sub(reused) <= BUDGET_BYTES;
+            let fits = logged + self.held_bytes() + bytes.saturating_sub(reused) <= BUDGET_BYTES;
             if fits && self.copies.len() <= MOST_COPIES {
                 return self.spares.pop();
             }

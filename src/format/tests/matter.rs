@@ -72,6 +72,7 @@ fn a_damaged_block_is_named_and_kept_and_the_rest_opens() {
     let cases = [
         (SAMPLE[..data].into(), "cut short"),
         (format!("{}AAAA{}", &SAMPLE[..data], &SAMPLE[data + 4..]), "damaged"),
+        (format!("{}\n[{}", &SAMPLE[..data], &SAMPLE[data..]), "damaged"),
         (format!("{}é'''{}", &SAMPLE[..data], &SAMPLE[data..]), "damaged"),
         (SAMPLE.replace(&count, "count = 5"), "not of 5 particles"),
         (SAMPLE.replace(&count, "count = 9000000000"), "more than the limit of 1048576"),
@@ -137,5 +138,18 @@ fn a_mangled_world_is_refused_or_plays_and_can_be_saved() {
         assert_eq!(again.matter[..edited.matter.len()], edited.matter, "{text}");
         let counts = start(found, Config::small().threads(1)).after(1).counts();
         assert_eq!(counts.born, counts.live + counts.died);
+    }
+}
+
+#[test]
+fn bytes_that_are_no_text_cost_only_their_block() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("w.toml");
+    for byte in [0, 0xff] {
+        let mut bytes = SAMPLE.as_bytes().to_vec();
+        bytes[SAMPLE.len() - 20] = byte;
+        std::fs::write(&path, bytes).unwrap();
+        let opened = crate::format::Source::File(path.clone()).load_any(None).unwrap();
+        assert_eq!(opened.world().unwrap().damaged.len(), 1);
     }
 }

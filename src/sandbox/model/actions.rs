@@ -36,7 +36,8 @@ pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
     if changes_particles && sandbox.player.rewind().is_some() {
         return None;
     }
-    if changes_particles && sandbox.player.is_replaying() {
+    let saves = matches!(action, Action::SaveWorld | Action::SaveWorldAs);
+    if (changes_particles || saves) && sandbox.player.is_replaying() {
         sandbox.hud.notice.tell(REPLAYING);
         return None;
     }
@@ -191,7 +192,10 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
     if sandbox.player.rewind().is_some() && !moves_camera {
         return;
     }
-    if kind == DragKind::Paint {
+    // A click that only spawns makes no step to undo, and its copy would push others off the shelf.
+    let effect = &sandbox.library.current().effect;
+    let only_spawns = sandbox.hand.tools.chosen == Tool::Spawn && !effect.is_endless() && !effect.has_matter();
+    if kind == DragKind::Paint && !only_spawns {
         matter::remember(Need::Undo, sandbox);
     }
     let Sandbox { library, world, player, hand, view, hud, .. } = sandbox;

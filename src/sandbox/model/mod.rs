@@ -121,6 +121,9 @@ impl Sandbox {
             let with_places = !self.player.is_previewing();
             self.world.sender.send(&self.world.document, &mut self.player.simulation, with_places);
         }
+        if self.world.sender.has_lost_matter() {
+            self.hud.notice.warn("The matter of that moment is no longer kept, so it stays as it is");
+        }
         if !self.hand.is_dragging() {
             self.keep_worlds();
             matter::back_up(now, self);
@@ -302,6 +305,7 @@ impl Sandbox {
     /// Changes between the sandbox's simulation and the editor's. Nothing that the hand began goes on in the other.
     pub fn set_previewing(&mut self, is_previewing: bool) -> Result<(), SimError> {
         self.release();
+        self.end_sweep();
         self.hand.pour.stop(&mut self.player.simulation);
         if is_previewing {
             matter::remember(Need::Keeping, self);

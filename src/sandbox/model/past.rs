@@ -53,7 +53,9 @@ fn go_on_from(step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
     if let Some(recorder) = &mut files.recorder {
         recorder.rewound(step);
     }
-    world.sender.rewind(last_kept, &mut world.document);
+    let edits_matter =
+        |command: &Command| matches!(command, Command::Matter(_) | Command::Clear | Command::Place(POUR, Some(_)));
+    world.sender.rewind(last_kept, taken_back.iter().any(edits_matter), &mut world.document);
     // Edits to effects are not part of the past, and nor is a button that was down then.
     let mut loads = BTreeMap::new();
     for command in taken_back {

@@ -78,6 +78,8 @@ fn any_step_of_the_last_ten_seconds_comes_back_and_the_recording_follows() {
     sandbox.release();
     sandbox.play(10);
     let last = sandbox.hash();
+    // Closing would leave the unsaved world in the current folder.
+    sandbox.world.document.discard();
     assert!(sandbox.close().unwrap().contains("at step 440"));
     let recorded = recording::load(&path).unwrap();
     let mut replay = Simulation::new(Workload::of_recording("", &recorded).config(config.threads(3))).unwrap();
@@ -122,4 +124,20 @@ fn a_clip_has_the_last_ten_seconds_and_ends_on_the_present() {
     let mut is_lit = || reader.next_frame(&mut pixels).is_ok() && pixels.chunks(4).any(|pixel| pixel[0] > 100);
     let lit: Vec<_> = (0..300).filter(|_| is_lit()).collect();
     assert_eq!(lit, [295, 296, 297, 298, 299]);
+}
+
+#[test]
+fn a_rewind_into_a_stroke_is_a_step_that_undo_takes_back() {
+    let mut sandbox = sandbox(Config::small());
+    sandbox.act(Action::Pause);
+    for x in [-200.0, 200.0] {
+        sandbox.brush(2, [[x, 0.0], [x, 9.0]]);
+        sandbox.play(10);
+    }
+    let whole = sandbox.hash();
+    sandbox.drag_back(15);
+    sandbox.release();
+    assert_ne!(sandbox.hash(), whole);
+    sandbox.act(Action::Undo);
+    assert_eq!(sandbox.hash(), whole);
 }

@@ -289,6 +289,11 @@ impl WorldDocument {
     /// Removes the placed effects and the matter, as one step.
     pub fn clear(&mut self) {
         self.settle();
+        if !matches!(self.held_matter(), Held::Nothing) && self.content().matter.origin == MatterOrigin::Nothing {
+            // A scene or a replay has left it. Without an origin, its removal would be no change to undo.
+            let origin = MatterOrigin::Edit(self.revision());
+            self.amend(|items| items.matter.origin = origin);
+        }
         self.change(Change::Matter(MatterVersion::default()));
         for id in (0..self.next_id().0).map(ItemId) {
             if matches!(self.get(id), Some(Item::Place(_))) {

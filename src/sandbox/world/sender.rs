@@ -44,6 +44,8 @@ pub(crate) struct WorldSender {
     grids: Receiver<Option<Arc<WallGrid>>>,
     walls: BakeState,
     told: Told,
+    /// The last copy that was asked for from the workers' shelf.
+    unshelved: Option<PromisedMatter>,
 }
 
 fn is_wall(item: Option<&Item>) -> bool {
@@ -62,7 +64,7 @@ impl WorldSender {
         let earlier = VecDeque::with_capacity(ROOM);
         let told =
             Told { items, earlier, matter: Held::Nothing, has_stale_walls: false, revision: Some(document.revision()) };
-        Ok(Self { orders, grids, walls: BakeState::Sent(Instant::now()), told })
+        Ok(Self { orders, grids, walls: BakeState::Sent(Instant::now()), told, unshelved: None })
     }
 
     pub fn is_done(&self, document: &WorldDocument) -> bool {
@@ -94,6 +96,11 @@ impl WorldSender {
         self.told.matter.is(document.held_matter())
     }
 
+    /// Says so once, if an undo has asked for matter that the workers no longer had.
+    pub fn has_lost_matter(&mut self) -> bool {
+        self.unshelved.take_if(|promised| promised.is_ready()).is_some_and(|promised| promised.get().is_none())
+    }
+
     /// Gives a `document` a new copy of the workers' matter.
     pub fn hold_matter(&mut self, held: Held, document: &mut WorldDocument) {
         if !held.is(document.held_matter()) {
@@ -109,8 +116,11 @@ impl WorldSender {
     }
 
     /// The workers have gone back to before all requests after the `last_kept`. The `document` follows, in one step.
-    pub fn rewind(&mut self, last_kept: Ticket, document: &mut WorldDocument) {
+    pub fn rewind(&mut self, last_kept: Ticket, undoes_matter_edits: bool, document: &mut WorldDocument) {
         document.settle();
+        if undoes_matter_edits {
+            document.edit_matter();
+        }
         while let Some((_, id, item)) = self.told.earlier.pop_back_if(|(ticket, ..)| *ticket > last_kept) {
             put(&mut self.told.items, id, item.clone());
             document.set(id, item);
@@ -137,6 +147,7 @@ impl WorldSender {
     pub fn turn_back(&mut self, told: Told) {
         self.told.items.clone_from(&told.items);
         self.told.earlier.clone_from(&told.earlier);
+        self.told.matter = told.matter;
         self.told.has_stale_walls = told.has_stale_walls || !matches!(self.walls, BakeState::Sent(_));
         self.told.revision = None;
     }
@@ -176,7 +187,7 @@ impl WorldSender {
         }
         let promised = match document.held_matter() {
             Held::Nothing => PromisedMatter::ready(MatterCopy::default()),
-            Held::Shelved(name) => simulation.copy_matter(Some(*name))?,
+            Held::Shelved(name) => self.unshelved.insert(simulation.copy_matter(Some(*name))?).clone(),
             Held::Copy(promised) => promised.clone(),
         };
         simulation.send(Command::Matter(MatterEdit::Replace(promised)))?;

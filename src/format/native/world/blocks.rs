@@ -33,6 +33,17 @@ pub(super) struct Split {
     pub blocks: Vec<Cut>,
 }
 
+/// Damaged data may start with a bracket too.
+fn is_header(line: &str) -> bool {
+    let line = line.split('#').next().unwrap_or_default().trim();
+    line.starts_with('[') && line.ends_with(']')
+}
+
+/// Whether a `sign` stands anywhere but in the blocks.
+pub(crate) fn has_outside_blocks(text: &str, sign: char) -> bool {
+    split(text).rest.contains(sign)
+}
+
 /// A block goes on until the next header.
 pub(super) fn split(text: &str) -> Split {
     let mut split = Split { rest: String::new(), in_place: String::new(), blocks: Vec::new() };
@@ -45,7 +56,7 @@ pub(super) fn split(text: &str) -> Split {
             // The gap above it goes with it.
             let kept = ["\r\n\r\n", "\n\n"].into_iter().find(|gap| split.rest.ends_with(gap));
             split.rest.truncate(split.rest.len() - kept.map_or(0, |gap| gap.len() / 2));
-        } else if line.trim_start().starts_with('[') {
+        } else if is_header(line) {
             is_in_block = false;
         }
         let is_remark = line.trim().is_empty() || line.trim_start().starts_with('#');

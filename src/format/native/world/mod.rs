@@ -4,6 +4,7 @@ mod blocks;
 mod read;
 mod write;
 
+pub(crate) use self::blocks::has_outside_blocks;
 pub(crate) use self::read::read;
 pub(crate) use self::write::{Ancestors, to_text};
 
