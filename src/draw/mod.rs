@@ -30,5 +30,7 @@ pub(crate) mod packed;
 pub(crate) use layout::{Layer, ListBatch, ListBlock, ListLayout, MAX_BLOCKS};
 pub(crate) use list::{Chunk, ListSource, list_block};
 pub(crate) use material::Material;
-pub(crate) use picture::{Backdrop, CHECKER_COLORS, Drawing, ListStyle, Picture, PlacedBackdrop, View};
+#[cfg(feature = "editor")]
+pub(crate) use picture::CHECKER_COLORS;
+pub(crate) use picture::{Backdrop, Drawing, ListStyle, Picture, PlacedBackdrop, View};
 pub(crate) use source::Plane;

@@ -10,6 +10,7 @@ pub(crate) struct Report {
     /// Steps ever taken, those of them that had something to do, and those since the last restart.
     pub step: u64,
     pub busy_steps: u64,
+    #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor's timeline shows it"))]
     pub age: u64,
     /// Requests taken, which leaves out the script's commands.
     pub commands: u64,
