@@ -5,6 +5,8 @@
 mod drawing;
 #[path = "support/keeping.rs"]
 mod keeping;
+#[path = "support/touching.rs"]
+mod touching;
 #[path = "support/turns.rs"]
 mod turns;
 
@@ -372,6 +374,14 @@ fn main() {
             costs([30; 2], walled_storm(4500), walled_storm(0))
         }),
         ("stroke", "million in real time, while a wall is drawn over while none is", &drawing_a_wall),
+        ("heat", "dam with heat at work, over plain dam", &touching::heat),
+        ("balls", "dam with 50 balls in it, over plain dam", &touching::balls),
+        ("marbles", "a marble among 1,000 over one among 100", &touching::marbles),
+        ("in-matter", "storm that floats on a pool, over the two apart", &touching::storm_over_a_pool),
+        ("two-volcano", "volcano, two workers over one", &|| {
+            two_over_one(3, "--scene volcano --draw sprites -t 1,2 --steps 40")
+        }),
+        ("span-volcano", "volcano: work over span", &|| work_over_span("--scene volcano --draw sprites --steps 40")),
         ("memory", "for each particle of capacity", &memory),
         ("copy", "a step of million over a copy of its state", &against_copy),
         ("size", "a particle among 10 million over one among 1 million", &|| {

@@ -1,5 +1,13 @@
-// Adds each drop to the field that surface.wgsl finds the surface in. Alpha sums the drops' weights, and the rest their
-// weighted colours. The renderer declares RADIUS and LEAST_RADIUS_PIXELS.
+// Adds each drop to the field that surface.wgsl finds the surface in, and to that of its colours, which has a narrower
+// kernel. The alpha of each sums the weights. The renderer declares RADIUS, LEAST_RADIUS_PIXELS and WIDE_SHARE.
+
+// Keeps the narrow kernel's sums among the normal half floats.
+const COLOR_GAIN = 64.0;
+
+struct Sums {
+    @location(0) field: vec4f,
+    @location(1) colors: vec4f,
+}
 
 struct Drop {
     @builtin(position) clip: vec4f,
@@ -27,7 +35,8 @@ fn place_drop(@builtin(vertex_index) vertex: u32, @builtin(instance_index) insta
 }
 
 @fragment
-fn weigh(in: Drop) -> @location(0) vec4f {
+fn weigh(in: Drop) -> Sums {
     let closeness = saturate(1.0 - dot(in.place, in.place));
-    return in.color * (closeness * closeness);
+    let share = closeness * closeness;
+    return Sums(in.color * share, in.color * (share * (share * share * share + WIDE_SHARE) * COLOR_GAIN));
 }

@@ -1,5 +1,5 @@
-// Walls over the finished picture, in display values. All rims come first and then all bodies, so that joints merge.
-// The renderer declares RIM_PIXELS and THINNEST_PIXELS.
+// Walls and bodies over the finished picture, in display values. All rims come first and then all fillings, so that
+// joints merge. The renderer declares RIM_PIXELS, THINNEST_PIXELS and the FIGURE_ constants.
 
 struct View {
     projection: mat4x4f,
@@ -8,15 +8,19 @@ struct View {
     count: u32,
 }
 
-struct Capsule {
-    ends: vec4f,
+struct Stroke {
+    start: vec2f,
+    end: vec2f,
+    // Only a triangle has it.
+    third: vec2f,
     radius: f32,
+    figure: u32,
     rim: u32,
-    body: u32,
+    filling: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage, read> capsules: array<Capsule>;
+@group(0) @binding(1) var<storage, read> strokes: array<Stroke>;
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -28,22 +32,28 @@ struct Corner {
 
 @vertex
 fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
-    let capsule = capsules[vertex / 6u % view.count];
-    let is_body = vertex / 6u >= view.count;
-    let outer = max(capsule.radius, THINNEST_PIXELS * view.pixel);
-    let radius = outer - select(0.0, RIM_PIXELS * view.pixel, is_body);
-    if radius <= 0.0 {
+    let stroke = strokes[vertex / 6u % view.count];
+    let is_filling = vertex / 6u >= view.count;
+    let has_rim = stroke.figure == FIGURE_CAPSULE;
+    let outer = max(stroke.radius, THINNEST_PIXELS * view.pixel);
+    let radius = outer - select(0.0, RIM_PIXELS * view.pixel, is_filling && has_rim);
+    let color = unpack4x8unorm(select(stroke.rim, stroke.filling, is_filling));
+    if radius <= 0.0 || (!has_rim && is_filling == (stroke.figure == FIGURE_TRIANGLE)) {
         return Corner();
     }
-    let along = capsule.ends.zw - capsule.ends.xy;
+    if stroke.figure == FIGURE_TRIANGLE {
+        // The second triangle has no area, and every pixel of the first lies on the axis.
+        let at = select(select(stroke.third, stroke.end, vertex % 6u == 1u), stroke.start, vertex % 6u == 0u);
+        return Corner(view.projection * vec4f(at, 0.0, 1.0), vec2f(0.0), vec2f(0.0, radius), color);
+    }
+    let along = stroke.end - stroke.start;
     let span = length(along);
     let axis = select(vec2f(1.0, 0.0), along / span, span > 1e-6);
     // Two triangles: corners 0, 1, 2 and 1, 2, 3.
     let corner = vertex % 3u + vertex % 6u / 3u;
     let reach = radius + 2.0 * view.pixel;
     let place = mix(vec2f(-reach), vec2f(span + reach, reach), vec2f(f32(corner & 1u), f32(corner >> 1u)));
-    let at = capsule.ends.xy + axis * place.x + vec2f(-axis.y, axis.x) * place.y;
-    let color = unpack4x8unorm(select(capsule.rim, capsule.body, is_body));
+    let at = stroke.start + axis * place.x + vec2f(-axis.y, axis.x) * place.y;
     return Corner(view.projection * vec4f(at, 0.0, 1.0), place, vec2f(span, radius), color);
 }
 
@@ -51,5 +61,5 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
 fn shade(in: Corner) -> @location(0) vec4f {
     let offset = in.place - vec2f(clamp(in.place.x, 0.0, in.length_and_radius.x), 0.0);
     let pixel = sqrt(0.5 * (dot(dpdx(in.place), dpdx(in.place)) + dot(dpdy(in.place), dpdy(in.place))));
-    return in.color * saturate((in.length_and_radius.y - length(offset)) / pixel + 0.5);
+    return in.color * saturate((in.length_and_radius.y - length(offset)) / max(pixel, 1e-9) + 0.5);
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 pub use crate::cli::main;
 use crate::commands::bench::Screen;
 use crate::commands::headless::{InMemory, Taker};
-use crate::commands::scene::{STAGE, Scene};
+use crate::commands::scene::{STAGE, Scene, Workload};
 use crate::draw::camera::Viewport;
 use crate::draw::{Drawing, Picture};
 use crate::effect::Effect;
@@ -38,9 +38,16 @@ pub fn warm_scene(name: &str, particles: usize, config: Config) -> Simulation {
     simulation
 }
 
+/// A world's file, about to take its first step.
+pub fn open_world(path: &Path, config: Config) -> Simulation {
+    let playable = Source::File(path.into()).load_any(None).expect("a world");
+    let workload = Workload::of_playable("", &playable, Default::default(), config.capacity, [0]);
+    Simulation::new(workload.config(config)).expect("room for the world")
+}
+
 /// Bakes a wall for each pair of ends, and gives them to a simulation.
 pub fn set_walls(simulation: &mut Simulation, ends: &[[[f32; 2]; 2]]) {
-    let walls = ends.iter().map(|ends| Wall { points: ends.map(Into::into).into(), surface: Surface::default() });
+    let walls = ends.iter().map(|ends| Wall::fixed(ends.map(Into::into).into(), Surface::default()));
     simulation.send(Command::Walls(WallGrid::bake(walls.collect()).map(Into::into))).expect("room in the queue");
 }
 
@@ -66,10 +73,10 @@ pub fn scene_fps(name: &str, particles: usize, keeps_history: bool) -> impl FnMu
     const STEPS: u64 = 120;
     let mut simulation = warm_scene(name, particles, Config::default().threads(2));
     let mut history = keeps_history.then(|| History::start(&mut simulation));
-    let effect = Scene::named(name).expect("a scene's name").effect();
+    let scene = Scene::named(name).expect("a scene's name");
     let size = STAGE.as_uvec2();
-    let drawing = if effect.has_matter() { Drawing::Sprites } else { Drawing::Points };
-    let picture = Picture { drawing, ..Picture::new(Viewport { size, scale: 1.0 }, effect.about.look) };
+    let drawing = if scene.has_matter() { Drawing::Sprites } else { Drawing::Points };
+    let picture = Picture { drawing, ..Picture::new(Viewport { size, scale: 1.0 }, scene.effect().about.look) };
     let mut pictures = InMemory::new(size, Duration::MAX).expect("room for a picture");
     move || {
         let started = Instant::now();

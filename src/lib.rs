@@ -37,12 +37,11 @@ mod world;
 mod sim;
 
 mod draw;
+mod format;
 
 mod raster;
 
 mod workers;
-
-mod format;
 
 mod document;
 mod gpu;

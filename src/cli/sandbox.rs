@@ -47,7 +47,7 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         config = workload.config(config).seed(recording.seed);
         show = Show::Replay(workload, recording.ending);
     }
-    let wants_points = matches!(&show, Show::Scene(workload) if !workload.effect.has_matter());
+    let wants_points = matches!(&show, Show::Scene(workload) if !workload.has_matter());
     let painters = arguments.painters.chosen();
     let options = WindowOptions {
         effects: arguments.effects.iter().map(|argument| Source::named(argument)).collect(),

@@ -1,6 +1,6 @@
 //! Plays an effect or a world once, without a GPU, and says what happened.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use glam::{DVec3, Vec3};
@@ -12,10 +12,12 @@ use crate::commands::scene::Workload;
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakeOptions;
 use crate::effect::matter::{AREA, MAX_ACCELERATION, MAX_LOAD};
+use crate::format::escape_controls;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::platform::interrupt::Interrupt;
-use crate::sim::Digest;
+use crate::sim::{Body, Digest};
 use crate::workers::{Batch, Config, Frame, Simulation};
+use crate::world::World;
 use crate::world::playable::Playable;
 
 /// How long an effect may play when no time is given.
@@ -41,6 +43,50 @@ pub(crate) struct Outcome {
     pub mean_position: Option<[f64; 3]>,
     pub min: Option<[f32; 3]>,
     pub max: Option<[f32; 3]>,
+    pub materials: BTreeMap<String, MaterialOutcome>,
+    /// In the file's order.
+    pub bodies: Vec<BodyOutcome>,
+}
+
+/// The count and the means of the particles of one material.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct MaterialOutcome {
+    pub count: u64,
+    pub temperature: f64,
+    pub mean_position: [f64; 3],
+}
+
+/// The position and the velocity are those of its centre.
+#[derive(Debug, Serialize)]
+pub(crate) struct BodyOutcome {
+    pub position: [f32; 2],
+    pub angle: f32,
+    pub velocity: [f32; 2],
+    pub spin: f32,
+}
+
+impl BodyOutcome {
+    pub fn of(Body { shape, pose, .. }: &Body) -> Self {
+        let position = pose.place(shape.centre);
+        let velocity = pose.velocity + (position - pose.position).perp() * pose.spin.to_radians();
+        Self { position: position.into(), angle: pose.angle, velocity: velocity.into(), spin: pose.spin }
+    }
+}
+
+pub(crate) fn materials_in(frame: &Frame<'_>) -> BTreeMap<String, MaterialOutcome> {
+    let mut sums: BTreeMap<&str, (u64, f64, DVec3)> = BTreeMap::new();
+    for particle in frame.batches().flat_map(Batch::particles) {
+        let Some(speck) = particle.speck() else { continue };
+        let (count, temperature, position) = sums.entry(&speck.material.keys.name).or_default();
+        *count += 1;
+        *temperature += f64::from(speck.temperature);
+        *position += particle.place().as_dvec3();
+    }
+    let mean = |(name, (count, temperature, position)): (&str, (u64, f64, DVec3))| {
+        let temperature = temperature / count as f64;
+        (name.into(), MaterialOutcome { count, temperature, mean_position: (position / count as f64).into() })
+    };
+    sums.into_iter().map(mean).collect()
 }
 
 pub(crate) const CSV_HEADER: &str = "emitter,x,y,z,vx,vy,vz,age\n";
@@ -61,7 +107,8 @@ pub(crate) fn run(
         Workload::of_playable(&source, playable, BakeOptions::default(), capacity, [0]).aimed(aim).config(config),
     )?;
     // Steps after the end change nothing, so only a long wait needs cutting short.
-    let mut left = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
+    let asked = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
+    let mut left = asked;
     loop {
         let steps = left.min(steps_in(DEFAULT_SECONDS));
         advance(&mut simulation, steps, interrupt)?;
@@ -83,10 +130,11 @@ pub(crate) fn run(
     }
     let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
     let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
+    let played = if playable.world().is_some_and(World::starts_in_motion) { asked } else { report.busy_steps };
     Ok(Outcome {
         source,
         description,
-        seconds: (report.busy_steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0,
+        seconds: (played as f32 * STEP_SECONDS * 1000.0).round() / 1000.0,
         ended: report.idle,
         born: counts.born,
         died: counts.died,
@@ -99,6 +147,8 @@ pub(crate) fn run(
         mean_position: sum.map(|sum: DVec3| (sum / counts.live as f64).into()),
         min: places().reduce(Vec3::min).map(Vec3::into),
         max: places().reduce(Vec3::max).map(Vec3::into),
+        materials: materials_in(&frame),
+        bodies: frame.bodies().iter().map(BodyOutcome::of).collect(),
     })
 }
 
@@ -144,6 +194,12 @@ impl fmt::Display for Outcome {
         }
         if let (Some(mean), Some(min), Some(max)) = (self.mean_position, self.min, self.max) {
             write!(f, "\n  alive around {mean:.1?}, from {min:.1?} to {max:.1?}")?;
+        }
+        for (name, MaterialOutcome { count, temperature, .. }) in &self.materials {
+            write!(f, "\n  {}: {count} at {temperature:.0} °C", escape_controls(name))?;
+        }
+        if !self.bodies.is_empty() {
+            write!(f, "\n  bodies: {}", self.bodies.len())?;
         }
         Ok(())
     }

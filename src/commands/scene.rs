@@ -10,11 +10,13 @@ use crate::effect::aim::Aim;
 use crate::effect::baked::{BakeOptions, BakedEffect};
 use crate::effect::parts::Noise;
 use crate::effect::values::Span;
+use crate::format::presets;
 use crate::format::recording::Recording;
 use crate::sim::EffectId;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{Command, ItemId, MatterCopy, MatterEdit, Placement, PromisedMatter, TimedCommand};
 use crate::workers::{Config, Script};
+use crate::world::body::BodyShape;
 use crate::world::playable::Playable;
 use crate::world::{MAX_PLACES, Surface, Wall, World};
 
@@ -22,13 +24,20 @@ use crate::world::{MAX_PLACES, Surface, Wall, World};
 pub(crate) const STAGE: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// The place of a scene's effect, clear of those that the window loads.
-const EFFECT: EffectId = EffectId(u8::MAX);
+const EFFECT: EffectId = EffectId::LAST;
 
-/// An ordinary endless effect with a known steady population.
+#[derive(Debug, PartialEq, Eq)]
+enum Subject {
+    Effect(&'static str),
+    /// The built-in one of the scene's name.
+    World,
+}
+
+/// An ordinary endless effect or a world, with a known steady population.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Scene {
     pub name: &'static str,
-    text: &'static str,
+    subject: Subject,
     pub population: usize,
     /// Steps until the population is steady.
     warm_up: u64,
@@ -42,32 +51,33 @@ const TANK: Vec2 = Vec2::new(1240.0, 680.0);
 pub(crate) const SCENES: &[Scene] = &[
     Scene {
         name: "classic",
-        text: include_str!("../../assets/scenes/classic.toml"),
+        subject: Subject::Effect(include_str!("../../assets/scenes/classic.toml")),
         population: 1 << 17,
         warm_up: 300,
         per_core: None,
     },
     Scene {
         name: "million",
-        text: include_str!("../../assets/scenes/million.toml"),
+        subject: Subject::Effect(include_str!("../../assets/scenes/million.toml")),
         population: 1 << 20,
         warm_up: 200,
         per_core: Some(1 << 20),
     },
     Scene {
         name: "storm",
-        text: include_str!("../../assets/scenes/storm.toml"),
+        subject: Subject::Effect(include_str!("../../assets/scenes/storm.toml")),
         population: 1 << 18,
         warm_up: 300,
         per_core: Some(1 << 19),
     },
     Scene {
         name: "dam",
-        text: include_str!("../../assets/scenes/dam.toml"),
+        subject: Subject::Effect(include_str!("../../assets/scenes/dam.toml")),
         population: 20_000,
         warm_up: 30,
         per_core: None,
     },
+    Scene { name: "volcano", subject: Subject::World, population: 14_000, warm_up: 180, per_core: None },
 ];
 
 /// The most arithmetic for each byte uploaded, so the scene in which threads show best.
@@ -84,14 +94,50 @@ impl Scene {
         Some(self.per_core? * cores.min(16))
     }
 
+    /// That of a world has only its name, its description and its look.
     pub fn effect(&self) -> Effect {
-        Effect::from_toml(self.text).expect("the tests read every scene")
+        match self.subject {
+            Subject::Effect(text) => Effect::from_toml(text).expect("the tests read every scene"),
+            Subject::World => Effect { about: self.world().about, ..Effect::default() },
+        }
+    }
+
+    pub fn has_matter(&self) -> bool {
+        self.subject == Subject::World || self.effect().has_matter()
+    }
+
+    fn world(&self) -> World {
+        presets::find_world(self.name).expect("the tests read every scene").world()
+    }
+
+    /// Matter takes room, so all lengths grow by `scale`.
+    fn scaled_world(&self, population: usize, scale: f32) -> Workload {
+        let scale = scale.clamp(0.3, 7.5);
+        let scaled = |points: &[Vec2]| points.iter().map(|&point| point * scale).collect();
+        let mut world = self.world();
+        for wall in &mut world.walls {
+            wall.points = scaled(&wall.points);
+        }
+        for fill in &mut world.fills {
+            fill.points = scaled(&fill.points);
+        }
+        for place in &mut world.places {
+            place.at *= scale;
+        }
+        // The volcano goes on adding to it.
+        let capacity = 2 * population + (1 << 16);
+        let workload =
+            Workload::of_playable(self.name, &Playable::World(world.into()), BakeOptions::default(), capacity, [0]);
+        Workload { warm_up: self.warm_up, stage: STAGE * scale, ..workload }
     }
 
     /// The scene with its rates and caps scaled to a population, and its light scaled back.
     pub fn workload(&self, population: Option<usize>) -> Workload {
         let population = population.unwrap_or(self.population);
         let factor = population as f32 / self.population as f32;
+        if self.subject == Subject::World {
+            return self.scaled_world(population, factor.sqrt());
+        }
         let mut effect = self.effect();
         if effect.has_matter() {
             return self.in_tank(effect, population, factor.sqrt());
@@ -122,7 +168,7 @@ impl Scene {
         let points = corners.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
         let walls = TimedCommand {
             step: 0,
-            command: Command::Walls(WallGrid::bake(vec![Wall { points, surface }]).map(Arc::new)),
+            command: Command::Walls(WallGrid::bake(vec![Wall::fixed(points, surface)]).map(Arc::new)),
         };
         let workload = Workload::of_effect(self.name, effect, population + 4096, [0]);
         let script = [walls].into_iter().chain(workload.script.commands.iter().cloned()).collect();
@@ -198,6 +244,13 @@ impl Workload {
         Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
     }
 
+    pub fn has_matter(&self) -> bool {
+        self.script
+            .commands
+            .iter()
+            .any(|timed| matches!(&timed.command, Command::Load(_, baked) if baked.source.has_matter()))
+    }
+
     /// With every spawn so aimed.
     pub fn aimed(self, aim: Aim) -> Self {
         let aimed = |cue: &TimedCommand| match cue.command {
@@ -214,19 +267,22 @@ impl Workload {
 
 /// Past the limit on placed effects, further copies are only spawned.
 fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<Item = u64>) -> Script {
-    let mut setup = vec![Command::Walls(WallGrid::bake(world.walls.clone()).map(Arc::new))];
+    let mut setup = vec![Command::Walls(WallGrid::bake(world.fixed_walls()).map(Arc::new))];
+    setup.extend(world.materials.clone().map(Command::Materials));
+    let bodies = (0..).map(ItemId).zip(&world.walls).filter(|(_, wall)| wall.is_body());
+    setup.extend(bodies.map(|(id, wall)| Command::Body(id, Some(BodyShape::of_body(wall)))));
     // Effects are drawn in the order in which they are first named. Saved matter comes first, and so keeps its order.
     let saved = world.matter.iter().map(|block| &block.effect[..]);
     let placed = world.places.iter().map(|place| &place.effect[..]);
     let mut names = Vec::new();
-    for name in saved.chain(placed).chain(world.unlaid_fills().map(|fill| fill.filling.material.name())) {
+    for name in saved.chain(placed).chain(world.unlaid_fills().map(|fill| fill.material.carrier().name())) {
         if !names.contains(&name) {
             let baked = BakedEffect::bake_with(world.effects[name].clone(), options);
-            setup.push(Command::Load(EffectId(names.len() as u8), baked));
+            setup.push(Command::Load(EffectId(names.len() as u16), baked));
             names.push(name);
         }
     }
-    let id_of = |name: &str| EffectId(names.iter().take_while(|&&other| other != name).count() as u8);
+    let id_of = |name: &str| EffectId(names.iter().take_while(|&&other| other != name).count() as u16);
     let placements: Vec<_> = world.places.iter().map(|place| Placement::of(place, id_of(&place.effect))).collect();
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
     let mut script: Vec<_> = setup.into_iter().map(|command| TimedCommand { step: 0, command }).collect();

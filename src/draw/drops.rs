@@ -4,10 +4,11 @@
 use bytemuck::Zeroable;
 
 use super::material::as_display;
+use super::matter::Specks;
 use super::source::{Motion, Particles, Plane};
 use crate::effect::matter::Matter;
 use crate::math::STEPS_PER_SECOND;
-use crate::math::approx::smoothstep;
+use crate::math::approx::{sin, smoothstep};
 use crate::math::lanes::Lanes;
 use crate::math::random::{self, Draw};
 
@@ -15,7 +16,8 @@ use crate::math::random::{self, Draw};
 pub(crate) const RADIUS: f32 = 7.0;
 /// A drop is at least so many pixels in radius, so that it never falls between them. It is fainter for growing.
 pub(crate) const LEAST_RADIUS_PIXELS: f32 = 1.3;
-/// A fast drop trails its kind's stretch behind it, up to this, so that a stream does not break into beads.
+/// A fast drop trails so much of its way behind it, up to this length, so that a stream does not break into beads.
+const TRAILING_SECONDS: f32 = 0.022;
 const LONGEST_SMEAR: f32 = 22.0;
 
 const FOAM: [f32; 3] = [0.9, 0.97, 1.0];
@@ -23,6 +25,13 @@ const FOAM: [f32; 3] = [0.9, 0.97, 1.0];
 const FOAM_STARTS: [f32; 2] = [150.0, 1100.0];
 const FOAM_RISE: f32 = 320.0;
 const WHITEST_FOAM: f32 = 0.95;
+
+/// What the brightest sunbeam adds to the display values of a liquid that foams.
+const SUNLIGHT: [f32; 3] = [0.02, 0.075, 0.05];
+
+/// Colours are mixed by a much narrower kernel than weights, which keeps the borders between liquids clean. This much of
+/// the wide one is added, so that it is never zero where there is weight.
+pub(crate) const WIDE_SHARE: f32 = 0.004;
 
 /// The weight at the surface, and how fast the weight rises there for each world unit.
 const SURFACE_WEIGHT: f32 = 0.6;
@@ -61,7 +70,7 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Drops) {
         let step_length = l.sqrt(velocity.x * velocity.x + velocity.y * velocity.y);
         let speed = step_length * steps_per_second;
         let is_moving = l.less(l.real(1.0), speed);
-        let trailed = step_length * l.min(l.real(emitter.stretch * steps_per_second), individual.age);
+        let trailed = step_length * l.min(l.real(TRAILING_SECONDS * steps_per_second), individual.age);
         l.store_reals(position.x, &mut out.position[0], at);
         l.store_reals(position.y, &mut out.position[1], at);
         l.store_reals(velocity.x, &mut out.velocity[0], at);
@@ -70,17 +79,33 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Drops) {
         l.store_reals(l.select(is_moving, velocity.y / step_length, l.real(0.0)), &mut out.axis[1], at);
         l.store_reals(l.min(trailed, l.real(LONGEST_SMEAR)) * 0.5, &mut out.smear, at);
 
+        let (mut color, foams) = if particles.are_specks() {
+            let specks = Specks::of(l, particles, at, Some(true));
+            (l.transpose(&specks.colors), l.transpose(&specks.shapes)[3])
+        } else {
+            (individual.color(l, run), l.real(f32::from(emitter.matter == Some(Matter::Water))))
+        };
         let mut foam = l.real(0.0);
-        if emitter.matter == Some(Matter::Water) {
+        if l.bits(l.less(foam, foams)) != 0 {
             let start = random::unit(l, individual.identity, Draw::Flicker) * (FOAM_STARTS[1] - FOAM_STARTS[0])
                 + FOAM_STARTS[0];
-            foam = smoothstep(l, 0.0, FOAM_RISE, speed - start) * WHITEST_FOAM;
+            foam = smoothstep(l, 0.0, FOAM_RISE, speed - start) * WHITEST_FOAM * foams;
+            let light = sunbeams(l, position.x, position.y, particles.seconds) * foams;
+            for (channel, gain) in color.iter_mut().zip(SUNLIGHT) {
+                *channel = *channel + light * gain;
+            }
         }
-        let color = individual.color(l, run);
         for (channel, white) in FOAM.into_iter().enumerate() {
             let foamed = l.lerp(color[channel] * brightness, l.real(white), foam);
             l.store_reals(foamed * color[3], &mut out.color[channel], at);
         }
         l.store_reals(color[3], &mut out.color[3], at);
     }
+}
+
+/// Slanting bands of light that drift through a pool, from -1 to 1.
+#[inline(always)]
+fn sunbeams<L: Lanes>(l: L, x: L::Real, y: L::Real, seconds: f32) -> L::Real {
+    let across = x + y * 0.4;
+    sin(l, across * (1.0 / 131.0) + seconds * 0.1) * 0.55 + sin(l, across * (1.0 / 47.0) - seconds * 0.15) * 0.45
 }

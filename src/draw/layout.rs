@@ -11,8 +11,8 @@ const EVEN_BLOCKS: usize = 192;
 const FEWEST_BLOCK_ROWS: usize = 1024;
 /// Each layer may end in a short one.
 pub(crate) const MAX_BLOCKS: usize = EVEN_BLOCKS + 4;
-/// The state has at most so many pieces, and the end of each block may split one more.
-const MAX_PARTS: usize = MAX_KINDS + MAX_SHARES + MAX_BLOCKS;
+/// The state has at most so many pieces, each in up to two layers, and the end of each block may split one more.
+const MAX_PARTS: usize = 2 * (MAX_KINDS + MAX_SHARES) + MAX_BLOCKS;
 
 /// In the order in which they are painted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +25,18 @@ pub(crate) enum Layer {
 }
 
 impl Layer {
-    fn of(run: &Run, style: &ListStyle) -> Option<Self> {
+    /// In the order of the list, which is also that of the state.
+    const LISTED: [Self; 4] = [Self::Drops, Self::Sprites, Self::Ribbons, Self::Points];
+
+    fn lists(self, run: &Run, style: &ListStyle) -> bool {
         let is_liquid = run.kind.emitter.matter.is_some_and(|matter| matter.is_liquid());
-        match style.drawing {
-            Drawing::Points => run.kind.is_drawn_as_sprites().then_some(Self::Points),
-            Drawing::Sprites if run.is_ribbon => Some(Self::Ribbons),
-            Drawing::Sprites if is_liquid && style.has_liquid_surfaces => Some(Self::Drops),
-            Drawing::Sprites => run.kind.is_drawn_as_sprites().then_some(Self::Sprites),
+        let has_drops = style.has_liquid_surfaces && (is_liquid || run.extras.heat);
+        match (style.drawing, self) {
+            (Drawing::Points, Self::Points) => run.kind.is_drawn_as_sprites(),
+            (Drawing::Sprites, Self::Ribbons) => run.is_ribbon,
+            (Drawing::Sprites, Self::Drops) => has_drops,
+            (Drawing::Sprites, Self::Sprites) => run.kind.is_drawn_as_sprites() && (run.extras.heat || !has_drops),
+            _ => false,
         }
     }
 }
@@ -67,8 +72,8 @@ pub(crate) struct ListLayout {
 }
 
 impl ListLayout {
-    /// The layers follow each other in the state, so two of the workers' batches may be split.
-    pub const MAX_BATCHES: usize = MAX_SHARES + 2;
+    /// The layers follow each other in the state, so two of the workers' batches may be split. Matter with heat is in two.
+    pub const MAX_BATCHES: usize = 2 * MAX_SHARES + 2;
     /// What a row costs to list and hand to a painter.
     pub const ROW_COST: Cost = Cost::of_nanoseconds(4);
 
@@ -90,20 +95,28 @@ impl ListLayout {
         self.blocks.clear();
         self.batches.clear();
         let layout = &buffer.layout;
-        let drawn_runs = layout.runs.iter().filter(|run| Layer::of(run, style).is_some());
-        let total: usize = drawn_runs.map(|run| run.len as usize * rows_per_item(run)).sum();
-        let block_rows = total.div_ceil(EVEN_BLOCKS).max(FEWEST_BLOCK_ROWS);
-        for stretch in &layout.stretches {
-            let first_batch = self.batches.len();
-            for piece in &layout.pieces[stretch.pieces.clone()] {
-                let run = &layout.runs[piece.run];
-                let Some(layer) = Layer::of(run, style) else { continue };
+        let rows_in = |layer: Layer| -> usize {
+            let runs = layout.runs.iter().filter(|run| layer.lists(run, style));
+            runs.map(|run| run.len as usize * rows_per_item(run)).sum()
+        };
+        let rows = Layer::LISTED.map(rows_in);
+        let block_rows = rows.iter().sum::<usize>().div_ceil(EVEN_BLOCKS).max(FEWEST_BLOCK_ROWS);
+        for (layer, _) in Layer::LISTED.into_iter().zip(rows).filter(|(_, rows)| *rows > 0) {
+            for stretch in &layout.stretches {
                 let first_row = self.rows();
-                self.append(layer, Part { run: piece.run, rows: piece.row..piece.row + piece.len }, run, block_rows);
-                let end = self.rows();
-                match self.batches[first_batch..].last_mut() {
-                    Some(batch) if batch.layer == layer => batch.rows.end = end,
-                    _ => self.batches.push(ListBatch { layer, rows: first_row..end }),
+                for piece in &layout.pieces[stretch.pieces.clone()] {
+                    let run = &layout.runs[piece.run];
+                    if layer.lists(run, style) {
+                        self.append(
+                            layer,
+                            Part { run: piece.run, rows: piece.row..piece.row + piece.len },
+                            run,
+                            block_rows,
+                        );
+                    }
+                }
+                if self.rows() > first_row {
+                    self.batches.push(ListBatch { layer, rows: first_row..self.rows() });
                 }
             }
         }

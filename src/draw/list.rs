@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 
 use super::drops::{self, Drops};
 use super::layout::{Layer, ListBlock, ListLayout};
+use super::matter;
 use super::picture::ListStyle;
 use super::points::{self, Points};
 use super::ribbons::{self, Ends, Segments};
@@ -43,7 +44,7 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
         Layer::Drops => {
             let mut out = Drops::zeroed();
             for (material, run, rows) in chunks(source, block) {
-                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut among_walls));
+                let particles = Particles::new(simd, buffer, run, rows, &style, Some(&mut among_walls));
                 with_lanes!(simd, l => drops::list(l, &particles, &mut out));
                 take(material, particles.count, Chunk::Drops(&out));
             }
@@ -60,8 +61,12 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
         Layer::Sprites => {
             let mut out = Sprites::zeroed();
             for (material, run, rows) in chunks(source, block) {
-                let particles = Particles::new(simd, buffer, run, rows, style.lead, Some(&mut among_walls));
-                with_lanes!(simd, l => sprites::list(l, &particles, &mut out));
+                let particles = Particles::new(simd, buffer, run, rows, &style, Some(&mut among_walls));
+                if particles.are_specks() && style.has_liquid_surfaces {
+                    with_lanes!(simd, l => matter::list_grains(l, &particles, &mut out));
+                } else {
+                    with_lanes!(simd, l => sprites::list(l, &particles, &mut out));
+                }
                 take(material, particles.count, Chunk::Sprites(&out));
             }
         }
@@ -70,7 +75,7 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
             let needs_velocity = moves_on || style.lead != 0.0;
             for (material, run, rows) in chunks(source, block) {
                 let particles =
-                    Particles::new(simd, buffer, run, rows, style.lead, needs_velocity.then_some(&mut among_walls));
+                    Particles::new(simd, buffer, run, rows, &style, needs_velocity.then_some(&mut among_walls));
                 with_lanes!(simd, l => points::list(l, &particles, &style, moves_on, &mut out));
                 take(material, particles.count, Chunk::Points(&out));
             }

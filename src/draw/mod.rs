@@ -11,15 +11,19 @@ pub(crate) mod sheet;
 pub(crate) mod walls;
 
 mod picture;
+mod speck;
 mod thin_walls;
 
 mod material;
 mod source;
 
-pub(crate) mod drops;
-pub(crate) mod points;
 pub(crate) mod ribbons;
 pub(crate) mod sprites;
+
+mod matter;
+
+pub(crate) mod drops;
+pub(crate) mod points;
 
 mod layout;
 
@@ -34,3 +38,4 @@ pub(crate) use material::Material;
 pub(crate) use picture::CHECKER_COLORS;
 pub(crate) use picture::{Backdrop, Drawing, ListStyle, Picture, PlacedBackdrop, View};
 pub(crate) use source::Plane;
+pub(crate) use speck::Speck;

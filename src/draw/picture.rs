@@ -24,6 +24,8 @@ pub(crate) enum View {
     Luminance,
     /// How many quads cover each pixel.
     Overdraw,
+    /// Matter is coloured by its temperature.
+    Heat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,6 +85,7 @@ impl Picture {
             lead: self.lead,
             blends_light: self.blends_light(),
             has_liquid_surfaces: self.view != View::Overdraw,
+            shows_heat: self.view == View::Heat,
             is_pixel_art: self.is_pixel_art,
         }
     }
@@ -96,6 +99,7 @@ pub(crate) struct ListStyle {
     pub blends_light: bool,
     /// Without them, liquids are sprites.
     pub has_liquid_surfaces: bool,
+    pub shows_heat: bool,
     pub is_pixel_art: bool,
 }
 

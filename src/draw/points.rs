@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::material::brightness;
+use super::matter::Specks;
 use super::picture::ListStyle;
 use super::source::{Motion, Particles, Plane, store_triple};
 use crate::math::lanes::Lanes;
@@ -37,7 +38,11 @@ pub(super) fn list<L: Lanes>(
     let vectors = (0..particles.count).step_by(L::WIDTH);
     // In two short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
     for at in vectors.clone() {
-        let color = particles.individual(l, at).color(l, run);
+        let color = if particles.are_specks() {
+            l.transpose(&Specks::of(l, particles, at, None).colors)
+        } else {
+            particles.individual(l, at).color(l, run)
+        };
         for (channel, plane) in out.light.iter_mut().enumerate() {
             l.store_reals(color[channel] * color[3], plane, at);
         }

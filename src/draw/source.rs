@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use super::picture::ListStyle;
+use super::speck::Speck;
 use super::thin_walls::{drawn_radius, hold_within_walls};
 use crate::effect::appearance::twinkle;
 use crate::effect::emitter::{Collide, Light};
@@ -11,10 +13,13 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::with_lanes;
 use crate::math::triple::Triple;
-use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities};
+use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities, point_at};
 
 /// Rows of the list that are made at a time: few enough to stay in the first-level cache.
 pub(crate) const CHUNK_ROWS: usize = 256;
+
+/// In steps.
+const WAVE_PERIOD: u64 = 1200;
 
 /// One number for each row of a chunk, and a vector of room.
 pub(crate) type Plane<T = f32> = [T; CHUNK_ROWS + MAX_WIDTH];
@@ -113,6 +118,11 @@ pub(super) struct Particles<'a> {
     scale: &'a [u32],
     angle: &'a [u32],
     facing: &'a [u32],
+    heat: &'a [u32],
+    condition: &'a [u32],
+    pub shows_heat: bool,
+    /// The moment shown, within a period that all slow waves of light divide.
+    pub seconds: f32,
 }
 
 impl<'a> Particles<'a> {
@@ -122,7 +132,7 @@ impl<'a> Particles<'a> {
         buffer: &'a ParticleBuffer,
         run: &'a Run,
         rows: Range<usize>,
-        lead: f32,
+        &ListStyle { lead, shows_heat, .. }: &ListStyle,
         among_walls: Option<&'a mut AmongWalls>,
     ) -> Self {
         let columns = buffer.arena.read();
@@ -165,7 +175,23 @@ impl<'a> Particles<'a> {
             scale: words(Column::Scale),
             angle: words(Column::Angle),
             facing: words(Column::Facing),
+            heat: words(Column::Heat),
+            condition: words(Column::Condition),
+            shows_heat,
+            seconds: ((buffer.layout.age % WAVE_PERIOD) as f32 + lead) * STEP_SECONDS,
         }
+    }
+
+    /// Whether each one's look is its material's, and not only its emitter's.
+    pub fn are_specks(&self) -> bool {
+        self.run.extras.heat || (self.shows_heat && self.run.materials.is_some())
+    }
+
+    /// A row of matter, with its identity and its place.
+    #[inline]
+    pub fn speck(&self, row: usize) -> Option<(Speck<'a>, u32, glam::Vec2)> {
+        let speck = Speck::of(self.run, self.heat[row], self.condition[row])?;
+        Some((speck, self.identity[row], point_at(&[self.position[0], self.position[1]], row)))
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ pub(super) fn feel(unit: Unit) -> (f32, f32) {
         Unit::Hertz => (0.02, 12.0),
         Unit::Count => (0.25, 100.0),
         Unit::PerSecond => (0.5, 60.0),
-        Unit::Pixels => (0.25, 20.0),
+        Unit::Pixels | Unit::Celsius => (0.25, 20.0),
         Unit::Degrees => (0.5, 90.0),
         Unit::Speed | Unit::Acceleration | Unit::DegreesPerSecond => (1.0, 100.0),
     }

@@ -28,6 +28,11 @@ impl Default for Aim {
     }
 }
 
+/// What to say of one that is not valid.
+pub(crate) fn limits() -> String {
+    format!("an angle and a target must be finite, and a scale from {} to {}", SCALES.start(), SCALES.end())
+}
+
 impl Aim {
     /// Turns the shapes, offsets, launch, birthplace forces and sprites anticlockwise, in degrees.
     #[must_use]

@@ -20,7 +20,7 @@ use crate::math::noise::CurlNoise;
 #[derive(Debug)]
 pub(crate) struct BakedEffect {
     pub source: Arc<Effect>,
-    /// One for each emitter, in the file's order, and then one for each trail and each beam.
+    /// One for each emitter, in the file's order, and then one for each trail, each beam and each `becomes`.
     pub kinds: Vec<Arc<Kind>>,
 }
 
@@ -42,6 +42,11 @@ pub(crate) struct Kind {
     pub role: Role,
     /// The place among the effect's kinds of the segments that its particles make.
     pub ribbon: Option<usize>,
+    /// The place of the matter that its particles become; and whether it is such matter itself.
+    pub deposit: Option<usize>,
+    pub is_deposit: bool,
+    /// Of matter: its file gives it no colour, so it has its material's.
+    pub is_plain: bool,
     pub starts_at_once: bool,
     /// What each trigger starts, indexed by cause.
     pub children: [Option<Child>; Cause::COUNT],
@@ -97,6 +102,10 @@ impl BakedEffect {
                 kinds[index].ribbon = Some(kinds.len());
                 kinds.push(ribbon);
             }
+            if let Some(deposit) = kinds[index].bake_deposit(&source) {
+                kinds[index].deposit = Some(kinds.len());
+                kinds.push(deposit);
+            }
         }
         let kinds = kinds.into_iter().map(Arc::new).collect();
         Arc::new(Self { source, kinds })
@@ -122,6 +131,7 @@ impl Kind {
         let inherits_color = all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name);
         let mask = effect.images.get(&emitter.mask.0).filter(|_| emitter.shape == Shape::Image);
         Self {
+            is_plain: is_plain(&effect.emitters[index]),
             starts_at_once: effect.starts_at_once(index),
             children,
             has_triggers: children.iter().any(Option::is_some),
@@ -141,6 +151,9 @@ impl Kind {
             index,
             role,
             ribbon: None,
+            deposit: None,
+            is_deposit: false,
+            is_plain: false,
             starts_at_once: false,
             children: [None; _],
             has_triggers: false,
@@ -177,6 +190,22 @@ impl Kind {
         Some(Self::plain(effect, emitter, self.index, Role::Trail))
     }
 
+    /// An emitter of one particle of matter, which lies on its parent's floor.
+    fn bake_deposit(&self, effect: &Effect) -> Option<Self> {
+        let matter = self.emitter.becomes?;
+        let mut emitter = Emitter {
+            name: self.emitter.name.clone(),
+            matter: Some(matter),
+            burst: Some(Span::ONE),
+            inherit_velocity: Span::ONE,
+            floor: self.emitter.floor.clone().filter(|floor| !floor.kill),
+            ..Emitter::default()
+        };
+        dress(&mut emitter, matter);
+        let plain = Self::plain(effect, emitter, self.index, Role::Particles);
+        Some(Self { is_deposit: true, is_plain: true, edition: self.edition, ..plain })
+    }
+
     /// As sprites or as points. The particles of a beam are not.
     pub fn is_drawn_as_sprites(&self) -> bool {
         self.role == Role::Particles && self.emitter.beam.is_none()
@@ -201,6 +230,7 @@ impl Kind {
     /// since they may lie anywhere, nor does matter become particles.
     pub fn is_same_emitter(&self, edited: &Self) -> bool {
         self.role == edited.role
+            && self.is_deposit == edited.is_deposit
             && self.emitter.matter.is_some() == edited.emitter.matter.is_some()
             && self.emitter.name == edited.emitter.name
             && (!self.emitter.name.is_empty() || self.index == edited.index)
@@ -219,16 +249,20 @@ pub(crate) fn burst_size(emitter: &Emitter) -> u32 {
     emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
 }
 
+fn is_plain(emitter: &Emitter) -> bool {
+    emitter.palette.0.is_empty() && emitter.start_color.is_none() && emitter.color == Gradient::constant(Rgba::WHITE)
+}
+
 /// Gives matter the look that ordinary particles would need keys for. White stands for the material's own colour.
 fn dress(emitter: &mut Emitter, matter: Matter) {
-    let is_plain = emitter.palette.0.is_empty() && emitter.start_color.is_none();
-    if is_plain && emitter.color == Gradient::constant(Rgba::WHITE) {
+    let has_one_color = emitter.palette.0.is_empty() && emitter.start_color.is_none();
+    if is_plain(emitter) {
         emitter.color = Gradient::constant(matter.color());
     }
     (emitter.blend, emitter.sprite) = (Blend::Alpha, ImageName("disc".into()));
     (emitter.size, emitter.stretch) =
         if matter.is_liquid() { (Span::fixed(6.0), 0.022) } else { (Span::new(5.0, 6.8), 0.0) };
-    if is_plain && !matter.is_liquid() {
+    if has_one_color && !matter.is_liquid() {
         emitter.palette =
             Palette([255, 246, 238, 229, 219, 206, 186].map(|shade| Rgba([shade, shade, shade, 255])).into());
     }

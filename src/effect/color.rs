@@ -44,6 +44,12 @@ impl Rgba {
     }
 }
 
+impl Default for Rgba {
+    fn default() -> Self {
+        Self::WHITE
+    }
+}
+
 impl fmt::Display for Rgba {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = if self.0[3] == 255 { 3 } else { 4 };

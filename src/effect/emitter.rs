@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::choice::choice;
 use super::color::{ColorSpace, Rgba};
 use super::matter::{self, Matter};
-use super::parts::{Attractor, Blend, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Ring, Seek, Trigger, Vortex};
+use super::parts::{Attractor, Blast, Blend, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Ring, Seek, Trigger, Vortex};
 use super::ribbon::{Beam, Trail};
 use super::schema::record;
 use super::values::{Channels, Curve, Gradient, ImageName, Palette, Span};
@@ -89,6 +89,14 @@ record! {
         floor: Option<Floor> = None, Move;
         /// What a particle does when it meets a wall of a world.
         collide: Collide = Collide::Bounce, Move;
+        /// What a particle does when it meets matter. With any but `pass`, a touch fires `on_impact`.
+        in_matter: InMatter = InMatter::Pass, Move;
+        /// What a particle gives the matter that it touches, in each step. Below zero it cools.
+        heat: f32 = 0.0, Move, Celsius -5000.0..=5000.0;
+        /// Where a particle lands or meets matter, it stays as this. A floor that kills is no place to stay.
+        becomes: Option<Matter> = None, Move;
+        /// At the emitter's start, a kick to matter, bodies and the particles that are alive.
+        blast: Option<Blast> = None, Move;
         /// A box in the world outside which particles die, with no trigger.
         bounds: Option<Bounds> = None, Move;
 
@@ -163,6 +171,7 @@ record! {
 }
 
 choice!(Collide { Bounce = "bounce", Die = "die", None = "none" });
+choice!(InMatter { Pass = "pass", Die = "die", Bounce = "bounce", Float = "float" });
 choice!(Shape {
     Point = "point",
     Line = "line",
@@ -218,6 +227,16 @@ impl Emitter {
 
     pub fn has_ribbon(&self) -> bool {
         self.trail.is_some() || self.beam.is_some()
+    }
+
+    /// The matter that it makes, at once or where its particles land.
+    pub fn material(&self) -> Option<Matter> {
+        self.matter.or(self.becomes)
+    }
+
+    /// Whether matter does anything to its particles.
+    pub fn feels_matter(&self) -> bool {
+        self.in_matter != InMatter::Pass || self.becomes.is_some()
     }
 
     /// In seconds. Infinite for matter that stays.

@@ -1,4 +1,6 @@
-//! Water, goo and sand: the limits that they keep to, and how they look unless a file says otherwise.
+//! The limits that matter keeps to, and the materials that an effect can name.
+
+use std::ops::RangeInclusive;
 
 use super::choice::choice;
 use super::color::Rgba;
@@ -18,7 +20,27 @@ pub(crate) const MAX_MATTER: usize = 1 << 20;
 /// How long matter that stays is worth watching.
 pub(crate) const SETTLING_SECONDS: f32 = 10.0;
 
-choice!(#[derive(Default)] Matter { #[default] Water = "water", Goo = "goo", Sand = "sand" });
+/// In °C: the air, and the range of all that can be asked for.
+pub(crate) const AIR_TEMPERATURE: f32 = 20.0;
+pub(crate) const TEMPERATURES: RangeInclusive<f32> = -273.0..=5000.0;
+/// A world's own, with the built-in ones.
+pub(crate) const MAX_MATERIALS: usize = 32;
+
+choice!(
+    /// The built-in materials, in the order of `assets/materials.toml`. An effect can name only these.
+    #[derive(Default)]
+    Matter {
+        #[default]
+        Water = "water",
+        Goo = "goo",
+        Sand = "sand",
+        Oil = "oil",
+        Lava = "lava",
+        Ice = "ice",
+        Wood = "wood",
+        Stone = "stone",
+    }
+);
 
 impl Matter {
     /// It is also that of the preset that pours it.
@@ -28,14 +50,46 @@ impl Matter {
 
     /// Whether it is drawn as one surface, and not as grains.
     pub fn is_liquid(self) -> bool {
-        self != Self::Sand
+        matches!(self, Self::Water | Self::Goo | Self::Oil | Self::Lava)
     }
 
+    /// The others need no heat worked out until something hot or cold comes along.
+    pub fn always_has_heat(self) -> bool {
+        !matches!(self, Self::Water | Self::Goo | Self::Sand)
+    }
+
+    /// What its emitters have in place of white, and hand on to those that they trigger.
     pub fn color(self) -> Rgba {
         Rgba(match self {
             Self::Water => [38, 132, 238, 255],
             Self::Goo => [104, 204, 52, 255],
             Self::Sand => [236, 190, 110, 255],
+            Self::Oil => [150, 104, 24, 255],
+            Self::Lava => [255, 110, 20, 255],
+            Self::Ice => [156, 205, 234, 255],
+            Self::Wood => [168, 112, 60, 255],
+            Self::Stone => [106, 102, 110, 255],
         })
+    }
+}
+
+/// A material's place in a world's table, which starts with the built-in ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct MaterialId(pub u8);
+
+impl MaterialId {
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+
+    /// The built-in material whose preset holds particles of this one, which are then told apart by their condition.
+    pub fn carrier(self) -> Matter {
+        Matter::ALL.get(self.index()).copied().unwrap_or_default()
+    }
+}
+
+impl From<Matter> for MaterialId {
+    fn from(matter: Matter) -> Self {
+        Self(matter as u8)
     }
 }

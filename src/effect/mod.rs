@@ -129,9 +129,10 @@ impl Effect {
         self.about.target.is_none() && self.first_needing_target().is_some()
     }
 
-    /// What it takes of a simulation's limit on emitters, where a trail or a beam counts as one more.
+    /// What it takes of a simulation's limit on emitters, where a trail, a beam or a `becomes` counts as one more.
     pub(crate) fn kind_count(&self) -> usize {
-        self.emitters.len() + self.emitters.iter().filter(|emitter| emitter.has_ribbon()).count()
+        let kinds = |emitter: &Emitter| 1 + usize::from(emitter.has_ribbon()) + usize::from(emitter.becomes.is_some());
+        self.emitters.iter().map(kinds).sum()
     }
 
     pub(crate) fn uses_image(&self, name: &str) -> bool {

@@ -82,6 +82,16 @@ record! {
 }
 
 record! {
+    #[derive(Copy)]
+    Blast {
+        /// The kick at its centre, which falls evenly to nothing at the radius. Below zero it sucks.
+        speed: f32 = 900.0, Move, Speed -1e4..=1e4;
+        /// How far it reaches.
+        radius: f32 = 80.0, Move, Pixels 1.0..=1e4;
+    }
+}
+
+record! {
     Ring {
         /// From the outer edge inwards.
         width: f32 = 10.0, Look, Pixels 0.0..=1e4;

@@ -166,6 +166,7 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
         ),
         (is_beam && emitter.trail.is_some(), "trail", "cannot be combined with `beam`, which does not move"),
         (is_beam && emitter.seek.is_some(), "seek", "cannot be combined with `beam`, which does not move"),
+        (is_beam && emitter.becomes.is_some(), "becomes", "cannot be combined with `beam`, which does not move"),
         (is_beam && emitter.orbit.is_some(), "orbit", "cannot be combined with `beam`, which does not move"),
         (
             flipbook.frames.is_some_and(|frames| frames > flipbook.columns * flipbook.rows),

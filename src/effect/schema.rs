@@ -41,6 +41,7 @@ pub(crate) enum Unit {
     Acceleration,
     Degrees,
     DegreesPerSecond,
+    Celsius,
 }
 
 impl Unit {
@@ -54,6 +55,7 @@ impl Unit {
             Self::Acceleration => "px/s²",
             Self::Degrees => "°",
             Self::DegreesPerSecond => "°/s",
+            Self::Celsius => "°C",
         }
     }
 }

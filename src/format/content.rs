@@ -9,7 +9,7 @@ use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
 /// The names of a world's lists of tables.
-pub(super) const WORLD_LISTS: [&str; 4] = ["wall", "field", "place", "fill"];
+pub(super) const WORLD_LISTS: [&str; 5] = ["wall", "field", "place", "fill", "material"];
 /// How an XML particle file can start.
 const XML_STARTS: [&str; 3] = ["<?xml", "<plist", "<particleEmitterConfig"];
 const WHAT_IS_READ: &str =

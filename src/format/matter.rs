@@ -14,7 +14,7 @@ use flate2::write::GzEncoder;
 use crate::effect::aim::SCALES;
 use crate::effect::matter::{EXTENT, MAX_MATTER, MAX_SPEED};
 use crate::effect::rules::suggest;
-use crate::world::matter::{MatterRows, Part, Parts};
+use crate::world::matter::{MOST_HEAT, MOST_LIFT, MatterRows, Part, Parts};
 
 /// A square of this side holds four particles at rest. The solver's time grows with the square of a crowd.
 const CELL: f32 = 8.0;
@@ -94,12 +94,15 @@ fn check_values(rows: &MatterRows) -> Result<(), String> {
     };
     let is_alive = |clock: &u32| clock & 0xffff < clock >> 16;
     let is_scale = |column| rows.reals(column).iter().all(|scale| SCALES.contains(scale));
+    let heat = rows.columns_of(Part::Heat).start;
     let checks = [
         (are_within(0..2, EXTENT), "position"),
         (are_within(2..4, 1.1 * MAX_SPEED), "velocity"),
         (rows.column(4).iter().all(is_alive), "age"),
         (are_within(rows.columns_of(Part::Birthplace), FARTHEST), "birthplace"),
         (are_within(rows.columns_of(Part::Target), FARTHEST), "target"),
+        (are_within(heat..rows.columns_of(Part::Heat).end.min(heat + 1), MOST_HEAT), "heat"),
+        (are_within(heat + 2..rows.columns_of(Part::Heat).end, MOST_LIFT), "lift"),
         (
             are_within(rows.columns_of(Part::Aim), *SCALES.end()) && rows.columns_of(Part::Aim).skip(1).all(is_scale),
             "aim",

@@ -10,6 +10,7 @@ mod error;
 pub(crate) mod files;
 pub(crate) mod guard;
 pub(crate) mod images;
+pub(crate) mod materials;
 mod matter;
 pub(crate) mod native;
 mod outputs;

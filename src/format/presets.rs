@@ -47,16 +47,21 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "aura",
     "dust",
     "smoke",
+    "oil",
+    "lava",
+    "ice",
+    "wood",
+    "stone",
 ];
 
 /// So many of them have a place in the strip without being chosen.
 pub(crate) const IN_STRIP: usize = 12;
 
-pub(crate) const WORLDS: &[Preset] =
-    presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam"];
+pub(crate) const WORLDS: &[Preset] = presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam", "volcano", "mill", "marbles", "harbour"];
 
-/// Effects that only the built-in worlds place. Saved worlds name them too.
-const PARTS: &[Preset] = presets!["worlds/parts": "spring", "sandglass", "reservoir", "sandcastle"];
+/// Effects that only the built-in worlds and materials start. Saved worlds name them too.
+pub(super) const PARTS: &[Preset] =
+    presets!["worlds/parts": "spring", "sandglass", "reservoir", "sandcastle", "eruption", "mine", "steam", "flames"];
 
 /// What the editor's New starts from.
 pub(crate) const BLANK: Preset = Preset { name: "untitled", text: include_str!("../../assets/blank.toml") };
@@ -69,7 +74,7 @@ macro_rules! images {
 const IMAGES: &[(&str, &[u8])] = images!["coin.png", "dust.png", "logo.png", "missile.png"];
 
 /// The columns and rows of [`thumbnails`].
-pub(crate) const THUMBNAIL_GRID: UVec2 = UVec2::new(8, 4);
+pub(crate) const THUMBNAIL_GRID: UVec2 = UVec2::new(9, 5);
 
 /// What `sparkbox list` and the picker offer.
 pub(crate) fn listed() -> impl Iterator<Item = &'static Preset> + Clone {

@@ -30,9 +30,17 @@ impl Encoder {
     }
 
     pub fn render_pass(&mut self, view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPass<'_> {
+        self.render_pass_onto([view], load)
+    }
+
+    pub fn render_pass_onto<const N: usize>(
+        &mut self,
+        views: [&wgpu::TextureView; N],
+        load: wgpu::LoadOp<wgpu::Color>,
+    ) -> wgpu::RenderPass<'_> {
         let stamps = self.next_stamps().zip(self.queries.as_ref());
         self.commands.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment(view, load))],
+            color_attachments: &views.map(|view| Some(attachment(view, load))),
             timestamp_writes: stamps.map(|(first, query_set)| wgpu::RenderPassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(first),

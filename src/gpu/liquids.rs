@@ -1,4 +1,4 @@
-//! Draws water and goo as one surface: each batch adds its drops to a field, and one pass shades where that is thick.
+//! Draws liquids as one surface: each batch adds its drops to a field, and one pass shades where that is thick.
 
 use glam::{UVec2, Vec2, Vec4};
 use wgpu::BindingResource;
@@ -9,7 +9,7 @@ use super::list::ListBinding;
 use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use super::strips::Strips;
-use crate::draw::drops::{LEAST_RADIUS_PIXELS, RADIUS, edge_weights};
+use crate::draw::drops::{LEAST_RADIUS_PIXELS, RADIUS, WIDE_SHARE, edge_weights};
 use crate::draw::{Layer, Picture};
 
 pub(super) struct Liquids {
@@ -20,7 +20,7 @@ pub(super) struct Liquids {
     surfaces: Vec<(bool, wgpu::RenderPipeline)>,
     layout: wgpu::BindGroupLayout,
     measures: wgpu::Buffer,
-    field: Option<(UVec2, wgpu::TextureView, wgpu::BindGroup)>,
+    field: Option<(UVec2, [wgpu::TextureView; 2], wgpu::BindGroup)>,
 }
 
 /// A field that has its drops.
@@ -32,7 +32,11 @@ pub(super) struct LiquidSurface<'a> {
 impl Liquids {
     pub fn new(gpu: &Gpu, list: &ListBinding) -> Self {
         let device = &gpu.device;
-        let constants = pipeline::floats([("RADIUS", RADIUS), ("LEAST_RADIUS_PIXELS", LEAST_RADIUS_PIXELS)]);
+        let constants = pipeline::floats([
+            ("RADIUS", RADIUS),
+            ("LEAST_RADIUS_PIXELS", LEAST_RADIUS_PIXELS),
+            ("WIDE_SHARE", WIDE_SHARE),
+        ]);
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
         let drops = Raster {
             module: &pipeline::shader(
@@ -48,10 +52,10 @@ impl Liquids {
         let parts = [COLOR_WGSL, SCREEN_WGSL, include_str!("../../shaders/surface.wgsl")];
         Self {
             strips: Strips::new(gpu, 1),
-            drops: drops.build(device),
+            drops: drops.for_two_targets(device),
             module: pipeline::shader(device, "surface", &parts),
             surfaces: Vec::new(),
-            layout: pipeline::layout(device, wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER, UNIFORM]),
+            layout: pipeline::layout(device, wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER, UNIFORM, TEXTURE]),
             measures: pipeline::buffer(device, "surface", size_of::<Vec4>(), wgpu::BufferUsages::UNIFORM),
             field: None,
         }
@@ -67,23 +71,25 @@ impl Liquids {
     ) -> (LiquidSurface<'_>, usize) {
         let (device, size) = (&gpu.device, picture.viewport.size);
         self.field.take_if(|field| field.0 != size);
-        let (_, view, field) = self.field.get_or_insert_with(|| {
-            let view =
-                pipeline::texture(device, "liquids", size, 1, PICTURE_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let (_, views, field) = self.field.get_or_insert_with(|| {
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+            let views = ["liquids", "liquids' colours"]
+                .map(|name| pipeline::texture(device, name, size, 1, PICTURE_FORMAT, usage));
             let sampler = pipeline::sampler(device);
             let resources = [
-                BindingResource::TextureView(&view),
+                BindingResource::TextureView(&views[0]),
                 BindingResource::Sampler(&sampler),
                 self.measures.as_entire_binding(),
+                BindingResource::TextureView(&views[1]),
             ];
             let group = pipeline::bind(device, &self.layout, resources);
-            (size, view, group)
+            (size, views, group)
         });
         let unit = picture.scale() / picture.viewport.size.as_vec2();
         let measures = Vec4::from((unit, Vec2::from(edge_weights(picture.scale()))));
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
 
-        let mut pass = encoder.render_pass(view, CLEAR);
+        let mut pass = encoder.render_pass_onto(views.each_ref(), CLEAR);
         pass.set_pipeline(&self.drops);
         let calls = list.draw_strips(&mut pass, &self.strips, Layer::Drops);
 

@@ -13,8 +13,8 @@ use super::ring::Mapping;
 use super::strips::{STRIPS_PER_INSTANCE, Strips};
 use crate::draw::packed::PackedPlane;
 use crate::draw::{Layer, ListBatch, ListLayout, ListStyle, Material, Picture, View};
-use crate::sim::MAX_KINDS;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::{BODY_ROOM, Body, MAX_KINDS};
 use crate::workers::{Frame, PlaneLayout};
 
 /// Adapters limit both a binding's size and their number.
@@ -38,7 +38,7 @@ impl ListRoom {
     }
 
     pub fn expect(&mut self, rows: usize) {
-        // Only ribbons take a list past the capacity.
+        // Only ribbons and matter with heat take a list past the capacity.
         let is_tight = (2 * rows).min(self.capacity).max(rows) > self.rows;
         if is_tight {
             self.rows = if rows > self.capacity { rows + rows / 2 } else { (4 * rows).min(self.capacity) };
@@ -66,6 +66,7 @@ pub(super) struct Contents {
     /// For each run, its count and the size of a typical quad.
     quads: Vec<(u32, glam::Vec2)>,
     pub walls: Option<Arc<WallGrid>>,
+    pub bodies: Vec<Body>,
     lead: f32,
     /// The GPU has not had it yet.
     is_new: bool,
@@ -78,6 +79,7 @@ impl Contents {
             batches: Vec::with_capacity(ListLayout::MAX_BATCHES),
             quads: Vec::with_capacity(MAX_KINDS),
             walls: None,
+            bodies: Vec::with_capacity(BODY_ROOM),
             lead: 0.0,
             is_new: false,
         }
@@ -90,6 +92,7 @@ impl Contents {
         self.quads.clear();
         self.quads.extend(frame.runs().map(|run| (run.len, run.kind.appearance.quad * run.largest_scale)));
         self.walls = frame.walls().cloned();
+        frame.bodies().clone_into(&mut self.bodies);
         self.lead = style.lead;
         self.is_new = true;
     }

@@ -65,9 +65,14 @@ impl ListPainter {
             load = wgpu::LoadOp::Load;
         }
         self.post.finish(gpu, encoder, picture, (target, load));
-        if let Some(grid) = &contents.walls {
+        if contents.walls.is_some() || !contents.bodies.is_empty() {
             let walls = self.walls.get_or_insert_with(|| WallPass::new(gpu, self.format));
-            walls.draw(gpu, &mut encoder.render_pass(target, wgpu::LoadOp::Load), grid, picture);
+            walls.draw(
+                gpu,
+                &mut encoder.render_pass(target, wgpu::LoadOp::Load),
+                (contents.walls.as_ref(), &contents.bodies),
+                picture,
+            );
         }
         calls
     }

@@ -168,6 +168,21 @@ impl Raster<'_> {
         constants: &[(&str, f64)],
         cull_mode: Option<wgpu::Face>,
     ) -> wgpu::RenderPipeline {
+        self.for_targets(device, constants, cull_mode, 1)
+    }
+
+    /// Both have the same format and the same blend.
+    pub fn for_two_targets(self, device: &Device) -> wgpu::RenderPipeline {
+        self.for_targets(device, &[], None, 2)
+    }
+
+    fn for_targets(
+        self,
+        device: &Device,
+        constants: &[(&str, f64)],
+        cull_mode: Option<wgpu::Face>,
+        targets: usize,
+    ) -> wgpu::RenderPipeline {
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let target =
             wgpu::ColorTargetState { format: self.format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL };
@@ -187,7 +202,7 @@ impl Raster<'_> {
                 module: self.module,
                 entry_point: Some(self.fragment),
                 compilation_options,
-                targets: &[Some(target)],
+                targets: &vec![Some(target); targets],
             }),
             multiview_mask: None,
             cache: None,

@@ -1,4 +1,4 @@
-//! Draws a world's walls over the particles.
+//! Draws a world's walls and bodies over the particles.
 
 use std::sync::Arc;
 
@@ -7,9 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use super::device::Gpu;
 use super::pipeline::{self, Raster, STORAGE, UNIFORM};
 use crate::draw::Picture;
-use crate::draw::walls::{RIM_PIXELS, THINNEST_PIXELS, colors};
+use crate::draw::walls::{self, Figure, RIM_PIXELS, Stroke, THINNEST_PIXELS};
+use crate::sim::Body;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::collide::segment::Segment;
 
 /// These two are as in `shaders/walls.wgsl`.
 #[repr(C)]
@@ -23,25 +23,33 @@ struct WallUniform {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Capsule {
-    ends: [[f32; 2]; 2],
+struct StrokeRow {
+    corners: [[f32; 2]; 3],
     radius: f32,
+    figure: u32,
     colors: [[u8; 4]; 2],
-    padding: u32,
 }
 
-impl Capsule {
-    fn of(segment: &Segment) -> Self {
-        let colors = colors(&segment.surface).map(|color| color.0);
-        Self { ends: segment.ends.map(Into::into), radius: segment.radius(), colors, padding: 0 }
+impl StrokeRow {
+    fn of(Stroke { figure, corners, radius, colors }: Stroke) -> Self {
+        Self { corners: corners.map(Into::into), radius, figure: figure as u32, colors: colors.map(|color| color.0) }
     }
+}
+
+/// The strokes of some walls, which are written once, and room after them for those of bodies.
+struct Bound {
+    walls: Option<Arc<WallGrid>>,
+    room_for_bodies: usize,
+    buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
 }
 
 pub(super) struct WallPass {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     view: wgpu::Buffer,
-    bound: Option<(Arc<WallGrid>, wgpu::BindGroup)>,
+    bound: Option<Bound>,
+    rows: Vec<StrokeRow>,
 }
 
 impl WallPass {
@@ -49,33 +57,61 @@ impl WallPass {
         let device = &gpu.device;
         let layout = pipeline::layout(device, wgpu::ShaderStages::VERTEX, &[UNIFORM, STORAGE]);
         let constants = pipeline::floats([("RIM_PIXELS", RIM_PIXELS), ("THINNEST_PIXELS", THINNEST_PIXELS)]);
+        let figures =
+            pipeline::constants("FIGURE", [("Capsule", Figure::Capsule as u32), ("Triangle", Figure::Triangle as u32)]);
         let raster = Raster {
-            module: &pipeline::shader(device, "walls", &[&constants, include_str!("../../shaders/walls.wgsl")]),
+            module: &pipeline::shader(
+                device,
+                "walls",
+                &[&constants, &figures, include_str!("../../shaders/walls.wgsl")],
+            ),
             groups: &[&layout],
             fragment: "shade",
             format,
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
         let view = pipeline::buffer(device, "walls' view", size_of::<WallUniform>(), wgpu::BufferUsages::UNIFORM);
-        Self { pipeline: raster.build(device), layout, view, bound: None }
+        Self { pipeline: raster.build(device), layout, view, bound: None, rows: Vec::new() }
     }
 
-    pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, grid: &Arc<WallGrid>, picture: &Picture) {
-        self.bound.take_if(|bound| !Arc::ptr_eq(&bound.0, grid));
-        let (_, group) = self.bound.get_or_insert_with(|| {
-            let capsules: Vec<_> = grid.segments.iter().map(Capsule::of).collect();
-            let buffer =
-                pipeline::buffer(&gpu.device, "walls", size_of_val(&capsules[..]), wgpu::BufferUsages::STORAGE);
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&capsules));
-            let resources = [self.view.as_entire_binding(), buffer.as_entire_binding()];
-            (grid.clone(), pipeline::bind(&gpu.device, &self.layout, resources))
+    /// There must be a `grid` or some `bodies`.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        (grid, bodies): (Option<&Arc<WallGrid>>, &[Body]),
+        picture: &Picture,
+    ) {
+        let Self { pipeline, layout, view, bound, rows } = self;
+        let of_walls = grid.map_or(0, |grid| grid.segments.len());
+        let most_of_bodies = walls::most_of_bodies(bodies);
+        bound.take_if(|bound| {
+            bound.walls.as_ref().map(Arc::as_ptr) != grid.map(Arc::as_ptr) || bound.room_for_bodies < most_of_bodies
         });
-        let (projection, count) =
-            (picture.camera.projection(picture.viewport).to_cols_array(), grid.segments.len() as u32);
-        let view = WallUniform { projection, pixel: 1.0 / picture.scale(), count, padding: [0; 2] };
-        gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &*group, &[]);
+        let bound = bound.get_or_insert_with(|| {
+            let room_for_bodies = most_of_bodies.next_power_of_two();
+            let size = (of_walls + room_for_bodies) * size_of::<StrokeRow>();
+            let buffer = pipeline::buffer(&gpu.device, "walls", size, wgpu::BufferUsages::STORAGE);
+            let strokes: Vec<_> = grid.into_iter().flat_map(|grid| walls::of_walls(grid)).map(StrokeRow::of).collect();
+            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&strokes));
+            let group = pipeline::bind(&gpu.device, layout, [view.as_entire_binding(), buffer.as_entire_binding()]);
+            Bound { walls: grid.cloned(), room_for_bodies, buffer, group }
+        });
+        rows.clear();
+        rows.extend(walls::of_bodies(bodies, picture.lead).map(StrokeRow::of));
+        if !rows.is_empty() {
+            gpu.queue.write_buffer(
+                &bound.buffer,
+                (of_walls * size_of::<StrokeRow>()) as u64,
+                bytemuck::cast_slice(rows),
+            );
+        }
+        let count = (of_walls + rows.len()) as u32;
+        let projection = picture.camera.projection(picture.viewport).to_cols_array();
+        let uniform = WallUniform { projection, pixel: 1.0 / picture.scale(), count, padding: [0; 2] };
+        gpu.queue.write_buffer(view, 0, bytemuck::bytes_of(&uniform));
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bound.group, &[]);
         pass.draw(0..12 * count, 0..1);
     }
 }

@@ -11,7 +11,7 @@ use super::light::{Layer, StoredTile};
 use super::quads::pixels_within;
 use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
 use crate::draw::Picture;
-use crate::draw::drops::{Drops, LEAST_RADIUS_PIXELS, RADIUS, edge_weights};
+use crate::draw::drops::{Drops, LEAST_RADIUS_PIXELS, RADIUS, WIDE_SHARE, edge_weights};
 use crate::math::approx::{exp2, log2, smoothstep};
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::srgb::to_linear;
@@ -23,6 +23,8 @@ const BODY: f32 = 2.5;
 const SUN: Vec3 = Vec3::new(-0.38, -0.56, 0.736);
 /// The surface's slope is taken over this far to each side, in the world.
 const SLOPE_REACH: f32 = 1.5;
+/// The excess of red over blue between which a liquid comes to count as glowing.
+const GLOWING: [f32; 2] = [0.6, 1.0];
 const OVERHEAD_TAPS: u32 = 8;
 /// Steps along x and y that spread a pattern's values evenly over the pixels.
 pub(super) const NOISE_STEPS: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
@@ -68,6 +70,7 @@ pub(super) fn set_up<L: Lanes>(l: L, lens: &Lens, drops: &Drops, count: usize, m
         for (value, lanes) in values.into_iter().zip(&mut lanes) {
             l.store_reals(value, lanes, 0);
         }
+        let has_area = has_area & l.less(zero, l.load_reals(&drops.color[3], at));
         let corners = [l.spill(left | top << 16), l.spill(right | bottom << 16)];
         for lane in set_bits(l.bits(l.first(count - at) & place.is_seen & has_area & has_columns & has_rows)) {
             let pair = |first: usize| Vec2::new(lanes[first][lane], lanes[first + 1][lane]);
@@ -78,7 +81,7 @@ pub(super) fn set_up<L: Lanes>(l: L, lens: &Lens, drops: &Drops, count: usize, m
     }
 }
 
-/// The canvas's cover sums the drops' weights, and its light their weighted colours.
+/// The canvas's cover sums the drops' weights, and its light their colours by a narrower kernel.
 #[inline(always)]
 pub(super) fn add_drop<L: Lanes>(l: L, canvas: &mut Canvas, drop: &Ellipse, pixels: Bounds) {
     let [red, green, blue, weight] = drop.color;
@@ -91,7 +94,28 @@ pub(super) fn add_drop<L: Lanes>(l: L, canvas: &mut Canvas, drop: &Ellipse, pixe
             let across = dx * drop.to_breadth.x + dy * drop.to_breadth.y;
             let closeness = l.greater(peak - (along * along + across * across), l.real(0.0));
             let share = closeness * closeness;
-            canvas.add(l, RowPatch::at(x, y), [share * red, share * green, share * blue, share * weight]);
+            let narrow = share * (share * share * share + WIDE_SHARE);
+            canvas.add(l, RowPatch::at(x, y), [narrow * red, narrow * green, narrow * blue, share * weight]);
+            let index = Canvas::index_of(x, y);
+            l.store_reals(
+                l.load_reals(&canvas.color_weights, index) + narrow * weight,
+                &mut canvas.color_weights,
+                index,
+            );
+        }
+    }
+}
+
+/// Once all its drops are added, makes a canvas's light their mean colour times their weight.
+#[inline(always)]
+pub(super) fn weigh_colors<L: Lanes>(
+    l: L,
+    Canvas { planes: [red, green, blue, weights], color_weights, .. }: &mut Canvas,
+) {
+    for index in (0..weights.len()).step_by(L::WIDTH) {
+        let factor = l.load_reals(weights, index) / l.greater(l.load_reals(color_weights, index), l.real(1e-12));
+        for plane in [&mut *red, &mut *green, &mut *blue] {
+            l.store_reals(l.load_reals(plane, index) * factor, plane, index);
         }
     }
 }
@@ -201,15 +225,18 @@ pub(super) fn shade<L: Lanes>(l: L, canvas: &mut Canvas, field: &StoredTile, thi
             let down = l.load_reals(&above, x - first) - l.load_reals(&below, x - first);
             let normal = Triple::new(across, down, l.real(0.55)).unit(l);
             let edge = one - smoothstep(l, 0.9, BODY - 0.2, weight);
-            let whiteness = edge * (l.real(0.3) - normal.y * 0.28) + highlight(l, normal) * 0.6;
+            let per_weight = one / l.greater(weight, l.real(1e-6));
+            // What glows is neither lit nor shaded.
+            let is_lit = one - smoothstep(l, GLOWING[0], GLOWING[1], (red - blue) * per_weight);
+            let whiteness = (edge * (l.real(0.3) - normal.y * 0.28) + highlight(l, normal) * 0.6) * is_lit;
 
             // Less light gets through the more there is overhead, and what does is of a deeper colour.
             let overhead = thickness.overhead(l, pixel_centres(l, x), y as f32 + 0.5, picture.scale());
-            let per_weight = one / l.greater(weight, l.real(1e-6));
+            let overhead = l.lerp(l.real(2.0), overhead, is_lit);
             let mut light = [red, green, blue];
             for channel in &mut light {
                 let own = l.greater(*channel * per_weight, l.real(1e-6));
-                let lit = exp2(l, log2(l, own) * (overhead * 0.055 + 0.8)) * (l.real(1.08) - overhead * 0.028);
+                let lit = exp2(l, log2(l, own) * (overhead * 0.1 + 0.62)) * (l.real(1.1) - overhead * 0.055);
                 let display = l.lerp(lit, one, whiteness);
                 *channel = if picture.blends_light() { to_linear(l, display) } else { display } * cover;
             }

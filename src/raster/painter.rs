@@ -17,7 +17,7 @@ use super::points::{self, Splatter};
 use super::shapes::{Brushes, Shapes};
 use super::tiles::{Canvas, Tiles, stride_for};
 use super::walls::WallBins;
-use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListStyle, Picture, list_block};
+use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListStyle, Picture, list_block, walls};
 use crate::math::level::with_lanes;
 use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
 
@@ -136,7 +136,7 @@ impl Painter {
         if style.drawing == Drawing::Points {
             easel.paint_points(&ListSource { simd, buffer, layout, style, moves_on: false }, &lens, picture, executor);
         }
-        let has_walls = easel.paint_walls(simd, buffer, &lens, executor);
+        let has_walls = easel.paint_walls(simd, buffer, picture.lead, &lens, executor);
         easel.finish(simd, request, has_walls, executor, writer_for);
         Ok(Painted { size, was_too_heavy })
     }
@@ -200,7 +200,9 @@ impl Easel {
                 *tile.is_touched = self.shapes.touches(blocks, Layer::Drops, tile.index);
                 if *tile.is_touched {
                     canvas.begin(self.tiles.bounds(tile.index));
+                    canvas.color_weights.fill(0.0);
                     self.shapes.paint(simd, blocks, Layer::Drops, tile.index, brushes, canvas);
+                    with_lanes!(simd, l => liquids::weigh_colors(l, canvas));
                     with_lanes!(simd, l => tile.stored.store_canvas(l, canvas));
                 }
             }
@@ -269,14 +271,23 @@ impl Easel {
         &mut self,
         simd: SimdLevel,
         buffer: &ParticleBuffer,
+        lead: f32,
         lens: &Lens,
         executor: &mut impl Executor,
     ) -> bool {
-        let Some(grid) = &buffer.layout.walls else { return false };
-        self.wall_bins.fill(lens, &grid.segments);
+        let (grid, bodies) = (buffer.layout.walls.as_deref(), &buffer.layout.bodies);
+        let most = grid.map_or(0, |grid| grid.segments.len()) + walls::most_of_bodies(bodies);
+        if most == 0 {
+            return false;
+        }
+        self.wall_bins.fill(
+            lens,
+            grid.into_iter().flat_map(walls::of_walls).chain(walls::of_bodies(bodies, lead)),
+            most,
+        );
         executor.run_with(&mut self.scratch, self.walls.blocks(), |Scratch { canvas, .. }, tiles| {
             for tile in tiles.slots() {
-                *tile.is_touched = with_lanes!(simd, l => self.wall_bins.paint(l, canvas, tile.index, &grid.segments));
+                *tile.is_touched = with_lanes!(simd, l => self.wall_bins.paint(l, canvas, tile.index));
                 if *tile.is_touched {
                     with_lanes!(simd, l => tile.stored.store_canvas(l, canvas));
                 }

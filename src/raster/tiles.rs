@@ -160,6 +160,8 @@ impl<const IS_NARROW: bool> Patch<IS_NARROW> {
 pub(super) struct Canvas {
     /// Red, green, blue and cover, premultiplied.
     pub planes: [TilePlane; 4],
+    /// While drops are added up: the weights of their colours.
+    pub color_weights: TilePlane,
     pub bounds: Bounds,
 }
 

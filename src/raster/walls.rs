@@ -1,4 +1,4 @@
-//! Paints walls on a layer of their own, in display values. `shaders/walls.wgsl` does the same on the GPU.
+//! Paints walls and bodies on a layer of their own, in display values. `shaders/walls.wgsl` does the same on the GPU.
 
 use glam::{DMat3, DVec2, Mat3, Vec2};
 
@@ -6,18 +6,21 @@ use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::lens::Lens;
 use super::tiles::{Bounds, Canvas, RowPatch, Tiles, pixel_centres};
 use crate::draw::camera::NEAREST;
-use crate::draw::walls::{RIM_PIXELS, THINNEST_PIXELS, colors};
+use crate::draw::walls::{Figure, RIM_PIXELS, Stroke, THINNEST_PIXELS};
 use crate::math::lanes::{Lanes, Scalar};
-use crate::sim::collide::segment::Segment;
+use crate::world::polygon::nearest_on;
 
-/// The segments that show in one picture, by tile.
+/// Triangles overlap by this much, so that rounding opens no crack between them.
+const SEAM_PIXELS: f32 = 0.01;
+
+/// The strokes that show in one picture, by tile.
 pub(super) struct WallBins {
     tiles: Tiles,
     /// From a pixel to the plane z = 0, in homogeneous coordinates.
     to_plane: Mat3,
     /// World units to a pixel, in the focal plane.
     pixel: f32,
-    shown: Vec<u32>,
+    shown: Vec<Stroke>,
     bounds: Vec<Bounds>,
     starts: Box<[u32]>,
     entries: Vec<u32>,
@@ -36,22 +39,22 @@ impl WallBins {
         }
     }
 
-    /// It allocates only when there are more `segments` than ever.
-    pub fn fill(&mut self, lens: &Lens, segments: &[Segment]) {
+    /// It allocates only when there are more `strokes` than ever, of which there are at `most` so many.
+    pub fn fill(&mut self, lens: &Lens, strokes: impl Iterator<Item = Stroke>, most: usize) {
         let to_picture = lens.of_plane();
         self.to_plane = to_picture.inverse().as_mat3();
         self.pixel = 1.0 / lens.scale;
         self.shown.clear();
         self.bounds.clear();
-        self.shown.reserve(segments.len());
-        self.bounds.reserve(segments.len());
-        self.entries.resize(self.entries.len().max(segments.len() * ENTRIES_PER_SHAPE), 0);
+        self.shown.reserve(most);
+        self.bounds.reserve(most);
+        self.entries.resize(self.entries.len().max(most * ENTRIES_PER_SHAPE), 0);
         // Seen edge on, the plane has no pixels.
         if self.to_plane.is_finite() {
-            for (index, segment) in (0..).zip(segments) {
-                let bounds = bounds_of(segment, self.outer_radius(segment) + 2.0 * self.pixel, to_picture, lens.size);
+            for stroke in strokes {
+                let bounds = bounds_of(&stroke, self.outer_radius(&stroke) + 2.0 * self.pixel, to_picture, lens.size);
                 if !bounds.is_empty() {
-                    self.shown.push(index);
+                    self.shown.push(stroke);
                     self.bounds.push(bounds);
                 }
             }
@@ -59,35 +62,70 @@ impl WallBins {
         bins::sort(self.tiles, &self.bounds, &mut self.starts, &mut self.entries);
     }
 
-    fn outer_radius(&self, segment: &Segment) -> f32 {
-        segment.radius().max(THINNEST_PIXELS * self.pixel)
+    fn outer_radius(&self, stroke: &Stroke) -> f32 {
+        stroke.radius.max(THINNEST_PIXELS * self.pixel)
     }
 
-    /// Returns whether any of the `segments` touches the tile. If so, the canvas has them.
+    /// Returns whether any stroke touches the tile. If so, the canvas has them.
     #[inline(always)]
-    pub fn paint<L: Lanes>(&self, l: L, canvas: &mut Canvas, tile: usize, segments: &[Segment]) -> bool {
+    pub fn paint<L: Lanes>(&self, l: L, canvas: &mut Canvas, tile: usize) -> bool {
         let mut is_touched = false;
-        for (part, inset) in [0.0, RIM_PIXELS * self.pixel].into_iter().enumerate() {
+        for is_filling in [false, true] {
             for (shown, pixels) in
                 Touching::new(self.tiles, (tile, self.tiles.bounds(tile)), &self.bounds, &self.starts, &self.entries)
             {
-                let segment = &segments[self.shown[shown] as usize];
-                let radius = self.outer_radius(segment) - inset;
-                if radius <= 0.0 || !self.may_reach(segment, radius, pixels) {
+                let stroke = &self.shown[shown];
+                let radius = match (stroke.figure, is_filling) {
+                    (Figure::Capsule, true) => self.outer_radius(stroke) - RIM_PIXELS * self.pixel,
+                    (Figure::Capsule | Figure::Triangle, false) | (Figure::Mark, true) => self.outer_radius(stroke),
+                    (Figure::Triangle, true) | (Figure::Mark, false) => continue,
+                };
+                let is_triangle = stroke.figure == Figure::Triangle;
+                if radius <= 0.0 || !(is_triangle || self.may_reach(stroke, radius, pixels)) {
                     continue;
                 }
                 if !std::mem::replace(&mut is_touched, true) {
                     canvas.begin(self.tiles.bounds(tile));
                 }
-                self.paint_capsule(l, canvas, segment, radius, colors(&segment.surface)[part].to_unit().into(), pixels);
+                let color = stroke.colors[usize::from(is_filling)].to_unit().into();
+                if is_triangle {
+                    self.paint_triangle(l, canvas, stroke.corners, color, pixels);
+                } else {
+                    self.paint_capsule(l, canvas, stroke, radius, color, pixels);
+                }
             }
         }
         is_touched
     }
 
+    /// Its corners go round anticlockwise. Its edges are hard, since an outline or another triangle lies along each.
+    #[inline(always)]
+    fn paint_triangle<L: Lanes>(
+        &self,
+        l: L,
+        canvas: &mut Canvas,
+        [a, b, c]: [Vec2; 3],
+        [red, green, blue, _]: [f32; 4],
+        pixels: Bounds,
+    ) {
+        for y in pixels.rows() {
+            for x in pixels.columns().step_by(L::WIDTH) {
+                let (at, is_ahead) = self.on_plane(l, pixel_centres(l, x), y as f32 + 0.5);
+                let mut is_inside = is_ahead & l.first(usize::from(pixels.right) - x);
+                for (from, to) in [(a, b), (b, c), (c, a)] {
+                    let along = (to - from).normalize_or_zero();
+                    let depth = (at[1] - from.y) * along.x - (at[0] - from.x) * along.y;
+                    is_inside = is_inside & l.less(l.real(-SEAM_PIXELS * self.pixel), depth);
+                }
+                let cover = l.select(is_inside, l.real(1.0), l.real(0.0));
+                canvas.cover(l, RowPatch::at(x, y), [cover * red, cover * green, cover * blue], cover);
+            }
+        }
+    }
+
     /// A long slanting wall misses most of the tiles within its bounds.
     #[inline(always)]
-    fn may_reach(&self, segment: &Segment, radius: f32, pixels: Bounds) -> bool {
+    fn may_reach(&self, stroke: &Stroke, radius: f32, pixels: Bounds) -> bool {
         let [left, right] = [f32::from(pixels.left) - 1.0, f32::from(pixels.right) + 1.0];
         let [top, bottom] = [f32::from(pixels.top) - 1.0, f32::from(pixels.bottom) + 1.0];
         let corners =
@@ -98,7 +136,7 @@ impl WallBins {
         let corners = corners.map(|(corner, _)| Vec2::from(corner));
         let middle = corners.into_iter().sum::<Vec2>() / 4.0;
         let spread = corners.into_iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
-        segment.offset_of(middle).length() <= radius + spread
+        middle.distance(nearest_on([stroke.corners[0], stroke.corners[1]], middle).0) <= radius + spread
     }
 
     /// The points of the plane under some pixels, and whether they are ahead of the eye.
@@ -117,12 +155,12 @@ impl WallBins {
         &self,
         l: L,
         canvas: &mut Canvas,
-        segment: &Segment,
+        stroke: &Stroke,
         radius: f32,
         [red, green, blue, _]: [f32; 4],
         pixels: Bounds,
     ) {
-        let [start, end] = segment.ends;
+        let [start, end, _] = stroke.corners;
         let axis = end - start;
         let gradient = axis / axis.length_squared().max(1e-12);
         for y in pixels.rows() {
@@ -152,10 +190,10 @@ fn squared_length<L: Lanes>([x, y]: [L::Real; 2]) -> L::Real {
     x * x + y * y
 }
 
-/// The pixels of a picture of this `size` that may lie within `reach` of a segment.
-fn bounds_of(segment: &Segment, reach: f32, to_picture: DMat3, size: Vec2) -> Bounds {
-    let least = (segment.ends[0].min(segment.ends[1]) - reach).as_dvec2();
-    let greatest = (segment.ends[0].max(segment.ends[1]) + reach).as_dvec2();
+/// The pixels of a picture of this `size` that may lie within `reach` of a stroke.
+fn bounds_of(stroke: &Stroke, reach: f32, to_picture: DMat3, size: Vec2) -> Bounds {
+    let least = (stroke.corners.into_iter().fold(Vec2::MAX, Vec2::min) - reach).as_dvec2();
+    let greatest = (stroke.corners.into_iter().fold(Vec2::MIN, Vec2::max) + reach).as_dvec2();
     let corners = [least, greatest, DVec2::new(least.x, greatest.y), DVec2::new(greatest.x, least.y)];
     let corners = corners.map(|corner| to_picture * corner.extend(1.0));
     match corners.iter().filter(|corner| corner.z > NEAREST.into()).count() {

@@ -14,6 +14,7 @@ use super::hud::sweep::OfferButtons;
 use super::hud::{self, Bottleneck, Diagnosis, Known, Status, millis};
 use super::input::hand::Hand;
 use super::input::keys::{Action, HELP};
+use super::palette::Palette;
 use super::playback::rewind::Rewind;
 use super::playback::sweep::{Offer, Outcome, Sweep};
 use super::player::Player;
@@ -29,14 +30,18 @@ use crate::math::STEP_SECONDS;
 use crate::pen::Pen;
 use crate::platform::host::usable_cores;
 use crate::workers::REWIND_STEPS;
+use crate::world::materials::Materials;
 
 /// In logical pixels.
 const BESIDE_FIGURES: f32 = 4.0;
+/// Room for the hint under the tools.
+const BELOW_TOOLS: f32 = 36.0;
 
 /// What the HUD tells of.
 pub(crate) struct Subject<'a> {
     pub library: &'a Library,
     pub world: &'a WorldDocument,
+    pub materials: &'a Materials,
     pub player: &'a Player,
     pub hand: &'a Hand,
     pub view: &'a ViewSettings,
@@ -102,6 +107,7 @@ pub(crate) struct Hud {
     pub strip: Strip,
     pub picker: Picker,
     pub toolbar: Toolbar,
+    pub palette: Palette,
     pub is_shown: bool,
     pub shows_hint: bool,
     pub shows_help: bool,
@@ -119,6 +125,7 @@ impl Hud {
             strip: Strip::new(),
             picker: Picker::default(),
             toolbar: Toolbar::new(),
+            palette: Palette::new(),
             is_shown,
             shows_hint,
             shows_help: false,
@@ -136,12 +143,12 @@ impl Hud {
         self.notice.tell(format_args!("Loaded {source}\n{how}\n{}", effect.warnings.join("\n")));
     }
 
-    /// What a click on the strip or the toolbar does. The `pointer` is in logical pixels.
+    /// What a click on the strip, the toolbar or the palette does. The `pointer` is in logical pixels.
     pub fn action_at(&self, pointer: Vec2) -> Option<Action> {
         match self.strip.at(pointer) {
             Some(StripChoice::Effect(index)) => Some(Action::Select(index)),
             Some(_) => Some(Action::Picker),
-            None => self.toolbar.action_at(pointer),
+            None => self.toolbar.action_at(pointer).or(self.palette.action_at(pointer)),
         }
     }
 
@@ -173,6 +180,7 @@ impl Hud {
         // A drag that passes over a button does not light it.
         let hover = if hand.is_dragging() { None } else { Some(hand.logical_pixel(view)) };
         self.toolbar.hide();
+        self.palette.hide();
         if self.is_shown && !player.is_occupied() {
             paint_markers(canvas, subject);
         }
@@ -183,6 +191,10 @@ impl Hud {
                 self.toolbar.draw(canvas, sides, hand.tools, hover, player.is_previewing());
             }
             let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
+            if !player.is_occupied() && !player.is_previewing() {
+                let below_tools = self.toolbar.next_row() + BELOW_TOOLS;
+                self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, subject.materials, hand.tools, hover);
+            }
             self.notice.draw(canvas, area, top, now);
         }
         self.paint_topmost(canvas, area, subject);
@@ -276,8 +288,11 @@ fn paint_markers(canvas: &mut Canvas, Subject { library, world, hand, view, .. }
     let ViewSettings { camera, viewport, .. } = **view;
     let tool = hand.tools.chosen;
     markers::draw(Pen { canvas, camera, viewport }, world, tool == Tool::Spawn, tool.has_handles().then_some(library));
-    if tool == Tool::Brush {
-        markers::draw_brush(Pen { canvas, camera, viewport }, hand.pixel, hand.tools.brush_radius());
+    if let Some(group) = hand.grip.selection.as_ref().filter(|group| tool == Tool::Move && group.is_in(world)) {
+        markers::draw_turning(Pen { canvas, camera, viewport }, group);
+    }
+    if matches!(tool, Tool::Brush | Tool::Erase) {
+        markers::draw_brush(Pen { canvas, camera, viewport }, hand.pixel, hand.tools.radius());
     }
     if let Some(ends) = hand.aim() {
         markers::draw_aim(Pen { canvas, camera, viewport }, ends);

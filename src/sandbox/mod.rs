@@ -19,6 +19,7 @@ mod mode;
 mod player;
 
 mod hud_state;
+mod palette;
 mod toolbar;
 
 mod model;

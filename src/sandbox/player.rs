@@ -17,8 +17,8 @@ use super::world::editing::WorldEditing;
 use super::world::sender::Told;
 use crate::commands::error::Error;
 use crate::effect::Effect;
-use crate::sim::DEFAULT_CAPACITY;
 use crate::sim::command::Command;
+use crate::sim::{BODY_ROOM, Body, DEFAULT_CAPACITY};
 use crate::workers::{Config, Frame, History, MAX_WORKERS, Pace, Report, Script, SimError, Simulation};
 
 /// What an update took from the workers.
@@ -52,6 +52,8 @@ pub(crate) struct Player {
     /// The round on the GPU, and its number.
     pub shown: Report,
     shown_round: Option<u64>,
+    /// As they are in that round.
+    pub bodies: Vec<Body>,
     /// What the state on show takes.
     state_bytes: usize,
     /// Of the sandbox's own simulation.
@@ -82,6 +84,7 @@ impl Player {
             simulation,
             shown: Report::new(),
             shown_round: None,
+            bodies: Vec::with_capacity(BODY_ROOM),
             mode,
             waiting: None,
             config: options.config.clone(),
@@ -100,6 +103,11 @@ impl Player {
 
     pub fn is_previewing(&self) -> bool {
         self.waiting.is_some()
+    }
+
+    /// Whether the sandbox's own world is playing.
+    pub fn is_running(&self) -> bool {
+        !self.playback.is_paused() && !self.is_previewing()
     }
 
     pub fn is_moving(&self) -> bool {
@@ -137,6 +145,7 @@ impl Player {
             if take(&mut frame) {
                 news = if self.shown.step > before.step { News::Step } else { News::Picture };
             }
+            frame.bodies().clone_into(&mut self.bodies);
             self.state_bytes = frame.state_bytes();
             if !self.playback.is_seeking() {
                 meter.count_steps(&frame, &before);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::input::keys::Action;
-use super::world::tools::{FIELDS, Paint, Tool, Tools, WALLS};
+use super::world::tools::{MOTIONS, Tool, Tools};
 use crate::format::presets;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::sandbox::hud;
@@ -17,6 +17,7 @@ const ROW: f32 = 32.0;
 /// In a narrower window only the tool in hand has its name.
 const ROOMY: f32 = 930.0;
 
+const MOTION_HINT: &str = "What is not fixed is a body, and is solid if it ends where it began";
 const COMMANDS: [(&str, Action, &str); 4] = [
     ("Undo", Action::Undo, "Ctrl+Z"),
     ("Redo", Action::Redo, "Ctrl+Shift+Z"),
@@ -38,7 +39,7 @@ pub(crate) struct Toolbar(Vec<(Rect, Button)>);
 
 impl Toolbar {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(32))
+        Self(Vec::with_capacity(48))
     }
 
     pub fn hide(&mut self) {
@@ -77,7 +78,7 @@ impl Toolbar {
             }
         };
         let margin = if is_editing { TOP } else { RIGHT };
-        self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().map(tool));
+        self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().take(Tool::IN_TOOLBAR).map(tool));
         let sides = [left, right - TOP];
         match tools.chosen {
             Tool::Spawn if !is_roomy || is_editing => {}
@@ -87,22 +88,20 @@ impl Toolbar {
                 };
                 self.lay_row(canvas, sides, presets::WORLDS.iter().enumerate().map(world));
             }
-            Tool::Wall => {
-                self.lay_row(canvas, sides, WALLS.into_iter().map(|wall| wall.0).enumerate().map(variant(tools.wall)))
+            tool => {
+                let variants = tool.variants().enumerate().map(variant(tools.variant()));
+                let size = |(name, (key, change))| Button {
+                    key: Some(key),
+                    ..plain(name, Action::ToolSize(change), own_hint)
+                };
+                let sizes = tool.size_names().into_iter().flatten().zip([('[', -1), (']', 1)]).map(size);
+                let motion = |(name, motion)| Button {
+                    is_chosen: motion == tools.motion,
+                    ..plain(name, Action::Motion(motion), MOTION_HINT)
+                };
+                let motions = MOTIONS.into_iter().filter(|_| tool == Tool::Wall).map(motion);
+                self.lay_row(canvas, sides, variants.chain(motions).chain(sizes));
             }
-            Tool::Field => self.lay_row(
-                canvas,
-                sides,
-                FIELDS.into_iter().map(|field| field.0).enumerate().map(variant(tools.field)),
-            ),
-            Tool::Brush => {
-                let chosen = Paint::listed().position(|(paint, _)| paint == tools.paint).unwrap_or(usize::MAX);
-                let paints = Paint::listed().map(|(_, name)| name).enumerate().map(variant(chosen));
-                let size =
-                    |(key, name, change)| Button { key: Some(key), ..plain(name, Action::BrushSize(change), own_hint) };
-                self.lay_row(canvas, sides, paints.chain([('[', "smaller", -1), (']', "larger", 1)].map(size)));
-            }
-            Tool::Aim | Tool::Move | Tool::Erase => {}
         }
         if tools.chosen != Tool::Spawn {
             self.lay_row(canvas, sides, COMMANDS.into_iter().map(|(name, action, hint)| plain(name, action, hint)));
@@ -119,7 +118,7 @@ impl Toolbar {
     }
 
     /// The top of the next row.
-    fn next_row(&self) -> f32 {
+    pub fn next_row(&self) -> f32 {
         self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW)
     }
 

@@ -15,6 +15,8 @@ const HUD_ROWS: [f32; 2] = [70.0, 38.0];
 const ROOMY: f32 = 1200.0;
 const NARROW_HUD_ROWS: [f32; 2] = [102.0, 70.0];
 const EDGE: f32 = 6.0;
+/// What the palette takes of the right.
+const PALETTE: f32 = 94.0;
 
 pub(crate) struct ViewSettings {
     pub camera: Camera,
@@ -76,8 +78,9 @@ impl ViewSettings {
         let window = self.viewport.logical_size();
         let rows = if window.x >= ROOMY { HUD_ROWS } else { NARROW_HUD_ROWS };
         let [top, bottom] = if self.has_hud { rows } else { [0.0; 2] };
+        let right = if self.has_hud { PALETTE } else { 0.0 };
         let free_least = Vec2::new(0.0, bottom) + EDGE - window / 2.0;
-        let free_greatest = (window / 2.0 - Vec2::new(0.0, top) - EDGE).max(free_least + 1.0);
+        let free_greatest = (window / 2.0 - Vec2::new(right, top) - EDGE).max(free_least + 1.0);
         let mut camera = Camera::default();
         camera.zoom = ((free_greatest - free_least) / (greatest - least)).min_element().clamp(LEAST_ZOOM, 1.0);
         let lowest_target = greatest - free_greatest / camera.zoom;
@@ -125,7 +128,8 @@ impl ViewSettings {
     /// Moves on to the next view, and says what it shows.
     pub fn next_view(&mut self) -> &'static str {
         let (view, name) = match self.shows {
-            View::Color => (View::Luminance, "Luminance only"),
+            View::Color => (View::Heat, "Heat: blue 0 °C, purple 20, pink 100, orange 400, white 1200"),
+            View::Heat => (View::Luminance, "Luminance only"),
             View::Luminance => (View::Overdraw, "Overdraw: blue 1 layer, green 4, yellow 16, red 64, white 256"),
             View::Overdraw => (View::Color, "Full colour"),
         };

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::collide::grid::WallGrid;
 use super::column::Column;
-use super::limits::{MAX_KINDS, MAX_PIECES, MAX_SHARES};
-use super::plan::{Output, Piece, Plan, Run, Share};
+use super::limits::{BODY_ROOM, MAX_KINDS, MAX_PIECES, MAX_SHARES};
+use super::plan::{Body, Output, Piece, Plan, Run, Share};
 use super::table::Arena;
 
 /// The rows that one share packed: its particles, and then its segments.
@@ -21,7 +21,10 @@ pub(crate) struct Stretch {
 
 /// What a buffer's rows hold.
 pub(crate) struct Layout {
+    /// Steps since the last restart.
+    pub age: u64,
     pub walls: Option<Arc<WallGrid>>,
+    pub bodies: Vec<Body>,
     pub runs: Vec<Run>,
     pub pieces: Vec<Piece>,
     pub stretches: Vec<Stretch>,
@@ -60,7 +63,9 @@ pub(crate) struct ParticleBuffer {
 impl ParticleBuffer {
     pub fn new(arena: Arena) -> Self {
         let layout = Layout {
+            age: 0,
             walls: None,
+            bodies: Vec::with_capacity(BODY_ROOM),
             runs: Vec::with_capacity(MAX_KINDS),
             pieces: Vec::with_capacity(MAX_PIECES),
             stretches: Vec::with_capacity(MAX_SHARES),

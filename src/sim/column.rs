@@ -59,6 +59,12 @@ pub(crate) enum Column {
     TailZ,
     /// The heading that a stretched sprite had when it last moved. It only shapes the picture, and is no part of a hash.
     Facing,
+    /// Of matter, in degrees, with any latent heat.
+    Heat,
+    /// The bits of a [`Condition`](crate::world::condition::Condition).
+    Condition,
+    /// The share of its weight that heavier neighbours take off it.
+    Lift,
 }
 
 impl Column {
@@ -69,9 +75,10 @@ impl Column {
     pub const ANCHOR: [Self; 3] = [Self::AnchorX, Self::AnchorY, Self::AnchorZ];
     pub const TARGET: [Self; 3] = [Self::TargetX, Self::TargetY, Self::TargetZ];
     pub const DRIFT: [Self; 3] = [Self::DriftX, Self::DriftY, Self::DriftZ];
+    pub const HEAT: [Self; 3] = [Self::Heat, Self::Condition, Self::Lift];
     /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
-    pub const COUNT: usize = Self::Facing as usize + 1;
+    pub const COUNT: usize = Self::Lift as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
@@ -94,6 +101,8 @@ pub(crate) struct Extras {
     /// What a particle knows of its trail.
     pub trail: bool,
     pub facing: bool,
+    /// Of matter. Without it, a particle is of its emitter's material, at that one's own temperature.
+    pub heat: bool,
 }
 
 impl Extras {
@@ -115,6 +124,7 @@ impl Extras {
             (self.drift, &Column::DRIFT),
             (self.trail, &[Heading, Travelled]),
             (self.facing, &[Facing]),
+            (self.heat, &Column::HEAT),
             (is_ribbon, &[TailX, TailY, Heading, TailHeading, Travelled, ParentClock]),
             (is_ribbon && self.depth, &[TailZ]),
         ];
@@ -123,7 +133,7 @@ impl Extras {
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail || self.facing)
+        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat)
     }
 }
 
@@ -141,6 +151,7 @@ impl BitOr for Extras {
             drift: self.drift | other.drift,
             trail: self.trail | other.trail,
             facing: self.facing | other.facing,
+            heat: self.heat | other.heat,
         }
     }
 }

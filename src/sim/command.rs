@@ -6,16 +6,36 @@ use glam::{Vec2, Vec3};
 
 use crate::effect::aim::Aim;
 use crate::effect::baked::BakedEffect;
-use crate::effect::matter::Matter;
+use crate::effect::matter::{MaterialId, Matter};
 use crate::effect::parts::Attractor;
 use crate::math::steps_in;
 use crate::sim::collide::grid::WallGrid;
+use crate::world::body::{BodyPose, BodyShape};
+use crate::world::materials::{ChangeEffect, Materials};
 use crate::world::matter::{Fill, MatterBlock, MatterRows};
 use crate::world::{ForceField, Place, World};
 
 /// An effect that has been added to a [`Simulation`](crate::Simulation). Effects draw in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EffectId(pub(crate) u8);
+pub struct EffectId(pub(crate) u16);
+
+impl EffectId {
+    /// Of those that can be loaded. The effects that changes of material start come after it.
+    pub(crate) const LAST: Self = Self(u8::MAX as u16);
+
+    pub(crate) fn of_change(ChangeEffect(index): ChangeEffect) -> Self {
+        Self(Self::LAST.0 + 1 + u16::from(index))
+    }
+
+    pub(crate) fn of_byte(byte: u8) -> Self {
+        Self(byte.into())
+    }
+
+    /// Of one that was loaded.
+    pub(crate) fn byte(self) -> u8 {
+        self.0 as u8
+    }
+}
 
 /// A kind is a baked emitter of a loaded effect. Its id survives edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +50,20 @@ impl KindId {
 /// A wall, a field or a placed effect of a world. Fields act in the order of their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ItemId(pub u32);
+
+impl ItemId {
+    /// The body that fixed walls are while the hand carries them.
+    pub const CARRIED: Self = Self(u32::MAX - 1);
+}
+
+/// Where the hand wants a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hold {
+    pub body: ItemId,
+    pub position: Vec2,
+    /// In degrees.
+    pub angle: f32,
+}
 
 /// An effect that stands somewhere.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,6 +103,12 @@ pub(crate) enum Command {
     Silence(EffectId),
     /// Replaces all the walls.
     Walls(Option<Arc<WallGrid>>),
+    /// Puts a body in its first pose, or removes it.
+    Body(ItemId, Option<Arc<BodyShape>>),
+    /// Takes hold of a body, moves the hand, or lets go.
+    Hold(Option<Hold>),
+    /// Replaces the table of materials. Matter keeps its place in that.
+    Materials(Arc<Materials>),
     /// Sets or removes a field.
     Field(ItemId, Option<ForceField>),
     /// Starts, moves, aims or stops a placed effect. Its living particles stay as they are.
@@ -76,7 +116,7 @@ pub(crate) enum Command {
     Matter(MatterEdit),
     /// From now on, ends the matter that falls below this height and would never come back.
     ClearBelow(Option<f32>),
-    /// Ends all particles and effects, placed ones too. Walls and fields stay.
+    /// Ends all particles and effects, placed ones too. Walls, bodies and fields stay.
     Clear,
     /// Clears, and starts the counts, the random numbers and the noise again.
     Restart,
@@ -85,11 +125,26 @@ pub(crate) enum Command {
 /// A change to the matter itself. It takes no step, so it shows in a paused run too.
 #[derive(Clone, Debug)]
 pub(crate) enum MatterEdit {
-    /// Replaces all of it, and starts the placed effects that make matter again, as far on as the copy says.
+    /// Replaces all of it, poses the bodies, and starts the placed effects that make matter again, as far on as the copy says.
     Replace(PromisedMatter),
-    /// Lays an effect's first matter, at rest, wherever there is room.
-    Paint(EffectId, Dab),
+    /// Lays matter at rest, wherever there is room.
+    Paint(Stuff, Dab),
     Erase(Dab),
+}
+
+/// What a brush or a fill lays: an effect's first matter, or another material in that one's place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stuff {
+    pub effect: EffectId,
+    pub material: Option<MaterialId>,
+    /// The material's own, if there is none.
+    pub temperature: Option<f32>,
+}
+
+impl Stuff {
+    pub fn of(effect: EffectId) -> Self {
+        Self { effect, material: None, temperature: None }
+    }
 }
 
 /// What a round brush covers on its way from one point to another.
@@ -103,15 +158,17 @@ impl Dab {
     pub const LARGEST_RADIUS: f32 = 2000.0;
 }
 
-/// All of a run's matter at one moment.
+/// All of a run's matter, and its bodies' poses, at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct MatterCopy {
     /// By effect and emitter.
     pub runs: Vec<MatterRun>,
-    /// Polygons to fill afterwards, each with an effect's first matter.
-    pub fills: Vec<(EffectId, Arc<[Vec2]>)>,
+    /// Polygons to fill afterwards.
+    pub fills: Vec<(Stuff, Arc<[Vec2]>)>,
     /// The steps since each placed effect that makes matter last started, by id.
     pub played: Vec<(ItemId, u32)>,
+    /// By id. A body that is not among them goes back to its first pose.
+    pub bodies: Vec<(ItemId, BodyPose)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,22 +186,29 @@ impl MatterCopy {
         let run = |block: &MatterBlock| MatterRun {
             effect: effect_id(&block.effect),
             emitter: block.emitter,
-            material: world.effects[&block.effect].emitters[block.emitter].matter.unwrap_or_default(),
+            material: world.effects[&block.effect].emitters[block.emitter].material().unwrap_or_default(),
             rows: block.rows.clone(),
         };
-        let fill = |fill: &Fill| (effect_id(fill.filling.material.name()), fill.points.clone());
+        let fill = |fill: &Fill| {
+            let effect = effect_id(fill.material.carrier().name());
+            (
+                Stuff { effect, material: Some(fill.material), temperature: fill.filling.temperature },
+                fill.points.clone(),
+            )
+        };
         let played = |(place, id): (&Place, ItemId)| Some((id, steps_in(place.played?.into()) as u32));
         let mut played: Vec<_> = world.places.iter().zip(places).filter_map(played).collect();
         played.sort_unstable();
-        Self { runs: world.matter.iter().map(run).collect(), fills: world.unlaid_fills().map(fill).collect(), played }
+        let runs = world.matter.iter().map(run).collect();
+        Self { runs, fills: world.unlaid_fills().map(fill).collect(), played, bodies: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.runs.is_empty() && self.fills.is_empty() && self.played.is_empty()
+        self.runs.is_empty() && self.fills.is_empty() && self.played.is_empty() && self.bodies.is_empty()
     }
 
     pub fn bytes(&self) -> usize {
-        self.runs.iter().map(|run| size_of_val(&run.rows.words[..])).sum()
+        self.runs.iter().map(|run| size_of_val(&run.rows.words[..])).sum::<usize>() + size_of_val(&self.bodies[..])
     }
 }
 

@@ -41,7 +41,7 @@ impl serde::Serialize for Digest {
 }
 
 impl Digest {
-    /// A digest of every live particle's whole state, in list order.
+    /// A digest of every live particle's whole state, in list order, and of the bodies' poses.
     pub fn of_particles(buffer: &ParticleBuffer) -> Self {
         let columns = buffer.arena.read();
         // A chain for each column, so that it does not matter where the pieces are cut.
@@ -65,7 +65,8 @@ impl Digest {
         let used_chains = common.iter().chain(rare.iter().filter(|&&chain| chain != Self::EMPTY));
         let halves = used_chains.flat_map(|chain| [chain.0 as u32, (chain.0 >> 32) as u32]);
         let runs = buffer.live_runs().flat_map(|run| [run.kind.index as u32, run.len]);
-        Self::EMPTY.with(halves.chain(runs))
+        let bodies = buffer.layout.bodies.iter().flat_map(|body| body.pose.to_array().map(f32::to_bits));
+        Self::EMPTY.with(halves.chain(runs).chain(bodies))
     }
 }
 

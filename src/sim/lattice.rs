@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2};
 use super::collide::grid::WallGrid;
 use super::collide::segment::Segment;
 use super::command::Dab;
+use super::plan::Body;
 use super::table::{Allocator, Words};
 use crate::effect::matter::{AREA, EXTENT};
 use crate::math::lanes::Scalar;
@@ -22,8 +23,10 @@ pub(super) const CLEARANCE: f32 = 0.88 * SPACING;
 pub(super) const WALL_CLEARANCE: f32 = 1.2;
 /// How far a particle strays from its site, which keeps a falling block from staying a crystal.
 const JITTER: f32 = 0.3;
+/// How far above a wall the lowest row of a pool lies.
+const RESTING_HEIGHT: f32 = 2.6;
 /// Sites keep this far inside the world.
-const REACH: f32 = EXTENT - SPACING;
+const REACH: f32 = EXTENT - 3.0 * SPACING;
 const SITES_PER_WORD: usize = u32::BITS as usize;
 const MOST_WORDS: usize =
     (2.0 * EXTENT / PITCH + 4.0) as usize * ((2.0 * EXTENT / SPACING) as usize / SITES_PER_WORD + 2);
@@ -68,11 +71,13 @@ pub(super) struct FreeSites {
     /// The column and the row of the first, and how many there are of each.
     first: IVec2,
     size: IVec2,
+    /// Of the whole lattice, by less than a row.
+    rise: f32,
 }
 
 impl FreeSites {
     pub fn new(allocate: Allocator) -> Option<Self> {
-        Some(Self { bits: allocate(MOST_WORDS)?, first: IVec2::ZERO, size: IVec2::ZERO })
+        Some(Self { bits: allocate(MOST_WORDS)?, first: IVec2::ZERO, size: IVec2::ZERO, rise: 0.0 })
     }
 
     fn words_across(&self) -> usize {
@@ -82,7 +87,7 @@ impl FreeSites {
     /// Sites are counted from the first.
     fn place_of(&self, site: IVec2) -> Vec2 {
         let IVec2 { x: column, y: row } = self.first + site;
-        Vec2::new((column as f32 + (row & 1) as f32 / 2.0) * SPACING, row as f32 * PITCH)
+        Vec2::new((column as f32 + (row & 1) as f32 / 2.0) * SPACING, row as f32 * PITCH + self.rise)
     }
 
     fn bit_of(&self, site: IVec2) -> (usize, u32) {
@@ -101,7 +106,9 @@ impl FreeSites {
     pub fn find(&mut self, region: Region<'_>, walls: Option<&WallGrid>) {
         let inside = |corner: Vec2| corner.clamp(Vec2::splat(-REACH), Vec2::splat(REACH)) / Vec2::new(SPACING, PITCH);
         let (least, greatest) = region.bounds();
-        self.first = inside(least).floor().as_ivec2() - IVec2::X;
+        // A fill that started further from its ground would fall, and splash.
+        self.rise = if let Region::Polygon(_) = region { (least.y + RESTING_HEIGHT).rem_euclid(PITCH) } else { 0.0 };
+        self.first = inside(least).floor().as_ivec2() - IVec2::ONE;
         self.size = (inside(greatest).floor().as_ivec2() + 1 - self.first).max(IVec2::ZERO);
         let words = self.size.y as usize * self.words_across();
         self.bits[..words].fill(0);
@@ -132,18 +139,30 @@ impl FreeSites {
         }
     }
 
-    /// Takes out those that a particle at this place is too near to.
-    pub fn keep_clear_of(&mut self, at: Vec2) {
-        let row_at = |y: f32| (((y / PITCH).ceil() as i32) - self.first.y).clamp(0, self.size.y);
-        for row in row_at(at.y - CLEARANCE)..row_at(at.y + CLEARANCE) {
-            for column in self.columns_between(row, [at.x - CLEARANCE, at.x + CLEARANCE]) {
+    /// Takes out those within `reach` of a `centre`, on each axis, that are taken.
+    fn take_out(&mut self, centre: Vec2, reach: f32, is_taken: impl Fn(Vec2) -> bool) {
+        let row_at = |y: f32| ((((y - self.rise) / PITCH).ceil() as i32) - self.first.y).clamp(0, self.size.y);
+        for row in row_at(centre.y - reach)..row_at(centre.y + reach) {
+            for column in self.columns_between(row, [centre.x - reach, centre.x + reach]) {
                 let site = IVec2::new(column, row);
                 let (word, bit) = self.bit_of(site);
-                if self.place_of(site).distance_squared(at) < CLEARANCE * CLEARANCE {
+                if is_taken(self.place_of(site)) {
                     self.bits[word] &= !bit;
                 }
             }
         }
+    }
+
+    /// Takes out those that a particle at this place is too near to.
+    pub fn keep_clear_of(&mut self, at: Vec2) {
+        self.take_out(at, CLEARANCE, |site| site.distance_squared(at) < CLEARANCE * CLEARANCE);
+    }
+
+    pub fn keep_clear_of_body(&mut self, Body { shape, pose, .. }: &Body) {
+        const BODY_CLEARANCE: f32 = 2.0 * WALL_CLEARANCE;
+        self.take_out(pose.position, shape.extent + BODY_CLEARANCE, |site| {
+            shape.covers(pose.locate(site), BODY_CLEARANCE)
+        });
     }
 
     /// From the lowest row up.

@@ -1,7 +1,7 @@
 //! The particle simulation: a state, and a step that takes it to the next. It knows no threads, clock, files or drawing.
 //!
 //! Start at `step`, which lists a step's phases. In them the `planner` turns commands and running emitters into a
-//! `plan`, which `matter` and `particles` carry out. The caller supplies the memory, and an [`Executor`] that runs each
+//! `plan`, which `bodies`, `matter` and `particles` carry out. The caller supplies the memory, and an [`Executor`] that runs each
 //! phase's blocks on as many threads as it likes.
 
 // Each module uses only those in the groups above its own.
@@ -16,11 +16,12 @@ mod limits;
 mod old_rules;
 mod table;
 
-mod lattice;
-
 mod plan;
 
 mod buffer;
+mod lattice;
+
+mod bodies;
 
 mod hash;
 mod matter;
@@ -41,9 +42,11 @@ pub use command::EffectId;
 pub(crate) use counts::Counts;
 pub(crate) use executor::{Cost, Executor};
 pub(crate) use hash::{Digest, Hashes};
-pub(crate) use limits::{DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_SHARES};
+pub(crate) use limits::{
+    BODY_ROOM, DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
+};
 pub(crate) use particles::walls::drawn_velocities;
-pub(crate) use plan::{Piece, Plan, Run};
+pub(crate) use plan::{Body, Piece, Plan, Run};
 pub(crate) use planner::{MatterWords, Planner};
 pub(crate) use state::State;
 pub(crate) use step::Stepper;

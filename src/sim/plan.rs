@@ -10,15 +10,19 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::column::{CACHE_LINE_WORDS, Column, Extras, NO_OWNER};
-use super::command::{EffectId, KindId};
-use super::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES};
+use super::command::{EffectId, ItemId, KindId};
+use super::limits::{MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Collide};
+use crate::effect::matter::{EXTENT, MaterialId};
 use crate::effect::parts::Attractor;
-use crate::math::lanes::MAX_WIDTH;
+use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::pair::Pair;
 use crate::math::random::Stream;
 use crate::sim::collide::grid::WallGrid;
+use crate::world::body::{BodyPose, BodyShape};
+use crate::world::materials::{ChangeEffect, Materials};
 use crate::world::{ForceField, MAX_FIELDS};
 
 /// A ribbon goes through its particles' tasks again.
@@ -68,11 +72,20 @@ impl Pose {
     }
 }
 
+/// What a particle has set off.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    Trigger(Cause),
+    /// The matter that it becomes.
+    Deposit,
+    Change(ChangeEffect),
+}
+
 /// A trigger that fired. The emitter starts in the next step.
 #[derive(Clone, Copy)]
 pub(super) struct TriggerEvent {
     pub parent: KindId,
-    pub cause: Cause,
+    pub start: Start,
     /// The particles to count as refused if it is turned away.
     pub burst_size: u32,
     pub stream: Stream,
@@ -122,6 +135,42 @@ impl Order {
     }
 }
 
+/// A blast, in the step in which it goes off.
+#[derive(Clone, Copy)]
+pub(super) struct Kick {
+    pub at: glam::Vec2,
+    pub speed: f32,
+    pub radius: f32,
+}
+
+/// What some `kicks` add to the velocity of things as dense as water, or lighter.
+#[inline(always)]
+pub(super) fn kicked<L: Lanes>(l: L, kicks: &[Kick], at: Pair<L>) -> Pair<L> {
+    let mut sum = Pair::splat(l, glam::Vec2::ZERO);
+    for kick in kicks {
+        let outward = at - Pair::splat(l, kick.at);
+        let distance = l.sqrt(outward.dot(outward));
+        let speed = (l.real(1.0) - distance * (1.0 / kick.radius)) * kick.speed;
+        let added = sum + outward.times(speed / l.max(distance, l.real(1.0)));
+        sum = Pair::select(l, l.less(distance, l.real(kick.radius)), added, sum);
+    }
+    sum
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub id: ItemId,
+    pub shape: Arc<BodyShape>,
+    pub pose: BodyPose,
+}
+
+impl Body {
+    /// One that has left the world of matter stays where it is.
+    pub fn is_gone(&self) -> bool {
+        self.pose.position.abs().max_element() > EXTENT && self.id != ItemId::CARRIED
+    }
+}
+
 /// Births of matter, of one order, that found no room.
 #[derive(Clone, Copy)]
 pub(super) struct Shortfall {
@@ -136,6 +185,10 @@ pub(super) struct MatterWork {
     pub tasks: usize,
     pub survivors: usize,
     pub births: usize,
+    /// All of its runs carry heat.
+    pub has_heat: bool,
+    /// Some other particles feel it, or heat it.
+    pub is_touched: bool,
 }
 
 /// All the particles or segments of one kind.
@@ -147,6 +200,8 @@ pub(crate) struct Run {
     /// Its rows are the segments of a trail or a beam.
     pub is_ribbon: bool,
     pub extras: Extras,
+    /// Of matter.
+    pub materials: Option<Arc<Materials>>,
     pub anchor_drifts: bool,
     /// No particle of it has a greater scale.
     pub largest_scale: f32,
@@ -158,6 +213,11 @@ impl Run {
     /// Every column that it moves.
     pub fn columns(&self) -> impl Iterator<Item = Column> + use<> {
         self.extras.columns(self.is_ribbon)
+    }
+
+    /// Of matter: what its particles are made of, unless their conditions say otherwise.
+    pub fn own_material(&self) -> MaterialId {
+        self.kind.emitter.matter.unwrap_or_default().into()
     }
 
     /// Whether its angles and scales show in its sprites. A particle of matter always fills the same room.
@@ -231,6 +291,8 @@ pub(crate) struct Plan {
     pub age: u64,
     pub force: Option<Attractor>,
     pub walls: Option<Arc<WallGrid>>,
+    pub(super) materials: Arc<Materials>,
+    pub(super) kicks: Vec<Kick>,
     /// Matter that falls below it for good is ended.
     pub(super) cleared_below: Option<f32>,
     /// Each with the direction of its wind.
@@ -258,6 +320,8 @@ impl Plan {
             age: 0,
             force: None,
             walls: None,
+            materials: Arc::default(),
+            kicks: Vec::with_capacity(MAX_BLASTS),
             cleared_below: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
@@ -299,7 +363,9 @@ pub(super) struct Output {
     pub pieces: Vec<Piece>,
     /// In list order, whatever the vector width.
     pub events: Vec<TriggerEvent>,
-    /// The particles of the events past [`MAX_EVENTS`].
+    /// Deposits, and what changes of material start. Among the others, their order would depend on the width.
+    pub changes: Vec<TriggerEvent>,
+    /// The particles of the events past the limits.
     pub refused: u64,
     /// Births that drew no life, or found no room.
     pub unborn: u32,
@@ -313,6 +379,7 @@ impl Output {
         Self {
             pieces: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(MAX_EVENTS),
+            changes: Vec::with_capacity(MAX_CHANGES),
             refused: 0,
             unborn: 0,
             departed: Box::new([0; _]),
@@ -320,9 +387,19 @@ impl Output {
         }
     }
 
+    /// Past the limit, its particles are counted as refused.
+    pub fn push_change(&mut self, event: TriggerEvent) {
+        if self.changes.len() < MAX_CHANGES {
+            self.changes.push(event);
+        } else {
+            self.refused += u64::from(event.burst_size);
+        }
+    }
+
     pub fn reset(&mut self) {
         self.pieces.clear();
         self.events.clear();
+        self.changes.clear();
         self.refused = 0;
         self.unborn = 0;
     }

@@ -2,16 +2,21 @@
 //!
 //! No phase takes a lock: its blocks read what earlier phases wrote, and each writes only memory that it was handed.
 
+use super::bodies::BodySolver;
 use super::buffer::ParticleBuffer;
 use super::command::Command;
 use super::executor::{Cost, Executor};
-use super::matter::{SUB_STEPS, Setting, Solver};
+use super::limits::{MAX_CHANGES, SUB_STEPS};
+use super::matter::{HeatJob, Properties, Setting, Solver};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
-use super::plan::{Output, Plan};
+use super::plan::{MatterWork, Output, Plan, TriggerEvent};
 use super::planner::{Admission, MatterEditor, Planner};
 use super::table::{Allocator, Columns};
 use crate::math::level::SimdLevel;
+
+/// What is cut off from all support hangs for at most so many steps.
+const SUPPORT_INTERVAL: u64 = 4;
 
 /// The working memory of steps. Nothing in it lasts from one to the next, but it holds the rows from an edit of matter
 /// until the step after.
@@ -21,8 +26,12 @@ pub(crate) struct Stepper {
     allocate: Allocator,
     births: Admission,
     plan: Plan,
+    /// Those of all shares, until the last has been handed in.
+    changes: Vec<TriggerEvent>,
     /// Made when matter is first started.
     solver: Option<Solver>,
+    /// Made for the first body.
+    body_solver: Option<BodySolver>,
     /// Made when matter is first edited.
     editor: Option<MatterEditor>,
     /// One for each share.
@@ -38,7 +47,9 @@ impl Stepper {
             allocate,
             births: Admission::new(),
             plan: Plan::new(),
+            changes: Vec::with_capacity(MAX_CHANGES),
             solver: None,
+            body_solver: None,
             editor: None,
             outputs,
         }
@@ -94,15 +105,27 @@ impl Stepper {
         planner.list_tasks(moving, births, plan);
         plan.cut_into_shares(row_cost, executor);
         to.hand_over_stale_depth(plan);
-        let (live_counts, mut intake) = planner.open_intake();
-        let mut inputs = Inputs { simd, plan, passive: from, live_counts, solved: None };
+        let mut bodies = None;
+        if moving && planner.bodies.any_is_in_world() {
+            let solver = bodies.insert(self.body_solver.get_or_insert_with(BodySolver::new));
+            let acceleration_at = |point| particles::acceleration_of_body(plan, point);
+            solver.load(&planner.bodies.list, planner.bodies.hold, &plan.kicks, plan.walls.as_deref(), acceleration_at);
+        }
+        let (live_counts, mut intake) = planner.open_intake(&mut self.changes);
+        let mut inputs = Inputs { simd, plan, passive: from, live_counts, solved: None, grid: None, bodies: None };
 
         if plan.matter.tasks > 0 {
             let make_solver = || Solver::new(capacity, allocate).expect("address space for matter");
             let solver = solver.get_or_insert_with(make_solver);
-            solve_matter(solver, &inputs, executor);
+            solve_matter(solver, bodies.as_deref_mut(), &inputs, executor);
             inputs.solved = Some(solver.solved());
+            inputs.grid = solver.grid().filter(|_| plan.matter.is_touched);
+        } else if let Some(bodies) = &mut bodies {
+            for _ in 0..SUB_STEPS {
+                bodies.advance(plan.walls.as_deref());
+            }
         }
+        inputs.bodies = bodies.as_deref().map(BodySolver::space);
 
         to.layout.clear();
         let windows = to.arena.write().split(plan.shares.iter().map(|share| share.window.clone()));
@@ -120,9 +143,14 @@ impl Stepper {
             },
         );
 
-        let unborn = intake.unborn;
+        let unborn = intake.close();
+        if let Some(bodies) = bodies {
+            bodies.store(&mut planner.bodies.list);
+        }
+        to.layout.bodies.clone_from(&planner.bodies.list);
         let shortfalls = solver.as_ref().filter(|_| plan.matter.births > 0).map_or(&[][..], Solver::shortfalls);
         std::mem::swap(&mut to.layout.runs, &mut plan.runs);
+        to.layout.age = plan.age;
         to.layout.walls.clone_from(&plan.walls);
         planner.finish(plan.moving, births, unborn, shortfalls, &mut to.layout);
         let visited = plan.items();
@@ -139,19 +167,47 @@ fn memory_of_a_share() -> (Output, Box<WallPass>) {
     (Output::new(), bytemuck::zeroed_box())
 }
 
-/// Finds where each survivor and each birth of matter ends the step.
-fn solve_matter(solver: &mut Solver, inputs: &Inputs<'_>, executor: &mut impl Executor) {
+/// Finds where each survivor and each birth of matter ends the step. Any `bodies` take their sub-steps along with it.
+fn solve_matter(
+    solver: &mut Solver,
+    mut bodies: Option<&mut BodySolver>,
+    inputs: &Inputs<'_>,
+    executor: &mut impl Executor,
+) {
     let Inputs { simd, plan, .. } = *inputs;
-    let setting = Setting { walls: plan.walls.as_deref(), edition: plan.runs[plan.matter_tasks()[0].run].kind.edition };
-    solver.load(plan.matter.survivors, executor, |indices, rows| particles::matter::load(inputs, indices, rows));
-    if plan.matter.survivors > 0 {
+    let MatterWork { survivors, has_heat, is_touched, .. } = plan.matter;
+    let properties = Properties::new(&plan.materials);
+    let edition = plan.runs[plan.matter_tasks()[0].run].kind.edition;
+    let setting = Setting { walls: plan.walls.as_deref(), edition, properties: &properties, has_heat, bodies: None };
+    let carriage = bodies.as_ref().and_then(|bodies| bodies.carriage);
+    solver.load(survivors, executor, |indices, rows, heat| {
+        particles::matter::load(inputs, (&properties, carriage), indices, rows, heat);
+    });
+    if survivors > 0 {
         solver.group_by_cell(simd, executor);
-        for sub_step in 1..=SUB_STEPS {
+    }
+    for sub_step in 1..=SUB_STEPS {
+        if survivors > 0 {
+            let setting = Setting { bodies: bodies.as_deref().map(BodySolver::space), ..setting };
             solver.sort_by_cell(simd, executor);
             solver.find_pressures(simd, setting, executor);
             solver.apply_forces(simd, setting, sub_step == SUB_STEPS, executor);
         }
-        solver.restore_list_order(executor);
+        if let Some(bodies) = &mut bodies {
+            bodies.advance(setting.walls);
+        }
+    }
+    if is_touched {
+        particles::meeting::give_heat(inputs, solver.fill_grid(executor), executor);
+    }
+    if survivors > 0 && has_heat {
+        let setting = Setting { bodies: bodies.as_deref().map(BodySolver::space), ..setting };
+        let checks_support = plan.age.is_multiple_of(SUPPORT_INTERVAL);
+        let job = HeatJob { simd, setting, materials: &plan.materials, has_grid: is_touched, checks_support };
+        solver.exchange_heat(job, executor);
+    }
+    if survivors > 0 {
+        solver.restore_list_order(has_heat, executor);
     }
     if plan.matter.births > 0 {
         let mut placer = solver.survey_births(plan.matter.births, setting, executor, |indices, rows, sites| {

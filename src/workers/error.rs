@@ -3,8 +3,8 @@
 use std::io;
 
 use super::team::MAX_WORKERS;
-use crate::effect::aim::SCALES;
-use crate::sim::{MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS};
+use crate::effect::aim;
+use crate::sim::{MAX_CAPACITY, MAX_EFFECTS, MAX_LOADED_KINDS};
 
 /// Why a simulation could not start or do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +38,9 @@ pub enum SimError {
     #[error("the system would not start a worker thread ({0}); ask for fewer threads")]
     Spawn(io::Error),
     /// There is no room for another effect.
-    #[error("a simulation holds at most {MAX_EFFECTS} effects with {MAX_KINDS} emitters, trails and beams in all")]
+    #[error(
+        "a simulation holds at most {MAX_EFFECTS} effects with {MAX_LOADED_KINDS} emitters, trails and beams in all"
+    )]
     TooManyEffects,
     /// The queue of commands is full. It empties as frames are read.
     #[error("the workers have too many commands waiting")]
@@ -47,7 +49,7 @@ pub enum SimError {
     #[error("a position must be finite")]
     Position,
     /// An aim is out of range.
-    #[error("an angle and a target must be finite, and a scale from {} to {}", SCALES.start(), SCALES.end())]
+    #[error("{}", aim::limits())]
     Aim,
     /// An effect needs a target, and neither its file nor its aim has one.
     #[error("the effect has a beam or a seek, and no target; give it one with `Aim::target`")]

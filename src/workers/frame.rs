@@ -11,7 +11,7 @@ use super::report::Report;
 use super::side::{Side, WorkerPart};
 use crate::draw::ListLayout;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::{Column, Digest, Hashes, ParticleBuffer, Piece, Run, Stretch};
+use crate::sim::{Body, Column, Digest, Hashes, ParticleBuffer, Piece, Run, Stretch};
 
 /// The newest finished step. The workers can finish one more while it is open, so drop it soon.
 pub struct Frame<'a> {
@@ -100,6 +100,10 @@ impl Frame<'_> {
 
     pub(crate) fn walls(&self) -> Option<&Arc<WallGrid>> {
         self.buffer().layout.walls.as_ref()
+    }
+
+    pub(crate) fn bodies(&self) -> &[Body] {
+        &self.buffer().layout.bodies
     }
 
     pub(crate) fn hashes(&self) -> Hashes {

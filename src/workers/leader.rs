@@ -25,6 +25,7 @@ use super::shelf::MatterShelf;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
+use crate::format::materials;
 use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
@@ -101,9 +102,11 @@ impl Leader {
     /// Takes its memory on the calling thread. `None` if the system refuses it.
     pub fn new(config: &Config, owner: OwnerLink) -> Option<Self> {
         let unpublished = ParticleBuffer::new(memory::arena(config.capacity, 0)?);
+        let mut planner = Planner::new(config.capacity, config.seed);
+        planner.set_materials(&materials::built_in());
         Some(Self {
             owner,
-            planner: Planner::new(config.capacity, config.seed),
+            planner,
             timeline: Timeline::new(config.script.clone()),
             present: Present { restored: None, unpublished, unpublished_steps: 0 },
             runner: RoundRunner::new(config),

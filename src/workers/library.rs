@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::effect::baked::BakedEffect;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::{EffectId, MAX_EFFECTS, MAX_KINDS};
+use crate::sim::{EffectId, MAX_EFFECTS, MAX_LOADED_KINDS};
 
 pub(super) type EffectTable = Vec<Option<Arc<BakedEffect>>>;
 
@@ -20,7 +20,7 @@ impl Library {
     }
 
     pub fn free_id(&self) -> Option<EffectId> {
-        self.effects.iter().position(Option::is_none).map(|place| EffectId(place as u8))
+        self.effects.iter().position(Option::is_none).map(|place| EffectId(place as u16))
     }
 
     pub fn get(&self, id: EffectId) -> Option<&Arc<BakedEffect>> {
@@ -31,7 +31,7 @@ impl Library {
     pub fn has_room(&self, id: EffectId, baked: &BakedEffect) -> bool {
         let loaded: usize = self.effects.iter().flatten().map(|effect| effect.kinds.len()).sum();
         let replaced = self.get(id).map_or(0, |effect| effect.kinds.len());
-        loaded - replaced + baked.kinds.len() <= MAX_KINDS
+        loaded - replaced + baked.kinds.len() <= MAX_LOADED_KINDS
     }
 
     pub fn replace(&mut self, id: EffectId, baked: Option<Arc<BakedEffect>>) {
@@ -56,7 +56,7 @@ impl Library {
     }
 
     pub fn restore(&mut self, table: &EffectTable) {
-        for (id, saved) in (0..=u8::MAX).map(EffectId).zip(table) {
+        for (id, saved) in (0..).map(EffectId).zip(table) {
             if self.get(id).map(Arc::as_ptr) != saved.as_ref().map(Arc::as_ptr) {
                 self.replace(id, saved.clone());
             }

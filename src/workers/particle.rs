@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
+use crate::draw::Speck;
 use crate::draw::ribbons::FORK_WIDTH;
 use crate::effect::baked::Role;
 use crate::effect::color::Rgba;
@@ -50,7 +51,18 @@ impl<'a> Particle<'a> {
 
     /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
     pub fn color(&self) -> [f32; 4] {
-        self.color_at(self.progress()).to_array()
+        let color = self.color_at(self.progress());
+        match self.speck().filter(|_| self.run.extras.heat) {
+            Some(speck) => {
+                speck.color(color, self.word(Column::Identity), self.place().truncate()).min(Vec4::ONE).into()
+            }
+            None => color.into(),
+        }
+    }
+
+    /// Of matter.
+    pub(crate) fn speck(&self) -> Option<Speck<'a>> {
+        Speck::of(self.run, self.word(Column::Heat), self.word(Column::Condition))
     }
 
     fn size_at(&self, progress: f32) -> f32 {

@@ -2,9 +2,10 @@
 
 use glam::Vec2;
 
-use super::{FieldKind, ForceField, World};
+use super::{FieldKind, ForceField, Motion, Mounting, World};
 use crate::effect::advice::{advice, too_far};
 use crate::effect::matter::MAX_ACCELERATION;
+use crate::effect::schema::Record;
 
 impl World {
     /// A sentence for each such thing.
@@ -29,6 +30,10 @@ impl World {
                 ));
             }
         }
+        notes.extend((1..).zip(&self.walls).filter_map(|(number, wall)| {
+            idle_key(&wall.mounting)
+                .map(|(key, motions)| format!("wall {number}: `{key}` needs a `motion` of {motions}"))
+        }));
         notes
     }
 
@@ -44,4 +49,16 @@ fn strongest_pull(field: &ForceField, gravity: Vec2) -> f32 {
         // Somewhere around its centre, it acts along with gravity.
         FieldKind::Attract | FieldKind::Vortex => gravity.length() + field.strength.abs(),
     }
+}
+
+/// A key that a wall's motion has no use for, and the motions that have.
+fn idle_key(mounting: &Mounting) -> Option<(&'static str, &'static str)> {
+    let motion = mounting.motion;
+    mounting.changed_keys().into_iter().find_map(|key| match key {
+        "speed" if motion != Motion::Motor => Some((key, "motor")),
+        "pivot" if !matches!(motion, Motion::Pinned | Motion::Motor) => Some((key, "pinned or motor")),
+        "position" | "velocity" if motion != Motion::Free => Some((key, "free")),
+        "density" | "angle" | "spin" if motion == Motion::Fixed => Some((key, "free, pinned or motor")),
+        _ => None,
+    })
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::effect::matter::Matter;
+use super::polygon;
+use crate::effect::matter::{MaterialId, TEMPERATURES};
 use crate::effect::schema::record;
 
 pub(crate) const MAX_FILLS: usize = 1024;
@@ -12,28 +13,34 @@ pub(crate) const MAX_FILLS: usize = 1024;
 pub(crate) const MAX_FILL_POINTS: usize = 1024;
 pub(crate) const MAX_ALL_FILL_POINTS: usize = 16_384;
 
+/// What a particle's heat and its lift are held within, either way.
+pub(crate) const MOST_HEAT: f32 = 20_000.0;
+pub(crate) const MOST_LIFT: f32 = 4.0;
+
 /// A polygon of matter at rest.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fill {
     pub points: Arc<[Vec2]>,
     pub filling: Filling,
+    /// The one that its keys name.
+    pub material: MaterialId,
 }
 
 record! {
     /// A fill's keys, apart from its points.
     Filling {
         /// What it is filled with.
-        material: Matter = Matter::Water, Emit;
+        material: String = String::new(), Emit;
+        /// The material's own if left out.
+        temperature: Option<f32> = None, Emit, Celsius TEMPERATURES;
         /// Its matter is among that which was saved, and is not laid again.
         laid: bool = false, Emit;
     }
 }
 
 impl Fill {
-    /// By the shoelace formula.
     pub fn area(&self) -> f32 {
-        let next_points = self.points.iter().cycle().skip(1);
-        self.points.iter().zip(next_points).map(|(point, next)| point.perp_dot(*next)).sum::<f32>().abs() / 2.0
+        polygon::signed_area(&self.points).abs()
     }
 }
 
@@ -55,10 +62,12 @@ pub(crate) enum Part {
     /// An angle and a scale.
     Aim,
     Target,
+    /// Its heat, its condition and its lift.
+    Heat,
 }
 
 impl Part {
-    pub const ALL: [Self; 4] = [Self::Birthplace, Self::Tint, Self::Aim, Self::Target];
+    pub const ALL: [Self; 5] = [Self::Birthplace, Self::Tint, Self::Aim, Self::Target, Self::Heat];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -66,12 +75,13 @@ impl Part {
             Self::Tint => "tint",
             Self::Aim => "aim",
             Self::Target => "target",
+            Self::Heat => "heat",
         }
     }
 
     fn columns(self) -> usize {
         match self {
-            Self::Birthplace | Self::Target => 3,
+            Self::Birthplace | Self::Target | Self::Heat => 3,
             Self::Tint => 1,
             Self::Aim => 2,
         }
@@ -124,6 +134,13 @@ impl MatterRows {
 
     pub fn reals(&self, index: usize) -> &[f32] {
         bytemuck::cast_slice(self.column(index))
+    }
+
+    /// The column of conditions, if they have heat.
+    pub fn conditions_mut(&mut self) -> &mut [u32] {
+        let count = self.count();
+        let column = self.columns_of(Part::Heat).nth(1);
+        column.map_or(&mut [], |column| &mut self.words[column * count..][..count])
     }
 
     pub fn positions(&self) -> impl Iterator<Item = Vec2> {

@@ -10,6 +10,7 @@ use crate::math::steps_in;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::DEFAULT_CAPACITY;
 use crate::workers::{Config, Simulation};
+use crate::world::World;
 use crate::world::playable::Playable;
 
 /// The step counts that a comparison chooses from when none is given.
@@ -27,7 +28,7 @@ fn populations(workload: &Workload, interrupt: &Interrupt) -> Result<Vec<f64>, E
     while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
         advance(&mut simulation, 1, interrupt)?;
         let counts = simulation.frame()?.report.counts;
-        alive.push((counts.live + counts.segments) as f64);
+        alive.push((counts.live + counts.segments) as f64 + simulation.frame()?.bodies().len() as f64);
     }
     if alive.iter().all(|&count| count == 0.0) {
         let name = &workload.name;
@@ -40,7 +41,7 @@ fn populations(workload: &Workload, interrupt: &Interrupt) -> Result<Vec<f64>, E
 
 /// One start of an effect or a world, as a window of this `size` would show it; and the most steps that are worth timing.
 ///
-/// What ends is timed from its start, and so is matter that a world holds. What goes on is timed once it has built up.
+/// What ends is timed from its start, and so is a world with matter or bodies. What goes on is timed once it has built up.
 pub(crate) fn own_workload(
     name: &str,
     playable: &Playable,
@@ -50,9 +51,7 @@ pub(crate) fn own_workload(
     let mut workload = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
     let points = playable.world().into_iter().flat_map(|world| &world.walls).flat_map(|wall| wall.points.iter());
     workload.stage = points.fold(size.as_vec2(), |stage, point| stage.max(2.0 * point.abs()));
-    let holds_matter =
-        playable.world().is_some_and(|world| !world.matter.is_empty() || world.unlaid_fills().next().is_some());
-    if holds_matter {
+    if playable.world().is_some_and(World::starts_in_motion) {
         return Ok((workload, u64::MAX));
     }
     let steps = populations(&workload, interrupt)?.len() as u64;
@@ -75,7 +74,7 @@ pub(crate) fn steady_workload(
     let alive = populations(&one, interrupt)?;
     let peak = alive.iter().copied().fold(0.0, f64::max);
     let (wanted, warm_up) = (population.unwrap_or(DEFAULT_POPULATION) as f64, alive.len() as u64);
-    let spawns: Vec<u64> = if playable.has_matter() {
+    let spawns: Vec<u64> = if playable.has_matter() || playable.world().is_some_and(World::has_bodies) {
         // Copies would find no room.
         return Ok(Workload { warm_up, ..one });
     } else if playable.is_endless() {

@@ -13,8 +13,10 @@ use crate::effect::values::Span;
 use crate::format::recording::Recording;
 use crate::math::STEP_SECONDS;
 use crate::platform::interrupt::Interrupt;
+use crate::sim::Body;
 use crate::sim::command::{Command, Placement};
 use crate::workers::{Batch, Particle, RibbonSegment};
+use crate::world::Motion;
 
 /// Room around the particles, as a share of their longer side: for edges, and for bloom.
 const MARGIN: f32 = 0.01;
@@ -63,10 +65,15 @@ fn bounds(
     for index in 0..timing.frames {
         let (frame, lead) = player.at(timing.moment(index))?;
         let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
-        let is_spilt = |particle: &Particle<'_>| {
-            let at = particle.place().truncate();
-            particle.run.kind.emitter.matter.is_some() && (at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED)
-        };
+        let is_lost = |at: Vec2| at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED;
+        let is_spilt =
+            |particle: &Particle<'_>| particle.run.materials.is_some() && is_lost(particle.place().truncate());
+        for Body { shape, pose, .. } in
+            frame.bodies().iter().filter(|body| body.shape.motion() != Motion::Free || !is_lost(body.pose.position))
+        {
+            least = least.min(pose.position - shape.extent);
+            greatest = greatest.max(pose.position + shape.extent);
+        }
         let particles = frame.batches().flat_map(Batch::particles).filter(|particle| !is_spilt(particle));
         let segments = frame.batches().flat_map(Batch::segments).filter_map(|segment| segment_footprint(&segment));
         for (ends, reach) in particles.filter_map(|particle| footprint(&particle, lead)).chain(segments) {

@@ -248,12 +248,13 @@ impl Reader<'_> {
 
 fn unknown_key(name: &str, keys: &[Key], elsewhere: &[&str]) -> Problem {
     let is_key_of = |record: &dyn Record| record.keys().iter().any(|key| key.name == name);
-    let hint = if is_key_of(&Emitter::default()) && !elsewhere.iter().any(|key| ["points", "wall"].contains(key)) {
-        "it belongs directly under an [[emitter]] line".into()
-    } else if name == "format" || is_key_of(&About::default()) {
-        "it belongs at the top of the file, before any [table] line".into()
-    } else {
-        suggest(name, keys.iter().map(|key| key.name).chain(elsewhere.iter().copied()))
-    };
+    let hint =
+        if is_key_of(&Emitter::default()) && !elsewhere.iter().any(|key| ["points", "wall", "like"].contains(key)) {
+            "it belongs directly under an [[emitter]] line".into()
+        } else if name == "format" || is_key_of(&About::default()) {
+            "it belongs at the top of the file, before any [table] line".into()
+        } else {
+            suggest(name, keys.iter().map(|key| key.name).chain(elsewhere.iter().copied()))
+        };
     Problem::new(format!("unknown key; {hint}"))
 }

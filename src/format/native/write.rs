@@ -21,7 +21,7 @@ pub(crate) fn to_text(effect: &Effect) -> String {
 }
 
 /// A line for each key, with a blank one between groups.
-fn lines(record: &mut dyn Record) -> String {
+pub(super) fn lines(record: &mut dyn Record) -> String {
     let mut text = String::new();
     let mut group: Option<Group> = None;
     for (key, value) in changed(record) {

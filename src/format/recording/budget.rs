@@ -3,7 +3,8 @@
 use crate::effect::sprite::Image;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{MatterCopy, MatterEdit};
-use crate::sim::{MAX_EFFECTS, MAX_KINDS};
+use crate::sim::{MAX_EFFECTS, MAX_LOADED_KINDS};
+use crate::world::materials::Materials;
 
 /// Room for the largest image, as base64.
 pub(super) const MAX_LINE_BYTES: usize = 512 << 20;
@@ -61,10 +62,15 @@ impl Budget {
         within(self.matter_bytes, MAX_MATTER_BYTES, "bytes of matter over all its edits")
     }
 
+    pub fn add_materials(&mut self, table: &Materials) -> Result<(), String> {
+        self.baked += table.list.len() + table.effects.iter().map(|(_, baked)| baked.kinds.len()).sum::<usize>();
+        within(self.baked, MAX_BAKED, "emitters and materials over all its edits")
+    }
+
     pub fn add_effect(&mut self, effect: u8, emitters: usize) -> Result<(), String> {
         self.kinds[usize::from(effect)] = emitters;
         self.baked += emitters;
-        within(self.kinds.iter().sum(), MAX_KINDS, "emitters at once")?;
+        within(self.kinds.iter().sum(), MAX_LOADED_KINDS, "emitters at once")?;
         within(self.baked, MAX_BAKED, "emitters over all its edits")
     }
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::effect::aim::Aim;
+use crate::effect::aim::{self, Aim};
 use crate::format::error::Problem;
-use crate::workers::SimError;
 
 /// The version that this program writes, and the newest that it reads.
 pub(super) const FORMAT: u32 = 3;
@@ -86,15 +85,36 @@ pub(super) enum Event {
     /// Replaces all matter.
     Matter {
         runs: Vec<RunKeys>,
-        fills: Vec<(u8, Vec<[f32; 2]>)>,
+        fills: Vec<FillKeys>,
         played: Vec<(u32, u32)>,
+        /// Each with its position, angle, spin and velocity.
+        #[serde(default)]
+        bodies: Vec<(u32, [f32; 6])>,
     },
     /// With no effect, it erases.
     Brush {
         effect: Option<u8>,
+        material: Option<u8>,
         ends: [[f32; 2]; 2],
         radius: f32,
     },
+    /// The whole table, and the text of each effect that it names.
+    Materials {
+        toml: String,
+        effects: BTreeMap<String, String>,
+    },
+    /// A world of one body, or of none. With an origin, it is of fixed walls that are carried.
+    Body {
+        id: u32,
+        toml: String,
+        origin: Option<[f32; 2]>,
+    },
+    Hold {
+        id: u32,
+        position: [f32; 2],
+        angle: f32,
+    },
+    Unhold {},
     #[serde(rename = "clear_below")]
     ClearBelow {
         height: Option<f32>,
@@ -123,6 +143,14 @@ pub(super) struct RunKeys {
     pub data: String,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(super) struct FillKeys {
+    pub effect: u8,
+    pub material: u8,
+    pub temperature: Option<f32>,
+    pub points: Vec<[f32; 2]>,
+}
+
 /// Each is left out where it is the default.
 #[derive(Serialize, Deserialize)]
 pub(super) struct AimKeys {
@@ -149,6 +177,6 @@ impl TryFrom<AimKeys> for Aim {
 
     fn try_from(AimKeys { angle, scale, target }: AimKeys) -> Result<Self, Problem> {
         let aim = Self { angle: angle.unwrap_or(0.0), scale: scale.unwrap_or(1.0), target: target.map(Into::into) };
-        if aim.is_valid() { Ok(aim) } else { Err(Problem::new(SimError::Aim.to_string())) }
+        if aim.is_valid() { Ok(aim) } else { Err(Problem::new(aim::limits())) }
     }
 }

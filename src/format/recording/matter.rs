@@ -4,81 +4,114 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::entry::{Event, RunKeys};
-use crate::effect::matter::Matter;
+use super::entry::{Event, FillKeys, RunKeys};
+use crate::effect::matter::{MAX_MATERIALS, MaterialId, Matter, TEMPERATURES};
 use crate::effect::parts::FAR;
 use crate::format::matter::{MatterDecoder, encode, names_of, parts_named};
-use crate::sim::EffectId;
-use crate::sim::command::{Dab, ItemId, MatterCopy, MatterEdit, MatterRun, PromisedMatter};
+use crate::sim::command::{Dab, EffectId, ItemId, MatterCopy, MatterEdit, MatterRun, PromisedMatter, Stuff};
+use crate::world::body::BodyPose;
 use crate::world::matter::{MAX_FILL_POINTS, MAX_FILLS};
 
 /// `None` for an edit that did nothing.
 pub(super) fn event_of(edit: &MatterEdit) -> Option<Event> {
-    let brush = |effect, dab: &Dab| Event::Brush { effect, ends: dab.ends.map(Into::into), radius: dab.radius };
-    let keys = |run: &MatterRun| RunKeys {
-        effect: run.effect.0,
+    let brush = |stuff: Option<&Stuff>, dab: &Dab| Event::Brush {
+        effect: stuff.map(|stuff| stuff.effect.byte()),
+        material: stuff.and_then(|stuff| stuff.material).map(|material| material.0),
+        ends: dab.ends.map(Into::into),
+        radius: dab.radius,
+    };
+    let run = |run: &MatterRun| RunKeys {
+        effect: run.effect.byte(),
         emitter: run.emitter,
         material: run.material.name().into(),
         count: run.rows.count(),
         parts: names_of(run.rows.parts),
         data: encode(&run.rows),
     };
+    let fill = |(stuff, points): &(Stuff, Arc<[Vec2]>)| FillKeys {
+        effect: stuff.effect.byte(),
+        material: stuff.material.unwrap_or_default().0,
+        temperature: stuff.temperature,
+        points: points.iter().map(Vec2::to_array).collect(),
+    };
     match edit {
-        MatterEdit::Paint(effect, dab) => Some(brush(Some(effect.0), dab)),
+        MatterEdit::Paint(stuff, dab) => Some(brush(Some(stuff), dab)),
         MatterEdit::Erase(dab) => Some(brush(None, dab)),
-        MatterEdit::Replace(promised) => promised.get().map(|MatterCopy { runs, fills, played }| Event::Matter {
-            runs: runs.iter().map(keys).collect(),
-            fills: fills
-                .iter()
-                .map(|(effect, points)| (effect.0, points.iter().map(Vec2::to_array).collect()))
-                .collect(),
-            played: played.iter().map(|(id, steps)| (id.0, *steps)).collect(),
+        MatterEdit::Replace(promised) => promised.get().map(|copy| Event::Matter {
+            runs: copy.runs.iter().map(run).collect(),
+            fills: copy.fills.iter().map(fill).collect(),
+            played: copy.played.iter().map(|(id, steps)| (id.0, *steps)).collect(),
+            bodies: copy.bodies.iter().map(|(id, pose)| (id.0, pose.to_array())).collect(),
         }),
     }
 }
 
-fn is_near(point: &[f32; 2]) -> bool {
-    point.iter().all(|axis| axis.abs() <= FAR)
+pub(super) fn is_near(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.abs() <= FAR)
 }
 
-pub(super) fn brush(effect: Option<u8>, ends: [[f32; 2]; 2], radius: f32) -> Result<MatterEdit, String> {
-    if !ends.iter().all(is_near) || !(0.0..=Dab::LARGEST_RADIUS).contains(&radius) {
+fn stuff(effect: u8, material: Option<u8>, temperature: Option<f32>) -> Result<Stuff, String> {
+    let is_material = material.is_none_or(|material| usize::from(material) < MAX_MATERIALS);
+    if !is_material || temperature.is_some_and(|temperature| !TEMPERATURES.contains(&temperature)) {
+        return Err("its material or its temperature is past a world's limits".into());
+    }
+    Ok(Stuff { effect: EffectId::of_byte(effect), material: material.map(MaterialId), temperature })
+}
+
+pub(super) fn brush(
+    effect: Option<u8>,
+    material: Option<u8>,
+    ends: [[f32; 2]; 2],
+    radius: f32,
+) -> Result<MatterEdit, String> {
+    if !is_near(ends.as_flattened()) || !(0.0..=Dab::LARGEST_RADIUS).contains(&radius) {
         return Err(format!(
             "a brush must be within {FAR} px of the origin, with a radius of at most {}",
             Dab::LARGEST_RADIUS
         ));
     }
     let dab = Dab { ends: ends.map(Into::into), radius };
-    Ok(effect.map_or(MatterEdit::Erase(dab), |effect| MatterEdit::Paint(EffectId(effect), dab)))
+    match effect {
+        Some(effect) => Ok(MatterEdit::Paint(stuff(effect, material, None)?, dab)),
+        None => Ok(MatterEdit::Erase(dab)),
+    }
 }
 
 pub(super) fn replacement(
     runs: Vec<RunKeys>,
-    fills: Vec<(u8, Vec<[f32; 2]>)>,
+    fills: Vec<FillKeys>,
     mut played: Vec<(u32, u32)>,
+    mut bodies: Vec<(u32, [f32; 6])>,
 ) -> Result<MatterEdit, String> {
-    let is_polygon = |points: &[[f32; 2]]| (3..=MAX_FILL_POINTS).contains(&points.len()) && points.iter().all(is_near);
-    if fills.len() > MAX_FILLS || !fills.iter().all(|(_, points)| is_polygon(points)) {
+    let is_polygon =
+        |points: &[[f32; 2]]| (3..=MAX_FILL_POINTS).contains(&points.len()) && is_near(points.as_flattened());
+    if fills.len() > MAX_FILLS || !fills.iter().all(|fill| is_polygon(&fill.points)) {
         return Err("its fills are past a world's limits".into());
+    }
+    if !bodies.iter().all(|(_, pose)| is_near(pose)) {
+        return Err("its bodies are past a world's limits".into());
     }
     let mut decoder = MatterDecoder::default();
     let run = |keys: RunKeys| {
         let material = Matter::ALL.iter().find(|material| material.name() == keys.material);
         let rows = decoder.decode(&keys.data, keys.count, parts_named(keys.parts.iter().map(String::as_str))?)?;
         Ok(MatterRun {
-            effect: EffectId(keys.effect),
+            effect: EffectId::of_byte(keys.effect),
             emitter: keys.emitter,
             material: *material.ok_or("its material is unknown")?,
             rows: Arc::new(rows),
         })
     };
+    let fill = |keys: FillKeys| {
+        let points = keys.points.into_iter().map(Vec2::from).collect();
+        Ok((stuff(keys.effect, Some(keys.material), keys.temperature)?, points))
+    };
     played.sort_unstable();
+    bodies.sort_unstable_by_key(|(id, _)| *id);
     Ok(MatterEdit::Replace(PromisedMatter::ready(MatterCopy {
         runs: runs.into_iter().map(run).collect::<Result<_, String>>()?,
-        fills: fills
-            .into_iter()
-            .map(|(id, points)| (EffectId(id), points.into_iter().map(Vec2::from).collect()))
-            .collect(),
+        fills: fills.into_iter().map(fill).collect::<Result<_, String>>()?,
         played: played.into_iter().map(|(id, steps)| (ItemId(id), steps)).collect(),
+        bodies: bodies.into_iter().map(|(id, pose)| (ItemId(id), BodyPose::from_array(pose))).collect(),
     })))
 }

@@ -15,14 +15,16 @@ use super::budget::{Budget, MAX_LINE_BYTES};
 use super::entry::{Entry, Event, FORMAT, Header};
 use super::matter;
 use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
-use crate::effect::parts::Attractor;
+use crate::effect::parts::{Attractor, FAR};
 use crate::effect::sprite::Image;
 use crate::format::content::Content;
 use crate::format::error::{LoadError, Problem};
 use crate::format::{files, images, native};
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
+use crate::sim::command::{Command, Hold, ItemId, Placement, TimedCommand};
 use crate::sim::{Digest, EffectId, Hashes, MAX_CAPACITY};
+use crate::world::body::BodyShape;
+use crate::world::materials::Materials;
 use crate::world::{Wall, WallBudget, World};
 
 /// Within this, a force's arithmetic stays finite.
@@ -150,9 +152,9 @@ impl EntryReader {
         let command = match event {
             Event::Image { png } => return self.image(&png),
             Event::Load { effect, toml, images } => {
-                Command::Load(EffectId(effect), self.baked(effect, &toml, &images)?)
+                Command::Load(EffectId::of_byte(effect), self.baked(effect, &toml, &images)?)
             }
-            Event::Spawn { effect, at, aim } => Command::Spawn(EffectId(effect), place(at)?, aim.try_into()?),
+            Event::Spawn { effect, at, aim } => Command::Spawn(EffectId::of_byte(effect), place(at)?, aim.try_into()?),
             Event::Drag { to, steps } => Command::Drag { to: place(to)?, steps },
             Event::Force { at, strength, radius }
                 if [strength.abs(), radius].iter().all(|x| FORCE_LIMITS.contains(x)) =>
@@ -163,7 +165,7 @@ impl EntryReader {
                 return Err(Problem::new(format!("a force's strength and radius must be within {FORCE_LIMITS:?}")));
             }
             Event::Release {} => Command::Force(None),
-            Event::Silence { effect } => Command::Silence(EffectId(effect)),
+            Event::Silence { effect } => Command::Silence(EffectId::of_byte(effect)),
             Event::Wall { toml } => {
                 self.walls.push(world_of(&toml)?.walls.pop().ok_or_else(|| Problem::new("has no wall"))?);
                 return Ok(());
@@ -172,17 +174,24 @@ impl EntryReader {
             Event::Field { id, toml } => Command::Field(ItemId(id), world_of(&toml)?.fields.pop()),
             Event::Place { id, effect, at, every, aim } => Command::Place(
                 ItemId(id),
-                Some(Placement { effect: EffectId(effect), at: place(at)?, aim: aim.try_into()?, every }),
+                Some(Placement { effect: EffectId::of_byte(effect), at: place(at)?, aim: aim.try_into()?, every }),
             ),
             Event::Unplace { id } => Command::Place(ItemId(id), None),
-            Event::Matter { runs, fills, played } => {
-                let edit = matter::replacement(runs, fills, played);
+            Event::Matter { runs, fills, played, bodies } => {
+                let edit = matter::replacement(runs, fills, played, bodies);
                 let edit = edit.and_then(|edit| self.budget.add_matter(&edit).map(|()| edit));
                 Command::Matter(edit.map_err(|message| Problem::new(message).about("matter"))?)
             }
-            Event::Brush { effect, ends, radius } => {
-                Command::Matter(matter::brush(effect, ends, radius).map_err(Problem::new)?)
+            Event::Brush { effect, material, ends, radius } => {
+                Command::Matter(matter::brush(effect, material, ends, radius).map_err(Problem::new)?)
             }
+            Event::Materials { toml, effects } => Command::Materials(self.materials(&toml, &effects)?),
+            Event::Body { id, toml, origin } => Command::Body(ItemId(id), body_of(&toml, origin)?),
+            Event::Hold { id, position, angle } if matter::is_near(&[position[0], position[1], angle]) => {
+                Command::Hold(Some(Hold { body: ItemId(id), position: position.into(), angle }))
+            }
+            Event::Hold { .. } => return Err(Problem::new(format!("a hold must be within {FAR} px and degrees"))),
+            Event::Unhold {} => Command::Hold(None),
             Event::ClearBelow { height } => Command::ClearBelow(height),
             Event::Rewind {} => {
                 let cues = &mut self.recording.cues;
@@ -205,6 +214,16 @@ impl EntryReader {
         };
         self.recording.cues.push(TimedCommand { step, command });
         Ok(())
+    }
+
+    fn materials(&mut self, toml: &str, effects: &BTreeMap<String, String>) -> Result<Arc<Materials>, Problem> {
+        let mut effect = |name: &str| {
+            let text = effects.get(name).ok_or("its effect was not recorded")?;
+            native::read(text, &mut |_| Err(Problem::new("was not recorded"))).map_err(|problem| problem.message)
+        };
+        let table = native::world::materials::read_table(toml, &mut effect)?;
+        self.budget.add_materials(&table).map_err(Problem::new)?;
+        Ok(table)
     }
 
     fn grid(&mut self, numbers: &[usize]) -> Result<Option<WallGrid>, String> {
@@ -250,4 +269,16 @@ impl EntryReader {
 
 fn world_of(toml: &str) -> Result<World, Problem> {
     native::world::read(toml, &mut |_| Err(Problem::new("must be an entry of its own")))
+}
+
+fn body_of(toml: &str, origin: Option<[f32; 2]>) -> Result<Option<Arc<BodyShape>>, Problem> {
+    let walls = world_of(toml)?.walls;
+    match (&walls[..], origin) {
+        ([], _) => Ok(None),
+        ([wall], None) if wall.is_body() => Ok(Some(BodyShape::of_body(wall))),
+        (_, Some(origin)) if matter::is_near(&origin) && !walls.iter().any(Wall::is_body) => {
+            Ok(Some(BodyShape::carried(walls, origin.into())))
+        }
+        _ => Err(Problem::new("must be one body, or fixed walls with an origin").about("body")),
+    }
 }

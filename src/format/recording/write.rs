@@ -16,7 +16,7 @@ use crate::effect::sprite::Image;
 use crate::format::native::world::{self, Ancestors};
 use crate::format::{images, native};
 use crate::sim::Hashes;
-use crate::sim::command::{Command, Placement, TimedCommand};
+use crate::sim::command::{Command, Hold, Placement, TimedCommand};
 use crate::world::{Wall, World};
 
 /// An entry that would pass a limit is an error and is not written, so the file still plays up to it.
@@ -54,17 +54,19 @@ impl<W: Write> Writer<W> {
                 if toml.len() > native::MAX_BYTES {
                     return Err(io::Error::other(format!("{} is too large to record", source.name())));
                 }
-                self.budget.add_effect(effect.0, source.kind_count()).map_err(io::Error::other)?;
+                self.budget.add_effect(effect.byte(), source.kind_count()).map_err(io::Error::other)?;
                 let numbered = source.images.iter().map(|(name, image)| Ok((name.clone(), self.image(*step, image)?)));
-                Event::Load { effect: effect.0, toml, images: numbered.collect::<io::Result<_>>()? }
+                Event::Load { effect: effect.byte(), toml, images: numbered.collect::<io::Result<_>>()? }
             }
-            Command::Spawn(effect, at, aim) => Event::Spawn { effect: effect.0, at: at.to_array(), aim: (*aim).into() },
+            Command::Spawn(effect, at, aim) => {
+                Event::Spawn { effect: effect.byte(), at: at.to_array(), aim: (*aim).into() }
+            }
             Command::Drag { to, steps } => Event::Drag { to: to.to_array(), steps: *steps },
             Command::Force(Some(force)) => {
                 Event::Force { at: force.at.into(), strength: force.strength, radius: force.radius }
             }
             Command::Force(None) => Event::Release {},
-            Command::Silence(effect) => Event::Silence { effect: effect.0 },
+            Command::Silence(effect) => Event::Silence { effect: effect.byte() },
             Command::Walls(grid) => {
                 self.budget.add_walls(grid.as_deref()).map_err(io::Error::other)?;
                 Event::Walls { numbers: self.walls(*step, grid.as_ref().map_or(&[], |grid| &grid.walls))? }
@@ -73,7 +75,7 @@ impl<W: Write> Writer<W> {
                 Event::Field { id: id.0, toml: text_of(&World { fields: Vec::from_iter(*field), ..World::default() }) }
             }
             Command::Place(id, Some(Placement { effect, at, aim, every })) => {
-                Event::Place { id: id.0, effect: effect.0, at: at.to_array(), every: *every, aim: (*aim).into() }
+                Event::Place { id: id.0, effect: effect.byte(), at: at.to_array(), every: *every, aim: (*aim).into() }
             }
             Command::Place(id, None) => Event::Unplace { id: id.0 },
             Command::Matter(edit) => {
@@ -81,6 +83,26 @@ impl<W: Write> Writer<W> {
                 let Some(event) = matter::event_of(edit) else { return Ok(()) };
                 event
             }
+            Command::Materials(table) => {
+                self.budget.add_materials(table).map_err(io::Error::other)?;
+                let effects = table.effects.iter();
+                Event::Materials {
+                    toml: world::materials::to_text(table.list.iter().map(|material| &material.keys)),
+                    effects: effects
+                        .map(|(name, baked)| (name.clone(), native::write::to_text(&baked.source)))
+                        .collect(),
+                }
+            }
+            Command::Body(id, shape) => {
+                let walls = shape.iter().flat_map(|shape| shape.walls.clone()).collect();
+                let carried = shape.as_ref().filter(|shape| !shape.walls[0].is_body());
+                let origin = carried.map(|shape| shape.origin.into());
+                Event::Body { id: id.0, toml: text_of(&World { walls, ..World::default() }), origin }
+            }
+            Command::Hold(Some(Hold { body, position, angle })) => {
+                Event::Hold { id: body.0, position: position.to_array(), angle: *angle }
+            }
+            Command::Hold(None) => Event::Unhold {},
             Command::ClearBelow(height) => Event::ClearBelow { height: *height },
             Command::Clear => Event::Clear {},
             Command::Restart => Event::Restart {},

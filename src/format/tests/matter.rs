@@ -112,7 +112,7 @@ fn a_wrong_fill_is_refused_by_line_and_a_right_one_makes_format_2() {
     let square = |side| format!("material = 'goo'\npoints = [[0, 0], [{side}, 0], [{side}, {side}], [0, {side}]]");
     let cases = [
         ("points = [[0, 0], [9, 0], [9, 9]]".into(), "needs `material`"),
-        (square(9).replace("goo", "gooo"), "one of"),
+        (square(9).replace("goo", "gooo"), "did you mean `goo`"),
         ("material = 'goo'\npoints = [[0, 0], [9, 0]]".into(), "at least three"),
         (square(5000), "at most 1048576"),
         (square(20_000), "within 16000 px"),

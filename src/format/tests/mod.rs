@@ -3,6 +3,7 @@ mod generate;
 mod guard;
 mod images;
 mod manual;
+mod materials;
 mod matter;
 mod native;
 mod recording;

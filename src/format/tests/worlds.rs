@@ -60,7 +60,8 @@ fn an_unchanged_world_is_written_byte_for_byte_and_a_fresh_one_reads_back() {
 fn an_edit_keeps_the_comments_of_all_that_stays() {
     let base = read(SAMPLE, None, None).unwrap();
     let (mut world, mut ancestors) = (base.clone(), Ancestors::own(&base));
-    (world.walls[1], ancestors.walls[1]) = (Wall { points: [Vec2::X; 9].into(), surface: Default::default() }, None);
+    (world.walls[1], ancestors.walls[1]) =
+        (Wall { mounting: Default::default(), points: [Vec2::X; 9].into(), surface: Default::default() }, None);
     world.fields = vec![ForceField { radius: 9.0, ..world.fields[0] }, ForceField::default()];
     ancestors.fields.push(None);
     let text = to_text(&world, &base, &ancestors);

@@ -5,10 +5,9 @@ use crate::workers::{Config, Simulation};
 
 const BLOB: &str = "burst = 220\ngravity = [0, 0]\n";
 
-/// How much green varies across the blob's middle.
+/// The greatest change of green over two pixels, across the blob's middle. Light may change slowly there.
 fn roughness(picture: &Image) -> u8 {
-    let greens = (-16..16).map(|x| picture.at(x, 0)[1]);
-    greens.clone().max().unwrap() - greens.min().unwrap()
+    (-16..14).map(|x| picture.at(x, 0)[1].abs_diff(picture.at(x + 2, 0)[1])).max().unwrap()
 }
 
 #[test]
@@ -17,7 +16,7 @@ fn liquids_are_a_surface_with_an_edge_and_sand_is_grains() {
         let [water, goo, sand] =
             ["water", "goo", "sand"].map(|matter| studio.still(&effect(&format!("{BLOB}matter = '{matter}'")), 4));
         let rough = [&water, &goo, &sand].map(roughness);
-        assert!(rough[0] < 16 && rough[1] < 16 && rough[2] > 30, "{rough:?}");
+        assert!(rough[0] < 16 && rough[1] < 16 && rough[2] > 25, "{rough:?}");
         let ([red, _, blue, _], [_, green, goo_blue, _]) = (water.at(0, 0), goo.at(0, 0));
         assert!(blue > 150 && red < 60 && green > 130 && goo_blue < 70 && water.at(55, 0) == [0, 0, 0, 255]);
         assert!((20..45).any(|y| water.at(0, y)[0] > red + 40), "it has no edge");

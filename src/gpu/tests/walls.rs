@@ -9,6 +9,7 @@ use crate::world::{Surface, Wall};
 fn a_wall_is_drawn_and_nothing_shows_beyond_it_between_steps() {
     for mut studio in Studio::both() {
         let wall = Wall {
+            mounting: Default::default(),
             points: [[20.0, -900.0], [20.0, 900.0]].map(Into::into).into(),
             surface: Surface { bounce: 1.0, ..Surface::default() },
         };
@@ -33,8 +34,11 @@ fn a_wall_is_drawn_and_nothing_shows_beyond_it_between_steps() {
 #[test]
 fn each_sort_of_wall_has_its_colours_and_joints_merge() {
     for mut studio in Studio::both() {
-        let wall =
-            |points: &[[f32; 2]], surface| Wall { points: points.iter().copied().map(Into::into).collect(), surface };
+        let wall = |points: &[[f32; 2]], surface| Wall {
+            mounting: Default::default(),
+            points: points.iter().copied().map(Into::into).collect(),
+            surface,
+        };
         let walls = vec![
             wall(
                 &[[-50.0, 30.0], [-40.0, -30.0], [-5.0, -35.0], [0.0, 10.0]],

@@ -29,15 +29,21 @@ impl Chip<'_> {
         Vec2::new(characters * canvas.cell().x + 2.0 * INSET, HEIGHT)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) {
+    /// Draws one with nothing on it, and returns the colour for its text.
+    pub fn draw_blank(canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) -> Rgba {
         let unchosen = if hovered { HOVERED } else { PANEL };
         outlined(canvas, rect, if chosen { ACCENT } else { unchosen });
+        if chosen { ON_ACCENT } else { TEXT }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) {
+        let text = Self::draw_blank(canvas, rect, chosen, hovered);
         let content = Vec2::new(self.size(canvas).x - 2.0 * INSET, canvas.cell().y);
         let mut pen = rect.corner + (rect.size - content) / 2.0;
         if let Some(key) = self.key {
             pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * 0.7 * canvas.cell().x;
         }
-        canvas.text(pen, if chosen { ON_ACCENT } else { TEXT }, format_args!("{:.LONGEST_NAME$}", self.name));
+        canvas.text(pen, text, format_args!("{:.LONGEST_NAME$}", self.name));
     }
 
     /// Its place in the top right corner of `area`.

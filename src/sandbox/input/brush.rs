@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::gesture::Reach;
 use crate::draw::camera::Pointer;
 use crate::sandbox::world::tools::{Paint, Tools};
-use crate::sim::command::{Command, Dab, MatterEdit};
+use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
 use crate::workers::SimError;
 
 /// The brush, from the press of the button to its release.
@@ -27,11 +27,13 @@ impl BrushStroke {
         let pointer = Pointer { pixel, camera: *reach.camera, viewport: reach.viewport };
         let Some(to) = pointer.on_plane().filter(|&to| self.last != Some((to, step))) else { return Ok(()) };
         let from = self.last.map_or(to, |(from, _)| from);
-        let dab =
-            Dab { ends: [from, to], radius: (tools.brush_radius() / pointer.camera.zoom).min(Dab::LARGEST_RADIUS) };
+        let dab = Dab { ends: [from, to], radius: (tools.radius() / pointer.camera.zoom).min(Dab::LARGEST_RADIUS) };
         reach.simulation.send(Command::Matter(match tools.paint {
-            Paint::Material(material) => MatterEdit::Paint(reach.library.preset_of(material), dab),
-            Paint::Effect(effect) => MatterEdit::Paint(effect, dab),
+            Paint::Material(material) => {
+                let carrier = Stuff::of(reach.library.preset_of(material.carrier()));
+                MatterEdit::Paint(Stuff { material: Some(material), ..carrier }, dab)
+            }
+            Paint::Effect(effect) => MatterEdit::Paint(Stuff::of(effect), dab),
             Paint::Eraser => MatterEdit::Erase(dab),
         }))?;
         self.last = Some((to, step));

@@ -8,11 +8,13 @@ use super::brush::BrushStroke;
 use super::gesture::{DragKind, Gesture, Reach};
 use super::pour::{self, Pour};
 use crate::draw::camera::Pointer;
-use crate::sandbox::files::library::Library;
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::view::ViewSettings;
 use crate::sandbox::world::document::WorldDocument;
-use crate::sandbox::world::tools::{Paint, Tool, ToolUse, Tools};
+use crate::sandbox::world::moving::{Grip, Workshop};
+use crate::sandbox::world::tool_use::ToolUse;
+use crate::sandbox::world::tools::{Paint, Tool, Tools};
+use crate::sim::Body;
 use crate::workers::SimError;
 
 pub(crate) struct Hand {
@@ -21,6 +23,7 @@ pub(crate) struct Hand {
     pub is_shift_held: bool,
     pub tools: Tools,
     pub pour: Pour,
+    pub grip: Grip,
     tool_use: Option<ToolUse>,
     gesture: Option<Gesture>,
     stroke: Option<BrushStroke>,
@@ -36,6 +39,7 @@ impl Hand {
             tools: Tools::new(),
             stroke: None,
             pour: Pour::default(),
+            grip: Grip::default(),
             tool_use: None,
             gesture: None,
             last_frame: Instant::now(),
@@ -63,20 +67,25 @@ impl Hand {
     pub fn begin_tool(
         &mut self,
         view: &ViewSettings,
-        library: &Library,
+        workshop: &Workshop<'_>,
         document: &mut WorldDocument,
     ) -> Result<(), String> {
-        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, library)?;
+        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, workshop, &mut self.grip)?;
         if self.tools.chosen == Tool::Aim && self.tool_use.is_none() {
             self.gesture = Some(Gesture::aiming(self.pixel));
         }
-        self.follow_tool(view, document)
+        self.follow_tool(view, workshop.bodies, document)
     }
 
-    pub fn follow_tool(&mut self, view: &ViewSettings, document: &mut WorldDocument) -> Result<(), String> {
+    pub fn follow_tool(
+        &mut self,
+        view: &ViewSettings,
+        bodies: &[Body],
+        document: &mut WorldDocument,
+    ) -> Result<(), String> {
         let pointer = self.pointing(view);
         let Some(tool_use) = &mut self.tool_use else { return Ok(()) };
-        tool_use.follow(pointer, self.is_shift_held, document)
+        tool_use.follow(pointer, self.is_shift_held, document, (bodies, &mut self.grip))
     }
 
     /// `step` is the one on show.
@@ -119,9 +128,15 @@ impl Hand {
         gesture.follow(self.pixel, elapsed, reach)
     }
 
+    pub fn release_tool(&mut self, document: &mut WorldDocument) {
+        self.grip.carrier.let_go();
+        if let Some(tool_use) = self.tool_use.take() {
+            tool_use.end(document);
+        }
+    }
+
     /// A gesture is ended even if it fails to catch up with the pointer.
     pub fn release(&mut self, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
-        self.tool_use = None;
         self.pour.let_go();
         if let Some(mut stroke) = self.stroke.take() {
             return stroke.follow(self.pixel, self.tools, step, reach);

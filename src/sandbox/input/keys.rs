@@ -3,14 +3,15 @@
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::commands::export::Form;
-use crate::sandbox::world::tools::Tool;
+use crate::sandbox::world::tools::{Paint, Tool, Toy};
+use crate::world::Motion;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     Select(usize),
     Cycle(isize),
     Threads(isize),
-    BrushSize(isize),
+    ToolSize(isize),
     /// For as long as the key or the button is held.
     Rewind,
     Clip(Form),
@@ -30,8 +31,11 @@ pub(crate) enum Action {
     Picker,
     Open,
     Tool(Tool),
-    /// One of the kinds of wall or field.
+    /// One of those of the tool in hand.
     Variant(usize),
+    Paint(Paint),
+    Toy(Toy),
+    Motion(Motion),
     /// A built-in one.
     OpenWorld(usize),
     SaveWorld,
@@ -59,7 +63,8 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("L", "all effects and worlds"),
     ("A T D", "spawn, aim, brush"),
     ("W F M X", "wall, field, move, erase"),
-    ("[ ]", "a smaller or larger brush"),
+    ("O U", "a body, a tap"),
+    ("[ ]", "size of brush, wall or eraser"),
     ("Ctrl+Z", "undo; with Shift, redo"),
     ("Ctrl+S", "save the world"),
     ("+ -", "more or fewer threads"),
@@ -73,7 +78,7 @@ pub(crate) const HELP: &[(&str, &str)] = &[
     ("C", "clear"),
     ("Shift+C", "clear the world"),
     ("G", "bloom and tone mapping"),
-    ("V", "luminance, overdraw"),
+    ("V", "heat, luminance, overdraw"),
     ("E", "the editor"),
     ("P", "save a screenshot"),
     ("Ctrl+O", "open a file"),
@@ -84,14 +89,14 @@ pub(crate) const HELP: &[(&str, &str)] = &[
 
 /// The keys that have a meaning by position, with what a US keyboard prints on them.
 #[rustfmt::skip]
-const POSITIONS: [(KeyCode, char); 38] = {
+const POSITIONS: [(KeyCode, char); 39] = {
     use KeyCode::*;
     [
         (Digit1, '1'), (Digit2, '2'), (Digit3, '3'), (Digit4, '4'), (Digit5, '5'), (Digit6, '6'), (Digit7, '7'),
         (Digit8, '8'), (Digit9, '9'), (Digit0, '0'), (Minus, '-'), (Equal, '='), (Period, '.'), (KeyB, 'b'), (KeyC, 'c'),
         (KeyE, 'e'), (KeyG, 'g'), (KeyH, 'h'), (KeyO, 'o'), (KeyP, 'p'), (KeyQ, 'q'), (KeyR, 'r'), (KeyS, 's'), (KeyV, 'v'),
         (KeyA, 'a'), (KeyF, 'f'), (KeyM, 'm'), (KeyW, 'w'), (KeyX, 'x'), (KeyY, 'y'), (KeyZ, 'z'), (KeyL, 'l'), (KeyT, 't'),
-        (KeyD, 'd'), (KeyI, 'i'), (KeyK, 'k'), (BracketLeft, '['), (BracketRight, ']'),
+        (KeyU, 'u'), (KeyD, 'd'), (KeyI, 'i'), (KeyK, 'k'), (BracketLeft, '['), (BracketRight, ']'),
     ]
 };
 
@@ -152,8 +157,8 @@ impl Action {
             digit @ '1'..='9' => Self::Select(digit as usize - '1' as usize),
             '+' | '=' => Self::Threads(1),
             '-' | '_' => Self::Threads(-1),
-            '[' => Self::BrushSize(-1),
-            ']' => Self::BrushSize(1),
+            '[' => Self::ToolSize(-1),
+            ']' => Self::ToolSize(1),
             'z' => Self::Rewind,
             'k' => Self::Clip(if shift { Form::Apng } else { Form::Gif }),
             'i' => Self::Details,
@@ -178,7 +183,7 @@ impl Action {
         matches!(
             self,
             Self::Threads(_)
-                | Self::BrushSize(_)
+                | Self::ToolSize(_)
                 | Self::SingleStep
                 | Self::Turn(_)
                 | Self::Cycle(_)

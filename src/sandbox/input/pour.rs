@@ -109,8 +109,5 @@ fn basin(pour: Vec2, view_centre: Vec2, half_view: Vec2, pixel: f32) -> Wall {
     let outline = right.clone().rev().map(|point| point * Vec2::new(-1.0, 1.0)).chain(right);
     let points = outline
         .map(|point| (point + Vec2::new(middle, bottom)).round().clamp(Vec2::splat(-EXTENT), Vec2::splat(EXTENT)));
-    Wall {
-        points: points.collect(),
-        surface: Surface { thickness: (10.0 * pixel).round().clamp(8.0, 64.0), ..Surface::default() },
-    }
+    Wall::fixed(points.collect(), Surface { thickness: (10.0 * pixel).round().clamp(8.0, 64.0), ..Surface::default() })
 }

@@ -15,6 +15,7 @@ use crate::sandbox::playback::rewind::RewindBy;
 use crate::sandbox::playback::sweep::Setting;
 use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::{Stepped, WorldEditing};
+use crate::sandbox::world::moving::Workshop;
 use crate::sandbox::world::tools::Tool;
 use crate::sim::EffectId;
 
@@ -50,7 +51,7 @@ pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
             return None;
         }
     };
-    let effect = EffectId(index as u8);
+    let effect = EffectId(index as u16);
     sandbox.hand.tools.take_one_for(effect, sandbox.library.has_matter(effect));
     Some(Choice(index))
 }
@@ -60,7 +61,7 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
     match action {
         Action::Sweep => toggle_sweep(sandbox)?,
         Action::Threads(change) => player.add_threads(change)?,
-        Action::BrushSize(change) => hand.tools.resize_brush(change),
+        Action::ToolSize(change) => hand.tools.resize(change),
         Action::Rewind => past::begin_rewind(RewindBy::Key(Instant::now()), sandbox)?,
         Action::Clip(form) => past::start_clip(form, sandbox)?,
         Action::Details => hud.panel.shows_details ^= true,
@@ -69,10 +70,19 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::SlowMotion => player.playback.next_speed(&mut player.simulation)?,
         Action::Clear => clear(sandbox)?,
         Action::Tool(tool) => {
-            hand.tools.choose(tool);
+            hand.tools.choose(tool, world.sender.materials_of(&world.document).list.len());
             hud.shows_hint &= tool == Tool::Spawn;
         }
         Action::Variant(index) => hand.tools.choose_variant(index),
+        Action::Paint(paint) => {
+            hand.tools.choose_paint(paint);
+            hud.shows_hint = false;
+        }
+        Action::Toy(toy) => {
+            hand.tools.choose_toy(toy);
+            hud.shows_hint = false;
+        }
+        Action::Motion(motion) => hand.tools.motion = motion,
         Action::OpenWorld(index) => {
             let preset = &presets::WORLDS[index];
             loading::open_world(&Source::Preset(preset), preset.world().into(), sandbox)?;
@@ -207,7 +217,9 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
         let (hand, mut reach, notice) = sandbox.lend_to_hand();
         hand.begin_stroke(is_paused, step, &mut reach, notice);
     } else if kind == DragKind::Paint && hand.tools.chosen != Tool::Spawn {
-        hud.notice.report(hand.begin_tool(view, library, &mut world.document));
+        let has_load = player.shown.counts.matter > 0 || !player.bodies.is_empty();
+        let workshop = Workshop { library, bodies: &player.bodies, is_running: player.is_running(), has_load };
+        hud.notice.report(hand.begin_tool(view, &workshop, &mut world.document));
     } else {
         hud.shows_hint &= kind != DragKind::Paint;
         let step = player.shown.step;

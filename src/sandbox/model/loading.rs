@@ -170,7 +170,7 @@ fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &
     let Sandbox { library, files, player, .. } = sandbox;
     let mut effects = add_effects(&found, None, library, &files.reloader, &mut player.simulation)?;
     // No effect has this id, and the places that get it are removed at once.
-    effects.extend(missing.keys().map(|name| (name.clone(), EffectId(u8::MAX))));
+    effects.extend(missing.keys().map(|name| (name.clone(), EffectId::LAST)));
     let mut items = Items::read(Arc::new(world), &effects, document.saved(), document.next_id());
     for name in missing.keys() {
         items.remove_places_of(name);

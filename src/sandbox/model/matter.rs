@@ -56,6 +56,7 @@ pub(crate) fn remember(need: Need, sandbox: &mut Sandbox) -> bool {
     }
     let makes_matter = |item: &Item| matches!(item, Item::Place(place) if library.has_matter(place.effect));
     let may_have_matter = player.shown.counts.matter > 0
+        || world.document.has_bodies()
         || world.document.content().matter.origin != MatterOrigin::Nothing
         || world.document.items().any(|(_, item)| makes_matter(item));
     let held = match need {

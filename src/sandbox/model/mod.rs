@@ -104,6 +104,7 @@ impl Sandbox {
     pub fn is_settled(&self) -> bool {
         self.player.is_settled()
             && self.world.is_sent()
+            && self.hand.grip.carrier.is_idle()
             && self.player.rewind().is_none()
             && self.files.pending_save.is_none()
     }
@@ -118,6 +119,14 @@ impl Sandbox {
         past::follow_rewind(now, self)?;
         if !self.player.is_occupied() {
             matter::clear_what_has_fallen(self);
+            let Self { world, player, hand, .. } = self;
+            // A full queue only puts it off.
+            let _ = hand.grip.carrier.follow(
+                &player.bodies,
+                player.is_running(),
+                &mut world.sender,
+                &mut player.simulation,
+            );
             let with_places = !self.player.is_previewing();
             self.world.sender.send(&self.world.document, &mut self.player.simulation, with_places);
         }
@@ -156,7 +165,7 @@ impl Sandbox {
 
     /// Call it before another world takes this one's place.
     pub fn set_world_aside(&mut self) {
-        self.release();
+        self.drop_all();
         matter::remember(Need::Keeping, self);
         self.keep_worlds();
         if self.files.pending_save.take().is_some() {
@@ -233,7 +242,16 @@ impl Sandbox {
         let Self { library, world, player, hand, view, hud, files, .. } = self;
         let question = Question::of(hud, &world.document, files.offered());
         let clip_percent = files.clip.as_ref().map(ClipWriter::percent);
-        let subject = Subject { library, world: &world.document, player, hand, view, question, clip_percent };
+        let subject = Subject {
+            library,
+            world: &world.document,
+            materials: world.sender.materials_of(&world.document),
+            player,
+            hand,
+            view,
+            question,
+            clip_percent,
+        };
         hud.paint(canvas, area, now, &subject);
     }
 
@@ -252,14 +270,21 @@ impl Sandbox {
     }
 
     pub fn follow_tool(&mut self) {
-        self.hud.notice.report(self.hand.follow_tool(&self.view, &mut self.world.document));
+        self.hud.notice.report(self.hand.follow_tool(&self.view, &self.player.bodies, &mut self.world.document));
     }
 
     pub fn release(&mut self) {
         self.release_rewind();
+        self.hand.release_tool(&mut self.world.document);
         let step = self.player.shown.step;
         let (hand, mut reach, notice) = self.lend_to_hand();
         notice.report(hand.release(step, &mut reach));
+    }
+
+    /// Releases the button, and does not wait for carried walls to arrive.
+    fn drop_all(&mut self) {
+        self.release();
+        self.hud.notice.report(self.hand.grip.carrier.drop_all(&mut self.world.sender, &mut self.player.simulation));
     }
 
     pub fn release_rewind(&mut self) {
@@ -304,7 +329,7 @@ impl Sandbox {
 
     /// Changes between the sandbox's simulation and the editor's. Nothing that the hand began goes on in the other.
     pub fn set_previewing(&mut self, is_previewing: bool) -> Result<(), SimError> {
-        self.release();
+        self.drop_all();
         self.end_sweep();
         self.hand.pour.stop(&mut self.player.simulation);
         if is_previewing {

@@ -10,6 +10,7 @@ use crate::commands::export::Form;
 use crate::sandbox::files::clip::ClipWriter;
 use crate::sandbox::input::pour::POUR;
 use crate::sandbox::playback::rewind::{RewindBy, Rewound};
+use crate::sandbox::world::carrier::Carrier;
 use crate::sim::command::Command;
 use crate::workers::SimError;
 
@@ -31,7 +32,7 @@ pub(super) fn begin_rewind(by: RewindBy, sandbox: &mut Sandbox) -> Result<(), Er
         return Ok(());
     }
     check_past(sandbox)?;
-    sandbox.release();
+    sandbox.drop_all();
     sandbox.hand.pour.stop(&mut sandbox.player.simulation);
     matter::remember(Need::Undo, sandbox);
     Ok(sandbox.player.begin_rewind(by)?)
@@ -53,8 +54,9 @@ fn go_on_from(step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
     if let Some(recorder) = &mut files.recorder {
         recorder.rewound(step);
     }
-    let edits_matter =
-        |command: &Command| matches!(command, Command::Matter(_) | Command::Clear | Command::Place(POUR, Some(_)));
+    let edits_matter = |command: &Command| {
+        matches!(command, Command::Matter(_) | Command::Clear | Command::Hold(_) | Command::Place(POUR, Some(_)))
+    };
     world.sender.rewind(last_kept, taken_back.iter().any(edits_matter), &mut world.document);
     // Edits to effects are not part of the past, and nor is a button that was down then.
     let mut loads = BTreeMap::new();
@@ -64,7 +66,11 @@ fn go_on_from(step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
         }
     }
     let present = [Command::Force(None), Command::Place(POUR, None), Command::ClearBelow(matter.cleared_below())];
-    loads.into_values().chain(present).try_for_each(|command| player.simulation.send(command))
+    loads
+        .into_values()
+        .chain(present)
+        .chain(Carrier::commands_to_drop_all())
+        .try_for_each(|command| player.simulation.send(command))
 }
 
 pub(super) fn start_clip(form: Form, sandbox: &mut Sandbox) -> Result<(), Error> {

@@ -97,7 +97,7 @@ fn undo_and_save_bring_back_the_very_text() {
     let home = Home::new();
     let mut sandbox = home.start(&[&home.path]);
     for _ in 0..2 {
-        sandbox.drag(Tool::Erase, [MARKS[1]]);
+        sandbox.erase_whole([MARKS[1]]);
         sandbox.act(Action::SaveWorld);
         assert_eq!(home.text().matches("left").count(), 1);
         sandbox.settle();
@@ -107,7 +107,7 @@ fn undo_and_save_bring_back_the_very_text() {
 
     let inserted = WORLD.replace("# about floor", "# new\n[[wall]]\npoints = [[0, 200]]\n\n# about floor");
     home.rewrite(&inserted, &mut sandbox);
-    sandbox.drag(Tool::Erase, [MARKS[0]]);
+    sandbox.erase_whole([MARKS[0]]);
     sandbox.act(Action::SaveWorld);
     let floor = "# about floor\n[[wall]]\npoints = [[-300, -150], [300, -150]] # tail floor\n\n";
     assert_eq!(home.text(), inserted.replace(floor, ""));

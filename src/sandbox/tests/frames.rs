@@ -37,7 +37,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     let picture = |sandbox: &Sandbox| Picture { viewport: VIEWPORT, ..sandbox.picture(Instant::now()) };
 
     let mut before = 0;
-    let mut alive = [false; 256];
+    let mut alive = [false; 512];
     let mut painted = 0;
     for frame in 0..2000 {
         // By now the painter has its memory and the presets' images.

@@ -27,7 +27,7 @@ fn every_world_fits_between_the_tools_and_the_strip_and_r_brings_that_back() {
             let [low, high] =
                 [least, greatest].map(|at| fitted.to_pixel(at.extend(0.0), sandbox.view.viewport).unwrap());
             assert!(low.x >= 0.0 && high.x <= size.x as f32 && high.y >= 0.0, "{} at {size}", world.name);
-            for x in (0..size.x).step_by(10) {
+            for x in (low.x as u32..high.x as u32).step_by(10) {
                 for y in [low.y, high.y] {
                     assert_eq!(sandbox.hud.action_at(Vec2::new(x as f32, y)), None, "{} at {size}", world.name);
                 }
@@ -45,8 +45,10 @@ fn the_figures_cover_no_button() {
             sandbox.act(Action::Tool(tool));
             sandbox.read_hud();
             let figures = sandbox.hud.panel.rect;
-            assert!(sandbox.hud.toolbar.places().count() >= Tool::ALL.len());
-            for button in sandbox.hud.toolbar.places() {
+            assert!(
+                sandbox.hud.toolbar.places().count() >= Tool::IN_TOOLBAR && sandbox.hud.palette.places().count() == 12
+            );
+            for button in sandbox.hud.toolbar.places().chain(sandbox.hud.palette.places()) {
                 let is_clear = button.corner.x >= figures.corner.x + figures.size.x;
                 assert!(is_clear && button.corner.x + button.size.x <= size.x as f32, "{tool:?} at {size}");
             }

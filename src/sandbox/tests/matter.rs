@@ -6,18 +6,19 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use super::sandbox;
+use crate::effect::matter::Matter;
 use crate::format::{Source, presets};
 use crate::sandbox::WindowOptions;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::{Sandbox, loading};
-use crate::sandbox::world::tools::Tool;
+use crate::sandbox::world::tools::{Paint, Tool};
 use crate::sim::tests::worlds::start;
 use crate::testing::eventually;
 use crate::workers::Config;
 
 const CUP: [[f32; 2]; 4] = [[-100.0, 100.0], [-100.0, -100.0], [100.0, -100.0], [100.0, 100.0]];
 
-fn paused(file: Option<&Path>, state: Option<&Path>) -> Sandbox {
+pub(super) fn paused(file: Option<&Path>, state: Option<&Path>) -> Sandbox {
     let effects = file.map(|path| Source::File(path.into())).into_iter().collect();
     let options = WindowOptions { state_folder: state.map(Into::into), ..WindowOptions::new(effects, Config::small()) };
     let mut sandbox = Sandbox::new(&options).unwrap();
@@ -27,10 +28,9 @@ fn paused(file: Option<&Path>, state: Option<&Path>) -> Sandbox {
 }
 
 impl Sandbox {
-    /// With the brush's so-manyth paint.
-    pub(super) fn brush(&mut self, paint: usize, path: [[f32; 2]; 2]) {
-        self.hand.tools.chosen = Tool::Brush;
-        self.act(Action::Variant(paint));
+    /// With no material, it removes.
+    pub(super) fn brush(&mut self, material: Option<Matter>, path: [[f32; 2]; 2]) {
+        self.act(Action::Paint(material.map_or(Paint::Eraser, |matter| Paint::Material(matter.into()))));
         self.drag(Tool::Brush, path);
         self.settle();
     }
@@ -41,11 +41,11 @@ fn undo_and_redo_bring_back_the_matter_of_their_moments() {
     let mut sandbox = paused(None, None);
     sandbox.drag(Tool::Wall, CUP);
     let mut moments = vec![sandbox.hash()];
-    sandbox.brush(2, [[-50.0, 0.0], [50.0, 0.0]]);
+    sandbox.brush(Some(Matter::Sand), [[-50.0, 0.0], [50.0, 0.0]]);
     assert!(sandbox.player.shown.counts.matter > 300 && sandbox.player.shown.step == 0);
     sandbox.play(20);
     moments.push(sandbox.hash());
-    sandbox.brush(3, [[0.0, -90.0], [0.0, 0.0]]);
+    sandbox.brush(None, [[0.0, -90.0], [0.0, 0.0]]);
     sandbox.play(5);
     moments.push(sandbox.hash());
     sandbox.drag(Tool::Erase, [[0.0, -110.0], [0.0, -90.0]]);
@@ -92,7 +92,7 @@ fn a_saved_or_recovered_world_plays_on_as_the_window_does() {
     fs::write(&path, format!("# Mine.\n[[wall]]\npoints = {CUP:?}\n\n{tables}")).unwrap();
     let mut first = paused(Some(&path), Some(state.path()));
     first.play(12);
-    first.brush(1, [[-50.0, 150.0], [50.0, 150.0]]);
+    first.brush(Some(Matter::Goo), [[-50.0, 150.0], [50.0, 150.0]]);
     first.play(8);
     first.act(Action::SaveWorld);
     let saved = first.hash();
@@ -114,7 +114,7 @@ fn a_saved_or_recovered_world_plays_on_as_the_window_does() {
     assert_eq!(start(world, Config::small().threads(3)).after(25).hash(), future);
 
     // The folder is copied as a kill would leave it, while the sandbox runs on.
-    first.brush(3, [[0.0, -90.0], [0.0, 0.0]]);
+    first.brush(None, [[0.0, -90.0], [0.0, 0.0]]);
     let unsaved = first.hash();
     eventually(|| {
         first.read_hud();
@@ -140,7 +140,7 @@ fn the_window_clears_matter_that_has_fallen_away_and_keeps_what_a_deep_wall_catc
             sandbox.drag(Tool::Wall, [[-900.0, -1500.0], [0.0, -2500.0], [900.0, -1500.0]]);
             sandbox.act(Action::ResetView);
         }
-        sandbox.brush(0, [[0.0, 0.0], [9.0, 0.0]]);
+        sandbox.brush(Some(Matter::Water), [[0.0, 0.0], [9.0, 0.0]]);
         sandbox.play(1);
         sandbox.player.simulation.after(180).counts().live
     };

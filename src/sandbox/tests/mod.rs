@@ -1,6 +1,7 @@
 //! The sandbox without a window.
 
 mod aiming;
+mod bodies;
 mod comparing;
 mod devices;
 mod documents;

@@ -7,6 +7,7 @@ use super::sandbox;
 use crate::commands::export::Form;
 use crate::commands::export::clip::{self, Clip};
 use crate::commands::scene::Workload;
+use crate::effect::matter::Matter;
 use crate::format::guard::Guard;
 use crate::format::recording;
 use crate::sandbox::files::recorder::Recorder;
@@ -51,7 +52,7 @@ fn any_step_of_the_last_ten_seconds_comes_back_and_the_recording_follows() {
     for step in 0..800 {
         match step {
             100 => sandbox.drag(Tool::Wall, [[-100.0, 0.0], [0.0, -100.0], [100.0, 0.0]]),
-            150 | 450 => sandbox.brush(2, [[0.0, 0.0], [5.0, 0.0]]),
+            150 | 450 => sandbox.brush(Some(Matter::Sand), [[0.0, 0.0], [5.0, 0.0]]),
             300 => sandbox.drag(Tool::Field, [[0.0, 0.0], [0.0, 90.0]]),
             500 => sandbox.drag(Tool::Erase, [[0.0, -110.0], [0.0, -90.0]]),
             620 => sandbox.act(Action::Clear),
@@ -131,7 +132,7 @@ fn a_rewind_into_a_stroke_is_a_step_that_undo_takes_back() {
     let mut sandbox = sandbox(Config::small());
     sandbox.act(Action::Pause);
     for x in [-200.0, 200.0] {
-        sandbox.brush(2, [[x, 0.0], [x, 9.0]]);
+        sandbox.brush(Some(Matter::Sand), [[x, 0.0], [x, 9.0]]);
         sandbox.play(10);
     }
     let whole = sandbox.hash();

@@ -17,6 +17,12 @@ use crate::testing::eventually;
 use crate::workers::Config;
 
 impl Sandbox {
+    pub(super) fn erase_whole(&mut self, path: impl IntoIterator<Item = [f32; 2]>) {
+        self.hand.tools.chosen = Tool::Erase;
+        self.act(Action::Variant(1));
+        self.drag(Tool::Erase, path);
+    }
+
     /// Drags through some points of the world.
     pub(super) fn drag(&mut self, tool: Tool, path: impl IntoIterator<Item = [f32; 2]>) {
         self.hand.tools.chosen = tool;
@@ -63,7 +69,7 @@ fn tools_land_under_the_pointer_in_any_view_and_all_can_be_undone() {
     sandbox.drag(Tool::Move, [[100.0, 0.0], [110.0, -30.0], [120.0, -5.0]]);
     history.push(sandbox.items());
     assert!(matches!(&history[3][0], Item::Wall(wall) if wall.points[0] == Vec2::new(120.0, -5.0)));
-    sandbox.drag(Tool::Erase, [[-90.0, -20.0], [0.0, -20.0], [170.0, 40.0]]);
+    sandbox.erase_whole([[-90.0, -20.0], [0.0, -20.0], [170.0, 40.0]]);
     assert!(sandbox.items().is_empty() && sandbox.standing_segments() == 0);
 
     for items in history.iter().rev() {

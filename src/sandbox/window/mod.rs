@@ -129,7 +129,7 @@ impl App {
             (Action::Back, _) if sandbox.close_topmost() => {}
             (Action::Back, _) if sandbox.hand.tools.chosen != Tool::Spawn => {
                 sandbox.release();
-                sandbox.hand.tools.choose(Tool::Spawn);
+                sandbox.hand.tools.chosen = Tool::Spawn;
             }
             (Action::Back, _) if panel.is_open() => panel.go_back(sandbox),
             (Action::Back | Action::Quit, _) => panel.ask_to_quit(sandbox),

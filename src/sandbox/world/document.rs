@@ -8,9 +8,10 @@ use glam::Vec2;
 use super::matter::{Held, MatterOrigin, MatterVersion};
 use crate::document::{Content, Document};
 use crate::effect::{Look, Origin};
-use crate::format::{Source, presets};
+use crate::format::{Source, materials, presets};
 use crate::sim::EffectId;
 use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
+use crate::world::materials::Materials;
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES, Wall, WallBudget, World};
 
 /// Room for a long spell of play, in which placing an effect then allocates nothing.
@@ -89,6 +90,13 @@ impl Items {
                 Command::Field(id, field) => (*id, field.map(Item::Field)),
                 Command::Place(id, place) => {
                     (*id, place.filter(|place| usize::from(place.effect.0) < effects).map(Item::Place))
+                }
+                Command::Body(id, shape) => (*id, shape.as_ref().map(|shape| Item::Wall(shape.walls[0].clone()))),
+                Command::Materials(materials) => {
+                    let own = Some(materials.clone()).filter(|table| **table != *materials::built_in());
+                    let world = Arc::new(World { materials: own, ..World::default() });
+                    items.base = Arc::new(Base { world, ..Base::default() });
+                    continue;
                 }
                 Command::Walls(grid) => {
                     walls = grid.as_ref();
@@ -177,7 +185,8 @@ impl Content for Items {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.differences(other).next().is_none() && self.matter.origin == other.matter.origin
+        let has_same_materials = self.base.world.materials == other.base.world.materials;
+        self.differences(other).next().is_none() && self.matter.origin == other.matter.origin && has_same_materials
     }
 
     fn origin(&self) -> &Origin {
@@ -205,6 +214,15 @@ impl WorldDocument {
 
     pub fn walls(&self) -> impl Iterator<Item = (ItemId, &Wall)> {
         self.items().filter_map(|(id, item)| if let Item::Wall(wall) = item { Some((id, wall)) } else { None })
+    }
+
+    pub fn has_bodies(&self) -> bool {
+        self.walls().any(|(_, wall)| wall.is_body())
+    }
+
+    /// Its table, if it has any materials of its own.
+    pub fn materials(&self) -> Option<&Arc<Materials>> {
+        self.content().base.world.materials.as_ref()
     }
 
     /// A world that was read has one. A new one takes the chosen effect's.
@@ -242,10 +260,10 @@ impl WorldDocument {
         self.content().ids(sort).count() < if sort == Sort::Field { MAX_FIELDS } else { MAX_PLACES }
     }
 
-    /// What all the walls but one use of the limits.
-    pub fn budget_without(&self, id: ItemId) -> WallBudget {
+    /// What all the walls but some use of the limits.
+    pub fn budget_without(&self, ids: &[ItemId]) -> WallBudget {
         let mut budget = WallBudget::default();
-        for (_, wall) in self.walls().filter(|wall| wall.0 != id) {
+        for (_, wall) in self.walls().filter(|wall| !ids.contains(&wall.0)) {
             // These are within the limits already.
             let _ = budget.add(wall);
         }

@@ -16,8 +16,9 @@ use crate::math::STEP_SECONDS;
 use crate::sandbox::files::library::Library;
 use crate::sim::EffectId;
 use crate::sim::command::{ItemId, MatterCopy, Placement};
+use crate::world::body::BodyShape;
 use crate::world::matter::MatterBlock;
-use crate::world::{Place, World};
+use crate::world::{Place, Wall, World};
 
 impl Items {
     /// What `world` holds. Its items take the ids of those in their places in a version that it is `like`, so that
@@ -62,13 +63,18 @@ impl Items {
     /// Its matter must be at hand.
     fn edited(&self, library: &Library) -> Edited {
         let base = self.base.world.clone();
-        let world = World { about: base.about.clone(), damaged: base.damaged.clone(), ..World::default() };
+        let world = World {
+            about: base.about.clone(),
+            materials: base.materials.clone(),
+            damaged: base.damaged.clone(),
+            ..World::default()
+        };
         let mut edited = Edited { world, sources: BTreeMap::new(), base, ancestors: Ancestors::default() };
         for (id, item) in self.iter() {
             let ancestor = self.base.ancestors.get(&id.0).filter(|old| old.0 == item.sort()).map(|old| old.1);
             match *item {
                 Item::Wall(ref wall) => {
-                    edited.world.walls.push(wall.clone());
+                    edited.world.walls.push(self.posed(id, wall));
                     edited.ancestors.walls.push(ancestor);
                 }
                 Item::Field(field) => {
@@ -84,6 +90,17 @@ impl Items {
         }
         self.add_matter(library, &mut edited);
         edited
+    }
+
+    /// A body as the copy of the matter has it.
+    fn posed(&self, id: ItemId, wall: &Wall) -> Wall {
+        let poses = self.matter.held.copy().filter(|_| wall.is_body()).map_or(&[][..], |copy| &copy.bodies);
+        match poses.binary_search_by_key(&id, |(id, _)| *id).map(|index| poses[index].1) {
+            Ok(pose) if pose != BodyShape::of_body(wall).first_pose() => {
+                Wall { mounting: wall.mounting.posed(pose), ..wall.clone() }
+            }
+            _ => wall.clone(),
+        }
     }
 
     /// Adds an effect to those of an `edited` world, and returns its name there. It keeps the one that the file gave it.
@@ -118,7 +135,7 @@ impl Items {
             // The effect may be a scene's, or have been edited since.
             let entry = library.entries().get(usize::from(run.effect.0));
             let emitter = entry.and_then(|entry| entry.effect.emitters.get(run.emitter));
-            let (effect, emitter) = if emitter.is_some_and(|emitter| emitter.matter == Some(run.material)) {
+            let (effect, emitter) = if emitter.is_some_and(|emitter| emitter.material() == Some(run.material)) {
                 (run.effect, run.emitter)
             } else {
                 (library.preset_of(run.material), 0)

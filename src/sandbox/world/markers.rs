@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 
 use super::document::{Item, WorldDocument};
+use super::group::Group;
 use super::handles::{self, AimHandle};
 use crate::effect::color::Rgba;
 use crate::pen::Pen;
@@ -19,6 +20,9 @@ const MOST_DOTS: usize = 5000;
 /// Past this many, an item gets only its mark.
 const MOST_DOTS_WITH_DETAIL: usize = MOST_DOTS * 3 / 5;
 const LINE_DOTS: usize = 24;
+const ARM_DOTS: usize = 10;
+/// From a handle to its value, in logical pixels.
+const LABEL_OFFSET: Vec2 = Vec2::new(9.0, -20.0);
 const RIM_DOTS: usize = 64;
 const ARROWS: usize = 4;
 const ARROW_DOTS: usize = 5;
@@ -51,6 +55,21 @@ impl Markers<'_> {
         }
     }
 
+    fn strength(&mut self, field: &ForceField, handle: Vec3) {
+        for dot in 1..ARM_DOTS {
+            self.dot(field.at.lerp(handle, dot as f32 / ARM_DOTS as f32), 2.5, FIELD, 0.7);
+        }
+        self.dot(handle, 10.0, FIELD, 0.9);
+        if let Some(place) = self.pen.place(handle) {
+            let [red, green, blue] = FIELD;
+            self.pen.canvas.text(
+                place + LABEL_OFFSET,
+                Rgba([red, green, blue, 220]),
+                format_args!("{:.0}", field.strength.abs()),
+            );
+        }
+    }
+
     fn reach(&mut self, field: &ForceField) {
         let at = |offset: Vec2| field.at.with_z(0.0) + (offset * field.radius).extend(0.0);
         let round =
@@ -79,6 +98,14 @@ pub(crate) fn draw_aim(pen: Pen<'_>, pixels: [Vec2; 2]) {
     markers.handle(AimHandle::Target, ends);
 }
 
+/// The handle that turns a `group` of walls about its centre.
+pub(crate) fn draw_turning(pen: Pen<'_>, group: &Group) {
+    let ends = [group.centre, group.handle(pen.camera.zoom)].map(|end| end.extend(0.0));
+    let mut markers = Markers { pen, opacity: 1.0 };
+    markers.dot(ends[0], 6.0, EFFECT, 0.9);
+    markers.handle(AimHandle::Target, ends);
+}
+
 /// Outlines a brush of this `radius` in logical pixels, around a `pixel`.
 pub(crate) fn draw_brush(pen: Pen<'_>, pixel: Vec2, radius: f32) {
     let Some(centre) = pen.camera.to_plane(pixel, pen.viewport) else { return };
@@ -90,7 +117,7 @@ pub(crate) fn draw_brush(pen: Pen<'_>, pixel: Vec2, radius: f32) {
     }
 }
 
-/// Given their `library`, placed effects have their handles.
+/// Given their `library`, placed effects and fields have their handles.
 pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, library: Option<&Library>) {
     let zoom = pen.camera.zoom;
     let mut markers = Markers { pen, opacity: if is_faint { 0.5 } else { 1.0 } };
@@ -105,6 +132,13 @@ pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, libra
         if has_detail && let Item::Field(field) = item {
             markers.reach(field);
             dots += RIM_DOTS + ARROWS * ARROW_DOTS;
+        }
+        if has_detail
+            && let Item::Field(field) = item
+            && library.is_some()
+        {
+            markers.strength(field, handles::of_strength(field, zoom));
+            dots += LINE_DOTS;
         }
         if has_detail
             && let Item::Place(placement) = item

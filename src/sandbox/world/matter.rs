@@ -1,4 +1,4 @@
-//! A world's matter, as its document knows it.
+//! A world's matter, as its document knows it. The poses of its bodies go along with that.
 //!
 //! The matter itself is the workers', and moves all the time. The document has only the last copy that was taken of it,
 //! and takes a new one before each edit, undo and save. Every step of its history brings the matter of its moment back.
@@ -74,8 +74,9 @@ impl MatterVersion {
         for run in &copy.runs {
             (run.effect, run.emitter, &run.rows).hash(&mut hasher);
         }
-        for (effect, points) in &copy.fills {
-            (effect, bytemuck::cast_slice::<_, u32>(points)).hash(&mut hasher);
+        for (stuff, points) in &copy.fills {
+            (stuff.material, stuff.temperature.map(f32::to_bits), bytemuck::cast_slice::<_, u32>(points))
+                .hash(&mut hasher);
         }
         Self { origin: MatterOrigin::Read(hasher.finish()), held: Held::Copy(PromisedMatter::ready(copy)) }
     }

@@ -8,10 +8,13 @@ use std::time::{Duration, Instant};
 use super::document::{Item, ROOM, Sort, WorldDocument, put};
 use super::matter::Held;
 use crate::document::Revision;
+use crate::format::materials;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{Command, ItemId, MatterCopy, MatterEdit, Placement, PromisedMatter};
 use crate::workers::{SimError, Simulation, Ticket};
 use crate::world::Wall;
+use crate::world::body::BodyShape;
+use crate::world::materials::Materials;
 
 /// A recording holds every version of the walls, so a drag makes only so many.
 const BAKE_INTERVAL: Duration = Duration::from_millis(30);
@@ -33,6 +36,9 @@ pub(crate) struct Told {
     earlier: VecDeque<(Ticket, ItemId, Option<Item>)>,
     /// The copy that its matter was last taken as, or laid from.
     matter: Held,
+    /// Its bodies may be in the poses of another world's.
+    has_stale_poses: bool,
+    materials: Option<Arc<Materials>>,
     /// It may have other walls than those among the items.
     has_stale_walls: bool,
     /// The document's revision, once the simulation has all of that.
@@ -46,10 +52,15 @@ pub(crate) struct WorldSender {
     told: Told,
     /// The last copy that was asked for from the workers' shelf.
     unshelved: Option<PromisedMatter>,
+    built_in: Arc<Materials>,
+    /// The fixed walls that the hand is carrying, in order; and how many bakes must be sent before the workers lack just those.
+    left_out: Vec<ItemId>,
+    bakes_due: u8,
 }
 
+/// Whether it is baked into the grid. A body is not.
 fn is_wall(item: Option<&Item>) -> bool {
-    matches!(item, Some(Item::Wall(_)))
+    matches!(item, Some(Item::Wall(wall)) if !wall.is_body())
 }
 
 impl WorldSender {
@@ -62,16 +73,53 @@ impl WorldSender {
         let mut items = Vec::with_capacity(ROOM);
         items.clone_from(&document.content().table);
         let earlier = VecDeque::with_capacity(ROOM);
-        let told =
-            Told { items, earlier, matter: Held::Nothing, has_stale_walls: false, revision: Some(document.revision()) };
-        Ok(Self { orders, grids, walls: BakeState::Sent(Instant::now()), told, unshelved: None })
+        let told = Told {
+            items,
+            earlier,
+            matter: Held::Nothing,
+            has_stale_poses: false,
+            materials: None,
+            has_stale_walls: false,
+            revision: Some(document.revision()),
+        };
+        Ok(Self {
+            orders,
+            grids,
+            walls: BakeState::Sent(Instant::now()),
+            told,
+            unshelved: None,
+            built_in: materials::built_in(),
+            left_out: Vec::new(),
+            bakes_due: 0,
+        })
     }
 
     pub fn is_done(&self, document: &WorldDocument) -> bool {
         matches!(self.walls, BakeState::Sent(_)) && self.told.revision == Some(document.revision())
     }
 
+    /// The table that a `document`'s matter is made of.
+    pub fn materials_of<'a>(&'a self, document: &'a WorldDocument) -> &'a Arc<Materials> {
+        document.materials().unwrap_or(&self.built_in)
+    }
+
+    /// Bakes the walls without these from now on.
+    pub fn leave_out(&mut self, ids: impl Iterator<Item = ItemId>) {
+        self.left_out.clear();
+        self.left_out.extend(ids);
+        self.left_out.sort_unstable();
+        self.bakes_due = if matches!(self.walls, BakeState::Sent(_)) { 1 } else { 2 };
+        self.told.has_stale_walls = true;
+        self.told.revision = None;
+    }
+
+    /// Whether the workers have walls from after [`WorldSender::leave_out`].
+    pub fn has_left_out(&self) -> bool {
+        self.bakes_due == 0
+    }
+
     pub fn follow_other_document(&mut self) {
+        self.told.has_stale_poses = true;
         self.told.revision = None;
     }
 
@@ -93,7 +141,7 @@ impl WorldSender {
 
     /// Whether the workers' matter has come of the `document`'s, and is not still to be replaced by that.
     pub fn has_sent_matter(&self, document: &WorldDocument) -> bool {
-        self.told.matter.is(document.held_matter())
+        self.told.matter.is(document.held_matter()) && !self.told.has_stale_poses
     }
 
     /// Says so once, if an undo has asked for matter that the workers no longer had.
@@ -126,6 +174,7 @@ impl WorldSender {
             document.set(id, item);
         }
         document.settle();
+        self.told.materials = None;
         // Walls are sent a little after they are noted.
         self.told.has_stale_walls = true;
         self.told.revision = None;
@@ -137,8 +186,9 @@ impl WorldSender {
         let mut last = self.told.clone();
         last.has_stale_walls |= !matches!(self.walls, BakeState::Sent(_));
         for entry in &mut self.told.items {
-            entry.take_if(|item| item.sort() != Sort::Wall);
+            entry.take_if(|item| !is_wall(Some(item)));
         }
+        self.told.materials = None;
         self.told.has_stale_walls |= !is_current;
         self.told.revision = None;
         last
@@ -148,6 +198,7 @@ impl WorldSender {
         self.told.items.clone_from(&told.items);
         self.told.earlier.clone_from(&told.earlier);
         self.told.matter = told.matter;
+        self.told.materials = told.materials;
         self.told.has_stale_walls = told.has_stale_walls || !matches!(self.walls, BakeState::Sent(_));
         self.told.revision = None;
     }
@@ -157,7 +208,7 @@ impl WorldSender {
     pub fn send(&mut self, document: &WorldDocument, simulation: &mut Simulation, with_places: bool) {
         self.send_baked_walls(simulation);
         let BakeState::Sent(began) = self.walls else { return };
-        if self.told.revision == Some(document.revision()) {
+        if self.send_materials(document, simulation).is_err() || self.told.revision == Some(document.revision()) {
             return;
         }
         let ids = (0..document.next_id().0.max(self.told.items.len() as u32)).map(ItemId);
@@ -181,7 +232,18 @@ impl WorldSender {
         }
     }
 
+    /// The built-in ones are sent too, so that a recording has them as they were.
+    fn send_materials(&mut self, document: &WorldDocument, simulation: &mut Simulation) -> Result<(), SimError> {
+        let materials = self.materials_of(document).clone();
+        if self.told.materials.as_ref().is_none_or(|told| !Arc::ptr_eq(told, &materials)) {
+            simulation.send(Command::Materials(materials.clone()))?;
+            self.told.materials = Some(materials);
+        }
+        Ok(())
+    }
+
     fn send_matter(&mut self, document: &WorldDocument, simulation: &mut Simulation) -> Result<(), SimError> {
+        self.told.has_stale_poses = self.told.has_stale_poses && document.has_bodies();
         if self.has_sent_matter(document) {
             return Ok(());
         }
@@ -192,6 +254,7 @@ impl WorldSender {
         };
         simulation.send(Command::Matter(MatterEdit::Replace(promised)))?;
         self.told.matter = document.held_matter().clone();
+        self.told.has_stale_poses = false;
         Ok(())
     }
 
@@ -203,6 +266,7 @@ impl WorldSender {
         };
         if let Some(grid) = grid {
             let is_sent = simulation.send(Command::Walls(grid.clone())).is_ok();
+            self.bakes_due = self.bakes_due.saturating_sub(is_sent.into());
             self.walls = if is_sent { BakeState::Sent(began) } else { BakeState::Baked(grid) };
         }
     }
@@ -215,21 +279,27 @@ impl WorldSender {
                 self.told.set(id, wall.cloned(), ticket);
             }
         }
+        let walls = document.walls().filter(|(id, wall)| !wall.is_body() && self.left_out.binary_search(id).is_err());
         // The thread ends only when this is dropped.
-        let _ = self.orders.send(document.walls().map(|(_, wall)| wall.clone()).collect());
+        let _ = self.orders.send(walls.map(|(_, wall)| wall.clone()).collect());
         self.walls = BakeState::Baking(Instant::now());
         self.told.has_stale_walls = false;
     }
 
-    /// Sends changes to fields and placed effects, and returns whether the queue had room. Removals go first, so that
+    /// Sends changes to fields, bodies and placed effects, and returns whether the queue had room. Removals go first, so that
     /// the workers' tables have room for the rest.
     fn send_others(&mut self, document: &WorldDocument, simulation: &mut Simulation, others: Others) -> bool {
         for id in (0..self.told.items.len() as u32).map(ItemId) {
-            let removal = match self.told.get(id).map(Item::sort) {
-                sort if sort == document.get(id).map(Item::sort) => continue,
-                Some(Sort::Field) => Command::Field(id, None),
-                Some(Sort::Place) => Command::Place(id, None),
-                Some(Sort::Wall) | None => continue,
+            let removal = match (self.told.get(id), document.get(id)) {
+                (Some(Item::Wall(told)), new)
+                    if told.is_body() && !matches!(new, Some(Item::Wall(new)) if new.is_body()) =>
+                {
+                    Command::Body(id, None)
+                }
+                (told, new) if told.map(Item::sort) == new.map(Item::sort) => continue,
+                (Some(Item::Field(_)), _) => Command::Field(id, None),
+                (Some(Item::Place(_)), _) => Command::Place(id, None),
+                (Some(Item::Wall(_)) | None, _) => continue,
             };
             if simulation.send(removal).is_err() {
                 return false;
@@ -241,6 +311,9 @@ impl WorldSender {
                 _ if others == Others::Removals || self.told.get(id) == Some(item) => continue,
                 Item::Field(field) => Command::Field(id, Some(*field)),
                 Item::Place(placement) if others == Others::All => Command::Place(id, Some(*placement)),
+                Item::Wall(wall) if others == Others::All && wall.is_body() => {
+                    Command::Body(id, Some(BodyShape::of_body(wall)))
+                }
                 Item::Place(_) | Item::Wall(_) => continue,
             };
             if simulation.send(command).is_err() {
@@ -252,7 +325,7 @@ impl WorldSender {
     }
 }
 
-/// Which of the changes to fields and placed effects are to be sent.
+/// Which of the changes to fields, bodies and placed effects are to be sent.
 #[derive(Clone, Copy, PartialEq)]
 enum Others {
     Removals,

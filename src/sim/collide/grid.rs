@@ -46,6 +46,8 @@ pub(crate) struct WallGrid {
     lists: Vec<u32>,
     /// One for each segment in each tile that lists it.
     capsules: Vec<Capsule>,
+    /// Where each stored tile's capsules start.
+    first_capsules: Vec<u32>,
 }
 
 /// The lists of the blocks that a vector of points lies in.
@@ -76,6 +78,7 @@ impl WallGrid {
             starts: Vec::new(),
             lists: Vec::new(),
             capsules: Vec::new(),
+            first_capsules: Vec::new(),
         };
         let mut listed = Vec::new();
         for (number, segment) in (0..).zip(&segments) {
@@ -95,6 +98,7 @@ impl WallGrid {
     fn make_lists(&mut self, mut listed: Vec<(u32, u32)>, tile_corners: &[Vec2]) {
         listed.sort_unstable();
         self.starts = vec![0; self.clearances.len() * BLOCKS + 1];
+        self.first_capsules = vec![0; self.clearances.len() + 1];
         self.lists.reserve_exact(listed.len());
         // For each segment, the last tile that made a capsule of it, and that capsule's number.
         let mut latest = vec![(0, 0); self.segments.len()];
@@ -105,12 +109,16 @@ impl WallGrid {
                 *latest_tile = tile;
                 *capsule = self.capsules.len() as u32;
                 self.capsules.push(Capsule::new(&self.segments[number as usize], number, tile_corners[tile]));
+                self.first_capsules[tile + 1] += 1;
             }
             self.lists.push(*capsule);
             self.starts[block as usize + 1] += 1;
         }
         for block in 1..self.starts.len() {
             self.starts[block] += self.starts[block - 1];
+        }
+        for tile in 1..self.first_capsules.len() {
+            self.first_capsules[tile] += self.first_capsules[tile - 1];
         }
     }
 
@@ -243,6 +251,17 @@ impl WallGrid {
             + size_of_val(&self.clearances[..])
             + size_of_val(&self.capsules[..])
             + 4 * (self.tiles.len() + self.starts.len() + self.lists.len())
+    }
+
+    /// The numbers of the segments within `reach` of a point, and of some others. Some come more than once.
+    pub fn listed_around(&self, point: Vec2, reach: f32) -> impl Iterator<Item = u32> {
+        let tile_at = |point: Vec2| ((point - self.corner) / TILE).as_ivec2().clamp(IVec2::ZERO, self.tiles_across - 1);
+        let (first, last) = (tile_at(point - reach), tile_at(point + reach));
+        let rows = (first.y..=last.y).map(|row| row * self.tiles_across.x);
+        let tiles = rows.flat_map(move |row| &self.tiles[(row + first.x) as usize..=(row + last.x) as usize]);
+        let capsules =
+            tiles.flat_map(|&tile| self.first_capsules[tile as usize]..self.first_capsules[tile as usize + 1]);
+        capsules.map(|capsule| self.capsules[capsule as usize].segment())
     }
 
     /// The segments within [`OVERLAP`] of a point, and some others, in the world's order.

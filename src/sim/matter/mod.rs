@@ -1,36 +1,49 @@
-//! Water, goo and sand: particles that push each other, by smoothed-particle hydrodynamics.
+//! Matter: particles that push each other, by smoothed-particle hydrodynamics.
 //!
 //! Matter lies in the list as ordinary runs. Before they are packed, a step loads them into the [`Solver`] and takes
-//! eight sub-steps of three phases: `sort` by cell, `pressure` from the neighbours' density, and `motion`. It then
-//! finds `room` for the births, and reads everything back from [`Solver::solved`].
+//! eight sub-steps of three phases: `sort` by cell, `pressure` from the neighbours' density, and `motion`. Where they are
+//! needed, it then fills the `grid` that other particles meet, and exchanges `heat`. It finds `room` for the births, and
+//! reads everything back from [`Solver::solved`].
 //!
 //! Neighbours are summed in the sorted order, and a distant one adds exactly zero. So the sums are the same at
 //! any vector width, and wherever the blocks are cut.
 
+mod grid;
 mod groups;
+mod heat;
 mod material;
 mod motion;
 mod neighbours;
 mod pressure;
+mod reaction;
 mod room;
 mod sort;
 mod state;
+mod support;
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+pub(super) use self::grid::MatterGrid;
 use self::groups::{Blocks, Grouper, Groups};
-use self::pressure::PRESSURE_COLUMNS;
+pub(super) use self::heat::HEAT_COLUMNS;
+use self::heat::{HeatInputs, WARMTH_COLUMNS, Warmth};
+pub(super) use self::material::Properties;
+use self::pressure::{PRESSURE_COLUMNS, Pressures};
+pub(super) use self::reaction::Sequel;
 use self::room::{BIRTH_COLUMNS, Room, Surroundings};
 pub(super) use self::room::{Birth, BirthRows, Placer, Sites};
 use self::sort::SORT_COLUMNS;
 use self::state::{BEYOND_ALL_KEYS, LENGTH, PADDING, SPEED, State};
-pub(super) use self::state::{STATE_COLUMNS, SUB_STEPS, Setting, SolverInput};
+pub(super) use self::state::{STATE_COLUMNS, Setting, SolverInput};
 use super::executor::{Cost, Executor};
 use super::plan::{MatterWork, Shortfall};
 use super::table::{Allocator, RowsMut, Table};
 use crate::effect::matter::MAX_MATTER;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
+use crate::world::materials::Materials;
 
 /// What a survivor costs in the mean phase of a sub-step. It counts twice, since workers are woken only once for all
 /// of those phases.
@@ -51,6 +64,13 @@ pub(super) struct Solver {
     sort_scratch: Table<SORT_COLUMNS>,
     births: Table<BIRTH_COLUMNS>,
     room: Room,
+    /// In the list's order: what heat starts from, and in the end what has come of it.
+    listed_heat: Table<HEAT_COLUMNS>,
+    warmth: Table<WARMTH_COLUMNS>,
+    sorted_heat: Table<HEAT_COLUMNS>,
+    /// Made when other particles first touch matter. So many rows of `filled_cells` say what it holds.
+    grid: Option<(MatterGrid, Blocks)>,
+    filled_cells: Table<1>,
 }
 
 impl Solver {
@@ -65,6 +85,11 @@ impl Solver {
             sort_scratch: Table::new(rows, allocate)?,
             births: Table::new(rows, allocate)?,
             room: Room::new(),
+            listed_heat: Table::new(rows, allocate)?,
+            warmth: Table::new(rows, allocate)?,
+            sorted_heat: Table::new(rows, allocate)?,
+            grid: None,
+            filled_cells: Table::new(rows, allocate)?,
         })
     }
 
@@ -73,17 +98,20 @@ impl Solver {
         SURVIVOR_COST.times(work.survivors).max(BIRTH_COST.times(work.births))
     }
 
-    /// Has `fill` write each block of `count` survivors, in the list's order, with [`SolverInput::store`].
+    /// Has `fill` write each block of `count` survivors, in the list's order, with [`SolverInput::store`]; and their heat
+    /// and their conditions, if they have any.
     pub fn load(
         &mut self,
         count: usize,
         executor: &mut impl Executor,
-        fill: impl Fn(Range<usize>, [&mut [u32]; STATE_COLUMNS]) + Sync,
+        fill: impl Fn(Range<usize>, [&mut [u32]; STATE_COLUMNS], [&mut [u32]; HEAT_COLUMNS]) + Sync,
     ) {
         self.blocks = Blocks::of(count, executor.speeds().len());
         State::of(self.sorted.write().columns()).key[count..][..PADDING].fill(BEYOND_ALL_KEYS);
-        let blocks = self.blocks.split(self.moved.write());
-        executor.run_stretches(blocks, self.blocks.parts(), |(block, rows)| fill(block, rows.columns()));
+        let blocks = self.blocks.split(self.moved.write()).zip(self.blocks.split(self.listed_heat.write()));
+        executor.run_stretches(blocks, self.blocks.parts(), |((block, rows), (_, heat))| {
+            fill(block, rows.columns(), heat.columns());
+        });
     }
 
     /// Gets ready for the first sort. The later ones find their groups made by [`Solver::apply_forces`].
@@ -133,12 +161,68 @@ impl Solver {
         });
     }
 
-    /// Puts the positions and velocities back in the list's order, in place of the sorted ones.
-    pub fn restore_list_order(&mut self, executor: &mut impl Executor) {
+    /// Two phases: empties the grid of the last step's matter, and fills it with this one's.
+    pub fn fill_grid(&mut self, executor: &mut impl Executor) -> &MatterGrid {
+        let (grid, filled) = self.grid.get_or_insert_with(|| (MatterGrid::new(), Blocks::of(0, 1)));
+        let [cells] = self.filled_cells.read().columns();
+        executor.run_stretches(filled.ranges(), filled.parts(), |block| grid.clear(&cells[block]));
+        *filled = self.blocks;
+        let state = State::of(self.sorted.read().columns());
+        grid.span(&state.key[..filled.rows]);
+        executor.run_stretches(filled.split(self.filled_cells.write()), filled.parts(), |(block, cells)| {
+            let [cells] = cells.columns();
+            grid.fill(&state, block, cells);
+        });
+        grid
+    }
+
+    /// As [`Solver::fill_grid`] last left it.
+    pub fn grid(&self) -> Option<&MatterGrid> {
+        self.grid.as_ref().map(|(grid, _)| grid)
+    }
+
+    /// The two phases of heat. Between them, a step that `checks_support` finds what is cut off, on one thread.
+    pub fn exchange_heat(&mut self, job: HeatJob<'_>, executor: &mut impl Executor) {
+        let HeatJob { simd, setting, materials, has_grid, checks_support } = job;
+        let [heat, conditions, ..] = self.listed_heat.read().columns();
+        let inputs = HeatInputs {
+            state: State::of(self.sorted.read().columns()),
+            pressures: Pressures::of(self.pressures.read().columns()),
+            count: self.blocks.rows,
+            heat,
+            conditions,
+            setting,
+            materials,
+            grid: self.grid.as_ref().filter(|_| has_grid).map(|(grid, _)| grid),
+            checks_support,
+        };
+        let any_is_set = AtomicBool::new(false);
+        executor.run_stretches(self.blocks.split(self.warmth.write()), self.blocks.parts(), |(block, to)| {
+            if inputs.find_warmth(block, Warmth::of(to.columns())) {
+                any_is_set.store(true, Relaxed);
+            }
+        });
+        if checks_support && any_is_set.into_inner() {
+            support::join(&inputs.state, &mut Warmth::of(self.warmth.write().columns()).parent[..inputs.count]);
+        }
+        let warmth = Warmth::of(self.warmth.read().columns());
+        executor.run_stretches(self.blocks.split(self.sorted_heat.write()), self.blocks.parts(), |(block, to)| {
+            exchange_heat(simd, &inputs, &warmth, block, to);
+        });
+    }
+
+    /// Puts the positions and velocities back in the list's order, in place of the sorted ones, and any heat too.
+    pub fn restore_list_order(&mut self, has_heat: bool, executor: &mut impl Executor) {
         let (buckets, from) = (self.groups.close(), State::of(self.moved.read().columns()));
-        let blocks = self.blocks.split(self.sorted.write()).enumerate();
-        executor.run_stretches(blocks, self.blocks.parts(), |(bucket, (block, to))| {
-            sort::restore_list_order(buckets.members(bucket), &from, block.start, State::of(to.columns()));
+        let heat = self.sorted_heat.read().columns();
+        let blocks = self.blocks.split(self.sorted.write()).zip(self.blocks.split(self.listed_heat.write()));
+        executor.run_stretches(blocks.enumerate(), self.blocks.parts(), |(bucket, ((block, to), (_, to_heat)))| {
+            let State { x, y, vx, vy, .. } = State::of(to.columns());
+            let motion = [from.x, from.y, from.vx, from.vy];
+            sort::restore_list_order(buckets.members(bucket), from.tag, block.start, motion, [x, y, vx, vy]);
+            if has_heat {
+                sort::restore_list_order(buckets.members(bucket), from.tag, block.start, heat, to_heat.columns());
+            }
         });
     }
 
@@ -168,8 +252,22 @@ impl Solver {
 
     pub fn solved(&self) -> Solved<'_> {
         let [x, y, ..] = self.births.read().columns();
-        Solved { survivors: State::of(self.sorted.read().columns()), sites: [x, y] }
+        Solved {
+            survivors: State::of(self.sorted.read().columns()),
+            heat: self.listed_heat.read().columns(),
+            sites: [x, y],
+        }
     }
+}
+
+/// How one step exchanges heat.
+pub(super) struct HeatJob<'a> {
+    pub simd: SimdLevel,
+    pub setting: Setting<'a>,
+    pub materials: &'a Materials,
+    /// Whether this step has filled the grid.
+    pub has_grid: bool,
+    pub checks_support: bool,
 }
 
 // These have no type parameters, so that each is compiled once for each SIMD level, whatever the executor.
@@ -200,6 +298,16 @@ fn find_pressures(
     with_lanes!(simd, l => pressure::find(l, state, count, block, setting, to.columns()));
 }
 
+fn exchange_heat(
+    simd: SimdLevel,
+    inputs: &HeatInputs<'_>,
+    warmth: &Warmth<&[u32]>,
+    block: Range<usize>,
+    to: RowsMut<'_, HEAT_COLUMNS>,
+) {
+    with_lanes!(simd, l => inputs.exchange(l, warmth, block, to.columns()));
+}
+
 /// What a sub-step's last phase reads.
 struct Forces<'a> {
     simd: SimdLevel,
@@ -220,6 +328,7 @@ impl Forces<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Solved<'a> {
     survivors: State<&'a [u32]>,
+    heat: [&'a [u32]; HEAT_COLUMNS],
     sites: [&'a [u32]; 2],
 }
 
@@ -230,6 +339,16 @@ impl Solved<'_> {
         let State { x, y, vx, vy, .. } = self.survivors;
         let position = [l.load_reals(x, index) * LENGTH, l.load_reals(y, index) * LENGTH];
         [position, [l.load_reals(vx, index) * SPEED, l.load_reals(vy, index) * SPEED]]
+    }
+
+    /// In a step with heat: the three columns of that, and the bits of each one's [`Sequel`].
+    #[inline(always)]
+    pub fn heat<L: Lanes>(&self, l: L, index: usize) -> ([L::Word; 3], L::Word) {
+        let [heat, conditions, lifts, sequels] = self.heat;
+        (
+            [l.load_words(heat, index), l.load_words(conditions, index), l.load_words(lifts, index)],
+            l.load_words(sequels, index),
+        )
     }
 
     /// The sites of a vector of births. One that found no room is at infinity.

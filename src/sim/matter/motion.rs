@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
-use super::material::{ADHESION, DRY_DRAG, GRIP, INVERSE_MASS, WALL_DRAG, WET_DRAG};
 use super::neighbours::Neighbours;
 use super::pressure::{
-    PRESSURE_COLUMNS, Pressures, STIFFNESS, WALL_DENSITY, WALL_REACH, deep_compression, wall_closeness,
+    IS_NEAR_BODY, IS_ON_BODY, PRESSURE_COLUMNS, Pressures, STIFFNESS, WALL_DENSITY, WALL_REACH, deep_compression,
+    wall_closeness,
 };
 use super::state::{LENGTH, SPEED, Setting, State, key_of, vector};
-use crate::effect::baked::Edition;
 use crate::effect::matter::MAX_SPEED;
-use crate::math::lanes::{Lanes, Scalar, set_bits};
+use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::pair::Pair;
+use crate::sim::bodies::{BodySpace, Grain};
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::collide::moves::{point_at, set_point};
 use crate::sim::old_rules;
+use crate::world::condition::Condition;
 
 const FASTEST: f32 = MAX_SPEED / SPEED;
 /// How fast a particle leaves a wall that was drawn over it, unless that would crowd it past this pressure.
@@ -40,6 +42,14 @@ struct NeighbourSums<L: Lanes> {
     viscosity: L::Real,
 }
 
+/// What a sub-step's forces come to.
+struct Accelerated<L: Lanes> {
+    velocity: Pair<L>,
+    speed: L::Real,
+    /// The velocity without the pressure and the drag of what the particles lie on.
+    unhindered: Pair<L>,
+}
+
 /// The columns that are written start at the `part`.
 #[inline(always)]
 pub(super) fn advance<L: Lanes>(
@@ -55,24 +65,46 @@ pub(super) fn advance<L: Lanes>(
     let deep_pressure = deep_compression(setting) * STIFFNESS;
     for row in part.clone().step_by(L::WIDTH) {
         let sums = sum_neighbours(l, &state, &pressures, row, neighbours.of(l, row));
-        let ([vx, vy], speed) = accelerate(l, &state, &pressures, row, &sums, deep_pressure);
+        let [grip, wall_drag, ..] = setting.properties.of_contact.of(l, state.tag, row);
+        let Accelerated { mut velocity, mut speed, unhindered } =
+            accelerate(l, &state, &pressures, row, &sums, (setting, deep_pressure, wall_drag));
+        if let Some(bodies) = setting.bodies {
+            let is_near = l.has_bits(l.load_words(pressures.body, row), IS_NEAR_BODY) & l.first(count - row);
+            if l.bits(is_near) != 0 {
+                let mut velocities = [[[0; MAX_WIDTH]; 2]; 2];
+                velocity.store(l, &mut velocities[0], 0);
+                unhindered.store(l, &mut velocities[1], 0);
+                meet_bodies(bodies, setting, (&state, &pressures), row, l.bits(is_near), &mut velocities);
+                velocity = Pair::load(l, &velocities[0], 0);
+                speed = l.select(is_near, l.real(FASTEST), speed);
+            }
+        }
 
-        let (at, floor, tag) = (row - part.start, l.load_reals(state.floor, row), l.load_words(state.tag, row));
-        let mut position = Pair::load(l, &[state.x, state.y], row) + Pair::new(vx, vy);
+        let (at, floor) = (row - part.start, l.load_reals(state.floor, row));
+        let from = Pair::load(l, &[state.x, state.y], row);
+        let mut position = from + velocity;
         if !setting.edition.has_old_solver() {
             let nudged = position + Pair::load(l, &pressures.normal, row).times(l.real(NUDGE));
             position = Pair::select(l, has_twin(l, &state, row), nudged, position);
         }
+        let mut moves = l.first(count - row);
+        if setting.has_heat {
+            let is_set = l.has_bits(l.load_words(state.tag, row), Condition::IS_SET);
+            position = Pair::select(l, is_set, from, position);
+            velocity = Pair::select(l, is_set, Pair::splat(l, glam::Vec2::ZERO), velocity);
+            moves = moves & !is_set;
+        }
+        let Pair { x: vx, y: vy } = velocity;
         let Pair { x, y } = position;
         let is_landed = l.less(y, floor);
         l.store_reals(x, to.x, at);
         l.store_reals(l.max(y, floor), to.y, at);
-        l.store_reals(l.select(is_landed, vx - vx * GRIP.of(l, tag), vx), to.vx, at);
+        l.store_reals(l.select(is_landed, vx - vx * grip, vx), to.vx, at);
         l.store_reals(l.select(is_landed, l.real(0.0), vy), to.vy, at);
         if let Some(grid) = setting.walls {
             let may_meet = l.less(l.load_reals(pressures.gap, row), speed + MARGIN);
-            for lane in set_bits(l.bits(may_meet & l.first(count - row))) {
-                stop_at_walls(grid, setting.edition, &state, &pressures, row + lane, to, at + lane);
+            for lane in set_bits(l.bits(may_meet & moves)) {
+                stop_at_walls(grid, setting, &state, &pressures, row + lane, to, at + lane);
             }
         }
         l.store(key_of(l, l.load_reals(to.x, at), l.load_reals(to.y, at)), &mut to.key[at..at + L::WIDTH]);
@@ -131,7 +163,6 @@ fn sum_neighbours<L: Lanes>(
     NeighbourSums { force: [fx, fy], viscosity: sum }
 }
 
-/// The new velocity, and its length.
 #[inline(always)]
 fn accelerate<L: Lanes>(
     l: L,
@@ -139,12 +170,12 @@ fn accelerate<L: Lanes>(
     pressures: &Pressures<&[u32]>,
     row: usize,
     sums: &NeighbourSums<L>,
-    deep_pressure: f32,
-) -> ([L::Real; 2], L::Real) {
-    let (tag, zero) = (l.load_words(state.tag, row), l.real(0.0));
+    (setting, deep_pressure, wall_drag): (Setting<'_>, f32, L::Real),
+) -> Accelerated<L> {
+    let zero = l.real(0.0);
+    let [inverse_mass, wet_drag, dry_drag, adhesion] = setting.properties.of_motion.of(l, state.tag, row);
     let (pressure, wall) = (l.load_reals(pressures.pressure, row), wall_closeness(l, l.load_reals(pressures.gap, row)));
-    let (from_wall, inverse_mass) =
-        ((l.max(pressure, zero) * WALL_DENSITY - ADHESION.of(l, tag)) * wall, INVERSE_MASS.of(l, tag));
+    let from_wall = (l.max(pressure, zero) * WALL_DENSITY - adhesion) * wall;
     let (normal_x, normal_y) = (l.load_reals(pressures.normal[0], row), l.load_reals(pressures.normal[1], row));
     let own_x = (sums.force[0] + from_wall * normal_x) * inverse_mass;
     let own_y = (sums.force[1] + from_wall * normal_y) * inverse_mass;
@@ -159,21 +190,59 @@ fn accelerate<L: Lanes>(
     // Level ground holds harder, or the foot of a pile would creep.
     let levelness = -(normal_x * ax + normal_y * ay) / weight;
     let from_ground = l.min(wall * 4.0, l.real(1.0)) * (l.max(levelness - LEVEL, zero) * GROUND_HOLD + 1.0);
-    let dry = l.max(l.clamp(load + support, 0.0, 1.0) * alike, from_ground) * DRY_DRAG.of(l, tag) * weight;
+    let dry = l.max(l.clamp(load + support, 0.0, 1.0) * alike, from_ground) * dry_drag * weight;
     let deep = l.max(pressure - deep_pressure, zero) * DEEP_DRAG;
-    let wet = (load * WET_DRAG.of(l, tag) + deep) * (LENGTH / SPEED) + wall * WALL_DRAG.of(l, tag);
+    let wet = (load * wet_drag + deep) * (LENGTH / SPEED) + wall * wall_drag;
 
-    let speed = l.sqrt(vx * vx + vy * vy) + TINY;
+    // On a body, both drags act against its surface.
+    let whole = Pair::<L>::new(vx, vy);
+    let surface = if setting.bodies.is_some() { Some(Pair::load(l, &pressures.surface_velocity, row)) } else { None };
+    let sliding = if let Some(surface) = surface { whole - surface } else { whole };
+    let speed = l.sqrt(sliding.dot(sliding)) + TINY;
     let slowed = l.clamp(speed - dry - wet * speed, 0.0, FASTEST);
     let kept = slowed / speed;
-    ([vx * kept + TINY - TINY, vy * kept + TINY - TINY], slowed)
+    let sliding = Pair::new(sliding.x * kept + TINY - TINY, sliding.y * kept + TINY - TINY);
+    Accelerated {
+        velocity: if let Some(surface) = surface { sliding + surface } else { sliding },
+        speed: slowed,
+        unhindered: whole - Pair::new(normal_x, normal_y).times(from_wall * inverse_mass),
+    }
+}
+
+/// For some `lanes` of the vector from this `row` on: changes the first of the `velocities`. The second are the unhindered.
+#[inline(never)]
+fn meet_bodies(
+    bodies: &BodySpace,
+    setting: Setting<'_>,
+    (state, pressures): (&State<&[u32]>, &Pressures<&[u32]>),
+    row: usize,
+    lanes: u32,
+    [velocities, unhindered]: &mut [[[u32; MAX_WIDTH]; 2]; 2],
+) {
+    for lane in set_bits(lanes) {
+        let at = vector([state.x, state.y], row + lane) * LENGTH;
+        let tag = state.tag[row + lane];
+        if tag & Condition::IS_SET != 0 {
+            bodies.stand_against(at);
+            continue;
+        }
+        let [grip, _, density, liquid] = setting.properties.of_contact.at(tag).to_array();
+        let velocity = point_at(velocities, lane) * SPEED;
+        let is_on_body = pressures.body[row + lane] & IS_ON_BODY != 0;
+        let from_body = if is_on_body { velocity - point_at(unhindered, lane) * SPEED } else { glam::Vec2::ZERO };
+        set_point(
+            velocities,
+            lane,
+            bodies.stop_grain(Grain { at, velocity, from_body, density, grip, is_liquid: liquid > 0.0 }) / SPEED,
+        );
+    }
 }
 
 /// Takes the move that `to` holds again, among the walls.
 #[inline(never)]
 fn stop_at_walls(
     grid: &WallGrid,
-    edition: Edition,
+    setting: Setting<'_>,
     state: &State<&[u32]>,
     pressures: &Pressures<&[u32]>,
     row: usize,
@@ -184,11 +253,12 @@ fn stop_at_walls(
     let mut step = vector([to.x, to.y], at) - from;
     let [gap, pressure, floor] =
         [pressures.gap, pressures.pressure, state.floor].map(|column| f32::from_bits(column[row]));
-    if gap < 0.0 && pressure < MOST_EASED_PRESSURE {
+    let is_on_body = setting.bodies.is_some() && pressures.body[row] & IS_ON_BODY != 0;
+    if gap < 0.0 && !is_on_body && pressure < MOST_EASED_PRESSURE {
         step += vector(pressures.normal, row) * EASING;
     }
-    let grip = GRIP.of(Scalar, state.tag[row]);
-    let end = if edition.has_old_walls() {
+    let grip = setting.properties.of_contact.at(state.tag[row]).x;
+    let end = if setting.edition.has_old_walls() {
         old_rules::walls::slide(grid, from * LENGTH, step * LENGTH, &mut velocity, grip) / LENGTH
     } else {
         grid.slide(from * LENGTH, (from + step) * LENGTH, &mut velocity, grip) / LENGTH

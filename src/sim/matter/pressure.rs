@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::material::{COHESION, NEAR_PRESSURE, VISCOSITY};
 use super::neighbours::Neighbours;
-use super::state::{LENGTH, Setting, State, vector};
+use super::state::{LENGTH, SPEED, Setting, State, vector};
 use crate::math::lanes::{Lanes, set_bits};
 use crate::math::pair::Pair;
+use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::{OVERLAP, WallGrid};
+use crate::sim::collide::moves::set_point;
 
 /// That of a hexagonal lattice with the area that a particle fills.
 const REST_DENSITY: f32 = 2.3135;
@@ -26,22 +27,31 @@ const MOST_DAMPING: f32 = 0.08;
 pub(super) const WALL_DENSITY: f32 = 1.7;
 pub(super) const WALL_REACH: f32 = OVERLAP / LENGTH;
 
-pub(super) const PRESSURE_COLUMNS: usize = 6;
+pub(super) const PRESSURE_COLUMNS: usize = 10;
+/// In the column of bodies: one is within reach; and it is nearer than any wall.
+pub(super) const IS_NEAR_BODY: u32 = 1;
+pub(super) const IS_ON_BODY: u32 = 2;
 
 /// A `T` for each column.
+#[derive(Clone, Copy)]
 pub(super) struct Pressures<T> {
     pub pressure: T,
     pub near: T,
     pub viscosity: T,
-    /// From the nearest wall or the floor, up to [`WALL_REACH`]; and the way out of it.
+    /// From the nearest wall, body or floor, up to [`WALL_REACH`]; and the way out of it.
     pub gap: T,
     pub normal: [T; 2],
+    /// These are written only where there are bodies. The velocity is that of the surface that a particle is on.
+    pub body: T,
+    pub surface_velocity: [T; 2],
+    /// Only where there is heat: how far a crowd has scaled its forces back.
+    pub scale: T,
 }
 
 impl<T> Pressures<T> {
     #[inline(always)]
-    pub fn of([pressure, near, viscosity, gap, x, y]: [T; PRESSURE_COLUMNS]) -> Self {
-        Self { pressure, near, viscosity, gap, normal: [x, y] }
+    pub fn of([pressure, near, viscosity, gap, x, y, body, vx, vy, scale]: [T; PRESSURE_COLUMNS]) -> Self {
+        Self { pressure, near, viscosity, gap, normal: [x, y], body, surface_velocity: [vx, vy], scale }
     }
 }
 
@@ -78,16 +88,27 @@ pub(super) fn find<L: Lanes>(
                 find_wall(grid, vector([state.x, state.y], row + lane), &mut to, at + lane);
             }
         }
+        if let Some(bodies) = setting.bodies {
+            l.store_words(l.word(0), to.body, at);
+            Pair::splat(l, Vec2::ZERO).store(l, &mut to.surface_velocity, at);
+            for lane in set_bits(l.bits(bodies.near(l, Pair::new(x * LENGTH, y * LENGTH)) & l.first(count - row))) {
+                find_body(bodies, vector([state.x, state.y], row + lane), &mut to, at + lane);
+            }
+        }
         let wall = wall_closeness(l, l.load_reals(to.gap, at));
         let ratio = (density + wall * wall * WALL_DENSITY) * (1.0 / REST_DENSITY);
 
-        let tag = l.load_words(state.tag, row);
+        let [viscosity, cohesion, near, lightness] = setting.properties.of_pressure.of(l, state.tag, row);
         let scale = l.real(CROWDED) / l.max(ratio, l.real(CROWDED));
-        let compression = l.min(l.max(ratio - 1.0, -COHESION.of(l, tag)), one);
+        let compression = l.min(l.max(ratio - 1.0, -cohesion), one);
         let pressure = (compression - l.max(compression - deep, l.real(0.0)) * DEEP_SOFTENING) * STIFFNESS;
-        l.store_reals(pressure * scale, to.pressure, at);
-        l.store_reals(NEAR_PRESSURE.of(l, tag) * scale * scale * scale, to.near, at);
-        l.store_reals(l.max(VISCOSITY.of(l, tag), l.min(pressure, l.real(MOST_DAMPING))) * scale, to.viscosity, at);
+        let viscosity = l.max(viscosity, l.min(pressure, l.real(MOST_DAMPING)));
+        l.store_reals(pressure * scale * lightness, to.pressure, at);
+        l.store_reals(near * scale * scale * scale * lightness, to.near, at);
+        l.store_reals(viscosity * scale * lightness, to.viscosity, at);
+        if setting.has_heat {
+            l.store_reals(scale, to.scale, at);
+        }
     }
 }
 
@@ -112,5 +133,17 @@ fn find_wall(grid: &WallGrid, position: Vec2, to: &mut Pressures<&mut [u32]>, ro
             (to.gap[row], to.normal[0][row], to.normal[1][row]) =
                 (gap.to_bits(), normal.x.to_bits(), normal.y.to_bits());
         }
+    }
+}
+
+#[inline(never)]
+fn find_body(bodies: &BodySpace, position: Vec2, to: &mut Pressures<&mut [u32]>, row: usize) {
+    let Some(touch) = bodies.nearest_to_matter(position * LENGTH) else { return };
+    to.body[row] = IS_NEAR_BODY;
+    if touch.gap / LENGTH < f32::from_bits(to.gap[row]) {
+        to.body[row] |= IS_ON_BODY;
+        to.gap[row] = (touch.gap / LENGTH).to_bits();
+        set_point(&mut to.normal, row, touch.normal);
+        set_point(&mut to.surface_velocity, row, touch.velocity / SPEED);
     }
 }

@@ -299,7 +299,7 @@ impl<'a> Placer<'a> {
     fn take(&self, site: IVec2, from: Vec2, floor: f32) -> Option<Vec2> {
         let site = self.sites.get(site).filter(|site| site.at.y >= floor + WALL_CLEARANCE)?;
         let marks = if site.marks() == 0 { self.sites.look_at(&site) } else { site.marks() };
-        let Setting { walls, edition } = self.sites.surroundings.setting;
+        let Setting { walls, edition, .. } = self.sites.surroundings.setting;
         let is_behind_wall = |grid: &WallGrid| {
             if edition.has_old_walls() {
                 old_rules::walls::is_blocked(grid, from, site.at - from)

@@ -1,7 +1,7 @@
 //! The second half of a parallel sort: one bucket's members are put in order, stably, and their state is gathered.
 
 use super::groups::Members;
-use super::state::{COLUMNS, ROW_SHIFT, STATE_COLUMNS, State, index_of};
+use super::state::{COLUMNS, ROW_SHIFT, STATE_COLUMNS, index_of};
 
 /// Two lists of row numbers, which the passes of a sort go back and forth between.
 pub(super) const SORT_COLUMNS: usize = 2;
@@ -115,14 +115,19 @@ fn gather(order: &[u32], [a, b, c]: &[&[u32]; 3], [to_a, to_b, to_c]: &mut [&mut
     }
 }
 
-/// Writes each member's position and velocity at its place in the list. `to` starts at the place `first`.
-pub(super) fn restore_list_order(members: Members<'_>, from: &State<&[u32]>, first: usize, to: State<&mut [u32]>) {
+/// Writes four columns of each member at its place in the list. `to` starts at the place `first`.
+pub(super) fn restore_list_order(
+    members: Members<'_>,
+    tags: &[u32],
+    first: usize,
+    from: [&[u32]; 4],
+    mut to: [&mut [u32]; 4],
+) {
     for &row in members.flatten() {
         let row = row as usize;
-        let place = index_of(from.tag[row]) - first;
-        to.x[place] = from.x[row];
-        to.y[place] = from.y[row];
-        to.vx[place] = from.vx[row];
-        to.vy[place] = from.vy[row];
+        let place = index_of(tags[row]) - first;
+        for (to, from) in to.iter_mut().zip(from) {
+            to[place] = from[row];
+        }
     }
 }

@@ -2,14 +2,15 @@
 
 use glam::Vec2;
 
+use super::material::{Properties, SORTS};
 use crate::effect::baked::Edition;
-use crate::effect::matter::{EXTENT, MAX_ACCELERATION, Matter};
+use crate::effect::matter::{EXTENT, MAX_ACCELERATION};
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::limits::SUB_STEPS;
 
-/// Compression grows as gravity over the square of this.
-pub(in crate::sim) const SUB_STEPS: u32 = 8;
 /// The solver's units, in px, px/s and px/s². Particles rest about half a length apart.
 pub(super) const LENGTH: f32 = 8.0;
 const SUB_STEPS_PER_SECOND: f32 = (SUB_STEPS * STEPS_PER_SECOND) as f32;
@@ -32,10 +33,14 @@ pub(super) const BEYOND_ALL_KEYS: u32 = i32::MAX as u32;
 pub(in crate::sim) struct Setting<'a> {
     pub walls: Option<&'a WallGrid>,
     pub edition: Edition,
+    pub properties: &'a Properties,
+    pub has_heat: bool,
+    /// As they are in this sub-step.
+    pub bodies: Option<&'a BodySpace>,
 }
 
 pub(in crate::sim) const STATE_COLUMNS: usize = 9;
-const MATERIAL_BITS: u32 = 2;
+const SORT_BITS: u32 = SORTS.ilog2();
 
 /// A `T` for each column.
 #[derive(Clone, Copy)]
@@ -50,7 +55,7 @@ pub(super) struct State<T> {
     pub ay: T,
     /// The height that it cannot fall below.
     pub floor: T,
-    /// Its place in the list, above its material.
+    /// Its place in the list, above its material and whether it has set.
     pub tag: T,
 }
 
@@ -62,12 +67,7 @@ impl<T> State<T> {
 }
 
 pub(super) fn index_of(tag: u32) -> usize {
-    (tag >> MATERIAL_BITS) as usize
-}
-
-#[inline(always)]
-pub(super) fn material_of<L: Lanes>(tag: L::Word) -> L::Word {
-    tag & ((1 << MATERIAL_BITS) - 1)
+    (tag >> SORT_BITS) as usize
 }
 
 #[inline(always)]
@@ -87,7 +87,7 @@ pub(in crate::sim) struct SolverInput<L: Lanes> {
     pub velocity: [L::Real; 2],
     pub acceleration: [L::Real; 2],
     pub floor: L::Real,
-    pub matter: Matter,
+    pub condition: L::Word,
     /// The first lane's place among all of the matter.
     pub index: usize,
 }
@@ -96,7 +96,7 @@ impl<L: Lanes> SolverInput<L> {
     /// Writes the first `count` lanes from `row` on.
     #[inline(always)]
     pub fn store(self, l: L, columns: &mut [&mut [u32]; STATE_COLUMNS], row: usize, count: usize) {
-        let Self { position: [x, y], velocity: [vx, vy], acceleration: [ax, ay], floor, matter, index } = self;
+        let Self { position: [x, y], velocity: [vx, vy], acceleration: [ax, ay], floor, condition, index } = self;
         let limit = l.real(MAX_ACCELERATION);
         let kept = limit / l.max(l.sqrt(ax * ax + ay * ay), limit) * (1.0 / ACCELERATION);
         let (x, y, per_speed) = (x * (1.0 / LENGTH), y * (1.0 / LENGTH), 1.0 / SPEED);
@@ -106,7 +106,7 @@ impl<L: Lanes> SolverInput<L> {
             store_first(l, l.as_word(value), &mut column[row..row + count]);
         }
         store_first(l, key_of(l, x, y), &mut key[row..row + count]);
-        let tags = l.wrapping_add(l.lane_numbers(), index as u32) << MATERIAL_BITS | l.word(matter as u32);
+        let tags = l.wrapping_add(l.lane_numbers(), index as u32) << SORT_BITS | condition & (SORTS as u32 - 1);
         store_first(l, tags, &mut tag[row..row + count]);
     }
 }

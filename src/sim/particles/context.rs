@@ -1,16 +1,33 @@
-//! What is the same for every particle of a run during one step.
+//! What is the same for all shares of a step, and for every particle of a run.
 
 use std::sync::atomic::AtomicU32;
 
-use crate::effect::emitter::Emitter;
+use crate::effect::emitter::{Collide, Emitter};
 use crate::effect::parts::Attractor;
 use crate::math::STEP_SECONDS;
 use crate::math::approx::decay;
 use crate::math::lanes::Scalar;
+use crate::math::level::SimdLevel;
 use crate::math::noise::Phases;
+use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::plan::{Plan, Run};
+use crate::sim::matter::{MatterGrid, Solved};
+use crate::sim::plan::{Kick, Plan, Run};
+use crate::sim::table::Columns;
 use crate::world::ForceField;
+
+/// What all shares of a step read.
+pub(in crate::sim) struct Inputs<'a> {
+    pub simd: SimdLevel,
+    pub plan: &'a Plan,
+    pub passive: Columns<'a>,
+    pub live_counts: &'a [AtomicU32],
+    /// In a step with matter, once the solver has run.
+    pub solved: Option<Solved<'a>>,
+    /// These two are as the step leaves them, if it has any that particles could meet.
+    pub grid: Option<&'a MatterGrid>,
+    pub bodies: Option<&'a BodySpace>,
+}
 
 pub(super) struct Context<'a> {
     pub run: &'a Run,
@@ -23,11 +40,17 @@ pub(super) struct Context<'a> {
     /// What one whole step leaves of a velocity, if every particle has the same drag.
     pub damping: Option<f32>,
     pub live_counts: &'a [AtomicU32],
+    /// These three are what its ordinary particles meet in this step.
+    pub kicks: &'a [Kick],
+    pub grid: Option<&'a MatterGrid>,
+    pub bodies: Option<&'a BodySpace>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(plan: &'a Plan, run: &'a Run, live_counts: &'a [AtomicU32]) -> Self {
+    pub fn new(inputs: &Inputs<'a>, run: &'a Run) -> Self {
+        let Inputs { plan, live_counts, grid, bodies, .. } = *inputs;
         let emitter = &run.kind.emitter;
+        let moves = plan.moving && emitter.beam.is_none() && !run.is_ribbon;
         Self {
             run,
             emitter,
@@ -42,6 +65,18 @@ impl<'a> Context<'a> {
             damping: (emitter.drag.is_fixed() && emitter.drag_curve.is_one())
                 .then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
             live_counts,
+            kicks: if moves { &plan.kicks } else { &[] },
+            grid: grid.filter(|_| moves && emitter.feels_matter()),
+            bodies: bodies.filter(|_| moves && emitter.collide != Collide::None),
         }
+    }
+
+    /// Whether anything but walls, fields and its own forces can happen to its particles.
+    pub fn has_meetings(&self) -> bool {
+        let may_land = self.walls.is_some() || self.emitter.floor.as_ref().is_some_and(|floor| !floor.kill);
+        !self.kicks.is_empty()
+            || self.grid.is_some()
+            || self.bodies.is_some()
+            || (self.emitter.becomes.is_some() && may_land)
     }
 }

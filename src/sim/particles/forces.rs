@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::vector::Particles;
+use crate::effect::matter::GRAVITY;
 use crate::effect::parts::{Attractor, Orbit, Vortex};
 use crate::math::STEP_SECONDS;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
@@ -9,6 +10,7 @@ use crate::math::lanes::{Lanes, Scalar};
 use crate::math::random::{self, Draw};
 use crate::math::transform::Transform;
 use crate::math::triple::Triple;
+use crate::sim::plan::Plan;
 use crate::world::{FieldKind, ForceField};
 
 /// How the particles of a vector differ in one step from what their emitter's numbers say.
@@ -182,4 +184,17 @@ impl<L: Lanes> Circles<L> {
         let (cos, sin) = cos_sin(l, self.turns + self.turns_per_step * age);
         Triple::new(radius * cos, radius * sin * self.tilt.0, radius * sin * -self.tilt.1)
     }
+}
+
+/// Gravity, the fields and the pointer's force, on a body whose centre is at a `point`.
+pub(in crate::sim) fn acceleration_of_body(plan: &Plan, point: glam::Vec2) -> glam::Vec2 {
+    let position = Triple::splat(Scalar, point.extend(0.0));
+    let mut sum = Triple::splat(Scalar, glam::Vec3::NEG_Y * GRAVITY);
+    if let Some(force) = plan.force {
+        sum = sum + attraction(Scalar, &Attractor { at: force.at.with_z(0.0), ..force }, position);
+    }
+    for (field, wind) in &plan.fields {
+        add_field(Scalar, field, *wind, position, &mut sum);
+    }
+    glam::Vec2::new(sum.x, sum.y)
 }

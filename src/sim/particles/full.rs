@@ -1,11 +1,13 @@
-//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a mask or a
-//! ribbon. Among walls it also takes births, and all that is in a field.
+//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a mask, a
+//! ribbon or a `meeting`. Among walls it also takes births, and all that is in a field.
 //!
 //! A ribbon's run is elsewhere in the list than its particles, and perhaps another worker's. So it takes their step a
 //! second time, from the same input, and keeps the segments instead.
 
 use super::chunk::Chunk;
+use super::context::Context;
 use super::launch::{self, BLOCK};
+use super::meeting::{self, Met};
 use super::vector::{Packer, Particles};
 use super::walls::WallPass;
 use super::{beams, trails, travel};
@@ -13,8 +15,12 @@ use crate::math::lanes::Lanes;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::plan::{Input, Run};
 
-pub(super) fn is_needed_by(run: &Run) -> bool {
-    run.is_ribbon || !run.extras.is_common() || run.kind.motion.is_some() || run.kind.mask.is_some()
+pub(super) fn is_needed_by(run: &Run, context: &Context<'_>) -> bool {
+    run.is_ribbon
+        || context.has_meetings()
+        || !run.extras.is_common()
+        || run.kind.motion.is_some()
+        || run.kind.mask.is_some()
 }
 
 /// A vector of a chunk's particles, before their step.
@@ -24,26 +30,38 @@ struct Starters<L: Lanes> {
     /// Of newborns: the part of the step that each has left, and the lanes that drew no life.
     part: Option<L::Real>,
     unborn: L::Mask,
+    met: Option<Met<L>>,
 }
 
 impl<L: Lanes> Starters<L> {
-    /// Vectors must be asked for in order, by their first `row` within the chunk.
+    /// Vectors must be asked for in order, by their first `row` within the chunk. Some take their step more than once, and
+    /// only the time that `counts` pushes bodies.
     #[inline(always)]
-    fn at(l: L, chunk: &mut Chunk<'_>, row: usize) -> Self {
+    fn at(l: L, chunk: &mut Chunk<'_>, row: usize, counts: bool) -> Self {
         let Chunk { plan, passive, context, ref task, ref mut births, .. } = *chunk;
         let item = task.items.start + row;
         let present = l.first(task.items.end - item);
         match &task.input {
             Input::Survivors(held) => {
-                let particles = Particles::load_all(l, passive, item, *held, context.run.anchor_drifts);
-                Self { particles, present, part: None, unborn: l.mask(false) }
+                let mut particles = Particles::load_all(l, passive, item, *held, context.run.anchor_drifts);
+                let mut met = None;
+                if context.has_meetings() {
+                    met = Some(meeting::meet(l, context, &mut particles, present, counts));
+                }
+                Self { particles, present, part: None, unborn: l.mask(false), met }
             }
             Input::Births(orders) => {
                 if row.is_multiple_of(BLOCK) {
                     births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end);
                 }
                 let (particles, part, has_life) = births.launch::<L, true>(l, context, row % BLOCK);
-                Self { particles, present: present & has_life, part: Some(part), unborn: present & !has_life }
+                Self {
+                    particles,
+                    present: present & has_life,
+                    part: Some(part),
+                    unborn: present & !has_life,
+                    met: None,
+                }
             }
         }
     }
@@ -53,7 +71,7 @@ impl<L: Lanes> Starters<L> {
 #[inline(always)]
 pub(super) fn fly_chunk<L: Lanes>(l: L, chunk: &mut Chunk<'_>, grid: &WallGrid, walls: &mut WallPass) {
     for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
-        let Starters { mut particles, present, part, .. } = Starters::at(l, chunk, row);
+        let Starters { mut particles, present, part, .. } = Starters::at(l, chunk, row, false);
         if part.is_some() {
             chunk.births.keep_sides(l, grid, row % BLOCK, present, &mut particles.position);
         }
@@ -79,7 +97,8 @@ pub(super) fn move_chunk<'a, L: Lanes>(
     }
 
     for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
-        let Starters { mut particles, mut present, part, unborn } = Starters::at(l, &mut chunk, row);
+        let Starters { mut particles, mut present, part, unborn, met } =
+            Starters::at(l, &mut chunk, row, !run.is_ribbon);
         if part.is_some() && !run.is_ribbon {
             launch::count_unborn(l, context, &particles, unborn, chunk.output);
         }
@@ -92,7 +111,11 @@ pub(super) fn move_chunk<'a, L: Lanes>(
             }
             let from = particles.position;
             let old_velocity = particles.velocity;
-            let fate = travel::travel::<L, true, true>(l, context, &mut particles, present, part, stopped);
+            let mut fate = travel::travel::<L, true, true>(l, context, &mut particles, present, part, stopped);
+            if context.has_meetings() {
+                let output = if run.is_ribbon { None } else { Some(&mut *chunk.output) };
+                meeting::conclude(l, context, &mut particles, (from, met), &mut fate, output);
+            }
             let alive = fate.inside(l, context, &particles) & !fate.expired;
             if let Some(trail) = &context.emitter.trail {
                 let growth = trails::follow(l, &mut particles, (from, old_velocity), fate.landed);

@@ -5,60 +5,124 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::chunk::{Chunk, Inputs};
-use super::context::Context;
+use super::chunk::Chunk;
+use super::context::{Context, Inputs};
 use super::forces::{Modifiers, acceleration};
 use super::launch::BirthBlock;
 use super::travel;
 use super::vector::{Packer, Particles};
 use crate::effect::emitter::Emitter;
 use crate::effect::matter::{EXTENT, MAX_SPEED};
+use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 use crate::math::level::with_lanes;
 use crate::math::pair::Pair;
+use crate::math::random::{self, Stream};
 use crate::math::transform::transformed;
 use crate::math::triple::{Triple, lane_of};
+use crate::sim::bodies::Carriage;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::column::FOR_EVER;
+use crate::sim::column::{Column, Extras, FOR_EVER};
 use crate::sim::lattice::strayed;
-use crate::sim::matter::{Birth, BirthRows, Placer, STATE_COLUMNS, Sites, Solved, SolverInput};
-use crate::sim::plan::{Input, Order, Output, Plan, Shortfall};
+use crate::sim::matter::{
+    Birth, BirthRows, HEAT_COLUMNS, Placer, Properties, STATE_COLUMNS, Sequel, Sites, Solved, SolverInput,
+};
+use crate::sim::plan::{Input, Order, Output, Plan, Pose, Run, Shortfall, Start, TriggerEvent, kicked};
+use crate::sim::table::Columns;
+use crate::world::condition::Condition;
 
 /// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
 const TOUCHING: f32 = 3.0;
 const NO_FLOOR: f32 = -2.0 * EXTENT;
 
-/// Gives the solver the survivors with these `indices`. Its `columns` start at the first of them.
-pub(in crate::sim) fn load(inputs: &Inputs<'_>, indices: Range<usize>, mut columns: [&mut [u32]; STATE_COLUMNS]) {
-    with_lanes!(inputs.simd, l => load_with(l, inputs, indices, &mut columns));
+/// The heat, the condition and the lift of a vector of survivors that hold these columns.
+#[inline(always)]
+fn heat_of<L: Lanes>(l: L, plan: &Plan, run: &Run, passive: Columns<'_>, row: usize, held: Extras) -> [L::Word; 3] {
+    if !held.heat {
+        return fresh_heat(l, plan, run, false);
+    }
+    let [heat, conditions, lifts] = Column::HEAT.map(|column| passive.get(column, row, L::WIDTH));
+    [l.load(heat), l.load(conditions), l.load(lifts)]
+}
+
+/// A solid that is made `at_rest` has set.
+#[inline(always)]
+fn fresh_heat<L: Lanes>(l: L, plan: &Plan, run: &Run, at_rest: bool) -> [L::Word; 3] {
+    let material = plan.materials.get(run.own_material());
+    let condition = Condition { is_set: at_rest && material.is_solid(), ..Condition::of(run.own_material()) };
+    [l.word(material.keys.temperature.to_bits()), l.word(condition.bits()), l.word(0)]
+}
+
+/// Gives the solver the survivors with these `indices`. Its `columns` and its `heat` start at the first of them.
+pub(in crate::sim) fn load(
+    inputs: &Inputs<'_>,
+    kickers: (&Properties, Option<Carriage>),
+    indices: Range<usize>,
+    mut columns: [&mut [u32]; STATE_COLUMNS],
+    mut heat: [&mut [u32]; HEAT_COLUMNS],
+) {
+    with_lanes!(inputs.simd, l => load_with(l, inputs, kickers, indices, &mut columns, &mut heat));
 }
 
 #[inline(always)]
-fn load_with<L: Lanes>(l: L, inputs: &Inputs<'_>, indices: Range<usize>, columns: &mut [&mut [u32]; STATE_COLUMNS]) {
-    let Inputs { plan, passive, live_counts, .. } = *inputs;
+fn load_with<L: Lanes>(
+    l: L,
+    inputs: &Inputs<'_>,
+    (properties, carriage): (&Properties, Option<Carriage>),
+    indices: Range<usize>,
+    columns: &mut [&mut [u32]; STATE_COLUMNS],
+    [heats, conditions, ..]: &mut [&mut [u32]; HEAT_COLUMNS],
+) {
+    let Inputs { plan, passive, .. } = *inputs;
     for task in plan.matter_tasks().iter().filter_map(|task| task.part_of_matter(&indices)) {
         let run = &plan.runs[task.run];
-        let (Input::Survivors(held), Some(matter)) = (task.input, run.kind.emitter.matter) else { continue };
-        let context = Context::new(plan, run, live_counts);
+        let Input::Survivors(held) = task.input else { continue };
+        let context = Context::new(inputs, run);
         let floor = l.real(context.emitter.floor.as_ref().map_or(NO_FLOOR, |floor| floor.y));
         for done in (0..task.items.len()).step_by(L::WIDTH) {
+            let index = task.matter_index + done;
+            let row = index - indices.start;
+            let count = L::WIDTH.min(task.items.len() - done);
             let particles = Particles::load_all(l, passive, task.items.start + done, held, false);
             let modifiers = Modifiers::new::<true>(l, &context, &particles);
-            let pull = acceleration::<L, true, true>(l, &context, &particles, &modifiers);
-            let Particles { position, velocity, .. } = particles;
-            let index = task.matter_index + done;
+            let mut pull = acceleration::<L, true, true>(l, &context, &particles, &modifiers).xy();
+            let [heat, condition, lift] = heat_of(l, plan, run, passive, task.items.start + done, held);
+            if plan.matter.has_heat {
+                pull = pull - Pair::splat(l, context.gravity.truncate()).times(l.as_real(lift));
+                heats[row..row + count].copy_from_slice(&l.spill(heat)[..count]);
+                conditions[row..row + count].copy_from_slice(&l.spill(condition)[..count]);
+            }
+            let position = particles.position.xy();
+            let mut velocity = particles.velocity.xy();
+            if !plan.kicks.is_empty() {
+                velocity = velocity + kicked(l, &plan.kicks, position).times(properties.share_of_blast(l, condition));
+                velocity = capped(l, velocity);
+            }
+            if let Some(carriage) = &carriage {
+                velocity = velocity + carriage.kick_at(l, position);
+            }
+            if plan.matter.has_heat {
+                velocity =
+                    Pair::select(l, l.has_bits(condition, Condition::IS_SET), Pair::splat(l, Vec2::ZERO), velocity);
+            }
             let input = SolverInput {
                 position: [position.x, position.y],
                 velocity: [velocity.x, velocity.y],
                 acceleration: [pull.x, pull.y],
                 floor: l.select(l.less(position.y, floor), l.real(NO_FLOOR), floor),
-                matter,
+                condition,
                 index,
             };
-            input.store(l, columns, index - indices.start, L::WIDTH.min(task.items.len() - done));
+            input.store(l, columns, row, count);
         }
     }
+}
+
+#[inline(always)]
+fn capped<L: Lanes>(l: L, velocity: Pair<L>) -> Pair<L> {
+    let fastest = l.real(MAX_SPEED);
+    velocity.times(fastest / l.max(l.sqrt(velocity.dot(velocity)), fastest))
 }
 
 /// Finds where the births with these `indices` want to be, and surveys the sites there.
@@ -67,7 +131,7 @@ pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut row
     let mut block = BirthBlock::new();
     for task in plan.matter_tasks().iter().filter_map(|task| task.part_of_matter(&indices)) {
         let Input::Births(orders) = task.input else { continue };
-        let context = Context::new(plan, &plan.runs[task.run], inputs.live_counts);
+        let context = Context::new(inputs, &plan.runs[task.run]);
         let count = block.fill::<true>(&plan.orders[orders], task.items.clone());
         assert_eq!(count, task.items.len(), "the solver's blocks of births are short");
         for row in 0..count {
@@ -94,7 +158,8 @@ pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
         for order in &plan.orders[orders.clone()] {
             let first = task.matter_index + order.start as usize;
             let count = place_order(&plan.runs[task.run].kind.emitter, order, first, placer);
-            if count > 0 {
+            // A drop that finds no room to stay in has simply ended.
+            if count > 0 && !plan.runs[task.run].kind.is_deposit {
                 placer.note_shortfall(Shortfall { owner: order.owner, count });
             }
         }
@@ -131,10 +196,17 @@ pub(super) fn move_chunk<'a, L: Lanes>(
         let item = task.items.start + done;
         let index = task.matter_index + done;
         let present = l.first(task.items.end - item);
+        let mut heat =
+            fresh_heat(l, plan, context.run, context.emitter.speed == Span::ZERO && !context.run.kind.is_deposit);
         let (particles, alive) = match &task.input {
             Input::Survivors(held) => {
                 let particles = Particles::load_all(l, passive, item, *held, false);
-                move_on(l, context, particles, present, solved.survivors(l, index), cleared_below, output)
+                let mut sequels = l.word(0);
+                if plan.matter.has_heat {
+                    (heat, sequels) = solved.heat(l, index);
+                }
+                let motion = solved.survivors(l, index);
+                move_on(l, context, particles, present, (motion, sequels), cleared_below, output)
             }
             Input::Births(orders) => {
                 births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end.min(item + L::WIDTH));
@@ -142,9 +214,48 @@ pub(super) fn move_chunk<'a, L: Lanes>(
                 put_on_sites(l, context, particles, present, solved.sites(l, index), output)
             }
         };
+        if plan.matter.has_heat {
+            packer.put_heat(l, heat, alive);
+        }
         packer.push_all(l, &particles, alive, context.run.extras);
     }
     packer
+}
+
+/// The kernel for matter with heat, in a round that takes no step.
+#[inline(always)]
+pub(super) fn copy_chunk<'a, L: Lanes>(l: L, chunk: &Chunk<'_>, mut packer: Packer<'a>) -> Packer<'a> {
+    let Chunk { plan, passive, context, ref task, .. } = *chunk;
+    let Input::Survivors(held) = task.input else { return packer };
+    for row in task.items.clone().step_by(L::WIDTH) {
+        let present = l.first(task.items.end - row);
+        packer.put_heat(l, heat_of(l, plan, context.run, passive, row, held), present);
+        packer.push_all(l, &Particles::load_all(l, passive, row, held, false), present, context.run.extras);
+    }
+    packer
+}
+
+/// Starts the effects that the `sequels` of some `lanes` name.
+#[inline(never)]
+fn start_changes(
+    context: &Context<'_>,
+    lanes: u32,
+    [x, y, sequels, keys]: &[[u32; MAX_WIDTH]; 4],
+    output: &mut Output,
+) {
+    for lane in set_bits(lanes) {
+        let Some(effect) = Sequel::effect_in(sequels[lane]) else { continue };
+        let pose = Pose::at(Vec2::new(f32::from_bits(x[lane]), f32::from_bits(y[lane])).extend(0.0));
+        let stream = Stream(keys[lane]).branch(sequels[lane]);
+        let pose = Pose { keeps_its_side: true, ..pose };
+        output.push_change(TriggerEvent {
+            parent: context.run.id,
+            start: Start::Change(effect),
+            burst_size: 1,
+            stream,
+            pose,
+        });
+    }
 }
 
 /// The height below which an emitter's falling matter is gone for good, if the world has nothing below this `height`.
@@ -162,7 +273,7 @@ fn move_on<L: Lanes>(
     context: &Context<'_>,
     mut particles: Particles<L>,
     present: L::Mask,
-    [[x, y], [vx, vy]]: [[L::Real; 2]; 2],
+    ([[x, y], [vx, vy]], sequels): ([[L::Real; 2]; 2], L::Word),
     cleared_below: Option<f32>,
     output: &mut Output,
 ) -> (Particles<L>, L::Mask) {
@@ -174,7 +285,17 @@ fn move_on<L: Lanes>(
     let is_oldest = l.word_less(l.word((FOR_EVER << 16) + FOR_EVER - 2), particles.clock);
     let older = l.wrapping_add(particles.clock, 1);
     particles.clock = l.as_word(l.select(is_oldest, l.as_real(particles.clock), l.as_real(older)));
-    let mut expired = !l.word_less(particles.age(), particles.life());
+    let mut expired = !l.word_less(particles.age(), particles.life()) | l.has_bits(sequels, Sequel::IS_GONE);
+    let changing = l.bits(present & l.has_bits(sequels, Sequel::EFFECT_BITS));
+    if changing != 0 {
+        let keys = particles.identity ^ random::scramble(l, particles.clock);
+        start_changes(
+            context,
+            changing,
+            &[l.spill(l.as_word(x)), l.spill(l.as_word(y)), l.spill(sequels), l.spill(keys)],
+            output,
+        );
+    }
     if let Some(floor) = context.emitter.floor.as_ref().filter(|floor| floor.kill) {
         expired = expired | (!l.less(y, l.real(floor.y)) & l.less(y, l.real(floor.y + TOUCHING)));
     }
@@ -209,10 +330,11 @@ fn put_on_sites<L: Lanes>(
     [x, y]: [L::Real; 2],
     output: &mut Output,
 ) -> (Particles<L>, L::Mask) {
-    let (zero, fastest, velocity) = (l.real(0.0), l.real(MAX_SPEED), particles.velocity);
-    let kept = fastest / l.max(l.sqrt(velocity.x * velocity.x + velocity.y * velocity.y), fastest);
+    let zero = l.real(0.0);
+    // A deposit's velocity has only said where to look for room.
+    let velocity = if context.run.kind.is_deposit { Pair::new(zero, zero) } else { capped(l, particles.velocity.xy()) };
     particles.position = Triple::new(x, y, zero);
-    particles.velocity = Triple::new(velocity.x * kept, velocity.y * kept, zero);
+    particles.velocity = Triple::new(velocity.x, velocity.y, zero);
     particles.anchor.z = zero;
     let has_site = l.less(particles.position.x, l.real(f32::INFINITY));
     super::launch::count_unborn(l, context, &particles, present & !has_site, output);

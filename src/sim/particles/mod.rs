@@ -14,6 +14,7 @@ mod forces;
 mod full;
 mod launch;
 pub(super) mod matter;
+pub(super) mod meeting;
 mod seek;
 mod trails;
 mod travel;
@@ -23,8 +24,9 @@ pub(super) mod walls;
 
 pub(super) use self::chunk::CHUNK_ROWS;
 use self::chunk::Chunk;
-pub(super) use self::chunk::Inputs;
 use self::context::Context;
+pub(super) use self::context::Inputs;
+pub(super) use self::forces::acceleration_of_body;
 use self::launch::BirthBlock;
 use self::vector::Packer;
 use self::walls::WallPass;
@@ -44,6 +46,8 @@ enum Kernel<'a> {
     Full,
     AmongWalls(&'a WallGrid),
     Matter(&'a Solved<'a>),
+    /// Only a copy, in a round that takes no step.
+    MatterWithHeat,
 }
 
 impl<'a> Kernel<'a> {
@@ -52,8 +56,9 @@ impl<'a> Kernel<'a> {
         let meets_walls = inputs.plan.moving && context.emitter.beam.is_none();
         match (&inputs.solved, context.walls) {
             (Some(solved), _) if run.kind.emitter.matter.is_some() => Self::Matter(solved),
+            (None, _) if run.extras.heat => Self::MatterWithHeat,
             (_, Some(grid)) if meets_walls => Self::AmongWalls(grid),
-            _ if full::is_needed_by(run) => Self::Full,
+            _ if full::is_needed_by(run, context) => Self::Full,
             _ if !inputs.plan.fields.is_empty() => Self::CommonInFields,
             _ => Self::Common,
         }
@@ -81,9 +86,9 @@ pub(super) fn move_share(
         let run = &plan.runs[index];
         // A ribbon's last tasks are of the particles that make it, and only those need a context.
         let moved_run = tasks[tasks.len() - 1].parent.unwrap_or(index);
-        let context = Context::new(plan, &plan.runs[moved_run], live_counts);
+        let context = Context::new(inputs, &plan.runs[moved_run]);
         let kernel = Kernel::for_run(run, &context, inputs);
-        let is_common = !full::is_needed_by(run) && plan.fields.is_empty();
+        let is_common = !full::is_needed_by(run, &context) && plan.fields.is_empty();
         let first_row = packer.rows();
         for task in tasks {
             for first in task.items.clone().step_by(kernel.chunk_rows()) {
@@ -105,6 +110,7 @@ pub(super) fn move_share(
                     }
                     Kernel::Full | Kernel::AmongWalls(_) => move_in_full(simd, chunk, None, packer),
                     Kernel::Matter(solved) => with_lanes!(simd, l => matter::move_chunk(l, chunk, solved, packer)),
+                    Kernel::MatterWithHeat => with_lanes!(simd, l => matter::copy_chunk(l, &chunk, packer)),
                 };
             }
         }

@@ -111,6 +111,17 @@ pub(super) fn own_velocity<L: Lanes, const FULL: bool>(context: &Context<'_>, pa
     }
 }
 
+#[inline(always)]
+pub(super) fn set_own_velocity<L: Lanes>(context: &Context<'_>, particles: &mut Particles<L>, velocity: Triple<L>) {
+    if context.run.extras.drift {
+        particles.rare.drift = velocity;
+    } else if context.emitter.orbit.is_some() {
+        particles.anchor = velocity;
+    } else {
+        particles.velocity = velocity;
+    }
+}
+
 /// Takes the step as if nothing were in the way, by semi-implicit Euler. It leaves the own velocity as the velocity, and
 /// returns [`arc_of_orbit`].
 #[inline(always)]

@@ -15,7 +15,7 @@ use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::{Triple, lane_of};
 use crate::sim::column::progress;
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
-use crate::sim::plan::{Output, Pose, TriggerEvent};
+use crate::sim::plan::{Output, Pose, Start, TriggerEvent};
 
 type Spilled = [u32; MAX_WIDTH];
 
@@ -124,7 +124,7 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
             let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
             output.events.push(TriggerEvent {
                 parent: context.run.id,
-                cause,
+                start: Start::Trigger(cause),
                 burst_size: child.burst_size,
                 stream,
                 pose,

@@ -227,6 +227,14 @@ impl<'a> Packer<'a> {
         self.push(l, particles, keep, extras);
     }
 
+    /// Call it before the particles themselves are pushed.
+    #[inline(always)]
+    pub fn put_heat<L: Lanes>(&mut self, l: L, heat: [L::Word; 3], keep: L::Mask) {
+        for (column, value) in Column::HEAT.into_iter().zip(heat) {
+            self.put(l, column, value, keep);
+        }
+    }
+
     #[inline(always)]
     pub fn push_segments<L: Lanes>(&mut self, l: L, segments: &Segments<L>, keep: L::Mask, extras: Extras) {
         self.put_triple(l, Column::POSITION, segments.ends[0], keep, extras.depth);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::sim::command::KindId;
+use crate::sim::command::{EffectId, KindId};
 use crate::sim::executor::{Cost, Executor};
-use crate::sim::limits::{MAX_EVENTS, MAX_KINDS, MAX_ORDERS};
-use crate::sim::plan::Order;
+use crate::sim::limits::{MAX_BLASTS, MAX_EVENTS, MAX_KINDS, MAX_ORDERS};
+use crate::sim::plan::{Kick, Order};
 
 /// Orders that one block copies.
 const BLOCK: usize = 512;
@@ -34,6 +34,8 @@ pub(super) enum Triggered {
     Burst(Demand),
     /// An emitter that goes on, or that a cap counts.
     Emitter(KindId),
+    /// All that a click on this effect would start.
+    Effect(EffectId),
 }
 
 /// The part of a stored order that fits.
@@ -69,6 +71,8 @@ pub(in crate::sim) struct Admission {
     matter_room: u32,
     pub(super) particles: u32,
     pub(super) refused: Refused,
+    /// Of the emitters that start in this step.
+    pub(super) kicks: Vec<Kick>,
 }
 
 impl Admission {
@@ -84,6 +88,7 @@ impl Admission {
             matter_room: 0,
             particles: 0,
             refused: Refused::default(),
+            kicks: Vec::with_capacity(MAX_BLASTS),
         }
     }
 
@@ -93,6 +98,7 @@ impl Admission {
             self.by_kind[kind.index()] = KindBirths::default();
         }
         self.admitted.clear();
+        self.kicks.clear();
         self.room = room;
         self.matter_room = matter_room;
         self.particles = 0;
@@ -104,6 +110,12 @@ impl Admission {
         self.triggered.resize(events, Triggered::Nothing);
         self.orders.resize(events, Order::empty());
         (&mut self.triggered, &mut self.orders)
+    }
+
+    pub(super) fn admit_kick(&mut self, kick: Kick) {
+        if self.kicks.len() < MAX_BLASTS {
+            self.kicks.push(kick);
+        }
     }
 
     /// Takes as much of an order as fits, and returns how much that is.

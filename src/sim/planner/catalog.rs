@@ -3,13 +3,14 @@
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-use crate::effect::baked::{BakedEffect, Kind, Role};
+use crate::effect::baked::{Kind, Role};
 use crate::effect::emitter::Cause;
 use crate::effect::matter::Matter;
 use crate::effect::rules::MAX_EMITTERS;
 use crate::sim::column::Extras;
 use crate::sim::command::{EffectId, KindId, MatterRun};
 use crate::sim::limits::{MAX_EFFECTS, MAX_KINDS};
+use crate::world::materials::MAX_CHANGE_EFFECTS;
 
 /// Runs are listed by layer, effect and emitter. The layers are liquids, sand, other particles, and then segments.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +40,8 @@ pub(super) struct KindEntry {
     pub children: [Option<KindId>; Cause::COUNT],
     /// The segments that its particles make.
     pub ribbon: Option<KindId>,
+    /// The matter that they become.
+    pub deposit: Option<KindId>,
     /// Of a ribbon, while a step is listed: where in the list the particles that make it are.
     pub parent_tasks: Range<usize>,
     /// An edit removed the emitter. Its particles live out their lives.
@@ -72,6 +75,7 @@ impl KindEntry {
             drift: !emitter.speed_curve.is_one() || (emitter.orbit.is_some() && emitter.needs_birthplace()),
             trail: emitter.trail.is_some(),
             facing: kind.shows_its_heading(),
+            heat: emitter.matter.is_some_and(Matter::always_has_heat),
         }
     }
 
@@ -86,6 +90,7 @@ impl KindEntry {
             next: None,
             children: [None; _],
             ribbon: None,
+            deposit: None,
             parent_tasks: 0..0,
             largest_scale: 0.0,
             retired: false,
@@ -120,12 +125,12 @@ impl KindEntry {
 pub(super) struct Catalog {
     entries: Vec<Option<KindEntry>>,
     /// Each effect's first emitter.
-    first: [Option<KindId>; MAX_EFFECTS],
+    first: [Option<KindId>; MAX_EFFECTS + MAX_CHANGE_EFFECTS],
 }
 
 impl Catalog {
     pub fn new() -> Self {
-        Self { entries: (0..MAX_KINDS).map(|_| None).collect(), first: [None; MAX_EFFECTS] }
+        Self { entries: (0..MAX_KINDS).map(|_| None).collect(), first: [None; _] }
     }
 
     pub fn copy_from(&mut self, Self { entries, first }: &Self) {
@@ -158,7 +163,7 @@ impl Catalog {
     pub fn kind_for(&self, run: &MatterRun) -> Option<KindId> {
         let is_alike = |&id: &KindId| self.material(id) == Some(run.material);
         let own = self.kinds_of(run.effect).filter(is_alike).find(|&id| self[id].kind.index == run.emitter);
-        let of_any_effect = (0..=u8::MAX).flat_map(|effect| self.kinds_of(EffectId(effect)));
+        let of_any_effect = (0..=EffectId::LAST.0).flat_map(|effect| self.kinds_of(EffectId(effect)));
         own.or_else(|| self.kinds_of(run.effect).chain(of_any_effect).find(is_alike))
     }
 
@@ -166,20 +171,23 @@ impl Catalog {
         self[id].rank
     }
 
-    /// The first half of a load: retires the emitters that `baked` no longer has.
-    pub fn retire_missing(&mut self, effect: EffectId, baked: &BakedEffect) {
+    /// The first half of a load: retires the emitters that are not among the `kinds`.
+    pub fn retire_missing(&mut self, effect: EffectId, kinds: &[Arc<Kind>]) {
         for entry in self.entries.iter_mut().flatten().filter(|entry| entry.effect == effect && !entry.retired) {
-            if !baked.kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
-                (entry.retired, entry.children, entry.ribbon) = (true, [None; _], None);
+            if !kinds.iter().any(|kind| entry.kind.is_same_emitter(kind)) {
+                entry.retired = true;
+                entry.children = [None; _];
+                entry.ribbon = None;
+                entry.deposit = None;
             }
         }
     }
 
     /// The second half. Returns false, changing nothing, if retired kinds still hold too many places.
-    pub fn install(&mut self, effect: EffectId, baked: &BakedEffect) -> bool {
-        let mut ids = [None; 2 * MAX_EMITTERS];
+    pub fn install(&mut self, effect: EffectId, kinds: &[Arc<Kind>]) -> bool {
+        let mut ids = [None; 3 * MAX_EMITTERS];
         let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
-        for (id, kind) in ids.iter_mut().zip(&baked.kinds) {
+        for (id, kind) in ids.iter_mut().zip(kinds) {
             let is_it = |e: &KindEntry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
             *id = self.ids_where(|entry| entry.is_some_and(is_it)).next().or_else(|| free.next());
             if id.is_none() {
@@ -187,7 +195,7 @@ impl Catalog {
             }
         }
         drop(free);
-        for (index, (id, kind)) in ids.iter().flatten().zip(&baked.kinds).enumerate() {
+        for (index, (id, kind)) in ids.iter().flatten().zip(kinds).enumerate() {
             match &mut self.entries[id.index()] {
                 Some(entry) if !entry.retired => entry.edit(kind.clone()),
                 place => *place = Some(KindEntry::new(*id, effect, kind.clone())),
@@ -196,6 +204,7 @@ impl Catalog {
             self[*id].next = ids.get(index + 1).copied().flatten();
             self[*id].children = kind.children.map(|child| ids[child?.index]);
             self[*id].ribbon = kind.ribbon.and_then(|ribbon| ids[ribbon]);
+            self[*id].deposit = kind.deposit.and_then(|deposit| ids[deposit]);
         }
         self.first[usize::from(effect.0)] = ids[0];
         true

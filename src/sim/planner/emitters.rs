@@ -13,7 +13,7 @@ use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 use crate::sim::command::{EffectId, ItemId, KindId, Placement};
-use crate::sim::plan::{Order, Pose, Shortfall, TriggerEvent};
+use crate::sim::plan::{Order, Pose, Shortfall, Start, TriggerEvent};
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
@@ -236,6 +236,25 @@ impl Emitters {
         }
     }
 
+    /// Starts a whole effect for an event.
+    pub fn trigger_effect(
+        &mut self,
+        event: &TriggerEvent,
+        effect: EffectId,
+        catalog: &mut Catalog,
+        births: &mut Admission,
+    ) {
+        let mut next = catalog.first_of(effect);
+        while let Some(id) = next {
+            let entry = &mut catalog[id];
+            if entry.kind.starts_at_once {
+                let stream = event.stream.branch(entry.kind.index as u32);
+                self.trigger(&TriggerEvent { stream, ..*event }, id, entry, births);
+            }
+            next = catalog.after(id);
+        }
+    }
+
     /// Has births that found no room wait with their emitters, and returns how many have none to wait with.
     pub fn hold_back(&mut self, shortfalls: &[Shortfall]) -> u64 {
         let mut refused = 0;
@@ -296,10 +315,16 @@ fn is_at_cap(entry: &KindEntry) -> bool {
 /// Says what an event comes to. A plain burst is over at once and depends on no other, so its `order` is worked out
 /// here, on any thread.
 pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, order: &mut Order) -> Triggered {
-    let Some(child) = catalog[event.parent].children[event.cause as usize] else { return Triggered::Nothing };
+    let child = match event.start {
+        Start::Trigger(cause) => catalog[event.parent].children[cause as usize],
+        Start::Deposit => catalog[event.parent].deposit,
+        Start::Change(effect) => return Triggered::Effect(EffectId::of_change(effect)),
+    };
+    let Some(child) = child else { return Triggered::Nothing };
     let entry = &catalog[child];
     let emitter = &entry.kind.emitter;
-    let is_plain_burst = !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO;
+    let is_plain_burst =
+        !entry.extras.owner && !emitter.keeps_emitting() && emitter.delay == Span::ZERO && emitter.blast.is_none();
     if !is_plain_burst {
         return Triggered::Emitter(child);
     }

@@ -15,7 +15,7 @@ use crate::math::transform::transformed;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
 use crate::sim::command::{ItemId, KindId};
-use crate::sim::plan::{Order, Pose};
+use crate::sim::plan::{Kick, Order, Pose};
 
 /// The live particles of each capped instance. Relaxed: workers only subtract, so their order cannot matter,
 /// and the end of their phase orders them against the planner.
@@ -95,8 +95,17 @@ impl Instance {
 
     /// Orders this step's births. `dragged` keeps an emitter going past its duration.
     pub fn emit(&mut self, entry: &KindEntry, dragged: bool, live_counts: &LiveCounts, births: &mut Admission) {
+        let age = self.age;
         for order in self.step(entry, dragged).into_iter().flatten() {
             self.place(order, entry, live_counts, births);
+        }
+        let emitter = &entry.kind.emitter;
+        if let Some(blast) = emitter.blast.filter(|_| !emitter.muted && self.age > age)
+            && u64::from(age) == steps_in(self.draw(emitter.delay, Draw::Delay).into())
+        {
+            let Pose { from, angle, scale, .. } = self.pose;
+            let at = (from + transformed(emitter.offset, angle, scale)).truncate();
+            births.admit_kick(Kick { at, speed: blast.speed * scale, radius: blast.radius * scale });
         }
     }
 

@@ -15,10 +15,11 @@ use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::Scalar;
 use crate::math::random::Draw;
 use crate::sim::column::{Column, FOR_EVER, NO_OWNER};
-use crate::sim::command::{EffectId, KindId, MatterCopy, MatterEdit, MatterRun};
+use crate::sim::command::{KindId, MatterCopy, MatterEdit, MatterRun, Stuff};
 use crate::sim::lattice::{FreeSites, Region, strayed};
 use crate::sim::plan::Plan;
 use crate::sim::table::{Allocator, Arena, Columns};
+use crate::world::condition::Condition;
 use crate::world::matter::Part;
 
 pub(in crate::sim) struct MatterEditor {
@@ -48,7 +49,7 @@ impl MatterEditor {
                     self.replace(copy, planner);
                 }
             }
-            MatterEdit::Paint(effect, dab) => self.fill(effect, Region::Dab(dab), planner),
+            MatterEdit::Paint(stuff, dab) => self.fill(stuff, Region::Dab(dab), planner),
             MatterEdit::Erase(dab) => {
                 let capsule = dab.capsule();
                 self.remove(planner, |at| capsule.distance_to(at) <= 0.0);
@@ -178,9 +179,41 @@ impl MatterEditor {
         }
     }
 
-    fn fill(&mut self, effect: EffectId, region: Region<'_>, planner: &mut Planner) {
-        let Some(kind) = planner.catalog.first_matter_of(effect) else { return };
+    /// Gives some `rows` this heat and this condition, and no lift.
+    fn fill_heat(&mut self, rows: Range<usize>, heat: f32, condition: Condition) {
+        for (column, word) in Column::HEAT.into_iter().zip([heat.to_bits(), condition.bits(), 0]) {
+            self.arena.write().get_mut(column, rows.start, rows.len()).fill(word);
+        }
+    }
+
+    /// Has a kind carry heat from now on, and so any rows that it has already.
+    fn give_heat(&mut self, kind: KindId, planner: &mut Planner) {
+        planner.catalog[kind].extras.heat = true;
+        let material = planner.catalog.material(kind).unwrap_or_default().into();
+        for piece in planner.stored.iter_mut().filter(|piece| piece.kind == kind && !piece.extras.heat) {
+            piece.extras.heat = true;
+            self.fill_heat(
+                piece.rows(),
+                planner.world.materials.get(material).keys.temperature,
+                Condition::of(material),
+            );
+        }
+    }
+
+    fn fill(&mut self, stuff: Stuff, region: Region<'_>, planner: &mut Planner) {
+        let Some(kind) = planner.catalog.first_matter_of(stuff.effect) else { return };
+        let own_material = planner.catalog.material(kind).unwrap_or_default().into();
+        let material = stuff.material.unwrap_or(own_material);
+        let baked = planner.world.materials.get(material);
+        let temperature = stuff.temperature.unwrap_or(baked.keys.temperature);
+        let condition = Condition { is_set: baked.is_solid(), ..Condition::of(material) };
+        if material != own_material || baked.is_own || temperature != baked.keys.temperature {
+            self.give_heat(kind, planner);
+        }
         self.sites.find(region, planner.world.walls.as_deref());
+        for body in &planner.bodies.list {
+            self.sites.keep_clear_of_body(body);
+        }
         for piece in planner.stored.iter().filter(|piece| planner.catalog.material(piece.kind).is_some()) {
             for row in piece.rows() {
                 self.sites.keep_clear_of(position(self.arena.read(), row));
@@ -202,21 +235,24 @@ impl MatterEditor {
             }
         }
         self.fill_optional_columns(&added);
+        self.fill_heat(added.rows(), temperature, condition);
     }
 
     fn replace(&mut self, copy: &MatterCopy, planner: &mut Planner) {
         self.remove(planner, |_| true);
         restart_sources(copy, planner);
-        for run in copy.runs.iter().filter(|run| run.rows.parts.has(Part::Aim)) {
+        planner.bodies.pose(&copy.bodies);
+        for run in &copy.runs {
             if let Some(kind) = planner.catalog.kind_for(run) {
-                planner.catalog[kind].extras.aim = true;
+                planner.catalog[kind].extras.aim |= run.rows.parts.has(Part::Aim);
+                planner.catalog[kind].extras.heat |= run.rows.parts.has(Part::Heat);
             }
         }
         for run in &copy.runs {
             self.lay(run, planner);
         }
-        for (effect, points) in &copy.fills {
-            self.fill(*effect, Region::Polygon(points), planner);
+        for (stuff, points) in &copy.fills {
+            self.fill(*stuff, Region::Polygon(points), planner);
         }
     }
 
@@ -234,6 +270,8 @@ impl MatterEditor {
         };
         copy_columns(&mut self.arena, false);
         self.fill_optional_columns(&added);
+        let material = run.material.into();
+        self.fill_heat(added.rows(), planner.world.materials.get(material).keys.temperature, Condition::of(material));
         copy_columns(&mut self.arena, true);
 
         // They count against the caps of the emitters that have just started again, or those would pour as many anew.

@@ -1,7 +1,7 @@
 //! A run's matter as one list of words, which can be put anywhere without allocating.
 //!
-//! The list has the number of placed effects that make matter, with the id and the age of each; and then each kind, as a
-//! header and the words of its [`MatterRows`].
+//! The list has the number of placed effects that make matter, with the id and the age of each; the number of bodies,
+//! with the id and the pose of each; and then each kind, as a header and the words of its [`MatterRows`].
 
 use std::sync::Arc;
 
@@ -10,10 +10,12 @@ use crate::effect::matter::Matter;
 use crate::sim::column::{Column, Extras};
 use crate::sim::command::{EffectId, ItemId, MatterCopy, MatterRun};
 use crate::sim::table::Columns;
+use crate::world::body::BodyPose;
 use crate::world::matter::{MatterRows, Part, Parts};
 
 /// The effect, the emitter, the material, the parts and the count.
 const HEADER_WORDS: usize = 5;
+const BODY_WORDS: usize = 7;
 /// In place of an emitter that an edit has removed.
 const NO_EMITTER: u32 = u32::MAX;
 
@@ -26,6 +28,7 @@ pub(super) fn saved_columns(parts: Parts) -> impl Iterator<Item = Column> {
             Part::Tint => &[Tint],
             Part::Aim => &[Angle, Scale],
             Part::Target => &Column::TARGET,
+            Part::Heat => &Column::HEAT,
         }
     };
     [X, Y, VelocityX, VelocityY, Clock, Identity].into_iter().chain(parts.iter().flat_map(of_part).copied())
@@ -37,6 +40,7 @@ fn parts_of(extras: Extras) -> Parts {
         Part::Tint => extras.tint,
         Part::Aim => extras.aim,
         Part::Target => extras.target,
+        Part::Heat => extras.heat,
     };
     Part::ALL.into_iter().filter(is_held).collect()
 }
@@ -51,11 +55,17 @@ pub(crate) struct MatterWords<'a> {
 impl MatterWords<'_> {
     /// Gives `take` the list, a stretch at a time.
     pub fn write(self, mut take: impl FnMut(&[u32])) {
-        let Planner { catalog, stored, world, .. } = self.planner;
+        let Planner { catalog, stored, world, bodies, .. } = self.planner;
         let places = world.places.iter().filter(|(_, (place, _))| catalog.first_matter_of(place.effect).is_some());
         take(&[places.clone().count() as u32]);
         for (id, (_, steps)) in places {
             take(&[id.0, u32::try_from(*steps).unwrap_or(u32::MAX)]);
+        }
+        let bodies = bodies.list.iter().filter(|body| body.id != ItemId::CARRIED);
+        take(&[bodies.clone().count() as u32]);
+        for body in bodies {
+            take(&[body.id.0]);
+            take(&body.pose.to_array().map(f32::to_bits));
         }
         for pieces in stored.chunk_by(|a, b| a.kind == b.kind) {
             let Some(material) = catalog.material(pieces[0].kind) else { continue };
@@ -86,14 +96,17 @@ impl MatterWords<'_> {
 
     /// `list` is one that [`MatterWords::write`] gave.
     pub fn read(list: &[u32]) -> MatterCopy {
-        let (played, mut rest) = list[1..].split_at(2 * list[0] as usize);
+        let (played, rest) = list[1..].split_at(2 * list[0] as usize);
         let played = played.as_chunks().0.iter().map(|&[id, steps]| (ItemId(id), steps)).collect();
+        let (bodies, mut rest) = rest[1..].split_at(BODY_WORDS * rest[0] as usize);
+        let body = |&[id, pose @ ..]: &[u32; BODY_WORDS]| (ItemId(id), BodyPose::from_array(pose.map(f32::from_bits)));
+        let bodies = bodies.as_chunks().0.iter().map(body).collect();
         let mut runs = Vec::new();
         while let Some((&[effect, emitter, material, parts, count], after)) = rest.split_first_chunk::<HEADER_WORDS>() {
             let parts = Parts(parts);
             let (words, after) = after.split_at(count as usize * parts.columns());
             runs.push(MatterRun {
-                effect: EffectId(effect as u8),
+                effect: EffectId(effect as u16),
                 emitter: emitter as usize,
                 material: Matter::ALL[material as usize],
                 rows: Arc::new(MatterRows { parts, words: words.to_vec() }),
@@ -101,6 +114,6 @@ impl MatterWords<'_> {
             rest = after;
         }
         runs.sort_by_key(|run| (run.effect, run.emitter));
-        MatterCopy { runs, fills: Vec::new(), played }
+        MatterCopy { runs, fills: Vec::new(), played, bodies }
     }
 }

@@ -5,6 +5,7 @@
 //! the matter out, `matter_editor` changes it, and `multiply` makes a heavier state of a light one.
 
 mod admission;
+mod bodies;
 mod catalog;
 mod emitters;
 mod instance;
@@ -17,10 +18,13 @@ mod shares;
 mod tempo;
 mod world;
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 pub(super) use self::admission::Admission;
 use self::admission::Triggered;
+use self::bodies::Bodies;
 use self::catalog::{Catalog, KindEntry};
 use self::emitters::Emitters;
 use self::instance::LiveCounts;
@@ -38,10 +42,11 @@ use super::hash::Digest;
 use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
 use super::plan::{Input, MatterWork, Order, Plan, Run, Shortfall, Task, TriggerEvent};
 use crate::effect::aim::Aim;
-use crate::effect::baked::{BakedEffect, Role};
-use crate::effect::matter::MAX_MATTER;
+use crate::effect::baked::{Kind, Role};
+use crate::effect::matter::{MAX_MATTER, Matter};
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
+use crate::world::materials::{ChangeEffect, MAX_CHANGE_EFFECTS, Materials};
 
 /// The events that one block expands, and what each costs.
 const EVENTS_PER_BLOCK: usize = 256;
@@ -75,6 +80,7 @@ pub(crate) struct Planner {
     events: Vec<TriggerEvent>,
     force: Option<Attractor>,
     world: WorldState,
+    pub(super) bodies: Bodies,
     /// Steps since the last restart.
     pub age: u64,
     pub counts: Counts,
@@ -84,6 +90,7 @@ pub(crate) struct Planner {
 }
 
 impl Planner {
+    /// Before it has any matter, it must be given materials.
     pub fn new(capacity: usize, seed: u64) -> Self {
         Self {
             capacity: capacity as u32,
@@ -95,6 +102,7 @@ impl Planner {
             events: Vec::with_capacity(MAX_EVENTS),
             force: None,
             world: WorldState::new(),
+            bodies: Bodies::new(),
             age: 0,
             counts: Counts::default(),
             run_hash: Digest::EMPTY.with([seed as u32, (seed >> 32) as u32]),
@@ -108,12 +116,26 @@ impl Planner {
 
     /// Becomes a copy of a planner with the same capacity. Every table has the room already, so nothing is allocated.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { capacity, seed, catalog, emitters, stored, active, events, force, world, age, counts, run_hash } =
-            other;
+        let Self {
+            capacity,
+            seed,
+            catalog,
+            emitters,
+            stored,
+            active,
+            events,
+            force,
+            world,
+            bodies,
+            age,
+            counts,
+            run_hash,
+        } = other;
         assert_eq!(self.capacity, *capacity, "a state is copied only between runs of one capacity");
         self.catalog.copy_from(catalog);
         self.emitters.copy_from(emitters);
         self.world.copy_from(world);
+        self.bodies.copy_from(bodies);
         self.stored.clone_from(stored);
         self.active.clone_from(active);
         self.events.clone_from(events);
@@ -135,6 +157,7 @@ impl Planner {
             && self.events.is_empty()
             && self.emitters.is_idle()
             && !self.world.repeats()
+            && !self.bodies.any_is_in_world()
     }
 
     /// Any command but an edit of matter, which needs the rows too.
@@ -145,11 +168,14 @@ impl Planner {
             Placement { at: inside(placement.at), aim, ..placement }
         };
         match *command {
-            Command::Load(effect, ref baked) => self.load(effect, baked),
+            Command::Load(effect, ref baked) => self.load(effect, &baked.kinds),
             Command::Spawn(effect, at, aim) => {
                 self.spawn(held_inside(Placement { effect, at, aim, every: None }), None)
             }
             Command::Walls(ref walls) => self.world.walls.clone_from(walls),
+            Command::Body(id, ref shape) => self.bodies.set(id, shape.as_ref()),
+            Command::Hold(hold) => self.bodies.hold = hold,
+            Command::Materials(ref materials) => self.set_materials(materials),
             Command::Field(id, field) => self.world.set_field(id, field),
             Command::Place(id, placement) => self.place(id, placement.map(held_inside)),
             Command::Drag { to, steps } => self.emitters.drag(inside(to), steps),
@@ -172,6 +198,14 @@ impl Planner {
         }
     }
 
+    pub fn set_materials(&mut self, materials: &Arc<Materials>) {
+        for index in 0..MAX_CHANGE_EFFECTS {
+            let effect = EffectId::of_change(ChangeEffect(index as u8));
+            self.load(effect, materials.effects.get(index).map_or(&[], |(_, baked)| &baked.kinds));
+        }
+        self.world.materials = materials.clone();
+    }
+
     fn spawn(&mut self, placement: Placement, place: Option<ItemId>) {
         self.counts.refuse_starts(self.emitters.spawn(placement, place, self.seed, &mut self.catalog));
         self.emitters.hold_last(placement.at);
@@ -189,13 +223,13 @@ impl Planner {
         }
     }
 
-    fn load(&mut self, effect: EffectId, baked: &BakedEffect) {
-        self.catalog.retire_missing(effect, baked);
+    fn load(&mut self, effect: EffectId, kinds: &[Arc<Kind>]) {
+        self.catalog.retire_missing(effect, kinds);
         self.events.retain(|event| !self.catalog[event.parent].retired);
-        if !self.catalog.install(effect, baked) {
+        if !self.catalog.install(effect, kinds) {
             // Removed emitters with long lives fill the table. The edit matters more than they do.
             self.clear();
-            self.catalog.install(effect, baked);
+            self.catalog.install(effect, kinds);
         }
     }
 
@@ -243,6 +277,7 @@ impl Planner {
                 Triggered::Nothing => {}
                 Triggered::Burst(demand) => _ = births.admit_stored(index, demand),
                 Triggered::Emitter(child) => self.emitters.trigger(event, child, &mut self.catalog[child], births),
+                Triggered::Effect(effect) => self.emitters.trigger_effect(event, effect, &mut self.catalog, births),
             }
         }
         self.events.clear();
@@ -257,7 +292,11 @@ impl Planner {
         plan.age = self.age;
         plan.force = self.force;
         self.world.fill(plan);
+        plan.kicks.clone_from(&births.kicks);
         self.activate_kinds(moving, births);
+        if moving {
+            self.spread_heat();
+        }
         self.list_runs(births, plan);
         let cut = ribbons::cut_to_fit(plan, (self.capacity - self.counts.live as u32 - births.particles) as usize);
         self.counts.refused += cut;
@@ -277,6 +316,21 @@ impl Planner {
         }
         self.active.sort_unstable_by_key(|&kind| catalog.rank(kind));
         self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
+    }
+
+    /// Gives all matter heat, once some of it has any, or some particles could give it that.
+    fn spread_heat(&mut self) {
+        let Self { catalog, active, world, .. } = self;
+        let matter = &active[..active.partition_point(|&kind| catalog.material(kind).is_some())];
+        let is_own = |matter: Matter| world.materials.get(matter.into()).is_own;
+        let has_heat = |entry: &KindEntry| {
+            entry.extras.heat || entry.kind.emitter.heat != 0.0 || entry.kind.emitter.matter.is_some_and(is_own)
+        };
+        if !matter.is_empty() && active.iter().any(|&kind| has_heat(&catalog[kind])) {
+            for &kind in matter {
+                catalog[kind].extras.heat = true;
+            }
+        }
     }
 
     /// Gives each active kind a run, and each run its tasks.
@@ -300,7 +354,18 @@ impl Planner {
             let is_ribbon = kind.role != Role::Particles;
             // Each step makes its beams anew.
             let keeps_rows = kind.role != Role::Beam || !plan.moving;
-            plan.runs.push(Run { id, effect, kind, is_ribbon, extras, anchor_drifts, largest_scale, len: 0 });
+            let materials = kind.emitter.matter.map(|_| self.world.materials.clone());
+            plan.runs.push(Run {
+                id,
+                effect,
+                kind,
+                is_ribbon,
+                extras,
+                materials,
+                anchor_drifts,
+                largest_scale,
+                len: 0,
+            });
 
             let first_task = plan.list.len();
             let task = |input, items| Task { run, parent: None, input, items, matter_index: 0 };
@@ -330,8 +395,8 @@ impl Planner {
     }
 
     /// What the shares count their deaths out of while they run, and what takes in their outputs.
-    pub(super) fn open_intake(&mut self) -> (&LiveCounts, Intake<'_>) {
-        (self.emitters.live_counts(), Intake::new(&mut self.events, &mut self.counts))
+    pub(super) fn open_intake<'a>(&'a mut self, changes: &'a mut Vec<TriggerEvent>) -> (&'a LiveCounts, Intake<'a>) {
+        (self.emitters.live_counts(), Intake::new(&mut self.events, changes, &mut self.counts))
     }
 
     /// Counts what the shares have packed, and sets the length of each of the layout's runs.
@@ -395,5 +460,8 @@ fn number_matter(plan: &mut Plan) {
         task.matter_index = *count;
         *count += task.items.len();
         plan.matter.tasks += 1;
+        plan.matter.has_heat |= plan.runs[task.run].extras.heat;
     }
+    let touches = |run: &Run| run.kind.emitter.feels_matter() || run.kind.emitter.heat != 0.0;
+    plan.matter.is_touched = plan.matter.survivors > 0 && plan.runs.iter().any(touches);
 }

@@ -1,7 +1,7 @@
 //! Makes a light state several times as heavy, so that threads can be compared on it.
 //!
 //! Ordinary particles and their emitters are repeated where they are. Matter takes room, so its copies stand side by side,
-//! each among walls of its own.
+//! each among walls and bodies of its own.
 
 use std::sync::Arc;
 
@@ -12,6 +12,8 @@ use crate::effect::matter::{EXTENT, MAX_MATTER};
 use crate::math::random::Stream;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::{Column, NO_OWNER};
+use crate::sim::command::ItemId;
+use crate::sim::plan::Body;
 use crate::sim::table::{Arena, Columns};
 use crate::world::{MAX_SEGMENTS, Wall};
 
@@ -50,7 +52,7 @@ pub(in crate::sim) fn most_copies(planner: &Planner, rows: Columns<'_>) -> usize
 pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies: usize, to: &mut Arena) {
     let pitch = ends_of_matter(planner, from).map(|(left, right)| right - left + GAP);
     let offset = |copy: usize| pitch.unwrap_or(0.0) * copy.div_ceil(2) as f32 * if copy % 2 == 1 { 1.0 } else { -1.0 };
-    let Planner { catalog, emitters, stored, world, counts, .. } = planner;
+    let Planner { catalog, emitters, stored, world, bodies, counts, .. } = planner;
     let mut to = to.write();
     let mut end = 0;
     for piece in stored.iter_mut() {
@@ -78,10 +80,18 @@ pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies:
     }
     emitters.multiply(copies as u32 - 1, catalog);
 
+    let originals = if pitch.is_some() { bodies.list.len() } else { 0 };
+    let mut ids =
+        (bodies.list.iter().map(|body| body.id.0).rfind(|&id| id < ItemId::CARRIED.0).unwrap_or(0) + 1..).map(ItemId);
+    for (copy, index) in (1..copies).flat_map(|copy| (0..originals).map(move |index| (copy, index))) {
+        let mut body = Body { id: ids.next().unwrap_or(ItemId::CARRIED), ..bodies.list[index].clone() };
+        body.pose.position.x += offset(copy);
+        bodies.add(body);
+    }
     if let Some(grid) = world.walls.take_if(|_| pitch.is_some()) {
         let moved = |wall: &Wall, copy| Wall {
             points: wall.points.iter().map(|&point| point + Vec2::X * offset(copy)).collect(),
-            surface: wall.surface,
+            ..wall.clone()
         };
         let walls = (0..copies).flat_map(|copy| grid.walls.iter().map(move |wall| moved(wall, copy)));
         world.walls = WallGrid::bake(walls.collect()).map(Arc::new);

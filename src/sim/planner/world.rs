@@ -1,4 +1,4 @@
-//! The walls, fields and placed effects that the commands so far have left.
+//! The walls, materials, fields and placed effects that the commands so far have left.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use crate::math::steps_in;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{ItemId, Placement};
 use crate::sim::plan::Plan;
+use crate::world::materials::Materials;
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES};
 
 /// What to do about a placed effect's running emitters.
@@ -21,6 +22,7 @@ pub(super) enum PlaceChange {
 
 pub(super) struct WorldState {
     pub walls: Option<Arc<WallGrid>>,
+    pub materials: Arc<Materials>,
     pub cleared_below: Option<f32>,
     /// These two are in the order of their ids.
     pub fields: Vec<(ItemId, ForceField)>,
@@ -46,13 +48,15 @@ impl WorldState {
     pub fn new() -> Self {
         Self {
             walls: None,
+            materials: Arc::default(),
             cleared_below: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             places: Vec::with_capacity(MAX_PLACES),
         }
     }
 
-    pub fn copy_from(&mut self, Self { walls, cleared_below, fields, places }: &Self) {
+    pub fn copy_from(&mut self, Self { walls, materials, cleared_below, fields, places }: &Self) {
+        self.materials.clone_from(materials);
         self.cleared_below = *cleared_below;
         self.walls.clone_from(walls);
         self.fields.clone_from(fields);
@@ -99,6 +103,7 @@ impl WorldState {
 
     pub fn fill(&self, plan: &mut Plan) {
         plan.walls.clone_from(&self.walls);
+        plan.materials.clone_from(&self.materials);
         plan.cleared_below = self.cleared_below;
         plan.fields.clear();
         let with_direction = |&(_, field): &(ItemId, ForceField)| {

@@ -49,6 +49,7 @@ fn hashes_on_this_thread(workload: &Workload) -> Hashes {
     let buffer = || ParticleBuffer::new(Arena::new(Plan::rows_for(CAPACITY), plain_words).unwrap());
     let (mut present, mut next) = (buffer(), buffer());
     let mut planner = Planner::new(CAPACITY, 0);
+    planner.set_materials(&crate::format::materials::built_in());
     let mut stepper = Stepper::new(CAPACITY, SimdLevel::best(), plain_words);
     for step in 0..STEPS {
         for timed in workload.script.commands.iter().filter(|timed| timed.step == step) {

@@ -136,7 +136,7 @@ fn seeds_differ_and_so_do_clicks() {
 
 #[test]
 fn scenes_hold_their_population_with_births_and_deaths_on_every_step() {
-    for scene in SCENES.iter().filter(|scene| !scene.effect().has_matter()) {
+    for scene in SCENES.iter().filter(|scene| !scene.has_matter()) {
         let workload = scene.workload(Some(60_000));
         let mut simulation = Simulation::new(workload.config(Config::small())).unwrap();
         let mut before = simulation.after(workload.warm_up).counts();

@@ -202,6 +202,7 @@ fn births_wait_for_room_and_those_that_never_get_it_are_refused() {
 fn walls_drawn_through_a_pool_or_closing_on_it_lose_none_of_it() {
     let tank = world_of(TANK, "burst = 1").walls.remove(0);
     let bar = |x: f32, thickness| Wall {
+        mounting: Default::default(),
         points: [Vec2::new(x, -150.0), Vec2::new(x, 150.0)].into(),
         surface: Surface { thickness, ..Surface::default() },
     };

@@ -4,19 +4,19 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::worlds::{start, world_of};
 use crate::format::worlds::read;
-use crate::sim::command::{Command, Dab, MatterEdit};
+use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
 use crate::sim::{EffectId, SimdLevel};
 use crate::workers::{Config, Simulation};
 
 const CUP: &str = "[[wall]]\npoints = [[-104, 300], [-104, -104], [104, -104], [104, 300]]\n";
 
-fn filled(tables: &str, config: Config) -> Simulation {
+pub(super) fn filled(tables: &str, config: Config) -> Simulation {
     let mut simulation = start(read(tables, None, None).unwrap(), config);
     simulation.after(0);
     simulation
 }
 
-fn fill(material: &str, points: &str) -> String {
+pub(super) fn fill(material: &str, points: &str) -> String {
     format!("[[fill]]\nmaterial = '{material}'\npoints = {points}\n")
 }
 
@@ -34,9 +34,11 @@ fn a_fill_has_one_particle_to_sixteen_square_pixels_and_lies_at_rest() {
     let mut simulation = filled(&format!("{CUP}{pool}"), Config::small());
     let count = simulation.counts().live;
     assert!((1250 - 47 - 27..=1250).contains(&count), "{count}: the edges cost at most a row and a column");
-    let fastest = simulation.after(10).each(|particle| particle.velocity()[1]).into_iter().fold(0.0, f32::max);
-    let top = simulation.after(200).places().iter().map(|at| at.y).fold(f32::MIN, f32::max);
-    assert!(fastest < 100.0 && (-12.0..0.0).contains(&top) && simulation.counts().live == count, "{fastest} {top}");
+    assert!(simulation.each(|particle| particle.velocity()).iter().all(|velocity| *velocity == [0.0; 3]));
+    // It settles into the gaps along the walls, and nothing leaps out of it meanwhile.
+    let tops: Vec<_> =
+        (0..210).map(|_| simulation.after(1).places().iter().map(|at| at.y).fold(f32::MIN, f32::max)).collect();
+    assert!(tops.iter().all(|top| (-12.0..2.0).contains(top)) && simulation.counts().live == count, "{tops:?}");
 
     let ell = fill("sand", "[[0, 0], [200, 0], [200, 100], [100, 100], [100, 200], [0, 200]]");
     let places = filled(&ell, Config::small()).places();
@@ -52,10 +54,10 @@ fn the_brush_takes_no_step_and_touches_only_matter_within_it() {
     let keys = "matter = 'water'\nrate = 1e-3\n[[emitter]]\nburst = 500\nlife = 99\nshape = 'circle'\nradius = 90";
     let mut simulation = start(world_of(CUP, keys), Config::small());
     let sparks = simulation.after(1).places();
-    edit(&mut simulation, MatterEdit::Paint(EffectId(0), dab([-50.0, 0.0], [50.0, 0.0], 40.0)));
+    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId(0)), dab([-50.0, 0.0], [50.0, 0.0], 40.0)));
     let painted = simulation.after(0).counts().matter;
     assert!((790..840).contains(&painted), "{painted}");
-    edit(&mut simulation, MatterEdit::Paint(EffectId(0), dab([0.0, 0.0], [0.0, 0.0], 30.0)));
+    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId(0)), dab([0.0, 0.0], [0.0, 0.0], 30.0)));
     assert_eq!(simulation.after(0).counts().matter, painted);
 
     edit(&mut simulation, MatterEdit::Erase(dab([0.0, -99.0], [0.0, 99.0], 20.0)));
@@ -74,7 +76,7 @@ fn edits_have_one_result_whether_or_not_rounds_show_them() {
         let mut simulation = filled(&tables, config);
         for number in 0..40u8 {
             let stroke = dab([f32::from(number) * 4.0 - 80.0, -60.0], [0.0, f32::from(number)], 9.0);
-            let paint = MatterEdit::Paint(EffectId(number % 2), stroke);
+            let paint = MatterEdit::Paint(Stuff::of(EffectId((number % 2).into())), stroke);
             edit(&mut simulation, if number % 5 == 4 { MatterEdit::Erase(stroke) } else { paint });
             if shows_each || number % 8 == 7 {
                 simulation.after(if number % 8 == 7 { 3 } else { 0 });

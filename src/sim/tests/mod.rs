@@ -1,4 +1,5 @@
 mod aiming;
+mod bodies;
 mod calling_thread;
 mod corrections;
 mod curves;
@@ -6,8 +7,10 @@ mod depth;
 mod determinism;
 mod edits;
 mod emission;
+mod heat;
 mod matter;
 mod matter_edits;
+mod meetings;
 mod motion;
 mod ribbons;
 pub(crate) mod worlds;

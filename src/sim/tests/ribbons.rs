@@ -82,7 +82,10 @@ fn triggered_particles_have_trails_that_walls_stop() {
         [[emitter]]\nname = 'b'\nburst = 50\nspeed = 9000\ndirection = 0\nspread = 60\ntrail = {}";
     let (mut simulation, points) = (playing(keys), [Vec2::new(200.0, -900.0), Vec2::new(200.0, 900.0)].into());
     simulation
-        .send(Command::Walls(WallGrid::bake(vec![Wall { points, surface: Surface::default() }]).map(Arc::new)))
+        .send(Command::Walls(
+            WallGrid::bake(vec![Wall { mounting: Default::default(), points, surface: Surface::default() }])
+                .map(Arc::new),
+        ))
         .unwrap();
     let farthest = simulation.after(10).ends().as_flattened().iter().map(|end| end.x).fold(0.0, f32::max);
     assert!((195.9..=196.0).contains(&farthest), "{farthest}");

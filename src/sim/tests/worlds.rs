@@ -90,6 +90,7 @@ fn nothing_leaves_a_closed_wall_at_any_speed_or_corner() {
             let mut world =
                 world_of("", "burst = 1500\nlife = 99\nspeed = [10, 20000]\nspread = 360\ngravity = [900, -3000]");
             let wall = Wall {
+                mounting: Default::default(),
                 points: outline.iter().map(|&point| point + centre).collect(),
                 surface: Surface { thickness, bounce, friction, absorb: false },
             };

@@ -7,15 +7,18 @@ use std::sync::Arc;
 use toml_edit::{Document, Item, Value};
 
 use crate::effect::Effect;
-use crate::effect::matter::Matter;
+use crate::effect::matter::{MaterialId, Matter};
 use crate::effect::rules::suggest;
 use crate::format::content::{is_matter_header, quotes_left_open};
+use crate::format::materials;
 use crate::format::matter::{MatterDecoder, encode, names_of, parts_named};
 use crate::world::World;
-use crate::world::matter::MatterBlock;
+use crate::world::condition::Condition;
+use crate::world::materials::Materials;
+use crate::world::matter::{MatterBlock, Part};
 
 const LINE_LENGTH: usize = 120;
-const KEYS: [&str; 6] = ["material", "effect", "made_by", "count", "parts", "data"];
+const KEYS: [&str; 7] = ["material", "effect", "made_by", "count", "parts", "materials", "data"];
 /// Data has no punctuation, and the parser would need memory for each sign.
 const MOST_PUNCTUATION: usize = 8192;
 
@@ -79,6 +82,7 @@ pub(super) fn split(text: &str) -> Split {
 /// warning comes with the block.
 pub(super) fn read(
     cut: &Cut,
+    materials: &Materials,
     decoder: &mut MatterDecoder,
     effects: &mut dyn FnMut(&str) -> Result<Arc<Effect>, String>,
 ) -> Result<(MatterBlock, Option<String>), String> {
@@ -100,7 +104,15 @@ pub(super) fn read(
     let count = table.get("count").and_then(Item::as_integer).and_then(|count| usize::try_from(count).ok());
     let parts = table.get("parts").and_then(Item::as_array).into_iter().flatten();
     let parts = parts_named(parts.map(|part| part.as_str().unwrap_or_default()))?;
-    let rows = decoder.decode(text("data")?, count.ok_or("it needs `count`, as a whole number")?, parts)?;
+    let mut rows = decoder.decode(text("data")?, count.ok_or("it needs `count`, as a whole number")?, parts)?;
+    let names = table.get("materials").and_then(Item::as_array).into_iter().flatten();
+    let ids: Vec<_> = names.map(|name| materials.find(name.as_str().unwrap_or_default())).collect();
+    // The world's materials may have been reordered since.
+    for bits in rows.conditions_mut() {
+        let saved = Condition::from_bits(*bits);
+        let material = ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")?.clone()?;
+        *bits = Condition { material, ..saved }.bits();
+    }
     let rows = Arc::new(rows);
     let name = text("effect").unwrap_or(material);
     match effects(name).and_then(|effect| find_emitter(&effect, table.get("made_by").and_then(Item::as_value))) {
@@ -120,7 +132,8 @@ fn find_emitter(effect: &Effect, made_by: Option<&Value>) -> Result<usize, Strin
         Some(other) => other.as_integer() == Some(index as i64 + 1),
         None => true,
     };
-    let found = (0..effect.emitters.len()).find(|&index| effect.emitters[index].matter.is_some() && is_meant(index));
+    let found =
+        (0..effect.emitters.len()).find(|&index| effect.emitters[index].material().is_some() && is_meant(index));
     found.ok_or_else(|| match made_by {
         Some(made_by) => format!("its effect has no emitter of matter that is {:.48}", made_by.to_string().trim()),
         None => "its effect has no matter".into(),
@@ -131,24 +144,35 @@ fn find_emitter(effect: &Effect, made_by: Option<&Value>) -> Result<usize, Strin
 pub(super) fn append(world: &World, text: &mut String) {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut blocks = String::new();
+    let mut table = None;
     for MatterBlock { effect, emitter, rows } in &world.matter {
         let source = &world.effects[effect];
         let name = &source.emitters[*emitter].name;
         // Writing to a string cannot fail.
         let _ =
             writeln!(blocks, "\n[[matter]] # As it lay when the world was saved. Delete the table to be rid of it.");
-        let material = source.emitters[*emitter].matter.unwrap_or_default().name();
+        let material = source.emitters[*emitter].material().unwrap_or_default().name();
         let _ = writeln!(blocks, "material = \"{material}\"");
         if effect != material {
             let _ = writeln!(blocks, "effect = {}", Value::from(effect));
         }
-        if source.emitters.iter().filter(|emitter| emitter.matter.is_some()).count() > 1 {
+        if source.emitters.iter().filter(|emitter| emitter.material().is_some()).count() > 1 {
             let made_by = if name.is_empty() { Value::from(*emitter as i64 + 1) } else { Value::from(name) };
             let _ = writeln!(blocks, "made_by = {made_by}");
         }
         let _ = writeln!(blocks, "count = {}", rows.count());
         if rows.parts != Default::default() {
             let _ = writeln!(blocks, "parts = {}", Value::from_iter(names_of(rows.parts)));
+        }
+        if rows.parts.has(Part::Heat) {
+            // Matter of a material that has been removed since goes by the name of its stand-in.
+            let last = rows
+                .columns_of(Part::Heat)
+                .nth(1)
+                .and_then(|column| rows.column(column).iter().map(|&bits| Condition::from_bits(bits).material.0).max());
+            let table = table.get_or_insert_with(|| materials::of(world));
+            let names = (0..=last.unwrap_or_default()).map(|id| table.name(MaterialId(id)));
+            let _ = writeln!(blocks, "materials = {}", Value::from_iter(names));
         }
         blocks += "data = '''\n";
         let data = encode(rows);

@@ -1,6 +1,7 @@
 //! World files. [`read`] one, and give [`to_text`] the edited world with the one that it came from, so that comments stay.
 
 mod blocks;
+pub(crate) mod materials;
 mod read;
 mod write;
 
@@ -8,5 +9,5 @@ pub(crate) use self::blocks::has_outside_blocks;
 pub(crate) use self::read::read;
 pub(crate) use self::write::{Ancestors, to_text};
 
-/// The format of a world with matter, and the newest that this program reads.
+/// The format of a world with matter, materials or bodies, and the newest that this program reads.
 const FORMAT_WITH_MATTER: i64 = 2;

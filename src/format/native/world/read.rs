@@ -10,15 +10,17 @@ use super::FORMAT_WITH_MATTER;
 use super::blocks::{self, Cut};
 use crate::effect::Effect;
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
+use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
 use crate::format::matter::MatterDecoder;
 use crate::format::native::read::{Location, Reader, key_span, tables};
 use crate::format::native::values::real;
-use crate::format::{Problem, files};
-use crate::sim::MAX_KINDS;
+use crate::format::{Problem, files, materials};
+use crate::sim::MAX_LOADED_KINDS;
+use crate::world::materials::Materials;
 use crate::world::matter::{Fill, Filling, MAX_ALL_FILL_POINTS, MAX_FILL_POINTS, MAX_FILLS};
 use crate::world::{
-    DamagedBlock, ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Place, Surface, Wall,
+    DamagedBlock, ForceField, MAX_FIELDS, MAX_PLACED_EFFECTS, MAX_PLACES, MAX_SEGMENTS, Mounting, Place, Surface, Wall,
     WallBudget, World,
 };
 
@@ -26,7 +28,7 @@ use crate::world::{
 const MAX_BYTES: usize = 32 << 20;
 const MAX_BLOCKS: usize = 4096;
 /// The window keeps the rest for its presets.
-const MAX_EMITTERS: usize = MAX_KINDS * 3 / 4;
+const MAX_EMITTERS: usize = MAX_LOADED_KINDS * 3 / 4;
 
 /// Finds the effect that a place or a block names.
 type EffectSource<'a> = dyn FnMut(&str) -> Result<Arc<Effect>, Problem> + 'a;
@@ -52,10 +54,12 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
     let mut budget = WallBudget::default();
     for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
         let mut surface = Surface::default();
-        reader.record(table, &mut surface, "", &["points"])?;
+        let mut mounting = Mounting::default();
+        reader.record(table, &mut surface, "", &with_points(&mounting))?;
+        reader.record(table, &mut mounting, "", &with_points(&surface))?;
         let blame =
             |problem: Problem| reader.place(problem.about("points"), key_span(table, "points").or(header.clone()));
-        let wall = Wall { points: reader.points(table.get("points")).map_err(blame)?, surface };
+        let wall = Wall { points: reader.points(table.get("points")).map_err(blame)?, surface, mounting };
         budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
         world.walls.push(wall);
     }
@@ -77,16 +81,27 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
         }
         add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
     }
-    reader.fills(root, &mut world, effects)?;
-    read_blocks(&split.blocks, &mut world, effects)?;
+    if ["material", "fill"].into_iter().any(|list| root.contains_key(list)) || !split.blocks.is_empty() {
+        let built_in = materials::built_in();
+        let known = built_in.list.iter().map(|material| material.keys.clone()).collect();
+        world.materials = reader.materials(root, known, &mut materials::preset)?;
+        let materials = world.materials.clone().unwrap_or(built_in);
+        reader.fills(root, &materials, &mut world, effects)?;
+        read_blocks(&split.blocks, &materials, &mut world, effects)?;
+    }
     // A world that says nothing of its look takes its first effect's.
     let placed = world.places.iter().map(|place| &place.effect[..]);
-    let of_fills = world.fills.iter().map(|fill| fill.filling.material.name());
+    let of_fills = world.fills.iter().map(|fill| fill.material.carrier().name());
     let first = placed.chain(of_fills).chain(world.matter.iter().map(|block| &block.effect[..])).next();
     if let Some(first) = first.filter(|_| !root.contains_key("look")) {
         world.about.look = world.effects[first].about.look;
     }
     Ok(world)
+}
+
+/// The keys of a wall that one of its records leaves to the `other`.
+fn with_points(other: &dyn Record) -> Vec<&'static str> {
+    other.keys().iter().map(|key| key.name).chain(["points"]).collect()
 }
 
 /// It leaves the `effects` as they were if that would pass a limit.
@@ -105,7 +120,12 @@ fn add_effect(effects: &mut BTreeMap<String, Arc<Effect>>, name: &str, effect: A
 }
 
 /// One that cannot be read is noted, and left out.
-fn read_blocks(cuts: &[Cut], world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
+fn read_blocks(
+    cuts: &[Cut],
+    materials: &Materials,
+    world: &mut World,
+    effects: &mut EffectSource<'_>,
+) -> Result<(), Problem> {
     if let Some(cut) = cuts.get(MAX_BLOCKS) {
         let problem = Problem::new(format!("a world has at most {MAX_BLOCKS} of these")).about("matter");
         return Err(Problem { line: Some(cut.line), ..problem });
@@ -117,7 +137,7 @@ fn read_blocks(cuts: &[Cut], world: &mut World, effects: &mut EffectSource<'_>) 
             let added = effect.and_then(|effect| add_effect(&mut world.effects, name, effect.clone()).map(|()| effect));
             added.map_err(|problem| problem.message)
         };
-        match blocks::read(cut, &mut decoder, &mut effect) {
+        match blocks::read(cut, materials, &mut decoder, &mut effect) {
             Ok((block, warning)) => {
                 world.matter.push(block);
                 world.warnings.extend(warning);
@@ -133,22 +153,30 @@ fn read_blocks(cuts: &[Cut], world: &mut World, effects: &mut EffectSource<'_>) 
 }
 
 impl Reader<'_> {
-    fn fills(&self, root: &dyn TableLike, world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
+    fn fills(
+        &self,
+        root: &dyn TableLike,
+        materials: &Materials,
+        world: &mut World,
+        effects: &mut EffectSource<'_>,
+    ) -> Result<(), Problem> {
         let mut all_points = 0;
         let mut all_area = 0.0;
         for (table, header) in self.list(root, "fill", MAX_FILLS, "points")? {
             let blame =
                 |problem: Problem| self.place(problem.about("points"), key_span(table, "points").or(header.clone()));
-            let mut fill =
-                Fill { points: self.points(table.get("points")).map_err(blame)?, filling: Filling::default() };
-            self.record(table, &mut fill.filling, "", &["points"])?;
+            let points = self.points(table.get("points")).map_err(blame)?;
+            let mut filling = Filling::default();
+            self.record(table, &mut filling, "", &["points"])?;
             if !table.contains_key("material") {
                 return Err(self.place(Problem::new("needs `material`").about("fill"), header));
             }
+            let unknown = |message| self.place(Problem::new(message).about("material"), key_span(table, "material"));
+            let fill = Fill { points, material: materials.find(&filling.material).map_err(unknown)?, filling };
             all_points += fill.points.len();
             all_area += if fill.filling.laid { 0.0 } else { fill.area() };
             check_fill(&fill, all_points, all_area).map_err(|message| blame(Problem::new(message)))?;
-            let preset = fill.filling.material.name();
+            let preset = fill.material.carrier().name();
             if !world.effects.contains_key(preset) {
                 add_effect(&mut world.effects, preset, effects(preset)?).map_err(blame)?;
             }
@@ -158,7 +186,7 @@ impl Reader<'_> {
     }
 
     /// The tables of `[[name]]`, each of which must have the key `required`.
-    fn list<'a>(
+    pub(super) fn list<'a>(
         &self,
         root: &'a dyn TableLike,
         name: &str,

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::{FORMAT_WITH_MATTER, blocks};
+use super::{FORMAT_WITH_MATTER, blocks, materials};
 use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
 use crate::format::native::amend::{amend_record, set, take_tables, written_like};
@@ -12,7 +12,7 @@ use crate::format::native::read::FORMAT;
 use crate::format::native::values::real;
 use crate::format::native::write::{literal, number};
 use crate::world::matter::Fill;
-use crate::world::{ForceField, Place, Surface, Wall, World};
+use crate::world::{ForceField, Mounting, Place, Surface, Wall, World};
 
 const POINTS_PER_LINE: usize = 6;
 /// The position of a new table.
@@ -77,6 +77,7 @@ impl WorldTable for Wall {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
         write_points(&self.points, old.map(|old| &*old.points), table);
         amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut { self.surface });
+        amend_record(table, &mut old.map_or_else(Mounting::default, |old| old.mounting), &mut { self.mounting });
     }
 }
 
@@ -95,8 +96,11 @@ impl WorldTable for Place {
 /// `world` as text. `base` is what it was made from, and may have been read from a file.
 pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
     let has_played = world.places.iter().any(|place| place.played.is_some());
-    let needs_newer_format =
-        has_played || !(world.fills.is_empty() && world.matter.is_empty() && world.damaged.is_empty());
+    let has_mountings = world.walls.iter().any(|wall| wall.mounting != Mounting::default());
+    let needs_newer_format = has_played
+        || has_mountings
+        || world.materials.is_some()
+        || !(world.fills.is_empty() && world.matter.is_empty() && world.damaged.is_empty());
     let original = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), |text| blocks::split(text).rest);
     let document: DocumentMut = original.parse().expect("the base was read from it");
     let stated_format = document.get("format").and_then(Item::as_value).and_then(real);
@@ -107,6 +111,10 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
         Some(text) if has_same_tables && !raises_format && world.matter == base.matter => return text.to_string(),
         _ => written_like(&original, &amended(document, world, base, ancestors, raises_format)),
     };
+    // Those of a file stay in its text as they are. These have come from a recording.
+    if let Some(table) = world.materials.as_ref().filter(|_| base.text.is_none()) {
+        text += &materials::to_text(table.list.iter().map(|material| &material.keys));
+    }
     blocks::append(world, &mut text);
     text
 }

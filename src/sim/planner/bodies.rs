@@ -1,0 +1,65 @@
+//! The bodies that the commands so far have left, where the last step has left them.
+
+use std::sync::Arc;
+
+use crate::sim::bodies::{FOOTPRINT_ROOM, LIMB_ROOM};
+use crate::sim::command::{Hold, ItemId};
+use crate::sim::limits::BODY_ROOM;
+use crate::sim::plan::Body;
+use crate::world::body::{BodyPose, BodyShape};
+
+pub(in crate::sim) struct Bodies {
+    /// In the order of their ids.
+    pub list: Vec<Body>,
+    pub hold: Option<Hold>,
+    /// What all of them take of the solver's room.
+    limbs: usize,
+    footprint: f64,
+}
+
+impl Bodies {
+    pub(super) fn new() -> Self {
+        Self { list: Vec::with_capacity(BODY_ROOM), hold: None, limbs: 0, footprint: 0.0 }
+    }
+
+    pub(super) fn copy_from(&mut self, Self { list, hold, limbs, footprint }: &Self) {
+        self.list.clone_from(list);
+        self.hold = *hold;
+        self.limbs = *limbs;
+        self.footprint = *footprint;
+    }
+
+    pub fn any_is_in_world(&self) -> bool {
+        self.list.iter().any(|body| !body.is_gone())
+    }
+
+    pub(super) fn set(&mut self, id: ItemId, shape: Option<&Arc<BodyShape>>) {
+        if let Ok(index) = self.list.binary_search_by_key(&id, |body| body.id) {
+            let old = self.list.remove(index).shape;
+            self.limbs -= old.limbs.len();
+            self.footprint -= f64::from(old.footprint);
+        }
+        if let Some(shape) = shape {
+            self.add(Body { id, shape: shape.clone(), pose: shape.first_pose() });
+        }
+    }
+
+    /// One that there is no room for is left out. No world has so many.
+    pub(super) fn add(&mut self, body: Body) {
+        let limbs = self.limbs + body.shape.limbs.len();
+        let footprint = self.footprint + f64::from(body.shape.footprint);
+        if self.list.len() < BODY_ROOM && limbs <= LIMB_ROOM && footprint <= FOOTPRINT_ROOM.into() {
+            self.limbs = limbs;
+            self.footprint = footprint;
+            self.list.insert(self.list.partition_point(|other| other.id < body.id), body);
+        }
+    }
+
+    /// Those that are not among the `poses`, which are by id, go back to their first.
+    pub(super) fn pose(&mut self, poses: &[(ItemId, BodyPose)]) {
+        for body in self.list.iter_mut().filter(|body| body.id != ItemId::CARRIED) {
+            let found = poses.binary_search_by_key(&body.id, |(id, _)| *id);
+            body.pose = found.map_or_else(|_| body.shape.first_pose(), |index| poses[index].1);
+        }
+    }
+}
