@@ -11,12 +11,7 @@ use crate::world::materials::Materials;
 
 pub(crate) fn built_in() -> Arc<Materials> {
     let text = include_str!("../../assets/materials.toml");
-    let read = read_table(text, &mut preset).expect("the tests read the built-in materials");
-    let mut table = Arc::into_inner(read).expect("nobody else has it yet");
-    for material in &mut table.list {
-        material.is_own = false;
-    }
-    Arc::new(table)
+    read_table(text, &[], &mut preset).expect("the tests read the built-in materials")
 }
 
 /// A world's own, or else the built-in ones.

@@ -98,9 +98,10 @@ pub(super) enum Event {
         ends: [[f32; 2]; 2],
         radius: f32,
     },
-    /// The whole table, and the text of each effect that it names.
+    /// The whole table, the names of those that a world has made or changed, and the text of each effect that it names.
     Materials {
         toml: String,
+        own: Vec<String>,
         effects: BTreeMap<String, String>,
     },
     /// A world of one body, or of none. With an origin, it is of fixed walls that are carried.

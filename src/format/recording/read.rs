@@ -185,7 +185,7 @@ impl EntryReader {
             Event::Brush { effect, material, ends, radius } => {
                 Command::Matter(matter::brush(effect, material, ends, radius).map_err(Problem::new)?)
             }
-            Event::Materials { toml, effects } => Command::Materials(self.materials(&toml, &effects)?),
+            Event::Materials { toml, own, effects } => Command::Materials(self.materials(&toml, &own, &effects)?),
             Event::Body { id, toml, origin } => Command::Body(ItemId(id), body_of(&toml, origin)?),
             Event::Hold { id, position, angle } if matter::is_near(&[position[0], position[1], angle]) => {
                 Command::Hold(Some(Hold { body: ItemId(id), position: position.into(), angle }))
@@ -216,12 +216,12 @@ impl EntryReader {
         Ok(())
     }
 
-    fn materials(&mut self, toml: &str, effects: &BTreeMap<String, String>) -> Result<Arc<Materials>, Problem> {
+    fn materials(&mut self, toml: &str, own: &[String], effects: &BTreeMap<String, String>) -> Result<Arc<Materials>, Problem> {
         let mut effect = |name: &str| {
             let text = effects.get(name).ok_or("its effect was not recorded")?;
             native::read(text, &mut |_| Err(Problem::new("was not recorded"))).map_err(|problem| problem.message)
         };
-        let table = native::world::materials::read_table(toml, &mut effect)?;
+        let table = native::world::materials::read_table(toml, own, &mut effect)?;
         self.budget.add_materials(&table).map_err(Problem::new)?;
         Ok(table)
     }

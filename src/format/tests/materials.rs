@@ -74,11 +74,9 @@ fn the_sample_plays_on_as_it_did_and_keeps_its_materials_when_others_are_added()
     let reordered = SAMPLE.replacen("[[material]]", &(material("new", "") + "[[material]]"), 1);
     let wax = play(SAMPLE).after(0).count_of("wax");
     assert!(wax > 0 && play(&reordered).after(0).count_of("wax") == wax);
-    assert!(
-        read(&SAMPLE.replace("'wax'", "'tallow'"), None, None).unwrap().damaged[0]
-            .message
-            .contains("\"wax\" is no material")
-    );
+    let renamed = SAMPLE.replace("'wax'", "'tallow'");
+    assert!(read(&renamed, None, None).unwrap().advice().iter().any(|line| line.contains("\"wax\" is no material")));
+    assert_eq!(play(&renamed).after(0).counts().live, play(SAMPLE).after(0).counts().live);
 }
 
 #[test]

@@ -132,7 +132,8 @@ fn move_carries_a_full_cup_and_turns_it_over_and_the_recording_follows() {
     sandbox.run_for(20);
     sandbox.drag(Tool::Move, [[0.0, -50.0], [150.0, 50.0]]);
     sandbox.run_for(10);
-    let is_in_cup = |at: &glam::Vec3| (at.truncate() - Vec2::new(150.0, 100.0)).abs().max_element() < 50.0;
+    // The cup is open, and a drop may be in the air above it.
+    let is_in_cup = |at: &glam::Vec3| (at.x - 150.0).abs() < 50.0 && at.y > 50.0;
     assert_eq!(sandbox.player.simulation.places().into_iter().filter(is_in_cup).count() as u64, count);
     assert_eq!((sandbox.walls()[0].points[0], sandbox.player.bodies.len()), (Vec2::new(100.0, 150.0), 0));
 

@@ -109,7 +109,7 @@ fn a_clip_has_the_last_ten_seconds_and_ends_on_the_present() {
     sandbox.act(Action::Select(4));
     sandbox.view.resize(crate::draw::camera::Viewport { size: [96, 64].into(), scale: 0.2 });
     sandbox.play(690);
-    sandbox.drag(Tool::Spawn, [[150.0, -30.0]]);
+    sandbox.drag(Tool::Spawn, [[60.0, -30.0]]);
     sandbox.play(10);
     let past = sandbox.player.history.past(&sandbox.player.simulation).unwrap();
     let mut picture = sandbox.picture(std::time::Instant::now());

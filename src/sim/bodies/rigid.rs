@@ -144,6 +144,8 @@ impl Rigid {
             axis_extent: shape.extent - shape.limbs[0].radius,
             ..Self::default()
         };
+        // A file can give it any spin, and the search for contacts grows with its speed.
+        rigid.cap_speed();
         let lifted = shape.mass + std::f32::consts::PI * shape.extent * shape.extent;
         let most_impulse = STRENGTH * GRAVITY * lifted * SUB_STEP_SECONDS;
         match (motion, hold.map(|hold| rigid.velocities_towards(hold))) {

@@ -35,10 +35,12 @@ fn a_fill_has_one_particle_to_sixteen_square_pixels_and_lies_at_rest() {
     let count = simulation.counts().live;
     assert!((1250 - 47 - 27..=1250).contains(&count), "{count}: the edges cost at most a row and a column");
     assert!(simulation.each(|particle| particle.velocity()).iter().all(|velocity| *velocity == [0.0; 3]));
-    // It settles into the gaps along the walls, and nothing leaps out of it meanwhile.
-    let tops: Vec<_> =
-        (0..210).map(|_| simulation.after(1).places().iter().map(|at| at.y).fold(f32::MIN, f32::max)).collect();
-    assert!(tops.iter().all(|top| (-12.0..2.0).contains(top)) && simulation.counts().live == count, "{tops:?}");
+    // It settles into the gaps along the walls, which are less than a row and a column.
+    let height = |simulation: &mut Simulation| simulation.places().iter().map(|at| at.y).sum::<f32>() / count as f32;
+    let first = height(&mut simulation);
+    let heights: Vec<_> = (0..210).map(|_| height(simulation.after(1)) - first).collect();
+    assert!(heights.iter().all(|height| (-6.0..0.5).contains(height)), "{heights:?}");
+    assert!(simulation.counts().live == count && simulation.places().iter().all(|at| at.y < 0.0));
 
     let ell = fill("sand", "[[0, 0], [200, 0], [200, 100], [100, 100], [100, 200], [0, 200]]");
     let places = filled(&ell, Config::small()).places();

@@ -107,16 +107,23 @@ pub(super) fn read(
     let mut rows = decoder.decode(text("data")?, count.ok_or("it needs `count`, as a whole number")?, parts)?;
     let names = table.get("materials").and_then(Item::as_array).into_iter().flatten();
     let ids: Vec<_> = names.map(|name| materials.find(name.as_str().unwrap_or_default())).collect();
-    // The world's materials may have been reordered since.
+    let mut warning = None;
+    // The world's materials may have been reordered, renamed or removed since.
     for bits in rows.conditions_mut() {
         let saved = Condition::from_bits(*bits);
-        let material = ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")?.clone()?;
+        let material = match ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")? {
+            Ok(id) => *id,
+            Err(reason) => {
+                warning.get_or_insert_with(|| format!("some saved matter at line {} opens as sand: {reason}", cut.line));
+                Matter::Sand.into()
+            }
+        };
         *bits = Condition { material, ..saved }.bits();
     }
     let rows = Arc::new(rows);
     let name = text("effect").unwrap_or(material);
     match effects(name).and_then(|effect| find_emitter(&effect, table.get("made_by").and_then(Item::as_value))) {
-        Ok(emitter) => Ok((MatterBlock { effect: name.into(), emitter, rows }, None)),
+        Ok(emitter) => Ok((MatterBlock { effect: name.into(), emitter, rows }, warning)),
         Err(reason) => {
             effects(material)?;
             let warning = format!("the saved matter at line {} opens as plain {material}: {reason}", cut.line);

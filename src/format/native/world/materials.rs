@@ -14,13 +14,18 @@ use crate::world::materials::{EffectSource, Materials, find_name};
 
 const LONGEST_NAME: usize = 32;
 
-/// Reads the text of a whole table, which starts with the built-in materials.
-pub(crate) fn read_table(text: &str, effects: &mut EffectSource<'_>) -> Result<Arc<Materials>, Problem> {
+/// Reads the text of a whole table, which starts with the built-in materials. `own` names those that a world has made
+/// or changed.
+pub(crate) fn read_table(text: &str, own: &[String], effects: &mut EffectSource<'_>) -> Result<Arc<Materials>, Problem> {
     let reader = Reader { text };
     let document = reader.parse(crate::format::native::MAX_BYTES, FORMAT_WITH_MATTER)?;
     let table = reader.materials(document.as_table(), Vec::new(), effects)?;
     let table = table.filter(|table| table.names().take(Matter::ALL.len()).eq(Matter::NAMES.iter().copied()));
-    table.ok_or_else(|| Problem::new("must start with the built-in ones").about("material"))
+    let mut table = table.ok_or_else(|| Problem::new("must start with the built-in ones").about("material"))?;
+    for material in &mut table.list {
+        material.is_own = own.contains(&material.keys.name);
+    }
+    Ok(Arc::new(table))
 }
 
 /// The tables of these `materials`.
@@ -35,7 +40,7 @@ impl Reader<'_> {
         root: &dyn TableLike,
         mut known: Vec<Material>,
         effects: &mut EffectSource<'_>,
-    ) -> Result<Option<Arc<Materials>>, Problem> {
+    ) -> Result<Option<Materials>, Problem> {
         let tables = self.list(root, "material", MAX_MATERIALS, "name")?;
         if tables.is_empty() {
             return Ok(None);
@@ -70,7 +75,7 @@ impl Reader<'_> {
             let span = source.and_then(|(table, header)| key_span(*table, fault.key).or(header.clone()));
             self.place(Problem::new(fault.message).about(fault.key), span)
         })?;
-        Ok(Some(Arc::new(baked)))
+        Ok(Some(baked))
     }
 
     /// It starts from the one that it is `like`, or else from any of its own name.
