@@ -22,9 +22,16 @@ struct Material {
     floor: f32,
     ring_softness: f32,
     flags: u32,
+    pivot: vec2f,
+    // Its corner in the atlas and its side, in texels; then its band, or 0.
+    matte: vec4f,
+    // Its corner in the atlas.
+    ramp: vec2u,
+    squash: f32,
+    ring_wraps: f32,
 }
 
-// One worker's items: its rows, or pairs of them for ribbons.
+// One worker's items: its rows, or pairs of them for ribbons and mixed items.
 struct Batch {
     first_row: u32,
     count: u32,

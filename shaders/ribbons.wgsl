@@ -9,7 +9,8 @@ struct Edge {
     @location(1) color: vec4f,
     // The frame's centre in the atlas and its side, in texels; 1 if it tiles.
     @location(2) @interpolate(flat) cell: vec4f,
-    @location(3) @interpolate(flat) blend: vec3f,
+    // `blend_of`, and how far the texture has scrolled across. That is below zero if it does not.
+    @location(3) @interpolate(flat) blend: vec4f,
 }
 
 // One end of a piece, on the screen.
@@ -81,19 +82,18 @@ fn kinked(head: End, tail: End, s: f32) -> Rib {
     return Rib(head.at * (1.0 - s) + tail.at * s, left_of(ends[0] * mitres.x * (1.0 - s) + ends[1] * mitres.y * s));
 }
 
-@vertex
-fn place_edge(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Edge {
+const STRIP_VERTICES = 2u * SLICES + 2u;
+
+fn edge_of(head_rows: vec3u, vertex: u32) -> Edge {
     var out: Edge;
-    let index = instance * batch.per_instance + vertex / (2u * SLICES + 2u);
-    let head_rows = rows_of(2u * min(index, batch.count - 1u));
     let material = material_of(head_rows);
     let head = read_end(head_rows, material);
     let tail = read_end(head_rows + 1u, material);
-    if index >= batch.count || min(head.w, tail.w) < NEAREST || all(head.at == tail.at) {
+    if min(head.w, tail.w) < NEAREST || all(head.at == tail.at) {
         out.clip = OFF_SCREEN;
         return out;
     }
-    let slice = vertex % (2u * SLICES + 2u) / 2u;
+    let slice = vertex / 2u;
     let s = select(f32(slice) / f32(SLICES), 1.0, slice == SLICES);
     var rib = curved(head, tail, s);
     if has(material, MATERIAL_KINKED) {
@@ -108,14 +108,19 @@ fn place_edge(@builtin(vertex_index) vertex: u32, @builtin(instance_index) insta
     out.place = vec4f(across, half, mix(head.along, tail.along, s), min(width, 1.0));
     out.cell = vec4f(material.cell.xy + 0.5 * material.cell.z, material.cell.z, f32(has(material, MATERIAL_TILES)));
     out.color = mix(head.color, tail.color, s);
-    out.blend = blend_of(material);
+    out.blend = vec4f(blend_of(material), -1.0);
+    if has(material, MATERIAL_SCROLLS_Y) {
+        out.blend.w = bitcast<f32>(streak_style_grain[head_rows.y]);
+    }
     return out;
 }
 
-@fragment
-fn shade(in: Edge) -> @location(0) vec4f {
+fn shade_ribbon(in: Edge) -> vec4f {
     let along = mix(in.place.z, fract(in.place.z), in.cell.w);
-    let offset = vec2f(along - 0.5, -0.5 * in.place.x / in.place.y);
+    var offset = vec2f(along - 0.5, -0.5 * in.place.x / in.place.y);
+    if in.blend.w >= 0.0 {
+        offset.y = fract(offset.y + 0.5 + in.blend.w) - 0.5;
+    }
     let texel = sample_frame(in.cell.xy, in.cell.z, offset, level_for(in.cell.z, 2.0 * in.place.y));
-    return shaded(texel, in.color, in.blend, saturate(in.place.y + 0.5 - abs(in.place.x)) * in.place.w);
+    return shaded(texel, in.color, in.blend.xyz, saturate(in.place.y + 0.5 - abs(in.place.x)) * in.place.w);
 }

@@ -17,11 +17,15 @@ struct Corner {
     @location(6) @interpolate(flat) sharp: vec4f,
 }
 
-@vertex
-fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Corner {
+// Scales what a vector has at right angles to a `hinge` by a `factor`.
+fn squashed(v: vec2f, hinge: vec2f, factor: f32) -> vec2f {
+    let up = vec2f(-hinge.y, hinge.x);
+    return v + up * dot(v, up) * (factor - 1.0);
+}
+
+// One `vertex` of four. It is tilted about the `hinge`, which leaves this `squash` of its height.
+fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     var out: Corner;
-    let index = instance * batch.per_instance + vertex / 4u;
-    let rows = rows_of(min(index, batch.count - 1u));
     let material = material_of(rows);
     let velocity = velocity_of(rows, material);
     var position = position_of(rows, material);
@@ -31,7 +35,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     let clip = view.projection * vec4f(position, 1.0);
     let pixels_per_unit = view.scale / clip.w;
     var size = unpack_floats(color_size[rows.z]) * pixels_per_unit;
-    if index >= batch.count || clip.w < NEAREST || size.x <= 0.0 {
+    if clip.w < NEAREST || size.x <= 0.0 {
         out.clip = OFF_SCREEN;
         return out;
     }
@@ -47,6 +51,9 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
             centre -= streak * 0.5;
         }
     }
+    let rightwards = squashed(axis, hinge, squash);
+    let upwards = squashed(vec2f(-axis.y, axis.x), hinge, squash);
+    centre -= rightwards * size.x * material.pivot.x + upwards * size.y * material.pivot.y;
     if has(material, MATERIAL_SHARP) {
         // With its corner on a pixel's, it covers the same pattern of them wherever it is.
         var pixel = 1.0;
@@ -62,8 +69,9 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     // No side is under a pixel, and the edges ramp over one more: the light that reaches the
     // screen then depends on the size alone, not on where the particle falls between pixels.
     let drawn_size = max(size, vec2f(1.0));
-    out.place = (vec2f(f32(vertex & 1u), f32((vertex >> 1u) & 1u)) - 0.5) * (drawn_size + 1.0);
-    let corner = centre + axis * out.place.x + vec2f(-axis.y, axis.x) * out.place.y;
+    let ramps = vec2f(length(upwards), length(rightwards)) / squash;
+    out.place = (vec2f(f32(vertex & 1u), f32(vertex >> 1u)) - 0.5) * (drawn_size + ramps);
+    let corner = centre + rightwards * out.place.x + upwards * out.place.y;
     out.clip = vec4f(corner * 2.0 / view.size, 0.5, 1.0);
     out.half = drawn_size * 0.5;
 
@@ -89,26 +97,39 @@ fn eroded(texel: vec4f, style: vec2f, edge: f32) -> vec4f {
     return texel * mix(saturate((texel.a - style.x * (1.0 + edge)) / edge + 1.0), cutout, style.y);
 }
 
+// What a ring covers, at so many of its own pixels `inwards` of its edge and so many of the picture's to each of those.
+fn ring_profile(inwards: f32, slope: f32, width: f32, softness: f32) -> f32 {
+    let hard = max(saturate(inwards * slope + 0.5) + saturate((width - inwards) * slope + 0.5) - 1.0, 0.0);
+    return hard * saturate((width - inwards + 1.0) / max(softness * width, 1e-3));
+}
+
 // How much of the pixel at `place` a ring covers, whose outer edge touches the sides of its quad.
 fn ring_cover(place: vec2f, half: vec2f, width: f32, softness: f32) -> f32 {
     let inwards = (1.0 - length(place / half)) * half.x;
     // Pixels across the ring to each of those, which are fewer on the flat side of an ellipse.
     let slope = (length(place / half) + 1e-6) / (length(place / (half * half)) * half.x + 1e-6);
-    let hard = max(saturate(inwards * slope + 0.5) + saturate((width - inwards) * slope + 0.5) - 1.0, 0.0);
-    return hard * saturate((width - inwards + 1.0) / max(softness * width, 1e-3));
+    return ring_profile(inwards, slope, width, softness);
 }
 
-@fragment
-fn shade(in: Corner) -> @location(0) vec4f {
+// Of a sharp sprite: the centre of its own pixel at a `place`, from 0 to 1 with y up.
+fn in_own_pixel(place: vec2f, in: Corner) -> vec2f {
+    // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
+    return (floor(((place + 0.01) / in.half + 1.0) * 0.5 * in.sharp.xy) + 0.5) / in.sharp.xy;
+}
+
+// At a place from 0 to 1 across the frame and down it.
+fn nearest_texel(uv: vec2f, in: Corner) -> vec4f {
+    return textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + min(saturate(uv), vec2f(0.9999)) * in.sharp.zw), 0);
+}
+
+fn shade_sprite(in: Corner) -> vec4f {
     var place = in.place;
     var texel = sample_frame(in.cell.xy, in.cell.z, place / in.half * vec2f(0.5, -0.5), in.cell.w);
     var ramp = saturate(in.half + 0.5 - abs(place));
     var edge = max(fwidth(texel.a), 0.01);
     if in.sharp.x > 0.0 {
-        // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
-        let uv = (floor(((place + 0.01) / in.half + 1.0) * 0.5 * in.sharp.xy) + 0.5) / in.sharp.xy;
-        let in_frame = min(saturate(vec2f(uv.x, 1.0 - uv.y)), vec2f(0.9999)) * in.sharp.zw;
-        texel = textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + in_frame), 0);
+        let uv = in_own_pixel(place, in);
+        texel = nearest_texel(vec2f(uv.x, 1.0 - uv.y), in);
         ramp = vec2f(uv > vec2f(0.0)) * vec2f(uv < vec2f(1.0));
         place = (uv * 2.0 - 1.0) * in.half;
         edge = 1e-3;

@@ -36,7 +36,9 @@ Examples:
   sparkbox export explosion -o boom.png --as sheet --size 128x128
   sparkbox export fire -o fire.gif --as gif --loop --seconds 2
   sparkbox export slash -o slash.png --as sheet --frames 16 --trim --pot
-  sparkbox export my.pex -o frames --as frames --alpha premultiplied";
+  sparkbox export my.pex -o frames --as frames --alpha premultiplied
+  sparkbox export muzzle -o muzzle.png --as sheet --directions 8 --hue 180
+  sparkbox export *.toml        (runs their [[export]] tables)";
 
 /// A particle-effects sandbox with a multi-threaded SIMD simulation
 #[derive(Parser)]
@@ -244,8 +246,9 @@ pub(super) struct ConvertFlags {
 
 #[derive(Args)]
 pub(super) struct ExportFlags {
-    /// A preset's name, or an effect, a world or a recording
-    pub effect: PathBuf,
+    /// A preset's name, or an effect, a world or a recording. Without -o, any number of effects
+    #[arg(required = true, value_name = "EFFECT")]
+    pub effects: Vec<PathBuf>,
     #[command(flatten)]
     pub options: export::Options,
     #[command(flatten)]

@@ -6,8 +6,10 @@ use super::arguments;
 use super::output::{self, Sink};
 use crate::commands::check::{self, Outcome};
 use crate::commands::error::Error;
+use crate::commands::export::tables;
 use crate::format::Source;
 use crate::platform::interrupt::Interrupt;
+use crate::world::playable::Playable;
 
 #[derive(Serialize)]
 struct CheckReport {
@@ -39,6 +41,10 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
         let aim = arguments.aiming.aim();
         let read =
             source.load_any(arguments.import.y_axis).and_then(|read| source.check_target(&read, aim).map(|()| read));
+        let read = read.and_then(|read| match &read {
+            Playable::Effect(effect) => tables::of_effect(effect, &source).map(|_| read),
+            Playable::World(_) => Ok(read),
+        });
         let errors = match read {
             Ok(playable) => {
                 arguments.aiming.check(&playable)?;

@@ -1,25 +1,29 @@
 //! `sparkbox export` and `sparkbox convert`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{arguments, output};
 use crate::commands::error::Error;
-use crate::commands::export::{self, ExportRequest, Form};
+use crate::commands::export::{self, ExportRequest, Form, Options, tables};
+use crate::commands::flags::Pool;
 use crate::format::files::has_extension;
+use crate::format::guard::{Existing, Guard};
 use crate::format::worlds::Edited;
 use crate::format::{Source, save};
+use crate::gpu::DrawnBy;
 use crate::platform::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
 pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Result<(), Error> {
     let options = &arguments.options;
-    match options.checked_form()? {
-        Form::Frames => {}
-        Form::Gif => warn_of_name(&options.output, &["gif"]),
-        Form::Apng => warn_of_name(&options.output, &["png", "apng"]),
-        Form::Still | Form::Sheet => warn_of_name(&options.output, &["png", "json"]),
+    if options.output.as_os_str().is_empty() {
+        return run_tables(arguments, interrupt);
     }
-    let source = Source::named(&arguments.effect);
+    let [effect] = &arguments.effects[..] else {
+        return Err(Error::Usage("-o names one output, so name only one effect, or leave -o out".into()));
+    };
+    options.checked_form()?;
+    let source = Source::named(effect);
     let request = if let Some(path) = source.path().filter(|_| source.is_recording()) {
         ExportRequest::of_recording(output::load_recording(path)?.0, options.clone(), path)?
     } else {
@@ -28,9 +32,65 @@ pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> 
         let inputs = source.all_files(&playable);
         ExportRequest::new(playable, options.clone(), inputs)?
     };
+    write(&request, interrupt)
+}
 
+/// All tables are checked before any is run, and none replaces a file that any of the effects reads.
+fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Result<(), Error> {
+    let Options { pool: Pool { threads, .. }, drawn_by, force, .. } = arguments.options.clone();
+    let allowed = Options { pool: Pool { threads, ..Pool::default() }, drawn_by, force, ..Options::default() };
+    if arguments.options != allowed {
+        let message = "say where to write with -o (--output). Without it, each file's [[export]] tables are run, and \
+                       only -t, --drawn-by and --force apply";
+        return Err(Error::Usage(message.into()));
+    }
+    let (mut requests, mut inputs, mut idle) = (Vec::new(), Vec::new(), Vec::new());
+    for source in arguments.effects.iter().map(|effect| Source::named(effect)) {
+        let playable = output::load(&source, &arguments.import)?;
+        inputs.extend(source.all_files(&playable));
+        let tables =
+            if let Playable::Effect(effect) = &playable { tables::of_effect(effect, &source)? } else { Vec::new() };
+        idle.extend(tables.is_empty().then(|| source.to_string()));
+        for mut options in tables {
+            options.pool.threads = threads.or(options.pool.threads);
+            options.drawn_by = if drawn_by == DrawnBy::Auto { options.drawn_by } else { drawn_by };
+            source.check_target(&playable, options.aiming.aim())?;
+            inputs.extend(options.palette.iter().map(PathBuf::from));
+            requests.push(ExportRequest::new(playable.clone(), options, Vec::new())?);
+        }
+    }
+    if requests.is_empty() {
+        return Err(Error::Usage(format!(
+            "{} has no [[export]] table, so say where to write with -o (--output)",
+            idle[0]
+        )));
+    }
+    for name in idle {
+        log::warn!("{name} has no [[export]] table");
+    }
+
+    // A file cannot give itself leave to replace what is not sparkbox's.
+    let guard =
+        Guard { inputs, existing: if allowed.force.force { Existing::Replace } else { Existing::ReplaceExports } };
+    guard.check(requests.iter().flat_map(ExportRequest::first_outputs))?;
+    for mut request in requests {
+        request.make_folder()?;
+        request.guard = guard.clone();
+        write(&request, interrupt)?;
+    }
+    Ok(())
+}
+
+fn write(request: &ExportRequest, interrupt: &Interrupt) -> Result<(), Error> {
+    let path = &request.options.output;
+    match request.form {
+        Form::Frames => {}
+        Form::Gif => warn_of_name(path, &["gif"]),
+        Form::Apng => warn_of_name(path, &["png", "apng"]),
+        Form::Still | Form::Sheet => warn_of_name(path, &["png", "json"]),
+    }
     let bar = output::progress("frames", 1);
-    let exported = export::run(&request, interrupt, |done, total| {
+    let exported = export::run(request, interrupt, |done, total| {
         bar.set_length(total);
         bar.set_position(done);
     })?;

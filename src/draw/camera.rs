@@ -60,6 +60,10 @@ impl Camera {
         Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(self.pitch)
     }
 
+    pub fn towards_eye(&self) -> Vec3 {
+        self.axes().z_axis
+    }
+
     /// World to clip space. `w` is 1 in the focal plane, so sizes are simply divided by it.
     pub fn projection(&self, viewport: Viewport) -> Mat4 {
         let stretch = 2.0 * self.zoom / viewport.logical_size();

@@ -2,43 +2,63 @@
 
 use std::ops::Range;
 
+use super::order::PaintOrder;
 use super::picture::{Drawing, ListStyle};
 use super::ribbons::pieces_per_segment;
-use crate::sim::{Cost, MAX_KINDS, MAX_SHARES, ParticleBuffer, Run};
+use crate::effect::DrawOrder;
+use crate::sim::{Cost, MAX_KINDS, MAX_SHARES, ParticleBuffer, Piece, Run};
 
 /// The list is cut into about so many blocks, of at least so many rows.
 const EVEN_BLOCKS: usize = 192;
 const FEWEST_BLOCK_ROWS: usize = 1024;
-/// Each layer may end in a short one.
-pub(crate) const MAX_BLOCKS: usize = EVEN_BLOCKS + 4;
+/// A short one may come before each change of layer.
+pub(crate) const MAX_BLOCKS: usize = EVEN_BLOCKS + 4 + MAX_KINDS;
 /// The state has at most so many pieces, each in up to two layers, and the end of each block may split one more.
 const MAX_PARTS: usize = 2 * (MAX_KINDS + MAX_SHARES) + MAX_BLOCKS;
 
-/// In the order in which they are painted.
+/// In the order in which they are painted, but that sprites and mixed items take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layer {
     Drops,
     Ribbons,
     Sprites,
+    /// Sprites and pieces of ribbon that have an order of their own, and layered sprites. Each takes two rows.
+    Mixed,
     /// A list of these has no others.
     Points,
 }
 
 impl Layer {
-    /// In the order of the list, which is also that of the state.
-    const LISTED: [Self; 4] = [Self::Drops, Self::Sprites, Self::Ribbons, Self::Points];
+    pub fn rows_per_item(self) -> usize {
+        if matches!(self, Self::Ribbons | Self::Mixed) { 2 } else { 1 }
+    }
 
-    fn lists(self, run: &Run, style: &ListStyle) -> bool {
-        let is_liquid = run.kind.emitter.matter.is_some_and(|matter| matter.is_liquid());
-        let has_drops = style.has_liquid_surfaces && (is_liquid || run.extras.heat);
-        match (style.drawing, self) {
-            (Drawing::Points, Self::Points) => run.kind.is_drawn_as_sprites(),
-            (Drawing::Sprites, Self::Ribbons) => run.is_ribbon,
-            (Drawing::Sprites, Self::Drops) => has_drops,
-            (Drawing::Sprites, Self::Sprites) => run.kind.is_drawn_as_sprites() && (run.extras.heat || !has_drops),
-            _ => false,
+    /// The one that has a run's points, ribbons or sprites, if it has any. Matter with heat has drops as well.
+    pub(super) fn of(run: &Run, style: &ListStyle) -> Option<Self> {
+        let (kind, emitter) = (&run.kind, &run.kind.emitter);
+        let has_own_order = kind.order != DrawOrder::Layers && emitter.matter.is_none();
+        if style.drawing == Drawing::Points {
+            kind.is_drawn_as_sprites().then_some(Self::Points)
+        } else if run.is_ribbon {
+            Some(if has_own_order { Self::Mixed } else { Self::Ribbons })
+        } else if !kind.is_drawn_as_sprites() || (has_drops(run, style) && !run.extras.heat) {
+            None
+        } else if has_own_order || emitter.newest_behind || emitter.is_layered() {
+            Some(Self::Mixed)
+        } else {
+            Some(Self::Sprites)
         }
     }
+
+    /// The rows of the list that one row of a run makes.
+    fn rows_for(self, run: &Run) -> usize {
+        self.rows_per_item() * pieces_per_segment(run)
+    }
+}
+
+fn has_drops(run: &Run, style: &ListStyle) -> bool {
+    let is_liquid = run.kind.emitter.matter.is_some_and(|matter| matter.is_liquid());
+    style.drawing == Drawing::Sprites && style.has_liquid_surfaces && (is_liquid || run.extras.heat)
 }
 
 /// Some rows of one run, all in one block.
@@ -53,12 +73,13 @@ pub(super) struct Part {
 #[derive(Clone)]
 pub(crate) struct ListBlock {
     pub layer: Layer,
-    /// A piece of a ribbon takes two.
     pub rows: Range<usize>,
     pub(super) parts: Range<usize>,
+    /// Of the mixed layer: its first place in the order of painting.
+    first_place: usize,
 }
 
-/// The rows of one layer that come from one worker's stretch of the state.
+/// Rows of one layer that come from one worker's stretch of the state. Runs that are ordered together go with their first.
 #[derive(Clone, Debug)]
 pub(crate) struct ListBatch {
     pub layer: Layer,
@@ -69,11 +90,16 @@ pub(crate) struct ListLayout {
     pub(super) parts: Vec<Part>,
     pub blocks: Vec<ListBlock>,
     pub batches: Vec<ListBatch>,
+    order: PaintOrder,
+    /// These are only for laying out: a block's rows, whether the last batch may grow, and the runs of one group.
+    block_rows: usize,
+    is_batch_open: bool,
+    group: Vec<usize>,
 }
 
 impl ListLayout {
-    /// The layers follow each other in the state, so two of the workers' batches may be split. Matter with heat is in two.
-    pub const MAX_BATCHES: usize = 2 * MAX_SHARES + 2;
+    /// Each change of layer splits a worker's batch. Matter with heat is in two layers.
+    pub const MAX_BATCHES: usize = 2 * MAX_SHARES + MAX_KINDS + 2;
     /// What a row costs to list and hand to a painter.
     pub const ROW_COST: Cost = Cost::of_nanoseconds(4);
 
@@ -82,6 +108,10 @@ impl ListLayout {
             parts: Vec::with_capacity(MAX_PARTS),
             blocks: Vec::with_capacity(MAX_BLOCKS),
             batches: Vec::with_capacity(Self::MAX_BATCHES),
+            order: PaintOrder::default(),
+            block_rows: 0,
+            is_batch_open: false,
+            group: Vec::with_capacity(MAX_KINDS),
         }
     }
 
@@ -89,59 +119,105 @@ impl ListLayout {
         self.blocks.last().map_or(0, |block| block.rows.end)
     }
 
-    /// Lays out the list of a `buffer`, in the state's own order.
+    /// For a `block` of the mixed layer: the first rows of the items that are painted in the place of its own.
+    pub fn order_of(&self, block: &ListBlock) -> &[u32] {
+        &self.order.rows[block.first_place..][..block.rows.len() / Layer::Mixed.rows_per_item()]
+    }
+
+    /// Lays out the list of a `buffer`, in the state's own order. It allocates only for its first mixed item.
     pub fn lay_out(&mut self, buffer: &ParticleBuffer, style: &ListStyle) {
         self.parts.clear();
         self.blocks.clear();
         self.batches.clear();
+        self.order.rows.clear();
         let layout = &buffer.layout;
-        let rows_in = |layer: Layer| -> usize {
-            let runs = layout.runs.iter().filter(|run| layer.lists(run, style));
-            runs.map(|run| run.len as usize * rows_per_item(run)).sum()
+        let rows_of = |run: &Run| {
+            let shapes = Layer::of(run, style).map_or(0, |layer| layer.rows_for(run));
+            run.len as usize * (shapes + usize::from(has_drops(run, style)))
         };
-        let rows = Layer::LISTED.map(rows_in);
-        let block_rows = rows.iter().sum::<usize>().div_ceil(EVEN_BLOCKS).max(FEWEST_BLOCK_ROWS);
-        for (layer, _) in Layer::LISTED.into_iter().zip(rows).filter(|(_, rows)| *rows > 0) {
+        self.block_rows = layout.runs.iter().map(rows_of).sum::<usize>().div_ceil(EVEN_BLOCKS).max(FEWEST_BLOCK_ROWS);
+
+        let mut is_laid = [false; MAX_KINDS];
+        for lays_drops in [true, false] {
             for stretch in &layout.stretches {
-                let first_row = self.rows();
+                self.is_batch_open = false;
                 for piece in &layout.pieces[stretch.pieces.clone()] {
                     let run = &layout.runs[piece.run];
-                    if layer.lists(run, style) {
-                        self.append(
-                            layer,
-                            Part { run: piece.run, rows: piece.row..piece.row + piece.len },
-                            run,
-                            block_rows,
-                        );
+                    let drops = has_drops(run, style).then_some(Layer::Drops);
+                    match if lays_drops { drops } else { Layer::of(run, style) } {
+                        None => {}
+                        Some(Layer::Mixed) if is_laid[piece.run] => {}
+                        Some(Layer::Mixed) => self.append_group(buffer, style, piece.run, &mut is_laid),
+                        Some(layer) => self.append(layer, piece, run),
                     }
                 }
-                if self.rows() > first_row {
-                    self.batches.push(ListBatch { layer, rows: first_row..self.rows() });
+            }
+        }
+    }
+
+    /// Adds a whole run to the mixed layer, with any others that its effect orders along with it.
+    fn append_group(&mut self, buffer: &ParticleBuffer, style: &ListStyle, first: usize, is_laid: &mut [bool]) {
+        let runs = &buffer.layout.runs;
+        let order = runs[first].kind.order;
+        let is_member = |index: &usize| {
+            let is_of_effect = runs[*index].effect == runs[first].effect && order != DrawOrder::Layers;
+            !is_laid[*index]
+                && (*index == first || is_of_effect && Layer::of(&runs[*index], style) == Some(Layer::Mixed))
+        };
+        let mut group = std::mem::take(&mut self.group);
+        group.extend((first..runs.len()).filter(is_member));
+        group.sort_unstable_by_key(|&index| (runs[index].kind.index, !runs[index].is_ribbon, index));
+        self.order.reserve(buffer.arena.rows());
+        for index in group.drain(..) {
+            let (run, pieces) = (&runs[index], &buffer.layout.pieces);
+            let first_place = self.order.rows.len();
+            let from_own = &pieces[pieces.partition_point(|piece| piece.run < index)..];
+            for piece in from_own.iter().take_while(|piece| piece.run == index) {
+                self.append(Layer::Mixed, piece, run);
+                if order == DrawOrder::Depth {
+                    let rows = piece.row..piece.row + piece.len;
+                    self.order.measure(buffer.arena.read(), run, rows, pieces_per_segment(run), style.towards_eye);
                 }
             }
+            if run.kind.emitter.newest_behind {
+                self.order.reverse_last(self.order.rows.len() - first_place);
+            }
+            is_laid[index] = true;
+        }
+        self.group = group;
+        if order == DrawOrder::Depth {
+            self.order.sort_measured();
         }
     }
 
-    /// Adds a part to the last block, and to new ones as each gets `block_rows`.
-    fn append(&mut self, layer: Layer, mut rest: Part, run: &Run, block_rows: usize) {
-        let rows_per_item = rows_per_item(run);
-        while !rest.rows.is_empty() {
-            let has_room = |block: &ListBlock| block.layer == layer && block.rows.len() < block_rows;
+    /// Adds a piece to the last block, and to new ones as each is filled.
+    fn append(&mut self, layer: Layer, piece: &Piece, run: &Run) {
+        let rows_per_item = layer.rows_for(run);
+        let first_row = self.rows();
+        let mut rest = piece.row..piece.row + piece.len;
+        while !rest.is_empty() {
+            let has_room = |block: &ListBlock| block.layer == layer && block.rows.len() < self.block_rows;
             if !self.blocks.last().is_some_and(has_room) {
-                let (row, part) = (self.rows(), self.parts.len());
-                self.blocks.push(ListBlock { layer, rows: row..row, parts: part..part });
+                let (row, part, first_place) = (self.rows(), self.parts.len(), self.order.rows.len());
+                self.blocks.push(ListBlock { layer, rows: row..row, parts: part..part, first_place });
             }
             let block = self.blocks.last_mut().expect("one has just been pushed");
-            let taken = rest.rows.len().min((block_rows - block.rows.len()).div_ceil(rows_per_item));
-            self.parts.push(Part { run: rest.run, rows: rest.rows.start..rest.rows.start + taken });
+            let taken = rest.len().min((self.block_rows - block.rows.len()).div_ceil(rows_per_item));
+            let added = block.rows.end..block.rows.end + taken * rows_per_item;
+            self.parts.push(Part { run: piece.run, rows: rest.start..rest.start + taken });
             block.parts.end += 1;
-            block.rows.end += taken * rows_per_item;
-            rest.rows.start += taken;
+            block.rows.end = added.end;
+            rest.start += taken;
+            if layer == Layer::Mixed {
+                self.order.rows.extend((added.start as u32..added.end as u32).step_by(layer.rows_per_item()));
+            }
         }
-    }
-}
 
-/// The rows of the list that one row of a run makes.
-fn rows_per_item(run: &Run) -> usize {
-    if run.is_ribbon { 2 * pieces_per_segment(run) } else { 1 }
+        let end = self.rows();
+        match self.batches.last_mut() {
+            Some(batch) if self.is_batch_open && batch.layer == layer => batch.rows.end = end,
+            _ => self.batches.push(ListBatch { layer, rows: first_row..end }),
+        }
+        self.is_batch_open = true;
+    }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::drops::{self, Drops};
+use super::hue;
 use super::layout::{Layer, ListBlock, ListLayout};
 use super::matter;
 use super::picture::ListStyle;
@@ -46,28 +47,34 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
             for (material, run, rows) in chunks(source, block) {
                 let particles = Particles::new(simd, buffer, run, rows, &style, Some(&mut among_walls));
                 with_lanes!(simd, l => drops::list(l, &particles, &mut out));
+                hue::turn(simd, style.hue, particles.count, &mut out.color);
                 take(material, particles.count, Chunk::Drops(&out));
             }
         }
-        Layer::Ribbons => {
-            let mut segments = Segments::zeroed();
-            let mut out = Zeroable::zeroed();
+        Layer::Ribbons | Layer::Sprites | Layer::Mixed => {
+            // A block seldom has both.
+            let mut of_ribbons: Option<(Segments, [Ends; 2])> = None;
+            let mut of_sprites: Option<Sprites> = None;
             for (material, run, rows) in chunks(source, block) {
-                segments.read(buffer.arena.read(), run, rows);
-                with_lanes!(simd, l => ribbons::list(l, run, &segments, style.lead, &mut out));
-                take(material, segments.count(), Chunk::Ribbons(&out));
-            }
-        }
-        Layer::Sprites => {
-            let mut out = Sprites::zeroed();
-            for (material, run, rows) in chunks(source, block) {
+                if run.is_ribbon {
+                    let (segments, out) = of_ribbons.get_or_insert_with(Zeroable::zeroed);
+                    segments.read(buffer.arena.read(), run, rows);
+                    with_lanes!(simd, l => ribbons::list(l, run, segments, style.lead, out));
+                    for ends in out.iter_mut() {
+                        hue::turn(simd, style.hue, segments.count(), &mut ends.color);
+                    }
+                    take(material, segments.count(), Chunk::Ribbons(out));
+                    continue;
+                }
+                let out = of_sprites.get_or_insert_with(Sprites::zeroed);
                 let particles = Particles::new(simd, buffer, run, rows, &style, Some(&mut among_walls));
                 if particles.are_specks() && style.has_liquid_surfaces {
-                    with_lanes!(simd, l => matter::list_grains(l, &particles, &mut out));
+                    with_lanes!(simd, l => matter::list_grains(l, &particles, out));
                 } else {
-                    with_lanes!(simd, l => sprites::list(l, &particles, &mut out));
+                    with_lanes!(simd, l => sprites::list(l, &particles, out));
                 }
-                take(material, particles.count, Chunk::Sprites(&out));
+                hue::turn(simd, style.hue, particles.count, &mut out.color);
+                take(material, particles.count, Chunk::Sprites(out));
             }
         }
         Layer::Points => {

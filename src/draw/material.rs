@@ -1,17 +1,40 @@
 //! What all of a run's rows in the draw list share.
 
+use std::sync::Arc;
+
+use glam::{BVec2, UVec2, Vec2};
+
+use super::layout::Layer;
 use super::picture::ListStyle;
-use super::sheet::SheetSource;
+use super::ribbons::tile_length;
+use super::sheet::{SheetSource, SheetUse};
 use crate::effect::baked::Role;
 use crate::effect::emitter::Light;
 use crate::effect::parts::Blend;
+use crate::effect::sprite::Sprite;
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
+use crate::math::lanes::Scalar;
 use crate::sim::Run;
 
 /// The power that turns a factor on light into about the same change of a display value.
 const DISPLAY_POWER: f32 = 1.0 / 2.2;
 
+/// A sprite that is tilted edge on keeps this much of its height.
+const LEAST_SQUASH: f32 = 0.01;
+
+#[derive(Clone, Debug)]
+pub(crate) struct MatteStyle {
+    pub sheet: SheetSource,
+    pub band: Option<f32>,
+    pub confines: bool,
+    pub scrolls: BVec2,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Material {
+    pub is_ribbon: bool,
+    /// It is in [`Layer::Mixed`].
+    pub is_mixed: bool,
     pub sheet: SheetSource,
     /// In the space in which the picture blends.
     pub brightness: f32,
@@ -36,6 +59,17 @@ pub(crate) struct Material {
     pub has_streaks: bool,
     /// What starts above this height does not move below it between steps.
     pub floor: Option<f32>,
+    /// Whether the texture scrolls, along each of its axes.
+    pub scrolls: BVec2,
+    /// The rest are of sprites. In widths and heights from the centre.
+    pub pivot: Vec2,
+    /// It has some of what follows, or it scrolls.
+    pub is_layered: bool,
+    /// What a tilt leaves of its height on the screen.
+    pub squash: f32,
+    pub ring_wraps: Option<u32>,
+    pub matte: Option<MatteStyle>,
+    pub ramp: Option<SheetSource>,
 }
 
 impl Material {
@@ -44,8 +78,29 @@ impl Material {
         let is_sprite = !run.is_ribbon;
         let has_grain = is_sprite && emitter.pixel.is_some();
         let is_sharp = has_grain || (is_sprite && style.is_pixel_art);
+        let appearance = &run.kind.appearance;
+        let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
+        let sheet_use = if is_sharp { SheetUse::Sharp } else { SheetUse::Smooth };
+        let matte = appearance.matte.as_ref().zip(emitter.matte.as_ref()).map(|((sprite, frames), keys)| MatteStyle {
+            sheet: SheetSource::new(sprite, *frames, SheetUse::Matte, 0.0),
+            band: keys.band,
+            confines: keys.confine,
+            scrolls: keys.scroll.truncate().cmpne(Vec2::ZERO),
+        });
+        let ramp =
+            |image: &_| SheetSource::new(&Sprite::Image(Arc::clone(image)), UVec2::ONE, SheetUse::Ramp, style.hue);
+        let tilt = if emitter.tilts_sprites() { cos_sin(Scalar, emitter.tilt * TURNS_PER_DEGREE).0 } else { 1.0 };
         Self {
-            sheet: SheetSource::of(&run.kind.appearance, is_sharp),
+            is_ribbon: run.is_ribbon,
+            is_mixed: Layer::of(run, style) == Some(Layer::Mixed),
+            scrolls: emitter.scroll.truncate().cmpne(Vec2::ZERO),
+            pivot: emitter.pivot.truncate(),
+            is_layered: is_sprite && emitter.is_layered(),
+            squash: tilt.max(LEAST_SQUASH),
+            ring_wraps: emitter.ring.as_ref().and_then(|ring| ring.wrap),
+            matte,
+            ramp: appearance.ramp.as_ref().map(ramp),
+            sheet: SheetSource::new(&appearance.sprite, frames, sheet_use, style.hue),
             brightness: brightness(run, style),
             covers: emitter.blend == Blend::Alpha,
             is_squared: emitter.light == Light::Squared,
@@ -55,11 +110,16 @@ impl Material {
             is_sharp,
             has_grain,
             is_kinked: run.kind.role == Role::Beam,
-            tiles: run.is_ribbon && tile_length(run).is_some(),
+            tiles: run.is_ribbon && (tile_length(run).is_some() || emitter.scroll.x != 0.0),
             has_depth: run.extras.depth,
             has_streaks: is_sprite && emitter.stretch > 0.0,
             floor: emitter.floor.as_ref().map(|floor| floor.y),
         }
+    }
+
+    /// Its texture, its matte and its ramp.
+    pub fn sheets(&self) -> [Option<&SheetSource>; 3] {
+        [Some(&self.sheet), self.matte.as_ref().map(|matte| &matte.sheet), self.ramp.as_ref()]
     }
 
     /// Whether its sprites need more than their texture and their colour.
@@ -75,10 +135,4 @@ pub(super) fn brightness(run: &Run, style: &ListStyle) -> f32 {
 
 pub(super) fn as_display(brightness: f32) -> f32 {
     libm::powf(brightness, DISPLAY_POWER)
-}
-
-/// The length at which a ribbon's texture repeats.
-pub(super) fn tile_length(run: &Run) -> Option<f32> {
-    let emitter = &run.kind.emitter;
-    emitter.trail.as_ref().map(|trail| trail.tile).or(emitter.beam.as_ref().map(|beam| beam.tile)).flatten()
 }

@@ -4,7 +4,7 @@
 use glam::Vec4;
 
 use super::source::{Motion, Particles, store_triple};
-use super::sprites::Sprites;
+use super::sprites::{self, Sprites};
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::world::material::Texture;
 
@@ -50,7 +50,7 @@ impl Specks {
     }
 }
 
-/// A disc for each particle that is not liquid.
+/// A grain for each particle that is not liquid.
 #[inline(always)]
 pub(super) fn list_grains<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
     for at in (0..particles.count).step_by(L::WIDTH) {
@@ -60,6 +60,8 @@ pub(super) fn list_grains<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut S
             l.store_reals(l.min(channel, l.real(1.0)), plane, at);
         }
         let Motion { position, velocity, .. } = particles.motion(l, at);
+        let flipbook = &particles.run.kind.appearance.flipbook;
+        l.store_words(sprites::frame(l, flipbook, &particles.individual(l, at)), &mut out.frame, at);
         let [width, height, ..] = l.transpose(&specks.shapes);
         store_triple(l, position, &mut out.position, at);
         store_triple(l, velocity, &mut out.velocity, at);
@@ -69,5 +71,4 @@ pub(super) fn list_grains<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut S
     out.axis[0].fill(1.0);
     out.axis[1].fill(0.0);
     out.streak.fill(0.0);
-    out.frame.fill(0);
 }

@@ -1,6 +1,6 @@
 //! The one definition of the look: a state becomes a draw list, which either painter paints.
 //!
-//! The list is in world space and knows nothing of the camera. Its rows are `sprites`, the two ends of each piece of
+//! The list is in world space, and knows of the camera only the `order` of what is drawn by depth. Its rows are `sprites`, the two ends of each piece of
 //! the `ribbons`, `drops` of liquid, or `points`. [`ListLayout`] says which rows of the state make which, and cuts them
 //! into blocks. [`list_block`] hands a block's rows over a chunk at a time: to `raster`, which paints them, or to
 //! `packed`, which writes them for the GPU. What all rows of a run share is their [`Material`].
@@ -14,18 +14,22 @@ mod picture;
 mod speck;
 mod thin_walls;
 
-mod material;
+mod order;
 mod source;
+
+mod hue;
 
 pub(crate) mod ribbons;
 pub(crate) mod sprites;
+
+mod layout;
+
+mod material;
 
 mod matter;
 
 pub(crate) mod drops;
 pub(crate) mod points;
-
-mod layout;
 
 mod list;
 

@@ -35,8 +35,9 @@ pub(crate) enum PackedPlane {
     Z,
     /// The velocity's z, and the streak.
     Streak,
-    /// The erosion, and the ring's width.
+    /// The erosion, and the ring's width. Of a ribbon's end, its scroll across, as a float.
     Style,
+    /// In an item's second row of the mixed layer: the row of the item that is painted in its place.
     Grain,
 }
 
@@ -48,8 +49,8 @@ impl PackedPlane {
         match self {
             Self::Z => material.has_depth,
             Self::Streak => material.has_depth || material.has_streaks,
-            Self::Style => material.erodes || material.ring_softness.is_some(),
-            Self::Grain => material.has_grain,
+            Self::Style => material.erodes || material.ring_softness.is_some() || material.scrolls.y,
+            Self::Grain => material.has_grain || material.is_mixed,
             _ => true,
         }
     }
@@ -72,35 +73,43 @@ impl Packer {
         Self { simd, words: [[0; _]; 2], interleaved: [[0; 2]; _] }
     }
 
-    /// Hands `write` each plane of a `chunk` of `count` items, whose `material` has this `number`.
+    /// Hands `write` each plane of a `chunk` of `count` items, whose `material` has this `number`. A chunk of the mixed
+    /// layer comes with its part of the `order`.
     pub fn pack(
         &mut self,
-        chunk: Chunk<'_>,
-        count: usize,
+        (chunk, count): (Chunk<'_>, usize),
         (number, material): (usize, &Material),
+        order: Option<&[u32]>,
         mut write: impl FnMut(PackedPlane, &[u32]),
     ) {
-        let Self { simd, words: [words, tail_words], interleaved } = self;
+        let Self { simd, words, interleaved } = self;
+        let has_pairs = order.is_some() || material.is_ribbon;
         for plane in PackedPlane::ALL.into_iter().filter(|plane| plane.is_used_by(material)) {
-            let number = number as u32;
-            let contents = match chunk {
-                Chunk::Drops(drops) => of_drops(drops, plane),
-                Chunk::Sprites(sprites) => of_sprites(sprites, plane),
-                Chunk::Points(points) => of_points(points, plane),
-                Chunk::Ribbons([heads, _]) => of_ends(heads, plane),
+            let rows = match chunk {
+                Chunk::Drops(drops) => [of_drops(drops, plane), None],
+                Chunk::Sprites(sprites) => {
+                    [of_sprites(sprites, plane), of_layers(sprites, plane).filter(|_| has_pairs)]
+                }
+                Chunk::Points(points) => [of_points(points, plane), None],
+                Chunk::Ribbons(ends) => ends.each_ref().map(|ends| of_ends(ends, plane)),
             };
-            let Some(contents) = contents else { continue };
-            with_lanes!(*simd, l => contents.pack(l, count, number, words));
-            if let Chunk::Ribbons([_, tails]) = chunk
-                && let Some(contents) = of_ends(tails, plane)
-            {
-                with_lanes!(*simd, l => contents.pack(l, count, number, tail_words));
-                for (pair, (&head, &tail)) in interleaved[..count].iter_mut().zip(words.iter().zip(&*tail_words)) {
-                    *pair = [head, tail];
+            let order = order.filter(|_| plane == PackedPlane::Grain);
+            if rows[0].is_none() && order.is_none() {
+                continue;
+            }
+            for (contents, words) in rows.into_iter().zip(words.iter_mut()) {
+                if let Some(contents) = contents {
+                    with_lanes!(*simd, l => contents.pack(l, count, number as u32, words));
+                }
+            }
+            if has_pairs {
+                let pairs = words[0].iter().zip(order.unwrap_or(&words[1]));
+                for (pair, (&first, &second)) in interleaved[..count].iter_mut().zip(pairs) {
+                    *pair = [first, second];
                 }
                 write(plane, interleaved[..count].as_flattened());
             } else {
-                write(plane, &words[..count]);
+                write(plane, &words[0][..count]);
             }
         }
     }
@@ -119,7 +128,7 @@ enum Contents<'a> {
 }
 
 fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Contents<'_>> {
-    let Sprites { position, velocity, color, size, axis, frame, streak, erosion, ring_width, grain } = sprites;
+    let Sprites { position, velocity, color, size, axis, frame, streak, erosion, ring_width, grain, .. } = sprites;
     Some(match plane {
         PackedPlane::X => Contents::Float(&position[0]),
         PackedPlane::Y => Contents::Float(&position[1]),
@@ -134,6 +143,16 @@ fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Contents<'_>> {
         PackedPlane::Style => Contents::Halves(erosion, ring_width),
         PackedPlane::Grain => Contents::Float(grain),
     })
+}
+
+/// A sprite's second row, in the mixed layer.
+fn of_layers(Sprites { scroll, matte_scroll, hinge, .. }: &Sprites, plane: PackedPlane) -> Option<Contents<'_>> {
+    match plane {
+        PackedPlane::RedGreen => Some(Contents::Unsigned(&scroll[0], &scroll[1])),
+        PackedPlane::BlueAlpha => Some(Contents::Unsigned(&matte_scroll[0], &matte_scroll[1])),
+        PackedPlane::Axis => Some(Contents::Signed(hinge)),
+        _ => None,
+    }
 }
 
 fn of_drops(Drops { position, velocity, color, axis, smear }: &Drops, plane: PackedPlane) -> Option<Contents<'_>> {
@@ -165,7 +184,10 @@ fn of_points(Points { position, velocity, light, rounding }: &Points, plane: Pac
     })
 }
 
-fn of_ends(Ends { position, heading, color, width, along, speed }: &Ends, plane: PackedPlane) -> Option<Contents<'_>> {
+fn of_ends(
+    Ends { position, heading, color, width, along, across, speed }: &Ends,
+    plane: PackedPlane,
+) -> Option<Contents<'_>> {
     Some(match plane {
         PackedPlane::X => Contents::Float(&position[0]),
         PackedPlane::Y => Contents::Float(&position[1]),
@@ -176,7 +198,8 @@ fn of_ends(Ends { position, heading, color, width, along, speed }: &Ends, plane:
         PackedPlane::Size => Contents::Halves(width, speed),
         PackedPlane::Material => Contents::Material(None),
         PackedPlane::Axis => Contents::Float(along),
-        PackedPlane::Streak | PackedPlane::Style | PackedPlane::Grain => return None,
+        PackedPlane::Style => Contents::Float(across),
+        PackedPlane::Streak | PackedPlane::Grain => return None,
     })
 }
 

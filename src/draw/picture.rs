@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::camera::{Camera, Viewport};
 use crate::effect::color::Rgba;
@@ -47,6 +47,8 @@ pub(crate) struct Picture {
     pub dither: bool,
     /// Every sprite is sharp and keeps to whole pixels.
     pub is_pixel_art: bool,
+    /// What the hue of every particle is turned by, in degrees.
+    pub hue: f32,
 }
 
 impl Picture {
@@ -63,6 +65,7 @@ impl Picture {
             fades_bloom: false,
             dither: false,
             is_pixel_art: false,
+            hue: 0.0,
         }
     }
 
@@ -87,6 +90,8 @@ impl Picture {
             has_liquid_surfaces: self.view != View::Overdraw,
             shows_heat: self.view == View::Heat,
             is_pixel_art: self.is_pixel_art,
+            hue: self.hue,
+            towards_eye: self.camera.towards_eye(),
         }
     }
 }
@@ -101,6 +106,9 @@ pub(crate) struct ListStyle {
     pub has_liquid_surfaces: bool,
     pub shows_heat: bool,
     pub is_pixel_art: bool,
+    pub hue: f32,
+    /// For effects that are drawn by depth.
+    pub towards_eye: Vec3,
 }
 
 pub(crate) const CHECKER_COLORS: [Rgba; 2] = [Rgba([96, 96, 102, 255]), Rgba([136, 136, 142, 255])];
@@ -138,7 +146,7 @@ impl Backdrop {
             colors,
             square: CHECKER_SIDE * picture.viewport.scale,
             image,
-            image_centre: picture.camera.to_pixel(glam::Vec3::ZERO, picture.viewport).unwrap_or_default(),
+            image_centre: picture.camera.to_pixel(Vec3::ZERO, picture.viewport).unwrap_or_default(),
             image_size: image.map_or(Vec2::ONE, |image| Vec2::new(image.width as f32, image.height as f32))
                 * picture.scale(),
         }

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::material::tile_length;
-use super::source::{Individual, Plane, age_and_life, ground_under, store_color, store_triple, unpack_heading};
+use super::source::{
+    Individual, Plane, age_and_life, ground_under, scrolled, store_color, store_triple, unpack_heading,
+};
 use crate::effect::baked::Role;
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
@@ -30,15 +31,25 @@ pub(crate) struct Ends {
     pub width: Plane,
     /// The place along the texture, from 0 to 1, and beyond where it repeats.
     pub along: Plane,
+    /// How far the texture has scrolled across it, if it does.
+    pub across: Plane,
     /// How far it moves along its heading in a step. Only the newest head does.
     pub speed: Plane,
 }
 
 pub(super) fn pieces_per_segment(run: &Run) -> usize {
     match &run.kind.emitter.beam {
-        Some(beam) if !beam.width_curve.is_one() => PIECES_PER_BEAM.div_ceil(beam.segments).min(MOST_PIECES) as usize,
+        Some(beam) if run.is_ribbon && !beam.width_curve.is_one() => {
+            PIECES_PER_BEAM.div_ceil(beam.segments).min(MOST_PIECES) as usize
+        }
         _ => 1,
     }
+}
+
+/// The length at which a ribbon's texture repeats.
+pub(super) fn tile_length(run: &Run) -> Option<f32> {
+    let emitter = &run.kind.emitter;
+    emitter.trail.as_ref().map(|trail| trail.tile).or(emitter.beam.as_ref().map(|beam| beam.tile)).flatten()
 }
 
 /// The columns of some segments, with each row repeated for each of its pieces.
@@ -200,7 +211,7 @@ impl<L: Lanes> Segment<L> {
         store_color(l, run, color, &mut out.color, at);
         l.store_reals(width, &mut out.width, at);
 
-        let along_texture = match tile_length(run) {
+        let mut along_texture = match tile_length(run) {
             Some(tile) => {
                 let tile = parent.scale * tile;
                 let at_head = self.travelled[0] / tile;
@@ -208,6 +219,14 @@ impl<L: Lanes> Segment<L> {
             }
             None => one - along_ribbon,
         };
+        let scroll = run.kind.emitter.scroll;
+        if scroll != glam::Vec3::ZERO {
+            // The age that its particle has now, or would have.
+            let now =
+                if run.kind.role == Role::Beam { self.parent_ages[1] } else { self.parent_ages[1] + self.ages[1] };
+            along_texture = along_texture - scrolled(l, scroll.x, now);
+            l.store_reals(scrolled(l, scroll.y, now), &mut out.across, at);
+        }
         l.store_reals(along_texture, &mut out.along, at);
     }
 }

@@ -6,9 +6,11 @@ use glam::UVec2;
 use image::imageops::{self, FilterType};
 use image::{GenericImage, Rgba, RgbaImage};
 
-use crate::effect::appearance::Appearance;
 use crate::effect::builtin;
 use crate::effect::sprite::{Builtin, Image, Sprite};
+use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
+use crate::math::hue;
+use crate::math::lanes::Scalar;
 
 /// The largest side of one frame, and of all of a sprite's frames together.
 const MAX_CELL: u32 = 1024;
@@ -19,32 +21,45 @@ pub(crate) const SHARPENING: f32 = 0.25;
 /// Two levels are blended only over this share of the way from one to the next, so most sprites read only one.
 pub(crate) const BLENDED_SHARE: f32 = 0.4;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SheetUse {
+    Smooth,
+    /// Its frames keep their own pixels, and are not stretched to fill their cells.
+    Sharp,
+    /// It is made white, with its brightness over black as its alpha.
+    Matte,
+    /// Its pixels are read one by one.
+    Ramp,
+}
+
 /// What a sheet is made from. Equal ones can share it.
 #[derive(Clone, Debug)]
 pub(crate) struct SheetSource {
     sprite: Sprite,
     /// Columns and rows.
     frames: UVec2,
-    /// Its frames keep their own pixels, and are not stretched to fill their cells.
-    is_sharp: bool,
+    pub sheet_use: SheetUse,
+    /// In degrees.
+    hue: f32,
 }
 
 impl SheetSource {
-    pub fn of(appearance: &Appearance, is_sharp: bool) -> Self {
-        let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
-        // The built-in ones fill their cells as they are.
-        let is_sharp = is_sharp && matches!(appearance.sprite, Sprite::Image(_));
-        Self { sprite: appearance.sprite.clone(), frames, is_sharp }
+    pub fn new(sprite: &Sprite, frames: UVec2, sheet_use: SheetUse, hue: f32) -> Self {
+        match sprite {
+            // They fill their cells as they are, and have no hue.
+            Sprite::Builtin(name) if sheet_use != SheetUse::Matte || name.is_white() => Self::of_built_in(*name),
+            _ => Self { sprite: sprite.clone(), frames, sheet_use, hue },
+        }
+    }
+
+    fn of_built_in(name: Builtin) -> Self {
+        let frames = UVec2::splat(name.variants_across());
+        Self { sprite: Sprite::Builtin(name), frames, sheet_use: SheetUse::Smooth, hue: 0.0 }
     }
 
     /// Painters prepare these at their start, so that first using one costs nothing.
     pub fn built_in() -> impl Iterator<Item = Self> {
-        let source = |&name: &Builtin| Self {
-            sprite: Sprite::Builtin(name),
-            frames: UVec2::splat(name.variants_across()),
-            is_sharp: false,
-        };
-        Builtin::ALL.iter().map(source)
+        Builtin::ALL.iter().copied().map(Self::of_built_in)
     }
 
     /// Whether its image belongs to no effect any more, given that painters hold it so many times.
@@ -67,16 +82,41 @@ impl SheetSource {
             Sprite::Image(image) => &**image,
         };
         let grid = Grid::fit(image, self.frames, max_side);
-        let full_size = arrange(image, self.frames, grid, self.is_sharp);
+        let full_size = arrange(self.recolored(image).as_ref().unwrap_or(image), self.frames, grid, self.sheet_use);
         let levels =
             std::iter::successors(Some(full_size), |level| (level.width() > grid.across).then(|| halve(level)));
         Sheet { grid, sharp_frame: grid.sharp_frame(image, self.frames), levels: levels.collect() }
+    }
+
+    fn recolored(&self, image: &Image) -> Option<Image> {
+        let pixels = if self.sheet_use == SheetUse::Matte {
+            // Black on clear would be no matte at all, so there its alpha alone counts.
+            let is_black = image.pixels.iter().all(|pixel| pixel[..3] == [0; 3] || pixel[3] == 0);
+            let value = |pixel: &[u8; 4]| {
+                let [red, green, blue, alpha] = pixel.map(u32::from);
+                let brightness = if is_black { 255 } else { (red + green + blue) / 3 };
+                [255, 255, 255, ((brightness * alpha + 127) / 255) as u8]
+            };
+            image.pixels.iter().map(value).collect()
+        } else if self.hue != 0.0 {
+            let turn = cos_sin(Scalar, self.hue * TURNS_PER_DEGREE);
+            let turned = |&[red, green, blue, alpha]: &[u8; 4]| {
+                let color = hue::turned(Scalar, [red, green, blue].map(|byte| f32::from(byte) / 255.0), turn);
+                let [red, green, blue] = color.map(|channel| (channel * 255.0 + 0.5) as u8);
+                [red, green, blue, alpha]
+            };
+            image.pixels.iter().map(turned).collect()
+        } else {
+            return None;
+        };
+        Some(Image::new(image.width, image.height, pixels))
     }
 }
 
 impl PartialEq for SheetSource {
     fn eq(&self, other: &Self) -> bool {
-        self.has_image_of(other) && self.frames == other.frames && self.is_sharp == other.is_sharp
+        self.has_image_of(other)
+            && (self.frames, self.sheet_use, self.hue) == (other.frames, other.sheet_use, other.hue)
     }
 }
 
@@ -116,8 +156,8 @@ impl Grid {
 }
 
 /// The full-size level.
-fn arrange(image: &Image, frames: UVec2, grid: Grid, is_sharp: bool) -> RgbaImage {
-    let (wanted, filter) = if is_sharp {
+fn arrange(image: &Image, frames: UVec2, grid: Grid, sheet_use: SheetUse) -> RgbaImage {
+    let (wanted, filter) = if sheet_use == SheetUse::Sharp {
         (grid.sharp_frame(image, frames), FilterType::Nearest)
     } else {
         (UVec2::splat(grid.cell), FilterType::Triangle)

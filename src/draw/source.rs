@@ -12,6 +12,7 @@ use crate::effect::emitter::{Collide, Light};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::with_lanes;
+use crate::math::random::{self, Draw};
 use crate::math::triple::Triple;
 use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities, point_at};
 
@@ -72,6 +73,13 @@ pub(super) fn age_and_life<L: Lanes>(l: L, clock: L::Word) -> (L::Real, L::Real)
     (l.to_real(clock & 0xffff), l.greater(l.to_real(clock >> 16), l.real(1.0)))
 }
 
+/// The share of a texture that has scrolled by at an `age` in steps, at so many textures a second.
+#[inline(always)]
+pub(super) fn scrolled<L: Lanes>(l: L, per_second: f32, age: L::Real) -> L::Real {
+    let textures = age * (per_second * STEP_SECONDS);
+    textures - l.floor(textures)
+}
+
 /// Stores a colour as painters take it: premultiplied, unless its light does not fade with its alpha.
 #[inline(always)]
 pub(super) fn store_color<L: Lanes>(l: L, run: &Run, color: [L::Real; 4], planes: &mut [Plane; 4], at: usize) {
@@ -120,6 +128,8 @@ pub(super) struct Particles<'a> {
     facing: &'a [u32],
     heat: &'a [u32],
     condition: &'a [u32],
+    birth_number: &'a [u32],
+    fan: &'a [u32],
     pub shows_heat: bool,
     /// The moment shown, within a period that all slow waves of light divide.
     pub seconds: f32,
@@ -177,6 +187,8 @@ impl<'a> Particles<'a> {
             facing: words(Column::Facing),
             heat: words(Column::Heat),
             condition: words(Column::Condition),
+            birth_number: words(Column::BirthNumber),
+            fan: words(Column::Fan),
             shows_heat,
             seconds: ((buffer.layout.age % WAVE_PERIOD) as f32 + lead) * STEP_SECONDS,
         }
@@ -210,6 +222,17 @@ impl<'a> Particles<'a> {
     #[inline(always)]
     pub fn aim<L: Lanes>(&self, l: L, at: usize) -> L::Real {
         if self.run.is_drawn_aimed() { l.load_reals(self.angle, at) } else { l.real(0.0) }
+    }
+
+    /// Their numbers among their emitters' births. Only a run that is drawn by those keeps them.
+    pub fn birth_numbers(&self) -> &[u32] {
+        &self.birth_number[..self.count]
+    }
+
+    /// Their places in the fan, from 0 to 1.
+    #[inline(always)]
+    pub fn fan<L: Lanes>(&self, l: L, at: usize, identity: L::Word) -> L::Real {
+        if self.run.extras.birth { l.load_reals(self.fan, at) } else { random::unit(l, identity, Draw::Fan) }
     }
 
     /// The way that they last moved, and the lanes that have. Only a run that shows its heading keeps it.

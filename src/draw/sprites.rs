@@ -2,10 +2,10 @@
 
 use bytemuck::Zeroable;
 
-use super::source::{Individual, Motion, Particles, Plane, store_color, store_triple};
+use super::source::{Individual, Motion, Particles, Plane, scrolled, store_color, store_triple};
 use crate::effect::emitter::Emitter;
 use crate::effect::parts::Flipbook;
-use crate::effect::values::Span;
+use crate::effect::values::{Frames, Span};
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
 use crate::math::lanes::Lanes;
 use crate::math::random::{self, Draw};
@@ -14,6 +14,11 @@ use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 
 /// Added before rounding down, it rounds to the nearest, and a tie always the same way.
 pub(crate) const NEAREST_WHOLE: f32 = 0.501;
+
+/// A ramp is read at these shares of the change of brightness in a pixel, so that its steps are not jagged.
+pub(crate) const RAMP_TAPS: [f32; 3] = [-0.3, 0.0, 0.3];
+/// A cutout whose erosion reads only its matte is solid from this alpha on.
+pub(crate) const SOLID_FROM: f32 = 0.05;
 
 /// In pixels a step, and in pixels.
 const SLOWEST_DRAWN: f32 = 0.01;
@@ -40,6 +45,11 @@ pub(crate) struct Sprites {
     /// These two are in the world.
     pub ring_width: Plane,
     pub grain: Plane,
+    /// These three are of layered ones. How far the texture and the matte have scrolled to the right and up, from 0 to 1.
+    pub scroll: [Plane; 2],
+    pub matte_scroll: [Plane; 2],
+    /// The cosine and the sine of the line that it is tilted about.
+    pub hinge: [Plane; 2],
 }
 
 /// In several short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
@@ -58,6 +68,9 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         let mut motion = particles.motion(l, at);
         let width = individual.size(l, run);
         let mut height = width * appearance.aspect;
+        if let Some(aspects) = &appearance.aspects {
+            height = height * aspects.at(l, individual.progress(l));
+        }
         if let Some(pixel) = emitter.pixel {
             let grain = individual.scale * pixel;
             motion.position.x = snap(l, motion.position.x, width, grain);
@@ -66,7 +79,7 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         }
         let mut axis = (l.real(1.0), l.real(0.0));
         if has_turns {
-            axis = cos_sin(l, turn(l, emitter, &individual) + particles.aim(l, at));
+            axis = cos_sin(l, turn(l, particles, at, &individual) + particles.aim(l, at));
         }
         if emitter.tumble != Span::ZERO {
             let flips = emitter.tumble.draw(l, individual.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
@@ -87,12 +100,19 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         l.store_reals(axis.1, &mut out.axis[1], at);
     }
 
-    if appearance.flipbook.columns * appearance.flipbook.rows > 1 {
+    if let Some(dealt) = appearance.flipbook.dealt_frames() {
+        for (frame, &number) in out.frame.iter_mut().zip(particles.birth_numbers()) {
+            *frame = dealt[number as usize % dealt.len()];
+        }
+    } else if appearance.flipbook.columns * appearance.flipbook.rows > 1 {
         for at in vectors.clone() {
             l.store_words(frame(l, &appearance.flipbook, &particles.individual(l, at)), &mut out.frame, at);
         }
     } else {
         out.frame[..particles.count].fill(0);
+    }
+    if emitter.is_layered() {
+        list_layers(l, particles, out);
     }
     if let Some([erosion, ring_width]) = appearance.styles.as_deref() {
         for at in vectors {
@@ -104,17 +124,34 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
     }
 }
 
+#[inline(always)]
+fn list_layers<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
+    let emitter = &particles.run.kind.emitter;
+    let matte_scroll = emitter.matte.as_ref().map(|matte| matte.scroll).unwrap_or_default();
+    for at in (0..particles.count).step_by(L::WIDTH) {
+        let age = particles.individual(l, at).age;
+        for axis in 0..2 {
+            l.store_reals(scrolled(l, emitter.scroll[axis], age), &mut out.scroll[axis], at);
+            l.store_reals(scrolled(l, matte_scroll[axis], age), &mut out.matte_scroll[axis], at);
+        }
+        let (cos, sin) = cos_sin(l, particles.aim(l, at));
+        l.store_reals(cos, &mut out.hinge[0], at);
+        l.store_reals(sin, &mut out.hinge[1], at);
+    }
+}
+
 fn turns(emitter: &Emitter) -> bool {
     emitter.face_launch || emitter.end_angle.is_some() || emitter.angle != Span::ZERO || emitter.spin != Span::ZERO
 }
 
 /// Anticlockwise, in turns.
 #[inline(always)]
-fn turn<L: Lanes>(l: L, emitter: &Emitter, individual: &Individual<L>) -> L::Real {
+fn turn<L: Lanes>(l: L, particles: &Particles<'_>, at: usize, individual: &Individual<L>) -> L::Real {
+    let emitter = &particles.run.kind.emitter;
     let identity = individual.identity;
     let mut degrees = emitter.angle.draw(l, identity, Draw::Angle);
     if emitter.face_launch {
-        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (random::unit(l, identity, Draw::Fan) - 0.5);
+        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (particles.fan(l, at, identity) - 0.5);
         degrees = degrees + emitter.direction.draw(l, identity, Draw::Direction) + in_fan;
     }
     if let Some(end) = emitter.end_angle {
@@ -156,8 +193,12 @@ fn keep_heading<L: Lanes>(
 }
 
 #[inline(always)]
-fn frame<L: Lanes>(l: L, flipbook: &Flipbook, individual: &Individual<L>) -> L::Word {
-    let frames = flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows) as f32;
+pub(super) fn frame<L: Lanes>(l: L, flipbook: &Flipbook, individual: &Individual<L>) -> L::Word {
+    if let Some([first, last]) = flipbook.frame.as_ref().and_then(Frames::as_range) {
+        let drawn = random::unit(l, individual.identity, Draw::Frame) * (last + 1 - first) as f32;
+        return l.wrapping_add(l.truncate(drawn), first);
+    }
+    let frames = flipbook.frame_count() as f32;
     let mut frame = l.floor(match flipbook.fps {
         // The nudge keeps a frame that is due exactly now from rounding down.
         Some(fps) => individual.age * (fps * STEP_SECONDS) + 1e-3,

@@ -44,7 +44,7 @@ impl Clip {
 
     /// From the system's clipboard, with images that lie in `folder`.
     pub fn read(text: &str, folder: &Path) -> Result<Self, Problem> {
-        native::read_unfinished(text, &mut |name| images::load(&folder.join(name)).map(Into::into)).map(Self)
+        native::read_unfinished(text, &mut |name| images::load_sprite(&folder.join(name)).map(Into::into)).map(Self)
     }
 
     pub fn text(&self) -> String {
@@ -69,7 +69,8 @@ impl Clip {
             let is_free = |name: &str| match effect.images.get(name) {
                 Some(known) => known == image,
                 None => {
-                    !folder.join(name).exists() || images::load(&folder.join(name)).is_ok_and(|found| found == **image)
+                    !folder.join(name).exists()
+                        || images::load_sprite(&folder.join(name)).is_ok_and(|found| found == **image)
                 }
             };
             let mut names = [old.clone()].into_iter().chain((2..).map(|number| format!("pasted-{number}.png")));

@@ -41,7 +41,12 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
 }
 
 pub(super) fn image_chooser(document: &Document) -> PathBox {
-    let kind = FileFilter { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg"] };
+    let kind = FileFilter { name: "Images", extensions: &["png", "tif", "tiff", "jpg", "jpeg", "gif", "json"] };
+    PathBox::new(document.folder(), None, kind).browsing()
+}
+
+pub(super) fn palette_chooser(document: &Document) -> PathBox {
+    let kind = FileFilter { name: "Palettes", extensions: &["gpl", "hex", "png", "gif"] };
     PathBox::new(document.folder(), None, kind).browsing()
 }
 

@@ -38,7 +38,7 @@ impl Content for Effect {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.about == other.about && self.emitters == other.emitters
+        self.has_keys_of(other)
     }
 
     fn origin(&self) -> &Origin {
@@ -62,7 +62,7 @@ impl Document {
     }
 
     pub fn replace(&mut self, edited: Effect) {
-        if !edited.plays_as(self.effect()) {
+        if !edited.plays_as(self.effect()) || edited.exports != self.effect().exports {
             self.change(edited);
         }
     }

@@ -1,7 +1,7 @@
 //! Shapes for a curve or a gradient to start from.
 
 use crate::effect::color::{ColorSpace, Rgba};
-use crate::effect::values::{Curve, Gradient, Stops};
+use crate::effect::values::{Curve, Gradient, Segments, Stops};
 
 /// Evenly spaced values.
 pub(super) const SHAPES: [(&str, &[f32]); 10] = [
@@ -27,13 +27,16 @@ pub(super) const GRADIENTS: [(&str, &[&str]); 5] = [
 
 fn evenly<T: Copy>(values: impl ExactSizeIterator<Item = T>) -> Stops<T> {
     let count = values.len();
-    Stops(values.enumerate().map(|(index, value)| (Stops::<T>::even_position(index, count), value)).collect())
+    let stops = values.enumerate().map(|(index, value)| (Stops::<T>::even_position(index, count), value));
+    Stops(stops.collect(), Segments::Straight)
 }
 
 /// As high as the curve that it replaces.
 pub(super) fn curve(shape: &[f32], old: &Curve) -> Curve {
     let top = old.0.iter().map(|stop| stop.1).fold(0.0, f32::max);
-    evenly(shape.iter().map(|value| value * if top > 0.0 { top } else { 1.0 }))
+    let Stops(stops, _) = evenly(shape.iter().map(|value| value * if top > 0.0 { top } else { 1.0 }));
+    let segments = if stops.len() > 1 { old.1 } else { Segments::Straight };
+    Stops(stops, segments)
 }
 
 /// At 1 it has the old gradient's first colour, and at 0 its last or, if it has only one, that made clear.

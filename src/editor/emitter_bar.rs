@@ -6,6 +6,7 @@ use super::clip::Clip;
 use super::document::Document;
 use super::emitters;
 use super::request::Request;
+use super::selection::Selection;
 
 /// How many particles a new emitter bursts.
 const FIRST_BURST: f32 = 40.0;
@@ -17,25 +18,28 @@ pub(super) struct EmitterBar {
 }
 
 impl EmitterBar {
-    /// Moves `chosen` to the emitter that was added or moved. While a dialog is open, Ctrl+C and Ctrl+V are not ours.
+    /// The `selection` follows what was added or moved. While a dialog is open, Ctrl+C and Ctrl+V are not ours.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         document: &mut Document,
-        chosen: &mut usize,
+        selection: &mut Selection,
         is_dialog_open: bool,
         requests: &mut Vec<Request>,
     ) {
         let effect = document.effect();
-        let index = *chosen;
+        let (index, chosen) = (selection.emitter, selection.all());
+        let after = chosen[chosen.len() - 1] + 1;
+        let earlier = emitters::order_after_move(effect, &chosen, chosen[0].saturating_sub(1));
+        let later = emitters::order_after_move(effect, &chosen, after + 1);
         let buttons = [
             ("Add", "A new emitter", true),
-            ("Duplicate", "A second one like this", true),
+            ("Duplicate", "A copy of each chosen emitter. Ctrl+click and Shift+click choose several", true),
             ("Copy", "This emitter and those that it starts, for another effect (Ctrl+C)", true),
             ("Paste", "Ctrl+V", self.clip.is_some()),
-            ("Up", "Draw it earlier", emitters::can_swap(effect, [index.wrapping_sub(1), index])),
-            ("Down", "Draw it later", emitters::can_swap(effect, [index, index + 1])),
-            ("Remove", "With the triggers that name it", effect.emitters.len() > 1),
+            ("Up", "Draw it earlier", earlier.is_some()),
+            ("Down", "Draw it later", later.is_some()),
+            ("Remove", "With the triggers that name it", effect.emitters.len() > chosen.len()),
         ];
         let pressed = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
@@ -48,27 +52,27 @@ impl EmitterBar {
             for event in ui.input(|input| input.events.clone()) {
                 match event {
                     Event::Copy => copy = true,
-                    Event::Paste(text) => tell_failure(self.paste_text(&text, document, chosen), requests),
+                    Event::Paste(text) => tell_failure(self.paste_text(&text, document, selection), requests),
                     _ => {}
                 }
             }
         }
         if add {
             let fresh = emitters::fresh("emitter", FIRST_BURST);
-            *chosen = document.rearrange(|effect| emitters::insert(effect, index + 1, fresh)).unwrap_or(index);
+            selection.choose(document.rearrange(|effect| emitters::insert(effect, after, fresh)).or(Some(index)));
         } else if duplicate {
-            let clip = Clip::of(document.effect(), &document.text(), &[index]);
-            tell_failure(paste_after(&clip, document, chosen), requests);
+            let clip = Clip::of(document.effect(), &document.text(), &chosen);
+            let outcome = paste_after(&clip, document, selection);
+            tell_failure(outcome.map(|()| selection.choose(after..after + chosen.len())), requests);
         } else if copy {
-            ui.ctx().copy_text(self.copy(document, *chosen));
+            ui.ctx().copy_text(self.copy(document, index));
         } else if paste && let Some(clip) = &self.clip {
-            tell_failure(paste_after(clip, document, chosen), requests);
-        } else if up || down {
-            *chosen = if up { index - 1 } else { index + 1 };
-            document.rearrange(|effect| effect.emitters.swap(index, *chosen));
+            tell_failure(paste_after(clip, document, selection), requests);
+        } else if let Some(order) = earlier.filter(|_| up).or(later.filter(|_| down)) {
+            reorder(document, selection, &order);
         } else if remove {
-            document.rearrange(|effect| emitters::remove(effect, index));
-            *chosen = index.min(document.effect().emitters.len() - 1);
+            document.rearrange(|effect| chosen.iter().rev().for_each(|&index| emitters::remove(effect, index)));
+            selection.choose([chosen[0].min(document.effect().emitters.len() - 1)]);
         }
     }
 
@@ -77,25 +81,34 @@ impl EmitterBar {
         self.clip.insert(Clip::with_children(document.effect(), &document.text(), emitter)).text()
     }
 
-    pub fn paste_text(&self, text: &str, document: &mut Document, chosen: &mut usize) -> Result<(), String> {
+    pub fn paste_text(&self, text: &str, document: &mut Document, selection: &mut Selection) -> Result<(), String> {
         // What was copied here has its images with it, which its text alone has not.
         if let Some(own) = &self.clip
             && own.text().lines().eq(text.lines())
         {
-            return paste_after(own, document, chosen);
+            return paste_after(own, document, selection);
         }
         match Clip::read(text, document.folder()) {
-            Ok(clip) => paste_after(&clip, document, chosen),
+            Ok(clip) => paste_after(&clip, document, selection),
             Err(problem) => Err(format!("That cannot be pasted: {}", problem.message)),
         }
     }
 }
 
-fn paste_after(clip: &Clip, document: &mut Document, chosen: &mut usize) -> Result<(), String> {
+fn paste_after(clip: &Clip, document: &mut Document, selection: &mut Selection) -> Result<(), String> {
     let folder = document.folder().to_owned();
-    document.rearrange(|effect| clip.paste(effect, *chosen + 1, &folder))?;
-    *chosen += 1;
+    let after = selection.all().last().map_or(0, |last| last + 1);
+    document.rearrange(|effect| clip.paste(effect, after, &folder))?;
+    selection.choose([after]);
     Ok(())
+}
+
+/// Puts the emitters in an `order` of their old places. The same ones stay chosen.
+pub(super) fn reorder(document: &mut Document, selection: &mut Selection, order: &[usize]) {
+    document.rearrange(|effect| emitters::reorder(effect, order));
+    let before = *selection;
+    let chosen = (0..order.len()).filter(|&place| before.contains(order[place]));
+    selection.choose(chosen.chain(order.iter().position(|&old| old == before.emitter)));
 }
 
 fn tell_failure(outcome: Result<(), String>, requests: &mut Vec<Request>) {

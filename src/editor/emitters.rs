@@ -2,13 +2,16 @@
 
 use crate::effect::Effect;
 use crate::effect::aim::USUAL_TARGET;
+use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Emitter, Shape};
-use crate::effect::parts::Trigger;
+use crate::effect::parts::{Blend, Trigger};
 use crate::effect::rules::MAX_EMITTERS;
 use crate::effect::sprite::Builtin;
-use crate::effect::values::{Curve, Span};
+use crate::effect::values::{Curve, Gradient, Segments, Span, Stops};
 
 const FIRST_RADIUS: f32 = 60.0;
+const FIRST_SHARDS: f32 = 24.0;
+const FIRST_RAMP: [Rgba; 3] = [Rgba([150, 20, 30, 255]), Rgba([255, 130, 20, 255]), Rgba([255, 240, 170, 255])];
 
 fn triggers(emitter: &mut Emitter) -> [&mut Option<Trigger>; Cause::COUNT] {
     [&mut emitter.on_path, &mut emitter.on_impact, &mut emitter.on_death, &mut emitter.on_arrive]
@@ -62,12 +65,65 @@ pub(super) fn rename(effect: &mut Effect, index: usize, old: &str, name: String)
     effect.emitters[index].name = name;
 }
 
-/// Whether two emitters can change places. The first always starts at once, so one that a trigger starts can neither
-/// become the first nor stop being it.
-pub(super) fn can_swap(effect: &Effect, [upper, lower]: [usize; 2]) -> bool {
+/// The emitters' old places, in the order that they have once the `moved` ones are taken to just before the one at `gap`.
+/// `None` if that changes nothing, or what a click starts: the first always starts at once, so one that a trigger starts
+/// can neither become the first nor stop being it.
+pub(super) fn order_after_move(effect: &Effect, moved: &[usize], gap: usize) -> Option<Vec<usize>> {
+    let count = effect.emitters.len();
+    let stays = |index: &usize| !moved.contains(index);
+    let gap = gap.min(count);
+    let order: Vec<_> = (0..gap).filter(stays).chain(moved.iter().copied()).chain((gap..count).filter(stays)).collect();
     let links = effect.links();
     let is_triggered = |index| links.iter().any(|&(parent, child)| child == index && parent != index);
-    lower < effect.emitters.len() && upper < lower && (upper > 0 || !(is_triggered(upper) || is_triggered(lower)))
+    let keeps_starts = order[0] == 0 || !(is_triggered(0) || is_triggered(order[0]));
+    (keeps_starts && !order.is_sorted()).then_some(order)
+}
+
+pub(super) fn reorder(effect: &mut Effect, order: &[usize]) {
+    effect.emitters = order.iter().map(|&old| effect.emitters[old].clone()).collect();
+}
+
+/// The width of one frame of an emitter's image, if it has one.
+fn frame_width(effect: &Effect, emitter: &Emitter) -> Option<f32> {
+    Some((effect.images.get(&emitter.sprite.0)?.width / effect.flipbook_of(emitter).columns).max(1) as f32)
+}
+
+/// Has an emitter show the image that it has just been given at that one's own size, and covering.
+pub(super) fn show_as_it_is(effect: &mut Effect, index: usize) {
+    let width = frame_width(effect, &effect.emitters[index]);
+    let emitter = &mut effect.emitters[index];
+    let Some(width) = width.filter(|_| emitter.matter.is_none() && emitter.beam.is_none()) else { return };
+    emitter.blend = Blend::Alpha;
+    if emitter.shape == Shape::Pieces {
+        emitter.extent = glam::Vec3::X * width;
+    } else if emitter.ring.is_none() {
+        emitter.size = Span::fixed(width);
+        emitter.end_size = None;
+        emitter.aspect = None;
+    }
+}
+
+/// Gives a key that has just been switched on the others that it needs to show.
+fn complete(emitter: &mut Emitter, before: &Emitter) {
+    if emitter.shape == Shape::Path && before.shape != Shape::Path {
+        emitter.path.get_or_insert_default();
+    } else if emitter.path.is_some() && before.path.is_none() {
+        emitter.shape = Shape::Path;
+    } else if emitter.path.is_none() && before.path.is_some() && emitter.shape == Shape::Path {
+        emitter.shape = Shape::Point;
+    }
+    if emitter.shape == Shape::Pieces && before.shape != Shape::Pieces {
+        emitter.burst = Some(Span::fixed(FIRST_SHARDS));
+        emitter.extent = glam::Vec3::X * emitter.size.max.max(emitter.extent.x);
+        (emitter.rate, emitter.spacing, emitter.flipbook) = (None, None, None);
+        emitter.rate_curve = Curve::constant(1.0);
+    }
+    if emitter.matte.is_some() && before.matte.is_none() && !emitter.erodes() {
+        emitter.erode = Curve::default();
+    }
+    if emitter.ramp == Some(Gradient::default()) && before.ramp.is_none() {
+        emitter.ramp = Some(Stops([0.0, 0.5, 1.0].into_iter().zip(FIRST_RAMP).collect(), Segments::Straight));
+    }
 }
 
 /// The effect with only one emitter seen. The others go on, since they may be what starts it.
@@ -89,7 +145,14 @@ pub(super) fn follow_edit(effect: &mut Effect, index: usize, before: &Emitter) {
         rename(effect, index, &before.name, name);
     }
 
+    // An image that is at its own size stays so when it is cut into frames.
+    let had_own_size = frame_width(effect, before).is_some_and(|width| before.size == Span::fixed(width));
+    let own_size = frame_width(effect, &effect.emitters[index]).map(Span::fixed);
     let emitter = &mut effect.emitters[index];
+    if let Some(size) = own_size.filter(|_| had_own_size && emitter.flipbook != before.flipbook) {
+        emitter.size = size;
+    }
+    complete(emitter, before);
     if emitter.shape != before.shape
         && matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere)
         && emitter.radius == 0.0

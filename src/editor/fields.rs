@@ -4,18 +4,42 @@ use egui::{Align, DragValue, Layout, Response, RichText, Sense, Ui, vec2};
 
 use super::controls::{color_and_hex, drag, feel, span, swatches, text};
 use super::sprites::Thumbnails;
-use super::stops;
+use super::{curves, stops};
+use crate::effect::Effect;
 use crate::effect::color::ColorSpace;
+use crate::effect::parts::Flipbook;
 use crate::effect::schema::{Field, Key, List, Optional, Record};
-use crate::effect::values::{MAX_PALETTE, Span};
+use crate::effect::values::{Frames, MAX_LISTED, MAX_PALETTE, Points, Span};
 
 const LABEL_WIDTH: f32 = 122.0;
 const ROW_HEIGHT: f32 = 20.0;
+
+/// What other tools call some keys.
+const OTHER_WORDS: &[(&str, &str)] = &[
+    ("rotation rotate", "angle end_angle spin"),
+    ("alpha transparency fade", "opacity"),
+    ("lifetime lifespan", "life"),
+    ("texture image material", "sprite mask matte"),
+    ("scale width height", "size end_size size_curve aspect aspect_curve"),
+    ("velocity", "speed speed_curve direction inherit_velocity"),
+    ("emission spawn count amount", "rate burst max_particles"),
+    ("damping friction", "drag"),
+    ("turbulence", "noise"),
+    ("colour tint gradient", "color palette start_color end_color ramp"),
+    ("dissolve", "erode matte"),
+    ("prewarm preprocess", "warm_up"),
+    ("anchor", "pivot"),
+    ("animation spritesheet", "flipbook"),
+    ("sort", "order newest_behind"),
+];
 
 /// What rows need beyond their own values.
 pub(super) struct RowContext<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
+    /// For its images, and the grid of the chosen emitter's sprite.
+    pub effect: &'a Effect,
+    pub flipbook: Flipbook,
     pub color_space: ColorSpace,
     /// Where the preview is in the emitter's oldest particle's life, and in its duration.
     pub moment_in_life: Option<f32>,
@@ -24,7 +48,7 @@ pub(super) struct RowContext<'a> {
     pub wants_image: Option<&'static str>,
 }
 
-/// Whether a key, or one in its table, has these letters in its name.
+/// Whether a key, or one in its table, has these letters in its name or at the start of another tool's word for it.
 pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
     let query = query.trim().to_lowercase().replace(' ', "_");
     let mut blank = record.defaults();
@@ -34,7 +58,10 @@ pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
         Some(Field::List(list)) => list.append().keys(),
         _ => &[],
     };
-    [key].into_iter().chain(inner).any(|key| key.name.contains(&query))
+    let is_other_word = |(words, keys): &(&str, &str)| {
+        words.split(' ').any(|word| word.starts_with(&query)) && keys.split(' ').any(|name| name == key.name)
+    };
+    [key].into_iter().chain(inner).any(|key| key.name.contains(&query)) || OTHER_WORDS.iter().any(is_other_word)
 }
 
 /// The keys of `record` that pass `shown`. Returns how many there are.
@@ -94,8 +121,13 @@ fn switch<'a>(
     let mut is_on = optional.get().is_some();
     let name = ui.checkbox(&mut is_on, title);
     if name.changed() {
-        let first =
-            if key.name == "pixel" { 4.0 } else { feel(key.unit).1 }.clamp(*key.limits.start(), *key.limits.end());
+        let first = match key.name {
+            "pixel" | "wrap" => 4.0,
+            "band" => 0.3,
+            "seed" => 1.0,
+            _ => feel(key.unit).1,
+        }
+        .clamp(*key.limits.start(), *key.limits.end());
         match optional.insert() {
             _ if !is_on => optional.remove(),
             Field::Span(span) => *span = Span::fixed(first),
@@ -120,7 +152,8 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
         }
         Field::Span(value) => span(ui, key, value),
         Field::Vector(vector) => {
-            for (axis, value) in ["x", "y", "z"].into_iter().zip(vector.as_mut()) {
+            let axes = if ["pivot", "scroll"].contains(&key.name) { &["x", "y"][..] } else { &["x", "y", "z"] };
+            for (&axis, value) in axes.iter().zip(vector.as_mut()) {
                 drag(ui, key, value).on_hover_text(axis);
             }
             ui.weak(key.unit.symbol());
@@ -140,8 +173,11 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
         }
         Field::Color(value) => color_and_hex(ui, value),
         Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0, 0..=MAX_PALETTE))),
-        Field::Gradient(gradient) => stops::gradient(ui, gradient, form.color_space, form.moment_in_life),
-        Field::Curve(curve) => stops::curve(
+        Field::Gradient(gradient) => {
+            stops::gradient(ui, gradient, form.color_space, form.moment_in_life.filter(|_| key.name != "ramp"))
+        }
+        Field::Frames(frames) => frame_list(ui, key, frames),
+        Field::Curve(curve) => curves::show(
             ui,
             key,
             curve,
@@ -150,7 +186,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
         Field::Image(sprite) => {
             form.wants_image = form.wants_image.or(ui.button("Image file…").clicked().then_some(key.name));
             ui.add(egui::Label::new(&sprite.0).truncate());
-            return (key.name != "mask").then_some(Field::Image(sprite));
+            return Some(Field::Image(sprite));
         }
         Field::List(list) => {
             if ui.add_enabled((list.items().len() as f32) < *key.limits.end(), egui::Button::new("Add")).clicked() {
@@ -158,7 +194,7 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
             }
             return (!list.items().is_empty()).then_some(Field::List(list));
         }
-        Field::Channels(_) | Field::Record(_) | Field::Optional(_) => return Some(field),
+        Field::Points(_) | Field::Channels(_) | Field::Record(_) | Field::Optional(_) => return Some(field),
     }
     None
 }
@@ -167,7 +203,15 @@ fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut RowContext<'_>) {
     match field {
         Field::Record(record) => drop(rows(ui, record, form, |_| true)),
         Field::List(list) => items(ui, list, form),
-        Field::Image(sprite) => form.thumbnails.picker(ui, sprite),
+        Field::Points(points) => point_list(ui, key, points),
+        Field::Image(sprite) => {
+            if let Some(image) = form.effect.images.get(&sprite.0) {
+                form.thumbnails.show_image(ui, image, Some(&form.flipbook).filter(|_| key.name == "sprite"));
+            }
+            if key.name != "mask" {
+                form.thumbnails.picker(ui, sprite);
+            }
+        }
         Field::Channels(channels) => {
             for (name, channel) in ["red", "green", "blue", "alpha"].into_iter().zip(&mut channels.0) {
                 let key = Key { name, limits: key.limits.clone(), ..*key };
@@ -188,4 +232,39 @@ fn items(ui: &mut Ui, list: &mut dyn List, form: &mut RowContext<'_>) {
         });
     }
     removed.into_iter().for_each(|index| list.delete(index));
+}
+
+fn frame_list(ui: &mut Ui, key: &Key, frames: &mut Frames) {
+    let mut typed = frames.0.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+    text(ui, &mut typed, f32::INFINITY);
+    let frame = |word: &str| word.parse().ok().filter(|&frame: &u32| key.limits.contains(&(frame as f32)));
+    let read: Option<Vec<_>> = typed.split([',', ' ']).filter(|word| !word.is_empty()).map(frame).collect();
+    if let Some(read) = read.filter(|read| (1..=MAX_LISTED).contains(&read.len())) {
+        frames.0 = read;
+    }
+}
+
+fn point_list(ui: &mut Ui, key: &Key, Points(points): &mut Points) {
+    let mut removed = None;
+    let can_remove = points.len() > 2;
+    for (index, point) in points.iter_mut().enumerate() {
+        ui.push_id(index, |ui| {
+            ui.horizontal(|ui| {
+                for value in point.as_mut() {
+                    drag(ui, key, value);
+                }
+                removed = removed.or((can_remove && ui.small_button("Remove").clicked()).then_some(index));
+            });
+        });
+    }
+    if let Some(index) = removed {
+        points.remove(index);
+    }
+    ui.horizontal(|ui| {
+        let is_open = points.first() != points.last();
+        if is_open && points.len() < MAX_LISTED && ui.button("Close it").clicked() {
+            points.push(points[0]);
+        }
+        ui.weak("Drag a middle handle to add a point.");
+    });
 }

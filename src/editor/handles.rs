@@ -1,11 +1,13 @@
 //! The points of the view by which an emitter is dragged: where each one is, and what moving it does.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
+use super::snap::{Snap, heading, rescaled};
+use super::sprite_handles;
 use crate::effect::Effect;
 use crate::effect::emitter::{Emitter, Shape};
 use crate::effect::parts::FAR;
-use crate::effect::values::Span;
+use crate::effect::values::{MAX_LISTED, Span};
 
 /// How far along the launch the spread's handle is.
 pub(super) const SPREAD_SHARE: f32 = 0.7;
@@ -31,64 +33,42 @@ pub(crate) enum Handle {
     BoundsMin,
     BoundsMax,
     Target,
+    /// A point of the path; and the middle of the line that leads to one, which adds a point.
+    PathPoint(usize),
+    PathMiddle(usize),
+    /// These three are of the sprite.
+    Size,
+    Angle,
+    Pivot,
 }
 
-/// The length of an arrow for a speed or a pull. It grows as the root, so that one for none can be held and one for
-/// a great deal stays in view.
+/// The length of an arrow for a speed or a pull, which is in proportion to it. That stops short at both ends, so that one
+/// for none can be held and one for a great deal stays in view.
 #[derive(Clone, Copy)]
 pub(super) struct Arrow {
+    pixels_per_unit: f32,
     shortest: f32,
-    gain: f32,
 }
 
-pub(super) const SPEED: Arrow = Arrow { shortest: 50.0, gain: 5.5 };
-const PULL: Arrow = Arrow { shortest: 30.0, gain: 3.5 };
+pub(super) const SPEED: Arrow = Arrow { pixels_per_unit: 0.5, shortest: 50.0 };
+const PULL: Arrow = Arrow { pixels_per_unit: 0.2, shortest: 30.0 };
+const LONGEST_ARROW: f32 = 220.0;
 
 impl Arrow {
     pub fn length(self, value: f32) -> f32 {
-        self.shortest + self.gain * value.abs().sqrt()
+        (value.abs() * self.pixels_per_unit).clamp(self.shortest, LONGEST_ARROW)
     }
 
-    fn value(self, length: f32) -> f32 {
-        ((length - self.shortest).max(0.0) / self.gain).powi(2)
+    /// What a `value` becomes when its arrow is dragged to a `length`. Twice the length always means twice the value.
+    fn dragged(self, value: f32, length: f32) -> f32 {
+        if value > 0.0 {
+            value * length / self.length(value)
+        } else if length > self.shortest {
+            length / self.pixels_per_unit
+        } else {
+            0.0
+        }
     }
-}
-
-/// What a drag rounds lengths and angles to.
-#[derive(Clone, Copy)]
-pub(crate) struct Snap {
-    length: f32,
-    degrees: f32,
-}
-
-impl Snap {
-    pub fn new(is_coarse: bool, zoom: f32) -> Self {
-        let fine = if zoom > 3.0 { 0.1 } else { 1.0 };
-        if is_coarse { Self { length: 10.0 * fine, degrees: 15.0 } } else { Self { length: fine, degrees: 1.0 } }
-    }
-
-    pub(super) fn length(self, length: f32) -> f32 {
-        ((length / self.length).round() / self.length.recip()).clamp(-FAR, FAR) + 0.0
-    }
-
-    fn angle(self, degrees: f32) -> f32 {
-        (degrees / self.degrees).round() * self.degrees + 0.0
-    }
-
-    /// It keeps the depth that `old` has.
-    fn place(self, at: Vec2, old: Vec3) -> Vec3 {
-        at.map(|length| self.length(length)).extend(old.z)
-    }
-}
-
-pub(super) fn heading(degrees: f32) -> Vec3 {
-    Vec2::from_angle(degrees.to_radians()).extend(0.0)
-}
-
-/// With its greatest at `most`, and the same proportions.
-fn rescaled(span: Span, most: f32, snap: Snap) -> Span {
-    let least = if span.max > 0.0 { snap.length(span.min * most / span.max) } else { most };
-    Span::new(least.min(most), most)
 }
 
 /// The handles that an emitter has, with their places. Of two in one place, the first is the one that is taken.
@@ -97,8 +77,8 @@ pub(crate) fn of(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
     let (launch, gravity) = (SPEED.length(emitter.speed.max), emitter.gravity());
     let mut handles = vec![(Handle::Offset, centre)];
     match emitter.shape {
-        Shape::Point => {}
-        Shape::Line | Shape::Box | Shape::Image => {
+        Shape::Point | Shape::Path => {}
+        Shape::Line | Shape::Box | Shape::Image | Shape::Pieces => {
             handles.push((Handle::Extent, centre + extent_of(effect, emitter) / 2.0))
         }
         Shape::Cone => handles.push((Handle::Radius, centre + heading(direction - 90.0) * emitter.radius.max(14.0))),
@@ -130,13 +110,47 @@ pub(crate) fn of(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
         emitter.bounds.iter().flat_map(|bounds| [(Handle::BoundsMin, bounds.min), (Handle::BoundsMax, bounds.max)]),
     );
     handles.extend(effect.about.target.map(|target| (Handle::Target, target)));
+    if let Some(points) = emitter.path.as_ref().map(|path| &path.points.0) {
+        let on_path = |point: Vec3| centre + tilt_of(emitter) * point;
+        // They come first, or one at the centre could never be taken from under the offset's.
+        handles
+            .splice(0..0, points.iter().enumerate().map(|(index, &point)| (Handle::PathPoint(index), on_path(point))));
+        for (index, [from, to]) in (1..).zip(points.array_windows()).filter(|_| points.len() < MAX_LISTED) {
+            handles.push((Handle::PathMiddle(index), on_path(from.midpoint(*to))));
+        }
+    }
     handles
 }
 
-/// An image's is the one that its mask is laid over.
+pub(super) fn tilt_of(emitter: &Emitter) -> Quat {
+    Quat::from_rotation_x(-emitter.tilt.to_radians())
+}
+
+/// The point of the path, before its tilt, that is seen at `arm` from the centre. It keeps the depth that `old` has.
+fn path_point(emitter: &Emitter, arm: Vec2, old: Vec3, snap: Snap) -> Vec3 {
+    let (sin, cos) = emitter.tilt.to_radians().sin_cos();
+    snap.place(Vec2::new(arm.x, (arm.y - old.z * sin) / cos.max(0.1)), old)
+}
+
+/// Those of its sprite, as that is at birth.
+pub(super) fn of_sprite(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
+    if emitter.matter.is_some() || emitter.beam.is_some() || emitter.shape == Shape::Pieces {
+        return Vec::new();
+    }
+    let places = sprite_handles::places(emitter, sprite_handles::aspect_of(effect, emitter));
+    [Handle::Size, Handle::Angle, Handle::Pivot].into_iter().zip(places).collect()
+}
+
+/// That of a picture with no height has the picture's shape.
 pub(super) fn extent_of(effect: &Effect, emitter: &Emitter) -> Vec3 {
-    let mask = effect.images.get(&emitter.mask.0).and_then(|image| image.mask());
-    mask.map_or(emitter.extent, |mask| mask.laid_over(emitter.extent).extend(0.0))
+    let name = match emitter.shape {
+        Shape::Image => &emitter.mask.0,
+        Shape::Pieces => &emitter.sprite.0,
+        _ => return emitter.extent,
+    };
+    let aspect = effect.images.get(name).map_or(1.0, |image| image.height as f32 / image.width as f32);
+    let Vec3 { x, y, .. } = emitter.extent;
+    Vec3::new(x, if y == 0.0 { x.abs() * aspect } else { y }, 0.0)
 }
 
 impl Handle {
@@ -156,19 +170,56 @@ impl Handle {
             Self::Floor => "floor",
             Self::BoundsMin | Self::BoundsMax => "bounds",
             Self::Target => "target",
+            Self::PathPoint(_) => "point",
+            Self::PathMiddle(_) => "new point",
+            Self::Size => "size",
+            Self::Angle => "angle",
+            Self::Pivot => "pivot",
         }
+    }
+
+    /// What it sets, as the keys have it now.
+    pub fn value(self, effect: &Effect, emitter: &Emitter) -> Option<String> {
+        let point = |at: Vec3| format!("{}, {}", at.x, at.y);
+        let range =
+            |span: Span| if span.is_fixed() { span.min.to_string() } else { format!("{} to {}", span.min, span.max) };
+        Some(match self {
+            Self::Offset => point(emitter.offset),
+            Self::Extent => point(emitter.extent),
+            Self::Radius => emitter.radius.to_string(),
+            Self::Thickness => emitter.thickness.to_string(),
+            Self::Launch => format!("{} px/s at {}°", range(emitter.speed), range(emitter.direction)),
+            Self::Spread => format!("{}°", range(emitter.spread)),
+            Self::Gravity => point(emitter.gravity()),
+            Self::Attractor(which) => point(emitter.attractors.get(which)?.at),
+            Self::AttractorRadius(which) => emitter.attractors.get(which)?.radius.to_string(),
+            Self::Vortex => point(emitter.vortex.as_ref()?.at),
+            Self::VortexRadius => emitter.vortex.as_ref()?.radius.to_string(),
+            Self::VortexAxis => emitter.vortex.as_ref()?.axis.to_string(),
+            Self::Orbit => range(emitter.orbit.as_ref()?.radius),
+            Self::Floor => emitter.floor.as_ref()?.y.to_string(),
+            Self::BoundsMin => point(emitter.bounds.as_ref()?.min),
+            Self::BoundsMax => point(emitter.bounds.as_ref()?.max),
+            Self::Target => point(effect.about.target?),
+            Self::PathPoint(which) => point(*emitter.path.as_ref()?.points.0.get(which)?),
+            Self::PathMiddle(_) => return None,
+            Self::Size => range(emitter.size),
+            Self::Angle => format!("{}°", range(emitter.angle)),
+            Self::Pivot => point(emitter.pivot),
+        })
     }
 
     /// Changes an emitter so that this handle of it is at `to`.
     pub fn drag(self, effect: &mut Effect, index: usize, to: Vec3, snap: Snap) -> Option<()> {
-        let emitter = effect.emitters.get_mut(index)?;
+        let aspect = sprite_handles::aspect_of(effect, effect.emitters.get(index)?);
+        let emitter = &mut effect.emitters[index];
         let arm = (to - emitter.offset).xy();
         let (reach, degrees) = (snap.length(arm.length()), arm.to_angle().to_degrees());
         match self {
             Self::Offset => emitter.offset = snap.place(to.xy(), emitter.offset),
             Self::Extent if emitter.shape == Shape::Line => emitter.extent = snap.place(2.0 * arm, emitter.extent),
             Self::Extent => {
-                let keeps_shape = emitter.shape == Shape::Image && emitter.extent.y == 0.0;
+                let keeps_shape = emitter.shape != Shape::Box && emitter.extent.y == 0.0;
                 emitter.extent = snap.place(2.0 * arm.abs() * Vec2::new(1.0, f32::from(!keeps_shape)), emitter.extent);
             }
             Self::Radius => emitter.radius = reach.max(if emitter.shape == Shape::Cone { 0.0 } else { snap.length }),
@@ -177,14 +228,16 @@ impl Handle {
                 let (half, middle) =
                     ((emitter.direction.max - emitter.direction.min) / 2.0, snap.angle(degrees).rem_euclid(360.0));
                 emitter.direction = Span::new((middle - half).max(-FAR), (middle + half).min(FAR));
-                emitter.speed = rescaled(emitter.speed, snap.length(SPEED.value(arm.length())), snap);
+                emitter.speed =
+                    rescaled(emitter.speed, snap.length(SPEED.dragged(emitter.speed.max, arm.length())), snap);
             }
             Self::Spread => {
                 let off = ((degrees - emitter.direction.at(0.5) + 180.0).rem_euclid(360.0) - 180.0).abs();
                 emitter.spread = rescaled(emitter.spread, snap.angle(2.0 * off).clamp(0.0, 360.0), snap);
             }
             Self::Gravity => {
-                let pull = heading(snap.angle(degrees)).xy() * snap.length(PULL.value(arm.length()));
+                let strength = PULL.dragged(emitter.gravity().length(), arm.length());
+                let pull = heading(snap.angle(degrees)).xy() * snap.length(strength);
                 let gravity = Snap { length: snap.length.min(1.0), ..snap }.place(pull, emitter.gravity());
                 emitter.gravity = Some(gravity).filter(|&gravity| gravity != Vec3::ZERO || emitter.matter.is_some());
             }
@@ -208,6 +261,23 @@ impl Handle {
             Self::BoundsMax => {
                 emitter.bounds.as_mut().map(|it| it.max = snap.place(to.xy().max(it.min.xy() + snap.length), it.max))?
             }
+            Self::PathPoint(which) => {
+                let moved = path_point(emitter, arm, *emitter.path.as_ref()?.points.0.get(which)?, snap);
+                let points = &mut emitter.path.as_mut()?.points.0;
+                let last = points.len() - 1;
+                // A closed path stays closed.
+                if last > 1 && points[0] == points[last] && which % last == 0 {
+                    points[last - which] = moved;
+                }
+                points[which] = moved;
+            }
+            Self::PathMiddle(which) => {
+                let added = path_point(emitter, arm, *emitter.path.as_ref()?.points.0.get(which)?, snap);
+                emitter.path.as_mut()?.points.0.insert(which, added);
+            }
+            Self::Size => sprite_handles::drag_size(emitter, aspect, arm, snap),
+            Self::Angle => sprite_handles::drag_angle(emitter, arm, snap),
+            Self::Pivot => sprite_handles::drag_pivot(emitter, aspect, arm),
             Self::Target => effect.about.target = Some(snap.place(to.xy(), effect.about.target?)),
         }
         Some(())

@@ -28,11 +28,14 @@ const TABS: [(Option<Group>, &str); 5] = [
 
 /// Whether a key means anything, given the emitter's others.
 fn applies(key: &Key, emitter: &Emitter, has_image: bool) -> bool {
-    let is_flat_sided = matches!(emitter.shape, Shape::Line | Shape::Box | Shape::Image);
+    let is_flat_sided = matches!(emitter.shape, Shape::Line | Shape::Box | Shape::Image | Shape::Pieces);
     match key.name {
         name if emitter.matter.is_some() && !MATTER_KEYS.contains(&name) => false,
         "extent" => is_flat_sided,
-        "radius" => !is_flat_sided && emitter.shape != Shape::Point,
+        "radius" => !is_flat_sided && !matches!(emitter.shape, Shape::Point | Shape::Path),
+        "size" | "end_size" | "aspect" => emitter.shape != Shape::Pieces,
+        "ramp_steps" => emitter.ramp.is_some(),
+        "upright" => emitter.tilt != 0.0,
         "thickness" => emitter.shape == Shape::Ring,
         "mask" | "mask_color" => emitter.shape == Shape::Image,
         "rate_curve" => emitter.rate.is_some(),
@@ -68,6 +71,8 @@ impl KeyPanel {
         let mut form = RowContext {
             emitter_names: &names,
             thumbnails: &mut self.thumbnails,
+            effect: document.effect(),
+            flipbook: effect.flipbook_of(&before),
             color_space: before.color_space,
             moment_in_life: playhead.progress,
             moment_in_duration: before
@@ -118,8 +123,8 @@ impl KeyPanel {
 }
 
 /// Gives an emitter's `key` the image that was chosen for it.
-pub(super) fn use_image(document: &mut Document, emitter: usize, key: &str, path: &Path) -> Result<(), String> {
-    let image = images::load(path).map_err(|problem| problem.message)?;
+pub(super) fn use_image(document: &mut Document, index: usize, key: &str, path: &Path) -> Result<(), String> {
+    let image = images::load_sprite(path).map_err(|problem| problem.message)?;
     if key == "mask" && image.mask().is_none() {
         return Err(format!("{} is wholly clear, so nothing can be born in it", path.display()));
     }
@@ -128,11 +133,15 @@ pub(super) fn use_image(document: &mut Document, emitter: usize, key: &str, path
     let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
     document.edit(|effect| {
         effect.images.insert(name.clone(), Arc::new(image));
-        let emitter = &mut effect.emitters[emitter];
+        let emitter = &mut effect.emitters[index];
         match (key, &mut emitter.trail) {
             ("mask", _) => emitter.mask.0 = name,
             ("texture", Some(trail)) => trail.texture.0 = name,
-            _ => emitter.sprite.0 = name,
+            ("image", _) => emitter.matte.get_or_insert_default().image.0 = name,
+            _ => {
+                emitter.sprite.0 = name;
+                emitters::show_as_it_is(effect, index);
+            }
         }
     });
     Ok(())

@@ -7,6 +7,7 @@
 
 mod clip;
 mod controls;
+mod curves;
 mod dialogs;
 pub(crate) mod document;
 mod easing;
@@ -28,6 +29,8 @@ mod saving;
 mod schedule;
 mod selection;
 mod shortcuts;
+mod snap;
+mod sprite_handles;
 mod sprites;
 mod stops;
 #[cfg(test)]
@@ -47,7 +50,7 @@ use self::export::Exporter;
 use self::fonts::FallbackFonts;
 use self::keys::KeyPanel;
 use self::panel::ToolbarButton;
-pub(crate) use self::panel::set_style;
+pub(crate) use self::panel::{margins, set_style};
 pub(crate) use self::path_box::set_parent;
 use self::pointer::PointerQueue;
 pub(crate) use self::request::{Departure, Playhead, Request};
@@ -59,17 +62,10 @@ use self::view::ViewHandles;
 use crate::draw::camera::Pointer;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
+use crate::effect::schema::Group;
 use crate::format::guard::Existing;
 use crate::gpu::canvas::Canvas;
 use crate::math::steps_in;
-
-/// Of the side panel, in logical pixels.
-const WIDTH: f32 = 372.0;
-
-/// What the side panel and the timeline take of the width and the height of a window of this logical size.
-pub(crate) fn margins(window: Vec2) -> Vec2 {
-    Vec2::new(WIDTH, (window.y * 0.3).round().clamp(80.0, 172.0))
-}
 
 pub(crate) struct Editor {
     pub document: Document,
@@ -89,7 +85,7 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    /// Export settings are remembered between runs in `exports_file`.
+    /// `exports_file` has the export settings of effects that have none of their own.
     pub fn new(document: Document, exports_file: Option<PathBuf>) -> Self {
         Self {
             document,
@@ -137,7 +133,7 @@ impl Editor {
 
     /// Returns whether it was open.
     pub fn close_export_form(&mut self) -> bool {
-        self.exporter.close_form(&self.document)
+        self.exporter.close_form()
     }
 
     pub fn is_asking(&self) -> bool {
@@ -255,16 +251,16 @@ impl Editor {
         {
             self.press(button);
         }
-        // Undo, or a change on disk, may have removed the chosen emitter.
-        let chosen = &mut self.selection.emitter;
-        *chosen = (*chosen).min(self.document.effect().emitters.len() - 1);
+        self.selection.keep_within(self.document.effect().emitters.len());
         ui.separator();
         let wanted = if self.exporter.form.is_some() {
-            self.exporter.show_form(ui, &self.document)
+            self.exporter.show_form(ui, &mut self.document)
         } else {
-            self.emitter_bar.show(ui, &mut self.document, chosen, self.dialogs.is_open(), &mut self.requests);
-            self.keys.show(ui, &mut self.document, *chosen, playhead)
+            let is_asking = self.dialogs.is_open();
+            self.emitter_bar.show(ui, &mut self.document, &mut self.selection, is_asking, &mut self.requests);
+            self.keys.show(ui, &mut self.document, self.selection.emitter, playhead)
         };
+        self.handles.are_of_sprite = self.keys.tab == Some(Group::Look);
         if let Some(dialog) = wanted {
             self.dialogs.open(dialog);
         }
@@ -273,6 +269,7 @@ impl Editor {
     fn press(&mut self, button: ToolbarButton) {
         match button {
             ToolbarButton::Close => self.requests.push(Request::Close),
+            ToolbarButton::Presets => self.requests.push(Request::Picker),
             ToolbarButton::New => self.depart(Departure::New),
             ToolbarButton::Open => self.dialogs.open(Dialog::open_file(&self.document)),
             ToolbarButton::Save => match saving::save(&mut self.document) {
@@ -339,8 +336,7 @@ impl Editor {
     fn follow_save(&mut self, outcome: SaveOutcome) {
         match outcome {
             SaveOutcome::Ask(dialog) => self.dialogs.open(dialog),
-            SaveOutcome::Saved { path, old_source, left } => {
-                self.exporter.copy_settings(&old_source, &self.document.source);
+            SaveOutcome::Saved { path, left } => {
                 self.requests.push(Request::Saved { left });
                 self.requests.push(Request::Tell(format!("Saved {}", path.display())));
                 if let Some(departure) = self.dialogs.take_departure() {

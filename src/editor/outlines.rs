@@ -4,16 +4,22 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::handles::{self, Handle, SPEED, SPREAD_SHARE, heading};
+use super::handles::{self, Handle, SPEED, SPREAD_SHARE};
+use super::snap::heading;
+use super::sprite_handles;
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Shape};
+use crate::effect::track::Track;
 use crate::gpu::canvas::Rect;
 use crate::pen::Pen;
 
 const SHAPE: Rgba = Rgba([104, 200, 255, 255]);
 const FORCE: Rgba = Rgba([255, 184, 84, 255]);
 const LIMIT: Rgba = Rgba([130, 224, 144, 255]);
+const SPRITE: Rgba = Rgba([236, 150, 240, 255]);
+/// Of a handle that adds something.
+const FAINT: Rgba = Rgba([70, 104, 132, 255]);
 pub(super) const FRAME: Rgba = Rgba([240, 240, 250, 255]);
 /// Under everything, so that it shows on a bright backdrop.
 const SHADOW: Rgba = Rgba([8, 10, 18, 210]);
@@ -22,7 +28,9 @@ const FLOOR_HALF_WIDTH: f32 = 1200.0;
 fn color_of(handle: Handle) -> Rgba {
     use Handle::*;
     match handle {
-        Offset | Extent | Radius | Thickness | Launch | Spread => SHAPE,
+        Offset | Extent | Radius | Thickness | Launch | Spread | PathPoint(_) => SHAPE,
+        PathMiddle(_) => FAINT,
+        Size | Angle | Pivot => SPRITE,
         Gravity | Attractor(_) | AttractorRadius(_) | Vortex | VortexRadius | VortexAxis | Orbit => FORCE,
         Floor | BoundsMin | BoundsMax | Target => LIMIT,
     }
@@ -73,7 +81,26 @@ impl Outliner<'_> {
         }
     }
 
-    pub fn outline(&mut self, effect: &Effect, emitter: &Emitter, hot: Option<Handle>) {
+    pub fn sprite(&mut self, effect: &Effect, emitter: &Emitter) {
+        self.line(SPRITE, sprite_handles::outline(emitter, sprite_handles::aspect_of(effect, emitter)));
+    }
+
+    /// The one that is `hot` has its name and its value.
+    pub fn handles(&mut self, effect: &Effect, emitter: &Emitter, handles: &[(Handle, Vec3)], hot: Option<Handle>) {
+        for &(handle, at) in handles.iter().rev() {
+            if matches!(handle, Handle::Launch | Handle::Gravity | Handle::Angle | Handle::Pivot) {
+                self.line(color_of(handle), [emitter.offset, at]);
+            }
+            self.handle(color_of(handle), at, "", false);
+        }
+        if let Some(&(handle, at)) = handles.iter().find(|(handle, _)| hot == Some(*handle)) {
+            let label = format!("{} {}", handle.name(), handle.value(effect, emitter).unwrap_or_default());
+            let color = if color_of(handle) == FAINT { SHAPE } else { color_of(handle) };
+            self.handle(color, at, label.trim_end(), true);
+        }
+    }
+
+    pub fn outline(&mut self, effect: &Effect, emitter: &Emitter) {
         self.shape(effect, emitter);
         for attractor in &emitter.attractors {
             self.circle(FORCE, attractor.at, Vec3::Z, attractor.radius);
@@ -97,26 +124,23 @@ impl Outliner<'_> {
         if let Some((target, seek)) = effect.about.target.zip(emitter.seek.as_ref()) {
             self.circle(LIMIT, target, Vec3::Z, seek.radius);
         }
-
-        for (handle, at) in handles::of(effect, emitter).into_iter().rev() {
-            if matches!(handle, Handle::Launch | Handle::Gravity) {
-                self.line(color_of(handle), [emitter.offset, at]);
-            }
-            self.handle(color_of(handle), at, handle.name(), hot == Some(handle));
-        }
     }
 
     fn shape(&mut self, effect: &Effect, emitter: &Emitter) {
         let (centre, half, radius) = (emitter.offset, handles::extent_of(effect, emitter) / 2.0, emitter.radius);
         let direction = emitter.direction.at(0.5);
+        let tilt = handles::tilt_of(emitter);
+        if let Some(path) = &emitter.path {
+            self.line(SHAPE, Track::of(path).points.into_iter().map(|point| centre + tilt * point));
+        }
         match emitter.shape {
-            Shape::Point => {}
+            Shape::Point | Shape::Path => {}
             Shape::Line => self.line(SHAPE, [centre - half, centre + half]),
-            Shape::Box | Shape::Image => self.cuboid(SHAPE, centre - half, centre + half),
-            Shape::Circle => self.circle(SHAPE, centre, Vec3::Z, radius),
+            Shape::Box | Shape::Image | Shape::Pieces => self.cuboid(SHAPE, centre - half, centre + half),
+            Shape::Circle => self.circle(SHAPE, centre, tilt * Vec3::Z, radius),
             Shape::Ring => {
                 for side in [-0.5, 0.5] {
-                    self.circle(SHAPE, centre, Vec3::Z, (radius + side * emitter.thickness).max(0.0));
+                    self.circle(SHAPE, centre, tilt * Vec3::Z, (radius + side * emitter.thickness).max(0.0));
                 }
             }
             Shape::Sphere => Vec3::AXES.into_iter().for_each(|axis| self.circle(SHAPE, centre, axis, radius)),

@@ -1,14 +1,24 @@
 //! The side panel's frame: its colours, the toolbar at its top, and the messages at its bottom.
 
 use egui::{Align, Button, Color32, Layout, Ui};
+use glam::Vec2;
 
 use super::document::Document;
 use crate::effect::advice::advice;
 use crate::effect::rules;
 
+/// Of the side panel, in logical pixels.
+const WIDTH: f32 = 372.0;
+
+/// What the side panel and the timeline take of the width and the height of a window of this logical size.
+pub(crate) fn margins(window: Vec2) -> Vec2 {
+    Vec2::new(WIDTH, (window.y * 0.3).round().clamp(80.0, 172.0))
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum ToolbarButton {
     Close,
+    Presets,
     New,
     Open,
     Save,
@@ -52,6 +62,9 @@ pub(super) fn toolbar(
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if ui.button("Close").on_hover_text("E").clicked() {
                 pressed = Some(ToolbarButton::Close);
+            }
+            if ui.button("Presets").on_hover_text("Edit another (L)").clicked() {
+                pressed = Some(ToolbarButton::Presets);
             }
             ui.checkbox(shows_handles, "Handles")
                 .on_hover_text("Show the emitter's shape and forces; Shift snaps a drag");

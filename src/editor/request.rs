@@ -18,6 +18,8 @@ pub(crate) enum Request {
     Seek(u64),
     TogglePause,
     NextSpeed,
+    /// Show the pictures of the presets.
+    Picker,
     Tell(String),
 }
 

@@ -6,14 +6,12 @@ use super::dialogs::Dialog;
 use super::document::Document;
 use crate::document::SaveError;
 use crate::effect::{Effect, rules};
-use crate::format::Source;
 use crate::format::guard::{Existing, WriteError};
 
 pub(super) enum SaveOutcome {
-    /// `left` is what the `old_source` held before the save.
+    /// `left` is what the document's source held before the save.
     Saved {
         path: PathBuf,
-        old_source: Source,
         left: Box<Effect>,
     },
     Ask(Dialog),
@@ -37,9 +35,8 @@ pub(super) fn save_as(document: &mut Document, path: PathBuf) -> Result<SaveOutc
 pub(super) fn write(document: &mut Document, path: &Path, existing: Existing) -> Result<SaveOutcome, String> {
     rules::check(document.effect()).map_err(|broken| format!("Mend `{}` first: {}", broken.key, broken.message))?;
     let left = Box::new(document.saved().clone());
-    let old_source = document.source.clone();
     let question = match document.save_to(path, existing) {
-        Ok(()) => return Ok(SaveOutcome::Saved { path: path.into(), old_source, left }),
+        Ok(()) => return Ok(SaveOutcome::Saved { path: path.into(), left }),
         Err(SaveError::Write(WriteError::Refused(refusal))) if refusal.needs_only_leave() => {
             Dialog::Replace(path.into(), refusal.reasons())
         }

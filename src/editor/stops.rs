@@ -1,28 +1,27 @@
-//! The curve editor and the gradient editor: stops along a particle's life, dragged by hand.
+//! Stops along a particle's life, dragged by hand: what curves and gradients share, and the gradient editor.
 
 use egui::{Color32, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 
 use super::controls::{self, to_egui};
 use super::easing;
 use crate::effect::color::{ColorSpace, Rgba};
-use crate::effect::schema::Key;
-use crate::effect::values::{Curve, Gradient, MAX_STOPS, Stops};
+use crate::effect::values::{Gradient, MAX_STOPS, Segments, Stops};
 
 const HINT: &str = "Click to add a stop, drag to move it, right-click to remove it.";
-const HANDLE: f32 = 5.0;
+pub(super) const HANDLE: f32 = 5.0;
 const GRIP: f32 = 9.0;
 
-fn hundredths(value: f32) -> f32 {
+pub(super) fn hundredths(value: f32) -> f32 {
     (value * 100.0).round() / 100.0
 }
 
-fn allocate(ui: &mut Ui, height: f32) -> (Rect, Response) {
+pub(super) fn allocate(ui: &mut Ui, height: f32) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, height), Sense::click_and_drag());
     (rect.shrink2(vec2(HANDLE, 0.0)), response.on_hover_text(HINT))
 }
 
 /// Adds, picks, moves along and removes stops. Returns the chosen one, and the pointer if it is dragging that.
-fn handle<T: Copy>(
+pub(super) fn handle<T: Copy>(
     ui: &Ui,
     (rect, response): (Rect, &Response),
     stops: &mut Stops<T>,
@@ -54,13 +53,14 @@ fn handle<T: Copy>(
     if let [only] = &mut stops.0[..] {
         // A file gives a constant no time.
         only.0 = 0.0;
+        stops.1 = Segments::Straight;
     }
     ui.data_mut(|data| data.insert_temp(response.id, chosen));
     (chosen, dragged)
 }
 
 /// The chosen stop's time, which keeps between its neighbours'.
-fn time_of<T>(ui: &mut Ui, stops: &mut Stops<T>, chosen: usize) {
+pub(super) fn time_of<T>(ui: &mut Ui, stops: &mut Stops<T>, chosen: usize) {
     let least = chosen.checked_sub(1).map_or(0.0, |before| stops.0[before].0);
     let most = stops.0.get(chosen + 1).map_or(1.0, |after| after.0);
     let mut percent = stops.0[chosen].0 * 100.0;
@@ -71,7 +71,7 @@ fn time_of<T>(ui: &mut Ui, stops: &mut Stops<T>, chosen: usize) {
     }
 }
 
-fn mark(ui: &Ui, rect: Rect, moment: Option<f32>) {
+pub(super) fn mark(ui: &Ui, rect: Rect, moment: Option<f32>) {
     if let Some(moment) = moment {
         let x = rect.lerp_inside(vec2(moment.clamp(0.0, 1.0), 0.0)).x;
         for (width, color) in [(3.0, Color32::from_black_alpha(160)), (1.0, Color32::from_rgb(110, 190, 255))] {
@@ -81,66 +81,10 @@ fn mark(ui: &Ui, rect: Rect, moment: Option<f32>) {
 }
 
 /// An entry of a menu, with room for a picture that `paint` fills.
-fn entry(ui: &mut Ui, name: &str, paint: impl FnOnce(&Ui, Rect)) -> bool {
+pub(super) fn entry(ui: &mut Ui, name: &str, paint: impl FnOnce(&Ui, Rect)) -> bool {
     let button = ui.add(egui::Button::new((egui::Atom::grow(), name)).min_size(vec2(160.0, 22.0)));
     paint(ui, Rect::from_min_size(button.rect.min + vec2(4.0, 3.0), vec2(52.0, 16.0)));
     button.clicked()
-}
-
-fn paint_curve(ui: &Ui, rect: Rect, curve: &Curve, top: f32) {
-    let ends = [0.0, 1.0].map(|time| (time, curve.at(time)));
-    let stops = [&ends[0]].into_iter().chain(&curve.0).chain([&ends[1]]);
-    let line = stops.map(|&(time, value)| rect.lerp_inside(vec2(time, 1.0 - value / top))).collect();
-    ui.painter().line(line, Stroke::new(1.5, ui.visuals().hyperlink_color));
-}
-
-/// A constant is only a number, until it is given a shape.
-pub(super) fn curve(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32>) {
-    ui.vertical(|ui| {
-        let chosen = if curve.0.len() > 1 { graph(ui, curve, *key.limits.end(), moment) } else { 0 };
-        ui.horizontal(|ui| {
-            controls::drag(ui, key, &mut curve.0[chosen].1);
-            time_of(ui, curve, chosen);
-            ui.menu_button("Shape…", |ui| {
-                for (name, shape) in easing::SHAPES {
-                    if entry(ui, name, |ui, rect| {
-                        paint_curve(ui, rect, &easing::curve(shape, &Curve::constant(1.0)), 1.0)
-                    }) {
-                        *curve = easing::curve(shape, curve);
-                    }
-                }
-            });
-        });
-    });
-}
-
-/// Returns the chosen stop.
-fn graph(ui: &mut Ui, curve: &mut Curve, limit: f32, moment: Option<f32>) -> usize {
-    let (rect, response) = allocate(ui, 54.0);
-    let rect = rect.shrink2(vec2(0.0, HANDLE));
-    // The scale holds still during a drag, and afterwards leaves room to drag higher.
-    let fitting = (curve.0.iter().map(|stop| stop.1).fold(1.0, f32::max) * 1.5).ceil().min(limit);
-    let scale = response.id.with("scale");
-    let top = ui.data(|data| data.get_temp(scale)).filter(|_| response.dragged()).unwrap_or(fitting);
-    ui.data_mut(|data| data.insert_temp(scale, top));
-
-    let place = |&(time, value): &(f32, f32)| rect.lerp_inside(vec2(time, 1.0 - value / top));
-    let value_at = |at: Pos2| hundredths(((rect.bottom() - at.y) / rect.height()).clamp(0.0, 1.0) * top);
-    let (chosen, dragged) = handle(ui, (rect, &response), curve, place, |_, _, at| value_at(at));
-    if let Some(at) = dragged {
-        curve.0[chosen].1 = value_at(at);
-    }
-
-    let painter = ui.painter();
-    painter.rect_filled(rect.expand(HANDLE), 3.0, ui.visuals().extreme_bg_color);
-    painter.hline(rect.x_range(), place(&(0.0, 1.0)).y, Stroke::new(1.0, Color32::from_gray(56)));
-    painter.text(rect.right_top(), egui::Align2::RIGHT_TOP, top, egui::FontId::proportional(10.0), Color32::GRAY);
-    mark(ui, rect, moment);
-    paint_curve(ui, rect, curve, top);
-    for (index, stop) in curve.0.iter().enumerate() {
-        painter.circle_filled(place(stop), if index == chosen { HANDLE } else { HANDLE - 2.0 }, Color32::WHITE);
-    }
-    chosen
 }
 
 fn paint_gradient(ui: &Ui, rect: Rect, gradient: &Gradient, space: ColorSpace) {

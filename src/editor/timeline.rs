@@ -11,7 +11,7 @@ use super::document::Document;
 use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, TimeLanes, paint_times};
 use super::request::{Playhead, Request};
 use super::selection::Selection;
-use super::{controls, schedule};
+use super::{controls, emitter_bar, emitters, schedule};
 use crate::draw::Backdrop;
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
@@ -31,12 +31,17 @@ pub(crate) struct Timeline {
     pub lanes: TimeLanes,
     /// What the preview is shown over, in place of the effect's own background.
     pub backdrop: Option<Backdrop>,
+    /// The row whose name is being typed, with the text so far.
+    renaming: Option<(usize, String)>,
+    /// The gap between rows in which the chosen ones have just been dropped.
+    dropped_in: Option<usize>,
 }
 
 impl Timeline {
     /// Makes ready for another effect. The backdrop stays.
     pub(super) fn reset(&mut self) {
         self.lanes = TimeLanes::default();
+        self.renaming = None;
     }
 
     pub(super) fn load_backdrop(&mut self, path: &Path) -> Result<(), String> {
@@ -83,7 +88,11 @@ impl Timeline {
             },
         );
         ui.painter().vline(axis.x_of_step(playhead.step), whole.y_range(), Stroke::new(1.5, PLAYHEAD));
+        let order = self.dropped_in.take().and_then(|gap| emitters::order_after_move(&effect, &selection.all(), gap));
         document.replace(effect);
+        if let Some(order) = order {
+            emitter_bar::reorder(document, selection, &order);
+        }
         dialog
     }
 
@@ -133,7 +142,7 @@ impl Timeline {
 
     fn row(&mut self, ui: &mut Ui, axis: Axis, effect: &mut Effect, index: usize, selection: &mut Selection) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-        let is_chosen = index == selection.emitter;
+        let is_chosen = selection.contains(index);
         let is_clicked = effect.starts_at_once(index);
         let emitter = &mut effect.emitters[index];
         let part = |from: f32, to: f32| Rect::from_x_y_ranges(rect.left() + from..=rect.left() + to, rect.y_range());
@@ -143,36 +152,98 @@ impl Timeline {
             if is_chosen { Color32::from_rgb(52, 46, 44) } else { Color32::from_rgb(26, 28, 40) },
         );
 
-        let is_solo = is_chosen && selection.is_solo;
+        let is_solo = selection.solo() == Some(index);
         if toggle(ui, part(0.0, 18.0), "S", is_solo).on_hover_text("Solo: show only this emitter").clicked() {
-            *selection = Selection { emitter: index, is_solo: !is_solo };
+            selection.choose([index]);
+            selection.is_solo = !is_solo;
         }
         emitter.muted ^= toggle(ui, part(19.0, 37.0), "M", emitter.muted).on_hover_text("Mute: emit nothing").clicked();
-        let name = if emitter.name.is_empty() { format!("#{}", index + 1) } else { emitter.name.clone() };
-        let color =
-            if emitter.muted { Color32::from_gray(110) } else { Color32::from_gray(if is_chosen { 255 } else { 205 }) };
         let label = part(42.0, NAMES_WIDTH - GRIP_REACH);
-        let text = if is_clicked { name } else { format!("» {name}") };
-        ui.painter().with_clip_rect(label).text(
-            label.left_center(),
-            Align2::LEFT_CENTER,
-            text,
-            FontId::proportional(12.0),
-            color,
-        );
-        let mut label = ui.interact(label, ui.scope_id().with("name"), Sense::CLICK);
-        if !is_clicked {
-            label = label.on_hover_text("A trigger starts it, and its times count from then");
+        if self.renaming.as_ref().is_some_and(|renaming| renaming.0 == index) {
+            self.type_name(ui, label, effect, index);
+        } else {
+            self.name(ui, label, effect, index, selection);
         }
 
         let lane = Rect::from_x_y_ranges(axis.across.expand(GRIP_REACH), rect.y_range());
         let response = ui.interact(lane, ui.scope_id().with("lane"), Sense::CLICK | Sense::DRAG);
-        if label.clicked() || response.is_pointer_button_down_on() || response.clicked() {
-            selection.emitter = index;
+        if response.clicked() || (response.is_pointer_button_down_on() && !is_chosen) {
+            selection.choose([index]);
         }
+        let emitter = &mut effect.emitters[index];
         self.lanes.drag(ui, response, axis, emitter);
         let color = if is_clicked { CLICKED } else { TRIGGERED };
         paint_times(ui, axis, rect.y_range(), emitter, color.gamma_multiply(if emitter.muted { 0.3 } else { 1.0 }));
+    }
+
+    /// A click on it chooses the row, a double click renames it, and a drag moves all that are chosen.
+    fn name(&mut self, ui: &Ui, rect: Rect, effect: &Effect, index: usize, selection: &mut Selection) {
+        let emitter = &effect.emitters[index];
+        let name = if emitter.name.is_empty() { format!("#{}", index + 1) } else { emitter.name.clone() };
+        let (text, hint) = if effect.starts_at_once(index) {
+            (name, "")
+        } else {
+            (format!("» {name}"), "A trigger starts it, and its times count from then.\n")
+        };
+        let shade = if emitter.muted {
+            110
+        } else if selection.contains(index) {
+            255
+        } else {
+            205
+        };
+        let font = FontId::proportional(12.0);
+        ui.painter().with_clip_rect(rect).text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            text,
+            font,
+            Color32::from_gray(shade),
+        );
+        let response = ui.interact(rect, ui.scope_id().with("name"), Sense::CLICK | Sense::DRAG);
+        let response = response.on_hover_text(format!("{hint}Drag to move it. Double-click to rename it."));
+
+        let modifiers = ui.input(|input| input.modifiers);
+        if response.double_clicked() && modifiers.is_none() {
+            self.renaming = Some((index, emitter.name.clone()));
+        } else if response.clicked() && modifiers.command {
+            selection.toggle(index);
+        } else if response.clicked() && modifiers.shift {
+            let from = selection.emitter;
+            selection.choose((from.min(index)..=from.max(index)).chain([from]));
+        } else if response.clicked() || (response.drag_started() && !selection.contains(index)) {
+            selection.choose([index]);
+        }
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged() || response.drag_stopped())
+        else {
+            return;
+        };
+        let pitch = ROW_HEIGHT + ui.spacing().item_spacing.y;
+        let gap = (index as f32 + (pointer.y - rect.top()) / pitch).round().clamp(0.0, effect.emitters.len() as f32);
+        if emitters::order_after_move(effect, &selection.all(), gap as usize).is_some() {
+            let painter = ui.painter().clone().with_layer_id(egui::LayerId::new(egui::Order::Foreground, response.id));
+            painter.hline(
+                ui.clip_rect().x_range(),
+                rect.top() + (gap - index as f32) * pitch,
+                Stroke::new(2.0, Color32::WHITE),
+            );
+        }
+        self.dropped_in = response.drag_stopped().then_some(gap as usize);
+    }
+
+    fn type_name(&mut self, ui: &mut Ui, rect: Rect, effect: &mut Effect, index: usize) {
+        let Some((_, typed)) = &mut self.renaming else { return };
+        let response = ui.place(rect, egui::TextEdit::singleline(typed).margin(0.0));
+        if response.lost_focus() {
+            if !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+                let before = effect.emitters[index].clone();
+                effect.emitters[index].name = typed.trim().into();
+                emitters::follow_edit(effect, index, &before);
+            }
+            self.renaming = None;
+        } else if !response.has_focus() {
+            response.request_focus();
+        }
     }
 }
 

@@ -4,8 +4,10 @@ use glam::{Vec2, Vec3};
 
 use super::document::Document;
 use super::export::ExportForm;
-use super::handles::{self, Handle, Snap};
+use super::handles::{self, Handle};
 use super::outlines::{FRAME, Outliner};
+use super::panel::margins;
+use super::snap::Snap;
 use crate::commands::export::options::Region;
 use crate::draw::camera::Pointer;
 use crate::effect::Effect;
@@ -14,6 +16,8 @@ use crate::pen::Pen;
 
 /// How near the pointer must be to a handle, in logical pixels.
 const REACH: f32 = 10.0;
+/// How far inside the view a corner of the frame is kept.
+const INSET: f32 = 12.0;
 
 impl Pointer {
     /// The nearest, to within a pixel, of those in reach.
@@ -34,17 +38,26 @@ impl Pointer {
     }
 }
 
-/// Each with the opposite one.
-fn corners(Region { centre, extent }: Region) -> [(Vec2, Vec3); 4] {
+/// Each with the opposite one. A corner that would be out of view, or under a panel, is brought to the nearest place in it.
+fn corners(Region { centre, extent }: Region, Pointer { camera, viewport, .. }: Pointer) -> [(Vec2, Vec3); 4] {
+    let window = viewport.logical_size();
+    let [least, greatest] =
+        [Vec2::splat(INSET), window - margins(window) - INSET].map(|corner| corner * viewport.scale);
+    let in_reach = |corner: Vec2| {
+        let pixel = camera.to_pixel(corner.extend(0.0), viewport)?;
+        let held = pixel.min(greatest).max(least);
+        if held == pixel { None } else { camera.to_plane(held, viewport) }
+    };
     [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]
         .map(|side| extent * Vec2::from(side))
-        .map(|arm| (centre - arm, (centre + arm).extend(0.0)))
+        .map(|arm| (centre - arm, in_reach(centre + arm).unwrap_or(centre + arm).extend(0.0)))
 }
 
 /// A handle that is being dragged.
 struct Drag {
     held: Held,
     from: Vec3,
+    to: Vec3,
     held_at: Vec2,
     has_moved: bool,
 }
@@ -59,12 +72,14 @@ enum Held {
 pub(super) struct ViewHandles {
     /// Whether an emitter has handles. The frame always has.
     pub is_shown: bool,
+    /// Those of its sprite take the place of the others.
+    pub are_of_sprite: bool,
     drag: Option<Drag>,
 }
 
 impl ViewHandles {
     pub fn new() -> Self {
-        Self { is_shown: true, drag: None }
+        Self { is_shown: true, are_of_sprite: false, drag: None }
     }
 
     pub fn is_held(&self) -> bool {
@@ -73,6 +88,7 @@ impl ViewHandles {
 
     fn of_emitter(&self, effect: &Effect, emitter: usize) -> Vec<(Handle, Vec3)> {
         match effect.emitters.get(emitter) {
+            Some(emitter) if self.is_shown && self.are_of_sprite => handles::of_sprite(effect, emitter),
             Some(emitter) if self.is_shown => handles::of(effect, emitter),
             _ => Vec::new(),
         }
@@ -81,13 +97,13 @@ impl ViewHandles {
     /// Returns whether there is a handle under the pointer, which is then held.
     pub fn grab(&mut self, pointer: Pointer, effect: &Effect, emitter: usize, form: Option<&ExportForm>) -> bool {
         let nearest = if let Some(form) = form {
-            let corner = form.region().and_then(|frame| pointer.nearest(corners(frame)));
+            let corner = form.region().and_then(|frame| pointer.nearest(corners(frame, pointer)));
             corner.map(|(opposite, at)| (Held::OfFrame(opposite), at))
         } else {
             let handle = pointer.nearest(self.of_emitter(effect, emitter));
             handle.map(|(handle, at)| (Held::OfEmitter(handle, Box::new(effect.clone())), at))
         };
-        self.drag = nearest.map(|(held, from)| Drag { held, from, held_at: pointer.pixel, has_moved: false });
+        self.drag = nearest.map(|(held, from)| Drag { held, from, to: from, held_at: pointer.pixel, has_moved: false });
         self.is_held()
     }
 
@@ -105,6 +121,7 @@ impl ViewHandles {
             return;
         }
         let Some(to) = pointer.carry(drag.from, drag.held_at) else { return };
+        drag.to = to;
         let snap = Snap::new(is_snapping, pointer.camera.zoom);
         match (&drag.held, form) {
             (Held::OfEmitter(handle, before), _) => document.edit(|effect| {
@@ -113,8 +130,12 @@ impl ViewHandles {
                 handle.drag(effect, emitter, to, snap);
             }),
             (&Held::OfFrame(opposite), Some(form)) => {
-                let [a, b] = [opposite, to.truncate()].map(|corner| corner.map(|length| snap.length(length)));
-                form.options.view = Some(Region { centre: (a + b) / 2.0, extent: (a - b).abs().max(Vec2::ONE) });
+                // In halves of a unit, so that the centre and the size hold the opposite corner exactly.
+                let opposite = (opposite * 2.0).round() / 2.0;
+                let corner = to.truncate().map(|length| snap.length(length));
+                let extent = (corner - opposite).abs().max(Vec2::ONE);
+                form.options.view =
+                    Some(Region { centre: opposite + (corner - opposite).signum() * extent / 2.0, extent });
             }
             (Held::OfFrame(_), None) => {}
         }
@@ -135,21 +156,43 @@ impl ViewHandles {
     ) {
         let mut outliner = Outliner { pen: Pen { canvas, camera: pointer.camera, viewport: pointer.viewport } };
         if let Some(form) = form {
-            let Some(corners) = form.region().map(corners) else { return };
-            outliner.cuboid(FRAME, corners[0].1, corners[2].1);
+            let Some(region) = form.region() else { return };
+            for Region { centre, extent } in [region].into_iter().chain(form.shown_region()) {
+                outliner.cuboid(FRAME, (centre - extent / 2.0).extend(0.0), (centre + extent / 2.0).extend(0.0));
+            }
+            let corners = corners(region, pointer);
             let hot = pointer.nearest(corners);
+            let label = format!("frame {:.0} by {:.0}", region.extent.x, region.extent.y);
             for corner in corners {
-                outliner.handle(FRAME, corner.1, "frame", hot == Some(corner));
+                outliner.handle(FRAME, corner.1, &label, hot == Some(corner));
             }
             return;
         }
-        let handles = self.of_emitter(effect, emitter);
-        if !handles.is_empty() {
-            let hot = match &self.drag {
-                Some(Drag { held: Held::OfEmitter(handle, _), .. }) => Some(*handle),
-                _ => pointer.nearest(handles).map(|(handle, _)| handle),
-            };
-            outliner.outline(effect, &effect.emitters[emitter], hot);
+        let mut handles = self.of_emitter(effect, emitter);
+        if handles.is_empty() {
+            return;
         }
+        let hot = match self.drag {
+            Some(Drag { held: Held::OfEmitter(Handle::PathMiddle(point), _), has_moved: true, .. }) => {
+                Some(Handle::PathPoint(point))
+            }
+            Some(Drag { held: Held::OfEmitter(held, _), to, .. }) => {
+                // An arrow stays under the pointer, even where that is longer or shorter than it will be drawn.
+                for (_, at) in
+                    handles.iter_mut().filter(|own| own.0 == held && matches!(held, Handle::Launch | Handle::Gravity))
+                {
+                    *at = to;
+                }
+                Some(held)
+            }
+            _ => pointer.nearest(handles.clone()).map(|(handle, _)| handle),
+        };
+        let emitter = &effect.emitters[emitter];
+        if self.are_of_sprite {
+            outliner.sprite(effect, emitter);
+        } else {
+            outliner.outline(effect, emitter);
+        }
+        outliner.handles(effect, emitter, &handles, hot);
     }
 }

@@ -23,7 +23,8 @@ pub(crate) fn advice(effect: &Effect, scale: f32) -> Vec<String> {
         let notes = [
             never_drawn(emitter),
             rounded_duration(emitter),
-            skipped_frames(emitter),
+            skipped_frames(effect, emitter),
+            idle_key(emitter),
             too_strong(emitter, scale),
             too_fast(emitter, scale),
             too_much(emitter),
@@ -94,10 +95,23 @@ fn rounded_duration(emitter: &Emitter) -> Option<String> {
     })
 }
 
-fn skipped_frames(emitter: &Emitter) -> Option<String> {
-    let flipbook = emitter.flipbook.filter(|flipbook| flipbook.fps.is_none())?;
-    let (frames, steps) =
-        (flipbook.frames.unwrap_or(flipbook.columns * flipbook.rows), steps_drawn(emitter.life().min));
+fn idle_key(emitter: &Emitter) -> Option<String> {
+    let is_matte_idle = emitter.matte.as_ref().is_some_and(|matte| !matte.confine) && !emitter.erodes();
+    let notes = [
+        (is_matte_idle, "its `matte` does nothing without `erode` or `confine`"),
+        (emitter.ramp_steps && emitter.ramp.is_none(), "`ramp_steps` does nothing without a `ramp`"),
+        (
+            emitter.path.is_some() && emitter.shape != Shape::Path && emitter.follow().is_none(),
+            "its `path` does nothing without `follow` or `shape = \"path\"`",
+        ),
+    ];
+    notes.into_iter().find(|note| note.0).map(|note| note.1.into())
+}
+
+fn skipped_frames(effect: &Effect, emitter: &Emitter) -> Option<String> {
+    let flipbook = Some(effect.flipbook_of(emitter)).filter(|book| book.fps.is_none() && book.frame.is_none())?;
+    let frames = flipbook.frame_count();
+    let steps = steps_drawn(emitter.life().min);
     (steps < frames.into() && frames > 1 && steps_drawn(emitter.life().max) > 0).then(|| {
         let enough = (f64::from(frames + 1) / STEP_RATE * 100.0).ceil() / 100.0;
         format!("its `flipbook` has {frames} frames, but a particle may be drawn on only {steps} steps, so some are skipped; a `life` of {enough} s shows them all")
@@ -133,7 +147,8 @@ fn too_much(emitter: &Emitter) -> Option<String> {
 }
 
 fn idle_for_beam(emitter: &Emitter) -> Option<String> {
-    const OF_SPRITES: &str = "flipbook aspect stretch angle end_angle face_launch spin tumble erode cutout ring pixel";
+    const OF_SPRITES: &str = "flipbook aspect stretch angle end_angle face_launch spin tumble erode cutout ring pixel \
+        ramp matte pivot aspect_curve";
     let changed = emitter.beam.as_ref().map(|_| emitter.changed_keys())?;
     let keys = emitter.keys().iter().filter(|key| changed.contains(&key.name) && key.name != "bounds");
     let idle = keys.filter(|key| key.group == Group::Move || OF_SPRITES.split(' ').any(|name| name == key.name));

@@ -1,14 +1,15 @@
 //! A particle's colour and size over its life: the one definition of both, for the draw list, triggers and the library.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 
+use super::color::Rgba;
 use super::emitter::Emitter;
 use super::parts::Flipbook;
 use super::sampled::{SAMPLES, SampledCurve};
-use super::sprite::{Builtin, Sprite};
-use super::values::Channels;
+use super::sprite::{Builtin, Image, Sprite};
+use super::values::{Channels, Frames, Gradient};
 use super::{Effect, builtin};
 use crate::math::approx::sin;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
@@ -16,6 +17,8 @@ use crate::math::random::{self, Draw};
 
 /// A sprite's average is taken from about this many pixels along each side.
 const AVERAGED: u32 = 128;
+/// A ramp is an image with so many pixels a side, whose colours follow each other in reading order.
+pub(crate) const RAMP_SIDE: u32 = 16;
 
 #[derive(Debug)]
 pub(crate) struct Appearance {
@@ -26,6 +29,11 @@ pub(crate) struct Appearance {
     pub flipbook: Flipbook,
     /// Height over width.
     pub aspect: f32,
+    /// What multiplies that over life, unless it is always 1.
+    pub aspects: Option<Box<SampledCurve<f32>>>,
+    /// With its columns and rows, of which the first frame counts.
+    pub matte: Option<(Sprite, UVec2)>,
+    pub ramp: Option<Arc<Image>>,
     /// The length and the breadth of a typical particle's quad.
     pub quad: Vec2,
     /// Over life, if its sprites erode or are rings: the erosion, and the ring's width.
@@ -44,14 +52,15 @@ impl Appearance {
             SampledCurve::of(|t| emitter.color.at(t, emitter.color_space) * Vec4::ONE.with_w(emitter.opacity.at(t)));
         let (sprite, flipbook, aspect) = match effect.images.get(&emitter.sprite.0) {
             Some(image) => {
-                let grid = emitter.flipbook.unwrap_or_default();
+                let grid = effect.flipbook_of(emitter);
                 let aspect = (image.height * grid.columns) as f32 / (image.width * grid.rows) as f32;
                 (Sprite::Image(image.clone()), grid, aspect)
             }
             None => {
                 let builtin = Builtin::named(&emitter.sprite.0).unwrap_or(Builtin::Dot);
                 let side = builtin.variants_across();
-                let variants = Flipbook { columns: side, rows: side, frames: None, fps: Some(0.0), random_start: true };
+                let mut variants = Flipbook { columns: side, rows: side, ..Flipbook::default() };
+                (variants.fps, variants.random_start) = (Some(0.0), true);
                 (Sprite::Builtin(builtin), variants, 1.0)
             }
         };
@@ -79,6 +88,10 @@ impl Appearance {
             sprite,
             flipbook,
             aspect,
+            aspects: (!emitter.aspect_curve.is_one())
+                .then(|| Box::new(SampledCurve::of(|t| emitter.aspect_curve.at(t)))),
+            matte: emitter.matte.as_ref().map(|matte| sprite_named(effect, &matte.image.0)),
+            ramp: emitter.ramp.as_ref().map(|ramp| Arc::new(ramp_image(ramp, emitter))),
             quad,
             styles,
             along_ribbon,
@@ -86,6 +99,16 @@ impl Appearance {
             palette,
             average: OnceLock::new(),
         }
+    }
+
+    /// Has each particle show its own frame of a `sheet` of shards.
+    pub fn show_shards(&mut self, sheet: Arc<Image>) {
+        if let Some(grid) = sheet.grid {
+            // Two that rise would be a range, so all are listed twice.
+            let frame = Some(Frames((0..grid.frames).chain(0..grid.frames).collect()));
+            self.flipbook = Flipbook { columns: grid.columns, rows: grid.rows, frame, ..Flipbook::default() };
+        }
+        self.sprite = Sprite::Image(sheet);
     }
 
     /// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
@@ -141,6 +164,32 @@ impl Appearance {
         }
         if self.has_one_size { size * self.sizes.samples()[0] } else { size * self.sizes.at(l, t) }
     }
+}
+
+fn sprite_named(effect: &Effect, name: &str) -> (Sprite, UVec2) {
+    if let Some(image) = effect.images.get(name) {
+        return (
+            Sprite::Image(image.clone()),
+            image.grid.map_or(UVec2::ONE, |grid| UVec2::new(grid.columns, grid.rows)),
+        );
+    }
+    let builtin = Builtin::named(name).unwrap_or(Builtin::Dot);
+    (Sprite::Builtin(builtin), UVec2::splat(builtin.variants_across()))
+}
+
+fn ramp_image(ramp: &Gradient, emitter: &Emitter) -> Image {
+    let entries = RAMP_SIDE * RAMP_SIDE;
+    let color = |entry: u32| {
+        let brightness = entry as f32 / (entries - 1) as f32;
+        if !emitter.ramp_steps {
+            Rgba::from_unit(ramp.at(brightness, emitter.color_space))
+        } else if ramp.is_even() {
+            ramp.0[(entry as usize * ramp.0.len()) / entries as usize].1
+        } else {
+            ramp.around(brightness).0
+        }
+    };
+    Image::new(RAMP_SIDE, RAMP_SIDE, (0..entries).map(|entry| color(entry).0).collect())
 }
 
 /// What `flicker` leaves of the alpha at an age in steps: between five and ten twinkles a second, each

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::Effect;
 use super::aim::USUAL_TARGET;
 use super::appearance::Appearance;
 use super::color::Rgba;
-use super::emitter::{Cause, Collide, Emitter, Shape};
+use super::emitter::{Cause, Collide, Distribution, Emitter, Shape};
 use super::mask::Mask;
 use super::matter::Matter;
 use super::parts::Blend;
 use super::sampled::SampledCurve;
+use super::shards::{Cut, Shards};
 use super::sprite::{Builtin, Sprite};
+use super::track::Track;
 use super::values::{Curve, Gradient, ImageName, Palette, Span};
+use super::{DrawOrder, Effect, builtin};
 use crate::math::noise::CurlNoise;
+use crate::math::random::Stream;
+use crate::math::steps_in;
 
 #[derive(Debug)]
 pub(crate) struct BakedEffect {
@@ -57,6 +61,13 @@ pub(crate) struct Kind {
     pub target: Option<Vec3>,
     pub noise: Option<CurlNoise>,
     pub mask: Option<Arc<Mask>>,
+    /// Its path, if that is used, and the share of it at which a particle that follows it is.
+    pub track: Option<Track>,
+    pub follow: Option<Box<SampledCurve<f32>>>,
+    pub shards: Option<Arc<Shards>>,
+    /// These two are its effect's.
+    pub order: DrawOrder,
+    pub warm_up_steps: u32,
     /// What multiplies the speed, the drag, the gravity and the seeking over life, unless it is always 1.
     pub motion: Option<Box<SampledCurve<Vec4>>>,
     pub appearance: Appearance,
@@ -123,6 +134,7 @@ impl Kind {
         if emitter.sprite == Emitter::default().sprite && (emitter.ring.is_some() || emitter.beam.is_some()) {
             emitter.sprite = ImageName(if emitter.beam.is_some() { "beam" } else { "square" }.into());
         }
+        let shards = (emitter.shape == Shape::Pieces).then(|| cut_into_shards(effect, &mut emitter));
         let children = emitter.triggers().map(|trigger| {
             let index = effect.position_of(&trigger?.emit.0)?;
             Some(Child { index, burst_size: burst_size(&effect.emitters[index]) })
@@ -130,7 +142,10 @@ impl Kind {
         let mut all_triggers = effect.emitters.iter().flat_map(Emitter::triggers).flatten();
         let inherits_color = all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name);
         let mask = effect.images.get(&emitter.mask.0).filter(|_| emitter.shape == Shape::Image);
-        Self {
+        let uses_path = emitter.shape == Shape::Path || emitter.follow().is_some();
+        let mut kind = Self {
+            track: emitter.path.as_ref().filter(|_| uses_path).map(Track::of),
+            follow: emitter.follow().map(|follow| Box::new(SampledCurve::of(|t| follow.at(t)))),
             is_plain: is_plain(&effect.emitters[index]),
             starts_at_once: effect.starts_at_once(index),
             children,
@@ -143,7 +158,11 @@ impl Kind {
             period: options.period,
             edition: options.edition,
             ..Self::plain(effect, emitter, index, Role::Particles)
+        };
+        if let Some(shards) = &shards {
+            kind.appearance.show_shards(shards.sheet.clone());
         }
+        Self { shards, ..kind }
     }
 
     fn plain(effect: &Effect, emitter: Emitter, index: usize, role: Role) -> Self {
@@ -161,6 +180,11 @@ impl Kind {
             target: None,
             noise: None,
             mask: None,
+            track: None,
+            follow: None,
+            shards: None,
+            order: effect.about.order,
+            warm_up_steps: steps_in(effect.about.warm_up.into()) as u32,
             motion: None,
             appearance: Appearance::bake(effect, &emitter),
             period: None,
@@ -174,10 +198,13 @@ impl Kind {
     fn bake_ribbon(&self, effect: &Effect) -> Option<Self> {
         let mut emitter = self.emitter.has_ribbon().then(|| self.emitter.clone())?;
         (emitter.collide, emitter.stretch, emitter.flipbook, emitter.pixel) = (Collide::None, 0.0, None, None);
+        (emitter.matte, emitter.ramp) = (None, None);
         let Some(trail) = emitter.trail.clone() else {
+            emitter.scroll += emitter.beam.as_ref()?.scroll;
             return Some(Self::plain(effect, emitter, self.index, Role::Beam));
         };
         (emitter.sprite, emitter.size, emitter.end_size) = (trail.texture, trail.width, None);
+        emitter.scroll = trail.scroll;
         emitter.blend = trail.blend.unwrap_or(emitter.blend);
         emitter.brightness = trail.brightness.unwrap_or(emitter.brightness);
         if !trail.scale_with_size {
@@ -204,6 +231,34 @@ impl Kind {
         dress(&mut emitter, matter);
         let plain = Self::plain(effect, emitter, self.index, Role::Particles);
         Some(Self { is_deposit: true, is_plain: true, edition: self.edition, ..plain })
+    }
+
+    /// The stream of one start of it, under that of its effect's start.
+    pub fn stream_under(&self, start: Stream) -> Stream {
+        self.seeded(start).unwrap_or_else(|| start.branch(self.index as u32))
+    }
+
+    /// If it has a seed of its own.
+    pub fn seeded(&self, parent: Stream) -> Option<Stream> {
+        /// No emitter has this place.
+        const SEEDS: u32 = u32::MAX;
+        self.emitter.seed.map(|seed| parent.branch(SEEDS).branch(seed))
+    }
+
+    /// Whether where a particle starts depends on more than its own random numbers and a plain shape.
+    pub fn has_rare_births(&self) -> bool {
+        let has_tilted_shape = self.emitter.tilt != 0.0 && self.emitter.shape != Shape::Point;
+        self.mask.is_some() || self.track.is_some() || self.counts_its_births() || has_tilted_shape
+    }
+
+    pub fn counts_its_births(&self) -> bool {
+        self.emitter.distribute == Distribution::Even || self.shards.is_some() || self.draws_by_birth_order()
+    }
+
+    /// Whether a sprite's frame or its angle depends on its place among the births.
+    pub fn draws_by_birth_order(&self) -> bool {
+        let faces_even_fan = self.emitter.face_launch && self.emitter.distribute == Distribution::Even;
+        faces_even_fan || self.appearance.flipbook.dealt_frames().is_some()
     }
 
     /// As sprites or as points. The particles of a beam are not.
@@ -237,6 +292,21 @@ impl Kind {
     }
 }
 
+/// Gives the `emitter` the size and the aspect of a shard's frame.
+fn cut_into_shards(effect: &Effect, emitter: &mut Emitter) -> Arc<Shards> {
+    let count = burst_size(emitter).clamp(1, super::shards::MAX_SHARDS);
+    let cut = Cut { count, overlaps: emitter.blend == Blend::Alpha };
+    let shards = match effect.images.get(&emitter.sprite.0) {
+        Some(image) => image.shards(cut),
+        None => builtin::image(Builtin::named(&emitter.sprite.0).unwrap_or(Builtin::Dot)).shards(cut),
+    };
+    let frame = shards.frame * shards.laid_over(emitter.extent);
+    emitter.size = Span::fixed(frame.x);
+    emitter.end_size = None;
+    emitter.aspect = Some(if frame.x > 0.0 { frame.y / frame.x } else { 1.0 });
+    shards
+}
+
 fn motion(emitter: &Emitter) -> Option<Box<SampledCurve<Vec4>>> {
     let seek = emitter.seek.clone().unwrap_or_default();
     let curves = [&emitter.speed_curve, &emitter.drag_curve, &emitter.gravity_curve, &seek.curve];
@@ -259,7 +329,10 @@ fn dress(emitter: &mut Emitter, matter: Matter) {
     if is_plain(emitter) {
         emitter.color = Gradient::constant(matter.color());
     }
-    (emitter.blend, emitter.sprite) = (Blend::Alpha, ImageName("disc".into()));
+    emitter.blend = Blend::Alpha;
+    if emitter.sprite == Emitter::default().sprite {
+        emitter.sprite = ImageName("disc".into());
+    }
     (emitter.size, emitter.stretch) =
         if matter.is_liquid() { (Span::fixed(6.0), 0.022) } else { (Span::new(5.0, 6.8), 0.0) };
     if has_one_color && !matter.is_liquid() {

@@ -55,6 +55,17 @@ fn shape(builtin: Builtin, at: Vec2, variant: Stream) -> (f32, f32) {
             (body * ramp(1.0, 0.7, at.y) + 0.7 * bell(at.y + 0.84, 0.13)) * ramp(-1.0, -0.93, at.y)
         }
         Builtin::Puff => return puff(at, variant),
+        Builtin::Noise => ramp(0.12, 0.88, tiling_fractal(at, IVec2::splat(4), variant)),
+        Builtin::Streaks => ramp(0.25, 0.85, tiling_fractal(at, IVec2::new(2, 9), variant)),
+        // It fades clockwise from the top, so what a falling erosion reads from it is drawn on that way.
+        Builtin::Sweep => 1.0 - (libm::atan2f(at.x, -at.y) / std::f32::consts::TAU).rem_euclid(1.0),
+        Builtin::Spike => {
+            // A point at the top and a round foot. Its alpha is its thickness, as a puff's is.
+            let foot = ((at.y - 0.6) / 0.4).max(0.0);
+            let half_width = libm::powf(((at.y + 1.0) / 1.6).min(1.0), 1.3);
+            half_width - Vec2::new(at.x, foot).length()
+        }
+        Builtin::Grains => return grains(at, variant),
         Builtin::Smoke => {
             let density = |at: Vec2| {
                 let billows = fractal(at * 2.1, variant);
@@ -92,6 +103,14 @@ fn puff(at: Vec2, variant: Stream) -> (f32, f32) {
     (0.74 + 0.26 * ramp(1.02, 0.96, inside.distance(Vec2::new(-0.22, -0.36))), thickness.clamp(0.0, 1.0))
 }
 
+/// A clump of small grains, each with a shade of its own.
+fn grains(at: Vec2, variant: Stream) -> (f32, f32) {
+    let cell = ((at + 1.0) * 2.0).floor();
+    let grain = variant.branch((cell.x + 4.0 * cell.y) as u32);
+    let is_corner = (cell - 1.5).abs().min_element() > 1.0;
+    (0.74 + 0.26 * grain.unit(0).sqrt(), if is_corner && grain.unit(1) < 0.7 { 0.0 } else { 1.0 })
+}
+
 /// Six arms, each with two pairs of branches.
 fn flake(at: Vec2) -> f32 {
     let sixth = std::f32::consts::FRAC_PI_3;
@@ -123,6 +142,22 @@ fn fractal(at: Vec2, stream: Stream) -> f32 {
         let (cell, part) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| ramp(0.0, 1.0, t)));
         let corner = |x, y| {
             let corner = (cell + IVec2::new(x, y)).as_uvec2();
+            stream.branch(octave).branch(corner.x).unit(corner.y)
+        };
+        let row = |y| corner(0, y) + (corner(1, y) - corner(0, y)) * part.x;
+        (row(0) + (row(1) - row(0)) * part.y) / (2 << octave) as f32
+    };
+    (0..4).map(octave).sum::<f32>() * 16.0 / 15.0
+}
+
+/// Four octaves of value noise whose edges meet, with so many `cells` in the coarsest.
+fn tiling_fractal(at: Vec2, cells: IVec2, stream: Stream) -> f32 {
+    let octave = |octave: u32| {
+        let cells = cells << octave;
+        let at = (at + 1.0) / 2.0 * cells.as_vec2() + 0.37 * octave as f32;
+        let part = (at - at.floor()).map(|t| ramp(0.0, 1.0, t));
+        let corner = |x, y| {
+            let corner = (at.as_ivec2() + IVec2::new(x, y)).rem_euclid(cells).as_uvec2();
             stream.branch(octave).branch(corner.x).unit(corner.y)
         };
         let row = |y| corner(0, y) + (corner(1, y) - corner(0, y)) * part.x;

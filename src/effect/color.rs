@@ -9,6 +9,7 @@ use glam::{Mat3, Vec3, Vec4};
 use libm::{cbrtf, powf};
 
 use super::choice::choice;
+use crate::math::hue;
 
 /// An sRGB colour with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +61,13 @@ impl fmt::Display for Rgba {
 
 choice!(ColorSpace { Oklab = "oklab", Srgb = "srgb", Linear = "linear" });
 
-/// Oklab's matrix from linear sRGB to cone responses. Its second step, from their cube roots to
-/// L, a and b, is linear, so mixing the cube roots is mixing in Oklab.
-const CONES: Mat3 = Mat3::from_cols(
-    Vec3::new(0.412_221_46, 0.211_903_5, 0.088_302_46),
-    Vec3::new(0.536_332_55, 0.680_699_5, 0.281_718_85),
-    Vec3::new(0.051_445_995, 0.107_396_96, 0.629_978_7),
-);
+/// Oklab's second step, from the cube roots of the cones' responses to L, a and b, is linear. So mixing the cube roots is
+/// mixing in Oklab.
+const CONES: Mat3 = from_rows(hue::TO_CONES);
+
+const fn from_rows([x, y, z]: [[f32; 3]; 3]) -> Mat3 {
+    Mat3::from_cols_array(&[x[0], y[0], z[0], x[1], y[1], z[1], x[2], y[2], z[2]])
+}
 
 impl ColorSpace {
     /// The colour `part` of the way from one to another, as sRGB in `0..=1`.
@@ -87,12 +88,7 @@ impl ColorSpace {
 }
 
 pub(crate) fn to_oklab(srgb: [u8; 3]) -> Vec3 {
-    const FROM_ROOTS: Mat3 = Mat3::from_cols(
-        Vec3::new(0.210_454_26, 1.977_998_5, 0.025_904_037),
-        Vec3::new(0.793_617_8, -2.428_592_2, 0.782_771_77),
-        Vec3::new(-0.004_072_047, 0.450_593_7, -0.808_675_77),
-    );
-    FROM_ROOTS * (CONES * to_linear(Vec3::from(srgb.map(f32::from)) / 255.0)).map(cbrtf)
+    from_rows(hue::TO_LAB) * (CONES * to_linear(Vec3::from(srgb.map(f32::from)) / 255.0)).map(cbrtf)
 }
 
 pub(crate) fn to_linear(display: Vec3) -> Vec3 {
@@ -103,4 +99,11 @@ fn to_display(linear: Vec3) -> Vec3 {
     linear
         .clamp(Vec3::ZERO, Vec3::ONE)
         .map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * powf(c, 1.0 / 2.4) - 0.055 })
+}
+
+/// From premultiplied bytes. Added light has no alpha of its own. It gets the least that is exact over black.
+pub(crate) fn straight(pixel: [u8; 4]) -> [u8; 4] {
+    let (alpha, [red, green, blue, _]) = (pixel.into_iter().max().unwrap_or(0), pixel.map(u32::from));
+    let whole = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
+    [whole(red), whole(green), whole(blue), alpha]
 }

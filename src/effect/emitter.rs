@@ -5,7 +5,9 @@ use glam::{Vec3, Vec4};
 use super::choice::choice;
 use super::color::{ColorSpace, Rgba};
 use super::matter::{self, Matter};
-use super::parts::{Attractor, Blast, Blend, Bounds, FAR, Flipbook, Floor, Noise, Orbit, Ring, Seek, Trigger, Vortex};
+use super::parts::{
+    Attractor, Blast, Blend, Bounds, FAR, Flipbook, Floor, Matte, Noise, Orbit, Path, Ring, Seek, Trigger, Vortex,
+};
 use super::ribbon::{Beam, Trail};
 use super::schema::record;
 use super::values::{Channels, Curve, Gradient, ImageName, Palette, Span};
@@ -16,6 +18,8 @@ record! {
         name: String = String::new(), Emit;
         /// Emit nothing.
         muted: bool = false, Emit;
+        /// Its own random numbers, whatever its place in the file. Equal seeds and keys give equal particles.
+        seed: Option<u32> = None, Emit, Count 0.0..=1e9;
         /// Make particles that push each other, and pour, pile and splash.
         matter: Option<Matter> = None, Emit;
         /// Particles born at once. A range is drawn for each burst.
@@ -26,7 +30,9 @@ record! {
         rate: Option<Span> = None, Emit, PerSecond 0.0..=1e8;
         /// Multiplies the rate over the duration.
         rate_curve: Curve = Curve::constant(1.0), Emit, Ratio 0.0..=10.0;
-        /// How long the rate and the repeats go on. Endless if left out.
+        /// A birth each time that it has moved this far: in a drag, in a game, or along a parent's path.
+        spacing: Option<f32> = None, Emit, Pixels 0.01..=FAR;
+        /// How long the births go on. Endless if left out.
         duration: Option<Span> = None, Emit, Seconds 0.0..=86_400.0;
         /// The wait before the first birth.
         delay: Span = Span::ZERO, Emit, Seconds 0.0..=86_400.0;
@@ -38,7 +44,13 @@ record! {
         max_instances: Option<u32> = None, Emit, Count 1.0..=1e8;
         /// Where particles appear. A cone also launches them in three dimensions.
         shape: Shape = Shape::Point, Emit;
-        /// The full size of a box or an image, or a line from end to end. An image of no height keeps its own shape.
+        /// Space a burst evenly over the shape and over the fan.
+        distribute: Distribution = Distribution::Random, Emit;
+        /// Where the shape is laid.
+        origin: ShapeOrigin = ShapeOrigin::Start, Emit;
+        /// A line to be born along, with the shape `path`, or to follow.
+        path: Option<Path> = None, Emit;
+        /// The full size of a box, an image or all pieces, or a line from end to end. A picture of no height keeps its own shape.
         extent: Vec3 = Vec3::new(100.0, 0.0, 0.0), Emit, Pixels -FAR..=FAR;
         /// For an image: the file whose alpha births follow.
         mask: ImageName = ImageName::default(), Emit;
@@ -104,6 +116,12 @@ record! {
         sprite: ImageName = ImageName("dot".into()), Look;
         /// Plays the sprite as a grid of frames.
         flipbook: Option<Flipbook> = None, Look;
+        /// The sprite's widths and heights a second, to its right and up. It wraps.
+        scroll: Vec3 = Vec3::ZERO, Look, Hertz -100.0..=100.0;
+        /// Colours the sprite by its brightness over black, from black through to white.
+        ramp: Option<Gradient> = None, Look;
+        /// Give each of the ramp's colours a band of its own, with hard steps between.
+        ramp_steps: bool = false, Look;
         /// Add light, or cover what is behind.
         blend: Blend = Blend::Add, Look;
         /// The colour over life.
@@ -130,6 +148,10 @@ record! {
         size_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
         /// Height over width. The sprite's own if left out.
         aspect: Option<f32> = None, Look, Ratio 0.01..=100.0;
+        /// Multiplies the height over life.
+        aspect_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
+        /// The point of the sprite that lies at the particle, in widths and heights from its centre.
+        pivot: Vec3 = Vec3::ZERO, Look, Ratio -100.0..=100.0;
         /// Lay the sprite along the velocity, with a tail as long as this much travel.
         stretch: f32 = 0.0, Look, Seconds 0.0..=10.0;
         /// The sprite's anticlockwise turn at birth.
@@ -140,16 +162,24 @@ record! {
         face_launch: bool = false, Look;
         /// How fast the sprite turns.
         spin: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
+        /// Leans the top of the shape, and of the sprite after its spin, away from the viewer.
+        tilt: f32 = 0.0, Look, Degrees -90.0..=90.0;
+        /// Tilt only the shape, and leave the sprites facing the viewer.
+        upright: bool = false, Look;
         /// How fast the sprite flips over, as falling paper does.
         tumble: Span = Span::ZERO, Look, DegreesPerSecond -FAR..=FAR;
         /// Over life: eats the sprite away from its thinnest parts, wholly at 1.
         erode: Curve = Curve::constant(0.0), Look, Ratio 0.0..=1.0;
+        /// A second image, for erosion to read.
+        matte: Option<Matte> = None, Look;
         /// Draw what is left of the sprite solid, however thin it is.
         cutout: bool = false, Look;
         /// Draw a ring that is `size` across. It is plain unless there is a `sprite`.
         ring: Option<Ring> = None, Look;
         /// Draw the sprite in sharp pixels of this size, and move it by whole ones.
         pixel: Option<f32> = None, Look, Pixels 0.01..=1000.0;
+        /// Draw older particles over newer ones.
+        newest_behind: bool = false, Look;
         /// Leave a ribbon along the path.
         trail: Option<Trail> = None, Look;
         /// Draw each particle as a bolt from its birthplace to the target, `size` wide. It does not move.
@@ -181,7 +211,11 @@ choice!(Shape {
     Sphere = "sphere",
     Cone = "cone",
     Image = "image",
+    Path = "path",
+    Pieces = "pieces",
 });
+choice!(Distribution { Random = "random", Even = "even" });
+choice!(ShapeOrigin { Start = "start", Target = "target" });
 
 choice!(Light { Normal = "normal", Squared = "squared", Unfaded = "unfaded" });
 
@@ -213,16 +247,42 @@ impl Emitter {
     pub fn images(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let texture = self.trail.as_ref().map(|trail| ("trail", &trail.texture.0));
         let mask = Some(("mask", &self.mask.0)).filter(|mask| !mask.1.is_empty());
-        [("sprite", &self.sprite.0)].into_iter().chain(mask).chain(texture)
+        let matte = self.matte.as_ref().map(|matte| ("matte", &matte.image.0));
+        [("sprite", &self.sprite.0)].into_iter().chain(mask).chain(texture).chain(matte)
     }
 
     pub fn images_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        [&mut self.sprite.0, &mut self.mask.0].into_iter().chain(self.trail.as_mut().map(|trail| &mut trail.texture.0))
+        let texture = self.trail.as_mut().map(|trail| &mut trail.texture.0);
+        let matte = self.matte.as_mut().map(|matte| &mut matte.image.0);
+        [&mut self.sprite.0, &mut self.mask.0].into_iter().chain(texture).chain(matte)
     }
 
     /// The key that needs a target, if there is one.
     pub fn key_needing_target(&self) -> Option<&'static str> {
-        self.beam.as_ref().map(|_| "beam").or(self.seek.as_ref().map(|_| "seek"))
+        let keys = [
+            ("beam", self.beam.is_some()),
+            ("seek", self.seek.is_some()),
+            ("origin", self.origin == ShapeOrigin::Target),
+        ];
+        keys.into_iter().find(|key| key.1).map(|key| key.0)
+    }
+
+    /// The curve by which its particles follow its path.
+    pub fn follow(&self) -> Option<&Curve> {
+        self.path.as_ref()?.follow.as_ref()
+    }
+
+    pub fn tilts_sprites(&self) -> bool {
+        self.tilt != 0.0 && !self.upright
+    }
+
+    /// Whether its sprites are drawn from more than one still texture that faces the eye.
+    pub fn is_layered(&self) -> bool {
+        self.tilts_sprites()
+            || self.scroll != Vec3::ZERO
+            || self.matte.is_some()
+            || self.ramp.is_some()
+            || self.ring.as_ref().is_some_and(|ring| ring.wrap.is_some())
     }
 
     pub fn has_ribbon(&self) -> bool {
@@ -255,7 +315,7 @@ impl Emitter {
 
     /// Whether births go on after the first step.
     pub fn keeps_emitting(&self) -> bool {
-        self.rate.is_some() || self.interval.is_some()
+        self.rate.is_some() || self.interval.is_some() || self.spacing.is_some()
     }
 
     /// Whether parts of its sprites are cut away by their alpha.
@@ -282,11 +342,14 @@ impl Emitter {
     /// Whether a particle that starts in the xy plane can come to be outside it.
     pub fn leaves_plane(&self) -> bool {
         let has_volume = match self.shape {
-            Shape::Point | Shape::Circle | Shape::Ring | Shape::Image => false,
+            Shape::Point | Shape::Circle | Shape::Ring | Shape::Image | Shape::Path | Shape::Pieces => false,
             Shape::Line | Shape::Box => self.extent.z != 0.0,
             Shape::Sphere | Shape::Cone => true,
         };
+        let has_tilted_shape = self.tilt != 0.0 && (self.shape != Shape::Point || self.follow().is_some());
         has_volume
+            || has_tilted_shape
+            || self.path.as_ref().is_some_and(|path| path.points.0.iter().any(|point| point.z != 0.0))
             || [self.offset, self.gravity()].iter().any(|vector| vector.z != 0.0)
             || self.attractors.iter().any(|attractor| attractor.at.z != 0.0)
             || self.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO)

@@ -11,6 +11,7 @@ pub(crate) mod builtin;
 pub(crate) mod choice;
 pub(crate) mod color;
 pub(crate) mod emitter;
+pub(crate) mod export_table;
 pub(crate) mod mask;
 pub(crate) mod matter;
 pub(crate) mod parts;
@@ -18,7 +19,9 @@ pub(crate) mod ribbon;
 pub(crate) mod rules;
 pub(crate) mod sampled;
 pub(crate) mod schema;
+pub(crate) mod shards;
 pub(crate) mod sprite;
+pub(crate) mod track;
 pub(crate) mod values;
 
 use std::collections::BTreeMap;
@@ -27,8 +30,9 @@ use std::sync::Arc;
 use choice::choice;
 use color::Rgba;
 use emitter::Emitter;
+use export_table::ExportTable;
 use glam::Vec3;
-use parts::FAR;
+use parts::{FAR, Flipbook};
 use schema::record;
 use sprite::Image;
 
@@ -41,6 +45,7 @@ use crate::math::STEP_SECONDS;
 pub struct Effect {
     pub(crate) about: About,
     pub(crate) emitters: Vec<Emitter>,
+    pub(crate) exports: Vec<ExportTable>,
     /// Decoded image files, under the names that the emitters give them.
     pub(crate) images: BTreeMap<String, Arc<Image>>,
     /// The texture that an import names, where it has used an embedded one or none.
@@ -65,6 +70,22 @@ impl Effect {
     #[cfg(feature = "editor")]
     pub(crate) fn plays_as(&self, other: &Self) -> bool {
         (&self.about, &self.emitters, &self.images) == (&other.about, &other.emitters, &other.images)
+    }
+
+    /// Whether the two would be written as the same file.
+    pub(crate) fn has_keys_of(&self, other: &Self) -> bool {
+        (&self.about, &self.emitters, &self.exports) == (&other.about, &other.emitters, &other.exports)
+    }
+
+    /// An emitter's flipbook, with the grid that its image brings unless it has one of its own.
+    pub(crate) fn flipbook_of(&self, emitter: &Emitter) -> Flipbook {
+        let own = emitter.flipbook.clone().unwrap_or_default();
+        match self.images.get(&emitter.sprite.0).and_then(|image| image.grid) {
+            Some(grid) if own.columns * own.rows == 1 => {
+                Flipbook { columns: grid.columns, rows: grid.rows, frames: own.frames.or(Some(grid.frames)), ..own }
+            }
+            _ => own,
+        }
     }
 
     /// The name that the effect's file gives it.
@@ -184,6 +205,10 @@ record! {
         description: String = String::new(), Look;
         /// What beams strike and particles seek, from where the effect starts. An aim overrides it.
         target: Option<Vec3> = None, Move, Pixels -FAR..=FAR;
+        /// What is drawn over what: all sprites over all ribbons, both in the file's order, or both from far to near.
+        order: DrawOrder = DrawOrder::Layers, Look;
+        /// Start as if it had run this long.
+        warm_up: f32 = 0.0, Emit, Seconds 0.0..=60.0;
         /// How the whole frame is finished while this effect is selected.
         look: Look = Look::default(), Look;
     }
@@ -211,3 +236,4 @@ impl Look {
 }
 
 choice!(BlendSpace { Linear = "linear", Display = "display" });
+choice!(DrawOrder { Layers = "layers", File = "file", Depth = "depth" });

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::choice::choice;
 use super::schema::record;
-use super::values::{Curve, EmitterName, Span};
+use super::values::{Curve, EmitterName, Frames, ImageName, Points, Span};
 
 /// The limit on lengths, speeds and pulls. Over the longest life, squared distances stay finite.
 pub(crate) const FAR: f32 = 1e6;
@@ -99,6 +99,32 @@ record! {
         width_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
         /// The share of the width over which it fades, on the inside.
         softness: f32 = 0.0, Look, Ratio 0.0..=1.0;
+        /// Wrap the sprite round it so many times, clockwise and with its top outwards. It lies flat if left out.
+        wrap: Option<u32> = None, Look, Count 1.0..=256.0;
+    }
+}
+
+record! {
+    Matte {
+        /// What `erode` reads in place of the sprite's alpha: this image's brightness over black.
+        image: ImageName = ImageName("noise".into()), Look;
+        /// Show only a band of this width. As `erode` goes from 0 to 1, it travels from black to white.
+        band: Option<f32> = None, Look, Ratio 0.01..=1.0;
+        /// Also multiply the sprite by it. `erode` then reads the product.
+        confine: bool = false, Look;
+        /// Its own widths and heights a second.
+        scroll: Vec3 = Vec3::ZERO, Look, Hertz -100.0..=100.0;
+    }
+}
+
+record! {
+    Path {
+        /// From the shape's centre. Repeat the first to close it.
+        points: Points = Points(vec![Vec3::ZERO, Vec3::new(100.0, 60.0, 0.0), Vec3::X * 200.0]), Emit, Pixels -FAR..=FAR;
+        /// Curve through the points.
+        smooth: bool = false, Emit;
+        /// Over life: the share of its length at which a particle is. Any other motion is added to that.
+        follow: Option<Curve> = None, Emit, Ratio 0.0..=1.0;
     }
 }
 
@@ -125,9 +151,8 @@ record! {
 }
 
 record! {
-    #[derive(Copy)]
     Flipbook {
-        /// Frames across the image.
+        /// Frames across the image. A folder, a GIF and an atlas bring their own grid.
         columns: u32 = 1, Look, Count 1.0..=64.0;
         /// Frames down the image. They play left to right, then top to bottom.
         rows: u32 = 1, Look, Count 1.0..=64.0;
@@ -137,6 +162,19 @@ record! {
         fps: Option<f32> = None, Look, Hertz 0.0..=1000.0;
         /// Start each particle on a frame of its own.
         random_start: bool = false, Look;
+        /// Hold this frame, from 0. A range is drawn, and any other list is dealt in the order of birth.
+        frame: Option<Frames> = None, Look, Count 0.0..=4095.0;
+    }
+}
+
+impl Flipbook {
+    pub fn frame_count(&self) -> u32 {
+        self.frames.unwrap_or(self.columns * self.rows)
+    }
+
+    /// The list that it deals, if it has one.
+    pub fn dealt_frames(&self) -> Option<&[u32]> {
+        self.frame.as_ref().filter(|frames| frames.as_range().is_none()).map(|frames| &frames.0[..])
     }
 }
 

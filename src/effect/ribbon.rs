@@ -1,5 +1,7 @@
 //! The keys of trails and beams. Both are ribbons: chains of segments, each of which holds its own two ends.
 
+use glam::Vec3;
+
 use super::parts::{Blend, FAR};
 use super::schema::record;
 use super::values::{Curve, Gradient, ImageName, Span};
@@ -26,6 +28,8 @@ record! {
         texture: ImageName = ImageName("square".into()), Look;
         /// Repeat the texture at this length. It is stretched if left out.
         tile: Option<f32> = None, Look, Pixels 0.1..=FAR;
+        /// The texture's widths a second towards the head, and its heights a second.
+        scroll: Vec3 = Vec3::ZERO, Look, Hertz -100.0..=100.0;
     }
 }
 
@@ -43,6 +47,8 @@ record! {
         width_curve: Curve = Curve::constant(1.0), Look, Ratio 0.0..=100.0;
         /// Repeat the sprite at this length. It is stretched if left out.
         tile: Option<f32> = None, Look, Pixels 0.1..=FAR;
+        /// The sprite's widths a second towards the birthplace, and its heights a second.
+        scroll: Vec3 = Vec3::ZERO, Look, Hertz -100.0..=100.0;
     }
 }
 

@@ -6,6 +6,7 @@ use super::Effect;
 use super::emitter::{Cause, Emitter, Shape};
 use super::parts::Floor;
 use super::schema::Record;
+use super::shards::MAX_SHARDS;
 use super::sprite::Builtin;
 
 /// The most emitters in one effect.
@@ -21,10 +22,16 @@ pub(crate) struct Violation {
 
 pub(crate) fn check(effect: &Effect) -> Result<(), Violation> {
     for (index, emitter) in effect.emitters.iter().enumerate() {
-        if let Some((key, message)) =
-            broken_name(effect, index).or_else(|| unfit_for_matter(emitter)).or_else(|| broken_rule(emitter))
+        if let Some((key, message)) = broken_name(effect, index)
+            .or_else(|| unfit_for_matter(emitter))
+            .or_else(|| broken_rule(emitter))
+            .or_else(|| broken_flipbook(effect, emitter))
         {
             return Err(Violation { emitter: index, key, message });
+        }
+        if emitter.matter.is_some() && effect.about.warm_up > 0.0 {
+            let message = "cannot be warmed up; remove `warm_up`, and start with a [[fill]] or saved matter".into();
+            return Err(Violation { emitter: index, key: "matter", message });
         }
     }
     Ok(())
@@ -60,17 +67,22 @@ fn broken_name(effect: &Effect, index: usize) -> Option<(&'static str, String)> 
 pub(crate) const MATTER_KEYS: &[&str] = &[
     "name",
     "muted",
+    "seed",
     "matter",
     "burst",
     "interval",
     "rate",
     "rate_curve",
+    "spacing",
     "duration",
     "delay",
     "life",
     "max_particles",
     "max_instances",
     "shape",
+    "distribute",
+    "origin",
+    "path",
     "extent",
     "mask",
     "mask_color",
@@ -90,6 +102,7 @@ pub(crate) const MATTER_KEYS: &[&str] = &[
     "noise",
     "floor",
     "bounds",
+    "sprite",
     "color",
     "color_space",
     "palette",
@@ -111,12 +124,16 @@ fn unfit_for_matter(emitter: &Emitter) -> Option<(&'static str, String)> {
     let (flat, lifeless) =
         ("matter stays in the xy plane, so this can have no depth", "changes over life, so matter needs a `life`");
     let floor = emitter.floor.clone().unwrap_or_default();
+    let is_liquid = emitter.matter?.is_liquid();
     let rules = [
         (emitter.offset.z != 0.0, "offset", flat),
         (emitter.gravity().z != 0.0, "gravity", flat),
         (emitter.attractors.iter().any(|attractor| attractor.at.z != 0.0), "attractors", flat),
         (emitter.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO), "vortex", flat),
         (emitter.leaves_plane(), "shape", flat),
+        (emitter.shape == Shape::Pieces, "shape", "matter cannot be cut into pieces"),
+        (emitter.follow().is_some(), "path", "matter cannot `follow` it"),
+        (is_liquid && emitter.sprite != Emitter::default().sprite, "sprite", "means nothing for a liquid; remove it"),
         (emitter.stays() && emitter.color.0.len() > 1, "color", lifeless),
         (emitter.stays() && emitter.opacity.0.len() > 1, "opacity", lifeless),
         (emitter.stays() && emitter.end_color.is_some(), "end_color", lifeless),
@@ -136,11 +153,27 @@ fn first_broken<const N: usize>(rules: [(bool, &'static str, &str); N]) -> Optio
 fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
     let round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
     let (is_image, is_beam) = (emitter.shape == Shape::Image, emitter.beam.is_some());
-    let flipbook = emitter.flipbook.unwrap_or_default();
+    let is_pieces = emitter.shape == Shape::Pieces;
+    let shard_counts = 1.0..=MAX_SHARDS as f32;
+    let has_shard_count = emitter.burst.is_some_and(|burst| burst.is_fixed() && shard_counts.contains(&burst.min));
+    let has_births = emitter.burst.is_some() || emitter.rate.is_some() || emitter.spacing.is_some();
+    let has_trickle = emitter.rate.is_some() || emitter.spacing.is_some();
     let empty_bounds =
         emitter.bounds.as_ref().is_some_and(|b| b.min.x >= b.max.x || b.min.y >= b.max.y || b.min.z > b.max.z);
     let rules = [
-        (emitter.burst.is_none() && emitter.rate.is_none(), "burst", "an emitter needs `burst` or `rate`"),
+        (!has_births, "burst", "an emitter needs `burst` or `rate`, or `spacing`"),
+        (emitter.shape == Shape::Path && emitter.path.is_none(), "shape", "a path needs `path`, with its `points`"),
+        (
+            is_pieces && (!has_shard_count || has_trickle),
+            "shape",
+            "pieces need a `burst` of one number from 1 to 1024, and no `rate` or `spacing`",
+        ),
+        (
+            is_pieces && (emitter.flipbook.is_some() || emitter.ring.is_some() || is_beam),
+            "shape",
+            "pieces cannot have a `flipbook`, a `ring` or a `beam`",
+        ),
+        (is_beam && emitter.follow().is_some(), "path", "`follow` cannot be combined with `beam`, which does not move"),
         (emitter.interval.is_some() && emitter.burst.is_none(), "interval", "repeats a burst, so it needs `burst`"),
         (emitter.life().max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
         (round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
@@ -169,17 +202,28 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
         (is_beam && emitter.becomes.is_some(), "becomes", "cannot be combined with `beam`, which does not move"),
         (is_beam && emitter.orbit.is_some(), "orbit", "cannot be combined with `beam`, which does not move"),
         (
-            flipbook.frames.is_some_and(|frames| frames > flipbook.columns * flipbook.rows),
-            "flipbook",
-            "`frames` must be at most `columns` times `rows`",
-        ),
-        (
             emitter.flipbook.is_some() && Builtin::named(&emitter.sprite.0).is_some(),
             "flipbook",
             "needs an image file as its `sprite`",
         ),
     ];
     first_broken(rules)
+}
+
+fn broken_flipbook(effect: &Effect, emitter: &Emitter) -> Option<(&'static str, String)> {
+    let flipbook = effect.flipbook_of(emitter);
+    let cells = flipbook.columns * flipbook.rows;
+    let may_bring_a_grid = cells == 1 && !effect.images.contains_key(&emitter.sprite.0);
+    let last_held = flipbook.frame.iter().flat_map(|frames| &frames.0).max();
+    let message = if may_bring_a_grid {
+        return None;
+    } else if flipbook.frame_count() > cells {
+        "`frames` must be at most `columns` times `rows`".into()
+    } else {
+        last_held.filter(|&&last| last >= flipbook.frame_count())?;
+        format!("`frame` counts from 0, so it must be below {}, the number of frames", flipbook.frame_count())
+    };
+    Some(("flipbook", message))
 }
 
 /// Names the candidate that `given` most resembles, or else all of them.

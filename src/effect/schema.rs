@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::choice::Choice;
 use super::color::Rgba;
-use super::values::{Channels, Curve, EmitterName, Gradient, ImageName, Palette, Span};
+use super::values::{Channels, Curve, EmitterName, Frames, Gradient, ImageName, Palette, Points, Span};
 
 /// One key of an effect file.
 pub(crate) struct Key {
@@ -75,6 +75,8 @@ pub(crate) enum Field<'a> {
     Palette(&'a mut Palette),
     Curve(&'a mut Curve),
     Channels(&'a mut Channels),
+    Points(&'a mut Points),
+    Frames(&'a mut Frames),
     Choice(&'a mut dyn Choice),
     Optional(&'a mut dyn Optional),
     Record(&'a mut dyn Record),
@@ -107,6 +109,7 @@ macro_rules! values {
 
 values!(Flag(bool), Count(u32), Number(f32), Span(Span), Vector(Vec3), Text(String), Color(Rgba));
 values!(Image(ImageName), Emitter(EmitterName), Gradient(Gradient), Palette(Palette), Curve(Curve), Channels(Channels));
+values!(Points(Points), Frames(Frames));
 
 /// A table of keys.
 pub(crate) trait Record {

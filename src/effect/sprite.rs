@@ -1,13 +1,35 @@
 //! What a particle is drawn with.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 
 use super::baked::Edition;
 use super::choice::choice;
 use super::mask::Mask;
+use super::shards::{Cut, Shards};
+
+/// How the frames of an animation lie in one image: left to right, and then top to bottom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FrameGrid {
+    pub columns: u32,
+    pub rows: u32,
+    pub frames: u32,
+}
+
+impl FrameGrid {
+    /// The squarest.
+    pub fn holding(frames: u32) -> Self {
+        let columns = (frames - 1).isqrt() + 1;
+        Self { columns, rows: frames.div_ceil(columns), frames }
+    }
+
+    pub fn cell_of(self, frame: u32) -> UVec2 {
+        UVec2::new(frame % self.columns, frame / self.columns)
+    }
+}
 
 /// Pixels with straight alpha, row by row from the top.
 #[derive(Clone)]
@@ -15,6 +37,11 @@ pub(crate) struct Image {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<[u8; 4]>,
+    /// If it was put together from frames; and the further files that those were read from.
+    pub grid: Option<FrameGrid>,
+    pub frame_files: Vec<PathBuf>,
+    /// As it was last cut, so that an edit of other keys cuts nothing.
+    shards: Arc<Mutex<Option<Arc<Shards>>>>,
     /// Made at first use, and then shared by every edit of the effects that use the image.
     mask: OnceLock<Option<Arc<Mask>>>,
     /// The same, for old recordings, which sampled a large image as a small one.
@@ -23,7 +50,18 @@ pub(crate) struct Image {
 
 impl Image {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Self {
-        Self { width, height, pixels, mask: OnceLock::new(), old_mask: OnceLock::new() }
+        let (mask, old_mask) = Default::default();
+        Self { width, height, pixels, grid: None, frame_files: Vec::new(), shards: Arc::default(), mask, old_mask }
+    }
+
+    pub fn with_grid(self, grid: FrameGrid) -> Self {
+        Self { grid: Some(grid), ..self }
+    }
+
+    pub fn shards(&self, cut: Cut) -> Arc<Shards> {
+        let mut last = self.shards.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        last.take_if(|shards| shards.cut != cut);
+        last.get_or_insert_with(|| Arc::new(Shards::of(self, cut))).clone()
     }
 
     /// Its colour at a `place` from 0 to 1 across it and down it, between the four nearest pixels.
@@ -53,7 +91,7 @@ impl Image {
 
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
-        (self.width, &self.pixels) == (other.width, &other.pixels)
+        (self.width, self.grid, &self.pixels) == (other.width, other.grid, &other.pixels)
     }
 }
 
@@ -78,6 +116,11 @@ choice!(Builtin {
     Beam = "beam",
     Blade = "blade",
     Puff = "puff",
+    Noise = "noise",
+    Streaks = "streaks",
+    Sweep = "sweep",
+    Spike = "spike",
+    Grains = "grains",
 });
 
 impl Builtin {
@@ -85,9 +128,14 @@ impl Builtin {
         Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| Self::ALL[index])
     }
 
+    /// The others are shaded.
+    pub fn is_white(self) -> bool {
+        !matches!(self, Self::Smoke | Self::Beam | Self::Puff | Self::Grains)
+    }
+
     /// The side of the grid of variants, of which each particle shows one.
     pub fn variants_across(self) -> u32 {
-        if matches!(self, Self::Smoke | Self::Flame | Self::Puff) { 2 } else { 1 }
+        if matches!(self, Self::Smoke | Self::Flame | Self::Puff | Self::Grains) { 2 } else { 1 }
     }
 }
 

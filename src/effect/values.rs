@@ -1,5 +1,7 @@
 //! The types that keys have, beyond numbers and text.
 
+use glam::Vec3;
+
 use super::color::{ColorSpace, Rgba};
 use crate::math::lanes::Lanes;
 use crate::math::random::{self, Draw};
@@ -8,6 +10,9 @@ use crate::math::random::{self, Draw};
 pub(crate) const MAX_STOPS: usize = 256;
 /// The most colours in a palette.
 pub(crate) const MAX_PALETTE: usize = 16;
+
+/// The most points of a path, and the most frames that a flipbook deals.
+pub(crate) const MAX_LISTED: usize = 256;
 
 /// A number, or a range from which one is drawn uniformly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,14 +55,21 @@ impl Span {
 
 /// Values at points of a particle's life, from 0 to 1, in order. Never empty.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Stops<T>(pub Vec<(f32, T)>);
+pub(crate) struct Stops<T>(pub Vec<(f32, T)>, pub Segments);
+
+/// How a curve gets from one stop to the next. A gradient's are straight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Segments {
+    Straight,
+    Smooth,
+}
 
 pub(crate) type Curve = Stops<f32>;
 pub(crate) type Gradient = Stops<Rgba>;
 
 impl<T: Copy> Stops<T> {
     pub fn constant(value: T) -> Self {
-        Self(vec![(0.0, value)])
+        Self(vec![(0.0, value)], Segments::Straight)
     }
 
     /// Where stop `index` of `count` evenly spaced ones lies.
@@ -69,9 +81,14 @@ impl<T: Copy> Stops<T> {
         self.0.iter().enumerate().all(|(index, stop)| stop.0 == Self::even_position(index, self.0.len()))
     }
 
+    /// The first stop that is later than `t`, or the number of stops.
+    fn next_after(&self, t: f32) -> usize {
+        self.0.partition_point(|stop| stop.0 <= t)
+    }
+
     /// The stops on either side of `t`, and how far `t` is from the first to the second.
     pub fn around(&self, t: f32) -> (T, T, f32) {
-        let next = self.0.partition_point(|stop| stop.0 <= t);
+        let next = self.next_after(t);
         let (from, to) = (self.0[next.saturating_sub(1)], self.0[next.min(self.0.len() - 1)]);
         let part = if to.0 > from.0 { (t - from.0) / (to.0 - from.0) } else { 0.0 };
         (from.1, to.1, part)
@@ -91,6 +108,13 @@ impl Default for Gradient {
     }
 }
 
+impl Default for Curve {
+    /// It rises from 0 to 1.
+    fn default() -> Self {
+        Self(vec![(0.0, 0.0), (1.0, 1.0)], Segments::Straight)
+    }
+}
+
 impl Curve {
     pub fn is_one(&self) -> bool {
         self.0.iter().all(|stop| stop.1 == 1.0)
@@ -98,7 +122,26 @@ impl Curve {
 
     pub fn at(&self, t: f32) -> f32 {
         let (from, to, part) = self.around(t);
-        from + (to - from) * part
+        let straight = from + (to - from) * part;
+        if self.1 == Segments::Straight || part == 0.0 {
+            return straight;
+        }
+        // What a cubic Hermite curve adds to its chord.
+        let next = self.next_after(t);
+        let width = self.0[next].0 - self.0[next - 1].0;
+        let [leaving, arriving] = [next - 1, next].map(|stop| self.slope_at(stop) * width - (to - from));
+        let bulge = part * (1.0 - part) * (leaving * (1.0 - part) - arriving * part);
+        (straight + bulge).clamp(from.min(to), from.max(to))
+    }
+
+    /// The harmonic mean of the slopes on either side, with which a smooth curve never overshoots a stop. It is level
+    /// at the ends, and at a peak.
+    fn slope_at(&self, stop: usize) -> f32 {
+        let Some([before, at, after]) = stop.checked_sub(1).and_then(|first| self.0[first..].first_chunk()) else {
+            return 0.0;
+        };
+        let [left, right] = [(before, at), (at, after)].map(|(from, to)| (to.0 - from.0) / (to.1 - from.1));
+        if left * right > 0.0 { 2.0 / (left + right) } else { 0.0 }
     }
 }
 
@@ -123,3 +166,27 @@ pub(crate) struct ImageName(pub String);
 /// The name of an emitter of the same effect.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct EmitterName(pub String);
+
+/// At least two.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Points(pub Vec<Vec3>);
+
+/// The frames that a flipbook holds. Two that rise are a range to draw from, and any others are dealt in turn. Never empty.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Frames(pub Vec<u32>);
+
+impl Frames {
+    pub fn as_range(&self) -> Option<[u32; 2]> {
+        match self.0[..] {
+            [only] => Some([only; 2]),
+            [first, last] if first <= last => Some([first, last]),
+            _ => None,
+        }
+    }
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Self(vec![0])
+    }
+}

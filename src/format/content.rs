@@ -8,6 +8,8 @@ use super::error::{Problem, excerpt};
 use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
+/// A note in every picture that is exported. By it an export knows its own earlier files.
+pub(crate) const EXPORT_NOTE: [&str; 2] = ["Software", "sparkbox"];
 /// The names of a world's lists of tables.
 pub(super) const WORLD_LISTS: [&str; 5] = ["wall", "field", "place", "fill", "material"];
 /// How an XML particle file can start.
@@ -144,6 +146,17 @@ impl Content {
             _ => format!("is not a sparkbox recording, which --record makes; it seems to be {self}"),
         })
     }
+}
+
+/// Whether it is a picture or an atlas that sparkbox has exported. A paint program that saves it again drops the note.
+pub(super) fn is_export(bytes: &[u8]) -> bool {
+    const HEADER_BYTES: usize = 256;
+    let has =
+        |word: &str| bytes[..bytes.len().min(HEADER_BYTES)].windows(word.len()).any(|part| part == word.as_bytes());
+    if image::guess_format(bytes).is_ok() {
+        return EXPORT_NOTE.into_iter().all(has);
+    }
+    serde_json::from_slice::<Value>(bytes).is_ok_and(|atlas| atlas["meta"]["app"] == "sparkbox")
 }
 
 /// The first word of each line that looks like a table's header or a key, in text that need not be valid TOML. Lines within

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::content::Content;
+use super::content::{self, Content};
 use super::files::{self, MAX_EFFECT_BYTES};
 
 /// An export of frames can have thousands in its way.
@@ -24,6 +24,8 @@ pub(crate) enum Existing {
     Replace,
     /// Replace it unless it is of a kind that sparkbox reads. A report does so without being asked.
     ReplaceUnlessReadable,
+    /// Replace it only if sparkbox has exported it.
+    ReplaceExports,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +117,10 @@ impl Guard {
             (Some(input), _) => Some(Obstacle::Input(input.clone())),
             (None, Existing::Keep) => Some(Obstacle::Exists),
             (None, Existing::Replace) => None,
+            (None, Existing::ReplaceExports) => {
+                let is_export = files::read_start(path, MAX_EFFECT_BYTES).is_ok_and(|bytes| content::is_export(&bytes));
+                if is_export { None } else { Some(Obstacle::Exists) }
+            }
             (None, Existing::ReplaceUnlessReadable) => readable_content(path).map(Obstacle::Readable),
         })
     }

@@ -5,29 +5,46 @@ use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageDecoder, ImageError};
 
+use super::content::EXPORT_NOTE;
 use super::draft::{Draft, Finished};
 use super::error::{BACKSLASH_HINT, Problem};
 use super::files;
+use super::frames::{self, MAX_SIDE};
 use super::guard::WriteError;
-use crate::effect::sprite::Image;
+use crate::effect::sprite::{FrameGrid, Image};
 
 pub(super) const MAX_BYTES: usize = 96 << 20;
-const MAX_SIDE: u32 = 8192;
+/// The name of the note in which a PNG keeps its columns, its rows and its number of frames.
+const GRID_NOTE: &str = "sparkbox frames";
 
 pub(crate) fn load(path: &Path) -> Result<Image, Problem> {
+    load_with(path, decode)
+}
+
+/// [`load`], or else the frames of a folder or of an atlas.
+pub(crate) fn load_sprite(path: &Path) -> Result<Image, Problem> {
+    if path.is_dir() {
+        return frames::of_folder(path, load).map_err(|problem| blamed(problem, "the folder", path));
+    }
+    load_with(path, |bytes| if frames::is_atlas(bytes) { frames::of_atlas(bytes, path, load) } else { decode(bytes) })
+}
+
+fn load_with(path: &Path, decode: impl FnOnce(&[u8]) -> Result<Image, Problem>) -> Result<Image, Problem> {
     // Opening a pipe could wait for ever.
     let bytes =
         if path.is_file() { files::read_at_most(path, MAX_BYTES) } else { Err(Problem::new(files::why_no_file(path))) };
-    bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| Problem {
-        cause: Some(path.into()),
-        ..Problem::new(format!("the image {} {}", path.display(), problem.message))
-    })
+    bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| blamed(problem, "the image", path))
+}
+
+fn blamed(problem: Problem, what: &str, path: &Path) -> Problem {
+    let message = format!("{what} {} {}", path.display(), problem.message);
+    Problem { cause: problem.cause.or(Some(path.into())), ..Problem::new(message) }
 }
 
 /// The image that the effect at `effect` names. If it is missing, the message guesses why.
 pub(super) fn load_named(effect: &Path, name: &str) -> Result<Image, Problem> {
     let path = files::beside(effect, name);
-    load(&path).map_err(|mut problem| {
+    load_sprite(&path).map_err(|mut problem| {
         let respelt = name.split(['/', '\\']).try_fold(PathBuf::new(), |found, part| {
             let folder = files::folder_of(effect).join(&found);
             Some(found.join(if folder.join(part).exists() {
@@ -47,7 +64,10 @@ pub(super) fn load_named(effect: &Path, name: &str) -> Result<Image, Problem> {
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format = format.ok_or_else(|| Problem::new("is not a PNG, TIFF or JPEG file"))?;
+    let format = format.ok_or_else(|| Problem::new("is not a PNG, TIFF, JPEG or GIF file"))?;
+    if format == image::ImageFormat::Gif {
+        return frames::of_gif(bytes);
+    }
     let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
@@ -72,30 +92,53 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
     if image.is_empty() {
         return Err(Problem::new("has no pixels"));
     }
-    Ok(Image::new(image.width(), image.height(), bytemuck::cast_slice(&image).to_vec()))
+    let mut image = Image::new(image.width(), image.height(), bytemuck::cast_slice(&image).to_vec());
+    image.grid = noted_grid(bytes);
+    Ok(image)
 }
 
-/// Starts an 8-bit RGBA PNG.
-pub(crate) fn png_writer<W: Write>(sink: W, width: u32, height: u32) -> io::Result<png::Writer<W>> {
+fn noted_grid(png: &[u8]) -> Option<FrameGrid> {
+    let reader = png::Decoder::new(Cursor::new(png)).read_info().ok()?;
+    let note = reader.info().uncompressed_latin1_text.iter().find(|note| note.keyword == GRID_NOTE)?;
+    let numbers: Vec<u32> = note.text.split(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let grid = FrameGrid::holding(numbers.last().copied().filter(|count| (1..=frames::MAX_FRAMES).contains(count))?);
+    (numbers == [grid.columns, grid.rows, grid.frames]).then_some(grid)
+}
+
+/// For an 8-bit RGBA PNG, with any `note`.
+pub(crate) fn png_encoder<W: Write>(
+    sink: W,
+    [width, height]: [u32; 2],
+    note: Option<[&str; 2]>,
+) -> io::Result<png::Encoder<'static, W>> {
     let mut encoder = png::Encoder::new(sink, width, height);
     encoder.set_color(png::ColorType::Rgba);
-    Ok(encoder.write_header()?)
+    if let Some([name, text]) = note {
+        encoder.add_text_chunk(name.into(), text.into())?;
+    }
+    Ok(encoder)
 }
 
+/// It decodes as the same image, with its grid.
 pub(crate) fn encode_png(image: &Image) -> io::Result<Vec<u8>> {
+    let grid = image.grid.map(|grid| format!("{} {} {}", grid.columns, grid.rows, grid.frames));
+    encode_with(image, grid.as_deref().map(|grid| [GRID_NOTE, grid]))
+}
+
+fn encode_with(image: &Image, note: Option<[&str; 2]>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut writer = png_writer(&mut bytes, image.width, image.height)?;
+    let mut writer = png_encoder(&mut bytes, [image.width, image.height], note)?.write_header()?;
     writer.write_image_data(image.pixels.as_flattened())?;
     writer.finish()?;
     Ok(bytes)
 }
 
 pub(crate) fn write_png(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
-    let bytes = encode_png(image).map_err(|error| draft.error(error))?;
+    let bytes = encode_with(image, Some(EXPORT_NOTE)).map_err(|error| draft.error(error))?;
     draft.holding(&bytes)
 }
 
-/// [`write_png`], unless the file would be too large to load.
+/// For an image that is to be loaded again, unless the file would be too large for that.
 pub(crate) fn write_sprite(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
     let too_large = || io::Error::other(format!("as a PNG it {}", files::too_large(MAX_BYTES).message));
     let bytes = encode_png(image).and_then(|bytes| if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(bytes) });

@@ -52,6 +52,15 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "ice",
     "wood",
     "stone",
+    "laser",
+    "shield",
+    "splash",
+    "sigil",
+    "tornado",
+    "fireflies",
+    "hit",
+    "shatter",
+    "toon",
 ];
 
 /// So many of them have a place in the strip without being chosen.
@@ -71,10 +80,21 @@ macro_rules! images {
 }
 
 /// The image files that presets name.
-const IMAGES: &[(&str, &[u8])] = images!["coin.png", "dust.png", "logo.png", "missile.png"];
+const IMAGES: &[(&str, &[u8])] = images![
+    "coin.png",
+    "crest.png",
+    "digits.png",
+    "dust.png",
+    "hexes.png",
+    "logo.png",
+    "missile.png",
+    "ripple.png",
+    "runes.png",
+    "sigil.png"
+];
 
 /// The columns and rows of [`thumbnails`].
-pub(crate) const THUMBNAIL_GRID: UVec2 = UVec2::new(9, 5);
+pub(crate) const THUMBNAIL_GRID: UVec2 = UVec2::new(10, 5);
 
 /// What `sparkbox list` and the picker offer.
 pub(crate) fn listed() -> impl Iterator<Item = &'static Preset> + Clone {

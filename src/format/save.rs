@@ -68,7 +68,7 @@ fn name_from(to: &Path, name: &str, image: &Image, from: Option<&Path>) -> Optio
     }
     let file = place_of(Path::new(name));
     let inside = file.strip_prefix(files::folder_of(&place_of(to))).ok()?.to_str()?;
-    let is_unchanged = images::load(&file).is_ok_and(|found| found == *image);
+    let is_unchanged = images::load_sprite(&file).is_ok_and(|found| found == *image);
     // A bare name could be a built-in sprite's.
     let start = if inside.contains('.') { "" } else { "./" };
     is_unchanged.then(|| format!("{start}{}", inside.replace(std::path::MAIN_SEPARATOR, "/")))

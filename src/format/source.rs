@@ -23,7 +23,7 @@ impl Effect {
     /// # Errors
     /// If the text is not valid, or an image cannot be read.
     pub fn from_toml(text: &str) -> Result<Self, LoadError> {
-        native::read(text, &mut |name| images::load(Path::new(name)).map(Arc::new))
+        native::read(text, &mut |name| images::load_sprite(Path::new(name)).map(Arc::new))
             .map_err(|problem| problem.in_file("effect"))
     }
 
@@ -69,7 +69,8 @@ impl Source {
     pub fn files(&self, effect: &Effect) -> Vec<PathBuf> {
         let Self::File(path) = self else { return Vec::new() };
         let named = effect.images.keys().chain(&effect.unused_image).map(|name| files::beside(path, name));
-        [path.clone()].into_iter().chain(named).collect()
+        let frames = effect.images.values().flat_map(|image| image.frame_files.iter().cloned());
+        [path.clone()].into_iter().chain(named).chain(frames).collect()
     }
 
     /// An effect, and not a world. `y_axis` overrides an import's guess.

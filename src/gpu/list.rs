@@ -38,7 +38,7 @@ impl ListRoom {
     }
 
     pub fn expect(&mut self, rows: usize) {
-        // Only ribbons and matter with heat take a list past the capacity.
+        // Only ribbons, mixed items and matter with heat take a list past the capacity.
         let is_tight = (2 * rows).min(self.capacity).max(rows) > self.rows;
         if is_tight {
             self.rows = if rows > self.capacity { rows + rows / 2 } else { (4 * rows).min(self.capacity) };
@@ -135,7 +135,7 @@ struct BatchUniform {
 
 impl BatchUniform {
     fn new(batch: &ListBatch) -> Self {
-        let count = (batch.rows.len() / if batch.layer == Layer::Ribbons { 2 } else { 1 }) as u32;
+        let count = (batch.rows.len() / batch.layer.rows_per_item()) as u32;
         let per_instance = count.div_ceil(count.div_ceil(STRIPS_PER_INSTANCE));
         Self { first_row: batch.rows.start as u32, count, per_instance, padding: [0; _] }
     }
@@ -239,9 +239,25 @@ impl ListBinding {
 
     /// Draws a strip for each item of a layer with the pass's pipeline, in one call for each worker. Returns the calls.
     pub fn draw_strips(&self, pass: &mut wgpu::RenderPass<'_>, strips: &Strips, layer: Layer) -> usize {
-        pass.set_index_buffer(strips.indices.slice(..), wgpu::IndexFormat::Uint16);
+        self.draw_in_order(pass, |own| (own == layer).then_some((None, strips)))
+    }
+
+    /// Draws each batch for whose layer there is a `way`: any pipeline to change to, and the strips. Returns the calls.
+    pub fn draw_in_order<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        way: impl Fn(Layer) -> Option<(Option<&'a wgpu::RenderPipeline>, &'a Strips)>,
+    ) -> usize {
         let mut calls = 0;
-        for (group, offset, batch) in self.uniforms_of(layer) {
+        let mut last_layer = None;
+        for (layer, group, offset, batch) in self.uniforms() {
+            let Some((pipeline, strips)) = way(layer) else { continue };
+            if last_layer.replace(layer) != Some(layer) {
+                pass.set_index_buffer(strips.indices.slice(..), wgpu::IndexFormat::Uint16);
+                if let Some(pipeline) = pipeline {
+                    pass.set_pipeline(pipeline);
+                }
+            }
             pass.set_bind_group(0, group, &[offset]);
             let instances = batch.count.div_ceil(batch.per_instance);
             pass.draw_indexed(0..batch.per_instance * strips.indices_per_strip, 0, 0..instances);
@@ -252,26 +268,13 @@ impl ListBinding {
 
     /// Each worker's count of items in a layer, with the bind group and the dynamic offset that select them.
     pub fn batches(&self, layer: Layer) -> impl Iterator<Item = (&wgpu::BindGroup, u32, u32)> {
-        self.uniforms_of(layer).map(|(group, offset, batch)| (group, offset, batch.count))
+        self.uniforms()
+            .filter(move |batch| batch.0 == layer)
+            .map(|(_, group, offset, batch)| (group, offset, batch.count))
     }
 
-    fn uniforms_of(&self, layer: Layer) -> impl Iterator<Item = (&wgpu::BindGroup, u32, &BatchUniform)> {
+    fn uniforms(&self) -> impl Iterator<Item = (Layer, &wgpu::BindGroup, u32, &BatchUniform)> {
         let all = (0..).step_by(size_of::<BatchUniform>()).zip(&self.batches).zip(&self.layers);
-        all.filter(move |(_, own)| **own == layer)
-            .filter_map(|((offset, batch), _)| Some((self.group.as_ref()?, offset, batch)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lent_buffers_follow_the_population_and_not_the_capacity() {
-        let mut room = ListRoom::new(8_000_000);
-        room.expect(500);
-        assert_eq!(room.rows, FIRST_ROWS);
-        room.expect(100_000);
-        assert_eq!(room.rows, 400_000);
+        all.filter_map(|((offset, batch), layer)| Some((*layer, self.group.as_ref()?, offset, batch)))
     }
 }

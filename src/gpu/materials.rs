@@ -24,6 +24,15 @@ const FLAGS: &[Flag] = &[
     ("Tiles", |material| material.tiles),
     ("Depth", |material| material.has_depth),
     ("Streaks", |material| material.has_streaks),
+    ("Ribbon", |material| material.is_ribbon),
+    ("Layered", |material| material.is_layered),
+    ("ScrollsX", |material| material.scrolls.x),
+    ("ScrollsY", |material| material.scrolls.y),
+    ("Matte", |material| material.matte.is_some()),
+    ("MatteScrollsX", |material| material.matte.as_ref().is_some_and(|matte| matte.scrolls.x)),
+    ("MatteScrollsY", |material| material.matte.as_ref().is_some_and(|matte| matte.scrolls.y)),
+    ("Confines", |material| material.matte.as_ref().is_some_and(|matte| matte.confines)),
+    ("Ramp", |material| material.ramp.is_some()),
 ];
 
 /// `shaders/list.wgsl`, with the constants that it expects.
@@ -42,11 +51,16 @@ struct MaterialRow {
     floor: f32,
     ring_softness: f32,
     flags: u32,
-    padding: [u32; 2],
+    pivot: [f32; 2],
+    matte: [f32; 4],
+    ramp: [u32; 2],
+    squash: f32,
+    ring_wraps: f32,
 }
 
 impl MaterialRow {
-    fn new(material: &Material, Slot { corner, grid, texels }: Slot) -> Self {
+    fn new(material: &Material, Slot { corner, grid, texels }: Slot, [matte, ramp]: [Slot; 2]) -> Self {
+        let band = material.matte.as_ref().and_then(|matte| matte.band).unwrap_or(0.0);
         Self {
             cell: [corner.x, corner.y, grid.cell, grid.across].map(|texels| texels as f32),
             texels: texels.as_vec2().into(),
@@ -54,7 +68,11 @@ impl MaterialRow {
             floor: material.floor.unwrap_or(f32::MIN / 2.0),
             ring_softness: material.ring_softness.unwrap_or(0.0),
             flags: FLAGS.iter().zip(0..).map(|(flag, bit)| u32::from(flag.1(material)) << bit).sum(),
-            padding: [0; _],
+            pivot: material.pivot.into(),
+            matte: [matte.corner.x as f32, matte.corner.y as f32, matte.grid.cell as f32, band],
+            ramp: ramp.corner.into(),
+            squash: material.squash,
+            ring_wraps: material.ring_wraps.unwrap_or(0) as f32,
         }
     }
 }
@@ -87,7 +105,10 @@ impl MaterialTable {
     fn fill_rows(&mut self, gpu: &Gpu, materials: &[Material]) -> Option<()> {
         self.rows.clear();
         for material in materials {
-            self.rows.push(MaterialRow::new(material, self.atlas.place(gpu, &material.sheet)?));
+            let own = self.atlas.place(gpu, &material.sheet)?;
+            let [_, matte, ramp] =
+                material.sheets().map(|sheet| sheet.map_or(Some(own), |sheet| self.atlas.place(gpu, sheet)));
+            self.rows.push(MaterialRow::new(material, own, [matte?, ramp?]));
         }
         Some(())
     }

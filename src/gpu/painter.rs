@@ -95,13 +95,15 @@ impl ListPainter {
             surface = Some(field);
             calls = drop_calls;
         }
-        let seconds = if contents.has(Layer::Sprites) { sprite_seconds(gpu, contents, picture) } else { 0.0 };
+        let has_sprites = contents.has(Layer::Sprites) || contents.has(Layer::Mixed);
+        let seconds = if has_sprites { sprite_seconds(gpu, contents, picture) } else { 0.0 };
         let target = Target {
             view,
             blends_light: picture.blends_light(),
             // Nothing resets a software adapter, and each part would repeat its slow setting up of triangles.
             parts: if gpu.is_software() { 1 } else { 1 + (seconds / SUBMISSION_SECONDS) as u32 },
             has_ribbons: contents.has(Layer::Ribbons),
+            has_mixed_items: contents.has(Layer::Mixed),
             surface,
         };
         calls + self.sprites.draw(gpu, encoder, &self.list, target)

@@ -9,10 +9,15 @@ use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, 
 use super::strips::Strips;
 use crate::draw::Layer;
 use crate::draw::sheet::{BLENDED_SHARE, SHARPENING};
-use crate::draw::sprites::NEAREST_WHOLE;
+use crate::draw::sprites::{NEAREST_WHOLE, RAMP_TAPS, SOLID_FROM};
+use crate::effect::appearance::RAMP_SIDE;
 
 /// Quads along a piece of a ribbon.
 const SLICES: u16 = 6;
+/// On the inside of a tight bend a wide ribbon folds over, and the fold shows its back.
+const FOLDS: Option<wgpu::Face> = Some(wgpu::Face::Back);
+const SPRITES_WGSL: &str = include_str!("../../shaders/sprites.wgsl");
+const RIBBONS_WGSL: &str = include_str!("../../shaders/ribbons.wgsl");
 
 /// The high-range picture that sprites are drawn into.
 pub(super) struct Target<'a> {
@@ -21,6 +26,7 @@ pub(super) struct Target<'a> {
     /// It is drawn in this many horizontal parts, each submitted apart, so that no submission is too long.
     pub parts: u32,
     pub has_ribbons: bool,
+    pub has_mixed_items: bool,
     /// It lies under the rest.
     pub surface: Option<LiquidSurface<'a>>,
 }
@@ -35,21 +41,31 @@ struct StripShader {
 }
 
 impl StripShader {
-    fn new(gpu: &Gpu, source: &str, quads: u16, cull: Option<wgpu::Face>) -> Self {
-        let constants = pipeline::floats([
+    /// The `sources` come after what all share, and have the entry points.
+    fn new(gpu: &Gpu, sources: &[&str], quads: u16, cull: Option<wgpu::Face>) -> Self {
+        let floats = pipeline::floats([
             ("SHARPENING", SHARPENING),
             ("BLENDED_SHARE", BLENDED_SHARE),
             ("NEAREST_WHOLE", NEAREST_WHOLE),
+            ("RAMP_TAP", RAMP_TAPS[2]),
+            ("SOLID_FROM", SOLID_FROM),
         ]);
-        let parts = [&constants, COLOR_WGSL, &list_wgsl(), include_str!("../../shaders/textured.wgsl"), source];
-        let module = pipeline::shader(&gpu.device, "textured", &parts);
+        let counts = format!("const SLICES = {SLICES}u; const RAMP_SIDE = {RAMP_SIDE}u;");
+        let shared = [&floats, &counts, COLOR_WGSL, &list_wgsl(), include_str!("../../shaders/textured.wgsl")];
+        let module = pipeline::shader(&gpu.device, "textured", &[&shared[..], sources].concat());
         Self { module, strips: Strips::new(gpu, quads), cull, pipelines: Vec::new() }
     }
 
+    fn of_sprites(gpu: &Gpu) -> Self {
+        Self::new(gpu, &[SPRITES_WGSL, include_str!("../../shaders/only_sprites.wgsl")], 1, None)
+    }
+
     fn of_ribbons(gpu: &Gpu) -> Self {
-        let source = format!("const SLICES = {SLICES}u;\n{}", include_str!("../../shaders/ribbons.wgsl"));
-        // On the inside of a tight bend a wide ribbon folds over, and the fold shows its back.
-        Self::new(gpu, &source, SLICES, Some(wgpu::Face::Back))
+        Self::new(gpu, &[RIBBONS_WGSL, include_str!("../../shaders/only_ribbons.wgsl")], SLICES, FOLDS)
+    }
+
+    fn of_mixed_items(gpu: &Gpu) -> Self {
+        Self::new(gpu, &[SPRITES_WGSL, RIBBONS_WGSL, include_str!("../../shaders/mixed.wgsl")], SLICES, FOLDS)
     }
 
     fn pipeline(&mut self, gpu: &Gpu, groups: &[&wgpu::BindGroupLayout], blends_light: bool) -> wgpu::RenderPipeline {
@@ -63,6 +79,7 @@ impl StripShader {
 pub(super) struct Sprites {
     sprites: StripShader,
     ribbons: Option<StripShader>,
+    mixed: Option<StripShader>,
     atlas_layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
     /// The atlas that is bound. It is replaced when it grows.
@@ -72,9 +89,9 @@ pub(super) struct Sprites {
 impl Sprites {
     pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
-        let sprites = StripShader::new(gpu, include_str!("../../shaders/sprites.wgsl"), 1, None);
+        let sprites = StripShader::of_sprites(gpu);
         let atlas_layout = pipeline::layout(device, wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]);
-        Self { sprites, ribbons: None, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
+        Self { sprites, ribbons: None, mixed: None, atlas_layout, sampler: pipeline::sampler(device), atlas: None }
     }
 
     /// Returns the number of draw calls of particles.
@@ -83,6 +100,10 @@ impl Sprites {
         let pipeline = self.sprites.pipeline(gpu, &groups, target.blends_light);
         let ribbons = target.has_ribbons.then(|| {
             let shader = self.ribbons.get_or_insert_with(|| StripShader::of_ribbons(gpu));
+            (shader.pipeline(gpu, &groups, target.blends_light), &shader.strips)
+        });
+        let mixed = target.has_mixed_items.then(|| {
+            let shader = self.mixed.get_or_insert_with(|| StripShader::of_mixed_items(gpu));
             (shader.pipeline(gpu, &groups, target.blends_light), &shader.strips)
         });
         let atlas = &list.materials.atlas.view;
@@ -111,8 +132,11 @@ impl Sprites {
                 pass.set_pipeline(pipeline);
                 calls += list.draw_strips(&mut pass, strips, Layer::Ribbons);
             }
-            pass.set_pipeline(&pipeline);
-            calls += list.draw_strips(&mut pass, &self.sprites.strips, Layer::Sprites);
+            calls += list.draw_in_order(&mut pass, |layer| match layer {
+                Layer::Sprites => Some((Some(&pipeline), &self.sprites.strips)),
+                Layer::Mixed => mixed.as_ref().map(|(pipeline, strips)| (Some(pipeline), *strips)),
+                _ => None,
+            });
         }
         calls
     }

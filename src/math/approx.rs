@@ -26,6 +26,18 @@ pub(crate) fn cos_sin<L: Lanes>(l: L, turns: L::Real) -> (L::Real, L::Real) {
     (sin(l, turns + 0.25), sin(l, turns))
 }
 
+/// The angle of a vector anticlockwise from the x axis, in turns from -0.5 to 0.5, within 1e-5.
+#[inline(always)]
+pub(crate) fn turns_to<L: Lanes>(l: L, x: L::Real, y: L::Real) -> L::Real {
+    let (across, up) = (l.abs(x), l.abs(y));
+    let tangent = l.min(across, up) / (l.greater(across, up) + 1e-20);
+    let terms = [0.159_134_2, -0.052_569_3, 0.028_670_4, -0.013_549_5, 0.003_316_0];
+    let in_octant = polynomial(l, tangent * tangent, terms) * tangent;
+    let in_quadrant = l.select(l.less(across, up), l.real(0.25) - in_octant, in_octant);
+    let in_half = l.select(l.less(x, l.real(0.0)), l.real(0.5) - in_quadrant, in_quadrant);
+    l.select(l.less(y, l.real(0.0)), -in_half, in_half)
+}
+
 /// `exp(-x)`, within 1e-5 of itself for `x` in `0..=1.7`.
 #[inline(always)]
 pub(crate) fn decay<L: Lanes>(l: L, x: L::Real) -> L::Real {

@@ -5,6 +5,7 @@
 //! library's `sin` and `exp` are not fixed.
 
 pub(crate) mod approx;
+pub(crate) mod hue;
 pub(crate) mod lanes;
 pub(crate) mod level;
 pub(crate) mod noise;

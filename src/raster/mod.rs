@@ -25,6 +25,10 @@ mod ribbons;
 mod sprites;
 mod walls;
 
+mod layered;
+
+mod brushes;
+
 mod finish;
 mod shapes;
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytemuck::Zeroable;
 use glam::UVec2;
 
+use super::brushes::Brushes;
 use super::finish::Finish;
 use super::glow::{Glow, Lines};
 use super::lens::Lens;
@@ -14,7 +15,7 @@ use super::light;
 use super::liquids::{self, Thickness};
 use super::point_bins::{PointBins, Sums};
 use super::points::{self, Splatter};
-use super::shapes::{Brushes, Shapes};
+use super::shapes::Shapes;
 use super::tiles::{Canvas, Tiles, stride_for};
 use super::walls::WallBins;
 use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListStyle, Picture, list_block, walls};
@@ -125,7 +126,7 @@ impl Painter {
             was_too_heavy = fill > request.most_fill;
             if !was_too_heavy {
                 executor.recruit(FILL_COST.times(fill as usize));
-                let has_drops = easel.add_up_drops(&source, brushes, executor);
+                let has_drops = easel.add_up_drops(&source, executor);
                 easel.paint_shapes(&source, brushes, picture, has_drops, executor);
             }
         }
@@ -190,7 +191,7 @@ impl Easel {
 
     /// Two phases: sums each tile's drops, and copies their weights to where any tile can read them. Returns whether
     /// there are any.
-    fn add_up_drops(&mut self, source: &ListSource<'_>, brushes: &Brushes, executor: &mut impl Executor) -> bool {
+    fn add_up_drops(&mut self, source: &ListSource<'_>, executor: &mut impl Executor) -> bool {
         let (simd, blocks) = (source.simd, &source.layout.blocks);
         if !blocks.iter().any(|block| block.layer == Layer::Drops) {
             return false;
@@ -201,7 +202,7 @@ impl Easel {
                 if *tile.is_touched {
                     canvas.begin(self.tiles.bounds(tile.index));
                     canvas.color_weights.fill(0.0);
-                    self.shapes.paint(simd, blocks, Layer::Drops, tile.index, brushes, canvas);
+                    self.shapes.add_drops(simd, blocks, tile.index, canvas);
                     with_lanes!(simd, l => liquids::weigh_colors(l, canvas));
                     with_lanes!(simd, l => tile.stored.store_canvas(l, canvas));
                 }
@@ -226,7 +227,7 @@ impl Easel {
         executor.run_with(&mut self.scratch, self.light.blocks(), |Scratch { canvas, .. }, tiles| {
             for tile in tiles.slots() {
                 let has_field = has_drops && *tile.is_touched;
-                let layers = [Layer::Ribbons, Layer::Sprites];
+                let layers = [Layer::Ribbons, Layer::Sprites, Layer::Mixed];
                 *tile.is_touched =
                     has_field || layers.iter().any(|&layer| self.shapes.touches(blocks, layer, tile.index));
                 if !*tile.is_touched {
@@ -236,9 +237,7 @@ impl Easel {
                 if has_field {
                     with_lanes!(simd, l => liquids::shade(l, canvas, tile.stored, &self.thickness, picture));
                 }
-                for layer in layers {
-                    self.shapes.paint(simd, blocks, layer, tile.index, brushes, canvas);
-                }
+                self.shapes.paint(simd, blocks, tile.index, brushes, canvas);
                 with_lanes!(simd, l => tile.stored.store_canvas(l, canvas));
             }
         });

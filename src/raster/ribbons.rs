@@ -32,11 +32,12 @@ pub(super) struct End {
     /// At length one, and never against the chord.
     heading: Vec2,
     along: f32,
-    room: [f32; 5],
+    scrolled_across: f32,
+    room: [f32; 4],
 }
 
-/// Hands `push` the head and the tail of each of `count` pieces that shows in the picture, with its pixels and about how
-/// many it covers.
+/// Hands `push` the head and the tail of each of `count` pieces that shows in the picture, with its row, its pixels and
+/// about how many it covers.
 #[inline(always)]
 pub(super) fn set_up<L: Lanes>(
     l: L,
@@ -44,7 +45,7 @@ pub(super) fn set_up<L: Lanes>(
     (material, brush): (usize, Brush<'_>),
     ends: &[Ends; 2],
     count: usize,
-    mut push: impl FnMut([End; 2], Bounds, u64),
+    mut push: impl FnMut(usize, [End; 2], Bounds, u64),
 ) {
     for at in (0..count).step_by(L::WIDTH) {
         let mut is_shown = l.first(count - at);
@@ -63,7 +64,8 @@ pub(super) fn set_up<L: Lanes>(
             let [head, tail] = lanes.each_ref().map(|[x, y, ..]| Vec2::new(x[lane], y[lane]));
             let Some(chord) = (head - tail).try_normalize() else { continue };
             let piece = [0, 1].map(|end| {
-                let ([x, y, heading_x, heading_y, width], Ends { color, along, .. }) = (&lanes[end], &ends[end]);
+                let ([x, y, heading_x, heading_y, width], Ends { color, along, across, .. }) =
+                    (&lanes[end], &ends[end]);
                 let heading = Vec2::new(heading_x[lane], heading_y[lane]).normalize_or(chord);
                 End {
                     material: material as u16,
@@ -72,6 +74,7 @@ pub(super) fn set_up<L: Lanes>(
                     color: color.each_ref().map(|channel| channel[at + lane]),
                     heading: if heading.dot(chord) < 0.0 { -heading } else { heading },
                     along: along[at + lane],
+                    scrolled_across: across[at + lane],
                     ..End::zeroed()
                 }
             });
@@ -81,7 +84,7 @@ pub(super) fn set_up<L: Lanes>(
             let reach = side + length * bend(&piece, chord);
             let bounds = Bounds::between(head.min(tail) - reach, head.max(tail) + reach, lens.size);
             if !bounds.is_empty() {
-                push(piece, bounds, bounds.area().min(((length + side) * 2.0 * side) as u64));
+                push(at + lane, piece, bounds, bounds.area().min(((length + side) * 2.0 * side) as u64));
             }
         }
     }
@@ -107,6 +110,7 @@ struct Rib {
     outwards: Vec2,
     width: f32,
     along: f32,
+    scrolled_across: f32,
     color: Vec4,
 }
 
@@ -168,6 +172,7 @@ impl<'a> Path<'a> {
             outwards: -forwards.perp() * mitre,
             width: head.width * rest + tail.width * share,
             along: head.along * rest + tail.along * share,
+            scrolled_across: head.scrolled_across,
             color: Vec4::from(head.color) * rest + Vec4::from(tail.color) * share,
         }
     }
@@ -243,7 +248,12 @@ fn paint_slice<L: Lanes, const TINT: u8>(
                 if brush.material.tiles {
                     along = along - l.floor(along);
                 }
-                let texel = sampler.sample::<L, TINT>(l, along, l.real(0.5) - across / drawn_width);
+                let mut down = l.real(0.5) - across / drawn_width;
+                if brush.material.scrolls.y {
+                    down = down + head.scrolled_across;
+                    down = down - l.floor(down);
+                }
+                let texel = sampler.sample::<L, TINT>(l, along, down);
                 let color = [
                     mix(l, head.color.x, tail.color.x, share),
                     mix(l, head.color.y, tail.color.y, share),

@@ -1,67 +1,27 @@
 //! A draw list's sprites, ribbons and drops, set up on the screen and binned by tile.
 
 use std::io;
+use std::iter::Peekable;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
-use super::blend::Brush;
+use super::brushes::Brushes;
 use super::lens::Lens;
-use super::texture::Textures;
+use super::quads::{Layers, Quad};
 use super::tiles::{Bounds, Canvas, Tiles};
-use super::{liquids, quads, ribbons, sprites};
-use crate::draw::{Chunk, Layer, ListBlock, ListSource, MAX_BLOCKS, Material, Picture, View, list_block};
+use super::{layered, liquids, quads, ribbons, sprites};
+use crate::draw::{Chunk, Layer, ListBlock, ListLayout, ListSource, MAX_BLOCKS, list_block};
 use crate::math::lanes::Lanes;
 use crate::math::level::with_lanes;
 use crate::platform::pages::Pages;
-use crate::sim::{Executor, MAX_KINDS, SimdLevel};
+use crate::sim::{Executor, SimdLevel};
 
 /// A shape takes as long to start as this many pixels take to paint.
 const PIXELS_PER_START: u64 = 64;
 /// The quads that are read from the bins at a time.
 const FETCHED: usize = 32;
-
-/// The materials of one picture, with their textures.
-pub(super) struct Brushes {
-    textures: Textures,
-    /// For each run.
-    materials: Vec<(Material, usize)>,
-    blends_light: bool,
-    counts_layers: bool,
-}
-
-impl Brushes {
-    pub fn new() -> Self {
-        Self {
-            textures: Textures::new(),
-            materials: Vec::with_capacity(MAX_KINDS),
-            blends_light: true,
-            counts_layers: false,
-        }
-    }
-
-    /// It allocates only for an image that it has not seen.
-    pub fn prepare(&mut self, source: &ListSource<'_>, picture: &Picture) {
-        let materials = source.buffer.layout.runs.iter().map(|run| Material::of(run, &source.style));
-        self.materials.clear();
-        if materials.clone().any(|material| self.textures.find(&material.sheet).is_none()) {
-            self.textures.forget_abandoned();
-        }
-        for material in materials {
-            let texture = self.textures.find(&material.sheet).unwrap_or_else(|| self.textures.insert(&material.sheet));
-            self.materials.push((material, texture));
-        }
-        self.blends_light = picture.blends_light();
-        self.counts_layers = picture.view == View::Overdraw;
-    }
-
-    #[inline(always)]
-    fn get(&self, material: usize) -> Brush<'_> {
-        let (material, texture) = &self.materials[material];
-        let Self { blends_light, counts_layers, .. } = *self;
-        Brush { material, texture: self.textures.get(*texture), blends_light, counts_layers }
-    }
-}
 
 /// One row of the list on the screen: a cache line that holds a quad, an ellipse or a ribbon's end.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -76,19 +36,24 @@ struct Binned {
     fill: u64,
 }
 
-/// The memory of a block lies at its rows of the list, and it uses as much as it has shapes that show.
+/// The memory of a block lies at its rows of the list, and it uses as much as it has shapes that show. The records of
+/// the mixed layer stay at their own rows, and its blocks then bin their parts of the order of painting.
 pub(super) struct Shapes {
     tiles: Tiles,
     records: Pages<Record>,
     bounds: Pages<Bounds>,
     entries: Pages<u32>,
     starts: Pages<u32>,
+    /// These two are of the mixed layer: the bounds at each item's first row, and that row for each shape.
+    item_bounds: Pages<Bounds>,
+    item_rows: Pages<u32>,
     binned: [Binned; MAX_BLOCKS],
 }
 
 /// One block's part of that, open for writing.
 struct Bin<'a> {
     records: &'a mut [Record],
+    /// For each shape or, in the mixed layer, for each row.
     bounds: &'a mut [Bounds],
     entries: &'a mut [u32],
     starts: &'a mut [u32],
@@ -104,6 +69,8 @@ impl Shapes {
             bounds: Pages::new(rows)?,
             entries: Pages::new(rows * ENTRIES_PER_SHAPE)?,
             starts: Pages::huge_at_first(MAX_BLOCKS * starts_per_block(tiles), 0)?,
+            item_bounds: Pages::huge_at_first(rows, 0)?,
+            item_rows: Pages::huge_at_first(rows, 0)?,
             binned: [Binned::default(); _],
         })
     }
@@ -122,12 +89,14 @@ impl Shapes {
     ) -> u64 {
         let tiles = self.tiles;
         let (mut records, mut bounds, mut entries) = (&mut *self.records, &mut *self.bounds, &mut *self.entries);
+        let mut item_bounds = &mut *self.item_bounds;
         let own = self.starts.chunks_mut(starts_per_block(tiles)).zip(&mut self.binned);
         let bins = source.layout.blocks.iter().zip(own).map(|(block, (starts, binned))| {
             let rows = block.rows.len();
+            let (of_shapes, of_rows) = (take_first(&mut bounds, rows), take_first(&mut item_bounds, rows));
             let bin = Bin {
                 records: take_first(&mut records, rows),
-                bounds: take_first(&mut bounds, rows),
+                bounds: if block.layer == Layer::Mixed { of_rows } else { of_shapes },
                 entries: take_first(&mut entries, rows * ENTRIES_PER_SHAPE),
                 starts,
                 binned,
@@ -135,44 +104,129 @@ impl Shapes {
             (block, bin)
         });
         executor.run(bins, |(block, bin)| bin.fill(source, block, lens, brushes, tiles));
+        if source.layout.blocks.iter().any(|block| block.layer == Layer::Mixed) {
+            self.bin_in_order(source.layout, executor);
+        }
         self.binned[..source.layout.blocks.len()].iter().map(|binned| binned.fill).sum()
     }
 
-    /// The shapes of one `layer` that touch a tile, in list order.
+    /// A phase in which each block of the mixed layer bins the items that are painted in the place of its own.
+    fn bin_in_order(&mut self, layout: &ListLayout, executor: &mut impl Executor) {
+        let (tiles, item_bounds) = (self.tiles, &*self.item_bounds);
+        let (mut bounds, mut item_rows, mut entries) = (&mut *self.bounds, &mut *self.item_rows, &mut *self.entries);
+        let own = self.starts.chunks_mut(starts_per_block(tiles)).zip(&mut self.binned);
+        let blocks = layout.blocks.iter().zip(own).map(|(block, own)| {
+            let rows = block.rows.len();
+            let shapes = (take_first(&mut bounds, rows), take_first(&mut item_rows, rows));
+            (block, shapes, take_first(&mut entries, rows * ENTRIES_PER_SHAPE), own)
+        });
+        let mixed = blocks.filter(|(block, ..)| block.layer == Layer::Mixed);
+        executor.run(mixed, |(block, (bounds, item_rows), entries, (starts, binned))| {
+            let mut shapes = 0;
+            for &row in layout.order_of(block) {
+                bounds[shapes] = item_bounds[row as usize];
+                item_rows[shapes] = row;
+                shapes += usize::from(!bounds[shapes].is_empty());
+            }
+            bins::sort(tiles, &bounds[..shapes], starts, entries);
+            binned.shapes = shapes;
+        });
+    }
+
+    /// The shapes of one `layer` that touch a tile, in order, among the blocks with these `numbers`.
     #[inline(always)]
-    fn touching<'a>(&'a self, blocks: &'a [ListBlock], layer: Layer, tile: usize) -> impl Iterator<Item = Placed<'a>> {
-        let records_per_shape = if layer == Layer::Ribbons { 2 } else { 1 };
+    fn touching<'a>(
+        &'a self,
+        (blocks, numbers): (&'a [ListBlock], Range<usize>),
+        layer: Layer,
+        tile: usize,
+    ) -> impl Iterator<Item = Placed<'a>> {
         let tile_bounds = self.tiles.bounds(tile);
-        let all = blocks.iter().zip(&self.binned).zip(self.starts.chunks(starts_per_block(self.tiles)));
-        let of_layer = all.filter(move |((block, binned), _)| block.layer == layer && binned.shapes > 0);
-        of_layer.flat_map(move |((block, _), starts)| {
-            let first = block.rows.start;
+        let of_layer = numbers.filter(move |&number| blocks[number].layer == layer && self.binned[number].shapes > 0);
+        of_layer.flat_map(move |number| {
+            let first = blocks[number].rows.start;
+            let starts = &self.starts[number * starts_per_block(self.tiles)..];
             let entries = &self.entries[first * ENTRIES_PER_SHAPE..];
             let shapes = Touching::new(self.tiles, (tile, tile_bounds), &self.bounds[first..], starts, entries);
-            shapes.map(move |(shape, pixels)| (&self.records[first + shape * records_per_shape..], pixels))
+            shapes.map(move |(shape, pixels)| {
+                let row = match layer {
+                    Layer::Mixed => self.item_rows[first + shape] as usize,
+                    _ => first + shape * layer.rows_per_item(),
+                };
+                (&self.records[row..], pixels)
+            })
         })
     }
 
     pub fn touches(&self, blocks: &[ListBlock], layer: Layer, tile: usize) -> bool {
-        self.touching(blocks, layer, tile).next().is_some()
+        self.touching((blocks, 0..blocks.len()), layer, tile).next().is_some()
     }
 
-    /// Paints what a `layer` has in the canvas's `tile`, in list order.
-    pub fn paint(
-        &self,
-        simd: SimdLevel,
-        blocks: &[ListBlock],
-        layer: Layer,
-        tile: usize,
-        brushes: &Brushes,
-        canvas: &mut Canvas,
-    ) {
-        let shapes = self.touching(blocks, layer, tile);
-        match layer {
-            Layer::Drops => with_lanes!(simd, l => add_drops(l, shapes, canvas)),
-            Layer::Ribbons => with_lanes!(simd, l => paint_ribbons(l, shapes, brushes, canvas)),
-            Layer::Sprites => with_lanes!(simd, l => paint_sprites(l, shapes, brushes, canvas)),
-            Layer::Points => unreachable!("points are no shapes"),
+    pub fn add_drops(&self, simd: SimdLevel, blocks: &[ListBlock], tile: usize, canvas: &mut Canvas) {
+        let shapes = self.touching((blocks, 0..blocks.len()), Layer::Drops, tile);
+        with_lanes!(simd, l => add_drops(l, shapes, canvas));
+    }
+
+    /// Paints the canvas's `tile`: its ribbons, and then its sprites and mixed items as they come.
+    pub fn paint(&self, simd: SimdLevel, blocks: &[ListBlock], tile: usize, brushes: &Brushes, canvas: &mut Canvas) {
+        let mut paint = |numbers, layer| {
+            let shapes = &mut self.touching((blocks, numbers), layer, tile).peekable();
+            while let Some(sort) = shapes.peek().map(|shape| Sort::of(shape, brushes)) {
+                let shapes = Alike { shapes, brushes, sort: (layer == Layer::Mixed).then_some(sort) };
+                match sort {
+                    Sort::Ribbon => with_lanes!(simd, l => paint_ribbons(l, shapes, brushes, canvas)),
+                    Sort::Sprite => with_lanes!(simd, l => paint_sprites(l, shapes, brushes, canvas)),
+                    Sort::Layered => with_lanes!(simd, l => paint_layered(l, shapes, brushes, canvas)),
+                }
+            }
+        };
+        paint(0..blocks.len(), Layer::Ribbons);
+        let mut first = 0;
+        for alike in blocks.chunk_by(|a, b| a.layer == b.layer) {
+            if matches!(alike[0].layer, Layer::Sprites | Layer::Mixed) {
+                paint(first..first + alike.len(), alike[0].layer);
+            }
+            first += alike.len();
+        }
+    }
+}
+
+/// Which loop paints a shape.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Ribbon,
+    Sprite,
+    Layered,
+}
+
+impl Sort {
+    /// A quad and a ribbon's end both start with their material.
+    #[inline(always)]
+    fn of((records, _): &Placed<'_>, brushes: &Brushes) -> Self {
+        let material = brushes.get(first_shape::<Quad>(records).material.into()).material;
+        match (material.is_ribbon, material.is_layered) {
+            (true, _) => Self::Ribbon,
+            (false, false) => Self::Sprite,
+            (false, true) => Self::Layered,
+        }
+    }
+}
+
+/// Some shapes, as long as they are of one sort. Without one, all are known to be.
+struct Alike<'a, 'b, I: Iterator> {
+    shapes: &'b mut Peekable<I>,
+    brushes: &'a Brushes,
+    sort: Option<Sort>,
+}
+
+impl<'a, I: Iterator<Item = Placed<'a>>> Iterator for Alike<'_, '_, I> {
+    type Item = Placed<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Placed<'a>> {
+        match self.sort {
+            Some(sort) => self.shapes.next_if(|shape| Sort::of(shape, self.brushes) == sort),
+            None => self.shapes.next(),
         }
     }
 }
@@ -184,33 +238,56 @@ fn take_first<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
 impl Bin<'_> {
     fn fill(mut self, source: &ListSource<'_>, block: &ListBlock, lens: &Lens, brushes: &Brushes, tiles: Tiles) {
         let mut binned = Binned::default();
+        let is_mixed = block.layer == Layer::Mixed;
+        if is_mixed {
+            self.bounds.fill(Bounds::default());
+        }
+        let mut first_item = 0;
         list_block(source, block, &mut |material, count, chunk| {
             let brush = (material, brushes.get(material));
+            // The first record and the place of the bounds, for a row of the chunk.
+            let places = |binned: &Binned, row: usize| {
+                let record = if is_mixed { first_item + row } else { binned.shapes } * block.layer.rows_per_item();
+                [record, if is_mixed { record } else { binned.shapes }]
+            };
             match chunk {
                 Chunk::Drops(drops) => with_lanes!(source.simd, l => {
-                    liquids::set_up(l, lens, drops, count, |drop, bounds| self.push(&mut binned, drop, bounds, bounds.area()));
+                    liquids::set_up(l, lens, drops, count, |drop, bounds| {
+                        self.put([binned.shapes; 2], &mut binned, drop, bounds, bounds.area());
+                    });
                 }),
                 Chunk::Ribbons(ends) => with_lanes!(source.simd, l => {
-                    ribbons::set_up(l, lens, brush, ends, count, |ends, bounds, fill| self.push(&mut binned, ends, bounds, fill));
+                    ribbons::set_up(l, lens, brush, ends, count, |row, ends, bounds, fill| {
+                        self.put(places(&binned, row), &mut binned, ends, bounds, fill);
+                    });
                 }),
-                Chunk::Sprites(sprites) => with_lanes!(source.simd, l => {
-                    quads::set_up(l, lens, brush, sprites, count, |quad, bounds, fill| self.push(&mut binned, quad, bounds, fill));
-                }),
+                Chunk::Sprites(sprites) => {
+                    with_lanes!(source.simd, l => {
+                        quads::set_up(l, lens, brush, sprites, count, |row, quad, bounds, fill| {
+                            self.put(places(&binned, row), &mut binned, quad, bounds, fill);
+                        });
+                    });
+                    if brush.1.material.is_layered {
+                        for row in 0..count {
+                            self.records[places(&binned, row)[0] + 1] = bytemuck::cast(Layers::of(sprites, row));
+                        }
+                    }
+                }
                 Chunk::Points(_) => unreachable!("points are no shapes"),
             }
+            first_item += count;
         });
-        if binned.shapes > 0 {
+        if binned.shapes > 0 && !is_mixed {
             bins::sort(tiles, &self.bounds[..binned.shapes], self.starts, self.entries);
         }
         *self.binned = binned;
     }
 
     #[inline(always)]
-    fn push<T: Pod>(&mut self, binned: &mut Binned, shape: T, bounds: Bounds, fill: u64) {
+    fn put<T: Pod>(&mut self, [record, place]: [usize; 2], binned: &mut Binned, shape: T, bounds: Bounds, fill: u64) {
         let records = size_of::<T>() / size_of::<Record>();
-        *bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.records[binned.shapes * records..][..records])) =
-            shape;
-        self.bounds[binned.shapes] = bounds;
+        *bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.records[record..][..records])) = shape;
+        self.bounds[place] = bounds;
         binned.shapes += 1;
         binned.fill += fill + PIXELS_PER_START;
     }
@@ -240,6 +317,16 @@ fn paint_ribbons<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, b
 }
 
 #[inline(always)]
+fn paint_layered<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, brushes: &Brushes, canvas: &mut Canvas) {
+    for (records, pixels) in shapes {
+        let quad: &Quad = first_shape(records);
+        let material = quad.material.into();
+        let textures = (brushes.get(material), brushes.further_textures(material));
+        layered::paint(l, canvas, (quad, first_shape(&records[1..])), pixels, textures);
+    }
+}
+
+#[inline(always)]
 fn paint_sprites<'a, L: Lanes>(
     l: L,
     mut shapes: impl Iterator<Item = Placed<'a>>,
@@ -247,7 +334,7 @@ fn paint_sprites<'a, L: Lanes>(
     canvas: &mut Canvas,
 ) {
     let mut fragments = sprites::Fragments::new(l);
-    let mut fetched = [(quads::Quad::zeroed(), Bounds::zeroed()); FETCHED];
+    let mut fetched = [(Quad::zeroed(), Bounds::zeroed()); FETCHED];
     loop {
         // A tile's quads lie far apart. Copying several at once lets their misses in the cache overlap.
         let mut count = 0;

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 
 use super::blend::{Blending, Brush};
 use super::quads::Quad;
-use super::texture::{COLORED, GRAY, Hull, Sampler, Tint, WHITE, with_equal_channels};
+use super::texture::{COLORED, GRAY, Hull, Sampler, Texture, Tint, WHITE, with_equal_channels};
 use super::tiles::{Bounds, Canvas, NARROW, Patch, TILE_HEIGHT, pixel_centres};
 use crate::math::lanes::Lanes;
 
@@ -226,19 +226,11 @@ fn styled_texel<L: Lanes, const TINT: u8>(
     let per_pixel = quad.size.recip();
     let mut uv = [place[0] * per_pixel.x + 0.5, place[1] * per_pixel.y + 0.5];
     if material.is_sharp {
-        let own_pixels = (quad.size / quad.pixel + 0.5).floor().max(Vec2::ONE);
-        let texels = texture.sharp_frame.as_vec2();
-        let mut is_inside = l.less(zero, *ramp);
-        // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
-        for (axis, nudge) in [0.01, -0.01].into_iter().enumerate() {
-            let own_pixel = l.floor((uv[axis] + nudge * per_pixel[axis]) * own_pixels[axis]);
-            let centre = (own_pixel + 0.5) / l.real(own_pixels[axis]);
-            is_inside = is_inside & l.less(zero, centre) & l.less(centre, one);
-            place[axis] = (centre - 0.5) * quad.size[axis];
-            let texel = l.floor(l.min(l.saturate(centre), l.real(0.9999)) * texels[axis]);
-            uv[axis] = (texel + 0.5) * (1.0 / texture.grid.cell as f32);
+        uv = in_own_pixel(l, quad, uv, ramp);
+        for axis in 0..2 {
+            place[axis] = (uv[axis] - 0.5) * quad.size[axis];
         }
-        *ramp = l.select(is_inside, one, zero);
+        uv = nearest_texel(l, texture, uv);
     }
     let mut texel = sampler.sample::<L, TINT>(l, uv[0], uv[1]);
 
@@ -270,6 +262,41 @@ fn styled_texel<L: Lanes, const TINT: u8>(
     texel
 }
 
+/// Of a sharp sprite: the centre of its own pixel at a place from 0 to 1. It makes the `ramp` 0 or 1.
+#[inline(always)]
+pub(super) fn in_own_pixel<L: Lanes>(l: L, quad: &Quad, mut uv: [L::Real; 2], ramp: &mut L::Real) -> [L::Real; 2] {
+    let (zero, one) = (l.real(0.0), l.real(1.0));
+    let per_pixel = quad.size.recip();
+    let own_pixels = (quad.size / quad.pixel + 0.5).floor().max(Vec2::ONE);
+    let mut is_inside = l.less(zero, *ramp);
+    // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
+    for (axis, nudge) in [0.01, -0.01].into_iter().enumerate() {
+        let own_pixel = l.floor((uv[axis] + nudge * per_pixel[axis]) * own_pixels[axis]);
+        uv[axis] = (own_pixel + 0.5) / l.real(own_pixels[axis]);
+        is_inside = is_inside & l.less(zero, uv[axis]) & l.less(uv[axis], one);
+    }
+    *ramp = l.select(is_inside, one, zero);
+    uv
+}
+
+/// Where in its cell the centre of a sharp frame's texel at a place is.
+#[inline(always)]
+pub(super) fn nearest_texel<L: Lanes>(l: L, texture: &Texture, mut uv: [L::Real; 2]) -> [L::Real; 2] {
+    for (place, texels) in uv.iter_mut().zip(texture.sharp_frame.as_vec2().to_array()) {
+        let texel = l.floor(l.min(l.saturate(*place), l.real(0.9999)) * texels);
+        *place = (texel + 0.5) * (1.0 / texture.grid.cell as f32);
+    }
+    uv
+}
+
+/// What a ring covers, at so many of its own pixels `inwards` of its edge and so many of the picture's to each of those.
+#[inline(always)]
+pub(super) fn ring_profile<L: Lanes>(l: L, inwards: L::Real, slope: L::Real, width: f32, softness: f32) -> L::Real {
+    let outwards = l.real(width) - inwards;
+    let hard = l.greater(l.saturate(inwards * slope + 0.5) + l.saturate(outwards * slope + 0.5) - 1.0, l.real(0.0));
+    hard * l.saturate((outwards + 1.0) * (1.0 / (softness * width).max(1e-3)))
+}
+
 /// How much of the pixels at `place` a ring covers, whose outer edge touches the sides of its quad.
 #[inline(always)]
 fn ring_cover<L: Lanes>(l: L, place: [L::Real; 2], half: Vec2, width: f32, softness: f32) -> L::Real {
@@ -279,7 +306,5 @@ fn ring_cover<L: Lanes>(l: L, place: [L::Real; 2], half: Vec2, width: f32, softn
     // Pixels across the ring to each of those, which are fewer on the flat side of an ellipse.
     let flattened = on_circle[1] * (half.x / half.y);
     let slope = (radius + 1e-6) / (l.sqrt(on_circle[0] * on_circle[0] + flattened * flattened) + 1e-6);
-    let outwards = l.real(width) - inwards;
-    let hard = l.greater(l.saturate(inwards * slope + 0.5) + l.saturate(outwards * slope + 0.5) - 1.0, l.real(0.0));
-    hard * l.saturate((outwards + 1.0) * (1.0 / (softness * width).max(1e-3)))
+    ring_profile(l, inwards, slope, width, softness)
 }

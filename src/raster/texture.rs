@@ -4,7 +4,7 @@
 use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
-use crate::draw::sheet::{self, BLENDED_SHARE, Grid, SHARPENING, SheetSource};
+use crate::draw::sheet::{self, BLENDED_SHARE, Grid, SHARPENING, SheetSource, SheetUse};
 use crate::math::approx::log2;
 use crate::math::lanes::Lanes;
 
@@ -68,6 +68,7 @@ impl Texture {
         let sheet::Sheet { grid, sharp_frame, levels } = source.prepare(sheet::MAX_SIDE);
         let all = |test: fn([u8; 4]) -> bool| levels[0].pixels().all(|pixel| test(pixel.0));
         let tint = match () {
+            () if source.sheet_use == SheetUse::Ramp => Tint::Colored,
             () if all(|[r, g, b, a]| r == a && g == a && b == a) => Tint::White,
             () if all(|[r, g, b, _]| r == g && g == b) => Tint::Gray,
             () => Tint::Colored,
@@ -90,6 +91,18 @@ impl Texture {
         let exact = l.min(l.greater(coarsest - log2(l, pixels) - SHARPENING, l.real(0.0)), coarsest);
         let whole = l.floor(exact);
         whole + l.saturate((exact - whole - 0.5) * (1.0 / BLENDED_SHARE) + 0.5)
+    }
+
+    /// Of a ramp: the colour for a `brightness`.
+    #[inline(always)]
+    pub fn ramp_color<L: Lanes>(&self, l: L, brightness: L::Real) -> [L::Real; 4] {
+        let entries = &self.levels[0].texels;
+        let bytes = l.gather(entries, l.truncate(l.saturate(brightness) * (entries.len() - 1) as f32 + 0.5));
+        let mut color = [l.real(0.0); 4];
+        for (channel, shift) in color.iter_mut().zip([0, 8, 16, 24]) {
+            *channel = l.to_real((bytes >> shift) & 0xff) * (1.0 / 255.0);
+        }
+        color
     }
 
     #[inline(always)]

@@ -184,14 +184,22 @@ impl Hud {
         if self.is_shown && !player.is_occupied() {
             paint_markers(canvas, subject);
         }
-        if self.is_shown {
+        if self.is_shown && player.is_previewing() {
+            // The editor needs the room. A tool that a key has taken still shows.
+            self.panel.hide();
+            self.strip.hide();
+            if hand.tools.chosen != Tool::Spawn {
+                self.toolbar.draw(canvas, [0.0, area.x], hand.tools, hover, true);
+            }
+            self.notice.draw(canvas, area, area.y, now);
+        } else if self.is_shown {
             self.paint_panel(canvas, now, subject, hover.filter(|_| player.sweep().is_none()));
             if !player.is_occupied() {
                 let sides = [self.panel.rect.corner.x + self.panel.rect.size.x + BESIDE_FIGURES, area.x];
-                self.toolbar.draw(canvas, sides, hand.tools, hover, player.is_previewing());
+                self.toolbar.draw(canvas, sides, hand.tools, hover, false);
             }
             let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
-            if !player.is_occupied() && !player.is_previewing() {
+            if !player.is_occupied() {
                 let below_tools = self.toolbar.next_row() + BELOW_TOOLS;
                 self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, subject.materials, hand.tools, hover);
             }

@@ -65,6 +65,9 @@ pub(crate) enum Column {
     Condition,
     /// The share of its weight that heavier neighbours take off it.
     Lift,
+    /// Its number among its emitter's births, and its place in the fan from 0 to 1.
+    BirthNumber,
+    Fan,
 }
 
 impl Column {
@@ -78,7 +81,7 @@ impl Column {
     pub const HEAT: [Self; 3] = [Self::Heat, Self::Condition, Self::Lift];
     /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
-    pub const COUNT: usize = Self::Lift as usize + 1;
+    pub const COUNT: usize = Self::Fan as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
@@ -103,6 +106,8 @@ pub(crate) struct Extras {
     pub facing: bool,
     /// Of matter. Without it, a particle is of its emitter's material, at that one's own temperature.
     pub heat: bool,
+    /// Its birth's number, and its place in the fan.
+    pub birth: bool,
 }
 
 impl Extras {
@@ -125,6 +130,7 @@ impl Extras {
             (self.trail, &[Heading, Travelled]),
             (self.facing, &[Facing]),
             (self.heat, &Column::HEAT),
+            (self.birth, &[BirthNumber, Fan]),
             (is_ribbon, &[TailX, TailY, Heading, TailHeading, Travelled, ParentClock]),
             (is_ribbon && self.depth, &[TailZ]),
         ];
@@ -133,7 +139,7 @@ impl Extras {
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat)
+        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat || self.birth)
     }
 }
 
@@ -152,6 +158,7 @@ impl BitOr for Extras {
             trail: self.trail | other.trail,
             facing: self.facing | other.facing,
             heat: self.heat | other.heat,
+            birth: self.birth | other.birth,
         }
     }
 }

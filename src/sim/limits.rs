@@ -16,6 +16,8 @@ pub(crate) const MAX_EFFECTS: usize = u8::MAX as usize + 1;
 
 /// A cut between shares splits at most one piece in two.
 pub(super) const MAX_PIECES: usize = MAX_KINDS + MAX_SHARES;
+/// A warm-up leaves as many again, for one step.
+pub(super) const MAX_WARMED_PIECES: usize = MAX_PIECES;
 /// The trigger events that one step considers. It must not depend on the number of workers.
 pub(super) const MAX_EVENTS: usize = 1 << 16;
 /// Those of them that are deposits, or start the effects of changes of material.

@@ -11,7 +11,9 @@ use glam::Vec3;
 
 use super::column::{CACHE_LINE_WORDS, Column, Extras, NO_OWNER};
 use super::command::{EffectId, ItemId, KindId};
-use super::limits::{MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES};
+use super::limits::{
+    MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES,
+};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Collide};
@@ -26,7 +28,7 @@ use crate::world::materials::{ChangeEffect, Materials};
 use crate::world::{ForceField, MAX_FIELDS};
 
 /// A ribbon goes through its particles' tasks again.
-const MAX_TASKS: usize = 2 * (MAX_PIECES + MAX_KINDS) + MAX_SHARES;
+const MAX_TASKS: usize = 2 * (MAX_PIECES + MAX_WARMED_PIECES + MAX_KINDS) + MAX_SHARES;
 
 /// Where an emitter is during a step, and what it passes on.
 #[derive(Clone, Copy)]
@@ -107,7 +109,10 @@ pub(super) struct Order {
     pub time: f32,
     pub spacing: f32,
     pub owner: u32,
-    pub is_burst: bool,
+    /// The size of its burst before any cap, if it is of bursts.
+    pub burst: Option<u32>,
+    /// How many its emitter had ordered before it.
+    pub born_before: u32,
     pub pose: Pose,
 }
 
@@ -124,7 +129,8 @@ impl Order {
             time: 0.0,
             spacing: 0.0,
             owner: NO_OWNER,
-            is_burst: false,
+            burst: None,
+            born_before: 0,
             pose,
         }
     }
@@ -255,6 +261,8 @@ pub(super) struct Task {
     pub items: Range<usize>,
     /// Of matter: the first item's place among all of the step's survivors of matter, or among all of its births.
     pub matter_index: usize,
+    /// Its survivors are not on the passive side, but where a warm-up has just left them.
+    pub is_warmed: bool,
 }
 
 impl Task {

@@ -11,8 +11,8 @@ use super::matter::{HeatJob, Properties, Setting, Solver};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{MatterWork, Output, Plan, TriggerEvent};
-use super::planner::{Admission, MatterEditor, Planner};
-use super::table::{Allocator, Columns};
+use super::planner::{Admission, MatterEditor, Parked, Planner};
+use super::table::{Allocator, Arena, Columns};
 use crate::math::level::SimdLevel;
 
 /// What is cut off from all support hangs for at most so many steps.
@@ -21,6 +21,33 @@ const SUPPORT_INTERVAL: u64 = 4;
 /// The working memory of steps. Nothing in it lasts from one to the next, but it holds the rows from an edit of matter
 /// until the step after.
 pub(crate) struct Stepper {
+    phases: Phases,
+    /// Made when matter is first edited.
+    editor: Option<MatterEditor>,
+    /// Made for the first warm-up.
+    warm_up: Option<WarmUp>,
+}
+
+/// The steps of a warm-up go from one of its buffers to the other.
+struct WarmUp {
+    parked: Parked,
+    last: ParticleBuffer,
+    next: ParticleBuffer,
+}
+
+/// What one pass through the phases does.
+#[derive(Clone, Copy)]
+struct Pass<'a> {
+    moving: bool,
+    /// Of a warm-up: the steps that are left, with this one.
+    warm_up_left: Option<u32>,
+    from: Columns<'a>,
+    warmed: Columns<'a>,
+    row_cost: Cost,
+}
+
+/// The memory that the phases work in.
+struct Phases {
     simd: SimdLevel,
     capacity: usize,
     allocate: Allocator,
@@ -32,8 +59,6 @@ pub(crate) struct Stepper {
     solver: Option<Solver>,
     /// Made for the first body.
     body_solver: Option<BodySolver>,
-    /// Made when matter is first edited.
-    editor: Option<MatterEditor>,
     /// One for each share.
     outputs: Vec<(Output, Box<WallPass>)>,
 }
@@ -41,7 +66,7 @@ pub(crate) struct Stepper {
 impl Stepper {
     pub fn new(capacity: usize, simd: SimdLevel, allocate: Allocator) -> Self {
         let outputs = vec![memory_of_a_share()];
-        Self {
+        let phases = Phases {
             simd,
             capacity,
             allocate,
@@ -50,20 +75,22 @@ impl Stepper {
             changes: Vec::with_capacity(MAX_CHANGES),
             solver: None,
             body_solver: None,
-            editor: None,
             outputs,
-        }
+        };
+        Self { phases, editor: None, warm_up: None }
     }
 
     /// Makes room for steps on so many workers.
     pub fn reserve(&mut self, workers: usize) {
-        self.outputs.resize_with(workers.max(self.outputs.len()), memory_of_a_share);
+        let outputs = &mut self.phases.outputs;
+        outputs.resize_with(workers.max(outputs.len()), memory_of_a_share);
     }
 
     /// Applies a command to the run whose `last_step` left these rows.
     pub fn apply(&mut self, command: &Command, planner: &mut Planner, last_step: Columns<'_>) {
         let Command::Matter(edit) = command else { return planner.apply(command) };
-        let make_editor = || MatterEditor::new(self.capacity, self.allocate).expect("address space for matter");
+        let Phases { capacity, allocate, .. } = self.phases;
+        let make_editor = || MatterEditor::new(capacity, allocate).expect("address space for matter");
         self.editor.get_or_insert_with(make_editor).edit(edit, planner, last_step);
     }
 
@@ -92,13 +119,58 @@ impl Stepper {
         row_cost: Cost,
         executor: &mut impl Executor,
     ) -> usize {
+        let from = present_rows(self.editor.as_ref(), from);
+        let mut pass = Pass { moving, warm_up_left: None, from, warmed: from, row_cost };
+        if moving {
+            planner.begin_step();
+            if planner.due_warm_up() > 0 {
+                let warm_up = self.warm_up.get_or_insert_with(|| WarmUp::new(&self.phases));
+                pass.warmed = warm_up.run(&mut self.phases, planner, executor);
+            }
+        }
+        let visited = self.phases.run(pass, planner, to, executor);
+        self.forget_edits();
+        visited
+    }
+}
+
+impl WarmUp {
+    fn new(phases: &Phases) -> Self {
+        let arena =
+            || Arena::new(Plan::rows_for(phases.capacity), phases.allocate).expect("address space for a warm-up");
+        Self { parked: Parked::new(), last: ParticleBuffer::new(arena()), next: ParticleBuffer::new(arena()) }
+    }
+
+    /// Returns the rows that it has made.
+    fn run(&mut self, phases: &mut Phases, planner: &mut Planner, executor: &mut impl Executor) -> Columns<'_> {
+        let steps = planner.due_warm_up();
+        planner.park(&mut self.parked);
+        for left in (1..=steps).rev() {
+            planner.go_back(&self.parked, left);
+            let from = self.last.arena.read();
+            let pass = Pass { moving: true, warm_up_left: Some(left), from, warmed: from, row_cost: Cost(0) };
+            phases.run(pass, planner, &mut self.next, executor);
+            std::mem::swap(&mut self.last, &mut self.next);
+        }
+        planner.unpark(&mut self.parked);
+        self.last.arena.read()
+    }
+}
+
+impl Phases {
+    fn run(
+        &mut self,
+        Pass { moving, warm_up_left, from, warmed, row_cost }: Pass<'_>,
+        planner: &mut Planner,
+        to: &mut ParticleBuffer,
+        executor: &mut impl Executor,
+    ) -> usize {
         let Self { simd, capacity, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } =
             *self;
-        let from = present_rows(self.editor.as_ref(), from);
         planner.open_births(births);
         if moving {
             planner.expand_triggers(births, executor);
-            planner.run_emitters(births);
+            planner.run_emitters(warm_up_left, births);
             planner.admit_triggers(births);
         }
         births.sort_by_kind(&mut plan.orders, executor);
@@ -106,13 +178,14 @@ impl Stepper {
         plan.cut_into_shares(row_cost, executor);
         to.hand_over_stale_depth(plan);
         let mut bodies = None;
-        if moving && planner.bodies.any_is_in_world() {
+        if moving && warm_up_left.is_none() && planner.bodies.any_is_in_world() {
             let solver = bodies.insert(self.body_solver.get_or_insert_with(BodySolver::new));
             let acceleration_at = |point| particles::acceleration_of_body(plan, point);
             solver.load(&planner.bodies.list, planner.bodies.hold, &plan.kicks, plan.walls.as_deref(), acceleration_at);
         }
         let (live_counts, mut intake) = planner.open_intake(&mut self.changes);
-        let mut inputs = Inputs { simd, plan, passive: from, live_counts, solved: None, grid: None, bodies: None };
+        let mut inputs =
+            Inputs { simd, plan, passive: from, warmed, live_counts, solved: None, grid: None, bodies: None };
 
         if plan.matter.tasks > 0 {
             let make_solver = || Solver::new(capacity, allocate).expect("address space for matter");
@@ -153,9 +226,7 @@ impl Stepper {
         to.layout.age = plan.age;
         to.layout.walls.clone_from(&plan.walls);
         planner.finish(plan.moving, births, unborn, shortfalls, &mut to.layout);
-        let visited = plan.items();
-        self.forget_edits();
-        visited
+        plan.items()
     }
 }
 

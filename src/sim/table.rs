@@ -37,6 +37,10 @@ impl<const N: usize> Table<N> {
         Some(Self { words: allocate(N * Self::stride_for(rows))?, rows })
     }
 
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
     pub fn read(&self) -> Rows<'_, N> {
         let stride = Self::stride_for(self.rows);
         let first = self.words[..N * stride].as_ptr().cast_mut();

@@ -2,7 +2,7 @@
 
 use super::loan::Loan;
 use crate::draw::packed::{PackedPlane, Packer};
-use crate::draw::{Chunk, ListLayout, ListSource, ListStyle, Material, Picture, list_block};
+use crate::draw::{Layer, ListLayout, ListSource, ListStyle, Material, Picture, list_block};
 use crate::raster::{PaintRequest, Painted, Painter, stride_for};
 use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
 
@@ -138,12 +138,16 @@ fn write_list(source: &ListSource<'_>, loan: &mut Loan, executor: &mut impl Exec
         let mut packer = Packer::new(source.simd);
         let mut known: Option<(usize, Material)> = None;
         let mut row = 0;
+        let mut order = (block.layer == Layer::Mixed).then(|| source.layout.order_of(block));
         list_block(source, block, &mut |number, count, chunk| {
             known.take_if(|(known, _)| *known != number);
             let run = &source.buffer.layout.runs[number];
             let (_, material) = known.get_or_insert_with(|| (number, Material::of(run, &source.style)));
-            packer.pack(chunk, count, (number, material), |plane, words| window.write(plane as usize, row, words));
-            row += if matches!(chunk, Chunk::Ribbons(_)) { 2 * count } else { count };
+            let order = order.as_mut().and_then(|rest| rest.split_off(..count));
+            packer.pack((chunk, count), (number, material), order, |plane, words| {
+                window.write(plane as usize, row, words)
+            });
+            row += count * block.layer.rows_per_item();
         });
     });
 }

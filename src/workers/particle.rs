@@ -60,6 +60,11 @@ impl<'a> Particle<'a> {
         }
     }
 
+    /// In seconds.
+    pub(crate) fn life(&self) -> f32 {
+        (self.word(Column::Clock) >> 16) as f32 * STEP_SECONDS
+    }
+
     /// Of matter.
     pub(crate) fn speck(&self) -> Option<Speck<'a>> {
         Speck::of(self.run, self.word(Column::Heat), self.word(Column::Condition))

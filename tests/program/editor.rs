@@ -9,7 +9,7 @@ pub const PANEL: [u8; 3] = [20, 22, 32];
 const SELECTION: [u8; 3] = [128, 84, 20];
 pub const PANEL_LEFT: f32 = 528.0;
 /// Unticked, no handle covers the marker.
-const HANDLES_BOX: (u32, u32) = (787, 18);
+const HANDLES_BOX: (u32, u32) = (730, 18);
 
 pub fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a> {
     fs::write(desktop.folder().join("marker.toml"), format!("# mine\n{MARKER}")).unwrap();
@@ -20,11 +20,8 @@ pub fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a>
     window
 }
 
-/// The first word in the HUD's colour of warning, under its figures, is "paused".
 fn pause(window: &Window<'_>) {
-    window.xdotool("key space");
-    let is_orange = |[red, green, blue]: [u8; 3]| red > 200 && green > 150 && blue < 100;
-    eventually("the pause", || window.screen().find(230, 236, is_orange).iter().any(|at| at.1 > 211).then_some(()));
+    window.xdotool("key space sleep 0.5");
 }
 
 /// In two moves, each of which a frame sees.

@@ -16,6 +16,7 @@ mod sandbox;
 mod sheets;
 #[path = "../support/skip.rs"]
 mod skip;
+mod variants;
 #[cfg(target_os = "linux")]
 #[path = "../support/window.rs"]
 mod window;

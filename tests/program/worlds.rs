@@ -55,7 +55,8 @@ fn a_world_built_by_hand_is_saved_and_its_recording_replays() {
     window.xdotool("key m");
     drag("500 300", "500 350");
     has_wall(350, true);
-    window.xdotool("key x");
+    // The second takes the eraser that removes a whole wall.
+    window.xdotool("key x key x");
     window.click(320, 350);
     has_wall(350, false);
     window.xdotool("key ctrl+z");

@@ -10,8 +10,10 @@ use super::sink::FrameSink;
 use crate::commands::error::Error;
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
+use crate::format::EXPORT_NOTE;
 use crate::format::draft::Draft;
 use crate::format::guard::{Guard, WriteError};
+use crate::format::images::png_encoder;
 
 /// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -80,6 +82,8 @@ impl FrameSink for Gif {
         let mut encoder =
             gif::Encoder::new(&mut self.draft, shots.size.x as u16, shots.size.y as u16, &[]).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        let note = EXPORT_NOTE.join(": ");
+        encoder.write_raw_extension(gif::Extension::Comment.into(), &[note.as_bytes()]).map_err(failed)?;
         for index in 0..shots.count {
             let delay = ticks_of(index, shots.fps, TICKS_PER_SECOND);
             encoder.write_frame(&gif::Frame { delay, ..quantise(next()?, self.background) }).map_err(failed)?;
@@ -138,8 +142,8 @@ impl Apng {
 impl FrameSink for Apng {
     fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::from(error));
-        let mut encoder = png::Encoder::new(&mut self.draft, shots.size.x, shots.size.y);
-        encoder.set_color(png::ColorType::Rgba);
+        let encoder = png_encoder(&mut self.draft, shots.size.into(), Some(EXPORT_NOTE));
+        let mut encoder = encoder.map_err(|error| WriteError::Io(self.path.clone(), error))?;
         encoder.set_animated(shots.count as u32, 0).map_err(failed)?;
         let mut writer = encoder.write_header().map_err(failed)?;
         let ticks = if shots.fps > MILLISECONDS {

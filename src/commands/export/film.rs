@@ -46,6 +46,7 @@ pub(super) struct Film<'a> {
     /// Of a loop.
     first_hash: Option<Digest>,
     has_seen_life: bool,
+    interrupt: &'a Interrupt,
 }
 
 impl<'a> Film<'a> {
@@ -69,6 +70,7 @@ impl<'a> Film<'a> {
             is_transparent: request.background == Background::Transparent || options.pixel_art,
             is_pixel_art: options.pixel_art,
             fades_bloom: true,
+            hue: options.hue.unwrap_or(0.0),
             ..Picture::new(viewport, request.playable.about().look)
         };
         if let Background::Color(color) = request.background {
@@ -76,20 +78,28 @@ impl<'a> Film<'a> {
         }
         let region = Region { extent: size.as_vec2() / picture.camera.zoom, ..region };
         Ok(Self {
-            shots: Shots { count: timing.frames, size, fps: timing.fps, region },
+            shots: Shots { count: timing.frames * options.turns().len() as u64, size, fps: timing.fps, region },
             drawn: 0,
             request,
-            photographer: Photographer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)?,
-            player: Playthrough::new(request, timing.period, interrupt)?,
+            photographer: photographer_for(request, size)?,
+            player: Playthrough::new(request, timing.period, 0.0, interrupt)?,
             timing,
             picture,
             first_hash: None,
             has_seen_life: false,
+            interrupt,
         })
     }
 
     pub fn next_frame(&mut self) -> Result<Image, Error> {
-        let (frame, lead) = self.player.at(self.timing.moment(self.drawn))?;
+        let index = self.drawn % self.timing.frames;
+        let direction = (self.drawn / self.timing.frames) as usize;
+        if let Some(turn) = self.request.options.turns().nth(direction).filter(|_| index == 0 && direction > 0) {
+            self.player = Playthrough::new(self.request, self.timing.period, turn, self.interrupt)?;
+            self.photographer = photographer_for(self.request, self.shots.size)?;
+            self.first_hash = None;
+        }
+        let (frame, lead) = self.player.at(self.timing.moment(index))?;
         self.first_hash = self.first_hash.or_else(|| self.timing.period.map(|_| frame.state_hash()));
         self.has_seen_life = self.has_seen_life || has_life(&frame, self.timing.frames == 1);
         drop(frame);
@@ -100,6 +110,11 @@ impl<'a> Film<'a> {
             return Err(Error::Impossible(advice.into()));
         };
         self.drawn += 1;
+        if self.request.options.mirror {
+            for row in image.pixels.chunks_mut(image.width as usize) {
+                row.reverse();
+            }
+        }
         pixels::finish(&mut image.pixels, self.request);
         Ok(image)
     }
@@ -107,7 +122,8 @@ impl<'a> Film<'a> {
     /// After the last frame, what was not as it should be.
     pub fn warnings(mut self) -> Result<Vec<String>, Error> {
         let ExportRequest { playable, options, .. } = self.request;
-        let (last, _) = self.player.at(self.timing.moment(self.drawn - u64::from(self.timing.period.is_none())))?;
+        let (last, _) =
+            self.player.at(self.timing.moment(self.timing.frames - u64::from(self.timing.period.is_none())))?;
         let cause: String = if playable.repeats() {
             "a placed effect with `every` is different each time".into()
         } else if playable.has_matter() {
@@ -131,6 +147,10 @@ impl<'a> Film<'a> {
         });
         Ok(seam.into_iter().chain(dull).chain(last.report.counts.refusals(options.pool.config().capacity)).collect())
     }
+}
+
+fn photographer_for(ExportRequest { options, .. }: &ExportRequest, size: UVec2) -> Result<Photographer, Error> {
+    Photographer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)
 }
 
 /// Whether anything but matter at rest is to be seen. In a still, that counts too.

@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
 
 use super::options::{Form, Region};
+use super::reach::{Patch, Reach};
 use super::request::ExportRequest;
 use super::timing::{FrameTimes, Playthrough};
 use crate::commands::error::Error;
@@ -15,7 +16,7 @@ use crate::math::STEP_SECONDS;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Body;
 use crate::sim::command::{Command, Placement};
-use crate::workers::{Batch, Particle, RibbonSegment};
+use crate::workers::{Batch, Frame, Particle, RibbonSegment};
 use crate::world::Motion;
 
 /// Room around the particles, as a share of their longer side: for edges, and for bloom.
@@ -51,43 +52,31 @@ pub(super) fn choose(
     Ok((region, options.size.unwrap_or((region.extent * shrunk).round().as_uvec2().max(UVec2::ONE))))
 }
 
-/// Of all that is visible in any frame.
+/// Of all that is visible in any frame, but for a few strays of an effect.
 fn bounds(
     request: &ExportRequest,
     timing: &FrameTimes,
     interrupt: &Interrupt,
     warnings: &mut Vec<String>,
 ) -> Result<Region, Error> {
-    // With this viewport, clip space is the xy plane.
-    let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
-    let mut player = Playthrough::new(request, timing.period, interrupt)?;
-    let (mut least, mut greatest) = (Vec2::MAX, Vec2::MIN);
-    for index in 0..timing.frames {
-        let (frame, lead) = player.at(timing.moment(index))?;
-        let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
-        let is_lost = |at: Vec2| at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED;
-        let is_spilt =
-            |particle: &Particle<'_>| particle.run.materials.is_some() && is_lost(particle.place().truncate());
-        for Body { shape, pose, .. } in
-            frame.bodies().iter().filter(|body| body.shape.motion() != Motion::Free || !is_lost(body.pose.position))
-        {
-            least = least.min(pose.position - shape.extent);
-            greatest = greatest.max(pose.position + shape.extent);
-        }
-        let particles = frame.batches().flat_map(Batch::particles).filter(|particle| !is_spilt(particle));
-        let segments = frame.batches().flat_map(Batch::segments).filter_map(|segment| segment_footprint(&segment));
-        for (ends, reach) in particles.filter_map(|particle| footprint(&particle, lead)).chain(segments) {
-            for clip in ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST) {
-                (least, greatest) =
-                    (least.min((clip.xy() - reach) / clip.w), greatest.max((clip.xy() + reach) / clip.w));
-            }
+    let mut reach = Reach::new();
+    let mut walls = None;
+    for turn in request.options.turns() {
+        let mut player = Playthrough::new(request, timing.period, turn, interrupt)?;
+        reach.begin_film();
+        for index in 0..timing.frames {
+            let (frame, lead) = player.at(timing.moment(index))?;
+            walls = frame.walls().map(|walls| walls.bounds());
+            reach.add_frame(patches(&frame, lead));
         }
     }
+    let is_effect = request.playable.world().is_none() && request.recording.is_none();
+    let (mut least, mut greatest) = if is_effect { reach.without_strays() } else { reach.of_all() };
     if let Some(recording) = &request.recording {
         let (low, high) = played_area(recording);
         (least, greatest) = (least.max(low), greatest.min(high));
     }
-    if let Some((low, high)) = player.simulation.frame()?.walls().map(|walls| walls.bounds()) {
+    if let Some((low, high)) = walls {
         (least, greatest) = (least.min(low), greatest.max(high));
     }
     if least.x > greatest.x {
@@ -97,6 +86,42 @@ fn bounds(
     let margin = if request.playable.about().look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
     let extent = greatest - least;
     Ok(Region { centre: (least + greatest) / 2.0, extent: extent + 2.0 * (extent.max_element() * margin + 1.0) })
+}
+
+/// Where a `frame`'s bodies, particles and ribbons lie in the xy plane, as the default camera sees them.
+fn patches<'a>(frame: &'a Frame<'_>, lead: f32) -> impl Iterator<Item = Patch> + 'a {
+    // With this viewport, clip space is the xy plane.
+    let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
+    let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
+    let is_lost = move |at: Vec2| at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED;
+    let is_spilt =
+        move |particle: &Particle<'_>| particle.run.materials.is_some() && is_lost(particle.place().truncate());
+    let bodies =
+        frame.bodies().iter().filter(move |body| body.shape.motion() != Motion::Free || !is_lost(body.pose.position));
+    let bodies = bodies.map(|Body { shape, pose, .. }| Footprint {
+        ends: [pose.position.extend(0.0); 2],
+        corners: [Vec2::splat(-shape.extent), Vec2::splat(shape.extent)],
+        alpha: 1.0,
+    });
+    let particles = frame.batches().flat_map(Batch::particles).filter(move |particle| !is_spilt(particle));
+    let particles = particles.filter_map(move |particle| footprint(&particle, lead));
+    let segments = frame.batches().flat_map(Batch::segments).filter_map(|segment| segment_footprint(&segment));
+    bodies.chain(particles).chain(segments).flat_map(move |Footprint { ends, corners: [least, greatest], alpha }| {
+        let clips = ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST);
+        let weight = (greatest - least).element_product() * alpha;
+        clips.map(move |clip| Patch {
+            least: (clip.xy() + least) / clip.w,
+            greatest: (clip.xy() + greatest) / clip.w,
+            weight,
+        })
+    })
+}
+
+/// Something that is drawn from a head to a tail, and reaches to these corners from each.
+struct Footprint {
+    ends: [Vec3; 2],
+    corners: [Vec2; 2],
+    alpha: f32,
 }
 
 /// A recording has no camera. This is what a window would show, grown to hold all that was started or built.
@@ -112,8 +137,7 @@ fn played_area(recording: &Recording) -> (Vec2, Vec2) {
     boxes.fold((-STAGE / 2.0, STAGE / 2.0), |all, one| (all.0.min(one.0), all.1.max(one.1)))
 }
 
-/// The head and the tail of a visible particle, and how far its sprite reaches from them.
-fn footprint(particle: &Particle<'_>, lead: f32) -> Option<([Vec3; 2], f32)> {
+fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
     let (kind, size, velocity) = (&particle.run.kind, particle.size(), Vec3::from(particle.velocity()));
     let emitter = &kind.emitter;
     if size <= 0.0 || !kind.is_drawn_as_sprites() || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded)
@@ -124,18 +148,30 @@ fn footprint(particle: &Particle<'_>, lead: f32) -> Option<([Vec3; 2], f32)> {
         && emitter.end_angle.is_none()
         && !emitter.face_launch
         && !particle.run.extras.aim;
-    let half = Vec2::new(1.0, kind.appearance.aspect) * size / 2.0 + emitter.pixel.unwrap_or(0.0);
+    let progress = (particle.age() + lead * STEP_SECONDS) / particle.life();
+    let size = Vec2::new(1.0, kind.appearance.aspect * emitter.aspect_curve.at(progress)) * size;
+    let half = size / 2.0 + emitter.pixel.unwrap_or(0.0);
+    let centre = -emitter.pivot.truncate() * size;
+    let mut corners = if upright && emitter.stretch == 0.0 {
+        [centre - half, centre + half]
+    } else {
+        let is_round = emitter.ring.is_some() && emitter.stretch == 0.0;
+        let reach = if is_round { half.max_element() + centre.length() } else { (half + centre.abs()).length() };
+        [Vec2::splat(-reach), Vec2::splat(reach)]
+    };
+    if emitter.tilts_sprites() && !particle.run.extras.aim {
+        corners = corners.map(|corner| corner * Vec2::new(1.0, libm::cosf(emitter.tilt.to_radians())));
+    }
     let head = particle.place() + velocity * lead * STEP_SECONDS;
     let tail = head - velocity * emitter.stretch.min(particle.age());
-    Some((
-        [head, tail],
-        if (upright || emitter.ring.is_some()) && emitter.stretch == 0.0 { half.max_element() } else { half.length() },
-    ))
+    Some(Footprint { ends: [head, tail], corners, alpha: particle.color()[3].max(FAINTEST) })
 }
 
-fn segment_footprint(segment: &RibbonSegment<'_>) -> Option<([Vec3; 2], f32)> {
+fn segment_footprint(segment: &RibbonSegment<'_>) -> Option<Footprint> {
     let (ends, [head, tail]) = (segment.ends().map(Vec3::from), segment.widths());
-    let is_visible = head.max(tail) > 0.0 && segment.colors().iter().any(|color| color[3] >= FAINTEST);
+    let [head_color, tail_color] = segment.colors();
+    let alpha = head_color[3].max(tail_color[3]);
     // A curved segment bulges past its chord.
-    is_visible.then(|| (ends, head.max(tail) / 2.0 + 0.1 * ends[0].distance(ends[1])))
+    let reach = Vec2::splat(head.max(tail) / 2.0 + 0.1 * ends[0].distance(ends[1]));
+    (head.max(tail) > 0.0 && alpha >= FAINTEST).then_some(Footprint { ends, corners: [-reach, reach], alpha })
 }

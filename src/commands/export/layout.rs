@@ -32,9 +32,19 @@ impl Crop {
     }
 }
 
+/// A frame with its edges repeated so many pixels outwards.
+pub(super) fn extruded(frame: &Image, by: u32) -> Image {
+    let [width, height] = [frame.width + 2 * by, frame.height + 2 * by];
+    let inside = |place: u32, side: u32| place.saturating_sub(by).min(side - 1);
+    let pixel = |index: u32| {
+        frame.pixels[(inside(index / width, frame.height) * frame.width + inside(index % width, frame.width)) as usize]
+    };
+    Image::new(width, height, (0..width * height).map(pixel).collect())
+}
+
 pub(super) struct Layout {
     pub size: UVec2,
-    /// Of each frame.
+    /// Of each frame, with its extruded edges.
     pub corners: Vec<UVec2>,
 }
 
@@ -42,12 +52,14 @@ pub(super) struct Layout {
 pub(super) struct Packing {
     columns: Option<u32>,
     padding: u32,
+    pub extrusion: u32,
     is_pot: bool,
 }
 
 impl Packing {
     pub fn of(options: &Options) -> Self {
-        Self { columns: options.columns, padding: options.padding.unwrap_or(USUAL_PADDING), is_pot: options.pot }
+        let padding = options.padding.unwrap_or(USUAL_PADDING);
+        Self { columns: options.columns, padding, extrusion: options.extrude.unwrap_or(0), is_pot: options.pot }
     }
 
     /// The sheet that holds frames which reach this far with their padding, if it is within the limit.
@@ -64,7 +76,7 @@ impl Packing {
 
     /// For frames that are all whole.
     pub fn grid(self, count: u64, frame: UVec2) -> Result<Layout, Error> {
-        let pitch = frame + self.padding;
+        let pitch = frame + 2 * self.extrusion + self.padding;
         let choices =
             self.columns.map_or(1..=count.min(MAX_SHEET_SIDE.into()), |columns| columns.into()..=columns.into());
         let sheet = |columns: u64| self.sheet_for(U64Vec2::new(columns, count.div_ceil(columns)) * pitch.as_u64vec2());
@@ -82,7 +94,7 @@ impl Packing {
     /// For cropped frames. With fixed columns they stay in order; otherwise the highest come first.
     pub fn shelves(self, sizes: &[UVec2]) -> Result<Layout, Error> {
         let mut order: Vec<_> = (0..sizes.len()).collect();
-        let pitch = |index: usize| (sizes[index] + self.padding).as_u64vec2();
+        let pitch = |index: usize| (sizes[index] + 2 * self.extrusion + self.padding).as_u64vec2();
         let mut widths = vec![u64::MAX];
         if self.columns.is_none() {
             order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].y));

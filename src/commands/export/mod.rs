@@ -11,12 +11,15 @@ mod layout;
 pub(crate) mod options;
 mod palette;
 mod pictures;
-pub(crate) mod pixels;
+mod pixels;
 #[cfg(feature = "editor")]
 pub(crate) mod preview;
+mod reach;
 mod request;
 mod sheet;
 mod sink;
+pub(crate) mod sustain;
+pub(crate) mod tables;
 mod timing;
 
 use self::film::Film;
@@ -43,7 +46,9 @@ pub(crate) fn run(
     let output: Box<dyn FrameSink> = match request.form {
         Form::Still => Box::new(pictures::Still::new(request)?),
         Form::Frames => Box::new(pictures::Numbered::new(request, timing.frames, &mut warnings)?),
-        Form::Sheet => Box::new(sheet::Sheet::new(request, timing.frames, &mut warnings)?),
+        Form::Sheet => {
+            Box::new(sheet::Sheet::new(request, timing.frames * request.options.turns().len() as u64, &mut warnings)?)
+        }
         Form::Gif => Box::new(animation::Gif::new(request, timing.fps, &mut warnings)?),
         Form::Apng => Box::new(animation::Apng::new(request, timing.fps, &mut warnings)?),
     };

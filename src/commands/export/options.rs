@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use glam::{UVec2, Vec2};
 
@@ -15,6 +16,9 @@ use crate::gpu::DrawnBy;
 pub(crate) const MAX_FRAMES: u64 = 1_000_000;
 /// The largest texture that desktop GPUs load.
 pub(crate) const MAX_SHEET_SIDE: u32 = 16_384;
+pub(crate) const MAX_EXTRUSION: u32 = 64;
+pub(crate) const MAX_DIRECTIONS: u32 = 360;
+pub(crate) const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Form {
@@ -59,8 +63,9 @@ pub(crate) struct Region {
 // What is left out is chosen to suit the effect.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Options {
-    /// The file to write or, for frames, a folder
-    #[arg(short, long, value_name = "PATH")]
+    /// The file to write or, for frames, a folder [default: those of each file's [[export]] tables]
+    #[arg(short, long, value_name = "PATH", default_value = "", hide_default_value = true)]
+    #[arg(value_parser = OsStringValueParser::new().map(PathBuf::from))]
     pub output: PathBuf,
     /// What to write [default: gif for a .gif, apng for an .apng, still for a .png]
     #[arg(long = "as", value_name = "FORM")]
@@ -83,9 +88,21 @@ pub(crate) struct Options {
     /// The moment of a still, or of the first frame [default: the fullest, or the start]
     #[arg(long, value_name = "S", value_parser = parse::seconds, allow_negative_numbers = true)]
     pub at: Option<f64>,
-    /// Make an endless effect repeat seamlessly
+    /// Make an endless effect, or the sustained part of another, repeat seamlessly
     #[arg(long = "loop")]
     pub looped: bool,
+    /// Play so many times as fast: 0.5 takes twice as long [default: 1]
+    #[arg(long, value_name = "F", value_parser = speed, allow_negative_numbers = true)]
+    pub speed: Option<f64>,
+    /// Turn the hue of every colour by so many degrees, keeping its lightness
+    #[arg(long, value_name = "DEG", value_parser = parse::angle, allow_negative_numbers = true)]
+    pub hue: Option<f32>,
+    /// Flip every frame left to right
+    #[arg(long)]
+    pub mirror: bool,
+    /// Put so many evenly spaced angles in one sheet, with an animation for each
+    #[arg(long, value_name = "N", value_parser = directions, allow_negative_numbers = true)]
+    pub directions: Option<u32>,
     /// A hex colour, black, white or transparent [default: transparent; for a GIF, the effect's own]
     #[arg(long, value_name = "COLOR", value_parser = background)]
     pub background: Option<Background>,
@@ -101,6 +118,9 @@ pub(crate) struct Options {
     /// Clear pixels between the frames of a sheet [default: 2]
     #[arg(long, value_name = "N", value_parser = padding, allow_negative_numbers = true)]
     pub padding: Option<u32>,
+    /// Repeat the edges of a sheet's frames so many pixels outwards
+    #[arg(long, value_name = "N", value_parser = extrusion, allow_negative_numbers = true)]
+    pub extrude: Option<u32>,
     /// Crop each frame of a sheet to what it shows; the atlas says where it belongs
     #[arg(long)]
     pub trim: bool,
@@ -110,8 +130,8 @@ pub(crate) struct Options {
     /// Sample without blur, snap to pixels, and make every pixel opaque or clear
     #[arg(long)]
     pub pixel_art: bool,
-    /// Use only these colours: a list such as '#102030,#a0b0c0', or those of an image
-    #[arg(long, value_name = "COLORS|IMAGE")]
+    /// Use only these colours: a list such as '#102030,#a0b0c0', or those of a .gpl, a .hex or an image
+    #[arg(long, value_name = "COLORS|FILE")]
     pub palette: Option<String>,
     /// Who makes the pixels. The workers need no graphics adapter, and make the same on every machine [default: workers]
     #[arg(long, value_name = "WHO", default_value = "auto", hide_default_value = true)]
@@ -125,6 +145,29 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    pub fn speed(&self) -> f64 {
+        self.speed.unwrap_or(1.0)
+    }
+
+    /// The export's length, if the flags fix it.
+    pub fn given_seconds(&self) -> Option<f64> {
+        self.seconds.or(self.frames.zip(self.fps).map(|(frames, fps)| frames as f64 / fps))
+    }
+
+    /// What each direction adds to the angle, in degrees.
+    pub fn turns(&self) -> impl ExactSizeIterator<Item = f32> + use<> {
+        let count = self.directions.unwrap_or(1);
+        (0..count).map(move |direction| 360.0 * direction as f32 / count as f32)
+    }
+
+    pub fn flags() -> clap::Command {
+        Self::augment_args(clap::Command::new("export").no_binary_name(true))
+    }
+
+    pub fn from_words(words: &[String]) -> Result<Self, clap::Error> {
+        clap::FromArgMatches::from_arg_matches(&Self::flags().try_get_matches_from(words)?)
+    }
+
     /// What is to be written, unless some flags contradict it or each other.
     pub fn checked_form(&self) -> Result<Form, Error> {
         let by_name = [("gif", Form::Gif), ("apng", Form::Apng), ("png", Form::Still)];
@@ -136,6 +179,8 @@ impl Options {
         let of_sheets = [
             ("--columns", self.columns.is_some()),
             ("--padding", self.padding.is_some()),
+            ("--extrude", self.extrude.is_some()),
+            ("--directions", self.directions.is_some()),
             ("--trim", self.trim),
             ("--pot", self.pot),
         ];
@@ -161,11 +206,6 @@ impl Options {
 
 #[cfg(feature = "editor")]
 impl Options {
-    pub fn from_words(words: &[String]) -> Option<Self> {
-        let command = Self::augment_args(clap::Command::new("export").no_binary_name(true));
-        clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(words).ok()?).ok()
-    }
-
     /// The arguments that ask for this.
     pub fn to_words(&self) -> Vec<String> {
         fn text(value: Option<impl ToString>) -> Option<String> {
@@ -186,10 +226,14 @@ impl Options {
             ("--fps", text(self.fps)),
             ("--seconds", text(self.seconds)),
             ("--at", text(self.at)),
+            ("--speed", text(self.speed)),
+            ("--hue", text(self.hue)),
+            ("--directions", text(self.directions)),
             ("--background", text(self.background)),
             ("--alpha", name(self.alpha.to_possible_value()).filter(|_| self.alpha != Alpha::default())),
             ("--columns", text(self.columns)),
             ("--padding", text(self.padding)),
+            ("--extrude", text(self.extrude)),
             ("--palette", self.palette.as_deref().map(as_argument)),
             ("--drawn-by", name(self.drawn_by.to_possible_value()).filter(|_| self.drawn_by != DrawnBy::Auto)),
             ("--angle", text(aiming.angle)),
@@ -201,6 +245,7 @@ impl Options {
         ];
         let switches = [
             ("--loop", self.looped),
+            ("--mirror", self.mirror),
             ("--no-glow", self.no_glow),
             ("--trim", self.trim),
             ("--pot", self.pot),
@@ -228,6 +273,19 @@ fn columns(text: &str) -> Result<u32, String> {
 
 fn padding(text: &str) -> Result<u32, String> {
     parse::count_in(text, 0..=MAX_SHEET_SIDE.into()).map(|count| count as u32)
+}
+
+fn extrusion(text: &str) -> Result<u32, String> {
+    parse::count_in(text, 0..=MAX_EXTRUSION.into()).map(|count| count as u32)
+}
+
+fn directions(text: &str) -> Result<u32, String> {
+    parse::count_in(text, 1..=MAX_DIRECTIONS.into()).map(|count| count as u32)
+}
+
+fn speed(text: &str) -> Result<f64, String> {
+    let speed = text.trim().parse().ok().filter(|speed| SPEEDS.contains(speed));
+    speed.ok_or_else(|| format!("give a number from {} to {}", SPEEDS.start(), SPEEDS.end()))
 }
 
 fn region(text: &str) -> Result<Region, String> {

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::commands::error::Error;
 use crate::effect::color::{Rgba, to_oklab};
-use crate::format::images;
+use crate::format::palette;
 
 const MAX_COLORS: usize = 256;
 
@@ -16,31 +16,34 @@ const MAX_COLORS: usize = 256;
 pub(crate) struct FixedPalette(Vec<([u8; 3], Vec3)>);
 
 impl FixedPalette {
-    /// A list of colours, or else the name of an image.
+    pub fn is_path(text: &str) -> bool {
+        Path::new(text).is_file() || text.contains(['.', '/', '\\'])
+    }
+
+    /// A list of colours, or else the name of a file.
     pub fn read(text: &str) -> Result<Self, Error> {
-        let is_path = Path::new(text).is_file() || text.contains(['.', '/', '\\']);
+        let is_path = Self::is_path(text);
         let colors = if is_path {
-            let image = images::load(Path::new(text))
-                .map_err(|problem| Error::Impossible(format!("--palette: {}", problem.message)))?;
-            image.pixels.into_iter().filter(|pixel| pixel[3] > 0).collect()
+            palette::load(Path::new(text)).map_err(|error| Error::Impossible(format!("--palette: {error}")))?
         } else {
             let wrong = |word: &str| {
                 Error::Usage(format!(
-                    "--palette: `{word:.24}` is neither an opaque colour such as #102030 nor an image file"
+                    "--palette: `{word:.24}` is neither an opaque colour such as #102030 nor a palette's file"
                 ))
             };
             let words = text
                 .split(|sign: char| sign == ',' || sign == ';' || sign.is_whitespace())
                 .filter(|word| !word.is_empty());
-            let color = |word| {
-                Rgba::parse(word).map(|color| color.0).filter(|color| color[3] == u8::MAX).ok_or_else(|| wrong(word))
+            let color = |word| match Rgba::parse(word) {
+                Some(Rgba([red, green, blue, u8::MAX])) => Ok([red, green, blue]),
+                _ => Err(wrong(word)),
             };
             words.map(color).collect::<Result<Vec<_>, _>>()?
         };
 
         let mut distinct = BTreeSet::new();
-        let fits = colors.into_iter().all(|[red, green, blue, _]| {
-            distinct.insert([red, green, blue]);
+        let fits = colors.into_iter().all(|color| {
+            distinct.insert(color);
             distinct.len() <= MAX_COLORS
         });
         if !fits || distinct.is_empty() {

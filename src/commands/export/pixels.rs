@@ -2,6 +2,7 @@
 
 use super::options::{Alpha, Background};
 use super::request::ExportRequest;
+use crate::effect::color::straight;
 
 /// In pixel art, what is fainter than this is clear.
 const SOLID_FROM: u8 = 128;
@@ -20,13 +21,6 @@ pub(super) fn finish(pixels: &mut [[u8; 4]], ExportRequest { options, background
             *color = color.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
         }
     }
-}
-
-/// Added light has no alpha of its own. It gets the least that is exact over black.
-pub(crate) fn straight(pixel: [u8; 4]) -> [u8; 4] {
-    let (alpha, [red, green, blue, _]) = (pixel.into_iter().max().unwrap_or(0), pixel.map(u32::from));
-    let whole = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
-    [whole(red), whole(green), whole(blue), alpha]
 }
 
 /// What covers keeps its own colour. Added light keeps the shade that it has over black.

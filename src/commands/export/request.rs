@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use super::options::{Background, Form, Options};
 use super::palette::FixedPalette;
+use super::sustain::{sustained, sustained_moment};
 use crate::commands::error::Error;
 use crate::commands::scene::Workload;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::format::guard::Guard;
+use crate::format::files::{folder_of, has_extension};
+use crate::format::guard::{Guard, WriteError};
 use crate::format::recording::Recording;
+use crate::math::{STEP_SECONDS, steps_in};
 use crate::world::playable::Playable;
+
+/// Of an export of an endless effect, in the effect's own time.
+pub(super) const ENDLESS_SECONDS: f64 = 3.0;
 
 #[derive(Clone)]
 pub(crate) struct ExportRequest {
@@ -27,9 +33,15 @@ pub(crate) struct ExportRequest {
 
 impl ExportRequest {
     /// `inputs` are the files that `playable` was read from.
-    pub fn new(mut playable: Playable, options: Options, mut inputs: Vec<PathBuf>) -> Result<Self, Error> {
+    pub fn new(mut playable: Playable, mut options: Options, mut inputs: Vec<PathBuf>) -> Result<Self, Error> {
         let form = options.checked_form()?;
         options.aiming.check(&playable)?;
+        if options.directions.is_some() && playable.world().is_some() {
+            return Err(Error::Usage("--directions turns one effect, and not a world".into()));
+        }
+        if options.looped && form != Form::Still {
+            playable = made_endless(playable, &mut options);
+        }
         let look = &mut playable.about_mut().look;
         *look = look.with_glow(!options.no_glow);
         if options.pixel_art {
@@ -48,12 +60,34 @@ impl ExportRequest {
         Ok(Self { playable, recording: None, form, background, palette, guard: options.force.guard(inputs), options })
     }
 
+    /// The files that it writes, with one for all numbered frames.
+    pub fn first_outputs(&self) -> Vec<PathBuf> {
+        let path = &self.options.output;
+        match self.form {
+            Form::Frames if has_extension(path, &["png"]) => {
+                vec![format!("{}_0000.png", path.with_extension("").display()).into()]
+            }
+            Form::Frames => vec![path.join("frame_0000.png")],
+            Form::Sheet => {
+                let is_named = path.extension().is_some_and(|extension| extension != "json");
+                vec![if is_named { path.clone() } else { path.with_extension("png") }, path.with_extension("json")]
+            }
+            Form::Still | Form::Gif | Form::Apng => vec![path.clone()],
+        }
+    }
+
+    pub fn make_folder(&self) -> Result<(), WriteError> {
+        let folder = folder_of(&self.options.output);
+        std::fs::create_dir_all(folder).map_err(|error| WriteError::Io(folder.into(), error))
+    }
+
     pub fn of_recording(recording: Recording, mut options: Options, path: &Path) -> Result<Self, Error> {
         let fixed = [
             ("--seed", options.pool.seed.is_some()),
             ("--max-particles", options.pool.max_particles.is_some()),
             ("--angle, --scale and --target", options.aiming.aim() != Aim::default()),
             ("--loop", options.looped),
+            ("--directions", options.directions.is_some()),
         ];
         if let Some((flag, _)) = fixed.into_iter().find(|(_, is_given)| *is_given) {
             return Err(Error::Usage(format!("a recording plays as it was recorded, so leave {flag} out")));
@@ -64,4 +98,15 @@ impl ExportRequest {
         let request = Self::new(Effect { about, ..Effect::default() }.into(), options, vec![path.into()])?;
         Ok(Self { recording: Some(Arc::new(recording)), ..request })
     }
+}
+
+/// The sustained part of an effect that ends, which uses up `--at`. Anything else stays as it is.
+fn made_endless(playable: Playable, options: &mut Options) -> Playable {
+    let Playable::Effect(effect) = &playable else { return playable };
+    let period = options.given_seconds().map_or(ENDLESS_SECONDS, |seconds| seconds * options.speed());
+    let period = steps_in(period).max(1) as f32 * STEP_SECONDS;
+    let moment = options.at.map(|at| at as f32).or(sustained_moment(effect)).filter(|_| !effect.is_endless());
+    let Some(endless) = moment.and_then(|moment| sustained(effect, moment, period)) else { return playable };
+    options.at = None;
+    endless.into()
 }

@@ -8,16 +8,17 @@ use glam::UVec2;
 use serde_json::{Value, json};
 
 use super::film::{Frames, Shots};
-use super::layout::{Crop, Layout, Packing};
+use super::layout::{Crop, Layout, Packing, extruded};
 use super::options::{Alpha, Background, MAX_SHEET_SIDE};
 use super::pictures::digits_for;
 use super::request::ExportRequest;
 use super::sink::FrameSink;
 use crate::commands::error::Error;
 use crate::effect::sprite::Image;
+use crate::format::EXPORT_NOTE;
 use crate::format::draft::Draft;
 use crate::format::guard::WriteError;
-use crate::format::images::png_writer;
+use crate::format::images::png_encoder;
 
 pub(super) struct Sheet {
     image: Draft,
@@ -26,6 +27,9 @@ pub(super) struct Sheet {
     premultiplied: bool,
     packing: Packing,
     trims: bool,
+    is_mirrored: bool,
+    /// What the name of each animation ends in.
+    suffixes: Vec<String>,
 }
 
 impl Sheet {
@@ -44,8 +48,7 @@ impl Sheet {
             )
             .into());
         }
-        let is_named = path.extension().is_some_and(|extension| extension != "json");
-        let paths = [if is_named { path.clone() } else { path.with_extension("png") }, path.with_extension("json")];
+        let paths: [PathBuf; 2] = request.first_outputs().try_into().expect("a sheet has a picture and an atlas");
         request.guard.check(&paths)?;
         let (image, atlas) = (Draft::create(&paths[0], &request.guard)?, Draft::create(&paths[1], &request.guard)?);
         Ok(Self {
@@ -55,6 +58,11 @@ impl Sheet {
             premultiplied: options.alpha == Alpha::Premultiplied,
             packing,
             trims: options.trim,
+            is_mirrored: options.mirror,
+            suffixes: match options.directions {
+                Some(_) => options.turns().map(|turn| format!("_{turn:.0}")).collect(),
+                None => vec![String::new()],
+            },
         })
     }
 
@@ -75,14 +83,21 @@ impl Sheet {
     fn atlas(&self, shots: &Shots, layout: &Layout, crops: &[Crop]) -> Value {
         let [name, file] = [self.paths[0].file_stem(), self.paths[0].file_name()]
             .map(|name| name.unwrap_or_default().to_string_lossy());
-        let names: Vec<_> = (0..shots.count)
-            .map(|index| format!("{name}_{index:0digits$}.png", digits = digits_for(shots.count)))
-            .collect();
+        let count = shots.count / self.suffixes.len() as u64;
+        let animation = |suffix| {
+            let frames =
+                (0..count).map(|index| format!("{name}{suffix}_{index:0digits$}.png", digits = digits_for(count)));
+            (format!("{name}{suffix}"), frames.collect::<Vec<_>>())
+        };
+        let animations: Vec<_> = self.suffixes.iter().map(animation).collect();
+        let names = animations.iter().flat_map(|(_, frames)| frames.iter().cloned());
         let ([w, h], size) = (shots.size.to_array(), layout.size);
         // The effect's origin, as a share of the frame from its top left.
-        let origin = (shots.region.centre / shots.region.extent).as_dvec2() * glam::DVec2::new(-1.0, 1.0) + 0.5;
+        let flip = glam::DVec2::new(if self.is_mirrored { 1.0 } else { -1.0 }, 1.0);
+        let origin = (shots.region.centre / shots.region.extent).as_dvec2() * flip + 0.5;
         let origin = json!({ "x": (origin.x * 1e4).round() / 1e4, "y": (origin.y * 1e4).round() / 1e4 });
         let frame = |(at, Crop { corner, size }): (&UVec2, &Crop)| {
+            let at = at + self.packing.extrusion;
             json!({
                 "frame": { "x": at.x, "y": at.y, "w": size.x, "h": size.y },
                 "rotated": false,
@@ -94,8 +109,8 @@ impl Sheet {
             })
         };
         json!({
-            "frames": names.iter().cloned().zip(layout.corners.iter().zip(crops).map(frame)).collect::<serde_json::Map<_, _>>(),
-            "animations": { name: names },
+            "frames": names.zip(layout.corners.iter().zip(crops).map(frame)).collect::<serde_json::Map<_, _>>(),
+            "animations": animations.iter().cloned().collect::<std::collections::BTreeMap<_, _>>(),
             "meta": {
                 "app": "sparkbox",
                 "version": "1.0",
@@ -120,18 +135,23 @@ impl FrameSink for Sheet {
         let (size, atlas) = (layout.size, self.atlas(shots, &layout, &crops));
 
         let failed = |error: io::Error| WriteError::Io(self.paths[0].clone(), error);
-        let mut png = png_writer(&mut self.image, size.x, size.y).map_err(failed)?;
+        let encoder = png_encoder(&mut self.image, size.into(), Some(EXPORT_NOTE)).map_err(failed)?;
+        let mut png = encoder.write_header().map_err(|error| failed(error.into()))?;
         let mut rows = png.stream_writer().map_err(|error| failed(error.into()))?;
         let (mut order, width, mut written) = (Vec::from_iter(0..crops.len()), size.x as usize, 0);
         let blank = |lines: u32| io::repeat(0).take(4 * u64::from(lines) * u64::from(size.x));
         order.sort_by_key(|&index| layout.corners[index].y);
         for row in order.chunk_by(|&a, &b| layout.corners[a].y == layout.corners[b].y) {
-            let (top, height) = (layout.corners[row[0]].y, row.iter().map(|&index| sizes[index].y).max().unwrap_or(0));
+            let top = layout.corners[row[0]].y;
+            let height = row.iter().map(|&index| sizes[index].y).max().unwrap_or(0) + 2 * self.packing.extrusion;
             let mut band = vec![[0u8; 4]; width * height as usize];
             for &index in row {
                 // Whole frames are in order, so each is drawn when its turn comes.
-                let frame =
+                let mut frame =
                     cropped.get(index).map_or_else(|| next().map(Cow::Owned), |frame| Ok(Cow::Borrowed(frame)))?;
+                if self.packing.extrusion > 0 {
+                    frame = Cow::Owned(extruded(&frame, self.packing.extrusion));
+                }
                 for (line, pixels) in band.chunks_mut(width).zip(frame.pixels.chunks(frame.width as usize)) {
                     line[layout.corners[index].x as usize..][..pixels.len()].copy_from_slice(pixels);
                 }

@@ -3,17 +3,17 @@
 use glam::Vec2;
 
 use super::options::{Form, MAX_FRAMES};
-use super::request::ExportRequest;
+use super::request::{ENDLESS_SECONDS, ExportRequest};
 use crate::commands::error::Error;
 use crate::commands::headless::advance;
 use crate::commands::scene::Workload;
 use crate::effect::baked;
+use crate::math::transform::transformed;
 use crate::math::{STEPS_PER_SECOND, steps_in};
 use crate::platform::interrupt::Interrupt;
 use crate::workers::{Batch, Frame, Simulation};
 
 const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
-const ENDLESS_SECONDS: f64 = 3.0;
 const LONGEST_SURVEY_SECONDS: f64 = 10.0;
 pub(super) const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
 const COMFORTABLE_WIDTH: f32 = 1000.0;
@@ -25,6 +25,7 @@ const SURVEYED: usize = 512;
 pub(super) struct FrameTimes {
     start: f64,
     between: f64,
+    /// For each direction.
     pub frames: u64,
     pub fps: f64,
     /// The length of a loop.
@@ -36,7 +37,7 @@ impl FrameTimes {
         let (endless, options) = (request.playable.is_endless(), &request.options);
         if options.looped && (!endless || request.form == Form::Still) {
             return Err(Error::Usage(
-                "--loop needs an animation of an endless effect: one with a rate and no duration".into(),
+                "--loop needs an animation of an endless effect, or of one that keeps emitting or holds still for a while".into(),
             ));
         }
         let (at, fps) = (options.at.map(|at| at * STEP_RATE), options.fps.unwrap_or(USUAL_FPS));
@@ -47,14 +48,14 @@ impl FrameTimes {
 
         // Before its first step an effect is blank.
         let start = at.unwrap_or(1.0);
-        let seconds = match options.seconds.or(options.frames.zip(options.fps).map(|(frames, fps)| frames as f64 / fps))
-        {
+        let steps_per_second = STEP_RATE * options.speed();
+        let seconds = match options.given_seconds() {
             Some(seconds) => seconds,
             None if let Some(recording) = &request.recording => {
-                (recording.steps as f64 - start + 1.0).max(1.0) / STEP_RATE
+                (recording.steps as f64 - start + 1.0).max(1.0) / steps_per_second
             }
-            None if endless => ENDLESS_SECONDS,
-            None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / STEP_RATE,
+            None if endless => ENDLESS_SECONDS / options.speed(),
+            None => (survey(request, interrupt)?.end as f64 - start).max(1.0) / steps_per_second,
         };
         let frames = options.frames.unwrap_or(((seconds * fps).round() as u64).max(1));
         if frames > MAX_FRAMES || seconds == 0.0 {
@@ -62,9 +63,9 @@ impl FrameTimes {
         }
         let fps = options.fps.or(options.frames.map(|frames| frames as f64 / seconds)).unwrap_or(fps);
         if !options.looped {
-            return Ok(Self { start, between: STEP_RATE / fps, frames, fps, period: None });
+            return Ok(Self { start, between: steps_per_second / fps, frames, fps, period: None });
         }
-        let period = steps_in(seconds).max(1);
+        let period = steps_in(seconds * options.speed()).max(1);
         let start =
             (steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
         Ok(Self { start, between: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
@@ -82,7 +83,7 @@ struct Survey {
 }
 
 fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Error> {
-    let mut player = Playthrough::new(request, None, interrupt)?;
+    let mut player = Playthrough::new(request, None, 0.0, interrupt)?;
     let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
     let last_step = request.recording.as_ref().map_or(steps_in(LONGEST_SURVEY_SECONDS), |recording| recording.steps);
     while survey.end < last_step {
@@ -121,13 +122,21 @@ pub(super) struct Playthrough<'a> {
 }
 
 impl<'a> Playthrough<'a> {
-    pub fn new(request: &ExportRequest, period: Option<u32>, interrupt: &'a Interrupt) -> Result<Self, Error> {
+    /// Its aim is turned by a further `turn`, in degrees.
+    pub fn new(
+        request: &ExportRequest,
+        period: Option<u32>,
+        turn: f32,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, Error> {
+        let mut aim = request.options.aiming.aim();
+        aim.angle += turn;
+        aim.target = aim.target.map(|target| transformed(target, turn / 360.0, 1.0));
         let options = baked::BakeOptions { period, ..Default::default() };
         let config = request.options.pool.config();
         let mut workload = match &request.recording {
             Some(recording) => Workload::of_recording("export", recording),
-            None => Workload::of_playable("export", &request.playable, options, config.capacity, [0])
-                .aimed(request.options.aiming.aim()),
+            None => Workload::of_playable("export", &request.playable, options, config.capacity, [0]).aimed(aim),
         };
         // `--at` and `--seconds` may look past a recording's end.
         workload.script.pause_at = None;

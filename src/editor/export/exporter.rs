@@ -5,59 +5,132 @@ use std::time::Duration;
 
 use egui::Ui;
 
-use super::{ExportForm, ExportSettings, Pressed, Running};
-use crate::commands::export::Exported;
-use crate::editor::dialogs::{Dialog, image_chooser};
+use super::{ExportForm, Pressed, Running, recall};
+use crate::commands::export::{Exported, Options, tables};
+use crate::editor::dialogs::{Dialog, palette_chooser};
 use crate::editor::document::Document;
+use crate::effect::export_table::{ExportTable, MAX_EXPORTS, Setting};
 use crate::effect::rules;
-use crate::format::Source;
 
 const PROGRESS_REFRESH: Duration = Duration::from_millis(100);
 
 pub(in crate::editor) struct Exporter {
     /// While it is open, it takes the place of the keys.
     pub form: Option<ExportForm>,
-    settings: ExportSettings,
+    /// Which of the effect's tables the form is of. A new one gets its table once it is changed.
+    chosen: usize,
+    /// That table as the document had it, and the form's flags as a table, when the two last agreed.
+    agreed: (Option<ExportTable>, ExportTable),
+    old_settings: Option<PathBuf>,
     /// It goes on when the form or the editor is closed.
     running: Option<Running>,
 }
 
 impl Exporter {
-    /// Settings are remembered between runs in `settings_file`.
-    pub fn new(settings_file: Option<PathBuf>) -> Self {
-        Self { form: None, settings: ExportSettings::new(settings_file), running: None }
+    /// An effect with no tables starts from any settings that it has in the file `old_settings`.
+    pub fn new(old_settings: Option<PathBuf>) -> Self {
+        Self { form: None, chosen: 0, agreed: Default::default(), old_settings, running: None }
     }
 
     pub fn toggle_form(&mut self, document: &Document) {
-        if !self.close_form(document) {
-            self.form = Some(ExportForm::new(document, self.settings.recall(&document.source)));
+        if !self.close_form() {
+            self.open_form(document, 0);
         }
+    }
+
+    fn open_form(&mut self, document: &Document, chosen: usize) {
+        let table = document.effect().exports.get(chosen);
+        let options = match table {
+            Some(table) => tables::read(table, &document.folder().join("effect")).ok(),
+            None => self.old_settings.as_deref().and_then(|file| recall(file, &document.source)),
+        };
+        let form = self.form.insert(ExportForm::new(document, options));
+        self.chosen = chosen;
+        self.agreed = (table.cloned(), table_of(form, document));
     }
 
     /// Returns whether it was open.
-    pub fn close_form(&mut self, document: &Document) -> bool {
-        let Some(form) = self.form.take() else { return false };
-        self.settings.keep(&document.source, &form.asked(document));
-        true
+    pub fn close_form(&mut self) -> bool {
+        self.form.take().is_some()
     }
 
     /// Returns a dialog to open.
-    pub fn show_form(&mut self, ui: &mut Ui, document: &Document) -> Option<Dialog> {
+    pub fn show_form(&mut self, ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
+        // Undo, or a change on disk.
+        if document.effect().exports.get(self.chosen) != self.agreed.0.as_ref() {
+            self.open_form(document, self.chosen.min(document.effect().exports.len().saturating_sub(1)));
+        }
+        ui.horizontal_wrapped(|ui| self.choose_table(ui, document));
         let can_export = !self.is_running() && rules::check(document.effect()).is_ok();
-        match self.form.as_mut()?.show(ui, document, can_export)? {
+        let pressed = self.form.as_mut()?.show(ui, document, can_export);
+        if !ui.ctx().text_edit_focused() || pressed.is_some() {
+            self.keep(document, pressed == Some(Pressed::Export) && document.own_path().is_some());
+        }
+        match pressed? {
             Pressed::Export => self.start(document).err().map(|message| Dialog::Fault(message, None)),
             Pressed::Back => {
-                self.close_form(document);
+                self.close_form();
                 None
             }
-            Pressed::ChoosePalette => Some(Dialog::Palette(image_chooser(document))),
+            Pressed::ChoosePalette => Some(Dialog::Palette(palette_chooser(document))),
         }
+    }
+
+    /// Writes the keys that the form has changed to its table. An unchanged form makes a new table only if it `must`.
+    pub fn keep(&mut self, document: &mut Document, must: bool) {
+        let Some(now) = self.form.as_ref().map(|form| table_of(form, document)) else { return };
+        let (table, before) = &self.agreed;
+        if now == *before && (table.is_some() || !must) {
+            return;
+        }
+        let mut table = table.clone().unwrap_or_else(|| before.clone());
+        table.0.retain(|(key, _)| before.get(key) == now.get(key));
+        table.0.extend(now.0.iter().filter(|(key, _)| before.get(key) != now.get(key)).cloned());
+        document.edit(|effect| match effect.exports.get_mut(self.chosen) {
+            Some(own) => *own = table.clone(),
+            None => effect.exports.push(table.clone()),
+        });
+        self.agreed = (Some(table), now);
+    }
+
+    fn choose_table(&mut self, ui: &mut Ui, document: &mut Document) {
+        let exports = document.effect().exports.clone();
+        for (index, table) in exports.iter().enumerate() {
+            let name = if let Some(Setting::Value(output)) = table.get("output") { output } else { "?" };
+            let name = name.rsplit('/').next().unwrap_or(name);
+            if ui.selectable_label(index == self.chosen, format!("{name:.20}")).clicked() {
+                self.open_form(document, index);
+            }
+        }
+        let (label, hint) = if exports.is_empty() {
+            ("Keep in the effect", "`sparkbox export` then remakes it from the effect's file")
+        } else {
+            ("Add", "Another export that starts as this one")
+        };
+        if exports.len() < MAX_EXPORTS && ui.button(label).on_hover_text(hint).clicked() {
+            self.add_table(document);
+        } else if !exports.is_empty() && ui.button("Remove").clicked() {
+            document.edit(|effect| drop(effect.exports.remove(self.chosen)));
+        }
+    }
+
+    pub fn add_table(&mut self, document: &mut Document) {
+        let count = document.effect().exports.len();
+        if let Some(form) = self.form.as_ref().filter(|_| count > 0) {
+            let options = form.asked(document);
+            let stem = options.output.file_stem().unwrap_or_default().to_string_lossy();
+            let mut output = options.output.with_file_name(format!("{stem}-{}", count + 1));
+            output.add_extension(options.output.extension().unwrap_or_default());
+            self.form = Some(ExportForm::new(document, Some(Options { output, ..options })));
+            self.chosen = count;
+            self.agreed = Default::default();
+        }
+        self.keep(document, true);
     }
 
     /// Starts the export that the form describes.
     pub fn start(&mut self, document: &Document) -> Result<(), String> {
         if let Some(form) = &self.form {
-            self.settings.keep(&document.source, &form.asked(document));
             self.running = Some(form.start(document)?);
         }
         Ok(())
@@ -88,13 +161,9 @@ impl Exporter {
         self.running = None;
         Some(outcome)
     }
+}
 
-    /// An effect that is saved under a new name keeps its settings.
-    pub fn copy_settings(&mut self, from: &Source, to: &Source) {
-        if from != to
-            && let Some(options) = self.settings.recall(from)
-        {
-            self.settings.keep(to, &options);
-        }
-    }
+/// Leave to replace other files is given each time, and is not kept.
+fn table_of(form: &ExportForm, document: &Document) -> ExportTable {
+    tables::write(&Options { force: Default::default(), ..form.asked(document) }, document.folder())
 }

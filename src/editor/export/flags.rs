@@ -6,8 +6,11 @@ use egui::emath::Numeric;
 use egui::{DragValue, Ui};
 use glam::{UVec2, Vec2};
 
-use crate::commands::export::options::{Alpha, Background, MAX_SHEET_SIDE, Region};
+use crate::commands::export::options::{
+    Alpha, Background, MAX_DIRECTIONS, MAX_EXTRUSION, MAX_SHEET_SIDE, Region, SPEEDS,
+};
 use crate::commands::export::preview::Shots;
+use crate::commands::export::sustain::sustained_moment;
 use crate::commands::export::{Form, Options};
 use crate::editor::controls;
 use crate::effect::Effect;
@@ -92,9 +95,14 @@ fn timing(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Shots) {
         *if had_fps { &mut options.fps } else { &mut options.seconds } = None;
     }
     optional_number(ui, "Start, s", &mut options.at, 0.0, 0.0..=600.0, 0.01);
-    if effect.is_endless() {
-        ui.checkbox(&mut options.looped, "Seamless loop");
+    optional_number(ui, "Speed", &mut options.speed, 0.5, SPEEDS, 0.01);
+    if can_loop(effect) {
+        ui.checkbox(&mut options.looped, if effect.is_endless() { "Seamless loop" } else { "Loop its sustained part" });
     }
+}
+
+pub(super) fn can_loop(effect: &Effect) -> bool {
+    effect.is_endless() || sustained_moment(effect).is_some()
 }
 
 fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
@@ -112,13 +120,16 @@ fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
     if options.form == Some(Form::Sheet) {
         optional_number(ui, "Columns", &mut options.columns, 4, 1..=MAX_SHEET_SIDE, 0.05);
         optional_number(ui, "Padding", &mut options.padding, 0, 0..=256, 0.05);
+        optional_number(ui, "Extrude", &mut options.extrude, 1, 0..=MAX_EXTRUSION, 0.05);
+        optional_number(ui, "Directions", &mut options.directions, 8, 1..=MAX_DIRECTIONS, 0.05);
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if options.form == Some(Form::Sheet) {
             ui.checkbox(&mut options.trim, "Trim").on_hover_text("Crop each frame; the atlas says where it belongs");
             ui.checkbox(&mut options.pot, "Powers of two");
         }
         ui.checkbox(&mut options.pixel_art, "Pixel art");
+        ui.checkbox(&mut options.mirror, "Mirror");
         ui.checkbox(&mut options.no_glow, "No glow");
     });
 }
@@ -142,10 +153,11 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
     });
     options.background = Some(background).filter(|&background| background != usual);
 
+    optional_number(ui, "Hue, °", &mut options.hue, 120.0, -360.0..=360.0, 0.5);
     let mut wants_file = false;
     optional(ui, "Palette", &mut options.palette, FIRST_PALETTE.into(), |ui, text| {
         ui.horizontal_wrapped(|ui| {
-            wants_file = ui.button("Image…").clicked();
+            wants_file = ui.button("File…").clicked();
             match text.split(',').map(Rgba::parse).collect::<Option<Vec<_>>>() {
                 Some(mut colors) => {
                     controls::swatches(ui, &mut colors, 1..=256);

@@ -4,7 +4,7 @@ mod exporter;
 mod flags;
 mod player;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,6 +19,7 @@ use super::path_box::{PathBox, PathOutcome};
 use crate::commands::export::options::{Region, as_argument};
 use crate::commands::export::{self, ExportRequest, Exported, Form, Options};
 use crate::format::Source;
+use crate::format::guard::Existing;
 use crate::format::remembered::Remembered;
 use crate::platform::file_dialog::FileFilter;
 
@@ -37,54 +38,10 @@ impl Running {
     }
 }
 
-/// Each effect's last settings, and the file that keeps them between runs.
-#[derive(Default)]
-pub(super) struct ExportSettings {
-    known: Remembered,
-    file: Option<PathBuf>,
-}
-
-impl ExportSettings {
-    pub fn new(file: Option<PathBuf>) -> Self {
-        Self { file, ..Self::default() }
-    }
-
-    fn key(source: &Source) -> String {
-        source.rooted_name().unwrap_or(source.to_string())
-    }
-
-    /// Another sandbox may have written the file. One that cannot be read is left alone from then on.
-    fn refresh(&mut self) {
-        match self.file.as_deref().map(Remembered::load) {
-            Some(Ok(known)) => self.known.exports.extend(known.exports),
-            Some(Err(error)) => {
-                log::warn!("export settings will not be remembered: {error}");
-                self.file = None;
-            }
-            None => {}
-        }
-    }
-
-    pub fn recall(&mut self, source: &Source) -> Option<Options> {
-        self.refresh();
-        Options::from_words(self.known.exports.get(&Self::key(source))?)
-    }
-
-    pub fn keep(&mut self, source: &Source, options: &Options) {
-        self.refresh();
-        let rooted = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
-        let palette = options
-            .palette
-            .clone()
-            .map(|text| if Path::new(&text).is_file() { rooted(text.as_ref()).display().to_string() } else { text });
-        self.known.exports.insert(
-            Self::key(source),
-            Options { output: rooted(&options.output), palette, ..options.clone() }.to_words(),
-        );
-        if let Some(Err(error)) = self.file.as_deref().map(|file| self.known.save(file)) {
-            log::warn!("export settings will not be remembered: {error}");
-        }
-    }
+/// The settings that the `file` of an earlier sparkbox has for an effect.
+pub(super) fn recall(file: &Path, source: &Source) -> Option<Options> {
+    let known = Remembered::load(file).inspect_err(|error| log::warn!("{error}")).ok()?;
+    Options::from_words(known.exports.get(&source.rooted_name().unwrap_or(source.to_string()))?).ok()
 }
 
 #[derive(PartialEq)]
@@ -103,12 +60,13 @@ pub(super) struct ExportForm {
 
 impl ExportForm {
     pub fn new(document: &Document, remembered: Option<Options>) -> Self {
-        let options = remembered.unwrap_or_else(|| Options {
+        let mut options = remembered.unwrap_or_else(|| Options {
             output: document.folder().join(format!("{}.png", document.file_stem())),
             form: Some(Form::Sheet),
             looped: document.effect().is_endless(),
             ..Options::default()
         });
+        options.form = options.checked_form().ok().or(options.form);
         Self { chooser: PathBox::at(&options.output, PICTURES), player: Player::default(), options }
     }
 
@@ -117,11 +75,12 @@ impl ExportForm {
         let mut options = Options { output: self.chooser.path(), ..self.options.clone() };
         if options.form != Some(Form::Sheet) {
             (options.columns, options.padding, options.trim, options.pot) = Default::default();
+            (options.extrude, options.directions) = Default::default();
         }
         if options.form == Some(Form::Still) {
-            (options.frames, options.fps, options.seconds) = Default::default();
+            (options.frames, options.fps, options.seconds, options.speed) = Default::default();
         }
-        options.looped &= options.form != Some(Form::Still) && document.effect().is_endless();
+        options.looped &= options.form != Some(Form::Still) && flags::can_loop(document.effect());
         options
     }
 
@@ -134,16 +93,25 @@ impl ExportForm {
         shlex::try_join(all).unwrap_or_default()
     }
 
-    /// The part of the world that the frames show, once that is known.
+    /// The part of the world that is asked for or, once that is known, chosen.
     pub fn region(&self) -> Option<Region> {
-        self.player.region_for(&self.options).or(self.options.view)
+        self.options.view.or(self.shown_region())
+    }
+
+    /// The part that the frames show. It is larger where their size has another shape.
+    pub fn shown_region(&self) -> Option<Region> {
+        self.player.region_for(&self.options)
     }
 
     pub fn start(&self, document: &Document) -> Result<Running, String> {
         let (effect, options, percent) = (document.effect().clone(), self.asked(document), Arc::new(AtomicU64::new(0)));
         let (inputs, done) = (document.source.files(&effect), percent.clone());
         let job = BackgroundJob::start(move |interrupt| {
-            let request = ExportRequest::new(effect.into(), options, inputs)?;
+            let mut request = ExportRequest::new(effect.into(), options, inputs)?;
+            if request.guard.existing == Existing::Keep {
+                request.guard.existing = Existing::ReplaceExports;
+            }
+            request.make_folder()?;
             export::run(&request, interrupt, |frame, frames| done.store(100 * frame / frames, Relaxed))
         });
         Ok(Running { job: job?, percent })

@@ -21,7 +21,7 @@ fn names(effect: &Effect) -> Vec<&str> {
 fn a_pasted_emitter_brings_its_comments_and_starts_its_own_children() {
     let text = EmitterBar::default().copy(&opened(ROCKET).2, 0);
     let mut editor = Editor::new(opened("# mine\n[[emitter]]\nname = 'spark'\nburst = 3\n").2, None);
-    editor.emitter_bar.paste_text(&text, &mut editor.document, &mut 0).unwrap();
+    editor.emitter_bar.paste_text(&text, &mut editor.document, &mut Default::default()).unwrap();
     let (effect, saved) = (editor.document.effect(), editor.document.text());
     assert_eq!((names(effect), rules::check(effect)), (vec!["spark", "shell", "spark 2"], Ok(())));
     assert_eq!(effect.emitters[1].on_death.as_ref().unwrap().emit.0, "spark 2");
@@ -48,7 +48,10 @@ fn comments_move_with_their_emitters_and_a_move_never_changes_what_starts() {
         text.contains("# bursts\n[[emitter]]\nname = 'spark'") && text.find("bursts") < text.find("unrelated"),
         "{text}"
     );
-    assert_eq!([[0, 1], [1, 2], [2, 3]].map(|pair| emitters::can_swap(document.effect(), pair)), [false, true, false]);
+    assert_eq!(
+        [0, 1, 2].map(|upper| emitters::order_after_move(document.effect(), &[upper], upper + 2).is_some()),
+        [false, true, false]
+    );
 }
 
 #[test]
@@ -67,7 +70,11 @@ fn mangled_text_is_refused_or_pasted_so_that_the_effect_can_be_saved() {
     let (mut editor, rng) = (Editor::new(opened(ROCKET).2, None), &mut fastrand::Rng::with_seed(2));
     let pasted = (0..crate::testing::soak(400)).filter(|_| {
         let mangled = mangle(ROCKET.as_bytes(), rng);
-        let outcome = editor.emitter_bar.paste_text(&String::from_utf8_lossy(&mangled), &mut editor.document, &mut 0);
+        let outcome = editor.emitter_bar.paste_text(
+            &String::from_utf8_lossy(&mangled),
+            &mut editor.document,
+            &mut Default::default(),
+        );
         let read = read_unfinished(&editor.document.text(), &mut |_| unreachable!()).unwrap();
         assert_eq!(read.emitters, editor.document.effect().emitters);
         editor.document.undo();

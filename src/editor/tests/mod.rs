@@ -2,6 +2,7 @@ mod clips;
 mod dragging;
 mod exports;
 mod input;
+mod rows;
 
 use std::fs;
 use std::path::PathBuf;

@@ -5,10 +5,12 @@ use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::comments::{Comments, LinesBelow};
+use super::exports;
 use super::read::read_unfinished;
 use super::write::literal;
 use crate::effect::Effect;
 use crate::effect::emitter::Emitter;
+use crate::effect::export_table::ExportTable;
 use crate::effect::schema::{Field, Record};
 use crate::effect::sprite::Image;
 
@@ -19,7 +21,7 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
         // The name that loading gave it is no edit.
         old.about.name = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into();
     }
-    if (&old.about, &old.emitters) == (&edited.about, &edited.emitters) {
+    if old.has_keys_of(edited) {
         return Some(text.into());
     }
 
@@ -27,6 +29,9 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
     amend_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
     let starts_the_file = starts_with_emitter(&document);
     let left_over = amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
+    if old.exports != edited.exports {
+        amend_exports(&mut document, &old.exports, &edited.exports)?;
+    }
     document.set_trailing(left_over + document.trailing().as_str()?);
 
     Some(written_like(text, &document))
@@ -85,6 +90,25 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
     }
     *item = Item::ArrayOfTables(amended);
     Some(if kept_order { String::new() } else { comments.take_rest() })
+}
+
+/// An edited table was the old one that is equal to it or, if none has been added or removed, the one in its place.
+fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[ExportTable]) -> Option<()> {
+    let tables = document.get_mut("export").map_or(Some(Vec::new()), take_tables)?;
+    let mut unclaimed: Vec<_> = tables.into_iter().zip(old).map(Some).collect();
+    let mut amended = ArrayOfTables::new();
+    for (index, new) in edited.iter().enumerate() {
+        let equal = || unclaimed.iter().position(|old| old.as_ref().is_some_and(|old| old.1 == new));
+        let ancestor = if old.len() == edited.len() { Some(index) } else { equal() };
+        let blank = ExportTable::default();
+        let (mut table, before) = ancestor.and_then(|index| unclaimed[index].take()).unwrap_or((Table::new(), &blank));
+        for (key, _) in before.0.iter().chain(&new.0).filter(|(key, _)| before.get(key) != new.get(key)) {
+            set(&mut table, key, new.get(key).map(exports::literal).as_deref());
+        }
+        amended.push(table);
+    }
+    document.insert("export", Item::ArrayOfTables(amended));
+    Some(())
 }
 
 /// A table is written where it was read, unless it has no position.

@@ -6,6 +6,7 @@ pub(super) mod amend;
 mod comments;
 #[cfg(feature = "editor")]
 pub(crate) mod excerpt;
+pub(crate) mod exports;
 mod read;
 mod values;
 pub(crate) mod world;

@@ -53,7 +53,8 @@ fn read_checking(
     let document = reader.parse(MAX_BYTES, FORMAT)?;
     let root = document.as_table();
     let mut effect = Effect { origin: Origin::Native(text.into()), ..Effect::default() };
-    reader.record(root, &mut effect.about, "", &["format", "emitter"])?;
+    reader.record(root, &mut effect.about, "", &["format", "emitter", "export"])?;
+    effect.exports = reader.exports(root)?;
     let tables = reader.emitter_tables(root)?;
     for (table, _) in &tables {
         reader.record(*table, effect.emitters.push_mut(Emitter::default()), "", &[])?;
@@ -69,6 +70,8 @@ fn read_checking(
             attach_image(&mut effect.images, named, images).map_err(|problem| blame(problem, index, named.0))?;
         }
     }
+    // An image may have brought a flipbook's grid.
+    check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
     Ok(effect)
 }
 

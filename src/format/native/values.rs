@@ -5,7 +5,9 @@ use toml_edit::Value;
 
 use crate::effect::color::Rgba;
 use crate::effect::schema::{Field, Key};
-use crate::effect::values::{Channels, MAX_PALETTE, MAX_STOPS, Palette, Span, Stops};
+use crate::effect::values::{
+    Channels, Curve, Frames, MAX_LISTED, MAX_PALETTE, MAX_STOPS, Palette, Points, Segments, Span, Stops,
+};
 
 const COLOR: &str = "a colour such as \"#ff7a18\" or \"#ff7a1880\"";
 
@@ -26,30 +28,34 @@ pub(super) fn read(value: Option<&Value>, key: &Key, field: Field<'_>) -> Result
     match field {
         Field::Flag(place) => set(place, value.and_then(Value::as_bool), || "true or false".into()),
         Field::Count(place) => {
-            let whole =
-                value.filter(|value| number(value).is_some()).and_then(real).filter(|count| count.fract() == 0.0);
-            set(place, whole.map(|count| count as u32), || format!("a whole number {}", range()))
+            set(place, value.and_then(|value| whole(value, key)), || format!("a whole number {}", range()))
         }
         Field::Number(place) => set(place, value.and_then(number), || format!("a number {}", range())),
         Field::Span(place) => set(place, value.and_then(|value| span(value, key)), || {
             format!("a number {}, or [min, max] with the smaller first", range())
         }),
         Field::Vector(place) => {
-            let vector = value.and_then(|value| match list(value, number)?[..] {
-                [x, y] => Some(Vec3::new(x, y, 0.0)),
-                [x, y, z] => Some(Vec3::new(x, y, z)),
-                _ => None,
-            });
-            set(place, vector, || format!("[x, y] or [x, y, z], each {}", range()))
+            set(place, value.and_then(|value| vector(value, key)), || format!("[x, y] or [x, y, z], each {}", range()))
+        }
+        Field::Points(place) => {
+            let points = value.and_then(|value| list(value, |point| vector(point, key)));
+            let points = points.filter(|points| (2..=MAX_LISTED).contains(&points.len()));
+            set(place, points.map(Points), || format!("a list of 2 to {MAX_LISTED} of [x, y], each {}", range()))
+        }
+        Field::Frames(place) => {
+            let frame = |value: &Value| whole(value, key);
+            let frames = value.and_then(|value| list(value, frame).or(frame(value).map(|only| vec![only])));
+            let frames = frames.filter(|frames| (1..=MAX_LISTED).contains(&frames.len()));
+            set(place, frames.map(Frames), || format!("a whole number {}, or a list of at most {MAX_LISTED}", range()))
         }
         Field::Text(place) => set(place, text(), || "text in quotes".into()),
         Field::Image(place) => set(&mut place.0, text(), || "a sprite's or a file's name in quotes".into()),
         Field::Emitter(place) => set(&mut place.0, text(), || "an emitter's name in quotes".into()),
         Field::Color(place) => set(place, value.and_then(color), || COLOR.into()),
         Field::Gradient(place) => set(place, value.and_then(|value| over_life(value, color)), || stops(COLOR)),
-        Field::Curve(place) => {
-            set(place, value.and_then(|value| over_life(value, number)), || stops(&format!("a number {}", range())))
-        }
+        Field::Curve(place) => set(place, value.and_then(|value| curve(value, key)), || {
+            stops(&format!("a number {}", range())) + "; or such a list in { smooth = … }"
+        }),
         Field::Palette(place) => {
             let colors = value.and_then(|value| list(value, color)).filter(|colors| colors.len() <= MAX_PALETTE);
             set(place, colors.map(Palette), || format!("a list of at most {MAX_PALETTE}, each {COLOR}"))
@@ -74,6 +80,27 @@ pub(super) fn real(value: &Value) -> Option<f64> {
 /// NaN is within no limits.
 fn number(value: &Value, key: &Key) -> Option<f32> {
     real(value).map(|real| real as f32).filter(|number| key.limits.contains(number))
+}
+
+fn whole(value: &Value, key: &Key) -> Option<u32> {
+    number(value, key)?;
+    real(value).filter(|count| count.fract() == 0.0).map(|count| count as u32)
+}
+
+fn vector(value: &Value, key: &Key) -> Option<Vec3> {
+    match list(value, |value| number(value, key))?[..] {
+        [x, y] => Some(Vec3::new(x, y, 0.0)),
+        [x, y, z] => Some(Vec3::new(x, y, z)),
+        _ => None,
+    }
+}
+
+fn curve(value: &Value, key: &Key) -> Option<Curve> {
+    let number = |value: &Value| number(value, key);
+    let Some(table) = value.as_inline_table() else { return over_life(value, number) };
+    let Stops(stops, _) = over_life(table.get("smooth").filter(|_| table.len() == 1)?, number)?;
+    let segments = if stops.len() > 1 { Segments::Smooth } else { Segments::Straight };
+    Some(Stops(stops, segments))
 }
 
 fn list<T>(value: &Value, item: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
@@ -113,5 +140,6 @@ fn over_life<T: Copy>(value: &Value, item: impl Fn(&Value) -> Option<T> + Copy) 
         }
         None => list(value, timed)?,
     };
-    ((1..=MAX_STOPS).contains(&stops.len()) && stops.is_sorted_by_key(|stop| stop.0)).then_some(Stops(stops))
+    ((1..=MAX_STOPS).contains(&stops.len()) && stops.is_sorted_by_key(|stop| stop.0))
+        .then_some(Stops(stops, Segments::Straight))
 }

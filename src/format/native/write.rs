@@ -1,9 +1,12 @@
 //! Writes an effect as a fresh file, leaving out every key that has its default.
 
+use glam::Vec3;
+
+use super::exports;
 use super::read::FORMAT;
 use crate::effect::Effect;
 use crate::effect::schema::{Field, Group, Key, Record};
-use crate::effect::values::{Span, Stops};
+use crate::effect::values::{Frames, Segments, Span, Stops};
 
 pub(crate) fn to_text(effect: &Effect) -> String {
     let mut text = format!("format = {FORMAT}\n");
@@ -17,7 +20,7 @@ pub(crate) fn to_text(effect: &Effect) -> String {
     for emitter in &effect.emitters {
         text += &format!("\n[[emitter]]\n{}", lines(&mut emitter.clone()));
     }
-    text
+    text + &exports::to_text(&effect.exports)
 }
 
 /// A line for each key, with a blank one between groups.
@@ -49,15 +52,19 @@ pub(crate) fn literal(field: Field<'_>) -> Option<String> {
         Field::Count(count) => count.to_string(),
         Field::Number(value) => number(*value),
         Field::Span(value) => span(*value),
-        Field::Vector(vector) => {
-            list(vector.to_array()[..if vector.z == 0.0 { 2 } else { 3 }].iter().copied().map(number))
-        }
+        Field::Vector(value) => vector(*value),
+        Field::Points(points) => list(points.0.iter().copied().map(vector)),
+        Field::Frames(Frames(frames)) if frames.len() == 1 => frames[0].to_string(),
+        Field::Frames(Frames(frames)) => list(frames.iter().map(u32::to_string)),
         Field::Text(text) => quoted(text),
         Field::Image(name) => quoted(&name.0),
         Field::Emitter(name) => quoted(&name.0),
         Field::Color(color) => quoted(color),
         Field::Gradient(gradient) => over_life(gradient, quoted),
         Field::Palette(palette) => list(palette.0.iter().map(quoted)),
+        Field::Curve(curve) if curve.1 == Segments::Smooth && curve.0.len() > 1 => {
+            format!("{{ smooth = {} }}", over_life(curve, number))
+        }
         Field::Curve(curve) => over_life(curve, number),
         Field::Channels(channels) => list(channels.0.map(span)),
         Field::Choice(choice) => quoted(choice.names()[choice.chosen()]),
@@ -72,15 +79,19 @@ pub(super) fn number(value: f32) -> String {
     (value + 0.0).to_string()
 }
 
+fn vector(vector: Vec3) -> String {
+    list(vector.to_array()[..if vector.z == 0.0 { 2 } else { 3 }].iter().copied().map(number))
+}
+
 fn span(span: Span) -> String {
     if span.is_fixed() { number(span.min) } else { list([span.min, span.max].map(number)) }
 }
 
-fn quoted(text: impl ToString) -> String {
+pub(super) fn quoted(text: impl ToString) -> String {
     toml_edit::Value::from(text.to_string()).to_string()
 }
 
-fn list(items: impl IntoIterator<Item = String>) -> String {
+pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
     format!("[{}]", items.into_iter().collect::<Vec<_>>().join(", "))
 }
 

@@ -216,7 +216,12 @@ impl EntryReader {
         Ok(())
     }
 
-    fn materials(&mut self, toml: &str, own: &[String], effects: &BTreeMap<String, String>) -> Result<Arc<Materials>, Problem> {
+    fn materials(
+        &mut self,
+        toml: &str,
+        own: &[String],
+        effects: &BTreeMap<String, String>,
+    ) -> Result<Arc<Materials>, Problem> {
         let mut effect = |name: &str| {
             let text = effects.get(name).ok_or("its effect was not recorded")?;
             native::read(text, &mut |_| Err(Problem::new("was not recorded"))).map_err(|problem| problem.message)

@@ -86,7 +86,7 @@ impl<W: Write> Writer<W> {
             Command::Materials(table) => {
                 self.budget.add_materials(table).map_err(io::Error::other)?;
                 let effects = table.effects.iter();
- let own = table.list.iter().filter(|material| material.is_own);
+                let own = table.list.iter().filter(|material| material.is_own);
                 Event::Materials {
                     toml: world::materials::to_text(table.list.iter().map(|material| &material.keys)),
                     own: own.map(|material| material.keys.name.clone()).collect(),

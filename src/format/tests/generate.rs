@@ -8,7 +8,7 @@ use crate::effect::emitter::Emitter;
 use crate::effect::matter::Matter;
 use crate::effect::schema::{Field, Key, Record, Unit};
 use crate::effect::sprite::Builtin;
-use crate::effect::values::{Span, Stops};
+use crate::effect::values::{Segments, Span, Stops};
 use crate::effect::{Effect, rules};
 
 const NAMES: [&str; 3] = ["a", "b \"quoted\"", "ça\n"];
@@ -18,6 +18,8 @@ pub(crate) fn random_effect(seed: u64) -> Effect {
     let mut effect = Effect::default();
     fill(&mut effect.about, rng);
     effect.about.target.get_or_insert(Vec3::X * 90.0);
+    // Matter cannot be warmed up.
+    effect.about.warm_up = if seed % 4 == 3 { effect.about.warm_up.min(0.3) } else { 0.0 };
     effect.emitters =
         NAMES.map(|name| Emitter { name: name.into(), burst: Some(Span::ONE), ..Emitter::default() }).into();
     for (index, name) in NAMES.into_iter().enumerate() {
@@ -69,7 +71,10 @@ fn span(key: &Key, rng: &mut Rng) -> Span {
 fn stops<T: Copy>(rng: &mut Rng, mut value: impl FnMut(&mut Rng) -> T) -> Stops<T> {
     let count = rng.usize(1..5);
     let squeeze = if rng.bool() { 1.0 } else { rng.f32() };
-    Stops((0..count).map(|index| (Stops::<T>::even_position(index, count) * squeeze, value(rng))).collect())
+    Stops(
+        (0..count).map(|index| (Stops::<T>::even_position(index, count) * squeeze, value(rng))).collect(),
+        Segments::Straight,
+    )
 }
 
 fn set(field: Field<'_>, key: &Key, rng: &mut Rng) {
@@ -88,7 +93,16 @@ fn set(field: Field<'_>, key: &Key, rng: &mut Rng) {
         Field::Color(value) => *value = color(rng),
         Field::Gradient(gradient) => *gradient = stops(rng, color),
         Field::Palette(palette) => palette.0 = (0..rng.usize(..17)).map(|_| color(rng)).collect(),
-        Field::Curve(curve) => *curve = stops(rng, |rng| number(key, rng)),
+        Field::Curve(curve) => {
+            *curve = stops(rng, |rng| number(key, rng));
+            if curve.0.len() > 1 && rng.bool() {
+                curve.1 = Segments::Smooth;
+            }
+        }
+        Field::Points(points) => {
+            points.0 = (0..rng.usize(2..6)).map(|_| Vec3::new(number(key, rng), number(key, rng), 0.0) + 0.0).collect()
+        }
+        Field::Frames(frames) => frames.0 = (0..rng.usize(1..4)).map(|_| rng.u32(..2)).collect(),
         Field::Channels(channels) => channels.0 = [(); 4].map(|()| span(key, rng)),
         Field::Choice(choice) => choice.choose(rng.usize(..choice.names().len())),
         Field::Optional(optional) => set(optional.insert(), key, rng),

@@ -45,6 +45,8 @@ fn row(key: &Key, field: Field<'_>, prefix: &str) -> String {
         Field::Span(_) => format!("range, {limits}"),
         Field::Vector(_) => format!("vector, {limits}"),
         Field::Curve(_) => format!("curve, {limits}"),
+        Field::Points(_) => format!("list of vectors, {limits}"),
+        Field::Frames(_) => format!("whole, or a list, {limits}"),
         Field::Text(_) | Field::Emitter(_) => "text".into(),
         Field::Image(_) if key.name == "mask" => "a file".into(),
         Field::Image(_) if key.name != "sprite" => "as `sprite`".into(),

@@ -1,4 +1,5 @@
 mod designer;
+mod frames;
 mod generate;
 mod guard;
 mod images;

@@ -59,13 +59,13 @@ fn remembered_exports_are_read_whole_or_refused() {
     use crate::commands::export::Options;
     use crate::format::remembered::Remembered;
     let sample = include_str!("../../../tests/data/exports-1.json");
-    let options = |bytes: &[u8]| Options::from_words(Remembered::read(bytes).ok()?.exports.get("fire")?);
+    let options = |bytes: &[u8]| Options::from_words(Remembered::read(bytes).ok()?.exports.get("fire")?).ok();
     assert_eq!(options(sample.as_bytes()).map(|options| (options.frames, options.trim)), Some((Some(16), true)));
     assert!(Remembered::read(sample.replace(": 1", ": 2").as_bytes()).unwrap_err().message.contains("format 2"));
     for seed in 0..crate::testing::soak(500) {
         let mangled = options(&super::generate::mangle(sample.as_bytes(), &mut fastrand::Rng::with_seed(seed)));
         mangled.inspect(|read| {
-            assert_eq!(Options::from_words(&read.to_words()).map(|again| again.to_words()), Some(read.to_words()))
+            assert_eq!(Options::from_words(&read.to_words()).ok().map(|again| again.to_words()), Some(read.to_words()))
         });
     }
 }

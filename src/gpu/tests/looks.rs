@@ -1,9 +1,9 @@
 //! What the keys of an effect look like.
 
 use super::{Studio, textured};
-use crate::commands::export::pixels::straight;
 use crate::effect::BlendSpace;
 use crate::effect::color::Rgba;
+use crate::effect::color::straight;
 use crate::effect::sprite::{Builtin, Image};
 use crate::testing::effect;
 use crate::workers::{Config, Simulation};

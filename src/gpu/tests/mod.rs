@@ -3,6 +3,7 @@
 
 mod corrections;
 mod frames;
+mod layers;
 mod lending;
 mod looks;
 mod matter;

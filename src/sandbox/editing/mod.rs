@@ -91,7 +91,8 @@ impl Panel {
         if let Some(Gui { state, .. }) = &mut self.gui {
             let context = state.egui_ctx();
             let has_popup = egui::Popup::is_any_open(context);
-            over |= has_popup;
+            let layer = context.layer_id_at(egui::pos2(pointer.x, pointer.y));
+            over |= has_popup || layer.is_some_and(|layer| layer.order == egui::Order::Middle);
             typing |= has_popup || context.text_edit_focused();
             // Outside a text box, Tab is the strip's.
             let is_tab =

@@ -89,12 +89,12 @@ impl Preview {
 /// Whether an edit would not show until the effect is started again.
 fn needs_new_start(old: &Effect, new: &Effect) -> bool {
     let differ = |(index, (a, b)): (usize, (&Emitter, &Emitter))| {
-        let schedule = |e: &Emitter| (e.burst, e.interval, e.rate.is_some(), e.duration, e.delay, e.muted);
+        let schedule = |e: &Emitter| (e.burst, e.interval, e.rate.is_some(), e.duration, e.delay, e.muted, e.seed);
         let launch = |e: &Emitter| {
             (
                 (e.shape, e.extent, e.radius, e.thickness, e.offset),
                 (e.life, e.speed, e.direction, e.spread, e.outward),
-                (e.mask.clone(), e.mask_color),
+                (e.mask.clone(), e.mask_color, e.distribute, e.path.clone(), e.tilt),
             )
         };
         let starts = new.starts_at_once(index);
@@ -104,6 +104,7 @@ fn needs_new_start(old: &Effect, new: &Effect) -> bool {
             || (starts && schedule(a) != schedule(b))
             || (!new.is_endless() && launch(a) != launch(b))
     };
-    (old.emitters.len(), old.about.target) != (new.emitters.len(), new.about.target)
+    (old.emitters.len(), old.about.target, old.about.warm_up)
+        != (new.emitters.len(), new.about.target, new.about.warm_up)
         || old.emitters.iter().zip(&new.emitters).enumerate().any(differ)
 }

@@ -21,6 +21,7 @@ use crate::format::{Source, presets};
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::{Choice, Sandbox, actions, loading};
+use crate::sandbox::world::tools::Tool;
 use crate::sim::EffectId;
 use crate::workers::SimError;
 use crate::world::playable::Playable;
@@ -70,6 +71,7 @@ impl Session {
         self.editor.close_export_form();
         self.arrange_view(sandbox);
         if self.is_open {
+            sandbox.hand.tools.chosen = Tool::Spawn;
             if !self.editor.document.is_dirty() && sandbox.library.selected() != self.entry {
                 self.take_selected(sandbox);
             }
@@ -190,7 +192,7 @@ impl Session {
 
         let edited = document.effect();
         let mut effect = library.entries()[self.entry].effect.clone();
-        if rules::check(edited).is_ok() && !edited.plays_as(&effect) {
+        if rules::check(edited).is_ok() && (!edited.plays_as(&effect) || edited.exports != effect.exports) {
             self.preview.note_edit(&effect, edited);
             effect = Arc::new(edited.clone());
         } else if !has_other_solo {
@@ -228,6 +230,7 @@ impl Session {
             }
             Request::TogglePause => self.act(Action::Pause, sandbox),
             Request::NextSpeed => self.act(Action::SlowMotion, sandbox),
+            Request::Picker => self.act(Action::Picker, sandbox),
             Request::Tell(news) => {
                 log::info!("{news}");
                 sandbox.hud.notice.tell(news);

@@ -57,6 +57,11 @@ impl Panel {
         Self { rect: Rect::default(), shows_details: false, controls, sentence: String::with_capacity(256) }
     }
 
+    pub fn hide(&mut self) {
+        self.rect = Rect::default();
+        self.controls.clear();
+    }
+
     pub fn control_at(&self, point: Vec2) -> Option<Control> {
         self.controls.iter().find(|(rect, _)| rect.contains(point)).map(|(_, control)| *control)
     }

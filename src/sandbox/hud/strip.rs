@@ -71,6 +71,10 @@ impl Strip {
         Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS) }
     }
 
+    pub fn hide(&mut self) {
+        self.places.clear();
+    }
+
     pub fn at(&self, point: Vec2) -> Option<StripChoice> {
         self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
     }

@@ -12,7 +12,7 @@ use crate::math::noise::Phases;
 use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::matter::{MatterGrid, Solved};
-use crate::sim::plan::{Kick, Plan, Run};
+use crate::sim::plan::{Kick, Plan, Run, Task};
 use crate::sim::table::Columns;
 use crate::world::ForceField;
 
@@ -21,12 +21,21 @@ pub(in crate::sim) struct Inputs<'a> {
     pub simd: SimdLevel,
     pub plan: &'a Plan,
     pub passive: Columns<'a>,
+    /// What a warm-up has made just before this step.
+    pub warmed: Columns<'a>,
     pub live_counts: &'a [AtomicU32],
     /// In a step with matter, once the solver has run.
     pub solved: Option<Solved<'a>>,
     /// These two are as the step leaves them, if it has any that particles could meet.
     pub grid: Option<&'a MatterGrid>,
     pub bodies: Option<&'a BodySpace>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Where a task's survivors are.
+    pub fn rows_of(&self, task: &Task) -> Columns<'a> {
+        if task.is_warmed { self.warmed } else { self.passive }
+    }
 }
 
 pub(super) struct Context<'a> {
@@ -51,11 +60,13 @@ impl<'a> Context<'a> {
         let Inputs { plan, live_counts, grid, bodies, .. } = *inputs;
         let emitter = &run.kind.emitter;
         let moves = plan.moving && emitter.beam.is_none() && !run.is_ribbon;
+        // A warm-up takes place before the present, and so perhaps before the first step.
+        let noise_age = plan.age.wrapping_add(run.kind.warm_up_steps.into());
         Self {
             run,
             emitter,
             gravity: emitter.gravity(),
-            phases: run.kind.noise.as_ref().map(|noise| noise.phases(plan.age)).unwrap_or_default(),
+            phases: run.kind.noise.as_ref().map(|noise| noise.phases(noise_age)).unwrap_or_default(),
             force: plan.force.map(|force| Attractor {
                 at: if emitter.matter.is_some() { force.at.with_z(0.0) } else { force.at },
                 ..force

@@ -1,6 +1,7 @@
 //! The accelerations on a particle, and its place on an orbit.
 
 use super::context::Context;
+use super::shape;
 use super::vector::Particles;
 use crate::effect::matter::GRAVITY;
 use crate::effect::parts::{Attractor, Orbit, Vortex};
@@ -21,7 +22,7 @@ pub(super) struct Modifiers<L: Lanes> {
     pub drag: L::Real,
     pub gravity: L::Real,
     pub seek: L::Real,
-    /// From the centre of its orbit, which is where the forces of the birthplace act.
+    /// What its orbit and its path add to its place. The forces of the birthplace act where it would be without.
     pub off_centre: Triple<L>,
 }
 
@@ -39,11 +40,28 @@ impl<L: Lanes> Modifiers<L> {
         }
         let [speed, drag, gravity, seek] = curves;
         let mut off_centre = Triple::splat(l, glam::Vec3::ZERO);
-        if FULL && let Some(orbit) = &context.emitter.orbit {
-            off_centre = aim.apply(Circles::new(l, orbit, particles).at(l, l.count_to_real(particles.age())));
+        if FULL && let Some(guided) = guided_offset(l, context, particles, l.count_to_real(particles.age())) {
+            off_centre = aim.apply(guided);
         }
         Self { aim, speed, drag, gravity, seek, off_centre }
     }
+}
+
+/// Where particles are on their orbit and their path at an `age`, if they have either.
+#[inline(always)]
+pub(super) fn guided_offset<L: Lanes>(
+    l: L,
+    context: &Context<'_>,
+    particles: &Particles<L>,
+    age: L::Real,
+) -> Option<Triple<L>> {
+    let mut on_path = None;
+    if context.run.kind.follow.is_some() {
+        on_path = shape::on_path(l, &context.run.kind, age / l.max(l.count_to_real(particles.life()), l.real(1.0)));
+    }
+    let Some(orbit) = &context.emitter.orbit else { return on_path };
+    let on_orbit = Circles::new(l, orbit, particles).at(l, age);
+    Some(if let Some(on_path) = on_path { on_orbit + on_path } else { on_orbit })
 }
 
 #[inline(always)]

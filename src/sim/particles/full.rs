@@ -1,4 +1,4 @@
-//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a mask, a
+//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a rare shape, a
 //! ribbon or a `meeting`. Among walls it also takes births, and all that is in a field.
 //!
 //! A ribbon's run is elsewhere in the list than its particles, and perhaps another worker's. So it takes their step a
@@ -20,7 +20,7 @@ pub(super) fn is_needed_by(run: &Run, context: &Context<'_>) -> bool {
         || context.has_meetings()
         || !run.extras.is_common()
         || run.kind.motion.is_some()
-        || run.kind.mask.is_some()
+        || run.kind.has_rare_births()
 }
 
 /// A vector of a chunk's particles, before their step.

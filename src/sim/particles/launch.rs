@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::context::Context;
 use super::forces::Circles;
+use super::shape::{self, Samples};
 use super::triggers;
 use super::vector::{Particles, Rare};
-use crate::effect::emitter::{Emitter, Shape};
-use crate::effect::mask::Mask;
 use crate::math::STEPS_PER_SECOND;
-use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::pair::Pair;
 use crate::math::random::{self, Draw};
@@ -41,6 +39,9 @@ pub(super) struct BirthBlock {
     target: [[f32; BLOCK]; 3],
     keeps_its_side: [u32; BLOCK],
     floor: [f32; BLOCK],
+    /// Its number among all of its emitter's births, and the size of its burst, or 0.
+    birth_number: [u32; BLOCK],
+    burst: [u32; BLOCK],
 }
 
 impl BirthBlock {
@@ -59,6 +60,8 @@ impl BirthBlock {
             target: [reals; 3],
             keeps_its_side: words,
             floor: reals,
+            birth_number: words,
+            burst: words,
         }
     }
 
@@ -85,6 +88,10 @@ impl BirthBlock {
                 }
             }
             if FULL {
+                for (row, index) in rows.clone().zip(skipped..) {
+                    self.birth_number[row] = order.born_before.wrapping_add(index);
+                }
+                self.burst[rows.clone()].fill(order.burst.unwrap_or(0));
                 self.angle[rows.clone()].fill(pose.angle);
                 self.scale[rows.clone()].fill(pose.scale);
                 self.keeps_its_side[rows.clone()].fill(pose.keeps_its_side.into());
@@ -120,12 +127,20 @@ impl BirthBlock {
 
         let birthplace = triple(l, &self.place, row);
         let (mut offset, mut tint) = (Triple::splat(l, emitter.offset), l.load_words(&self.tint, row));
-        let mut in_shape = match &context.run.kind.mask {
-            Some(mask) if FULL => point_in_mask(l, emitter, mask, identity, &mut tint),
-            _ => point_in_shape(l, emitter, identity),
-        };
-        let mut thrown = heading(l, emitter, identity, in_shape).times(emitter.speed.draw(l, identity, Draw::Speed));
+        let kind = &context.run.kind;
+        let mut samples = Samples::random(l, emitter, identity);
+        if FULL && kind.counts_its_births() {
+            let [numbers, bursts] = [&self.number, &self.burst].map(|column| &column[row..row + L::WIDTH]);
+            samples.space_evenly(l, kind, numbers, bursts);
+        }
+        let mut in_shape = shape::point_in::<L, FULL>(l, kind, identity, &samples, &mut tint);
+        let speed = emitter.speed.draw(l, identity, Draw::Speed);
+        let mut thrown = shape::heading(l, emitter, identity, &samples, in_shape).times(speed);
         let (mut aim, mut rare) = (Transform::identity(l), Rare::new(l, thrown));
+        if FULL && context.run.extras.birth {
+            rare.birth_number = l.load_words(&self.birth_number, row);
+            rare.fan = samples.fan;
+        }
         if FULL && context.run.extras.aim {
             (rare.angle, rare.scale) = (l.load_reals(&self.angle, row), l.load_reals(&self.scale, row));
             aim = Transform::new(l, rare.angle, rare.scale);
@@ -199,94 +214,4 @@ pub(super) fn count_unborn<L: Lanes>(
 #[inline(always)]
 fn triple<L: Lanes>(l: L, [x, y, z]: &[[f32; BLOCK]; 3], row: usize) -> Triple<L> {
     Triple::new(l.load_reals(x, row), l.load_reals(y, row), l.load_reals(z, row))
-}
-
-/// A uniform point of the shape, from its centre.
-#[inline(always)]
-fn point_in_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> Triple<L> {
-    if emitter.shape == Shape::Point {
-        return Triple::splat(l, Vec3::ZERO);
-    }
-    let u = random::unit(l, identity, Draw::ShapeU);
-    let v = random::unit(l, identity, Draw::ShapeV);
-    let w = random::unit(l, identity, Draw::ShapeW);
-    let (extent, radius) = (emitter.extent, emitter.radius);
-    match emitter.shape {
-        Shape::Point | Shape::Line => Triple::splat(l, extent).times(u - 0.5),
-        Shape::Box | Shape::Image => Triple::new((u - 0.5) * extent.x, (v - 0.5) * extent.y, (w - 0.5) * extent.z),
-        Shape::Circle => around(l, v, l.sqrt(u) * radius),
-        Shape::Ring => {
-            let (inner, outer) = ((radius - emitter.thickness / 2.0).max(0.0), radius + emitter.thickness / 2.0);
-            around(l, v, l.sqrt(u * (outer * outer - inner * inner) + inner * inner))
-        }
-        Shape::Sphere => {
-            // The greater of a uniform number and another's root is distributed as a cube root.
-            let distance = l.max(l.sqrt(w), random::unit(l, identity, Draw::ShapeDepth)) * radius;
-            let z = u * 2.0 - 1.0;
-            Triple { z, ..around(l, v, l.sqrt(l.real(1.0) - z * z)) }.times(distance)
-        }
-        Shape::Cone => {
-            let base = around(l, v, l.sqrt(u) * radius);
-            turned(l, direction(l, emitter, identity), Triple::new(l.real(0.0), base.x, base.y))
-        }
-    }
-}
-
-/// A point of the mask, from its centre. With `mask_color`, its colour joins the `tint`.
-#[inline(always)]
-fn point_in_mask<L: Lanes>(l: L, emitter: &Emitter, mask: &Mask, identity: L::Word, tint: &mut L::Word) -> Triple<L> {
-    let picks = l.spill(random::derive(l, identity, Draw::ShapeW as u32));
-    let (mut tints, [mut x, mut y, mut width]) = (l.spill(*tint), [[0.0f32; MAX_WIDTH]; 3]);
-    for lane in 0..L::WIDTH {
-        let span = mask.spans[((u64::from(picks[lane]) * mask.spans.len() as u64) >> 32) as usize];
-        (x[lane], y[lane], width[lane]) = (span.x.into(), span.y.into(), span.width.into());
-        if emitter.mask_color {
-            let mut bytes = tints[lane].to_le_bytes();
-            for (byte, own) in bytes.iter_mut().zip(span.color) {
-                *byte = ((u32::from(*byte) * u32::from(own) + 127) / 255) as u8;
-            }
-            tints[lane] = u32::from_le_bytes(bytes);
-        }
-    }
-    *tint = l.load_words(&tints, 0);
-    let (pixel, middle) = (mask.laid_over(emitter.extent) / mask.size, mask.size / 2.0);
-    let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, Draw::ShapeU);
-    let down = l.load_reals(&y, 0) + random::unit(l, identity, Draw::ShapeV);
-    Triple::new((across - middle.x) * pixel.x, (down - middle.y) * -pixel.y, l.real(0.0))
-}
-
-#[inline(always)]
-fn around<L: Lanes>(l: L, turns: L::Real, radius: L::Real) -> Triple<L> {
-    let (cos, sin) = cos_sin(l, turns);
-    Triple::new(cos * radius, sin * radius, l.real(0.0))
-}
-
-#[inline(always)]
-fn direction<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> L::Real {
-    emitter.direction.draw(l, identity, Draw::Direction) * TURNS_PER_DEGREE
-}
-
-/// Turns a vector about the z axis.
-#[inline(always)]
-fn turned<L: Lanes>(l: L, turns: L::Real, vector: Triple<L>) -> Triple<L> {
-    let (cos, sin) = cos_sin(l, turns);
-    Triple::new(vector.x * cos - vector.y * sin, vector.x * sin + vector.y * cos, vector.z)
-}
-
-/// The direction of launch, at length one.
-#[inline(always)]
-fn heading<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, in_shape: Triple<L>) -> Triple<L> {
-    let spread = emitter.spread.draw(l, identity, Draw::Spread) * TURNS_PER_DEGREE;
-    let fan = random::unit(l, identity, Draw::Fan);
-    let one = l.real(1.0);
-    if emitter.shape == Shape::Cone && !emitter.outward {
-        // Uniform over the cap of a sphere: uniform in the height along the axis.
-        let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
-        let across = around(l, random::unit(l, identity, Draw::Roll), l.sqrt(l.max(one - along * along, l.real(0.0))));
-        turned(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))
-    } else if emitter.outward && emitter.shape != Shape::Point {
-        turned(l, spread * (fan - 0.5), in_shape.unit(l))
-    } else {
-        around(l, direction(l, emitter, identity) + spread * (fan - 0.5), one)
-    }
 }

@@ -170,7 +170,7 @@ pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
 fn place_order(emitter: &Emitter, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
     let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
     let floor = emitter.floor.as_ref().map(|floor| floor.y).filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
-    let spare_sites = if order.is_burst { order.count.saturating_mul(2) } else { 0 };
+    let spare_sites = if order.burst.is_some() { order.count.saturating_mul(2) } else { 0 };
     let mut overflow = placer.sites.spiral(centre, spare_sites, order.stream.0);
     let mut shortfall = 0;
     for index in first..first + order.count as usize {

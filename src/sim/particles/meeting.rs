@@ -22,6 +22,7 @@ use crate::sim::column::Column;
 use crate::sim::executor::Executor;
 use crate::sim::matter::MatterGrid;
 use crate::sim::plan::{Input, Output, Pose, Start, TriggerEvent, kicked};
+use crate::sim::table::Columns;
 
 /// In a full cell, what floats takes up this share of the matter's velocity in a step, and is lifted by this much of its weight.
 const ENTRAINMENT: f32 = 0.3;
@@ -65,13 +66,19 @@ pub(in crate::sim) fn give_heat(inputs: &Inputs<'_>, grid: &MatterGrid, executor
         task.items
             .clone()
             .step_by(CHUNK_ROWS)
-            .map(move |first| (first..task.items.end.min(first + CHUNK_ROWS), degrees))
+            .map(move |first| (inputs.rows_of(task), first..task.items.end.min(first + CHUNK_ROWS), degrees))
     });
-    executor.run(chunks, |(rows, degrees)| give_chunks_heat(inputs, grid, rows, degrees));
+    executor.run(chunks, |(columns, rows, degrees)| give_chunks_heat(inputs, grid, columns, rows, degrees));
 }
 
-fn give_chunks_heat(inputs: &Inputs<'_>, grid: &MatterGrid, rows: std::ops::Range<usize>, degrees: i32) {
-    let places = [Column::X, Column::Y].map(|column| inputs.passive.get(column, rows.start, rows.len() + MAX_WIDTH));
+fn give_chunks_heat(
+    inputs: &Inputs<'_>,
+    grid: &MatterGrid,
+    columns: Columns<'_>,
+    rows: std::ops::Range<usize>,
+    degrees: i32,
+) {
+    let places = [Column::X, Column::Y].map(|column| columns.get(column, rows.start, rows.len() + MAX_WIDTH));
     with_lanes!(inputs.simd, l => give_heat_with(l, grid, places, rows.len(), degrees));
 }
 

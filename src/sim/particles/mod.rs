@@ -16,6 +16,7 @@ mod launch;
 pub(super) mod matter;
 pub(super) mod meeting;
 mod seek;
+mod shape;
 mod trails;
 mod travel;
 mod triggers;
@@ -76,7 +77,7 @@ pub(super) fn move_share(
     walls: &mut WallPass,
     output: &mut Output,
 ) {
-    let Inputs { simd, plan, passive, live_counts, .. } = *inputs;
+    let Inputs { simd, plan, live_counts, .. } = *inputs;
     let stale_depth = plan.stale_depth.saturating_sub(share.window.start);
     let mut packer = Packer::new(window);
     let mut births = BirthBlock::new();
@@ -91,6 +92,7 @@ pub(super) fn move_share(
         let is_common = !full::is_needed_by(run, &context) && plan.fields.is_empty();
         let first_row = packer.rows();
         for task in tasks {
+            let passive = inputs.rows_of(task);
             for first in task.items.clone().step_by(kernel.chunk_rows()) {
                 let task = task.part(first..task.items.end.min(first + kernel.chunk_rows()));
                 let mut chunk = Chunk { plan, passive, context: &context, task, births: &mut births, output };

@@ -3,7 +3,7 @@
 //! Among walls, the flight comes first for a whole chunk, and [`travel`] takes its end from what `walls` made of it.
 
 use super::context::Context;
-use super::forces::{Circles, Modifiers, acceleration};
+use super::forces::{Circles, Modifiers, acceleration, guided_offset};
 use super::triggers::Path;
 use super::vector::Particles;
 use super::walls::Stopped;
@@ -60,7 +60,7 @@ pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
         Some(stopped) => {
             particles.position = stopped.position;
             particles.velocity = stopped.velocity;
-            arc_of_orbit::<L, FULL>(l, context, particles, &modifiers)
+            guided_move::<L, FULL>(l, context, particles, &modifiers)
         }
         None => fly::<L, HAS_FIELDS, FULL>(l, context, particles, &modifiers, part),
     };
@@ -123,7 +123,7 @@ pub(super) fn set_own_velocity<L: Lanes>(context: &Context<'_>, particles: &mut 
 }
 
 /// Takes the step as if nothing were in the way, by semi-implicit Euler. It leaves the own velocity as the velocity, and
-/// returns [`arc_of_orbit`].
+/// returns [`guided_move`].
 #[inline(always)]
 pub(super) fn fly<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     l: L,
@@ -150,23 +150,25 @@ pub(super) fn fly<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     let time_moved = if FULL && context.run.extras.drift { time * modifiers.speed } else { time };
     particles.position = particles.position + particles.velocity.times(time_moved);
 
-    let arc = arc_of_orbit::<L, FULL>(l, context, particles, modifiers)?;
+    let arc = guided_move::<L, FULL>(l, context, particles, modifiers)?;
     particles.position = particles.position + arc;
     Some(arc)
 }
 
-/// How far this step takes the particles round their orbits, if they have any.
+/// How far this step takes the particles round their orbits and along their paths, if they have any.
 #[inline(always)]
-fn arc_of_orbit<L: Lanes, const FULL: bool>(
+fn guided_move<L: Lanes, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &Particles<L>,
     modifiers: &Modifiers<L>,
 ) -> Option<Triple<L>> {
-    let circles = Circles::new(l, context.emitter.orbit.as_ref()?, particles);
     let age = l.count_to_real(particles.age());
-    let next = circles.at(l, age + 1.0);
-    Some(if FULL { modifiers.aim.apply(next) - modifiers.off_centre } else { next - circles.at(l, age) })
+    if FULL {
+        return Some(modifiers.aim.apply(guided_offset(l, context, particles, age + 1.0)?) - modifiers.off_centre);
+    }
+    let circles = Circles::new(l, context.emitter.orbit.as_ref()?, particles);
+    Some(circles.at(l, age + 1.0) - circles.at(l, age))
 }
 
 /// What a step has done to each lane.

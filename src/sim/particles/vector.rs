@@ -30,13 +30,26 @@ pub(super) struct Rare<L: Lanes> {
     pub travelled: L::Real,
     /// Zero before the first move, too.
     pub facing: L::Word,
+    pub birth_number: L::Word,
+    pub fan: L::Real,
 }
 
 impl<L: Lanes> Rare<L> {
     #[inline(always)]
     pub fn new(l: L, drift: Triple<L>) -> Self {
         let (zero, target) = (l.real(0.0), Triple::splat(l, glam::Vec3::ZERO));
-        Self { angle: zero, scale: l.real(1.0), target, drift, heading: l.word(0), travelled: zero, facing: l.word(0) }
+        let none = l.word(0);
+        Self {
+            angle: zero,
+            scale: l.real(1.0),
+            target,
+            drift,
+            heading: none,
+            travelled: zero,
+            facing: none,
+            birth_number: none,
+            fan: l.real(0.5),
+        }
     }
 }
 
@@ -124,6 +137,10 @@ impl<L: Lanes> Particles<L> {
         }
         if held.facing {
             rare.facing = load(l, from, Column::Facing, row);
+        }
+        if held.birth {
+            rare.birth_number = load(l, from, Column::BirthNumber, row);
+            rare.fan = l.as_real(load(l, from, Column::Fan, row));
         }
         particles
     }
@@ -223,6 +240,10 @@ impl<'a> Packer<'a> {
         }
         if extras.facing {
             self.put(l, Column::Facing, rare.facing, keep);
+        }
+        if extras.birth {
+            self.put(l, Column::BirthNumber, rare.birth_number, keep);
+            self.put(l, Column::Fan, l.as_word(rare.fan), keep);
         }
         self.push(l, particles, keep, extras);
     }

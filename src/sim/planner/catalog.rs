@@ -56,6 +56,8 @@ pub(super) struct KindEntry {
     pub largest_scale: f32,
     /// Or segments.
     pub particles: u32,
+    /// Those that wait meanwhile, during a warm-up.
+    pub parked: u32,
     pub instances: u32,
 }
 
@@ -72,7 +74,10 @@ impl KindEntry {
             tint: kind.is_tinted,
             aim: false,
             target: kind.target.is_some(),
-            drift: !emitter.speed_curve.is_one() || (emitter.orbit.is_some() && emitter.needs_birthplace()),
+            birth: kind.draws_by_birth_order(),
+            drift: !emitter.speed_curve.is_one()
+                || kind.follow.is_some()
+                || (emitter.orbit.is_some() && emitter.needs_birthplace()),
             trail: emitter.trail.is_some(),
             facing: kind.shows_its_heading(),
             heat: emitter.matter.is_some_and(Matter::always_has_heat),
@@ -98,6 +103,7 @@ impl KindEntry {
             anchor_drifts: Self::anchor_drifts(&kind),
             anchor_is_stale: false,
             particles: 0,
+            parked: 0,
             instances: 0,
             kind,
         }
@@ -116,7 +122,7 @@ impl KindEntry {
 
     pub fn set_particles(&mut self, particles: u32) {
         self.particles = particles;
-        if particles == 0 {
+        if particles + self.parked == 0 {
             (self.extras, self.largest_scale) = (Self::needed_extras(&self.kind), 0.0);
         }
     }

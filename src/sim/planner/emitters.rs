@@ -43,6 +43,9 @@ pub(super) struct Emitters {
     live_counts: Box<LiveCounts>,
     spawns: u32,
     hand: Hand,
+    due_warm_up: u32,
+    /// Only ever within a step.
+    is_warming_up: bool,
 }
 
 impl Emitters {
@@ -64,12 +67,15 @@ impl Emitters {
             live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
             spawns: 0,
             hand: Hand::default(),
+            due_warm_up: 0,
+            is_warming_up: false,
         }
     }
 
     /// `other` must have the same capacity.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { instances, enrolled, fresh, free_slots, live_counts, spawns, hand } = other;
+        let Self { instances, enrolled, fresh, free_slots, live_counts, spawns, hand, due_warm_up, is_warming_up: _ } =
+            other;
         // Slots that neither has ever used count nothing in both.
         let used = self.instances.len().max(instances.len());
         for (own, count) in self.live_counts[..used].iter_mut().zip(live_counts) {
@@ -81,6 +87,7 @@ impl Emitters {
         self.fresh = *fresh;
         self.spawns = *spawns;
         self.hand = *hand;
+        self.due_warm_up = *due_warm_up;
     }
 
     pub fn live_counts(&self) -> &LiveCounts {
@@ -105,8 +112,10 @@ impl Emitters {
         while let Some(id) = next {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
-                let stream = seed.branch(self.spawns).branch(entry.kind.index as u32);
+                let stream = entry.kind.stream_under(seed.branch(self.spawns));
                 let mut instance = Instance::new(id, stream, Pose::at(at), self.spawns);
+                instance.warm_up_steps = entry.kind.warm_up_steps;
+                self.due_warm_up = self.due_warm_up.max(instance.warm_up_steps);
                 instance.place = place;
                 instance.put(at, aim);
                 if self.enrol(instance, entry).is_none() {
@@ -182,6 +191,7 @@ impl Emitters {
                 return;
             }
             instance.age = steps;
+            instance.warm_up_steps = 0;
         }
     }
 
@@ -225,12 +235,42 @@ impl Emitters {
         }
     }
 
+    /// The longest warm-up that an emitter which has not run yet asks for.
+    pub fn due_warm_up(&self) -> u32 {
+        self.due_warm_up
+    }
+
+    /// Orders the births of one step of a warm-up, of which so many are left with this one.
+    pub fn emit_in_warm_up(&mut self, steps_left: u32, catalog: &Catalog, births: &mut Admission) {
+        for enrolled in &self.enrolled {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            if instance.warm_up_steps >= steps_left {
+                instance.emit(&catalog[instance.kind], false, &self.live_counts, births);
+            }
+        }
+    }
+
+    /// The emitters that a warm-up's triggers start take part in the rest of it.
+    pub fn begin_warm_up(&mut self) {
+        self.is_warming_up = true;
+    }
+
+    pub fn end_warm_up(&mut self) {
+        self.is_warming_up = false;
+        self.due_warm_up = 0;
+        for enrolled in &self.enrolled {
+            self.instances[enrolled.slot as usize].warm_up_steps = 0;
+        }
+    }
+
     /// Starts the emitter `child` for an event, and orders its first births.
     pub fn trigger(&mut self, event: &TriggerEvent, child: KindId, entry: &mut KindEntry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
         }
-        match self.enrol(Instance::new(child, event.stream, event.pose, 0), entry) {
+        let mut instance = Instance::new(child, entry.kind.seeded(event.stream).unwrap_or(event.stream), event.pose, 0);
+        instance.warm_up_steps = if self.is_warming_up { u32::MAX } else { 0 };
+        match self.enrol(instance, entry) {
             Some(slot) => self.instances[slot].emit(entry, false, &self.live_counts, births),
             None => births.refused.starts += u64::from(event.burst_size),
         }
@@ -292,6 +332,7 @@ impl Emitters {
 
     /// Returns how many births were waiting for room.
     pub fn clear(&mut self, catalog: &mut Catalog) -> u64 {
+        self.due_warm_up = 0;
         for enrolled in &self.enrolled {
             self.instances[enrolled.slot as usize].done = true;
             *self.live_counts[enrolled.slot as usize].get_mut() = 0;
@@ -328,7 +369,8 @@ pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, order: &mut Order)
     if !is_plain_burst {
         return Triggered::Emitter(child);
     }
-    let [Some(burst), ..] = Instance::new(child, event.stream, event.pose, 0).step(entry, false) else {
+    let stream = entry.kind.seeded(event.stream).unwrap_or(event.stream);
+    let [Some(burst), ..] = Instance::new(child, stream, event.pose, 0).step(entry, false) else {
         return Triggered::Nothing;
     };
     *order = burst;

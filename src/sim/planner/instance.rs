@@ -9,6 +9,7 @@ use super::admission::Admission;
 use super::catalog::KindEntry;
 use super::tempo::Tempo;
 use crate::effect::aim::Aim;
+use crate::effect::emitter::ShapeOrigin;
 use crate::effect::values::Span;
 use crate::math::random::{Draw, Stream};
 use crate::math::transform::transformed;
@@ -58,6 +59,12 @@ pub(super) struct Instance {
     trickled: u32,
     burst_credit: u64,
     rate_credit: u64,
+    /// All the births that it has ordered.
+    born: u32,
+    /// The share of its `spacing` that it has moved since the last birth of those.
+    distance_credit: f32,
+    /// It takes part in so many of the last steps of the next warm-up.
+    pub warm_up_steps: u32,
     /// Births of matter that have found no room yet.
     pub waiting: u32,
 }
@@ -78,6 +85,9 @@ impl Instance {
             trickled: 0,
             burst_credit: 0,
             rate_credit: 0,
+            born: 0,
+            distance_credit: 0.0,
+            warm_up_steps: 0,
             waiting: 0,
         }
     }
@@ -103,16 +113,17 @@ impl Instance {
         if let Some(blast) = emitter.blast.filter(|_| !emitter.muted && self.age > age)
             && u64::from(age) == steps_in(self.draw(emitter.delay, Draw::Delay).into())
         {
-            let Pose { from, angle, scale, .. } = self.pose;
+            let Pose { from, angle, scale, .. } = self.pose_of_shape(entry);
             let at = (from + transformed(emitter.offset, angle, scale)).truncate();
             births.admit_kick(Kick { at, speed: blast.speed * scale, radius: blast.radius * scale });
         }
     }
 
-    /// Takes a step, and returns the births that fall due in it: a burst, a trickle, and matter that tries again.
-    pub fn step(&mut self, entry: &KindEntry, dragged: bool) -> [Option<Order>; 3] {
+    /// Takes a step, and returns the births that fall due in it: a burst, a trickle, those by distance, and matter that tries
+    /// again.
+    pub fn step(&mut self, entry: &KindEntry, dragged: bool) -> [Option<Order>; 4] {
         let emitter = &entry.kind.emitter;
-        let mut orders = [None; 3];
+        let mut orders = [None; 4];
         self.done |= entry.retired;
         if self.done {
             return orders;
@@ -141,16 +152,51 @@ impl Instance {
                 let factor = emitter.rate_curve.at((step as f32 - 0.5) / last.max(1) as f32);
                 orders[1] = Some(self.trickle(self.draw(rate, Draw::Rate) * factor, part, period));
             }
-            if self.waiting > 0 {
-                orders[2] = Some(self.retry(entry));
+            if part != Part::Over
+                && let Some(spacing) = emitter.spacing
+            {
+                orders[2] = self.along_the_way(spacing);
             }
-            self.done = !emitter.keeps_emitting() || (step >= last && !dragged);
+            if self.waiting > 0 {
+                orders[3] = Some(self.retry(entry));
+            }
+            for order in orders.iter_mut().flatten() {
+                order.pose = self.pose_of_shape(entry);
+                order.born_before = self.born;
+                self.born = self.born.wrapping_add(order.count);
+            }
+            // What a trigger has started moves only in its first step.
+            let may_move = self.spawn != 0 && emitter.spacing.is_some();
+            let goes_on = emitter.rate.is_some() || emitter.interval.is_some() || may_move;
+            self.done = !goes_on || (step >= last && !dragged);
             if dragged && step > 1 {
                 self.age -= 1;
             }
         }
         self.pose.from += std::mem::take(&mut self.pose.travel);
-        if emitter.muted { [None; 3] } else { orders }
+        if emitter.muted { [None; _] } else { orders }
+    }
+
+    fn pose_of_shape(&self, entry: &KindEntry) -> Pose {
+        match entry.kind.emitter.origin {
+            ShapeOrigin::Start => self.pose,
+            ShapeOrigin::Target => {
+                Pose { from: self.pose.target, travel: Vec3::ZERO, floor: Pose::NO_FLOOR, ..self.pose }
+            }
+        }
+    }
+
+    /// The births that this step's move makes due. A parent's path starts an emitter for each step, so that has no
+    /// remainder to carry, and draws one.
+    fn along_the_way(&mut self, spacing: f32) -> Option<Order> {
+        let moved = self.pose.travel.length() / (spacing * self.pose.scale);
+        if moved == 0.0 {
+            return None;
+        }
+        let credit = if self.spawn == 0 { self.stream.unit(Draw::PathPhase as u32) } else { self.distance_credit };
+        self.distance_credit = (credit + moved).fract();
+        let order = self.order((credit + moved) as u32, self.stream.branch(u32::MAX - 2));
+        Some(Order { first: self.born, time: (1.0 - credit) / moved, spacing: 1.0 / moved, ..order })
     }
 
     fn order(&self, count: u32, stream: Stream) -> Order {
@@ -183,7 +229,7 @@ impl Instance {
         // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
         let strung = self.spawn == 0 && self.pose.travel != Vec3::ZERO;
         let spacing = if strung { 1.0 / order.count.max(1) as f32 } else { 0.0 };
-        Some(Order { time: spacing, spacing, is_burst: true, ..order })
+        Some(Order { time: spacing, spacing, burst: Some(each), ..order })
     }
 
     fn trickle(&mut self, rate: f32, part: Part, period: Option<u32>) -> Order {

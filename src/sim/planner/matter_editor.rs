@@ -135,7 +135,8 @@ impl MatterEditor {
             counts.refused_matter += wanted as u64 - count;
         }
         let end = stored.last().map_or(0, |last| last.rows().end);
-        let new_piece = StoredPiece { kind, is_ribbon: false, extras: catalog[kind].extras, row: end, len: 0 };
+        let new_piece =
+            StoredPiece { kind, is_ribbon: false, extras: catalog[kind].extras, row: end, len: 0, is_warmed: false };
         if count == 0 {
             return new_piece;
         }
@@ -194,7 +195,7 @@ impl MatterEditor {
             piece.extras.heat = true;
             self.fill_heat(
                 piece.rows(),
-                planner.world.materials.get(material).keys.temperature,
+                planner.world.materials().get(material).keys.temperature,
                 Condition::of(material),
             );
         }
@@ -204,7 +205,7 @@ impl MatterEditor {
         let Some(kind) = planner.catalog.first_matter_of(stuff.effect) else { return };
         let own_material = planner.catalog.material(kind).unwrap_or_default().into();
         let material = stuff.material.unwrap_or(own_material);
-        let baked = planner.world.materials.get(material);
+        let baked = planner.world.materials().get(material);
         let temperature = stuff.temperature.unwrap_or(baked.keys.temperature);
         let condition = Condition { is_set: baked.is_solid(), ..Condition::of(material) };
         if material != own_material || baked.is_own || temperature != baked.keys.temperature {
@@ -271,7 +272,7 @@ impl MatterEditor {
         copy_columns(&mut self.arena, false);
         self.fill_optional_columns(&added);
         let material = run.material.into();
-        self.fill_heat(added.rows(), planner.world.materials.get(material).keys.temperature, Condition::of(material));
+        self.fill_heat(added.rows(), planner.world.materials().get(material).keys.temperature, Condition::of(material));
         copy_columns(&mut self.arena, true);
 
         // They count against the caps of the emitters that have just started again, or those would pour as many anew.

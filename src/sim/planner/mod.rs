@@ -10,12 +10,14 @@ mod catalog;
 mod emitters;
 mod instance;
 mod intake;
+mod listing;
 mod matter_editor;
 mod matter_words;
 mod multiply;
 mod ribbons;
 mod shares;
 mod tempo;
+mod warm_up;
 mod world;
 
 use std::sync::Arc;
@@ -25,13 +27,14 @@ use glam::Vec3;
 pub(super) use self::admission::Admission;
 use self::admission::Triggered;
 use self::bodies::Bodies;
-use self::catalog::{Catalog, KindEntry};
+use self::catalog::Catalog;
 use self::emitters::Emitters;
 use self::instance::LiveCounts;
 use self::intake::Intake;
 pub(super) use self::matter_editor::MatterEditor;
 pub(crate) use self::matter_words::MatterWords;
 pub(super) use self::multiply::{most_copies, multiply};
+pub(super) use self::warm_up::Parked;
 use self::world::{PlaceChange, WorldState};
 use super::buffer::Layout;
 use super::column::Extras;
@@ -39,11 +42,11 @@ use super::command::{Command, EffectId, ItemId, KindId, Placement};
 use super::counts::Counts;
 use super::executor::{Cost, Executor};
 use super::hash::Digest;
-use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES};
-use super::plan::{Input, MatterWork, Order, Plan, Run, Shortfall, Task, TriggerEvent};
+use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES};
+use super::plan::{Run, Shortfall, TriggerEvent};
 use crate::effect::aim::Aim;
-use crate::effect::baked::{Kind, Role};
-use crate::effect::matter::{MAX_MATTER, Matter};
+use crate::effect::baked::Kind;
+use crate::effect::matter::MAX_MATTER;
 use crate::effect::parts::Attractor;
 use crate::math::random::Stream;
 use crate::world::materials::{ChangeEffect, MAX_CHANGE_EFFECTS, Materials};
@@ -60,6 +63,8 @@ pub(super) struct StoredPiece {
     pub extras: Extras,
     pub row: usize,
     pub len: usize,
+    /// A warm-up has left it in rows of its own. The step that follows at once takes it from there.
+    pub is_warmed: bool,
 }
 
 impl StoredPiece {
@@ -97,7 +102,7 @@ impl Planner {
             seed: Stream::from_seed(seed),
             catalog: Catalog::new(),
             emitters: Emitters::new(capacity),
-            stored: Vec::with_capacity(MAX_PIECES),
+            stored: Vec::with_capacity(MAX_PIECES + MAX_WARMED_PIECES),
             active: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(MAX_EVENTS),
             force: None,
@@ -203,7 +208,7 @@ impl Planner {
             let effect = EffectId::of_change(ChangeEffect(index as u8));
             self.load(effect, materials.effects.get(index).map_or(&[], |(_, baked)| &baked.kinds));
         }
-        self.world.materials = materials.clone();
+        self.world.set_materials(materials);
     }
 
     fn spawn(&mut self, placement: Placement, place: Option<ItemId>) {
@@ -261,13 +266,20 @@ impl Planner {
         });
     }
 
-    /// Counts the step, starts the placed effects that are due, and has every running emitter order its births.
-    pub(super) fn run_emitters(&mut self, births: &mut Admission) {
+    /// Counts the step, and starts the placed effects that are due.
+    pub(super) fn begin_step(&mut self) {
         self.age += 1;
         self.world.step(|id, placement| {
             self.counts.refuse_starts(self.emitters.spawn(placement, Some(id), self.seed, &mut self.catalog));
         });
-        self.emitters.emit(&self.catalog, births);
+    }
+
+    /// Has every running emitter order its births or, with steps of a warm-up left, those that take part in that.
+    pub(super) fn run_emitters(&mut self, warm_up_left: Option<u32>, births: &mut Admission) {
+        match warm_up_left {
+            Some(steps) => self.emitters.emit_in_warm_up(steps, &self.catalog, births),
+            None => self.emitters.emit(&self.catalog, births),
+        }
     }
 
     /// Triggers get what room is left, in order, so that the same ones are refused at any number of workers.
@@ -281,117 +293,6 @@ impl Planner {
             }
         }
         self.events.clear();
-    }
-
-    /// Lists the work of a step or, if not `moving`, of a copy of the present.
-    pub(super) fn list_tasks(&mut self, moving: bool, births: &Admission, plan: &mut Plan) {
-        for Order { stream, count, pose, .. } in &plan.orders {
-            self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
-        }
-        plan.moving = moving;
-        plan.age = self.age;
-        plan.force = self.force;
-        self.world.fill(plan);
-        plan.kicks.clone_from(&births.kicks);
-        self.activate_kinds(moving, births);
-        if moving {
-            self.spread_heat();
-        }
-        self.list_runs(births, plan);
-        let cut = ribbons::cut_to_fit(plan, (self.capacity - self.counts.live as u32 - births.particles) as usize);
-        self.counts.refused += cut;
-        self.counts.refused_segments += cut;
-        number_matter(plan);
-    }
-
-    /// Adds the kinds that get their first rows in this step, and puts all in the order of the list.
-    fn activate_kinds(&mut self, moving: bool, births: &Admission) {
-        let catalog = &self.catalog;
-        self.active.extend(births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
-        if moving {
-            for index in 0..self.active.len() {
-                let ribbon = catalog[self.active[index]].ribbon;
-                self.active.extend(ribbon.filter(|&ribbon| catalog[ribbon].particles == 0));
-            }
-        }
-        self.active.sort_unstable_by_key(|&kind| catalog.rank(kind));
-        self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.row));
-    }
-
-    /// Gives all matter heat, once some of it has any, or some particles could give it that.
-    fn spread_heat(&mut self) {
-        let Self { catalog, active, world, .. } = self;
-        let matter = &active[..active.partition_point(|&kind| catalog.material(kind).is_some())];
-        let is_own = |matter: Matter| world.materials.get(matter.into()).is_own;
-        let has_heat = |entry: &KindEntry| {
-            entry.extras.heat || entry.kind.emitter.heat != 0.0 || entry.kind.emitter.matter.is_some_and(is_own)
-        };
-        if !matter.is_empty() && active.iter().any(|&kind| has_heat(&catalog[kind])) {
-            for &kind in matter {
-                catalog[kind].extras.heat = true;
-            }
-        }
-    }
-
-    /// Gives each active kind a run, and each run its tasks.
-    fn list_runs(&mut self, births: &Admission, plan: &mut Plan) {
-        plan.runs.clear();
-        plan.list.clear();
-        let mut stored = self.stored.iter().peekable();
-        for (run, &id) in self.active.iter().enumerate() {
-            let entry = &mut self.catalog[id];
-            let of_kind = births.of_kind(id);
-            let mut leaves_plane = plan.moving && self.force.is_some_and(|force| force.at.z != 0.0);
-            for Order { pose, .. } in &plan.orders[of_kind.orders.clone()] {
-                leaves_plane |= pose.leaves_plane();
-                entry.extras.aim |= pose.is_aimed();
-                entry.largest_scale = entry.largest_scale.max(pose.scale);
-            }
-            entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
-            let anchor_is_stale = std::mem::take(&mut entry.anchor_is_stale);
-            let KindEntry { effect, extras, anchor_drifts, largest_scale, ribbon, .. } = *entry;
-            let kind = entry.kind.clone();
-            let is_ribbon = kind.role != Role::Particles;
-            // Each step makes its beams anew.
-            let keeps_rows = kind.role != Role::Beam || !plan.moving;
-            let materials = kind.emitter.matter.map(|_| self.world.materials.clone());
-            plan.runs.push(Run {
-                id,
-                effect,
-                kind,
-                is_ribbon,
-                extras,
-                materials,
-                anchor_drifts,
-                largest_scale,
-                len: 0,
-            });
-
-            let first_task = plan.list.len();
-            let task = |input, items| Task { run, parent: None, input, items, matter_index: 0 };
-            while let Some(stored) = stored.next_if(|stored| stored.kind == id) {
-                let held = Extras { anchor: stored.extras.anchor && !anchor_is_stale, ..stored.extras };
-                if keeps_rows {
-                    plan.list.push(task(Input::Survivors(held), stored.rows()));
-                }
-            }
-            if of_kind.particles > 0 {
-                plan.list.push(task(Input::Births(of_kind.orders.clone()), 0..of_kind.particles as usize));
-            }
-            for index in std::mem::take(&mut entry.parent_tasks) {
-                plan.list.push(Task { run, parent: Some(plan.list[index].run), ..plan.list[index].clone() });
-            }
-
-            if plan.moving
-                && let Some(ribbon) = ribbon
-            {
-                let Extras { depth, tint, aim, .. } = extras;
-                let ribbon = &mut self.catalog[ribbon];
-                ribbon.parent_tasks = first_task..plan.list.len();
-                ribbon.extras = ribbon.extras | Extras { depth, tint, aim, ..Extras::default() };
-                ribbon.largest_scale = ribbon.largest_scale.max(largest_scale);
-            }
-        }
     }
 
     /// What the shares count their deaths out of while they run, and what takes in their outputs.
@@ -416,7 +317,7 @@ impl Planner {
             }
             run.len += piece.len as u32;
             let Run { id: kind, is_ribbon, extras, .. } = *run;
-            self.stored.push(StoredPiece { kind, is_ribbon, extras, row: piece.row, len: piece.len });
+            self.stored.push(StoredPiece { kind, is_ribbon, extras, row: piece.row, len: piece.len, is_warmed: false });
         }
         self.counts.matter = 0;
         for run in &layout.runs {
@@ -444,24 +345,4 @@ impl Planner {
         counts.peak = counts.peak.max(live);
         counts.segments = layout.stretches.iter().map(|stretch| stretch.segments as u64).sum();
     }
-}
-
-/// Gives each task of matter its place among the step's survivors of matter, or among its births.
-fn number_matter(plan: &mut Plan) {
-    plan.matter = MatterWork::default();
-    if !plan.moving {
-        return;
-    }
-    for task in plan.list.iter_mut().take_while(|task| plan.runs[task.run].kind.emitter.matter.is_some()) {
-        let count = match task.input {
-            Input::Survivors(_) => &mut plan.matter.survivors,
-            Input::Births(_) => &mut plan.matter.births,
-        };
-        task.matter_index = *count;
-        *count += task.items.len();
-        plan.matter.tasks += 1;
-        plan.matter.has_heat |= plan.runs[task.run].extras.heat;
-    }
-    let touches = |run: &Run| run.kind.emitter.feels_matter() || run.kind.emitter.heat != 0.0;
-    plan.matter.is_touched = plan.matter.survivors > 0 && plan.runs.iter().any(touches);
 }

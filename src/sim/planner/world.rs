@@ -22,7 +22,7 @@ pub(super) enum PlaceChange {
 
 pub(super) struct WorldState {
     pub walls: Option<Arc<WallGrid>>,
-    pub materials: Arc<Materials>,
+    materials: Option<Arc<Materials>>,
     pub cleared_below: Option<f32>,
     /// These two are in the order of their ids.
     pub fields: Vec<(ItemId, ForceField)>,
@@ -48,7 +48,7 @@ impl WorldState {
     pub fn new() -> Self {
         Self {
             walls: None,
-            materials: Arc::default(),
+            materials: None,
             cleared_below: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             places: Vec::with_capacity(MAX_PLACES),
@@ -61,6 +61,14 @@ impl WorldState {
         self.walls.clone_from(walls);
         self.fields.clone_from(fields);
         self.places.clone_from(places);
+    }
+
+    pub fn materials(&self) -> &Arc<Materials> {
+        self.materials.as_ref().expect("a planner is given materials before it has any matter")
+    }
+
+    pub fn set_materials(&mut self, materials: &Arc<Materials>) {
+        self.materials = Some(materials.clone());
     }
 
     pub fn set_field(&mut self, id: ItemId, field: Option<ForceField>) {
@@ -103,7 +111,9 @@ impl WorldState {
 
     pub fn fill(&self, plan: &mut Plan) {
         plan.walls.clone_from(&self.walls);
-        plan.materials.clone_from(&self.materials);
+        if let Some(materials) = &self.materials {
+            plan.materials.clone_from(materials);
+        }
         plan.cleared_below = self.cleared_below;
         plan.fields.clear();
         let with_direction = |&(_, field): &(ItemId, ForceField)| {

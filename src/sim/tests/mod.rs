@@ -13,6 +13,7 @@ mod matter_edits;
 mod meetings;
 mod motion;
 mod ribbons;
+mod shapes;
 pub(crate) mod worlds;
 
 use std::sync::Arc;

@@ -114,7 +114,8 @@ pub(super) fn read(
         let material = match ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")? {
             Ok(id) => *id,
             Err(reason) => {
-                warning.get_or_insert_with(|| format!("some saved matter at line {} opens as sand: {reason}", cut.line));
+                warning
+                    .get_or_insert_with(|| format!("some saved matter at line {} opens as sand: {reason}", cut.line));
                 Matter::Sand.into()
             }
         };

@@ -16,7 +16,11 @@ const LONGEST_NAME: usize = 32;
 
 /// Reads the text of a whole table, which starts with the built-in materials. `own` names those that a world has made
 /// or changed.
-pub(crate) fn read_table(text: &str, own: &[String], effects: &mut EffectSource<'_>) -> Result<Arc<Materials>, Problem> {
+pub(crate) fn read_table(
+    text: &str,
+    own: &[String],
+    effects: &mut EffectSource<'_>,
+) -> Result<Arc<Materials>, Problem> {
     let reader = Reader { text };
     let document = reader.parse(crate::format::native::MAX_BYTES, FORMAT_WITH_MATTER)?;
     let table = reader.materials(document.as_table(), Vec::new(), effects)?;

@@ -51,6 +51,9 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
         let problem = Problem::new("belongs in a [[place]], or at the top of an effect").about("target");
         return Err(reader.place(problem, key_span(root, "target")));
     }
+    if let Some(key) = ["order", "warm_up"].into_iter().find(|key| root.contains_key(key)) {
+        return Err(reader.place(Problem::new("belongs at the top of an effect").about(key), key_span(root, key)));
+    }
     let mut budget = WallBudget::default();
     for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
         let mut surface = Surface::default();

@@ -1,0 +1,144 @@
+// The mixed layer: sprites, layered sprites and pieces of ribbon, in the order that the workers have given them.
+// src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP and SOLID_FROM.
+
+// A `Corner` or an `Edge`.
+struct Vertex {
+    @builtin(position) clip: vec4f,
+    @location(0) place: vec4f,
+    @location(1) color: vec4f,
+    @location(2) @interpolate(flat) half: vec2f,
+    @location(3) @interpolate(flat) cell: vec4f,
+    @location(4) @interpolate(flat) blend: vec4f,
+    @location(5) @interpolate(flat) style: vec4f,
+    @location(6) @interpolate(flat) sharp: vec4f,
+    // How far the texture has scrolled, and the matte.
+    @location(7) @interpolate(flat) scrolls: vec4f,
+    @location(8) @interpolate(flat) material: u32,
+}
+
+@vertex
+fn place_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Vertex {
+    let index = instance * batch.per_instance + vertex / STRIP_VERTICES;
+    let own = vertex % STRIP_VERTICES;
+    let rows = rows_of(streak_style_grain[rows_of(2u * min(index, batch.count - 1u) + 1u).z] - batch.first_row);
+    let material = material_of(rows);
+    var out: Vertex;
+    if has(material, MATERIAL_RIBBON) {
+        let edge = edge_of(rows, own);
+        out.clip = edge.clip;
+        out.place = edge.place;
+        out.color = edge.color;
+        out.cell = edge.cell;
+        out.blend = edge.blend;
+    } else {
+        // A sprite takes the first quad of its strip, and the others have no area.
+        let corner = corner_of(rows, min(own, 2u + (own & 1u)), axis_of(rows + 1u), material.squash);
+        out = Vertex(corner.clip, vec4f(corner.place, 0.0, 0.0), corner.color, corner.half, corner.cell, corner.blend,
+            corner.style, corner.sharp, color_of(rows + 1u), 0u);
+    }
+    out.material = material_axis_z[rows.x] & 0xffffu;
+    out.clip = select(OFF_SCREEN, out.clip, index < batch.count);
+    return out;
+}
+
+// The texture moves to the right and up, and `uv` runs down.
+fn scrolled(uv: vec2f, scroll: vec2f, repeats: vec2<bool>) -> vec2f {
+    let moved = uv + scroll * vec2f(-1.0, 1.0);
+    return select(moved, fract(moved), repeats);
+}
+
+// For a frame of this `side` that is drawn so many pixels across before its tilt.
+fn tilted_level(side: f32, pixels: f32, material: Material) -> f32 {
+    return level_for(side, max(pixels * sqrt(material.squash), 1.0));
+}
+
+// What multiplies a texel of this `alpha`. The `thickness` changes by `edge` in a pixel.
+fn left_by_erosion(material: Material, erosion: f32, thickness: f32, alpha: f32, edge: f32) -> f32 {
+    let is_cutout = has(material, MATERIAL_CUTOUT);
+    let band = material.matte.w;
+    var left = saturate((thickness - erosion * (1.0 + edge)) / edge + 1.0);
+    if band > 0.0 {
+        let behind_front = erosion * (1.0 + band) - thickness;
+        left = saturate(behind_front / edge) * saturate((band - behind_front) / select(band, edge, is_cutout));
+    } else if is_cutout {
+        left = saturate((thickness - erosion) / edge);
+    }
+    let reads_alpha = !has(material, MATERIAL_MATTE) || has(material, MATERIAL_CONFINES);
+    return select(left, left / max(alpha, select(SOLID_FROM, 1e-4, reads_alpha)), is_cutout);
+}
+
+fn ramp_color(material: Material, brightness: f32) -> vec4f {
+    let entry = u32(saturate(brightness) * f32(RAMP_SIDE * RAMP_SIDE - 1u) + 0.5);
+    return textureLoad(atlas, material.ramp + vec2u(entry % RAMP_SIDE, entry / RAMP_SIDE), 0);
+}
+
+fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
+    let is_sharp = in.sharp.x > 0.0;
+    let to_right = dpdx(in.place);
+    let to_below = dpdy(in.place);
+    let per_pixel = sqrt(to_right * to_right + to_below * to_below);
+    var place = in.place;
+    var ramp = max(saturate((in.half - place) / per_pixel + 0.5) + saturate((in.half + place) / per_pixel + 0.5) - 1.0, vec2f(0.0));
+    if is_sharp {
+        let own = in_own_pixel(place, in);
+        ramp = vec2f(own > vec2f(0.0)) * vec2f(own < vec2f(1.0));
+        place = (own * 2.0 - 1.0) * in.half;
+    }
+
+    let on_circle = place / in.half;
+    let inwards = (1.0 - length(on_circle)) * in.half.x;
+    let flat_uv = on_circle * vec2f(0.5, -0.5) + 0.5;
+    let pixels = 2.0 * min(in.half.x, in.half.y);
+    let wraps = material.ring_wraps > 0.0;
+    let around = vec2f(atan2(on_circle.x, on_circle.y) / radians(360.0) * material.ring_wraps, inwards / max(in.style.z, 1e-3));
+    let repeats = vec2(has(material, MATERIAL_SCROLLS_X) || wraps, has(material, MATERIAL_SCROLLS_Y));
+    let uv = scrolled(select(flat_uv, around, wraps), scrolls.xy, repeats);
+    var texel = sample_frame(in.cell.xy, in.cell.z, uv - 0.5, tilted_level(in.cell.z, select(pixels, in.style.z, wraps), material));
+    if is_sharp {
+        texel = nearest_texel(uv, in);
+    }
+
+    var thickness = texel.a;
+    if has(material, MATERIAL_MATTE) {
+        let matte = material.matte;
+        let repeats = vec2(has(material, MATERIAL_MATTE_SCROLLS_X), has(material, MATERIAL_MATTE_SCROLLS_Y));
+        let offset = scrolled(flat_uv, scrolls.zw, repeats) - 0.5;
+        thickness = sample_frame(matte.xy + 0.5 * matte.z, matte.z, offset, tilted_level(matte.z, pixels, material)).a;
+        if has(material, MATERIAL_CONFINES) {
+            texel *= thickness;
+            thickness = texel.a;
+        }
+    }
+    let brightness = (texel.r + texel.g + texel.b) / 3.0;
+    let edge = select(max(fwidth(thickness), 0.01), 1e-3, is_sharp);
+    let tap = select(fwidth(brightness) * RAMP_TAP, 0.0, is_sharp);
+
+    var share = 1.0;
+    if has(material, MATERIAL_ERODES) {
+        share = left_by_erosion(material, in.style.x, thickness, texel.a, edge);
+    }
+    if has(material, MATERIAL_RING) {
+        let outward = on_circle / in.half * in.half.x;
+        let slope = (length(on_circle) + 1e-6) / (length(vec2f(dot(outward, to_right), dot(outward, to_below))) + 1e-6);
+        share *= ring_profile(inwards, slope, in.style.z, in.style.w);
+    }
+    if has(material, MATERIAL_RAMP) {
+        let taps = ramp_color(material, brightness - tap) + ramp_color(material, brightness) + ramp_color(material, brightness + tap);
+        texel = taps / 3.0 * texel.a;
+    }
+    return shaded(texel * share, in.color, in.blend.xyz, ramp.x * ramp.y * in.blend.w);
+}
+
+// All pixels of a triangle take the same branch, so derivatives hold in each.
+@fragment
+fn shade(in: Vertex) -> @location(0) vec4f {
+    let material = materials[in.material];
+    if has(material, MATERIAL_RIBBON) {
+        return shade_ribbon(Edge(in.clip, in.place, in.color, in.cell, in.blend));
+    }
+    let corner = Corner(in.clip, in.place.xy, in.half, in.cell, in.color, in.blend, in.style, in.sharp);
+    if has(material, MATERIAL_LAYERED) {
+        return shade_layered(corner, in.scrolls, material);
+    }
+    return shade_sprite(corner);
+}

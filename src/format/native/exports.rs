@@ -1,0 +1,72 @@
+//! An effect's `[[export]]` tables. Their keys are the export command's to check.
+
+use toml_edit::{Document, TableLike, Value};
+
+use super::read::{Reader, key_span, tables};
+use super::write::{list, quoted};
+use crate::effect::export_table::{ExportTable, MAX_EXPORTS, Setting};
+use crate::effect::{Effect, Origin};
+use crate::format::Problem;
+
+impl Reader<'_> {
+    pub(super) fn exports(&self, root: &dyn TableLike) -> Result<Vec<ExportTable>, Problem> {
+        let Some(item) = root.get("export") else { return Ok(Vec::new()) };
+        let found = tables(item).filter(|found| found.len() <= MAX_EXPORTS).ok_or_else(|| {
+            let problem = Problem::new(format!("must be at most {MAX_EXPORTS} [[export]] tables")).about("export");
+            self.place(problem, key_span(root, "export"))
+        })?;
+        let read = |table: &dyn TableLike| {
+            let settings = table.iter().map(|(key, item)| match item.as_value().and_then(setting) {
+                Some(setting) => Ok((key.to_owned(), setting)),
+                None => {
+                    let problem = Problem::new("must be a number, text in quotes, true or false, or a list");
+                    Err(self.place(problem.about(key), key_span(table, key)))
+                }
+            });
+            settings.collect::<Result<_, _>>().map(ExportTable)
+        };
+        found.into_iter().map(|(table, _)| read(table)).collect()
+    }
+}
+
+fn setting(value: &Value) -> Option<Setting> {
+    let word = |value: &Value| match value {
+        Value::String(text) => Some(text.value().clone()),
+        Value::Integer(whole) => Some(whole.value().to_string()),
+        Value::Float(real) => Some(real.value().to_string()),
+        _ => None,
+    };
+    match value {
+        Value::Boolean(is_on) => Some(Setting::Switch(*is_on.value())),
+        Value::Array(items) => Some(Setting::Value(items.iter().map(word).collect::<Option<Vec<_>>>()?.join(","))),
+        single => word(single).map(Setting::Value),
+    }
+}
+
+/// What reads back as the same `setting`.
+pub(super) fn literal(setting: &Setting) -> String {
+    let is_number =
+        |word: &str| word.parse::<f64>().is_ok_and(|real| real.abs() < 1e15 && (real + 0.0).to_string() == word);
+    match setting {
+        Setting::Switch(is_on) => is_on.to_string(),
+        Setting::Value(text) if is_number(text) => text.clone(),
+        Setting::Value(text) if text.split(',').all(is_number) => list(text.split(',').map(String::from)),
+        Setting::Value(text) => quoted(text),
+    }
+}
+
+pub(super) fn to_text(exports: &[ExportTable]) -> String {
+    let line = |(key, setting): &(String, Setting)| format!("{} = {}\n", toml_edit::Key::new(key), literal(setting));
+    exports.iter().map(|table| format!("\n[[export]]\n{}", table.0.iter().map(line).collect::<String>())).collect()
+}
+
+/// A fault of a `key` of one of an effect's exports, on that key's line or else on its table's.
+pub(crate) fn blame(effect: &Effect, export: usize, key: &str, message: &str) -> Problem {
+    let problem = Problem::new(message).about(key);
+    let Origin::Native(text) = &effect.origin else { return problem };
+    let span = Document::parse(&**text).ok().and_then(|document| {
+        let (table, header) = tables(document.get("export")?)?.into_iter().nth(export)?;
+        key_span(table, key).or(header)
+    });
+    Reader { text }.place(problem, span)
+}

@@ -1,0 +1,227 @@
+//! Paints sprites that scroll, are tilted, or have a matte or a ramp. `shaders/mixed.wgsl` does the same on the GPU.
+
+use glam::{BVec2, Vec2};
+
+use super::blend::Brush;
+use super::quads::{Layers, Quad, squashed};
+use super::sprites::{in_own_pixel, nearest_texel, ring_profile};
+use super::texture::{COLORED, GRAY, Sampler, Texture, Tint, WHITE};
+use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
+use crate::draw::sprites::{RAMP_TAPS, SOLID_FROM};
+use crate::math::approx::turns_to;
+use crate::math::lanes::{Lanes, Scalar};
+
+/// The further textures of a layered material.
+#[derive(Clone, Copy)]
+pub(super) struct FurtherTextures<'a> {
+    pub matte: Option<&'a Texture>,
+    pub ramp: Option<&'a Texture>,
+}
+
+/// What is the same for all of one sprite's pixels.
+struct Stamp<'a> {
+    quad: &'a Quad,
+    layers: &'a Layers,
+    brush: Brush<'a>,
+    sampler: Sampler<'a>,
+    matte: Option<Sampler<'a>>,
+    ramp: Option<&'a Texture>,
+    /// How each part of a place in the sprite changes with a pixel of the picture, to the right and down.
+    gradients: [Vec2; 2],
+}
+
+/// A texel, with what erosion and a ramp read there.
+#[derive(Clone, Copy)]
+struct Reading<L: Lanes> {
+    texel: [L::Real; 4],
+    thickness: L::Real,
+    brightness: L::Real,
+}
+
+#[inline(always)]
+pub(super) fn paint<L: Lanes>(
+    l: L,
+    canvas: &mut Canvas,
+    (quad, layers): (&Quad, &Layers),
+    pixels: Bounds,
+    (brush, further): (Brush<'_>, FurtherTextures<'_>),
+) {
+    let squash = brush.material.squash;
+    let unsquashed = |side: Vec2| Vec2::from(squashed::<Scalar>(side.into(), layers.hinge.into(), 1.0 / squash));
+    let shown_side = (quad.size.min_element() * squash.sqrt()).max(1.0);
+    let stamp = Stamp {
+        quad,
+        layers,
+        brush,
+        sampler: brush.texture.sampler(quad.frame.into(), quad.level),
+        matte: further.matte.map(|matte| matte.sampler(0, matte.level_for(Scalar, shown_side))),
+        ramp: further.ramp,
+        gradients: [quad.axis, quad.axis.perp()].map(unsquashed),
+    };
+    let blending = brush.blending();
+    let color = [l.real(quad.color[0]), l.real(quad.color[1]), l.real(quad.color[2]), l.real(quad.color[3])];
+    let zero = l.real(0.0);
+    for y in pixels.rows() {
+        let dy = y as i32 as f32 + 0.5 - quad.centre.y;
+        for x in pixels.columns().step_by(L::WIDTH) {
+            let dx = pixel_centres(l, x) - quad.centre.x;
+            let [across, down] = stamp.gradients;
+            let mut place = [dx * across.x + dy * across.y, dx * down.x + dy * down.y];
+            let mut ramp = l.select(l.first(usize::from(pixels.right) - x), stamp.edge_ramp(l, place), zero);
+            if brush.material.is_sharp {
+                let uv = in_own_pixel(l, quad, stamp.flat_uv(l, place), &mut ramp);
+                place = [(uv[0] - 0.5) * quad.size.x, (uv[1] - 0.5) * quad.size.y];
+            }
+            let at = RowPatch::at(x, y);
+            if brush.counts_layers {
+                canvas.add(l, at, [l.select(l.less(zero, ramp), l.real(1.0), zero)]);
+                continue;
+            }
+            let ring = stamp.ring_cover(l, place);
+            if l.bits(l.less(zero, ramp * ring)) != 0 {
+                blending.apply(l, canvas, at, stamp.texel(l, place, ring), color, ramp * quad.filled);
+            }
+        }
+    }
+}
+
+impl Stamp<'_> {
+    /// The share of each pixel that lies between the sprite's edges.
+    #[inline(always)]
+    fn edge_ramp<L: Lanes>(&self, l: L, place: [L::Real; 2]) -> L::Real {
+        let mut ramp = l.real(1.0);
+        for (axis, place) in place.into_iter().enumerate() {
+            let half = l.real(self.quad.size[axis] * 0.5);
+            let pixels_per_unit = self.gradients[axis].length_recip();
+            let before = l.saturate((half - place) * pixels_per_unit + 0.5);
+            let after = l.saturate((half + place) * pixels_per_unit + 0.5);
+            ramp = ramp * l.greater(before + after - 1.0, l.real(0.0));
+        }
+        ramp
+    }
+
+    #[inline(always)]
+    fn flat_uv<L: Lanes>(&self, _: L, place: [L::Real; 2]) -> [L::Real; 2] {
+        let per_pixel = self.quad.size.recip();
+        [place[0] * per_pixel.x + 0.5, place[1] * per_pixel.y + 0.5]
+    }
+
+    /// A `place` on the circle that touches the quad's sides, and how far that is from the centre.
+    #[inline(always)]
+    fn on_circle<L: Lanes>(&self, l: L, place: [L::Real; 2]) -> ([L::Real; 2], L::Real) {
+        let per_half = 2.0 / self.quad.size;
+        let [x, y] = [place[0] * per_half.x, place[1] * per_half.y];
+        ([x, y], l.sqrt(x * x + y * y))
+    }
+
+    /// It is 1 for a sprite that is no ring.
+    #[inline(always)]
+    fn ring_cover<L: Lanes>(&self, l: L, place: [L::Real; 2]) -> L::Real {
+        let Some(softness) = self.brush.material.ring_softness else { return l.real(1.0) };
+        let size = self.quad.size;
+        let ([x, y], radius) = self.on_circle(l, place);
+        let [across, down] = [self.gradients[0], self.gradients[1] * (size.x / size.y)];
+        let outward = [x * across.x + y * down.x, x * across.y + y * down.y];
+        let slope = (radius + 1e-6) / (l.sqrt(outward[0] * outward[0] + outward[1] * outward[1]) + 1e-6);
+        ring_profile(l, (l.real(1.0) - radius) * (size.x * 0.5), slope, self.quad.ring_width, softness)
+    }
+
+    #[inline(always)]
+    fn read<L: Lanes>(&self, l: L, place: [L::Real; 2]) -> Reading<L> {
+        let Brush { material, texture, .. } = self.brush;
+        let flat = self.flat_uv(l, place);
+        let mut uv = flat;
+        if let Some(wraps) = material.ring_wraps {
+            let ([x, y], radius) = self.on_circle(l, place);
+            let inwards = (l.real(1.0) - radius) * (self.quad.size.x * 0.5 / self.quad.ring_width.max(1e-3));
+            uv = [turns_to(l, -y, x) * wraps as f32, inwards];
+        }
+        let repeats = material.scrolls | BVec2::new(material.ring_wraps.is_some(), false);
+        uv = scrolled(l, uv, self.layers.scroll, repeats);
+        if material.is_sharp {
+            uv = nearest_texel(l, texture, uv);
+        }
+        let mut texel = match texture.tint {
+            Tint::White => self.sampler.sample::<L, WHITE>(l, uv[0], uv[1]),
+            Tint::Gray => self.sampler.sample::<L, GRAY>(l, uv[0], uv[1]),
+            Tint::Colored => self.sampler.sample::<L, COLORED>(l, uv[0], uv[1]),
+        };
+
+        let mut thickness = texel[3];
+        if let (Some(sampler), Some(matte)) = (&self.matte, &material.matte) {
+            let [u, v] = scrolled(l, flat, self.layers.matte_scroll, matte.scrolls);
+            thickness = sampler.sample::<L, WHITE>(l, u, v)[3];
+            if matte.confines {
+                texel = times(l, texel, thickness);
+                thickness = texel[3];
+            }
+        }
+        Reading { texel, thickness, brightness: (texel[0] + texel[1] + texel[2]) * (1.0 / 3.0) }
+    }
+
+    /// Premultiplied, and with only this `share` of it.
+    #[inline(always)]
+    fn texel<L: Lanes>(&self, l: L, place: [L::Real; 2], mut share: L::Real) -> [L::Real; 4] {
+        let material = self.brush.material;
+        let [across, down] = self.gradients;
+        // The pixels beside it show how sharp the edges of the erosion and of the ramp's steps may be.
+        let has_edges = (material.erodes || self.ramp.is_some()) && !material.is_sharp;
+        let steps = [Vec2::ZERO, Vec2::new(across.x, down.x), Vec2::new(across.y, down.y)];
+        let zero = l.real(0.0);
+        let mut here = Reading::<L> { texel: [zero; 4], thickness: zero, brightness: zero };
+        let (mut thickening, mut brightening) = (zero, zero);
+        for (number, step) in steps[..if has_edges { 3 } else { 1 }].iter().enumerate() {
+            let reading = self.read(l, [place[0] + step.x, place[1] + step.y]);
+            if number == 0 {
+                here = reading;
+            }
+            thickening = thickening + l.abs(reading.thickness - here.thickness);
+            brightening = brightening + l.abs(reading.brightness - here.brightness);
+        }
+
+        if material.erodes {
+            let edge = l.greater(thickening, l.real(if material.is_sharp { 1e-3 } else { 0.01 }));
+            share = share * self.left_by_erosion(l, &here, edge);
+        }
+        let Some(ramp) = self.ramp else { return times(l, here.texel, share) };
+        let mut color = [zero; 4];
+        for tap in RAMP_TAPS {
+            for (sum, channel) in color.iter_mut().zip(ramp.ramp_color(l, here.brightness + brightening * tap)) {
+                *sum = *sum + channel;
+            }
+        }
+        times(l, color, share * here.texel[3] * (1.0 / RAMP_TAPS.len() as f32))
+    }
+
+    /// What multiplies a texel. The thickness changes by `edge` in a pixel.
+    #[inline(always)]
+    fn left_by_erosion<L: Lanes>(&self, l: L, here: &Reading<L>, edge: L::Real) -> L::Real {
+        let (material, erosion) = (self.brush.material, self.quad.erosion);
+        let left = match material.matte.as_ref().and_then(|matte| matte.band) {
+            Some(band) => {
+                let behind_front = l.real(erosion * (1.0 + band)) - here.thickness;
+                let fade = if material.is_cutout { edge } else { l.real(band) };
+                l.saturate(behind_front / edge) * l.saturate((l.real(band) - behind_front) / fade)
+            }
+            None if material.is_cutout => l.saturate((here.thickness - erosion) / edge),
+            None => l.saturate((here.thickness - (edge + 1.0) * erosion) / edge + 1.0),
+        };
+        if !material.is_cutout {
+            return left;
+        }
+        let reads_alpha = material.matte.as_ref().is_none_or(|matte| matte.confines);
+        left / l.greater(here.texel[3], l.real(if reads_alpha { 1e-4 } else { SOLID_FROM }))
+    }
+}
+
+/// The texture moves to the right and up, and `v` runs down.
+#[inline(always)]
+fn scrolled<L: Lanes>(l: L, [u, v]: [L::Real; 2], scroll: Vec2, repeats: BVec2) -> [L::Real; 2] {
+    let [u, v] = [u - scroll.x, v + scroll.y];
+    [if repeats.x { u - l.floor(u) } else { u }, if repeats.y { v - l.floor(v) } else { v }]
+}
+
+#[inline(always)]
+fn times<L: Lanes>(_: L, [red, green, blue, alpha]: [L::Real; 4], factor: L::Real) -> [L::Real; 4] {
+    [red * factor, green * factor, blue * factor, alpha * factor]
+}
