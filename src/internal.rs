@@ -115,7 +115,7 @@ pub fn save_matter(simulation: &mut Simulation, path: &Path) {
 /// Reads a world, and returns once a simulation holds its matter in place of its own.
 pub fn open_matter(simulation: &mut Simulation, path: &Path) {
     let playable = Source::File(path.into()).load_any(None).expect("a world");
-    let copy = MatterCopy::of_world(playable.world().expect("a world"), |_| EffectId(0), std::iter::empty());
+    let copy = MatterCopy::of_world(playable.world().expect("a world"), |_| EffectId::numbered(0), std::iter::empty());
     simulation.send(Command::Matter(MatterEdit::Replace(PromisedMatter::ready(copy)))).expect("an empty queue");
     simulation.wait_for_answers().expect("a round");
 }

@@ -278,11 +278,11 @@ fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<It
     for name in saved.chain(placed).chain(world.unlaid_fills().map(|fill| fill.material.carrier().name())) {
         if !names.contains(&name) {
             let baked = BakedEffect::bake_with(world.effects[name].clone(), options);
-            setup.push(Command::Load(EffectId(names.len() as u16), baked));
+            setup.push(Command::Load(EffectId::numbered(names.len() as u16), baked));
             names.push(name);
         }
     }
-    let id_of = |name: &str| EffectId(names.iter().take_while(|&&other| other != name).count() as u16);
+    let id_of = |name: &str| EffectId::numbered(names.iter().take_while(|&&other| other != name).count() as u16);
     let placements: Vec<_> = world.places.iter().map(|place| Placement::of(place, id_of(&place.effect))).collect();
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
     let mut script: Vec<_> = setup.into_iter().map(|command| TimedCommand { step: 0, command }).collect();

@@ -7,21 +7,30 @@ use crate::math::lanes::Lanes;
 use crate::math::level::{SimdLevel, with_lanes};
 
 /// Of the first `count` of some premultiplied `colors`.
-pub(super) fn turn(simd: SimdLevel, degrees: f32, count: usize, colors: &mut [Plane; 4]) {
+pub(super) fn turn_all(simd: SimdLevel, degrees: f32, count: usize, colors: &mut [Plane; 4]) {
     if degrees != 0.0 {
-        with_lanes!(simd, l => turn_with(l, degrees, count, colors));
+        turn_each(simd, &[degrees; _], count, colors);
     }
 }
 
+/// [`turn_all`], each by its own angle.
+pub(super) fn turn_each(simd: SimdLevel, degrees: &Plane, count: usize, colors: &mut [Plane; 4]) {
+    with_lanes!(simd, l => turn_with(l, degrees, count, colors));
+}
+
 #[inline(always)]
-fn turn_with<L: Lanes>(l: L, degrees: f32, count: usize, [red, green, blue, alphas]: &mut [Plane; 4]) {
-    let turn = cos_sin(l, l.real(degrees * TURNS_PER_DEGREE));
+fn turn_with<L: Lanes>(l: L, degrees: &Plane, count: usize, [red, green, blue, alphas]: &mut [Plane; 4]) {
     for at in (0..count).step_by(L::WIDTH) {
+        let degrees = l.load_reals(degrees, at);
+        let is_turned = l.less(l.real(0.0), l.abs(degrees));
+        if l.bits(is_turned) == 0 {
+            continue;
+        }
         let alpha = l.greater(l.load_reals(alphas, at), l.real(1e-6));
-        let straight = [l.load_reals(red, at) / alpha, l.load_reals(green, at) / alpha, l.load_reals(blue, at) / alpha];
-        let color = turned(l, straight, turn);
-        l.store_reals(color[0] * alpha, red, at);
-        l.store_reals(color[1] * alpha, green, at);
-        l.store_reals(color[2] * alpha, blue, at);
+        let old = [l.load_reals(red, at), l.load_reals(green, at), l.load_reals(blue, at)];
+        let new = turned(l, [old[0] / alpha, old[1] / alpha, old[2] / alpha], cos_sin(l, degrees * TURNS_PER_DEGREE));
+        l.store_reals(l.select(is_turned, new[0] * alpha, old[0]), red, at);
+        l.store_reals(l.select(is_turned, new[1] * alpha, old[1]), green, at);
+        l.store_reals(l.select(is_turned, new[2] * alpha, old[2]), blue, at);
     }
 }

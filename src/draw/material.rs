@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{BVec2, UVec2, Vec2};
+use glam::{BVec2, UVec2, Vec2, Vec4};
 
+use super::cover::Erosion;
 use super::layout::Layer;
 use super::picture::ListStyle;
 use super::ribbons::tile_length;
 use super::sheet::{SheetSource, SheetUse};
-use crate::effect::baked::Role;
+use crate::effect::baked::{Kind, Role};
 use crate::effect::emitter::Light;
 use crate::effect::parts::Blend;
 use crate::effect::sprite::Sprite;
@@ -22,7 +23,7 @@ const DISPLAY_POWER: f32 = 1.0 / 2.2;
 /// A sprite that is tilted edge on keeps this much of its height.
 const LEAST_SQUASH: f32 = 0.01;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MatteStyle {
     pub sheet: SheetSource,
     pub band: Option<f32>,
@@ -74,11 +75,17 @@ pub(crate) struct Material {
 
 impl Material {
     pub fn of(run: &Run, style: &ListStyle) -> Self {
-        let emitter = &run.kind.emitter;
-        let is_sprite = !run.is_ribbon;
+        let is_mixed = Layer::of(run, style) == Some(Layer::Mixed);
+        Self { is_mixed, has_depth: run.extras.depth, ..Self::of_kind(&run.kind, style) }
+    }
+
+    /// All that does not depend on the rows that are alive.
+    pub(super) fn of_kind(kind: &Kind, style: &ListStyle) -> Self {
+        let emitter = &kind.emitter;
+        let is_sprite = kind.role == Role::Particles;
         let has_grain = is_sprite && emitter.pixel.is_some();
         let is_sharp = has_grain || (is_sprite && style.is_pixel_art);
-        let appearance = &run.kind.appearance;
+        let appearance = &kind.appearance;
         let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
         let sheet_use = if is_sharp { SheetUse::Sharp } else { SheetUse::Smooth };
         let matte = appearance.matte.as_ref().zip(emitter.matte.as_ref()).map(|((sprite, frames), keys)| MatteStyle {
@@ -91,8 +98,8 @@ impl Material {
             |image: &_| SheetSource::new(&Sprite::Image(Arc::clone(image)), UVec2::ONE, SheetUse::Ramp, style.hue);
         let tilt = if emitter.tilts_sprites() { cos_sin(Scalar, emitter.tilt * TURNS_PER_DEGREE).0 } else { 1.0 };
         Self {
-            is_ribbon: run.is_ribbon,
-            is_mixed: Layer::of(run, style) == Some(Layer::Mixed),
+            is_ribbon: !is_sprite,
+            is_mixed: false,
             scrolls: emitter.scroll.truncate().cmpne(Vec2::ZERO),
             pivot: emitter.pivot.truncate(),
             is_layered: is_sprite && emitter.is_layered(),
@@ -101,7 +108,7 @@ impl Material {
             matte,
             ramp: appearance.ramp.as_ref().map(ramp),
             sheet: SheetSource::new(&appearance.sprite, frames, sheet_use, style.hue),
-            brightness: brightness(run, style),
+            brightness: brightness(kind, style),
             covers: emitter.blend == Blend::Alpha,
             is_squared: emitter.light == Light::Squared,
             erodes: is_sprite && emitter.erodes(),
@@ -109,12 +116,24 @@ impl Material {
             ring_softness: emitter.ring.as_ref().filter(|_| is_sprite).map(|ring| ring.softness),
             is_sharp,
             has_grain,
-            is_kinked: run.kind.role == Role::Beam,
-            tiles: run.is_ribbon && (tile_length(run).is_some() || emitter.scroll.x != 0.0),
-            has_depth: run.extras.depth,
+            is_kinked: kind.role == Role::Beam,
+            tiles: !is_sprite && (tile_length(kind).is_some() || emitter.scroll.x != 0.0),
+            has_depth: false,
             has_streaks: is_sprite && emitter.stretch > 0.0,
             floor: emitter.floor.as_ref().map(|floor| floor.y),
         }
+    }
+
+    #[inline(always)]
+    pub fn erosion(&self) -> Erosion {
+        let matte = self.matte.as_ref();
+        let reads_alpha = matte.is_none_or(|matte| matte.confines);
+        Erosion { is_cutout: self.is_cutout, band: matte.and_then(|matte| matte.band), reads_alpha }
+    }
+
+    /// What multiplies a colour, for a shader that only blends premultiplied colours.
+    pub(super) fn gain(&self) -> Vec4 {
+        Vec4::splat(self.brightness).with_w(self.covers.into())
     }
 
     /// Its texture, its matte and its ramp.
@@ -128,8 +147,8 @@ impl Material {
     }
 }
 
-pub(super) fn brightness(run: &Run, style: &ListStyle) -> f32 {
-    let of_light = run.kind.emitter.brightness;
+pub(super) fn brightness(kind: &Kind, style: &ListStyle) -> f32 {
+    let of_light = kind.emitter.brightness;
     if style.blends_light { of_light } else { as_display(of_light) }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn list<L: Lanes>(
     let appearance = &run.kind.appearance;
     let average = appearance.average();
     let to_light = if style.blends_light { average.w } else { 1.0 };
-    let gain = average.truncate() * (brightness(run, style) * to_light * appearance.aspect);
+    let gain = average.truncate() * (brightness(&run.kind, style) * to_light * appearance.aspect);
     let vectors = (0..particles.count).step_by(L::WIDTH);
     // In two short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
     for at in vectors.clone() {

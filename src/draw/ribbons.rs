@@ -8,7 +8,8 @@ use bytemuck::Zeroable;
 use super::source::{
     Individual, Plane, age_and_life, ground_under, scrolled, store_color, store_triple, unpack_heading,
 };
-use crate::effect::baked::Role;
+use super::starts::Starts;
+use crate::effect::baked::{Kind, Role};
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 use crate::sim::{Column, Columns, IS_CORNER, IS_FORK, IS_OPEN, Run};
@@ -35,6 +36,8 @@ pub(crate) struct Ends {
     pub across: Plane,
     /// How far it moves along its heading in a step. Only the newest head does.
     pub speed: Plane,
+    /// In a game: what its start's hue is turned by, in degrees.
+    pub hue: Plane,
 }
 
 pub(super) fn pieces_per_segment(run: &Run) -> usize {
@@ -47,8 +50,8 @@ pub(super) fn pieces_per_segment(run: &Run) -> usize {
 }
 
 /// The length at which a ribbon's texture repeats.
-pub(super) fn tile_length(run: &Run) -> Option<f32> {
-    let emitter = &run.kind.emitter;
+pub(super) fn tile_length(kind: &Kind) -> Option<f32> {
+    let emitter = &kind.emitter;
     emitter.trail.as_ref().map(|trail| trail.tile).or(emitter.beam.as_ref().map(|beam| beam.tile)).flatten()
 }
 
@@ -59,6 +62,8 @@ pub(super) struct Segments {
     /// Which of its segment's pieces each row is.
     piece: Plane,
     count: usize,
+    /// Of a run that has records and a floor: each row's own height for that.
+    floors: Plane,
 }
 
 impl Segments {
@@ -75,6 +80,14 @@ impl Segments {
             }
         }
         self.piece[..self.count].iter_mut().zip((0..pieces).cycle()).for_each(|(to, piece)| *to = piece as f32);
+    }
+
+    pub fn records(&self) -> &[u32] {
+        &self.columns[Column::Record as usize][..self.count]
+    }
+
+    pub fn find_floors(&mut self, starts: &Starts<'_>, run: &Run) {
+        starts.find_floors(run, &self.columns[Column::Record as usize][..self.count], &mut self.floors);
     }
 
     pub fn count(&self) -> usize {
@@ -149,7 +162,7 @@ impl<L: Lanes> Segment<L> {
         let is_newest = l.has_bits(head_bits, IS_OPEN) & !is_corner[0] & l.less(age, l.real(1.0));
         let head_speed = l.select(is_newest, length, zero);
         let head_lead = l.select(is_newest, l.real(lead), zero);
-        let ground = ground_under(l, run, head.y);
+        let ground = ground_under(l, run, &segments.floors, at, head.y);
         head = head + headings[0].times(head_speed * lead);
         head.y = l.greater(head.y, ground);
 
@@ -211,7 +224,7 @@ impl<L: Lanes> Segment<L> {
         store_color(l, run, color, &mut out.color, at);
         l.store_reals(width, &mut out.width, at);
 
-        let mut along_texture = match tile_length(run) {
+        let mut along_texture = match tile_length(&run.kind) {
             Some(tile) => {
                 let tile = parent.scale * tile;
                 let at_head = self.travelled[0] / tile;

@@ -67,6 +67,16 @@ impl SheetSource {
         matches!(&self.sprite, Sprite::Image(image) if Arc::strong_count(image) <= holders)
     }
 
+    pub fn frame_count(&self) -> u32 {
+        self.frames.element_product()
+    }
+
+    /// Whether turning its hue would change it.
+    pub fn has_color(&self) -> bool {
+        let is_gray = |&[red, green, blue, alpha]: &[u8; 4]| alpha == 0 || (red == green && green == blue);
+        matches!(&self.sprite, Sprite::Image(image) if !image.pixels.iter().all(is_gray))
+    }
+
     pub fn has_image_of(&self, other: &Self) -> bool {
         match (&self.sprite, &other.sprite) {
             (Sprite::Builtin(own), Sprite::Builtin(others)) => own == others,

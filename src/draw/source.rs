@@ -130,6 +130,8 @@ pub(super) struct Particles<'a> {
     condition: &'a [u32],
     birth_number: &'a [u32],
     fan: &'a [u32],
+    /// Of a run that has records and a floor: each row's own height for that.
+    pub floors: &'a [f32],
     pub shows_heat: bool,
     /// The moment shown, within a period that all slow waves of light divide.
     pub seconds: f32,
@@ -189,6 +191,7 @@ impl<'a> Particles<'a> {
             condition: words(Column::Condition),
             birth_number: words(Column::BirthNumber),
             fan: words(Column::Fan),
+            floors: &[],
             shows_heat,
             seconds: ((buffer.layout.age % WAVE_PERIOD) as f32 + lead) * STEP_SECONDS,
         }
@@ -247,7 +250,7 @@ impl<'a> Particles<'a> {
     pub fn motion<L: Lanes>(&self, l: L, at: usize) -> Motion<L> {
         let from = self.triple(l, self.position, at);
         let velocity = self.triple(l, self.velocity, at).times(l.real(STEP_SECONDS));
-        let ground = ground_under(l, self.run, from.y);
+        let ground = ground_under(l, self.run, self.floors, at, from.y);
         let mut position = from + velocity.times(l.real(self.lead));
         position.y = l.greater(position.y, ground);
         Motion { position, velocity, ground }
@@ -266,14 +269,14 @@ impl<'a> Particles<'a> {
     }
 }
 
-/// The run's floor where a `height` is above it, and otherwise far below.
+/// The run's floor where a `height` is above it, and otherwise far below. With records, the rows from `at` on have their
+/// own `floors`.
 #[inline(always)]
-pub(super) fn ground_under<L: Lanes>(l: L, run: &Run, height: L::Real) -> L::Real {
+pub(super) fn ground_under<L: Lanes>(l: L, run: &Run, floors: &[f32], at: usize, height: L::Real) -> L::Real {
     let far_below = l.real(f32::MIN / 2.0);
-    match &run.kind.emitter.floor {
-        Some(floor) => l.select(l.less(height, l.real(floor.y)), far_below, l.real(floor.y)),
-        None => far_below,
-    }
+    let Some(floor) = &run.kind.emitter.floor else { return far_below };
+    let level = if run.extras.record { l.load_reals(floors, at) } else { l.real(floor.y) };
+    l.select(l.less(height, level), far_below, level)
 }
 
 /// The unit vector that three parts of 10 bits stand for.

@@ -17,8 +17,6 @@ pub(crate) const NEAREST_WHOLE: f32 = 0.501;
 
 /// A ramp is read at these shares of the change of brightness in a pixel, so that its steps are not jagged.
 pub(crate) const RAMP_TAPS: [f32; 3] = [-0.3, 0.0, 0.3];
-/// A cutout whose erosion reads only its matte is solid from this alpha on.
-pub(crate) const SOLID_FROM: f32 = 0.05;
 
 /// In pixels a step, and in pixels.
 const SLOWEST_DRAWN: f32 = 0.01;
@@ -45,11 +43,15 @@ pub(crate) struct Sprites {
     /// These two are in the world.
     pub ring_width: Plane,
     pub grain: Plane,
-    /// These three are of layered ones. How far the texture and the matte have scrolled to the right and up, from 0 to 1.
+    /// These four are of layered ones. How far the texture and the matte have scrolled to the right and up, from 0 to 1.
     pub scroll: [Plane; 2],
     pub matte_scroll: [Plane; 2],
     /// The cosine and the sine of the line that it is tilted about.
     pub hinge: [Plane; 2],
+    /// From 0 at birth to 1 at death.
+    pub progress: Plane,
+    /// In a game: what its start's hue is turned by, in degrees.
+    pub hue: Plane,
 }
 
 /// In several short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
@@ -129,7 +131,9 @@ fn list_layers<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
     let emitter = &particles.run.kind.emitter;
     let matte_scroll = emitter.matte.as_ref().map(|matte| matte.scroll).unwrap_or_default();
     for at in (0..particles.count).step_by(L::WIDTH) {
-        let age = particles.individual(l, at).age;
+        let individual = particles.individual(l, at);
+        let age = individual.age;
+        l.store_reals(individual.progress(l), &mut out.progress, at);
         for axis in 0..2 {
             l.store_reals(scrolled(l, emitter.scroll[axis], age), &mut out.scroll[axis], at);
             l.store_reals(scrolled(l, matte_scroll[axis], age), &mut out.matte_scroll[axis], at);

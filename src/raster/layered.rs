@@ -3,11 +3,13 @@
 use glam::{BVec2, Vec2};
 
 use super::blend::Brush;
-use super::quads::{Layers, Quad, squashed};
-use super::sprites::{in_own_pixel, nearest_texel, ring_profile};
+use super::quads::{Layers, Quad};
+use super::sprites::{in_own_pixel, nearest_texel};
 use super::texture::{COLORED, GRAY, Sampler, Texture, Tint, WHITE};
 use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
-use crate::draw::sprites::{RAMP_TAPS, SOLID_FROM};
+use crate::draw::cover::ring_profile;
+use crate::draw::outline::squashed;
+use crate::draw::sprites::RAMP_TAPS;
 use crate::math::approx::turns_to;
 use crate::math::lanes::{Lanes, Scalar};
 
@@ -181,7 +183,7 @@ impl Stamp<'_> {
 
         if material.erodes {
             let edge = l.greater(thickening, l.real(if material.is_sharp { 1e-3 } else { 0.01 }));
-            share = share * self.left_by_erosion(l, &here, edge);
+            share = share * material.erosion().leaves(l, self.quad.erosion, here.thickness, here.texel[3], edge);
         }
         let Some(ramp) = self.ramp else { return times(l, here.texel, share) };
         let mut color = [zero; 4];
@@ -191,26 +193,6 @@ impl Stamp<'_> {
             }
         }
         times(l, color, share * here.texel[3] * (1.0 / RAMP_TAPS.len() as f32))
-    }
-
-    /// What multiplies a texel. The thickness changes by `edge` in a pixel.
-    #[inline(always)]
-    fn left_by_erosion<L: Lanes>(&self, l: L, here: &Reading<L>, edge: L::Real) -> L::Real {
-        let (material, erosion) = (self.brush.material, self.quad.erosion);
-        let left = match material.matte.as_ref().and_then(|matte| matte.band) {
-            Some(band) => {
-                let behind_front = l.real(erosion * (1.0 + band)) - here.thickness;
-                let fade = if material.is_cutout { edge } else { l.real(band) };
-                l.saturate(behind_front / edge) * l.saturate((l.real(band) - behind_front) / fade)
-            }
-            None if material.is_cutout => l.saturate((here.thickness - erosion) / edge),
-            None => l.saturate((here.thickness - (edge + 1.0) * erosion) / edge + 1.0),
-        };
-        if !material.is_cutout {
-            return left;
-        }
-        let reads_alpha = material.matte.as_ref().is_none_or(|matte| matte.confines);
-        left / l.greater(here.texel[3], l.real(if reads_alpha { 1e-4 } else { SOLID_FROM }))
     }
 }
 

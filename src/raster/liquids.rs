@@ -6,7 +6,7 @@ use std::io;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::lens::{FARTHEST_PIXELS, Lens};
+use crate::draw::lens::{FARTHEST_PIXELS, Lens};
 use super::light::{Layer, StoredTile};
 use super::quads::pixels_within;
 use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};

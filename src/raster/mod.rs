@@ -7,7 +7,6 @@
 //! touches it and on their order; and a lane that lies outside a shape adds exactly zero.
 
 // Each module uses only those in the groups above its own.
-mod lens;
 mod texture;
 mod tiles;
 

@@ -10,7 +10,7 @@ use glam::UVec2;
 use super::brushes::Brushes;
 use super::finish::Finish;
 use super::glow::{Glow, Lines};
-use super::lens::Lens;
+use crate::draw::lens::Lens;
 use super::light;
 use super::liquids::{self, Thickness};
 use super::point_bins::{PointBins, Sums};
@@ -120,7 +120,7 @@ impl Painter {
 
         let mut was_too_heavy = false;
         if style.drawing == Drawing::Sprites {
-            let source = ListSource { simd, buffer, layout, style, moves_on: false };
+            let source = ListSource { simd, buffer, layout, style, moves_on: false, starts: None };
             brushes.prepare(&source, picture);
             let fill = easel.shapes.bin(&source, &lens, brushes, executor);
             was_too_heavy = fill > request.most_fill;
@@ -135,7 +135,7 @@ impl Painter {
             layout.lay_out(buffer, &style);
         }
         if style.drawing == Drawing::Points {
-            easel.paint_points(&ListSource { simd, buffer, layout, style, moves_on: false }, &lens, picture, executor);
+            easel.paint_points(&ListSource { simd, buffer, layout, style, moves_on: false, starts: None }, &lens, picture, executor);
         }
         let has_walls = easel.paint_walls(simd, buffer, picture.lead, &lens, executor);
         easel.finish(simd, request, has_walls, executor, writer_for);

@@ -1,6 +1,6 @@
 //! Puts the whole light of each point on the one pixel under it. `shaders/points.wgsl` does the same on the GPU.
 
-use super::lens::{Lens, load_triple};
+use crate::draw::lens::{Lens, load_triple};
 use super::light::StoredTile;
 use super::point_bins::{Lists, Pool, Sums};
 use super::tiles::{TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Tiles};

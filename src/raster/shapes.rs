@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::brushes::Brushes;
-use super::lens::Lens;
+use crate::draw::lens::Lens;
 use super::quads::{Layers, Quad};
 use super::tiles::{Bounds, Canvas, Tiles};
 use super::{layered, liquids, quads, ribbons, sprites};

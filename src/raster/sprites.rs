@@ -8,6 +8,7 @@ use super::blend::{Blending, Brush};
 use super::quads::Quad;
 use super::texture::{COLORED, GRAY, Hull, Sampler, Texture, Tint, WHITE, with_equal_channels};
 use super::tiles::{Bounds, Canvas, NARROW, Patch, TILE_HEIGHT, pixel_centres};
+use crate::draw::cover::{Erosion, ring_profile};
 use crate::math::lanes::Lanes;
 
 /// A sprite that is wider than this has the ends of each row worked out.
@@ -247,11 +248,8 @@ fn styled_texel<L: Lanes, const TINT: u8>(
             }
             edge = l.greater(edge, l.real(0.01));
         }
-        kept = if material.is_cutout {
-            l.saturate((alpha - quad.erosion) / edge) / l.greater(alpha, l.real(1e-4))
-        } else {
-            l.saturate((alpha - (edge + 1.0) * quad.erosion) / edge + 1.0)
-        };
+        let erosion = Erosion { is_cutout: material.is_cutout, band: None, reads_alpha: true };
+        kept = erosion.leaves(l, quad.erosion, alpha, alpha, edge);
     }
     if let Some(softness) = material.ring_softness {
         kept = kept * ring_cover(l, place, quad.size * 0.5, quad.ring_width, softness);
@@ -287,14 +285,6 @@ pub(super) fn nearest_texel<L: Lanes>(l: L, texture: &Texture, mut uv: [L::Real;
         *place = (texel + 0.5) * (1.0 / texture.grid.cell as f32);
     }
     uv
-}
-
-/// What a ring covers, at so many of its own pixels `inwards` of its edge and so many of the picture's to each of those.
-#[inline(always)]
-pub(super) fn ring_profile<L: Lanes>(l: L, inwards: L::Real, slope: L::Real, width: f32, softness: f32) -> L::Real {
-    let outwards = l.real(width) - inwards;
-    let hard = l.greater(l.saturate(inwards * slope + 0.5) + l.saturate(outwards * slope + 0.5) - 1.0, l.real(0.0));
-    hard * l.saturate((outwards + 1.0) * (1.0 / (softness * width).max(1e-3)))
 }
 
 /// How much of the pixels at `place` a ring covers, whose outer edge touches the sides of its quad.

@@ -88,6 +88,14 @@ impl ParticleBuffer {
         }
     }
 
+    /// Gives some flat `rows` a depth of zero, which may then be changed.
+    pub(super) fn add_depth(&mut self, rows: Range<usize>, is_ribbon: bool) {
+        for column in [Column::Z, if is_ribbon { Column::TailZ } else { Column::VelocityZ }] {
+            self.arena.write().get_mut(column, rows.start, rows.len()).fill(0);
+        }
+        self.stale_depth = self.stale_depth.max(rows.end);
+    }
+
     /// The kinds with live particles or segments, in drawing order.
     pub fn live_runs(&self) -> impl Iterator<Item = &Run> {
         self.layout.runs.iter().filter(|run| run.len > 0)

@@ -68,6 +68,8 @@ pub(crate) enum Column {
     /// Its number among its emitter's births, and its place in the fan from 0 to 1.
     BirthNumber,
     Fan,
+    /// The start that it comes from. It is no part of a hash.
+    Record,
 }
 
 impl Column {
@@ -81,7 +83,7 @@ impl Column {
     pub const HEAT: [Self; 3] = [Self::Heat, Self::Condition, Self::Lift];
     /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
-    pub const COUNT: usize = Self::Fan as usize + 1;
+    pub const COUNT: usize = Self::Record as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
@@ -108,6 +110,7 @@ pub(crate) struct Extras {
     pub heat: bool,
     /// Its birth's number, and its place in the fan.
     pub birth: bool,
+    pub record: bool,
 }
 
 impl Extras {
@@ -131,6 +134,7 @@ impl Extras {
             (self.facing, &[Facing]),
             (self.heat, &Column::HEAT),
             (self.birth, &[BirthNumber, Fan]),
+            (self.record, &[Record]),
             (is_ribbon, &[TailX, TailY, Heading, TailHeading, Travelled, ParentClock]),
             (is_ribbon && self.depth, &[TailZ]),
         ];
@@ -139,7 +143,7 @@ impl Extras {
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat || self.birth)
+        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat || self.birth || self.record)
     }
 }
 
@@ -159,6 +163,7 @@ impl BitOr for Extras {
             facing: self.facing | other.facing,
             heat: self.heat | other.heat,
             birth: self.birth | other.birth,
+            record: self.record | other.record,
         }
     }
 }

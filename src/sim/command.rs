@@ -15,25 +15,42 @@ use crate::world::materials::{ChangeEffect, Materials};
 use crate::world::matter::{Fill, MatterBlock, MatterRows};
 use crate::world::{ForceField, Place, World};
 
-/// An effect that has been added to a [`Simulation`](crate::Simulation). Effects draw in the order added.
+/// An effect that has been added to a [`Simulation`](crate::Simulation) or a [`Runtime`](crate::Runtime). Effects draw in
+/// the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EffectId(pub(crate) u16);
+pub struct EffectId {
+    pub(crate) number: u16,
+    /// Of one that a runtime has handed out. It is taken off before the id is used.
+    pub(crate) owner: Owner,
+}
+
+/// What tells one runtime's ids from another's. Only its low 24 bits are used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Owner(pub u32);
 
 impl EffectId {
     /// Of those that can be loaded. The effects that changes of material start come after it.
-    pub(crate) const LAST: Self = Self(u8::MAX as u16);
+    pub(crate) const LAST: Self = Self::numbered(u8::MAX as u16);
+
+    pub(crate) const fn numbered(number: u16) -> Self {
+        Self { number, owner: Owner(0) }
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.number.into()
+    }
 
     pub(crate) fn of_change(ChangeEffect(index): ChangeEffect) -> Self {
-        Self(Self::LAST.0 + 1 + u16::from(index))
+        Self::numbered(Self::LAST.number + 1 + u16::from(index))
     }
 
     pub(crate) fn of_byte(byte: u8) -> Self {
-        Self(byte.into())
+        Self::numbered(byte.into())
     }
 
     /// Of one that was loaded.
     pub(crate) fn byte(self) -> u8 {
-        self.0 as u8
+        self.number as u8
     }
 }
 

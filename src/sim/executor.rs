@@ -55,3 +55,35 @@ pub(crate) trait Executor {
         hand_in: impl FnMut(R) + Send,
     );
 }
+
+/// Runs each phase's blocks in a loop.
+pub(crate) struct CallingThread;
+
+impl Executor for CallingThread {
+    fn recruit(&mut self, _: Cost) {}
+
+    fn speeds(&self) -> &[f32] {
+        &[1.0]
+    }
+
+    fn run_with<S: Send, B: Send>(
+        &mut self,
+        scratch: &mut [S],
+        blocks: impl Iterator<Item = B>,
+        work: impl Fn(&mut S, B) + Sync,
+    ) {
+        for block in blocks {
+            work(&mut scratch[0], block);
+        }
+    }
+
+    fn run_shares<B: Send, R: Send>(
+        &mut self,
+        shares: impl Iterator<Item = B>,
+        _: usize,
+        work: impl Fn(B) -> R + Sync,
+        hand_in: impl FnMut(R) + Send,
+    ) {
+        shares.map(work).for_each(hand_in);
+    }
+}

@@ -49,7 +49,7 @@ impl Digest {
         for piece in &buffer.layout.pieces {
             let run = &buffer.layout.runs[piece.run];
             // A flat run's zeros are part of its state.
-            for column in (Extras { depth: true, facing: false, ..run.extras }).columns(run.is_ribbon) {
+            for column in (Extras { depth: true, facing: false, record: false, ..run.extras }).columns(run.is_ribbon) {
                 let chain = &mut chains[chain_of(column) as usize];
                 *chain = if column == Column::TailZ && !run.extras.depth {
                     chain.with(repeat_n(0, piece.len))

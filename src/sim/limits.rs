@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::column::CACHE_LINE_WORDS;
+use crate::math::lanes::MAX_WIDTH;
 use crate::world::materials::MAX_CHANGE_KINDS;
 
 /// A step is cut into at most so many shares, one for each worker.
@@ -32,4 +34,40 @@ pub(super) const MAX_BLASTS: usize = 256;
 pub(crate) const BODY_ROOM: usize = crate::world::wall::MAX_BODIES + 1;
 
 /// Emitters start within this distance of the origin, so that no chain of triggers reaches infinity.
-pub(super) const FARTHEST_START: Vec3 = Vec3::splat(1e9);
+pub(crate) const FARTHEST_START: Vec3 = Vec3::splat(1e9);
+
+/// How much memory a run takes at its start. The limits above hold for every run alike, so this changes no result.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizing {
+    pub capacity: usize,
+    /// The most that a step is cut into.
+    pub shares: usize,
+    pub has_records: bool,
+    /// The part of each limit that tables have room for, in 256ths. They grow if a step needs more.
+    part: usize,
+}
+
+impl Sizing {
+    const WHOLE: usize = 256;
+    const PARTICLES_PER_PART: usize = 1024;
+
+    /// For any number of workers, with tables that never grow.
+    pub fn whole(capacity: usize) -> Self {
+        Self { capacity, shares: MAX_SHARES, has_records: false, part: Self::WHOLE }
+    }
+
+    /// For one thread, with records, and tables in proportion to the capacity.
+    pub fn for_game(capacity: usize) -> Self {
+        let part = capacity.div_ceil(Self::PARTICLES_PER_PART).min(Self::WHOLE);
+        Self { capacity, shares: 1, has_records: true, part }
+    }
+
+    pub fn part_of(self, limit: usize) -> usize {
+        (limit * self.part).div_ceil(Self::WHOLE)
+    }
+
+    /// The rows that an arena needs: each share's window ends in room for a full-width store.
+    pub fn rows(self) -> usize {
+        self.capacity + self.shares * (MAX_WIDTH + CACHE_LINE_WORDS)
+    }
+}

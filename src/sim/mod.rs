@@ -14,6 +14,7 @@ mod executor;
 mod limits;
 
 mod old_rules;
+mod record;
 mod table;
 
 mod plan;
@@ -40,14 +41,15 @@ pub(crate) use collide::moves::{point_at, set_point};
 pub(crate) use column::{CACHE_LINE_WORDS, Column, IS_CORNER, IS_FORK, IS_OPEN, progress};
 pub use command::EffectId;
 pub(crate) use counts::Counts;
-pub(crate) use executor::{Cost, Executor};
+pub(crate) use executor::{CallingThread, Cost, Executor};
 pub(crate) use hash::{Digest, Hashes};
 pub(crate) use limits::{
-    BODY_ROOM, DEFAULT_CAPACITY, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
+    BODY_ROOM, DEFAULT_CAPACITY, FARTHEST_START, Sizing, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
 };
 pub(crate) use particles::walls::drawn_velocities;
-pub(crate) use plan::{Body, Piece, Plan, Run};
+pub(crate) use plan::{Body, Piece, Run};
 pub(crate) use planner::{MatterWords, Planner};
+pub(crate) use record::{MAX_RECORDS, Record, RecordId, Stage};
 pub(crate) use state::State;
 pub(crate) use step::Stepper;
 pub(crate) use table::{Arena, Columns, Words};

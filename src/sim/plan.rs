@@ -9,17 +9,18 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::column::{CACHE_LINE_WORDS, Column, Extras, NO_OWNER};
+use super::column::{Column, Extras, NO_OWNER};
 use super::command::{EffectId, ItemId, KindId};
 use super::limits::{
-    MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES,
+    MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES, Sizing,
 };
+use super::record::{Incident, RecordId};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Collide};
 use crate::effect::matter::{EXTENT, MaterialId};
 use crate::effect::parts::Attractor;
-use crate::math::lanes::{Lanes, MAX_WIDTH};
+use crate::math::lanes::Lanes;
 use crate::math::pair::Pair;
 use crate::math::random::Stream;
 use crate::sim::collide::grid::WallGrid;
@@ -46,6 +47,7 @@ pub(super) struct Pose {
     pub keeps_its_side: bool,
     /// And they start above this: the floor that their parent has just landed on.
     pub floor: f32,
+    pub record: RecordId,
 }
 
 impl Pose {
@@ -62,6 +64,7 @@ impl Pose {
             target: Vec3::ZERO,
             keeps_its_side: false,
             floor: Self::NO_FLOOR,
+            record: RecordId::NONE,
         }
     }
 
@@ -317,12 +320,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The rows that an arena needs: each window ends in room for a full-width store.
-    pub fn rows_for(capacity: usize) -> usize {
-        capacity + MAX_SHARES * (MAX_WIDTH + CACHE_LINE_WORDS)
-    }
-
-    pub(super) fn new() -> Self {
+    pub(super) fn new(sizing: Sizing) -> Self {
         Self {
             moving: false,
             age: 0,
@@ -334,10 +332,10 @@ impl Plan {
             fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
             runs: Vec::with_capacity(MAX_KINDS),
-            orders: Vec::with_capacity(MAX_ORDERS),
-            list: Vec::with_capacity(MAX_TASKS),
-            tasks: Vec::with_capacity(MAX_TASKS),
-            shares: Vec::with_capacity(MAX_SHARES),
+            orders: Vec::with_capacity(sizing.part_of(MAX_ORDERS)),
+            list: Vec::with_capacity(sizing.part_of(MAX_TASKS)),
+            tasks: Vec::with_capacity(sizing.part_of(MAX_TASKS)),
+            shares: Vec::with_capacity(sizing.shares),
             matter: MatterWork::default(),
         }
     }
@@ -373,6 +371,8 @@ pub(super) struct Output {
     pub events: Vec<TriggerEvent>,
     /// Deposits, and what changes of material start. Among the others, their order would depend on the width.
     pub changes: Vec<TriggerEvent>,
+    /// Of the particles that have records, in list order.
+    pub incidents: Vec<Incident>,
     /// The particles of the events past the limits.
     pub refused: u64,
     /// Births that drew no life, or found no room.
@@ -383,11 +383,12 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn new() -> Self {
+    pub fn new(sizing: Sizing) -> Self {
         Self {
             pieces: Vec::with_capacity(MAX_KINDS),
-            events: Vec::with_capacity(MAX_EVENTS),
-            changes: Vec::with_capacity(MAX_CHANGES),
+            events: Vec::with_capacity(sizing.part_of(MAX_EVENTS)),
+            changes: Vec::with_capacity(sizing.part_of(MAX_CHANGES)),
+            incidents: Vec::with_capacity(if sizing.has_records { sizing.part_of(MAX_EVENTS) } else { 0 }),
             refused: 0,
             unborn: 0,
             departed: Box::new([0; _]),
@@ -408,6 +409,7 @@ impl Output {
         self.pieces.clear();
         self.events.clear();
         self.changes.clear();
+        self.incidents.clear();
         self.refused = 0;
         self.unborn = 0;
     }

@@ -6,12 +6,13 @@ use super::bodies::BodySolver;
 use super::buffer::ParticleBuffer;
 use super::command::Command;
 use super::executor::{Cost, Executor};
-use super::limits::{MAX_CHANGES, SUB_STEPS};
+use super::limits::{MAX_CHANGES, Sizing, SUB_STEPS};
 use super::matter::{HeatJob, Properties, Setting, Solver};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{MatterWork, Output, Plan, TriggerEvent};
 use super::planner::{Admission, MatterEditor, Parked, Planner};
+use super::record::Incident;
 use super::table::{Allocator, Arena, Columns};
 use crate::math::level::SimdLevel;
 
@@ -49,7 +50,7 @@ struct Pass<'a> {
 /// The memory that the phases work in.
 struct Phases {
     simd: SimdLevel,
-    capacity: usize,
+    sizing: Sizing,
     allocate: Allocator,
     births: Admission,
     plan: Plan,
@@ -64,15 +65,15 @@ struct Phases {
 }
 
 impl Stepper {
-    pub fn new(capacity: usize, simd: SimdLevel, allocate: Allocator) -> Self {
-        let outputs = vec![memory_of_a_share()];
+    pub fn new(sizing: Sizing, simd: SimdLevel, allocate: Allocator) -> Self {
+        let outputs = vec![memory_of_a_share(sizing)];
         let phases = Phases {
             simd,
-            capacity,
+            sizing,
             allocate,
-            births: Admission::new(),
-            plan: Plan::new(),
-            changes: Vec::with_capacity(MAX_CHANGES),
+            births: Admission::new(sizing),
+            plan: Plan::new(sizing),
+            changes: Vec::with_capacity(sizing.part_of(MAX_CHANGES)),
             solver: None,
             body_solver: None,
             outputs,
@@ -82,15 +83,20 @@ impl Stepper {
 
     /// Makes room for steps on so many workers.
     pub fn reserve(&mut self, workers: usize) {
-        let outputs = &mut self.phases.outputs;
-        outputs.resize_with(workers.max(outputs.len()), memory_of_a_share);
+        let Phases { sizing, ref mut outputs, .. } = self.phases;
+        outputs.resize_with(workers.max(outputs.len()), || memory_of_a_share(sizing));
+    }
+
+    /// What happened in the last step to particles with records. Only a run on one thread has those.
+    pub fn incidents(&self) -> &[Incident] {
+        &self.phases.outputs[0].0.incidents
     }
 
     /// Applies a command to the run whose `last_step` left these rows.
     pub fn apply(&mut self, command: &Command, planner: &mut Planner, last_step: Columns<'_>) {
         let Command::Matter(edit) = command else { return planner.apply(command) };
-        let Phases { capacity, allocate, .. } = self.phases;
-        let make_editor = || MatterEditor::new(capacity, allocate).expect("address space for matter");
+        let Phases { sizing, allocate, .. } = self.phases;
+        let make_editor = || MatterEditor::new(sizing, allocate).expect("address space for matter");
         self.editor.get_or_insert_with(make_editor).edit(edit, planner, last_step);
     }
 
@@ -137,8 +143,8 @@ impl Stepper {
 impl WarmUp {
     fn new(phases: &Phases) -> Self {
         let arena =
-            || Arena::new(Plan::rows_for(phases.capacity), phases.allocate).expect("address space for a warm-up");
-        Self { parked: Parked::new(), last: ParticleBuffer::new(arena()), next: ParticleBuffer::new(arena()) }
+            || Arena::new(phases.sizing.rows(), phases.allocate).expect("address space for a warm-up");
+        Self { parked: Parked::new(phases.sizing), last: ParticleBuffer::new(arena()), next: ParticleBuffer::new(arena()) }
     }
 
     /// Returns the rows that it has made.
@@ -165,7 +171,7 @@ impl Phases {
         to: &mut ParticleBuffer,
         executor: &mut impl Executor,
     ) -> usize {
-        let Self { simd, capacity, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } =
+        let Self { simd, sizing, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } =
             *self;
         planner.open_births(births);
         if moving {
@@ -183,12 +189,12 @@ impl Phases {
             let acceleration_at = |point| particles::acceleration_of_body(plan, point);
             solver.load(&planner.bodies.list, planner.bodies.hold, &plan.kicks, plan.walls.as_deref(), acceleration_at);
         }
-        let (live_counts, mut intake) = planner.open_intake(&mut self.changes);
+        let (live_counts, records, mut intake) = planner.open_intake(&mut self.changes);
         let mut inputs =
-            Inputs { simd, plan, passive: from, warmed, live_counts, solved: None, grid: None, bodies: None };
+            Inputs { simd, plan, passive: from, warmed, live_counts, records, solved: None, grid: None, bodies: None };
 
         if plan.matter.tasks > 0 {
-            let make_solver = || Solver::new(capacity, allocate).expect("address space for matter");
+            let make_solver = || Solver::new(sizing.capacity, allocate).expect("address space for matter");
             let solver = solver.get_or_insert_with(make_solver);
             solve_matter(solver, bodies.as_deref_mut(), &inputs, executor);
             inputs.solved = Some(solver.solved());
@@ -234,8 +240,8 @@ fn present_rows<'a>(editor: Option<&'a MatterEditor>, last_step: Columns<'a>) ->
     editor.filter(|editor| editor.holds_present).map_or(last_step, MatterEditor::rows)
 }
 
-fn memory_of_a_share() -> (Output, Box<WallPass>) {
-    (Output::new(), bytemuck::zeroed_box())
+fn memory_of_a_share(sizing: Sizing) -> (Output, Box<WallPass>) {
+    (Output::new(sizing), bytemuck::zeroed_box())
 }
 
 /// Finds where each survivor and each birth of matter ends the step. Any `bodies` take their sub-steps along with it.
@@ -284,6 +290,6 @@ fn solve_matter(
         let mut placer = solver.survey_births(plan.matter.births, setting, executor, |indices, rows, sites| {
             particles::matter::launch(inputs, indices, rows, sites);
         });
-        particles::matter::place_births(plan, &mut placer);
+        particles::matter::place_births(inputs, &mut placer);
     }
 }

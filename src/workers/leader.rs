@@ -26,7 +26,7 @@ use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
 use crate::format::materials;
-use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner};
+use crate::sim::{Sizing, Columns, MatterWords, ParticleBuffer, Planner};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]
@@ -102,7 +102,7 @@ impl Leader {
     /// Takes its memory on the calling thread. `None` if the system refuses it.
     pub fn new(config: &Config, owner: OwnerLink) -> Option<Self> {
         let unpublished = ParticleBuffer::new(memory::arena(config.capacity, 0)?);
-        let mut planner = Planner::new(config.capacity, config.seed);
+        let mut planner = Planner::new(Sizing::whole(config.capacity), config.seed);
         planner.set_materials(&materials::built_in());
         Some(Self {
             owner,

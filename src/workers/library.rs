@@ -20,11 +20,11 @@ impl Library {
     }
 
     pub fn free_id(&self) -> Option<EffectId> {
-        self.effects.iter().position(Option::is_none).map(|place| EffectId(place as u16))
+        self.effects.iter().position(Option::is_none).map(|place| EffectId::numbered(place as u16))
     }
 
     pub fn get(&self, id: EffectId) -> Option<&Arc<BakedEffect>> {
-        self.effects[usize::from(id.0)].as_ref()
+        self.effects[id.index()].as_ref()
     }
 
     /// Whether all kinds would fit, with `baked` in the place of whatever has this id.
@@ -39,7 +39,7 @@ impl Library {
             Arc::strong_count(old) > 1 || old.kinds.iter().any(|kind| Arc::strong_count(kind) > 1)
         };
         self.replaced.retain(is_held);
-        let old = std::mem::replace(&mut self.effects[usize::from(id.0)], baked);
+        let old = std::mem::replace(&mut self.effects[id.index()], baked);
         // Kept twice, it would always seem to be held.
         if let Some(old) = old.filter(|old| !self.replaced.iter().any(|kept| Arc::ptr_eq(kept, old))) {
             self.replaced.push(old);
@@ -56,7 +56,7 @@ impl Library {
     }
 
     pub fn restore(&mut self, table: &EffectTable) {
-        for (id, saved) in (0..).map(EffectId).zip(table) {
+        for (id, saved) in (0..).map(EffectId::numbered).zip(table) {
             if self.get(id).map(Arc::as_ptr) != saved.as_ref().map(Arc::as_ptr) {
                 self.replace(id, saved.clone());
             }

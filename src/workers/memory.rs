@@ -3,7 +3,7 @@
 use std::thread;
 
 use crate::platform::pages::{PAGE_BYTES, Pages};
-use crate::sim::{Arena, Column, Plan, Words};
+use crate::sim::{Sizing, Arena, Column, Words};
 
 /// Touching this much takes a few milliseconds, which pays for starting a thread.
 const BYTES_PER_THREAD: usize = 8 << 20;
@@ -26,7 +26,7 @@ pub(super) fn sparse_words(count: usize) -> Option<Words> {
 /// An arena whose common columns are in huge pages, and have been touched by up to so many `threads`, so that steps
 /// meet no page fault. With no threads, it takes memory only as rows are written.
 pub(super) fn arena(capacity: usize, threads: usize) -> Option<Arena> {
-    let rows = Plan::rows_for(capacity);
+    let rows = Sizing::whole(capacity).rows();
     let common = Column::COMMON * Arena::stride_for(rows);
     Arena::new(rows, |count| {
         let mut pages = Pages::<u32>::huge_at_first(count, common).ok()?;

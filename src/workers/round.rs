@@ -9,7 +9,7 @@ use super::report::StepTimes;
 use super::scheduler::Scheduler;
 use super::side::{Side, WorkerPart};
 use crate::raster::Painter;
-use crate::sim::{Columns, Planner, Stepper};
+use crate::sim::{Sizing, Columns, Planner, Stepper};
 
 pub(super) struct Round<'a> {
     pub moving: bool,
@@ -37,7 +37,7 @@ pub(super) struct RoundRunner {
 
 impl RoundRunner {
     pub fn new(config: &Config) -> Self {
-        let stepper = Stepper::new(config.capacity, config.simd, memory::words);
+        let stepper = Stepper::new(Sizing::whole(config.capacity), config.simd, memory::words);
         Self { stepper, drawer: Drawer::new(config.simd, config.capacity) }
     }
 

@@ -3,7 +3,7 @@
 use super::library::EffectTable;
 use super::memory;
 use super::timeline::Timeline;
-use crate::sim::{Arena, MAX_EFFECTS, Plan, Planner, State};
+use crate::sim::{Sizing, Arena, MAX_EFFECTS, Planner, State};
 
 /// A run between two steps, from which any simulation of the same capacity can go on, any number of times.
 pub(crate) struct Snapshot {
@@ -17,8 +17,8 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// A copy of an empty run. `None` if the system refuses the address space.
     pub fn new(capacity: usize) -> Option<Self> {
-        let arena = Arena::new(Plan::rows_for(capacity), memory::sparse_words)?;
-        let state = State { planner: Planner::new(capacity, 0), arena };
+        let arena = Arena::new(Sizing::whole(capacity).rows(), memory::sparse_words)?;
+        let state = State { planner: Planner::new(Sizing::whole(capacity), 0), arena };
         Some(Self { state, timeline: Timeline::default(), effects: vec![None; MAX_EFFECTS], capacity })
     }
 

@@ -67,21 +67,21 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
     let import = Effect::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist")).unwrap();
     let mut edited = import.clone();
     edited.emitters[0].gravity.get_or_insert_default().x = 123.456;
-    let load = |id, effect| Command::Load(EffectId(id), BakedEffect::bake(Arc::new(effect)));
+    let load = |id, effect| Command::Load(EffectId::numbered(id), BakedEffect::bake(Arc::new(effect)));
     let commands = [
         load(0, everything()),
         load(3, import),
-        Command::Spawn(EffectId(3), Vec3::ZERO, Aim::default()),
+        Command::Spawn(EffectId::numbered(3), Vec3::ZERO, Aim::default()),
         Command::Restart,
-        Command::Spawn(EffectId(0), Vec3::X, Aim::default()),
+        Command::Spawn(EffectId::numbered(0), Vec3::X, Aim::default()),
         Command::Clear,
-        Command::Spawn(EffectId(0), Vec3::new(0.1, 1e-3, -7.0), Aim::default()),
-        Command::Spawn(EffectId(3), Vec3::Y, Aim::default().angle(-33.3).scale(0.7).target([5.0, 6.0, 0.0])),
+        Command::Spawn(EffectId::numbered(0), Vec3::new(0.1, 1e-3, -7.0), Aim::default()),
+        Command::Spawn(EffectId::numbered(3), Vec3::Y, Aim::default().angle(-33.3).scale(0.7).target([5.0, 6.0, 0.0])),
         Command::Drag { to: Vec3::splat(55.5), steps: 9 },
         Command::Force(Some(Attractor::default())),
         load(3, edited),
         Command::Force(None),
-        Command::Silence(EffectId(0)),
+        Command::Silence(EffectId::numbered(0)),
     ];
     let (cues, heard) = std::sync::mpsc::channel();
     let mut simulation = Simulation::new(Config::small().seed(9).capacity(3000)).unwrap();
@@ -172,7 +172,7 @@ fn an_image_that_is_read_again_and_again_is_stored_once() {
     let (mut bytes, path) = (Vec::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/spark.plist"));
     let mut writer = Writer::start(&mut bytes, 0, 100).unwrap();
     for step in 0..76 {
-        let command = Command::Load(EffectId(0), BakedEffect::bake(Arc::new(Effect::load(path).unwrap())));
+        let command = Command::Load(EffectId::numbered(0), BakedEffect::bake(Arc::new(Effect::load(path).unwrap())));
         writer.cue(&crate::sim::command::TimedCommand { step, command }).unwrap();
     }
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1);

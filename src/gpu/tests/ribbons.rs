@@ -111,7 +111,7 @@ fn replaying_to_a_moment_draws_the_trails_that_playing_through_it_did() {
         let pictures: Vec<_> = (0..6).map(|_| studio.shoot(played.after(10))).collect();
         for moment in [5, 1, 3] {
             played.send(crate::sim::command::Command::Restart).unwrap();
-            played.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
+            played.spawn(crate::sim::EffectId::numbered(0), [0.0; 3]).unwrap();
             assert!(studio.shoot(played.after(10 * (moment + 1))) == pictures[moment as usize]);
         }
         assert!(pictures[5] != pictures[3]);

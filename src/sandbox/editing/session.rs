@@ -203,7 +203,7 @@ impl Session {
             return Ok(());
         }
         if let Some(soloed) = self.editor.soloed(&effect) {
-            player.simulation.load(EffectId(index as u16), BakedEffect::bake(soloed.into()))?;
+            player.simulation.load(EffectId::numbered(index as u16), BakedEffect::bake(soloed.into()))?;
         }
         if player.playback.is_paused() { self.seek(player.shown.age, sandbox) } else { Ok(()) }
     }

@@ -77,7 +77,7 @@ impl Library {
     pub fn preset_of(&self, material: Matter) -> EffectId {
         let is_it =
             |entry: &LibraryEntry| matches!(entry.source, Source::Preset(preset) if preset.name == material.name());
-        EffectId(self.entries.iter().position(is_it).expect("every preset has an entry") as u16)
+        EffectId::numbered(self.entries.iter().position(is_it).expect("every preset has an entry") as u16)
     }
 
     pub fn has_matter(&self, effect: EffectId) -> bool {
@@ -143,11 +143,11 @@ impl Library {
     }
 
     pub fn current_id(&self) -> EffectId {
-        EffectId(self.selected as u16)
+        EffectId::numbered(self.selected as u16)
     }
 }
 
 /// The last id is a scene's.
 fn id_of(index: usize) -> Result<EffectId, SimError> {
-    if index + 1 < MAX_EFFECTS { Ok(EffectId(index as u16)) } else { Err(SimError::TooManyEffects) }
+    if index + 1 < MAX_EFFECTS { Ok(EffectId::numbered(index as u16)) } else { Err(SimError::TooManyEffects) }
 }

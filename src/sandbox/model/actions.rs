@@ -51,7 +51,7 @@ pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
             return None;
         }
     };
-    let effect = EffectId(index as u16);
+    let effect = EffectId::numbered(index as u16);
     sandbox.hand.tools.take_one_for(effect, sandbox.library.has_matter(effect));
     Some(Choice(index))
 }

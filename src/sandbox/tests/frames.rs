@@ -95,7 +95,7 @@ fn expect_steady_allocations(painters: Painters) {
     let spells = [(); 4].map(|()| {
         let before = ledger.calls();
         sandbox.act(Action::Clear);
-        sandbox.player.simulation.spawn(crate::sim::EffectId(0), [0.0; 3]).unwrap();
+        sandbox.player.simulation.spawn(crate::sim::EffectId::numbered(0), [0.0; 3]).unwrap();
         for _ in 0..80 {
             let now = Instant::now();
             let picture = sandbox.picture(now);

@@ -134,7 +134,7 @@ pub(crate) fn add_effects(
                 library.put(source, effect.clone(), simulation)?
             }
         };
-        ids.insert(name.clone(), EffectId(index as u16));
+        ids.insert(name.clone(), EffectId::numbered(index as u16));
     }
     Ok(ids)
 }

@@ -114,7 +114,10 @@ impl Contacts {
         let normal = outward.times(l.real(1.0) / l.sqrt(outward.dot(outward) + TINY));
         let from = rows.read_pair(l, &moves.from);
         let floor = match mover.floor {
-            Some(floor) => l.select(l.less(from.y, l.real(floor)), l.real(f32::MIN), l.real(floor)),
+            Some(floor) => {
+                let level = if mover.has_own_floors { l.as_real(rows.read(l, &moves.floor)) } else { l.real(floor) };
+                l.select(l.less(from.y, level), l.real(f32::MIN), level)
+            }
             None => l.real(f32::MIN),
         };
         let mut point = Pair::load(l, &hits.paths.from, first);

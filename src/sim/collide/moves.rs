@@ -30,6 +30,8 @@ pub(in crate::sim) struct Moves {
     /// What this step's forces added to the velocity.
     pub gain: [Plane; 2],
     pub outcome: Plane,
+    /// Only where the [`Mover`] says so.
+    pub floor: Plane,
     /// The moves that may meet a wall.
     pub near: Paths,
 }
@@ -73,5 +75,7 @@ pub(crate) fn set_point([x, y]: &mut [impl AsMut<[u32]>; 2], row: usize, point: 
 pub(in crate::sim) struct Mover {
     /// What starts above it does not slide below it.
     pub floor: Option<f32>,
+    /// Each move has its own height for that.
+    pub has_own_floors: bool,
     pub dies_on_contact: bool,
 }

@@ -3,16 +3,18 @@
 use std::sync::atomic::AtomicU32;
 
 use crate::effect::emitter::{Collide, Emitter};
-use crate::effect::parts::Attractor;
+use crate::effect::parts::{Attractor, Floor};
 use crate::math::STEP_SECONDS;
 use crate::math::approx::decay;
-use crate::math::lanes::Scalar;
+use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
+use crate::math::triple::Triple;
 use crate::math::level::SimdLevel;
 use crate::math::noise::Phases;
 use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::matter::{MatterGrid, Solved};
 use crate::sim::plan::{Kick, Plan, Run, Task};
+use crate::sim::record::{Record, RecordId};
 use crate::sim::table::Columns;
 use crate::world::ForceField;
 
@@ -24,6 +26,7 @@ pub(in crate::sim) struct Inputs<'a> {
     /// What a warm-up has made just before this step.
     pub warmed: Columns<'a>,
     pub live_counts: &'a [AtomicU32],
+    pub records: &'a [Record],
     /// In a step with matter, once the solver has run.
     pub solved: Option<Solved<'a>>,
     /// These two are as the step leaves them, if it has any that particles could meet.
@@ -49,6 +52,7 @@ pub(super) struct Context<'a> {
     /// What one whole step leaves of a velocity, if every particle has the same drag.
     pub damping: Option<f32>,
     pub live_counts: &'a [AtomicU32],
+    pub records: &'a [Record],
     /// These three are what its ordinary particles meet in this step.
     pub kicks: &'a [Kick],
     pub grid: Option<&'a MatterGrid>,
@@ -57,7 +61,7 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(inputs: &Inputs<'a>, run: &'a Run) -> Self {
-        let Inputs { plan, live_counts, grid, bodies, .. } = *inputs;
+        let Inputs { plan, live_counts, records, grid, bodies, .. } = *inputs;
         let emitter = &run.kind.emitter;
         let moves = plan.moving && emitter.beam.is_none() && !run.is_ribbon;
         // A warm-up takes place before the present, and so perhaps before the first step.
@@ -76,10 +80,41 @@ impl<'a> Context<'a> {
             damping: (emitter.drag.is_fixed() && emitter.drag_curve.is_one())
                 .then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
             live_counts,
+            records,
             kicks: if moves { &plan.kicks } else { &[] },
             grid: grid.filter(|_| moves && emitter.feels_matter()),
             bodies: bodies.filter(|_| moves && emitter.collide != Collide::None),
         }
+    }
+
+    /// The height of the emitter's `floor` for particles with these `records`. It goes with a start that has one.
+    #[inline(always)]
+    pub fn height_of<L: Lanes>(&self, l: L, floor: &Floor, records: L::Word) -> L::Real {
+        if !self.run.extras.record {
+            return l.real(floor.y);
+        }
+        l.load_reals(&self.look_up(&l.spill(records)[..L::WIDTH], &|record| record.floor_at(floor.y)), 0)
+    }
+
+    /// What the emitter's bounds are measured from, for particles with these `records`.
+    #[inline(always)]
+    pub fn origin_of_bounds<L: Lanes>(&self, l: L, records: L::Word) -> Triple<L> {
+        if !self.run.extras.record || self.emitter.bounds.is_none() {
+            return Triple::splat(l, glam::Vec3::ZERO);
+        }
+        let records = l.spill(records);
+        let [x, y, z] = [0, 1, 2].map(|axis| self.look_up(&records[..L::WIDTH], &|record| record.origin[axis]));
+        Triple::new(l.load_reals(&x, 0), l.load_reals(&y, 0), l.load_reals(&z, 0))
+    }
+
+    /// A lane past the last particle may name no record.
+    #[inline(never)]
+    fn look_up(&self, records: &[u32], number: &dyn Fn(&Record) -> f32) -> [f32; MAX_WIDTH] {
+        let mut numbers = [0.0; MAX_WIDTH];
+        for (lane, &word) in numbers.iter_mut().zip(records) {
+            *lane = self.records.get(usize::from(RecordId::of_word(word).0)).map_or(0.0, number);
+        }
+        numbers
     }
 
     /// Whether anything but walls, fields and its own forces can happen to its particles.

@@ -135,6 +135,9 @@ pub(super) fn move_chunk<'a, L: Lanes>(
                 trails::face_along(l, &mut particles.rare.facing, old_velocity);
                 trails::face_along(l, &mut particles.rare.facing, particles.velocity);
             }
+            if run.extras.record {
+                fate.report(l, context, &particles, chunk.output);
+            }
             present = fate.settle(l, context, &particles, from, chunk.output);
         }
         packer.push_all(l, &particles, present, run.extras);

@@ -42,6 +42,7 @@ pub(super) struct BirthBlock {
     /// Its number among all of its emitter's births, and the size of its burst, or 0.
     birth_number: [u32; BLOCK],
     burst: [u32; BLOCK],
+    record: [u32; BLOCK],
 }
 
 impl BirthBlock {
@@ -62,6 +63,7 @@ impl BirthBlock {
             floor: reals,
             birth_number: words,
             burst: words,
+            record: words,
         }
     }
 
@@ -92,6 +94,7 @@ impl BirthBlock {
                     self.birth_number[row] = order.born_before.wrapping_add(index);
                 }
                 self.burst[rows.clone()].fill(order.burst.unwrap_or(0));
+                self.record[rows.clone()].fill(pose.record.0.into());
                 self.angle[rows.clone()].fill(pose.angle);
                 self.scale[rows.clone()].fill(pose.scale);
                 self.keeps_its_side[rows.clone()].fill(pose.keeps_its_side.into());
@@ -145,6 +148,9 @@ impl BirthBlock {
             (rare.angle, rare.scale) = (l.load_reals(&self.angle, row), l.load_reals(&self.scale, row));
             aim = Transform::new(l, rare.angle, rare.scale);
             (offset, in_shape, thrown) = (aim.apply(offset), aim.apply(in_shape), aim.apply(thrown));
+        }
+        if FULL && context.run.extras.record {
+            rare.record = l.load_words(&self.record, row);
         }
         if FULL && context.run.extras.target {
             rare.target = triple(l, &self.target, row);

@@ -29,6 +29,7 @@ use crate::sim::matter::{
     Birth, BirthRows, HEAT_COLUMNS, Placer, Properties, STATE_COLUMNS, Sequel, Sites, Solved, SolverInput,
 };
 use crate::sim::plan::{Input, Order, Output, Plan, Pose, Run, Shortfall, Start, TriggerEvent, kicked};
+use crate::sim::record::RecordId;
 use crate::sim::table::Columns;
 use crate::world::condition::Condition;
 
@@ -79,7 +80,6 @@ fn load_with<L: Lanes>(
         let run = &plan.runs[task.run];
         let Input::Survivors(held) = task.input else { continue };
         let context = Context::new(inputs, run);
-        let floor = l.real(context.emitter.floor.as_ref().map_or(NO_FLOOR, |floor| floor.y));
         for done in (0..task.items.len()).step_by(L::WIDTH) {
             let index = task.matter_index + done;
             let row = index - indices.start;
@@ -106,6 +106,10 @@ fn load_with<L: Lanes>(
                 velocity =
                     Pair::select(l, l.has_bits(condition, Condition::IS_SET), Pair::splat(l, Vec2::ZERO), velocity);
             }
+            let floor = match &context.emitter.floor {
+                Some(floor) => context.height_of(l, floor, particles.rare.record),
+                None => l.real(NO_FLOOR),
+            };
             let input = SolverInput {
                 position: [position.x, position.y],
                 velocity: [velocity.x, velocity.y],
@@ -152,12 +156,14 @@ pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut row
 }
 
 /// Gives each of the step's births a site, in order.
-pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
+pub(in crate::sim) fn place_births(inputs: &Inputs<'_>, placer: &mut Placer<'_>) {
+    let plan = inputs.plan;
     for task in plan.matter_tasks() {
         let Input::Births(orders) = &task.input else { continue };
+        let context = Context::new(inputs, &plan.runs[task.run]);
         for order in &plan.orders[orders.clone()] {
             let first = task.matter_index + order.start as usize;
-            let count = place_order(&plan.runs[task.run].kind.emitter, order, first, placer);
+            let count = place_order(&context, order, first, placer);
             // A drop that finds no room to stay in has simply ended.
             if count > 0 && !plan.runs[task.run].kind.is_deposit {
                 placer.note_shortfall(Shortfall { owner: order.owner, count });
@@ -167,9 +173,11 @@ pub(in crate::sim) fn place_births(plan: &Plan, placer: &mut Placer<'_>) {
 }
 
 /// Returns how many of its births found no room. A burst that overflows its shape spreads around the shape's centre.
-fn place_order(emitter: &Emitter, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
+fn place_order(context: &Context<'_>, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
+    let emitter = context.emitter;
     let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
-    let floor = emitter.floor.as_ref().map(|floor| floor.y).filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
+    let floor = emitter.floor.as_ref().map(|floor| context.height_of(Scalar, floor, order.pose.record.0.into()));
+    let floor = floor.filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
     let spare_sites = if order.burst.is_some() { order.count.saturating_mul(2) } else { 0 };
     let mut overflow = placer.sites.spiral(centre, spare_sites, order.stream.0);
     let mut shortfall = 0;
@@ -240,14 +248,14 @@ pub(super) fn copy_chunk<'a, L: Lanes>(l: L, chunk: &Chunk<'_>, mut packer: Pack
 fn start_changes(
     context: &Context<'_>,
     lanes: u32,
-    [x, y, sequels, keys]: &[[u32; MAX_WIDTH]; 4],
+    [x, y, sequels, keys, records]: &[[u32; MAX_WIDTH]; 5],
     output: &mut Output,
 ) {
     for lane in set_bits(lanes) {
         let Some(effect) = Sequel::effect_in(sequels[lane]) else { continue };
         let pose = Pose::at(Vec2::new(f32::from_bits(x[lane]), f32::from_bits(y[lane])).extend(0.0));
         let stream = Stream(keys[lane]).branch(sequels[lane]);
-        let pose = Pose { keeps_its_side: true, ..pose };
+        let pose = Pose { keeps_its_side: true, record: RecordId::of_word(records[lane]), ..pose };
         output.push_change(TriggerEvent {
             parent: context.run.id,
             start: Start::Change(effect),
@@ -292,12 +300,13 @@ fn move_on<L: Lanes>(
         start_changes(
             context,
             changing,
-            &[l.spill(l.as_word(x)), l.spill(l.as_word(y)), l.spill(sequels), l.spill(keys)],
+            &[l.spill(l.as_word(x)), l.spill(l.as_word(y)), l.spill(sequels), l.spill(keys), l.spill(particles.rare.record)],
             output,
         );
     }
     if let Some(floor) = context.emitter.floor.as_ref().filter(|floor| floor.kill) {
-        expired = expired | (!l.less(y, l.real(floor.y)) & l.less(y, l.real(floor.y + TOUCHING)));
+        let level = context.height_of(l, floor, particles.rare.record);
+        expired = expired | (!l.less(y, level) & l.less(y, level + TOUCHING));
     }
     if let Some(grid) = context.walls.filter(|grid| grid.absorbs) {
         let places = particles.position.spill(l);
@@ -311,7 +320,8 @@ fn move_on<L: Lanes>(
     if let Some(height) = cleared_below {
         in_world = in_world & !(l.less(y, l.real(height)) & l.less(vy, l.real(0.0)));
     }
-    let fate = travel::Fate::new(l, present, in_world, expired);
+    let mut fate = travel::Fate::new(l, present, in_world, expired);
+    fate.origin = context.origin_of_bounds(l, particles.rare.record);
     let alive = fate.settle(l, context, &particles, from, output);
     (particles, alive)
 }
@@ -338,7 +348,8 @@ fn put_on_sites<L: Lanes>(
     particles.anchor.z = zero;
     let has_site = l.less(particles.position.x, l.real(f32::INFINITY));
     super::launch::count_unborn(l, context, &particles, present & !has_site, output);
-    let fate = travel::Fate::after_step(l, &mut particles, present & has_site);
+    let mut fate = travel::Fate::after_step(l, &mut particles, present & has_site);
+    fate.origin = context.origin_of_bounds(l, particles.rare.record);
     let alive = fate.settle(l, context, &particles, particles.position, output);
     (particles, alive)
 }

@@ -21,6 +21,7 @@ use crate::sim::collide::moves::{point_at, set_point};
 use crate::sim::column::Column;
 use crate::sim::executor::Executor;
 use crate::sim::matter::MatterGrid;
+use crate::sim::record::RecordId;
 use crate::sim::plan::{Input, Output, Pose, Start, TriggerEvent, kicked};
 use crate::sim::table::Columns;
 
@@ -224,7 +225,7 @@ pub(super) fn conclude<L: Lanes>(
     if emitter.becomes.is_some() {
         let mut has_landed = fate.landed | met.is_impact;
         if let Some(floor) = emitter.floor.as_ref().filter(|floor| floor.kill) {
-            has_landed = has_landed & l.less(l.real(floor.y), particles.position.y);
+            has_landed = has_landed & l.less(context.height_of(l, floor, particles.rare.record), particles.position.y);
         }
         let stays = (has_landed | stays_in_matter) & fate.inside(l, context, particles);
         fate.expired = fate.expired | stays;
@@ -232,7 +233,7 @@ pub(super) fn conclude<L: Lanes>(
             // In matter there is no room, so it is looked for back along the way, past the cell's edge.
             let retreat = Pair::select(l, stays_in_matter, at_rest - met.velocity, at_rest);
             let places = [spill(l, particles.position.xy()), spill(l, retreat)];
-            deposit(context, l.bits(stays), &places, &l.spill(particles.identity), output);
+            deposit(context, l.bits(stays), &places, &[l.spill(particles.identity), l.spill(particles.rare.record)], output);
         }
     }
     fate.landed = fate.landed | met.is_impact;
@@ -244,11 +245,11 @@ fn deposit(
     context: &Context<'_>,
     lanes: u32,
     [places, retreats]: &[Points; 2],
-    identities: &[u32],
+    [identities, records]: &[[u32; MAX_WIDTH]; 2],
     output: &mut Output,
 ) {
     for lane in set_bits(lanes) {
-        let at = Pose::at(point_at(places, lane).extend(0.0));
+        let at = Pose { record: RecordId::of_word(records[lane]), ..Pose::at(point_at(places, lane).extend(0.0)) };
         let retreat = point_at(retreats, lane);
         output.push_change(TriggerEvent {
             parent: context.run.id,

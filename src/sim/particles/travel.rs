@@ -50,7 +50,8 @@ pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     let emitter = context.emitter;
     if FULL && emitter.beam.is_some() {
         particles.velocity = Triple::splat(l, glam::Vec3::ZERO);
-        return Fate::after_step(l, particles, present);
+        let origin = context.origin_of_bounds(l, particles.rare.record);
+        return Fate { origin, ..Fate::after_step(l, particles, present) };
     }
     let from = particles.position;
     let old_velocity = particles.velocity;
@@ -66,17 +67,21 @@ pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     };
 
     let mut fate = Fate::after_step(l, particles, present);
+    if FULL {
+        fate.origin = context.origin_of_bounds(l, particles.rare.record);
+    }
     if let Some(stopped) = &stopped {
         fate.landed = stopped.landed;
         fate.expired = fate.expired | stopped.is_killed;
     }
     if let Some(floor) = &emitter.floor {
         let fall = from.y - particles.position.y;
-        let landed = collide(l, floor, particles, from.y, before.y, old_velocity.y);
+        let level = if FULL { context.height_of(l, floor, particles.rare.record) } else { l.real(floor.y) };
+        let landed = collide(l, floor, level, particles, from.y, before.y, old_velocity.y);
         fate.landed = fate.landed | landed;
         fate.expired = fate.expired | (landed & l.mask(floor.kill));
         if context.run.kind.has_triggers {
-            fate.before_floor = l.select(landed, (from.y - floor.y) / (fall + 1e-20), fate.before_floor);
+            fate.before_floor = l.select(landed, (from.y - level) / (fall + 1e-20), fate.before_floor);
         }
     }
     if FULL && let Some(seek) = &emitter.seek {
@@ -179,6 +184,8 @@ pub(super) struct Fate<L: Lanes> {
     pub landed: L::Mask,
     pub expired: L::Mask,
     pub arrived: L::Mask,
+    /// What the bounds are measured from.
+    pub origin: Triple<L>,
     /// As in a [`Path`].
     before_floor: L::Real,
 }
@@ -188,7 +195,8 @@ impl<L: Lanes> Fate<L> {
     #[inline(always)]
     pub fn new(l: L, present: L::Mask, in_world: L::Mask, expired: L::Mask) -> Self {
         let none = l.mask(false);
-        Self { present, in_world, landed: none, expired, arrived: none, before_floor: l.real(NO_LANDING) }
+        let origin = Triple::splat(l, glam::Vec3::ZERO);
+        Self { present, in_world, landed: none, expired, arrived: none, origin, before_floor: l.real(NO_LANDING) }
     }
 
     /// Makes the particles a step older.
@@ -202,8 +210,18 @@ impl<L: Lanes> Fate<L> {
     #[inline(always)]
     pub fn inside(&self, l: L, context: &Context<'_>, particles: &Particles<L>) -> L::Mask {
         match &context.emitter.bounds {
-            Some(bounds) => self.present & self.in_world & contains(l, bounds, particles.position),
+            Some(bounds) => self.present & self.in_world & contains(l, bounds, particles.position - self.origin),
             None => self.present & self.in_world,
+        }
+    }
+
+    /// Notes the impacts and the arrivals of particles that have records.
+    #[inline(always)]
+    pub fn report(&self, l: L, context: &Context<'_>, particles: &Particles<L>, output: &mut Output) {
+        let inside = self.inside(l, context, particles);
+        let lanes = [l.bits(inside & self.landed), l.bits(inside & self.arrived)];
+        if lanes != [0; 2] {
+            triggers::note_incidents(lanes, &l.spill(particles.rare.record), &particles.position.spill(l), output);
         }
     }
 
@@ -237,12 +255,13 @@ impl<L: Lanes> Fate<L> {
 fn collide<L: Lanes>(
     l: L,
     floor: &Floor,
+    level: L::Real,
     particles: &mut Particles<L>,
     height: L::Real,
     own_rise: L::Real,
     total_rise: L::Real,
 ) -> L::Mask {
-    let (level, zero) = (l.real(floor.y), l.real(0.0));
+    let zero = l.real(0.0);
     let touching = !l.less(height, level) & !l.less(level, particles.position.y);
     if l.bits(touching) == 0 {
         return touching;

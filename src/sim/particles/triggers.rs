@@ -16,6 +16,7 @@ use crate::math::triple::{Triple, lane_of};
 use crate::sim::column::progress;
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
 use crate::sim::plan::{Output, Pose, Start, TriggerEvent};
+use crate::sim::record::{Incident, RecordId};
 
 type Spilled = [u32; MAX_WIDTH];
 
@@ -31,6 +32,7 @@ struct Parents {
     scale: Spilled,
     target: [Spilled; 3],
     before_floor: Spilled,
+    record: Spilled,
 }
 
 /// The way that a vector of particles came in this step.
@@ -80,13 +82,14 @@ pub(super) fn fire<L: Lanes>(
             scale: l.spill(l.as_word(particles.rare.scale)),
             target: particles.rare.target.spill(l),
             before_floor: l.spill(l.as_word(path.before_floor)),
+            record: l.spill(particles.rare.record),
         };
-        record(context, &parents, fired, output);
+        push_events(context, &parents, fired, output);
     }
 }
 
 #[inline(never)]
-fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], output: &mut Output) {
+fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], output: &mut Output) {
     let kind = &context.run.kind;
     for index in set_bits(fired.into_iter().fold(0, |all, lanes| all | lanes)) {
         let vector = |parts| lane_of(parts, index).clamp(-FARTHEST_START, FARTHEST_START);
@@ -106,6 +109,7 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
                 angle,
                 scale,
                 target: vector(&parents.target),
+                record: RecordId::of_word(parents.record[index]),
                 ..Pose::at(vector(&parents.position))
             };
             let before_floor = f32::from_bits(parents.before_floor[index]);
@@ -130,6 +134,15 @@ fn record(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COUNT], 
                 pose,
             });
         }
+    }
+}
+
+/// Of the lanes that have `landed`, and those that have `arrived`.
+#[inline(never)]
+pub(super) fn note_incidents([landed, arrived]: [u32; 2], records: &Spilled, places: &[Spilled; 3], output: &mut Output) {
+    for lane in set_bits(landed | arrived) {
+        let has_arrived = arrived >> lane & 1 == 1;
+        output.incidents.push(Incident { record: RecordId::of_word(records[lane]), has_arrived, at: lane_of(places, lane) });
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 use crate::sim::column::{Column, Extras, NO_OWNER};
+use crate::sim::record::RecordId;
 use crate::sim::table::{Columns, ColumnsMut};
 
 pub(super) struct Particles<L: Lanes> {
@@ -32,6 +33,7 @@ pub(super) struct Rare<L: Lanes> {
     pub facing: L::Word,
     pub birth_number: L::Word,
     pub fan: L::Real,
+    pub record: L::Word,
 }
 
 impl<L: Lanes> Rare<L> {
@@ -49,6 +51,7 @@ impl<L: Lanes> Rare<L> {
             facing: none,
             birth_number: none,
             fan: l.real(0.5),
+            record: l.word(RecordId::NONE.0.into()),
         }
     }
 }
@@ -79,6 +82,7 @@ impl<L: Lanes> Segments<L> {
                 identity: load(l, from, Column::Identity, row),
                 tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
                 scale: if held.aim { load(l, from, Column::Scale, row) } else { l.word(1f32.to_bits()) },
+                record: if held.record { load(l, from, Column::Record, row) } else { l.word(RecordId::NONE.0.into()) },
             },
         }
     }
@@ -91,6 +95,7 @@ pub(super) struct Parent<L: Lanes> {
     pub identity: L::Word,
     pub tint: L::Word,
     pub scale: L::Word,
+    pub record: L::Word,
 }
 
 impl<L: Lanes> Particles<L> {
@@ -142,12 +147,15 @@ impl<L: Lanes> Particles<L> {
             rare.birth_number = load(l, from, Column::BirthNumber, row);
             rare.fan = l.as_real(load(l, from, Column::Fan, row));
         }
+        if held.record {
+            rare.record = load(l, from, Column::Record, row);
+        }
         particles
     }
 
     #[inline(always)]
     pub fn as_parent(&self, l: L) -> Parent<L> {
-        Parent { clock: self.clock, identity: self.identity, tint: self.tint, scale: l.as_word(self.rare.scale) }
+        Parent { clock: self.clock, identity: self.identity, tint: self.tint, scale: l.as_word(self.rare.scale), record: self.rare.record }
     }
 
     /// In steps.
@@ -245,6 +253,9 @@ impl<'a> Packer<'a> {
             self.put(l, Column::BirthNumber, rare.birth_number, keep);
             self.put(l, Column::Fan, l.as_word(rare.fan), keep);
         }
+        if extras.record {
+            self.put(l, Column::Record, rare.record, keep);
+        }
         self.push(l, particles, keep, extras);
     }
 
@@ -271,6 +282,9 @@ impl<'a> Packer<'a> {
         }
         if extras.aim {
             self.put(l, Column::Scale, segments.parent.scale, keep);
+        }
+        if extras.record {
+            self.put(l, Column::Record, segments.parent.record, keep);
         }
         self.rows += l.bits(keep).count_ones() as usize;
     }

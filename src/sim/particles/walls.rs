@@ -69,7 +69,12 @@ impl WallPass {
         // The walls see it going no further down than its floor.
         let mut to = position.xy();
         if let Some(floor) = &context.emitter.floor {
-            to.y = l.select(l.less(from.y, l.real(floor.y)), to.y, l.max(to.y, l.real(floor.y)));
+            let mut level = l.real(floor.y);
+            if FULL && context.run.extras.record {
+                level = context.height_of(l, floor, particles.rare.record);
+                l.store_reals(level, &mut moves.floor, row);
+            }
+            to.y = l.select(l.less(from.y, level), to.y, l.max(to.y, level));
         }
         let rows = l.wrapping_add(l.lane_numbers(), row as u32);
         moves.near.push(l, present & grid.near_move(l, from, to), rows, from, to);
@@ -79,7 +84,7 @@ impl WallPass {
     pub(super) fn resolve(&mut self, simd: SimdLevel, context: &Context<'_>, grid: &WallGrid) {
         let emitter = context.emitter;
         let floor = emitter.floor.as_ref().map(|floor| floor.y);
-        let mover = Mover { floor, dies_on_contact: emitter.collide == Collide::Die };
+        let mover = Mover { floor, has_own_floors: context.run.extras.record, dies_on_contact: emitter.collide == Collide::Die };
         if context.run.kind.edition.has_old_walls() {
             old_rules::walls::resolve(grid, mover, &mut self.moves);
         } else {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::sim::command::{EffectId, KindId};
 use crate::sim::executor::{Cost, Executor};
-use crate::sim::limits::{MAX_BLASTS, MAX_EVENTS, MAX_KINDS, MAX_ORDERS};
+use crate::sim::limits::{MAX_BLASTS, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, Sizing};
 use crate::sim::plan::{Kick, Order};
 
 /// Orders that one block copies.
@@ -76,12 +76,12 @@ pub(in crate::sim) struct Admission {
 }
 
 impl Admission {
-    pub fn new() -> Self {
+    pub fn new(sizing: Sizing) -> Self {
         Self {
-            orders: Vec::with_capacity(MAX_EVENTS + MAX_ORDERS),
-            triggered: Vec::with_capacity(MAX_EVENTS),
-            admitted: Vec::with_capacity(MAX_ORDERS),
-            sorted: Vec::with_capacity(MAX_ORDERS),
+            orders: Vec::with_capacity(sizing.part_of(MAX_EVENTS + MAX_ORDERS)),
+            triggered: Vec::with_capacity(sizing.part_of(MAX_EVENTS)),
+            admitted: Vec::with_capacity(sizing.part_of(MAX_ORDERS)),
+            sorted: Vec::with_capacity(sizing.part_of(MAX_ORDERS)),
             by_kind: vec![KindBirths::default(); MAX_KINDS],
             kinds: Vec::with_capacity(MAX_KINDS),
             room: 0,

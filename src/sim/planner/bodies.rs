@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::sim::bodies::{FOOTPRINT_ROOM, LIMB_ROOM};
 use crate::sim::command::{Hold, ItemId};
-use crate::sim::limits::BODY_ROOM;
+use crate::sim::limits::{BODY_ROOM, Sizing};
 use crate::sim::plan::Body;
 use crate::world::body::{BodyPose, BodyShape};
 
@@ -18,8 +18,8 @@ pub(in crate::sim) struct Bodies {
 }
 
 impl Bodies {
-    pub(super) fn new() -> Self {
-        Self { list: Vec::with_capacity(BODY_ROOM), hold: None, limbs: 0, footprint: 0.0 }
+    pub(super) fn new(sizing: Sizing) -> Self {
+        Self { list: Vec::with_capacity(sizing.part_of(BODY_ROOM)), hold: None, limbs: 0, footprint: 0.0 }
     }
 
     pub(super) fn copy_from(&mut self, Self { list, hold, limbs, footprint }: &Self) {

@@ -24,7 +24,7 @@ impl Rank {
             None if kind.role == Role::Particles => 2,
             None => 3,
         };
-        Self(layer << 48 | u64::from(effect.0) << 32 | (kind.index as u64) << 16 | u64::from(id.0))
+        Self(layer << 48 | u64::from(effect.number) << 32 | (kind.index as u64) << 16 | u64::from(id.0))
     }
 }
 
@@ -81,6 +81,7 @@ impl KindEntry {
             trail: emitter.trail.is_some(),
             facing: kind.shows_its_heading(),
             heat: emitter.matter.is_some_and(Matter::always_has_heat),
+            record: false,
         }
     }
 
@@ -145,7 +146,7 @@ impl Catalog {
     }
 
     pub fn first_of(&self, effect: EffectId) -> Option<KindId> {
-        self.first[usize::from(effect.0)]
+        self.first[effect.index()]
     }
 
     pub fn after(&self, id: KindId) -> Option<KindId> {
@@ -169,7 +170,7 @@ impl Catalog {
     pub fn kind_for(&self, run: &MatterRun) -> Option<KindId> {
         let is_alike = |&id: &KindId| self.material(id) == Some(run.material);
         let own = self.kinds_of(run.effect).filter(is_alike).find(|&id| self[id].kind.index == run.emitter);
-        let of_any_effect = (0..=EffectId::LAST.0).flat_map(|effect| self.kinds_of(EffectId(effect)));
+        let of_any_effect = (0..=EffectId::LAST.number).flat_map(|effect| self.kinds_of(EffectId::numbered(effect)));
         own.or_else(|| self.kinds_of(run.effect).chain(of_any_effect).find(is_alike))
     }
 
@@ -212,7 +213,7 @@ impl Catalog {
             self[*id].ribbon = kind.ribbon.and_then(|ribbon| ids[ribbon]);
             self[*id].deposit = kind.deposit.and_then(|deposit| ids[deposit]);
         }
-        self.first[usize::from(effect.0)] = ids[0];
+        self.first[effect.index()] = ids[0];
         true
     }
 

@@ -13,7 +13,9 @@ use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 use crate::sim::command::{EffectId, ItemId, KindId, Placement};
+use crate::sim::limits::Sizing;
 use crate::sim::plan::{Order, Pose, Shortfall, Start, TriggerEvent};
+use crate::sim::record::{Record, RecordId, Records, Stage};
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
@@ -57,11 +59,11 @@ impl Emitters {
         Self::slots_for(capacity) as u64 * (size_of::<Instance>() + size_of::<Enrolled>() + 2 * size_of::<u32>()) as u64
     }
 
-    pub fn new(capacity: usize) -> Self {
-        let slots = Self::slots_for(capacity);
+    pub fn new(sizing: Sizing) -> Self {
+        let slots = Self::slots_for(sizing.capacity);
         Self {
-            instances: Vec::with_capacity(slots),
-            enrolled: Vec::with_capacity(slots),
+            instances: Vec::with_capacity(sizing.part_of(slots)),
+            enrolled: Vec::with_capacity(sizing.part_of(slots)),
             fresh: 0,
             free_slots: (0..slots as u32).rev().collect(),
             live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
@@ -99,21 +101,33 @@ impl Emitters {
     }
 
     /// Starts an effect, and returns how many particles there was no room to start.
-    pub fn spawn(
+    pub fn spawn(&mut self, placement: Placement, place: Option<ItemId>, seed: Stream, catalog: &mut Catalog) -> u64 {
+        let stream = seed.branch(self.spawns.wrapping_add(1));
+        self.start(placement, place, RecordId::NONE, stream, catalog)
+    }
+
+    /// [`Emitters::spawn`], for the effect of a record.
+    pub fn start_recorded(&mut self, id: RecordId, record: &Record, stream: Stream, catalog: &mut Catalog) -> u64 {
+        let placement = Placement { effect: record.effect, at: record.origin, aim: record.aim, every: None };
+        self.start(placement, None, id, stream, catalog)
+    }
+
+    fn start(
         &mut self,
         Placement { effect, at, aim, .. }: Placement,
         place: Option<ItemId>,
-        seed: Stream,
+        record: RecordId,
+        stream: Stream,
         catalog: &mut Catalog,
     ) -> u64 {
-        self.spawns = self.spawns.wrapping_add(1);
+        self.spawns = self.spawns.checked_add(1).unwrap_or(1);
         let mut next = catalog.first_of(effect);
         let mut refused = 0;
         while let Some(id) = next {
             let entry = &mut catalog[id];
             if entry.kind.starts_at_once && !is_at_cap(entry) {
-                let stream = entry.kind.stream_under(seed.branch(self.spawns));
-                let mut instance = Instance::new(id, stream, Pose::at(at), self.spawns);
+                let pose = Pose { record, ..Pose::at(at) };
+                let mut instance = Instance::new(id, entry.kind.stream_under(stream), pose, self.spawns);
                 instance.warm_up_steps = entry.kind.warm_up_steps;
                 self.due_warm_up = self.due_warm_up.max(instance.warm_up_steps);
                 instance.place = place;
@@ -160,6 +174,31 @@ impl Emitters {
             if instance.spawn == self.hand.spawn {
                 self.hand = Hand::default();
             }
+        }
+    }
+
+    /// Moves, aims and stops the emitters of a run in which all have `records`.
+    pub fn follow(&mut self, records: &Records, catalog: &Catalog) {
+        for enrolled in self.enrolled.iter().filter(|enrolled| !enrolled.has_ended) {
+            let instance = &mut self.instances[enrolled.slot as usize];
+            let record = &records[instance.pose.record];
+            instance.follow(record);
+            // The flames and the steam of its matter go on.
+            let is_own = catalog[instance.kind].effect == record.effect;
+            instance.done |= !record.is_alive() || (record.stage == Stage::Stopped && is_own);
+        }
+    }
+
+    /// The record of each emitter that may have more births.
+    pub fn running_records(&self) -> impl Iterator<Item = RecordId> {
+        let running = self.enrolled.iter().filter(|enrolled| !enrolled.has_ended);
+        running.map(|enrolled| self.instances[enrolled.slot as usize].pose.record)
+    }
+
+    /// Takes a particle that has been removed between steps off its `owner`'s count.
+    pub fn count_out(&mut self, owner: u32) {
+        if let Some(alive) = self.live_counts.get_mut(owner as usize) {
+            *alive.get_mut() = alive.get_mut().saturating_sub(1);
         }
     }
 
@@ -227,7 +266,7 @@ impl Emitters {
         for enrolled in fresh.iter().chain(older).filter(|enrolled| !enrolled.has_ended) {
             let instance = &mut self.instances[enrolled.slot as usize];
             let is_held = instance.spawn != 0 && instance.spawn == self.hand.spawn;
-            if instance.spawn != 0 {
+            if instance.spawn != 0 && !instance.pose.record.is_some() {
                 instance.pose.travel = if is_held { travel } else { Vec3::ZERO };
                 instance.pose.velocity = instance.pose.travel / STEP_SECONDS;
             }

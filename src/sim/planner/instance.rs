@@ -17,6 +17,7 @@ use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
 use crate::sim::command::{ItemId, KindId};
 use crate::sim::plan::{Kick, Order, Pose};
+use crate::sim::record::Record;
 
 /// The live particles of each capped instance. Relaxed: workers only subtract, so their order cannot matter,
 /// and the end of their phase orders them against the planner.
@@ -94,9 +95,24 @@ impl Instance {
 
     /// Holds for the births from now on.
     pub fn put(&mut self, at: Vec3, aim: Aim) {
-        self.pose =
-            Pose { angle: aim.turns(), scale: aim.scale, target: aim.target.unwrap_or_default(), ..Pose::at(at) };
+        let target = aim.target.unwrap_or_default();
+        self.pose = Pose { angle: aim.turns(), scale: aim.scale, target, record: self.pose.record, ..Pose::at(at) };
         self.has_own_target = aim.target.is_none();
+    }
+
+    /// Takes up what its `record` says of the coming step.
+    pub fn follow(&mut self, record: &Record) {
+        let is_triggered = self.spawn == 0;
+        if is_triggered {
+            self.pose.from += record.carry();
+            self.pose.target = record.aim.target.unwrap_or(self.pose.target + record.carry());
+        } else if record.is_attached || self.warm_up_steps > 0 {
+            self.put(record.origin, record.aim);
+        } else {
+            self.put(record.origin - record.travel, record.aim);
+            self.pose.travel = record.travel;
+            self.pose.velocity = record.travel / STEP_SECONDS;
+        }
     }
 
     fn draw(&self, span: Span, draw: Draw) -> f32 {

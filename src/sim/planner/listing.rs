@@ -71,6 +71,7 @@ impl Planner {
             for Order { pose, .. } in &plan.orders[of_kind.orders.clone()] {
                 leaves_plane |= pose.leaves_plane();
                 entry.extras.aim |= pose.is_aimed();
+                entry.extras.record |= pose.record.is_some();
                 entry.largest_scale = entry.largest_scale.max(pose.scale);
             }
             entry.extras.depth |= leaves_plane && entry.kind.emitter.matter.is_none();
@@ -111,10 +112,10 @@ impl Planner {
             if plan.moving
                 && let Some(ribbon) = ribbon
             {
-                let Extras { depth, tint, aim, .. } = extras;
+                let Extras { depth, tint, aim, record, .. } = extras;
                 let ribbon = &mut self.catalog[ribbon];
                 ribbon.parent_tasks = first_task..plan.list.len();
-                ribbon.extras = ribbon.extras | Extras { depth, tint, aim, ..Extras::default() };
+                ribbon.extras = ribbon.extras | Extras { depth, tint, aim, record, ..Extras::default() };
                 ribbon.largest_scale = ribbon.largest_scale.max(largest_scale);
             }
         }

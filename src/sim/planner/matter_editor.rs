@@ -17,7 +17,7 @@ use crate::math::random::Draw;
 use crate::sim::column::{Column, FOR_EVER, NO_OWNER};
 use crate::sim::command::{KindId, MatterCopy, MatterEdit, MatterRun, Stuff};
 use crate::sim::lattice::{FreeSites, Region, strayed};
-use crate::sim::plan::Plan;
+use crate::sim::limits::Sizing;
 use crate::sim::table::{Allocator, Arena, Columns};
 use crate::world::condition::Condition;
 use crate::world::matter::Part;
@@ -30,8 +30,8 @@ pub(in crate::sim) struct MatterEditor {
 }
 
 impl MatterEditor {
-    pub fn new(capacity: usize, allocate: Allocator) -> Option<Self> {
-        let arena = Arena::new(Plan::rows_for(capacity), allocate)?;
+    pub fn new(sizing: Sizing, allocate: Allocator) -> Option<Self> {
+        let arena = Arena::new(sizing.rows(), allocate)?;
         Some(Self { arena, sites: FreeSites::new(allocate)?, holds_present: false })
     }
 

@@ -106,7 +106,7 @@ impl MatterWords<'_> {
             let parts = Parts(parts);
             let (words, after) = after.split_at(count as usize * parts.columns());
             runs.push(MatterRun {
-                effect: EffectId(effect as u16),
+                effect: EffectId::numbered(effect as u16),
                 emitter: emitter as usize,
                 material: Matter::ALL[material as usize],
                 rows: Arc::new(MatterRows { parts, words: words.to_vec() }),

@@ -1,7 +1,8 @@
 //! All of a simulation's state but the particles' own rows, and the phases of a step that work on it.
 //!
 //! The [`Planner`] applies commands, has its `emitters` order births and `admission` fit them in, lists the step's
-//! tasks, and takes in what came of them. `shares` cuts that list for the workers. Between steps, `matter_words` copies
+//! tasks, and takes in what came of them. `shares` cuts that list for the workers. Between steps, `steering` obeys a
+//! game's records, `matter_words` copies
 //! the matter out, `matter_editor` changes it, and `multiply` makes a heavier state of a light one.
 
 mod admission;
@@ -16,6 +17,7 @@ mod matter_words;
 mod multiply;
 mod ribbons;
 mod shares;
+mod steering;
 mod tempo;
 mod warm_up;
 mod world;
@@ -42,8 +44,9 @@ use super::command::{Command, EffectId, ItemId, KindId, Placement};
 use super::counts::Counts;
 use super::executor::{Cost, Executor};
 use super::hash::Digest;
-use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES};
+use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES, Sizing};
 use super::plan::{Run, Shortfall, TriggerEvent};
+use super::record::{Record, Records};
 use crate::effect::aim::Aim;
 use crate::effect::baked::Kind;
 use crate::effect::matter::MAX_MATTER;
@@ -86,6 +89,7 @@ pub(crate) struct Planner {
     force: Option<Attractor>,
     world: WorldState,
     pub(super) bodies: Bodies,
+    pub records: Records,
     /// Steps since the last restart.
     pub age: u64,
     pub counts: Counts,
@@ -96,18 +100,19 @@ pub(crate) struct Planner {
 
 impl Planner {
     /// Before it has any matter, it must be given materials.
-    pub fn new(capacity: usize, seed: u64) -> Self {
+    pub fn new(sizing: Sizing, seed: u64) -> Self {
         Self {
-            capacity: capacity as u32,
+            capacity: sizing.capacity as u32,
             seed: Stream::from_seed(seed),
             catalog: Catalog::new(),
-            emitters: Emitters::new(capacity),
+            emitters: Emitters::new(sizing),
             stored: Vec::with_capacity(MAX_PIECES + MAX_WARMED_PIECES),
             active: Vec::with_capacity(MAX_KINDS),
-            events: Vec::with_capacity(MAX_EVENTS),
+            events: Vec::with_capacity(sizing.part_of(MAX_EVENTS)),
             force: None,
             world: WorldState::new(),
-            bodies: Bodies::new(),
+            bodies: Bodies::new(sizing),
+            records: Records::new(sizing),
             age: 0,
             counts: Counts::default(),
             run_hash: Digest::EMPTY.with([seed as u32, (seed >> 32) as u32]),
@@ -119,7 +124,7 @@ impl Planner {
         Emitters::bytes_for(capacity)
     }
 
-    /// Becomes a copy of a planner with the same capacity. Every table has the room already, so nothing is allocated.
+    /// Becomes a copy of a planner with the same capacity. It allocates only where a table has outgrown its [`Sizing`].
     pub fn copy_from(&mut self, other: &Self) {
         let Self {
             capacity,
@@ -132,6 +137,7 @@ impl Planner {
             force,
             world,
             bodies,
+            records,
             age,
             counts,
             run_hash,
@@ -141,6 +147,7 @@ impl Planner {
         self.emitters.copy_from(emitters);
         self.world.copy_from(world);
         self.bodies.copy_from(bodies);
+        self.records.copy_from(records);
         self.stored.clone_from(stored);
         self.active.clone_from(active);
         self.events.clone_from(events);
@@ -166,7 +173,7 @@ impl Planner {
     }
 
     /// Any command but an edit of matter, which needs the rows too.
-    pub(super) fn apply(&mut self, command: &Command) {
+    pub fn apply(&mut self, command: &Command) {
         let inside = |at: Vec3| at.clamp(-FARTHEST_START, FARTHEST_START);
         let held_inside = |placement: Placement| {
             let aim = Aim { target: placement.aim.target.map(inside), ..placement.aim };
@@ -295,9 +302,9 @@ impl Planner {
         self.events.clear();
     }
 
-    /// What the shares count their deaths out of while they run, and what takes in their outputs.
-    pub(super) fn open_intake<'a>(&'a mut self, changes: &'a mut Vec<TriggerEvent>) -> (&'a LiveCounts, Intake<'a>) {
-        (self.emitters.live_counts(), Intake::new(&mut self.events, changes, &mut self.counts))
+    /// What the shares count their deaths out of while they run, the records that they read, and what takes in their outputs.
+    pub(super) fn open_intake<'a>(&'a mut self, changes: &'a mut Vec<TriggerEvent>) -> (&'a LiveCounts, &'a [Record], Intake<'a>) {
+        (self.emitters.live_counts(), self.records.table(), Intake::new(&mut self.events, changes, &mut self.counts))
     }
 
     /// Counts what the shares have packed, and sets the length of each of the layout's runs.

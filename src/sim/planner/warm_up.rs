@@ -2,7 +2,7 @@
 
 use super::{Planner, StoredPiece};
 use crate::sim::command::KindId;
-use crate::sim::limits::{MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES};
+use crate::sim::limits::{MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES, Sizing};
 use crate::sim::plan::{Start, TriggerEvent};
 
 /// What was alive before a warm-up.
@@ -17,11 +17,11 @@ pub(in crate::sim) struct Parked {
 }
 
 impl Parked {
-    pub fn new() -> Self {
+    pub fn new(sizing: Sizing) -> Self {
         Self {
             stored: Vec::with_capacity(MAX_PIECES + MAX_WARMED_PIECES),
             active: Vec::with_capacity(MAX_KINDS),
-            events: Vec::with_capacity(MAX_EVENTS),
+            events: Vec::with_capacity(sizing.part_of(MAX_EVENTS)),
             live: 0,
             matter: 0,
             segments: 0,

@@ -72,7 +72,7 @@ fn an_aimed_start_leaves_the_particles_of_a_plain_one_as_they_were() {
     let effect = effect(&format!("{OWN_FORCES}gravity = [5, -80]\nnoise = {{}}\n{CHILD}"));
     let firsts = |aim| {
         let mut simulation = aimed(&effect, Vec3::ZERO, Aim::default());
-        simulation.after(5).spawn_aimed(EffectId(0), [0.0; 3], aim).unwrap();
+        simulation.after(5).spawn_aimed(EffectId::numbered(0), [0.0; 3], aim).unwrap();
         simulation.after(20).places()[..40].to_vec()
     };
     assert_eq!(firsts(Aim::default().angle(77.0).scale(3.0)), firsts(Aim::default()));
@@ -156,7 +156,7 @@ fn turning_or_moving_a_placed_effect_changes_only_later_births() {
         }
         simulation.places()
     };
-    let still = Placement::new(EffectId(0), Vec3::ZERO);
+    let still = Placement::new(EffectId::numbered(0), Vec3::ZERO);
     let (before, after) =
         (played(still), played(Placement { at: Vec3::X * -50.0, aim: Aim::default().angle(90.0), ..still }));
     assert_eq!(before[..30], after[..30]);

@@ -172,6 +172,6 @@ fn a_body_rests_on_stone_and_the_brush_lays_nothing_in_a_solid() {
     let mut simulation = filled(&(block(0.0, 200.0, [30.0, 30.0], "") + &pool("water")), Config::small());
     let dab = Dab { ends: [Vec2::Y * 200.0; 2], radius: 20.0 };
     let before = simulation.counts().live;
-    simulation.send(Command::Matter(MatterEdit::Paint(Stuff::of(EffectId(0)), dab))).unwrap();
+    simulation.send(Command::Matter(MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab))).unwrap();
     assert_eq!(simulation.after(0).counts().live, before, "the brush leaves a solid alone");
 }

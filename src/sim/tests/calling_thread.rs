@@ -3,16 +3,16 @@
 use crate::commands::scene::Workload;
 use crate::effect::baked::BakeOptions;
 use crate::format::presets;
-use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Plan, Planner, SimdLevel, Stepper, Words};
+use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Planner, Sizing, SimdLevel, Stepper, Words};
 use crate::workers::{Config, Simulation};
 
 const CAPACITY: usize = 30_000;
 const STEPS: u64 = 150;
 
 /// Runs the blocks last to first, to show that their order does not matter either.
-struct CallingThread;
+struct Backwards;
 
-impl Executor for CallingThread {
+impl Executor for Backwards {
     fn recruit(&mut self, _: Cost) {}
 
     fn speeds(&self) -> &[f32] {
@@ -46,16 +46,16 @@ fn plain_words(count: usize) -> Option<Words> {
 }
 
 fn hashes_on_this_thread(workload: &Workload) -> Hashes {
-    let buffer = || ParticleBuffer::new(Arena::new(Plan::rows_for(CAPACITY), plain_words).unwrap());
+    let buffer = || ParticleBuffer::new(Arena::new(Sizing::whole(CAPACITY).rows(), plain_words).unwrap());
     let (mut present, mut next) = (buffer(), buffer());
-    let mut planner = Planner::new(CAPACITY, 0);
+    let mut planner = Planner::new(Sizing::whole(CAPACITY), 0);
     planner.set_materials(&crate::format::materials::built_in());
-    let mut stepper = Stepper::new(CAPACITY, SimdLevel::best(), plain_words);
+    let mut stepper = Stepper::new(Sizing::whole(CAPACITY), SimdLevel::best(), plain_words);
     for step in 0..STEPS {
         for timed in workload.script.commands.iter().filter(|timed| timed.step == step) {
             stepper.apply(&timed.command, &mut planner, present.arena.read());
         }
-        stepper.step(&mut planner, true, present.arena.read(), &mut next, Cost(0), &mut CallingThread);
+        stepper.step(&mut planner, true, present.arena.read(), &mut next, Cost(0), &mut Backwards);
         std::mem::swap(&mut present, &mut next);
     }
     assert!(planner.counts.born > 0, "{}", workload.name);

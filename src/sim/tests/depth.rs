@@ -51,7 +51,7 @@ fn a_flat_run_has_the_bits_that_it_would_have_with_depth() {
 fn a_start_or_a_force_off_the_plane_gives_a_run_its_depth() {
     let mut simulation = playing("burst = 1\nlife = 9");
     assert_eq!(simulation.after(1).frame().unwrap().bytes_per_particle(), 24.0);
-    simulation.spawn(EffectId(0), [0.0, 0.0, 7.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [0.0, 0.0, 7.0]).unwrap();
     assert_eq!(simulation.after(2).places(), [Vec3::ZERO, Vec3::Z * 7.0]);
 
     let mut simulation = playing("burst = 1\nlife = 9");

@@ -13,7 +13,7 @@ use crate::workers::{Config, Simulation};
 /// Two clicks, with the thread count changed by `meddle` on the way.
 fn outcome(effect: &Effect, config: Config, steps: u64, meddle: &[usize]) -> (u64, Counts) {
     let mut simulation = Simulation::playing(effect, config);
-    simulation.after(steps / 2).spawn(EffectId(0), [30.0, 25.0, -4.0]).unwrap();
+    simulation.after(steps / 2).spawn(EffectId::numbered(0), [30.0, 25.0, -4.0]).unwrap();
     for &threads in meddle {
         simulation.set_threads(threads).unwrap();
         simulation.after(1);
@@ -85,7 +85,7 @@ fn the_result_is_the_released_one() {
         [(Edition::Second, 13_608_489_140_651_266_354), (Edition::Current, 16_637_019_532_737_647_362)]
     {
         let mut simulation = Simulation::playing_by(edition, &everything(), Config::small());
-        simulation.after(60).spawn(EffectId(0), [30.0, 25.0, -4.0]).unwrap();
+        simulation.after(60).spawn(EffectId::numbered(0), [30.0, 25.0, -4.0]).unwrap();
         assert_eq!(simulation.after(60).hash(), hash, "{edition:?}");
     }
 }
@@ -129,7 +129,7 @@ fn seeds_differ_and_so_do_clicks() {
     assert!(hash(7) != hash(8) && hash(7) != hash(7 + (1 << 32)));
 
     let mut simulation = Simulation::playing(&classic, Config::small());
-    simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
     let places = simulation.after(10).places();
     assert!(places[..64].iter().all(|place| !places[64..].contains(place)));
 }

@@ -10,7 +10,7 @@ use crate::testing::{Ledger, effect};
 use crate::workers::{Config, SimError, Simulation};
 
 fn edit(simulation: &mut Simulation, keys: &str) {
-    simulation.load(EffectId(0), BakedEffect::bake(Arc::new(effect(keys)))).unwrap();
+    simulation.load(EffectId::numbered(0), BakedEffect::bake(Arc::new(effect(keys)))).unwrap();
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn thousands_of_reloads_use_up_neither_the_table_nor_memory() {
     for reload in 1..=4400 {
         // Each leaves a long-lived particle of a kind that the next removes.
         edit(&mut simulation, &format!("name = 'v{reload:04}'\nburst = 1\nlife = 1000"));
-        simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
         assert_eq!(
             simulation.after(1).each(|particle| particle.emitter().to_owned()).iter().max().unwrap(),
             &format!("v{reload:04}")
@@ -80,7 +80,7 @@ fn a_restart_replays_the_same_run() {
     let mut simulation = Simulation::playing(&everything(), Config::small());
     let hashes = [120, 30, 120].map(|steps| {
         simulation.after(7).send(Command::Restart).unwrap();
-        simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
         simulation.after(steps).hash()
     });
     assert!(hashes[0] == straight && hashes[1] != straight && hashes[2] == straight);

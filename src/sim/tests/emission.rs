@@ -52,7 +52,7 @@ fn lives_drawn_below_zero_are_not_births() {
 #[test]
 fn caps_hold_each_instance_and_refuse_nothing() {
     let mut simulation = playing("rate = 6000\nlife = [0.2, 0.6]\nmax_particles = 100\nmax_instances = 3");
-    (0..9).for_each(|_| simulation.spawn(EffectId(0), [0.0; 3]).unwrap());
+    (0..9).for_each(|_| simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap());
     let counts = simulation.after(200).counts();
     assert!(counts.peak == 300 && counts.live > 270 && counts.born > 2000 && counts.refused == 0, "{counts:?}");
 }
@@ -60,12 +60,12 @@ fn caps_hold_each_instance_and_refuse_nothing() {
 #[test]
 fn a_full_pool_accounts_for_everything_asked_and_still_drains() {
     let mut simulation = Simulation::playing(&effect("burst = 64"), Config::small().capacity(1000));
-    let sent = (1..20_000).map(|_| simulation.spawn(EffectId(0), [0.0; 3]));
+    let sent = (1..20_000).map(|_| simulation.spawn(EffectId::numbered(0), [0.0; 3]));
     assert!(sent.filter(|sent| matches!(sent, Err(SimError::Busy))).count() > 0);
     let counts = simulation.after(1).counts();
     assert_eq!((counts.born, counts.born + counts.refused), (1000, 64 * 20_000));
     assert_eq!(simulation.after(59).counts().live, 0);
-    simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
     assert_eq!(simulation.after(1).counts().live, 64);
 }
 
@@ -74,7 +74,7 @@ fn a_hundred_clicks_in_a_frame_leave_older_particles_alone() {
     let keys = "burst = 64\nspeed = [10, 90]\nspread = 360";
     let mut simulation = playing(keys);
     simulation.after(10);
-    (0..100).for_each(|x| simulation.spawn(EffectId(0), [x as f32, 0.0, 0.0]).unwrap());
+    (0..100).for_each(|x| simulation.spawn(EffectId::numbered(0), [x as f32, 0.0, 0.0]).unwrap());
     let places = simulation.after(5).places();
     assert_eq!((places.len(), &places[..64]), (101 * 64, &playing(keys).after(15).places()[..]));
 }
@@ -93,7 +93,7 @@ fn a_drag_spaces_births_evenly_and_two_clicks_leave_nothing_between() {
         assert!(places.windows(2).all(|pair| (pair[1].x - pair[0].x - 3.0).abs() < 0.01));
     }
     let mut simulation = playing("rate = 1000");
-    simulation.after(5).spawn(EffectId(0), [500.0, 0.0, 0.0]).unwrap();
+    simulation.after(5).spawn(EffectId::numbered(0), [500.0, 0.0, 0.0]).unwrap();
     assert!(simulation.after(5).places().iter().all(|place| place.x == 0.0 || place.x == 500.0));
 }
 

@@ -319,11 +319,11 @@ fn matter_takes_its_memory_when_first_started_and_none_after() {
     simulation.add(&Effect::from_toml(include_str!("../../../tests/data/matter.toml")).unwrap()).unwrap();
     simulation.after(3);
     let unstarted = ledger.bytes();
-    simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
     simulation.after(1);
     let before = ledger.calls();
     for click in 0..40 {
-        simulation.spawn(EffectId(0), [click as f32 * 50.0, 0.0, 0.0]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [click as f32 * 50.0, 0.0, 0.0]).unwrap();
         simulation.set_threads(1 + click % 3).unwrap();
         simulation.after(2);
     }

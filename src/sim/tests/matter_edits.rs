@@ -56,10 +56,10 @@ fn the_brush_takes_no_step_and_touches_only_matter_within_it() {
     let keys = "matter = 'water'\nrate = 1e-3\n[[emitter]]\nburst = 500\nlife = 99\nshape = 'circle'\nradius = 90";
     let mut simulation = start(world_of(CUP, keys), Config::small());
     let sparks = simulation.after(1).places();
-    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId(0)), dab([-50.0, 0.0], [50.0, 0.0], 40.0)));
+    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab([-50.0, 0.0], [50.0, 0.0], 40.0)));
     let painted = simulation.after(0).counts().matter;
     assert!((790..840).contains(&painted), "{painted}");
-    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId(0)), dab([0.0, 0.0], [0.0, 0.0], 30.0)));
+    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab([0.0, 0.0], [0.0, 0.0], 30.0)));
     assert_eq!(simulation.after(0).counts().matter, painted);
 
     edit(&mut simulation, MatterEdit::Erase(dab([0.0, -99.0], [0.0, 99.0], 20.0)));
@@ -78,7 +78,7 @@ fn edits_have_one_result_whether_or_not_rounds_show_them() {
         let mut simulation = filled(&tables, config);
         for number in 0..40u8 {
             let stroke = dab([f32::from(number) * 4.0 - 80.0, -60.0], [0.0, f32::from(number)], 9.0);
-            let paint = MatterEdit::Paint(Stuff::of(EffectId((number % 2).into())), stroke);
+            let paint = MatterEdit::Paint(Stuff::of(EffectId::numbered((number % 2).into())), stroke);
             edit(&mut simulation, if number % 5 == 4 { MatterEdit::Erase(stroke) } else { paint });
             if shows_each || number % 8 == 7 {
                 simulation.after(if number % 8 == 7 { 3 } else { 0 });

@@ -16,7 +16,7 @@ const BIRTHPLACE: DVec3 = DVec3::new(300.0, -200.0, 0.0);
 
 /// Compares a second of the second particle's flight with an integration of `pull`.
 fn follows(mut simulation: Simulation, pull: impl Fn(DVec3, u64) -> DVec3) {
-    simulation.spawn(EffectId(0), BIRTHPLACE.as_vec3().into()).unwrap();
+    simulation.spawn(EffectId::numbered(0), BIRTHPLACE.as_vec3().into()).unwrap();
     let (mut place, mut velocity) = (DVec3::new(10.0, 20.0, 5.0), DVec3::X * 100.0);
     for step in 1..=60 {
         velocity += pull(place, step) / 60.0;

@@ -39,7 +39,7 @@ fn a_trail_starts_at_its_particle_and_follows_it_exactly() {
     assert_eq!(simulation.ends(), path.array_windows().map(|&[tail, head]| [head, tail]).collect::<Vec<_>>());
 
     // Nor does a later one start where the last particle in its place ended.
-    simulation.after(20).spawn(EffectId(0), [-900.0, 0.0, 0.0]).unwrap();
+    simulation.after(20).spawn(EffectId::numbered(0), [-900.0, 0.0, 0.0]).unwrap();
     assert_eq!(simulation.after(1).ends()[30..].iter().map(|ends| ends[1]).collect::<Vec<_>>(), [Vec3::X * -860.0]);
 }
 
@@ -104,7 +104,7 @@ fn trails_that_do_not_fit_lose_their_tails_and_never_keep_particles_out() {
             .refusals(1100)
             .eq(["1500 segments were cut from trails and beams; the capacity is 1100, which --max-particles raises"])
     );
-    (0..10).for_each(|_| simulation.spawn(EffectId(0), [0.0; 3]).unwrap());
+    (0..10).for_each(|_| simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap());
     assert_eq!((simulation.after(1).counts().live, simulation.counts().segments), (1100, 0));
 }
 
@@ -113,7 +113,7 @@ fn an_edit_can_give_living_particles_a_trail_and_take_it_away() {
     let keys = "burst = 5\nlife = 9\nspeed = 60";
     let mut simulation = playing(keys);
     let mut edit = |more: &str, steps| {
-        simulation.load(EffectId(0), BakedEffect::bake(effect(&format!("{keys}\n{more}")).into())).unwrap();
+        simulation.load(EffectId::numbered(0), BakedEffect::bake(effect(&format!("{keys}\n{more}")).into())).unwrap();
         simulation.after(steps).ends().iter().map(|ends| ends[1].y.round()).reduce(f32::min)
     };
     assert_eq!([edit("", 10), edit("trail = {}", 3), edit("", 3), edit("", 30)], [None, Some(10.0), Some(10.0), None]);
@@ -150,7 +150,7 @@ fn the_sample_has_one_result_which_is_the_released_one() {
             let mut simulation = Simulation::playing_by(edition, &effect, config);
             simulation
                 .after(30)
-                .spawn_aimed(EffectId(0), [40.0, 0.0, 9.0], Aim::default().angle(33.0).scale(1.5))
+                .spawn_aimed(EffectId::numbered(0), [40.0, 0.0, 9.0], Aim::default().angle(33.0).scale(1.5))
                 .unwrap();
             // A paused round, and other workers, on the way.
             simulation.after(20).set_threads(threads + 1).unwrap();

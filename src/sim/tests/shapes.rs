@@ -109,14 +109,14 @@ fn a_warm_up_leaves_what_is_alive_alone_keeps_to_the_capacity_and_allocates_only
     };
     let before = heights(simulation.after(10), 0.0);
     let calls = ledger.calls();
-    simulation.spawn(EffectId(0), [50.0, 0.0, 0.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [50.0, 0.0, 0.0]).unwrap();
     simulation.after(1);
     assert_eq!(ledger.calls(), calls);
     let [first, second] = [0.0, 50.0].map(|x| heights(&mut simulation, x));
     assert!(before.iter().zip(&first).all(|(then, now)| (now - then - 1.0).abs() < 1e-3));
     assert_eq!([before.len(), first.len(), second.len()], [70, 71, 61]);
-    simulation.spawn(EffectId(0), [99.0, 0.0, 0.0]).unwrap();
-    simulation.spawn(EffectId(0), [99.0, 0.0, 0.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [99.0, 0.0, 0.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [99.0, 0.0, 0.0]).unwrap();
     assert_eq!(simulation.after(1).counts().live, 200);
 }
 

@@ -63,17 +63,17 @@ fn a_copy_is_taken_while_the_run_goes_on() {
 fn a_restore_brings_back_the_effects_and_can_be_saved_again_at_once() {
     let mut simulation = Simulation::playing(&effect("rate = 600\nspeed = 50"), Config::small());
     let first = simulation.after(10).snapshot(None).unwrap();
-    simulation.spawn(EffectId(0), [9.0, 0.0, 0.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [9.0, 0.0, 0.0]).unwrap();
     let future = outcome(simulation.after(10));
 
-    simulation.load(EffectId(0), BakedEffect::bake(Arc::new(effect("burst = 3")))).unwrap();
-    assert_eq!(simulation.add(&effect("burst = 5")).unwrap(), EffectId(1));
+    simulation.load(EffectId::numbered(0), BakedEffect::bake(Arc::new(effect("burst = 3")))).unwrap();
+    assert_eq!(simulation.add(&effect("burst = 5")).unwrap(), EffectId::numbered(1));
     simulation.after(3).restore(&first).unwrap();
     let second = simulation.snapshot(None).unwrap();
     simulation.after(7).restore(&second).unwrap();
-    simulation.spawn(EffectId(0), [9.0, 0.0, 0.0]).unwrap();
+    simulation.spawn(EffectId::numbered(0), [9.0, 0.0, 0.0]).unwrap();
     assert_eq!(outcome(simulation.after(10)), future);
-    assert_eq!(simulation.add(&effect("burst = 5")).unwrap(), EffectId(1));
+    assert_eq!(simulation.add(&effect("burst = 5")).unwrap(), EffectId::numbered(1));
 
     let mut smaller = Simulation::new(Config::small().capacity(100)).unwrap();
     assert!(matches!(smaller.restore(&first), Err(SimError::Capacity)));
@@ -86,7 +86,7 @@ fn saving_and_restoring_allocate_nothing_once_warm() {
     let mut snapshot = simulation.after(1).snapshot(None).unwrap();
     let before = ledger.calls();
     for _ in 0..30 {
-        simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
         snapshot = simulation.after(5).snapshot(Some(snapshot)).unwrap();
         simulation.after(3).restore(&snapshot).unwrap();
         simulation.after(0);

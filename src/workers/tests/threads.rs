@@ -84,7 +84,7 @@ fn workers_sleep_while_nothing_is_alive() {
             assert!(simulation.frame().unwrap().report.idle);
         }
         assert_eq!(rounds.load(SeqCst), asleep);
-        simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
     }
 }
 
@@ -101,7 +101,7 @@ fn frames_and_commands_go_on_while_a_worker_is_stalled() {
     simulation.play().unwrap();
     eventually(|| simulation.frame().unwrap().step() == 4);
     for _ in 0..100 {
-        simulation.spawn(EffectId(0), [0.0; 3]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [0.0; 3]).unwrap();
         assert_eq!(simulation.frame().unwrap().step(), 4);
     }
     drop(closed);
@@ -128,7 +128,7 @@ fn steps_clicks_and_frames_allocate_nothing() {
     simulation.after(2);
     let (clicks, before) = (crate::testing::soak(2500) as usize, ledger.calls());
     for click in 0..clicks {
-        simulation.spawn(EffectId(0), [(click % 50) as f32, 0.0, 0.0]).unwrap();
+        simulation.spawn(EffectId::numbered(0), [(click % 50) as f32, 0.0, 0.0]).unwrap();
         simulation.send(Command::Drag { to: glam::Vec3::ONE, steps: 2 }).unwrap();
         simulation.set_threads(1 + click % 4).unwrap();
         if click % 100 == 50 {
@@ -148,7 +148,7 @@ fn settings_out_of_range_are_errors() {
     assert!(matches!(made(Config::small().threads(257)), Some(SimError::Threads)));
     assert!(matches!(made(Config::small().capacity(0)), Some(SimError::Capacity)));
     assert!(matches!(
-        Simulation::new(Config::small()).unwrap().spawn(EffectId(0), [f32::NAN; 3]),
+        Simulation::new(Config::small()).unwrap().spawn(EffectId::numbered(0), [f32::NAN; 3]),
         Err(SimError::Position)
     ));
 }

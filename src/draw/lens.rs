@@ -2,15 +2,16 @@
 
 use glam::{DMat3, Mat3, Vec2, Vec4, Vec4Swizzles};
 
-use crate::draw::camera::NEAREST;
-use crate::draw::{Picture, Plane};
+use super::camera::NEAREST;
+use super::picture::Picture;
+use super::source::Plane;
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 
 /// What is farther from the picture's centre than this, or larger, is not drawn. Floats could not place its pixels.
-pub(super) const FARTHEST_PIXELS: f32 = 1e7;
+pub(crate) const FARTHEST_PIXELS: f32 = 1e7;
 
-pub(super) struct Lens {
+pub(crate) struct Lens {
     /// From the world to x and y in pixels from the centre with y up, before the division, and to w.
     rows: [Vec4; 3],
     pub size: Vec2,
@@ -20,7 +21,7 @@ pub(super) struct Lens {
 
 /// A vector of points on the screen.
 #[derive(Clone, Copy)]
-pub(super) struct Projected<L: Lanes> {
+pub(crate) struct Projected<L: Lanes> {
     /// From the centre, with y up.
     pub x: L::Real,
     pub y: L::Real,
@@ -35,6 +36,13 @@ impl Lens {
         let size = picture.viewport.size.as_vec2();
         let rows = [matrix.row(0) * (size.x / 2.0), matrix.row(1) * (size.y / 2.0), matrix.row(3)];
         Self { rows, size, scale: picture.scale() }
+    }
+
+    /// It looks straight at a point of the plane z = 0, from so far away. That may be infinite.
+    pub fn looking_at(centre: Vec2, distance: f32, scale: f32, size: Vec2) -> Self {
+        let x = Vec4::new(1.0, 0.0, 0.0, -centre.x) * scale;
+        let y = Vec4::new(0.0, 1.0, 0.0, -centre.y) * scale;
+        Self { rows: [x, y, Vec4::new(0.0, 0.0, -1.0 / distance, 1.0)], size, scale }
     }
 
     #[inline(always)]
@@ -68,6 +76,12 @@ impl Lens {
         [x + self.size.x / 2.0, l.real(self.size.y / 2.0) - y]
     }
 
+    /// Whether what is within a `reach` of some pixel may be in the picture. A picture of no size has no edges.
+    #[inline(always)]
+    pub fn may_show(&self, pixel: Vec2, reach: f32) -> bool {
+        self.size == Vec2::ZERO || (pixel - self.size / 2.0).abs().cmplt(self.size / 2.0 + reach).all()
+    }
+
     /// From the plane z = 0 to pixels from the top left, in homogeneous coordinates.
     pub fn of_plane(&self) -> DMat3 {
         let [x, y, w] = self.rows.map(|row| row.xyw());
@@ -76,6 +90,6 @@ impl Lens {
 }
 
 #[inline(always)]
-pub(super) fn load_triple<L: Lanes>(l: L, [x, y, z]: &[Plane; 3], at: usize) -> Triple<L> {
+pub(crate) fn load_triple<L: Lanes>(l: L, [x, y, z]: &[Plane; 3], at: usize) -> Triple<L> {
     Triple::new(l.load_reals(x, at), l.load_reals(y, at), l.load_reals(z, at))
 }

@@ -1,0 +1,146 @@
+//! What is baked into the atlas for one kind of particle.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::draw::cover::Erosion;
+use crate::draw::material::{MatteStyle, Material};
+use crate::draw::picture::{Drawing, ListStyle};
+use crate::draw::sheet::{SheetSource, SheetUse};
+use crate::effect::baked::Kind;
+use crate::effect::sprite::{Builtin, Sprite};
+use crate::math::lanes::Scalar;
+
+/// What changes over time is baked at so many stages, or fewer for a long flipbook.
+const MOST_STAGES: u32 = 16;
+const MOST_STAGED_CELLS: u32 = 1024;
+
+/// A stock shader blends display values.
+pub(super) fn list_style(hue: f32) -> ListStyle {
+    ListStyle {
+        drawing: Drawing::Sprites,
+        lead: 0.0,
+        blends_light: false,
+        has_liquid_surfaces: true,
+        shows_heat: false,
+        is_pixel_art: false,
+        hue,
+        towards_eye: Vec3::Z,
+    }
+}
+
+/// The state of a sprite that one cell shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Stage {
+    pub eroded: f32,
+    pub scroll: Vec2,
+    pub matte_scroll: Vec2,
+}
+
+/// What picks a particle's stage.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Staging {
+    None,
+    Erosion { least: f32, greatest: f32 },
+    /// It both erodes and scrolls under a matte, so the stages follow a typical life.
+    Progress,
+    /// How far one of these has scrolled: the texture's x and y, and the matte's.
+    Phase(usize),
+}
+
+/// Equal ones share their part of the atlas.
+#[derive(Clone, PartialEq)]
+pub(super) struct Recipe {
+    pub sheet: SheetSource,
+    pub matte: Option<MatteStyle>,
+    pub ramp: Option<SheetSource>,
+    pub erosion: Option<Erosion>,
+    pub is_squared: bool,
+    /// It is drawn long and thin, so its smaller levels lose only height.
+    pub is_strip: bool,
+    /// Its matte lies flat while its texture is bent round a ring, so that is read at the vertices.
+    pub has_loose_matte: bool,
+    /// Its scrolling is in its stages. Otherwise quads are cut where the texture wraps.
+    pub bakes_scrolling: bool,
+    pub staging: Staging,
+    pub stages: Vec<Stage>,
+}
+
+impl Recipe {
+    pub fn of(kind: &Kind, hue: f32) -> Self {
+        let material = Material::of_kind(kind, &list_style(hue));
+        let is_wrapped = material.ring_wraps.is_some();
+        let has_loose_matte = is_wrapped && material.matte.is_some();
+        let bakes_scrolling = !is_wrapped && (material.matte.is_some() || material.ring_softness.is_some());
+        let erodes = material.erodes && !has_loose_matte;
+        let count = (MOST_STAGED_CELLS / material.sheet.frame_count()).clamp(2, MOST_STAGES);
+        let (staging, stages) = stages_of(kind, erodes, bakes_scrolling, count);
+        Self {
+            erosion: material.erodes.then(|| material.erosion()),
+            is_squared: material.is_squared,
+            is_strip: material.is_ribbon || material.has_streaks || is_wrapped,
+            has_loose_matte,
+            bakes_scrolling,
+            staging,
+            stages,
+            sheet: material.sheet,
+            matte: material.matte,
+            ramp: material.ramp,
+        }
+    }
+
+    /// For the drops of liquids.
+    pub fn disc() -> Self {
+        Self {
+            sheet: SheetSource::new(&Sprite::Builtin(Builtin::Disc), glam::UVec2::ONE, SheetUse::Smooth, 0.0),
+            matte: None,
+            ramp: None,
+            erosion: None,
+            is_squared: false,
+            is_strip: false,
+            has_loose_matte: false,
+            bakes_scrolling: false,
+            staging: Staging::None,
+            stages: vec![Stage::default()],
+        }
+    }
+
+    /// Whether a turn of hue needs a copy of it.
+    pub fn has_color(&self) -> bool {
+        self.ramp.as_ref().unwrap_or(&self.sheet).has_color()
+    }
+}
+
+fn stages_of(kind: &Kind, erodes: bool, scrolls: bool, count: u32) -> (Staging, Vec<Stage>) {
+    let emitter = &kind.emitter;
+    let curve = kind.appearance.styles.as_deref().filter(|_| erodes).map(|[erosion, _]| erosion);
+    let samples = curve.map_or(&[0.0][..], |curve| curve.samples());
+    let least = samples.iter().copied().fold(f32::MAX, f32::min);
+    let greatest = samples.iter().copied().fold(f32::MIN, f32::max);
+    let matte_speed = emitter.matte.as_ref().map(|matte| matte.scroll).unwrap_or_default();
+    let speeds = if scrolls { Vec4::from((emitter.scroll.truncate(), matte_speed.truncate())) } else { Vec4::ZERO };
+
+    let stage = |eroded: f32, scrolled: Vec4| Stage {
+        eroded,
+        scroll: Vec2::new(scrolled.x, scrolled.y),
+        matte_scroll: Vec2::new(scrolled.z, scrolled.w),
+    };
+    let shares = (0..count).map(|index| index as f32 / (count - 1) as f32);
+    match (curve.filter(|_| least < greatest), speeds != Vec4::ZERO) {
+        (None, false) => (Staging::None, vec![stage(least, Vec4::ZERO)]),
+        (Some(_), false) => {
+            let stages = shares.map(|share| stage(least + (greatest - least) * share, Vec4::ZERO));
+            (Staging::Erosion { least, greatest }, stages.collect())
+        }
+        (Some(curve), true) => {
+            let over_life = speeds * emitter.life().at(0.5);
+            (Staging::Progress, shares.map(|share| stage(curve.at(Scalar, share), over_life * share)).collect())
+        }
+        (None, true) => {
+            // The stages must come round to the first, so the slower parts scroll a whole turn or not at all.
+            let fastest = speeds.abs().max_position();
+            let turns = (speeds / speeds[fastest]).round();
+            let stages = (0..count).map(|index| stage(least, turns * (index as f32 / count as f32)));
+            (Staging::Phase(fastest), stages.collect())
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! A quad for each sprite. Most take the short way, on which a vector of them is laid out at once.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use glam::{BVec2, Vec2, Vec4};
+
+use super::atlas::{Look, Skin};
+use super::quads::{Corner, MOST_COPIES, Quads, SPARE_LIGHT, Vertex};
+use super::recipe::Staging;
+use super::rings::Ring;
+use crate::draw::lens::Lens;
+use crate::draw::material::Material;
+use crate::draw::outline::Outline;
+use crate::draw::source::Plane;
+use crate::draw::sprites::Sprites;
+use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
+
+pub(super) struct SpriteChunk<'a> {
+    pub lens: &'a Lens,
+    pub material: &'a Material,
+    pub skin: Skin<'a>,
+    pub sprites: &'a Sprites,
+    pub count: usize,
+}
+
+type PerLane<T = f32> = [T; MAX_WIDTH];
+
+/// A vector of sprites in pixels, with y down. No side is under a pixel: a smaller one is fainter instead.
+#[derive(Zeroable)]
+#[repr(align(64))]
+struct Laid {
+    centre: [PerLane; 2],
+    /// From the centre to the middle of an edge.
+    right: [PerLane; 2],
+    up: [PerLane; 2],
+    /// The side that picks its level of the atlas.
+    side: PerLane,
+    cell_index: PerLane<u32>,
+    color: [PerLane; 4],
+    /// The bytes of that colour, shared among so many copies.
+    bytes: PerLane<u32>,
+    copies: PerLane<u32>,
+    /// Of rings, in their own pixels.
+    radius: PerLane,
+    ring_width: PerLane,
+}
+
+impl SpriteChunk<'_> {
+    /// In the mixed layer, `note` hears of each row's vertices.
+    #[inline(always)]
+    pub fn push<L: Lanes>(&self, l: L, quads: &mut Quads, note: &mut dyn FnMut(usize, Range<u32>)) {
+        let material = self.material;
+        let look = self.skin.in_hue(0.0);
+        let is_cut = material.scrolls.any() && !look.recipe.bakes_scrolling;
+        let is_one_quad = material.ring_softness.is_none() && !is_cut;
+        let mut laid = Laid::zeroed();
+        for at in (0..self.count).step_by(L::WIDTH) {
+            let shown = self.lay_out(l, look, at, &mut laid);
+            for lane in set_bits(shown).map(|lane| lane % MAX_WIDTH) {
+                let first = quads.vertices.len() as u32;
+                if is_one_quad {
+                    self.push_whole(&laid, lane, at + lane, quads);
+                } else {
+                    self.push_in_parts(&laid, lane, at + lane, quads);
+                }
+                if material.is_mixed {
+                    note(at + lane, first..quads.vertices.len() as u32);
+                }
+            }
+        }
+    }
+
+    /// Returns the lanes that show.
+    #[inline(always)]
+    fn lay_out<L: Lanes>(&self, l: L, look: &Look, at: usize, laid: &mut Laid) -> u32 {
+        let Self { lens, material, sprites, .. } = *self;
+        let one = l.real(1.0);
+        let outline = Outline::of(l, lens, material, sprites, at);
+        let width = l.greater(outline.size[0], one);
+        let height = l.greater(outline.size[1], one);
+        let [rightwards, upwards] = outline.sides;
+        let centre = lens.to_picture(l, outline.centre[0], outline.centre[1]);
+        store_pair(l, centre, &mut laid.centre);
+        store_pair(l, [rightwards[0] * width * 0.5, rightwards[1] * width * -0.5], &mut laid.right);
+        store_pair(l, [upwards[0] * height * 0.5, upwards[1] * height * -0.5], &mut laid.up);
+        l.store_reals(if look.recipe.is_strip { height } else { l.greater(width, height) }, &mut laid.side, 0);
+        l.store_words(self.cell_index(l, look, at), &mut laid.cell_index, 0);
+        if material.ring_softness.is_some() {
+            l.store_reals(width * 0.5, &mut laid.radius, 0);
+            l.store_reals(l.load_reals(&sprites.ring_width, at) * outline.pixels_per_unit, &mut laid.ring_width, 0);
+        }
+
+        let filled = outline.size[0] * outline.size[1] / (width * height);
+        let mut color = [filled; 4];
+        for (channel, gain) in material.gain().to_array().into_iter().enumerate() {
+            color[channel] = l.load_reals(&sprites.color[channel], at) * filled * gain;
+            l.store_reals(color[channel], &mut laid.color[channel], 0);
+        }
+        let peak = l.greater(color[0], l.greater(color[1], color[2]));
+        let copies = l.min(l.greater(l.floor(peak + (1.0 - SPARE_LIGHT)), one), l.real(MOST_COPIES));
+        let share = one / copies;
+        let bytes = to_byte(l, color[0] * share)
+            | to_byte(l, color[1] * share) << 8
+            | to_byte(l, color[2] * share) << 16
+            | to_byte(l, color[3]) << 24;
+        l.store_words(bytes, &mut laid.bytes, 0);
+        l.store_words(l.truncate(copies), &mut laid.copies, 0);
+
+        let mut shown = l.first(self.count - at) & outline.is_seen & l.has_bits(bytes, u32::MAX);
+        if lens.size != Vec2::ZERO {
+            let reach = width + height;
+            shown = shown & l.less(l.abs(outline.centre[0]), reach + lens.size.x / 2.0);
+            shown = shown & l.less(l.abs(outline.centre[1]), reach + lens.size.y / 2.0);
+        }
+        l.bits(shown)
+    }
+
+    /// Of the frame and the stage that each shows.
+    #[inline(always)]
+    fn cell_index<L: Lanes>(&self, l: L, look: &Look, at: usize) -> L::Word {
+        let sprites = self.sprites;
+        let frame = l.load_words(&sprites.frame, at);
+        let stages = look.recipe.stages.len() as f32;
+        let stage = match look.recipe.staging {
+            Staging::None => return frame,
+            Staging::Erosion { least, greatest } => {
+                (l.load_reals(&sprites.erosion, at) - least) * ((stages - 1.0) / (greatest - least)) + 0.5
+            }
+            Staging::Progress => l.load_reals(&sprites.progress, at) * (stages - 1.0) + 0.5,
+            Staging::Phase(part) => l.load_reals(&[&sprites.scroll, &sprites.matte_scroll][part / 2][part % 2], at) * stages,
+        };
+        l.add_words(l.wrapping_mul(frame, stages as u32), l.truncate(l.clamp(stage, 0.0, stages - 0.5)))
+    }
+
+    #[inline(always)]
+    fn push_whole(&self, laid: &Laid, lane: usize, row: usize, quads: &mut Quads) {
+        let cell = self.skin.in_hue(self.sprites.hue[row]).cell(laid.side[lane], laid.cell_index[lane]);
+        let centre = pair(&laid.centre, lane) * quads.to_output;
+        let right = pair(&laid.right, lane) * quads.to_output * cell.growth.x;
+        let up = pair(&laid.up, lane) * quads.to_output * cell.growth.y;
+        let [left_u, top_v, right_u, bottom_v] = cell.edges.to_array();
+        let quad = |color: [u8; 4]| {
+            [
+                Vertex { position: (centre + up - right).into(), uv: [left_u, top_v], color },
+                Vertex { position: (centre + up + right).into(), uv: [right_u, top_v], color },
+                Vertex { position: (centre - up + right).into(), uv: [right_u, bottom_v], color },
+                Vertex { position: (centre - up - right).into(), uv: [left_u, bottom_v], color },
+            ]
+        };
+        let [red, green, blue, alpha] = laid.bytes[lane].to_le_bytes();
+        quads.vertices.extend_from_slice(&quad([red, green, blue, alpha]));
+        for _ in 1..laid.copies[lane] {
+            quads.vertices.extend_from_slice(&quad([red, green, blue, 0]));
+        }
+    }
+
+    /// For a ring, or a texture that wraps within its quad.
+    #[inline(never)]
+    fn push_in_parts(&self, laid: &Laid, lane: usize, row: usize, quads: &mut Quads) {
+        let Self { material, sprites, .. } = *self;
+        let look = self.skin.in_hue(sprites.hue[row]);
+        let of_layered = |[x, y]: &[Plane; 2]| if material.is_layered { Vec2::new(x[row], y[row]) } else { Vec2::ZERO };
+        let scroll = of_layered(&sprites.scroll);
+        let color = Vec4::from(laid.color.each_ref().map(|channel| channel[lane]));
+        let [centre, right, up] = [&laid.centre, &laid.right, &laid.up].map(|planes| pair(planes, lane));
+        let cell_index = laid.cell_index[lane];
+        if let Some(softness) = material.ring_softness {
+            let ring = Ring {
+                material,
+                look,
+                cell_index,
+                centre,
+                right,
+                up,
+                radius: laid.radius[lane],
+                width: laid.ring_width[lane],
+                color,
+                eroded: sprites.erosion[row],
+                scroll,
+                matte_scroll: of_layered(&sprites.matte_scroll),
+            };
+            return ring.push(quads, softness);
+        }
+        let cell = look.cell(laid.side[lane], cell_index);
+        let corner = |uv: Vec2| {
+            let offset = (uv * 2.0 - 1.0) * cell.growth;
+            Corner { at: centre + right * offset.x - up * offset.y, uv: uv + Vec2::new(-scroll.x, scroll.y), color }
+        };
+        quads.push_repeating([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(corner), cell, BVec2::TRUE);
+    }
+}
+
+#[inline(always)]
+fn to_byte<L: Lanes>(l: L, channel: L::Real) -> L::Word {
+    l.truncate(l.saturate(channel) * 255.0 + 0.5)
+}
+
+#[inline(always)]
+fn store_pair<L: Lanes>(l: L, [x, y]: [L::Real; 2], lanes: &mut [PerLane; 2]) {
+    l.store_reals(x, &mut lanes[0], 0);
+    l.store_reals(y, &mut lanes[1], 0);
+}
+
+#[inline(always)]
+fn pair([x, y]: &[PerLane; 2], lane: usize) -> Vec2 {
+    Vec2::new(x[lane], y[lane])
+}

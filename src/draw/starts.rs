@@ -1,0 +1,77 @@
+//! What a game's records do to the rows of a list: they hide them, turn their hue, and carry them between steps.
+
+use glam::Vec3;
+
+use super::hue;
+use super::source::Plane;
+use crate::sim::{Record, RecordId, Run, SimdLevel, Stage};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Starts<'a> {
+    records: &'a [Record],
+    /// A bit for each that is shown.
+    layers: u32,
+    /// No start changes any row.
+    is_plain: bool,
+}
+
+impl<'a> Starts<'a> {
+    pub fn new(records: &'a [Record], layers: u32) -> Self {
+        let starts = Self { records, layers, is_plain: false };
+        let changes_nothing = |record: &Record| starts.shows(record) && record.hue == 0.0 && lag(record) == Vec3::ZERO;
+        let mut in_use = records.iter().filter(|record| record.stage != Stage::Over);
+        Self { is_plain: in_use.all(changes_nothing), ..starts }
+    }
+
+    fn of_word(&self, word: u32) -> &Record {
+        &self.records[usize::from(RecordId::of_word(word).0)]
+    }
+
+    fn shows(&self, record: &Record) -> bool {
+        record.is_alive() && self.layers >> record.layer & 1 == 1
+    }
+
+    /// Whether any row with one of these `records` is shown.
+    pub(super) fn shows_any(&self, records: &[u32]) -> bool {
+        self.is_plain || records.iter().any(|&word| self.shows(self.of_word(word)))
+    }
+
+    pub(super) fn find_floors(&self, run: &Run, records: &[u32], floors: &mut Plane) {
+        if let Some(floor) = &run.kind.emitter.floor {
+            for (height, &word) in floors.iter_mut().zip(records) {
+                *height = self.of_word(word).floor_at(floor.y);
+            }
+        }
+    }
+
+    /// Changes rows of a `run` that have these `records`, and notes their `hues`. A hidden row has no colour.
+    pub(super) fn apply(&self, simd: SimdLevel, run: &Run, records: &[u32], rows: Rows<'_>) {
+        if self.is_plain {
+            return;
+        }
+        let can_be_carried = run.kind.emitter.matter.is_none();
+        for (row, &word) in records.iter().enumerate() {
+            let record = self.of_word(word);
+            let is_shown = self.shows(record);
+            rows.hues[row] = if is_shown { record.hue } else { 0.0 };
+            if !is_shown {
+                rows.colors.iter_mut().for_each(|channel| channel[row] = 0.0);
+            } else if record.is_attached && can_be_carried {
+                rows.positions.iter_mut().zip(lag(record).to_array()).for_each(|(axis, lag)| axis[row] += lag);
+            }
+        }
+        hue::turn_each(simd, rows.hues, records.len(), rows.colors);
+    }
+}
+
+/// The parts of a chunk that records change.
+pub(super) struct Rows<'a> {
+    pub positions: &'a mut [Plane],
+    pub colors: &'a mut [Plane; 4],
+    pub hues: &'a mut Plane,
+}
+
+/// How far an attached start has been moved since the last step.
+fn lag(record: &Record) -> Vec3 {
+    if record.is_attached { record.destination - record.origin } else { Vec3::ZERO }
+}
