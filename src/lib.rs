@@ -1,6 +1,7 @@
 //! A multi-threaded SIMD particle simulation, and the sandbox that is built on it.
 //!
-//! Load an [`Effect`], give it to a [`Simulation`], and read each [`Frame`]'s batches:
+//! A game that wants quads to draw, on its own thread, uses a [`Runtime`]. For millions of particles on many threads,
+//! load an [`Effect`], give it to a [`Simulation`], and read each [`Frame`]'s batches:
 //!
 //! ```
 //! use sparkbox::{Config, Effect, Simulation};
@@ -25,7 +26,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// `--cfg sparkbox_runtime` builds only what a game needs, with the C functions. It is not a feature, since a feature can
+// only add, and a build with no features must still have the window.
+#![cfg_attr(sparkbox_runtime, allow(dead_code, unused_imports, reason = "the full build checks these"))]
+
 // Each module uses only those in the groups above its own.
+#[cfg(not(sparkbox_runtime))]
 mod platform;
 
 mod math;
@@ -39,31 +45,44 @@ mod sim;
 mod draw;
 mod format;
 
+#[cfg(not(sparkbox_runtime))]
 mod raster;
+mod runtime;
 
+#[cfg(not(sparkbox_runtime))]
 mod workers;
 
+#[cfg(not(sparkbox_runtime))]
 mod document;
+#[cfg(not(sparkbox_runtime))]
 mod gpu;
 
+#[cfg(not(sparkbox_runtime))]
 mod commands;
+#[cfg(not(sparkbox_runtime))]
 mod pen;
 
-#[cfg(feature = "editor")]
+#[cfg(all(feature = "editor", not(sparkbox_runtime)))]
 mod editor;
 
+#[cfg(not(sparkbox_runtime))]
 mod sandbox;
 
+#[cfg(not(sparkbox_runtime))]
 mod cli;
 
 #[cfg(test)]
 mod testing;
 
+pub use draw::mesh::{Atlas, Vertex};
 pub use effect::Effect;
 pub use effect::aim::Aim;
 pub use format::LoadError;
+pub use runtime::{DrawList, Event, EventKind, Handle, Play, Runtime, RuntimeError, State, View};
 pub use sim::EffectId;
+#[cfg(not(sparkbox_runtime))]
 pub use workers::{Batch, Config, Frame, Particle, RibbonSegment, SimError, Simulation};
 
+#[cfg(not(sparkbox_runtime))]
 #[doc(hidden)]
 pub mod internal;

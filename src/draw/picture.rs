@@ -9,7 +9,8 @@ use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::effect::{BlendSpace, Look};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(not(sparkbox_runtime), derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Drawing {
     /// A textured quad for each particle

@@ -24,7 +24,7 @@ pub struct Aim {
 
 impl Default for Aim {
     fn default() -> Self {
-        Self { angle: 0.0, scale: 1.0, target: None }
+        Self::AS_WRITTEN
     }
 }
 
@@ -34,6 +34,8 @@ pub(crate) fn limits() -> String {
 }
 
 impl Aim {
+    pub(crate) const AS_WRITTEN: Self = Self { angle: 0.0, scale: 1.0, target: None };
+
     /// Turns the shapes, offsets, launch, birthplace forces and sprites anticlockwise, in degrees.
     #[must_use]
     pub fn angle(self, degrees: f32) -> Self {

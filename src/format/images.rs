@@ -1,21 +1,18 @@
-//! Image files, told apart by their content.
+//! Reads image files, told apart by their content.
 
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageDecoder, ImageError};
 
-use super::content::EXPORT_NOTE;
-use super::draft::{Draft, Finished};
 use super::error::{BACKSLASH_HINT, Problem};
 use super::files;
 use super::frames::{self, MAX_SIDE};
-use super::guard::WriteError;
 use crate::effect::sprite::{FrameGrid, Image};
 
 pub(super) const MAX_BYTES: usize = 96 << 20;
 /// The name of the note in which a PNG keeps its columns, its rows and its number of frames.
-const GRID_NOTE: &str = "sparkbox frames";
+pub(super) const GRID_NOTE: &str = "sparkbox frames";
 
 pub(crate) fn load(path: &Path) -> Result<Image, Problem> {
     load_with(path, decode)
@@ -36,7 +33,7 @@ fn load_with(path: &Path, decode: impl FnOnce(&[u8]) -> Result<Image, Problem>) 
     bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| blamed(problem, "the image", path))
 }
 
-fn blamed(problem: Problem, what: &str, path: &Path) -> Problem {
+pub(super) fn blamed(problem: Problem, what: &str, path: &Path) -> Problem {
     let message = format!("{what} {} {}", path.display(), problem.message);
     Problem { cause: problem.cause.or(Some(path.into())), ..Problem::new(message) }
 }
@@ -103,45 +100,4 @@ fn noted_grid(png: &[u8]) -> Option<FrameGrid> {
     let numbers: Vec<u32> = note.text.split(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?;
     let grid = FrameGrid::holding(numbers.last().copied().filter(|count| (1..=frames::MAX_FRAMES).contains(count))?);
     (numbers == [grid.columns, grid.rows, grid.frames]).then_some(grid)
-}
-
-/// For an 8-bit RGBA PNG, with any `note`.
-pub(crate) fn png_encoder<W: Write>(
-    sink: W,
-    [width, height]: [u32; 2],
-    note: Option<[&str; 2]>,
-) -> io::Result<png::Encoder<'static, W>> {
-    let mut encoder = png::Encoder::new(sink, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    if let Some([name, text]) = note {
-        encoder.add_text_chunk(name.into(), text.into())?;
-    }
-    Ok(encoder)
-}
-
-/// It decodes as the same image, with its grid.
-pub(crate) fn encode_png(image: &Image) -> io::Result<Vec<u8>> {
-    let grid = image.grid.map(|grid| format!("{} {} {}", grid.columns, grid.rows, grid.frames));
-    encode_with(image, grid.as_deref().map(|grid| [GRID_NOTE, grid]))
-}
-
-fn encode_with(image: &Image, note: Option<[&str; 2]>) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut writer = png_encoder(&mut bytes, [image.width, image.height], note)?.write_header()?;
-    writer.write_image_data(image.pixels.as_flattened())?;
-    writer.finish()?;
-    Ok(bytes)
-}
-
-pub(crate) fn write_png(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
-    let bytes = encode_with(image, Some(EXPORT_NOTE)).map_err(|error| draft.error(error))?;
-    draft.holding(&bytes)
-}
-
-/// For an image that is to be loaded again, unless the file would be too large for that.
-pub(crate) fn write_sprite(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
-    let too_large = || io::Error::other(format!("as a PNG it {}", files::too_large(MAX_BYTES).message));
-    let bytes = encode_png(image).and_then(|bytes| if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(bytes) });
-    let bytes = bytes.map_err(|error| draft.error(error))?;
-    draft.holding(&bytes)
 }

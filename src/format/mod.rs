@@ -5,28 +5,39 @@
 
 mod content;
 mod designer;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod draft;
 mod error;
 pub(crate) mod files;
 mod frames;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod guard;
+mod image_source;
 pub(crate) mod images;
+#[cfg(not(sparkbox_runtime))]
+pub(crate) mod png_writer;
 pub(crate) mod materials;
 mod matter;
 pub(crate) mod native;
+#[cfg(not(sparkbox_runtime))]
 mod outputs;
 pub(crate) mod palette;
+#[cfg(not(sparkbox_runtime))]
 mod playable;
 pub(crate) mod presets;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod recording;
-#[cfg(feature = "editor")]
+#[cfg(all(feature = "editor", not(sparkbox_runtime)))]
 pub(crate) mod remembered;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod save;
 mod source;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod unsaved;
+#[cfg(not(sparkbox_runtime))]
 pub(crate) mod worlds;
 
 pub(crate) use self::content::EXPORT_NOTE;

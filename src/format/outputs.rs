@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, Finished};
 use super::guard::{Guard, WriteError};
-use super::{files, images};
+use super::{files, png_writer};
 use crate::effect::sprite::Image;
 
 enum Body {
@@ -46,7 +46,7 @@ impl Outputs {
         guard.check(self.paths())?;
         let finish = |(path, body): &(PathBuf, Body)| match body {
             Body::Text(text) => Draft::create(path, guard)?.holding(text.as_bytes()),
-            Body::Image(image) => images::write_sprite(Draft::create(path, guard)?, image),
+            Body::Image(image) => png_writer::write_sprite(Draft::create(path, guard)?, image),
         };
         let finished = self.0.iter().map(finish).collect::<Result<Vec<_>, _>>()?;
         finished.into_iter().try_for_each(Finished::publish)

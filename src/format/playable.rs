@@ -7,6 +7,7 @@ use super::content::Content;
 use super::designer::YAxis;
 use super::error::{LoadError, Problem};
 use super::source::{Source, read_effect, read_file};
+use super::image_source::ImageSource;
 use super::{files, native, presets, worlds};
 use crate::effect::aim::Aim;
 use crate::effect::rules::suggest;
@@ -67,7 +68,7 @@ impl Source {
                     Content::World => {
                         Ok(Playable::World(Arc::new(worlds::read(&worlds::decode(bytes)?, Some(path), y_axis)?)))
                     }
-                    content => read_effect(bytes, content, path, y_axis).map(Playable::from),
+                    content => read_effect(bytes, content, ImageSource::Beside(path), y_axis).map(Playable::from),
                 };
                 read_file(path, read, Playable::about_mut)
             }

@@ -5,6 +5,7 @@ use glam::UVec2;
 use super::error::Problem;
 use super::{images, native};
 use crate::effect::Effect;
+use crate::effect::rules::suggest;
 use crate::effect::sprite::Image;
 use crate::world::World;
 
@@ -116,6 +117,12 @@ pub(crate) fn playables() -> impl Iterator<Item = (&'static str, crate::world::p
 
 pub(crate) fn find(name: &str) -> Option<&'static Preset> {
     ALL.iter().chain(PARTS).find(|preset| preset.name.eq_ignore_ascii_case(name))
+}
+
+/// The error suggests another name.
+pub(crate) fn effect_named(name: &str) -> Result<Effect, String> {
+    let hint = || suggest(name, ALL.iter().chain(PARTS).map(|preset| preset.name));
+    find(name).map(Preset::effect).ok_or_else(|| format!("\"{name:.48}\" is no preset; {}", hint()))
 }
 
 pub(crate) fn find_world(name: &str) -> Option<&'static Preset> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::content::Content;
 use super::designer::{self, YAxis};
 use super::error::{LoadError, Problem};
+use super::image_source::ImageSource;
 use super::{files, images, native, presets, text};
 use crate::effect::{About, Effect};
 
@@ -25,6 +26,27 @@ impl Effect {
     pub fn from_toml(text: &str) -> Result<Self, LoadError> {
         native::read(text, &mut |name| images::load_sprite(Path::new(name)).map(Arc::new))
             .map_err(|problem| problem.in_file("effect"))
+    }
+
+    /// Reads the bytes of any file that [`Effect::load`] reads, and touches no file itself. `images` is asked for the
+    /// bytes of each image by the name that the effect gives it, with `/` between folders.
+    ///
+    /// # Errors
+    /// If the bytes are not valid, or an image is not given or not valid.
+    pub fn from_bytes(bytes: &[u8], mut images: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, LoadError> {
+        Self::from_named_bytes("effect", bytes, &mut images)
+    }
+
+    /// Errors call the file by this `name`.
+    pub(crate) fn from_named_bytes(
+        name: &str,
+        bytes: &[u8],
+        images: &mut dyn FnMut(&str) -> Option<Vec<u8>>,
+    ) -> Result<Self, LoadError> {
+        if bytes.len() > files::MAX_EFFECT_BYTES {
+            return Err(files::too_large(files::MAX_EFFECT_BYTES).in_file(name));
+        }
+        read_effect(bytes, Content::of(bytes), ImageSource::Given(images), None).map_err(|problem| problem.in_file(name))
     }
 
     /// A built-in effect, by the name that `sparkbox list` prints.
@@ -92,7 +114,8 @@ impl std::fmt::Display for Source {
 }
 
 pub(super) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
-    read_file(path, |bytes, content| read_effect(bytes, content, path, y_axis), |effect| &mut effect.about)
+    let read = |bytes: &[u8], content| read_effect(bytes, content, ImageSource::Beside(path), y_axis);
+    read_file(path, read, |effect| &mut effect.about)
 }
 
 /// Goes by the file's content, not its name. What has no name of its own gets the file's.
@@ -122,13 +145,13 @@ fn read_within_limit(path: &Path) -> Result<(Vec<u8>, Content), Problem> {
 pub(super) fn read_effect(
     bytes: &[u8],
     content: Content,
-    path: &Path,
+    mut images: ImageSource<'_>,
     y_axis: Option<YAxis>,
 ) -> Result<Effect, Problem> {
     match content {
-        Content::Import | Content::OtherMarkup => designer::read(bytes, path, y_axis),
+        Content::Import | Content::OtherMarkup => designer::read(bytes, &mut images, y_axis),
         Content::Effect | Content::OtherText => {
-            native::read(&text::decode_exactly(bytes)?, &mut |name| images::load_named(path, name).map(Arc::new))
+            native::read(&text::decode_exactly(bytes)?, &mut |name| images.sprite(name).map(Arc::new))
         }
         other => Err(other.is_no_effect()),
     }

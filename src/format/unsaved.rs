@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, replace_json};
 use super::guard::{Guard, WriteError};
-use super::{LoadError, Problem, Source, files, images, native, presets, save, worlds};
+use super::{LoadError, Problem, Source, files, images, native, png_writer, presets, save, worlds};
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Origin};
 use crate::world::World;
@@ -173,7 +173,7 @@ impl UnsavedWriter {
             return Ok(known.1);
         }
         let number = (1..).find(|&number| !image_path(folder, number).exists()).expect("the names never run out");
-        images::write_sprite(Draft::create(&image_path(folder, number), &Guard::ONLY_NEW)?, image)?.publish()?;
+        png_writer::write_sprite(Draft::create(&image_path(folder, number), &Guard::ONLY_NEW)?, image)?.publish()?;
         self.written.push((image.clone(), number));
         Ok(number)
     }

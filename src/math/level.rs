@@ -28,6 +28,8 @@ impl SimdLevel {
             ("AVX-512", best.as_avx512().map(Simd::level)),
             #[cfg(target_arch = "aarch64")]
             ("NEON", best.as_neon().map(Simd::level)),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            ("SIMD128", best.as_wasm_simd128().map(Simd::level)),
         ];
         let wide = levels.into_iter().filter_map(|(name, level)| Some((name, Self::Wide(level?))));
         [("scalar", Self::Scalar)].into_iter().chain(wide).collect()

@@ -24,9 +24,14 @@ pub struct EffectId {
     pub(crate) owner: Owner,
 }
 
-/// What tells one runtime's ids from another's. Only its low 24 bits are used.
+/// What tells one runtime's ids from another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Owner(pub u32);
+
+impl Owner {
+    /// With an effect's number, it fits the 32 bits of an id in C.
+    pub const LAST: Self = Self((1 << 24) - 1);
+}
 
 impl EffectId {
     /// Of those that can be loaded. The effects that changes of material start come after it.

@@ -49,8 +49,8 @@ pub(crate) use limits::{
 pub(crate) use particles::walls::drawn_velocities;
 pub(crate) use plan::{Body, Piece, Run};
 pub(crate) use planner::{MatterWords, Planner};
-pub(crate) use record::{MAX_RECORDS, Record, RecordId, Stage};
-pub(crate) use state::State;
+pub(crate) use record::{Incident, MAX_RECORDS, Record, RecordId, Stage};
+pub(crate) use state::{State, copy_rows};
 pub(crate) use step::Stepper;
 pub(crate) use table::{Arena, Columns, Words};
 

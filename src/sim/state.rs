@@ -19,17 +19,7 @@ impl State {
     /// Becomes a copy of a run with the same capacity, whose `planner` describes `rows`. It allocates nothing.
     pub fn copy_from(&mut self, planner: &Planner, rows: Columns<'_>, executor: &mut impl Executor) {
         self.planner.copy_from(planner);
-        let blocks = planner.stored_pieces().iter().flat_map(|piece| {
-            let end = piece.row + piece.len;
-            (piece.row..end).step_by(BLOCK_ROWS).map(move |first| (piece, first..end.min(first + BLOCK_ROWS)))
-        });
-        let windows = self.arena.write().split(blocks.clone().map(|(_, block)| block));
-        executor.recruit(ROW_COST.times((planner.counts.live + planner.counts.segments) as usize));
-        executor.run(blocks.zip(windows), |((piece, block), mut window)| {
-            for column in piece.extras.columns(piece.is_ribbon) {
-                window.get_mut(column, 0, block.len()).copy_from_slice(rows.get(column, block.start, block.len()));
-            }
-        });
+        copy_rows(planner, rows, &mut self.arena, executor);
     }
 
     /// The most that [`State::multiply`] has room for.
@@ -42,4 +32,19 @@ impl State {
         self.planner.copy_from(&original.planner);
         planner::multiply(&mut self.planner, original.arena.read(), copies, &mut self.arena);
     }
+}
+
+/// Copies the living `rows`, which the `planner` describes, to the same places in an `arena`.
+pub(crate) fn copy_rows(planner: &Planner, rows: Columns<'_>, arena: &mut Arena, executor: &mut impl Executor) {
+        let blocks = planner.stored_pieces().iter().flat_map(|piece| {
+            let end = piece.row + piece.len;
+            (piece.row..end).step_by(BLOCK_ROWS).map(move |first| (piece, first..end.min(first + BLOCK_ROWS)))
+        });
+        let windows = arena.write().split(blocks.clone().map(|(_, block)| block));
+        executor.recruit(ROW_COST.times((planner.counts.live + planner.counts.segments) as usize));
+        executor.run(blocks.zip(windows), |((piece, block), mut window)| {
+            for column in piece.extras.columns(piece.is_ribbon) {
+                window.get_mut(column, 0, block.len()).copy_from_slice(rows.get(column, block.start, block.len()));
+            }
+        });
 }

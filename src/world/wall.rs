@@ -1,5 +1,6 @@
 //! A wall's keys, and the limits on all of a world's walls.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -60,7 +61,7 @@ record! {
     #[derive(Copy)]
     Surface {
         /// The full width, with round ends.
-        thickness: f32 = 8.0, Move, Pixels 0.0..=2000.0;
+        thickness: f32 = 8.0, Move, Pixels Surface::THICKNESSES;
         /// The share of the speed into the wall that comes back.
         bounce: f32 = 0.4, Move, Ratio 0.0..=1.0;
         /// The share of the speed along it that an impact takes.
@@ -68,6 +69,10 @@ record! {
         /// What touches it dies.
         absorb: bool = false, Move;
     }
+}
+
+impl Surface {
+    pub const THICKNESSES: RangeInclusive<f32> = 0.0..=2000.0;
 }
 
 choice!(Motion { Fixed = "fixed", Free = "free", Pinned = "pinned", Motor = "motor" });

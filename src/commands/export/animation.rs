@@ -13,7 +13,7 @@ use crate::effect::sprite::Image;
 use crate::format::EXPORT_NOTE;
 use crate::format::draft::Draft;
 use crate::format::guard::{Guard, WriteError};
-use crate::format::images::png_encoder;
+use crate::format::png_writer::png_encoder;
 
 /// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
 const TICKS_PER_SECOND: f64 = 100.0;

@@ -10,7 +10,7 @@ use crate::commands::error::Error;
 use crate::format::draft::Draft;
 use crate::format::files::has_extension;
 use crate::format::guard::{Guard, WriteError};
-use crate::format::images::write_png;
+use crate::format::png_writer::write_png;
 
 pub(super) struct Still {
     draft: Draft,

@@ -18,7 +18,7 @@ use crate::effect::sprite::Image;
 use crate::format::EXPORT_NOTE;
 use crate::format::draft::Draft;
 use crate::format::guard::WriteError;
-use crate::format::images::png_encoder;
+use crate::format::png_writer::png_encoder;
 
 pub(super) struct Sheet {
     image: Draft,

@@ -67,6 +67,10 @@ impl Mesh {
         &self.quads.vertices
     }
 
+    pub fn clear(&mut self) {
+        self.quads.vertices.clear();
+    }
+
     pub fn build(&mut self, scene: &Scene<'_>) {
         let Self { quads, layout, early, spans } = self;
         let style = ListStyle { lead: scene.lead, towards_eye: Vec3::Z, ..recipe::list_style(0.0) };

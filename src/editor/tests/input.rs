@@ -8,7 +8,7 @@ use crate::editor::{Editor, fonts};
 use crate::effect::Effect;
 use crate::effect::sprite::Image;
 use crate::format::guard::Existing;
-use crate::format::images::encode_png;
+use crate::format::png_writer::encode_png;
 use crate::format::{Source, presets};
 use crate::platform::fonts::SystemFonts;
 

@@ -1,12 +1,12 @@
 //! What Particle Designer's settings mean, in native keys. `docs/import.md` gives the reasons.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::settings::{Dialect, Settings};
 use super::texture;
+use crate::format::image_source::ImageSource;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Light, Shape};
 use crate::effect::parts::{Blend, Orbit};
@@ -112,7 +112,7 @@ struct Import {
 
 pub(super) fn effect(
     mut settings: Settings,
-    path: &Path,
+    images: &mut ImageSource<'_>,
     y_axis: Option<YAxis>,
     warnings: Vec<String>,
 ) -> Result<Effect, Problem> {
@@ -140,12 +140,12 @@ pub(super) fn effect(
 
     let Import { mut settings, mut emitter, mut warnings, .. } = import;
     let mut effect = Effect { origin: Origin::Import, ..Effect::default() };
-    if let Some((name, image)) = texture::find(&mut settings, path, &mut warnings) {
+    if let Some((name, image)) = texture::find(&mut settings, images, &mut warnings) {
         emitter.aspect = (home != Home::Starling && image.width != image.height).then_some(1.0);
         emitter.sprite.0.clone_from(&name);
         effect.images.insert(name, Arc::new(image));
     }
-    effect.unused_image = texture::name(&mut settings, path).filter(|name| !effect.images.contains_key(name));
+    effect.unused_image = texture::name(&mut settings, images).filter(|name| !effect.images.contains_key(name));
     for (key, limits) in hold_to_limits(&mut emitter) {
         let starts = MADE_FROM.iter().find(|made| made.0 == key).map_or(&[][..], |made| made.1);
         warnings.push(match settings.largest(starts) {

@@ -8,16 +8,15 @@ mod settings;
 mod texture;
 mod xml;
 
-use std::path::Path;
-
 pub(crate) use self::mapping::YAxis;
 use self::settings::{Dialect, Settings};
 use super::content::BINARY_PLIST;
 use super::error::Problem;
+use super::image_source::ImageSource;
 use super::text;
 use crate::effect::Effect;
 
-pub(super) fn read(bytes: &[u8], path: &Path, y_axis: Option<YAxis>) -> Result<Effect, Problem> {
+pub(super) fn read(bytes: &[u8], images: &mut ImageSource<'_>, y_axis: Option<YAxis>) -> Result<Effect, Problem> {
     let mut warnings = Vec::new();
     let settings = if bytes.starts_with(BINARY_PLIST) {
         binary::read(bytes)?
@@ -33,7 +32,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, y_axis: Option<YAxis>) -> Result<E
         let what = if is_atlas { "is a sprite atlas, not a particle file" } else { "is not a particle file" };
         return Err(Problem::new(format!("{what}: it has no `maxParticles`")));
     }
-    mapping::effect(settings, path, y_axis, warnings)
+    mapping::effect(settings, images, y_axis, warnings)
 }
 
 fn json(text: &str) -> Result<Settings, Problem> {

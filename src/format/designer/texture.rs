@@ -1,7 +1,6 @@
 //! An import's image: embedded if it can be read, or else the named file beside the effect.
 
 use std::io::Read;
-use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -9,11 +8,12 @@ use flate2::read::{GzDecoder, ZlibDecoder};
 
 use super::settings::Settings;
 use crate::effect::sprite::Image;
+use crate::format::image_source::ImageSource;
 use crate::format::{Problem, files, images};
 
 /// The image with a name for it. Whatever goes wrong becomes a warning.
-pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<String>) -> Option<(String, Image)> {
-    let name = name(settings, path);
+pub(super) fn find(settings: &mut Settings, source: &mut ImageSource<'_>, warnings: &mut Vec<String>) -> Option<(String, Image)> {
+    let name = name(settings, source);
     let mut faults = Vec::new();
     match settings.text("textureImageData").map(embedded) {
         Some(Ok(image)) => return Some(("embedded.png".into(), image)),
@@ -21,13 +21,13 @@ pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<Stri
         None if name.is_none() => faults.push("the file names no texture".into()),
         None => {}
     }
-    let found = name.and_then(|name| match images::load(&path.with_file_name(&name)) {
+    let found = name.and_then(|name| match source.texture(&name) {
         Ok(image) => Some((name, image)),
         Err(problem) => {
-            let hint = if path.with_file_name(&name).exists() {
-                String::new()
-            } else {
+            let hint = if source.lacks_file(&name) {
                 format!(" (put {name} in the same folder as the effect)")
+            } else {
+                String::new()
             };
             faults.push(problem.message.replacen("the image", "the texture", 1) + &hint);
             None
@@ -41,12 +41,10 @@ pub(super) fn find(settings: &mut Settings, path: &Path, warnings: &mut Vec<Stri
 }
 
 /// The file beside the effect that it names as its texture, spelt as it is on disk.
-pub(super) fn name(settings: &mut Settings, path: &Path) -> Option<String> {
+pub(super) fn name(settings: &mut Settings, source: &ImageSource<'_>) -> Option<String> {
     // A folder in the name is the author's own, and must not lead anywhere here.
     let name = settings.text("textureFileName")?.rsplit(['/', '\\', ':']).next()?;
-    let respelt =
-        || files::spelt_in_any_case(files::folder_of(path), name).filter(|_| !path.with_file_name(name).exists());
-    Some(respelt().unwrap_or_else(|| name.into()))
+    Some(source.spelling_of(name))
 }
 
 /// base64, then perhaps gzip or zlib, then an image file.

@@ -14,7 +14,7 @@ use super::entry::{Entry, Event, FORMAT, Header};
 use super::matter;
 use crate::effect::sprite::Image;
 use crate::format::native::world::{self, Ancestors};
-use crate::format::{images, native};
+use crate::format::{native, png_writer};
 use crate::sim::Hashes;
 use crate::sim::command::{Command, Hold, Placement, TimedCommand};
 use crate::world::{Wall, World};
@@ -153,7 +153,7 @@ impl<W: Write> Writer<W> {
         let hash = self.numbers.hasher().hash_one((image.width, image.pixels.as_flattened()));
         if !self.numbers.contains_key(&hash) {
             self.budget.add_image(image).map_err(io::Error::other)?;
-            let png = STANDARD.encode(images::encode_png(image)?);
+            let png = STANDARD.encode(png_writer::encode_png(image)?);
             self.sink.write_all(&line_of(&Entry { step, event: Event::Image { png } })?)?;
             self.numbers.insert(hash, self.numbers.len());
         }

@@ -7,11 +7,11 @@ use tempfile::TempDir;
 
 use super::mangle;
 use crate::effect::sprite::{FrameGrid, Image};
-use crate::format::{images, palette};
+use crate::format::{images, palette, png_writer};
 use crate::testing::soak;
 
 fn dot(shade: u8) -> Vec<u8> {
-    images::encode_png(&Image::new(1, 1, vec![[shade; 4]])).unwrap()
+    png_writer::encode_png(&Image::new(1, 1, vec![[shade; 4]])).unwrap()
 }
 
 #[test]
@@ -26,8 +26,8 @@ fn a_folders_frames_are_in_the_order_of_their_numbers_and_keep_their_grid_in_a_p
         (image.grid, &image.pixels),
         (Some(FrameGrid::holding(3)), &[1, 2, 3, 0].map(|shade| [shade; 4]).into())
     );
-    assert_eq!(images::decode(&images::encode_png(&image).unwrap()).unwrap(), image);
-    fs::write(folder.path().join("f3.png"), images::encode_png(&image).unwrap()).unwrap();
+    assert_eq!(images::decode(&png_writer::encode_png(&image).unwrap()).unwrap(), image);
+    fs::write(folder.path().join("f3.png"), png_writer::encode_png(&image).unwrap()).unwrap();
     assert!(images::load_sprite(folder.path()).unwrap_err().message.contains("f1.png is 1x1, and f3.png is 2x2"));
 }
 

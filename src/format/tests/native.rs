@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use super::generate::{mangle, random_effect};
 use crate::effect::Effect;
 use crate::effect::sprite::Image;
-use crate::format::images::encode_png;
+use crate::format::png_writer::encode_png;
 use crate::format::native::write::to_text;
 use crate::testing::{effect, soak};
 

@@ -10,7 +10,7 @@ use crate::commands::scene::Workload;
 use crate::effect::baked::{BakeOptions, Edition};
 use crate::effect::sprite::Image;
 use crate::format::guard::{Existing, Guard};
-use crate::format::images::encode_png;
+use crate::format::png_writer::encode_png;
 use crate::format::native::world::{Ancestors, to_text};
 use crate::format::worlds::{Edited, read};
 use crate::format::{Source, presets};

@@ -26,7 +26,7 @@ use crate::draw::{Drawing, Picture};
 use crate::effect::color::Rgba;
 use crate::effect::sprite::Image;
 use crate::effect::{Effect, Look};
-use crate::format::{images, native};
+use crate::format::{images, native, png_writer};
 use crate::testing::gpu;
 use crate::workers::{Config, Simulation};
 
@@ -123,7 +123,7 @@ impl Image {
     #[track_caller]
     fn matches_reference(&self, name: &str) {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/references/{name}.png"));
-        let png = images::encode_png(self).unwrap();
+        let png = png_writer::encode_png(self).unwrap();
         if std::env::var_os("SPARKBOX_BLESS").is_some() {
             std::fs::write(&path, &png).unwrap();
         }

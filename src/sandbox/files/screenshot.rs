@@ -7,7 +7,7 @@ use crate::draw::Picture;
 use crate::format::draft::Draft;
 use crate::format::files;
 use crate::format::guard::Guard;
-use crate::format::images::write_png;
+use crate::format::png_writer::write_png;
 use crate::gpu::Renderer;
 use crate::gpu::offscreen::Offscreen;
 

@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use super::sandbox;
 use crate::effect::sprite::Image;
 use crate::format::Source;
-use crate::format::images::encode_png;
+use crate::format::png_writer::encode_png;
 use crate::sandbox::WindowOptions;
 use crate::sandbox::model::Sandbox;
 use crate::testing::eventually;

@@ -87,7 +87,7 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
     if ["material", "fill"].into_iter().any(|list| root.contains_key(list)) || !split.blocks.is_empty() {
         let built_in = materials::built_in();
         let known = built_in.list.iter().map(|material| material.keys.clone()).collect();
-        world.materials = reader.materials(root, known, &mut materials::preset)?.map(Arc::new);
+        world.materials = reader.materials(root, known, &mut presets::effect_named)?.map(Arc::new);
         let materials = world.materials.clone().unwrap_or(built_in);
         reader.fills(root, &materials, &mut world, effects)?;
         read_blocks(&split.blocks, &materials, &mut world, effects)?;

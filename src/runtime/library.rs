@@ -1,0 +1,91 @@
+//! A runtime's effects as they are now, with their atlas. Going back in time leaves these alone.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use super::error::RuntimeError;
+use crate::draw::mesh::{Atlas, AtlasFull};
+use crate::effect::baked::BakedEffect;
+use crate::format::materials;
+use crate::sim::command::Owner;
+use crate::sim::{EffectId, MAX_EFFECTS, MAX_LOADED_KINDS};
+use crate::world::materials::Materials;
+
+pub(super) struct Library {
+    pub owner: Owner,
+    /// By id.
+    pub effects: Vec<Arc<BakedEffect>>,
+    /// Read for the first effect that has matter.
+    pub materials: Option<Arc<Materials>>,
+    pub atlas: Atlas,
+}
+
+impl From<AtlasFull> for RuntimeError {
+    fn from(_: AtlasFull) -> Self {
+        Self::AtlasFull
+    }
+}
+
+impl Library {
+    pub fn new() -> Self {
+        // Each `RandomState` has keys of its own, so no counter is needed. A `Simulation`'s ids have 0.
+        let owner = Owner((RandomState::new().hash_one(0) % u64::from(Owner::LAST.0)) as u32 + 1);
+        Self { owner, effects: Vec::new(), materials: None, atlas: Atlas::new() }
+    }
+
+    pub fn next_id(&self) -> Result<EffectId, RuntimeError> {
+        if self.effects.len() == MAX_EFFECTS {
+            return Err(RuntimeError::TooManyEffects);
+        }
+        Ok(EffectId::numbered(self.effects.len() as u16))
+    }
+
+    /// The id that the game is given.
+    pub fn owned(&self, id: EffectId) -> EffectId {
+        EffectId { owner: self.owner, ..id }
+    }
+
+    /// The opposite of [`Library::owned`].
+    pub fn checked(&self, id: EffectId) -> Result<EffectId, RuntimeError> {
+        if id.owner != self.owner || id.index() >= self.effects.len() {
+            return Err(RuntimeError::ForeignEffect);
+        }
+        Ok(EffectId::numbered(id.number))
+    }
+
+    pub fn get(&self, id: EffectId) -> &BakedEffect {
+        &self.effects[id.index()]
+    }
+
+    /// Adds or replaces an effect, which is playing in some `hues`.
+    pub fn put(&mut self, id: EffectId, baked: Arc<BakedEffect>, hues: impl Iterator<Item = f32>) -> Result<(), RuntimeError> {
+        let loaded: usize = self.effects.iter().map(|effect| effect.kinds.len()).sum();
+        let replaced = self.effects.get(id.index()).map_or(0, |effect| effect.kinds.len());
+        if loaded - replaced + baked.kinds.len() > MAX_LOADED_KINDS {
+            return Err(RuntimeError::TooManyEffects);
+        }
+        for hue in [0.0].into_iter().chain(hues) {
+            self.atlas.add(&baked.kinds, hue)?;
+        }
+        if self.materials.is_none() && baked.kinds.iter().any(|kind| kind.emitter.matter.is_some()) {
+            let materials = materials::built_in();
+            for (_, effect) in &materials.effects {
+                self.atlas.add(&effect.kinds, 0.0)?;
+            }
+            self.materials = Some(materials);
+        }
+        match self.effects.get_mut(id.index()) {
+            Some(old) => *old = baked,
+            None => self.effects.push(baked),
+        }
+        Ok(())
+    }
+
+    /// Makes an effect ready to be drawn with its hue turned.
+    pub fn add_hue(&mut self, id: EffectId, degrees: f32) -> Result<(), RuntimeError> {
+        if degrees != 0.0 {
+            self.atlas.add(&self.effects[id.index()].kinds, degrees)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! All of a runtime that goes back in time with a saved state, but for the particles' rows.
+
+use std::sync::Arc;
+
+use super::error::RuntimeError;
+use super::event::{Event, EventKind, Handle};
+use super::library::Library;
+use crate::effect::baked::BakedEffect;
+use crate::math::random::Stream;
+use crate::sim::command::Command;
+use crate::sim::{Columns, EffectId, Incident, MAX_EFFECTS, Planner, Record, Sizing};
+
+/// The starts, and the events, of one update that the largest runtime has room for at first.
+const FIRST_ROOM: usize = 1 << 15;
+
+pub(super) struct Timeline {
+    pub planner: Planner,
+    /// The part of a step that has passed since the last one.
+    pub lead: f64,
+    /// Of the last update.
+    pub events: Vec<Event>,
+    /// The effects that the planner has, by id.
+    loaded: Vec<Arc<BakedEffect>>,
+    has_materials: bool,
+    /// What each start since the last step that had no seed was known by, sorted.
+    unseeded: Vec<u32>,
+}
+
+impl Timeline {
+    pub fn new(sizing: Sizing) -> Self {
+        Self {
+            planner: Planner::new(sizing, 0),
+            lead: 0.0,
+            events: Vec::with_capacity(sizing.part_of(FIRST_ROOM)),
+            loaded: Vec::with_capacity(MAX_EFFECTS),
+            has_materials: false,
+            unseeded: Vec::with_capacity(sizing.part_of(FIRST_ROOM)),
+        }
+    }
+
+    pub fn copy_from(&mut self, Self { planner, lead, events, loaded, has_materials, unseeded }: &Self) {
+        self.planner.copy_from(planner);
+        self.lead = *lead;
+        self.events.clone_from(events);
+        self.loaded.clone_from(loaded);
+        self.has_materials = *has_materials;
+        self.unseeded.clone_from(unseeded);
+    }
+
+    /// Loads whatever is new or has changed in the `library`.
+    pub fn catch_up_with(&mut self, library: &Library) {
+        if let Some(materials) = &library.materials
+            && !self.has_materials
+        {
+            self.planner.set_materials(materials);
+            self.has_materials = true;
+        }
+        for (number, effect) in (0..).zip(&library.effects) {
+            let id = EffectId::numbered(number);
+            if !self.loaded.get(id.index()).is_some_and(|loaded| Arc::ptr_eq(loaded, effect)) {
+                self.planner.apply(&Command::Load(id, effect.clone()));
+            }
+        }
+        self.loaded.clone_from(&library.effects);
+    }
+
+    /// Those in which an effect is playing.
+    pub fn hues_of(&self, effect: EffectId) -> impl Iterator<Item = f32> {
+        self.planner.records.in_use().filter(move |record| record.effect == effect).map(|record| record.hue)
+    }
+
+    /// `None` for a stale handle.
+    pub fn record(&self, handle: Handle) -> Option<&Record> {
+        let id = handle.record_id();
+        let record = self.planner.records.table().get(usize::from(id.0))?;
+        (record.is_alive() && Handle::of(id, record) == handle).then_some(record)
+    }
+
+    pub fn record_mut(&mut self, handle: Handle) -> Option<&mut Record> {
+        self.record(handle)?;
+        Some(&mut self.planner.records[handle.record_id()])
+    }
+
+    pub fn start(&mut self, record: Record, seed: Option<u64>) -> Result<Handle, RuntimeError> {
+        let stream = match seed {
+            // It is the stream of the first click in a sandbox with that seed.
+            Some(seed) => Stream::from_seed(seed).branch(1),
+            None => self.own_stream(&record),
+        };
+        let id = self.planner.start(record, stream).ok_or(RuntimeError::TooManyStarts)?;
+        Ok(Handle::of(id, &self.planner.records[id]))
+    }
+
+    /// It does not count other starts, so a rollback that adds or drops one of those leaves this one as it was.
+    fn own_stream(&mut self, record: &Record) -> Stream {
+        let of_effect = Stream::from_seed(self.planner.age).branch(record.effect.number.into());
+        let key = record.origin.to_array().map(f32::to_bits).into_iter().fold(of_effect, Stream::branch);
+        let first_twin = self.unseeded.partition_point(|&other| other < key.0);
+        let past_twins = self.unseeded.partition_point(|&other| other <= key.0);
+        self.unseeded.insert(past_twins, key.0);
+        key.branch((past_twins - first_twin) as u32)
+    }
+
+    /// Takes in what happened in a step that has left these `rows`.
+    pub fn end_step(&mut self, incidents: &[Incident], rows: Columns<'_>) {
+        self.unseeded.clear();
+        for incident in incidents {
+            self.events.push(Event {
+                handle: Handle::of(incident.record, &self.planner.records[incident.record]),
+                kind: if incident.has_arrived { EventKind::Arrived } else { EventKind::Impact },
+                position: incident.at.into(),
+            });
+        }
+        self.planner.take_census(rows, |id, record| {
+            self.events.push(Event { handle: Handle::of(id, record), kind: EventKind::Ended, position: record.origin.into() });
+        });
+    }
+}
