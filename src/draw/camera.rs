@@ -60,6 +60,12 @@ impl Camera {
         Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(self.pitch)
     }
 
+    /// From the eye to the target.
+    #[cfg(feature = "editor")]
+    pub fn distance_in_world(&self) -> f32 {
+        self.distance / self.zoom
+    }
+
     pub fn towards_eye(&self) -> Vec3 {
         self.axes().z_axis
     }

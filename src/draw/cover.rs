@@ -3,7 +3,7 @@
 use crate::math::lanes::Lanes;
 
 /// A cutout whose erosion reads only its matte is solid from this alpha on.
-const SOLID_FROM: f32 = 0.05;
+pub(crate) const SOLID_FROM: f32 = 0.05;
 
 /// How a sprite is eaten away.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -118,7 +118,13 @@ impl<'a> ListSource<'a> {
         Chunk::Drops(out)
     }
 
-    fn list_sprites<'b>(&self, run: &Run, rows: Range<usize>, reading: &mut Reading, out: &'b mut Sprites) -> Chunk<'b> {
+    fn list_sprites<'b>(
+        &self,
+        run: &Run,
+        rows: Range<usize>,
+        reading: &mut Reading,
+        out: &'b mut Sprites,
+    ) -> Chunk<'b> {
         let particles = self.read(run, &rows, reading);
         if particles.are_specks() && self.style.has_liquid_surfaces {
             with_lanes!(self.simd, l => matter::list_grains(l, &particles, out));
@@ -133,7 +139,13 @@ impl<'a> ListSource<'a> {
         Chunk::Sprites(out)
     }
 
-    fn list_ribbons<'b>(&self, run: &Run, rows: Range<usize>, segments: &mut Segments, out: &'b mut [Ends; 2]) -> Chunk<'b> {
+    fn list_ribbons<'b>(
+        &self,
+        run: &Run,
+        rows: Range<usize>,
+        segments: &mut Segments,
+        out: &'b mut [Ends; 2],
+    ) -> Chunk<'b> {
         segments.read(self.buffer.arena.read(), run, rows);
         if let Some(starts) = &self.starts {
             segments.find_floors(starts, run);

@@ -185,7 +185,7 @@ fn of_points(Points { position, velocity, light, rounding }: &Points, plane: Pac
 }
 
 fn of_ends(
-    Ends { position, heading, color, width, along, across, speed }: &Ends,
+    Ends { position, heading, color, width, along, across, speed, hue: _ }: &Ends,
     plane: PackedPlane,
 ) -> Option<Contents<'_>> {
     Some(match plane {

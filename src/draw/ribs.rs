@@ -30,7 +30,13 @@ pub(crate) struct End {
 
 /// Hands `take` the row, the head and the tail of each of `count` pieces that has a length and is in front of the eye.
 #[inline(always)]
-pub(crate) fn project<L: Lanes>(l: L, lens: &Lens, ends: &[Ends; 2], count: usize, take: &mut dyn FnMut(usize, [End; 2])) {
+pub(crate) fn project<L: Lanes>(
+    l: L,
+    lens: &Lens,
+    ends: &[Ends; 2],
+    count: usize,
+    take: &mut dyn FnMut(usize, [End; 2]),
+) {
     for at in (0..count).step_by(L::WIDTH) {
         let mut is_shown = l.first(count - at);
         let mut lanes = [[[0.0; MAX_WIDTH]; 5]; 2];

@@ -16,6 +16,7 @@ mod emitters;
 mod export;
 mod fields;
 mod fonts;
+mod game_view;
 mod handles;
 mod job;
 mod keys;
@@ -48,17 +49,19 @@ use self::document::Document;
 use self::emitter_bar::EmitterBar;
 use self::export::Exporter;
 use self::fonts::FallbackFonts;
+use self::game_view::GameView;
 use self::keys::KeyPanel;
 use self::panel::ToolbarButton;
 pub(crate) use self::panel::{margins, set_style};
 pub(crate) use self::path_box::set_parent;
 use self::pointer::PointerQueue;
-pub(crate) use self::request::{Departure, Playhead, Request};
+pub(crate) use self::request::{Departure, Playhead, Request, Stage};
 use self::saving::SaveOutcome;
 use self::selection::Selection;
 use self::shortcuts::Shortcuts;
 use self::timeline::Timeline;
 use self::view::ViewHandles;
+use crate::draw::Backdrop;
 use crate::draw::camera::Pointer;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
@@ -66,6 +69,7 @@ use crate::effect::schema::Group;
 use crate::format::guard::Existing;
 use crate::gpu::canvas::Canvas;
 use crate::math::steps_in;
+use crate::runtime::RuntimeError;
 
 pub(crate) struct Editor {
     pub document: Document,
@@ -74,6 +78,8 @@ pub(crate) struct Editor {
     emitter_bar: EmitterBar,
     keys: KeyPanel,
     handles: ViewHandles,
+    /// Only while it is shown.
+    game_view: Option<GameView>,
     exporter: Exporter,
     shortcuts: Shortcuts,
     dialogs: Dialogs,
@@ -94,6 +100,7 @@ impl Editor {
             emitter_bar: EmitterBar::default(),
             keys: KeyPanel::new(),
             handles: ViewHandles::new(),
+            game_view: None,
             exporter: Exporter::new(exports_file),
             shortcuts: Shortcuts::default(),
             dialogs: Dialogs::default(),
@@ -113,6 +120,7 @@ impl Editor {
         self.keys.query.clear();
         self.selection = Selection::default();
         self.timeline.reset();
+        self.game_view = None;
     }
 
     /// What the preview is to play instead of the document's effect.
@@ -174,7 +182,8 @@ impl Editor {
     /// Returns whether there is a handle under the pointer, which is then held.
     pub fn grab(&mut self, pointer: Pointer) -> bool {
         self.document.settle();
-        self.handles.grab(pointer, self.document.effect(), self.selection.emitter, self.exporter.form.as_ref())
+        self.game_view.is_none()
+            && self.handles.grab(pointer, self.document.effect(), self.selection.emitter, self.exporter.form.as_ref())
     }
 
     pub fn follow(&mut self, pointer: Pointer, is_snapping: bool) {
@@ -195,10 +204,20 @@ impl Editor {
     }
 
     /// Runs the panels for one frame.
-    pub fn run(&mut self, context: &egui::Context, mut input: egui::RawInput, playhead: Playhead) -> egui::FullOutput {
+    pub fn run(
+        &mut self,
+        context: &egui::Context,
+        mut input: egui::RawInput,
+        playhead: Playhead,
+        stage: &Stage,
+    ) -> egui::FullOutput {
         input.events = self.pointer.pace(input.events);
         let output = context.run_ui(input, |ui| {
             self.show(ui, playhead);
+            if let Err(error) = self.show_as_in_a_game(ui, stage, playhead.step) {
+                self.timeline.is_as_in_a_game = false;
+                self.requests.push(Request::Tell(format!("A game cannot play this: {error}")));
+            }
             if self.pointer.needs_another_frame() {
                 ui.ctx().request_repaint();
             }
@@ -225,6 +244,21 @@ impl Editor {
         if !is_dragging {
             self.document.settle();
         }
+    }
+
+    fn show_as_in_a_game(&mut self, ui: &Ui, stage: &Stage, step: u64) -> Result<(), RuntimeError> {
+        let known = self.game_view.take();
+        if !self.timeline.is_as_in_a_game || self.exporter.form.is_some() {
+            return Ok(());
+        }
+        let mut view = known.map_or_else(|| GameView::new(stage.effect.clone()), Ok)?;
+        let background = match self.timeline.backdrop {
+            Some(Backdrop::Color(color)) => color,
+            _ => stage.effect.about.look.background,
+        };
+        view.show(ui, stage, step, background)?;
+        self.game_view = Some(view);
+        Ok(())
     }
 
     fn obey_shortcuts(&mut self, ui: &Ui) {

@@ -1,7 +1,9 @@
 //! What the editor asks of the sandbox around it, and what it is told of the preview.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::draw::camera::{Camera, Viewport};
 use crate::effect::Effect;
 use crate::format::Source;
 
@@ -42,4 +44,11 @@ pub(crate) struct Playhead {
     pub speed: f32,
     /// Through the life of the chosen emitter's oldest particle.
     pub progress: Option<f32>,
+}
+
+/// What the preview plays, which may be one emitter alone or the last valid version, and how it is looked at.
+pub(crate) struct Stage {
+    pub effect: Arc<Effect>,
+    pub camera: Camera,
+    pub viewport: Viewport,
 }

@@ -31,6 +31,7 @@ pub(crate) struct Timeline {
     pub lanes: TimeLanes,
     /// What the preview is shown over, in place of the effect's own background.
     pub backdrop: Option<Backdrop>,
+    pub is_as_in_a_game: bool,
     /// The row whose name is being typed, with the text so far.
     renaming: Option<(usize, String)>,
     /// The gap between rows in which the chosen ones have just been dropped.
@@ -67,7 +68,12 @@ impl Timeline {
         let mut dialog = None;
         ui.horizontal(|ui| {
             self.transport(ui, playhead, requests);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| dialog = self.backdrop_menu(ui, document));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                dialog = self.backdrop_menu(ui, document);
+                ui.toggle_value(&mut self.is_as_in_a_game, "In a game").on_hover_text(
+                    "As a game's stock shader draws it from the runtime: no bloom, tone mapping or linear light",
+                );
+            });
         });
         let whole = ui.available_rect_before_wrap();
         let across =

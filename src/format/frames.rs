@@ -157,7 +157,11 @@ pub(super) fn is_atlas(bytes: &[u8]) -> bool {
 }
 
 /// The first animation of a sheet that `export` has written, with trimmed frames made whole again.
-pub(super) fn of_atlas(bytes: &[u8], path: &Path, load: impl FnOnce(&Path) -> Result<Image, Problem>) -> Result<Image, Problem> {
+pub(super) fn of_atlas(
+    bytes: &[u8],
+    path: &Path,
+    load: impl FnOnce(&Path) -> Result<Image, Problem>,
+) -> Result<Image, Problem> {
     let atlas: Atlas = serde_json::from_str(&text::decode(bytes, None).0)
         .map_err(|error| Problem::new(format!("is not an atlas of `sparkbox export --as sheet`: {error}")))?;
     let lacks = |name: &String| Problem::new(format!("lacks the frame {}", excerpt(name)));

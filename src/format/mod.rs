@@ -14,8 +14,6 @@ mod frames;
 pub(crate) mod guard;
 mod image_source;
 pub(crate) mod images;
-#[cfg(not(sparkbox_runtime))]
-pub(crate) mod png_writer;
 pub(crate) mod materials;
 mod matter;
 pub(crate) mod native;
@@ -24,6 +22,8 @@ mod outputs;
 pub(crate) mod palette;
 #[cfg(not(sparkbox_runtime))]
 mod playable;
+#[cfg(not(sparkbox_runtime))]
+pub(crate) mod png_writer;
 pub(crate) mod presets;
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod recording;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, Finished};
 use super::guard::{Guard, WriteError};
-use super::{files, png_writer};
+use super::{files, images, png_writer};
 use crate::effect::sprite::Image;
 
 enum Body {

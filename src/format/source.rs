@@ -46,7 +46,8 @@ impl Effect {
         if bytes.len() > files::MAX_EFFECT_BYTES {
             return Err(files::too_large(files::MAX_EFFECT_BYTES).in_file(name));
         }
-        read_effect(bytes, Content::of(bytes), ImageSource::Given(images), None).map_err(|problem| problem.in_file(name))
+        read_effect(bytes, Content::of(bytes), ImageSource::Given(images), None)
+            .map_err(|problem| problem.in_file(name))
     }
 
     /// A built-in effect, by the name that `sparkbox list` prints.

@@ -8,8 +8,9 @@ use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
 use super::strips::Strips;
 use crate::draw::Layer;
+use crate::draw::cover::SOLID_FROM;
 use crate::draw::sheet::{BLENDED_SHARE, SHARPENING};
-use crate::draw::sprites::{NEAREST_WHOLE, RAMP_TAPS, SOLID_FROM};
+use crate::draw::sprites::{NEAREST_WHOLE, RAMP_TAPS};
 use crate::effect::appearance::RAMP_SIDE;
 
 /// Quads along a piece of a ribbon.

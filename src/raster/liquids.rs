@@ -6,12 +6,12 @@ use std::io;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use crate::draw::lens::{FARTHEST_PIXELS, Lens};
 use super::light::{Layer, StoredTile};
 use super::quads::pixels_within;
 use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
 use crate::draw::Picture;
 use crate::draw::drops::{Drops, LEAST_RADIUS_PIXELS, RADIUS, WIDE_SHARE, edge_weights};
+use crate::draw::lens::{FARTHEST_PIXELS, Lens};
 use crate::math::approx::{exp2, log2, smoothstep};
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::srgb::to_linear;

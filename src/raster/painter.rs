@@ -10,7 +10,6 @@ use glam::UVec2;
 use super::brushes::Brushes;
 use super::finish::Finish;
 use super::glow::{Glow, Lines};
-use crate::draw::lens::Lens;
 use super::light;
 use super::liquids::{self, Thickness};
 use super::point_bins::{PointBins, Sums};
@@ -18,6 +17,7 @@ use super::points::{self, Splatter};
 use super::shapes::Shapes;
 use super::tiles::{Canvas, Tiles, stride_for};
 use super::walls::WallBins;
+use crate::draw::lens::Lens;
 use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListStyle, Picture, list_block, walls};
 use crate::math::level::with_lanes;
 use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
@@ -135,7 +135,12 @@ impl Painter {
             layout.lay_out(buffer, &style);
         }
         if style.drawing == Drawing::Points {
-            easel.paint_points(&ListSource { simd, buffer, layout, style, moves_on: false, starts: None }, &lens, picture, executor);
+            easel.paint_points(
+                &ListSource { simd, buffer, layout, style, moves_on: false, starts: None },
+                &lens,
+                picture,
+                executor,
+            );
         }
         let has_walls = easel.paint_walls(simd, buffer, picture.lead, &lens, executor);
         easel.finish(simd, request, has_walls, executor, writer_for);

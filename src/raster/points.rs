@@ -1,9 +1,9 @@
 //! Puts the whole light of each point on the one pixel under it. `shaders/points.wgsl` does the same on the GPU.
 
-use crate::draw::lens::{Lens, load_triple};
 use super::light::StoredTile;
 use super::point_bins::{Lists, Pool, Sums};
 use super::tiles::{TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Tiles};
+use crate::draw::lens::{Lens, load_triple};
 use crate::draw::points::Points;
 use crate::draw::{Picture, Plane, View};
 use crate::math::lanes::Lanes;

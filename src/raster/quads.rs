@@ -64,7 +64,8 @@ pub(super) fn set_up<L: Lanes>(
     let one = l.real(1.0);
     let squash = brush.material.squash;
     for at in (0..count).step_by(L::WIDTH) {
-        let Outline { centre, axis, size: true_size, sides: [rightwards, upwards], pixels_per_unit, pixel, is_seen } = Outline::of(l, lens, brush.material, sprites, at);
+        let Outline { centre, axis, size: true_size, sides: [rightwards, upwards], pixels_per_unit, pixel, is_seen } =
+            Outline::of(l, lens, brush.material, sprites, at);
         let size = [l.greater(true_size[0], one), l.greater(true_size[1], one)];
         let centre = lens.to_picture(l, centre[0], centre[1]);
         let half = [size[0] * 0.5 + 0.5, size[1] * 0.5 + 0.5];

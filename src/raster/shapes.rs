@@ -8,10 +8,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::brushes::Brushes;
-use crate::draw::lens::Lens;
 use super::quads::{Layers, Quad};
 use super::tiles::{Bounds, Canvas, Tiles};
 use super::{layered, liquids, quads, ribbons, sprites};
+use crate::draw::lens::Lens;
 use crate::draw::{Chunk, Layer, ListBlock, ListLayout, ListSource, MAX_BLOCKS, list_block};
 use crate::math::lanes::Lanes;
 use crate::math::level::with_lanes;

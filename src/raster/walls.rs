@@ -3,9 +3,9 @@
 use glam::{DMat3, DVec2, Mat3, Vec2};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
-use crate::draw::lens::Lens;
 use super::tiles::{Bounds, Canvas, RowPatch, Tiles, pixel_centres};
 use crate::draw::camera::NEAREST;
+use crate::draw::lens::Lens;
 use crate::draw::walls::{Figure, RIM_PIXELS, Stroke, THINNEST_PIXELS};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::world::polygon::nearest_on;

@@ -58,7 +58,12 @@ impl Library {
     }
 
     /// Adds or replaces an effect, which is playing in some `hues`.
-    pub fn put(&mut self, id: EffectId, baked: Arc<BakedEffect>, hues: impl Iterator<Item = f32>) -> Result<(), RuntimeError> {
+    pub fn put(
+        &mut self,
+        id: EffectId,
+        baked: Arc<BakedEffect>,
+        hues: impl Iterator<Item = f32>,
+    ) -> Result<(), RuntimeError> {
         let loaded: usize = self.effects.iter().map(|effect| effect.kinds.len()).sum();
         let replaced = self.effects.get(id.index()).map_or(0, |effect| effect.kinds.len());
         if loaded - replaced + baked.kinds.len() > MAX_LOADED_KINDS {

@@ -173,7 +173,10 @@ impl Runtime {
     /// are more than 250,000 segments. The old walls then stay.
     pub fn set_walls(&mut self, segments: &[[[f32; 2]; 2]], thickness: f32) -> Result<(), RuntimeError> {
         if !Surface::THICKNESSES.contains(&thickness) {
-            return Err(RuntimeError::Walls(format!("a wall's thickness must be from 0 to {}", Surface::THICKNESSES.end())));
+            return Err(RuntimeError::Walls(format!(
+                "a wall's thickness must be from 0 to {}",
+                Surface::THICKNESSES.end()
+            )));
         }
         let mut budget = WallBudget::default();
         let mut walls = Vec::new();

@@ -112,7 +112,11 @@ impl Timeline {
             });
         }
         self.planner.take_census(rows, |id, record| {
-            self.events.push(Event { handle: Handle::of(id, record), kind: EventKind::Ended, position: record.origin.into() });
+            self.events.push(Event {
+                handle: Handle::of(id, record),
+                kind: EventKind::Ended,
+                position: record.origin.into(),
+            });
         });
     }
 }

@@ -44,7 +44,8 @@ pub(crate) use counts::Counts;
 pub(crate) use executor::{CallingThread, Cost, Executor};
 pub(crate) use hash::{Digest, Hashes};
 pub(crate) use limits::{
-    BODY_ROOM, DEFAULT_CAPACITY, FARTHEST_START, Sizing, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
+    BODY_ROOM, DEFAULT_CAPACITY, FARTHEST_START, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
+    Sizing,
 };
 pub(crate) use particles::walls::drawn_velocities;
 pub(crate) use plan::{Body, Piece, Run};

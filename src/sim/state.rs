@@ -36,15 +36,15 @@ impl State {
 
 /// Copies the living `rows`, which the `planner` describes, to the same places in an `arena`.
 pub(crate) fn copy_rows(planner: &Planner, rows: Columns<'_>, arena: &mut Arena, executor: &mut impl Executor) {
-        let blocks = planner.stored_pieces().iter().flat_map(|piece| {
-            let end = piece.row + piece.len;
-            (piece.row..end).step_by(BLOCK_ROWS).map(move |first| (piece, first..end.min(first + BLOCK_ROWS)))
-        });
-        let windows = arena.write().split(blocks.clone().map(|(_, block)| block));
-        executor.recruit(ROW_COST.times((planner.counts.live + planner.counts.segments) as usize));
-        executor.run(blocks.zip(windows), |((piece, block), mut window)| {
-            for column in piece.extras.columns(piece.is_ribbon) {
-                window.get_mut(column, 0, block.len()).copy_from_slice(rows.get(column, block.start, block.len()));
-            }
-        });
+    let blocks = planner.stored_pieces().iter().flat_map(|piece| {
+        let end = piece.row + piece.len;
+        (piece.row..end).step_by(BLOCK_ROWS).map(move |first| (piece, first..end.min(first + BLOCK_ROWS)))
+    });
+    let windows = arena.write().split(blocks.clone().map(|(_, block)| block));
+    executor.recruit(ROW_COST.times((planner.counts.live + planner.counts.segments) as usize));
+    executor.run(blocks.zip(windows), |((piece, block), mut window)| {
+        for column in piece.extras.columns(piece.is_ribbon) {
+            window.get_mut(column, 0, block.len()).copy_from_slice(rows.get(column, block.start, block.len()));
+        }
+    });
 }

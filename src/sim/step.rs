@@ -6,7 +6,7 @@ use super::bodies::BodySolver;
 use super::buffer::ParticleBuffer;
 use super::command::Command;
 use super::executor::{Cost, Executor};
-use super::limits::{MAX_CHANGES, Sizing, SUB_STEPS};
+use super::limits::{MAX_CHANGES, SUB_STEPS, Sizing};
 use super::matter::{HeatJob, Properties, Setting, Solver};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
@@ -142,9 +142,12 @@ impl Stepper {
 
 impl WarmUp {
     fn new(phases: &Phases) -> Self {
-        let arena =
-            || Arena::new(phases.sizing.rows(), phases.allocate).expect("address space for a warm-up");
-        Self { parked: Parked::new(phases.sizing), last: ParticleBuffer::new(arena()), next: ParticleBuffer::new(arena()) }
+        let arena = || Arena::new(phases.sizing.rows(), phases.allocate).expect("address space for a warm-up");
+        Self {
+            parked: Parked::new(phases.sizing),
+            last: ParticleBuffer::new(arena()),
+            next: ParticleBuffer::new(arena()),
+        }
     }
 
     /// Returns the rows that it has made.
@@ -171,8 +174,7 @@ impl Phases {
         to: &mut ParticleBuffer,
         executor: &mut impl Executor,
     ) -> usize {
-        let Self { simd, sizing, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } =
-            *self;
+        let Self { simd, sizing, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } = *self;
         planner.open_births(births);
         if moving {
             planner.expand_triggers(births, executor);

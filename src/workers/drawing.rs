@@ -101,7 +101,11 @@ impl Drawer {
                 let Some(loan) = loan.filter(|loan| loan.fits(PackedPlane::COUNT, layout.rows())) else {
                     return Drawn::Nothing;
                 };
-                write_list(&ListSource { simd: self.simd, buffer, layout, style, moves_on: true, starts: None }, loan, executor);
+                write_list(
+                    &ListSource { simd: self.simd, buffer, layout, style, moves_on: true, starts: None },
+                    loan,
+                    executor,
+                );
                 Drawn::List(style)
             }
             DrawRequest::Picture(request) => {

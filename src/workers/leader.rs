@@ -26,7 +26,7 @@ use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
 use crate::format::materials;
-use crate::sim::{Sizing, Columns, MatterWords, ParticleBuffer, Planner};
+use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner, Sizing};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]

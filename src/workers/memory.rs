@@ -3,7 +3,7 @@
 use std::thread;
 
 use crate::platform::pages::{PAGE_BYTES, Pages};
-use crate::sim::{Sizing, Arena, Column, Words};
+use crate::sim::{Arena, Column, Sizing, Words};
 
 /// Touching this much takes a few milliseconds, which pays for starting a thread.
 const BYTES_PER_THREAD: usize = 8 << 20;

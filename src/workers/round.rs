@@ -9,7 +9,7 @@ use super::report::StepTimes;
 use super::scheduler::Scheduler;
 use super::side::{Side, WorkerPart};
 use crate::raster::Painter;
-use crate::sim::{Sizing, Columns, Planner, Stepper};
+use crate::sim::{Columns, Planner, Sizing, Stepper};
 
 pub(super) struct Round<'a> {
     pub moving: bool,

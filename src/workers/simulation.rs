@@ -114,6 +114,12 @@ impl Simulation {
         Ok(id)
     }
 
+    /// The one that was last loaded with this id.
+    #[cfg(feature = "editor")]
+    pub(crate) fn effect(&self, id: EffectId) -> Option<&Arc<Effect>> {
+        self.library.get(id).map(|baked| &baked.source)
+    }
+
     /// Starts an effect in the next step, at a place in pixels with y up.
     ///
     /// # Errors

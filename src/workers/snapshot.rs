@@ -3,7 +3,7 @@
 use super::library::EffectTable;
 use super::memory;
 use super::timeline::Timeline;
-use crate::sim::{Sizing, Arena, MAX_EFFECTS, Planner, State};
+use crate::sim::{Arena, MAX_EFFECTS, Planner, Sizing, State};
 
 /// A run between two steps, from which any simulation of the same capacity can go on, any number of times.
 pub(crate) struct Snapshot {

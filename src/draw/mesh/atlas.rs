@@ -204,7 +204,8 @@ impl Atlas {
             let cell = UVec2::new(if recipe.is_strip { baker.side } else { 1 << level }, 1 << level);
             grids.push(self.take_grid(cell, count, recipe.is_strip, may_grow)?);
         }
-        let contents = (0..recipe.sheet.frame_count()).flat_map(|frame| recipe.stages.iter().map(move |stage| (frame, stage)));
+        let contents =
+            (0..recipe.sheet.frame_count()).flat_map(|frame| recipe.stages.iter().map(move |stage| (frame, stage)));
         for (index, (frame, stage)) in (0..).zip(contents) {
             let mut texels = baker.bake(frame, stage);
             for grid in &grids {

@@ -131,7 +131,7 @@ impl<'a> Baker<'a> {
         let centre = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
         let readings: Vec<_> = (0..side * side).map(|index| self.read(frame, stage, centre(index))).collect();
         let shade = |index: usize| {
-            let right = if (index + 1) % side == 0 { index } else { index + 1 };
+            let right = if (index + 1).is_multiple_of(side) { index } else { index + 1 };
             let below = if index + side < readings.len() { index + side } else { index };
             self.shade(stage, readings[index], [readings[right], readings[below]])
         };
@@ -155,7 +155,11 @@ impl<'a> Baker<'a> {
     /// The texels `beside` one show how sharp the edges of the erosion and of the ramp's steps may be.
     fn shade(&self, stage: &Stage, here: Reading, beside: [Reading; 2]) -> Vec4 {
         let change = |value: fn(Reading) -> f32| {
-            if self.frames.is_sharp { 0.0 } else { beside.into_iter().map(|other| (value(other) - value(here)).abs()).sum() }
+            if self.frames.is_sharp {
+                0.0
+            } else {
+                beside.into_iter().map(|other| (value(other) - value(here)).abs()).sum()
+            }
         };
         let mut texel = here.texel;
         if let Some(ramp) = &self.ramp {

@@ -32,7 +32,8 @@ pub(super) fn push(scene: &Scene<'_>, drops: &Drops, count: usize, mut layers: [
             let along = axis * ((radius + smear) * cell.growth.x);
             let across = axis.perp() * (radius * cell.growth.y);
             let color = color.truncate().lerp(Vec3::splat(color.w), paleness).min(Vec3::ONE).extend(color.w);
-            let corner = |uv: Vec2| Corner { at: centre + along * (2.0 * uv.x - 1.0) + across * (2.0 * uv.y - 1.0), uv, color };
+            let corner =
+                |uv: Vec2| Corner { at: centre + along * (2.0 * uv.x - 1.0) + across * (2.0 * uv.y - 1.0), uv, color };
             quads.push([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(corner), cell);
         }
     }

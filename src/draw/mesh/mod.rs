@@ -77,7 +77,8 @@ impl Mesh {
         layout.lay_out(scene.buffer, &style);
         let Scene { simd, buffer, starts, .. } = *scene;
         let source = ListSource { simd, buffer, layout, style, moves_on: false, starts: Some(starts) };
-        let shown = |layer: Layer| layout.blocks.iter().filter(move |block| block.layer == layer && !source.hides(block));
+        let shown =
+            |layer: Layer| layout.blocks.iter().filter(move |block| block.layer == layer && !source.hides(block));
 
         quads.begin(scene.to_output);
         early.begin(scene.to_output);
@@ -98,7 +99,9 @@ impl Mesh {
             spans.resize(block.rows.end, 0..0);
             if !source.hides(block) {
                 let of_block = &mut spans[block.rows.clone()];
-                push_block(scene, &source, block, early, &mut |item, span| of_block[item * Layer::Mixed.rows_per_item()] = span);
+                push_block(scene, &source, block, early, &mut |item, span| {
+                    of_block[item * Layer::Mixed.rows_per_item()] = span
+                });
             }
         }
         for block in &layout.blocks {

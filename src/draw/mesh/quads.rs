@@ -38,7 +38,11 @@ pub(super) struct Corner {
 
 impl Corner {
     fn towards(self, other: Self, share: f32) -> Self {
-        Self { at: self.at.lerp(other.at, share), uv: self.uv.lerp(other.uv, share), color: self.color.lerp(other.color, share) }
+        Self {
+            at: self.at.lerp(other.at, share),
+            uv: self.uv.lerp(other.uv, share),
+            color: self.color.lerp(other.color, share),
+        }
     }
 }
 
@@ -69,7 +73,7 @@ impl Quads {
         let to_bytes = Vec4::new(255.0 / copies, 255.0 / copies, 255.0 / copies, 255.0);
         let mut quad = corners.map(|Corner { at, uv, color }| Vertex {
             position: (at * self.to_output).into(),
-            uv: cell.edges.xy().lerp(cell.edges.zw(), uv.clamp(Vec2::ZERO, Vec2::ONE)).into(),
+            uv: (cell.edges.xy() + (cell.edges.zw() - cell.edges.xy()) * uv.clamp(Vec2::ZERO, Vec2::ONE)).into(),
             color: (color * to_bytes + 0.5).to_array().map(|channel| channel as u8),
         });
         if quad.iter().all(|vertex| vertex.color == [0; 4]) {

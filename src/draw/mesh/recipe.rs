@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::draw::cover::Erosion;
-use crate::draw::material::{MatteStyle, Material};
+use crate::draw::material::{Material, MatteStyle};
 use crate::draw::picture::{Drawing, ListStyle};
 use crate::draw::sheet::{SheetSource, SheetUse};
 use crate::effect::baked::Kind;
@@ -40,7 +40,10 @@ pub(super) struct Stage {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Staging {
     None,
-    Erosion { least: f32, greatest: f32 },
+    Erosion {
+        least: f32,
+        greatest: f32,
+    },
     /// It both erodes and scrolls under a matte, so the stages follow a typical life.
     Progress,
     /// How far one of these has scrolled: the texture's x and y, and the matte's.

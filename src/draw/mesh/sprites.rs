@@ -128,7 +128,9 @@ impl SpriteChunk<'_> {
                 (l.load_reals(&sprites.erosion, at) - least) * ((stages - 1.0) / (greatest - least)) + 0.5
             }
             Staging::Progress => l.load_reals(&sprites.progress, at) * (stages - 1.0) + 0.5,
-            Staging::Phase(part) => l.load_reals(&[&sprites.scroll, &sprites.matte_scroll][part / 2][part % 2], at) * stages,
+            Staging::Phase(part) => {
+                l.load_reals(&[&sprites.scroll, &sprites.matte_scroll][part / 2][part % 2], at) * stages
+            }
         };
         l.add_words(l.wrapping_mul(frame, stages as u32), l.truncate(l.clamp(stage, 0.0, stages - 0.5)))
     }

@@ -6,7 +6,6 @@ use glam::Vec3;
 
 use super::settings::{Dialect, Settings};
 use super::texture;
-use crate::format::image_source::ImageSource;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Emitter, Light, Shape};
 use crate::effect::parts::{Blend, Orbit};
@@ -14,6 +13,7 @@ use crate::effect::schema::{Field, Record};
 use crate::effect::values::{Channels, Span};
 use crate::effect::{BlendSpace, Effect, Look, Origin};
 use crate::format::Problem;
+use crate::format::image_source::ImageSource;
 use crate::math::STEP_SECONDS;
 
 /// Which way y points in a file's numbers.

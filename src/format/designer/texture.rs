@@ -12,7 +12,11 @@ use crate::format::image_source::ImageSource;
 use crate::format::{Problem, files, images};
 
 /// The image with a name for it. Whatever goes wrong becomes a warning.
-pub(super) fn find(settings: &mut Settings, source: &mut ImageSource<'_>, warnings: &mut Vec<String>) -> Option<(String, Image)> {
+pub(super) fn find(
+    settings: &mut Settings,
+    source: &mut ImageSource<'_>,
+    warnings: &mut Vec<String>,
+) -> Option<(String, Image)> {
     let name = name(settings, source);
     let mut faults = Vec::new();
     match settings.text("textureImageData").map(embedded) {

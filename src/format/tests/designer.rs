@@ -17,8 +17,8 @@ use crate::effect::parts::Blend;
 use crate::effect::sprite::Image;
 use crate::effect::values::Span;
 use crate::format::guard::{Existing, Guard};
-use crate::format::png_writer::encode_png;
 use crate::format::native::write::to_text;
+use crate::format::png_writer::encode_png;
 use crate::format::{self, YAxis, designer, native};
 use crate::workers::{Config, Simulation};
 
@@ -262,8 +262,14 @@ fn mangled_imports_are_refused_or_become_valid_effects() {
     let radial =
         pex("<emitterType value='1'/><maxRadius value='9'/><startColor red='1' alpha='0.5'/><rotationEnd value='4'/>");
     for original in [PLIST.as_bytes(), BINARY, radial.as_bytes()] {
-        let read = (0..crate::testing::soak(3000))
-            .filter_map(|_| designer::read(&mangle(original, rng), &mut crate::format::image_source::ImageSource::Beside(&folder.path().join("a")), None).ok());
+        let read = (0..crate::testing::soak(3000)).filter_map(|_| {
+            designer::read(
+                &mangle(original, rng),
+                &mut crate::format::image_source::ImageSource::Beside(&folder.path().join("a")),
+                None,
+            )
+            .ok()
+        });
         let valid = read.inspect(|effect| {
             assert_eq!(native::read(&to_text(effect), &mut |_| Ok(dot().into())).unwrap().emitters, effect.emitters)
         });

@@ -5,8 +5,8 @@ use tempfile::TempDir;
 use super::generate::{mangle, random_effect};
 use crate::effect::Effect;
 use crate::effect::sprite::Image;
-use crate::format::png_writer::encode_png;
 use crate::format::native::write::to_text;
+use crate::format::png_writer::encode_png;
 use crate::testing::{effect, soak};
 
 const EVERYTHING: &str = include_str!("../../../tests/data/everything.toml");

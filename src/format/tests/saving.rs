@@ -12,8 +12,8 @@ use crate::effect::sprite::Image;
 use crate::effect::values::Span;
 use crate::format::draft::Draft;
 use crate::format::guard::{Guard, WriteError};
-use crate::format::png_writer::encode_png;
 use crate::format::native::amend::amend;
+use crate::format::png_writer::encode_png;
 use crate::format::save::save;
 use crate::format::{native, presets};
 

@@ -166,7 +166,9 @@ fn hundreds_of_reloaded_textures_do_not_use_up_the_atlas() {
         let keys = "burst = 1\nlife = 99\nsprite = 'a.png'\nsize = 20";
         let mut simulation = Simulation::playing(&textured(keys, &flat(1, 0)), Config::small());
         for shade in 0..=255 {
-            simulation.load(EffectId::numbered(0), BakedEffect::bake(Arc::new(textured(keys, &flat(256, shade))))).unwrap();
+            simulation
+                .load(EffectId::numbered(0), BakedEffect::bake(Arc::new(textured(keys, &flat(256, shade)))))
+                .unwrap();
             studio.shoot(simulation.after(1)).expect(0, 0, [shade.into(), 0.0, 0.0]);
         }
         // More than the largest atlas holds at full size, all in use at once.

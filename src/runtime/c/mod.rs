@@ -16,7 +16,8 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::arguments::{
-    CallError, File, Image, Output, PlayOptions, ViewOptions, effect_of, finite, input, read_effect, slice, text, word_of,
+    CallError, File, Image, Output, PlayOptions, ViewOptions, effect_of, finite, input, read_effect, slice, text,
+    word_of,
 };
 use super::{DrawList, Event, Handle, Runtime, RuntimeError, State};
 use crate::draw::mesh::Vertex;

@@ -88,7 +88,8 @@ fn the_header_has_the_codes_functions_structs_and_numbers() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("check.c");
     std::fs::write(&path, program).unwrap();
-    let compiled = Command::new("cc").args(["-std=c11", "-Wall", "-Wpedantic", "-Werror", "-fsyntax-only"]).arg(&path).output();
+    let compiled =
+        Command::new("cc").args(["-std=c11", "-Wall", "-Wpedantic", "-Werror", "-fsyntax-only"]).arg(&path).output();
     let Some(compiled) = or_skip(compiled.ok().filter(|_| cfg!(unix)), "a C compiler") else { return };
     assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
 }
@@ -116,23 +117,45 @@ fn a_game_in_c_gets_what_one_in_rust_does() {
         file(c"missile.png", include_bytes!("../../../assets/effects/missile.png")),
     ];
     let flags = HAS_TARGET | HAS_FLOOR | HAS_SEED | ATTACHED;
-    let options =
-        PlayOptions { at: [1.0, 2.0, 3.0], angle: 30.0, scale: 2.0, target: [90.0; 3], hue: 70.0, floor: -9.0, layer: 2, flags, seed: 5 };
-    let view = ViewOptions { look_at: [5.0, 6.0], zoom: 0.5, screen: [900.0, 800.0], perspective: 700.0, pixel_size: 2.0, hidden_layers: 1, flags: 0 };
+    let options = PlayOptions {
+        at: [1.0, 2.0, 3.0],
+        angle: 30.0,
+        scale: 2.0,
+        target: [90.0; 3],
+        hue: 70.0,
+        floor: -9.0,
+        layer: 2,
+        flags,
+        seed: 5,
+    };
+    let view = ViewOptions {
+        look_at: [5.0, 6.0],
+        zoom: 0.5,
+        screen: [900.0, 800.0],
+        perspective: 700.0,
+        pixel_size: 2.0,
+        hidden_layers: 1,
+        flags: 0,
+    };
     let walls = [[[-400.0, 150.0], [400.0, 150.0]]];
 
     let mut rust = Runtime::new(5000).unwrap();
     let id = rust.add(&crate::Effect::preset("missile").unwrap()).unwrap();
     rust.set_walls(&walls, 6.0).unwrap();
     let aim = crate::Aim::default().angle(30.0).scale(2.0).target([90.0; 3]);
-    let shot = rust.play(id, crate::Play::at([1.0, 2.0, 3.0]).aim(aim).hue(70.0).floor(-9.0).layer(2).seed(5).attached()).unwrap();
+    let shot = rust
+        .play(id, crate::Play::at([1.0, 2.0, 3.0]).aim(aim).hue(70.0).floor(-9.0).layer(2).seed(5).attached())
+        .unwrap();
     rust.update(0.2);
     rust.move_to(shot, [7.0, 8.0, 9.0]);
     rust.turn_to(shot, 50.0);
     rust.set_target(shot, [300.0, 10.0, 0.0]);
     rust.update(1.5);
     let mut list = DrawList::default();
-    rust.draw(&crate::View::default().look_at([5.0, 6.0]).zoom(0.5).screen([900.0, 800.0]).perspective(700.0).pixel_size(2.0), &mut list);
+    rust.draw(
+        &crate::View::default().look_at([5.0, 6.0]).zoom(0.5).screen([900.0, 800.0]).perspective(700.0).pixel_size(2.0),
+        &mut list,
+    );
     assert!(!list.vertices().is_empty() && !rust.events().is_empty());
 
     let runtime = new_runtime();
@@ -165,7 +188,10 @@ fn a_game_in_c_gets_what_one_in_rust_does() {
         assert_eq!(slice(vertices, count, "").unwrap().len(), list.vertices().len());
         assert_eq!(((*vertices).position, (*vertices).color), (list.vertices()[0].position, list.vertices()[0].color));
         ok(sbx_atlas(runtime, &raw mut atlas));
-        assert!(slice(atlas.pixels, (atlas.width * atlas.height * 4) as usize, "").unwrap() == (*runtime).runtime.atlas().pixels());
+        assert!(
+            slice(atlas.pixels, (atlas.width * atlas.height * 4) as usize, "").unwrap()
+                == (*runtime).runtime.atlas().pixels()
+        );
 
         ok(sbx_add_preset(runtime, c"fire".as_ptr(), &raw mut effect));
         ok(sbx_play(runtime, effect, &PlayOptions::default(), &raw mut handle));
@@ -211,7 +237,10 @@ fn null_and_wrong_arguments_get_a_message_that_names_them() {
         fails(sbx_play(runtime, effect, &PlayOptions { scale: -1.0, ..plain }, null_mut()), "scale");
         fails(sbx_move_to(runtime, Handle(9), f32::NAN, 0.0, 0.0), "`position`");
         fails(sbx_set_walls(runtime, runtime.cast::<f32>().byte_add(1), 1, 8.0), "`segments`");
-        fails(sbx_draw(runtime, &ViewOptions { zoom: -1.0, ..Default::default() }, &raw mut vertices, &raw mut count), "zoom");
+        fails(
+            sbx_draw(runtime, &ViewOptions { zoom: -1.0, ..Default::default() }, &raw mut vertices, &raw mut count),
+            "zoom",
+        );
         fails(sbx_draw(runtime, &ViewOptions::default(), &raw mut vertices, null_mut()), "`count`");
         fails(sbx_save(runtime, null_mut()), "`state`");
         fails(sbx_restore(runtime, null()), "`state`");

@@ -110,7 +110,9 @@ fn each_view_of_a_split_screen_has_its_own_layers_and_camera() {
     let half = view.screen([400.0, 600.0]).zoom(2.0);
     assert_near(&runtime.centres_in(half.layers(!(1 << 5)).pixel_size(0.25)), &[[220.0, 260.0]]);
     assert_near(&runtime.centres_in(half.look_at([990.0, 10.0])), &[[220.0, 320.0]]);
-    for bad in [view.zoom(0.0), view.zoom(f32::NAN), view.pixel_size(-1.0), view.screen([-1.0, 9.0]), view.perspective(0.0)] {
+    for bad in
+        [view.zoom(0.0), view.zoom(f32::NAN), view.pixel_size(-1.0), view.screen([-1.0, 9.0]), view.perspective(0.0)]
+    {
         assert_near(&runtime.centres_in(bad), &[]);
     }
 }

@@ -56,7 +56,8 @@ fn an_auras_particles_move_with_it_between_steps_too() {
 
 #[test]
 fn a_missile_homes_on_a_moving_enemy_and_reports_the_hit() {
-    let (mut runtime, missile) = with("burst = 1\nlife = 9\nspeed = 300\nseek = { speed = 400, turn = 720, radius = 10 }");
+    let (mut runtime, missile) =
+        with("burst = 1\nlife = 9\nspeed = 300\nseek = { speed = 400, turn = 720, radius = 10 }");
     assert_eq!(runtime.play(missile, ORIGIN), Err(RuntimeError::NoTarget));
     let aimed = ORIGIN.aim(Aim::default().target([500.0, 0.0, 0.0]));
     let [homing, dumb] = [(); 2].map(|()| runtime.play(missile, aimed).unwrap());
@@ -65,8 +66,12 @@ fn a_missile_homes_on_a_moving_enemy_and_reports_the_hit() {
         let enemy = Vec2::new(500.0, -2.5 * frame as f32);
         runtime.set_target(homing, [enemy.x, enemy.y, 0.0]);
         runtime.update(FRAME);
-        hits.extend(runtime.places_of(homing, EventKind::Arrived).iter().map(|hit| (hit.y < -100.0, hit.distance(enemy))));
-        hits.extend(runtime.places_of(dumb, EventKind::Arrived).iter().map(|hit| (true, hit.distance(Vec2::X * 500.0))));
+        hits.extend(
+            runtime.places_of(homing, EventKind::Arrived).iter().map(|hit| (hit.y < -100.0, hit.distance(enemy))),
+        );
+        hits.extend(
+            runtime.places_of(dumb, EventKind::Arrived).iter().map(|hit| (true, hit.distance(Vec2::X * 500.0))),
+        );
     }
     assert!(hits.len() == 2 && hits.iter().all(|&(has_followed, miss)| has_followed && miss <= 10.01), "{hits:?}");
     assert!(!runtime.is_alive(homing));
@@ -100,7 +105,9 @@ fn a_floor_goes_with_the_start_unless_it_is_given() {
 fn bad_walls_are_refused_and_the_old_ones_stay() {
     let (mut runtime, drop) = with(&format!("{DOT}gravity = [0, -900]"));
     runtime.set_walls(&[[[-50.0, -100.0], [50.0, -100.0]]], 0.0).unwrap();
-    for (x, thickness, cause) in [(f32::NAN, 8.0, "within"), (2e5, 8.0, "within"), (9.0, -1.0, "thickness"), (9.0, f32::NAN, "thickness")] {
+    for (x, thickness, cause) in
+        [(f32::NAN, 8.0, "within"), (2e5, 8.0, "within"), (9.0, -1.0, "thickness"), (9.0, f32::NAN, "thickness")]
+    {
         assert!(runtime.set_walls(&[[[0.0; 2], [x, 0.0]]], thickness).unwrap_err().to_string().contains(cause));
     }
     runtime.play(drop, ORIGIN).unwrap();
@@ -113,7 +120,8 @@ fn bad_walls_are_refused_and_the_old_ones_stay() {
 
 #[test]
 fn a_turned_start_launches_its_later_births_the_new_way() {
-    let (mut runtime, jet) = with("burst = 1\ninterval = 1\nduration = 1.5\nlife = 9\nspeed = 60\ndirection = 0\nsize = 4");
+    let (mut runtime, jet) =
+        with("burst = 1\ninterval = 1\nduration = 1.5\nlife = 9\nspeed = 60\ndirection = 0\nsize = 4");
     let jet = runtime.play(jet, ORIGIN).unwrap();
     runtime.update(0.5);
     runtime.turn_to(jet, 90.0);
@@ -209,7 +217,10 @@ fn options_and_counts_past_their_limits_are_errors() {
     assert_eq!((started, runtime.play(dot, ORIGIN)), (MAX_RECORDS, Err(RuntimeError::TooManyStarts)));
     runtime.update(FRAME);
     assert!(runtime.live() == 10_000 && runtime.play(dot, ORIGIN).is_ok());
-    assert_eq!([0, (1 << 24) + 1].map(|capacity| Runtime::new(capacity).err()), [const { Some(RuntimeError::Capacity) }; 2]);
+    assert_eq!(
+        [0, (1 << 24) + 1].map(|capacity| Runtime::new(capacity).err()),
+        [const { Some(RuntimeError::Capacity) }; 2]
+    );
     let added = std::iter::repeat_with(|| runtime.add(&effect(DOT))).take_while(Result::is_ok).count();
     assert_eq!((added, runtime.add(&effect(DOT))), (255, Err(RuntimeError::TooManyEffects)));
 }

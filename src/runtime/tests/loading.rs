@@ -22,7 +22,11 @@ fn png(shade: u8, side: u32) -> Vec<u8> {
 fn bytes_give_what_their_files_give() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     for preset in presets::ALL {
-        assert!(from_folder(&root.join("assets/effects"), preset.text.as_bytes()) == preset.effect(), "{}", preset.name);
+        assert!(
+            from_folder(&root.join("assets/effects"), preset.text.as_bytes()) == preset.effect(),
+            "{}",
+            preset.name
+        );
     }
     for name in ["spark.plist", "spark-binary.plist"] {
         let path = root.join("tests/data").join(name);
@@ -50,8 +54,11 @@ fn an_atlas_asks_for_its_picture_beside_it() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    let message = |text: &[u8]| Effect::from_bytes(text, |name| (name == "bad.png").then(|| vec![1; 9])).unwrap_err().to_string();
-    assert!(message(b"[[emitter]]\nsprite = 'Cargo.png'").contains("line 2: `sprite`: the image Cargo.png was not given"));
+    let message =
+        |text: &[u8]| Effect::from_bytes(text, |name| (name == "bad.png").then(|| vec![1; 9])).unwrap_err().to_string();
+    assert!(
+        message(b"[[emitter]]\nsprite = 'Cargo.png'").contains("line 2: `sprite`: the image Cargo.png was not given")
+    );
     assert!(message(b"[[emitter]]\nsprite = 'bad.png'").contains("bad.png is not a PNG"));
     assert!(message(b"[[emitter]]\nsprite = 'frames/'").contains("a folder of frames"));
     assert!(message(b"[[wall]]\npoints = [[0, 0]]").contains("is a world"));

@@ -11,7 +11,8 @@ use crate::workers::{Config, Simulation};
 #[test]
 fn every_preset_has_the_sandboxs_hash_and_one_mesh_at_every_simd_level() {
     for preset in presets::ALL {
-        let mut simulation = Simulation::playing(&preset.effect(), Config::default().threads(2).capacity(50_000).seed(7));
+        let mut simulation =
+            Simulation::playing(&preset.effect(), Config::default().threads(2).capacity(50_000).seed(7));
         let hashes = [12, 48].map(|steps| simulation.after(steps).hash());
         let mut meshes = Vec::new();
         for (level, simd) in SimdLevel::available() {
@@ -38,7 +39,8 @@ struct Game {
 impl Game {
     fn new() -> Self {
         let mut runtime = Runtime::new(20_000).unwrap();
-        let effects = ["fire", "missile", "tornado", "laser", "rain", "explosion"].map(|name| runtime.add(&preset(name)).unwrap());
+        let effects = ["fire", "missile", "tornado", "laser", "rain", "explosion"]
+            .map(|name| runtime.add(&preset(name)).unwrap());
         runtime.set_walls(&[[[-300.0, -150.0], [300.0, -170.0]]], 8.0).unwrap();
         let torch = runtime.play(effects[0], ORIGIN.attached()).unwrap();
         Self { runtime, effects, torch }

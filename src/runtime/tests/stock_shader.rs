@@ -33,7 +33,8 @@ pub fn paint(vertices: &[Vertex], atlas: &Atlas, size: UVec2) -> Image {
         for y in least.y..greatest.y {
             for x in least.x..greatest.x {
                 let at = UVec2::new(x, y).as_vec2() + WITHIN_PIXEL;
-                let weights = [(c - b).perp_dot(at - b), (a - c).perp_dot(at - c), (b - a).perp_dot(at - a)].map(|part| part / area);
+                let weights = [(c - b).perp_dot(at - b), (a - c).perp_dot(at - c), (b - a).perp_dot(at - a)]
+                    .map(|part| part / area);
                 if weights.iter().all(|&weight| weight >= 0.0) {
                     let uv = (0..3).map(|corner| Vec2::from(corners[corner].uv) * weights[corner]).sum();
                     let color: Vec4 = (0..3).map(|corner| to_unit(corners[corner].color) * weights[corner]).sum();

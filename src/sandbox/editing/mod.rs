@@ -177,16 +177,17 @@ impl Panel {
             }
         }
 
-        let (context, playhead, view) = (state.egui_ctx().clone(), self.session.playhead(sandbox), &sandbox.view);
-        let editor = &mut self.session.editor;
-        let mut output = editor.run(&context, state.take_egui_input(window), playhead);
+        let context = state.egui_ctx().clone();
+        let playhead = self.session.playhead(sandbox);
+        let stage = self.session.stage(sandbox);
+        let mut output = self.session.editor.run(&context, state.take_egui_input(window), playhead, &stage);
         state.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: view.viewport.size.into(),
+            size_in_pixels: stage.viewport.size.into(),
             pixels_per_point: output.pixels_per_point,
         };
         let mut encoder = device.create_command_encoder(&Default::default());

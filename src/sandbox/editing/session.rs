@@ -13,7 +13,7 @@ use crate::commands::error::Error;
 use crate::document::Revision;
 use crate::document::recovery::Recovery;
 use crate::editor::document::Document;
-use crate::editor::{Departure, Editor, Playhead, Request, margins};
+use crate::editor::{Departure, Editor, Playhead, Request, Stage, margins};
 use crate::effect::baked::BakedEffect;
 use crate::effect::{Effect, rules};
 use crate::format::unsaved::UnsavedEffect;
@@ -87,6 +87,11 @@ impl Session {
 
     pub fn playhead(&self, sandbox: &mut Sandbox) -> Playhead {
         self.preview.playhead(self.editor.selection.emitter, sandbox)
+    }
+
+    pub fn stage(&self, Sandbox { library, player, view, .. }: &Sandbox) -> Stage {
+        let playing = player.simulation.effect(library.current_id()).unwrap_or(&library.current().effect);
+        Stage { effect: playing.clone(), camera: view.camera, viewport: view.viewport }
     }
 
     /// Selects another effect at once or, with unsaved edits to this one, opens the panel to ask.

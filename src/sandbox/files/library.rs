@@ -81,7 +81,7 @@ impl Library {
     }
 
     pub fn has_matter(&self, effect: EffectId) -> bool {
-        self.entries.get(usize::from(effect.0)).is_some_and(|entry| entry.effect.has_matter())
+        self.entries.get(effect.index()).is_some_and(|entry| entry.effect.has_matter())
     }
 
     pub fn entries(&self) -> &[LibraryEntry] {
@@ -107,14 +107,14 @@ impl Library {
 
     /// The point that a placed effect's beams strike and its particles seek, if it has any.
     pub fn target_of(&self, Placement { effect, at, aim, .. }: &Placement) -> Option<Vec3> {
-        let effect = &self.entries.get(usize::from(effect.0))?.effect;
+        let effect = &self.entries.get(effect.index())?.effect;
         let own = || at + transformed(effect.about.target.unwrap_or(USUAL_TARGET), aim.turns(), aim.scale);
         effect.first_needing_target().map(|_| aim.target.unwrap_or_else(own))
     }
 
     /// The way that a placed effect points before it is turned, in degrees.
     pub fn launch_direction_of(&self, placement: &Placement) -> f32 {
-        self.entries.get(usize::from(placement.effect.0)).map_or(0.0, |entry| entry.effect.launch_direction())
+        self.entries.get(placement.effect.index()).map_or(0.0, |entry| entry.effect.launch_direction())
     }
 
     pub fn selected(&self) -> usize {

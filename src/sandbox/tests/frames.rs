@@ -63,7 +63,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         let now = Instant::now();
         let take = |frame: &mut crate::workers::Frame<'_>| {
             painted += u32::from(pictures.take(frame));
-            frame.runs().for_each(|run| alive[usize::from(run.effect.0)] = true);
+            frame.runs().for_each(|run| alive[run.effect.index()] = true);
             true
         };
         assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.files.reloader.poll().is_none());

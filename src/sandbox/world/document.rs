@@ -89,7 +89,7 @@ impl Items {
             let (id, item) = match &cue.command {
                 Command::Field(id, field) => (*id, field.map(Item::Field)),
                 Command::Place(id, place) => {
-                    (*id, place.filter(|place| usize::from(place.effect.0) < effects).map(Item::Place))
+                    (*id, place.filter(|place| place.effect.index() < effects).map(Item::Place))
                 }
                 Command::Body(id, shape) => (*id, shape.as_ref().map(|shape| Item::Wall(shape.walls[0].clone()))),
                 Command::Materials(materials) => {

@@ -105,7 +105,7 @@ impl Items {
 
     /// Adds an effect to those of an `edited` world, and returns its name there. It keeps the one that the file gave it.
     fn name_of(&self, effect: EffectId, library: &Library, edited: &mut Edited) -> String {
-        let entry = &library.entries()[usize::from(effect.0)];
+        let entry = &library.entries()[effect.index()];
         let name = self.base.names.get(&effect).cloned().or_else(|| entry.source.rooted_name());
         let name = name.unwrap_or_else(|| entry.source.to_string());
         edited.sources.insert(name.clone(), entry.source.clone());
@@ -116,7 +116,7 @@ impl Items {
     fn place_of(&self, id: ItemId, placement: Placement, library: &Library, edited: &mut Edited) -> Place {
         let Placement { effect, at, aim, every } = placement;
         // An edit may have left the effect needing a target since it was placed.
-        let lacks_target = library.entries()[usize::from(effect.0)].effect.lacks_target();
+        let lacks_target = library.entries()[effect.index()].effect.lacks_target();
         let target = aim.target.or_else(|| library.target_of(&placement).filter(|_| lacks_target));
         let played = self.matter.held.copy().and_then(|copy| copy.played.iter().find(|played| played.0 == id));
         // A thousandth of a second tells any two steps apart.
@@ -133,7 +133,7 @@ impl Items {
         }
         for run in copy.into_iter().flat_map(|copy| &copy.runs) {
             // The effect may be a scene's, or have been edited since.
-            let entry = library.entries().get(usize::from(run.effect.0));
+            let entry = library.entries().get(run.effect.index());
             let emitter = entry.and_then(|entry| entry.effect.emitters.get(run.emitter));
             let (effect, emitter) = if emitter.is_some_and(|emitter| emitter.material() == Some(run.material)) {
                 (run.effect, run.emitter)

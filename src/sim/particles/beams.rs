@@ -25,7 +25,13 @@ pub(super) fn strike<L: Lanes>(
     packer: &mut Packer<'_>,
 ) {
     let (from, to, parent) = (particles.position.spill(l), particles.rare.target.spill(l), particles.as_parent(l));
-    let words = [l.spill(parent.clock), l.spill(parent.identity), l.spill(parent.tint), l.spill(parent.scale), l.spill(parent.record)];
+    let words = [
+        l.spill(parent.clock),
+        l.spill(parent.identity),
+        l.spill(parent.tint),
+        l.spill(parent.scale),
+        l.spill(parent.record),
+    ];
     for lane in set_bits(l.bits(alive)) {
         let [clock, identity, tint, scale, record] = words.each_ref().map(|words| words[lane]);
         let ends = [lane_of(&from, lane), lane_of(&to, lane)];

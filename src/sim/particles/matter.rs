@@ -300,7 +300,13 @@ fn move_on<L: Lanes>(
         start_changes(
             context,
             changing,
-            &[l.spill(l.as_word(x)), l.spill(l.as_word(y)), l.spill(sequels), l.spill(keys), l.spill(particles.rare.record)],
+            &[
+                l.spill(l.as_word(x)),
+                l.spill(l.as_word(y)),
+                l.spill(sequels),
+                l.spill(keys),
+                l.spill(particles.rare.record),
+            ],
             output,
         );
     }

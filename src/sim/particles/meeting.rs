@@ -21,8 +21,8 @@ use crate::sim::collide::moves::{point_at, set_point};
 use crate::sim::column::Column;
 use crate::sim::executor::Executor;
 use crate::sim::matter::MatterGrid;
-use crate::sim::record::RecordId;
 use crate::sim::plan::{Input, Output, Pose, Start, TriggerEvent, kicked};
+use crate::sim::record::RecordId;
 use crate::sim::table::Columns;
 
 /// In a full cell, what floats takes up this share of the matter's velocity in a step, and is lifted by this much of its weight.
@@ -233,7 +233,13 @@ pub(super) fn conclude<L: Lanes>(
             // In matter there is no room, so it is looked for back along the way, past the cell's edge.
             let retreat = Pair::select(l, stays_in_matter, at_rest - met.velocity, at_rest);
             let places = [spill(l, particles.position.xy()), spill(l, retreat)];
-            deposit(context, l.bits(stays), &places, &[l.spill(particles.identity), l.spill(particles.rare.record)], output);
+            deposit(
+                context,
+                l.bits(stays),
+                &places,
+                &[l.spill(particles.identity), l.spill(particles.rare.record)],
+                output,
+            );
         }
     }
     fate.landed = fate.landed | met.is_impact;

@@ -139,10 +139,19 @@ fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COU
 
 /// Of the lanes that have `landed`, and those that have `arrived`.
 #[inline(never)]
-pub(super) fn note_incidents([landed, arrived]: [u32; 2], records: &Spilled, places: &[Spilled; 3], output: &mut Output) {
+pub(super) fn note_incidents(
+    [landed, arrived]: [u32; 2],
+    records: &Spilled,
+    places: &[Spilled; 3],
+    output: &mut Output,
+) {
     for lane in set_bits(landed | arrived) {
         let has_arrived = arrived >> lane & 1 == 1;
-        output.incidents.push(Incident { record: RecordId::of_word(records[lane]), has_arrived, at: lane_of(places, lane) });
+        output.incidents.push(Incident {
+            record: RecordId::of_word(records[lane]),
+            has_arrived,
+            at: lane_of(places, lane),
+        });
     }
 }
 

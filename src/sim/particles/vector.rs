@@ -155,7 +155,13 @@ impl<L: Lanes> Particles<L> {
 
     #[inline(always)]
     pub fn as_parent(&self, l: L) -> Parent<L> {
-        Parent { clock: self.clock, identity: self.identity, tint: self.tint, scale: l.as_word(self.rare.scale), record: self.rare.record }
+        Parent {
+            clock: self.clock,
+            identity: self.identity,
+            tint: self.tint,
+            scale: l.as_word(self.rare.scale),
+            record: self.rare.record,
+        }
     }
 
     /// In steps.

@@ -84,7 +84,11 @@ impl WallPass {
     pub(super) fn resolve(&mut self, simd: SimdLevel, context: &Context<'_>, grid: &WallGrid) {
         let emitter = context.emitter;
         let floor = emitter.floor.as_ref().map(|floor| floor.y);
-        let mover = Mover { floor, has_own_floors: context.run.extras.record, dies_on_contact: emitter.collide == Collide::Die };
+        let mover = Mover {
+            floor,
+            has_own_floors: context.run.extras.record,
+            dies_on_contact: emitter.collide == Collide::Die,
+        };
         if context.run.kind.edition.has_old_walls() {
             old_rules::walls::resolve(grid, mover, &mut self.moves);
         } else {

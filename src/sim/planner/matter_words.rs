@@ -73,7 +73,7 @@ impl MatterWords<'_> {
             let emitter = if entry.retired { NO_EMITTER } else { entry.kind.index as u32 };
             let parts = parts_of(pieces[0].extras);
             let count = pieces.iter().map(|piece| piece.len as u32).sum();
-            take(&[entry.effect.0.into(), emitter, material as u32, parts.0, count]);
+            take(&[entry.effect.number.into(), emitter, material as u32, parts.0, count]);
             for column in saved_columns(parts) {
                 for piece in pieces {
                     take(self.rows.get(column, piece.row, piece.len));

@@ -303,7 +303,10 @@ impl Planner {
     }
 
     /// What the shares count their deaths out of while they run, the records that they read, and what takes in their outputs.
-    pub(super) fn open_intake<'a>(&'a mut self, changes: &'a mut Vec<TriggerEvent>) -> (&'a LiveCounts, &'a [Record], Intake<'a>) {
+    pub(super) fn open_intake<'a>(
+        &'a mut self,
+        changes: &'a mut Vec<TriggerEvent>,
+    ) -> (&'a LiveCounts, &'a [Record], Intake<'a>) {
         (self.emitters.live_counts(), self.records.table(), Intake::new(&mut self.events, changes, &mut self.counts))
     }
 

@@ -3,7 +3,7 @@
 use crate::commands::scene::Workload;
 use crate::effect::baked::BakeOptions;
 use crate::format::presets;
-use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Planner, Sizing, SimdLevel, Stepper, Words};
+use crate::sim::{Arena, Cost, Digest, Executor, Hashes, ParticleBuffer, Planner, SimdLevel, Sizing, Stepper, Words};
 use crate::workers::{Config, Simulation};
 
 const CAPACITY: usize = 30_000;

@@ -150,7 +150,8 @@ fn a_wall_drawn_through_particles_speeds_none_up() {
 #[test]
 fn a_placed_effect_repeats_moves_only_its_later_births_and_stops() {
     let mut simulation = playing("", "rate = 60\nlife = 99");
-    let place = |at, every| Command::Place(ItemId(0), Some(Placement { every, ..Placement::new(EffectId::numbered(0), at) }));
+    let place =
+        |at, every| Command::Place(ItemId(0), Some(Placement { every, ..Placement::new(EffectId::numbered(0), at) }));
     simulation.after(3).send(place(Vec3::X, None)).unwrap();
     simulation.after(2).send(Command::Place(ItemId(0), None)).unwrap();
     assert_eq!(simulation.after(9).places(), [Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, Vec3::X, Vec3::X]);

@@ -15,7 +15,7 @@ use crate::format::content::WORLD_LISTS;
 use crate::format::matter::MatterDecoder;
 use crate::format::native::read::{Location, Reader, key_span, tables};
 use crate::format::native::values::real;
-use crate::format::{Problem, files, materials};
+use crate::format::{Problem, files, materials, presets};
 use crate::sim::MAX_LOADED_KINDS;
 use crate::world::materials::Materials;
 use crate::world::matter::{Fill, Filling, MAX_ALL_FILL_POINTS, MAX_FILL_POINTS, MAX_FILLS};

@@ -1,0 +1,37 @@
+//! The view of an effect as in a game.
+
+use super::stage_of;
+use crate::editor::document::Document;
+use crate::editor::{Editor, Playhead};
+use crate::effect::Effect;
+use crate::format::Source;
+use crate::runtime::{DrawList, Play, Runtime, View};
+
+#[test]
+fn it_shows_exactly_the_runtimes_vertices_at_the_playhead() {
+    let effect = Effect::preset("missile").unwrap();
+    let mut editor = Editor::new(Document::new(Source::named("missile".as_ref()), effect.clone()), None);
+    editor.timeline.is_as_in_a_game = true;
+    let context = egui::Context::default();
+    let stage = stage_of(&effect);
+    for step in [40, 55, 20] {
+        let playhead = Playhead { step, paused: true, speed: 1.0, progress: None };
+        let mut output = editor.run(&context, Default::default(), playhead, &stage);
+        output.textures_delta.clear();
+        let Some(egui::Shape::Mesh(mesh)) =
+            output.shapes.iter().map(|shape| &shape.shape).rfind(|shape| matches!(shape, egui::Shape::Mesh(_)))
+        else {
+            panic!("it has no mesh");
+        };
+
+        let mut runtime = Runtime::new(10_000).unwrap();
+        let id = runtime.add(&effect).unwrap();
+        runtime.play(id, Play::at([0.0; 3]).seed(0)).unwrap();
+        runtime.update(step as f64 / 60.0);
+        let mut list = DrawList::default();
+        runtime.draw(&View::default().screen([1280.0, 720.0]).perspective(1400.0), &mut list);
+        let shown = mesh.vertices.iter().map(|vertex| (vertex.pos.into(), vertex.uv.into(), vertex.color.to_array()));
+        assert!(list.vertices().len() > 100);
+        assert!(shown.eq(list.vertices().iter().map(|vertex| (vertex.position, vertex.uv, vertex.color))), "{step}");
+    }
+}
