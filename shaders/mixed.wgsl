@@ -13,7 +13,10 @@ struct Vertex {
     @location(6) @interpolate(flat) sharp: vec4f,
     // How far the texture has scrolled, and the matte.
     @location(7) @interpolate(flat) scrolls: vec4f,
-    @location(8) @interpolate(flat) material: u32,
+    // What the pixels need of its material. Those that only help with derivatives may not read a buffer on every driver.
+    @location(8) @interpolate(flat) matte: vec4f,
+    @location(9) @interpolate(flat) flags_and_ramp: vec3u,
+    @location(10) @interpolate(flat) squash_and_wraps: vec2f,
 }
 
 @vertex
@@ -34,9 +37,11 @@ fn place_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
         // A sprite takes the first quad of its strip, and the others have no area.
         let corner = corner_of(rows, min(own, 2u + (own & 1u)), axis_of(rows + 1u), material.squash);
         out = Vertex(corner.clip, vec4f(corner.place, 0.0, 0.0), corner.color, corner.half, corner.cell, corner.blend,
-            corner.style, corner.sharp, color_of(rows + 1u), 0u);
+            corner.style, corner.sharp, color_of(rows + 1u), vec4f(), vec3u(), vec2f());
     }
-    out.material = material_axis_z[rows.x] & 0xffffu;
+    out.matte = material.matte;
+    out.flags_and_ramp = vec3u(material.flags, material.ramp);
+    out.squash_and_wraps = vec2f(material.squash, material.ring_wraps);
     out.clip = select(OFF_SCREEN, out.clip, index < batch.count);
     return out;
 }
@@ -132,7 +137,12 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
 // All pixels of a triangle take the same branch, so derivatives hold in each.
 @fragment
 fn shade(in: Vertex) -> @location(0) vec4f {
-    let material = materials[in.material];
+    var material: Material;
+    material.matte = in.matte;
+    material.flags = in.flags_and_ramp.x;
+    material.ramp = in.flags_and_ramp.yz;
+    material.squash = in.squash_and_wraps.x;
+    material.ring_wraps = in.squash_and_wraps.y;
     if has(material, MATERIAL_RIBBON) {
         return shade_ribbon(Edge(in.clip, in.place, in.color, in.cell, in.blend));
     }

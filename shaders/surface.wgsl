@@ -10,6 +10,8 @@ override BLENDS_LIGHT = false;
 
 // The weight at which the sheet has its whole thickness.
 const BODY = 2.5;
+const OVERHEAD_TAPS = 12.0;
+const LAYERS_PER_TAP = 8.0 / OVERHEAD_TAPS;
 const SUN = vec3f(-0.38, -0.56, 0.736);
 
 fn thickness(uv: vec2f, offset: vec2f) -> f32 {
@@ -30,9 +32,10 @@ fn shade(in: Screen) -> @location(0) vec4f {
     let edge = 1.0 - smoothstep(0.9, BODY - 0.2, sums.a);
     // Less light gets through the more there is overhead. Slanted taps blur the outline that each one casts.
     var overhead = 0.0;
-    for (var tap = 1.0; tap < 8.5; tap += 1.0) {
+    for (var tap = 1.0; tap <= OVERHEAD_TAPS; tap += 1.0) {
         let slant = fract(tap * 0.618 + dot(in.pixel.xy, vec2f(0.7548777, 0.5698403)));
-        overhead += thickness(in.uv, vec2f(slant - 0.5, -1.0) * (tap + slant - 1.0) * (tap + slant) * 1.4);
+        let layer = (tap + slant - 1.0) * LAYERS_PER_TAP;
+        overhead += thickness(in.uv, vec2f(slant - 0.5, -1.0) * layer * (layer + 1.0) * 1.4) * LAYERS_PER_TAP;
     }
     let across = thickness(in.uv, vec2f(-1.5, 0.0)) - thickness(in.uv, vec2f(1.5, 0.0));
     let down = thickness(in.uv, vec2f(0.0, -1.5)) - thickness(in.uv, vec2f(0.0, 1.5));

@@ -81,7 +81,9 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         }
         let mut axis = (l.real(1.0), l.real(0.0));
         if has_turns {
-            axis = cos_sin(l, turn(l, particles, at, &individual) + particles.aim(l, at));
+            let fan = if emitter.face_launch { particles.fan(l, at, individual.identity) } else { l.real(0.0) };
+            let own = turn(l, emitter, individual.identity, fan, individual.age, individual.progress(l));
+            axis = cos_sin(l, own + particles.aim(l, at));
         }
         if emitter.tumble != Span::ZERO {
             let flips = emitter.tumble.draw(l, individual.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
@@ -148,20 +150,25 @@ fn turns(emitter: &Emitter) -> bool {
     emitter.face_launch || emitter.end_angle.is_some() || emitter.angle != Span::ZERO || emitter.spin != Span::ZERO
 }
 
-/// Anticlockwise, in turns.
+/// Anticlockwise, in turns, apart from any aim. `fan` is its place in its emitter's fan, from 0 to 1, and its `age` is in steps.
 #[inline(always)]
-fn turn<L: Lanes>(l: L, particles: &Particles<'_>, at: usize, individual: &Individual<L>) -> L::Real {
-    let emitter = &particles.run.kind.emitter;
-    let identity = individual.identity;
+pub(crate) fn turn<L: Lanes>(
+    l: L,
+    emitter: &Emitter,
+    identity: L::Word,
+    fan: L::Real,
+    age: L::Real,
+    progress: L::Real,
+) -> L::Real {
     let mut degrees = emitter.angle.draw(l, identity, Draw::Angle);
     if emitter.face_launch {
-        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (particles.fan(l, at, identity) - 0.5);
+        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (fan - 0.5);
         degrees = degrees + emitter.direction.draw(l, identity, Draw::Direction) + in_fan;
     }
     if let Some(end) = emitter.end_angle {
-        degrees = l.lerp(degrees, end.draw(l, identity, Draw::EndAngle), individual.progress(l));
+        degrees = l.lerp(degrees, end.draw(l, identity, Draw::EndAngle), progress);
     }
-    (degrees + emitter.spin.draw(l, identity, Draw::Spin) * STEP_SECONDS * individual.age) * TURNS_PER_DEGREE
+    (degrees + emitter.spin.draw(l, identity, Draw::Spin) * STEP_SECONDS * age) * TURNS_PER_DEGREE
 }
 
 /// Moves a `centre` so that the edges of a sprite of this `size` fall between pixels of this `grain`.

@@ -25,7 +25,10 @@ const SUN: Vec3 = Vec3::new(-0.38, -0.56, 0.736);
 const SLOPE_REACH: f32 = 1.5;
 /// The excess of red over blue between which a liquid comes to count as glowing.
 const GLOWING: [f32; 2] = [0.6, 1.0];
-const OVERHEAD_TAPS: u32 = 8;
+/// What lies overhead is measured in so many layers, each thicker than the last. More taps than layers hide the jitter.
+const OVERHEAD_LAYERS: f32 = 8.0;
+const OVERHEAD_TAPS: u32 = 12;
+const LAYERS_PER_TAP: f32 = OVERHEAD_LAYERS / OVERHEAD_TAPS as f32;
 /// Steps along x and y that spread a pattern's values evenly over the pixels.
 pub(super) const NOISE_STEPS: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
 
@@ -166,7 +169,7 @@ impl Thickness {
         row
     }
 
-    /// How much liquid lies over some pixels, from 0 to [`OVERHEAD_TAPS`]. Slanted taps blur the outline that each casts.
+    /// How much liquid lies over some pixels, from 0 to [`OVERHEAD_LAYERS`]. Slanted taps blur the outline that each casts.
     #[inline(always)]
     fn overhead<L: Lanes>(&self, l: L, x: L::Real, y: f32, scale: f32) -> L::Real {
         let zero = l.real(0.0);
@@ -176,13 +179,14 @@ impl Thickness {
         for tap in (1..=OVERHEAD_TAPS).map(|tap| tap as f32) {
             let slant = noise + tap * 0.618;
             let slant = slant - l.floor(slant);
-            let height = (slant + (tap - 1.0)) * (slant + tap) * (1.4 * scale);
+            let layer = (slant + (tap - 1.0)) * LAYERS_PER_TAP;
+            let height = layer * (layer + 1.0) * (1.4 * scale);
             let column = l.truncate(l.min(l.greater(x + (slant - 0.5) * height, zero), l.real(last.x)));
             let row = l.truncate(l.greater(l.real(y) - height, zero));
             let index = l.add_words(l.wrapping_mul(row, stride_for(self.tiles.size) as u32), column);
             sum = sum + l.min(l.as_real(l.gather(&self.values, index)), l.real(1.0));
         }
-        sum
+        sum * LAYERS_PER_TAP
     }
 }
 

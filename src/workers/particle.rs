@@ -4,10 +4,12 @@ use glam::{Vec3, Vec4};
 
 use crate::draw::Speck;
 use crate::draw::ribbons::FORK_WIDTH;
+use crate::draw::sprites;
 use crate::effect::baked::Role;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::Scalar;
+use crate::math::random::{self, Draw};
 use crate::sim::{self, Column, Columns, EffectId, IS_FORK, Run};
 
 /// One live particle.
@@ -63,6 +65,24 @@ impl<'a> Particle<'a> {
     /// In seconds.
     pub(crate) fn life(&self) -> f32 {
         (self.word(Column::Clock) >> 16) as f32 * STEP_SECONDS
+    }
+
+    /// The angle that its effect was started with, in turns.
+    pub(crate) fn aim(&self) -> f32 {
+        if self.run.is_drawn_aimed() { f32::from_bits(self.word(Column::Angle)) } else { 0.0 }
+    }
+
+    /// Its sprite's angle apart from that, so many steps on.
+    pub(crate) fn turn(&self, lead: f32) -> f32 {
+        let identity = self.word(Column::Identity);
+        let fan = if self.run.extras.birth {
+            f32::from_bits(self.word(Column::Fan))
+        } else {
+            random::unit(Scalar, identity, Draw::Fan)
+        };
+        let age = self.age() / STEP_SECONDS + lead;
+        let progress = (age * STEP_SECONDS / self.life()).min(1.0);
+        sprites::turn(Scalar, &self.run.kind.emitter, identity, fan, age, progress)
     }
 
     /// Of matter.

@@ -1,6 +1,6 @@
 //! Which part of the world the frames show.
 
-use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+use glam::{Mat2, UVec2, Vec2, Vec3, Vec4Swizzles};
 
 use super::options::{Form, Region};
 use super::reach::{Patch, Reach};
@@ -10,9 +10,10 @@ use crate::commands::error::Error;
 use crate::commands::scene::STAGE;
 use crate::draw::camera::{Camera, Viewport};
 use crate::effect::emitter::Light;
-use crate::effect::values::Span;
 use crate::format::recording::Recording;
 use crate::math::STEP_SECONDS;
+use crate::math::approx::cos_sin;
+use crate::math::lanes::Scalar;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Body;
 use crate::sim::command::{Command, Placement};
@@ -144,24 +145,28 @@ fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
     {
         return None;
     }
-    let upright = [emitter.angle, emitter.spin] == [Span::ZERO; 2]
-        && emitter.end_angle.is_none()
-        && !emitter.face_launch
-        && !particle.run.extras.aim;
     let progress = (particle.age() + lead * STEP_SECONDS) / particle.life();
     let size = Vec2::new(1.0, kind.appearance.aspect * emitter.aspect_curve.at(progress)) * size;
     let half = size / 2.0 + emitter.pixel.unwrap_or(0.0);
     let centre = -emitter.pivot.truncate() * size;
-    let mut corners = if upright && emitter.stretch == 0.0 {
-        [centre - half, centre + half]
-    } else {
-        let is_round = emitter.ring.is_some() && emitter.stretch == 0.0;
-        let reach = if is_round { half.max_element() + centre.length() } else { (half + centre.abs()).length() };
+    let corners = if emitter.stretch > 0.0 {
+        let reach = (half + centre.abs()).length();
         [Vec2::splat(-reach), Vec2::splat(reach)]
+    } else {
+        let rotation = |turns: f32| {
+            let (cos, sin) = cos_sin(Scalar, turns);
+            Mat2::from_cols(Vec2::new(cos, sin), Vec2::new(-sin, cos))
+        };
+        let squash = if emitter.tilts_sprites() { libm::cosf(emitter.tilt.to_radians()) } else { 1.0 };
+        let to_world =
+            rotation(particle.aim()) * Mat2::from_diagonal(Vec2::new(1.0, squash)) * rotation(particle.turn(lead));
+        let right = to_world.x_axis * half.x;
+        let up = to_world.y_axis * half.y;
+        // A ring fills only the ellipse within its quad.
+        let reach =
+            if emitter.ring.is_some() { (right * right + up * up).map(f32::sqrt) } else { right.abs() + up.abs() };
+        [to_world * centre - reach, to_world * centre + reach]
     };
-    if emitter.tilts_sprites() && !particle.run.extras.aim {
-        corners = corners.map(|corner| corner * Vec2::new(1.0, libm::cosf(emitter.tilt.to_radians())));
-    }
     let head = particle.place() + velocity * lead * STEP_SECONDS;
     let tail = head - velocity * emitter.stretch.min(particle.age());
     Some(Footprint { ends: [head, tail], corners, alpha: particle.color()[3].max(FAINTEST) })

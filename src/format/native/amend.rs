@@ -44,16 +44,16 @@ pub(super) fn written_like(original: &str, document: &DocumentMut) -> String {
     if original.contains("\r\n") { written.replace('\n', "\r\n") } else { written }
 }
 
-/// For each edited emitter, the old one that it was: the one of its name, or else of its place.
-fn ancestors(old: &[Emitter], edited: &[Emitter]) -> Vec<Option<usize>> {
-    type Likeness = fn((usize, &Emitter), (usize, &Emitter)) -> bool;
-    let tests: [Likeness; 3] =
-        [|a, b| a.1 == b.1, |a, b| !a.1.name.is_empty() && a.1.name == b.1.name, |a, b| a.0 == b.0];
+/// For each `edited` table, the `old` one that it was: an equal one, or else the one of its name, or else of its place.
+fn ancestors<T: PartialEq>(old: &[T], edited: &[T], has_same_name: impl Fn(&T, &T) -> bool) -> Vec<Option<usize>> {
+    let tests: [&dyn Fn(usize, usize) -> bool; 3] =
+        [&|was, is| old[was] == edited[is], &|was, is| has_same_name(&old[was], &edited[is]), &|was, is| was == is];
     let mut found = vec![None; edited.len()];
-    for alike in tests {
-        for new in edited.iter().enumerate() {
-            let mut free = old.iter().enumerate().filter(|old| !found.contains(&Some(old.0)));
-            found[new.0] = found[new.0].or_else(|| free.find(|&old| alike(old, new)).map(|old| old.0));
+    for is_alike in tests {
+        for is in 0..edited.len() {
+            if found[is].is_none() {
+                found[is] = (0..old.len()).find(|&was| is_alike(was, is) && !found.contains(&Some(was)));
+            }
         }
     }
     found
@@ -74,7 +74,7 @@ pub(super) fn starts_with_emitter(document: &DocumentMut) -> bool {
 /// Returns the comments that belong after the last emitter.
 fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_the_file: bool) -> Option<String> {
     let tables = take_tables(item)?;
-    let ancestors = ancestors(old, edited);
+    let ancestors = ancestors(old, edited, |was, is| !was.name.is_empty() && was.name == is.name);
     let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
     let mut amended = ArrayOfTables::new();
     let mut comments = Comments::new(&tables, &ancestors, starts_the_file, LinesBelow::GoWithTable);
@@ -92,16 +92,12 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
     Some(if kept_order { String::new() } else { comments.take_rest() })
 }
 
-/// An edited table was the old one that is equal to it or, if none has been added or removed, the one in its place.
 fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[ExportTable]) -> Option<()> {
     let tables = document.get_mut("export").map_or(Some(Vec::new()), take_tables)?;
-    let mut unclaimed: Vec<_> = tables.into_iter().zip(old).map(Some).collect();
     let mut amended = ArrayOfTables::new();
-    for (index, new) in edited.iter().enumerate() {
-        let equal = || unclaimed.iter().position(|old| old.as_ref().is_some_and(|old| old.1 == new));
-        let ancestor = if old.len() == edited.len() { Some(index) } else { equal() };
-        let blank = ExportTable::default();
-        let (mut table, before) = ancestor.and_then(|index| unclaimed[index].take()).unwrap_or((Table::new(), &blank));
+    let blank = ExportTable::default();
+    for (new, ancestor) in edited.iter().zip(ancestors(old, edited, |was, is| was.get("output") == is.get("output"))) {
+        let (mut table, before) = ancestor.map_or((Table::new(), &blank), |index| (tables[index].clone(), &old[index]));
         for (key, _) in before.0.iter().chain(&new.0).filter(|(key, _)| before.get(key) != new.get(key)) {
             set(&mut table, key, new.get(key).map(exports::literal).as_deref());
         }

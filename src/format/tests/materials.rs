@@ -70,7 +70,7 @@ fn each_fault_is_named_with_its_line() {
 #[test]
 fn the_sample_plays_on_as_it_did_and_keeps_its_materials_when_others_are_added() {
     let play = |text: &str| start(read(text, None, None).unwrap(), Config::small());
-    assert_eq!(play(SAMPLE).after(60).hash(), 0);
+    assert_eq!(play(SAMPLE).after(60).hash(), 0x0d8f_462f_1df6_4325);
     let reordered = SAMPLE.replacen("[[material]]", &(material("new", "") + "[[material]]"), 1);
     let wax = play(SAMPLE).after(0).count_of("wax");
     assert!(wax > 0 && play(&reordered).after(0).count_of("wax") == wax);

@@ -42,11 +42,13 @@ fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
         let path = folder.path().join(preset.name);
         save(&preset.effect(), None, &path, &Guard::ONLY_NEW).unwrap();
         // An image is copied beside it, under a name of its own.
-        let copy = format!("{}-texture.png", preset.name);
-        let expected =
-            preset.effect().images.keys().fold(preset.text.to_owned(), |text, name| text.replace(name, &copy));
+        let mut expected = preset.text.to_owned();
+        for (name, suffix) in preset.effect().images.keys().zip(["", "-2", "-3"]) {
+            expected = expected.replace(name, &format!("{}-texture{suffix}.png", preset.name));
+        }
         assert_eq!(fs::read_to_string(&path).unwrap(), expected);
-        assert!(Effect::load(&path).unwrap().images.values().eq(preset.effect().images.values()));
+        let loaded = Effect::load(&path).unwrap().images;
+        assert!(preset.effect().images.values().all(|image| loaded.values().any(|copy| copy == image)));
         for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
             let amended = edited(&text, |effect| match &mut effect.emitters[..] {
                 [_, second, ..] if second.life.is_some() => second.life = Some(Span::new(0.3, 7.5)),

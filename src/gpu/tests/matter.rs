@@ -16,7 +16,7 @@ fn liquids_are_a_surface_with_an_edge_and_sand_is_grains() {
         let [water, goo, sand] =
             ["water", "goo", "sand"].map(|matter| studio.still(&effect(&format!("{BLOB}matter = '{matter}'")), 4));
         let rough = [&water, &goo, &sand].map(roughness);
-        assert!(rough[0] < 16 && rough[1] < 16 && rough[2] > 25, "{rough:?}");
+        assert!(rough[0] < 16 && rough[1] < 16 && rough[2] > 30, "{rough:?}");
         let ([red, _, blue, _], [_, green, goo_blue, _]) = (water.at(0, 0), goo.at(0, 0));
         assert!(blue > 150 && red < 60 && green > 130 && goo_blue < 70 && water.at(55, 0) == [0, 0, 0, 255]);
         assert!((20..45).any(|y| water.at(0, y)[0] > red + 40), "it has no edge");

@@ -88,9 +88,6 @@ fn bodies_and_heat_are_undone_and_saved_exactly() {
         ["# Mine.", "# The paddle.", "position = ", "\"wax\"]"].iter().all(|part| text.contains(part)),
         "{text:.900}"
     );
-    if std::env::var_os("SAMPLE").is_some() {
-        fs::write("/tmp/w/sample.toml", &text).unwrap();
-    }
     first.play(24);
     assert!(first.player.simulation.count_of("goo") > 0);
     let mut opened = paused(Some(&path), None);

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::worlds::{start, world_of};
 use crate::format::worlds::read;
 use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
+use crate::sim::lattice::PITCH;
 use crate::sim::{EffectId, SimdLevel};
 use crate::workers::{Config, Simulation};
 
@@ -35,11 +36,12 @@ fn a_fill_has_one_particle_to_sixteen_square_pixels_and_lies_at_rest() {
     let count = simulation.counts().live;
     assert!((1250 - 47 - 27..=1250).contains(&count), "{count}: the edges cost at most a row and a column");
     assert!(simulation.each(|particle| particle.velocity()).iter().all(|velocity| *velocity == [0.0; 3]));
-    // It settles into the gaps along the walls, which are less than a row and a column.
+    // It settles into the gaps along the walls, which are less than a row and a column, and rocks a little.
     let height = |simulation: &mut Simulation| simulation.places().iter().map(|at| at.y).sum::<f32>() / count as f32;
     let first = height(&mut simulation);
     let heights: Vec<_> = (0..210).map(|_| height(simulation.after(1)) - first).collect();
-    assert!(heights.iter().all(|height| (-6.0..0.5).contains(height)), "{heights:?}");
+    assert!(heights.iter().all(|height| (-2.0 * PITCH..0.0).contains(height)), "{heights:?}");
+    assert!(heights[150..].iter().all(|height| (height - heights[209]).abs() < 0.5), "{heights:?}");
     assert!(simulation.counts().live == count && simulation.places().iter().all(|at| at.y < 0.0));
 
     let ell = fill("sand", "[[0, 0], [200, 0], [200, 100], [100, 100], [100, 200], [0, 200]]");

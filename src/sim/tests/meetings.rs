@@ -69,12 +69,12 @@ fn the_fire_preset_dies_under_water_and_lights_wood() {
     let flames = |tables: &str| {
         among(&format!("{tables}{fire}"), "", Config::small())
             .after(90)
-            .each(|particle| particle.emitter() == "flames")
+            .each(|particle| particle.emitter() == "tongues")
             .iter()
             .filter(|&&is| is)
             .count()
     };
-    assert!(flames(TANK) > 50 && flames(&pool("water")) < 5);
+    assert!(flames(TANK) > 12 && flames(&pool("water")) < 2);
     assert!(
         among(&format!("{TANK}{}{fire}", slab("wood", [-150, -100, 150, -84])), "", Config::small())
             .after(120)
