@@ -3,6 +3,8 @@
 
 #[path = "support/drawing.rs"]
 mod drawing;
+#[path = "support/game.rs"]
+mod game;
 #[path = "support/keeping.rs"]
 mod keeping;
 #[path = "support/touching.rs"]
@@ -253,18 +255,18 @@ fn masked(side: u32) -> Simulation {
     started(&Effect::load(file).unwrap(), workers(1))
 }
 
-/// A scene's step in this build, over that in the program that `SPARKBOX_BEFORE` names.
-fn against_before(scene: &str) -> String {
+/// A scene's frame in this build, over that in the program that `SPARKBOX_BEFORE` names.
+fn against_before(scene: &str, flags: &str) -> String {
     let Some(before) = before() else { return "needs SPARKBOX_BEFORE".into() };
     let hashes = std::cell::RefCell::new(std::collections::BTreeSet::new());
     let step = |program: &str| {
-        let flags = format!("bench --json - --scene {scene} --mode sim -t 1 --steps 60 --repeats 1");
+        let flags = format!("bench --json - --scene {scene} {flags} -t 1 --repeats 1");
         let output = Command::new(program).args(flags.split(' ')).output().unwrap();
         let row = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["rows"][0].take();
         hashes.borrow_mut().insert(row["state_hash"].to_string());
-        row["ns_per_particle"].as_f64().unwrap()
+        1e3 / row["fps"].as_f64().unwrap()
     };
-    let ratio = compare(15, "ns", || step(PROGRAM), || step(&before));
+    let ratio = compare(15, "ms", || step(PROGRAM), || step(&before));
     format!("{ratio}, with {} different hashes", hashes.borrow().len() - 1)
 }
 
@@ -418,12 +420,20 @@ fn main() {
         ("save", "a world of 200,000 particles of matter, over a step of it", &|| {
             keeping::saving_and_opening(10 * DAM)
         }),
+        ("depth", "20,000 sprites drawn by depth, over the same in list order", &drawing::depth_over_list_order),
+        ("game", "a game's update and vertices, over a step of million, at 10,000 particles", &|| {
+            let mut few = million(10_000);
+            compare(21, "ns", game::frame_timer(), || cost(&mut few, 2000))
+        }),
         ("trails", "a segment of a trail over a particle of million", &against_million),
         ("missiles", "10,000 missiles with trails, two workers over one", &missiles_on_two),
         ("masks", "a birth from a mask of 2048 a side, over one of 64", &|| costs([10; 2], masked(2048), masked(64))),
-        ("before-million", "million, over an earlier build", &|| against_before("million")),
-        ("before-storm", "storm, over an earlier build", &|| against_before("storm")),
-        ("before-dam", "dam, over an earlier build", &|| against_before("dam")),
+        ("before-million", "million, over an earlier build", &|| against_before("million", "--mode sim --steps 60")),
+        ("before-storm", "storm, over an earlier build", &|| against_before("storm", "--mode sim --steps 60")),
+        ("before-dam", "dam, over an earlier build", &|| against_before("dam", "--mode sim --steps 60")),
+        ("before-classic", "classic as sprites, over an earlier build", &|| {
+            against_before("classic", "--draw sprites --steps 12")
+        }),
         #[cfg(feature = "editor")]
         ("edit", "frames from an edit to its picture", &edit_to_frame),
         ("idle", "the editor open and paused, against an empty window", &idle_editor),

@@ -77,19 +77,14 @@ fn ramp_color(material: Material, brightness: f32) -> vec4f {
     return textureLoad(atlas, material.ramp + vec2u(entry % RAMP_SIDE, entry / RAMP_SIDE), 0);
 }
 
-fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
-    let is_sharp = in.sharp.x > 0.0;
-    let to_right = dpdx(in.place);
-    let to_below = dpdy(in.place);
-    let per_pixel = sqrt(to_right * to_right + to_below * to_below);
-    var place = in.place;
-    var ramp = max(saturate((in.half - place) / per_pixel + 0.5) + saturate((in.half + place) / per_pixel + 0.5) - 1.0, vec2f(0.0));
-    if is_sharp {
-        let own = in_own_pixel(place, in);
-        ramp = vec2f(own > vec2f(0.0)) * vec2f(own < vec2f(1.0));
-        place = (own * 2.0 - 1.0) * in.half;
-    }
+// A texel, with what erosion and a ramp read there.
+struct Reading {
+    texel: vec4f,
+    thickness: f32,
+    brightness: f32,
+}
 
+fn read_layers(in: Corner, place: vec2f, scrolls: vec4f, material: Material) -> Reading {
     let on_circle = place / in.half;
     let inwards = (1.0 - length(on_circle)) * in.half.x;
     let flat_uv = on_circle * vec2f(0.5, -0.5) + 0.5;
@@ -99,7 +94,7 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
     let repeats = vec2(has(material, MATERIAL_SCROLLS_X) || wraps, has(material, MATERIAL_SCROLLS_Y));
     let uv = scrolled(select(flat_uv, around, wraps), scrolls.xy, repeats);
     var texel = sample_frame(in.cell.xy, in.cell.z, uv - 0.5, tilted_level(in.cell.z, select(pixels, in.style.z, wraps), material));
-    if is_sharp {
+    if in.sharp.x > 0.0 {
         texel = nearest_texel(uv, in);
     }
 
@@ -114,20 +109,48 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
             thickness = texel.a;
         }
     }
-    let brightness = (texel.r + texel.g + texel.b) / 3.0;
-    let edge = select(max(fwidth(thickness), 0.01), 1e-3, is_sharp);
-    let tap = select(fwidth(brightness) * RAMP_TAP, 0.0, is_sharp);
+    return Reading(texel, thickness, (texel.r + texel.g + texel.b) / 3.0);
+}
 
+fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
+    let is_sharp = in.sharp.x > 0.0;
+    let to_right = dpdx(in.place);
+    let to_below = dpdy(in.place);
+    let per_pixel = sqrt(to_right * to_right + to_below * to_below);
+    var place = in.place;
+    var ramp = max(saturate((in.half - place) / per_pixel + 0.5) + saturate((in.half + place) / per_pixel + 0.5) - 1.0, vec2f(0.0));
+    if is_sharp {
+        let own = in_own_pixel(place, in);
+        ramp = vec2f(own > vec2f(0.0)) * vec2f(own < vec2f(1.0));
+        place = (own * 2.0 - 1.0) * in.half;
+    }
+
+    // The pixels beside it show how sharp the edges of the erosion and of the ramp's steps may be. fwidth would look left
+    // from every other pixel, and up.
+    let here = read_layers(in, place, scrolls, material);
+    var edge = 1e-3;
+    var tap = 0.0;
+    if has(material, MATERIAL_ERODES | MATERIAL_RAMP) && !is_sharp {
+        let right = read_layers(in, place + to_right, scrolls, material);
+        let below = read_layers(in, place + to_below, scrolls, material);
+        edge = max(abs(right.thickness - here.thickness) + abs(below.thickness - here.thickness), 0.01);
+        tap = (abs(right.brightness - here.brightness) + abs(below.brightness - here.brightness)) * RAMP_TAP;
+    }
+
+    var texel = here.texel;
     var share = 1.0;
     if has(material, MATERIAL_ERODES) {
-        share = left_by_erosion(material, in.style.x, thickness, texel.a, edge);
+        share = left_by_erosion(material, in.style.x, here.thickness, texel.a, edge);
     }
     if has(material, MATERIAL_RING) {
+        let on_circle = place / in.half;
+        let inwards = (1.0 - length(on_circle)) * in.half.x;
         let outward = on_circle / in.half * in.half.x;
         let slope = (length(on_circle) + 1e-6) / (length(vec2f(dot(outward, to_right), dot(outward, to_below))) + 1e-6);
         share *= ring_profile(inwards, slope, in.style.z, in.style.w);
     }
     if has(material, MATERIAL_RAMP) {
+        let brightness = here.brightness;
         let taps = ramp_color(material, brightness - tap) + ramp_color(material, brightness) + ramp_color(material, brightness + tap);
         texel = taps / 3.0 * texel.a;
     }

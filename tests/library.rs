@@ -5,7 +5,10 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::path::Path;
 
-use sparkbox::{Aim, Batch, Config, Effect, EffectId, Frame, LoadError, Particle, RibbonSegment, SimError, Simulation};
+use sparkbox::{
+    Aim, Atlas, Batch, Config, DrawList, Effect, EffectId, Event, EventKind, Frame, Handle, LoadError, Particle, Play,
+    RibbonSegment, Runtime, RuntimeError, SimError, Simulation, State, Vertex, View,
+};
 
 const DOT: &str = "name = 'dot'\n[[emitter]]\nname = 'up'\nburst = 1\nspeed = 60\nlife = 9\nsize = 7\ncolor = '#f00'\n";
 
@@ -29,6 +32,14 @@ const _: () = {
     is_view::<Particle<'_>>();
     is_view::<RibbonSegment<'_>>();
     is_movable::<Simulation>();
+    is_movable::<Runtime>();
+    is_movable::<State>();
+    is_movable::<DrawList>();
+    is_data::<View>();
+    is_data::<Vertex>();
+    is_key::<Handle>();
+    is_error::<RuntimeError>();
+    is_view::<Play>();
 };
 
 #[test]
@@ -89,5 +100,52 @@ fn an_effect_is_aimed_and_its_trail_is_read() -> Result<(), Box<dyn Error>> {
     assert_eq!((frame.segments(), newest.effect(), newest.emitter()), (segments.len(), dot, "up"));
     assert!(near(newest.ends()[0], [-60.0, 0.0, 0.0]) && near(newest.ends()[1], [-58.0, 0.0, 0.0]));
     assert!(near([newest.widths()[0]], [20.0]) && near(newest.colors()[0], [1.0, 0.0, 0.0, 1.0]));
+    Ok(())
+}
+
+#[test]
+fn a_game_plays_draws_and_rolls_back() -> Result<(), Box<dyn Error>> {
+    let mut runtime = Runtime::new(100usize)?;
+    let effect = Effect::from_bytes(DOT.as_bytes(), |_image: &str| None::<Vec<u8>>)?;
+    let dot: EffectId = runtime.add(&effect)?;
+    runtime.reload(dot, &effect)?;
+    runtime.set_walls(&[[[-9.0, -50.0], [9.0, -50.0]]], 8.0)?;
+    let play = Play::at([1.0, 2.0, 0.0]).seed(7u64).hue(0.0).aim(Aim::default()).layer(3u32).floor(-9.0).attached();
+    let start: Handle = runtime.play(dot, play)?;
+    runtime.turn_to(start, 0.0);
+    runtime.set_target(start, [0.0; 3]);
+    runtime.update(0.25f32);
+    runtime.move_to(start, [11.0, 2.0, 0.0]);
+    runtime.stop(start);
+    runtime.update(0.25f64);
+
+    let view = View::default().look_at([1.0, 2.0]).zoom(2.0).screen([200.0, 200.0]).y_down();
+    let mut list = DrawList::default();
+    runtime.draw(&view.perspective(1400.0).pixel_size(1.0).layers(1u32 << 3), &mut list);
+    let &[Vertex { position, uv, color }, _, _, _] = list.vertices() else { panic!("one quad") };
+    assert!(near(position, [113.0, 33.0]) && uv < [1.0; 2] && color == [255u8, 0, 0, 0]);
+    let atlas: &Atlas = runtime.atlas();
+    assert!(atlas.pixels().len() == (4u32 * atlas.width() * atlas.height()) as usize && atlas.revision() > 0u32);
+
+    let mut state = State::default();
+    let hash: u64 = runtime.hash();
+    runtime.save(&mut state);
+    runtime.kill(start);
+    runtime.update(1.0 / 60.0);
+    let &[event]: &[Event] = runtime.events() else { panic!("one event") };
+    assert_eq!((event.handle(), event.kind(), event.position()), (start, EventKind::Ended, [11.0, 2.0, 0.0]));
+    assert!(![EventKind::Arrived, EventKind::Impact].contains(&event.kind()));
+    runtime.restore(&state)?;
+    assert_eq!((runtime.is_alive(start), runtime.live(), runtime.hash()), (true, 1usize, hash));
+
+    let cause = |error| match error {
+        RuntimeError::Capacity | RuntimeError::Memory | RuntimeError::AtlasFull => "room",
+        RuntimeError::TooManyEffects | RuntimeError::TooManyStarts => "full",
+        RuntimeError::ForeignEffect | RuntimeError::ForeignState => "foreign",
+        RuntimeError::NotFinite | RuntimeError::Aim | RuntimeError::Layer | RuntimeError::NoTarget => "option",
+        RuntimeError::Walls(String { .. }) => "walls",
+        _ => "new",
+    };
+    assert_eq!(runtime.restore(&State::default()).map_err(cause), Err("foreign"));
     Ok(())
 }

@@ -2,7 +2,7 @@
 //   node tests/wasm.mjs target/game target/release/sparkbox
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -11,6 +11,8 @@ const { Runtime, State } = await import(pathToFileURL(resolve(game, "sparkbox.js
 const module = await WebAssembly.compile(readFileSync(resolve(game, "sparkbox.wasm")));
 const sparkbox = (...words) => execFileSync(program, words, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
 const asset = (name) => readFileSync(new URL(`../assets/effects/${name}`, import.meta.url));
+const pictures = readdirSync(new URL("../assets/effects", import.meta.url)).filter((name) => name.endsWith(".png"));
+const images = Object.fromEntries(pictures.map((name) => [name, asset(name)]));
 assert.deepEqual(WebAssembly.Module.imports(module), []);
 
 const names = sparkbox("list").split("\n").map((line) => line.split(/\s+/)).filter((words) => words[1] === "preset").map(([name]) => name);
@@ -19,7 +21,7 @@ for (const seconds of [0.25, 2]) {
   const { effects } = JSON.parse(sparkbox("check", ...names, "--seconds", `${seconds}`, "--json", "-"));
   for (const [index, name] of names.entries()) {
     const runtime = await Runtime.create(module, 200000);
-    runtime.play(runtime.addPreset(name), { seed: 0 });
+    runtime.play(runtime.add(asset(`${name}.toml`), images), { seed: 0 });
     runtime.update(seconds);
     assert.equal(runtime.hash().toString(16).padStart(16, "0"), effects[index].state_hash, name);
     assert(runtime.draw().length > 0 || runtime.live() === 0 || seconds === 2, name);
@@ -30,9 +32,12 @@ const runtime = await Runtime.create(module, 5000);
 const other = await Runtime.create(module, 5000);
 assert.throws(() => runtime.add(asset("missile.toml")), /missile\.png was not given/);
 assert.throws(() => runtime.add("[[emitter]]\nbrust = 1"), /line 2.*burst/);
+assert.throws(() => runtime.add(readFileSync(new URL("data/spark.plist", import.meta.url))), /sparkbox convert/);
+assert.throws(() => runtime.add(Buffer.from("\ufeff[[emitter]]", "utf16le")), /UTF-8|binary/);
+other.add("\ufeff[[emitter]]\r\nburst = 1");
 await assert.rejects(Runtime.create(module, 0), /capacity/);
 const missile = runtime.add(asset("missile.toml"), { "missile.png": asset("missile.png") });
-other.addPreset("fire");
+other.add(asset("fire.toml"));
 assert.throws(() => other.play(missile), /not added to this runtime/);
 assert.throws(() => runtime.play(missile, { layer: 32 }), /layer/);
 assert.throws(() => runtime.restore(new State()), /not saved/);

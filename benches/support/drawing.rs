@@ -126,3 +126,15 @@ pub fn list_row_over_step() -> String {
     let listing = || row_figure("--scene million --draw sprites --drawn-by gpu --size 8x8 --steps 4", "/split_ms/draw");
     compare(5, "ms", listing, || row_figure("--scene million --mode sim --steps 60", "/step_ms"))
 }
+
+/// The time of a whole frame, for sprites of 12 px that are spread through a cube.
+pub fn depth_over_list_order() -> String {
+    let folder = tempfile::TempDir::new().unwrap();
+    let frame_ms = |order: &str| {
+        let file = folder.path().join(format!("{order}.toml"));
+        let keys = "rate = 10000\nlife = 2\nshape = 'box'\nextent = [600, 600, 600]\nspeed = 20\nspread = 360\nsize = 12\nblend = 'alpha'";
+        std::fs::write(&file, format!("order = '{order}'\n[[emitter]]\n{keys}")).unwrap();
+        1e3 / row_figure(&format!("{} --steps 40", file.display()), "/fps")
+    };
+    compare(9, "ms", || frame_ms("depth"), || frame_ms("layers"))
+}

@@ -40,7 +40,7 @@ use crate::math::STEP_SECONDS;
 
 /// A particle effect: its emitters, its look and the images that they use.
 ///
-/// Get one from [`Effect::load`], [`Effect::preset`] or [`Effect::from_toml`].
+/// Get one from [`Effect::load`], [`Effect::from_bytes`], `Effect::preset` or [`Effect::from_toml`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
     pub(crate) about: About,

@@ -19,6 +19,7 @@ impl ImageSource<'_> {
         if let Self::Beside(effect) = self {
             return images::load_named(effect, name);
         }
+        let name = &name.replace('\\', "/");
         let path = Path::new(name);
         let image = self.given_bytes(name).and_then(|bytes| {
             if frames::is_atlas(&bytes) {

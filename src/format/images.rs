@@ -11,6 +11,7 @@ use super::frames::{self, MAX_SIDE};
 use crate::effect::sprite::{FrameGrid, Image};
 
 pub(super) const MAX_BYTES: usize = 96 << 20;
+const FORMATS: &str = if cfg!(target_family = "wasm") { "PNG or GIF" } else { "PNG, TIFF, JPEG or GIF" };
 /// The name of the note in which a PNG keeps its columns, its rows and its number of frames.
 pub(super) const GRID_NOTE: &str = "sparkbox frames";
 
@@ -61,7 +62,7 @@ pub(super) fn load_named(effect: &Path, name: &str) -> Result<Image, Problem> {
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format = format.ok_or_else(|| Problem::new("is not a PNG, TIFF, JPEG or GIF file"))?;
+    let format = format.ok_or_else(|| Problem::new(format!("is not a {FORMATS} file")))?;
     if format == image::ImageFormat::Gif {
         return frames::of_gif(bytes);
     }

@@ -80,7 +80,12 @@ macro_rules! images {
     ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../../assets/effects/", $name)))),*] };
 }
 
+/// The runtime for the web has only the effects that materials start, and those name no files.
+#[cfg(target_family = "wasm")]
+const IMAGES: &[(&str, &[u8])] = images![];
+
 /// The image files that presets name.
+#[cfg(not(target_family = "wasm"))]
 const IMAGES: &[(&str, &[u8])] = images![
     "coin.png",
     "crest.png",

@@ -50,7 +50,8 @@ impl Effect {
             .map_err(|problem| problem.in_file(name))
     }
 
-    /// A built-in effect, by the name that `sparkbox list` prints.
+    /// A built-in effect, by the name that `sparkbox list` prints. There are none in wasm.
+    #[cfg(not(target_family = "wasm"))]
     pub fn preset(name: &str) -> Option<Self> {
         presets::find(name).map(presets::Preset::effect)
     }
@@ -150,7 +151,12 @@ pub(super) fn read_effect(
     y_axis: Option<YAxis>,
 ) -> Result<Effect, Problem> {
     match content {
-        Content::Import | Content::OtherMarkup => designer::read(bytes, &mut images, y_axis),
+        Content::Import if cfg!(target_family = "wasm") => {
+            Err(Problem::new("is a Particle Designer or Cocos effect; for the web, run `sparkbox convert` on it first"))
+        }
+        Content::Import | Content::OtherMarkup if cfg!(not(target_family = "wasm")) => {
+            designer::read(bytes, &mut images, y_axis)
+        }
         Content::Effect | Content::OtherText => {
             native::read(&text::decode_exactly(bytes)?, &mut |name| images.sprite(name).map(Arc::new))
         }

@@ -10,9 +10,11 @@ use fearless_simd::prelude::*;
 use glam::Vec4;
 
 /// The most lanes that any instruction set has.
-pub(crate) const MAX_WIDTH: usize = 16;
+pub(crate) const MAX_WIDTH: usize = if IS_WASM { 4 } else { 16 };
+/// Its own minimum and maximum take care over NaN, which costs eight instructions on x86. A choice costs one.
+const IS_WASM: bool = cfg!(target_family = "wasm");
 
-const LANE_NUMBERS: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+const LANE_NUMBERS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// A way to compute on `WIDTH` particles at once.
 pub(crate) trait Lanes: Copy {
@@ -248,15 +250,15 @@ impl<S: Simd> Lanes for Wide<S> {
         select(self, mask: S::mask32s, yes: S::f32s, no: S::f32s) -> S::f32s { mask.select(yes, no) }
         bits(self, mask: S::mask32s) -> u32 { mask.to_bitmask() as u32 }
         pack(self, value: S::u32s, keep: S::mask32s) -> S::u32s { value.compress(keep) }
-        min(self, a: S::f32s, b: S::f32s) -> S::f32s { a.min(b) }
-        saturate(self, value: S::f32s) -> S::f32s { value.max(0.0).min(1.0) }
+        min(self, a: S::f32s, b: S::f32s) -> S::f32s { if IS_WASM { a.simd_lt(b).select(a, b) } else { a.min(b) } }
+        saturate(self, value: S::f32s) -> S::f32s { self.min(self.greater(value, self.real(0.0)), self.real(1.0)) }
         truncate(self, value: S::f32s) -> S::u32s { value.to_int::<S::i32s>().bitcast() }
         unzip(self, a: S::u32s, b: S::u32s) -> (S::u32s, S::u32s) { a.deinterleave(b) }
         zip(self, even: S::u32s, odd: S::u32s) -> (S::u32s, S::u32s) { even.interleave(odd) }
         add_words(self, a: S::u32s, b: S::u32s) -> S::u32s { a + b }
         mul_words(self, a: S::u32s, b: S::u32s) -> S::u32s { a * b }
         to_real(self, word: S::u32s) -> S::f32s { word.bitcast::<S::i32s>().to_float() }
-        greater(self, a: S::f32s, b: S::f32s) -> S::f32s { a.max(b) }
+        greater(self, a: S::f32s, b: S::f32s) -> S::f32s { if IS_WASM { b.simd_lt(a).select(a, b) } else { a.max(b) } }
         gather(self, table: &[u32], indices: S::u32s) -> S::u32s {
             // Plain loads: a gather instruction is no faster on most processors, and far slower on some.
             let last = table.len().checked_sub(1).expect("a table has words");

@@ -5,15 +5,20 @@ use fearless_simd::{Level, Simd};
 /// The instructions that the workers run on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SimdLevel {
+    /// The reference. A game's runtime leaves it out, to be smaller.
+    #[cfg(not(sparkbox_runtime))]
     Scalar,
     Wide(Level),
 }
 
 impl SimdLevel {
     pub fn best() -> Self {
-        Self::available().pop().map_or(Self::Scalar, |level| level.1)
+        Self::Wide(Level::new())
     }
+}
 
+#[cfg(not(sparkbox_runtime))]
+impl SimdLevel {
     /// Every level that this processor has, with its name, the best last.
     pub fn available() -> Vec<(&'static str, Self)> {
         let best = Level::new();
@@ -28,8 +33,6 @@ impl SimdLevel {
             ("AVX-512", best.as_avx512().map(Simd::level)),
             #[cfg(target_arch = "aarch64")]
             ("NEON", best.as_neon().map(Simd::level)),
-            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            ("SIMD128", best.as_wasm_simd128().map(Simd::level)),
         ];
         let wide = levels.into_iter().filter_map(|(name, level)| Some((name, Self::Wide(level?))));
         [("scalar", Self::Scalar)].into_iter().chain(wide).collect()
@@ -49,6 +52,7 @@ impl SimdLevel {
 macro_rules! with_lanes {
     ($level:expr, $lanes:ident => $body:expr) => {
         match $level {
+            #[cfg(not(sparkbox_runtime))]
             $crate::math::level::SimdLevel::Scalar => {
                 let $lanes = $crate::math::lanes::Scalar;
                 $body

@@ -143,7 +143,7 @@ impl Extras {
 
     /// Whether it moves only the common columns.
     pub fn is_common(self) -> bool {
-        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat || self.birth || self.record)
+        !(self.aim || self.target || self.drift || self.trail || self.facing || self.heat || self.birth)
     }
 }
 

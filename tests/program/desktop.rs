@@ -24,7 +24,8 @@ fn set_dialog(desktop: &Xvfb, script: &str) {
 fn edits_survive_a_kill_and_are_offered_at_the_next_start() {
     let Some(desktop) = desktop() else { return };
     let (window, state) = (open_editor(&desktop, 1.0), desktop.folder().join("state/sparkbox/unsaved"));
-    window.xdotool("mousemove 675 423 sleep 0.3 mousedown 1 sleep 0.3 mousemove 755 423 sleep 0.3 mouseup 1");
+    crate::editor::find_offset(&window);
+    window.xdotool("mousemove 675 135 sleep 0.3 mousedown 1 sleep 0.3 mousemove 755 135 sleep 0.3 mouseup 1");
     eventually("the edit on disk", || {
         let kept = fs::read_to_string(state.read_dir().ok()?.next()?.ok()?.path().join("work.json")).ok()?;
         kept.contains("offset = [20, 0]").then_some(())

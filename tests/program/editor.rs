@@ -20,6 +20,14 @@ pub fn open_editor<'a>(desktop: &'a crate::xvfb::Xvfb, scale: f32) -> Window<'a>
     window
 }
 
+/// Brings the offset's row to the top, where its x is at (675, 135).
+pub fn find_offset(window: &Window<'_>) {
+    window.click(830, 111);
+    window.xdotool("sleep 0.4 key o f f s e t sleep 0.4");
+    window.click(700, 300);
+    window.xdotool("sleep 0.4");
+}
+
 fn pause(window: &Window<'_>) {
     window.xdotool("key space sleep 0.5");
 }
@@ -84,11 +92,12 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     marker_at(264);
     pause(&window);
 
+    find_offset(&window);
     // One drag of the offset's x, in several moves, at a quarter of a pixel each.
-    window.xdotool("mousemove 675 423 sleep 0.3 mousedown 1 sleep 0.3");
+    window.xdotool("mousemove 675 135 sleep 0.3 mousedown 1 sleep 0.3");
     let moved = |x: u32| !is_green(window.screen().pixel(264 + x, 178));
     for (pointer, gone) in [(755, 3), (835, 23)] {
-        window.xdotool(&format!("mousemove {pointer} 423"));
+        window.xdotool(&format!("mousemove {pointer} 135"));
         eventually("the drag", || (moved(gone) && !moved(gone + 20)).then_some(()));
     }
     window.xdotool("mouseup 1 sleep 0.2 key ctrl+z");
@@ -105,10 +114,10 @@ fn a_value_is_changed_undone_redone_saved_and_reloaded() {
     marker_at(354);
 
     // Saving takes in a number that is still being typed.
-    window.xdotool("mousemove 675 423 click 1");
+    window.xdotool("mousemove 675 135 click 1");
     eventually("the text box", || {
         let screen = window.screen();
-        (655..695).any(|x| screen.pixel(x, 423) == SELECTION).then_some(())
+        (655..695).any(|x| screen.pixel(x, 135) == SELECTION).then_some(())
     });
     window.xdotool("key 7 key 0 key ctrl+s");
     window.wait_for_log("Saved marker.toml", 2);

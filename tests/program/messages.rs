@@ -73,7 +73,7 @@ fn a_message_names_the_true_cause() {
         ("rate = 5\u{a0}", "has a special space, U+00A0"),
         ("rate =\u{200b}5", "has a special space, U+200B"),
         ("name = 'a\u{a0}b' 7", "not valid TOML: unexpected"),
-        ("rate = 5\nsprite = 'art.png'", "art.png is a folder"),
+        ("rate = 5\nsprite = 'art.png'", "the folder art.png has no PNG"),
     ] {
         let ran = folder.write("a.toml", format!("[[emitter]]\n{keys}")).run("check a.toml");
         assert!(!ran.stderr.contains("quote"), "{}", ran.stderr);

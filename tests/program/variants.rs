@@ -69,7 +69,7 @@ fn tables_remake_their_own_outputs_and_nothing_else() {
 #[test]
 fn an_export_comes_back_as_a_flipbook_from_its_atlas_its_folder_or_its_gif() {
     let folder = Folder::new();
-    let flags = "--frames 5 --seconds 0.5 --view 16,0,64,16 --no-glow --background transparent";
+    let flags = "--frames 5 --seconds 0.5 --view 16,0,64,64 --no-glow --background transparent";
     folder.write("dart.toml", DART);
     for output in ["s.png --as sheet --trim --extrude 1", "frames --as frames", "s.gif"] {
         folder.run(&format!("export dart.toml -o {output} {flags}")).succeeds();
@@ -77,10 +77,10 @@ fn an_export_comes_back_as_a_flipbook_from_its_atlas_its_folder_or_its_gif() {
     for sprite in ["s.json", "frames", "s.gif"] {
         let keys = format!("burst = 1\nsprite = '{sprite}'\nflipbook = {{ frame = 3 }}\nsize = 64\nblend = 'alpha'");
         folder.write("again.toml", format!("[[emitter]]\n{keys}"));
-        folder.run("export again.toml -o again.png --at 0.1 --view 0,0,64,16 --no-glow --force").succeeds();
+        folder.run("export again.toml -o again.png --at 0.1 --view 0,0,64,64 --no-glow --force").succeeds();
         let [again, original] = ["again.png", "frames/frame_0003.png"].map(|name| folder.picture(name));
         assert!(
-            (0..64).all(|x| again[(x, 8)].0.into_iter().zip(original[(x, 8)].0).all(|(a, b)| a.abs_diff(b) <= 3)),
+            (0..64).all(|x| again[(x, 32)].0.into_iter().zip(original[(x, 32)].0).all(|(a, b)| a.abs_diff(b) <= 3)),
             "{sprite}"
         );
     }

@@ -44,7 +44,7 @@ fn a_world_built_by_hand_is_saved_and_its_recording_replays() {
         window.xdotool(&format!("mousemove {from} mousedown 1 sleep 0.1 mousemove {to} sleep 0.1 mouseup 1"))
     };
     let has_wall = |y, wanted| {
-        eventually("the wall", || ((window.screen().pixel(450, y) == [14, 88, 82]) == wanted).then_some(()))
+        eventually("the wall", || ((window.screen().pixel(400, y) == [14, 88, 82]) == wanted).then_some(()))
     };
     window.click(450, 200);
     window.xdotool("key w");

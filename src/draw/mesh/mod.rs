@@ -54,7 +54,7 @@ pub(crate) struct Mesh {
     layout: ListLayout,
     /// Those that are made before their turn: the mixed layer's, or the bodies of liquids.
     early: Quads,
-    /// By the first row of each item of the mixed layer: its vertices among those.
+    /// By the first row of each item of the mixed layer: its quads among those.
     spans: Vec<Range<u32>>,
 }
 
@@ -64,11 +64,11 @@ impl Mesh {
     }
 
     pub fn vertices(&self) -> &[Vertex] {
-        &self.quads.vertices
+        self.quads.list.as_flattened()
     }
 
     pub fn clear(&mut self) {
-        self.quads.vertices.clear();
+        self.quads.list.clear();
     }
 
     pub fn build(&mut self, scene: &Scene<'_>) {
@@ -88,7 +88,7 @@ impl Mesh {
                 drops::push(scene, drops, count, [quads, early]);
             });
         }
-        quads.vertices.append(&mut early.vertices);
+        quads.list.append(&mut early.list);
         for block in shown(Layer::Ribbons) {
             push_block(scene, &source, block, quads, &mut |_, _| {});
         }
@@ -109,14 +109,14 @@ impl Mesh {
                 push_block(scene, &source, block, quads, &mut |_, _| {});
             } else if block.layer == Layer::Mixed {
                 for span in layout.order_of(block).iter().map(|&row| &spans[row as usize]) {
-                    quads.vertices.extend_from_slice(&early.vertices[span.start as usize..span.end as usize]);
+                    quads.list.extend_from_slice(&early.list[span.start as usize..span.end as usize]);
                 }
             }
         }
     }
 }
 
-/// `note` hears of the vertices that each item of a mixed `block` has made.
+/// `note` hears of the quads that each item of a mixed `block` has made.
 fn push_block(
     scene: &Scene<'_>,
     source: &ListSource<'_>,

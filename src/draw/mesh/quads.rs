@@ -48,22 +48,22 @@ impl Corner {
 
 #[derive(Default)]
 pub(super) struct Quads {
-    pub vertices: Vec<Vertex>,
+    pub list: Vec<[Vertex; 4]>,
     pub to_output: Vec2,
 }
 
 impl Quads {
     pub fn begin(&mut self, to_output: Vec2) {
-        self.vertices.clear();
+        self.list.clear();
         self.to_output = to_output;
     }
 
-    /// The vertices that `add` adds.
+    /// The quads that `add` adds.
     #[inline(always)]
     pub fn span_of(&mut self, add: impl FnOnce(&mut Self)) -> Range<u32> {
-        let first = self.vertices.len() as u32;
+        let first = self.list.len() as u32;
         add(self);
-        first..self.vertices.len() as u32
+        first..self.list.len() as u32
     }
 
     /// The `corners` go round from the texture's top left to its top right, and on.
@@ -80,7 +80,7 @@ impl Quads {
             return;
         }
         for _ in 0..copies as u32 {
-            self.vertices.extend_from_slice(&quad);
+            self.list.push(quad);
             quad.iter_mut().for_each(|vertex| vertex.color[3] = 0);
         }
     }

@@ -12,7 +12,7 @@ use crate::draw::ribbons::Ends;
 use crate::draw::ribs::{self, End, LONGEST_MITRE, Path, Rib};
 use crate::math::level::with_lanes;
 
-/// `note` hears of each row's vertices.
+/// `note` hears of each row's quads.
 pub(super) fn push(
     scene: &Scene<'_>,
     (material, skin): (&Material, Skin<'_>),

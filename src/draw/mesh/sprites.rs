@@ -47,7 +47,7 @@ struct Laid {
 }
 
 impl SpriteChunk<'_> {
-    /// In the mixed layer, `note` hears of each row's vertices.
+    /// In the mixed layer, `note` hears of each row's quads.
     #[inline(always)]
     pub fn push<L: Lanes>(&self, l: L, quads: &mut Quads, note: &mut dyn FnMut(usize, Range<u32>)) {
         let material = self.material;
@@ -58,14 +58,14 @@ impl SpriteChunk<'_> {
         for at in (0..self.count).step_by(L::WIDTH) {
             let shown = self.lay_out(l, look, at, &mut laid);
             for lane in set_bits(shown).map(|lane| lane % MAX_WIDTH) {
-                let first = quads.vertices.len() as u32;
+                let first = quads.list.len() as u32;
                 if is_one_quad {
                     self.push_whole(&laid, lane, at + lane, quads);
                 } else {
                     self.push_in_parts(&laid, lane, at + lane, quads);
                 }
                 if material.is_mixed {
-                    note(at + lane, first..quads.vertices.len() as u32);
+                    note(at + lane, first..quads.list.len() as u32);
                 }
             }
         }
@@ -142,18 +142,17 @@ impl SpriteChunk<'_> {
         let right = pair(&laid.right, lane) * quads.to_output * cell.growth.x;
         let up = pair(&laid.up, lane) * quads.to_output * cell.growth.y;
         let [left_u, top_v, right_u, bottom_v] = cell.edges.to_array();
-        let quad = |color: [u8; 4]| {
-            [
-                Vertex { position: (centre + up - right).into(), uv: [left_u, top_v], color },
-                Vertex { position: (centre + up + right).into(), uv: [right_u, top_v], color },
-                Vertex { position: (centre - up + right).into(), uv: [right_u, bottom_v], color },
-                Vertex { position: (centre - up - right).into(), uv: [left_u, bottom_v], color },
-            ]
-        };
-        let [red, green, blue, alpha] = laid.bytes[lane].to_le_bytes();
-        quads.vertices.extend_from_slice(&quad([red, green, blue, alpha]));
+        let color = laid.bytes[lane].to_le_bytes();
+        let mut quad = [
+            Vertex { position: (centre + up - right).into(), uv: [left_u, top_v], color },
+            Vertex { position: (centre + up + right).into(), uv: [right_u, top_v], color },
+            Vertex { position: (centre - up + right).into(), uv: [right_u, bottom_v], color },
+            Vertex { position: (centre - up - right).into(), uv: [left_u, bottom_v], color },
+        ];
+        quads.list.push(quad);
         for _ in 1..laid.copies[lane] {
-            quads.vertices.extend_from_slice(&quad([red, green, blue, 0]));
+            quad.iter_mut().for_each(|vertex| vertex.color[3] = 0);
+            quads.list.push(quad);
         }
     }
 

@@ -75,7 +75,7 @@ fn the_sample_plays_on_as_it_did_and_keeps_its_materials_when_others_are_added()
     let wax = play(SAMPLE).after(0).count_of("wax");
     assert!(wax > 0 && play(&reordered).after(0).count_of("wax") == wax);
     let renamed = SAMPLE.replace("'wax'", "'tallow'");
-    assert!(read(&renamed, None, None).unwrap().advice().iter().any(|line| line.contains("\"wax\" is no material")));
+    assert!(read(&renamed, None, None).unwrap().warnings.iter().any(|line| line.contains("\"wax\" is no material")));
     assert_eq!(play(&renamed).after(0).counts().live, play(SAMPLE).after(0).counts().live);
 }
 

@@ -28,14 +28,14 @@ const WORLD: &[u8] = include_bytes!("../../../tests/data/recording-2-world.jsonl
 /// Format 2, with all of the motion that has since been corrected.
 const FAULTS: &[u8] = include_bytes!("../../../tests/data/recording-2-faults.jsonl");
 
-/// Format 3, with a fill, the brush, clearing and a rewind.
+/// Format 3, with a material, bodies, fills, the brush, clearing and a rewind.
 const SAMPLE_3: &[u8] = include_bytes!("../../../tests/data/recording-3.jsonl");
 
 #[test]
 fn the_sample_of_format_3_replays_to_its_hash() {
     let recording = read(SAMPLE_3).unwrap();
     assert_eq!(replay(&recording, 3), recording.ending.unwrap().state.0);
-    let entries = ["matter", "brush", "clear_below", "rewind"];
+    let entries = ["materials", "body", "matter", "brush", "clear_below", "rewind"];
     assert!(entries.iter().all(|entry| str::from_utf8(SAMPLE_3).unwrap().contains(&format!(",\"{entry}\":"))));
 }
 

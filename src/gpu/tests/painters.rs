@@ -35,6 +35,7 @@ fn errors(first: &Image, second: &Image) -> (f32, f32) {
 fn every_preset_and_world_looks_the_same_under_both_painters() {
     let Some(gpu) = gpu() else { return };
     let mut studios = PAINTERS.map(|painter| Studio::on(&gpu, painter));
+    let mut unlike = Vec::new();
     for (index, (name, playable)) in presets::playables().enumerate() {
         let workload = Workload::of_playable(name, &playable, BakeOptions::default(), Config::small().capacity, [0]);
         let mut simulation = Simulation::new(workload.config(Config::small())).unwrap();
@@ -55,11 +56,14 @@ fn every_preset_and_world_looks_the_same_under_both_painters() {
             });
             let (mean, worst) = errors(&on_gpu, &on_workers);
             println!("{name} after {steps} more steps: mean {mean:.3}, worst {worst:.1}");
-            assert!(mean <= 1.5 && worst <= 12.0, "{name}");
+            if mean > 1.5 || worst > 12.0 {
+                unlike.push((name, steps));
+            }
             brightest = brightest.max(*on_workers.pixels.iter().flat_map(|pixel| &pixel[..3]).max().unwrap());
         }
         assert!(brightest > 60, "{name} never shows");
     }
+    assert_eq!(unlike, []);
 }
 
 #[test]

@@ -65,8 +65,9 @@ unsafe fn call(instance: *mut Instance, work: impl FnOnce(&mut Instance) -> Resu
 
 /// Defines functions that take a runtime first and return a message. A body has the module's promises about pointers.
 macro_rules! functions {
-    ($(fn $name:ident($instance:ident $(, $argument:ident: $type:ty)*) $body:block)*) => {
+    ($($(#[$attribute:meta])* fn $name:ident($instance:ident $(, $argument:ident: $type:ty)*) $body:block)*) => {
         $(
+            $(#[$attribute])*
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $name(instance: *mut Instance $(, $argument: $type)*) -> Message {
                 // SAFETY: see the top of the file.
@@ -124,6 +125,7 @@ functions! {
         output.set(word_of(instance.runtime.add(&read_effect(files, count)?)?));
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn sbx_add_preset(instance, name: *const c_char, effect: *mut u32) {
         let output = Output::new(effect, "effect")?;
         let preset = presets::effect_named(&text(name, "name")?).map_err(CallError::Preset)?;

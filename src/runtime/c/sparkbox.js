@@ -69,12 +69,6 @@ export class Runtime {
     return /** @type {Effect} */ (this.#result(0) ^ this.#mask);
   }
 
-  /** @param {string} name */
-  addPreset(name) {
-    this.#withCopies([name + "\0"], ([text]) => this.#functions.sbx_add_preset(this.#runtime, text, this.#results));
-    return /** @type {Effect} */ (this.#result(0) ^ this.#mask);
-  }
-
   /** @param {Effect} id @param {Bytes} effect @param {Record<string, Bytes>} images */
   reload(id, effect, images = {}) {
     this.#withFiles(effect, images, (files, count) => this.#functions.sbx_reload(this.#runtime, id ^ this.#mask, files, count));

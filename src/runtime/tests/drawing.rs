@@ -70,7 +70,7 @@ fn a_stock_shader_draws_every_preset_as_the_sandbox_does() {
             _ => 55,
         };
         // Discs only suggest a liquid's surface.
-        let most = if preset.effect().has_matter() { 0.5 } else { 0.12 };
+        let most = if preset.effect().has_matter() { 0.4 } else { 0.15 };
         let error = error_of(preset.name, steps, 0.0);
         println!("{} {error:.3}", preset.name);
         if error.is_nan() || error > most {

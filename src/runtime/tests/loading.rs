@@ -57,10 +57,11 @@ fn what_cannot_be_read_is_named() {
     let message =
         |text: &[u8]| Effect::from_bytes(text, |name| (name == "bad.png").then(|| vec![1; 9])).unwrap_err().to_string();
     assert!(
-        message(b"[[emitter]]\nsprite = 'Cargo.png'").contains("line 2: `sprite`: the image Cargo.png was not given")
+        message(b"[[emitter]]\nburst = 1\nsprite = 'Cargo.png'")
+            .contains("line 3: `sprite`: the image Cargo.png was not given")
     );
-    assert!(message(b"[[emitter]]\nsprite = 'bad.png'").contains("bad.png is not a PNG"));
-    assert!(message(b"[[emitter]]\nsprite = 'frames/'").contains("a folder of frames"));
+    assert!(message(b"[[emitter]]\nburst = 1\nsprite = 'bad.png'").contains("bad.png is not a PNG"));
+    assert!(message(b"[[emitter]]\nburst = 1\nsprite = 'frames/'").contains("a folder of frames"));
     assert!(message(b"[[wall]]\npoints = [[0, 0]]").contains("is a world"));
     assert!(message(&png(1, 1)).contains("is an image") && message(b"").contains("is empty"));
     assert!(message(&vec![b' '; (32 << 20) + 1]).contains("32 MiB"));

@@ -6,7 +6,7 @@ use super::walls::WallPass;
 use super::{launch, travel};
 use crate::math::lanes::Lanes;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::column::Extras;
+use crate::sim::column::{Column, Extras};
 use crate::sim::plan::Input;
 
 #[inline(always)]
@@ -47,6 +47,30 @@ pub(super) fn move_chunk<'a, L: Lanes, const HAS_FIELDS: bool>(
                 items.start += count;
             }
         }
+    }
+    packer
+}
+
+/// [`move_chunk`], for survivors that hold these columns, and their records.
+#[inline(always)]
+pub(super) fn move_recorded_survivors<'a, L: Lanes>(
+    l: L,
+    chunk: Chunk<'_>,
+    held: Extras,
+    mut packer: Packer<'a>,
+) -> Packer<'a> {
+    let Chunk { plan, passive, context, task, output, .. } = chunk;
+    let mut row = task.items.start;
+    while row < task.items.end {
+        let mut particles = Particles::load(l, passive, row, held, context.run.anchor_drifts);
+        particles.rare.record = l.load(passive.get(Column::Record, row, L::WIDTH));
+        let mut keep = l.first(task.items.end - row);
+        if plan.moving {
+            keep = travel::advance::<L, false>(l, context, &mut particles, keep, None, output);
+        }
+        packer.put(l, Column::Record, particles.rare.record, keep);
+        packer.push(l, &particles, keep, context.run.extras);
+        row += L::WIDTH;
     }
     packer
 }

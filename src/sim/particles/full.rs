@@ -16,6 +16,10 @@ use crate::sim::collide::grid::WallGrid;
 use crate::sim::plan::{Input, Run};
 
 pub(super) fn is_needed_by(run: &Run, context: &Context<'_>) -> bool {
+    run.extras.record || is_needed_apart_from_records(run, context)
+}
+
+pub(super) fn is_needed_apart_from_records(run: &Run, context: &Context<'_>) -> bool {
     run.is_ribbon
         || context.has_meetings()
         || !run.extras.is_common()

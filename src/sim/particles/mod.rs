@@ -44,6 +44,8 @@ use crate::math::level::{SimdLevel, with_lanes};
 enum Kernel<'a> {
     Common,
     CommonInFields,
+    /// In a game, for particles whose step does not depend on their records.
+    CommonWithRecords,
     Full,
     AmongWalls(&'a WallGrid),
     Matter(&'a Solved<'a>),
@@ -59,6 +61,7 @@ impl<'a> Kernel<'a> {
             (Some(solved), _) if run.kind.emitter.matter.is_some() => Self::Matter(solved),
             (None, _) if run.extras.heat => Self::MatterWithHeat,
             (_, Some(grid)) if meets_walls => Self::AmongWalls(grid),
+            _ if run.extras.record && is_common_but_for_records(run, context, inputs) => Self::CommonWithRecords,
             _ if full::is_needed_by(run, context) => Self::Full,
             _ if !inputs.plan.fields.is_empty() => Self::CommonInFields,
             _ => Self::Common,
@@ -68,6 +71,12 @@ impl<'a> Kernel<'a> {
     fn chunk_rows(self) -> usize {
         if matches!(self, Self::AmongWalls(_)) { MOVE_ROWS } else { CHUNK_ROWS }
     }
+}
+
+/// A floor and bounds go with each start.
+fn is_common_but_for_records(run: &Run, context: &Context<'_>, inputs: &Inputs<'_>) -> bool {
+    let is_placed = context.emitter.floor.is_some() || context.emitter.bounds.is_some();
+    !is_placed && inputs.plan.fields.is_empty() && !full::is_needed_apart_from_records(run, context)
 }
 
 pub(super) fn move_share(
@@ -110,7 +119,12 @@ pub(super) fn move_share(
                         walls.resolve(simd, &context, grid);
                         move_in_full(simd, chunk, Some(walls), packer)
                     }
-                    Kernel::Full | Kernel::AmongWalls(_) => move_in_full(simd, chunk, None, packer),
+                    Kernel::CommonWithRecords if let Input::Survivors(held) = chunk.task.input => {
+                        with_lanes!(simd, l => common::move_recorded_survivors(l, chunk, held, packer))
+                    }
+                    Kernel::Full | Kernel::CommonWithRecords | Kernel::AmongWalls(_) => {
+                        move_in_full(simd, chunk, None, packer)
+                    }
                     Kernel::Matter(solved) => with_lanes!(simd, l => matter::move_chunk(l, chunk, solved, packer)),
                     Kernel::MatterWithHeat => with_lanes!(simd, l => matter::copy_chunk(l, &chunk, packer)),
                 };

@@ -295,8 +295,9 @@ impl<'a> Packer<'a> {
         self.rows += l.bits(keep).count_ones() as usize;
     }
 
+    /// One column of the particles that are pushed next.
     #[inline(always)]
-    fn put<L: Lanes>(&mut self, l: L, column: Column, value: L::Word, keep: L::Mask) {
+    pub fn put<L: Lanes>(&mut self, l: L, column: Column, value: L::Word, keep: L::Mask) {
         l.store(l.pack(value, keep), self.window.get_mut(column, self.rows, L::WIDTH));
     }
 
