@@ -125,8 +125,7 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
         place = (own * 2.0 - 1.0) * in.half;
     }
 
-    // The pixels beside it show how sharp the edges of the erosion and of the ramp's steps may be. fwidth would look left
-    // from every other pixel, and up.
+    // The pixels beside it show how sharp the edges of the erosion and of the ramp's steps may be.
     let here = read_layers(in, place, scrolls, material);
     var edge = 1e-3;
     var tap = 0.0;

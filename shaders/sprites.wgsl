@@ -122,11 +122,22 @@ fn nearest_texel(uv: vec2f, in: Corner) -> vec4f {
     return textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + min(saturate(uv), vec2f(0.9999)) * in.sharp.zw), 0);
 }
 
+fn smooth_texel(place: vec2f, in: Corner) -> vec4f {
+    return sample_frame(in.cell.xy, in.cell.z, place / in.half * vec2f(0.5, -0.5), in.cell.w);
+}
+
 fn shade_sprite(in: Corner) -> vec4f {
     var place = in.place;
-    var texel = sample_frame(in.cell.xy, in.cell.z, place / in.half * vec2f(0.5, -0.5), in.cell.w);
+    var texel = smooth_texel(place, in);
     var ramp = saturate(in.half + 0.5 - abs(place));
-    var edge = max(fwidth(texel.a), 0.01);
+    let to_right = dpdx(place);
+    let to_below = dpdy(place);
+    var edge = 0.01;
+    if any(in.style.xy > vec2f(0.0)) {
+        // The workers look to the right and down too. fwidth would look the other way from every other pixel.
+        let beside = vec2f(smooth_texel(place + to_right, in).a, smooth_texel(place + to_below, in).a);
+        edge = max(abs(beside.x - texel.a) + abs(beside.y - texel.a), edge);
+    }
     if in.sharp.x > 0.0 {
         let uv = in_own_pixel(place, in);
         texel = nearest_texel(vec2f(uv.x, 1.0 - uv.y), in);

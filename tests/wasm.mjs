@@ -20,7 +20,7 @@ assert(names.length >= 39);
 for (const seconds of [0.25, 2]) {
   const { effects } = JSON.parse(sparkbox("check", ...names, "--seconds", `${seconds}`, "--json", "-"));
   for (const [index, name] of names.entries()) {
-    const runtime = await Runtime.create(module, 200000);
+    const runtime = await Runtime.create(module, 250000);
     runtime.play(runtime.add(asset(`${name}.toml`), images), { seed: 0 });
     runtime.update(seconds);
     assert.equal(runtime.hash().toString(16).padStart(16, "0"), effects[index].state_hash, name);

@@ -59,9 +59,6 @@ impl ImageSource<'_> {
         match find(&name.replace('\\', "/")) {
             Some(bytes) if bytes.len() > images::MAX_BYTES => Err(files::too_large(images::MAX_BYTES)),
             Some(bytes) => Ok(bytes),
-            None if Path::new(name).extension().is_none() => {
-                Err(Problem::new("was not given; if it is a folder of frames, export those as a sheet and name that"))
-            }
             None => Err(Problem::new("was not given with the effect")),
         }
     }

@@ -11,7 +11,7 @@ use super::frames::{self, MAX_SIDE};
 use crate::effect::sprite::{FrameGrid, Image};
 
 pub(super) const MAX_BYTES: usize = 96 << 20;
-const FORMATS: &str = if cfg!(target_family = "wasm") { "PNG or GIF" } else { "PNG, TIFF, JPEG or GIF" };
+const FORMATS: &str = if cfg!(sparkbox_runtime) { "PNG or GIF" } else { "PNG, TIFF, JPEG or GIF" };
 /// The name of the note in which a PNG keeps its columns, its rows and its number of frames.
 pub(super) const GRID_NOTE: &str = "sparkbox frames";
 

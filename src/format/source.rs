@@ -151,11 +151,10 @@ pub(super) fn read_effect(
     y_axis: Option<YAxis>,
 ) -> Result<Effect, Problem> {
     match content {
-        Content::Import if cfg!(target_family = "wasm") => {
-            Err(Problem::new("is a Particle Designer or Cocos effect; for the web, run `sparkbox convert` on it first"))
-        }
-        Content::Import | Content::OtherMarkup if cfg!(not(target_family = "wasm")) => {
-            designer::read(bytes, &mut images, y_axis)
+        #[cfg(sparkbox_runtime)]
+        Content::Import => Err(Problem::new("is a Particle Designer or Cocos effect; run `sparkbox convert` on it first")),
+        #[cfg(not(sparkbox_runtime))]
+        Content::Import | Content::OtherMarkup => designer::read(bytes, &mut images, y_axis)
         }
         Content::Effect | Content::OtherText => {
             native::read(&text::decode_exactly(bytes)?, &mut |name| images.sprite(name).map(Arc::new))

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(not(sparkbox_runtime))]
 use encoding_rs::{Encoding, UTF_8};
 
 use super::error::Problem;
 
 /// Goes by a byte-order mark, or else by the encoding that the file `declares`, or else takes UTF-8. With the
 /// text comes the name of its encoding, if bytes that were not valid in it had to be replaced.
-#[cfg(not(target_family = "wasm"))]
+#[cfg(not(sparkbox_runtime))]
 pub(super) fn decode<'a>(bytes: &'a [u8], declares: Option<&str>) -> (Cow<'a, str>, Option<&'static str>) {
     // A declaration that could be read without a mark is not in UTF-16, whatever it says.
     let declared = declares.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
@@ -17,8 +17,8 @@ pub(super) fn decode<'a>(bytes: &'a [u8], declares: Option<&str>) -> (Cow<'a, st
     (text, has_replaced.then(|| encoding.name()))
 }
 
-/// The runtime for the web reads only UTF-8.
-#[cfg(target_family = "wasm")]
+/// A game's runtime reads only UTF-8.
+#[cfg(sparkbox_runtime)]
 pub(super) fn decode<'a>(bytes: &'a [u8], _: Option<&str>) -> (Cow<'a, str>, Option<&'static str>) {
     let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     let replaced = matches!(text, Cow::Owned(_)).then_some("UTF-8");

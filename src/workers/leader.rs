@@ -25,8 +25,8 @@ use super::shelf::MatterShelf;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::timeline::Timeline;
-use crate::format::materials;
 use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner, Sizing};
+use crate::world::materials::Materials;
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]
@@ -100,10 +100,10 @@ pub(super) struct Leader {
 
 impl Leader {
     /// Takes its memory on the calling thread. `None` if the system refuses it.
-    pub fn new(config: &Config, owner: OwnerLink) -> Option<Self> {
+    pub fn new(config: &Config, owner: OwnerLink, materials: &Arc<Materials>) -> Option<Self> {
         let unpublished = ParticleBuffer::new(memory::arena(config.capacity, 0)?);
         let mut planner = Planner::new(Sizing::whole(config.capacity), config.seed);
-        planner.set_materials(&materials::built_in());
+        planner.set_materials(materials);
         Some(Self {
             owner,
             planner,

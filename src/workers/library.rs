@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::effect::baked::BakedEffect;
-use crate::sim::collide::grid::WallGrid;
 use crate::sim::{EffectId, MAX_EFFECTS, MAX_LOADED_KINDS};
 
 pub(super) type EffectTable = Vec<Option<Arc<BakedEffect>>>;
@@ -11,12 +10,13 @@ pub(super) type EffectTable = Vec<Option<Arc<BakedEffect>>>;
 pub(super) struct Library {
     effects: EffectTable,
     replaced: Vec<Arc<BakedEffect>>,
-    grids: Vec<Arc<WallGrid>>,
+    /// Walls and materials.
+    tables: Vec<Arc<dyn Send + Sync>>,
 }
 
 impl Library {
     pub fn new() -> Self {
-        Self { effects: vec![None; MAX_EFFECTS], replaced: Vec::new(), grids: Vec::new() }
+        Self { effects: vec![None; MAX_EFFECTS], replaced: Vec::new(), tables: Vec::new() }
     }
 
     pub fn free_id(&self) -> Option<EffectId> {
@@ -46,9 +46,9 @@ impl Library {
         }
     }
 
-    pub fn keep_walls(&mut self, grid: &Arc<WallGrid>) {
-        self.grids.retain(|old| Arc::strong_count(old) > 1 && !Arc::ptr_eq(old, grid));
-        self.grids.push(grid.clone());
+    pub fn keep(&mut self, table: Arc<dyn Send + Sync>) {
+        self.tables.retain(|old| Arc::strong_count(old) > 1 && !Arc::ptr_eq(old, &table));
+        self.tables.push(table);
     }
 
     pub fn copy_to(&self, table: &mut EffectTable) {

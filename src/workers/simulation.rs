@@ -26,6 +26,7 @@ use super::timeline::Replay;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakedEffect, burst_size};
+use crate::format::materials;
 use crate::platform::host::usable_cores;
 use crate::sim::EffectId;
 use crate::sim::command::{Command, PromisedMatter, TimedCommand};
@@ -78,7 +79,10 @@ impl Simulation {
         let waker = OwnerWaker(parker.unparker().clone(), config.waker.clone());
         let (mailbox, requests, receipts) = Mailbox::new();
         let owner = OwnerLink { requests, receipts, waker: waker.clone(), trace: config.trace.clone() };
-        let leader = Leader::new(&config, owner).ok_or_else(|| config.out_of_memory())?;
+        let materials = materials::built_in();
+        let mut library = Library::new();
+        library.keep(materials.clone());
+        let leader = Leader::new(&config, owner, &materials).ok_or_else(|| config.out_of_memory())?;
         let leaders_config = config.clone();
         let lead = move |leadership| {
             #[cfg(test)]
@@ -91,7 +95,7 @@ impl Simulation {
             pool: pool.map_err(SimError::Spawn)?,
             config,
             mailbox,
-            library: Library::new(),
+            library,
             refused: 0,
             draw: (DrawRequest::Nothing, 0),
             saved: Vec::with_capacity(USUAL_SAVES),
@@ -230,8 +234,10 @@ impl Simulation {
     }
 
     pub(crate) fn send(&mut self, command: Command) -> Result<(), SimError> {
-        if let Command::Walls(Some(grid)) = &command {
-            self.library.keep_walls(grid);
+        match &command {
+            Command::Walls(Some(grid)) => self.library.keep(grid.clone()),
+            Command::Materials(materials) => self.library.keep(materials.clone()),
+            _ => {}
         }
         let restarts = matches!(command, Command::Restart);
         self.request(Request::Command(command))?;

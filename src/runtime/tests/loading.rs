@@ -61,7 +61,6 @@ fn what_cannot_be_read_is_named() {
             .contains("line 3: `sprite`: the image Cargo.png was not given")
     );
     assert!(message(b"[[emitter]]\nburst = 1\nsprite = 'bad.png'").contains("bad.png is not a PNG"));
-    assert!(message(b"[[emitter]]\nburst = 1\nsprite = 'frames/'").contains("a folder of frames"));
     assert!(message(b"[[wall]]\npoints = [[0, 0]]").contains("is a world"));
     assert!(message(&png(1, 1)).contains("is an image") && message(b"").contains("is empty"));
     assert!(message(&vec![b' '; (32 << 20) + 1]).contains("32 MiB"));

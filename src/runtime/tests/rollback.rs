@@ -185,9 +185,7 @@ fn memory_follows_the_capacity() {
         let fire = runtime.add(&fire).unwrap();
         runtime.play(fire, ORIGIN).unwrap();
         runtime.update(1.0);
-        println!("an atlas of {}x{}", runtime.atlas().width(), runtime.atlas().height());
         (ledger.bytes() as usize - runtime.atlas().pixels().len()) as f64 / 1e6
     });
-    println!("{megabytes:?}");
     assert!(megabytes[0] < 4.0 && megabytes[1] < 14.0 && megabytes[2] > 5.0 * megabytes[1], "{megabytes:?}");
 }
