@@ -6,12 +6,13 @@ use glam::Vec3;
 
 use super::Effect;
 
-/// A fan of more degrees points nowhere, and nor does an effect whose strongest jet has less of its momentum.
+/// An emitter whose fan is wider than this many degrees has no direction.
 const WIDEST_JET: f32 = 240.0;
+/// An effect has no direction if its strongest jet has less than this share of its momentum.
 const LEAST_SHARE_OF_JET: f32 = 0.25;
 
 pub(crate) const SCALES: RangeInclusive<f32> = 0.001..=1000.0;
-/// From its start, what an effect that needs a target gets in the window if nothing gives it one.
+/// The target that the window uses when an effect needs one and has none. It is measured from the effect's start.
 pub(crate) const USUAL_TARGET: Vec3 = Vec3::new(300.0, 0.0, 0.0);
 
 /// The angle, the scale and the target that an effect is started with. The default plays it as its file says.
@@ -28,7 +29,7 @@ impl Default for Aim {
     }
 }
 
-/// What to say of one that is not valid.
+/// The message for an aim that is not valid.
 pub(crate) fn limits() -> String {
     format!("an angle and a target must be finite, and a scale from {} to {}", SCALES.start(), SCALES.end())
 }
@@ -58,21 +59,23 @@ impl Aim {
         self.angle.is_finite() && SCALES.contains(&self.scale) && self.target.is_none_or(Vec3::is_finite)
     }
 
-    /// The angle, from 0 to 1.
+    /// The angle in turns, from 0 to 1.
     pub(crate) fn turns(self) -> f32 {
         self.angle.rem_euclid(360.0) / 360.0
     }
 }
 
 impl Effect {
-    /// The way that most of what a click starts is launched, in degrees. The Aim tool turns that to where its drag points.
-    /// It is 0 where launches have no common way, and for an effect with a target, which is designed along the x axis.
+    /// The main direction in which a click launches particles, in degrees. The Aim tool turns this direction to follow
+    /// its drag. It is 0 if launches have no common direction, and for an effect with a target, which lies along the x
+    /// axis.
     pub(crate) fn launch_direction(&self) -> f32 {
         if self.first_needing_target().is_some() {
             return 0.0;
         }
         let mut all_momentum = 0.0;
-        let mut strongest = (0.0, 0.0);
+        let mut jet_momentum = 0.0;
+        let mut jet_direction = 0.0;
         for emitter in self.roots() {
             let seconds = emitter.duration.map_or(1.0, |time| time.at(0.5).min(1.0));
             let births = emitter.burst.map_or(0.0, |burst| burst.at(0.5))
@@ -80,11 +83,12 @@ impl Effect {
             let speed = emitter.speed.at(0.5);
             let momentum = births * speed.abs();
             all_momentum += momentum;
-            let has_a_way = !emitter.outward && emitter.spread.at(0.5) <= WIDEST_JET;
-            if has_a_way && momentum > strongest.0 {
-                strongest = (momentum, emitter.direction.at(0.5) + if speed < 0.0 { 180.0 } else { 0.0 });
+            let is_jet = !emitter.outward && emitter.spread.at(0.5) <= WIDEST_JET;
+            if is_jet && momentum > jet_momentum {
+                jet_momentum = momentum;
+                jet_direction = emitter.direction.at(0.5) + if speed < 0.0 { 180.0 } else { 0.0 };
             }
         }
-        if strongest.0 >= all_momentum * LEAST_SHARE_OF_JET { strongest.1 } else { 0.0 }
+        if jet_momentum >= all_momentum * LEAST_SHARE_OF_JET { jet_direction } else { 0.0 }
     }
 }

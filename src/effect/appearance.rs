@@ -9,15 +9,15 @@ use super::emitter::Emitter;
 use super::parts::Flipbook;
 use super::sampled::{SAMPLES, SampledCurve};
 use super::sprite::{Builtin, Image, Sprite};
-use super::values::{Channels, Frames, Gradient};
+use super::values::{Channels, Frames, Gradient, Span};
 use super::{Effect, builtin};
 use crate::math::approx::sin;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
 use crate::math::random::{self, Draw};
 
 /// A sprite's average is taken from about this many pixels along each side.
-const AVERAGED: u32 = 128;
-/// A ramp is an image with so many pixels a side, whose colours follow each other in reading order.
+const AVERAGE_SAMPLES: u32 = 128;
+/// A ramp is an image with this many pixels a side, whose colours follow each other in reading order.
 pub(crate) const RAMP_SIDE: u32 = 16;
 
 #[derive(Debug)]
@@ -29,16 +29,16 @@ pub(crate) struct Appearance {
     pub flipbook: Flipbook,
     /// Height over width.
     pub aspect: f32,
-    /// What multiplies that over life, unless it is always 1.
+    /// Multiplies `aspect` over life. `None` if it is always 1.
     pub aspects: Option<Box<SampledCurve<f32>>>,
-    /// With its columns and rows, of which the first frame counts.
+    /// The matte image, with its columns and rows of frames. Only the first frame is used.
     pub matte: Option<(Sprite, UVec2)>,
     pub ramp: Option<Arc<Image>>,
     /// The length and the breadth of a typical particle's quad.
     pub quad: Vec2,
-    /// Over life, if its sprites erode or are rings: the erosion, and the ring's width.
+    /// The erosion and the ring's width over life, if the sprites erode or are rings.
     pub styles: Option<Box<[SampledCurve<f32>; 2]>>,
-    /// From head to tail, if it has ribbons: what multiplies their colour, and their width.
+    /// The factors on a ribbon's colour and width from its head to its tail, if the emitter has ribbons.
     pub along_ribbon: Option<Box<(SampledCurve<Vec4>, SampledCurve<f32>)>>,
     has_one_size: bool,
     palette: Vec<Vec4>,
@@ -50,26 +50,10 @@ impl Appearance {
     pub fn bake(effect: &Effect, emitter: &Emitter) -> Self {
         let colors =
             SampledCurve::of(|t| emitter.color.at(t, emitter.color_space) * Vec4::ONE.with_w(emitter.opacity.at(t)));
-        let (sprite, flipbook, aspect) = match effect.images.get(&emitter.sprite.0) {
-            Some(image) => {
-                let grid = effect.flipbook_of(emitter);
-                let aspect = (image.height * grid.columns) as f32 / (image.width * grid.rows) as f32;
-                (Sprite::Image(image.clone()), grid, aspect)
-            }
-            None => {
-                let builtin = Builtin::named(&emitter.sprite.0).unwrap_or(Builtin::Dot);
-                let side = builtin.variants_across();
-                let mut variants = Flipbook { columns: side, rows: side, ..Flipbook::default() };
-                (variants.fps, variants.random_start) = (Some(0.0), true);
-                (Sprite::Builtin(builtin), variants, 1.0)
-            }
-        };
+        let (sprite, flipbook, sprite_aspect) = sprite_of(effect, emitter);
+        let aspect = emitter.aspect.unwrap_or(sprite_aspect);
         let sizes = SampledCurve::of(|t| emitter.size_curve.at(t));
-        let aspect = emitter.aspect.unwrap_or(aspect);
-        let [start, end] = [emitter.size, emitter.end_size.unwrap_or(emitter.size)]
-            .map(|size| (size.min.max(0.0) + size.max.max(0.0)) / 2.0);
-        let width = (start + end) / 2.0 * sizes.samples().iter().sum::<f32>() / SAMPLES as f32;
-        let quad = Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect);
+        let quad = typical_quad(emitter, &sizes, aspect);
         let has_one_size = sizes.samples().iter().all(|&size| size == sizes.samples()[0]);
         let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
         let ring = emitter.ring.clone().unwrap_or_default();
@@ -101,18 +85,18 @@ impl Appearance {
         }
     }
 
-    /// Has each particle show its own frame of a `sheet` of shards.
+    /// Makes each particle show its own frame of a `sheet` of shards.
     pub fn show_shards(&mut self, sheet: Arc<Image>) {
         if let Some(grid) = sheet.grid {
-            // Two that rise would be a range, so all are listed twice.
+            // A list of exactly two frames would be read as a range, so every frame is listed twice.
             let frame = Some(Frames((0..grid.frames).chain(0..grid.frames).collect()));
             self.flipbook = Flipbook { columns: grid.columns, rows: grid.rows, frame, ..Flipbook::default() };
         }
         self.sprite = Sprite::Image(sheet);
     }
 
-    /// What a point needs to shine as the sprite would: the mean premultiplied colour, and the factor
-    /// that turns that display value into light.
+    /// The sprite's mean premultiplied colour, with the factor that turns this display value into light in `w`.
+    /// A particle that is drawn as a point uses it to be as bright as its sprite.
     pub fn average(&self) -> Vec4 {
         *self.average.get_or_init(|| match &self.sprite {
             Sprite::Builtin(name) => average(UVec2::splat(builtin::side(*name)), |x, y| builtin::pixel(*name, x, y)),
@@ -166,6 +150,30 @@ impl Appearance {
     }
 }
 
+/// An emitter's sprite, with its flipbook and the height over the width of one frame.
+fn sprite_of(effect: &Effect, emitter: &Emitter) -> (Sprite, Flipbook, f32) {
+    if let Some(image) = effect.images.get(&emitter.sprite.0) {
+        let flipbook = effect.flipbook_of(emitter);
+        let aspect = (image.height * flipbook.columns) as f32 / (image.width * flipbook.rows) as f32;
+        return (Sprite::Image(image.clone()), flipbook, aspect);
+    }
+    // Each particle shows one variant of a built-in sprite, so the flipbook starts at random and stands still.
+    let builtin = Builtin::named(&emitter.sprite.0).unwrap_or(Builtin::Dot);
+    let side = builtin.variants_across();
+    let variants = Flipbook { columns: side, rows: side, fps: Some(0.0), random_start: true, ..Flipbook::default() };
+    (Sprite::Builtin(builtin), variants, 1.0)
+}
+
+/// The length and the breadth of a particle of mean size and mean launch speed.
+fn typical_quad(emitter: &Emitter, sizes: &SampledCurve<f32>, aspect: f32) -> Vec2 {
+    let mean = |size: Span| (size.min.max(0.0) + size.max.max(0.0)) / 2.0;
+    let start = mean(emitter.size);
+    let end = mean(emitter.end_size.unwrap_or(emitter.size));
+    let width = (start + end) / 2.0 * sizes.samples().iter().sum::<f32>() / SAMPLES as f32;
+    Vec2::new(width + emitter.stretch * emitter.speed.at(0.5).abs(), width * aspect)
+}
+
+/// The sprite with this name, and its columns and rows of frames.
 fn sprite_named(effect: &Effect, name: &str) -> (Sprite, UVec2) {
     if let Some(image) = effect.images.get(name) {
         return (
@@ -192,28 +200,36 @@ fn ramp_image(ramp: &Gradient, emitter: &Emitter) -> Image {
     Image::new(RAMP_SIDE, RAMP_SIDE, (0..entries).map(|entry| color(entry).0).collect())
 }
 
-/// What `flicker` leaves of the alpha at an age in steps: between five and ten twinkles a second, each
-/// particle at its own rate.
+/// The factor that `flicker` puts on the alpha, at an age in steps. It follows a sine wave of five to ten cycles a
+/// second, and each particle has its own rate and phase.
 #[inline(always)]
 pub(crate) fn twinkle<L: Lanes>(l: L, flicker: f32, identity: L::Word, age: L::Real) -> L::Real {
+    const SLOWEST_TURNS_PER_STEP: f32 = 1.0 / 12.0;
+    /// One random number gives both the rate and the phase. Many turns of phase make the two look unrelated.
+    const PHASE_TURNS: f32 = 61.0;
     let own = random::unit(l, identity, Draw::Flicker);
-    l.real(1.0) - (sin(l, own * 61.0 + age * (own + 1.0) * (1.0 / 12.0)) * 0.5 + 0.5) * flicker
+    let turns = own * PHASE_TURNS + age * (own + 1.0) * SLOWEST_TURNS_PER_STEP;
+    l.real(1.0) - (sin(l, turns) * 0.5 + 0.5) * flicker
 }
 
 #[inline(always)]
 fn drawn_channel<L: Lanes>(l: L, channels: &Channels, identity: L::Word, first: Draw, index: usize) -> L::Real {
-    let (span, bits) = (channels.0[index], random::derive(l, identity, first as u32 + index as u32));
+    let span = channels.0[index];
+    let bits = random::derive(l, identity, first as u32 + index as u32);
     l.saturate(random::to_unit(l, bits) * (span.max - span.min) + span.min)
 }
 
 fn average(size: UVec2, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec4 {
-    // An odd stride, so that it does not fall in with a pattern in the image.
-    let along = |side: u32| (0..side).step_by(((side / AVERAGED) | 1) as usize);
+    // The stride is odd, so that it does not alias with a pattern in the image.
+    let along = |side: u32| (0..side).step_by(((side / AVERAGE_SAMPLES) | 1) as usize);
     let texels = along(size.y).flat_map(|y| along(size.x).map(move |x| (x, y))).map(|(x, y)| {
         let straight = Vec4::from_array(pixel(x, y).map(f32::from)) / 255.0;
         let texel = straight.truncate() * straight.w;
         texel.extend(texel.max_element() * texel.max_element())
     });
     let sum: Vec4 = texels.sum();
-    (sum / (along(size.x).len() * along(size.y).len()) as f32).with_w(sum.w / sum.truncate().max_element().max(1e-6))
+    let count = along(size.x).len() * along(size.y).len();
+    // Light is about the square of a display value, so this factor is the mean square over the mean.
+    let to_light = sum.w / sum.truncate().max_element().max(1e-6);
+    (sum / count as f32).with_w(to_light)
 }

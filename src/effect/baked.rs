@@ -32,8 +32,9 @@ pub(crate) struct BakedEffect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Particles,
-    /// These two are the segments that another kind's particles make.
+    /// The segments that another kind's particles leave behind.
     Trail,
+    /// The segments of the bolts that another kind's particles make.
     Beam,
 }
 
@@ -41,15 +42,16 @@ pub(crate) enum Role {
 #[derive(Debug)]
 pub(crate) struct Kind {
     pub emitter: Emitter,
-    /// The emitter's place in its file.
+    /// The emitter's index in its file.
     pub index: usize,
     pub role: Role,
-    /// The place among the effect's kinds of the segments that its particles make.
+    /// The index among the effect's kinds of the trail or beam that its particles make.
     pub ribbon: Option<usize>,
-    /// The place of the matter that its particles become; and whether it is such matter itself.
+    /// The index among the effect's kinds of the matter that its particles become.
     pub deposit: Option<usize>,
+    /// Whether this kind is the matter that another kind's particles become.
     pub is_deposit: bool,
-    /// Of matter: its file gives it no colour, so it has its material's.
+    /// Whether the file gives the emitter no colour. Matter then has the colour of its material.
     pub is_plain: bool,
     pub starts_at_once: bool,
     /// What each trigger starts, indexed by cause.
@@ -61,17 +63,18 @@ pub(crate) struct Kind {
     pub target: Option<Vec3>,
     pub noise: Option<CurlNoise>,
     pub mask: Option<Arc<Mask>>,
-    /// Its path, if that is used, and the share of it at which a particle that follows it is.
+    /// The path, if particles are born along it or follow it.
     pub track: Option<Track>,
+    /// How far along the path a following particle is over life, from 0 to 1.
     pub follow: Option<Box<SampledCurve<f32>>>,
     pub shards: Option<Arc<Shards>>,
-    /// These two are its effect's.
+    /// `order` and `warm_up_steps` are copied from the effect.
     pub order: DrawOrder,
     pub warm_up_steps: u32,
-    /// What multiplies the speed, the drag, the gravity and the seeking over life, unless it is always 1.
+    /// The factors on the speed, the drag, the gravity and the seeking over life. `None` if all are always 1.
     pub motion: Option<Box<SampledCurve<Vec4>>>,
     pub appearance: Appearance,
-    /// These two are its [`BakeOptions`].
+    /// `period` and `edition` are copied from the [`BakeOptions`].
     pub period: Option<u32>,
     pub edition: Edition,
 }
@@ -84,7 +87,7 @@ pub(crate) struct BakeOptions {
     pub edition: Edition,
 }
 
-/// Whose rules of motion an effect follows. The earlier ones are numbered as the recordings that replay by them.
+/// The version of the rules of motion that an effect follows. Recordings of format 1 and 2 replay by the earlier ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Edition {
     First,
@@ -127,12 +130,16 @@ impl Kind {
     fn bake(effect: &Effect, index: usize, options: BakeOptions) -> Self {
         let mut emitter = effect.emitters[index].clone();
         if let Some(matter) = emitter.matter {
-            dress(&mut emitter, matter);
+            apply_matter_look(&mut emitter, matter);
         } else if options.period.is_some() && emitter.is_endless() {
             trade_cap_for_rate(&mut emitter);
         }
-        if emitter.sprite == Emitter::default().sprite && (emitter.ring.is_some() || emitter.beam.is_some()) {
-            emitter.sprite = ImageName(if emitter.beam.is_some() { "beam" } else { "square" }.into());
+        if emitter.sprite == Emitter::default().sprite {
+            if emitter.beam.is_some() {
+                emitter.sprite = ImageName("beam".into());
+            } else if emitter.ring.is_some() {
+                emitter.sprite = ImageName("square".into());
+            }
         }
         let shards = (emitter.shape == Shape::Pieces).then(|| cut_into_shards(effect, &mut emitter));
         let children = emitter.triggers().map(|trigger| {
@@ -141,12 +148,12 @@ impl Kind {
         });
         let mut all_triggers = effect.emitters.iter().flat_map(Emitter::triggers).flatten();
         let inherits_color = all_triggers.any(|trigger| trigger.inherit_color && trigger.emit.0 == emitter.name);
-        let mask = effect.images.get(&emitter.mask.0).filter(|_| emitter.shape == Shape::Image);
+        let mask = if emitter.shape == Shape::Image { effect.images.get(&emitter.mask.0) } else { None };
         let uses_path = emitter.shape == Shape::Path || emitter.follow().is_some();
         let mut kind = Self {
-            track: emitter.path.as_ref().filter(|_| uses_path).map(Track::of),
+            track: if uses_path { emitter.path.as_ref().map(Track::of) } else { None },
             follow: emitter.follow().map(|follow| Box::new(SampledCurve::of(|t| follow.at(t)))),
-            is_plain: is_plain(&effect.emitters[index]),
+            is_plain: has_default_color(&effect.emitters[index]),
             starts_at_once: effect.starts_at_once(index),
             children,
             has_triggers: children.iter().any(Option::is_some),
@@ -157,7 +164,7 @@ impl Kind {
             motion: motion(&emitter),
             period: options.period,
             edition: options.edition,
-            ..Self::plain(effect, emitter, index, Role::Particles)
+            ..Self::basic(effect, emitter, index, Role::Particles)
         };
         if let Some(shards) = &shards {
             kind.appearance.show_shards(shards.sheet.clone());
@@ -165,7 +172,8 @@ impl Kind {
         Self { shards, ..kind }
     }
 
-    fn plain(effect: &Effect, emitter: Emitter, index: usize, role: Role) -> Self {
+    /// A kind with its appearance, and with none of the optional features.
+    fn basic(effect: &Effect, emitter: Emitter, index: usize, role: Role) -> Self {
         Self {
             index,
             role,
@@ -193,17 +201,29 @@ impl Kind {
         }
     }
 
-    /// A segment has its particle's identity and clock. So its emitter is one whose colour and size are those of
-    /// the ribbon at its head, and [`Emitter::along_ribbon`] has the rest.
+    /// Bakes the kind of this kind's trail or beam. A segment has its particle's identity and clock, so the new emitter
+    /// describes the colour and the size at the ribbon's head. [`Emitter::along_ribbon`] gives the change towards the
+    /// tail.
     fn bake_ribbon(&self, effect: &Effect) -> Option<Self> {
-        let mut emitter = self.emitter.has_ribbon().then(|| self.emitter.clone())?;
-        (emitter.collide, emitter.stretch, emitter.flipbook, emitter.pixel) = (Collide::None, 0.0, None, None);
-        (emitter.matte, emitter.ramp) = (None, None);
+        if !self.emitter.has_ribbon() {
+            return None;
+        }
+        let mut emitter = Emitter {
+            collide: Collide::None,
+            stretch: 0.0,
+            flipbook: None,
+            pixel: None,
+            matte: None,
+            ramp: None,
+            ..self.emitter.clone()
+        };
         let Some(trail) = emitter.trail.clone() else {
             emitter.scroll += emitter.beam.as_ref()?.scroll;
-            return Some(Self::plain(effect, emitter, self.index, Role::Beam));
+            return Some(Self::basic(effect, emitter, self.index, Role::Beam));
         };
-        (emitter.sprite, emitter.size, emitter.end_size) = (trail.texture, trail.width, None);
+        emitter.sprite = trail.texture;
+        emitter.size = trail.width;
+        emitter.end_size = None;
         emitter.scroll = trail.scroll;
         emitter.blend = trail.blend.unwrap_or(emitter.blend);
         emitter.brightness = trail.brightness.unwrap_or(emitter.brightness);
@@ -211,13 +231,17 @@ impl Kind {
             emitter.size_curve = Curve::constant(1.0);
         }
         if trail.color.is_some() {
-            (emitter.color, emitter.opacity) = (Gradient::default(), Curve::constant(1.0));
-            (emitter.palette, emitter.start_color, emitter.end_color, emitter.flicker) = Default::default();
+            emitter.color = Gradient::default();
+            emitter.opacity = Curve::constant(1.0);
+            emitter.palette = Palette::default();
+            emitter.start_color = None;
+            emitter.end_color = None;
+            emitter.flicker = 0.0;
         }
-        Some(Self::plain(effect, emitter, self.index, Role::Trail))
+        Some(Self::basic(effect, emitter, self.index, Role::Trail))
     }
 
-    /// An emitter of one particle of matter, which lies on its parent's floor.
+    /// Bakes the kind for `becomes`: an emitter of one particle of matter, with the same floor as its parent.
     fn bake_deposit(&self, effect: &Effect) -> Option<Self> {
         let matter = self.emitter.becomes?;
         let mut emitter = Emitter {
@@ -228,24 +252,24 @@ impl Kind {
             floor: self.emitter.floor.clone().filter(|floor| !floor.kill),
             ..Emitter::default()
         };
-        dress(&mut emitter, matter);
-        let plain = Self::plain(effect, emitter, self.index, Role::Particles);
-        Some(Self { is_deposit: true, is_plain: true, edition: self.edition, ..plain })
+        apply_matter_look(&mut emitter, matter);
+        let basic = Self::basic(effect, emitter, self.index, Role::Particles);
+        Some(Self { is_deposit: true, is_plain: true, edition: self.edition, ..basic })
     }
 
-    /// The stream of one start of it, under that of its effect's start.
+    /// The random stream for one start of this kind, derived from the stream of its effect's `start`.
     pub fn stream_under(&self, start: Stream) -> Stream {
         self.seeded(start).unwrap_or_else(|| start.branch(self.index as u32))
     }
 
-    /// If it has a seed of its own.
+    /// The random stream that the emitter's own `seed` gives, if it has one.
     pub fn seeded(&self, parent: Stream) -> Option<Stream> {
-        /// No emitter has this place.
+        /// No emitter has this index, so seeded streams never collide with unseeded ones.
         const SEEDS: u32 = u32::MAX;
         self.emitter.seed.map(|seed| parent.branch(SEEDS).branch(seed))
     }
 
-    /// Whether where a particle starts depends on more than its own random numbers and a plain shape.
+    /// Whether a particle's birthplace depends on more than its own random numbers and a simple shape.
     pub fn has_rare_births(&self) -> bool {
         let has_tilted_shape = self.emitter.tilt != 0.0 && self.emitter.shape != Shape::Point;
         self.mask.is_some() || self.track.is_some() || self.counts_its_births() || has_tilted_shape
@@ -261,7 +285,7 @@ impl Kind {
         faces_even_fan || self.appearance.flipbook.dealt_frames().is_some()
     }
 
-    /// As sprites or as points. The particles of a beam are not.
+    /// Whether its rows are drawn as sprites or points. A beam's particles are drawn only through their bolts.
     pub fn is_drawn_as_sprites(&self) -> bool {
         self.role == Role::Particles && self.emitter.beam.is_none()
     }
@@ -281,8 +305,8 @@ impl Kind {
         self.emitter.beam.as_ref().map_or(1, |beam| beam.segments_per_bolt() as usize)
     }
 
-    /// Whether an edited emitter is this one: by name, or by place where it has none. Particles never become matter,
-    /// since they may lie anywhere, nor does matter become particles.
+    /// Whether `edited` is a new version of this kind. Emitters match by name, or by index if they have no name. An
+    /// edit never turns living particles into matter, since they may lie anywhere, or matter into particles.
     pub fn is_same_emitter(&self, edited: &Self) -> bool {
         self.role == edited.role
             && self.is_deposit == edited.is_deposit
@@ -292,7 +316,7 @@ impl Kind {
     }
 }
 
-/// Gives the `emitter` the size and the aspect of a shard's frame.
+/// Cuts the sprite into shards, and gives the `emitter` the size and the aspect of a shard's frame.
 fn cut_into_shards(effect: &Effect, emitter: &mut Emitter) -> Arc<Shards> {
     let count = burst_size(emitter).clamp(1, super::shards::MAX_SHARDS);
     let cut = Cut { count, overlaps: emitter.blend == Blend::Alpha };
@@ -310,8 +334,10 @@ fn cut_into_shards(effect: &Effect, emitter: &mut Emitter) -> Arc<Shards> {
 fn motion(emitter: &Emitter) -> Option<Box<SampledCurve<Vec4>>> {
     let seek = emitter.seek.clone().unwrap_or_default();
     let curves = [&emitter.speed_curve, &emitter.drag_curve, &emitter.gravity_curve, &seek.curve];
-    (!curves.into_iter().all(Curve::is_one))
-        .then(|| Box::new(SampledCurve::of(|t| curves.map(|curve| curve.at(t)).into())))
+    if curves.into_iter().all(Curve::is_one) {
+        return None;
+    }
+    Some(Box::new(SampledCurve::of(|t| curves.map(|curve| curve.at(t)).into())))
 }
 
 /// The particles that one refused start stands for: its first burst, or else one.
@@ -319,35 +345,46 @@ pub(crate) fn burst_size(emitter: &Emitter) -> u32 {
     emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
 }
 
-fn is_plain(emitter: &Emitter) -> bool {
+fn has_default_color(emitter: &Emitter) -> bool {
     emitter.palette.0.is_empty() && emitter.start_color.is_none() && emitter.color == Gradient::constant(Rgba::WHITE)
 }
 
 /// Gives matter the look that ordinary particles would need keys for. White stands for the material's own colour.
-fn dress(emitter: &mut Emitter, matter: Matter) {
+fn apply_matter_look(emitter: &mut Emitter, matter: Matter) {
+    const DROP_SIZE: Span = Span::fixed(6.0);
+    const DROP_STRETCH_SECONDS: f32 = 0.022;
+    const GRAIN_SIZE: Span = Span::new(5.0, 6.8);
+    const GRAIN_SHADES: [u8; 7] = [255, 246, 238, 229, 219, 206, 186];
+
     let has_one_color = emitter.palette.0.is_empty() && emitter.start_color.is_none();
-    if is_plain(emitter) {
+    if has_default_color(emitter) {
         emitter.color = Gradient::constant(matter.color());
     }
     emitter.blend = Blend::Alpha;
     if emitter.sprite == Emitter::default().sprite {
         emitter.sprite = ImageName("disc".into());
     }
-    (emitter.size, emitter.stretch) =
-        if matter.is_liquid() { (Span::fixed(6.0), 0.022) } else { (Span::new(5.0, 6.8), 0.0) };
-    if has_one_color && !matter.is_liquid() {
-        emitter.palette =
-            Palette([255, 246, 238, 229, 219, 206, 186].map(|shade| Rgba([shade, shade, shade, 255])).into());
+    if matter.is_liquid() {
+        emitter.size = DROP_SIZE;
+        emitter.stretch = DROP_STRETCH_SECONDS;
+    } else {
+        emitter.size = GRAIN_SIZE;
+        emitter.stretch = 0.0;
+        if has_one_color {
+            emitter.palette = Palette(GRAIN_SHADES.map(|shade| Rgba([shade, shade, shade, 255])).into());
+        }
     }
 }
 
-/// Which births a cap turns away does not repeat, so a loop takes the rate that the cap allows.
+/// Replaces `max_particles` with the rate that it allows on average. A cap would refuse different births in each
+/// period, and so break a seamless loop.
 fn trade_cap_for_rate(emitter: &mut Emitter) {
     let life = emitter.life();
     let (Some(cap), Some(rate)) = (emitter.max_particles, &mut emitter.rate) else { return };
 
+    // Little's law: particles alive = rate × mean life. A life below zero counts as zero, since it is not born.
     let mean_life = if life.min >= 0.0 { life.at(0.5) } else { life.max * life.max / (2.0 * (life.max - life.min)) };
     let most = cap as f32 / mean_life;
-    (rate.min, rate.max) = (rate.min.min(most), rate.max.min(most));
+    *rate = Span::new(rate.min.min(most), rate.max.min(most));
     emitter.max_particles = None;
 }

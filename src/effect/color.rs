@@ -1,7 +1,7 @@
 //! Colours, and the spaces in which two of them are mixed.
 //!
-//! An inherited colour is part of a particle's state, so powers come from `libm`: those of std are
-//! the platform's own, and may differ in the last bit.
+//! An inherited colour is part of a particle's state, so powers come from `libm`. The standard library
+//! uses the platform's functions, which may differ in the last bit.
 
 use std::fmt;
 
@@ -55,7 +55,10 @@ impl fmt::Display for Rgba {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = if self.0[3] == 255 { 3 } else { 4 };
         f.write_str("#")?;
-        self.0[..shown].iter().try_for_each(|channel| write!(f, "{channel:02x}"))
+        for channel in &self.0[..shown] {
+            write!(f, "{channel:02x}")?;
+        }
+        Ok(())
     }
 }
 
@@ -72,8 +75,9 @@ const fn from_rows([x, y, z]: [[f32; 3]; 3]) -> Mat3 {
 impl ColorSpace {
     /// The colour `part` of the way from one to another, as sRGB in `0..=1`.
     pub fn mix(self, from: Rgba, to: Rgba, part: f32) -> Vec4 {
-        let (from, to) = (from.to_unit(), to.to_unit());
-        let mixed = |enter: fn(Vec3) -> Vec3| enter(from.truncate()).lerp(enter(to.truncate()), part);
+        let from = from.to_unit();
+        let to = to.to_unit();
+        let mixed = |convert: fn(Vec3) -> Vec3| convert(from.truncate()).lerp(convert(to.truncate()), part);
         let rgb = match self {
             _ if from.truncate() == to.truncate() => from.truncate(),
             Self::Srgb => mixed(|rgb| rgb),
@@ -91,19 +95,23 @@ pub(crate) fn to_oklab(srgb: [u8; 3]) -> Vec3 {
     from_rows(hue::TO_LAB) * (CONES * to_linear(Vec3::from(srgb.map(f32::from)) / 255.0)).map(cbrtf)
 }
 
+/// The exact sRGB decoding curve (IEC 61966-2-1).
 pub(crate) fn to_linear(display: Vec3) -> Vec3 {
     display.map(|c| if c <= 0.040_45 { c / 12.92 } else { powf((c + 0.055) / 1.055, 2.4) })
 }
 
+/// The exact sRGB encoding curve.
 fn to_display(linear: Vec3) -> Vec3 {
     linear
         .clamp(Vec3::ZERO, Vec3::ONE)
         .map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * powf(c, 1.0 / 2.4) - 0.055 })
 }
 
-/// From premultiplied bytes. Added light has no alpha of its own. It gets the least that is exact over black.
+/// Converts premultiplied bytes to straight alpha. Additive light has no alpha of its own, so it gets the least alpha
+/// that gives the same colour over black.
 pub(crate) fn straight(pixel: [u8; 4]) -> [u8; 4] {
-    let (alpha, [red, green, blue, _]) = (pixel.into_iter().max().unwrap_or(0), pixel.map(u32::from));
-    let whole = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
-    [whole(red), whole(green), whole(blue), alpha]
+    let alpha = pixel.into_iter().max().unwrap_or(0);
+    let [red, green, blue, _] = pixel.map(u32::from);
+    let unpremultiply = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
+    [unpremultiply(red), unpremultiply(green), unpremultiply(blue), alpha]
 }

@@ -246,7 +246,7 @@ impl Emitter {
     /// Each name of a sprite or an image file, with the key that holds it.
     pub fn images(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let texture = self.trail.as_ref().map(|trail| ("trail", &trail.texture.0));
-        let mask = Some(("mask", &self.mask.0)).filter(|mask| !mask.1.is_empty());
+        let mask = (!self.mask.0.is_empty()).then_some(("mask", &self.mask.0));
         let matte = self.matte.as_ref().map(|matte| ("matte", &matte.image.0));
         [("sprite", &self.sprite.0)].into_iter().chain(mask).chain(texture).chain(matte)
     }
@@ -259,12 +259,15 @@ impl Emitter {
 
     /// The key that needs a target, if there is one.
     pub fn key_needing_target(&self) -> Option<&'static str> {
-        let keys = [
-            ("beam", self.beam.is_some()),
-            ("seek", self.seek.is_some()),
-            ("origin", self.origin == ShapeOrigin::Target),
-        ];
-        keys.into_iter().find(|key| key.1).map(|key| key.0)
+        if self.beam.is_some() {
+            Some("beam")
+        } else if self.seek.is_some() {
+            Some("seek")
+        } else if self.origin == ShapeOrigin::Target {
+            Some("origin")
+        } else {
+            None
+        }
     }
 
     /// The curve by which its particles follow its path.
@@ -276,7 +279,7 @@ impl Emitter {
         self.tilt != 0.0 && !self.upright
     }
 
-    /// Whether its sprites are drawn from more than one still texture that faces the eye.
+    /// Whether its sprites need more than a single still texture that faces the viewer.
     pub fn is_layered(&self) -> bool {
         self.tilts_sprites()
             || self.scroll != Vec3::ZERO
@@ -308,7 +311,7 @@ impl Emitter {
         self.gravity.unwrap_or(if self.matter.is_some() { Vec3::NEG_Y * matter::GRAVITY } else { Vec3::ZERO })
     }
 
-    /// Whether its particles have no end of their own.
+    /// Whether its particles never die of age.
     pub fn stays(&self) -> bool {
         self.matter.is_some() && self.life.is_none()
     }
@@ -323,12 +326,14 @@ impl Emitter {
         self.cutout || self.erode.0.iter().any(|stop| stop.1 > 0.0)
     }
 
-    /// What multiplies a ribbon's colour and its width, `t` of the way from its head to its tail.
+    /// The factors on a ribbon's colour and width, `t` of the way from its head to its tail.
     pub fn along_ribbon(&self, t: f32) -> (Vec4, f32) {
-        let Self { trail, beam, color_space, .. } = self;
-        let Some(trail) = trail else { return (Vec4::ONE, beam.as_ref().map_or(1.0, |beam| beam.width_curve.at(t))) };
-        let color = trail.color.as_ref().map_or(Vec4::ONE, |color| color.at(t, *color_space));
-        (color * Vec4::ONE.with_w(trail.opacity.at(t)), trail.width_curve.at(t))
+        if let Some(trail) = &self.trail {
+            let color = trail.color.as_ref().map_or(Vec4::ONE, |color| color.at(t, self.color_space));
+            (color * Vec4::ONE.with_w(trail.opacity.at(t)), trail.width_curve.at(t))
+        } else {
+            (Vec4::ONE, self.beam.as_ref().map_or(1.0, |beam| beam.width_curve.at(t)))
+        }
     }
 
     pub fn is_endless(&self) -> bool {
@@ -352,7 +357,7 @@ impl Emitter {
             || self.path.as_ref().is_some_and(|path| path.points.0.iter().any(|point| point.z != 0.0))
             || [self.offset, self.gravity()].iter().any(|vector| vector.z != 0.0)
             || self.attractors.iter().any(|attractor| attractor.at.z != 0.0)
-            || self.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO)
+            || self.vortex.as_ref().is_some_and(Vortex::leaves_plane)
             || self.orbit.as_ref().is_some_and(|orbit| orbit.tilt != 0.0)
     }
 

@@ -5,7 +5,7 @@ pub(crate) const MAX_EXPORTS: usize = 256;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Setting {
     Switch(bool),
-    /// As it would be typed after its flag. The items of a list are joined by commas.
+    /// The text that would follow the flag on the command line. The items of a list are joined by commas.
     Value(String),
 }
 

@@ -7,9 +7,9 @@ use crate::math::random::Stream;
 
 /// Enough places for each pixel that its share of the births follows its alpha, in a table that stays in the cache.
 const SPANS_PER_PIXEL: usize = 16;
-const MOST_SPANS: usize = 1 << 17;
+const MAX_SPANS: usize = 1 << 17;
 /// In a larger image, so many pixels lie between two spans that it matters how each is chosen.
-const MOST_SMALL_PIXELS: usize = 2048 * 2048;
+const MAX_SMALL_PIXELS: usize = 2048 * 2048;
 const WIDEST_SMALL_SPAN: usize = 255;
 
 /// Some pixels side by side, none of them clear. In a large image they reach as far as the next span.
@@ -23,11 +23,11 @@ pub(crate) struct PixelSpan {
 
 #[derive(Debug)]
 pub(crate) struct Mask {
-    /// The image's, in pixels.
+    /// The image's size in pixels.
     pub size: Vec2,
     /// Never empty.
     pub spans: Box<[PixelSpan]>,
-    /// It has no shape in its alpha, and perhaps one in its colours.
+    /// The image is opaque everywhere but has several colours, so its author may have drawn the shape in colour.
     pub is_opaque_picture: bool,
 }
 
@@ -39,10 +39,10 @@ impl Mask {
 
     /// `None` if the image is wholly clear.
     pub fn of(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
-        if pixels.len() <= MOST_SMALL_PIXELS { Self::of_small(width, pixels) } else { Self::of_large(width, pixels) }
+        if pixels.len() <= MAX_SMALL_PIXELS { Self::of_small(width, pixels) } else { Self::of_large(width, pixels) }
     }
 
-    /// Each span starts its share of the alpha.
+    /// Cuts the total alpha into equal shares, and starts a span at the first pixel of each share.
     pub fn of_small(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
         let width = width as usize;
         let starts = cut_alpha(pixels, span_count(pixels), |_| 0.0);
@@ -56,8 +56,8 @@ impl Mask {
         Self::of_spans(spans.collect(), width, pixels)
     }
 
-    /// Stratified sampling. Each span is the stretch of like pixels around a random point of its share of the alpha, so
-    /// no pattern in the image can fall in step with them.
+    /// Stratified sampling. Each span is the stretch of similar pixels around a random point of its share of the alpha,
+    /// so the spans cannot alias with a pattern in the image.
     fn of_large(width: u32, pixels: &[[u8; 4]]) -> Option<Self> {
         let width = width as usize;
         let count = span_count(pixels);
@@ -87,20 +87,21 @@ impl Mask {
 
 impl PixelSpan {
     fn new(start: usize, length: usize, image_width: usize, [red, green, blue, _]: [u8; 4]) -> Self {
-        let (x, y) = (start % image_width, start / image_width);
+        let x = start % image_width;
+        let y = start / image_width;
         Self { x: x as u16, y: y as u16, width: length as u16, color: [red, green, blue] }
     }
 }
 
 fn span_count(pixels: &[[u8; 4]]) -> u64 {
-    (pixels.iter().filter(|pixel| pixel[3] > 0).count() * SPANS_PER_PIXEL).min(MOST_SPANS) as u64
+    (pixels.iter().filter(|pixel| pixel[3] > 0).count() * SPANS_PER_PIXEL).min(MAX_SPANS) as u64
 }
 
 /// Cuts the running sum of alpha into `count` equal shares, and returns a pixel of each: the one that is this `part` of
 /// the way through it.
 fn cut_alpha(pixels: &[[u8; 4]], count: u64, part: impl Fn(u64) -> f32) -> Vec<usize> {
     let total: u64 = pixels.iter().map(|pixel| u64::from(pixel[3])).sum();
-    // Both sides are times the count, to stay whole numbers.
+    // The thresholds and the running sum are both multiplied by `count`, so that they stay whole numbers.
     let threshold = |number: u64| number * total + (f64::from(part(number)) * total as f64) as u64;
     let mut found = Vec::with_capacity(count as usize);
     let mut next = threshold(0);

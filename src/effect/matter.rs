@@ -10,7 +10,7 @@ pub(crate) const AREA: f32 = 16.0;
 /// In px/s².
 pub(crate) const GRAVITY: f32 = 1000.0;
 pub(crate) const MAX_ACCELERATION: f32 = 2500.0;
-/// The depth in pixels times the gravity. Under much more, a liquid boils.
+/// The limit on a liquid's depth in pixels times its gravity. Under a much greater load, a liquid becomes unstable.
 pub(crate) const MAX_LOAD: f32 = 3e6;
 /// In px/s. Any faster, and particles would pass through each other.
 pub(crate) const MAX_SPEED: f32 = 1728.0;
@@ -20,10 +20,11 @@ pub(crate) const MAX_MATTER: usize = 1 << 20;
 /// How long matter that stays is worth watching.
 pub(crate) const SETTLING_SECONDS: f32 = 10.0;
 
-/// In °C: the air, and the range of all that can be asked for.
+/// In °C.
 pub(crate) const AIR_TEMPERATURE: f32 = 20.0;
+/// The temperatures that a file may give, in °C.
 pub(crate) const TEMPERATURES: RangeInclusive<f32> = -273.0..=5000.0;
-/// A world's own, with the built-in ones.
+/// The most materials in a world, counting the built-in ones.
 pub(crate) const MAX_MATERIALS: usize = 32;
 
 choice!(
@@ -43,7 +44,7 @@ choice!(
 );
 
 impl Matter {
-    /// It is also that of the preset that pours it.
+    /// The preset that pours this material has the same name.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
@@ -53,12 +54,12 @@ impl Matter {
         matches!(self, Self::Water | Self::Goo | Self::Oil | Self::Lava)
     }
 
-    /// The others need no heat worked out until something hot or cold comes along.
+    /// Whether heat is simulated as soon as this material is there. For the others it waits for something hot or cold.
     pub fn always_has_heat(self) -> bool {
         !matches!(self, Self::Water | Self::Goo | Self::Sand)
     }
 
-    /// What its emitters have in place of white, and hand on to those that they trigger.
+    /// The colour that its emitters use in place of white, and pass on to the emitters that they trigger.
     pub fn color(self) -> Rgba {
         Rgba(match self {
             Self::Water => [38, 132, 238, 255],
@@ -82,7 +83,8 @@ impl MaterialId {
         usize::from(self.0)
     }
 
-    /// The built-in material whose preset holds particles of this one, which are then told apart by their condition.
+    /// The built-in material whose preset emits particles of this material. Each particle's condition names its real
+    /// one.
     pub fn carrier(self) -> Matter {
         Matter::ALL.get(self.index()).copied().unwrap_or_default()
     }

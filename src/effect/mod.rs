@@ -1,7 +1,7 @@
 //! What an effect is: plain data, the rules it must keep, and the tables baked from it.
 //!
-//! An [`Effect`] is a list of `emitter`s, whose keys `schema` describes. Check it with `rules`, and then make it
-//! `baked`, which is the form that workers and shaders read.
+//! An [`Effect`] is a list of `emitter`s, whose keys `schema` describes. `rules` checks an effect, and
+//! `baked` turns it into the form that workers and shaders read.
 
 pub(crate) mod advice;
 pub(crate) mod aim;
@@ -48,7 +48,7 @@ pub struct Effect {
     pub(crate) exports: Vec<ExportTable>,
     /// Decoded image files, under the names that the emitters give them.
     pub(crate) images: BTreeMap<String, Arc<Image>>,
-    /// The texture that an import names, where it has used an embedded one or none.
+    /// The texture file that an import names but does not use, because it uses an embedded texture or none.
     pub(crate) unused_image: Option<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) origin: Origin,
@@ -66,7 +66,8 @@ pub(crate) enum Origin {
 }
 
 impl Effect {
-    /// Whether the two differ only in what they were read from. Shared images are not looked into.
+    /// Whether the two have the same keys and images, apart from their exports. Shared images are not compared by
+    /// pixel.
     #[cfg(feature = "editor")]
     pub(crate) fn plays_as(&self, other: &Self) -> bool {
         (&self.about, &self.emitters, &self.images) == (&other.about, &other.emitters, &other.images)
@@ -77,7 +78,7 @@ impl Effect {
         (&self.about, &self.emitters, &self.exports) == (&other.about, &other.emitters, &other.exports)
     }
 
-    /// An emitter's flipbook, with the grid that its image brings unless it has one of its own.
+    /// An emitter's flipbook. If the emitter sets no grid, the flipbook takes the grid of its image.
     pub(crate) fn flipbook_of(&self, emitter: &Emitter) -> Flipbook {
         let own = emitter.flipbook.clone().unwrap_or_default();
         match self.images.get(&emitter.sprite.0).and_then(|image| image.grid) {
@@ -105,10 +106,10 @@ impl Effect {
     /// Whether a click starts this emitter. The others wait for another emitter's trigger.
     pub(crate) fn starts_at_once(&self, index: usize) -> bool {
         let name = &self.emitters[index].name;
-        let triggers_it = |(other, emitter): (usize, &Emitter)| {
+        let is_triggered_by = |(other, emitter): (usize, &Emitter)| {
             other != index && emitter.triggers().into_iter().flatten().any(|trigger| trigger.emit.0 == *name)
         };
-        index == 0 || !self.emitters.iter().enumerate().any(triggers_it)
+        index == 0 || !self.emitters.iter().enumerate().any(is_triggered_by)
     }
 
     /// The emitters that a click starts.
@@ -117,22 +118,26 @@ impl Effect {
         self.emitters.iter().enumerate().filter(starts).map(|(_, emitter)| emitter)
     }
 
-    /// For each trigger, its emitter and the one that it starts.
+    /// For each trigger, the index of the emitter that has it and the index of the emitter that it starts.
     pub(crate) fn links(&self) -> Vec<(usize, usize)> {
-        let links = self.emitters.iter().enumerate().flat_map(|(parent, emitter)| {
-            emitter
-                .triggers()
-                .into_iter()
-                .flatten()
-                .filter_map(move |trigger| Some((parent, self.position_of(&trigger.emit.0)?)))
-        });
-        links.collect()
+        let mut links = Vec::new();
+        for (parent, emitter) in self.emitters.iter().enumerate() {
+            for trigger in emitter.triggers().into_iter().flatten() {
+                if let Some(child) = self.position_of(&trigger.emit.0) {
+                    links.push((parent, child));
+                }
+            }
+        }
+        links
     }
 
     /// For each emitter, whether it needs a target, or starts one that does.
     pub(crate) fn carriers_of_target(&self) -> Vec<bool> {
         let mut carries: Vec<_> = self.emitters.iter().map(|emitter| emitter.key_needing_target().is_some()).collect();
-        let links = if carries.contains(&true) { self.links() } else { Vec::new() };
+        if !carries.contains(&true) {
+            return carries;
+        }
+        let links = self.links();
         while let Some(&(parent, _)) = links.iter().find(|&&(parent, child)| carries[child] && !carries[parent]) {
             carries[parent] = true;
         }
@@ -150,38 +155,41 @@ impl Effect {
         self.about.target.is_none() && self.first_needing_target().is_some()
     }
 
-    /// What it takes of a simulation's limit on emitters, where a trail, a beam or a `becomes` counts as one more.
+    /// How much of a simulation's limit on emitters the effect uses. A trail, a beam or a `becomes` counts as one more.
     pub(crate) fn kind_count(&self) -> usize {
         let kinds = |emitter: &Emitter| 1 + usize::from(emitter.has_ribbon()) + usize::from(emitter.becomes.is_some());
         self.emitters.iter().map(kinds).sum()
     }
 
     pub(crate) fn uses_image(&self, name: &str) -> bool {
-        self.emitters.iter().flat_map(Emitter::images).any(|image| image.1 == name)
+        self.emitters.iter().flat_map(Emitter::images).any(|(_, image)| image == name)
     }
 
     /// Whether some chain of triggers comes back to where it began.
     pub(crate) fn has_cycle(&self) -> bool {
         let mut links = self.links();
-        // Links that lead to no further one are on no cycle.
-        while let Some(end) = links.iter().position(|link| links.iter().all(|next| next.0 != link.1)) {
+        // A link whose child starts nothing cannot be part of a cycle. Removing all such links leaves only cycles.
+        while let Some(end) = links.iter().position(|&(_, child)| links.iter().all(|&(parent, _)| parent != child)) {
             links.swap_remove(end);
         }
         !links.is_empty()
     }
 
-    /// The longest that anything which happens can go on mattering, unless triggers form a cycle.
+    /// The longest time from an emitter's start to the death of its last descendant, unless triggers form a cycle.
     pub(crate) fn memory_seconds(&self) -> f64 {
-        let own = |emitter: &Emitter| {
+        let own_seconds = |emitter: &Emitter| {
             let life = if emitter.stays() { matter::SETTLING_SECONDS } else { emitter.life().max };
             let life = life + emitter.trail.as_ref().map_or(0.0, |trail| trail.life);
             // The last term is the step between a trigger and its emitter's start.
             f64::from(emitter.delay.max + emitter.duration.map_or(0.0, |time| time.max) + life + STEP_SECONDS)
         };
-        let mut ends: Vec<f64> = self.emitters.iter().map(own).collect();
+        let mut ends: Vec<f64> = self.emitters.iter().map(own_seconds).collect();
         let links = self.links();
-        for &(parent, child) in links.iter().cycle().take(links.len() * self.emitters.len()) {
-            ends[child] = ends[child].max(ends[parent] + own(&self.emitters[child]));
+        // Bellman-Ford for the longest path: no chain has more links than there are emitters.
+        for _ in 0..self.emitters.len() {
+            for &(parent, child) in &links {
+                ends[child] = ends[child].max(ends[parent] + own_seconds(&self.emitters[child]));
+            }
         }
         ends.into_iter().fold(0.0, f64::max)
     }

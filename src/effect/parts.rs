@@ -38,6 +38,13 @@ record! {
     }
 }
 
+impl Vortex {
+    /// Whether the axis leans away from z, or the centre lies outside the xy plane.
+    pub fn leaves_plane(&self) -> bool {
+        self.axis.x != 0.0 || self.axis.y != 0.0 || self.at.z != 0.0
+    }
+}
+
 record! {
     Noise {
         /// The typical push.
@@ -172,9 +179,10 @@ impl Flipbook {
         self.frames.unwrap_or(self.columns * self.rows)
     }
 
-    /// The list that it deals, if it has one.
+    /// The frames that particles take in the order of their birth, if `frame` is a list and not a range.
     pub fn dealt_frames(&self) -> Option<&[u32]> {
-        self.frame.as_ref().filter(|frames| frames.as_range().is_none()).map(|frames| &frames.0[..])
+        let frames = self.frame.as_ref()?;
+        if frames.as_range().is_some() { None } else { Some(&frames.0) }
     }
 }
 

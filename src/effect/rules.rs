@@ -1,10 +1,8 @@
 //! The rules that hold between keys. Each key's own limits are in its description.
 
-use glam::Vec3;
-
 use super::Effect;
 use super::emitter::{Cause, Emitter, Shape};
-use super::parts::Floor;
+use super::parts::{Floor, Vortex};
 use super::schema::Record;
 use super::shards::MAX_SHARDS;
 use super::sprite::Builtin;
@@ -37,12 +35,14 @@ pub(crate) fn check(effect: &Effect) -> Result<(), Violation> {
     Ok(())
 }
 
-/// For an effect that is to be started without a target.
+/// Checks an effect that is to be started without a target.
 pub(crate) fn check_target(effect: &Effect) -> Result<(), Violation> {
     let message =
         "needs a target; put `target = [x, y]` at the top of the effect, or give one with --target or in its [[place]]";
-    let lacking = effect.first_needing_target().filter(|_| effect.lacks_target());
-    lacking.map_or(Ok(()), |(emitter, key)| Err(Violation { emitter, key, message: message.into() }))
+    match effect.first_needing_target() {
+        Some((emitter, key)) if effect.lacks_target() => Err(Violation { emitter, key, message: message.into() }),
+        _ => Ok(()),
+    }
 }
 
 fn broken_name(effect: &Effect, index: usize) -> Option<(&'static str, String)> {
@@ -116,20 +116,20 @@ pub(crate) const MATTER_KEYS: &[&str] = &[
 ];
 
 fn unfit_for_matter(emitter: &Emitter) -> Option<(&'static str, String)> {
-    emitter.matter?;
+    let is_liquid = emitter.matter?.is_liquid();
     let idle: Vec<_> = emitter.changed_keys().into_iter().filter(|key| !MATTER_KEYS.contains(key)).collect();
     if let Some(&first) = idle.first() {
         return Some((first, format!("means nothing for matter; remove `{}`", idle.join("`, `"))));
     }
-    let (flat, lifeless) =
-        ("matter stays in the xy plane, so this can have no depth", "changes over life, so matter needs a `life`");
+    let flat = "matter stays in the xy plane, so this can have no depth";
+    let lifeless = "changes over life, so matter needs a `life`";
     let floor = emitter.floor.clone().unwrap_or_default();
-    let is_liquid = emitter.matter?.is_liquid();
+    let sets_bounce_or_friction = floor != Floor { y: floor.y, kill: floor.kill, ..Floor::default() };
     let rules = [
         (emitter.offset.z != 0.0, "offset", flat),
         (emitter.gravity().z != 0.0, "gravity", flat),
         (emitter.attractors.iter().any(|attractor| attractor.at.z != 0.0), "attractors", flat),
-        (emitter.vortex.as_ref().is_some_and(|vortex| vortex.axis.with_z(vortex.at.z) != Vec3::ZERO), "vortex", flat),
+        (emitter.vortex.as_ref().is_some_and(Vortex::leaves_plane), "vortex", flat),
         (emitter.leaves_plane(), "shape", flat),
         (emitter.shape == Shape::Pieces, "shape", "matter cannot be cut into pieces"),
         (emitter.follow().is_some(), "path", "matter cannot `follow` it"),
@@ -137,34 +137,32 @@ fn unfit_for_matter(emitter: &Emitter) -> Option<(&'static str, String)> {
         (emitter.stays() && emitter.color.0.len() > 1, "color", lifeless),
         (emitter.stays() && emitter.opacity.0.len() > 1, "opacity", lifeless),
         (emitter.stays() && emitter.end_color.is_some(), "end_color", lifeless),
-        (
-            floor != Floor { y: floor.y, kill: floor.kill, ..Floor::default() },
-            "floor",
-            "`bounce` and `friction` mean nothing for matter; remove them",
-        ),
+        (sets_bounce_or_friction, "floor", "`bounce` and `friction` mean nothing for matter; remove them"),
     ];
     first_broken(rules)
 }
 
+/// Each rule is whether it is broken, the key to blame, and the message.
 fn first_broken<const N: usize>(rules: [(bool, &'static str, &str); N]) -> Option<(&'static str, String)> {
     rules.into_iter().find(|rule| rule.0).map(|(_, key, message)| (key, message.into()))
 }
 
 fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
-    let round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
-    let (is_image, is_beam) = (emitter.shape == Shape::Image, emitter.beam.is_some());
+    let is_round = matches!(emitter.shape, Shape::Circle | Shape::Ring | Shape::Sphere);
+    let is_image = emitter.shape == Shape::Image;
+    let is_beam = emitter.beam.is_some();
     let is_pieces = emitter.shape == Shape::Pieces;
     let shard_counts = 1.0..=MAX_SHARDS as f32;
     let has_shard_count = emitter.burst.is_some_and(|burst| burst.is_fixed() && shard_counts.contains(&burst.min));
     let has_births = emitter.burst.is_some() || emitter.rate.is_some() || emitter.spacing.is_some();
-    let has_trickle = emitter.rate.is_some() || emitter.spacing.is_some();
+    let emits_continuously = emitter.rate.is_some() || emitter.spacing.is_some();
     let empty_bounds =
         emitter.bounds.as_ref().is_some_and(|b| b.min.x >= b.max.x || b.min.y >= b.max.y || b.min.z > b.max.z);
     let rules = [
         (!has_births, "burst", "an emitter needs `burst` or `rate`, or `spacing`"),
         (emitter.shape == Shape::Path && emitter.path.is_none(), "shape", "a path needs `path`, with its `points`"),
         (
-            is_pieces && (!has_shard_count || has_trickle),
+            is_pieces && (!has_shard_count || emits_continuously),
             "shape",
             "pieces need a `burst` of one number from 1 to 1024, and no `rate` or `spacing`",
         ),
@@ -176,7 +174,7 @@ fn broken_rule(emitter: &Emitter) -> Option<(&'static str, String)> {
         (is_beam && emitter.follow().is_some(), "path", "`follow` cannot be combined with `beam`, which does not move"),
         (emitter.interval.is_some() && emitter.burst.is_none(), "interval", "repeats a burst, so it needs `burst`"),
         (emitter.life().max <= 0.0, "life", "is never positive, so nothing would be born; it must reach above 0"),
-        (round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
+        (is_round && emitter.radius == 0.0, "shape", "a circle, ring or sphere needs a `radius` above 0"),
         (empty_bounds, "bounds", "`min` must be below `max` on each axis"),
         (emitter.vortex.as_ref().is_some_and(|v| v.axis.length() < 1e-6), "vortex", "`axis` must not be zero"),
         (
@@ -214,26 +212,31 @@ fn broken_flipbook(effect: &Effect, emitter: &Emitter) -> Option<(&'static str, 
     let flipbook = effect.flipbook_of(emitter);
     let cells = flipbook.columns * flipbook.rows;
     let may_bring_a_grid = cells == 1 && !effect.images.contains_key(&emitter.sprite.0);
-    let last_held = flipbook.frame.iter().flat_map(|frames| &frames.0).max();
-    let message = if may_bring_a_grid {
+    if may_bring_a_grid {
         return None;
-    } else if flipbook.frame_count() > cells {
-        "`frames` must be at most `columns` times `rows`".into()
+    }
+    let count = flipbook.frame_count();
+    let names_missing_frame = flipbook.frame.is_some_and(|frames| frames.0.iter().any(|&frame| frame >= count));
+    if count > cells {
+        Some(("flipbook", "`frames` must be at most `columns` times `rows`".into()))
+    } else if names_missing_frame {
+        Some(("flipbook", format!("`frame` counts from 0, so it must be below {count}, the number of frames")))
     } else {
-        last_held.filter(|&&last| last >= flipbook.frame_count())?;
-        format!("`frame` counts from 0, so it must be below {}, the number of frames", flipbook.frame_count())
-    };
-    Some(("flipbook", message))
+        None
+    }
 }
 
 /// Names the candidate that `given` most resembles, or else all of them.
 pub(crate) fn suggest<'a>(given: &str, candidates: impl Iterator<Item = &'a str> + Clone) -> String {
-    // The comparison is quadratic, and no candidate is longer than this.
-    let given: String = given.chars().take(64).flat_map(char::to_lowercase).collect();
-    let likeness =
-        |name: &str| strsim::normalized_damerau_levenshtein(&given, &name.chars().take(64).collect::<String>());
+    /// Longer names are cut to this length, because the comparison takes quadratic time.
+    const MAX_LETTERS: usize = 64;
+    const MIN_LIKENESS: f64 = 0.5;
+    let given: String = given.chars().take(MAX_LETTERS).flat_map(char::to_lowercase).collect();
+    let likeness = |name: &str| {
+        strsim::normalized_damerau_levenshtein(&given, &name.chars().take(MAX_LETTERS).collect::<String>())
+    };
     match candidates.clone().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, name)) if likeness >= 0.5 => format!("did you mean `{name}`?"),
+        Some((likeness, name)) if likeness >= MIN_LIKENESS => format!("did you mean `{name}`?"),
         Some(_) => format!("the choices are {}", candidates.collect::<Vec<_>>().join(", ")),
         None => "there are none to choose from".into(),
     }

@@ -6,14 +6,14 @@ use crate::math::lanes::{Lanes, MAX_WIDTH};
 
 /// Samples of a curve over life. 120 intervals put halves to sixths, eighths and tenths on a sample.
 pub(crate) const SAMPLES: usize = 121;
-/// A table goes on past the last sample, so that a mask is all that an index needs.
+/// A table is padded to a power of two plus one, so that a bit mask can replace the bounds check on an index.
 const LENGTH: usize = SAMPLES.next_power_of_two() + 1;
 
 #[derive(Debug)]
 pub(crate) struct SampledCurve<T>([T; LENGTH]);
 
 impl<T> SampledCurve<T> {
-    /// Of a function of time from 0 to 1.
+    /// Samples a function of time from 0 to 1.
     pub fn of(value_at: impl Fn(f32) -> T) -> Self {
         Self(std::array::from_fn(|sample| value_at(sample.min(SAMPLES - 1) as f32 / (SAMPLES - 1) as f32)))
     }
@@ -26,9 +26,12 @@ impl<T> SampledCurve<T> {
 impl SampledCurve<Vec4> {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, l: L, t: L::Real) -> [L::Real; 4] {
-        let ((samples, part), [mut rows, mut next_rows]) = (locate(l, t), [[Vec4::ZERO; MAX_WIDTH]; 2]);
+        let (samples, part) = locate(l, t);
+        let mut rows = [Vec4::ZERO; MAX_WIDTH];
+        let mut next_rows = [Vec4::ZERO; MAX_WIDTH];
         for (lane, sample) in each_sample(l, &samples).enumerate() {
-            (rows[lane], next_rows[lane]) = (self.0[sample], self.0[sample + 1]);
+            rows[lane] = self.0[sample];
+            next_rows[lane] = self.0[sample + 1];
         }
         let mut values = l.transpose(&rows);
         for (value, next) in values.iter_mut().zip(l.transpose(&next_rows)) {
@@ -41,7 +44,8 @@ impl SampledCurve<Vec4> {
 impl SampledCurve<f32> {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, l: L, t: L::Real) -> L::Real {
-        let ((samples, part), mut pairs) = (locate(l, t), [[0.0; 2]; MAX_WIDTH]);
+        let (samples, part) = locate(l, t);
+        let mut pairs = [[0.0; 2]; MAX_WIDTH];
         for (pair, sample) in pairs.iter_mut().zip(each_sample(l, &samples)) {
             pair.copy_from_slice(&self.0[sample..sample + 2]);
         }
@@ -61,6 +65,7 @@ fn locate<L: Lanes>(l: L, t: L::Real) -> ([u32; MAX_WIDTH], L::Real) {
 
 #[inline(always)]
 fn each_sample<L: Lanes>(_: L, samples: &[u32; MAX_WIDTH]) -> impl Iterator<Item = usize> {
-    // Read from memory: the compiler would rather pick the lanes out of their register, which is slower.
+    // `black_box` forces a read from memory. Without it the compiler picks the lanes out of a register, which is
+    // slower.
     std::hint::black_box(samples)[..L::WIDTH].iter().map(|&sample| sample as usize % (LENGTH - 1))
 }

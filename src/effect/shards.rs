@@ -1,5 +1,5 @@
-//! Cuts a picture into shards, and lays those out as a flipbook. Each has the pixels that are nearest to one site of a
-//! jittered grid, so the painters need to know nothing of them.
+//! Cuts a picture into shards, and lays those out as a flipbook. The shards are the Voronoi cells of a jittered grid of
+//! sites. The painters draw them as ordinary frames.
 
 use std::sync::Arc;
 
@@ -13,22 +13,26 @@ pub(crate) const MAX_SHARDS: u32 = 1024;
 const LONGEST_SIDE: u32 = 1024;
 /// How far a site strays from the middle of its cell, in cells.
 const JITTER: f32 = 0.42;
+/// Pixels left free around a shard in its frame, for the overlap and the filter.
+const FRAME_MARGIN: u32 = 3;
 
 /// How a picture is to be cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cut {
     pub count: u32,
-    /// Shards that cover take a pixel of their neighbours, or else what is behind them would show through the cracks.
+    /// Alpha-blended shards overlap their neighbours by a pixel, so that the background does not show through the
+    /// cracks.
     pub overlaps: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Shards {
     pub cut: Cut,
-    /// A square frame for each.
+    /// A flipbook with a square frame for each shard.
     pub sheet: Arc<Image>,
-    /// These two are in widths and heights of the picture: each frame's centre from the picture's, with y up, and its size.
+    /// Each frame's centre, from the picture's centre and with y up, in widths and heights of the picture.
     pub centres: Vec<Vec2>,
+    /// The size of a frame, in widths and heights of the picture.
     pub frame: Vec2,
     /// The picture's height over its width.
     pub aspect: f32,
@@ -38,7 +42,7 @@ pub(crate) struct Shards {
 struct Sites {
     size: Vec2,
     places: Vec<IVec2>,
-    /// The first of each row, and the count.
+    /// The index of each row's first site, and then the number of sites.
     starts: Vec<usize>,
 }
 
@@ -58,7 +62,7 @@ impl Sites {
         Self { size, places, starts }
     }
 
-    /// Among the cells around a `pixel`.
+    /// The site nearest to a `pixel`. Only the three by three cells around the pixel are searched.
     fn nearest(&self, pixel: IVec2) -> usize {
         let around = |share: f32, count: usize| {
             let own = (share * count as f32) as usize;
@@ -80,9 +84,10 @@ impl Shards {
         let pixels = (0..size.element_product()).map(|index| IVec2::new(index % size.x, index / size.x));
         let sites = Sites::new(size.as_vec2(), cut.count as usize);
         let owners: Vec<_> = pixels.clone().map(|pixel| sites.nearest(pixel)).collect();
-        let reaches = pixels.clone().zip(&owners).map(|(pixel, &owner)| (pixel - sites.places[owner]).abs());
-        // A power of two, which the painters take as it is. The margin is for the overlap and the filter.
-        let side = (2 * (reaches.map(IVec2::max_element).max().unwrap_or(0) as u32 + 3)).next_power_of_two();
+        let offsets = pixels.clone().zip(&owners).map(|(pixel, &owner)| (pixel - sites.places[owner]).abs());
+        let largest_offset = offsets.map(IVec2::max_element).max().unwrap_or(0) as u32;
+        // The painters need not resize a frame whose side is a power of two.
+        let side = (2 * (largest_offset + FRAME_MARGIN)).next_power_of_two();
 
         let grid = FrameGrid::holding(cut.count);
         let width = grid.columns * side;

@@ -20,7 +20,7 @@ pub(crate) struct FrameGrid {
 }
 
 impl FrameGrid {
-    /// The squarest.
+    /// The grid nearest to a square that has room for all the `frames`.
     pub fn holding(frames: u32) -> Self {
         let columns = (frames - 1).isqrt() + 1;
         Self { columns, rows: frames.div_ceil(columns), frames }
@@ -37,21 +37,30 @@ pub(crate) struct Image {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<[u8; 4]>,
-    /// If it was put together from frames; and the further files that those were read from.
+    /// The layout, if the image was put together from frames.
     pub grid: Option<FrameGrid>,
+    /// The other files that the frames were read from.
     pub frame_files: Vec<PathBuf>,
-    /// As it was last cut, so that an edit of other keys cuts nothing.
+    /// The latest cut into shards, kept so that an edit of other keys need not cut again.
     shards: Arc<Mutex<Option<Arc<Shards>>>>,
     /// Made at first use, and then shared by every edit of the effects that use the image.
     mask: OnceLock<Option<Arc<Mask>>>,
-    /// The same, for old recordings, which sampled a large image as a small one.
+    /// The mask for old recordings, which sampled every image by the method for small ones.
     old_mask: OnceLock<Option<Arc<Mask>>>,
 }
 
 impl Image {
     pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Self {
-        let (mask, old_mask) = Default::default();
-        Self { width, height, pixels, grid: None, frame_files: Vec::new(), shards: Arc::default(), mask, old_mask }
+        Self {
+            width,
+            height,
+            pixels,
+            grid: None,
+            frame_files: Vec::new(),
+            shards: Arc::default(),
+            mask: OnceLock::new(),
+            old_mask: OnceLock::new(),
+        }
     }
 
     pub fn with_grid(self, grid: FrameGrid) -> Self {
@@ -64,7 +73,7 @@ impl Image {
         last.get_or_insert_with(|| Arc::new(Shards::of(self, cut))).clone()
     }
 
-    /// Its colour at a `place` from 0 to 1 across it and down it, between the four nearest pixels.
+    /// The bilinearly filtered colour at a `place`, which runs from 0 to 1 across and down the image.
     pub fn filtered(&self, place: Vec2) -> Vec4 {
         let size = UVec2::new(self.width, self.height);
         let exact = (place * size.as_vec2() - 0.5).max(Vec2::ZERO);
@@ -128,7 +137,7 @@ impl Builtin {
         Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| Self::ALL[index])
     }
 
-    /// The others are shaded.
+    /// Whether only its alpha varies. The other sprites have shades of grey.
     pub fn is_white(self) -> bool {
         !matches!(self, Self::Smoke | Self::Beam | Self::Puff | Self::Grains)
     }

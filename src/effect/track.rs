@@ -1,10 +1,10 @@
-//! A path, measured so that a share of its length finds a point.
+//! A path parameterised by arc length, so that a share of its length gives a point.
 
 use glam::Vec3;
 
 use super::parts::Path;
 
-/// A smooth path is cut into so many chords from one point to the next.
+/// A smooth path is cut into this many chords from one point to the next.
 const CHORDS: usize = 24;
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl Track {
         is_closed(&self.points)
     }
 
-    /// Any `share` gives some point of it.
+    /// The point at this `share` of the length. A share outside `0..=1` gives the nearer end.
     pub fn at(&self, share: f32) -> Vec3 {
         let last = self.points.len() - 1;
         let length = share * self.lengths[last];
@@ -46,14 +46,20 @@ fn is_closed(points: &[Vec3]) -> bool {
 /// A Catmull-Rom spline: at each point it runs parallel to the line between that point's neighbours.
 fn smoothed(points: &[Vec3]) -> Vec<Vec3> {
     let last = points.len() - 1;
-    let tangent = |index: usize| match index {
-        _ if (1..last).contains(&index) => (points[index + 1] - points[index - 1]) / 2.0,
-        _ if is_closed(points) => (points[1] - points[last - 1]) / 2.0,
-        0 => points[1] - points[0],
-        _ => points[last] - points[last - 1],
+    let tangent = |index: usize| {
+        if (1..last).contains(&index) {
+            (points[index + 1] - points[index - 1]) / 2.0
+        } else if is_closed(points) {
+            (points[1] - points[last - 1]) / 2.0
+        } else if index == 0 {
+            points[1] - points[0]
+        } else {
+            points[last] - points[last - 1]
+        }
     };
     let point = |number: usize| {
-        let (index, part) = (number / CHORDS, (number % CHORDS) as f32 / CHORDS as f32);
+        let index = number / CHORDS;
+        let part = (number % CHORDS) as f32 / CHORDS as f32;
         let chord = points[index + 1] - points[index];
         let bulge = (tangent(index) - chord) * (1.0 - part) - (tangent(index + 1) - chord) * part;
         points[index] + chord * part + bulge * (part * (1.0 - part))

@@ -57,7 +57,7 @@ impl Span {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stops<T>(pub Vec<(f32, T)>, pub Segments);
 
-/// How a curve gets from one stop to the next. A gradient's are straight.
+/// How a curve gets from one stop to the next. A gradient always uses straight segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Segments {
     Straight,
@@ -89,9 +89,10 @@ impl<T: Copy> Stops<T> {
     /// The stops on either side of `t`, and how far `t` is from the first to the second.
     pub fn around(&self, t: f32) -> (T, T, f32) {
         let next = self.next_after(t);
-        let (from, to) = (self.0[next.saturating_sub(1)], self.0[next.min(self.0.len() - 1)]);
-        let part = if to.0 > from.0 { (t - from.0) / (to.0 - from.0) } else { 0.0 };
-        (from.1, to.1, part)
+        let (from_time, from) = self.0[next.saturating_sub(1)];
+        let (to_time, to) = self.0[next.min(self.0.len() - 1)];
+        let part = if to_time > from_time { (t - from_time) / (to_time - from_time) } else { 0.0 };
+        (from, to, part)
     }
 }
 
@@ -109,7 +110,7 @@ impl Default for Gradient {
 }
 
 impl Default for Curve {
-    /// It rises from 0 to 1.
+    /// A straight line from 0 to 1.
     fn default() -> Self {
         Self(vec![(0.0, 0.0), (1.0, 1.0)], Segments::Straight)
     }
@@ -126,7 +127,7 @@ impl Curve {
         if self.1 == Segments::Straight || part == 0.0 {
             return straight;
         }
-        // What a cubic Hermite curve adds to its chord.
+        // Cubic Hermite interpolation, written as the straight line plus a bulge.
         let next = self.next_after(t);
         let width = self.0[next].0 - self.0[next - 1].0;
         let [leaving, arriving] = [next - 1, next].map(|stop| self.slope_at(stop) * width - (to - from));
@@ -134,13 +135,15 @@ impl Curve {
         (straight + bulge).clamp(from.min(to), from.max(to))
     }
 
-    /// The harmonic mean of the slopes on either side, with which a smooth curve never overshoots a stop. It is level
-    /// at the ends, and at a peak.
+    /// The harmonic mean of the slopes on either side, as in monotone cubic interpolation, so that a smooth curve never
+    /// overshoots a stop. The slope is zero at the ends and at a peak.
     fn slope_at(&self, stop: usize) -> f32 {
         let Some([before, at, after]) = stop.checked_sub(1).and_then(|first| self.0[first..].first_chunk()) else {
             return 0.0;
         };
-        let [left, right] = [(before, at), (at, after)].map(|(from, to)| (to.0 - from.0) / (to.1 - from.1));
+        let inverse_slope = |from: &(f32, f32), to: &(f32, f32)| (to.0 - from.0) / (to.1 - from.1);
+        let left = inverse_slope(before, at);
+        let right = inverse_slope(at, after);
         if left * right > 0.0 { 2.0 / (left + right) } else { 0.0 }
     }
 }
@@ -149,7 +152,7 @@ impl Curve {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Palette(pub Vec<Rgba>);
 
-/// Red, green, blue and alpha, each drawn on its own and then held to `0..=1`.
+/// Red, green, blue and alpha, each drawn on its own and then clamped to `0..=1`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Channels(pub [Span; 4]);
 
@@ -167,11 +170,12 @@ pub(crate) struct ImageName(pub String);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct EmitterName(pub String);
 
-/// At least two.
+/// The points of a path. There are at least two.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Points(pub Vec<Vec3>);
 
-/// The frames that a flipbook holds. Two that rise are a range to draw from, and any others are dealt in turn. Never empty.
+/// The still frames that particles can show. Two numbers in rising order are a range to pick from at random. Particles
+/// take the frames of any other list in turn. Never empty.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Frames(pub Vec<u32>);
 

@@ -25,11 +25,12 @@ const FROM_CONES: Matrix = [
     [-0.004_196_086_4, -0.703_418_6, 1.707_614_7],
 ];
 
-/// A colour that the screen cannot show loses chroma, which is found by halving so many times.
-const HALVINGS: u32 = 6;
-const SLACK: f32 = 1e-3;
+/// A colour that the screen cannot show loses chroma. A bisection with this many steps finds how much it can keep.
+const BISECTION_STEPS: u32 = 6;
+/// How far outside `0..=1` a channel may be and still count as in gamut.
+const GAMUT_TOLERANCE: f32 = 1e-3;
 
-/// `color` has display values, which may be over 1. The turn is given by its cosine and its sine.
+/// Rotates the hue by an angle, given as its cosine and its sine. `color` has display values, which may be over 1.
 #[inline(always)]
 pub(crate) fn turned<L: Lanes>(l: L, color: [L::Real; 3], (cos, sin): (L::Real, L::Real)) -> [L::Real; 3] {
     let peak = l.greater(l.greater(color[0], color[1]), l.greater(color[2], l.real(1.0)));
@@ -39,12 +40,13 @@ pub(crate) fn turned<L: Lanes>(l: L, color: [L::Real; 3], (cos, sin): (L::Real, 
         times::<L>(&TO_LAB, [cube_root(l, cones[0]), cube_root(l, cones[1]), cube_root(l, cones[2])]);
     let (a, b) = (a * cos - b * sin, a * sin + b * cos);
 
-    let mut kept = l.select(can_be_shown(l, to_light::<L>([lightness, a, b])), l.real(1.0), l.real(0.0));
-    for halving in 1..=HALVINGS {
-        let tried = l.min(kept + 1.0 / (1 << halving) as f32, l.real(1.0));
-        kept = l.select(can_be_shown(l, to_light::<L>([lightness, a * tried, b * tried])), tried, kept);
+    // `chroma` is the largest share of the chroma that is known to be in gamut.
+    let mut chroma = l.select(is_in_gamut(l, to_light::<L>([lightness, a, b])), l.real(1.0), l.real(0.0));
+    for step in 1..=BISECTION_STEPS {
+        let tried = l.min(chroma + 1.0 / (1 << step) as f32, l.real(1.0));
+        chroma = l.select(is_in_gamut(l, to_light::<L>([lightness, a * tried, b * tried])), tried, chroma);
     }
-    let mut color = to_light::<L>([lightness, a * kept, b * kept]);
+    let mut color = to_light::<L>([lightness, a * chroma, b * chroma]);
     for channel in &mut color {
         *channel = to_display(l, l.saturate(*channel)) * peak;
     }
@@ -72,8 +74,8 @@ fn to_light<L: Lanes>(lab: [L::Real; 3]) -> [L::Real; 3] {
 }
 
 #[inline(always)]
-fn can_be_shown<L: Lanes>(l: L, [red, green, blue]: [L::Real; 3]) -> L::Mask {
+fn is_in_gamut<L: Lanes>(l: L, [red, green, blue]: [L::Real; 3]) -> L::Mask {
     let least = l.min(red, l.min(green, blue));
     let greatest = l.greater(red, l.greater(green, blue));
-    l.less(l.real(-SLACK), least) & l.less(greatest, l.real(1.0 + SLACK))
+    l.less(l.real(-GAMUT_TOLERANCE), least) & l.less(greatest, l.real(1.0 + GAMUT_TOLERANCE))
 }

@@ -14,12 +14,15 @@ use super::triple::Triple;
 const WAVES: usize = 8;
 /// Each wave is this much shorter than the one before; the ratio keeps the sum from repeating.
 const LACUNARITY: f32 = 1.187;
+/// The golden angle in turns. Steps of this angle spread the waves' directions evenly.
 const GOLDEN_TURN: f32 = 0.381_966;
+/// The first wave's direction in turns. It is not 0, so that the wave does not run along an axis.
+const FIRST_DIRECTION: f32 = 0.07;
 
 #[derive(Clone, Copy, Debug)]
 struct Wave {
-    /// Turns of phase a pixel.
-    number: Vec3,
+    /// In turns of phase per pixel.
+    wave_vector: Vec3,
     push: Vec2,
     turns_per_step: f64,
     offset: f64,
@@ -43,13 +46,13 @@ impl CurlNoise {
         let mut power = 0.0;
         let mut waves: [Wave; WAVES] = std::array::from_fn(|index| {
             let stream = Stream(index as u32).branch(7);
-            let (cos, sin) = cos_sin(Scalar, 0.07 + index as f32 * GOLDEN_TURN);
+            let (cos, sin) = cos_sin(Scalar, FIRST_DIRECTION + index as f32 * GOLDEN_TURN);
             let mut turns_per_step = f64::from(speed * (0.5 + stream.unit(0))) / f64::from(STEPS_PER_SECOND);
             if let Some(period) = period.map(f64::from) {
                 turns_per_step = (turns_per_step * period).round() / period;
             }
             let wave = Wave {
-                number: Vec3::new(cos, sin, stream.unit(1) - 0.5) * (frequency * 0.5 / scale),
+                wave_vector: Vec3::new(cos, sin, stream.unit(1) - 0.5) * (frequency * 0.5 / scale),
                 push: Vec2::new(-sin, cos) / frequency.sqrt(),
                 turns_per_step,
                 offset: f64::from(stream.unit(2)),
@@ -73,7 +76,7 @@ impl CurlNoise {
     pub fn sample<L: Lanes>(&self, l: L, phases: &Phases, at: Triple<L>) -> Triple<L> {
         let mut sum = Triple::splat(l, Vec3::ZERO);
         for (wave, &phase) in self.waves.iter().zip(&phases.0) {
-            let height = undulate(l, at.dot(Triple::splat(l, wave.number)) + phase);
+            let height = cubic_wave(l, at.dot(Triple::splat(l, wave.wave_vector)) + phase);
             sum.x = sum.x + height * wave.push.x;
             sum.y = sum.y + height * wave.push.y;
         }
@@ -82,9 +85,10 @@ impl CurlNoise {
 }
 
 /// A smooth wave from -1 to 1 with period 1. Any wave keeps the field free of divergence, and this
-/// cubic is a third of a sine's work.
+/// cubic costs a third as much as a sine.
 #[inline(always)]
-fn undulate<L: Lanes>(l: L, turns: L::Real) -> L::Real {
+fn cubic_wave<L: Lanes>(l: L, turns: L::Real) -> L::Real {
+    /// 12√3, which scales the cubic's peaks to ±1.
     const HEIGHT: f32 = 20.784_61;
     let x = turns - l.floor(turns) - 0.5;
     (x * HEIGHT) * (x * x - 0.25)

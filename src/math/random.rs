@@ -3,7 +3,7 @@
 
 use super::lanes::{Lanes, Scalar};
 
-/// 2³² over the golden ratio: steps of it visit the words evenly.
+/// 2³² divided by the golden ratio. Its multiples are spread evenly over all 32-bit words (a Weyl sequence).
 const STRIDE: u32 = 0x9e37_79b9;
 
 /// What a random number is for. The numbers are part of every saved effect's result.
@@ -19,7 +19,7 @@ pub(crate) enum Draw {
     StrayX = 48, StrayY, Arrive, SeekSpeed, Spiral,
 }
 
-/// A bijection on words in which every input bit reaches every output bit.
+/// An xorshift-multiply hash. It is a bijection, and every input bit affects every output bit.
 #[inline(always)]
 pub(crate) fn scramble<L: Lanes>(l: L, x: L::Word) -> L::Word {
     let x = l.wrapping_mul(x ^ (x >> 16), 0x7feb_352d);
@@ -36,6 +36,7 @@ pub(crate) fn derive<L: Lanes>(l: L, key: L::Word, index: u32) -> L::Word {
 /// A word as a uniform number in `0..1`.
 #[inline(always)]
 pub(crate) fn to_unit<L: Lanes>(l: L, bits: L::Word) -> L::Real {
+    // The top 23 bits become the mantissa of a float in `1..2`.
     l.as_real((bits >> 9) | l.word(1f32.to_bits())) - 1.0
 }
 

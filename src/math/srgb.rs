@@ -1,15 +1,15 @@
-//! Between display values and amounts of light. The powers of the sRGB curve are polynomials here, fitted so closely
-//! that every byte comes back from the round trip.
+//! Converts between sRGB display values and linear light. Polynomials replace the powers of the sRGB curve. They fit so
+//! closely that every byte survives the round trip.
 
 use super::approx::polynomial;
 use super::lanes::Lanes;
 
-/// Below these the curve is a straight line of this slope.
+/// Below its knee, the sRGB curve is a straight line with the slope `SLOPE`.
 const DISPLAY_KNEE: f32 = 0.040_45;
 const LIGHT_KNEE: f32 = 0.003_130_8;
 const SLOPE: f32 = 12.92;
 
-/// It goes on past 1.
+/// The curve continues past 1, for colours brighter than the screen.
 #[inline(always)]
 pub(crate) fn to_linear<L: Lanes>(l: L, display: L::Real) -> L::Real {
     let curved = polynomial(l, display, [0.001_633_138_7, 0.012_101_932, 0.666_564_94, 0.319_699_97]);

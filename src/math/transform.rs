@@ -1,4 +1,4 @@
-//! A turn about the z axis together with a scale: how an effect that was started with an aim lies in the world.
+//! A rotation about the z axis and a uniform scale. It takes an aimed effect's own space to world space.
 
 use glam::Vec3;
 
@@ -19,7 +19,7 @@ impl<L: Lanes> Transform<L> {
         Self { cos: l.real(1.0), sin: l.real(0.0), scale: l.real(1.0) }
     }
 
-    /// `turns` is from 0 to 1. With none, what is turned stays exactly as it is.
+    /// `turns` is from 0 to 1. At 0 the cosine is made exactly 1, so that vectors keep their bits.
     #[inline(always)]
     pub fn new(l: L, turns: L::Real, scale: L::Real) -> Self {
         let (cos, sin) = cos_sin(l, turns);

@@ -7,6 +7,9 @@ use glam::Vec3;
 use super::lanes::{Lanes, MAX_WIDTH};
 use super::pair::Pair;
 
+/// Added to a squared length, so that a zero vector causes no division by zero.
+const TINY: f32 = 1e-20;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Triple<L: Lanes> {
     pub x: L::Real,
@@ -59,7 +62,7 @@ impl<L: Lanes> Triple<L> {
         Self::new(l.select(mask, yes.x, no.x), l.select(mask, yes.y, no.y), l.select(mask, yes.z, no.z))
     }
 
-    /// For scalar code, which reads it with [`lane_of`].
+    /// Stores the lanes in memory, so that scalar code can read them with [`lane_of`].
     #[inline(always)]
     pub fn spill(self, l: L) -> [[u32; MAX_WIDTH]; 3] {
         [l.spill(l.as_word(self.x)), l.spill(l.as_word(self.y)), l.spill(l.as_word(self.z))]
@@ -68,7 +71,7 @@ impl<L: Lanes> Triple<L> {
     /// This direction at length one, or zero for a zero vector.
     #[inline(always)]
     pub fn unit(self, l: L) -> Self {
-        self.times(l.real(1.0) / l.sqrt(self.dot(self) + 1e-20))
+        self.times(l.real(1.0) / l.sqrt(self.dot(self) + TINY))
     }
 }
 

@@ -8,16 +8,16 @@ use crate::effect::matter::MAX_ACCELERATION;
 use crate::effect::schema::Record;
 
 impl World {
-    /// A sentence for each such thing.
+    /// A sentence for each likely mistake.
     pub fn advice(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for (name, effect) in &self.effects {
-            let places = self.places.iter().filter(|place| place.effect == *name);
+            let mut places = self.places.iter().filter(|place| place.effect == *name);
             let largest_scale = places.clone().map(|place| place.scale).fold(0.0, f32::max);
-            let first_too_far = places.filter_map(|place| too_far(effect, place.at, place.aim())).take(1);
-            notes.extend(
-                advice(effect, largest_scale).into_iter().chain(first_too_far).map(|note| format!("{name}: {note}")),
-            );
+            let first_too_far = places.find_map(|place| too_far(effect, place.at, place.aim()));
+            for note in advice(effect, largest_scale).into_iter().chain(first_too_far) {
+                notes.push(format!("{name}: {note}"));
+            }
         }
         let gravities = self.gravities_of_matter();
         for (number, field) in (1..).zip(&self.fields) {
@@ -30,10 +30,11 @@ impl World {
                 ));
             }
         }
-        notes.extend((1..).zip(&self.walls).filter_map(|(number, wall)| {
-            idle_key(&wall.mounting)
-                .map(|(key, motions)| format!("wall {number}: `{key}` needs a `motion` of {motions}"))
-        }));
+        for (number, wall) in (1..).zip(&self.walls) {
+            if let Some((key, motions)) = idle_key(&wall.mounting) {
+                notes.push(format!("wall {number}: `{key}` needs a `motion` of {motions}"));
+            }
+        }
         notes
     }
 
@@ -46,12 +47,12 @@ impl World {
 fn strongest_pull(field: &ForceField, gravity: Vec2) -> f32 {
     match field.kind {
         FieldKind::Wind => (gravity + Vec2::from_angle(field.direction.to_radians()) * field.strength).length(),
-        // Somewhere around its centre, it acts along with gravity.
+        // At some point around its centre, such a field pulls in the same direction as gravity.
         FieldKind::Attract | FieldKind::Vortex => gravity.length() + field.strength.abs(),
     }
 }
 
-/// A key that a wall's motion has no use for, and the motions that have.
+/// A key that the wall's motion ignores, and the motions that would use that key.
 fn idle_key(mounting: &Mounting) -> Option<(&'static str, &'static str)> {
     let motion = mounting.motion;
     mounting.changed_keys().into_iter().find_map(|key| match key {

@@ -15,10 +15,11 @@ const LEAST_RADIUS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct BodyPose {
-    /// Of its shape's origin.
+    /// Where the shape's origin is in the world.
     pub position: Vec2,
-    /// These two are in degrees, anticlockwise.
+    /// In degrees, anticlockwise.
     pub angle: f32,
+    /// In degrees a second, anticlockwise.
     pub spin: f32,
     pub velocity: Vec2,
 }
@@ -57,14 +58,14 @@ pub(crate) fn turn_of(degrees: f32) -> Vec2 {
     if degrees == 0.0 { Vec2::X } else { cos_sin(Scalar, degrees * TURNS_PER_DEGREE).into() }
 }
 
-/// One capsule of a shape, from its origin.
+/// One capsule of a shape, measured from the shape's origin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limb {
     pub ends: [Vec2; 2],
     pub radius: f32,
-    /// Its place among the shape's walls.
+    /// The index of its wall among the shape's walls.
     pub wall: usize,
-    /// No limb starts where it ends.
+    /// Whether this is the end of an open chain, so that no other capsule starts at its second end.
     pub is_last: bool,
 }
 
@@ -76,19 +77,20 @@ impl Limb {
 
 #[derive(Debug)]
 pub(crate) struct BodyShape {
-    /// As they were given: one body, or some fixed walls that the hand is carrying.
+    /// The walls that the shape was made from: one body, or some fixed walls that the hand is carrying.
     pub walls: Vec<Wall>,
-    /// What it turns about, among the walls' own points. All else is measured from here.
+    /// The point that the shape turns about, in the walls' coordinates. All other fields are measured from here.
     pub origin: Vec2,
-    /// Those of a solid go round it anticlockwise.
+    /// In a solid polygon they run anticlockwise.
     pub limbs: Vec<Limb>,
-    /// They fill it, if it is a solid polygon.
+    /// The triangles that fill a solid polygon. Empty for any other shape.
     pub triangles: Vec<[Vec2; 3]>,
     pub centre: Vec2,
     pub mass: f32,
     pub inertia: f32,
-    /// How far its surface reaches, and its least and greatest corner.
+    /// The radius of the bounding circle around the origin.
     pub extent: f32,
+    /// The least and the greatest corner of the bounding box.
     pub bounds: (Vec2, Vec2),
     pub footprint: f32,
     pub perimeter: f32,
@@ -99,8 +101,10 @@ impl BodyShape {
         let first = wall.points[0];
         let Moments { area, first_moment, .. } = Moments::about(first, wall);
         let centre = first + first_moment / area;
-        let pivot = wall.mounting.pivot.filter(|_| wall.mounting.motion != Motion::Free);
-        let origin = pivot.map_or(centre, |pivot| pivot.truncate());
+        let origin = match wall.mounting.pivot {
+            Some(pivot) if wall.mounting.motion != Motion::Free => pivot.truncate(),
+            _ => centre,
+        };
         let density = wall.mounting.density;
         let inertia = density * Moments::about(origin, wall).second_moment;
         let mut shape = Self {
@@ -129,7 +133,7 @@ impl BodyShape {
     fn outline(walls: Vec<Wall>, origin: Vec2) -> Self {
         let mut limbs = Vec::new();
         for (index, wall) in walls.iter().enumerate() {
-            let last = wall.points.len().checked_sub(2).filter(|_| !wall.is_closed());
+            let last = if wall.is_closed() { None } else { wall.points.len().checked_sub(2) };
             limbs.extend(wall.segments().enumerate().map(|(number, ends)| Limb {
                 ends: ends.map(|end| end - origin),
                 radius: radius_of(wall),
@@ -139,20 +143,21 @@ impl BodyShape {
         }
         let mut extent: f32 = 0.0;
         let mut bounds = (Vec2::MAX, Vec2::MIN);
-        for (end, radius) in limbs.iter().flat_map(|limb| limb.ends.map(|end| (end, limb.radius))) {
-            extent = extent.max(end.length() + radius);
-            bounds = (bounds.0.min(end - radius), bounds.1.max(end + radius));
+        for &Limb { ends, radius, .. } in &limbs {
+            for end in ends {
+                extent = extent.max(end.length() + radius);
+                bounds = (bounds.0.min(end - radius), bounds.1.max(end + radius));
+            }
         }
         let footprint = walls.iter().map(Wall::footprint).sum();
         let length: f32 = limbs.iter().map(|limb| limb.ends[0].distance(limb.ends[1])).sum();
         let sides = if walls[0].is_closed() { 1.0 } else { 2.0 };
         let perimeter = sides * length + 2.0 * PI * limbs[0].radius;
-        let triangles = Vec::new();
         Self {
             walls,
             origin,
             limbs,
-            triangles,
+            triangles: Vec::new(),
             centre: Vec2::ZERO,
             mass: 0.0,
             inertia: 0.0,
@@ -167,7 +172,7 @@ impl BodyShape {
         &self.walls[0].mounting
     }
 
-    /// [`Motion::Fixed`] for what is carried.
+    /// Carried walls have [`Motion::Fixed`].
     pub fn motion(&self) -> Motion {
         self.mounting().motion
     }
@@ -176,7 +181,7 @@ impl BodyShape {
         !self.triangles.is_empty()
     }
 
-    /// As its keys have it.
+    /// The starting pose that the wall's keys give.
     pub fn first_pose(&self) -> BodyPose {
         let Mounting { motion, position, angle, velocity, spin, speed, .. } = *self.mounting();
         let at_rest = BodyPose { position: self.origin, ..BodyPose::default() };
@@ -193,7 +198,7 @@ impl BodyShape {
         }
     }
 
-    /// Whether a point, from its origin, is in it or within a `margin` of it.
+    /// Whether a point, measured from the origin, is inside the shape or within a `margin` of it.
     pub fn covers(&self, point: Vec2, margin: f32) -> bool {
         let is_inside = || self.triangles.iter().any(|&triangle| polygon::is_in_triangle(triangle, point));
         point.length() <= self.extent + margin
@@ -202,7 +207,7 @@ impl BodyShape {
 }
 
 impl Mounting {
-    /// With the keys from which [`BodyShape::first_pose`] gives this `pose`.
+    /// This mounting, with its keys changed so that [`BodyShape::first_pose`] gives this `pose`.
     #[must_use]
     pub fn posed(self, pose: BodyPose) -> Self {
         let position = (self.motion == Motion::Free).then(|| pose.position.extend(0.0));
@@ -223,8 +228,8 @@ struct Moments {
 }
 
 impl Moments {
-    /// A chain is a band along each segment, and a disc that its two ends share. A closed one is its polygon, the outer
-    /// half of those bands, and a disc that its corners share.
+    /// An open chain counts as a rectangle along each segment, plus one disc shared between its two ends. A closed
+    /// chain counts as its polygon, plus the outer half of each rectangle, plus one disc shared between its corners.
     fn about(origin: Vec2, wall: &Wall) -> Self {
         let mut moments = Self::default();
         let radius = radius_of(wall);
@@ -232,25 +237,27 @@ impl Moments {
         let winding = if wall.is_closed() { polygon::signed_area(&wall.points).signum() } else { 0.0 };
         for [from, to] in wall.segments().map(|ends| ends.map(|end| end - origin)) {
             let length = from.distance(to);
+            // A rectangle's squared radius of gyration is (length² + width²) / 12.
             moments.add(length * width, (from + to) / 2.0, (length * length + width * width) / 12.0);
-            // The triangle that the segment makes with the origin.
+            // The polygon is the sum of the signed triangles that its segments make with the origin.
             let area = winding * from.perp_dot(to) / 2.0;
             moments.area += area;
             moments.first_moment += area * (from + to) / 3.0;
             moments.second_moment += area * (from.dot(from) + from.dot(to) + to.dot(to)) / 6.0;
         }
         let last = wall.points.len() - 1;
-        let (corners, stride) = if wall.is_closed() { (last, 1) } else { (2.min(last + 1), last) };
+        let corners = if wall.is_closed() { last } else { 2.min(last + 1) };
+        let stride = if wall.is_closed() { 1 } else { last };
         for corner in 0..corners {
             let area = PI * radius * radius / corners as f32;
             moments.add(area, wall.points[corner * stride] - origin, radius * radius / 2.0);
         }
-        // A polygon that crosses itself has parts that count against it.
+        // A polygon that crosses itself has parts of negative area, so the second moment needs a lower limit.
         moments.second_moment = moments.second_moment.max(moments.area * radius * radius / 2.0);
         moments
     }
 
-    /// `gyration` is the part's own second moment over its area.
+    /// Adds a part by the parallel axis theorem. `gyration` is the part's own second moment divided by its area.
     fn add(&mut self, area: f32, centre: Vec2, gyration: f32) {
         self.area += area;
         self.first_moment += area * centre;

@@ -1,4 +1,4 @@
-//! The keys of a `[[material]]`. Several of those of motion have little margin, so change one at a time.
+//! The keys of a `[[material]]`. The keys for motion are stable only in narrow ranges, so change one at a time.
 
 use crate::effect::choice::choice;
 use crate::effect::color::Rgba;

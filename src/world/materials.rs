@@ -8,15 +8,15 @@ use crate::effect::baked::BakedEffect;
 use crate::effect::matter::{MaterialId, Matter};
 use crate::effect::rules::suggest;
 
-/// The effects that all changes start, and the emitters of those.
+/// The most effects that a table's materials can start, and the most emitters in those effects.
 pub(crate) const MAX_CHANGE_EFFECTS: usize = 16;
 pub(crate) const MAX_CHANGE_KINDS: usize = 96;
 
-/// A place among a table's effects.
+/// An index into [`Materials::effects`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ChangeEffect(pub u8);
 
-/// A [`Change`], ready to be made.
+/// A [`Change`] with its names resolved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Transition {
     pub temperature: f32,
@@ -32,12 +32,12 @@ pub(crate) struct BakedMaterial {
     pub below: Option<Transition>,
     pub flames: Option<ChangeEffect>,
     pub doused: Option<ChangeEffect>,
-    /// A world has made or changed it.
+    /// Whether a world has added or changed this material.
     pub is_own: bool,
 }
 
 impl BakedMaterial {
-    /// Heat is counted in degrees. What lies past a change of material is latent, and raises no temperature.
+    /// Heat is counted in degrees. Heat beyond the temperature of a change is latent, and raises no temperature.
     pub fn temperature_at(&self, heat: f32) -> f32 {
         let capped = self.above.map_or(heat, |above| heat.min(above.temperature));
         self.below.map_or(capped, |below| capped.max(below.temperature))
@@ -60,7 +60,7 @@ pub(crate) struct Fault {
 #[derive(Debug, Default)]
 pub(crate) struct Materials {
     pub list: Vec<BakedMaterial>,
-    /// Each under the name that the materials give it.
+    /// The effects that the materials start, each under the name that they give it.
     pub effects: Vec<(String, Arc<BakedEffect>)>,
 }
 
@@ -96,7 +96,8 @@ impl Materials {
             let doused = table.effect(&burn.doused, source).map_err(blame("burn"))?;
             table.list.push(BakedMaterial { keys: keys.clone(), above, below, flames, doused, is_own: is_own(index) });
         }
-        table.check_for_cycles().map(|()| table)
+        table.check_for_cycles()?;
+        Ok(table)
     }
 
     fn transition(
@@ -122,7 +123,8 @@ impl Materials {
         }
         let effect = source(name)?;
         let makes_matter = effect.emitters.iter().any(|emitter| emitter.material().is_some());
-        if effect.is_endless() || makes_matter || !effect.images.is_empty() || effect.first_needing_target().is_some() {
+        let needs_target = effect.first_needing_target().is_some();
+        if effect.is_endless() || makes_matter || !effect.images.is_empty() || needs_target {
             return Err(format!("\"{name}\" will not do: its effect must end, and have no matter, image or target"));
         }
         let kinds: usize = self.effects.iter().map(|(_, known)| known.kinds.len()).sum();
@@ -135,12 +137,13 @@ impl Materials {
         Ok(Some(ChangeEffect(self.effects.len() as u8 - 1)))
     }
 
-    /// Only a change's own temperature, or one just beside it, can start a cycle that no other does.
+    /// Refuses materials that would change into each other for ever. What a material changes into differs only across
+    /// the temperature of a change, so it is enough to test at each such temperature and just beside it.
     fn check_for_cycles(&self) -> Result<(), Fault> {
         let changes = self.list.iter().flat_map(|material| [material.above, material.below]).flatten();
         let temperatures = changes.flat_map(|change| [0.0, -0.01, 0.01].map(|offset| change.temperature + offset));
         for temperature in temperatures {
-            // A world's own come last, and are the ones to blame.
+            // Search backwards, so that the error names a world's own material and not a built-in one.
             for first in (0..self.list.len() as u8).rev().map(MaterialId) {
                 let Some((key, second)) = self.change_at(first, temperature) else { continue };
                 let later = std::iter::successors(Some(second), |&id| Some(self.change_at(id, temperature)?.1));
@@ -169,7 +172,7 @@ impl Materials {
         Some(("below", below.becomes?))
     }
 
-    /// Matter of a material that an edit has removed is as sand.
+    /// A material that an edit has removed is replaced by sand.
     pub fn get(&self, id: MaterialId) -> &BakedMaterial {
         self.list.get(id.index()).unwrap_or_else(|| &self.list[Matter::Sand as usize])
     }

@@ -1,5 +1,6 @@
 //! The matter that a world starts with: particles that were saved, and polygons that are filled by hand.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -9,11 +10,12 @@ use crate::effect::matter::{MaterialId, TEMPERATURES};
 use crate::effect::schema::record;
 
 pub(crate) const MAX_FILLS: usize = 1024;
-/// Of one fill, and of all.
+/// In one fill.
 pub(crate) const MAX_FILL_POINTS: usize = 1024;
+/// In all fills together.
 pub(crate) const MAX_ALL_FILL_POINTS: usize = 16_384;
 
-/// What a particle's heat and its lift are held within, either way.
+/// The limits on the absolute values of a particle's heat and lift.
 pub(crate) const MOST_HEAT: f32 = 20_000.0;
 pub(crate) const MOST_LIFT: f32 = 4.0;
 
@@ -22,7 +24,7 @@ pub(crate) const MOST_LIFT: f32 = 4.0;
 pub(crate) struct Fill {
     pub points: Arc<[Vec2]>,
     pub filling: Filling,
-    /// The one that its keys name.
+    /// The material that `filling` names.
     pub material: MaterialId,
 }
 
@@ -49,12 +51,12 @@ impl Fill {
 pub(crate) struct MatterBlock {
     /// A key of the world's effects.
     pub effect: String,
-    /// Its place among that effect's.
+    /// The emitter's index in that effect.
     pub emitter: usize,
     pub rows: Arc<MatterRows>,
 }
 
-/// What only some matter has, beside its position, velocity, clock and identity.
+/// A group of columns that only some matter has, beside its position, velocity, clock and identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Birthplace,
@@ -88,7 +90,7 @@ impl Part {
     }
 }
 
-/// A set of them.
+/// A bit set of [`Part`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Parts(pub u32);
 
@@ -101,9 +103,9 @@ impl Parts {
         Part::ALL.into_iter().filter(move |&part| self.has(part))
     }
 
-    /// Of rows that have these parts.
+    /// The number of columns in rows that have these parts.
     pub fn columns(self) -> usize {
-        MatterRows::USUAL_COLUMNS + self.iter().map(Part::columns).sum::<usize>()
+        MatterRows::BASE_COLUMNS + self.iter().map(Part::columns).sum::<usize>()
     }
 }
 
@@ -113,8 +115,8 @@ impl FromIterator<Part> for Parts {
     }
 }
 
-/// Particles, to the bit. The columns follow each other: x, y, the velocity's x and y, the clock, the identity, and then
-/// those of the parts, in order.
+/// An exact copy of some particles, stored column after column: x, y, the velocity's x and y, the clock, the identity,
+/// and then the columns of the parts, in order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MatterRows {
     pub parts: Parts,
@@ -122,7 +124,11 @@ pub(crate) struct MatterRows {
 }
 
 impl MatterRows {
-    pub const USUAL_COLUMNS: usize = 6;
+    pub const POSITION_COLUMNS: Range<usize> = 0..2;
+    pub const VELOCITY_COLUMNS: Range<usize> = 2..4;
+    pub const CLOCK_COLUMN: usize = 4;
+    /// The number of columns that all matter has.
+    const BASE_COLUMNS: usize = 6;
 
     pub fn count(&self) -> usize {
         self.words.len() / self.parts.columns()
@@ -136,20 +142,32 @@ impl MatterRows {
         bytemuck::cast_slice(self.column(index))
     }
 
-    /// The column of conditions, if they have heat.
+    /// The column of conditions. It is empty if the particles have no heat.
+    pub fn conditions(&self) -> &[u32] {
+        &self.words[self.condition_words()]
+    }
+
     pub fn conditions_mut(&mut self) -> &mut [u32] {
-        let count = self.count();
-        let column = self.columns_of(Part::Heat).nth(1);
-        column.map_or(&mut [], |column| &mut self.words[column * count..][..count])
+        let words = self.condition_words();
+        &mut self.words[words]
+    }
+
+    fn condition_words(&self) -> Range<usize> {
+        match self.columns_of(Part::Heat).nth(1) {
+            Some(column) => column * self.count()..(column + 1) * self.count(),
+            None => 0..0,
+        }
     }
 
     pub fn positions(&self) -> impl Iterator<Item = Vec2> {
         self.reals(0).iter().zip(self.reals(1)).map(|(&x, &y)| Vec2::new(x, y))
     }
 
-    /// The numbers of a part's columns, if it has that part.
-    pub fn columns_of(&self, part: Part) -> std::ops::Range<usize> {
+    /// The indices of a part's columns. The range is empty if the rows lack that part.
+    pub fn columns_of(&self, part: Part) -> Range<usize> {
         let earlier: Parts = self.parts.iter().take_while(|&other| other != part).collect();
-        earlier.columns()..earlier.columns() + if self.parts.has(part) { part.columns() } else { 0 }
+        let first = earlier.columns();
+        let count = if self.parts.has(part) { part.columns() } else { 0 };
+        first..first + count
     }
 }

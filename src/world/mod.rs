@@ -26,7 +26,7 @@ use crate::effect::{About, Effect};
 
 pub(crate) const MAX_FIELDS: usize = 1024;
 pub(crate) const MAX_PLACES: usize = 4096;
-/// The effects that differ among those placed.
+/// The most different effects that a world can place.
 pub(crate) const MAX_PLACED_EFFECTS: usize = 128;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,14 +35,14 @@ pub(crate) struct World {
     pub walls: Vec<Wall>,
     pub fields: Vec<ForceField>,
     pub places: Vec<Place>,
-    /// With the built-in ones, if it has any of its own.
+    /// The whole table, with the built-in materials. `None` if the world has no materials of its own.
     pub materials: Option<Arc<Materials>>,
     pub fills: Vec<Fill>,
     pub matter: Vec<MatterBlock>,
     /// The blocks of its file that could not be read.
     pub damaged: Vec<DamagedBlock>,
     pub warnings: Vec<String>,
-    /// Under the names that the places and the blocks give them. A fill's is the preset that carries its material.
+    /// The effects, under the names that the places and the blocks give them. A fill uses the preset of its material.
     pub effects: BTreeMap<String, Arc<Effect>>,
     /// The text that it was read from, whose comments and order a save keeps.
     pub text: Option<Arc<str>>,
@@ -67,11 +67,11 @@ impl World {
     }
 }
 
-/// A save keeps its text, so that it can still be mended.
+/// A `[[matter]]` table that could not be read. A save keeps its text, so that it can still be repaired.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DamagedBlock {
     pub line: usize,
-    /// It names the block.
+    /// The message includes the number of the block.
     pub message: String,
     pub text: Arc<str>,
 }

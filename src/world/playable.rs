@@ -34,7 +34,7 @@ impl Playable {
         if let Self::World(world) = self { Some(world) } else { None }
     }
 
-    /// Each with what a message about it starts with.
+    /// All effects, each with the prefix for messages about it.
     fn effects(&self) -> Vec<(String, &Effect)> {
         match self {
             Self::Effect(effect) => vec![(String::new(), effect)],
@@ -43,13 +43,17 @@ impl Playable {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let effects = self.effects().into_iter();
-        let of_effects =
-            effects.flat_map(|(start, effect)| effect.warnings.iter().map(move |note| format!("{start}{note}")));
-        of_effects.chain(self.world().into_iter().flat_map(|world| world.warnings.clone())).collect()
+        let mut warnings = Vec::new();
+        for (prefix, effect) in self.effects() {
+            warnings.extend(effect.warnings.iter().map(|note| format!("{prefix}{note}")));
+        }
+        if let Some(world) = self.world() {
+            warnings.extend_from_slice(&world.warnings);
+        }
+        warnings
     }
 
-    /// For an effect that is started with this `aim`. A world's places have their own.
+    /// A sentence for each likely mistake. `aim` applies only to an effect, since each place in a world has its own.
     pub fn advice(&self, aim: Aim) -> Vec<String> {
         match self {
             Self::Effect(effect) => {

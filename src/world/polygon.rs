@@ -8,7 +8,7 @@ pub(crate) fn signed_area(points: &[Vec2]) -> f32 {
     points.array_windows().map(|[point, next]| from_first(point).perp_dot(from_first(next))).sum::<f32>() / 2.0
 }
 
-/// The point of a segment that is nearest to another, and whether that lies between its ends.
+/// The nearest point of a segment to `point`, and whether the nearest point lies strictly between the ends.
 #[inline]
 pub(crate) fn nearest_on([start, end]: [Vec2; 2], point: Vec2) -> (Vec2, bool) {
     let axis = end - start;
@@ -22,13 +22,13 @@ pub(crate) fn nearest_on([start, end]: [Vec2; 2], point: Vec2) -> (Vec2, bool) {
     }
 }
 
-/// Its corners go round anticlockwise.
+/// The triangle's corners must go round anticlockwise.
 pub(super) fn is_in_triangle([a, b, c]: [Vec2; 3], point: Vec2) -> bool {
     [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| (to - from).perp_dot(point - from) >= 0.0)
 }
 
-/// Cuts a polygon whose `corners` go round anticlockwise into triangles, by clipping ears. One that crosses itself may
-/// run out of ears, and is then left partly open.
+/// Cuts a polygon whose `corners` go round anticlockwise into triangles, by clipping ears. A polygon that crosses
+/// itself may run out of ears, and is then left partly open.
 pub(super) fn triangles(mut corners: Vec<Vec2>) -> Vec<[Vec2; 3]> {
     let mut triangles = Vec::new();
     let mut tip = 0;

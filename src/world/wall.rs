@@ -13,11 +13,14 @@ use crate::effect::schema::record;
 pub(crate) const MAX_SEGMENTS: usize = 250_000;
 /// In pixels, over all walls. The grid's memory grows with it.
 const MAX_LENGTH: f32 = 2e7;
+/// A thicker wall counts against `MAX_LENGTH` in proportion to its thickness.
+const THICK_WALL: f32 = 64.0;
 /// How far a wall's point may be from the origin on each axis. A float there still holds a hundredth of a pixel.
 pub(crate) const EXTENT: f32 = 1e5;
 pub(crate) const MAX_BODIES: usize = 4096;
-/// Of one body, and of all.
+/// In one body.
 const MAX_BODY_POINTS: usize = 1024;
+/// In all bodies together.
 pub(crate) const MAX_BODY_SEGMENTS: usize = 16_384;
 /// In px², by [`Wall::footprint`]. The time and the memory of the bodies' grid grow with it.
 pub(crate) const MAX_FOOTPRINT: f32 = 1e8;
@@ -48,7 +51,8 @@ impl Wall {
         self.points.len() > 3 && self.points.first() == self.points.last()
     }
 
-    /// The area of a band along each segment that is wide enough for all the grid's cells that it can be listed in.
+    /// The area of a band along each segment. The band is wide enough to cover every grid cell that can list the
+    /// segment.
     pub fn footprint(&self) -> f32 {
         const MARGIN: f32 = 64.0;
         let width = self.surface.thickness + MARGIN;
@@ -117,9 +121,10 @@ impl WallBudget {
         for [from, to] in wall.segments() {
             self.segments += 1;
             self.length += f64::from(from.distance(to) + wall.surface.thickness)
-                * f64::from(wall.surface.thickness / 64.0).max(1.0);
+                * f64::from(wall.surface.thickness / THICK_WALL).max(1.0);
         }
-        if wall.points.is_empty() || !wall.points.iter().all(|point| point.abs().cmple(Vec2::splat(EXTENT)).all()) {
+        let is_within_extent = wall.points.iter().all(|point| point.abs().cmple(Vec2::splat(EXTENT)).all());
+        if wall.points.is_empty() || !is_within_extent {
             Err(format!("a wall needs at least one point, and each must be within {EXTENT} px of the origin"))
         } else if self.segments > MAX_SEGMENTS {
             Err(format!("a world has at most {MAX_SEGMENTS} segments of wall"))
@@ -132,7 +137,7 @@ impl WallBudget {
         }
     }
 
-    /// Counts a wall against the limits on those that move.
+    /// Counts a wall against the limits on moving walls.
     pub fn add_moving(&mut self, wall: &Wall) -> Result<(), String> {
         self.bodies += 1;
         self.body_segments += wall.segments().count();
