@@ -8,7 +8,7 @@ use super::error::{Problem, excerpt};
 use super::text;
 
 pub(super) const BINARY_PLIST: &[u8] = b"bplist0";
-/// A note in every picture that is exported. By it an export knows its own earlier files.
+/// A note in every picture that is exported. An export uses the note to recognise its own earlier files.
 pub(crate) const EXPORT_NOTE: [&str; 2] = ["Software", "sparkbox"];
 /// The names of a world's lists of tables.
 pub(super) const WORLD_LISTS: [&str; 5] = ["wall", "field", "place", "fill", "material"];
@@ -23,7 +23,7 @@ pub(crate) enum Content {
     World,
     /// A Particle Designer or Cocos file.
     Import,
-    /// An import, but for this text in front of it.
+    /// A file that would be an import if this stray text were not in front of it.
     ImportAfter(String),
     Recording,
     Image,
@@ -42,12 +42,13 @@ impl Content {
         let text = text::decode(bytes, None).0;
         if bytes.starts_with(BINARY_PLIST) {
             return Self::Import;
-        } else if bytes.contains(&0) && image::guess_format(bytes).is_ok() {
+        } else if is_image(bytes) {
             return Self::Image;
+        } else if text.trim().is_empty() {
+            return Self::Empty;
         }
         // No TOML file starts as XML or JSON does.
         match text.trim_start_matches(|sign: char| !sign.is_ascii_graphic()).chars().next() {
-            _ if text.trim().is_empty() => Self::Empty,
             Some('<') if text.contains("<EffekseerProject") => Self::Foreign("an Effekseer project"),
             Some('<') => Self::of_markup(&text),
             Some('{') => Self::of_json(&text),
@@ -65,15 +66,17 @@ impl Content {
     }
 
     fn of_json(text: &str) -> Self {
-        // A recording is many objects, of which the first says so.
+        // A recording is many JSON objects, and the first one identifies it.
         let first = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>().next();
         let Some(Ok(object)) = first else { return Self::of_markup(text) };
         let has = |keys: &[&str]| keys.iter().all(|key| object.keys().any(|found| found.eq_ignore_ascii_case(key)));
+        let is_report = has(&["format", "effects", "errors"]) || has(&["format", "rows", "machine"]);
+        let has_pixi_keys = has(&["lifetime", "frequency"]) || has(&["behaviors"]);
         if object.get("sparkbox").is_some_and(|sort| sort == "recording") {
             Self::Recording
-        } else if has(&["format", "effects", "errors"]) || has(&["format", "rows", "machine"]) {
+        } else if is_report {
             Self::Report
-        } else if (has(&["lifetime", "frequency"]) || has(&["behaviors"])) && !has(&["particleLifespan"]) {
+        } else if has_pixi_keys && !has(&["particleLifespan"]) {
             Self::Foreign("a PixiJS particle emitter")
         } else {
             Self::of_markup(text)
@@ -82,19 +85,20 @@ impl Content {
 
     fn of_other(text: &str) -> Self {
         let lines = || text.lines().map(str::trim);
-        // Damage in saved matter leaves the rest a world.
-        let before_matter = || lines().take_while(|line| !is_matter_header(line));
         let names = || names_of_tables_and_keys(text);
         let has_emitter = names().any(|name| name.starts_with("emitter"));
         // A plural is taken too, so that the reader can say what is wrong with it.
         let has_world_list = names().any(|name| WORLD_LISTS.contains(&name.to_ascii_lowercase().trim_end_matches('s')));
+        let has_world_tables = || has_world_list || lines().any(is_matter_header);
+        // Zero bytes within saved matter are only damage, and the file is still a world.
+        let is_binary_before_matter =
+            || lines().take_while(|line| !is_matter_header(line)).any(|line| line.contains('\0'));
         let first_line = lines().next().filter(|line| !line.starts_with('#')).unwrap_or_default();
         if first_line.starts_with("emitter,x,y,z,") {
             Self::Report
         } else if has_emitter && !text.contains('\0') {
             Self::Effect
-        } else if (has_world_list || lines().any(is_matter_header)) && !before_matter().any(|line| line.contains('\0'))
-        {
+        } else if has_world_tables() && !is_binary_before_matter() {
             Self::World
         } else if text.starts_with("[gd_scene") || text.starts_with("[gd_resource") {
             Self::Foreign("a Godot scene or resource")
@@ -120,8 +124,8 @@ impl Content {
         matches!(self, Self::Effect | Self::World | Self::Import | Self::ImportAfter(_) | Self::Recording | Self::Image)
     }
 
-    /// What to say of a file that was given as an effect and is this.
-    pub(super) fn is_no_effect(&self) -> Problem {
+    /// The error for a file with this content that was given as an effect.
+    pub(super) fn not_an_effect(&self) -> Problem {
         Problem::new(match self {
             Self::World => "is a world, and only an effect will do here".into(),
             Self::Recording => {
@@ -136,8 +140,8 @@ impl Content {
         })
     }
 
-    /// What to say of a file that was given as a recording and is this.
-    pub(super) fn is_no_recording(&self) -> Problem {
+    /// The error for a file with this content that was given as a recording.
+    pub(super) fn not_a_recording(&self) -> Problem {
         Problem::new(match self {
             Self::Recording => "is a recording, but its first line is damaged or it is not in UTF-8".into(),
             Self::Effect | Self::World | Self::Import => {
@@ -148,7 +152,13 @@ impl Content {
     }
 }
 
-/// Whether it is a picture or an atlas that sparkbox has exported. A paint program that saves it again drops the note.
+/// Text can start with the signature of an image format, so this also asks for a zero byte.
+pub(super) fn is_image(bytes: &[u8]) -> bool {
+    bytes.contains(&0) && image::guess_format(bytes).is_ok()
+}
+
+/// Whether a file is a picture or an atlas that sparkbox has exported. A paint program that saves it again drops the
+/// note.
 pub(super) fn is_export(bytes: &[u8]) -> bool {
     const HEADER_BYTES: usize = 256;
     let has =
@@ -169,7 +179,8 @@ fn names_of_tables_and_keys(text: &str) -> impl Iterator<Item = &str> {
         let line = line.trim_start();
         let bare = line.trim_start_matches(['[', ' ', '\t', '"', '\'']);
         let name = bare.split(|sign: char| !sign.is_alphanumeric() && sign != '_').next()?;
-        (!starts_in_string && (line.starts_with('[') || bare.contains([']', '=']))).then_some(name)
+        let is_header_or_key = line.starts_with('[') || bare.contains([']', '=']);
+        (is_header_or_key && !starts_in_string).then_some(name)
     })
 }
 
@@ -188,7 +199,11 @@ pub(super) fn quotes_left_open(mut line: &str, mut open: Option<&'static str>) -
             line = rest;
         }
         // A string starts right after its key's equals sign.
-        let value = line.split_once('=').filter(|(key, _)| !key.contains('#'))?.1.trim_start();
+        let (key, value) = line.split_once('=')?;
+        if key.contains('#') {
+            return None;
+        }
+        let value = value.trim_start();
         let quotes = ["\"\"\"", "'''"].into_iter().find(|quotes| value.starts_with(quotes))?;
         line = &value[quotes.len()..];
         open = Some(quotes);

@@ -18,35 +18,38 @@ const FIRST_PAUSE: Duration = Duration::from_millis(10);
 /// A draft's name starts with this, and goes on with the number of the process that writes it.
 const PREFIX: &str = ".sparkbox-";
 const RANDOM_LETTERS: usize = 6;
-/// One whose name has no such number is left for this long.
+/// A draft whose name has no process number counts as abandoned after this time.
 const LONGEST_WRITE: Duration = Duration::from_secs(3600);
 
-/// Removes the drafts of programs that were killed while they wrote. Failing to is no reason not to go on.
+/// Removes the drafts of programs that were killed while they wrote. Errors are ignored, since this is only tidying.
 fn remove_stale_drafts(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
+    let Ok(entries) = folder.read_dir() else { return };
+    for entry in entries.flatten() {
         let name = entry.file_name();
         let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
         let Some(file) = entry.metadata().ok().filter(fs::Metadata::is_file) else { continue };
-        let (writer, random_part) = rest.split_once('-').map_or((None, rest), |(id, rest)| (id.parse().ok(), rest));
+        let (writer, random_part) = match rest.split_once('-') {
+            Some((id, random_part)) => (id.parse().ok(), random_part),
+            None => (None, rest),
+        };
         let is_draft =
             random_part.len() == RANDOM_LETTERS && random_part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_old = || file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_WRITE));
         let is_abandoned = match writer {
             Some(process) => !host::is_running(process),
-            None => {
-                !rest.contains('-')
-                    && file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_WRITE))
-            }
+            None => !rest.contains('-') && is_old(),
         };
-        if is_draft && is_abandoned && File::open(entry.path()).is_ok_and(|file| file.try_lock_shared().is_ok()) {
+        let is_unlocked = || File::open(entry.path()).is_ok_and(|file| file.try_lock_shared().is_ok());
+        if is_draft && is_abandoned && is_unlocked() {
             let _ = fs::remove_file(entry.path());
         }
     }
 }
 
 struct Destination {
-    /// As the person gave it, for messages.
+    /// The path as the user gave it, for messages.
     path: PathBuf,
-    /// A link is written through, not replaced.
+    /// The path with links resolved, so that the file behind a link is replaced and the link stays.
     target: PathBuf,
     existing: Existing,
 }
@@ -64,13 +67,14 @@ impl Draft {
         Self::create_another(path, guard)
     }
 
-    /// The same, for one of many files in a folder that has just been looked through.
+    /// [`Draft::create`] without the search for stale drafts, for one of many files in the same folder.
     pub fn create_another(path: &Path, guard: &Guard) -> Result<Self, WriteError> {
         guard.check([path])?;
         let failed = |error| WriteError::Io(path.into(), error);
-        let (old, target) = (fs::metadata(path).ok(), place_of(path));
-        // Unlike tempfile's own files, one opened here gets the usual permissions.
+        let old = fs::metadata(path).ok();
+        let target = place_of(path);
         let prefix = format!("{PREFIX}{}-", std::process::id());
+        // Unlike tempfile's own files, a file opened here gets the usual permissions.
         let file = tempfile::Builder::new()
             .prefix(&prefix)
             .rand_bytes(RANDOM_LETTERS)
@@ -82,7 +86,8 @@ impl Draft {
             }
             kind => failed(kind.into()),
         })?;
-        // It shows that the draft is in use to those who cannot see this process. Not every file system has locks.
+        // The lock shows programs that cannot see this process that the draft is in use. Not every file system has
+        // locks.
         let _ = file.as_file().try_lock();
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
@@ -148,7 +153,7 @@ impl Finished {
             };
             renamed.map_err(|failure| (failure.error, failure.path))
         };
-        while_held(RENAME_TRIES, self.temporary, rename).map_err(|error| match error.kind() {
+        retry_while_held(RENAME_TRIES, self.temporary, rename).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => WriteError::Refused(Refusal::exists(path)),
             _ => WriteError::Io(path, error),
         })
@@ -156,7 +161,11 @@ impl Finished {
 }
 
 /// Tries again, after ever longer pauses, while another program seems to hold the file.
-fn while_held<T>(tries: u32, mut file: T, mut act: impl FnMut(T) -> Result<(), (io::Error, T)>) -> io::Result<()> {
+fn retry_while_held<T>(
+    tries: u32,
+    mut file: T,
+    mut act: impl FnMut(T) -> Result<(), (io::Error, T)>,
+) -> io::Result<()> {
     /// Windows's ERROR_SHARING_VIOLATION, which has no kind of its own.
     const SHARING_VIOLATION: i32 = 32;
     for failures in 1.. {
@@ -182,7 +191,7 @@ mod tests {
     fn a_held_file_is_tried_again_and_any_other_failure_is_not() {
         let outcome = |failures: &[io::ErrorKind]| {
             let mut left = failures.iter();
-            let ended = while_held(3, (), |()| left.next().map_or(Ok(()), |&kind| Err((kind.into(), ()))));
+            let ended = retry_while_held(3, (), |()| left.next().map_or(Ok(()), |&kind| Err((kind.into(), ()))));
             (ended.is_ok(), left.len())
         };
         assert_eq!(outcome(&[PermissionDenied; 2]), (true, 0));

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 pub(super) const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write / between folders";
 
-/// A fault in a file that has not been named yet.
+/// A fault in a file. [`Problem::in_file`] adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
     pub line: Option<usize>,
     pub message: String,
-    /// Another file that is to blame, and whose mending would mend this.
+    /// Another file that causes the fault, such as a missing image.
     pub cause: Option<PathBuf>,
 }
 
@@ -19,7 +19,7 @@ impl Problem {
         Self { line: None, message: message.into(), cause: None }
     }
 
-    /// Places it on the line that holds byte `offset` of `text`.
+    /// Places the fault on the line that holds byte `offset` of `text`.
     pub fn at(self, text: impl AsRef<[u8]>, offset: usize) -> Self {
         let breaks = text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count();
         Self { line: Some(breaks + 1), ..self }
@@ -36,8 +36,9 @@ impl Problem {
 
 /// The start of some text from a file, short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
+    const MAX_LETTERS: usize = 48;
     let line = text.trim().lines().next().unwrap_or_default();
-    let shown: String = line.chars().take(48).collect();
+    let shown: String = line.chars().take(MAX_LETTERS).collect();
     if shown.len() < text.trim().len() { shown + "…" } else { shown }
 }
 

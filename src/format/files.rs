@@ -24,7 +24,16 @@ pub(super) fn read_start(path: &Path, count: usize) -> Result<Vec<u8>, Problem> 
 }
 
 pub(crate) fn read_at_most(path: &Path, limit: usize) -> Result<Vec<u8>, Problem> {
-    Some(read_start(path, limit + 1)?).filter(|bytes| bytes.len() <= limit).ok_or_else(|| too_large(limit))
+    let bytes = read_start(path, limit + 1)?;
+    if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+/// [`read_at_most`], but it refuses anything except an ordinary file. Opening a pipe could wait for ever.
+pub(super) fn read_ordinary_file(path: &Path, limit: usize) -> Result<Vec<u8>, Problem> {
+    if !path.is_file() {
+        return Err(Problem::new(why_no_file(path)));
+    }
+    read_at_most(path, limit)
 }
 
 pub(super) fn too_large(limit: usize) -> Problem {
@@ -44,10 +53,9 @@ pub(crate) fn beside(path: &Path, name: &str) -> PathBuf {
     path.with_file_name(name.replace('\\', "/"))
 }
 
-/// The entry of `folder` that is called `name` but for the case of its letters. macOS and Windows ignore that.
+/// The entry of `folder` whose name equals `name` when case is ignored, as macOS and Windows ignore it.
 pub(super) fn spelt_in_any_case(folder: &Path, name: &str) -> Option<String> {
-    let names =
-        folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let names = folder.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
     names.filter(|other| other.to_lowercase() == name.to_lowercase()).min()
 }
 
@@ -62,7 +70,7 @@ pub(crate) fn holds_text(path: &Path, text: &str) -> bool {
     found.is_ok_and(|found| found == text)
 }
 
-/// For a path that is not an ordinary file.
+/// The message for a path that is not an ordinary file.
 pub(super) fn why_no_file(path: &Path) -> &'static str {
     match path.metadata() {
         Ok(found) if found.is_dir() => "is a folder, not a file",

@@ -14,7 +14,7 @@ use super::{files, text};
 use crate::effect::color::straight;
 use crate::effect::sprite::{FrameGrid, Image};
 
-/// Of any image, and of all frames together.
+/// The longest side of an image in pixels. It also limits the grid of all frames.
 pub(super) const MAX_SIDE: u32 = 8192;
 pub(super) const MAX_FRAMES: u32 = 4096;
 const FRAME_EXTENSIONS: &[&str] = &["png", "tif", "tiff", "jpg", "jpeg"];
@@ -27,14 +27,16 @@ fn grid_for(count: usize, frame: UVec2) -> Result<FrameGrid, Problem> {
     if count == 0 || frame.min_element() == 0 {
         return Err(Problem::new("has no frames"));
     }
-    let grid = (count <= MAX_FRAMES as usize).then(|| FrameGrid::holding(count as u32));
-    let fits = |grid: &FrameGrid| frame.saturating_mul(UVec2::new(grid.columns, grid.rows)).max_element() <= MAX_SIDE;
-    grid.filter(fits).ok_or_else(|| {
-        Problem::new(format!(
-            "has too many frames of {}x{}: a flipbook has at most {MAX_FRAMES}, in a grid of {MAX_SIDE} pixels a side",
-            frame.x, frame.y
-        ))
-    })
+    if count <= MAX_FRAMES as usize {
+        let grid = FrameGrid::holding(count as u32);
+        if frame.saturating_mul(UVec2::new(grid.columns, grid.rows)).max_element() <= MAX_SIDE {
+            return Ok(grid);
+        }
+    }
+    Err(Problem::new(format!(
+        "has too many frames of {}x{}: a flipbook has at most {MAX_FRAMES}, in a grid of {MAX_SIDE} pixels a side",
+        frame.x, frame.y
+    )))
 }
 
 fn blank(grid: FrameGrid, frame: UVec2) -> Image {
@@ -49,12 +51,12 @@ fn paste<'a>(sheet: &mut Image, corner: UVec2, rows: impl Iterator<Item = &'a [[
     }
 }
 
-/// Its images in the order of their names, in which numbers count by their value.
+/// A folder's images as frames, in the natural order of their names.
 pub(super) fn of_folder(folder: &Path, load: Load) -> Result<Image, Problem> {
     let paths = folder.read_dir().map_err(files::unreadable)?.flatten().map(|entry| entry.path());
     let is_frame = |path: &PathBuf| files::has_extension(path, FRAME_EXTENSIONS) && !name_of(path).starts_with('.');
     let mut paths: Vec<_> = paths.filter(is_frame).take(MAX_FRAMES as usize + 1).collect();
-    paths.sort_by_cached_key(|path| (in_natural_order(&name_of(path)), path.clone()));
+    paths.sort_by_cached_key(|path| (natural_sort_key(&name_of(path)), path.clone()));
     let load = |path: &Path| {
         load(path).map_err(|problem| Problem { message: format!("has a bad frame: {}", problem.message), ..problem })
     };
@@ -81,8 +83,8 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-/// With each number padded, so that 2 comes before 10.
-fn in_natural_order(name: &str) -> String {
+/// The name with each number padded with zeros, so that 2 comes before 10.
+fn natural_sort_key(name: &str) -> String {
     let letters: Vec<char> = name.to_lowercase().chars().collect();
     let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_iter);
     runs.map(|run| if run.starts_with(|letter: char| letter.is_ascii_digit()) { format!("{run:0>20}") } else { run })
@@ -100,6 +102,7 @@ pub(super) fn of_gif(bytes: &[u8]) -> Result<Image, Problem> {
         grid = grid_for(frames.len() + 1, size)?;
         frames.push(frame.map_err(damaged)?.into_buffer());
     }
+    // This refuses a GIF with no frames.
     grid_for(frames.len(), size)?;
     let mut sheet = blank(grid, size);
     for (number, frame) in (0..).zip(&frames) {
@@ -153,7 +156,8 @@ struct Meta {
 }
 
 pub(super) fn is_atlas(bytes: &[u8]) -> bool {
-    text::decode(&bytes[..bytes.len().min(256)], None).0.trim_start().starts_with('{')
+    const HEADER_BYTES: usize = 256;
+    text::decode(&bytes[..bytes.len().min(HEADER_BYTES)], None).0.trim_start().starts_with('{')
 }
 
 /// The first animation of a sheet that `export` has written, with trimmed frames made whole again.
@@ -177,7 +181,8 @@ pub(super) fn of_atlas(
     let mut sheet = blank(grid, size);
     for (number, AtlasFrame { frame, sprite_source_size: kept, rotated, .. }) in (0..).zip(frames) {
         let is_in_picture = (frame.corner() + frame.size()).cmple(UVec2::new(picture.width, picture.height)).all();
-        if *rotated || !is_in_picture || (kept.corner() + frame.size()).cmpgt(size).any() {
+        let fits_its_cell = (kept.corner() + frame.size()).cmple(size).all();
+        if *rotated || !is_in_picture || !fits_its_cell {
             return Err(Problem::new(format!(
                 "has a frame, number {number}, that is turned or does not fit its picture"
             )));

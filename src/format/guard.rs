@@ -1,13 +1,14 @@
 //! The one check that every writer passes, so that no slip on the command line destroys a file.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::content::{self, Content};
 use super::files::{self, MAX_EFFECT_BYTES};
 
-/// An export of frames can have thousands in its way.
-const MOST_NAMED: usize = 100;
+/// The most files that a refusal names. An export of frames can have thousands of files in its way.
+const MAX_NAMED: usize = 100;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WriteError {
@@ -31,7 +32,7 @@ pub(crate) enum Existing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Obstacle {
     Exists,
-    /// It is this input, perhaps under another name.
+    /// The file is this input, perhaps under another name.
     Input(PathBuf),
     Readable(Content),
     /// An earlier output of the same command has this path.
@@ -47,7 +48,7 @@ impl Refusal {
         Self(vec![(path, Obstacle::Exists)])
     }
 
-    /// Whether leave to replace files is all that is missing. Otherwise the request itself is wrong.
+    /// Whether permission to replace files is all that is missing. Otherwise the request itself is wrong.
     pub fn needs_only_leave(&self) -> bool {
         self.0.iter().all(|(_, obstacle)| *obstacle == Obstacle::Exists)
     }
@@ -65,17 +66,22 @@ impl Refusal {
             }
             (path, Obstacle::Twice) => format!("{path} is named for two outputs"),
         };
-        let more = self.0.len().checked_sub(MOST_NAMED + 1).map(|others| format!("and so on for {} more", others + 1));
-        self.0.iter().take(MOST_NAMED).map(reason).chain(more).collect::<Vec<_>>().join("; ")
+        let mut reasons: Vec<_> = self.0.iter().take(MAX_NAMED).map(reason).collect();
+        if self.0.len() > MAX_NAMED {
+            reasons.push(format!("and so on for {} more", self.0.len() - MAX_NAMED));
+        }
+        reasons.join("; ")
     }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let advice = match self.0.len() {
-            _ if !self.needs_only_leave() => "choose another name for the output",
-            1 => "pass --force to replace it",
-            _ => "pass --force to replace them",
+        let advice = if !self.needs_only_leave() {
+            "choose another name for the output"
+        } else if self.0.len() == 1 {
+            "pass --force to replace it"
+        } else {
+            "pass --force to replace them"
         };
         write!(f, "{}; {advice}", self.reasons())
     }
@@ -83,7 +89,7 @@ impl fmt::Display for Refusal {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Guard {
-    /// Never replaced, by whatever name.
+    /// These files are never replaced, under any name.
     pub inputs: Vec<PathBuf>,
     pub existing: Existing,
 }
@@ -94,11 +100,14 @@ impl Guard {
 
     /// Refuses if anything is in the way of any of the outputs of one command.
     pub fn check(&self, outputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), WriteError> {
-        let (mut obstacles, mut places) = (Vec::new(), std::collections::HashSet::new());
+        let mut obstacles = Vec::new();
+        let mut places = HashSet::new();
         for output in outputs {
             let path = output.as_ref();
             let obstacle = if places.insert(place_of(path)) { self.obstacle(path)? } else { Some(Obstacle::Twice) };
-            obstacles.extend(obstacle.map(|obstacle| (path.to_owned(), obstacle)));
+            if let Some(obstacle) = obstacle {
+                obstacles.push((path.to_owned(), obstacle));
+            }
         }
         if obstacles.is_empty() { Ok(()) } else { Err(WriteError::Refused(Refusal(obstacles))) }
     }
@@ -112,8 +121,8 @@ impl Guard {
             Ok(_) => {}
         }
         // Opening a pipe to compare it could wait for ever.
-        let is_it = |input: &&PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-        Ok(match (self.inputs.iter().find(is_it), self.existing) {
+        let is_same_file = |input: &&PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+        Ok(match (self.inputs.iter().find(is_same_file), self.existing) {
             (Some(input), _) => Some(Obstacle::Input(input.clone())),
             (None, Existing::Keep) => Some(Obstacle::Exists),
             (None, Existing::Replace) => None,
@@ -136,6 +145,6 @@ fn readable_content(path: &Path) -> Option<Content> {
     match Content::of(&files::read_start(path, MAX_EFFECT_BYTES).unwrap_or_default()) {
         // It may be an effect that has only been begun.
         Content::OtherText if files::has_extension(path, &["toml", "pex", "plist"]) => Some(Content::Effect),
-        content => Some(content).filter(Content::is_input),
+        content => content.is_input().then_some(content),
     }
 }

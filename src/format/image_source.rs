@@ -9,7 +9,7 @@ use crate::effect::sprite::Image;
 pub(super) enum ImageSource<'a> {
     /// The folder of the effect with this path.
     Beside(&'a Path),
-    /// A game gives the bytes of a file, by its name with `/` between folders.
+    /// A function from the game, which gives the bytes of a file, by its name with `/` between folders.
     Given(&'a mut dyn FnMut(&str) -> Option<Vec<u8>>),
 }
 

@@ -28,12 +28,11 @@ pub(crate) fn load_sprite(path: &Path) -> Result<Image, Problem> {
 }
 
 fn load_with(path: &Path, decode: impl FnOnce(&[u8]) -> Result<Image, Problem>) -> Result<Image, Problem> {
-    // Opening a pipe could wait for ever.
-    let bytes =
-        if path.is_file() { files::read_at_most(path, MAX_BYTES) } else { Err(Problem::new(files::why_no_file(path))) };
+    let bytes = files::read_ordinary_file(path, MAX_BYTES);
     bytes.and_then(|bytes| decode(&bytes)).map_err(|problem| blamed(problem, "the image", path))
 }
 
+/// Puts the file's path into the message, and records the file as the cause.
 pub(super) fn blamed(problem: Problem, what: &str, path: &Path) -> Problem {
     let message = format!("{what} {} {}", path.display(), problem.message);
     Problem { cause: problem.cause.or(Some(path.into())), ..Problem::new(message) }
@@ -43,21 +42,29 @@ pub(super) fn blamed(problem: Problem, what: &str, path: &Path) -> Problem {
 pub(super) fn load_named(effect: &Path, name: &str) -> Result<Image, Problem> {
     let path = files::beside(effect, name);
     load_sprite(&path).map_err(|mut problem| {
-        let respelt = name.split(['/', '\\']).try_fold(PathBuf::new(), |found, part| {
-            let folder = files::folder_of(effect).join(&found);
-            Some(found.join(if folder.join(part).exists() {
-                part.into()
-            } else {
-                files::spelt_in_any_case(&folder, part)?
-            }))
-        });
         if name.contains(char::is_control) {
             problem.message += &format!("; {BACKSLASH_HINT}");
-        } else if let Some(respelt) = respelt.filter(|_| !path.exists()) {
+        } else if !path.exists()
+            && let Some(respelt) = spelling_on_disk(files::folder_of(effect), name)
+        {
             problem.message += &format!("; there is {}, and the case of letters matters here", respelt.display());
         }
         problem
     })
+}
+
+/// The path under `root` that matches `name` when the case of letters is ignored.
+fn spelling_on_disk(root: &Path, name: &str) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for part in name.split(['/', '\\']) {
+        let folder = root.join(&found);
+        if folder.join(part).exists() {
+            found.push(part);
+        } else {
+            found.push(files::spelt_in_any_case(&folder, part)?);
+        }
+    }
+    Some(found)
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
@@ -68,7 +75,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, Problem> {
     }
     let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    limits.max_image_width = Some(MAX_SIDE);
+    limits.max_image_height = Some(MAX_SIDE);
     reader.limits(limits.clone());
     let upright = reader.into_decoder().and_then(|mut decoder| {
         limits.reserve(decoder.total_bytes())?;
@@ -99,6 +107,10 @@ fn noted_grid(png: &[u8]) -> Option<FrameGrid> {
     let reader = png::Decoder::new(Cursor::new(png)).read_info().ok()?;
     let note = reader.info().uncompressed_latin1_text.iter().find(|note| note.keyword == GRID_NOTE)?;
     let numbers: Vec<u32> = note.text.split(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?;
-    let grid = FrameGrid::holding(numbers.last().copied().filter(|count| (1..=frames::MAX_FRAMES).contains(count))?);
+    let count = *numbers.last()?;
+    if !(1..=frames::MAX_FRAMES).contains(&count) {
+        return None;
+    }
+    let grid = FrameGrid::holding(count);
     (numbers == [grid.columns, grid.rows, grid.frames]).then_some(grid)
 }

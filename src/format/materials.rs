@@ -12,7 +12,7 @@ pub(crate) fn built_in() -> Arc<Materials> {
     read_table(text, &[], &mut presets::effect_named).expect("the tests read the built-in materials")
 }
 
-/// A world's own, or else the built-in ones.
+/// A world's own table of materials, or else the built-in table.
 pub(crate) fn of(world: &World) -> Arc<Materials> {
     world.materials.clone().unwrap_or_else(built_in)
 }

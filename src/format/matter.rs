@@ -1,6 +1,6 @@
 //! Saved particles of matter as text: their words in little-endian order, gzipped, in base64.
 //!
-//! Gzip's checksum finds damage. What it lets through is still checked, since the solver trusts its particles.
+//! Gzip's checksum finds damage. The values are checked as well, since the solver trusts its particles.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
@@ -16,11 +16,13 @@ use crate::effect::matter::{EXTENT, MAX_MATTER, MAX_SPEED};
 use crate::effect::rules::suggest;
 use crate::world::matter::{MOST_HEAT, MOST_LIFT, MatterRows, Part, Parts};
 
-/// A square of this side holds four particles at rest. The solver's time grows with the square of a crowd.
+/// A square of this side holds four particles at rest. The solver's time grows with the square of the count in a cell.
 const CELL: f32 = 8.0;
-const MOST_IN_A_CELL: u8 = 64;
-/// Birthplaces and targets are within this.
+const MAX_PER_CELL: u8 = 64;
+/// The limit on each coordinate of a birthplace or a target.
 const FARTHEST: f32 = 2e9;
+/// The limit on each component of a saved velocity: the solver's limit, with a margin.
+const FASTEST: f32 = 1.1 * MAX_SPEED;
 
 pub(super) fn encode(rows: &MatterRows) -> String {
     let bytes: Vec<u8> = rows.words.iter().flat_map(|word| word.to_le_bytes()).collect();
@@ -46,6 +48,7 @@ pub(super) fn parts_named<'a>(names: impl Iterator<Item = &'a str>) -> Result<Pa
 #[derive(Default)]
 pub(super) struct MatterDecoder {
     particles: usize,
+    /// The number of particles in each cell.
     crowds: HashMap<[i16; 2], u8>,
 }
 
@@ -75,12 +78,12 @@ impl MatterDecoder {
         let cells = || rows.positions().map(|at| (at / CELL).floor().to_array().map(|axis| axis as i16));
         for (index, cell) in cells().enumerate() {
             let crowd = self.crowds.entry(cell).or_default();
-            if *crowd == MOST_IN_A_CELL {
-                // The block is left out, so the next ones have its room.
+            if *crowd == MAX_PER_CELL {
+                // This block will be left out, so its particles must not count against later blocks.
                 for taken in cells().take(index) {
                     self.crowds.entry(taken).and_modify(|crowd| *crowd -= 1);
                 }
-                return Err(format!("more than {MOST_IN_A_CELL} particles lie within {CELL} px of each other"));
+                return Err(format!("more than {MAX_PER_CELL} particles lie within {CELL} px of each other"));
             }
             *crowd += 1;
         }
@@ -92,21 +95,22 @@ fn check_values(rows: &MatterRows) -> Result<(), String> {
     let are_within = |columns: std::ops::Range<usize>, limit: f32| {
         columns.into_iter().all(|column| rows.reals(column).iter().all(|value| value.abs() <= limit))
     };
+    // A clock has the age in its low half, and the life in its high half.
     let is_alive = |clock: &u32| clock & 0xffff < clock >> 16;
     let is_scale = |column| rows.reals(column).iter().all(|scale| SCALES.contains(scale));
-    let heat = rows.columns_of(Part::Heat).start;
+    // The columns of heat are the heat, the condition and the lift. Those of an aim are the angle and the scale.
+    let heat = rows.columns_of(Part::Heat);
+    let aim = rows.columns_of(Part::Aim);
+    let is_aim_valid = are_within(aim.clone(), *SCALES.end()) && aim.skip(1).all(is_scale);
     let checks = [
-        (are_within(0..2, EXTENT), "position"),
-        (are_within(2..4, 1.1 * MAX_SPEED), "velocity"),
-        (rows.column(4).iter().all(is_alive), "age"),
+        (are_within(MatterRows::POSITION_COLUMNS, EXTENT), "position"),
+        (are_within(MatterRows::VELOCITY_COLUMNS, FASTEST), "velocity"),
+        (rows.column(MatterRows::CLOCK_COLUMN).iter().all(is_alive), "age"),
         (are_within(rows.columns_of(Part::Birthplace), FARTHEST), "birthplace"),
         (are_within(rows.columns_of(Part::Target), FARTHEST), "target"),
-        (are_within(heat..rows.columns_of(Part::Heat).end.min(heat + 1), MOST_HEAT), "heat"),
-        (are_within(heat + 2..rows.columns_of(Part::Heat).end, MOST_LIFT), "lift"),
-        (
-            are_within(rows.columns_of(Part::Aim), *SCALES.end()) && rows.columns_of(Part::Aim).skip(1).all(is_scale),
-            "aim",
-        ),
+        (are_within(heat.start..heat.end.min(heat.start + 1), MOST_HEAT), "heat"),
+        (are_within(heat.start + 2..heat.end, MOST_LIFT), "lift"),
+        (is_aim_valid, "aim"),
     ];
     match checks.into_iter().find(|(holds, _)| !holds) {
         Some((_, what)) => Err(format!("a particle's {what} is past the limits of matter")),

@@ -13,7 +13,7 @@ enum Body {
     Image(Arc<Image>),
 }
 
-/// They appear in the order in which they were added, so add a file after those that it names.
+/// The files appear on disk in the order in which they were added, so add a file after the files that it names.
 #[derive(Default)]
 pub(super) struct Outputs(Vec<(PathBuf, Body)>);
 

@@ -1,6 +1,6 @@
 //! Reads what may be an effect or a world.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::Content;
@@ -27,7 +27,7 @@ impl Source {
         }
     }
 
-    /// For what was read from here, and is to be started with this `aim`.
+    /// Fails if an effect that was read from here needs a target, and neither its file nor the `aim` gives one.
     pub fn check_target(&self, playable: &Playable, aim: Aim) -> Result<(), LoadError> {
         match playable {
             Playable::Effect(effect) if aim.target.is_none() => {
@@ -40,26 +40,28 @@ impl Source {
     /// Whether it is a file that starts as a recording does.
     pub fn is_recording(&self) -> bool {
         const HEADER_BYTES: usize = 4096;
-        let start =
-            self.path().filter(|path| path.is_file()).and_then(|path| files::read_start(path, HEADER_BYTES).ok());
-        start.is_some_and(|start| Content::of(&start) == Content::Recording)
+        let Some(path) = self.path() else { return false };
+        path.is_file()
+            && files::read_start(path, HEADER_BYTES).is_ok_and(|start| Content::of(&start) == Content::Recording)
     }
 
-    /// What is wrong with the saved matter of what was read from here. The rest can be played without it.
+    /// An error for each damaged block of saved matter in a world that was read from here. The rest can still be
+    /// played.
     pub fn damage(&self, playable: &Playable) -> Vec<LoadError> {
         let error = |damaged: &DamagedBlock| {
             let message =
                 format!("{}. The rest opens in the sandbox, or anywhere once that table is deleted", damaged.message);
             Problem { line: Some(damaged.line), ..Problem::new(message) }.in_file(self.to_string())
         };
-        playable.world().into_iter().flat_map(|world| &world.damaged).map(error).collect()
+        let Some(world) = playable.world() else { return Vec::new() };
+        world.damaged.iter().map(error).collect()
     }
 
     pub fn load_any(&self, y_axis: Option<YAxis>) -> Result<Playable, LoadError> {
         match self {
             Self::Preset(preset) if presets::WORLDS.contains(preset) => Ok(Playable::World(Arc::new(preset.world()))),
             Self::Preset(preset) => Ok(preset.effect().into()),
-            Self::File(path) if !path.exists() && path.extension().is_none() && path.components().count() == 1 => {
+            Self::File(path) if !path.exists() && is_bare_word(path) => {
                 let hint = suggest(&path.to_string_lossy(), presets::listed().map(|preset| preset.name));
                 Err(Problem::new(format!("no such file or preset; {hint}")).in_file(path))
             }
@@ -74,4 +76,9 @@ impl Source {
             }
         }
     }
+}
+
+/// Whether a path has no folder and no extension, and so may be a misspelt preset.
+fn is_bare_word(path: &Path) -> bool {
+    path.extension().is_none() && path.components().count() == 1
 }

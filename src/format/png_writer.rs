@@ -9,7 +9,7 @@ use super::guard::WriteError;
 use super::images::{GRID_NOTE, MAX_BYTES};
 use crate::effect::sprite::Image;
 
-/// For an 8-bit RGBA PNG, with any `note`.
+/// An encoder for an 8-bit RGBA PNG. A `note` is the keyword and the text of a text chunk.
 pub(crate) fn png_encoder<W: Write>(
     sink: W,
     [width, height]: [u32; 2],
@@ -23,7 +23,7 @@ pub(crate) fn png_encoder<W: Write>(
     Ok(encoder)
 }
 
-/// It decodes as the same image, with its grid.
+/// Encodes an image with a note of its grid, so that it decodes as the same image.
 pub(crate) fn encode_png(image: &Image) -> io::Result<Vec<u8>> {
     let grid = image.grid.map(|grid| format!("{} {} {}", grid.columns, grid.rows, grid.frames));
     encode_with(image, grid.as_deref().map(|grid| [GRID_NOTE, grid]))
@@ -42,10 +42,12 @@ pub(crate) fn write_png(draft: Draft, image: &Image) -> Result<Finished, WriteEr
     draft.holding(&bytes)
 }
 
-/// For an image that is to be loaded again, unless the file would be too large for that.
+/// Writes an image that is to be loaded again. It fails if the file would be too large to load.
 pub(crate) fn write_sprite(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
-    let too_large = || io::Error::other(format!("as a PNG it {}", files::too_large(MAX_BYTES).message));
-    let bytes = encode_png(image).and_then(|bytes| if bytes.len() > MAX_BYTES { Err(too_large()) } else { Ok(bytes) });
-    let bytes = bytes.map_err(|error| draft.error(error))?;
+    let bytes = encode_png(image).map_err(|error| draft.error(error))?;
+    if bytes.len() > MAX_BYTES {
+        let reason = format!("as a PNG it {}", files::too_large(MAX_BYTES).message);
+        return Err(draft.error(io::Error::other(reason)));
+    }
     draft.holding(&bytes)
 }

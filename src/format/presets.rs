@@ -64,7 +64,7 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "toon",
 ];
 
-/// So many of them have a place in the strip without being chosen.
+/// The window's strip starts with this many presets.
 pub(crate) const IN_STRIP: usize = 12;
 
 pub(crate) const WORLDS: &[Preset] = presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam", "volcano", "mill", "marbles", "harbour"];
@@ -80,7 +80,7 @@ macro_rules! images {
     ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../../assets/effects/", $name)))),*] };
 }
 
-/// The runtime for the web has only the effects that materials start, and those name no files.
+/// The runtime for the web has only the effects that materials start, and these effects name no image files.
 #[cfg(target_family = "wasm")]
 const IMAGES: &[(&str, &[u8])] = images![];
 
@@ -107,7 +107,7 @@ pub(crate) fn listed() -> impl Iterator<Item = &'static Preset> + Clone {
     ALL.iter().chain(WORLDS)
 }
 
-/// A picture of each that is [`listed`], which `scripts/thumbnails` makes.
+/// A grid with a picture of each [`listed`] preset. `scripts/thumbnails` makes it.
 pub(crate) fn thumbnails() -> Image {
     images::decode(include_bytes!("../../assets/thumbnails.jpg")).expect("the tests read it")
 }
@@ -142,8 +142,9 @@ impl Preset {
 
     pub fn effect(&self) -> Effect {
         let mut image = |name: &str| {
-            let found = IMAGES.iter().find(|image| image.0 == name).ok_or_else(|| Problem::new("is not built in"))?;
-            images::decode(found.1).map(Into::into)
+            let found = IMAGES.iter().find(|(known, _)| *known == name);
+            let (_, bytes) = found.ok_or_else(|| Problem::new("is not built in"))?;
+            images::decode(bytes).map(Into::into)
         };
         native::read(self.text, &mut image).expect("the tests read every built-in effect")
     }

@@ -19,12 +19,11 @@ pub(crate) struct Remembered {
 
 impl Remembered {
     pub fn load(path: &Path) -> Result<Self, LoadError> {
-        let read = || {
-            files::read_at_most(path, MAX_BYTES)
-                .and_then(|bytes| Self::read(&bytes))
-                .map_err(|problem| problem.in_file(path))
-        };
-        if path.exists() { read() } else { Ok(Self::default()) }
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let remembered = files::read_at_most(path, MAX_BYTES).and_then(|bytes| Self::read(&bytes));
+        remembered.map_err(|problem| problem.in_file(path))
     }
 
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Problem> {

@@ -15,7 +15,8 @@ use crate::effect::{Effect, Origin};
 /// Writes `effect`, which was read `from` a file, and returns it as the new file holds it.
 pub(crate) fn save(effect: &Effect, from: Option<&Path>, to: &Path, guard: &Guard) -> Result<Effect, WriteError> {
     let (saved, outputs) = plan(effect, from, to)?;
-    outputs.write(guard).map(|()| saved)
+    outputs.write(guard)?;
+    Ok(saved)
 }
 
 /// [`save`], with the writing left to do.
@@ -28,8 +29,9 @@ pub(super) fn plan(effect: &Effect, from: Option<&Path>, to: &Path) -> Result<(E
     });
     let mut copies = copies.filter(|name| {
         // Saving may replace the edited file, but not the images beside it.
-        let is_anothers = from == Some(to) && to.with_file_name(name).exists();
-        !effect.images.contains_key(name) && effect.unused_image.as_ref() != Some(name) && !is_anothers
+        let is_neighbour = from == Some(to) && to.with_file_name(name).exists();
+        let is_named_by_effect = effect.images.contains_key(name) || effect.unused_image.as_ref() == Some(name);
+        !is_named_by_effect && !is_neighbour
     });
     let mut new_names = BTreeMap::new();
     for (old_name, image) in effect.images.iter().filter(|(name, _)| effect.uses_image(name)) {
@@ -58,8 +60,8 @@ pub(super) fn plan(effect: &Effect, from: Option<&Path>, to: &Path) -> Result<(E
     Ok((saved, outputs))
 }
 
-/// The name by which a file at `to` finds an `image`, which the file that it is `from` calls `name`. An effect with no
-/// file names its images from the current folder.
+/// The name under which an effect saved at `to` can find an `image` on disk, or `None` if the image must be copied.
+/// `name` is the image's name in the file `from`. An effect with no file names its images from the current folder.
 fn name_from(to: &Path, name: &str, image: &Image, from: Option<&Path>) -> Option<String> {
     let found_from = |file: &Path| files::beside(file, name).canonicalize().ok();
     if let Some(from) = from {
@@ -74,7 +76,7 @@ fn name_from(to: &Path, name: &str, image: &Image, from: Option<&Path>) -> Optio
     is_unchanged.then(|| format!("{start}{}", inside.replace(std::path::MAIN_SEPARATOR, "/")))
 }
 
-/// The text that the effect was read `from`, changed as little as can be, or else a fresh one under the `notes`.
+/// The effect's original text, changed as little as possible. Without one, a fresh text with the `notes` as comments.
 pub(crate) fn to_text(effect: &Effect, from: Option<&Path>, notes: &[String]) -> String {
     let amended = match &effect.origin {
         Origin::Native(text) => amend::amend(text, effect, from),

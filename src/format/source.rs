@@ -67,10 +67,10 @@ pub(crate) enum Source {
 impl Source {
     /// A preset's name, or else a path. `./fire` names a file called `fire`.
     pub fn named(argument: &Path) -> Self {
-        argument
-            .to_str()
-            .and_then(|name| presets::find(name).or(presets::find_world(name)))
-            .map_or_else(|| Self::File(argument.into()), Self::Preset)
+        match argument.to_str().and_then(|name| presets::find(name).or(presets::find_world(name))) {
+            Some(preset) => Self::Preset(preset),
+            None => Self::File(argument.into()),
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -80,7 +80,7 @@ impl Source {
         }
     }
 
-    /// A file's path as text that finds it from any folder.
+    /// A file's absolute path, as text.
     pub fn rooted_name(&self) -> Option<String> {
         Some(std::path::absolute(self.path()?).ok()?.display().to_string())
     }
@@ -97,7 +97,7 @@ impl Source {
         [path.clone()].into_iter().chain(named).chain(frames).collect()
     }
 
-    /// An effect, and not a world. `y_axis` overrides an import's guess.
+    /// Loads an effect. A world is an error here. `y_axis` overrides an import's guess.
     pub fn load(&self, y_axis: Option<YAxis>) -> Result<Effect, LoadError> {
         match self {
             Self::Preset(preset) => Ok(preset.effect()),
@@ -120,18 +120,19 @@ pub(super) fn load(path: &Path, y_axis: Option<YAxis>) -> Result<Effect, LoadErr
     read_file(path, read, |effect| &mut effect.about)
 }
 
-/// Goes by the file's content, not its name. What has no name of its own gets the file's.
+/// Reads a file by its content, not its extension. An effect or a world without a name gets the name of its file.
 pub(super) fn read_file<T>(
     path: &Path,
     read: impl FnOnce(&[u8], Content) -> Result<T, Problem>,
     about: fn(&mut T) -> &mut About,
 ) -> Result<T, LoadError> {
-    let read = read_within_limit(path).and_then(|(bytes, content)| read(&bytes, content));
-    let mut read = read.map_err(|problem| problem.in_file(path))?;
-    if about(&mut read).name.is_empty() {
-        about(&mut read).name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    let (bytes, content) = read_within_limit(path).map_err(|problem| problem.in_file(path))?;
+    let mut loaded = read(&bytes, content).map_err(|problem| problem.in_file(path))?;
+    let name = &mut about(&mut loaded).name;
+    if name.is_empty() {
+        *name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
-    Ok(read)
+    Ok(loaded)
 }
 
 /// Only a world may be larger than an effect, and its start shows that it is one.
@@ -160,6 +161,6 @@ pub(super) fn read_effect(
         Content::Effect | Content::OtherText => {
             native::read(&text::decode_exactly(bytes)?, &mut |name| images.sprite(name).map(Arc::new))
         }
-        other => Err(other.is_no_effect()),
+        other => Err(other.not_an_effect()),
     }
 }

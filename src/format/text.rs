@@ -7,8 +7,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::error::Problem;
 
-/// Goes by a byte-order mark, or else by the encoding that the file `declares`, or else takes UTF-8. With the
-/// text comes the name of its encoding, if bytes that were not valid in it had to be replaced.
+/// Takes the encoding from a byte-order mark, or else from what the file `declares`, or else uses UTF-8. If invalid
+/// bytes had to be replaced, the name of the encoding is returned with the text.
 #[cfg(not(target_family = "wasm"))]
 pub(super) fn decode<'a>(bytes: &'a [u8], declares: Option<&str>) -> (Cow<'a, str>, Option<&'static str>) {
     // A declaration that could be read without a mark is not in UTF-16, whatever it says.
@@ -25,11 +25,14 @@ pub(super) fn decode<'a>(bytes: &'a [u8], _: Option<&str>) -> (Cow<'a, str>, Opt
     (text, replaced)
 }
 
-/// For a file that may be saved again, and so must lose nothing. It keeps a UTF-8 byte-order mark.
+/// Decodes a file that may be saved again, and so must lose nothing. A UTF-8 byte-order mark is kept.
 pub(super) fn decode_exactly(bytes: &[u8]) -> Result<String, Problem> {
     const MARK: &str = "\u{feff}";
     match decode(bytes, None) {
-        (text, None) => Ok([if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" }, &text].concat()),
+        (text, None) => {
+            let mark = if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" };
+            Ok([mark, &text].concat())
+        }
         (text, Some(encoding)) => {
             let problem = Problem::new(format!("is not {encoding} text; save it as UTF-8"));
             Err(problem.at(&*text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)))
@@ -37,13 +40,14 @@ pub(super) fn decode_exactly(bytes: &[u8]) -> Result<String, Problem> {
     }
 }
 
-/// Reads JSON whose `format` is this one.
+/// Reads JSON, and refuses it unless its `format` key has the given value.
 pub(crate) fn versioned_json<T: serde::de::DeserializeOwned>(bytes: &[u8], format: u64) -> Result<T, Problem> {
     #[derive(serde::Deserialize)]
     struct Version {
         format: u64,
     }
-    let (text, damaged) = (decode(bytes, None).0, |error| Problem::new(format!("is damaged: {error}")));
+    let (text, _) = decode(bytes, None);
+    let damaged = |error| Problem::new(format!("is damaged: {error}"));
     match serde_json::from_str::<Version>(&text).map_err(damaged)?.format {
         found if found == format => serde_json::from_str(&text).map_err(damaged),
         other => Err(Problem::new(format!("has format {other}, and this sparkbox reads {format}"))),

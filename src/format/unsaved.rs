@@ -17,7 +17,7 @@ pub(crate) const INDEX: &str = "work.json";
 const FORMAT: u64 = 1;
 const EFFECT: &str = "unsaved effect";
 const WORLD: &str = "unsaved world";
-/// Two texts, with room for escapes.
+/// The index holds the edited text and its base, and JSON's escapes may double each.
 const MAX_INDEX_BYTES: usize = 4 * files::MAX_WORLD_BYTES;
 
 /// An effect in the middle of being edited.
@@ -52,7 +52,8 @@ pub(crate) struct Index {
     images: BTreeMap<String, u64>,
 }
 
-/// JSON cannot hold every path. The edits are then offered without their file.
+/// The absolute path, or `None` if it is not Unicode, which JSON cannot hold. The edits are then offered without a
+/// file.
 fn rooted(path: &Path) -> Option<PathBuf> {
     std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
 }
@@ -111,9 +112,10 @@ impl Index {
     }
 }
 
-/// Keeps one folder up to date. Whenever it is stopped, the folder holds a whole version.
+/// Keeps one folder up to date. The folder holds a complete version even if the program stops in mid-write.
 #[derive(Default)]
 pub(crate) struct UnsavedWriter {
+    /// The images in the folder, each with the number in its file name.
     written: Vec<(Arc<Image>, u64)>,
 }
 
@@ -145,11 +147,11 @@ impl UnsavedWriter {
         file: Option<&Path>,
         base: &Origin,
     ) -> Result<(), WriteError> {
-        let name = Some(edited.world.about.name.clone()).filter(|name| !name.is_empty());
+        let name = &edited.world.about.name;
         let index = Index {
             sparkbox: WORLD.into(),
             format: FORMAT,
-            name: name.unwrap_or("A world".into()),
+            name: if name.is_empty() { "A world".into() } else { name.clone() },
             file: file.and_then(rooted),
             preset: None,
             base: text_of(base),
@@ -161,16 +163,17 @@ impl UnsavedWriter {
 
     fn publish(&mut self, folder: &Path, index: &Index) -> Result<(), WriteError> {
         replace_json(&folder.join(INDEX), index)?;
-        for (_, number) in self.written.extract_if(.., |old| index.images.values().all(|&number| number != old.1)) {
-            // What is left goes with the folder.
+        let is_unused = |number: u64| index.images.values().all(|&used| used != number);
+        for (_, number) in self.written.extract_if(.., |(_, number)| is_unused(*number)) {
+            // A file that cannot be removed now is removed later with the folder.
             let _ = std::fs::remove_file(image_path(folder, number));
         }
         Ok(())
     }
 
     fn image(&mut self, folder: &Path, image: &Arc<Image>) -> Result<u64, WriteError> {
-        if let Some(known) = self.written.iter().find(|known| Arc::ptr_eq(&known.0, image)) {
-            return Ok(known.1);
+        if let Some((_, number)) = self.written.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
+            return Ok(*number);
         }
         let number = (1..).find(|&number| !image_path(folder, number).exists()).expect("the names never run out");
         png_writer::write_sprite(Draft::create(&image_path(folder, number), &Guard::ONLY_NEW)?, image)?.publish()?;

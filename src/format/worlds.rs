@@ -1,4 +1,4 @@
-//! A world's file and those of its effects, which it names from its own folder.
+//! Reads and saves a world's file together with its effects' files, which the world names from its own folder.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,12 +14,16 @@ use crate::world::World;
 
 /// What a place of the world at `path` means by `name`.
 pub(crate) fn source_of(name: &str, path: Option<&Path>) -> Source {
-    let file = || Source::File(path.map_or(name.into(), |path| files::beside(path, name)));
-    let blank = Some(&presets::BLANK).filter(|blank| blank.name == name);
-    presets::find(name).or(blank).map_or_else(file, Source::Preset)
+    if let Some(preset) = presets::find(name) {
+        Source::Preset(preset)
+    } else if name == presets::BLANK.name {
+        Source::Preset(&presets::BLANK)
+    } else {
+        Source::File(path.map_or(name.into(), |path| files::beside(path, name)))
+    }
 }
 
-/// Bytes that are not text are left to the reader of saved matter, if they are nowhere else.
+/// Decodes a world's text. Invalid bytes are allowed inside saved matter, whose reader reports them as damage.
 pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
     text::decode_exactly(bytes).or_else(|problem| {
         let (text, _) = text::decode(bytes, None);
@@ -63,15 +67,20 @@ impl Edited {
         Self { world: World::clone(&world), sources, ancestors: Ancestors::own(&world), base: world }
     }
 
+    /// The world's text, with each effect under the new name that `names` gives it.
     fn text_with(&self, names: &BTreeMap<&String, String>) -> String {
         let mut world = self.world.clone();
-        world.places.iter_mut().for_each(|place| place.effect = names[&place.effect].clone());
-        world.matter.iter_mut().for_each(|block| block.effect = names[&block.effect].clone());
+        for place in &mut world.places {
+            place.effect = names[&place.effect].clone();
+        }
+        for block in &mut world.matter {
+            block.effect = names[&block.effect].clone();
+        }
         world.effects = names.iter().map(|(&name, new)| (new.clone(), self.world.effects[name].clone())).collect();
         world::to_text(&world, &self.base, &self.ancestors)
     }
 
-    /// Text that finds its effects from any folder.
+    /// The world's text, with absolute paths for its effects.
     pub fn rooted_text(&self) -> String {
         let names = self.sources.iter().map(|(name, source)| (name, source.rooted_name().unwrap_or(name.clone())));
         self.text_with(&names.collect())
@@ -89,18 +98,26 @@ impl Edited {
                 continue;
             };
             let inside = place_of(path).strip_prefix(files::folder_of(&target)).map(Path::to_owned).ok();
-            let file = match inside.filter(|inside| path.is_file() && inside.to_str().is_some()) {
-                Some(inside) => inside,
-                None => plan_copy(&self.world.effects[name], path, &target, &mut outputs)?,
+            let file = match inside {
+                Some(inside) if path.is_file() && inside.to_str().is_some() => inside,
+                _ => plan_copy(&self.world.effects[name], path, &target, &mut outputs)?,
             };
             let file = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let is_as_written = place_of(&files::beside(to, name)) == place_of(path) && Path::new(name).is_relative();
-            let spelt = if presets::find(&file).is_some() { format!("./{file}") } else { file };
-            names.insert(name, if is_as_written && presets::find(name).is_none() { name.clone() } else { spelt });
+            let name_finds_file = place_of(&files::beside(to, name)) == place_of(path) && Path::new(name).is_relative();
+            let new_name = if name_finds_file && presets::find(name).is_none() {
+                name.clone()
+            } else if presets::find(&file).is_some() {
+                // Without the dot, the name would mean the preset.
+                format!("./{file}")
+            } else {
+                file
+            };
+            names.insert(name, new_name);
         }
         let text = self.text_with(&names);
         outputs.add_text(to, text.clone());
-        outputs.write(guard).map(|()| text)
+        outputs.write(guard)?;
+        Ok(text)
     }
 }
 
@@ -111,7 +128,8 @@ fn plan_copy(effect: &Effect, from: &Path, world: &Path, outputs: &mut Outputs) 
     for number in 1.. {
         let name = PathBuf::from(format!("{stem}-{number}.toml"));
         let (_, copy) = save::plan(effect, Some(from), &world.with_file_name(&name))?;
-        if copy.paths().any(|path| path == world || outputs.paths().any(|other| other == path)) {
+        let is_taken = |path: &Path| path == world || outputs.paths().any(|other| other == path);
+        if copy.paths().any(is_taken) {
             continue;
         }
         if copy.is_on_disk() {
@@ -125,7 +143,7 @@ fn plan_copy(effect: &Effect, from: &Path, world: &Path, outputs: &mut Outputs) 
     unreachable!("the names never run out")
 }
 
-/// Whether a file holds something that a saved world must not replace, even with leave to replace files.
+/// Whether a file holds something that a saved world must not replace, even when replacing is allowed.
 pub(crate) fn holds_other_work(path: &Path) -> bool {
     let content = Content::of(&files::read_start(path, files::MAX_EFFECT_BYTES).unwrap_or_default());
     content.is_input() && content != Content::World

@@ -16,10 +16,12 @@ const MAX_UNFOLDED: usize = 2 * MAX_EFFECT_BYTES;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Settings, Problem> {
     let mut settings = Settings::new(Dialect::Cocos);
-    let (mut depth, mut unfolded, mut key) = (0, 0, None);
+    let mut depth = 0;
+    let mut unfolded = 0;
+    let mut key = None;
     for event in BinaryReader::new(Cursor::new(bytes)) {
         let event = event.map_err(|error| Problem::new(format!("is a damaged binary property list: {error}")))?;
-        let level = depth;
+        let depth_before = depth;
         match event {
             Event::StartDictionary(_) => depth += 1,
             _ if depth == 0 => break,
@@ -33,7 +35,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Settings, Problem> {
             return Err(Problem::new(format!("is nested more than {MAX_DEPTH} deep")));
         } else if unfolded > MAX_UNFOLDED {
             return Err(Problem::new(format!("unfolds to more than the limit of {} MiB", MAX_UNFOLDED >> 20)));
-        } else if level == 1 && depth > 0 {
+        } else if depth_before == 1 && depth > 0 {
+            // In the top dictionary, keys and values alternate.
             match key.take() {
                 None => key = Some(text),
                 Some(key) => settings.set(&key, text, None)?,

@@ -27,9 +27,10 @@ pub(crate) enum YAxis {
 const SHORTEST_LIFE: f32 = 0.01;
 /// As an end size or an end radius: keep the one at birth.
 const UNCHANGED: f32 = -1.0;
-const MOST_NAMED: usize = 12;
+/// The most unknown settings that a warning names.
+const MAX_NAMED: usize = 12;
 
-/// The starts of keys that one mode or the other leaves unread, or that no runtime reads.
+/// The starts of keys that one mode or the other leaves unread, or that no engine reads.
 const HARMLESS: &[&str] = &[
     "sourcePosition",
     "speed",
@@ -78,24 +79,29 @@ const MADE_FROM: &[(&str, &[&str])] = &[
 const FACTORS: [(u32, &str); 11] = [
     (0, "ZERO"),
     (ONE, "ONE"),
-    (768, "SRCCOLOR"),
-    (769, "ONEMINUSSRCCOLOR"),
+    (SOURCE_COLOR, "SRCCOLOR"),
+    (ONE_MINUS_SOURCE_COLOR, "ONEMINUSSRCCOLOR"),
     (SOURCE_ALPHA, "SRCALPHA"),
     (ONE_MINUS_SOURCE_ALPHA, "ONEMINUSSRCALPHA"),
     (DESTINATION_ALPHA, "DSTALPHA"),
     (773, "ONEMINUSDSTALPHA"),
-    (774, "DSTCOLOR"),
-    (775, "ONEMINUSDSTCOLOR"),
-    (776, "SRCALPHASATURATE"),
+    (DESTINATION_COLOR, "DSTCOLOR"),
+    (ONE_MINUS_DESTINATION_COLOR, "ONEMINUSDSTCOLOR"),
+    (SOURCE_ALPHA_SATURATE, "SRCALPHASATURATE"),
 ];
 const ONE: u32 = 1;
+const SOURCE_COLOR: u32 = 768;
+const ONE_MINUS_SOURCE_COLOR: u32 = 769;
 const SOURCE_ALPHA: u32 = 770;
 const ONE_MINUS_SOURCE_ALPHA: u32 = 771;
 const DESTINATION_ALPHA: u32 = 772;
+const DESTINATION_COLOR: u32 = 774;
+const ONE_MINUS_DESTINATION_COLOR: u32 = 775;
+const SOURCE_ALPHA_SATURATE: u32 = 776;
 
-/// The runtime that a file was most likely made for. They disagree on details.
+/// The engine that a file was most likely made for. The engines disagree on details.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Home {
+enum Engine {
     Cocos,
     Designer,
     Starling,
@@ -103,7 +109,7 @@ enum Home {
 
 struct Import {
     settings: Settings,
-    home: Home,
+    engine: Engine,
     /// 1 if the file's y is up, or else -1.
     up: f32,
     emitter: Emitter,
@@ -118,17 +124,17 @@ pub(super) fn effect(
 ) -> Result<Effect, Problem> {
     // Despite its name, 1 means not flipped.
     let flag = settings.number("yCoordFlipped").unwrap_or(0.0);
-    let home = match settings.dialect {
-        Dialect::Cocos | Dialect::Json => Home::Cocos,
-        Dialect::Pex if flag == 0.0 => Home::Starling,
-        Dialect::Pex => Home::Designer,
+    let engine = match settings.dialect {
+        Dialect::Cocos | Dialect::Json => Engine::Cocos,
+        Dialect::Pex if flag == 0.0 => Engine::Starling,
+        Dialect::Pex => Engine::Designer,
     };
     // Without the flag a .pex is likely Starling's and JSON is Solar2D's, and both have y down.
     let is_down = flag < 0.0 || (flag == 0.0 && settings.dialect != Dialect::Cocos);
     let axis = y_axis.unwrap_or(if is_down { YAxis::Down } else { YAxis::Up });
     let up = if axis == YAxis::Up { 1.0 } else { -1.0 };
     let emitter = Emitter { name: "particles".into(), ..Emitter::default() };
-    let mut import = Import { settings, home, up, emitter, warnings };
+    let mut import = Import { settings, engine, up, emitter, warnings };
     import.emission()?;
     import.appearance()?;
     import.blending()?;
@@ -141,13 +147,16 @@ pub(super) fn effect(
     let Import { mut settings, mut emitter, mut warnings, .. } = import;
     let mut effect = Effect { origin: Origin::Import, ..Effect::default() };
     if let Some((name, image)) = texture::find(&mut settings, images, &mut warnings) {
-        emitter.aspect = (home != Home::Starling && image.width != image.height).then_some(1.0);
+        // Only Starling keeps a texture's shape. The other engines draw every particle square.
+        if engine != Engine::Starling && image.width != image.height {
+            emitter.aspect = Some(1.0);
+        }
         emitter.sprite.0.clone_from(&name);
         effect.images.insert(name, Arc::new(image));
     }
     effect.unused_image = texture::name(&mut settings, images).filter(|name| !effect.images.contains_key(name));
-    for (key, limits) in hold_to_limits(&mut emitter) {
-        let starts = MADE_FROM.iter().find(|made| made.0 == key).map_or(&[][..], |made| made.1);
+    for (key, limits) in clamp_to_limits(&mut emitter) {
+        let starts = MADE_FROM.iter().find(|(native, _)| *native == key).map_or(&[][..], |(_, starts)| starts);
         warnings.push(match settings.largest(starts) {
             Some(setting) => format!("`{setting}` was held so that what it gives is within {limits}"),
             None => format!("a value was held within {limits}"),
@@ -155,10 +164,10 @@ pub(super) fn effect(
     }
     let unknown = settings.unknown(HARMLESS);
     if !unknown.is_empty() {
-        let more = if unknown.len() > MOST_NAMED { " and more" } else { "" };
+        let more = if unknown.len() > MAX_NAMED { " and more" } else { "" };
         warnings.push(format!(
             "unknown settings were left out: {}{more}",
-            unknown[..unknown.len().min(MOST_NAMED)].join(", ")
+            unknown[..unknown.len().min(MAX_NAMED)].join(", ")
         ));
     }
 
@@ -171,7 +180,8 @@ pub(super) fn effect(
 impl Import {
     /// `base ± spread`, mirrored if `sign` is -1. The files' variances are half-ranges.
     fn span(&mut self, base: &str, spread: &str, sign: f32) -> Result<Span, Problem> {
-        let (base, spread) = (sign * self.settings.number(base)?, self.settings.number(spread)?.abs());
+        let base = sign * self.settings.number(base)?;
+        let spread = self.settings.number(spread)?.abs();
         Ok(Span::new(tidy(base - spread), tidy(base + spread)))
     }
 
@@ -185,7 +195,8 @@ impl Import {
 
     fn emission(&mut self) -> Result<(), Problem> {
         let life = self.varied("particleLifespan", 1.0)?;
-        let (cap, duration) = (self.settings.number("maxParticles")?.trunc(), self.settings.number("duration")?);
+        let cap = self.settings.number("maxParticles")?.trunc();
+        let duration = self.settings.number("duration")?;
         let rate = match self.settings.number("emissionRate").unwrap_or(0.0) {
             rate if rate > 0.0 => rate,
             _ => cap / self.settings.number("particleLifespan")?.max(SHORTEST_LIFE),
@@ -198,11 +209,12 @@ impl Import {
         }
         emitter.life = Some(life);
         if (0.0..STEP_SECONDS).contains(&duration) {
-            // With a duration of 0 the runtimes still emit for one frame.
+            // With a duration of 0 the engines still emit for one frame.
             let time = if duration == 0.0 { STEP_SECONDS } else { duration };
             emitter.burst = Some(Span::fixed((rate * time).round().min(cap)));
         } else {
-            (emitter.rate, emitter.max_particles) = (Some(Span::fixed(tidy(rate))), Some(cap as u32));
+            emitter.rate = Some(Span::fixed(tidy(rate)));
+            emitter.max_particles = Some(cap as u32);
             emitter.duration = (duration > 0.0).then_some(Span::fixed(duration));
         }
         Ok(())
@@ -212,8 +224,8 @@ impl Import {
         let angle = self.varied("angle", self.up)?;
         self.emitter.direction = angle;
         if angle.max - angle.min <= 360.0 {
-            (self.emitter.direction, self.emitter.spread) =
-                (Span::fixed(tidy(angle.at(0.5))), Span::fixed(tidy(angle.max - angle.min)));
+            self.emitter.direction = Span::fixed(tidy(angle.at(0.5)));
+            self.emitter.spread = Span::fixed(tidy(angle.max - angle.min));
         }
         self.emitter.speed = self.varied("speed", 1.0)?;
         self.emitter.radial = self.span("radialAcceleration", "radialAccelVariance", 1.0)?;
@@ -221,17 +233,21 @@ impl Import {
         let mut vector = |key: &str| {
             Ok(Vec3::new(self.settings.number(&format!("{key}x"))?, self.settings.number(&format!("{key}y"))?, 0.0))
         };
-        let (gravity, half_box) = (vector("gravity")?, vector("sourcePositionVariance")?);
+        let gravity = vector("gravity")?;
+        let half_box = vector("sourcePositionVariance")?;
         let emitter = &mut self.emitter;
-        emitter.gravity = Some(gravity.with_y(gravity.y * self.up)).filter(|&gravity| gravity != Vec3::ZERO);
+        if gravity != Vec3::ZERO {
+            emitter.gravity = Some(gravity.with_y(gravity.y * self.up));
+        }
         if half_box != Vec3::ZERO {
-            (emitter.shape, emitter.extent) = (Shape::Box, 2.0 * half_box.abs());
+            emitter.shape = Shape::Box;
+            emitter.extent = 2.0 * half_box.abs();
         }
         if self.settings.number("rotationIsDir")? != 0.0 {
             // The launch replaces the angle at birth, and the turn over the life is kept.
-            let (start, end) = (std::mem::take(&mut emitter.angle), emitter.end_angle.take());
+            let start = std::mem::take(&mut emitter.angle);
             emitter.face_launch = true;
-            if let Some(end) = end {
+            if let Some(end) = emitter.end_angle.take() {
                 let life = emitter.life().at(0.5).max(SHORTEST_LIFE);
                 emitter.spin = Span::new(tidy((end.min - start.max) / life), tidy((end.max - start.min) / life));
                 self.warnings
@@ -246,7 +262,7 @@ impl Import {
         self.emitter.orbit = Some(Orbit {
             radius: self.varied("maxRadius", 1.0)?,
             end_radius: self.end_value("minRadius")?,
-            // The runtimes subtract the radius, so angle 0 is on the left.
+            // The engines subtract the radius, so angle 0 is on the left.
             angle: Span::new(tidy(angle.min + 180.0), tidy(angle.max + 180.0)),
             speed: self.varied("rotatePerSecond", self.up)?,
             ..Orbit::default()
@@ -255,11 +271,13 @@ impl Import {
     }
 
     fn appearance(&mut self) -> Result<(), Problem> {
-        let anticlockwise = if self.home == Home::Designer { 1.0 } else { -1.0 };
-        let (angle, end_angle) =
-            (self.varied("rotationStart", anticlockwise)?, self.varied("rotationEnd", anticlockwise)?);
-        (self.emitter.angle, self.emitter.end_angle) =
-            (angle, (end_angle != angle || !angle.is_fixed()).then_some(end_angle));
+        let anticlockwise = if self.engine == Engine::Designer { 1.0 } else { -1.0 };
+        let angle = self.varied("rotationStart", anticlockwise)?;
+        let end_angle = self.varied("rotationEnd", anticlockwise)?;
+        // Two equal ranges still make a particle turn, because each angle is drawn on its own.
+        let turns_over_life = end_angle != angle || !angle.is_fixed();
+        self.emitter.angle = angle;
+        self.emitter.end_angle = turns_over_life.then_some(end_angle);
         self.emitter.size = self.varied("startParticleSize", 1.0)?;
         self.emitter.end_size = self.end_value("finishParticleSize")?;
         self.emitter.start_color = Some(self.color("startColor")?);
@@ -283,28 +301,34 @@ impl Import {
             .replace(['_', ' '], "")
             .replace("SOURCE", "SRC")
             .replace("DESTINATION", "DST");
-        match FACTORS.iter().find(|factor| factor.1 == name) {
-            Some(factor) => Ok(factor.0),
+        match FACTORS.iter().find(|(_, known)| *known == name) {
+            Some(&(factor, _)) => Ok(factor),
             None => self.settings.number(key).map(|number| number as u32),
         }
     }
 
-    /// The runtimes premultiply the texture, and the colour only for the pair 1, 771. The
+    /// The engines premultiply the texture, and the colour only for the pair `ONE`, `ONE_MINUS_SOURCE_ALPHA`. The
     /// destination's alpha is taken to be 1.
     fn blending(&mut self) -> Result<(), Problem> {
-        let (source, destination) =
-            (self.factor("blendFuncSource", ONE)?, self.factor("blendFuncDestination", ONE_MINUS_SOURCE_ALPHA)?);
-        let adds = matches!(destination, ONE | DESTINATION_ALPHA | 768 | 769 | 774 | 775);
+        let source = self.factor("blendFuncSource", ONE)?;
+        let destination = self.factor("blendFuncDestination", ONE_MINUS_SOURCE_ALPHA)?;
+        let adds = matches!(
+            destination,
+            ONE | DESTINATION_ALPHA
+                | SOURCE_COLOR
+                | ONE_MINUS_SOURCE_COLOR
+                | DESTINATION_COLOR
+                | ONE_MINUS_DESTINATION_COLOR
+        );
         self.emitter.blend = if adds { Blend::Add } else { Blend::Alpha };
         self.emitter.light = match (source, destination) {
             (ONE, ONE_MINUS_SOURCE_ALPHA) => Light::Normal,
-            (SOURCE_ALPHA | 776, _) => Light::Squared,
+            (SOURCE_ALPHA | SOURCE_ALPHA_SATURATE, _) => Light::Squared,
             _ => Light::Unfaded,
         };
-        if !matches!(
-            (source, destination),
-            (ONE | SOURCE_ALPHA | DESTINATION_ALPHA, ONE | ONE_MINUS_SOURCE_ALPHA | DESTINATION_ALPHA)
-        ) {
+        let is_exact = matches!(source, ONE | SOURCE_ALPHA | DESTINATION_ALPHA)
+            && matches!(destination, ONE | ONE_MINUS_SOURCE_ALPHA | DESTINATION_ALPHA);
+        if !is_exact {
             let like = if adds { "additive" } else { "alpha" };
             self.warnings.push(format!("the blend pair {source}, {destination} is approximated by {like} blending"));
         }
@@ -319,29 +343,43 @@ fn tidy(value: f32) -> f32 {
 
 /// An import keeps to the limits that a native file has, so that it can be saved as one. Returns the
 /// keys that had to change, with their limits.
-fn hold_to_limits(record: &mut dyn Record) -> Vec<(&'static str, String)> {
-    let mut held = Vec::new();
+fn clamp_to_limits(record: &mut dyn Record) -> Vec<(&'static str, String)> {
+    let mut clamped = Vec::new();
     for (key, field) in record.keys().iter().zip(record.fields()) {
-        let (least, most) = (*key.limits.start(), *key.limits.end());
+        let least = *key.limits.start();
+        let most = *key.limits.end();
         let mut changed = false;
-        let mut hold = |value: &mut f32| {
+        let mut clamp = |value: &mut f32| {
             changed |= !key.limits.contains(value);
             *value = if value.is_nan() { least } else { value.clamp(least, most) };
         };
-        let mut hold_span = |span: &mut Span| [&mut span.min, &mut span.max].into_iter().for_each(&mut hold);
         match field.present() {
-            Some(Field::Span(span)) => hold_span(span),
-            Some(Field::Channels(channels)) => channels.0.iter_mut().for_each(hold_span),
-            Some(Field::Vector(vector)) => vector.as_mut().iter_mut().for_each(hold),
+            Some(Field::Span(span)) => {
+                clamp(&mut span.min);
+                clamp(&mut span.max);
+            }
+            Some(Field::Channels(channels)) => {
+                for span in &mut channels.0 {
+                    clamp(&mut span.min);
+                    clamp(&mut span.max);
+                }
+            }
+            Some(Field::Vector(vector)) => {
+                for axis in vector.as_mut() {
+                    clamp(axis);
+                }
+            }
             Some(Field::Count(count)) => *count = (*count).min(most as u32),
             Some(Field::Record(inner)) => {
-                held.extend(hold_to_limits(inner).into_iter().map(|inner| (key.name, inner.1)))
+                for (_, limits) in clamp_to_limits(inner) {
+                    clamped.push((key.name, limits));
+                }
             }
             _ => {}
         }
         if changed {
-            held.push((key.name, format!("{least} to {most}")));
+            clamped.push((key.name, format!("{least} to {most}")));
         }
     }
-    held
+    clamped
 }

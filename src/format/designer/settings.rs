@@ -18,10 +18,11 @@ pub(super) enum Dialect {
 }
 
 struct Setting {
-    /// As the file spells it.
+    /// The key as the file spells it.
     key: String,
     value: String,
     line: Option<usize>,
+    /// Whether the import has asked for this setting.
     is_known: bool,
 }
 
@@ -62,7 +63,7 @@ impl Settings {
         let number = match self.text(key).map(str::to_lowercase).as_deref() {
             None | Some("false" | "no") => Some(0.0),
             Some("true" | "yes") => Some(1.0),
-            // Some editors write numbers in the system's own style.
+            // Some editors write a decimal comma, as the system's language does.
             Some(text) => text.replace(',', ".").parse().ok().filter(|number: &f32| number.is_finite()),
         };
         number.ok_or_else(|| self.blame(key, "must be a number"))

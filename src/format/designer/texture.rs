@@ -11,7 +11,10 @@ use crate::effect::sprite::Image;
 use crate::format::image_source::ImageSource;
 use crate::format::{Problem, files, images};
 
-/// The image with a name for it. Whatever goes wrong becomes a warning.
+const GZIP_SIGNATURE: &[u8] = &[0x1f, 0x8b];
+const ZLIB_SIGNATURE: &[u8] = &[0x78];
+
+/// Finds the texture, and returns it with a name. Whatever goes wrong becomes a warning.
 pub(super) fn find(
     settings: &mut Settings,
     source: &mut ImageSource<'_>,
@@ -25,20 +28,21 @@ pub(super) fn find(
         None if name.is_none() => faults.push("the file names no texture".into()),
         None => {}
     }
-    let found = name.and_then(|name| match source.texture(&name) {
-        Ok(image) => Some((name, image)),
-        Err(problem) => {
-            let hint = if source.lacks_file(&name) {
-                format!(" (put {name} in the same folder as the effect)")
-            } else {
-                String::new()
-            };
-            faults.push(problem.message.replacen("the image", "the texture", 1) + &hint);
-            None
+    let mut found = None;
+    if let Some(name) = name {
+        match source.texture(&name) {
+            Ok(image) => found = Some((name, image)),
+            Err(problem) => {
+                let mut fault = problem.message.replacen("the image", "the texture", 1);
+                if source.lacks_file(&name) {
+                    fault += &format!(" (put {name} in the same folder as the effect)");
+                }
+                faults.push(fault);
+            }
         }
-    });
+    }
     if !faults.is_empty() {
-        let instead = found.as_ref().map_or("a soft dot", |found| &found.0);
+        let instead = found.as_ref().map_or("a soft dot", |(name, _)| name);
         warnings.push(format!("{}; {instead} is used instead", faults.join(", and ")));
     }
     found
@@ -46,25 +50,23 @@ pub(super) fn find(
 
 /// The file beside the effect that it names as its texture, spelt as it is on disk.
 pub(super) fn name(settings: &mut Settings, source: &ImageSource<'_>) -> Option<String> {
-    // A folder in the name is the author's own, and must not lead anywhere here.
+    // Folders in the name refer to the author's machine. They are dropped, so that no other folder is read here.
     let name = settings.text("textureFileName")?.rsplit(['/', '\\', ':']).next()?;
     Some(source.spelling_of(name))
 }
 
-/// base64, then perhaps gzip or zlib, then an image file.
+/// Decodes an embedded texture: base64, then perhaps gzip or zlib, then an image file.
 fn embedded(text: &str) -> Result<Image, Problem> {
-    let digits: Vec<u8> = text
-        .rsplit(',')
-        .next()
-        .unwrap_or(text)
-        .bytes()
-        .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=')
-        .collect();
+    // A data URL has a header that ends in a comma.
+    let base64 = text.rsplit(',').next().unwrap_or(text);
+    let digits: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
     let bytes = STANDARD_NO_PAD.decode(digits).map_err(|_| Problem::new("is damaged: it is not base64"))?;
-    let packed: Box<dyn Read> = match bytes[..] {
-        [0x1f, 0x8b, ..] => Box::new(GzDecoder::new(&bytes[..])),
-        [0x78, ..] => Box::new(ZlibDecoder::new(&bytes[..])),
-        _ => return images::decode(&bytes),
+    let packed: Box<dyn Read> = if bytes.starts_with(GZIP_SIGNATURE) {
+        Box::new(GzDecoder::new(&bytes[..]))
+    } else if bytes.starts_with(ZLIB_SIGNATURE) {
+        Box::new(ZlibDecoder::new(&bytes[..]))
+    } else {
+        return images::decode(&bytes);
     };
     let mut file = Vec::new();
     packed

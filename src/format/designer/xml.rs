@@ -11,7 +11,8 @@ const MAX_ATTRIBUTES: usize = 64;
 
 /// The encoding that a file's XML declaration names.
 pub(super) fn declared_encoding(bytes: &[u8]) -> Option<String> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
+    const HEADER_BYTES: usize = 256;
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(HEADER_BYTES)]);
     match quick_xml::Reader::from_str(start.trim_start()).read_event() {
         Ok(Event::Decl(declaration)) => Some(declaration.encoding()?.ok()?.into()),
         _ => None,
@@ -24,7 +25,7 @@ pub(super) fn read(text: &str) -> Result<Settings, Problem> {
     reader.config_mut().allow_dangling_amp = true;
     let mut parser = Parser {
         settings: Settings::new(Dialect::Pex),
-        level: 1,
+        setting_depth: 1,
         depth: 0,
         key: None,
         content: String::new(),
@@ -43,7 +44,7 @@ pub(super) fn read(text: &str) -> Result<Settings, Problem> {
             Event::Start(element) => parser.open(&element).map_err(|problem| problem.at(text, position))?,
             Event::End(element) => {
                 parser.close(element.local_name().as_ref())?;
-                // Whatever follows the root, such as an editor's padding, is no concern.
+                // Whatever follows the root, such as an editor's padding, is ignored.
                 if parser.depth == 0 {
                     return Ok(parser.settings);
                 }
@@ -63,8 +64,9 @@ pub(super) fn read(text: &str) -> Result<Settings, Problem> {
 
 struct Parser {
     settings: Settings,
-    /// How many elements enclose a setting, and how many are open.
-    level: usize,
+    /// How many elements enclose a setting.
+    setting_depth: usize,
+    /// How many elements are open.
     depth: usize,
     /// The setting that the text being read belongs to.
     key: Option<String>,
@@ -77,7 +79,7 @@ impl Parser {
         let name = element.local_name();
         let name: &str = name.as_ref();
         if self.depth == 0 {
-            (self.settings.dialect, self.level) = match &name.to_lowercase()[..] {
+            (self.settings.dialect, self.setting_depth) = match &name.to_lowercase()[..] {
                 "plist" => (Dialect::Cocos, 2),
                 "dict" => (Dialect::Cocos, 1),
                 "particleemitterconfig" | "lanicaanimoparticles" => (Dialect::Pex, 1),
@@ -88,7 +90,7 @@ impl Parser {
                     )));
                 }
             };
-        } else if self.depth == self.level && self.settings.dialect == Dialect::Pex {
+        } else if self.depth == self.setting_depth && self.settings.dialect == Dialect::Pex {
             self.pex_setting(name, element)?;
         } else if self.depth == MAX_DEPTH {
             return Err(Problem::new(format!("is nested more than {MAX_DEPTH} deep")));
@@ -120,7 +122,7 @@ impl Parser {
     fn close(&mut self, name: &str) -> Result<(), Problem> {
         self.depth -= 1;
         let content = std::mem::take(&mut self.content);
-        if self.depth != self.level {
+        if self.depth != self.setting_depth {
             return Ok(());
         }
         let value = match name {
@@ -131,6 +133,9 @@ impl Parser {
             "true" | "false" => name.into(),
             _ => content,
         };
-        self.key.take().map_or(Ok(()), |key| self.settings.set(&key, value, Some(self.line)))
+        if let Some(key) = self.key.take() {
+            self.settings.set(&key, value, Some(self.line))?;
+        }
+        Ok(())
     }
 }

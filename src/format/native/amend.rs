@@ -18,7 +18,7 @@ use crate::effect::sprite::Image;
 pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
     let mut old = read_unfinished(text, &mut |_| Ok(Image::new(1, 1, vec![[255; 4]]).into())).ok()?;
     if old.about.name.is_empty() {
-        // The name that loading gave it is no edit.
+        // Loading names an unnamed effect after its file. That name must not count as an edit.
         old.about.name = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into();
     }
     if old.has_keys_of(edited) {
@@ -34,32 +34,35 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
     }
     document.set_trailing(left_over + document.trailing().as_str()?);
 
-    Some(written_like(text, &document))
+    Some(to_text_like(text, &document))
 }
 
-/// The parser drops the byte-order mark and the carriage returns, so this takes them from the `original`.
-pub(super) fn written_like(original: &str, document: &DocumentMut) -> String {
+/// The `document` as text, with the byte-order mark and the line endings of the `original`. The parser drops both.
+pub(super) fn to_text_like(original: &str, document: &DocumentMut) -> String {
     let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let written = format!("{mark}{document}").replace("\r\n", "\n");
     if original.contains("\r\n") { written.replace('\n', "\r\n") } else { written }
 }
 
-/// For each `edited` table, the `old` one that it was: an equal one, or else the one of its name, or else of its place.
+/// For each `edited` table, the index of the `old` table that it came from. Equal tables are matched first, then tables
+/// with the same name, and then tables with the same index. No old table is matched twice.
 fn ancestors<T: PartialEq>(old: &[T], edited: &[T], has_same_name: impl Fn(&T, &T) -> bool) -> Vec<Option<usize>> {
-    let tests: [&dyn Fn(usize, usize) -> bool; 3] =
-        [&|was, is| old[was] == edited[is], &|was, is| has_same_name(&old[was], &edited[is]), &|was, is| was == is];
     let mut found = vec![None; edited.len()];
-    for is_alike in tests {
-        for is in 0..edited.len() {
-            if found[is].is_none() {
-                found[is] = (0..old.len()).find(|&was| is_alike(was, is) && !found.contains(&Some(was)));
+    let mut match_by = |is_match: &dyn Fn(usize, usize) -> bool| {
+        for new_index in 0..edited.len() {
+            if found[new_index].is_none() {
+                found[new_index] = (0..old.len())
+                    .find(|&old_index| is_match(old_index, new_index) && !found.contains(&Some(old_index)));
             }
         }
-    }
+    };
+    match_by(&|old_index, new_index| old[old_index] == edited[new_index]);
+    match_by(&|old_index, new_index| has_same_name(&old[old_index], &edited[new_index]));
+    match_by(&|old_index, new_index| old_index == new_index);
     found
 }
 
-/// However the file writes them: as `[[name]]`, as a list, or as one table.
+/// Takes the tables out of an `item`, whether the file writes them as `[[name]]`, as a list, or as one table.
 pub(super) fn take_tables(item: &mut Item) -> Option<Vec<Table>> {
     match std::mem::take(item).into_array_of_tables() {
         Ok(tables) => Some(tables.into_iter().collect()),
@@ -79,8 +82,10 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
     let mut amended = ArrayOfTables::new();
     let mut comments = Comments::new(&tables, &ancestors, starts_the_file, LinesBelow::GoWithTable);
     for (emitter, ancestor) in edited.iter().zip(ancestors) {
-        let (mut table, mut before) =
-            ancestor.map(|index| (tables[index].clone(), old[index].clone())).unwrap_or_default();
+        let (mut table, mut before) = match ancestor {
+            Some(index) => (tables[index].clone(), old[index].clone()),
+            None => (Table::new(), Emitter::default()),
+        };
         amend_record(&mut table, &mut before, &mut emitter.clone());
         if !kept_order {
             forget_position(&mut table);
@@ -93,13 +98,22 @@ fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_t
 }
 
 fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[ExportTable]) -> Option<()> {
-    let tables = document.get_mut("export").map_or(Some(Vec::new()), take_tables)?;
+    let tables = match document.get_mut("export") {
+        Some(item) => take_tables(item)?,
+        None => Vec::new(),
+    };
+    let ancestors = ancestors(old, edited, |was, is| was.get("output") == is.get("output"));
     let mut amended = ArrayOfTables::new();
     let blank = ExportTable::default();
-    for (new, ancestor) in edited.iter().zip(ancestors(old, edited, |was, is| was.get("output") == is.get("output"))) {
-        let (mut table, before) = ancestor.map_or((Table::new(), &blank), |index| (tables[index].clone(), &old[index]));
-        for (key, _) in before.0.iter().chain(&new.0).filter(|(key, _)| before.get(key) != new.get(key)) {
-            set(&mut table, key, new.get(key).map(exports::literal).as_deref());
+    for (new, ancestor) in edited.iter().zip(ancestors) {
+        let (mut table, before) = match ancestor {
+            Some(index) => (tables[index].clone(), &old[index]),
+            None => (Table::new(), &blank),
+        };
+        for (key, _) in before.0.iter().chain(&new.0) {
+            if before.get(key) != new.get(key) {
+                set(&mut table, key, new.get(key).map(exports::literal).as_deref());
+            }
         }
         amended.push(table);
     }
@@ -107,19 +121,23 @@ fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[Expo
     Some(())
 }
 
-/// A table is written where it was read, unless it has no position.
+/// Lets a table move. `toml_edit` writes a table where it was read, unless its position is cleared.
 pub(super) fn forget_position(table: &mut Table) {
     table.set_position(None);
     for (_, item) in table.iter_mut() {
         match item {
             Item::Table(inner) => forget_position(inner),
-            Item::ArrayOfTables(inners) => inners.iter_mut().for_each(forget_position),
+            Item::ArrayOfTables(inners) => {
+                for inner in inners.iter_mut() {
+                    forget_position(inner);
+                }
+            }
             Item::None | Item::Value(_) => {}
         }
     }
 }
 
-/// Returns whether a key was added or removed.
+/// Writes the keys that differ between `old` and `new` into the `table`. Returns whether a key was added or removed.
 pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
     let mut reshaped = false;
     for (index, key) in new.keys().iter().enumerate() {
@@ -127,7 +145,8 @@ pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new:
         if value == literal(old.fields().swap_remove(index)) {
             continue;
         }
-        let (was, is) = (old.fields().swap_remove(index).present(), new.fields().swap_remove(index).present());
+        let was = old.fields().swap_remove(index).present();
+        let is = new.fields().swap_remove(index).present();
         if let (Some(item), Some(was), Some(is)) = (table.get_mut(key.name), was, is)
             && amend_inside(item, was, is)
         {
@@ -149,7 +168,9 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, value: Option<&str>) -> 
         }
         (_, value) => {
             table.remove(key);
-            value.and_then(|value| table.insert(key, Item::Value(value)));
+            if let Some(value) = value {
+                table.insert(key, Item::Value(value));
+            }
             true
         }
     }
@@ -160,19 +181,26 @@ fn amend_inside(item: &mut Item, old: Field<'_>, new: Field<'_>) -> bool {
     match (old, new) {
         (Field::Record(old), Field::Record(new)) => {
             let Some(table) = item.as_table_like_mut() else { return false };
-            if amend_record(table, old, new) {
-                item.as_inline_table_mut().into_iter().for_each(toml_edit::InlineTable::fmt);
+            let reshaped = amend_record(table, old, new);
+            if reshaped && let Some(inline) = item.as_inline_table_mut() {
+                // An added or removed key leaves the spacing uneven.
+                inline.fmt();
             }
             true
         }
         (Field::List(old), Field::List(new)) => {
-            let (old, new) = (old.items(), new.items());
-            let same_length = old.len() == new.len() && !item.is_table_like();
-            let mut pairs = old.into_iter().zip(new).enumerate();
-            same_length
-                && pairs.all(|(index, (old, new))| {
-                    item.get_mut(index).is_some_and(|item| amend_inside(item, Field::Record(old), Field::Record(new)))
-                })
+            let old = old.items();
+            let new = new.items();
+            if old.len() != new.len() || item.is_table_like() {
+                return false;
+            }
+            for (index, (old, new)) in old.into_iter().zip(new).enumerate() {
+                let Some(inner) = item.get_mut(index) else { return false };
+                if !amend_inside(inner, Field::Record(old), Field::Record(new)) {
+                    return false;
+                }
+            }
+            true
         }
         _ => false,
     }

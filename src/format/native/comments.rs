@@ -1,5 +1,5 @@
-//! Whose the comments between tables are, so that each stays with its owner when tables move or go.
-//! Effects and worlds are both saved with it.
+//! Decides which table each comment belongs to, so that the comment stays with its table when tables are moved or
+//! removed. Saving uses this for both effects and worlds.
 //!
 //! The parser gives a table all that stands above its header. People mean three things by it: lines that
 //! follow the table before, lines set apart by blank ones, and lines right above the header.
@@ -9,8 +9,9 @@ use std::collections::HashSet;
 use toml_edit::{Item, Table};
 
 #[derive(Clone, Default)]
-struct Around {
-    /// Set apart above the table. They are nobody's, so they outlast it.
+struct TableComments {
+    /// Comments above the table that blank lines set apart. They belong to no table, so they stay if this one is
+    /// removed.
     apart: String,
     above: String,
     below: String,
@@ -19,31 +20,31 @@ struct Around {
 /// What becomes of the lines right below a table that is removed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum LinesBelow {
-    /// They are the table's, so they move and go with it.
+    /// The lines belong to the table, so they are moved or removed with it.
     GoWithTable,
     /// They stay where they are in the file. This suits tables that never change places.
     Stay,
 }
 
 pub(super) struct Comments {
-    tables: Vec<Around>,
+    tables: Vec<TableComments>,
     /// What is to come before the next table.
     pending: String,
-    /// What outlasts the removed tables that no kept one follows.
+    /// The comments left by removed tables at the end of the list, where no kept table follows to take them.
     rest: String,
     is_first: bool,
 }
 
 impl Comments {
-    /// For old `tables` in the file's order, of which the `kept` ones will be asked for.
+    /// Assigns comments to the old `tables`, which are in the file's order. `kept` lists the tables that stay.
     pub fn new(tables: &[Table], kept: &[Option<usize>], starts_the_file: bool, lines_below: LinesBelow) -> Self {
-        let mut around = vec![Around::default(); tables.len()];
+        let mut around = vec![TableComments::default(); tables.len()];
         let mut pending = String::new();
         let mut orphaned = String::new();
         let kept: HashSet<_> = kept.iter().flatten().collect();
         for (index, table) in tables.iter().enumerate() {
             let [following, mut apart, mut above] = split(prefix_of(table));
-            // A licence at the very top is the file's, even with no blank line under it.
+            // A licence at the very top belongs to the file, even with no blank line under it.
             if starts_the_file && index == 0 && apart.is_empty() {
                 apart = std::mem::take(&mut above);
             }
@@ -51,7 +52,7 @@ impl Comments {
             let loose = [following, apart].concat();
             if lines_below == LinesBelow::Stay {
                 if has_comment(&loose) {
-                    // What is handed on ends in a blank line already.
+                    // Comments from a removed table already end in a blank line, so a second one is trimmed.
                     let inherits = is_kept && !orphaned.is_empty();
                     orphaned += if inherits { loose.trim_start() } else { &loose };
                 }
@@ -75,14 +76,15 @@ impl Comments {
         Self { tables: around, pending, rest: orphaned, is_first: starts_the_file }
     }
 
-    /// All that goes above the next table, which was the `old` one or is new.
+    /// All the text that goes above the next table. `old` is that table's old index, or `None` for a new table.
     pub fn before(&mut self, old: Option<usize>) -> String {
-        let Around { apart, above, below } = old.map(|index| self.tables[index].clone()).unwrap_or_default();
+        let TableComments { apart, above, below } = old.map(|index| self.tables[index].clone()).unwrap_or_default();
         let mut text = std::mem::replace(&mut self.pending, below) + &apart;
         let ends_in_a_gap = text.lines().next_back().is_some_and(|line| line.trim().is_empty());
-        if !std::mem::take(&mut self.is_first) && !ends_in_a_gap {
+        if !self.is_first && !ends_in_a_gap {
             text.push('\n');
         }
+        self.is_first = false;
         text + &above
     }
 
@@ -99,7 +101,7 @@ impl Comments {
 }
 
 /// Puts `prefix` above a table if it brings more comments. If not, the table keeps its own spacing.
-pub(super) fn hand_on(prefix: String, table: &mut Table) {
+pub(super) fn inherit_comments(prefix: String, table: &mut Table) {
     let count = |text: &str| text.lines().filter(|line| has_comment(line)).count();
     if count(&prefix) > count(prefix_of(table)) {
         table.decor_mut().set_prefix(prefix);
@@ -121,14 +123,21 @@ fn follows(table: &Table, earlier: &Table) -> bool {
     table.position() == last_position(earlier).map(|last| last + 1)
 }
 
-/// What is before the first blank line, from there through the last, and after that.
+/// Splits text into three: the lines before the first blank line, the lines from there through the last blank line,
+/// and the lines after that. Text with no blank line is all in the third part.
 fn split(text: &str) -> [&str; 3] {
-    let lines =
-        text.split_inclusive('\n').scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
-    let mut blanks = lines.filter(|(_, line)| line.ends_with('\n') && line.trim().is_empty());
-    let Some(first) = blanks.next() else { return ["", "", text] };
-    let (start, line) = blanks.last().unwrap_or(first);
-    [&text[..first.0], &text[first.0..start + line.len()], &text[start + line.len()..]]
+    let mut gap_start = None;
+    let mut gap_end = 0;
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        if line.ends_with('\n') && line.trim().is_empty() {
+            gap_start.get_or_insert(offset);
+            gap_end = offset + line.len();
+        }
+        offset += line.len();
+    }
+    let gap_start = gap_start.unwrap_or(0);
+    [&text[..gap_start], &text[gap_start..gap_end], &text[gap_end..]]
 }
 
 /// The place in the file of the last of a table's sections.

@@ -2,22 +2,25 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::amend::{forget_position, starts_with_emitter, take_tables, written_like};
+use super::amend::{forget_position, starts_with_emitter, take_tables, to_text_like};
 use super::comments::{Comments, LinesBelow};
 
 /// The text of an effect that has only the `chosen` emitters.
 pub(crate) fn extract(text: &str, chosen: &[usize]) -> Option<String> {
     let mut document: DocumentMut = text.parse().ok()?;
-    let (is_first, tables) = (starts_with_emitter(&document), take_tables(document.get_mut("emitter")?)?);
-    let comments = Comments::new(&tables, &[], is_first, LinesBelow::GoWithTable);
-    let each = chosen.iter().map(|&index| {
-        let ([above, below], mut table) = (comments.own(index), tables.get(index)?.clone());
+    let starts_the_file = starts_with_emitter(&document);
+    let tables = take_tables(document.get_mut("emitter")?)?;
+    let comments = Comments::new(&tables, &[], starts_the_file, LinesBelow::GoWithTable);
+    let mut excerpt = String::new();
+    for &index in chosen {
+        let [above, below] = comments.own(index);
+        let mut table = tables.get(index)?.clone();
         table.decor_mut().set_prefix(format!("\n{above}"));
         let mut alone = DocumentMut::new();
         put_tables(&mut alone, [table]);
-        Some(format!("{alone}{below}"))
-    });
-    each.collect()
+        excerpt += &format!("{alone}{below}");
+    }
+    Some(excerpt)
 }
 
 /// `text`, with the emitters of an `excerpt` after its own.
@@ -29,11 +32,13 @@ pub(crate) fn append(text: &str, excerpt: &str) -> Option<String> {
     }
     let mut added: DocumentMut = excerpt.parse().ok()?;
     added.retain(|key, _| key == "emitter");
-    Some(written_like(text, &format!("{document}\n{}", added.to_string().trim_start()).parse().ok()?))
+    Some(to_text_like(text, &format!("{document}\n{}", added.to_string().trim_start()).parse().ok()?))
 }
 
 fn put_tables(document: &mut DocumentMut, tables: impl IntoIterator<Item = Table>) {
     let mut tables: ArrayOfTables = tables.into_iter().collect();
-    tables.iter_mut().for_each(forget_position);
+    for table in tables.iter_mut() {
+        forget_position(table);
+    }
     document.insert("emitter", Item::ArrayOfTables(tables));
 }

@@ -1,4 +1,4 @@
-//! An effect's `[[export]]` tables. Their keys are the export command's to check.
+//! An effect's `[[export]]` tables. The export command checks their keys.
 
 use toml_edit::{Document, TableLike, Value};
 
@@ -43,10 +43,13 @@ fn setting(value: &Value) -> Option<Setting> {
     }
 }
 
-/// What reads back as the same `setting`.
+/// TOML that reads back as the same `setting`.
 pub(super) fn literal(setting: &Setting) -> String {
-    let is_number =
-        |word: &str| word.parse::<f64>().is_ok_and(|real| real.abs() < 1e15 && (real + 0.0).to_string() == word);
+    /// A larger number is written in quotes, since it might not read back with the same digits.
+    const LARGEST_EXACT: f64 = 1e15;
+    let is_number = |word: &str| {
+        word.parse::<f64>().is_ok_and(|real| real.abs() < LARGEST_EXACT && (real + 0.0).to_string() == word)
+    };
     match setting {
         Setting::Switch(is_on) => is_on.to_string(),
         Setting::Value(text) if is_number(text) => text.clone(),
@@ -56,11 +59,18 @@ pub(super) fn literal(setting: &Setting) -> String {
 }
 
 pub(super) fn to_text(exports: &[ExportTable]) -> String {
-    let line = |(key, setting): &(String, Setting)| format!("{} = {}\n", toml_edit::Key::new(key), literal(setting));
-    exports.iter().map(|table| format!("\n[[export]]\n{}", table.0.iter().map(line).collect::<String>())).collect()
+    let mut text = String::new();
+    for table in exports {
+        text += "\n[[export]]\n";
+        for (key, setting) in &table.0 {
+            text += &format!("{} = {}\n", toml_edit::Key::new(key), literal(setting));
+        }
+    }
+    text
 }
 
-/// A fault of a `key` of one of an effect's exports, on that key's line or else on its table's.
+/// A fault in a `key` of one of an effect's exports. It gets the line of the key, or else the line of the table's
+/// header.
 pub(crate) fn blame(effect: &Effect, export: usize, key: &str, message: &str) -> Problem {
     let problem = Problem::new(message).about(key);
     let Origin::Native(text) = &effect.origin else { return problem };

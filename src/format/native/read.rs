@@ -22,31 +22,29 @@ pub(crate) const MAX_BYTES: usize = 1 << 20;
 const MAX_PIXELS: usize = 1 << 26;
 
 /// Finds the image that an emitter names.
-pub(crate) type ImageSource<'a> = dyn FnMut(&str) -> Result<Arc<Image>, Problem> + 'a;
+pub(crate) type ImageLoader<'a> = dyn FnMut(&str) -> Result<Arc<Image>, Problem> + 'a;
 
-pub(crate) fn read(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
+pub(crate) fn read(text: &str, images: &mut ImageLoader<'_>) -> Result<Effect, Problem> {
     read_checking(text, images, rules::check)
 }
 
 /// Reads an effect in the middle of being edited, which may break the rules between keys.
-pub(crate) fn read_unfinished(text: &str, images: &mut ImageSource<'_>) -> Result<Effect, Problem> {
+pub(crate) fn read_unfinished(text: &str, images: &mut ImageLoader<'_>) -> Result<Effect, Problem> {
     read_checking(text, images, |_| Ok(()))
 }
 
-/// For an effect that is to be started without a target.
+/// Checks an effect that is to be started without a target.
 pub(crate) fn check_target(effect: &Effect) -> Result<(), Problem> {
-    match (&effect.origin, rules::check_target(effect)) {
-        // Only the text knows the line.
-        (Origin::Native(text), Err(_)) => {
-            read_checking(text, &mut |name| Ok(effect.images[name].clone()), rules::check_target).map(drop)
-        }
-        (_, outcome) => outcome.map_err(|broken| Problem::new(broken.message).about(broken.key)),
-    }
+    let Err(broken) = rules::check_target(effect) else { return Ok(()) };
+    let Origin::Native(text) = &effect.origin else { return Err(Problem::new(broken.message).about(broken.key)) };
+    // Reading the text again gives the error its line number.
+    read_checking(text, &mut |name| Ok(effect.images[name].clone()), rules::check_target)?;
+    Ok(())
 }
 
 fn read_checking(
     text: &str,
-    images: &mut ImageSource<'_>,
+    images: &mut ImageLoader<'_>,
     check: fn(&Effect) -> Result<(), Violation>,
 ) -> Result<Effect, Problem> {
     let reader = Reader { text };
@@ -66,39 +64,40 @@ fn read_checking(
     };
     check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
     for (index, emitter) in effect.emitters.iter().enumerate() {
-        for named in emitter.images() {
-            attach_image(&mut effect.images, named, images).map_err(|problem| blame(problem, index, named.0))?;
+        for (key, name) in emitter.images() {
+            attach_image(&mut effect.images, key, name, images).map_err(|problem| blame(problem, index, key))?;
         }
     }
-    // An image may have brought a flipbook's grid.
+    // Check again, because an image may have brought a flipbook's grid.
     check(&effect).map_err(|broken| blame(Problem::new(broken.message), broken.emitter, broken.key))?;
     Ok(effect)
 }
 
 fn attach_image(
     attached: &mut BTreeMap<String, Arc<Image>>,
-    (key, name): (&str, &String),
-    images: &mut ImageSource<'_>,
+    key: &str,
+    name: &str,
+    images: &mut ImageLoader<'_>,
 ) -> Result<(), Problem> {
     let is_mask = key == "mask";
     if Builtin::named(name).is_some() {
         let message = format!("must be an image file, and \"{name}\" is a built-in sprite");
         return if is_mask { Err(Problem::new(message)) } else { Ok(()) };
     }
-    let image = attached.get(name).cloned().map_or_else(|| images(name), Ok).map_err(|problem| {
-        match is_mask || name.contains('.') {
-            true => problem,
-            false => Problem::new(format!(
-                "\"{}\" is neither an image file nor a built-in sprite; {}",
-                excerpt(name),
-                suggest(name, Builtin::NAMES.iter().copied())
-            )),
-        }
-    })?;
+    let loaded = attached.get(name).cloned().map_or_else(|| images(name), Ok);
+    let may_be_misspelt_builtin = !is_mask && !name.contains('.');
+    if loaded.is_err() && may_be_misspelt_builtin {
+        return Err(Problem::new(format!(
+            "\"{}\" is neither an image file nor a built-in sprite; {}",
+            excerpt(name),
+            suggest(name, Builtin::NAMES.iter().copied())
+        )));
+    }
+    let image = loaded?;
     if is_mask && image.mask().is_none() {
         return Err(Problem::new(format!("the image {} is wholly clear, so nothing can be born in it", excerpt(name))));
     }
-    attached.insert(name.clone(), image);
+    attached.insert(name.into(), image);
     if attached.values().map(|image| image.pixels.len()).sum::<usize>() > MAX_PIXELS {
         return Err(Problem::new(format!("the effect's images have more than {MAX_PIXELS} pixels in all")));
     }
@@ -135,9 +134,11 @@ impl Reader<'_> {
             return Err(files::too_large(most_bytes));
         }
         let document = Document::parse(self.text).map_err(|error| self.syntax(&error))?;
-        self.version(document.as_table(), newest_format).map(|()| document)
+        self.check_version(document.as_table(), newest_format)?;
+        Ok(document)
     }
 
+    /// Gives a `problem` the line of a `span` of the text, unless it has a line already.
     pub fn place(&self, problem: Problem, span: Location) -> Problem {
         match span {
             Some(span) if problem.line.is_none() => problem.at(self.text, span.start),
@@ -147,27 +148,24 @@ impl Reader<'_> {
 
     fn syntax(&self, error: &toml_edit::TomlError) -> Problem {
         let problem = self.place(Problem::new(""), error.span());
-        let line = problem.line.and_then(|line| self.text.lines().nth(line - 1));
-        let message = match (line, line.and_then(|line| self.special_space_to_blame(line, &problem))) {
-            (Some(line), Some(space)) => format!(
+        let Some(line) = problem.line.and_then(|line| self.text.lines().nth(line - 1)) else {
+            return Problem { message: format!("not valid TOML: {}", error.message().trim()), ..problem };
+        };
+        let message = if let Some(space) = self.special_space_to_blame(line, &problem) {
+            format!(
                 "not valid TOML: `{}` has a special space, U+{:04X}, so type its spaces again",
                 excerpt(line),
                 space as u32
-            ),
-            (Some(line), None) => {
-                let hint = if line.contains('\\') && line.contains('"') {
-                    format!("; {BACKSLASH_HINT}")
-                } else {
-                    String::new()
-                };
-                format!("not valid TOML: {}, in `{}`{hint}", error.message().trim(), excerpt(line))
-            }
-            (None, _) => format!("not valid TOML: {}", error.message().trim()),
+            )
+        } else {
+            let may_have_bad_escape = line.contains('\\') && line.contains('"');
+            let hint = if may_have_bad_escape { format!("; {BACKSLASH_HINT}") } else { String::new() };
+            format!("not valid TOML: {}, in `{}`{hint}", error.message().trim(), excerpt(line))
         };
         Problem { message, ..problem }
     }
 
-    /// A space in the `line` of a `problem` that is not ASCII's, if that line is right with plain ones. They come along
+    /// A non-ASCII space in the `line` of a `problem`, if the line would be valid with plain spaces. Such spaces come
     /// with text that is copied from a web page.
     fn special_space_to_blame(&self, line: &str, problem: &Problem) -> Option<char> {
         let is_special = |sign: char| {
@@ -176,10 +174,11 @@ impl Reader<'_> {
         let space = line.chars().find(|&sign| is_special(sign))?;
         let plain = self.text.replace(is_special, " ");
         let line_at_fault = |error: toml_edit::TomlError| Problem::new("").at(&plain, error.span()?.start).line;
-        (Document::parse(plain.as_str()).err().and_then(line_at_fault) != problem.line).then_some(space)
+        let still_fails_there = Document::parse(plain.as_str()).err().and_then(line_at_fault) == problem.line;
+        if still_fails_there { None } else { Some(space) }
     }
 
-    fn version(&self, root: &dyn TableLike, newest: i64) -> Result<(), Problem> {
+    fn check_version(&self, root: &dyn TableLike, newest: i64) -> Result<(), Problem> {
         let Some(item) = root.get("format") else { return Ok(()) };
         let known = if newest == FORMAT { FORMAT.to_string() } else { format!("{FORMAT} or {newest}") };
         let message = match item.as_value().and_then(values::real) {
@@ -242,7 +241,10 @@ impl Reader<'_> {
                 let most = *key.limits.end() as usize;
                 let found = tables(item).filter(|found| found.len() <= most);
                 let found = found.ok_or_else(|| expected(&format!("a list of at most {most} tables")))?;
-                found.iter().try_for_each(|(table, _)| self.record(*table, list.append(), &format!("{name}."), &[]))
+                for (table, _) in found {
+                    self.record(table, list.append(), &format!("{name}."), &[])?;
+                }
+                Ok(())
             }
             field => values::read(item.as_value(), key, field).map_err(|what| expected(&what)),
         }
@@ -251,13 +253,14 @@ impl Reader<'_> {
 
 fn unknown_key(name: &str, keys: &[Key], elsewhere: &[&str]) -> Problem {
     let is_key_of = |record: &dyn Record| record.keys().iter().any(|key| key.name == name);
-    let hint =
-        if is_key_of(&Emitter::default()) && !elsewhere.iter().any(|key| ["points", "wall", "like"].contains(key)) {
-            "it belongs directly under an [[emitter]] line".into()
-        } else if name == "format" || is_key_of(&About::default()) {
-            "it belongs at the top of the file, before any [table] line".into()
-        } else {
-            suggest(name, keys.iter().map(|key| key.name).chain(elsewhere.iter().copied()))
-        };
+    // These keys show that the table is part of a world, which has no emitters.
+    let is_in_world = elsewhere.iter().any(|key| ["points", "wall", "like"].contains(key));
+    let hint = if is_key_of(&Emitter::default()) && !is_in_world {
+        "it belongs directly under an [[emitter]] line".into()
+    } else if name == "format" || is_key_of(&About::default()) {
+        "it belongs at the top of the file, before any [table] line".into()
+    } else {
+        suggest(name, keys.iter().map(|key| key.name).chain(elsewhere.iter().copied()))
+    };
     Problem::new(format!("unknown key; {hint}"))
 }

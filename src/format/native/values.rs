@@ -77,7 +77,7 @@ pub(super) fn real(value: &Value) -> Option<f64> {
     value.as_float().or_else(|| value.as_integer().map(|integer| integer as f64))
 }
 
-/// NaN is within no limits.
+/// The limits also refuse NaN.
 fn number(value: &Value, key: &Key) -> Option<f32> {
     real(value).map(|real| real as f32).filter(|number| key.limits.contains(number))
 }
@@ -98,7 +98,10 @@ fn vector(value: &Value, key: &Key) -> Option<Vec3> {
 fn curve(value: &Value, key: &Key) -> Option<Curve> {
     let number = |value: &Value| number(value, key);
     let Some(table) = value.as_inline_table() else { return over_life(value, number) };
-    let Stops(stops, _) = over_life(table.get("smooth").filter(|_| table.len() == 1)?, number)?;
+    if table.len() != 1 {
+        return None;
+    }
+    let Stops(stops, _) = over_life(table.get("smooth")?, number)?;
     let segments = if stops.len() > 1 { Segments::Smooth } else { Segments::Straight };
     Some(Stops(stops, segments))
 }
@@ -126,13 +129,15 @@ fn channels(value: &Value, key: &Key) -> Option<Channels> {
     }
 }
 
+/// Reads a constant, a list of evenly spaced values, or a list of `[time, value]`.
 fn over_life<T: Copy>(value: &Value, item: impl Fn(&Value) -> Option<T> + Copy) -> Option<Stops<T>> {
     if let Some(constant) = item(value) {
         return Some(Stops::constant(constant));
     }
     let timed = |stop: &Value| {
         let pair = stop.as_array().filter(|pair| pair.len() == 2)?;
-        Some((real(pair.get(0)?).filter(|time| (0.0..=1.0).contains(time))? as f32, item(pair.get(1)?)?))
+        let time = real(pair.get(0)?).filter(|time| (0.0..=1.0).contains(time))?;
+        Some((time as f32, item(pair.get(1)?)?))
     };
     let stops = match list(value, item) {
         Some(even) => {
@@ -140,6 +145,6 @@ fn over_life<T: Copy>(value: &Value, item: impl Fn(&Value) -> Option<T> + Copy) 
         }
         None => list(value, timed)?,
     };
-    ((1..=MAX_STOPS).contains(&stops.len()) && stops.is_sorted_by_key(|stop| stop.0))
-        .then_some(Stops(stops, Segments::Straight))
+    let is_valid = (1..=MAX_STOPS).contains(&stops.len()) && stops.is_sorted_by_key(|stop| stop.0);
+    is_valid.then_some(Stops(stops, Segments::Straight))
 }

@@ -28,9 +28,10 @@ pub(super) fn lines(record: &mut dyn Record) -> String {
     let mut text = String::new();
     let mut group: Option<Group> = None;
     for (key, value) in changed(record) {
-        if group.replace(key.group).is_some_and(|last| last != key.group) {
+        if group.is_some_and(|last| last != key.group) {
             text.push('\n');
         }
+        group = Some(key.group);
         text += &format!("{} = {value}\n", key.name);
     }
     text
@@ -38,11 +39,17 @@ pub(super) fn lines(record: &mut dyn Record) -> String {
 
 /// The keys that differ from their defaults, with their values.
 fn changed(record: &mut dyn Record) -> Vec<(&'static Key, String)> {
-    let (keys, mut defaults) = (record.keys(), record.defaults());
-    let values = record.fields().into_iter().zip(defaults.fields());
-    let differing =
-        values.map(|(value, default)| literal(value).filter(|value| Some(value) != literal(default).as_ref()));
-    keys.iter().zip(differing).filter_map(|(key, value)| Some((key, value?))).collect()
+    let keys = record.keys();
+    let mut defaults = record.defaults();
+    let mut changed = Vec::new();
+    for ((key, field), default) in keys.iter().zip(record.fields()).zip(defaults.fields()) {
+        if let Some(value) = literal(field)
+            && Some(&value) != literal(default).as_ref()
+        {
+            changed.push((key, value));
+        }
+    }
+    changed
 }
 
 /// A value as TOML, or nothing if it is left out.
@@ -76,11 +83,13 @@ pub(crate) fn literal(field: Field<'_>) -> Option<String> {
 
 /// The shortest text that reads back as the same number.
 pub(super) fn number(value: f32) -> String {
+    // Adding zero turns -0 into 0.
     (value + 0.0).to_string()
 }
 
 fn vector(vector: Vec3) -> String {
-    list(vector.to_array()[..if vector.z == 0.0 { 2 } else { 3 }].iter().copied().map(number))
+    let axes = if vector.z == 0.0 { 2 } else { 3 };
+    list(vector.to_array()[..axes].iter().copied().map(number))
 }
 
 fn span(span: Span) -> String {

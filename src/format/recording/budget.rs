@@ -12,7 +12,7 @@ pub(super) const MAX_LINE_BYTES: usize = 512 << 20;
 const MAX_BYTES: usize = 1 << 30;
 /// Over the whole file. Each edit bakes its effect's emitters again, at about 4 kB each.
 const MAX_BAKED: usize = 250_000;
-/// Over the images that differ.
+/// Over all images, counting equal ones once.
 const MAX_PIXELS: usize = 1 << 29;
 
 /// A replay bakes every version of the walls before it starts.
@@ -31,7 +31,7 @@ pub(super) struct Budget {
     matter_bytes: usize,
 }
 
-fn within(used: usize, most: usize, what: &str) -> Result<(), String> {
+fn check_limit(used: usize, most: usize, what: &str) -> Result<(), String> {
     if used <= most { Ok(()) } else { Err(format!("a recording holds at most {most} {what}")) }
 }
 
@@ -42,35 +42,35 @@ impl Budget {
 
     pub fn add_line(&mut self, bytes: usize) -> Result<(), String> {
         self.bytes += bytes;
-        within(self.bytes, MAX_BYTES, "bytes, apart from its images")
+        check_limit(self.bytes, MAX_BYTES, "bytes, apart from its images")
     }
 
     pub fn add_image(&mut self, image: &Image) -> Result<(), String> {
         self.pixels += image.pixels.len();
-        within(self.pixels, MAX_PIXELS, "pixels of images")
+        check_limit(self.pixels, MAX_PIXELS, "pixels of images")
     }
 
     pub fn add_walls(&mut self, grid: Option<&WallGrid>) -> Result<(), String> {
         self.grid_bytes += grid.map_or(0, WallGrid::bytes);
-        within(self.grid_bytes, MAX_GRID_BYTES, "bytes of baked walls over all its edits")
+        check_limit(self.grid_bytes, MAX_GRID_BYTES, "bytes of baked walls over all its edits")
     }
 
     pub fn add_matter(&mut self, edit: &MatterEdit) -> Result<(), String> {
         if let MatterEdit::Replace(promised) = edit {
             self.matter_bytes += promised.get().map_or(0, MatterCopy::bytes);
         }
-        within(self.matter_bytes, MAX_MATTER_BYTES, "bytes of matter over all its edits")
+        check_limit(self.matter_bytes, MAX_MATTER_BYTES, "bytes of matter over all its edits")
     }
 
     pub fn add_materials(&mut self, table: &Materials) -> Result<(), String> {
         self.baked += table.list.len() + table.effects.iter().map(|(_, baked)| baked.kinds.len()).sum::<usize>();
-        within(self.baked, MAX_BAKED, "emitters and materials over all its edits")
+        check_limit(self.baked, MAX_BAKED, "emitters and materials over all its edits")
     }
 
     pub fn add_effect(&mut self, effect: u8, emitters: usize) -> Result<(), String> {
         self.kinds[usize::from(effect)] = emitters;
         self.baked += emitters;
-        within(self.kinds.iter().sum(), MAX_LOADED_KINDS, "emitters at once")?;
-        within(self.baked, MAX_BAKED, "emitters over all its edits")
+        check_limit(self.kinds.iter().sum(), MAX_LOADED_KINDS, "emitters at once")?;
+        check_limit(self.baked, MAX_BAKED, "emitters over all its edits")
     }
 }

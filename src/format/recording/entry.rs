@@ -87,7 +87,7 @@ pub(super) enum Event {
         runs: Vec<RunKeys>,
         fills: Vec<FillKeys>,
         played: Vec<(u32, u32)>,
-        /// Each with its position, angle, spin and velocity.
+        /// Each body's id, with its position, angle, spin and velocity.
         #[serde(default)]
         bodies: Vec<(u32, [f32; 6])>,
     },
@@ -98,13 +98,13 @@ pub(super) enum Event {
         ends: [[f32; 2]; 2],
         radius: f32,
     },
-    /// The whole table, the names of those that a world has made or changed, and the text of each effect that it names.
+    /// The whole table, the names of the materials that a world has added or changed, and the text of each effect.
     Materials {
         toml: String,
         own: Vec<String>,
         effects: BTreeMap<String, String>,
     },
-    /// A world of one body, or of none. With an origin, it is of fixed walls that are carried.
+    /// A world of one body, or of none. With an origin, the world holds fixed walls that are being carried.
     Body {
         id: u32,
         toml: String,
@@ -152,7 +152,7 @@ pub(super) struct FillKeys {
     pub points: Vec<[f32; 2]>,
 }
 
-/// Each is left out where it is the default.
+/// A key is left out when it has its default value.
 #[derive(Serialize, Deserialize)]
 pub(super) struct AimKeys {
     #[serde(skip_serializing_if = "Option::is_none")]

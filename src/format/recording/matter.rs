@@ -46,7 +46,7 @@ pub(super) fn event_of(edit: &MatterEdit) -> Option<Event> {
     }
 }
 
-pub(super) fn is_near(numbers: &[f32]) -> bool {
+pub(super) fn are_in_range(numbers: &[f32]) -> bool {
     numbers.iter().all(|number| number.abs() <= FAR)
 }
 
@@ -64,7 +64,7 @@ pub(super) fn brush(
     ends: [[f32; 2]; 2],
     radius: f32,
 ) -> Result<MatterEdit, String> {
-    if !is_near(ends.as_flattened()) || !(0.0..=Dab::LARGEST_RADIUS).contains(&radius) {
+    if !are_in_range(ends.as_flattened()) || !(0.0..=Dab::LARGEST_RADIUS).contains(&radius) {
         return Err(format!(
             "a brush must be within {FAR} px of the origin, with a radius of at most {}",
             Dab::LARGEST_RADIUS
@@ -84,11 +84,11 @@ pub(super) fn replacement(
     mut bodies: Vec<(u32, [f32; 6])>,
 ) -> Result<MatterEdit, String> {
     let is_polygon =
-        |points: &[[f32; 2]]| (3..=MAX_FILL_POINTS).contains(&points.len()) && is_near(points.as_flattened());
+        |points: &[[f32; 2]]| (3..=MAX_FILL_POINTS).contains(&points.len()) && are_in_range(points.as_flattened());
     if fills.len() > MAX_FILLS || !fills.iter().all(|fill| is_polygon(&fill.points)) {
         return Err("its fills are past a world's limits".into());
     }
-    if !bodies.iter().all(|(_, pose)| is_near(pose)) {
+    if !bodies.iter().all(|(_, pose)| are_in_range(pose)) {
         return Err("its bodies are past a world's limits".into());
     }
     let mut decoder = MatterDecoder::default();

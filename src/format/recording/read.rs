@@ -29,8 +29,8 @@ use crate::world::{Wall, WallBudget, World};
 
 /// Within this, a force's arithmetic stays finite.
 const FORCE_LIMITS: std::ops::RangeInclusive<f32> = 1e-3..=1e7;
-/// Enough of a file that is no recording to tell what it is.
-const TELLING_BYTES: u64 = 1 << 20;
+/// How much to read of a file that is not a recording, in order to say what it is.
+const SNIFF_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
@@ -38,7 +38,7 @@ pub(crate) struct Recording {
     pub capacity: usize,
     pub cues: Vec<TimedCommand>,
     pub steps: u64,
-    /// A recording that was cut short has none.
+    /// `None` if the recording was cut short.
     pub ending: Option<Ending>,
 }
 
@@ -46,12 +46,12 @@ pub(crate) struct Recording {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ending {
     pub state: Digest,
-    /// Format 1 has none.
+    /// `None` in format 1.
     pub run: Option<Digest>,
 }
 
 impl Ending {
-    /// How a replay that ended on `found` was not the run recorded, if it was not.
+    /// Says how a replay that ended with the hashes `found` differs from the recorded run. `None` if they match.
     pub fn difference(self, found: Hashes) -> Option<String> {
         if found.state != self.state {
             return Some(format!("NOT the recorded {}", self.state));
@@ -69,12 +69,13 @@ pub(crate) fn load(path: &Path) -> Result<Recording, LoadError> {
 }
 
 pub(crate) fn read(mut source: impl BufRead) -> Result<Recording, Problem> {
-    let (mut line, mut number) = (Vec::new(), 0);
+    let mut line = Vec::new();
+    let mut number = 0;
     next_line(&mut source, &mut line, &mut number)?;
     let header = serde_json::from_slice::<Header>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line));
     let Some(header) = header.ok().filter(|header| header.sparkbox == "recording") else {
-        source.take(TELLING_BYTES).read_to_end(&mut line).map_err(files::unreadable)?;
-        return Err(Content::of(&line).is_no_recording());
+        source.take(SNIFF_BYTES).read_to_end(&mut line).map_err(files::unreadable)?;
+        return Err(Content::of(&line).not_a_recording());
     };
     let mut reader = EntryReader::new(&header).map_err(|problem| Problem { line: Some(number), ..problem })?;
     while next_line(&mut source, &mut line, &mut number)? {
@@ -109,7 +110,7 @@ struct EntryReader {
     budget: Budget,
     images: Vec<Arc<Image>>,
     walls: Vec<Wall>,
-    /// By a hash of their text: format 1 wrote an image again at every reload.
+    /// The decoded images, by a hash of their text. Format 1 wrote an image again at every reload.
     decoded: HashMap<u64, Arc<Image>>,
 }
 
@@ -145,25 +146,18 @@ impl EntryReader {
         if step < self.recording.steps && !matches!(event, Event::Rewind {}) {
             return Err(Problem::new("goes back in time").about("step"));
         }
-        (self.recording.steps, self.recording.ending) = (step, None);
-        let place = |at: [f32; 3]| {
-            Some(Vec3::from(at)).filter(|at| at.is_finite()).ok_or_else(|| Problem::new("a place must be finite"))
-        };
+        self.recording.steps = step;
+        self.recording.ending = None;
         let command = match event {
             Event::Image { png } => return self.image(&png),
             Event::Load { effect, toml, images } => {
                 Command::Load(EffectId::of_byte(effect), self.baked(effect, &toml, &images)?)
             }
-            Event::Spawn { effect, at, aim } => Command::Spawn(EffectId::of_byte(effect), place(at)?, aim.try_into()?),
-            Event::Drag { to, steps } => Command::Drag { to: place(to)?, steps },
-            Event::Force { at, strength, radius }
-                if [strength.abs(), radius].iter().all(|x| FORCE_LIMITS.contains(x)) =>
-            {
-                Command::Force(Some(Attractor { at: place(at)?, strength, radius }))
+            Event::Spawn { effect, at, aim } => {
+                Command::Spawn(EffectId::of_byte(effect), finite_point(at)?, aim.try_into()?)
             }
-            Event::Force { .. } => {
-                return Err(Problem::new(format!("a force's strength and radius must be within {FORCE_LIMITS:?}")));
-            }
+            Event::Drag { to, steps } => Command::Drag { to: finite_point(to)?, steps },
+            Event::Force { at, strength, radius } => Command::Force(Some(force_of(at, strength, radius)?)),
             Event::Release {} => Command::Force(None),
             Event::Silence { effect } => Command::Silence(EffectId::of_byte(effect)),
             Event::Wall { toml } => {
@@ -174,23 +168,26 @@ impl EntryReader {
             Event::Field { id, toml } => Command::Field(ItemId(id), world_of(&toml)?.fields.pop()),
             Event::Place { id, effect, at, every, aim } => Command::Place(
                 ItemId(id),
-                Some(Placement { effect: EffectId::of_byte(effect), at: place(at)?, aim: aim.try_into()?, every }),
+                Some(Placement {
+                    effect: EffectId::of_byte(effect),
+                    at: finite_point(at)?,
+                    aim: aim.try_into()?,
+                    every,
+                }),
             ),
             Event::Unplace { id } => Command::Place(ItemId(id), None),
             Event::Matter { runs, fills, played, bodies } => {
-                let edit = matter::replacement(runs, fills, played, bodies);
-                let edit = edit.and_then(|edit| self.budget.add_matter(&edit).map(|()| edit));
-                Command::Matter(edit.map_err(|message| Problem::new(message).about("matter"))?)
+                let refuse = |message| Problem::new(message).about("matter");
+                let edit = matter::replacement(runs, fills, played, bodies).map_err(refuse)?;
+                self.budget.add_matter(&edit).map_err(refuse)?;
+                Command::Matter(edit)
             }
             Event::Brush { effect, material, ends, radius } => {
                 Command::Matter(matter::brush(effect, material, ends, radius).map_err(Problem::new)?)
             }
             Event::Materials { toml, own, effects } => Command::Materials(self.materials(&toml, &own, &effects)?),
             Event::Body { id, toml, origin } => Command::Body(ItemId(id), body_of(&toml, origin)?),
-            Event::Hold { id, position, angle } if matter::is_near(&[position[0], position[1], angle]) => {
-                Command::Hold(Some(Hold { body: ItemId(id), position: position.into(), angle }))
-            }
-            Event::Hold { .. } => return Err(Problem::new(format!("a hold must be within {FAR} px and degrees"))),
+            Event::Hold { id, position, angle } => Command::Hold(Some(hold_of(id, position, angle)?)),
             Event::Unhold {} => Command::Hold(None),
             Event::ClearBelow { height } => Command::ClearBelow(height),
             Event::Rewind {} => {
@@ -202,13 +199,7 @@ impl EntryReader {
             Event::Restart {} => Command::Restart,
             Event::Mark {} => return Ok(()),
             Event::End { state_hash, run_hash } => {
-                let digest = |text: &str, key| {
-                    u64::from_str_radix(text, 16)
-                        .map(Digest)
-                        .map_err(|_| Problem::new("must be hexadecimal").about(key))
-                };
-                let run = run_hash.map(|text| digest(&text, "run_hash")).transpose()?;
-                self.recording.ending = Some(Ending { state: digest(&state_hash, "state_hash")?, run });
+                self.recording.ending = Some(ending_of(&state_hash, run_hash.as_deref())?);
                 return Ok(());
             }
         };
@@ -233,12 +224,15 @@ impl EntryReader {
 
     fn grid(&mut self, numbers: &[usize]) -> Result<Option<WallGrid>, String> {
         let mut budget = WallBudget::default();
-        let wall = |&number: &usize| {
+        let mut walls = Vec::new();
+        for &number in numbers {
             let wall = self.walls.get(number).ok_or("a wall was not recorded")?;
-            budget.add(wall).map(|()| wall.clone())
-        };
-        let grid = WallGrid::bake(numbers.iter().map(wall).collect::<Result<_, _>>()?);
-        self.budget.add_walls(grid.as_ref()).map(|()| grid)
+            budget.add(wall)?;
+            walls.push(wall.clone());
+        }
+        let grid = WallGrid::bake(walls);
+        self.budget.add_walls(grid.as_ref())?;
+        Ok(grid)
     }
 
     fn image(&mut self, png: &str) -> Result<(), Problem> {
@@ -272,6 +266,33 @@ impl EntryReader {
     }
 }
 
+fn finite_point(at: [f32; 3]) -> Result<Vec3, Problem> {
+    let at = Vec3::from(at);
+    if at.is_finite() { Ok(at) } else { Err(Problem::new("a place must be finite")) }
+}
+
+fn force_of(at: [f32; 3], strength: f32, radius: f32) -> Result<Attractor, Problem> {
+    if !FORCE_LIMITS.contains(&strength.abs()) || !FORCE_LIMITS.contains(&radius) {
+        return Err(Problem::new(format!("a force's strength and radius must be within {FORCE_LIMITS:?}")));
+    }
+    Ok(Attractor { at: finite_point(at)?, strength, radius })
+}
+
+fn hold_of(id: u32, position: [f32; 2], angle: f32) -> Result<Hold, Problem> {
+    if !matter::are_in_range(&[position[0], position[1], angle]) {
+        return Err(Problem::new(format!("a hold must be within {FAR} px and degrees")));
+    }
+    Ok(Hold { body: ItemId(id), position: position.into(), angle })
+}
+
+fn ending_of(state_hash: &str, run_hash: Option<&str>) -> Result<Ending, Problem> {
+    let digest = |text: &str, key| {
+        u64::from_str_radix(text, 16).map(Digest).map_err(|_| Problem::new("must be hexadecimal").about(key))
+    };
+    let run = run_hash.map(|text| digest(text, "run_hash")).transpose()?;
+    Ok(Ending { state: digest(state_hash, "state_hash")?, run })
+}
+
 fn world_of(toml: &str) -> Result<World, Problem> {
     native::world::read(toml, &mut |_| Err(Problem::new("must be an entry of its own")))
 }
@@ -281,7 +302,7 @@ fn body_of(toml: &str, origin: Option<[f32; 2]>) -> Result<Option<Arc<BodyShape>
     match (&walls[..], origin) {
         ([], _) => Ok(None),
         ([wall], None) if wall.is_body() => Ok(Some(BodyShape::of_body(wall))),
-        (_, Some(origin)) if matter::is_near(&origin) && !walls.iter().any(Wall::is_body) => {
+        (_, Some(origin)) if matter::are_in_range(&origin) && !walls.iter().any(Wall::is_body) => {
             Ok(Some(BodyShape::carried(walls, origin.into())))
         }
         _ => Err(Problem::new("must be one body, or fixed walls with an origin").about("body")),

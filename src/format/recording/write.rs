@@ -24,10 +24,10 @@ pub(crate) struct Writer<W> {
     sink: W,
     budget: Budget,
     /// The number of each image written, by a hash of its pixels.
-    numbers: HashMap<u64, usize>,
-    /// Those in use, which need not be hashed again at each edit.
-    known: Vec<(Weak<Image>, usize)>,
-    /// The walls that stand, with their numbers, by the address of their points; and how many have been written.
+    image_numbers: HashMap<u64, usize>,
+    /// The images still in use, with their numbers, so that they need not be hashed again at each edit.
+    live_images: Vec<(Weak<Image>, usize)>,
+    /// The current walls with their numbers, by the address of their points.
     walls: HashMap<usize, (Wall, usize)>,
     walls_written: usize,
 }
@@ -37,8 +37,8 @@ impl<W: Write> Writer<W> {
         let mut writer = Self {
             sink,
             budget: Budget::new(),
-            numbers: HashMap::new(),
-            known: Vec::new(),
+            image_numbers: HashMap::new(),
+            live_images: Vec::new(),
             walls: HashMap::new(),
             walls_written: 0,
         };
@@ -114,51 +114,58 @@ impl<W: Write> Writer<W> {
 
     /// Notes that the run has reached `step` and, given hashes, that it ends there.
     pub fn reached(&mut self, step: u64, end: Option<Hashes>) -> io::Result<()> {
-        self.line(&Entry {
-            step,
-            event: end.map_or(Event::Mark {}, |Hashes { state, run }| Event::End {
-                state_hash: state.to_string(),
-                run_hash: Some(run.to_string()),
-            }),
-        })
+        let event = match end {
+            Some(Hashes { state, run }) => {
+                Event::End { state_hash: state.to_string(), run_hash: Some(run.to_string()) }
+            }
+            None => Event::Mark {},
+        };
+        self.line(&Entry { step, event })
     }
 
     pub fn rewound(&mut self, step: u64) -> io::Result<()> {
         self.line(&Entry { step, event: Event::Rewind {} })
     }
 
-    /// Writes those that are new, and returns the numbers of all.
+    /// Writes the walls that are new, and returns the numbers of all the `walls`.
     fn walls(&mut self, step: u64, walls: &[Wall]) -> io::Result<Vec<usize>> {
         let before = std::mem::take(&mut self.walls);
-        let number_of = |wall: &Wall| {
+        let mut numbers = Vec::new();
+        for wall in walls {
             let address = wall.points.as_ptr().addr();
-            let mut number = before.get(&address).filter(|known| known.0.surface == wall.surface).map(|known| known.1);
-            if number.is_none() {
-                let toml = text_of(&World { walls: vec![wall.clone()], ..World::default() });
-                self.line(&Entry { step, event: Event::Wall { toml } })?;
-                self.walls_written += 1;
-            }
-            let number = *number.get_or_insert(self.walls_written.saturating_sub(1));
+            let number = match before.get(&address) {
+                Some((known, number)) if known.surface == wall.surface => *number,
+                _ => self.new_wall(step, wall)?,
+            };
             self.walls.insert(address, (wall.clone(), number));
-            Ok(number)
-        };
-        walls.iter().map(number_of).collect()
+            numbers.push(number);
+        }
+        Ok(numbers)
     }
 
+    /// Writes a wall, and returns its number.
+    fn new_wall(&mut self, step: u64, wall: &Wall) -> io::Result<usize> {
+        let toml = text_of(&World { walls: vec![wall.clone()], ..World::default() });
+        self.line(&Entry { step, event: Event::Wall { toml } })?;
+        self.walls_written += 1;
+        Ok(self.walls_written - 1)
+    }
+
+    /// Writes an image unless an equal one has been written, and returns its number.
     fn image(&mut self, step: u64, image: &Arc<Image>) -> io::Result<usize> {
-        self.known.retain(|known| known.0.strong_count() > 0);
-        if let Some(known) = self.known.iter().find(|known| known.0.as_ptr() == Arc::as_ptr(image)) {
-            return Ok(known.1);
+        self.live_images.retain(|(known, _)| known.strong_count() > 0);
+        if let Some((_, number)) = self.live_images.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(image)) {
+            return Ok(*number);
         }
-        let hash = self.numbers.hasher().hash_one((image.width, image.pixels.as_flattened()));
-        if !self.numbers.contains_key(&hash) {
+        let hash = self.image_numbers.hasher().hash_one((image.width, image.pixels.as_flattened()));
+        if !self.image_numbers.contains_key(&hash) {
             self.budget.add_image(image).map_err(io::Error::other)?;
             let png = STANDARD.encode(png_writer::encode_png(image)?);
             self.sink.write_all(&line_of(&Entry { step, event: Event::Image { png } })?)?;
-            self.numbers.insert(hash, self.numbers.len());
+            self.image_numbers.insert(hash, self.image_numbers.len());
         }
-        self.known.push((Arc::downgrade(image), self.numbers[&hash]));
-        Ok(self.numbers[&hash])
+        self.live_images.push((Arc::downgrade(image), self.image_numbers[&hash]));
+        Ok(self.image_numbers[&hash])
     }
 
     fn line(&mut self, value: &impl Serialize) -> io::Result<()> {

@@ -15,15 +15,15 @@ use crate::format::matter::{MatterDecoder, encode, names_of, parts_named};
 use crate::world::World;
 use crate::world::condition::Condition;
 use crate::world::materials::Materials;
-use crate::world::matter::{MatterBlock, Part};
+use crate::world::matter::{MatterBlock, MatterRows, Part};
 
 const LINE_LENGTH: usize = 120;
 const KEYS: [&str; 7] = ["material", "effect", "made_by", "count", "parts", "materials", "data"];
-/// Data has no punctuation, and the parser would need memory for each sign.
-const MOST_PUNCTUATION: usize = 8192;
+/// Valid data has no punctuation. A block with more than this is refused, since the parser needs memory for each sign.
+const MAX_PUNCTUATION: usize = 8192;
 
 /// A table's text, without its comment lines, and the line of its header.
-pub(super) struct Cut {
+pub(super) struct BlockText {
     pub line: usize,
     pub text: String,
 }
@@ -31,12 +31,12 @@ pub(super) struct Cut {
 pub(super) struct Split {
     /// All but the blocks.
     pub rest: String,
-    /// The same, with a blank line for each that is gone.
-    pub in_place: String,
-    pub blocks: Vec<Cut>,
+    /// `rest`, with a blank line in place of each line of a block, so that errors have the file's line numbers.
+    pub rest_with_gaps: String,
+    pub blocks: Vec<BlockText>,
 }
 
-/// Damaged data may start with a bracket too.
+/// A header must also end with a bracket, because a line of damaged data may start with one.
 fn is_header(line: &str) -> bool {
     let line = line.split('#').next().unwrap_or_default().trim();
     line.starts_with('[') && line.ends_with(']')
@@ -49,45 +49,46 @@ pub(crate) fn has_outside_blocks(text: &str, sign: char) -> bool {
 
 /// A block goes on until the next header.
 pub(super) fn split(text: &str) -> Split {
-    let mut split = Split { rest: String::new(), in_place: String::new(), blocks: Vec::new() };
+    let mut split = Split { rest: String::new(), rest_with_gaps: String::new(), blocks: Vec::new() };
     let mut open_quotes = None;
     let mut is_in_block = false;
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         if open_quotes.is_none() && is_matter_header(line) {
             is_in_block = true;
-            split.blocks.push(Cut { line: number, text: String::new() });
-            // The gap above it goes with it.
-            let kept = ["\r\n\r\n", "\n\n"].into_iter().find(|gap| split.rest.ends_with(gap));
-            split.rest.truncate(split.rest.len() - kept.map_or(0, |gap| gap.len() / 2));
+            split.blocks.push(BlockText { line: number, text: String::new() });
+            // The blank line above a block is removed with the block.
+            if let Some(gap) = ["\r\n\r\n", "\n\n"].into_iter().find(|gap| split.rest.ends_with(gap)) {
+                split.rest.truncate(split.rest.len() - gap.len() / 2);
+            }
         } else if is_header(line) {
             is_in_block = false;
         }
-        let is_remark = line.trim().is_empty() || line.trim_start().starts_with('#');
+        let is_blank_or_comment = line.trim().is_empty() || line.trim_start().starts_with('#');
         match split.blocks.last_mut() {
-            Some(block) if is_in_block && !is_remark => {
+            Some(block) if is_in_block && !is_blank_or_comment => {
                 block.text += line;
-                split.in_place.push('\n');
+                split.rest_with_gaps.push('\n');
             }
             _ => {
                 open_quotes = quotes_left_open(line, open_quotes);
                 split.rest += line;
-                split.in_place += line;
+                split.rest_with_gaps += line;
             }
         }
     }
     split
 }
 
-/// `effects` finds one by its name. Where the block's own is gone or has changed, its material's preset stands in, and a
-/// warning comes with the block.
+/// Reads one block. `effects` finds an effect by its name. If the block's effect is gone or has changed, the preset of
+/// its material is used instead, and a warning is returned with the block.
 pub(super) fn read(
-    cut: &Cut,
+    source: &BlockText,
     materials: &Materials,
     decoder: &mut MatterDecoder,
     effects: &mut dyn FnMut(&str) -> Result<Arc<Effect>, String>,
 ) -> Result<(MatterBlock, Option<String>), String> {
-    let body = cut.text.split_once('\n').map_or("", |(_header, body)| body);
-    if body.matches(['.', ',', '[', '{', '"']).nth(MOST_PUNCTUATION).is_some() {
+    let body = source.text.split_once('\n').map_or("", |(_header, body)| body);
+    if body.matches(['.', ',', '[', '{', '"']).nth(MAX_PUNCTUATION).is_some() {
         return Err("its `data` is damaged".into());
     }
     let table =
@@ -105,35 +106,46 @@ pub(super) fn read(
     let parts = table.get("parts").and_then(Item::as_array).into_iter().flatten();
     let parts = parts_named(parts.map(|part| part.as_str().unwrap_or_default()))?;
     let mut rows = decoder.decode(text("data")?, count.ok_or("it needs `count`, as a whole number")?, parts)?;
-    let names = table.get("materials").and_then(Item::as_array).into_iter().flatten();
-    let ids: Vec<_> = names.map(|name| materials.find(name.as_str().unwrap_or_default())).collect();
-    let mut warning = None;
-    // The world's materials may have been reordered, renamed or removed since.
-    for bits in rows.conditions_mut() {
-        let saved = Condition::from_bits(*bits);
-        let material = match ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")? {
-            Ok(id) => *id,
-            Err(reason) => {
-                warning
-                    .get_or_insert_with(|| format!("some saved matter at line {} opens as sand: {reason}", cut.line));
-                Matter::Sand.into()
-            }
-        };
-        *bits = Condition { material, ..saved }.bits();
-    }
+    let warning = renumber_materials(&mut rows, table.get("materials"), materials, source.line)?;
     let rows = Arc::new(rows);
     let name = text("effect").unwrap_or(material);
     match effects(name).and_then(|effect| find_emitter(&effect, table.get("made_by").and_then(Item::as_value))) {
         Ok(emitter) => Ok((MatterBlock { effect: name.into(), emitter, rows }, warning)),
         Err(reason) => {
             effects(material)?;
-            let warning = format!("the saved matter at line {} opens as plain {material}: {reason}", cut.line);
+            let warning = format!("the saved matter at line {} opens as plain {material}: {reason}", source.line);
             Ok((MatterBlock { effect: material.into(), emitter: 0, rows }, Some(warning)))
         }
     }
 }
 
-/// By its name, or by its number from 1. Without either, it is the effect's first of matter.
+/// Changes each particle's material from an index into the block's `saved_names` to an id in the world's table, whose
+/// materials may have been reordered, renamed or removed since the save. Returns a warning if some are now sand.
+fn renumber_materials(
+    rows: &mut MatterRows,
+    saved_names: Option<&Item>,
+    materials: &Materials,
+    line: usize,
+) -> Result<Option<String>, String> {
+    let names = saved_names.and_then(Item::as_array).into_iter().flatten();
+    let ids: Vec<_> = names.map(|name| materials.find(name.as_str().unwrap_or_default())).collect();
+    let mut warning = None;
+    for bits in rows.conditions_mut() {
+        let saved = Condition::from_bits(*bits);
+        let material = match ids.get(saved.material.index()).ok_or("its `materials` leave out one that it has")? {
+            Ok(id) => *id,
+            Err(reason) => {
+                warning.get_or_insert_with(|| format!("some saved matter at line {line} opens as sand: {reason}"));
+                Matter::Sand.into()
+            }
+        };
+        *bits = Condition { material, ..saved }.bits();
+    }
+    Ok(warning)
+}
+
+/// Finds an emitter of matter by its name, or by its number from 1. Without either, this is the first emitter of
+/// matter.
 fn find_emitter(effect: &Effect, made_by: Option<&Value>) -> Result<usize, String> {
     let is_meant = |index: usize| match made_by {
         Some(Value::String(name)) => effect.emitters[index].name == *name.value(),
@@ -173,11 +185,8 @@ pub(super) fn append(world: &World, text: &mut String) {
             let _ = writeln!(blocks, "parts = {}", Value::from_iter(names_of(rows.parts)));
         }
         if rows.parts.has(Part::Heat) {
-            // Matter of a material that has been removed since goes by the name of its stand-in.
-            let last = rows
-                .columns_of(Part::Heat)
-                .nth(1)
-                .and_then(|column| rows.column(column).iter().map(|&bits| Condition::from_bits(bits).material.0).max());
+            // A material that has been removed from the world is written as sand, which stands in for it.
+            let last = rows.conditions().iter().map(|&bits| Condition::from_bits(bits).material.0).max();
             let table = table.get_or_insert_with(|| materials::of(world));
             let names = (0..=last.unwrap_or_default()).map(|id| table.name(MaterialId(id)));
             let _ = writeln!(blocks, "materials = {}", Value::from_iter(names));
@@ -196,5 +205,8 @@ pub(super) fn append(world: &World, text: &mut String) {
     if !blocks.is_empty() && !text.ends_with('\n') {
         *text += newline;
     }
-    *text += &if newline == "\n" { blocks } else { blocks.replace('\n', newline) };
+    if newline != "\n" {
+        blocks = blocks.replace('\n', newline);
+    }
+    *text += &blocks;
 }

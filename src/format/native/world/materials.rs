@@ -14,8 +14,8 @@ use crate::world::materials::{EffectSource, Materials, find_name};
 
 const LONGEST_NAME: usize = 32;
 
-/// Reads the text of a whole table, which starts with the built-in materials. `own` names those that a world has made
-/// or changed.
+/// Reads the text of a whole table, which starts with the built-in materials. `own` names the materials that a world
+/// has added or changed.
 pub(crate) fn read_table(
     text: &str,
     own: &[String],
@@ -38,7 +38,7 @@ pub(crate) fn to_text<'a>(materials: impl Iterator<Item = &'a Material>) -> Stri
 }
 
 impl Reader<'_> {
-    /// The `known` materials with those under a `root`, if it has any.
+    /// Adds the `[[material]]` tables under `root` to the `known` materials. `None` if there are no such tables.
     pub(super) fn materials(
         &self,
         root: &dyn TableLike,
@@ -49,6 +49,7 @@ impl Reader<'_> {
         if tables.is_empty() {
             return Ok(None);
         }
+        // For each material, the table that defined it. Errors are placed there.
         let mut sources: Vec<Option<(&dyn TableLike, Location)>> = vec![None; known.len()];
         for (table, header) in tables {
             let mut material = self.material(table, &known)?;
@@ -82,7 +83,8 @@ impl Reader<'_> {
         Ok(Some(baked))
     }
 
-    /// It starts from the one that it is `like`, or else from any of its own name.
+    /// Reads one material. Its keys start from the material that `like` names, or else from a known one of the same
+    /// name.
     fn material(&self, table: &dyn TableLike, known: &[Material]) -> Result<Material, Problem> {
         let refuse = |key, message: String| self.place(Problem::new(message).about(key), key_span(table, key));
         let named = |key| {
@@ -96,7 +98,9 @@ impl Reader<'_> {
         };
         // A change is given whole, and takes nothing from the one that it replaces.
         for (key, change) in [("above", &mut material.above), ("below", &mut material.below)] {
-            change.take_if(|_| table.contains_key(key));
+            if table.contains_key(key) {
+                *change = None;
+            }
         }
         self.record(table, &mut material, "", &["like"])?;
         material.name = material.name.trim().into();

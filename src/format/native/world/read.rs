@@ -7,7 +7,7 @@ use glam::Vec2;
 use toml_edit::{Item, TableLike, Value};
 
 use super::FORMAT_WITH_MATTER;
-use super::blocks::{self, Cut};
+use super::blocks::{self, BlockText};
 use crate::effect::Effect;
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 use crate::effect::schema::Record;
@@ -24,10 +24,10 @@ use crate::world::{
     WallBudget, World,
 };
 
-/// Apart from its saved matter.
+/// The limit on a world's text, without its saved matter.
 const MAX_BYTES: usize = 32 << 20;
 const MAX_BLOCKS: usize = 4096;
-/// The window keeps the rest for its presets.
+/// A world may use three quarters of the simulation's limit. The window keeps the rest for its presets.
 const MAX_EMITTERS: usize = MAX_LOADED_KINDS * 3 / 4;
 
 /// Finds the effect that a place or a block names.
@@ -41,7 +41,7 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
             MAX_BYTES >> 20
         )));
     }
-    let reader = Reader { text: &split.in_place };
+    let reader = Reader { text: &split.rest_with_gaps };
     let document = reader.parse(files::MAX_WORLD_BYTES, FORMAT_WITH_MATTER)?;
     let root = document.as_table();
     let mut world = World { text: Some(text.into()), ..World::default() };
@@ -54,37 +54,13 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
     if let Some(key) = ["order", "warm_up"].into_iter().find(|key| root.contains_key(key)) {
         return Err(reader.place(Problem::new("belongs at the top of an effect").about(key), key_span(root, key)));
     }
-    let mut budget = WallBudget::default();
-    for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
-        let mut surface = Surface::default();
-        let mut mounting = Mounting::default();
-        reader.record(table, &mut surface, "", &with_points(&mounting))?;
-        reader.record(table, &mut mounting, "", &with_points(&surface))?;
-        let blame =
-            |problem: Problem| reader.place(problem.about("points"), key_span(table, "points").or(header.clone()));
-        let wall = Wall { points: reader.points(table.get("points")).map_err(blame)?, surface, mounting };
-        budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
-        world.walls.push(wall);
-    }
+    world.walls = reader.walls(root)?;
     for (table, _) in reader.list(root, "field", MAX_FIELDS, "kind")? {
         reader.record(table, world.fields.push_mut(ForceField::default()), "", &[])?;
     }
-    for (table, _) in reader.list(root, "place", MAX_PLACES, "effect")? {
-        let place = world.places.push_mut(Place::default());
-        reader.record(table, place, "", &[])?;
-        let blame = |problem: Problem| reader.place(problem.about("effect"), key_span(table, "effect"));
-        let known = world.effects.get(&place.effect).cloned();
-        let effect = known.map_or_else(|| effects(&place.effect), Ok).map_err(blame)?;
-        if let Some((_, key)) =
-            effect.first_needing_target().filter(|_| place.target.is_none() && effect.lacks_target())
-        {
-            return Err(blame(Problem::new(format!(
-                "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
-            ))));
-        }
-        add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
-    }
-    if ["material", "fill"].into_iter().any(|list| root.contains_key(list)) || !split.blocks.is_empty() {
+    reader.places(root, &mut world, effects)?;
+    let uses_materials = root.contains_key("material") || root.contains_key("fill") || !split.blocks.is_empty();
+    if uses_materials {
         let built_in = materials::built_in();
         let known = built_in.list.iter().map(|material| material.keys.clone()).collect();
         world.materials = reader.materials(root, known, &mut presets::effect_named)?.map(Arc::new);
@@ -92,22 +68,29 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
         reader.fills(root, &materials, &mut world, effects)?;
         read_blocks(&split.blocks, &materials, &mut world, effects)?;
     }
-    // A world that says nothing of its look takes its first effect's.
-    let placed = world.places.iter().map(|place| &place.effect[..]);
-    let of_fills = world.fills.iter().map(|fill| fill.material.carrier().name());
-    let first = placed.chain(of_fills).chain(world.matter.iter().map(|block| &block.effect[..])).next();
-    if let Some(first) = first.filter(|_| !root.contains_key("look")) {
-        world.about.look = world.effects[first].about.look;
+    if !root.contains_key("look")
+        && let Some(effect) = first_effect(&world)
+    {
+        world.about.look = effect.about.look;
     }
     Ok(world)
 }
 
-/// The keys of a wall that one of its records leaves to the `other`.
+/// The effect of the first place, or else of the first fill, or else of the first block of saved matter.
+fn first_effect(world: &World) -> Option<&Effect> {
+    let of_places = world.places.iter().map(|place| place.effect.as_str());
+    let of_fills = world.fills.iter().map(|fill| fill.material.carrier().name());
+    let of_blocks = world.matter.iter().map(|block| block.effect.as_str());
+    let name = of_places.chain(of_fills).chain(of_blocks).next()?;
+    Some(&world.effects[name])
+}
+
+/// A wall's table fills two records. These are the keys that one record must skip: those of the `other`, and `points`.
 fn with_points(other: &dyn Record) -> Vec<&'static str> {
     other.keys().iter().map(|key| key.name).chain(["points"]).collect()
 }
 
-/// It leaves the `effects` as they were if that would pass a limit.
+/// Adds an effect that is new to the world. If that would pass a limit, it fails and changes nothing.
 fn add_effect(effects: &mut BTreeMap<String, Arc<Effect>>, name: &str, effect: Arc<Effect>) -> Result<(), Problem> {
     if effects.contains_key(name) {
         return Ok(());
@@ -122,33 +105,34 @@ fn add_effect(effects: &mut BTreeMap<String, Arc<Effect>>, name: &str, effect: A
     Ok(())
 }
 
-/// One that cannot be read is noted, and left out.
+/// Reads the saved matter. A block that cannot be read is left out, and noted in [`World::damaged`].
 fn read_blocks(
-    cuts: &[Cut],
+    texts: &[BlockText],
     materials: &Materials,
     world: &mut World,
     effects: &mut EffectSource<'_>,
 ) -> Result<(), Problem> {
-    if let Some(cut) = cuts.get(MAX_BLOCKS) {
+    if let Some(source) = texts.get(MAX_BLOCKS) {
         let problem = Problem::new(format!("a world has at most {MAX_BLOCKS} of these")).about("matter");
-        return Err(Problem { line: Some(cut.line), ..problem });
+        return Err(Problem { line: Some(source.line), ..problem });
     }
     let mut decoder = MatterDecoder::default();
-    for (number, cut) in (1..).zip(cuts) {
+    for (number, source) in (1..).zip(texts) {
         let mut effect = |name: &str| {
-            let effect = world.effects.get(name).cloned().map_or_else(|| effects(name), Ok);
-            let added = effect.and_then(|effect| add_effect(&mut world.effects, name, effect.clone()).map(|()| effect));
-            added.map_err(|problem| problem.message)
+            let known = world.effects.get(name).cloned();
+            let effect = known.map_or_else(|| effects(name), Ok).map_err(|problem| problem.message)?;
+            add_effect(&mut world.effects, name, effect.clone()).map_err(|problem| problem.message)?;
+            Ok(effect)
         };
-        match blocks::read(cut, materials, &mut decoder, &mut effect) {
+        match blocks::read(source, materials, &mut decoder, &mut effect) {
             Ok((block, warning)) => {
                 world.matter.push(block);
                 world.warnings.extend(warning);
             }
             Err(reason) => world.damaged.push(DamagedBlock {
-                line: cut.line,
+                line: source.line,
                 message: format!("[[matter]] number {number} cannot be read: {reason}"),
-                text: cut.text[..].into(),
+                text: source.text[..].into(),
             }),
         }
     }
@@ -156,6 +140,41 @@ fn read_blocks(
 }
 
 impl Reader<'_> {
+    fn walls(&self, root: &dyn TableLike) -> Result<Vec<Wall>, Problem> {
+        let mut walls = Vec::new();
+        let mut budget = WallBudget::default();
+        for (table, header) in self.list(root, "wall", MAX_SEGMENTS, "points")? {
+            let mut surface = Surface::default();
+            let mut mounting = Mounting::default();
+            self.record(table, &mut surface, "", &with_points(&mounting))?;
+            self.record(table, &mut mounting, "", &with_points(&surface))?;
+            let blame =
+                |problem: Problem| self.place(problem.about("points"), key_span(table, "points").or(header.clone()));
+            let wall = Wall { points: self.points(table.get("points")).map_err(blame)?, surface, mounting };
+            budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
+            walls.push(wall);
+        }
+        Ok(walls)
+    }
+
+    fn places(&self, root: &dyn TableLike, world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
+        for (table, _) in self.list(root, "place", MAX_PLACES, "effect")? {
+            let place = world.places.push_mut(Place::default());
+            self.record(table, place, "", &[])?;
+            let blame = |problem: Problem| self.place(problem.about("effect"), key_span(table, "effect"));
+            let known = world.effects.get(&place.effect).cloned();
+            let effect = known.map_or_else(|| effects(&place.effect), Ok).map_err(blame)?;
+            let has_no_target = place.target.is_none() && effect.lacks_target();
+            if has_no_target && let Some((_, key)) = effect.first_needing_target() {
+                return Err(blame(Problem::new(format!(
+                    "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
+                ))));
+            }
+            add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
+        }
+        Ok(())
+    }
+
     fn fills(
         &self,
         root: &dyn TableLike,
@@ -219,7 +238,7 @@ impl Reader<'_> {
     }
 }
 
-/// With it, the fills so far have so many points and so much area.
+/// `all_points` and `all_area` are totals over the fills so far, including this one.
 fn check_fill(fill: &Fill, all_points: usize, all_area: f32) -> Result<(), String> {
     if fill.points.len() < 3 {
         Err("a fill needs at least three, around the area to fill".into())

@@ -6,8 +6,8 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 use super::{FORMAT_WITH_MATTER, blocks, materials};
 use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
-use crate::format::native::amend::{amend_record, set, take_tables, written_like};
-use crate::format::native::comments::{Comments, LinesBelow, hand_on};
+use crate::format::native::amend::{amend_record, set, take_tables, to_text_like};
+use crate::format::native::comments::{Comments, LinesBelow, inherit_comments};
 use crate::format::native::read::FORMAT;
 use crate::format::native::values::real;
 use crate::format::native::write::{literal, number};
@@ -18,7 +18,7 @@ const POINTS_PER_LINE: usize = 6;
 /// The position of a new table.
 const END_OF_FILE: isize = isize::MAX;
 
-/// For each wall, field and place, the one of the base that it was.
+/// For each wall, field and place of an edited world, its index in the base world. `None` if it is new.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Ancestors {
     pub walls: Vec<Option<usize>>,
@@ -27,21 +27,24 @@ pub(crate) struct Ancestors {
 }
 
 impl Ancestors {
-    /// Of a world that is its own base.
+    /// The ancestors of a world that is its own base.
     pub fn own(world: &World) -> Self {
-        let [walls, fields, places] = [world.walls.len(), world.fields.len(), world.places.len()].map(own_places);
-        Self { walls, fields, places }
+        Self {
+            walls: unmoved(world.walls.len()),
+            fields: unmoved(world.fields.len()),
+            places: unmoved(world.places.len()),
+        }
     }
 }
 
-/// The ancestors of so many tables that have all stayed where they were.
-fn own_places(count: usize) -> Vec<Option<usize>> {
+/// The ancestors of `count` tables that have all stayed where they were.
+fn unmoved(count: usize) -> Vec<Option<usize>> {
     (0..count).map(Some).collect()
 }
 
 /// One of a world's tables.
 trait WorldTable: Sized {
-    /// Makes `table`, which holds `old` or is new, hold this.
+    /// Writes this value into a `table` that holds the `old` value, or into a new table.
     fn write(&self, old: Option<&Self>, table: &mut Table);
 }
 
@@ -76,8 +79,10 @@ impl WorldTable for Fill {
 impl WorldTable for Wall {
     fn write(&self, old: Option<&Self>, table: &mut Table) {
         write_points(&self.points, old.map(|old| &*old.points), table);
-        amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut { self.surface });
-        amend_record(table, &mut old.map_or_else(Mounting::default, |old| old.mounting), &mut { self.mounting });
+        // Records give their fields only by mutable reference, so these are copies.
+        let Self { mut surface, mut mounting, .. } = *self;
+        amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut surface);
+        amend_record(table, &mut old.map_or_else(Mounting::default, |old| old.mounting), &mut mounting);
     }
 }
 
@@ -97,22 +102,26 @@ impl WorldTable for Place {
 pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
     let has_played = world.places.iter().any(|place| place.played.is_some());
     let has_mountings = world.walls.iter().any(|wall| wall.mounting != Mounting::default());
-    let needs_newer_format = has_played
-        || has_mountings
-        || world.materials.is_some()
-        || !(world.fills.is_empty() && world.matter.is_empty() && world.damaged.is_empty());
+    let has_matter = !world.fills.is_empty() || !world.matter.is_empty() || !world.damaged.is_empty();
+    let needs_newer_format = has_played || has_mountings || has_matter || world.materials.is_some();
     let original = base.text.as_deref().map_or(format!("format = {FORMAT}\n"), |text| blocks::split(text).rest);
     let document: DocumentMut = original.parse().expect("the base was read from it");
     let stated_format = document.get("format").and_then(Item::as_value).and_then(real);
     let raises_format = needs_newer_format && stated_format != Some(FORMAT_WITH_MATTER as f64);
     let has_same_tables = (&world.walls, &world.fields, &world.places, &world.fills)
         == (&base.walls, &base.fields, &base.places, &base.fills);
-    let mut text = match &base.text {
-        Some(text) if has_same_tables && !raises_format && world.matter == base.matter => return text.to_string(),
-        _ => written_like(&original, &amended(document, world, base, ancestors, raises_format)),
-    };
-    // Those of a file stay in its text as they are. These have come from a recording.
-    if let Some(table) = world.materials.as_ref().filter(|_| base.text.is_none()) {
+    if let Some(text) = &base.text
+        && has_same_tables
+        && !raises_format
+        && world.matter == base.matter
+    {
+        return text.to_string();
+    }
+    let mut text = to_text_like(&original, &amended(document, world, base, ancestors, raises_format));
+    // A file's materials are in its text already. A world that came from a recording has no text, so they are added.
+    if base.text.is_none()
+        && let Some(table) = &world.materials
+    {
         text += &materials::to_text(table.list.iter().map(|material| &material.keys));
     }
     blocks::append(world, &mut text);
@@ -131,7 +140,7 @@ fn amended(
         write_list(&mut document, "wall", &world.walls, &ancestors.walls, &base.walls),
         write_list(&mut document, "field", &world.fields, &ancestors.fields, &base.fields),
         write_list(&mut document, "place", &world.places, &ancestors.places, &base.places),
-        write_list(&mut document, "fill", &world.fills, &own_places(world.fills.len()), &base.fills),
+        write_list(&mut document, "fill", &world.fills, &unmoved(world.fills.len()), &base.fills),
     ];
     keep_comments(&mut document, old_tables.into_iter().flatten().collect(), starts_with_list);
     if raises_format {
@@ -157,7 +166,7 @@ fn keep_comments(document: &mut DocumentMut, mut old_tables: Vec<Table>, starts_
     for (table, ancestor) in tables.into_iter().zip(ancestors) {
         // New tables come after all the old ones.
         let prefix = if ancestor.is_some() { comments.before(ancestor) } else { comments.take_rest() };
-        hand_on(prefix, table);
+        inherit_comments(prefix, table);
     }
     let trailing = comments.take_rest() + document.trailing().as_str().unwrap_or_default();
     document.set_trailing(trailing);
