@@ -56,7 +56,8 @@ impl Layout {
 pub(crate) struct ParticleBuffer {
     pub arena: Arena,
     pub layout: Layout,
-    /// Flat runs leave the depth columns alone, but readers expect zeros there. Below this row they may hold anything.
+    /// Flat runs do not write the depth columns, but readers expect zeros there. Below this row, those columns may hold
+    /// old values.
     stale_depth: usize,
 }
 
@@ -80,7 +81,7 @@ impl ParticleBuffer {
             plan.stale_depth = self.stale_depth;
             return;
         }
-        // With no depth left, one step clears all of it and the next ones have nothing to do.
+        // No run has depth now, so this step clears all the old values, and later steps have none to clear.
         plan.stale_depth = std::mem::take(&mut self.stale_depth);
         let past_last_share = plan.stale_depth.saturating_sub(plan.rows());
         for column in Column::DEPTH {

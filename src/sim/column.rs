@@ -6,13 +6,20 @@ pub(crate) const CACHE_LINE_WORDS: usize = 16;
 /// In the owner column: no cap counts this particle.
 pub(super) const NO_OWNER: u32 = u32::MAX;
 
-/// In a clock: the life of a particle that stays. No other is as long.
+/// In the tint column: white, which changes no colour.
+pub(super) const NO_TINT: u32 = u32::MAX;
+
+/// A clock is `life << LIFE_SHIFT | age`, with both in steps.
+pub(super) const LIFE_SHIFT: u32 = 16;
+pub(super) const AGE_MASK: u32 = 0xffff;
+/// The life of a particle that never dies of age. No other life is as long.
 pub(super) const FOR_EVER: u32 = 0xffff;
 
-/// Above the three 10-bit parts of a heading: its particle goes on from this head, and the segment is of a fork.
+/// A flag above the three 10-bit parts of a heading: the segment's particle goes on from this head.
 pub(crate) const IS_OPEN: u32 = 1 << 30;
+/// Another such flag: the segment belongs to a fork of a beam.
 pub(crate) const IS_FORK: u32 = 1 << 31;
-/// A trail has no forks, and uses that bit for an impact. It only shapes the picture, so it is no part of a hash.
+/// A trail has no forks, and uses the same bit to mark an impact. It only shapes the picture, so hashes leave it out.
 pub(crate) const IS_CORNER: u32 = IS_FORK;
 
 /// A part of a particle's state. [`Extras`] says which of them a run moves.
@@ -37,8 +44,9 @@ pub(crate) enum Column {
     Owner,
     /// The inherited colour, as four bytes.
     Tint,
-    /// These two are what its effect was started with. The angle is in turns.
+    /// The angle that its effect was started with, in turns.
     Angle,
+    /// The scale that its effect was started with.
     Scale,
     TargetX,
     TargetY,
@@ -47,8 +55,9 @@ pub(crate) enum Column {
     DriftX,
     DriftY,
     DriftZ,
-    /// Which way a ribbon runs at its particle or at a segment's head, and how long it is up to there.
+    /// Which way a ribbon runs at its particle or at a segment's head.
     Heading,
+    /// The ribbon's length up to the same point.
     Travelled,
     TailHeading,
     /// The clock of the particle that made a segment.
@@ -65,8 +74,9 @@ pub(crate) enum Column {
     Condition,
     /// The share of its weight that heavier neighbours take off it.
     Lift,
-    /// Its number among its emitter's births, and its place in the fan from 0 to 1.
+    /// Its number among its emitter's births.
     BirthNumber,
+    /// Its place in the fan of launch directions, from 0 to 1.
     Fan,
     /// The start that it comes from. It is no part of a hash.
     Record,
@@ -81,14 +91,15 @@ impl Column {
     pub const TARGET: [Self; 3] = [Self::TargetX, Self::TargetY, Self::TargetZ];
     pub const DRIFT: [Self; 3] = [Self::DriftX, Self::DriftY, Self::DriftZ];
     pub const HEAT: [Self; 3] = [Self::Heat, Self::Condition, Self::Lift];
-    /// So many come first. The rest take no memory, and have no part in a hash, until some run uses them.
+    /// The number of common columns, which come first. The rest take no memory, and have no part in a hash, until some
+    /// run uses them.
     pub const COMMON: usize = Self::Tint as usize + 1;
     pub const COUNT: usize = Self::Record as usize + 1;
 }
 
 /// How far through its life a particle is, from its word of [`Column::Clock`].
 pub(crate) fn progress(clock: u32) -> f32 {
-    f32::from(clock as u16) / (clock >> 16) as f32
+    f32::from(clock as u16) / (clock >> LIFE_SHIFT) as f32
 }
 
 /// Which of the optional columns a run carries.
@@ -106,7 +117,8 @@ pub(crate) struct Extras {
     /// What a particle knows of its trail.
     pub trail: bool,
     pub facing: bool,
-    /// Of matter. Without it, a particle is of its emitter's material, at that one's own temperature.
+    /// Only for matter. Without these columns, a particle has its emitter's material, at that material's own
+    /// temperature.
     pub heat: bool,
     /// Its birth's number, and its place in the fan.
     pub birth: bool,

@@ -20,7 +20,7 @@ use crate::world::{ForceField, Place, World};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EffectId {
     pub(crate) number: u16,
-    /// Of one that a runtime has handed out. It is taken off before the id is used.
+    /// The runtime that handed this id out, if one did. It is removed before the id is used.
     pub(crate) owner: Owner,
 }
 
@@ -34,7 +34,7 @@ impl Owner {
 }
 
 impl EffectId {
-    /// Of those that can be loaded. The effects that changes of material start come after it.
+    /// The last id that a loaded effect can have. The effects that changes of material start come after it.
     pub(crate) const LAST: Self = Self::numbered(u8::MAX as u16);
 
     pub(crate) const fn numbered(number: u16) -> Self {
@@ -53,7 +53,7 @@ impl EffectId {
         Self::numbered(byte.into())
     }
 
-    /// Of one that was loaded.
+    /// Only for the id of a loaded effect.
     pub(crate) fn byte(self) -> u8 {
         self.number as u8
     }
@@ -129,7 +129,7 @@ pub(crate) enum Command {
     Body(ItemId, Option<Arc<BodyShape>>),
     /// Takes hold of a body, moves the hand, or lets go.
     Hold(Option<Hold>),
-    /// Replaces the table of materials. Matter keeps its place in that.
+    /// Replaces the table of materials. Each particle of matter keeps its index into the table.
     Materials(Arc<Materials>),
     /// Sets or removes a field.
     Field(ItemId, Option<ForceField>),
@@ -147,7 +147,8 @@ pub(crate) enum Command {
 /// A change to the matter itself. It takes no step, so it shows in a paused run too.
 #[derive(Clone, Debug)]
 pub(crate) enum MatterEdit {
-    /// Replaces all of it, poses the bodies, and starts the placed effects that make matter again, as far on as the copy says.
+    /// Replaces all matter, and poses the bodies. The placed effects that make matter start again, at the ages that the
+    /// copy gives.
     Replace(PromisedMatter),
     /// Lays matter at rest, wherever there is room.
     Paint(Stuff, Dab),
@@ -196,7 +197,8 @@ pub(crate) struct MatterCopy {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MatterRun {
     pub effect: EffectId,
-    /// Its place in the effect. Where that is not of this `material`, any emitter that is takes the particles.
+    /// The emitter's index in the effect. If that emitter has another `material`, any emitter of this material takes
+    /// the particles.
     pub emitter: usize,
     pub material: Matter,
     pub rows: Arc<MatterRows>,
@@ -235,7 +237,7 @@ impl MatterCopy {
 }
 
 /// A copy that the workers may still have to make. They take requests in order, so it is ready for any command that is
-/// sent later. One that they no longer had comes to `None`.
+/// sent later. It holds `None` if the workers no longer had that matter.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PromisedMatter(Arc<OnceLock<Option<MatterCopy>>>);
 

@@ -10,23 +10,30 @@ pub(crate) struct Counts {
     pub died: u64,
     /// Turned away by the capacity or a queue, not by an effect's own caps.
     pub refused: u64,
-    /// Those of them that the limit on a step's triggers turned away, and the limit on running emitters.
+    /// The part of `refused` that is due to the limit on a step's triggers.
     pub refused_triggers: u64,
+    /// The part that is due to the limit on running emitters.
     pub refused_starts: u64,
-    /// Those that the limit on matter turned away, and those that found no room to be born in.
+    /// The part that is due to the limit on matter.
     pub refused_matter: u64,
+    /// The part that is matter which found no room to be born in.
     pub refused_room: u64,
     /// Segments that the capacity cut from trails and beams.
     pub refused_segments: u64,
     pub live: u64,
-    /// The matter among them.
+    /// The live particles that are matter.
     pub matter: u64,
     pub peak: u64,
-    /// Those of trails and beams that are alive. They take capacity, but are not particles.
+    /// The live segments of trails and beams. They take capacity, but are not particles.
     pub segments: u64,
 }
 
 impl Counts {
+    pub(super) fn refuse_triggers(&mut self, particles: u64) {
+        self.refused += particles;
+        self.refused_triggers += particles;
+    }
+
     pub(super) fn refuse_starts(&mut self, particles: u64) {
         self.refused += particles;
         self.refused_starts += particles;
@@ -39,19 +46,18 @@ impl Counts {
 
     /// A sentence for each reason for which particles were refused.
     pub fn refusals(&self, capacity: usize) -> impl Iterator<Item = String> {
-        let cut = Some(self.refused_segments).filter(|&count| count > 0).map(|count| {
+        let cut = (self.refused_segments > 0).then(|| {
+            let count = self.refused_segments;
             format!("{count} segments were cut from trails and beams; the capacity is {capacity}, which --max-particles raises")
         });
+        let refused_for_capacity = self.refused
+            - self.refused_triggers
+            - self.refused_starts
+            - self.refused_matter
+            - self.refused_room
+            - self.refused_segments;
         let causes = [
-            (
-                self.refused
-                    - self.refused_triggers
-                    - self.refused_starts
-                    - self.refused_matter
-                    - self.refused_room
-                    - self.refused_segments,
-                format!("the capacity is {capacity}, which --max-particles raises"),
-            ),
+            (refused_for_capacity, format!("the capacity is {capacity}, which --max-particles raises")),
             (
                 self.refused_triggers,
                 format!("a step takes at most {MAX_EVENTS} triggers, so spread the lives or lower the chance"),
@@ -70,7 +76,7 @@ impl Counts {
         ];
         causes
             .into_iter()
-            .filter(|cause| cause.0 > 0)
+            .filter(|&(count, _)| count > 0)
             .map(|(count, cause)| format!("{count} particles were refused; {cause}"))
             .chain(cut)
     }

@@ -2,7 +2,8 @@
 
 use super::limits::MAX_SHARES;
 
-/// A rough amount of computing, in eighths of a ballistic particle's step. That takes about a nanosecond.
+/// A rough amount of computing. The unit is an eighth of a ballistic particle's step, and that step takes about a
+/// nanosecond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cost(pub u64);
 
@@ -28,7 +29,8 @@ pub(crate) trait Executor {
     /// How fast each of the recruited workers is, beside the others.
     fn speeds(&self) -> &[f32];
 
-    /// Runs a phase in which each worker has one of `scratch` to itself. No more workers take part than that serves.
+    /// Runs a phase in which each worker has one element of `scratch` to itself. So no more workers take part than
+    /// `scratch` has elements.
     fn run_with<S: Send, B: Send>(
         &mut self,
         scratch: &mut [S],
@@ -40,7 +42,7 @@ pub(crate) trait Executor {
         self.run_with(&mut [(); MAX_SHARES], blocks, |(), block| work(block));
     }
 
-    /// [`Executor::run`], for stretches that could each have been cut into so many `parts`, had there been more workers.
+    /// [`Executor::run`], for stretches that would each have been cut into `parts` blocks if there were more workers.
     fn run_stretches<B: Send>(&mut self, stretches: impl Iterator<Item = B>, _parts: usize, work: impl Fn(B) + Sync) {
         self.run(stretches, work);
     }
@@ -82,8 +84,10 @@ impl Executor for CallingThread {
         shares: impl Iterator<Item = B>,
         _: usize,
         work: impl Fn(B) -> R + Sync,
-        hand_in: impl FnMut(R) + Send,
+        mut hand_in: impl FnMut(R) + Send,
     ) {
-        shares.map(work).for_each(hand_in);
+        for share in shares {
+            hand_in(work(share));
+        }
     }
 }

@@ -7,6 +7,11 @@ use super::buffer::ParticleBuffer;
 use super::column::{Column, Extras, IS_CORNER};
 use crate::effect::baked::Role;
 
+/// 2⁶⁴ over the golden ratio, as in Fibonacci hashing.
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Brings the high bits of a product, which are the best mixed, down to the low ones.
+const ROTATION: u32 = 23;
+
 /// A hash of words in order, the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Digest(pub u64);
@@ -16,7 +21,7 @@ impl Digest {
 
     #[must_use]
     pub fn with(self, words: impl IntoIterator<Item = u32>) -> Self {
-        let absorb = |hash: u64, word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let absorb = |hash: u64, word| (hash.rotate_left(ROTATION) ^ u64::from(word)).wrapping_mul(MULTIPLIER);
         Self(words.into_iter().fold(self.0, absorb))
     }
 }
@@ -49,7 +54,8 @@ impl Digest {
         for piece in &buffer.layout.pieces {
             let run = &buffer.layout.runs[piece.run];
             // A flat run's zeros are part of its state.
-            for column in (Extras { depth: true, facing: false, record: false, ..run.extras }).columns(run.is_ribbon) {
+            let hashed = Extras { depth: true, facing: false, record: false, ..run.extras };
+            for column in hashed.columns(run.is_ribbon) {
                 let chain = &mut chains[chain_of(column) as usize];
                 *chain = if column == Column::TailZ && !run.extras.depth {
                     chain.with(repeat_n(0, piece.len))
@@ -70,7 +76,7 @@ impl Digest {
     }
 }
 
-/// In the released hash, a segment's tail takes the place of the velocity that it lacks.
+/// A segment has no velocity, and its tail is hashed in the velocity's chains. Saved hashes depend on this.
 fn chain_of(column: Column) -> Column {
     match column {
         Column::TailX => Column::VelocityX,

@@ -15,24 +15,26 @@ use crate::math::random::{self, Draw};
 use crate::world::Surface;
 use crate::world::matter::MAX_FILL_POINTS;
 
-/// From site to site along a row, and from row to row, in pixels.
+/// From site to site along a row, in pixels.
 pub(super) const SPACING: f32 = 4.298_28;
+/// From row to row, in pixels.
 pub(super) const PITCH: f32 = AREA / SPACING;
-/// A site is free with no particle this near to it, and no wall this near.
+/// A site is not free if a particle is nearer than this.
 pub(super) const CLEARANCE: f32 = 0.88 * SPACING;
+/// A site is not free if a wall is nearer than this.
 pub(super) const WALL_CLEARANCE: f32 = 1.2;
 /// How far a particle strays from its site, which keeps a falling block from staying a crystal.
 const JITTER: f32 = 0.3;
 /// How far above a wall the lowest row of a pool lies.
 const RESTING_HEIGHT: f32 = 2.6;
-/// Sites keep this far inside the world.
-const REACH: f32 = EXTENT - 3.0 * SPACING;
+/// Sites are no further than this from the origin on each axis, which keeps them inside the world.
+const FARTHEST_SITE: f32 = EXTENT - 3.0 * SPACING;
 const SITES_PER_WORD: usize = u32::BITS as usize;
 const MOST_WORDS: usize =
     (2.0 * EXTENT / PITCH + 4.0) as usize * ((2.0 * EXTENT / SPACING) as usize / SITES_PER_WORD + 2);
 
 /// Where a particle with this `identity` lies on a `site`.
-pub(super) fn strayed(site: Vec2, identity: u32) -> Vec2 {
+pub(super) fn jittered(site: Vec2, identity: u32) -> Vec2 {
     let stray = |purpose| (random::unit(Scalar, identity, purpose) - 0.5) * JITTER;
     site + Vec2::new(stray(Draw::StrayX), stray(Draw::StrayY))
 }
@@ -68,10 +70,11 @@ impl Region<'_> {
 /// A bit for each site in a rectangle. Odd rows lie half a site further right.
 pub(super) struct FreeSites {
     bits: Words,
-    /// The column and the row of the first, and how many there are of each.
+    /// The column and the row of the first site.
     first: IVec2,
+    /// The number of columns and of rows.
     size: IVec2,
-    /// Of the whole lattice, by less than a row.
+    /// How far the whole lattice is shifted up. It is less than a row.
     rise: f32,
 }
 
@@ -98,13 +101,16 @@ impl FreeSites {
     /// The columns of a `row` whose sites lie from one x up to another.
     fn columns_between(&self, row: i32, [left, right]: [f32; 2]) -> Range<i32> {
         let start = self.place_of(IVec2::new(0, row)).x;
-        let column = |x: f32| (((x.clamp(-REACH, REACH) - start) / SPACING).ceil() as i32).clamp(0, self.size.x);
+        let column =
+            |x: f32| (((x.clamp(-FARTHEST_SITE, FARTHEST_SITE) - start) / SPACING).ceil() as i32).clamp(0, self.size.x);
         column(left)..column(right)
     }
 
     /// Starts again with the sites of a `region` that are clear of the `walls`.
     pub fn find(&mut self, region: Region<'_>, walls: Option<&WallGrid>) {
-        let inside = |corner: Vec2| corner.clamp(Vec2::splat(-REACH), Vec2::splat(REACH)) / Vec2::new(SPACING, PITCH);
+        let inside = |corner: Vec2| {
+            corner.clamp(Vec2::splat(-FARTHEST_SITE), Vec2::splat(FARTHEST_SITE)) / Vec2::new(SPACING, PITCH)
+        };
         let (least, greatest) = region.bounds();
         // A fill that started further from its ground would fall, and splash.
         self.rise = if let Region::Polygon(_) = region { (least.y + RESTING_HEIGHT).rem_euclid(PITCH) } else { 0.0 };
@@ -139,7 +145,7 @@ impl FreeSites {
         }
     }
 
-    /// Takes out those within `reach` of a `centre`, on each axis, that are taken.
+    /// Clears the bit of each site that `is_taken`, among those within `reach` of a `centre` on each axis.
     fn take_out(&mut self, centre: Vec2, reach: f32, is_taken: impl Fn(Vec2) -> bool) {
         let row_at = |y: f32| ((((y - self.rise) / PITCH).ceil() as i32) - self.first.y).clamp(0, self.size.y);
         for row in row_at(centre.y - reach)..row_at(centre.y + reach) {
@@ -153,7 +159,7 @@ impl FreeSites {
         }
     }
 
-    /// Takes out those that a particle at this place is too near to.
+    /// Takes out the sites that are too near to a particle `at` a place.
     pub fn keep_clear_of(&mut self, at: Vec2) {
         self.take_out(at, CLEARANCE, |site| site.distance_squared(at) < CLEARANCE * CLEARANCE);
     }
@@ -165,7 +171,7 @@ impl FreeSites {
         });
     }
 
-    /// From the lowest row up.
+    /// The places of the free sites, from the lowest row up.
     pub fn places(&self) -> impl Iterator<Item = Vec2> + Clone {
         let across = self.words_across();
         let words = self.bits[..self.size.y as usize * across].iter().enumerate().filter(|(_, word)| **word != 0);

@@ -12,7 +12,8 @@ use glam::Vec3;
 use super::column::{Column, Extras, NO_OWNER};
 use super::command::{EffectId, ItemId, KindId};
 use super::limits::{
-    MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_ORDERS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES, Sizing,
+    MAX_BIRTH_REQUESTS, MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES,
+    Sizing,
 };
 use super::record::{Incident, RecordId};
 use crate::effect::baked::Kind;
@@ -43,9 +44,9 @@ pub(super) struct Pose {
     pub scale: f32,
     /// In the world.
     pub target: Vec3,
-    /// Its births start on this side of any wall, as their parent is.
+    /// Its births start on the same side of any wall as their parent.
     pub keeps_its_side: bool,
-    /// And they start above this: the floor that their parent has just landed on.
+    /// Its births start above this height, which is the floor that their parent has just landed on.
     pub floor: f32,
     pub record: RecordId,
 }
@@ -97,29 +98,31 @@ pub(super) struct TriggerEvent {
     pub pose: Pose,
 }
 
-/// Some births of one running emitter.
+/// A running emitter's request for some births in one step.
 #[derive(Clone, Copy)]
-pub(super) struct Order {
+pub(super) struct BirthRequest {
     pub kind: KindId,
     pub count: u32,
     /// How many births of this kind come before these in the step.
     pub start: u32,
     pub stream: Stream,
-    /// The first birth's number in the stream, and the number at which the stream starts again.
+    /// The first birth's number in the stream.
     pub first: u32,
+    /// The number at which the stream starts again, so that an endless effect loops.
     pub wrap: Option<u32>,
-    /// When in the step, from 0 to 1, the first is born, and the time between one and the next.
+    /// When in the step the first birth happens, from 0 to 1.
     pub time: f32,
+    /// The time from one birth to the next, in steps.
     pub spacing: f32,
     pub owner: u32,
-    /// The size of its burst before any cap, if it is of bursts.
+    /// For a burst, its size before any cap.
     pub burst: Option<u32>,
-    /// How many its emitter had ordered before it.
+    /// How many births its emitter had requested before these.
     pub born_before: u32,
     pub pose: Pose,
 }
 
-impl Order {
+impl BirthRequest {
     /// `count` births at the start of the step, which no cap counts.
     pub fn new(kind: KindId, count: u32, stream: Stream, pose: Pose) -> Self {
         Self {
@@ -138,7 +141,7 @@ impl Order {
         }
     }
 
-    /// Fills a place that is about to be written.
+    /// A placeholder that is about to be overwritten.
     pub fn empty() -> Self {
         Self::new(KindId(0), 0, Stream(0), Pose::at(Vec3::ZERO))
     }
@@ -146,22 +149,23 @@ impl Order {
 
 /// A blast, in the step in which it goes off.
 #[derive(Clone, Copy)]
-pub(super) struct Kick {
+pub(super) struct Blast {
     pub at: glam::Vec2,
     pub speed: f32,
     pub radius: f32,
 }
 
-/// What some `kicks` add to the velocity of things as dense as water, or lighter.
+/// The velocity that blasts add to things that are no denser than water. Each pushes outwards, with a linear falloff:
+/// `speed · (1 − distance / radius)`.
 #[inline(always)]
-pub(super) fn kicked<L: Lanes>(l: L, kicks: &[Kick], at: Pair<L>) -> Pair<L> {
+pub(super) fn velocity_from_blasts<L: Lanes>(l: L, blasts: &[Blast], at: Pair<L>) -> Pair<L> {
     let mut sum = Pair::splat(l, glam::Vec2::ZERO);
-    for kick in kicks {
-        let outward = at - Pair::splat(l, kick.at);
+    for blast in blasts {
+        let outward = at - Pair::splat(l, blast.at);
         let distance = l.sqrt(outward.dot(outward));
-        let speed = (l.real(1.0) - distance * (1.0 / kick.radius)) * kick.speed;
+        let speed = (l.real(1.0) - distance * (1.0 / blast.radius)) * blast.speed;
         let added = sum + outward.times(speed / l.max(distance, l.real(1.0)));
-        sum = Pair::select(l, l.less(distance, l.real(kick.radius)), added, sum);
+        sum = Pair::select(l, l.less(distance, l.real(blast.radius)), added, sum);
     }
     sum
 }
@@ -174,13 +178,13 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    /// One that has left the world of matter stays where it is.
+    /// Whether it has left the region in which matter can be. Such a body no longer moves.
     pub fn is_gone(&self) -> bool {
         self.pose.position.abs().max_element() > EXTENT && self.id != ItemId::CARRIED
     }
 }
 
-/// Births of matter, of one order, that found no room.
+/// The births of matter from one request that found no room.
 #[derive(Clone, Copy)]
 pub(super) struct Shortfall {
     pub owner: u32,
@@ -190,7 +194,7 @@ pub(super) struct Shortfall {
 /// The matter in a step. Its runs come first in the list.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MatterWork {
-    /// How many of the list's tasks are its.
+    /// How many tasks at the start of the list are of matter.
     pub tasks: usize,
     pub survivors: usize,
     pub births: usize,
@@ -209,8 +213,9 @@ pub(crate) struct Run {
     /// Its rows are the segments of a trail or a beam.
     pub is_ribbon: bool,
     pub extras: Extras,
-    /// Of matter.
+    /// Only for a run of matter.
     pub materials: Option<Arc<Materials>>,
+    /// The anchor columns hold the velocities of the centres of orbits, and not birthplaces.
     pub anchor_drifts: bool,
     /// No particle of it has a greater scale.
     pub largest_scale: f32,
@@ -250,14 +255,14 @@ pub(crate) struct Piece {
 pub(super) enum Input {
     /// Rows of the passive side, which hold these optional columns.
     Survivors(Extras),
-    /// Births, numbered through these orders.
+    /// Births, numbered through this range of the plan's requests.
     Births(Range<usize>),
 }
 
 #[derive(Clone)]
 pub(super) struct Task {
     pub run: usize,
-    /// The run that the input is of, where that is not `run` itself: these particles make its segments.
+    /// For a ribbon's task that makes new segments: the run of the particles that make them, which the input refers to.
     pub parent: Option<usize>,
     pub input: Input,
     /// The rows, or the numbers of the births.
@@ -283,7 +288,7 @@ impl Task {
 
     /// The most rows that one of its items makes.
     pub fn rows_per_item(&self, runs: &[Run]) -> usize {
-        self.parent.map_or(1, |_| runs[self.run].kind.segments_per_particle())
+        if self.parent.is_some() { runs[self.run].kind.segments_per_particle() } else { 1 }
     }
 }
 
@@ -303,7 +308,7 @@ pub(crate) struct Plan {
     pub force: Option<Attractor>,
     pub walls: Option<Arc<WallGrid>>,
     pub(super) materials: Arc<Materials>,
-    pub(super) kicks: Vec<Kick>,
+    pub(super) blasts: Vec<Blast>,
     /// Matter that falls below it for good is ended.
     pub(super) cleared_below: Option<f32>,
     /// Each with the direction of its wind.
@@ -311,7 +316,7 @@ pub(crate) struct Plan {
     /// Below this row, flat runs must zero the depth columns of the buffer that they write.
     pub(super) stale_depth: usize,
     pub runs: Vec<Run>,
-    pub(super) orders: Vec<Order>,
+    pub(super) requests: Vec<BirthRequest>,
     /// The list, before it is cut.
     pub(super) list: Vec<Task>,
     pub(super) tasks: Vec<Task>,
@@ -327,12 +332,12 @@ impl Plan {
             force: None,
             walls: None,
             materials: Arc::default(),
-            kicks: Vec::with_capacity(MAX_BLASTS),
+            blasts: Vec::with_capacity(MAX_BLASTS),
             cleared_below: None,
             fields: Vec::with_capacity(MAX_FIELDS),
             stale_depth: 0,
             runs: Vec::with_capacity(MAX_KINDS),
-            orders: Vec::with_capacity(sizing.part_of(MAX_ORDERS)),
+            requests: Vec::with_capacity(sizing.part_of(MAX_BIRTH_REQUESTS)),
             list: Vec::with_capacity(sizing.part_of(MAX_TASKS)),
             tasks: Vec::with_capacity(sizing.part_of(MAX_TASKS)),
             shares: Vec::with_capacity(sizing.shares),
@@ -356,7 +361,7 @@ impl Plan {
 
     /// The walls that a run's particles meet.
     pub fn walls_for(&self, run: &Run) -> Option<&WallGrid> {
-        self.walls.as_deref().filter(|_| run.kind.emitter.collide != Collide::None)
+        if run.kind.emitter.collide == Collide::None { None } else { self.walls.as_deref() }
     }
 
     pub fn is_flat(&self) -> bool {
@@ -369,7 +374,8 @@ pub(super) struct Output {
     pub pieces: Vec<Piece>,
     /// In list order, whatever the vector width.
     pub events: Vec<TriggerEvent>,
-    /// Deposits, and what changes of material start. Among the others, their order would depend on the width.
+    /// Deposits, and the effects that changes of material start. They are kept apart from `events`, because their order
+    /// among those would depend on the vector width.
     pub changes: Vec<TriggerEvent>,
     /// Of the particles that have records, in list order.
     pub incidents: Vec<Incident>,

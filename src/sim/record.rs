@@ -10,7 +10,7 @@ use super::command::EffectId;
 use super::limits::Sizing;
 use crate::effect::aim::Aim;
 
-/// A record's place is used again only after so many others have been, so that a stale handle stays stale for long.
+/// A record's place is used again only after this many others have been, so that a stale handle stays stale for long.
 const QUARANTINE: usize = 1024;
 pub(crate) const MAX_RECORDS: usize = 1 << 15;
 
@@ -47,9 +47,11 @@ pub(crate) struct Record {
     pub stage: Stage,
     /// How many starts have had its place. It is never zero.
     pub generation: u16,
-    /// Where it is when the last step ends, how far it came in that step, and where it has been told to go.
+    /// Where it is when the last step ends.
     pub origin: Vec3,
+    /// How far it moved in that step.
     pub travel: Vec3,
+    /// Where it has been told to go.
     pub destination: Vec3,
     pub aim: Aim,
     /// Its living particles do not know of the aim's target yet.
@@ -58,11 +60,12 @@ pub(crate) struct Record {
     pub is_attached: bool,
     /// A height in the world for all of its emitters' floors.
     pub floor: Option<f32>,
-    /// These two only shape the picture. The hue is in degrees.
+    /// In degrees. Like the layer, it only shapes the picture.
     pub hue: f32,
     pub layer: u8,
-    /// These two are as the last step left them.
+    /// Its live particles after the last step.
     pub particles: u32,
+    /// After the last step, it still had a running emitter, a pending trigger or a ribbon's segment.
     pub has_future: bool,
 }
 
@@ -105,7 +108,7 @@ impl Record {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Incident {
     pub record: RecordId,
-    /// At its target. Otherwise it has hit something.
+    /// The particle has reached its target. If false, it has hit something.
     pub has_arrived: bool,
     pub at: Vec3,
 }

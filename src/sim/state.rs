@@ -27,7 +27,7 @@ impl State {
         planner::most_copies(&self.planner, self.arena.read())
     }
 
-    /// Becomes so many `copies` of an `original` with the same capacity.
+    /// Becomes this many `copies` of an `original` with the same capacity.
     pub fn multiply(&mut self, original: &Self, copies: usize) {
         self.planner.copy_from(&original.planner);
         planner::multiply(&mut self.planner, original.arena.read(), copies, &mut self.arena);

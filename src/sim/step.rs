@@ -7,7 +7,7 @@ use super::buffer::ParticleBuffer;
 use super::command::Command;
 use super::executor::{Cost, Executor};
 use super::limits::{MAX_CHANGES, SUB_STEPS, Sizing};
-use super::matter::{HeatJob, Properties, Setting, Solver};
+use super::matter::{HeatJob, Properties, Solver, SolverContext};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{MatterWork, Output, Plan, TriggerEvent};
@@ -16,11 +16,10 @@ use super::record::Incident;
 use super::table::{Allocator, Arena, Columns};
 use crate::math::level::SimdLevel;
 
-/// What is cut off from all support hangs for at most so many steps.
+/// The steps between two searches for set matter that has lost its support. Such matter hangs in the air until then.
 const SUPPORT_INTERVAL: u64 = 4;
 
-/// The working memory of steps. Nothing in it lasts from one to the next, but it holds the rows from an edit of matter
-/// until the step after.
+/// The working memory of steps. The only thing that it keeps between two steps is the rows after an edit of matter.
 pub(crate) struct Stepper {
     phases: Phases,
     /// Made when matter is first edited.
@@ -40,7 +39,7 @@ struct WarmUp {
 #[derive(Clone, Copy)]
 struct Pass<'a> {
     moving: bool,
-    /// Of a warm-up: the steps that are left, with this one.
+    /// In a warm-up, the steps that are left, including this one.
     warm_up_left: Option<u32>,
     from: Columns<'a>,
     warmed: Columns<'a>,
@@ -54,7 +53,7 @@ struct Phases {
     allocate: Allocator,
     births: Admission,
     plan: Plan,
-    /// Those of all shares, until the last has been handed in.
+    /// Collects the changes of all shares, until the last share has been handed in.
     changes: Vec<TriggerEvent>,
     /// Made when matter is first started.
     solver: Option<Solver>,
@@ -81,7 +80,7 @@ impl Stepper {
         Self { phases, editor: None, warm_up: None }
     }
 
-    /// Makes room for steps on so many workers.
+    /// Makes room for steps on this many workers.
     pub fn reserve(&mut self, workers: usize) {
         let Phases { sizing, ref mut outputs, .. } = self.phases;
         outputs.resize_with(workers.max(outputs.len()), || memory_of_a_share(sizing));
@@ -175,21 +174,30 @@ impl Phases {
         executor: &mut impl Executor,
     ) -> usize {
         let Self { simd, sizing, allocate, ref mut births, ref mut plan, ref mut solver, ref mut outputs, .. } = *self;
+        // Decide the births, list the step's work, and cut it into shares.
         planner.open_births(births);
         if moving {
             planner.expand_triggers(births, executor);
             planner.run_emitters(warm_up_left, births);
             planner.admit_triggers(births);
         }
-        births.sort_by_kind(&mut plan.orders, executor);
+        births.sort_by_kind(&mut plan.requests, executor);
         planner.list_tasks(moving, births, plan);
         plan.cut_into_shares(row_cost, executor);
         to.hand_over_stale_depth(plan);
+
+        // Solve the bodies and the matter, which the other particles then meet as they are at the end of the step.
         let mut bodies = None;
         if moving && warm_up_left.is_none() && planner.bodies.any_is_in_world() {
             let solver = bodies.insert(self.body_solver.get_or_insert_with(BodySolver::new));
             let acceleration_at = |point| particles::acceleration_of_body(plan, point);
-            solver.load(&planner.bodies.list, planner.bodies.hold, &plan.kicks, plan.walls.as_deref(), acceleration_at);
+            solver.load(
+                &planner.bodies.list,
+                planner.bodies.hold,
+                &plan.blasts,
+                plan.walls.as_deref(),
+                acceleration_at,
+            );
         }
         let (live_counts, records, mut intake) = planner.open_intake(&mut self.changes);
         let mut inputs =
@@ -200,7 +208,9 @@ impl Phases {
             let solver = solver.get_or_insert_with(make_solver);
             solve_matter(solver, bodies.as_deref_mut(), &inputs, executor);
             inputs.solved = Some(solver.solved());
-            inputs.grid = solver.grid().filter(|_| plan.matter.is_touched);
+            if plan.matter.is_touched {
+                inputs.grid = solver.grid();
+            }
         } else if let Some(bodies) = &mut bodies {
             for _ in 0..SUB_STEPS {
                 bodies.advance(plan.walls.as_deref());
@@ -208,6 +218,7 @@ impl Phases {
         }
         inputs.bodies = bodies.as_deref().map(BodySolver::space);
 
+        // Move all particles, and pack the survivors into the new buffer.
         to.layout.clear();
         let windows = to.arena.write().split(plan.shares.iter().map(|share| share.window.clone()));
         assert!(outputs.len() >= plan.shares.len(), "room has been reserved for every worker");
@@ -224,12 +235,16 @@ impl Phases {
             },
         );
 
+        // Tell the planner what came of the step.
         let unborn = intake.close();
         if let Some(bodies) = bodies {
             bodies.store(&mut planner.bodies.list);
         }
         to.layout.bodies.clone_from(&planner.bodies.list);
-        let shortfalls = solver.as_ref().filter(|_| plan.matter.births > 0).map_or(&[][..], Solver::shortfalls);
+        let shortfalls = match solver {
+            Some(solver) if plan.matter.births > 0 => solver.shortfalls(),
+            _ => &[],
+        };
         std::mem::swap(&mut to.layout.runs, &mut plan.runs);
         to.layout.age = plan.age;
         to.layout.walls.clone_from(&plan.walls);
@@ -239,7 +254,10 @@ impl Phases {
 }
 
 fn present_rows<'a>(editor: Option<&'a MatterEditor>, last_step: Columns<'a>) -> Columns<'a> {
-    editor.filter(|editor| editor.holds_present).map_or(last_step, MatterEditor::rows)
+    match editor {
+        Some(editor) if editor.holds_present => editor.rows(),
+        _ => last_step,
+    }
 }
 
 fn memory_of_a_share(sizing: Sizing) -> (Output, Box<WallPass>) {
@@ -257,39 +275,40 @@ fn solve_matter(
     let MatterWork { survivors, has_heat, is_touched, .. } = plan.matter;
     let properties = Properties::new(&plan.materials);
     let edition = plan.runs[plan.matter_tasks()[0].run].kind.edition;
-    let setting = Setting { walls: plan.walls.as_deref(), edition, properties: &properties, has_heat, bodies: None };
-    let carriage = bodies.as_ref().and_then(|bodies| bodies.carriage);
+    let context =
+        SolverContext { walls: plan.walls.as_deref(), edition, properties: &properties, has_heat, bodies: None };
+    let carried_walls = bodies.as_ref().and_then(|bodies| bodies.carried_walls);
     solver.load(survivors, executor, |indices, rows, heat| {
-        particles::matter::load(inputs, (&properties, carriage), indices, rows, heat);
+        particles::matter::load(inputs, &properties, carried_walls, indices, rows, heat);
     });
     if survivors > 0 {
         solver.group_by_cell(simd, executor);
     }
     for sub_step in 1..=SUB_STEPS {
         if survivors > 0 {
-            let setting = Setting { bodies: bodies.as_deref().map(BodySolver::space), ..setting };
+            let context = SolverContext { bodies: bodies.as_deref().map(BodySolver::space), ..context };
             solver.sort_by_cell(simd, executor);
-            solver.find_pressures(simd, setting, executor);
-            solver.apply_forces(simd, setting, sub_step == SUB_STEPS, executor);
+            solver.find_pressures(simd, context, executor);
+            solver.apply_forces(simd, context, sub_step == SUB_STEPS, executor);
         }
         if let Some(bodies) = &mut bodies {
-            bodies.advance(setting.walls);
+            bodies.advance(context.walls);
         }
     }
     if is_touched {
         particles::meeting::give_heat(inputs, solver.fill_grid(executor), executor);
     }
     if survivors > 0 && has_heat {
-        let setting = Setting { bodies: bodies.as_deref().map(BodySolver::space), ..setting };
+        let context = SolverContext { bodies: bodies.as_deref().map(BodySolver::space), ..context };
         let checks_support = plan.age.is_multiple_of(SUPPORT_INTERVAL);
-        let job = HeatJob { simd, setting, materials: &plan.materials, has_grid: is_touched, checks_support };
+        let job = HeatJob { simd, context, materials: &plan.materials, has_grid: is_touched, checks_support };
         solver.exchange_heat(job, executor);
     }
     if survivors > 0 {
         solver.restore_list_order(has_heat, executor);
     }
     if plan.matter.births > 0 {
-        let mut placer = solver.survey_births(plan.matter.births, setting, executor, |indices, rows, sites| {
+        let mut placer = solver.survey_births(plan.matter.births, context, executor, |indices, rows, sites| {
             particles::matter::launch(inputs, indices, rows, sites);
         });
         particles::matter::place_births(inputs, &mut placer);

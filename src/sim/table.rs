@@ -13,7 +13,7 @@ const STAGGER_WORDS: usize = 80;
 
 /// Memory that the simulation has been given. It starts as zeros.
 pub(crate) type Words = Box<dyn DerefMut<Target = [u32]> + Send + Sync>;
-/// Gives so many words, unless the system refuses. Most are never touched, so they should cost nothing until they are.
+/// Gives this many words, unless the system refuses. Most are never touched, so they should cost nothing until they are.
 pub(crate) type Allocator = fn(usize) -> Option<Words>;
 
 /// The particles' table, which has every [`Column`].

@@ -1,11 +1,12 @@
 //! Bodies against each other and against fixed walls, by sequential impulses.
 //!
-//! A contact is the end of one capsule against another capsule. It is found before they meet, and allows the speed that
-//! just closes the gap, so nothing passes through. Nothing is kept from one sub-step to the next.
+//! A contact is the end of one capsule against another capsule. Contacts are speculative: each is found before the two
+//! meet, and allows only the speed that just closes the gap, so nothing passes through. There is no warm starting:
+//! nothing is kept from one sub-step to the next.
 
 use glam::Vec2;
 
-use super::rigid::{Rigid, SUB_STEP_SECONDS};
+use super::rigid::{RigidBody, SUB_STEP_SECONDS};
 use super::space::{BodySpace, LIMB_ROOM, PlacedLimb};
 use super::touch::least_speed;
 use crate::effect::matter::MAX_SPEED;
@@ -15,21 +16,31 @@ use crate::sim::collide::segment::Segment;
 use crate::world::Surface;
 use crate::world::polygon::nearest_on;
 
+/// Iterations of the solver in a sub-step.
 const ROUNDS: usize = 4;
 /// In pixels. Contacts are found this much further off than the bodies' speeds would close.
 const MARGIN: f32 = 0.8;
 /// A body may be struck after its contacts have been found, so walls are found as far off as any point could go.
 const WALL_REACH: f32 = MARGIN + 2.0 * MAX_SPEED * SUB_STEP_SECONDS;
-/// An overlap of this much is left alone, and none with a fixed wall grows past that much.
+/// An overlap up to this deep is left alone, in pixels.
 const SLOP: f32 = 0.1;
+/// A body is stopped if its overlap with a fixed wall would grow past this.
 const DEEPEST: f32 = 0.4;
-/// Two surfaces have this much friction, and their own mean on top.
+/// The coefficient of friction is this plus the mean of the two surfaces' own.
 const BASE_FRICTION: f32 = 0.3;
+/// The arm of the moment that resists rolling, as a share of the radius.
 const ROLLING_RESISTANCE: f32 = 0.005;
 /// In px/s. Slower bodies do not bounce.
 const BOUNCING_SPEED: f32 = 60.0;
-/// Of each sort in a sub-step, and of walls near bodies in a step.
-const ROOM: usize = 1 << 17;
+/// The length of each of the lists in [`Contacts`].
+const LIST_CAPACITY: usize = 1 << 17;
+/// A contact is ignored if the bodies yield along its normal by less than this share of what they yield along its tangent.
+const LEAST_NORMAL_MOBILITY: f32 = 1e-4;
+
+// A contact has three constraints. These are their indices in its arrays.
+const NORMAL: usize = 0;
+const TANGENT: usize = 1;
+const ROLLING: usize = 2;
 
 /// The end of a limb or of a fixed segment, or the nearest point of one's axis.
 #[derive(Clone, Copy)]
@@ -54,7 +65,7 @@ impl Disc {
     }
 }
 
-/// Each corner of a body comes once.
+/// The start of a limb, and its end only if no limb follows. So each corner of a body comes once.
 fn ends_of(limb: &PlacedLimb) -> impl Iterator<Item = Disc> {
     limb.ends[..1 + usize::from(limb.is_last)].iter().map(|&end| Disc::on_limb(limb, end))
 }
@@ -66,17 +77,17 @@ struct Contact {
     normal: Vec2,
     gap: f32,
     least_speed: f32,
-    /// What the two together weigh: along the normal, across it, and in turning.
+    /// The effective mass of each constraint.
     masses: [f32; 3],
     friction: f32,
     rolling_arm: f32,
-    /// The impulses so far, in the same three ways.
-    given: [f32; 3],
+    /// The accumulated impulse of each constraint.
+    impulses: [f32; 3],
 }
 
 impl Contact {
     /// `None` if neither could be moved by it.
-    fn between(first: Disc, second: Disc, rigids: &[Rigid]) -> Option<Self> {
+    fn between(first: Disc, second: Disc, rigids: &[RigidBody]) -> Option<Self> {
         let normal = (first.centre - second.centre).normalize_or(Vec2::Y);
         let gap = first.gap_to(&second);
         let (a, b) = (&rigids[first.body], &rigids[second.body]);
@@ -85,11 +96,12 @@ impl Contact {
         let mobility = |direction| a.mobility(arms[0], direction) + b.mobility(arms[1], direction);
         let mobilities = [mobility(normal), mobility(normal.perp()), a.inverse_inertia + b.inverse_inertia];
         // A push through a pin turns nothing, however hard.
-        if mobilities[0] < 1e-4 * mobilities[1] || mobilities[0] <= 0.0 {
+        if mobilities[NORMAL] < LEAST_NORMAL_MOBILITY * mobilities[TANGENT] || mobilities[NORMAL] <= 0.0 {
             return None;
         }
         let closing = (b.velocity_at(arms[1]) - a.velocity_at(arms[0])).dot(normal);
         let mut least_speed = least_speed(if gap < 0.0 { (gap + SLOP).min(0.0) } else { gap });
+        // Newton's restitution, with the geometric mean of the two surfaces' coefficients.
         if closing > BOUNCING_SPEED && closing * SUB_STEP_SECONDS > gap {
             least_speed = least_speed.max(closing * (first.surface.bounce * second.surface.bounce).sqrt());
         }
@@ -102,41 +114,45 @@ impl Contact {
             masses: mobilities.map(|mobility| if mobility > 0.0 { 1.0 / mobility } else { 0.0 }),
             friction: BASE_FRICTION + (first.surface.friction + second.surface.friction) / 2.0,
             rolling_arm: ROLLING_RESISTANCE * first.radius,
-            given: [0.0; _],
+            impulses: [0.0; _],
         })
     }
 
-    fn relative_velocity(&self, rigids: &[Rigid]) -> Vec2 {
+    fn relative_velocity(&self, rigids: &[RigidBody]) -> Vec2 {
         rigids[self.bodies[0]].velocity_at(self.arms[0]) - rigids[self.bodies[1]].velocity_at(self.arms[1])
     }
 
-    /// Adds to the impulse of one `way` as much of the `wanted` change of speed as its limits allow, and returns that.
-    fn give(&mut self, way: usize, wanted: f32, [least, most]: [f32; 2]) -> f32 {
-        let total = (self.given[way] + wanted * self.masses[way]).clamp(least, most);
-        total - std::mem::replace(&mut self.given[way], total)
+    /// Adds the impulse for a `wanted` change of speed to a constraint's total, and clamps the total. Returns how much
+    /// it grew.
+    fn accumulate(&mut self, constraint: usize, wanted: f32, [least, most]: [f32; 2]) -> f32 {
+        let total = (self.impulses[constraint] + wanted * self.masses[constraint]).clamp(least, most);
+        total - std::mem::replace(&mut self.impulses[constraint], total)
     }
 
-    fn push(&self, impulse: Vec2, rigids: &mut [Rigid]) {
+    fn push(&self, impulse: Vec2, rigids: &mut [RigidBody]) {
         rigids[self.bodies[0]].push(impulse, self.arms[0]);
         rigids[self.bodies[1]].push(-impulse, self.arms[1]);
     }
 
-    fn solve(&mut self, rigids: &mut [Rigid]) {
+    fn solve(&mut self, rigids: &mut [RigidBody]) {
         let lack = self.least_speed - self.relative_velocity(rigids).dot(self.normal);
-        if lack <= 0.0 && self.given[0] == 0.0 {
+        if lack <= 0.0 && self.impulses[NORMAL] == 0.0 {
             return;
         }
-        let pushed = self.give(0, lack, [0.0, f32::MAX]);
+        // No penetration: the normal impulse can only push.
+        let pushed = self.accumulate(NORMAL, lack, [0.0, f32::MAX]);
         self.push(self.normal * pushed, rigids);
 
+        // Coulomb friction: |tangent impulse| ≤ friction · normal impulse.
         let across = self.normal.perp();
-        let most = self.friction * self.given[0];
-        let rubbed = self.give(1, -self.relative_velocity(rigids).dot(across), [-most, most]);
+        let most = self.friction * self.impulses[NORMAL];
+        let rubbed = self.accumulate(TANGENT, -self.relative_velocity(rigids).dot(across), [-most, most]);
         self.push(across * rubbed, rigids);
 
         let [first, second] = self.bodies;
-        let most = self.rolling_arm * self.given[0];
-        let resisted = self.give(2, rigids[second].spin - rigids[first].spin, [-most, most]);
+        // Rolling resistance: |moment| ≤ rolling arm · normal impulse.
+        let most = self.rolling_arm * self.impulses[NORMAL];
+        let resisted = self.accumulate(ROLLING, rigids[second].spin - rigids[first].spin, [-most, most]);
         for (body, moment) in [(first, resisted), (second, -resisted)] {
             let rigid = &mut rigids[body];
             rigid.spin += moment * rigid.inverse_inertia;
@@ -157,15 +173,15 @@ pub(super) struct Contacts {
 impl Contacts {
     pub fn new() -> Self {
         Self {
-            between_bodies: Vec::with_capacity(ROOM),
-            with_walls: Vec::with_capacity(ROOM),
-            near_walls: Vec::with_capacity(ROOM),
+            between_bodies: Vec::with_capacity(LIST_CAPACITY),
+            with_walls: Vec::with_capacity(LIST_CAPACITY),
+            near_walls: Vec::with_capacity(LIST_CAPACITY),
             visits: bytemuck::zeroed_slice_box(LIMB_ROOM),
         }
     }
 
-    /// Once a step. A body that there is no room to list all the walls of has `None`, and must not move.
-    pub fn list_near_walls(&mut self, walls: Option<&WallGrid>, rigids: &mut [Rigid]) {
+    /// Call it once a step. If a body's walls do not fit in the list, its `walls` are `None`, and it must not move.
+    pub fn list_near_walls(&mut self, walls: Option<&WallGrid>, rigids: &mut [RigidBody]) {
         self.near_walls.clear();
         let Some(grid) = walls else { return };
         for rigid in rigids.iter_mut().filter(|rigid| !rigid.is_carried()) {
@@ -173,9 +189,11 @@ impl Contacts {
             let reach = rigid.extent + travel + WALL_REACH;
             let first = self.near_walls.len();
             let is_near = |&number: &u32| grid.segments[number as usize].distance_to(rigid.position) < reach;
-            self.near_walls.extend(grid.listed_around(rigid.position, reach).filter(is_near).take(ROOM - first));
-            let is_whole = self.near_walls.len() < ROOM;
+            self.near_walls
+                .extend(grid.listed_around(rigid.position, reach).filter(is_near).take(LIST_CAPACITY - first));
+            let is_whole = self.near_walls.len() < LIST_CAPACITY;
             self.near_walls[first..].sort_unstable();
+            // Remove duplicates from this body's part of the list.
             let mut end = first;
             for index in first..self.near_walls.len() {
                 if index == first || self.near_walls[index] != self.near_walls[end - 1] {
@@ -196,8 +214,8 @@ impl Contacts {
         self.find_between_bodies(space);
         self.with_walls.clear();
         let ground = space.rigids.len() - 1;
-        for body in 0..ground {
-            if let Some(grid) = walls {
+        if let Some(grid) = walls {
+            for body in 0..ground {
                 space.rigids[body].is_blocked = self.find_with_walls(space, body, grid).is_none();
             }
         }
@@ -206,7 +224,7 @@ impl Contacts {
             for rigid in rigids.iter_mut() {
                 rigid.follow_drive();
             }
-            // Fixed walls come last, and so have the last word.
+            // Fixed walls are solved last, so they win any conflict.
             for contact in self.between_bodies.iter_mut().chain(&mut self.with_walls) {
                 contact.solve(rigids);
             }
@@ -231,15 +249,19 @@ impl Contacts {
         let ends = space.limbs.iter().flat_map(ends_of);
         for (end, search) in ends.zip(1..) {
             let own_reach = MARGIN + space.rigids[end.body].greatest_travel;
-            // The other's own search covers its speed, if it is the faster.
+            // If the other body is the faster one, its own search finds the pair.
             for index in space.listed_around(end.centre, end.radius + 2.0 * own_reach) {
                 let limb = &space.limbs[index];
-                if limb.body == end.body || std::mem::replace(&mut self.visits[index], search) == search {
+                if limb.body == end.body {
+                    continue;
+                }
+                let was_visited = std::mem::replace(&mut self.visits[index], search) == search;
+                if was_visited {
                     continue;
                 }
                 let other = Disc::on_limb(limb, nearest_on(limb.ends, end.centre).0);
                 let other_travel = space.rigids[limb.body].greatest_travel;
-                if end.gap_to(&other) >= own_reach + other_travel || self.between_bodies.len() == ROOM {
+                if end.gap_to(&other) >= own_reach + other_travel || self.between_bodies.len() == LIST_CAPACITY {
                     continue;
                 }
                 // Two balls find each other, and need only one contact.
@@ -251,16 +273,20 @@ impl Contacts {
         }
     }
 
-    /// `None` if there is no room for them all.
+    /// Adds a body's contacts with fixed walls. `None` if they do not all fit.
     fn find_with_walls(&mut self, space: &BodySpace, body: usize, grid: &WallGrid) -> Option<()> {
         let rigid = &space.rigids[body];
         let ground = space.rigids.len() - 1;
         let segments = self.near_walls[rigid.walls.clone()?].iter().map(|&number| &grid.segments[number as usize]);
         let mut add = |own: Disc, wall: Disc| {
-            let has_room = self.with_walls.len() < ROOM;
-            has_room.then(|| self.with_walls.extend(Contact::between(own, wall, &space.rigids)))
+            if self.with_walls.len() >= LIST_CAPACITY {
+                return None;
+            }
+            self.with_walls.extend(Contact::between(own, wall, &space.rigids));
+            Some(())
         };
         for limb in &space.limbs[rigid.limbs.clone()] {
+            // The limb's ends against the walls.
             for end in ends_of(limb) {
                 let near = segments.clone().filter_map(|segment| {
                     let (point, is_beside) = nearest_on(segment.ends, end.centre);
@@ -283,6 +309,7 @@ impl Contacts {
             if limb.ends[0] == limb.ends[1] {
                 continue;
             }
+            // The walls' ends against the limb's side.
             for segment in segments.clone() {
                 for wall in segment.ends.map(|end| Disc::on_wall(segment, end, ground)) {
                     let (point, is_beside) = nearest_on(limb.ends, wall.centre);

@@ -1,7 +1,8 @@
-//! Bodies: rigid chains of capsules, which take the same sub-steps as matter.
+//! Bodies: rigid chains of capsules, which take the same sub-steps as matter. Each capsule is a *limb*.
 //!
-//! In each, the `contacts` between bodies and with walls settle their velocities; matter `touch`es them where the `space`
-//! has them; and then each `rigid` moves, and takes up what matter did to it.
+//! In a sub-step, the `contacts` between bodies and with walls first settle the velocities. Then matter `touch`es the
+//! bodies, which it finds through the `space`. Last, each `rigid` body moves, and takes the impulses that matter gave
+//! it.
 
 mod contacts;
 mod rigid;
@@ -11,28 +12,30 @@ mod touch;
 use glam::Vec2;
 
 use self::contacts::Contacts;
-use self::rigid::{Rigid, SUB_STEP_SECONDS};
+use self::rigid::{RigidBody, SUB_STEP_SECONDS};
 pub(super) use self::space::{BodySpace, FOOTPRINT_ROOM, LIMB_ROOM};
 pub(super) use self::touch::Grain;
 use super::collide::grid::WallGrid;
 use super::command::{Hold, ItemId};
-use super::plan::{Body, Kick, kicked};
+use super::plan::{Blast, Body, velocity_from_blasts};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::pair::Pair;
 
-/// The share of a change in the velocity of carried walls that matter among them is given. Without it, a cup spills half.
+/// When carried walls change their velocity, the matter between them is given this share of the change. Otherwise a cup
+/// spills half of what it holds.
 const CARRIED_ALONG: f32 = 0.96;
 
 /// How the walls that the hand carries take matter along in one step.
 #[derive(Clone, Copy)]
-pub(super) struct Carriage {
+pub(super) struct CarriedWalls {
     position: Vec2,
+    /// The cosine and the sine of the walls' angle.
     turn: Vec2,
     bounds: (Vec2, Vec2),
     kick: Vec2,
 }
 
-impl Carriage {
+impl CarriedWalls {
     /// What it adds to the velocity of matter `at` some points.
     #[inline(always)]
     pub fn kick_at<L: Lanes>(&self, l: L, at: Pair<L>) -> Pair<L> {
@@ -45,17 +48,17 @@ impl Carriage {
     }
 }
 
-/// Nothing in it lasts from one step to the next.
+/// The working memory of the bodies' sub-steps. No value in it lasts from one step to the next.
 pub(super) struct BodySolver {
     space: BodySpace,
     contacts: Contacts,
     hold: Option<Hold>,
-    pub carriage: Option<Carriage>,
+    pub carried_walls: Option<CarriedWalls>,
 }
 
 impl BodySolver {
     pub fn new() -> Self {
-        Self { space: BodySpace::new(), contacts: Contacts::new(), hold: None, carriage: None }
+        Self { space: BodySpace::new(), contacts: Contacts::new(), hold: None, carried_walls: None }
     }
 
     /// Starts a step. `acceleration_at` gives gravity and the fields at a point.
@@ -63,32 +66,33 @@ impl BodySolver {
         &mut self,
         bodies: &[Body],
         hold: Option<Hold>,
-        kicks: &[Kick],
+        blasts: &[Blast],
         walls: Option<&WallGrid>,
         acceleration_at: impl Fn(Vec2) -> Vec2,
     ) {
         self.hold = hold;
-        self.carriage = None;
+        self.carried_walls = None;
         self.space.clear();
         for body in bodies.iter().filter(|body| !body.is_gone()) {
             let acceleration = acceleration_at(body.pose.place(body.shape.centre));
-            let mut rigid = Rigid::new(body, acceleration, hold.as_ref().filter(|hold| hold.body == body.id));
-            if !kicks.is_empty() {
-                kick(body, kicks, &mut rigid);
+            let mut rigid = RigidBody::new(body, acceleration, hold.as_ref().filter(|hold| hold.body == body.id));
+            if !blasts.is_empty() {
+                apply_blasts(body, blasts, &mut rigid);
             }
             if body.id == ItemId::CARRIED {
                 let kick = (rigid.velocity - body.pose.velocity) * CARRIED_ALONG;
-                self.carriage =
-                    Some(Carriage { position: rigid.position, turn: rigid.turn, bounds: body.shape.bounds, kick });
+                self.carried_walls =
+                    Some(CarriedWalls { position: rigid.position, turn: rigid.turn, bounds: body.shape.bounds, kick });
             }
             self.space.add(body, rigid);
         }
         self.contacts.list_near_walls(walls, &mut self.space.rigids);
-        self.space.rigids.push(Rigid::default());
-        self.settle(walls);
+        // The ground, which nothing can move.
+        self.space.rigids.push(RigidBody::default());
+        self.resolve_contacts(walls);
     }
 
-    fn settle(&mut self, walls: Option<&WallGrid>) {
+    fn resolve_contacts(&mut self, walls: Option<&WallGrid>) {
         self.space.place_limbs();
         self.contacts.resolve(&mut self.space, walls);
     }
@@ -104,7 +108,7 @@ impl BodySolver {
             rigid.advance();
             rigid.react(SUB_STEP_SECONDS);
         }
-        self.settle(walls);
+        self.resolve_contacts(walls);
     }
 
     /// Ends the step, once ordinary particles have taken theirs.
@@ -116,12 +120,13 @@ impl BodySolver {
     }
 }
 
-/// Each limb stands for an equal part of the body. What is denser than water is thrown less far.
-fn kick(Body { shape, pose, .. }: &Body, kicks: &[Kick], rigid: &mut Rigid) {
+/// Applies the blasts to a body. Each limb stands for an equal part of its mass. A body that is denser than water takes
+/// `√(1 / density)` of the speed.
+fn apply_blasts(Body { shape, pose, .. }: &Body, blasts: &[Blast], rigid: &mut RigidBody) {
     let part = shape.mass / shape.limbs.len() as f32 * (1.0 / shape.mounting().density).min(1.0).sqrt();
     for limb in &shape.limbs {
         let middle = pose.place((limb.ends[0] + limb.ends[1]) / 2.0);
-        rigid.push(Vec2::from(kicked(Scalar, kicks, middle.into())) * part, middle - pose.position);
+        rigid.push(Vec2::from(velocity_from_blasts(Scalar, blasts, middle.into())) * part, middle - pose.position);
     }
     rigid.cap_speed();
 }

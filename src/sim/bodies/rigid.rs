@@ -20,20 +20,23 @@ use crate::world::body::{BodyPose, turn_of};
 pub(super) const SUB_STEP_SECONDS: f32 = STEP_SECONDS / SUB_STEPS as f32;
 /// A body that touches something and is slower than this keeps its velocity and does not move, or stacks would creep.
 const RESTING_SPEED: f32 = 3.0;
-/// The hand closes this share of the distance in a second, at up to these speeds of the origin and of the rim.
+/// The hand is a proportional controller. It asks for a speed of this many times the remaining distance, per second.
 const HAND_RATE: f32 = 20.0;
+/// The fastest that the hand moves a body's origin.
 const HAND_SPEED: f32 = 1150.0;
+/// The fastest that the hand moves a body's rim by turning it.
 const HAND_RIM_SPEED: f32 = 600.0;
-/// What is carried goes the rest of the way at once from this near.
-const ARRIVING: f32 = 0.2;
-/// The hand and a motor can lift so many times the weight of the body, and of a disc of water of its extent.
+/// Carried walls that are this near to the hand's pose jump the rest of the way.
+const SNAP_DISTANCE: f32 = 0.2;
+/// The hand and a motor can lift this many times the weight of the body plus that of a disc of water as wide as the body.
 const STRENGTH: f32 = 5.0;
-/// Liquid at rest holds a body with the weight of a coat of itself this deep, in pixels.
+/// Liquid at rest holds a body in place with about the weight of a layer of liquid this deep around it, in pixels.
 const CRYSTAL_DEPTH: f32 = 4.5;
-/// The shares of its width that liquid covers, on both sides, between which a body comes to count as under.
-const UNDER: [f32; 2] = [0.3, 0.7];
-/// It is free at this speed; and is pushed less if its density differs from the liquid's by less than that.
+/// A body goes from not submerged to submerged as the share of its width with liquid above and below crosses this range.
+const SUBMERGED_RANGE: [f32; 2] = [0.3, 0.7];
+/// From this speed on, the liquid no longer holds a body.
 const FREED_SPEED: f32 = 120.0;
+/// The force that frees a body fades out as its density comes nearer than this to the liquid's.
 const LEAST_DIFFERENCE: f32 = 0.08;
 /// An angle is kept within ten turns, where a float still holds it finely.
 const WIDEST_ANGLE: f32 = 3600.0;
@@ -58,7 +61,7 @@ impl Reaction {
         }
     }
 
-    /// A particle of liquid of this `density` lies where the body's surface faces so far up.
+    /// Notes a particle of liquid on the body. `rise` is the y of the surface's normal there.
     pub fn wet(&self, rise: f32, density: f32) {
         let width = rise.abs() * SPACING;
         self.wetting[usize::from(rise < 0.0)].fetch_add((width / IMPULSE_UNIT) as i64, Relaxed);
@@ -86,7 +89,7 @@ struct Solid {
 }
 
 #[derive(Default)]
-pub(super) struct Rigid {
+pub(super) struct RigidBody {
     solid: Option<Solid>,
     pub position: Vec2,
     /// The cosine and the sine of its angle.
@@ -100,20 +103,23 @@ pub(super) struct Rigid {
     inertia: f32,
     pub extent: f32,
     centre: Vec2,
-    /// In degrees: at the start of the step, and since.
+    /// At the start of the step, in degrees.
     angle: f32,
+    /// Since the start of the step, in degrees.
     turned: f32,
     /// Gravity and fields.
     acceleration: Vec2,
     drive: Option<Drive>,
-    /// The impulse and the moment that the drive has given in this sub-step.
-    driven: (Vec2, f32),
-    /// Its places among all limbs, and among the walls that are near bodies, if there was room for those.
+    /// What the drive has given in this sub-step.
+    drive_impulse: Vec2,
+    drive_moment: f32,
+    /// Its range in the list of all limbs.
     pub limbs: Range<usize>,
+    /// Its range in the list of walls near bodies. `None` if its walls did not fit there.
     pub walls: Option<Range<usize>>,
     /// No point of its limbs' axes goes further in this sub-step, unless it is struck.
     pub greatest_travel: f32,
-    /// How far those axes reach. A ball's spin moves none of that.
+    /// How far its limbs' axes reach from its origin. It is zero for a ball, whose spin moves no axis.
     axis_extent: f32,
     pub is_touching: bool,
     /// Its next move would take it into a fixed wall, whatever its contacts could do.
@@ -121,8 +127,8 @@ pub(super) struct Rigid {
     pub reaction: Reaction,
 }
 
-impl Rigid {
-    /// It has no limbs yet. A `hold` must be its own.
+impl RigidBody {
+    /// The result has no limbs yet. Pass a `hold` only if the hand holds this body.
     pub fn new(Body { shape, pose, .. }: &Body, acceleration: Vec2, hold: Option<&Hold>) -> Self {
         let motion = shape.motion();
         let is_solid = motion == Motion::Free && (shape.is_solid_polygon() || shape.limbs.len() == 1);
@@ -169,7 +175,7 @@ impl Rigid {
         (velocity, ((hold.angle - self.angle).to_radians() * HAND_RATE).clamp(-most_spin, most_spin))
     }
 
-    /// Only the hand moves it.
+    /// Whether it is a fixed wall that the hand carries, which nothing else can move.
     pub fn is_carried(&self) -> bool {
         self.inverse_inertia == 0.0
     }
@@ -184,7 +190,7 @@ impl Rigid {
         self.velocity.length() + self.spin.abs() * self.extent
     }
 
-    /// How fast a unit impulse along a `direction` makes the point at an `arm` go that way.
+    /// The inverse of the effective mass of the point at an `arm`, along a `direction`: `1/m + (arm × direction)² / I`.
     #[inline]
     pub fn mobility(&self, arm: Vec2, direction: Vec2) -> f32 {
         let lever = arm.perp_dot(direction);
@@ -199,24 +205,27 @@ impl Rigid {
 
     /// Gets ready for a sub-step's contacts.
     pub fn begin_contacts(&mut self) {
-        self.driven = (Vec2::ZERO, 0.0);
+        self.drive_impulse = Vec2::ZERO;
+        self.drive_moment = 0.0;
         self.greatest_travel = (self.velocity.length() + self.spin.abs() * self.axis_extent) * SUB_STEP_SECONDS;
         self.is_touching = false;
         self.is_blocked = false;
     }
 
-    /// One round of its motor's or the hand's work.
+    /// One iteration of the constraint of its motor or of the hand. The accumulated impulse is clamped to the drive's
+    /// strength.
     pub fn follow_drive(&mut self) {
         let Some(Drive { velocity, spin, most_impulse }) = self.drive else { return };
         let most_moment = most_impulse * self.extent;
-        let impulse = (self.driven.0 + (velocity - self.velocity) * self.mass).clamp_length_max(most_impulse);
-        let moment = (self.driven.1 + (spin - self.spin) * self.inertia).clamp(-most_moment, most_moment);
-        self.velocity += (impulse - self.driven.0) * self.inverse_mass;
-        self.spin += (moment - self.driven.1) * self.inverse_inertia;
-        self.driven = (impulse, moment);
+        let impulse = (self.drive_impulse + (velocity - self.velocity) * self.mass).clamp_length_max(most_impulse);
+        let moment = (self.drive_moment + (spin - self.spin) * self.inertia).clamp(-most_moment, most_moment);
+        self.velocity += (impulse - self.drive_impulse) * self.inverse_mass;
+        self.spin += (moment - self.drive_moment) * self.inverse_inertia;
+        self.drive_impulse = impulse;
+        self.drive_moment = moment;
     }
 
-    /// Any faster, and matter could pass through it.
+    /// Matter could pass through a faster body.
     pub fn cap_speed(&mut self) {
         let most_spin = MAX_SPEED / self.extent;
         self.velocity = self.velocity.clamp_length_max(MAX_SPEED);
@@ -226,18 +235,20 @@ impl Rigid {
     /// Takes a sub-step, at the velocity that matter has just seen.
     pub fn advance(&mut self) {
         let may_rest = self.is_touching && self.inverse_mass > 0.0 && self.drive.is_none();
-        if !(may_rest && self.greatest_speed() < RESTING_SPEED) {
+        let is_resting = may_rest && self.greatest_speed() < RESTING_SPEED;
+        if !is_resting {
             self.position += self.velocity * SUB_STEP_SECONDS;
             self.turned += self.spin.to_degrees() * SUB_STEP_SECONDS;
             self.turn = turn_of(self.angle + self.turned);
         }
     }
 
-    /// Adds what particles have done to it, and its weight over so many `seconds`.
+    /// Applies the impulses that particles have given it, and its weight over a time of `seconds`.
     pub fn react(&mut self, seconds: f32) {
         let [x, y, moment, matter_mass, matter_inertia] = take(&mut self.reaction.sums);
         let weight = (self.acceleration * self.mass + Vec2::Y * self.freeing_force()) * seconds;
-        // A body that is lighter than the matter against it would overshoot, further each time.
+        // A body that is lighter than the matter against it would overshoot, further each time. So the greater mass is
+        // used.
         if self.inverse_mass > 0.0 {
             self.velocity += (Vec2::new(x, y) + weight) / self.mass.max(matter_mass);
         }
@@ -247,28 +258,36 @@ impl Rigid {
         self.cap_speed();
     }
 
-    /// Liquid at rest is a weak crystal, which would hold a small body at any depth. So one that is wholly under, and slow,
-    /// is pushed the way that it should go, about as hard as the crystal holds it.
+    /// Extra buoyancy. Liquid at rest is a weak crystal, which would hold a small body at any depth. So a body that is
+    /// submerged and slow is pushed up or down, as its density says, about as hard as the crystal holds it.
     fn freeing_force(&mut self) -> f32 {
         let [above, below, density_sum] = take(&mut self.reaction.wetting);
-        let Some(Solid { perimeter, density }) = self.solid.filter(|_| above.min(below) > 0.0) else { return 0.0 };
+        let Some(Solid { perimeter, density }) = self.solid else { return 0.0 };
+        let is_wet_on_both_sides = above.min(below) > 0.0;
+        if !is_wet_on_both_sides {
+            return 0.0;
+        }
+        // Cauchy's formula for a convex shape.
         let mean_width = perimeter / std::f32::consts::PI;
-        let is_under = smoothstep(Scalar, UNDER[0], UNDER[1], above.min(below) / mean_width);
-        let is_slow = 1.0 - smoothstep(Scalar, 0.0, FREED_SPEED, self.velocity.length());
+        let submerged = smoothstep(Scalar, SUBMERGED_RANGE[0], SUBMERGED_RANGE[1], above.min(below) / mean_width);
+        let slowness = 1.0 - smoothstep(Scalar, 0.0, FREED_SPEED, self.velocity.length());
         let liquid_density = density_sum / (above + below);
         let direction = ((liquid_density - density) / LEAST_DIFFERENCE).clamp(-1.0, 1.0);
-        CRYSTAL_DEPTH * perimeter * liquid_density * GRAVITY * direction * is_under * is_slow
+        CRYSTAL_DEPTH * perimeter * liquid_density * GRAVITY * direction * submerged * slowness
     }
 
     /// At the end of the step.
     pub fn pose(&self, hold: Option<&Hold>) -> BodyPose {
         let angle = self.angle + self.turned;
-        if let Some(hold) = hold.filter(|_| self.is_carried())
-            && self.position.distance(hold.position) + (angle - hold.angle).abs().to_radians() * self.extent < ARRIVING
+        if let Some(hold) = hold
+            && self.is_carried()
         {
-            return BodyPose { position: hold.position, angle: hold.angle, ..BodyPose::default() };
+            let rim_distance = (angle - hold.angle).abs().to_radians() * self.extent;
+            if self.position.distance(hold.position) + rim_distance < SNAP_DISTANCE {
+                return BodyPose { position: hold.position, angle: hold.angle, ..BodyPose::default() };
+            }
         }
-        // Adding zero leaves no negative one, which a saved world would not keep.
+        // Adding zero turns -0.0 into 0.0, because a saved world would not keep the sign.
         BodyPose {
             position: self.position + 0.0,
             angle: if hold.is_some() { angle } else { angle % WIDEST_ANGLE } + 0.0,

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::rigid::Rigid;
+use super::rigid::RigidBody;
 use crate::math::lanes::Lanes;
 use crate::math::pair::Pair;
 use crate::sim::limits::BODY_ROOM;
@@ -11,14 +11,15 @@ use crate::world::Surface;
 use crate::world::polygon::nearest_on;
 use crate::world::wall::{MAX_BODY_SEGMENTS, MAX_FOOTPRINT};
 
-/// A cell's side in pixels. The grid has so many each way, and wraps around.
+/// A cell's side, in pixels.
 const CELL: f32 = 16.0;
+/// The grid is a spatial hash: it wraps around after this many cells on each axis.
 const CELLS_ACROSS: u32 = 256;
 /// A cell lists every limb whose surface is this near to it.
 pub(super) const REACH: f32 = 5.0;
 /// A long limb is listed a piece at a time, since it misses most of the cells in its box.
 const LONGEST_PIECE: f32 = 64.0;
-/// What is carried has limits of its own, as large as the world's.
+/// Twice a world's limits, because the walls that the hand carries may be as many again.
 pub(in crate::sim) const LIMB_ROOM: usize = 2 * MAX_BODY_SEGMENTS;
 pub(in crate::sim) const FOOTPRINT_ROOM: f32 = 2.0 * MAX_FOOTPRINT;
 
@@ -28,10 +29,10 @@ pub(super) struct PlacedLimb {
     pub radius: f32,
     pub body: usize,
     pub surface: Surface,
-    /// What lies to its left is inside its body.
+    /// The limb is an edge of a solid polygon, whose inside is to its left.
     pub bounds_a_solid: bool,
     pub is_last: bool,
-    /// Its ends from its body's origin.
+    /// Its ends in its body's own coordinates.
     own_ends: [Vec2; 2],
 }
 
@@ -46,7 +47,7 @@ struct Entry {
 /// All that particles need to know of the bodies.
 pub(in crate::sim) struct BodySpace {
     /// After the bodies comes the ground, which fixed walls belong to.
-    pub(super) rigids: Vec<Rigid>,
+    pub(super) rigids: Vec<RigidBody>,
     pub(super) limbs: Vec<PlacedLimb>,
     /// Each cell's first entry, counted from 1.
     heads: Box<[u32]>,
@@ -82,7 +83,7 @@ impl BodySpace {
         self.limbs.clear();
     }
 
-    pub(super) fn add(&mut self, Body { shape, .. }: &Body, mut rigid: Rigid) {
+    pub(super) fn add(&mut self, Body { shape, .. }: &Body, mut rigid: RigidBody) {
         rigid.limbs = self.limbs.len()..self.limbs.len() + shape.limbs.len();
         self.limbs.extend(shape.limbs.iter().map(|limb| PlacedLimb {
             ends: limb.ends,

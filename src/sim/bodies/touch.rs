@@ -9,23 +9,26 @@ use crate::math::STEP_SECONDS;
 use crate::world::Surface;
 use crate::world::polygon::nearest_on;
 
-/// Matter feels a body as so much thicker, in pixels, or small balls would sink.
+/// Matter feels a body as this much thicker, in pixels, or small balls would sink.
 const SKIN: f32 = 1.0;
 const MATTER_REACH: f32 = REACH - SKIN;
 const MOST_TOUCHES: usize = 4;
 const ROUNDS: usize = 3;
-/// What is inside a body leaves it by this share of its depth in a sub-step, at up to this speed.
+/// Baumgarte stabilisation: a point inside a body leaves by this share of its depth in a sub-step.
 const EASING: f32 = 0.2;
+/// The limit on that, in px/s.
 const FASTEST_EASING: f32 = 190.0;
-/// Each particle that has set stops this share of a body, and holds it back from sliding with this much of that.
+/// Each set particle that a body touches stops this share of the body's mass.
 const SET_SHARE: f32 = 0.25;
+/// The coefficient of friction between a body and a set particle.
 const SET_FRICTION: f32 = 0.4;
 /// An ordinary particle weighs a twentieth of one of water.
 const PARTICLE_MASS: f32 = AREA / 20.0;
-/// Slower than this, in px/s, it lies on a body and does not hit it.
+/// An ordinary particle that comes more slowly than this, in px/s, lies on a body and does not hit it.
 const IMPACT_SPEED: f32 = 40.0;
-/// The most points of its move that are looked at, and the most depth that it is lifted out of in a step.
+/// An ordinary particle's move is tested at no more than this many intervals.
 const MOST_SAMPLES: f32 = 32.0;
+/// The furthest that an ordinary particle is lifted out of a body in a step, in pixels.
 const MOST_LIFTED: f32 = 1.5;
 
 /// The least speed away from a surface that leaves a point outside it after a sub-step, or eases it out.
@@ -51,7 +54,7 @@ pub(in crate::sim) struct Touch {
 pub(in crate::sim) struct Grain {
     pub at: Vec2,
     pub velocity: Vec2,
-    /// The part of that which the nearest body's pressure and drag have given it.
+    /// The part of the velocity that came from the nearest body's pressure and drag.
     pub from_body: Vec2,
     pub density: f32,
     pub grip: f32,
@@ -109,8 +112,10 @@ impl BodySpace {
         self.nearest(point, SKIN)
     }
 
-    /// Keeps a `grain` out of the limbs near it, each of which is a half-plane of velocities. Returns its velocity.
+    /// Keeps a `grain` out of the limbs near it, and returns its new velocity. Each limb allows a half-plane of
+    /// velocities, and the velocity is projected onto each in turn. The bodies get the opposite impulses.
     pub fn stop_grain(&self, grain: Grain) -> Vec2 {
+        // An insertion sort keeps the nearest limbs, nearest first.
         let mut touches = [Touch { gap: f32::MAX, ..Touch::default() }; MOST_TOUCHES];
         self.each_touch(grain.at, SKIN, |mut touch| {
             for known in &mut touches {
@@ -143,13 +148,15 @@ impl BodySpace {
             let felt_mass = mass * (1.0 - touch.gap / MATTER_REACH).min(1.0);
             self.press(touch, -mass * change, felt_mass, grain.grip);
         }
-        if let Some(nearest) = touches.first().filter(|_| grain.is_liquid) {
+        if grain.is_liquid
+            && let Some(nearest) = touches.first()
+        {
             self.rigids[nearest.body].reaction.wet(nearest.normal.y, grain.density);
         }
         velocity.clamp_length_max(MAX_SPEED)
     }
 
-    /// A particle that has set is as a piece of the ground to the nearest body.
+    /// Has a set particle at a `point` push on the nearest body, as a piece of the ground would.
     pub fn stand_against(&self, point: Vec2) {
         let Some(touch) = self.nearest(point, SKIN) else { return };
         let lack = least_speed(touch.gap) + touch.velocity.dot(touch.normal);
@@ -160,6 +167,7 @@ impl BodySpace {
         }
     }
 
+    /// Gives the touched body an `impulse`, and notes the `mass` that lies against it.
     fn press(&self, touch: &Touch, impulse: Vec2, mass: f32, grip: f32) {
         let lever = touch.arm.perp_dot(touch.normal);
         let inertia = mass * (lever * lever + grip * touch.arm.length_squared());
@@ -175,8 +183,8 @@ impl BodySpace {
             let travelled = step * (sample as f32 / samples);
             let touch = self.nearest(from + travelled, 0.0)?;
             let gap = touch.gap - travelled.dot(touch.normal);
-            let is_met =
-                touch.gap + (step / samples).dot(touch.normal).min(0.0) < 0.0 && gap + step.dot(touch.normal) < 0.0;
+            let enters_by_next_sample = touch.gap + (step / samples).dot(touch.normal).min(0.0) < 0.0;
+            let is_met = enters_by_next_sample && gap + step.dot(touch.normal) < 0.0;
             is_met.then_some(Touch { gap, ..touch })
         })?;
         let Touch { gap, normal, surface, .. } = touch;
@@ -184,6 +192,7 @@ impl BodySpace {
         let closing = -relative.dot(normal);
         let is_impact = closing > IMPACT_SPEED;
         let clearing = (-gap).min(MOST_LIFTED) / STEP_SECONDS - touch.velocity.dot(normal);
+        // An impact has Newton's restitution along the normal, and loses a share of its speed along the surface.
         let leaving = if is_impact { closing * surface.bounce } else { (-closing).max(0.0) };
         let kept = if is_impact { 1.0 - surface.friction } else { 1.0 };
         let after = touch.velocity + normal * leaving.max(clearing) + relative.reject_from_normalized(normal) * kept;

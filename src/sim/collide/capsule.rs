@@ -14,9 +14,10 @@ const SKIN: f32 = 0.02;
 const LEAST_RADIUS: f32 = 0.02;
 /// A point this near to where it would stop is touching.
 const TOUCHING: f32 = 0.008;
-/// A move may skim this deep into the skin. So what slides along a chain does not catch on the ends of its segments.
+/// A move may skim this deep into the skin, so that a particle which slides along a chain of segments does not catch on
+/// their ends.
 const GRAZE: f32 = 0.012;
-/// What has sunk deeper than rounding explains is lifted out again, before it could catch.
+/// A particle that is deeper in the skin than this is lifted out again, before it can catch.
 pub(super) const SUNK: f32 = GRAZE / 2.0;
 /// The most that a wall acts beyond its thickness.
 pub(super) const MARGIN: f32 = 0.05;
@@ -63,9 +64,11 @@ pub(super) struct Touch<L: Lanes> {
     pub outward: Pair<L>,
 }
 
-/// Sweeps a `step` from a `start` against a box and a circle: the capsule's flat side, and the end that the move comes
-/// to. A point that is already touching or inside meets the capsule at once if it is going deeper, and otherwise never.
-/// To go deeper by only its `rounding` does not count.
+/// A ray cast against a capsule. It tests a `step` from a `start` against the capsule's flat side, and against the
+/// round end that the move comes to.
+///
+/// A point that is already touching or inside meets the capsule at once if it is going deeper, and otherwise never.
+/// Going deeper by no more than the `rounding` does not count.
 #[inline(always)]
 pub(super) fn sweep<L: Lanes>(
     l: L,
@@ -86,6 +89,7 @@ pub(super) fn sweep<L: Lanes>(
     let start = Pair::<L>::new(axis.dot(offset), up.dot(offset));
     let step = Pair::<L>::new(axis.dot(step), up.dot(step));
 
+    // When the move comes down to the level of the flat side, and where along the axis it then is.
     let gap = start.y - radius;
     let sinking = -step.y;
     let is_level = l.less(gap, l.real(TOUCHING));
@@ -96,12 +100,15 @@ pub(super) fn sweep<L: Lanes>(
     let is_past_an_end = is_before | l.less(last, level_x);
     let end = l.select(is_before, first, last);
 
+    // The flat side. A move that is past an end at that time may still enter the side's span later.
     let entry_delay = l.select(is_past_an_end, (end - level_x) / step.x, zero);
     let side_time = level_time + entry_delay;
     let goes_deeper = l.less(rounding, sinking) | (l.less(zero, sinking) & l.less(start.y + step.y, core));
     let enters_side = !l.less(entry_delay, zero) & !l.less(one, side_time) & !l.less(start.y, sinking * side_time);
     let hits_side = goes_deeper & enters_side;
 
+    // The round end. With p from its centre and d the step, `|p + t·d|² = r²` gives `t = (−p·d − √(r²·d² − (p×d)²)) /
+    // d²`.
     let from_end = Pair::<L>::new(start.x - end, start.y);
     let square_distance = from_end.dot(from_end);
     let square_length = step.dot(step);

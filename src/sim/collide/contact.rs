@@ -8,29 +8,30 @@ use glam::{Vec2, Vec4};
 
 use super::capsule::SUNK;
 use super::grid::WallGrid;
-use super::moves::{CONTACTS, IS_FATAL, IS_IMPACT, MOVE_ROWS, Mover, Moves, Paths, Plane, packed, point_at};
+use super::moves::{CONTACTS, IS_FATAL, IS_IMPACT, MOVE_ROWS, MoveColumn, MoveRules, Moves, Paths, packed, point_at};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::pair::Pair;
 
-/// A bounce slower than this, plus two steps of falling, is over.
+/// A particle does not bounce unless it would leave faster than this, in px/s, plus [`REST_STEPS`] steps of falling.
 pub(in crate::sim) const REST_SPEED: f32 = 6.0;
-/// What has not found its way by then stays where it has got to.
+pub(in crate::sim) const REST_STEPS: f32 = 2.0;
+/// After this many contacts in one step, a particle stays where it is.
 const MOST_CONTACTS: u32 = 6;
 /// Pixels a step at which a particle leaves a wall that was drawn over it. It gains no speed from that.
 const EASING: f32 = 0.25;
 /// The sine of the angle at which a slide is heading into the last wall, and not along it.
 const INTO_WALL: f32 = 1e-3;
-/// Keeps a division by zero away.
+/// Prevents a division by zero.
 const TINY: f32 = 1e-20;
 
 /// The paths that have met a wall. Each starts where it did so.
 #[derive(Zeroable)]
 struct Hits {
     paths: Paths,
-    outward: [Plane; 2],
-    depth: Plane,
-    segment: Plane,
+    outward: [MoveColumn; 2],
+    depth: MoveColumn,
+    segment: MoveColumn,
 }
 
 /// The working memory of [`Contacts::resolve`].
@@ -38,9 +39,10 @@ struct Hits {
 #[repr(align(64))]
 pub(in crate::sim) struct Contacts {
     hits: Hits,
-    /// By row, for those that have had a contact: the way that they set out, and the last wall's normal.
-    wanted: [Plane; 2],
-    last_normal: [Plane; 2],
+    /// For each row that has had a contact: the move that it first set out on.
+    wanted: [MoveColumn; 2],
+    /// For the same rows: the normal of the last wall that they met.
+    last_normal: [MoveColumn; 2],
 }
 
 /// The walls' side of a vector of contacts.
@@ -67,11 +69,11 @@ struct Response<L: Lanes> {
 impl Contacts {
     /// Changes those `moves` that meet a wall, and empties their list of near ones.
     #[inline(always)]
-    pub fn resolve<L: Lanes>(&mut self, l: L, grid: &WallGrid, mover: Mover, moves: &mut Moves) {
+    pub fn resolve<L: Lanes>(&mut self, l: L, grid: &WallGrid, rules: MoveRules, moves: &mut Moves) {
         while moves.near.count > 0 {
             self.sweep_next_legs(l, grid, &mut moves.near);
             for first in (0..self.hits.paths.count).step_by(L::WIDTH) {
-                self.respond(l, grid, mover, first, moves);
+                self.respond(l, grid, rules, first, moves);
             }
         }
     }
@@ -100,9 +102,9 @@ impl Contacts {
         }
     }
 
-    /// Deals with a vector of hits from the `first` on. Those that slide on go back among the near moves.
+    /// Responds to the vector of hits at `first`. The particles that slide on go back into the list of near moves.
     #[inline(always)]
-    fn respond<L: Lanes>(&mut self, l: L, grid: &WallGrid, mover: Mover, first: usize, moves: &mut Moves) {
+    fn respond<L: Lanes>(&mut self, l: L, grid: &WallGrid, rules: MoveRules, first: usize, moves: &mut Moves) {
         let zero = l.real(0.0);
         let hits = &self.hits;
         let present = l.first(hits.paths.count - first);
@@ -113,9 +115,9 @@ impl Contacts {
         let outward = Pair::load(l, &hits.outward, first);
         let normal = outward.times(l.real(1.0) / l.sqrt(outward.dot(outward) + TINY));
         let from = rows.read_pair(l, &moves.from);
-        let floor = match mover.floor {
+        let floor = match rules.floor {
             Some(floor) => {
-                let level = if mover.has_own_floors { l.as_real(rows.read(l, &moves.floor)) } else { l.real(floor) };
+                let level = if rules.has_own_floors { l.as_real(rows.read(l, &moves.floor)) } else { l.real(floor) };
                 l.select(l.less(from.y, level), l.real(f32::MIN), level)
             }
             None => l.real(f32::MIN),
@@ -126,13 +128,14 @@ impl Contacts {
         let outcome = rows.read(l, &moves.outcome);
         let is_first = !l.has_bits(outcome, CONTACTS);
         let has_travelled = point.differs(l, from);
+        let arrives = is_first & has_travelled;
 
         let velocity = rows.read_pair(l, &moves.velocity);
-        let response =
-            Response::of(l, &surfaces, normal, velocity, rows.read_pair(l, &moves.gain), is_first & has_travelled);
-        let is_fatal = surfaces.absorbs | l.mask(mover.dies_on_contact);
+        let response = Response::of(l, &surfaces, normal, velocity, rows.read_pair(l, &moves.gain), arrives);
+        let is_fatal = surfaces.absorbs | l.mask(rules.dies_on_contact);
         let stops = is_fatal | response.bounces | response.is_steep;
 
+        // Collide and slide: the rest of the move is projected onto the wall.
         let rest = to - point;
         let slide = (rest - normal.times(rest.dot(normal))).times(response.grip);
         let mut wanted = to - from;
@@ -148,10 +151,10 @@ impl Contacts {
         let lift = l.select(l.less(l.real(SUNK), depth), l.min(depth, l.real(EASING)), zero);
         let end = end_above_floor(l, point, slide + normal.times(lift), floor);
         let outcome = l.wrapping_add(outcome, 1);
-        let has_turns_left = l.word_less(outcome & CONTACTS, l.word(MOST_CONTACTS));
-        let slides = present & !stops & !is_cornered & has_turns_left & end.differs(l, point);
+        let has_contacts_left = l.word_less(outcome & CONTACTS, l.word(MOST_CONTACTS));
+        let slides = present & !stops & !is_cornered & has_contacts_left & end.differs(l, point);
 
-        let may_be_wedged = present & response.bounces & !(is_first & has_travelled);
+        let may_be_wedged = present & response.bounces & !arrives;
         let is_stuck = is_cornered | is_wedged(l, grid, point, response.velocity, may_be_wedged);
         let impact_bit = l.select_words(response.lands | is_fatal, l.word(IS_IMPACT), l.word(0));
         let fatal_bit = l.select_words(is_fatal, l.word(IS_FATAL), l.word(0));
@@ -201,7 +204,7 @@ impl<L: Lanes> Response<L> {
         let resting_grip = wall.sliding * l.max(zero, one - wall.friction * approach / (speed + TINY));
         let grip = l.select(lands, one - wall.friction, resting_grip);
         let rebound = approach * wall.bounce;
-        let bounces = lands & l.less(pressing * 2.0 + REST_SPEED, rebound);
+        let bounces = lands & l.less(pressing * REST_STEPS + REST_SPEED, rebound);
         Self {
             velocity: wall.velocity + along.times(grip) + normal.times(l.select(bounces, rebound, zero)),
             grip,
@@ -220,8 +223,8 @@ fn end_above_floor<L: Lanes>(l: L, point: Pair<L>, step: Pair<L>, floor: L::Real
     Pair::select(l, l.less(end.y, floor), on_floor, end)
 }
 
-/// Those of the `suspects` that bounce straight into another wall. They would gain speed at every step, and rattle for
-/// ever without moving.
+/// The lanes among the `suspects` that bounce straight into another wall. They would gain speed at every step, and
+/// rattle for ever without moving.
 #[inline(always)]
 fn is_wedged<L: Lanes>(l: L, grid: &WallGrid, point: Pair<L>, velocity: Pair<L>, suspects: L::Mask) -> L::Mask {
     if l.bits(suspects) == 0 {
@@ -244,28 +247,28 @@ struct Rows([u32; MAX_WIDTH]);
 
 impl Rows {
     #[inline(always)]
-    fn read<L: Lanes>(&self, l: L, plane: &Plane) -> L::Word {
+    fn read<L: Lanes>(&self, l: L, column: &MoveColumn) -> L::Word {
         let mut words = [0; MAX_WIDTH];
         for (word, &row) in words.iter_mut().zip(&self.0).take(L::WIDTH) {
-            *word = plane[row as usize];
+            *word = column[row as usize];
         }
         l.load_words(&words, 0)
     }
 
     #[inline(always)]
-    fn write<L: Lanes>(&self, l: L, plane: &mut Plane, value: L::Word) {
+    fn write<L: Lanes>(&self, l: L, column: &mut MoveColumn, value: L::Word) {
         for (word, &row) in l.spill(value).into_iter().zip(&self.0).take(L::WIDTH) {
-            plane[row as usize] = word;
+            column[row as usize] = word;
         }
     }
 
     #[inline(always)]
-    fn read_pair<L: Lanes>(&self, l: L, [x, y]: &[Plane; 2]) -> Pair<L> {
+    fn read_pair<L: Lanes>(&self, l: L, [x, y]: &[MoveColumn; 2]) -> Pair<L> {
         Pair::new(l.as_real(self.read(l, x)), l.as_real(self.read(l, y)))
     }
 
     #[inline(always)]
-    fn write_pair<L: Lanes>(&self, l: L, [x, y]: &mut [Plane; 2], value: Pair<L>) {
+    fn write_pair<L: Lanes>(&self, l: L, [x, y]: &mut [MoveColumn; 2], value: Pair<L>) {
         self.write(l, x, l.as_word(value.x));
         self.write(l, y, l.as_word(value.y));
     }

@@ -20,10 +20,10 @@ pub(crate) const OVERLAP: f32 = 4.0;
 const CELLS_ACROSS: usize = (TILE / CELL) as usize;
 const BLOCKS_ACROSS: i32 = (TILE / BLOCK) as i32;
 const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
-/// A cell knows of no wall further than this.
+/// The greatest distance to a wall that a cell can hold.
 const FARTHEST: f32 = 15.0;
 const CLEARANCE_UNIT: f32 = FARTHEST / u8::MAX as f32;
-/// For the rounding of floats at the world's edge.
+/// A margin for the rounding of floats at the world's edge.
 pub(in crate::sim) const SLACK: f32 = MARGIN + 0.1;
 const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
@@ -31,7 +31,7 @@ const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 pub(crate) struct WallGrid {
     pub walls: Vec<Wall>,
     pub segments: Vec<Segment>,
-    /// Whether any of them does.
+    /// Whether any wall absorbs particles.
     pub absorbs: bool,
     pub least_thickness: f32,
     /// The first tile's least corner. The outermost tiles are empty, so a place beyond them can take the nearest.
@@ -122,6 +122,7 @@ impl WallGrid {
         }
     }
 
+    /// Lowers the clearances of the cells near a segment, and calls `list_in` with each block that must list it.
     fn add(&mut self, segment: &Segment, mut list_in: impl FnMut(u32)) {
         let reach = segment.radius() + FARTHEST + SLACK;
         let [low, high] =
@@ -135,10 +136,13 @@ impl WallGrid {
             }
         };
         for y in ((low.y - reach) / BLOCK) as i32..=((high.y + reach) / BLOCK) as i32 {
-            let (a, b) = (x_at(y as f32 * BLOCK - reach, low.x), x_at((y + 1) as f32 * BLOCK + reach, high.x));
-            for block in
-                (((a.min(b) - reach) / BLOCK) as i32..=((a.max(b) + reach) / BLOCK) as i32).map(|x| IVec2::new(x, y))
-            {
+            // The part of the segment that is within reach of this row of blocks.
+            let bottom_x = x_at(y as f32 * BLOCK - reach, low.x);
+            let top_x = x_at((y + 1) as f32 * BLOCK + reach, high.x);
+            let first_x = ((bottom_x.min(top_x) - reach) / BLOCK) as i32;
+            let last_x = ((bottom_x.max(top_x) + reach) / BLOCK) as i32;
+            for x in first_x..=last_x {
+                let block = IVec2::new(x, y);
                 let corner = self.corner + block.as_vec2() * BLOCK;
                 let gap = segment.distance_to(corner + BLOCK / 2.0) - BLOCK * HALF_DIAGONAL - SLACK;
                 if gap > FARTHEST {
@@ -152,7 +156,8 @@ impl WallGrid {
                 if gap <= OVERLAP {
                     list_in(self.block_of(block) as u32);
                 }
-                let (cells, across) = (&mut self.clearances[self.tiles[index] as usize], (BLOCK / CELL) as i32);
+                let cells = &mut self.clearances[self.tiles[index] as usize];
+                let across = (BLOCK / CELL) as i32;
                 for cell in (0..across * across).map(|n| IVec2::new(n % across, n / across)) {
                     let gap =
                         segment.distance_to(corner + (cell.as_vec2() + 0.5) * CELL) - CELL * HALF_DIAGONAL - SLACK;
@@ -176,7 +181,8 @@ impl WallGrid {
         self.tiles[self.tile_of(block)] as usize * BLOCKS + (within.y * BLOCKS_ACROSS + within.x) as usize
     }
 
-    /// Each lane's tile, by its column and row; its place among all tiles; and its square of this `side` within that.
+    /// For each lane: its tile's column and row, the tile's index among all tiles, and the index of its square within
+    /// the tile. The squares have this `side`.
     #[inline(always)]
     fn locate<L: Lanes>(&self, l: L, point: Pair<L>, side: f32) -> ([L::Word; 2], L::Word, L::Word) {
         let across = (TILE / side) as u32;
@@ -213,7 +219,8 @@ impl WallGrid {
         self.near(l, from + half, half.dot(half))
     }
 
-    /// Each has the capsules within [`OVERLAP`] of its point, and some others, in the world's order.
+    /// The list for each lane's point. It has all capsules within [`OVERLAP`] of the point, and some others, in the
+    /// world's order.
     #[inline(always)]
     pub(super) fn lists_at<L: Lanes>(&self, l: L, point: Pair<L>) -> Lists<L> {
         let ([column, row], tiles, blocks) = self.locate(l, point, BLOCK);
@@ -235,7 +242,7 @@ impl WallGrid {
         }
     }
 
-    /// The capsule at a place in the lists. Past their end, it is any.
+    /// The capsule at an index of the lists. An index past their end gives an arbitrary capsule.
     #[inline(always)]
     pub(super) fn capsule(&self, place: u32) -> &Capsule {
         &self.capsules[self.lists[(place as usize).min(self.lists.len() - 1)] as usize]
@@ -250,7 +257,7 @@ impl WallGrid {
         size_of_val(&self.segments[..])
             + size_of_val(&self.clearances[..])
             + size_of_val(&self.capsules[..])
-            + 4 * (self.tiles.len() + self.starts.len() + self.lists.len())
+            + size_of::<u32>() * (self.tiles.len() + self.starts.len() + self.lists.len())
     }
 
     /// The numbers of the segments within `reach` of a point, and of some others. Some come more than once.

@@ -9,29 +9,30 @@ use crate::math::pair::Pair;
 /// Enough to fill batches with the few that are near a wall, and few enough to stay in the first-level cache.
 pub(in crate::sim) const MOVE_ROWS: usize = 512;
 
-/// The bits of one number for each row, and a vector of room.
-pub(in crate::sim) type Plane = [u32; MOVE_ROWS + MAX_WIDTH];
+/// The bits of one number for each row, and one vector of padding.
+pub(in crate::sim) type MoveColumn = [u32; MOVE_ROWS + MAX_WIDTH];
 
-/// The bits of an outcome. It hit a wall, rather than lay on one; and it dies of that.
+/// A bit of an outcome: the particle hit a wall, rather than lay on one.
 pub(in crate::sim) const IS_IMPACT: u32 = 1 << 8;
+/// A bit of an outcome: the particle dies of the contact.
 pub(in crate::sim) const IS_FATAL: u32 = 1 << 9;
-/// The bits below them count its contacts.
+/// The low bits of an outcome count the particle's contacts.
 pub(super) const CONTACTS: u32 = 0xff;
 
 #[derive(Zeroable)]
 #[repr(align(64))]
 pub(in crate::sim) struct Moves {
-    pub from: [Plane; 2],
-    /// These two start as they would be without walls.
-    pub position: [Plane; 2],
-    pub velocity: [Plane; 2],
-    /// The z of those two, which walls leave alone.
-    pub depth: [Plane; 2],
+    pub from: [MoveColumn; 2],
+    /// The position and the velocity start as they would be without walls.
+    pub position: [MoveColumn; 2],
+    pub velocity: [MoveColumn; 2],
+    /// The z of the position and of the velocity, which walls leave alone.
+    pub depth: [MoveColumn; 2],
     /// What this step's forces added to the velocity.
-    pub gain: [Plane; 2],
-    pub outcome: Plane,
-    /// Only where the [`Mover`] says so.
-    pub floor: Plane,
+    pub gain: [MoveColumn; 2],
+    pub outcome: MoveColumn,
+    /// Each move's floor. Written only with [`MoveRules::has_own_floors`].
+    pub floor: MoveColumn,
     /// The moves that may meet a wall.
     pub near: Paths,
 }
@@ -39,10 +40,10 @@ pub(in crate::sim) struct Moves {
 /// A dense list of moves, or of what is left of them.
 #[derive(Zeroable)]
 pub(in crate::sim) struct Paths {
-    /// In the [`Moves`].
-    pub row: Plane,
-    pub from: [Plane; 2],
-    pub to: [Plane; 2],
+    /// Each path's row in the [`Moves`].
+    pub row: MoveColumn,
+    pub from: [MoveColumn; 2],
+    pub to: [MoveColumn; 2],
     pub count: usize,
 }
 
@@ -72,10 +73,10 @@ pub(crate) fn set_point([x, y]: &mut [impl AsMut<[u32]>; 2], row: usize, point: 
 
 /// What is the same for all moves of a run.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Mover {
-    /// What starts above it does not slide below it.
+pub(in crate::sim) struct MoveRules {
+    /// A particle that starts above this height does not slide below it.
     pub floor: Option<f32>,
-    /// Each move has its own height for that.
+    /// The height comes from [`Moves::floor`] instead.
     pub has_own_floors: bool,
     pub dies_on_contact: bool,
 }

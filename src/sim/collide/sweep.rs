@@ -11,13 +11,13 @@ use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
 use crate::math::pair::Pair;
 
 const LONGEST_LEG: f32 = 2.0 * OVERLAP;
-/// The share of the way to the tiles that a leg outside them goes.
+/// A leg that starts outside the stored tiles goes this share of the way to them.
 const APPROACH: f32 = 0.9;
 /// The square of a length must stay finite.
 const MOST_SQUARE_LENGTH: f32 = 1e36;
 /// The rounding of coordinates within a tile.
 const LOCAL_ROUNDING: f32 = 1e-5;
-/// What has not found its way by then is in a corner.
+/// A particle that still hits a wall after this many slides is in a corner, and stops.
 const MOST_SLIDES: usize = 3;
 
 /// The next part of a vector of moves.
@@ -62,8 +62,8 @@ impl WallGrid {
         Leg { end: Pair::select(l, goes_on, from + step.times(share), to), may_hit, goes_on }
     }
 
-    /// For the `active` lanes of one leg. Of the walls that a point is already touching, the deepest is met: on a
-    /// straight chain that is the segment under it, and not the round end of the next.
+    /// The first hit of each `active` lane within one leg. Among the walls that a point already touches, the deepest is
+    /// taken. On a straight chain that is the segment under the point, and not the round end of the next one.
     #[inline(always)]
     pub(super) fn first_hit<L: Lanes>(&self, l: L, from: Pair<L>, to: Pair<L>, active: L::Mask) -> Hit<L> {
         let zero = l.real(0.0);
@@ -146,7 +146,8 @@ impl WallGrid {
             let normal = Vec2::from(hit.outward).normalize_or_zero();
             at = hit.point.into();
             to = at + (to - at).reject_from_normalized(normal) * (1.0 - grip);
-            // Rounding would walk it through a thin wall in the end. From deeper down, the solver eases it out.
+            // Lift the particle out of the skin, or rounding would slowly walk it through a thin wall. If it is deeper
+            // than that, the solver eases it out.
             if (SUNK..MARGIN).contains(&hit.depth) {
                 to += normal * hit.depth;
             }

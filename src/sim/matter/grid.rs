@@ -6,18 +6,19 @@ use std::sync::atomic::{AtomicI32, AtomicU32};
 
 use glam::Vec2;
 
-use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, ROWS, SPEED, State, vector};
-use crate::math::lanes::{Lanes, MAX_WIDTH};
+use super::state::{COLUMNS_PER_LENGTH, KEYS_PER_ROW, LENGTH, ROW_SHIFT, ROWS, SPEED, State, vector};
+use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::pair::Pair;
 
 /// From one row of cells to the next. Rows a power of two apart would fight over the same cache sets.
 const STRIDE: usize = ROWS + 48;
-/// A cell has its count under the two parts of its mean velocity, which are in px/s from the middle of their range.
+/// A cell's word holds, from the lowest bit up: its count of particles, and the x and the y of their mean velocity.
 const COUNT_BITS: u32 = 4;
 const MOST_COUNTED: u32 = (1 << COUNT_BITS) - 1;
 const VELOCITY_BITS: u32 = 14;
+/// Added to each part of the velocity, in px/s, so that it is stored as a positive number.
 const AT_REST: f32 = (1 << (VELOCITY_BITS - 1)) as f32;
-/// A cell holds so many particles at rest.
+/// A cell holds this many particles at rest.
 const FULL: f32 = 4.0;
 
 /// A vector of cells.
@@ -32,17 +33,17 @@ pub(in crate::sim) struct MatterGrid {
     cells: Box<[AtomicU32]>,
     /// What hot particles have given each cell in this step, in degrees.
     heat: Box<[AtomicI32]>,
-    /// No matter is below the first or above the second, in pixels.
+    /// All matter lies between these two heights, in pixels.
     heights: [f32; 2],
 }
 
 /// The cell of a particle with this key.
 pub(super) fn cell_of(key: u32) -> u32 {
-    (key >> ROW_SHIFT) * STRIDE as u32 + (key & ((1 << ROW_SHIFT) - 1)) / COLUMNS_PER_LENGTH
+    (key >> ROW_SHIFT) * STRIDE as u32 + (key & (KEYS_PER_ROW - 1)) / COLUMNS_PER_LENGTH
 }
 
 impl MatterGrid {
-    /// Only the pages that matter comes to take memory.
+    /// Only the pages that matter reaches take memory.
     pub(super) fn new() -> Self {
         let count = ROWS * STRIDE;
         Self { cells: bytemuck::zeroed_slice_box(count), heat: bytemuck::zeroed_slice_box(count), heights: [0.0; 2] }
@@ -55,7 +56,8 @@ impl MatterGrid {
         }
     }
 
-    pub(super) fn span(&mut self, sorted_keys: &[u32]) {
+    /// Notes the heights between which all matter lies.
+    pub(super) fn set_heights(&mut self, sorted_keys: &[u32]) {
         let bottom_of = |key: u32| ((key >> ROW_SHIFT) as f32 - (ROWS / 2) as f32) * LENGTH;
         self.heights = [bottom_of(sorted_keys[0]), bottom_of(sorted_keys[sorted_keys.len() - 1]) + LENGTH];
     }
@@ -105,15 +107,17 @@ impl MatterGrid {
         }
         let fullness = l.min(l.to_real(words & MOST_COUNTED), l.real(FULL)) * (1.0 / FULL);
         let vx = l.to_real((words >> COUNT_BITS) & ((1 << VELOCITY_BITS) - 1)) - AT_REST;
-        Some(Cells { fullness, velocity: Pair::new(vx, l.to_real(words >> (COUNT_BITS + VELOCITY_BITS)) - AT_REST) })
+        let vy = l.to_real(words >> (COUNT_BITS + VELOCITY_BITS)) - AT_REST;
+        Some(Cells { fullness, velocity: Pair::new(vx, vy) })
     }
 
-    /// Gives so many `degrees` to any matter at each of the `present` lanes' points.
+    /// Gives this many `degrees` to any matter at each of the `present` lanes' points.
     #[inline(always)]
     pub fn give_heat<L: Lanes>(&self, l: L, at: Pair<L>, present: L::Mask, degrees: i32) {
         let (is_level, cells) = self.locate(l, at);
         let cells = l.spill(cells);
-        for cell in crate::math::lanes::set_bits(l.bits(is_level & present)).map(|lane| cells[lane] as usize) {
+        for lane in set_bits(l.bits(is_level & present)) {
+            let cell = cells[lane] as usize;
             if self.cells.get(cell).is_some_and(|word| word.load(Relaxed) != 0) {
                 self.heat[cell].fetch_add(degrees, Relaxed);
             }

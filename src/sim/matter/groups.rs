@@ -38,7 +38,7 @@ impl Blocks {
         Self { rows, rows_each: wanted.max(rows.div_ceil(MAX_BLOCKS)).next_power_of_two() }
     }
 
-    /// How many of the shortest blocks each one stands for.
+    /// Into how many blocks each one would be cut with the greatest number of workers.
     pub fn parts(self) -> usize {
         self.rows_each / Self::of(self.rows, MAX_SHARES).rows_each
     }
@@ -69,8 +69,9 @@ struct Lists<T> {
     movers: T,
     /// The bucket of each of the movers.
     destinations: T,
-    /// The movers again, by bucket; and where each bucket of the block's band starts among those.
+    /// The movers again, sorted by bucket.
     grouped: T,
+    /// Where each bucket of the block's band starts in `grouped`.
     starts: T,
 }
 
@@ -84,7 +85,7 @@ impl<T> Lists<T> {
 #[derive(Clone, Copy, Default)]
 struct Summary {
     stayers: u32,
-    /// The band: the buckets from the first that any mover goes to, up to and without `end`.
+    /// The band is `first..end`: the range of the buckets that any mover goes to.
     first: u16,
     end: u16,
 }
@@ -92,7 +93,7 @@ struct Summary {
 /// What all blocks know while they are grouped.
 struct BucketBounds {
     blocks: Blocks,
-    /// The least key of each bucket, and one more.
+    /// The least key of each bucket, and then the end of the last bucket.
     cuts: [u32; MAX_BLOCKS + 1],
     /// The members so far. Relaxed: sums do not depend on order, and the end of the phase publishes them.
     sizes: [AtomicU32; MAX_BLOCKS],
@@ -102,7 +103,7 @@ pub(super) struct Groups {
     bounds: BucketBounds,
     lists: Table<LIST_COLUMNS>,
     summaries: [Summary; MAX_BLOCKS],
-    /// The first sorted row of each bucket, and one more.
+    /// The first sorted row of each bucket, and then the end of the last bucket.
     first_rows: [u32; MAX_BLOCKS + 1],
 }
 

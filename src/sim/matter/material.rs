@@ -8,22 +8,25 @@ use crate::world::condition::Condition;
 use crate::world::material::Form;
 use crate::world::materials::Materials;
 
-/// What has set has these in place of its own: it holds back what flows over it, and keeps that from creeping in.
+/// A particle that has set has this viscosity in place of its own, so that it slows what flows over it.
 const SET_VISCOSITY: f32 = 0.3;
+/// It also has this near pressure, which keeps a liquid from creeping into it.
 const SET_NEAR_PRESSURE: f32 = 0.002;
 
-/// One for each material, and one for each that has set. The low bits of a condition, and of a tag, choose among them.
-pub(super) const SORTS: usize = 2 * MAX_MATERIALS;
+/// Each material has two slots: one for loose particles and one for those that have set. The low bits of a condition,
+/// and of a tag, are the slot.
+pub(super) const MATERIAL_SLOTS: usize = 2 * MAX_MATERIALS;
 
-/// Four numbers for each sort.
-pub(super) struct PropertyRows([Vec4; SORTS]);
+/// Four numbers for each slot.
+pub(super) struct PropertyRows([Vec4; MATERIAL_SLOTS]);
 
 impl PropertyRows {
-    /// Of the vector of particles from this `row` on.
+    /// The four numbers for the vector of particles at `row`. Most vectors are of one material, which needs only one
+    /// look-up.
     #[inline(always)]
     pub fn of<L: Lanes>(&self, l: L, tags: &[u32], row: usize) -> [L::Real; 4] {
         let tags = &tags[row..row + L::WIDTH];
-        let is_other = l.has_bits(l.load(tags) ^ l.word(tags[0]), SORTS as u32 - 1);
+        let is_other = l.has_bits(l.load(tags) ^ l.word(tags[0]), MATERIAL_SLOTS as u32 - 1);
         if l.bits(is_other) == 0 {
             let first = self.at(tags[0]);
             return [l.real(first.x), l.real(first.y), l.real(first.z), l.real(first.w)];
@@ -37,12 +40,13 @@ impl PropertyRows {
 
     #[inline(always)]
     pub fn at(&self, tag: u32) -> Vec4 {
-        self.0[tag as usize % SORTS]
+        self.0[tag as usize % MATERIAL_SLOTS]
     }
 }
 
 pub(in crate::sim) struct Properties {
-    /// The viscosity, the cohesion, the near pressure, and what scales all three forces: light liquids would boil.
+    /// The viscosity, the cohesion, the near pressure, and a factor on all three forces, without which light liquids
+    /// would be unstable.
     pub(super) of_pressure: PropertyRows,
     /// The inverse of the density, the drag, the friction and the adhesion.
     pub(super) of_motion: PropertyRows,
@@ -52,17 +56,21 @@ pub(in crate::sim) struct Properties {
 
 impl Properties {
     pub fn new(materials: &Materials) -> Self {
-        let keys = |sort: usize| &materials.get(MaterialId((sort % MAX_MATERIALS) as u8)).keys;
-        let of_pressure = |sort| match keys(sort) {
-            _ if sort as u32 & Condition::IS_SET != 0 => Vec4::new(SET_VISCOSITY, 0.0, SET_NEAR_PRESSURE, 1.0),
-            keys => Vec4::new(keys.viscosity, keys.cohesion, keys.near_pressure, keys.density.min(1.0)),
+        let keys = |slot: usize| &materials.get(MaterialId((slot % MAX_MATERIALS) as u8)).keys;
+        let of_pressure = |slot: usize| {
+            let keys = keys(slot);
+            if slot as u32 & Condition::IS_SET != 0 {
+                Vec4::new(SET_VISCOSITY, 0.0, SET_NEAR_PRESSURE, 1.0)
+            } else {
+                Vec4::new(keys.viscosity, keys.cohesion, keys.near_pressure, keys.density.min(1.0))
+            }
         };
-        let of_motion = |sort| {
-            let keys = keys(sort);
+        let of_motion = |slot| {
+            let keys = keys(slot);
             Vec4::new(1.0 / keys.density, keys.drag, keys.friction, keys.adhesion)
         };
-        let of_contact = |sort| {
-            let keys = keys(sort);
+        let of_contact = |slot| {
+            let keys = keys(slot);
             Vec4::new(keys.grip, keys.wall_drag, keys.density, f32::from(keys.form == Form::Liquid))
         };
         Self {
@@ -72,7 +80,7 @@ impl Properties {
         }
     }
 
-    /// The share of a blast's speed that particles in these `conditions` take.
+    /// The share of a blast's speed that particles in these `conditions` take: `√min(1 / density, 1)`.
     #[inline(always)]
     pub fn share_of_blast<L: Lanes>(&self, l: L, conditions: L::Word) -> L::Real {
         let [inverse_density, ..] = self.of_motion.of(l, &l.spill(conditions), 0);

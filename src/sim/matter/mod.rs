@@ -2,7 +2,7 @@
 //!
 //! Matter lies in the list as ordinary runs. Before they are packed, a step loads them into the [`Solver`] and takes
 //! eight sub-steps of three phases: `sort` by cell, `pressure` from the neighbours' density, and `motion`. Where they are
-//! needed, it then fills the `grid` that other particles meet, and exchanges `heat`. It finds `room` for the births, and
+//! needed, it then fills the `grid` that other particles meet, and exchanges `heat`. It finds `sites` for the births, and
 //! reads everything back from [`Solver::solved`].
 //!
 //! Neighbours are summed in the sorted order, and a distant one adds exactly zero. So the sums are the same at
@@ -16,7 +16,7 @@ mod motion;
 mod neighbours;
 mod pressure;
 mod reaction;
-mod room;
+mod sites;
 mod sort;
 mod state;
 mod support;
@@ -28,15 +28,15 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(super) use self::grid::MatterGrid;
 use self::groups::{Blocks, Grouper, Groups};
 pub(super) use self::heat::HEAT_COLUMNS;
-use self::heat::{HeatInputs, WARMTH_COLUMNS, Warmth};
+use self::heat::{HeatInputs, THERMAL_COLUMNS, ThermalState};
 pub(super) use self::material::Properties;
 use self::pressure::{PRESSURE_COLUMNS, Pressures};
-pub(super) use self::reaction::Sequel;
-use self::room::{BIRTH_COLUMNS, Room, Surroundings};
-pub(super) use self::room::{Birth, BirthRows, Placer, Sites};
+pub(super) use self::reaction::ReactionOutcome;
+use self::sites::{BIRTH_COLUMNS, Obstacles, SiteMap};
+pub(super) use self::sites::{Birth, BirthRows, Placer, Sites};
 use self::sort::SORT_COLUMNS;
 use self::state::{BEYOND_ALL_KEYS, LENGTH, PADDING, SPEED, State};
-pub(super) use self::state::{STATE_COLUMNS, Setting, SolverInput};
+pub(super) use self::state::{STATE_COLUMNS, SolverContext, SolverInput};
 use super::executor::{Cost, Executor};
 use super::plan::{MatterWork, Shortfall};
 use super::table::{Allocator, RowsMut, Table};
@@ -45,17 +45,17 @@ use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::{SimdLevel, with_lanes};
 use crate::world::materials::Materials;
 
-/// What a survivor costs in the mean phase of a sub-step. It counts twice, since workers are woken only once for all
-/// of those phases.
+/// What a survivor costs in an average phase of a sub-step. It is doubled, because workers are woken only once for all
+/// those phases, so more of them are worth waking.
 const SURVIVOR_COST: Cost = Cost::of_nanoseconds(2 * 13);
 const BIRTH_COST: Cost = Cost::of_nanoseconds(400);
 const BIRTHS_PER_BLOCK: usize = 32;
 
-/// Nothing in it lasts from one step to the next. Each method is one phase.
+/// The working memory of matter's phases. No value in it lasts from one step to the next. Each method is one phase.
 pub(super) struct Solver {
     /// How this step's particles are cut up.
     blocks: Blocks,
-    /// A sub-step sorts the first into the second, and moves that back into the first.
+    /// A sub-step sorts `moved` into `sorted`, and then moves `sorted` back into `moved`.
     moved: Table<STATE_COLUMNS>,
     sorted: Table<STATE_COLUMNS>,
     pressures: Table<PRESSURE_COLUMNS>,
@@ -63,13 +63,14 @@ pub(super) struct Solver {
     groups: Groups,
     sort_scratch: Table<SORT_COLUMNS>,
     births: Table<BIRTH_COLUMNS>,
-    room: Room,
-    /// In the list's order: what heat starts from, and in the end what has come of it.
+    site_map: SiteMap,
+    /// In the list's order: first the input of the phases of heat, and at the end of the step their result.
     listed_heat: Table<HEAT_COLUMNS>,
-    warmth: Table<WARMTH_COLUMNS>,
+    thermal: Table<THERMAL_COLUMNS>,
     sorted_heat: Table<HEAT_COLUMNS>,
-    /// Made when other particles first touch matter. So many rows of `filled_cells` say what it holds.
+    /// Made when other particles first touch matter. The blocks are the rows of `filled_cells` that are in use.
     grid: Option<(MatterGrid, Blocks)>,
+    /// The cell of each particle when the grid was last filled, so that only those cells need to be cleared.
     filled_cells: Table<1>,
 }
 
@@ -84,9 +85,9 @@ impl Solver {
             groups: Groups::new(rows, allocate)?,
             sort_scratch: Table::new(rows, allocate)?,
             births: Table::new(rows, allocate)?,
-            room: Room::new(),
+            site_map: SiteMap::new(),
             listed_heat: Table::new(rows, allocate)?,
-            warmth: Table::new(rows, allocate)?,
+            thermal: Table::new(rows, allocate)?,
             sorted_heat: Table::new(rows, allocate)?,
             grid: None,
             filled_cells: Table::new(rows, allocate)?,
@@ -128,7 +129,8 @@ impl Solver {
     }
 
     pub fn sort_by_cell(&mut self, simd: SimdLevel, executor: &mut impl Executor) {
-        let (buckets, from) = (self.groups.close(), self.moved.read());
+        let buckets = self.groups.close();
+        let from = self.moved.read();
         let windows = self.sorted.write().split(buckets.ranges());
         let scratch = self.sort_scratch.write().split(buckets.ranges());
         executor.run_stretches(windows.zip(scratch).enumerate(), self.blocks.parts(), |(bucket, (to, scratch))| {
@@ -136,18 +138,25 @@ impl Solver {
         });
     }
 
-    pub fn find_pressures(&mut self, simd: SimdLevel, setting: Setting<'_>, executor: &mut impl Executor) {
-        let (state, count) = (State::of(self.sorted.read().columns()), self.blocks.rows);
+    pub fn find_pressures(&mut self, simd: SimdLevel, context: SolverContext<'_>, executor: &mut impl Executor) {
+        let state = State::of(self.sorted.read().columns());
+        let count = self.blocks.rows;
         executor.run_stretches(self.blocks.split(self.pressures.write()), self.blocks.parts(), |(block, to)| {
-            find_pressures(simd, state, count, block, setting, to);
+            find_pressures(simd, state, count, block, context, to);
         });
     }
 
     /// Moves the particles, and groups them for the next sort or, if this sub-step `is_last`, for the list's order.
-    pub fn apply_forces(&mut self, simd: SimdLevel, setting: Setting<'_>, is_last: bool, executor: &mut impl Executor) {
+    pub fn apply_forces(
+        &mut self,
+        simd: SimdLevel,
+        context: SolverContext<'_>,
+        is_last: bool,
+        executor: &mut impl Executor,
+    ) {
         let state = State::of(self.sorted.read().columns());
         let forces =
-            Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, setting };
+            Forces { simd, state, pressures: self.pressures.read().columns(), count: self.blocks.rows, context };
         self.groups.cut_at_blocks(self.blocks, state.key);
         let blocks = self.blocks.split(self.moved.write()).zip(self.groups.groupers());
         executor.run_stretches(blocks, self.blocks.parts(), |((block, to), grouper)| {
@@ -168,7 +177,7 @@ impl Solver {
         executor.run_stretches(filled.ranges(), filled.parts(), |block| grid.clear(&cells[block]));
         *filled = self.blocks;
         let state = State::of(self.sorted.read().columns());
-        grid.span(&state.key[..filled.rows]);
+        grid.set_heights(&state.key[..filled.rows]);
         executor.run_stretches(filled.split(self.filled_cells.write()), filled.parts(), |(block, cells)| {
             let [cells] = cells.columns();
             grid.fill(&state, block, cells);
@@ -183,7 +192,7 @@ impl Solver {
 
     /// The two phases of heat. Between them, a step that `checks_support` finds what is cut off, on one thread.
     pub fn exchange_heat(&mut self, job: HeatJob<'_>, executor: &mut impl Executor) {
-        let HeatJob { simd, setting, materials, has_grid, checks_support } = job;
+        let HeatJob { simd, context, materials, has_grid, checks_support } = job;
         let [heat, conditions, ..] = self.listed_heat.read().columns();
         let inputs = HeatInputs {
             state: State::of(self.sorted.read().columns()),
@@ -191,29 +200,30 @@ impl Solver {
             count: self.blocks.rows,
             heat,
             conditions,
-            setting,
+            context,
             materials,
-            grid: self.grid.as_ref().filter(|_| has_grid).map(|(grid, _)| grid),
+            grid: if has_grid { self.grid.as_ref().map(|(grid, _)| grid) } else { None },
             checks_support,
         };
         let any_is_set = AtomicBool::new(false);
-        executor.run_stretches(self.blocks.split(self.warmth.write()), self.blocks.parts(), |(block, to)| {
-            if inputs.find_warmth(block, Warmth::of(to.columns())) {
+        executor.run_stretches(self.blocks.split(self.thermal.write()), self.blocks.parts(), |(block, to)| {
+            if inputs.find_thermal_state(block, ThermalState::of(to.columns())) {
                 any_is_set.store(true, Relaxed);
             }
         });
         if checks_support && any_is_set.into_inner() {
-            support::join(&inputs.state, &mut Warmth::of(self.warmth.write().columns()).parent[..inputs.count]);
+            support::join(&inputs.state, &mut ThermalState::of(self.thermal.write().columns()).parent[..inputs.count]);
         }
-        let warmth = Warmth::of(self.warmth.read().columns());
+        let thermal = ThermalState::of(self.thermal.read().columns());
         executor.run_stretches(self.blocks.split(self.sorted_heat.write()), self.blocks.parts(), |(block, to)| {
-            exchange_heat(simd, &inputs, &warmth, block, to);
+            exchange_heat(simd, &inputs, &thermal, block, to);
         });
     }
 
     /// Puts the positions and velocities back in the list's order, in place of the sorted ones, and any heat too.
     pub fn restore_list_order(&mut self, has_heat: bool, executor: &mut impl Executor) {
-        let (buckets, from) = (self.groups.close(), State::of(self.moved.read().columns()));
+        let buckets = self.groups.close();
+        let from = State::of(self.moved.read().columns());
         let heat = self.sorted_heat.read().columns();
         let blocks = self.blocks.split(self.sorted.write()).zip(self.blocks.split(self.listed_heat.write()));
         executor.run_stretches(blocks.enumerate(), self.blocks.parts(), |(bucket, ((block, to), (_, to_heat)))| {
@@ -226,28 +236,28 @@ impl Solver {
         });
     }
 
-    /// Has `launch` say where each block of `count` births wants to be, and looks at the sites there. The result
-    /// gives those out, which must be done in order.
+    /// Calls `launch` for each block of the `count` births, to say where they want to be and to survey the sites there.
+    /// The returned placer then gives out the sites, in order.
     pub fn survey_births<'a>(
         &'a mut self,
         count: usize,
-        setting: Setting<'a>,
+        context: SolverContext<'a>,
         executor: &mut impl Executor,
         launch: impl Fn(Range<usize>, BirthRows<'_>, &Sites<'_>) + Sync,
     ) -> Placer<'a> {
         let keys = &State::of(self.sorted.read().columns()).key[..self.blocks.rows];
-        let surroundings = Surroundings { keys, matter: State::of(self.moved.read().columns()), setting };
-        let (sites, ledger) = self.room.open(surroundings);
+        let obstacles = Obstacles { keys, matter: State::of(self.moved.read().columns()), context };
+        let (sites, log) = self.site_map.open(obstacles);
         let blocks = (0..count).step_by(BIRTHS_PER_BLOCK).map(|first| first..count.min(first + BIRTHS_PER_BLOCK));
         executor.run(blocks.clone().zip(self.births.write().split(blocks)), |(block, rows)| {
             launch(block, BirthRows::of(rows.columns()), &sites);
         });
-        Placer::new(sites, ledger, BirthRows::of(self.births.write().columns()))
+        Placer::new(sites, log, BirthRows::of(self.births.write().columns()))
     }
 
     /// The last step's births that found no room.
     pub fn shortfalls(&self) -> &[Shortfall] {
-        self.room.shortfalls()
+        self.site_map.shortfalls()
     }
 
     pub fn solved(&self) -> Solved<'_> {
@@ -263,7 +273,7 @@ impl Solver {
 /// How one step exchanges heat.
 pub(super) struct HeatJob<'a> {
     pub simd: SimdLevel,
-    pub setting: Setting<'a>,
+    pub context: SolverContext<'a>,
     pub materials: &'a Materials,
     /// Whether this step has filled the grid.
     pub has_grid: bool,
@@ -292,20 +302,20 @@ fn find_pressures(
     state: State<&[u32]>,
     count: usize,
     block: Range<usize>,
-    setting: Setting<'_>,
+    context: SolverContext<'_>,
     to: RowsMut<'_, PRESSURE_COLUMNS>,
 ) {
-    with_lanes!(simd, l => pressure::find(l, state, count, block, setting, to.columns()));
+    with_lanes!(simd, l => pressure::find(l, state, count, block, context, to.columns()));
 }
 
 fn exchange_heat(
     simd: SimdLevel,
     inputs: &HeatInputs<'_>,
-    warmth: &Warmth<&[u32]>,
+    thermal: &ThermalState<&[u32]>,
     block: Range<usize>,
     to: RowsMut<'_, HEAT_COLUMNS>,
 ) {
-    with_lanes!(simd, l => inputs.exchange(l, warmth, block, to.columns()));
+    with_lanes!(simd, l => inputs.exchange(l, thermal, block, to.columns()));
 }
 
 /// What a sub-step's last phase reads.
@@ -314,13 +324,13 @@ struct Forces<'a> {
     state: State<&'a [u32]>,
     pressures: [&'a [u32]; PRESSURE_COLUMNS],
     count: usize,
-    setting: Setting<'a>,
+    context: SolverContext<'a>,
 }
 
 impl Forces<'_> {
     fn apply(&self, block: Range<usize>, to: &mut State<&mut [u32]>) {
-        let Self { simd, state, pressures, count, setting } = *self;
-        with_lanes!(simd, l => motion::advance(l, state, pressures, count, block, setting, to));
+        let Self { simd, state, pressures, count, context } = *self;
+        with_lanes!(simd, l => motion::advance(l, state, pressures, count, block, context, to));
     }
 }
 
@@ -341,13 +351,13 @@ impl Solved<'_> {
         [position, [l.load_reals(vx, index) * SPEED, l.load_reals(vy, index) * SPEED]]
     }
 
-    /// In a step with heat: the three columns of that, and the bits of each one's [`Sequel`].
+    /// Only in a step with heat: the heat, the condition and the lift, and then the bits of each [`ReactionOutcome`].
     #[inline(always)]
     pub fn heat<L: Lanes>(&self, l: L, index: usize) -> ([L::Word; 3], L::Word) {
-        let [heat, conditions, lifts, sequels] = self.heat;
+        let [heat, conditions, lifts, outcomes] = self.heat;
         (
             [l.load_words(heat, index), l.load_words(conditions, index), l.load_words(lifts, index)],
-            l.load_words(sequels, index),
+            l.load_words(outcomes, index),
         )
     }
 

@@ -1,17 +1,17 @@
-//! Finds the particles that may be within a length of a vector of sorted ones: a stretch in each of three rows.
+//! Finds the candidates for neighbours of a vector of sorted particles. They are three stretches of the sorted order:
+//! one from the row of cells below, one from the same row, and one from the row above.
 
 use std::ops::Range;
 
-use super::state::{COLUMNS_PER_LENGTH, ROW_SHIFT};
+use super::state::{COLUMNS_PER_LENGTH, KEYS_PER_ROW};
 use crate::math::lanes::Lanes;
 
-const ROW: u32 = 1 << ROW_SHIFT;
-
-/// Goes through vectors in order, so each end of each stretch only moves forwards.
+/// Vectors must be asked for in order, so that each end of each stretch only moves forwards.
 pub(super) struct Neighbours<'a> {
-    /// With the padding.
+    /// The sorted keys, with the padding after them.
     keys: &'a [u32],
     count: usize,
+    /// The start and the end of each of the three stretches.
     cursors: [usize; 6],
 }
 
@@ -19,7 +19,7 @@ pub(super) struct Neighbours<'a> {
 #[inline(always)]
 fn limits(first: u32, last: u32) -> [u32; 6] {
     let (start, end) = (first - COLUMNS_PER_LENGTH, last + COLUMNS_PER_LENGTH + 1);
-    [start - ROW, end - ROW, start, end, start + ROW, end + ROW]
+    [start - KEYS_PER_ROW, end - KEYS_PER_ROW, start, end, start + KEYS_PER_ROW, end + KEYS_PER_ROW]
 }
 
 impl<'a> Neighbours<'a> {
@@ -31,7 +31,7 @@ impl<'a> Neighbours<'a> {
         Self { keys, count, cursors: [below, below, level, level, above, above] }
     }
 
-    /// In order, and with no particle twice.
+    /// The stretches for the vector at `row`. They are in order, and do not overlap.
     #[inline(always)]
     pub fn of<L: Lanes>(&mut self, l: L, row: usize) -> [Range<usize>; 3] {
         let limits = limits(self.keys[row], self.keys[(row + L::WIDTH).min(self.count) - 1]);

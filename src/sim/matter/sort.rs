@@ -57,7 +57,8 @@ pub(super) fn sort_bucket(
     }
 
     // The sorted keys' own column holds the digits until the end.
-    let (keys, digits) = (from[0], &mut *to[0]);
+    let keys = from[0];
+    let digits = &mut *to[0];
     gather_keys(order, keys, digits);
     let cells = CellNumbering::of(digits);
     let bits = cells.count.next_power_of_two().ilog2();
@@ -111,11 +112,12 @@ fn gather(order: &[u32], [a, b, c]: &[&[u32]; 3], [to_a, to_b, to_c]: &mut [&mut
     const { assert!(STATE_COLUMNS.is_multiple_of(3)) };
     let (b, c) = (&b[..a.len()], &c[..a.len()]);
     for (((&row, to_a), to_b), to_c) in order.iter().zip(&mut **to_a).zip(&mut **to_b).zip(&mut **to_c) {
-        (*to_a, *to_b, *to_c) = (a[row as usize], b[row as usize], c[row as usize]);
+        let row = row as usize;
+        (*to_a, *to_b, *to_c) = (a[row], b[row], c[row]);
     }
 }
 
-/// Writes four columns of each member at its place in the list. `to` starts at the place `first`.
+/// Writes four columns of each member at its index in the list. Row 0 of `to` is the index `first`.
 pub(super) fn restore_list_order(
     members: Members<'_>,
     tags: &[u32],

@@ -1,8 +1,8 @@
 //! The rules by which recordings of formats 1 and 2 replay. They are wrong, and must never change.
 //!
 //! Only a recording bakes an effect for an earlier [`Edition`]. Each difference is a function here, which the present
-//! code calls where the two part ways; `walls` has the old contacts whole. The one difference that is not in a step is
-//! in `Image::mask_for`.
+//! code asks where the old behaviour differs. `walls` has the whole of the old contact code. The only difference
+//! outside a step is in `Image::mask_for`.
 
 pub(super) mod walls;
 

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 
 use crate::math::STEP_SECONDS;
 use crate::sim::collide::grid::{OVERLAP, SLACK, TILE, WallGrid};
-use crate::sim::collide::moves::{IS_FATAL, IS_IMPACT, Mover, Moves, point_at, set_point};
+use crate::sim::collide::moves::{IS_FATAL, IS_IMPACT, MoveRules, Moves, point_at, set_point};
 use crate::sim::collide::segment::Segment;
 use crate::world::EXTENT;
 
@@ -26,15 +26,15 @@ struct Hit {
 }
 
 /// Stands in for `Contacts::resolve`.
-pub(in crate::sim) fn resolve(grid: &WallGrid, mover: Mover, moves: &mut Moves) {
+pub(in crate::sim) fn resolve(grid: &WallGrid, rules: MoveRules, moves: &mut Moves) {
     for path in 0..std::mem::take(&mut moves.near.count) {
-        collide(grid, mover, moves.near.row[path] as usize, point_at(&moves.near.to, path), moves);
+        collide(grid, rules, moves.near.row[path] as usize, point_at(&moves.near.to, path), moves);
     }
 }
 
-fn collide(grid: &WallGrid, mover: Mover, row: usize, to: Vec2, moves: &mut Moves) {
+fn collide(grid: &WallGrid, rules: MoveRules, row: usize, to: Vec2, moves: &mut Moves) {
     let from = point_at(&moves.from, row);
-    let floor = mover.floor.filter(|&floor| from.y >= floor).unwrap_or(f32::MIN);
+    let floor = rules.floor.filter(|&floor| from.y >= floor).unwrap_or(f32::MIN);
     let gain = point_at(&moves.gain, row).as_dvec2();
     let mut velocity = point_at(&moves.velocity, row).as_dvec2();
     let mut at = from.as_dvec2();
@@ -55,7 +55,7 @@ fn collide(grid: &WallGrid, mover: Mover, row: usize, to: Vec2, moves: &mut Move
         let approach = (-velocity.dot(normal)).max(0.0);
         let pressing = (-gain.dot(normal)).max(0.0);
         let lands = (hit.time > 0.0 && last_normal.is_none()) || approach - pressing > REST_SPEED;
-        let is_fatal = mover.dies_on_contact || segment.surface.absorb;
+        let is_fatal = rules.dies_on_contact || segment.surface.absorb;
         if is_fatal {
             moves.outcome[row] |= IS_IMPACT | IS_FATAL;
         } else if lands {

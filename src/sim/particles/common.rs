@@ -31,16 +31,17 @@ pub(super) fn move_chunk<'a, L: Lanes, const HAS_FIELDS: bool>(
                 row += L::WIDTH;
             }
         }
-        Input::Births(orders) => {
+        Input::Births(requests) => {
             while !items.is_empty() {
-                let count = births.fill::<false>(&plan.orders[orders.clone()], items.clone());
+                let count = births.fill::<false>(&plan.requests[requests.clone()], items.clone());
                 let mut row = 0;
                 while row < count {
-                    let (mut particles, part, has_life) = births.launch::<L, false>(l, context, row);
+                    let (mut particles, step_fraction, has_life) = births.launch::<L, false>(l, context, row);
                     let present = l.first(count - row);
                     launch::count_unborn(l, context, &particles, present & !has_life, output);
                     let born = present & has_life;
-                    let keep = travel::advance::<L, HAS_FIELDS>(l, context, &mut particles, born, Some(part), output);
+                    let keep =
+                        travel::advance::<L, HAS_FIELDS>(l, context, &mut particles, born, Some(step_fraction), output);
                     packer.push(l, &particles, keep, run.extras);
                     row += L::WIDTH;
                 }
@@ -51,7 +52,7 @@ pub(super) fn move_chunk<'a, L: Lanes, const HAS_FIELDS: bool>(
     packer
 }
 
-/// [`move_chunk`], for survivors that hold these columns, and their records.
+/// [`move_chunk`] for survivors with the `held` columns, which also copies their records.
 #[inline(always)]
 pub(super) fn move_recorded_survivors<'a, L: Lanes>(
     l: L,
@@ -75,7 +76,7 @@ pub(super) fn move_recorded_survivors<'a, L: Lanes>(
     packer
 }
 
-/// The first half of a step among walls, for survivors that hold these columns and are in no field.
+/// The first half of a step among walls, for survivors with the `held` columns that are in no field.
 #[inline(always)]
 pub(super) fn fly_survivors<L: Lanes>(l: L, chunk: &Chunk<'_>, held: Extras, grid: &WallGrid, walls: &mut WallPass) {
     let Chunk { passive, context, ref task, .. } = *chunk;

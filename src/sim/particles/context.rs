@@ -13,7 +13,7 @@ use crate::math::triple::Triple;
 use crate::sim::bodies::BodySpace;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::matter::{MatterGrid, Solved};
-use crate::sim::plan::{Kick, Plan, Run, Task};
+use crate::sim::plan::{Blast, Plan, Run, Task};
 use crate::sim::record::{Record, RecordId};
 use crate::sim::table::Columns;
 use crate::world::ForceField;
@@ -29,7 +29,7 @@ pub(in crate::sim) struct Inputs<'a> {
     pub records: &'a [Record],
     /// In a step with matter, once the solver has run.
     pub solved: Option<Solved<'a>>,
-    /// These two are as the step leaves them, if it has any that particles could meet.
+    /// The matter and the bodies as they are at the end of the step, if there are any that particles could meet.
     pub grid: Option<&'a MatterGrid>,
     pub bodies: Option<&'a BodySpace>,
 }
@@ -53,8 +53,8 @@ pub(super) struct Context<'a> {
     pub damping: Option<f32>,
     pub live_counts: &'a [AtomicU32],
     pub records: &'a [Record],
-    /// These three are what its ordinary particles meet in this step.
-    pub kicks: &'a [Kick],
+    /// The blasts, the matter and the bodies that the run's particles can meet in this step.
+    pub blasts: &'a [Blast],
     pub grid: Option<&'a MatterGrid>,
     pub bodies: Option<&'a BodySpace>,
 }
@@ -66,6 +66,7 @@ impl<'a> Context<'a> {
         let moves = plan.moving && emitter.beam.is_none() && !run.is_ribbon;
         // A warm-up takes place before the present, and so perhaps before the first step.
         let noise_age = plan.age.wrapping_add(run.kind.warm_up_steps.into());
+        let has_uniform_drag = emitter.drag.is_fixed() && emitter.drag_curve.is_one();
         Self {
             run,
             emitter,
@@ -77,17 +78,17 @@ impl<'a> Context<'a> {
             }),
             walls: plan.walls_for(run),
             fields: &plan.fields,
-            damping: (emitter.drag.is_fixed() && emitter.drag_curve.is_one())
-                .then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
+            damping: has_uniform_drag.then(|| decay(Scalar, emitter.drag.min * STEP_SECONDS)),
             live_counts,
             records,
-            kicks: if moves { &plan.kicks } else { &[] },
-            grid: grid.filter(|_| moves && emitter.feels_matter()),
-            bodies: bodies.filter(|_| moves && emitter.collide != Collide::None),
+            blasts: if moves { &plan.blasts } else { &[] },
+            grid: if moves && emitter.feels_matter() { grid } else { None },
+            bodies: if moves && emitter.collide != Collide::None { bodies } else { None },
         }
     }
 
-    /// The height of the emitter's `floor` for particles with these `records`. It goes with a start that has one.
+    /// The height of the emitter's `floor` for particles with these `records`. In a game, the floor moves with each
+    /// start.
     #[inline(always)]
     pub fn height_of<L: Lanes>(&self, l: L, floor: &Floor, records: L::Word) -> L::Real {
         if !self.run.extras.record {
@@ -107,7 +108,7 @@ impl<'a> Context<'a> {
         Triple::new(l.load_reals(&x, 0), l.load_reals(&y, 0), l.load_reals(&z, 0))
     }
 
-    /// A lane past the last particle may name no record.
+    /// One `number` from each lane's record. A lane past the last particle may name no record, and gets zero.
     #[inline(never)]
     fn look_up(&self, records: &[u32], number: &dyn Fn(&Record) -> f32) -> [f32; MAX_WIDTH] {
         let mut numbers = [0.0; MAX_WIDTH];
@@ -120,7 +121,7 @@ impl<'a> Context<'a> {
     /// Whether anything but walls, fields and its own forces can happen to its particles.
     pub fn has_meetings(&self) -> bool {
         let may_land = self.walls.is_some() || self.emitter.floor.as_ref().is_some_and(|floor| !floor.kill);
-        !self.kicks.is_empty()
+        !self.blasts.is_empty()
             || self.grid.is_some()
             || self.bodies.is_some()
             || (self.emitter.becomes.is_some() && may_land)

@@ -14,6 +14,9 @@ use crate::math::triple::Triple;
 use crate::sim::plan::Plan;
 use crate::world::{FieldKind, ForceField};
 
+/// An orbit's `twist` is the angle that this much radius adds. In pixels.
+const TWIST_RADIUS: f32 = 100.0;
+
 /// How the particles of a vector differ in one step from what their emitter's numbers say.
 pub(super) struct Modifiers<L: Lanes> {
     pub aim: Transform<L>,
@@ -22,20 +25,23 @@ pub(super) struct Modifiers<L: Lanes> {
     pub drag: L::Real,
     pub gravity: L::Real,
     pub seek: L::Real,
-    /// What its orbit and its path add to its place. The forces of the birthplace act where it would be without.
+    /// The offset that a particle's orbit and path add to its position. The forces around the birthplace act on the
+    /// position without this offset.
     pub off_centre: Triple<L>,
 }
 
 impl<L: Lanes> Modifiers<L> {
-    /// Without `FULL` there are none.
+    /// Without `FULL`, no modifier has any effect.
     #[inline(always)]
     pub fn new<const FULL: bool>(l: L, context: &Context<'_>, particles: &Particles<L>) -> Self {
-        let (mut aim, mut curves) = (Transform::identity(l), [l.real(1.0); 4]);
+        let mut aim = Transform::identity(l);
+        let mut curves = [l.real(1.0); 4];
         if FULL && context.run.extras.aim {
             aim = Transform::new(l, particles.rare.angle, particles.rare.scale);
         }
         if FULL && let Some(motion) = &context.run.kind.motion {
             let life = l.max(l.count_to_real(particles.life()), l.real(1.0));
+            // The curves are read at the middle of the step.
             curves = motion.at(l, (l.count_to_real(particles.age()) + 0.5) / life);
         }
         let [speed, drag, gravity, seek] = curves;
@@ -73,7 +79,8 @@ pub(super) fn acceleration<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
 ) -> Triple<L> {
     let emitter = context.emitter;
     // The effect's own forces are worked out as it was designed, and then turned and scaled.
-    let (is_aimed, shrink) = (FULL && context.run.extras.aim, l.real(1.0) / aim.scale);
+    let is_aimed = FULL && context.run.extras.aim;
+    let shrink = l.real(1.0) / aim.scale;
     let mut sum = Triple::splat(l, context.gravity);
     if FULL {
         sum = sum.times(*gravity);
@@ -84,7 +91,8 @@ pub(super) fn acceleration<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
             from_birthplace = from_birthplace - *off_centre;
         }
         if is_aimed {
-            (from_birthplace, sum) = (aim.turn_back(from_birthplace).times(shrink), aim.turn_back(sum));
+            from_birthplace = aim.turn_back(from_birthplace).times(shrink);
+            sum = aim.turn_back(sum);
         }
         if emitter.has_pulls() {
             let outward = from_birthplace.unit(l);
@@ -114,13 +122,16 @@ pub(super) fn acceleration<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     if let Some(force) = &context.force {
         sum = sum + attraction(l, force, particles.position);
     }
-    for (field, wind) in if HAS_FIELDS { context.fields } else { &[] } {
-        add_field(l, field, *wind, particles.position, &mut sum);
+    if HAS_FIELDS {
+        for (field, wind) in context.fields {
+            add_field(l, field, *wind, particles.position, &mut sum);
+        }
     }
     sum
 }
 
-/// Like walls, fields are endless in z. Within a pixel of the centre, all but wind fade to zero.
+/// A field falls off linearly: `strength · (1 − distance / radius)`. Like walls, fields are endless in z. Within a
+/// pixel of the centre, all but wind fade to zero.
 #[inline(always)]
 fn add_field<L: Lanes>(l: L, field: &ForceField, wind: glam::Vec2, position: Triple<L>, sum: &mut Triple<L>) {
     let (x, y) = (position.x - field.at.x, position.y - field.at.y);
@@ -137,10 +148,12 @@ fn add_field<L: Lanes>(l: L, field: &ForceField, wind: glam::Vec2, position: Tri
         FieldKind::Attract => (-x * scale, -y * scale),
         FieldKind::Vortex => (-y * scale, x * scale),
     };
-    (sum.x, sum.y) = (l.select(inside, sum.x + along_x, sum.x), l.select(inside, sum.y + along_y, sum.y));
+    sum.x = l.select(inside, sum.x + along_x, sum.x);
+    sum.y = l.select(inside, sum.y + along_y, sum.y);
 }
 
-/// Scales `offset` to a length of 1 close by and 1/2 at `radius`. Within a pixel it fades to zero.
+/// A softened inverse-square law, `r² / (d² + r²)`, with r the `radius` and d the length of the `offset`. It is also
+/// divided by `√(d² + 1)`, which turns the offset into a direction that fades to zero within a pixel.
 #[inline(always)]
 fn falloff<L: Lanes>(l: L, offset: Triple<L>, radius: f32) -> L::Real {
     let square = offset.dot(offset);
@@ -153,6 +166,7 @@ fn attraction<L: Lanes>(l: L, attractor: &Attractor, position: Triple<L>) -> Tri
     toward.times(falloff(l, toward, attractor.radius) * attractor.strength)
 }
 
+/// A push around the vortex's axis and a pull towards it, both with the same [`falloff`] as an attractor.
 #[inline(always)]
 fn whirl<L: Lanes>(l: L, vortex: &Vortex, position: Triple<L>) -> Triple<L> {
     let axis = Triple::splat(l, vortex.axis).unit(l);
@@ -162,12 +176,13 @@ fn whirl<L: Lanes>(l: L, vortex: &Vortex, position: Triple<L>) -> Triple<L> {
     axis.cross(outward).times(scale * vortex.strength) - outward.times(scale * vortex.pull)
 }
 
-/// The circle that each particle of a vector has drawn.
+/// The orbit of each particle of a vector, from its random numbers.
 pub(super) struct Circles<L: Lanes> {
     radius: L::Real,
     growth_per_step: L::Real,
     turns: L::Real,
     turns_per_step: L::Real,
+    /// The cosine and the sine.
     tilt: (f32, f32),
 }
 
@@ -180,8 +195,8 @@ impl<L: Lanes> Circles<L> {
             Some(end) => end.draw(l, identity, Draw::OrbitEndRadius),
             None => radius,
         };
-        let mut turns =
-            (orbit.angle.draw(l, identity, Draw::OrbitAngle) + radius * (orbit.twist / 100.0)) * TURNS_PER_DEGREE;
+        let mut turns = (orbit.angle.draw(l, identity, Draw::OrbitAngle) + radius * (orbit.twist / TWIST_RADIUS))
+            * TURNS_PER_DEGREE;
         if orbit.arms > 1 {
             let arms = orbit.arms as f32;
             turns = turns + l.floor(random::unit(l, identity, Draw::OrbitArm) * arms) * (1.0 / arms);
@@ -195,7 +210,7 @@ impl<L: Lanes> Circles<L> {
         }
     }
 
-    /// The place on the circle, from its centre, at an age in steps.
+    /// The place on the orbit, from its centre, at an age in steps.
     #[inline(always)]
     pub fn at(&self, l: L, age: L::Real) -> Triple<L> {
         let radius = self.radius + self.growth_per_step * age;

@@ -1,13 +1,13 @@
-//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a rare shape, a
-//! ribbon or a `meeting`. Among walls it also takes births, and all that is in a field.
+//! The kernel with every feature, for the runs that use a rare one: an aim, a target, a curve of motion, a rare shape,
+//! a ribbon or a `meeting`. Among walls, it also moves births and the particles that are in a field.
 //!
-//! A ribbon's run is elsewhere in the list than its particles, and perhaps another worker's. So it takes their step a
-//! second time, from the same input, and keeps the segments instead.
+//! A ribbon's run is elsewhere in the list than its particles, and may belong to another worker. So the ribbon takes
+//! the particles' step a second time, from the same input, and keeps the segments instead of the particles.
 
 use super::chunk::Chunk;
 use super::context::Context;
 use super::launch::{self, BLOCK};
-use super::meeting::{self, Met};
+use super::meeting::{self, Encounters};
 use super::vector::{Packer, Particles};
 use super::walls::WallPass;
 use super::{beams, trails, travel};
@@ -28,43 +28,44 @@ pub(super) fn is_needed_apart_from_records(run: &Run, context: &Context<'_>) -> 
 }
 
 /// A vector of a chunk's particles, before their step.
-struct Starters<L: Lanes> {
+struct StepStart<L: Lanes> {
     particles: Particles<L>,
     present: L::Mask,
-    /// Of newborns: the part of the step that each has left, and the lanes that drew no life.
-    part: Option<L::Real>,
+    /// For newborns, the fraction of the step that each has left.
+    step_fraction: Option<L::Real>,
+    /// The lanes of births that drew no life.
     unborn: L::Mask,
-    met: Option<Met<L>>,
+    encounters: Option<Encounters<L>>,
 }
 
-impl<L: Lanes> Starters<L> {
-    /// Vectors must be asked for in order, by their first `row` within the chunk. Some take their step more than once, and
-    /// only the time that `counts` pushes bodies.
+impl<L: Lanes> StepStart<L> {
+    /// Vectors must be asked for in order, by their first `row` within the chunk. A vector may take its step more than
+    /// once, so only one of those times `pushes_bodies`.
     #[inline(always)]
-    fn at(l: L, chunk: &mut Chunk<'_>, row: usize, counts: bool) -> Self {
+    fn at(l: L, chunk: &mut Chunk<'_>, row: usize, pushes_bodies: bool) -> Self {
         let Chunk { plan, passive, context, ref task, ref mut births, .. } = *chunk;
         let item = task.items.start + row;
         let present = l.first(task.items.end - item);
         match &task.input {
             Input::Survivors(held) => {
                 let mut particles = Particles::load_all(l, passive, item, *held, context.run.anchor_drifts);
-                let mut met = None;
+                let mut encounters = None;
                 if context.has_meetings() {
-                    met = Some(meeting::meet(l, context, &mut particles, present, counts));
+                    encounters = Some(meeting::meet(l, context, &mut particles, present, pushes_bodies));
                 }
-                Self { particles, present, part: None, unborn: l.mask(false), met }
+                Self { particles, present, step_fraction: None, unborn: l.mask(false), encounters }
             }
-            Input::Births(orders) => {
+            Input::Births(requests) => {
                 if row.is_multiple_of(BLOCK) {
-                    births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end);
+                    births.fill::<true>(&plan.requests[requests.clone()], item..task.items.end);
                 }
-                let (particles, part, has_life) = births.launch::<L, true>(l, context, row % BLOCK);
+                let (particles, step_fraction, has_life) = births.launch::<L, true>(l, context, row % BLOCK);
                 Self {
                     particles,
                     present: present & has_life,
-                    part: Some(part),
+                    step_fraction: Some(step_fraction),
                     unborn: present & !has_life,
-                    met: None,
+                    encounters: None,
                 }
             }
         }
@@ -75,15 +76,15 @@ impl<L: Lanes> Starters<L> {
 #[inline(always)]
 pub(super) fn fly_chunk<L: Lanes>(l: L, chunk: &mut Chunk<'_>, grid: &WallGrid, walls: &mut WallPass) {
     for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
-        let Starters { mut particles, present, part, .. } = Starters::at(l, chunk, row, false);
-        if part.is_some() {
+        let StepStart { mut particles, present, step_fraction, .. } = StepStart::at(l, chunk, row, false);
+        if step_fraction.is_some() {
             chunk.births.keep_sides(l, grid, row % BLOCK, present, &mut particles.position);
         }
-        walls.fly::<L, true>(l, (chunk.context, grid), row, particles, present, part);
+        walls.fly::<L, true>(l, (chunk.context, grid), row, particles, present, step_fraction);
     }
 }
 
-/// With `walls`, it is the second half.
+/// A chunk's whole step or, with `walls`, the second half of a step among them.
 #[inline(always)]
 pub(super) fn move_chunk<'a, L: Lanes>(
     l: L,
@@ -96,14 +97,14 @@ pub(super) fn move_chunk<'a, L: Lanes>(
     if let Input::Survivors(held) = chunk.task.input
         && chunk.is_of_segments()
     {
-        trails::age(l, passive, chunk.task.items, [held, run.extras], plan.moving.into(), &mut packer);
+        trails::age(l, passive, chunk.task.items, held, run.extras, plan.moving.into(), &mut packer);
         return packer;
     }
 
     for row in (0..chunk.task.items.len()).step_by(L::WIDTH) {
-        let Starters { mut particles, mut present, part, unborn, met } =
-            Starters::at(l, &mut chunk, row, !run.is_ribbon);
-        if part.is_some() && !run.is_ribbon {
+        let StepStart { mut particles, mut present, step_fraction, unborn, encounters } =
+            StepStart::at(l, &mut chunk, row, !run.is_ribbon);
+        if step_fraction.is_some() && !run.is_ribbon {
             launch::count_unborn(l, context, &particles, unborn, chunk.output);
         }
         if plan.moving {
@@ -115,16 +116,16 @@ pub(super) fn move_chunk<'a, L: Lanes>(
             }
             let from = particles.position;
             let old_velocity = particles.velocity;
-            let mut fate = travel::travel::<L, true, true>(l, context, &mut particles, present, part, stopped);
+            let mut fate = travel::travel::<L, true, true>(l, context, &mut particles, present, step_fraction, stopped);
             if context.has_meetings() {
                 let output = if run.is_ribbon { None } else { Some(&mut *chunk.output) };
-                meeting::conclude(l, context, &mut particles, (from, met), &mut fate, output);
+                meeting::conclude(l, context, &mut particles, from, encounters, &mut fate, output);
             }
             let alive = fate.inside(l, context, &particles) & !fate.expired;
             if let Some(trail) = &context.emitter.trail {
-                let growth = trails::follow(l, &mut particles, (from, old_velocity), fate.landed);
+                let growth = trails::follow(l, &mut particles, from, old_velocity, fate.landed);
                 if run.is_ribbon {
-                    let (segments, made) = growth.segments(l, (context, trail), &particles, [present, alive]);
+                    let (segments, made) = growth.segments(l, context, trail, &particles, present, alive);
                     packer.push_segments(l, &segments, made, run.extras);
                 }
             } else if run.is_ribbon

@@ -1,4 +1,4 @@
-//! Births. Orders of any size are laid side by side first, so that even single births fill vectors.
+//! Births. Requests of any size are first laid side by side, so that even single births fill whole vectors.
 
 use std::ops::Range;
 
@@ -17,13 +17,13 @@ use crate::math::transform::Transform;
 use crate::math::triple::Triple;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::collide::moves::{point_at, set_point};
-use crate::sim::column::FOR_EVER;
-use crate::sim::plan::{Order, Output};
+use crate::sim::column::{FOR_EVER, LIFE_SHIFT};
+use crate::sim::plan::{BirthRequest, Output};
 
 /// Births laid out at a time: few enough to stay in the first-level cache.
 pub(super) const BLOCK: usize = 256;
 
-/// What the next births take from their orders. Its alignment also aligns the stack frame that holds it,
+/// What the next births take from their requests. Its alignment also aligns the stack frame that holds it,
 /// and so the kernel's spilled registers.
 #[repr(align(64))]
 pub(super) struct BirthBlock {
@@ -39,15 +39,17 @@ pub(super) struct BirthBlock {
     target: [[f32; BLOCK]; 3],
     keeps_its_side: [u32; BLOCK],
     floor: [f32; BLOCK],
-    /// Its number among all of its emitter's births, and the size of its burst, or 0.
+    /// Its number among all of its emitter's births.
     birth_number: [u32; BLOCK],
+    /// The size of its burst, or 0 if it is not part of one.
     burst: [u32; BLOCK],
     record: [u32; BLOCK],
 }
 
 impl BirthBlock {
     pub fn new() -> Self {
-        let (words, reals) = ([0; BLOCK], [0.0; BLOCK]);
+        let words = [0; BLOCK];
+        let reals = [0.0; BLOCK];
         Self {
             stream: words,
             number: words,
@@ -67,21 +69,22 @@ impl BirthBlock {
         }
     }
 
-    /// Lays out the first of `births`, which are numbered through `orders`, and returns how many.
+    /// Lays out the first of `births`, which are numbered through `requests`, and returns how many.
     #[inline(always)]
-    pub fn fill<const FULL: bool>(&mut self, orders: &[Order], births: Range<usize>) -> usize {
+    pub fn fill<const FULL: bool>(&mut self, requests: &[BirthRequest], births: Range<usize>) -> usize {
         let count = births.len().min(BLOCK);
         let mut filled = 0;
-        for order in &orders[orders.partition_point(|order| order.start as usize <= births.start) - 1..] {
-            let skipped = (births.start + filled) as u32 - order.start;
-            let rows = filled..count.min(filled + (order.count - skipped) as usize);
-            let pose = &order.pose;
+        let first_request = requests.partition_point(|request| request.start as usize <= births.start) - 1;
+        for request in &requests[first_request..] {
+            let skipped = (births.start + filled) as u32 - request.start;
+            let rows = filled..count.min(filled + (request.count - skipped) as usize);
+            let pose = &request.pose;
             for (row, index) in rows.clone().zip(skipped..) {
-                let time = (order.time + order.spacing * index as f32).min(1.0);
-                self.stream[row] = order.stream.0;
-                self.number[row] = order.first.wrapping_add(index);
+                let time = (request.time + request.spacing * index as f32).min(1.0);
+                self.stream[row] = request.stream.0;
+                self.number[row] = request.first.wrapping_add(index);
                 self.time[row] = time;
-                self.owner[row] = order.owner;
+                self.owner[row] = request.owner;
                 self.floor[row] = pose.floor;
                 self.tint[row] = u32::from_le_bytes(pose.tint.0);
                 for axis in 0..3 {
@@ -91,17 +94,21 @@ impl BirthBlock {
             }
             if FULL {
                 for (row, index) in rows.clone().zip(skipped..) {
-                    self.birth_number[row] = order.born_before.wrapping_add(index);
+                    self.birth_number[row] = request.born_before.wrapping_add(index);
                 }
-                self.burst[rows.clone()].fill(order.burst.unwrap_or(0));
+                self.burst[rows.clone()].fill(request.burst.unwrap_or(0));
                 self.record[rows.clone()].fill(pose.record.0.into());
                 self.angle[rows.clone()].fill(pose.angle);
                 self.scale[rows.clone()].fill(pose.scale);
                 self.keeps_its_side[rows.clone()].fill(pose.keeps_its_side.into());
-                (0..3).for_each(|axis| self.target[axis][rows.clone()].fill(pose.target[axis]));
+                for axis in 0..3 {
+                    self.target[axis][rows.clone()].fill(pose.target[axis]);
+                }
             }
-            if let Some(wrap) = order.wrap {
-                self.number[rows.clone()].iter_mut().for_each(|number| *number %= wrap);
+            if let Some(wrap) = request.wrap {
+                for number in &mut self.number[rows.clone()] {
+                    *number %= wrap;
+                }
             }
             filled = rows.end;
             if filled == count {
@@ -111,7 +118,7 @@ impl BirthBlock {
         count
     }
 
-    /// One vector of newborns from `row` on, the part of the step that each has left, and the lanes
+    /// One vector of newborns from `row` on, the fraction of the step that each has left, and the lanes
     /// that drew a life.
     #[inline(always)]
     pub fn launch<L: Lanes, const FULL: bool>(
@@ -129,7 +136,8 @@ impl BirthBlock {
         let life = l.clamp(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), 1.0, FOR_EVER as f32);
 
         let birthplace = triple(l, &self.place, row);
-        let (mut offset, mut tint) = (Triple::splat(l, emitter.offset), l.load_words(&self.tint, row));
+        let mut offset = Triple::splat(l, emitter.offset);
+        let mut tint = l.load_words(&self.tint, row);
         let kind = &context.run.kind;
         let mut samples = Samples::random(l, emitter, identity);
         if FULL && kind.counts_its_births() {
@@ -139,15 +147,19 @@ impl BirthBlock {
         let mut in_shape = shape::point_in::<L, FULL>(l, kind, identity, &samples, &mut tint);
         let speed = emitter.speed.draw(l, identity, Draw::Speed);
         let mut thrown = shape::heading(l, emitter, identity, &samples, in_shape).times(speed);
-        let (mut aim, mut rare) = (Transform::identity(l), Rare::new(l, thrown));
+        let mut aim = Transform::identity(l);
+        let mut rare = Rare::new(l, thrown);
         if FULL && context.run.extras.birth {
             rare.birth_number = l.load_words(&self.birth_number, row);
             rare.fan = samples.fan;
         }
         if FULL && context.run.extras.aim {
-            (rare.angle, rare.scale) = (l.load_reals(&self.angle, row), l.load_reals(&self.scale, row));
+            rare.angle = l.load_reals(&self.angle, row);
+            rare.scale = l.load_reals(&self.scale, row);
             aim = Transform::new(l, rare.angle, rare.scale);
-            (offset, in_shape, thrown) = (aim.apply(offset), aim.apply(in_shape), aim.apply(thrown));
+            offset = aim.apply(offset);
+            in_shape = aim.apply(in_shape);
+            thrown = aim.apply(thrown);
         }
         if FULL && context.run.extras.record {
             rare.record = l.load_words(&self.record, row);
@@ -161,7 +173,7 @@ impl BirthBlock {
         let mut particles = Particles {
             position: birthplace + offset + in_shape,
             velocity,
-            clock: l.real_to_count(life) << 16,
+            clock: l.real_to_count(life) << LIFE_SHIFT,
             identity,
             anchor: if context.run.anchor_drifts { velocity } else { birthplace },
             owner: l.load_words(&self.owner, row),
@@ -182,10 +194,12 @@ impl BirthBlock {
         let floor = l.load_reals(&self.floor, row);
         let height = particles.position.y;
         particles.position.y = l.select(l.less(height, floor), floor + (floor - height), height);
-        (particles, l.real(1.0) - l.load_reals(&self.time, row), l.less(l.real(0.0), seconds))
+        let step_fraction = l.real(1.0) - l.load_reals(&self.time, row);
+        let has_life = l.less(l.real(0.0), seconds);
+        (particles, step_fraction, has_life)
     }
 
-    /// Brings those of the `present` newborns from `row` on that are children back to their parent's side of the walls.
+    /// For the vector of newborns at `row`: brings each child that is beyond a wall back to its parent's side.
     #[inline(always)]
     pub fn keep_sides<L: Lanes>(&self, l: L, grid: &WallGrid, row: usize, present: L::Mask, position: &mut Triple<L>) {
         let birthplace = triple(l, &self.place, row).xy();

@@ -21,14 +21,16 @@ use crate::math::pair::Pair;
 use crate::math::random::{self, Stream};
 use crate::math::transform::transformed;
 use crate::math::triple::{Triple, lane_of};
-use crate::sim::bodies::Carriage;
+use crate::sim::bodies::CarriedWalls;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::column::{Column, Extras, FOR_EVER};
-use crate::sim::lattice::strayed;
+use crate::sim::column::{Column, Extras, FOR_EVER, LIFE_SHIFT};
+use crate::sim::lattice::jittered;
 use crate::sim::matter::{
-    Birth, BirthRows, HEAT_COLUMNS, Placer, Properties, STATE_COLUMNS, Sequel, Sites, Solved, SolverInput,
+    Birth, BirthRows, HEAT_COLUMNS, Placer, Properties, ReactionOutcome, STATE_COLUMNS, Sites, Solved, SolverInput,
 };
-use crate::sim::plan::{Input, Order, Output, Plan, Pose, Run, Shortfall, Start, TriggerEvent, kicked};
+use crate::sim::plan::{
+    BirthRequest, Input, Output, Plan, Pose, Run, Shortfall, Start, TriggerEvent, velocity_from_blasts,
+};
 use crate::sim::record::RecordId;
 use crate::sim::table::Columns;
 use crate::world::condition::Condition;
@@ -36,6 +38,10 @@ use crate::world::condition::Condition;
 /// Pressure holds matter a little off a wall or a floor, so this near counts as touching one. In pixels.
 const TOUCHING: f32 = 3.0;
 const NO_FLOOR: f32 = -2.0 * EXTENT;
+/// The clock stops after this value, so that the age of a particle that lives for ever never reaches its life.
+const LAST_RUNNING_CLOCK: u32 = (FOR_EVER << LIFE_SHIFT) + FOR_EVER - 2;
+/// A burst that overflows its shape may search this many further sites for each of its births.
+const SPARE_SITES_PER_BIRTH: u32 = 2;
 
 /// The heat, the condition and the lift of a vector of survivors that hold these columns.
 #[inline(always)]
@@ -47,7 +53,7 @@ fn heat_of<L: Lanes>(l: L, plan: &Plan, run: &Run, passive: Columns<'_>, row: us
     [l.load(heat), l.load(conditions), l.load(lifts)]
 }
 
-/// A solid that is made `at_rest` has set.
+/// The heat, the condition and the lift of new matter. A solid that is made `at_rest` has already set.
 #[inline(always)]
 fn fresh_heat<L: Lanes>(l: L, plan: &Plan, run: &Run, at_rest: bool) -> [L::Word; 3] {
     let material = plan.materials.get(run.own_material());
@@ -58,19 +64,21 @@ fn fresh_heat<L: Lanes>(l: L, plan: &Plan, run: &Run, at_rest: bool) -> [L::Word
 /// Gives the solver the survivors with these `indices`. Its `columns` and its `heat` start at the first of them.
 pub(in crate::sim) fn load(
     inputs: &Inputs<'_>,
-    kickers: (&Properties, Option<Carriage>),
+    properties: &Properties,
+    carried_walls: Option<CarriedWalls>,
     indices: Range<usize>,
     mut columns: [&mut [u32]; STATE_COLUMNS],
     mut heat: [&mut [u32]; HEAT_COLUMNS],
 ) {
-    with_lanes!(inputs.simd, l => load_with(l, inputs, kickers, indices, &mut columns, &mut heat));
+    with_lanes!(inputs.simd, l => load_with(l, inputs, properties, carried_walls, indices, &mut columns, &mut heat));
 }
 
 #[inline(always)]
 fn load_with<L: Lanes>(
     l: L,
     inputs: &Inputs<'_>,
-    (properties, carriage): (&Properties, Option<Carriage>),
+    properties: &Properties,
+    carried_walls: Option<CarriedWalls>,
     indices: Range<usize>,
     columns: &mut [&mut [u32]; STATE_COLUMNS],
     [heats, conditions, ..]: &mut [&mut [u32]; HEAT_COLUMNS],
@@ -89,18 +97,20 @@ fn load_with<L: Lanes>(
             let mut pull = acceleration::<L, true, true>(l, &context, &particles, &modifiers).xy();
             let [heat, condition, lift] = heat_of(l, plan, run, passive, task.items.start + done, held);
             if plan.matter.has_heat {
+                // Buoyancy takes a share of the weight away.
                 pull = pull - Pair::splat(l, context.gravity.truncate()).times(l.as_real(lift));
                 heats[row..row + count].copy_from_slice(&l.spill(heat)[..count]);
                 conditions[row..row + count].copy_from_slice(&l.spill(condition)[..count]);
             }
             let position = particles.position.xy();
             let mut velocity = particles.velocity.xy();
-            if !plan.kicks.is_empty() {
-                velocity = velocity + kicked(l, &plan.kicks, position).times(properties.share_of_blast(l, condition));
+            if !plan.blasts.is_empty() {
+                velocity = velocity
+                    + velocity_from_blasts(l, &plan.blasts, position).times(properties.share_of_blast(l, condition));
                 velocity = capped(l, velocity);
             }
-            if let Some(carriage) = &carriage {
-                velocity = velocity + carriage.kick_at(l, position);
+            if let Some(carried_walls) = &carried_walls {
+                velocity = velocity + carried_walls.kick_at(l, position);
             }
             if plan.matter.has_heat {
                 velocity =
@@ -134,18 +144,18 @@ pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut row
     let plan = inputs.plan;
     let mut block = BirthBlock::new();
     for task in plan.matter_tasks().iter().filter_map(|task| task.part_of_matter(&indices)) {
-        let Input::Births(orders) = task.input else { continue };
+        let Input::Births(requests) = task.input else { continue };
         let context = Context::new(inputs, &plan.runs[task.run]);
-        let count = block.fill::<true>(&plan.orders[orders], task.items.clone());
+        let count = block.fill::<true>(&plan.requests[requests], task.items.clone());
         assert_eq!(count, task.items.len(), "the solver's blocks of births are short");
         for row in 0..count {
-            let (mut particle, part, has_life) = block.launch::<_, true>(Scalar, &context, row);
+            let (mut particle, step_fraction, has_life) = block.launch::<_, true>(Scalar, &context, row);
             if let Some(grid) = context.walls {
                 block.keep_sides(Scalar, grid, row, has_life, &mut particle.position);
             }
             let from = Vec2::new(particle.position.x, particle.position.y);
             let velocity = Vec2::new(particle.velocity.x, particle.velocity.y);
-            let wanted = from + velocity.clamp_length_max(MAX_SPEED) * (part * STEP_SECONDS);
+            let wanted = from + velocity.clamp_length_max(MAX_SPEED) * (step_fraction * STEP_SECONDS);
             let birth = has_life.then_some(Birth { wanted, from, identity: particle.identity });
             if let Some(birth) = birth {
                 sites.survey(birth);
@@ -159,38 +169,38 @@ pub(in crate::sim) fn launch(inputs: &Inputs<'_>, indices: Range<usize>, mut row
 pub(in crate::sim) fn place_births(inputs: &Inputs<'_>, placer: &mut Placer<'_>) {
     let plan = inputs.plan;
     for task in plan.matter_tasks() {
-        let Input::Births(orders) = &task.input else { continue };
+        let Input::Births(requests) = &task.input else { continue };
         let context = Context::new(inputs, &plan.runs[task.run]);
-        for order in &plan.orders[orders.clone()] {
-            let first = task.matter_index + order.start as usize;
-            let count = place_order(&context, order, first, placer);
+        for request in &plan.requests[requests.clone()] {
+            let first = task.matter_index + request.start as usize;
+            let count = place_request(&context, request, first, placer);
             // A drop that finds no room to stay in has simply ended.
             if count > 0 && !plan.runs[task.run].kind.is_deposit {
-                placer.note_shortfall(Shortfall { owner: order.owner, count });
+                placer.note_shortfall(Shortfall { owner: request.owner, count });
             }
         }
     }
 }
 
 /// Returns how many of its births found no room. A burst that overflows its shape spreads around the shape's centre.
-fn place_order(context: &Context<'_>, order: &Order, first: usize, placer: &mut Placer<'_>) -> u32 {
+fn place_request(context: &Context<'_>, request: &BirthRequest, first: usize, placer: &mut Placer<'_>) -> u32 {
     let emitter = context.emitter;
-    let centre = (order.pose.from + transformed(emitter.offset, order.pose.angle, order.pose.scale)).truncate();
-    let floor = emitter.floor.as_ref().map(|floor| context.height_of(Scalar, floor, order.pose.record.0.into()));
+    let centre = (request.pose.from + transformed(emitter.offset, request.pose.angle, request.pose.scale)).truncate();
+    let floor = emitter.floor.as_ref().map(|floor| context.height_of(Scalar, floor, request.pose.record.0.into()));
     let floor = floor.filter(|&floor| centre.y >= floor).unwrap_or(NO_FLOOR);
-    let spare_sites = if order.burst.is_some() { order.count.saturating_mul(2) } else { 0 };
-    let mut overflow = placer.sites.spiral(centre, spare_sites, order.stream.0);
+    let spare_sites = if request.burst.is_some() { request.count.saturating_mul(SPARE_SITES_PER_BIRTH) } else { 0 };
+    let mut overflow = placer.sites.spiral(centre, spare_sites, request.stream.0);
     let mut shortfall = 0;
-    for index in first..first + order.count as usize {
+    for index in first..first + request.count as usize {
         let Some(birth) = placer.birth(index) else { continue };
         let site = placer.take_near(birth, floor).or_else(|| placer.take_along(&mut overflow, floor));
-        placer.settle(index, site.map(|site| strayed(site, birth.identity)));
+        placer.settle(index, site.map(|site| jittered(site, birth.identity)));
         shortfall += u32::from(site.is_none());
     }
     shortfall
 }
 
-/// The kernel for matter, which takes the solver's word for where it has gone.
+/// The kernel for matter. It reads the positions and the velocities from the solver, and moves nothing itself.
 #[inline(always)]
 pub(super) fn move_chunk<'a, L: Lanes>(
     l: L,
@@ -204,20 +214,21 @@ pub(super) fn move_chunk<'a, L: Lanes>(
         let item = task.items.start + done;
         let index = task.matter_index + done;
         let present = l.first(task.items.end - item);
-        let mut heat =
-            fresh_heat(l, plan, context.run, context.emitter.speed == Span::ZERO && !context.run.kind.is_deposit);
+        let is_born_at_rest = context.emitter.speed == Span::ZERO && !context.run.kind.is_deposit;
+        let mut heat = fresh_heat(l, plan, context.run, is_born_at_rest);
         let (particles, alive) = match &task.input {
             Input::Survivors(held) => {
                 let particles = Particles::load_all(l, passive, item, *held, false);
-                let mut sequels = l.word(0);
+                let mut outcomes = l.word(0);
                 if plan.matter.has_heat {
-                    (heat, sequels) = solved.heat(l, index);
+                    (heat, outcomes) = solved.heat(l, index);
                 }
-                let motion = solved.survivors(l, index);
-                move_on(l, context, particles, present, (motion, sequels), cleared_below, output)
+                let [position, velocity] = solved.survivors(l, index);
+                let solver_output = SolverOutput { position, velocity, outcomes };
+                move_on(l, context, particles, present, solver_output, cleared_below, output)
             }
-            Input::Births(orders) => {
-                births.fill::<true>(&plan.orders[orders.clone()], item..task.items.end.min(item + L::WIDTH));
+            Input::Births(requests) => {
+                births.fill::<true>(&plan.requests[requests.clone()], item..task.items.end.min(item + L::WIDTH));
                 let (particles, ..) = births.launch::<_, true>(l, context, 0);
                 put_on_sites(l, context, particles, present, solved.sites(l, index), output)
             }
@@ -243,18 +254,18 @@ pub(super) fn copy_chunk<'a, L: Lanes>(l: L, chunk: &Chunk<'_>, mut packer: Pack
     packer
 }
 
-/// Starts the effects that the `sequels` of some `lanes` name.
+/// Starts the effects that the `outcomes` of some `lanes` name.
 #[inline(never)]
 fn start_changes(
     context: &Context<'_>,
     lanes: u32,
-    [x, y, sequels, keys, records]: &[[u32; MAX_WIDTH]; 5],
+    [x, y, outcomes, keys, records]: &[[u32; MAX_WIDTH]; 5],
     output: &mut Output,
 ) {
     for lane in set_bits(lanes) {
-        let Some(effect) = Sequel::effect_in(sequels[lane]) else { continue };
+        let Some(effect) = ReactionOutcome::effect_in(outcomes[lane]) else { continue };
         let pose = Pose::at(Vec2::new(f32::from_bits(x[lane]), f32::from_bits(y[lane])).extend(0.0));
-        let stream = Stream(keys[lane]).branch(sequels[lane]);
+        let stream = Stream(keys[lane]).branch(outcomes[lane]);
         let pose = Pose { keeps_its_side: true, record: RecordId::of_word(records[lane]), ..pose };
         output.push_change(TriggerEvent {
             parent: context.run.id,
@@ -274,6 +285,14 @@ fn point_of_no_return(emitter: &Emitter, height: f32) -> Option<f32> {
     (emitter.gravity().y + lift < 0.0 && !may_be_pulled_back).then_some(lowest)
 }
 
+/// What the solver has found for a vector of survivors.
+struct SolverOutput<L: Lanes> {
+    position: [L::Real; 2],
+    velocity: [L::Real; 2],
+    /// The bits of each one's [`ReactionOutcome`].
+    outcomes: L::Word,
+}
+
 /// Gives some survivors the places and velocities that the solver found for them, and returns those that live on.
 #[inline(always)]
 fn move_on<L: Lanes>(
@@ -281,7 +300,7 @@ fn move_on<L: Lanes>(
     context: &Context<'_>,
     mut particles: Particles<L>,
     present: L::Mask,
-    ([[x, y], [vx, vy]], sequels): ([[L::Real; 2]; 2], L::Word),
+    SolverOutput { position: [x, y], velocity: [vx, vy], outcomes }: SolverOutput<L>,
     cleared_below: Option<f32>,
     output: &mut Output,
 ) -> (Particles<L>, L::Mask) {
@@ -289,12 +308,11 @@ fn move_on<L: Lanes>(
     particles.position = Triple::new(x, y, l.real(0.0));
     particles.velocity = Triple::new(vx, vy, l.real(0.0));
 
-    // The age of what stays stops short of its life.
-    let is_oldest = l.word_less(l.word((FOR_EVER << 16) + FOR_EVER - 2), particles.clock);
+    let is_oldest = l.word_less(l.word(LAST_RUNNING_CLOCK), particles.clock);
     let older = l.wrapping_add(particles.clock, 1);
     particles.clock = l.as_word(l.select(is_oldest, l.as_real(particles.clock), l.as_real(older)));
-    let mut expired = !l.word_less(particles.age(), particles.life()) | l.has_bits(sequels, Sequel::IS_GONE);
-    let changing = l.bits(present & l.has_bits(sequels, Sequel::EFFECT_BITS));
+    let mut expired = !l.word_less(particles.age(), particles.life()) | l.has_bits(outcomes, ReactionOutcome::IS_GONE);
+    let changing = l.bits(present & l.has_bits(outcomes, ReactionOutcome::EFFECT_BITS));
     if changing != 0 {
         let keys = particles.identity ^ random::scramble(l, particles.clock);
         start_changes(
@@ -303,18 +321,22 @@ fn move_on<L: Lanes>(
             &[
                 l.spill(l.as_word(x)),
                 l.spill(l.as_word(y)),
-                l.spill(sequels),
+                l.spill(outcomes),
                 l.spill(keys),
                 l.spill(particles.rare.record),
             ],
             output,
         );
     }
-    if let Some(floor) = context.emitter.floor.as_ref().filter(|floor| floor.kill) {
+    if let Some(floor) = &context.emitter.floor
+        && floor.kill
+    {
         let level = context.height_of(l, floor, particles.rare.record);
         expired = expired | (!l.less(y, level) & l.less(y, level + TOUCHING));
     }
-    if let Some(grid) = context.walls.filter(|grid| grid.absorbs) {
+    if let Some(grid) = context.walls
+        && grid.absorbs
+    {
         let places = particles.position.spill(l);
         let mut absorbed = [0; MAX_WIDTH];
         for lane in set_bits(l.bits(present & grid.near(l, Pair::new(x, y), l.real(TOUCHING * TOUCHING)))) {
@@ -347,7 +369,7 @@ fn put_on_sites<L: Lanes>(
     output: &mut Output,
 ) -> (Particles<L>, L::Mask) {
     let zero = l.real(0.0);
-    // A deposit's velocity has only said where to look for room.
+    // A deposit starts at rest. Its velocity only said where to look for room.
     let velocity = if context.run.kind.is_deposit { Pair::new(zero, zero) } else { capped(l, particles.velocity.xy()) };
     particles.position = Triple::new(x, y, zero);
     particles.velocity = Triple::new(velocity.x, velocity.y, zero);

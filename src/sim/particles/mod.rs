@@ -73,7 +73,7 @@ impl<'a> Kernel<'a> {
     }
 }
 
-/// A floor and bounds go with each start.
+/// Whether a run's step does not depend on its records. A floor and bounds do, because they move with each start.
 fn is_common_but_for_records(run: &Run, context: &Context<'_>, inputs: &Inputs<'_>) -> bool {
     let is_placed = context.emitter.floor.is_some() || context.emitter.bounds.is_some();
     !is_placed && inputs.plan.fields.is_empty() && !full::is_needed_apart_from_records(run, context)

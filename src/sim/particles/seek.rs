@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::forces::Modifiers;
-use super::vector::Particles;
+use super::vector::{Particles, TINY};
 use super::walls;
 use crate::effect::parts::Seek;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
@@ -10,7 +10,17 @@ use crate::math::lanes::Lanes;
 use crate::math::random::Draw;
 use crate::math::triple::Triple;
 
-/// What seeking for so much `time` makes of a velocity.
+/// Added to the velocity in the target's direction, so that a particle at rest heads straight there. In px/s.
+const BIAS_TO_TARGET: f32 = 1e-6;
+/// Makes a particle that flies straight away from its target turn left.
+const BIAS_TO_LEFT: f32 = 1e-4;
+/// The greatest turn in a step, in turns.
+const HALF_TURN: f32 = 0.5;
+/// Added to the radius of arrival, so that rounding cannot make a straight flight miss a target of no size. In pixels.
+const ARRIVAL_MARGIN: f32 = 0.01;
+
+/// The `velocity` after seeking for a `time`. Its direction turns towards the target at a limited rate, and its speed
+/// blends towards the cruising speed: `speed + (cruise − speed) · weight²`. The weight is from the curve over life.
 #[inline(always)]
 pub(super) fn steer<L: Lanes>(
     l: L,
@@ -20,13 +30,13 @@ pub(super) fn steer<L: Lanes>(
     velocity: Triple<L>,
     time: L::Real,
 ) -> Triple<L> {
-    let (wanted, weight) =
-        ((particles.rare.target - particles.position + modifiers.off_centre).unit(l), modifiers.seek);
-    // The small terms send what is at rest straight there, and turn what flies straight away to its left.
-    let heading = (velocity + wanted.times(l.real(1e-6))).unit(l);
-    let (along, left) = (heading.dot(wanted), Triple::new(-heading.y, heading.x, l.real(0.0)));
-    let across = (wanted - heading.times(along) + left.times(l.real(1e-4))).unit(l);
-    let (cos, sin) = cos_sin(l, l.clamp(weight * time * (seek.turn * TURNS_PER_DEGREE), 0.0, 0.5));
+    let wanted = (particles.rare.target - particles.position + modifiers.off_centre).unit(l);
+    let weight = modifiers.seek;
+    let heading = (velocity + wanted.times(l.real(BIAS_TO_TARGET))).unit(l);
+    let along = heading.dot(wanted);
+    let left = Triple::new(-heading.y, heading.x, l.real(0.0));
+    let across = (wanted - heading.times(along) + left.times(l.real(BIAS_TO_LEFT))).unit(l);
+    let (cos, sin) = cos_sin(l, l.clamp(weight * time * (seek.turn * TURNS_PER_DEGREE), 0.0, HALF_TURN));
     let direction = Triple::select(l, l.less(along, cos), heading.times(cos) + across.times(sin), wanted);
 
     let cruise = seek.speed.draw(l, particles.identity, Draw::SeekSpeed) * modifiers.aim.scale;
@@ -39,9 +49,11 @@ pub(super) fn steer<L: Lanes>(
     )
 }
 
-/// Returns the lanes whose move `from` somewhere has come within the radius, and ends it where it was nearest.
+/// Returns the lanes whose move `from` a place has come within the target's radius, and ends each such move at its
+/// nearest point.
 ///
-/// It is the centre of an orbit that seeks, so what has gone along an `arc` of one also arrives when that does.
+/// In an orbit it is the centre that seeks. So a particle that has moved along an `arc` also arrives when its centre
+/// does.
 #[inline(always)]
 pub(super) fn arrive<L: Lanes>(
     l: L,
@@ -52,8 +64,7 @@ pub(super) fn arrive<L: Lanes>(
     from: Triple<L>,
     arc: Option<Triple<L>>,
 ) -> L::Mask {
-    // Rounding must not make a straight flight miss a target of no size.
-    let radius = modifiers.aim.scale * seek.radius + 0.01;
+    let radius = modifiers.aim.scale * seek.radius + ARRIVAL_MARGIN;
     let is_seeking = l.less(l.real(0.0), modifiers.seek);
     let target = particles.rare.target;
     let step = particles.position - from;
@@ -82,7 +93,7 @@ fn nearest_pass<L: Lanes>(
     target: Triple<L>,
     radius: L::Real,
 ) -> (Triple<L>, L::Mask) {
-    let nearest = from + step.times(l.clamp((target - from).dot(step) / (step.dot(step) + 1e-20), 0.0, 1.0));
+    let nearest = from + step.times(l.clamp((target - from).dot(step) / (step.dot(step) + TINY), 0.0, 1.0));
     let miss = target - nearest;
     (nearest, l.less(miss.dot(miss), radius * radius))
 }

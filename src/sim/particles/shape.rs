@@ -11,9 +11,12 @@ use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
 use crate::math::random::{self, Draw};
 use crate::math::triple::Triple;
 
-/// 2³² over the golden ratio, and over the plastic number. Multiples of them fill the words evenly, and apart from each other.
+/// 2³² over the golden ratio. Its multiples are a low-discrepancy sequence: they fill the range of a word evenly.
 const GOLDEN: u32 = 0x9e37_79b9;
+/// 2³² over the plastic number, which gives a second such sequence that is unrelated to the first.
 const PLASTIC: u32 = 0xc13f_a9a9;
+/// A float in `1..2` that is shifted left by this many bits has its fraction in the top bits of the word.
+const SIGN_AND_EXPONENT_BITS: u32 = 9;
 
 /// The numbers from 0 to 1 that place a birth in the shape and in the fan.
 pub(super) struct Samples<L: Lanes> {
@@ -21,7 +24,7 @@ pub(super) struct Samples<L: Lanes> {
     v: L::Real,
     w: L::Real,
     pub fan: L::Real,
-    /// Around a cone's axis, unless that is left to chance.
+    /// The angle around a cone's axis, in turns. `None` if it is random.
     roll: Option<L::Real>,
 }
 
@@ -41,7 +44,8 @@ impl<L: Lanes> Samples<L> {
         }
     }
 
-    /// For births of these `numbers`, in bursts of these sizes. Pieces each have their place, whatever their fan.
+    /// Replaces the random samples with even ones, for births with these `numbers` in `bursts` of these sizes. The
+    /// pieces of an image always get even places, even if their fan is random.
     #[inline(always)]
     pub fn space_evenly(&mut self, l: L, kind: &Kind, numbers: &[u32], bursts: &[u32]) {
         let lanes = even_samples(kind, numbers, bursts);
@@ -66,7 +70,8 @@ fn even_samples(kind: &Kind, numbers: &[u32], bursts: &[u32]) -> [[f32; MAX_WIDT
     for (lane, (&number, &count)) in numbers.iter().zip(bursts).enumerate() {
         let index = if count == 0 { number } else { number % count };
         let [golden, plastic] = [GOLDEN, PLASTIC].map(|step| random::to_unit(Scalar, index.wrapping_mul(step)));
-        // From end to end; round a loop; and in the middle of equal parts. A stream has no count, and fills its gaps.
+        // Three ways to space the births: `open` includes both ends, `closed` goes round a loop, and `centred` takes
+        // the middles of equal parts. A stream has no count, so it uses the low-discrepancy sequences.
         let (open, closed, centred) = match count {
             0 => (golden, golden, plastic),
             1 => (0.5, 0.0, 0.5),
@@ -120,7 +125,10 @@ pub(super) fn point_in<L: Lanes, const FULL: bool>(
     } else if let Some(shards) = &kind.shards {
         let size = shards.laid_over(emitter.extent);
         each_lane(l, samples.u, &|shard| (shards.centres[shard as usize % shards.centres.len()] * size).extend(0.0))
-    } else if let Some(track) = kind.track.as_ref().filter(|_| emitter.shape == Shape::Path && kind.follow.is_none()) {
+    } else if let Some(track) = &kind.track
+        && emitter.shape == Shape::Path
+        && kind.follow.is_none()
+    {
         each_lane(l, samples.u, &|share| track.at(share))
     } else {
         point_in_plain_shape(l, emitter, identity, samples)
@@ -160,10 +168,12 @@ fn tilted<L: Lanes>(point: Triple<L>, degrees: f32) -> Triple<L> {
     Triple::new(point.x, point.y * cos + point.z * sin, point.z * cos - point.y * sin)
 }
 
+/// Uniform over the shape's length, area or volume, by inverse transform sampling. In a disc, the radius goes as `√u`.
 #[inline(always)]
 fn point_in_plain_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, samples: &Samples<L>) -> Triple<L> {
     let Samples { u, v, w, .. } = *samples;
-    let (extent, radius) = (emitter.extent, emitter.radius);
+    let extent = emitter.extent;
+    let radius = emitter.radius;
     match emitter.shape {
         Shape::Point | Shape::Path | Shape::Pieces => Triple::splat(l, Vec3::ZERO),
         Shape::Line => Triple::splat(l, extent).times(u - 0.5),
@@ -174,7 +184,8 @@ fn point_in_plain_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, sa
             around(l, v, l.sqrt(u * (outer * outer - inner * inner) + inner * inner))
         }
         Shape::Sphere => {
-            // The greater of a uniform number and another's root is distributed as a cube root.
+            // A ball needs a radius that goes as a cube root. The greater of a uniform number and the square root of
+            // another has that distribution.
             let distance = l.max(l.sqrt(w), random::unit(l, identity, Draw::ShapeDepth)) * radius;
             let z = u * 2.0 - 1.0;
             Triple { z, ..around(l, v, l.sqrt(l.real(1.0) - z * z)) }.times(distance)
@@ -197,22 +208,27 @@ fn point_in_mask<L: Lanes>(
 ) -> Triple<L> {
     let picks = l.spill(match emitter.distribute {
         Distribution::Random => random::derive(l, identity, Draw::ShapeW as u32),
-        Distribution::Even => l.as_word(samples.w + 1.0) << 9,
+        Distribution::Even => l.as_word(samples.w + 1.0) << SIGN_AND_EXPONENT_BITS,
     });
-    let (mut tints, [mut x, mut y, mut width]) = (l.spill(*tint), [[0.0f32; MAX_WIDTH]; 3]);
+    let mut tints = l.spill(*tint);
+    let [mut x, mut y, mut width] = [[0.0f32; MAX_WIDTH]; 3];
     for lane in 0..L::WIDTH {
         let span = mask.spans[((u64::from(picks[lane]) * mask.spans.len() as u64) >> 32) as usize];
-        (x[lane], y[lane], width[lane]) = (span.x.into(), span.y.into(), span.width.into());
+        x[lane] = span.x.into();
+        y[lane] = span.y.into();
+        width[lane] = span.width.into();
         if emitter.mask_color {
             let mut bytes = tints[lane].to_le_bytes();
             for (byte, own) in bytes.iter_mut().zip(span.color) {
+                // The product of two colours, rounded to the nearest byte.
                 *byte = ((u32::from(*byte) * u32::from(own) + 127) / 255) as u8;
             }
             tints[lane] = u32::from_le_bytes(bytes);
         }
     }
     *tint = l.load_words(&tints, 0);
-    let (pixel, middle) = (mask.laid_over(emitter.extent) / mask.size, mask.size / 2.0);
+    let pixel = mask.laid_over(emitter.extent) / mask.size;
+    let middle = mask.size / 2.0;
     let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, Draw::ShapeU);
     let down = l.load_reals(&y, 0) + random::unit(l, identity, Draw::ShapeV);
     Triple::new((across - middle.x) * pixel.x, (down - middle.y) * -pixel.y, l.real(0.0))
@@ -249,7 +265,8 @@ pub(super) fn heading<L: Lanes>(
     let fan = samples.fan;
     let one = l.real(1.0);
     if emitter.shape == Shape::Cone && !emitter.outward {
-        // Uniform over the cap of a sphere: uniform in the height along the axis.
+        // Uniform over the cap of a sphere, which means uniform in the height along the axis: `1 − fan · (1 −
+        // cos(spread / 2))`.
         let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
         let roll = match samples.roll {
             Some(roll) => roll,

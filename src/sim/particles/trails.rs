@@ -4,19 +4,26 @@
 use std::ops::Range;
 
 use super::context::Context;
-use super::vector::{Packer, Particles, Segments};
+use super::vector::{Packer, Particles, Segments, TINY};
 use super::walls;
 use crate::effect::ribbon::Trail;
 use crate::math::lanes::Lanes;
 use crate::math::steps_in;
 use crate::math::triple::Triple;
-use crate::sim::column::{Extras, IS_CORNER, IS_OPEN};
+use crate::sim::column::{AGE_MASK, Extras, IS_CORNER, IS_OPEN, LIFE_SHIFT};
 use crate::sim::table::Columns;
 
 /// A shorter move, in pixels, leaves no segment.
 const SHORTEST: f32 = 1e-3;
-/// In px/s. Any slower, and rounding would have a say in the direction.
+/// In px/s. The direction of a slower velocity would depend on rounding.
 const SLOWEST: f32 = 0.1;
+/// Each part of a packed heading has this many bits.
+const HEADING_BITS: u32 = 10;
+/// With these two, `floor(part · scale + bias)` rounds -1..=1 to 1..=1023.
+const HEADING_SCALE: f32 = 511.0;
+const HEADING_BIAS: f32 = 512.5;
+/// The weight of the second of two directions in their mean. It is below 1 so that opposite ones do not cancel.
+const SECOND_WEIGHT: f32 = 0.999;
 
 /// What a step has added to the trails of a vector of particles.
 pub(super) struct Growth<L: Lanes> {
@@ -28,9 +35,9 @@ pub(super) struct Growth<L: Lanes> {
 /// A unit vector as three parts of 10 bits, none of which is zero.
 #[inline(always)]
 pub(super) fn pack_heading<L: Lanes>(l: L, Triple { x, y, z }: Triple<L>) -> L::Word {
-    l.real_to_count(l.floor(x * 511.0 + 512.5))
-        | l.real_to_count(l.floor(y * 511.0 + 512.5)) << 10
-        | l.real_to_count(l.floor(z * 511.0 + 512.5)) << 20
+    l.real_to_count(l.floor(x * HEADING_SCALE + HEADING_BIAS))
+        | l.real_to_count(l.floor(y * HEADING_SCALE + HEADING_BIAS)) << HEADING_BITS
+        | l.real_to_count(l.floor(z * HEADING_SCALE + HEADING_BIAS)) << (2 * HEADING_BITS)
 }
 
 /// Sets a packed `heading` to that of a `velocity`, unless that is too slow to have one.
@@ -43,7 +50,7 @@ pub(super) fn face_along<L: Lanes>(l: L, heading: &mut L::Word, velocity: Triple
 /// Halfway between two unit vectors or, if they are opposite, along the first.
 #[inline(always)]
 pub(super) fn between<L: Lanes>(l: L, first: Triple<L>, second: Triple<L>) -> Triple<L> {
-    (first + second.times(l.real(0.999))).unit(l)
+    (first + second.times(l.real(SECOND_WEIGHT))).unit(l)
 }
 
 /// Brings the trails up to date with a move `from` somewhere, before which the particles had `old_velocity`.
@@ -51,14 +58,17 @@ pub(super) fn between<L: Lanes>(l: L, first: Triple<L>, second: Triple<L>) -> Tr
 pub(super) fn follow<L: Lanes>(
     l: L,
     particles: &mut Particles<L>,
-    (from, old_velocity): (Triple<L>, Triple<L>),
+    from: Triple<L>,
+    old_velocity: Triple<L>,
     landed: L::Mask,
 ) -> Growth<L> {
-    let (chord, rare) = (particles.position - from, &mut particles.rare);
+    let chord = particles.position - from;
+    let rare = &mut particles.rare;
     let length = l.sqrt(chord.dot(chord));
-    let (along, has_moved) = (chord.times(l.real(1.0) / (length + 1e-20)), l.less(l.real(SHORTEST), length));
-    // The next move is not known yet. If it bends as this one did, which is exact on a circle, the heading at this
-    // end is the mirror image of that at the other.
+    let along = chord.times(l.real(1.0) / (length + TINY));
+    let has_moved = l.less(l.real(SHORTEST), length);
+    // The next move is not known yet, so assume that it bends as this one did, which is exact on a circle. The heading
+    // at the head is then the mirror image of the heading at the tail.
     let at_tail = between(l, along, old_velocity.unit(l));
     let mut at_head = along.times(at_tail.dot(along) * 2.0) - at_tail;
     if l.bits(landed) != 0 {
@@ -79,9 +89,11 @@ impl<L: Lanes> Growth<L> {
     pub fn segments(
         &self,
         l: L,
-        (context, trail): (&Context<'_>, &Trail),
+        context: &Context<'_>,
+        trail: &Trail,
         particles: &Particles<L>,
-        [present, alive]: [L::Mask; 2],
+        present: L::Mask,
+        alive: L::Mask,
     ) -> (Segments<L>, L::Mask) {
         // Between steps an open head is drawn going on with its particle, which must not take it into a wall.
         let mut is_open = alive;
@@ -95,27 +107,28 @@ impl<L: Lanes> Growth<L> {
             ends: [particles.position, self.tail],
             headings: [heading, self.tail_heading],
             travelled: particles.rare.travelled,
-            clock: l.word((steps_in(trail.life.into()).max(1) as u32) << 16),
+            clock: l.word((steps_in(trail.life.into()).max(1) as u32) << LIFE_SHIFT),
             parent: particles.as_parent(l),
         };
         (segments, present & self.has_moved)
     }
 }
 
-/// Makes segments so many `steps` older, and keeps those that last.
+/// Makes segments this many `steps` older, and keeps those that last.
 #[inline(always)]
 pub(super) fn age<L: Lanes>(
     l: L,
     passive: Columns<'_>,
     rows: Range<usize>,
-    [held, extras]: [Extras; 2],
+    held: Extras,
+    extras: Extras,
     steps: u32,
     packer: &mut Packer<'_>,
 ) {
     for row in rows.clone().step_by(L::WIDTH) {
         let mut segments = Segments::load(l, passive, row, held);
         segments.clock = l.wrapping_add(segments.clock, steps);
-        let lasts = l.word_less(segments.clock & 0xffff, segments.clock >> 16);
+        let lasts = l.word_less(segments.clock & AGE_MASK, segments.clock >> LIFE_SHIFT);
         packer.push_segments(l, &segments, l.first(rows.end - row) & lasts, extras);
     }
 }

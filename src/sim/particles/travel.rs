@@ -5,7 +5,7 @@
 use super::context::Context;
 use super::forces::{Circles, Modifiers, acceleration, guided_offset};
 use super::triggers::Path;
-use super::vector::Particles;
+use super::vector::{Particles, TINY};
 use super::walls::Stopped;
 use super::{seek, triggers};
 use crate::effect::parts::{Bounds, Floor};
@@ -14,12 +14,14 @@ use crate::math::lanes::Lanes;
 use crate::math::random::Draw;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
-use crate::sim::collide::contact::REST_SPEED;
+use crate::sim::collide::contact::{REST_SPEED, REST_STEPS};
 use crate::sim::collide::segment::sliding;
 use crate::sim::plan::Output;
 
-/// Adding and subtracting this stops drag from ever reaching the slow subnormal numbers.
+/// Adding and subtracting this flushes tiny velocities to zero. Otherwise drag would make them subnormal, which is
+/// slow.
 const FLUSH: f32 = 1e-10;
+/// The value of [`Path::before_floor`] for a particle that has not landed on its floor.
 const NO_LANDING: f32 = -1.0;
 
 /// [`travel`] in a run with only the common features. Returns the lanes that live on.
@@ -29,22 +31,22 @@ pub(super) fn advance<L: Lanes, const HAS_FIELDS: bool>(
     context: &Context<'_>,
     particles: &mut Particles<L>,
     present: L::Mask,
-    part: Option<L::Real>,
+    step_fraction: Option<L::Real>,
     output: &mut Output,
 ) -> L::Mask {
     let from = particles.position;
-    let fate = travel::<L, HAS_FIELDS, false>(l, context, particles, present, part, None);
+    let fate = travel::<L, HAS_FIELDS, false>(l, context, particles, present, step_fraction, None);
     fate.settle(l, context, particles, from, output)
 }
 
-/// Moves the `present` lanes. Newborns move for `part` of the step.
+/// Moves the `present` lanes. Newborns move for only a `step_fraction` of the step.
 #[inline(always)]
 pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &mut Particles<L>,
     present: L::Mask,
-    part: Option<L::Real>,
+    step_fraction: Option<L::Real>,
     stopped: Option<Stopped<L>>,
 ) -> Fate<L> {
     let emitter = context.emitter;
@@ -63,7 +65,7 @@ pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
             particles.velocity = stopped.velocity;
             guided_move::<L, FULL>(l, context, particles, &modifiers)
         }
-        None => fly::<L, HAS_FIELDS, FULL>(l, context, particles, &modifiers, part),
+        None => fly::<L, HAS_FIELDS, FULL>(l, context, particles, &modifiers, step_fraction),
     };
 
     let mut fate = Fate::after_step(l, particles, present);
@@ -81,7 +83,7 @@ pub(super) fn travel<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
         fate.landed = fate.landed | landed;
         fate.expired = fate.expired | (landed & l.mask(floor.kill));
         if context.run.kind.has_triggers {
-            fate.before_floor = l.select(landed, (from.y - level) / (fall + 1e-20), fate.before_floor);
+            fate.before_floor = l.select(landed, (from.y - level) / (fall + TINY), fate.before_floor);
         }
     }
     if FULL && let Some(seek) = &emitter.seek {
@@ -127,23 +129,26 @@ pub(super) fn set_own_velocity<L: Lanes>(context: &Context<'_>, particles: &mut 
     }
 }
 
-/// Takes the step as if nothing were in the way, by semi-implicit Euler. It leaves the own velocity as the velocity, and
-/// returns [`guided_move`].
+/// Takes the step as if nothing were in the way, by semi-implicit Euler with exponential drag:
+///
+/// `v′ = (v + a · Δt) · exp(−drag · Δt)`, and then `x′ = x + v′ · Δt`.
+///
+/// It leaves the [`own_velocity`] in `particles.velocity`, and returns the [`guided_move`].
 #[inline(always)]
 pub(super) fn fly<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     l: L,
     context: &Context<'_>,
     particles: &mut Particles<L>,
     modifiers: &Modifiers<L>,
-    part: Option<L::Real>,
+    step_fraction: Option<L::Real>,
 ) -> Option<Triple<L>> {
     let emitter = context.emitter;
-    let time = match part {
-        Some(part) => part * STEP_SECONDS,
+    let time = match step_fraction {
+        Some(step_fraction) => step_fraction * STEP_SECONDS,
         None => l.real(STEP_SECONDS),
     };
     let damping = match context.damping {
-        Some(damping) if part.is_none() => l.real(damping),
+        Some(damping) if step_fraction.is_none() => l.real(damping),
         _ => decay(l, emitter.drag.draw(l, particles.identity, Draw::Drag) * modifiers.drag * time),
     };
     let pull = acceleration::<L, HAS_FIELDS, FULL>(l, context, particles, modifiers);
@@ -179,7 +184,7 @@ fn guided_move<L: Lanes, const FULL: bool>(
 /// What a step has done to each lane.
 pub(super) struct Fate<L: Lanes> {
     pub present: L::Mask,
-    /// What is outside dies with no trigger, as it does outside its bounds.
+    /// A particle outside the world dies with no trigger, as it does outside its bounds.
     pub in_world: L::Mask,
     pub landed: L::Mask,
     pub expired: L::Mask,
@@ -191,7 +196,7 @@ pub(super) struct Fate<L: Lanes> {
 }
 
 impl<L: Lanes> Fate<L> {
-    /// Nothing has happened to them, but that some have `expired`.
+    /// The fate of particles that have neither landed nor arrived.
     #[inline(always)]
     pub fn new(l: L, present: L::Mask, in_world: L::Mask, expired: L::Mask) -> Self {
         let none = l.mask(false);
@@ -249,8 +254,11 @@ impl<L: Lanes> Fate<L> {
     }
 }
 
-/// Stops the lanes that would cross the floor from above, and returns those that hit it rather
-/// than lay on it. The last three arguments are from before the step.
+/// Stops the lanes that would cross the floor from above, and returns those that hit it rather than lay on it. The last
+/// three arguments are from before the step: the y of the position, of the own velocity and of the whole velocity.
+///
+/// A hit has Newton's restitution, and loses a share of its speed along the floor. While a particle lies on the floor,
+/// that speed decays exponentially.
 #[inline(always)]
 fn collide<L: Lanes>(
     l: L,
@@ -269,7 +277,7 @@ fn collide<L: Lanes>(
     let landed = touching & (l.less(level, height) | l.less(total_rise, zero));
     let velocity = particles.velocity;
     let rebound = -velocity.y * floor.bounce.draw(l, particles.identity, Draw::Bounce);
-    let bounces = landed & l.less(l.max(own_rise - velocity.y, zero) * 2.0 + REST_SPEED, rebound);
+    let bounces = landed & l.less(l.max(own_rise - velocity.y, zero) * REST_STEPS + REST_SPEED, rebound);
     let sliding = l.real(sliding(floor.friction));
     let grip = l.select(landed, l.real(1.0 - floor.friction), l.select(touching, sliding, l.real(1.0)));
     let rise = l.select(bounces, rebound, l.select(touching, zero, velocity.y));
@@ -281,6 +289,7 @@ fn collide<L: Lanes>(
 #[inline(always)]
 fn contains<L: Lanes>(l: L, bounds: &Bounds, at: Triple<L>) -> L::Mask {
     let (min, max) = (Triple::splat(l, bounds.min), Triple::splat(l, bounds.max));
+    // Bounds with no depth do not limit z.
     let too_deep = (l.less(at.z, min.z) | l.less(max.z, at.z)) & l.mask(bounds.min.z < bounds.max.z);
     !(l.less(at.x, min.x) | l.less(max.x, at.x) | l.less(at.y, min.y) | l.less(max.y, at.y) | too_deep)
 }

@@ -13,12 +13,15 @@ use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::random::{self, Draw, Stream};
 use crate::math::triple::{Triple, lane_of};
-use crate::sim::column::progress;
+use crate::sim::column::{AGE_MASK, progress};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
 use crate::sim::plan::{Output, Pose, Start, TriggerEvent};
 use crate::sim::record::{Incident, RecordId};
 
 type Spilled = [u32; MAX_WIDTH];
+
+/// A trigger's random stream is chosen by the parent's age, above this many bits for the cause.
+const CAUSE_BITS: u32 = 2;
 
 /// A vector of particles laid out for scalar code.
 struct Parents {
@@ -39,7 +42,8 @@ struct Parents {
 #[derive(Clone, Copy)]
 pub(super) struct Path<L: Lanes> {
     pub from: Triple<L>,
-    /// For those that landed on their floor, the share of the step that came before that. For others, below zero.
+    /// For a particle that landed on its floor, the fraction of the step before it landed. For any other, it is below
+    /// zero.
     pub before_floor: L::Real,
 }
 
@@ -60,7 +64,8 @@ pub(super) fn fire<L: Lanes>(
         let mut due = causes[cause as usize];
         if cause == Cause::Path && context.emitter.path_interval > STEP_SECONDS {
             // Each particle has its own phase, so that a burst's trails do not pulse together.
-            let (age, per_step) = (l.count_to_real(particles.age()), STEP_SECONDS / context.emitter.path_interval);
+            let age = l.count_to_real(particles.age());
+            let per_step = STEP_SECONDS / context.emitter.path_interval;
             let phase = random::unit(l, particles.identity, Draw::PathPhase);
             due = due & l.less(l.floor((age - 1.0) * per_step + phase), l.floor(age * per_step + phase));
         }
@@ -102,7 +107,8 @@ fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COU
                 output.refused += u64::from(child.burst_size);
                 continue;
             }
-            let (identity, clock) = (Stream(parents.identity[index]), parents.clock[index]);
+            let identity = Stream(parents.identity[index]);
+            let clock = parents.clock[index];
             let [angle, scale] = [parents.angle[index], parents.scale[index]].map(f32::from_bits);
             let mut pose = Pose {
                 velocity: vector(&parents.velocity),
@@ -125,7 +131,7 @@ fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COU
                 let own = kind.appearance.one_color(&kind.emitter, identity.0, progress(clock));
                 pose.tint = Rgba::from_unit((own * Rgba(parents.tint[index].to_le_bytes()).to_unit()).with_w(1.0));
             }
-            let stream = identity.branch((clock & 0xffff) << 2 | cause as u32);
+            let stream = identity.branch((clock & AGE_MASK) << CAUSE_BITS | cause as u32);
             output.events.push(TriggerEvent {
                 parent: context.run.id,
                 start: Start::Trigger(cause),
@@ -137,7 +143,7 @@ fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COU
     }
 }
 
-/// Of the lanes that have `landed`, and those that have `arrived`.
+/// Records an incident for each lane whose bit is set in `landed` or in `arrived`.
 #[inline(never)]
 pub(super) fn note_incidents(
     [landed, arrived]: [u32; 2],
@@ -155,8 +161,8 @@ pub(super) fn note_incidents(
     }
 }
 
-/// A particle that lands goes on along the floor to the `end` of its step. This is where it came down, if it can have
-/// come that way: it may have passed over a low wall.
+/// Where a particle came down on its floor, before it slid on to the `end` of its step. It may have passed over a low
+/// wall. If a wall is between the two points, the result is the `end`.
 fn point_of_landing(context: &Context<'_>, from: Vec3, end: Vec3, share: f32) -> Vec3 {
     let point = (from + (end - from) * share).with_y(end.y);
     let is_behind_wall = context.walls.is_some_and(|grid| grid.stop(end.truncate(), point.truncate()).is_some());
@@ -173,7 +179,8 @@ pub(super) fn count_out<L: Lanes>(l: L, context: &Context<'_>, owners: L::Word, 
     output.departures += l.bits(gone).count_ones() as usize;
 }
 
-/// In bulk, because each atomic operation first waits for all of the kernel's stores.
+/// Takes the noted deaths off the live counts. It is done in bulk, because each atomic operation first waits for all of
+/// the kernel's stores.
 #[inline(never)]
 pub(super) fn update_live_counts(live_counts: &[AtomicU32], output: &mut Output) {
     let owners = &output.departed[..std::mem::take(&mut output.departures)];

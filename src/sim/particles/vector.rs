@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
-use crate::sim::column::{Column, Extras, NO_OWNER};
+use crate::sim::column::{AGE_MASK, Column, Extras, LIFE_SHIFT, NO_OWNER, NO_TINT};
 use crate::sim::record::RecordId;
 use crate::sim::table::{Columns, ColumnsMut};
+
+/// Added to a divisor that may be zero.
+pub(super) const TINY: f32 = 1e-20;
 
 pub(super) struct Particles<L: Lanes> {
     pub position: Triple<L>,
@@ -39,7 +42,8 @@ pub(super) struct Rare<L: Lanes> {
 impl<L: Lanes> Rare<L> {
     #[inline(always)]
     pub fn new(l: L, drift: Triple<L>) -> Self {
-        let (zero, target) = (l.real(0.0), Triple::splat(l, glam::Vec3::ZERO));
+        let zero = l.real(0.0);
+        let target = Triple::splat(l, glam::Vec3::ZERO);
         let none = l.word(0);
         Self {
             angle: zero,
@@ -80,7 +84,7 @@ impl<L: Lanes> Segments<L> {
             parent: Parent {
                 clock: load(l, from, Column::ParentClock, row),
                 identity: load(l, from, Column::Identity, row),
-                tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+                tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(NO_TINT) },
                 scale: if held.aim { load(l, from, Column::Scale, row) } else { l.word(1f32.to_bits()) },
                 record: if held.record { load(l, from, Column::Record, row) } else { l.word(RecordId::NONE.0.into()) },
             },
@@ -99,7 +103,8 @@ pub(super) struct Parent<L: Lanes> {
 }
 
 impl<L: Lanes> Particles<L> {
-    /// Optional columns that are not `held`, as after an edit, start from the particle's present.
+    /// `held` says which optional columns the rows have. A missing one, as after an edit, gets a default or is derived
+    /// from the particle's present position or velocity.
     #[inline(always)]
     pub fn load(l: L, from: Columns<'_>, row: usize, held: Extras, anchor_drifts: bool) -> Self {
         let position = load_triple(l, from, Column::POSITION, row, held.depth);
@@ -116,7 +121,7 @@ impl<L: Lanes> Particles<L> {
             identity: load(l, from, Column::Identity, row),
             anchor,
             owner: if held.owner { load(l, from, Column::Owner, row) } else { l.word(NO_OWNER) },
-            tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(u32::MAX) },
+            tint: if held.tint { load(l, from, Column::Tint, row) } else { l.word(NO_TINT) },
             rare: Rare::new(l, velocity),
         }
     }
@@ -167,13 +172,13 @@ impl<L: Lanes> Particles<L> {
     /// In steps.
     #[inline(always)]
     pub fn age(&self) -> L::Word {
-        self.clock & 0xffff
+        self.clock & AGE_MASK
     }
 
     /// In steps.
     #[inline(always)]
     pub fn life(&self) -> L::Word {
-        self.clock >> 16
+        self.clock >> LIFE_SHIFT
     }
 }
 

@@ -20,7 +20,7 @@ use crate::math::pair::Pair;
 use crate::math::triple::Triple;
 use crate::sim::collide::contact::Contacts;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::collide::moves::{IS_FATAL, IS_IMPACT, Mover, Moves, point_at, set_point};
+use crate::sim::collide::moves::{IS_FATAL, IS_IMPACT, MoveRules, Moves, point_at, set_point};
 use crate::sim::column::Column;
 use crate::sim::old_rules;
 use crate::sim::table::Columns;
@@ -41,7 +41,7 @@ pub(super) struct Stopped<L: Lanes> {
 }
 
 impl WallPass {
-    /// Lets a vector of particles fly, which is from this `row` of the chunk on.
+    /// Moves the vector at this `row` of the chunk as if there were no walls, and notes the lanes that come near one.
     #[inline(always)]
     pub(super) fn fly<L: Lanes, const FULL: bool>(
         &mut self,
@@ -50,12 +50,12 @@ impl WallPass {
         row: usize,
         mut particles: Particles<L>,
         present: L::Mask,
-        part: Option<L::Real>,
+        step_fraction: Option<L::Real>,
     ) {
         let from = particles.position.xy();
         let before = own_velocity::<L, FULL>(context, &particles).xy();
         let modifiers = Modifiers::new::<FULL>(l, context, &particles);
-        fly::<L, FULL, FULL>(l, context, &mut particles, &modifiers, part);
+        fly::<L, FULL, FULL>(l, context, &mut particles, &modifiers, step_fraction);
 
         let Particles { position, velocity, .. } = particles;
         let moves = &mut self.moves;
@@ -66,7 +66,7 @@ impl WallPass {
         (velocity.xy() - before).store(l, &mut moves.gain, row);
         l.store_words(l.word(0), &mut moves.outcome, row);
 
-        // The walls see it going no further down than its floor.
+        // The move that is tested against the walls ends no lower than the particle's floor.
         let mut to = position.xy();
         if let Some(floor) = &context.emitter.floor {
             let mut level = l.real(floor.y);
@@ -80,19 +80,19 @@ impl WallPass {
         moves.near.push(l, present & grid.near_move(l, from, to), rows, from, to);
     }
 
-    /// Stops all that has flown at the walls.
+    /// Stops the noted moves at the walls.
     pub(super) fn resolve(&mut self, simd: SimdLevel, context: &Context<'_>, grid: &WallGrid) {
         let emitter = context.emitter;
         let floor = emitter.floor.as_ref().map(|floor| floor.y);
-        let mover = Mover {
+        let rules = MoveRules {
             floor,
             has_own_floors: context.run.extras.record,
             dies_on_contact: emitter.collide == Collide::Die,
         };
         if context.run.kind.edition.has_old_walls() {
-            old_rules::walls::resolve(grid, mover, &mut self.moves);
+            old_rules::walls::resolve(grid, rules, &mut self.moves);
         } else {
-            with_lanes!(simd, l => self.contacts.resolve(l, grid, mover, &mut self.moves));
+            with_lanes!(simd, l => self.contacts.resolve(l, grid, rules, &mut self.moves));
         }
     }
 
@@ -142,9 +142,10 @@ pub(super) fn would_hit<L: Lanes>(
     l.has_bits(l.load_words(&hits, 0), 1)
 }
 
-/// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak
-/// reaches `stretch` seconds back along it; these are slowed so that neither enters a wall. `velocities` get
-/// their x and y, and need a vector of room past them.
+/// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak reaches
+/// `stretch` seconds back along it. So each velocity is reduced until neither of those enters a wall.
+///
+/// The x and the y go into `velocities`, which need one vector of padding after the rows.
 pub(crate) fn drawn_velocities(
     level: SimdLevel,
     grid: &WallGrid,

@@ -44,7 +44,7 @@ impl Bodies {
         }
     }
 
-    /// One that there is no room for is left out. No world has so many.
+    /// A body that does not fit in the solver is left out. No valid world has that many.
     pub(super) fn add(&mut self, body: Body) {
         let limbs = self.limbs + body.shape.limbs.len();
         let footprint = self.footprint + f64::from(body.shape.footprint);
@@ -55,7 +55,7 @@ impl Bodies {
         }
     }
 
-    /// Those that are not among the `poses`, which are by id, go back to their first.
+    /// Poses the bodies. `poses` is sorted by id, and a body that is not in it goes back to its first pose.
     pub(super) fn pose(&mut self, poses: &[(ItemId, BodyPose)]) {
         for body in self.list.iter_mut().filter(|body| body.id != ItemId::CARRIED) {
             let found = poses.binary_search_by_key(&body.id, |(id, _)| *id);

@@ -54,9 +54,9 @@ pub(super) struct KindEntry {
     /// An edit changed what the anchor columns mean, so they must be filled again.
     pub anchor_is_stale: bool,
     pub largest_scale: f32,
-    /// Or segments.
+    /// Its live particles or, for a ribbon, its segments.
     pub particles: u32,
-    /// Those that wait meanwhile, during a warm-up.
+    /// During a warm-up, the particles that were alive before it.
     pub parked: u32,
     pub instances: u32,
 }
@@ -124,7 +124,8 @@ impl KindEntry {
     pub fn set_particles(&mut self, particles: u32) {
         self.particles = particles;
         if particles + self.parked == 0 {
-            (self.extras, self.largest_scale) = (Self::needed_extras(&self.kind), 0.0);
+            self.extras = Self::needed_extras(&self.kind);
+            self.largest_scale = 0.0;
         }
     }
 }
@@ -190,13 +191,16 @@ impl Catalog {
         }
     }
 
-    /// The second half. Returns false, changing nothing, if retired kinds still hold too many places.
+    /// The second half of a load. Returns false, and changes nothing, if retired kinds still hold too many places.
     pub fn install(&mut self, effect: EffectId, kinds: &[Arc<Kind>]) -> bool {
+        // An emitter has up to three kinds: its particles, their ribbon and their deposit.
         let mut ids = [None; 3 * MAX_EMITTERS];
-        let mut free = self.ids_where(|entry| entry.is_none_or(|e| e.retired && e.particles == 0 && e.instances == 0));
+        let is_unused = |entry: &KindEntry| entry.retired && entry.particles == 0 && entry.instances == 0;
+        let mut free = self.ids_where(|entry| entry.is_none_or(is_unused));
         for (id, kind) in ids.iter_mut().zip(kinds) {
-            let is_it = |e: &KindEntry| e.effect == effect && !e.retired && e.kind.is_same_emitter(kind);
-            *id = self.ids_where(|entry| entry.is_some_and(is_it)).next().or_else(|| free.next());
+            let is_same =
+                |entry: &KindEntry| entry.effect == effect && !entry.retired && entry.kind.is_same_emitter(kind);
+            *id = self.ids_where(|entry| entry.is_some_and(is_same)).next().or_else(|| free.next());
             if id.is_none() {
                 return false;
             }

@@ -1,4 +1,4 @@
-//! The table of running emitters: starts, moves and forgets them, and has each order its births.
+//! The table of running emitters: starts, moves and forgets them, and has each request its births.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,12 +14,16 @@ use crate::math::STEP_SECONDS;
 use crate::math::random::Stream;
 use crate::sim::command::{EffectId, ItemId, KindId, Placement};
 use crate::sim::limits::Sizing;
-use crate::sim::plan::{Order, Pose, Shortfall, Start, TriggerEvent};
+use crate::sim::plan::{BirthRequest, Pose, Shortfall, Start, TriggerEvent};
 use crate::sim::record::{Record, RecordId, Records, Stage};
+
+/// The capacity over this is the number of slots for running emitters.
+const PARTICLES_PER_SLOT: usize = 48;
+const FEWEST_SLOTS: usize = 1 << 15;
 
 /// The pointer that carries the last spawn.
 #[derive(Clone, Copy, Default)]
-struct Hand {
+struct PointerDrag {
     spawn: u32,
     at: Vec3,
     to: Vec3,
@@ -30,8 +34,8 @@ struct Hand {
 #[derive(Clone, Copy)]
 struct Enrolled {
     slot: u32,
-    /// It stopped in an earlier step, and stays only until its particles have died. Most are so, and this saves
-    /// fetching them.
+    /// It stopped in an earlier step, and stays only until its particles have died. Most instances are in this state,
+    /// and the flag saves fetching them from memory.
     has_ended: bool,
 }
 
@@ -44,15 +48,15 @@ pub(super) struct Emitters {
     free_slots: Vec<u32>,
     live_counts: Box<LiveCounts>,
     spawns: u32,
-    hand: Hand,
+    pointer: PointerDrag,
     due_warm_up: u32,
-    /// Only ever within a step.
+    /// It is true only within a step, so a copy leaves it out.
     is_warming_up: bool,
 }
 
 impl Emitters {
     fn slots_for(capacity: usize) -> usize {
-        (capacity / 48).max(1 << 15)
+        (capacity / PARTICLES_PER_SLOT).max(FEWEST_SLOTS)
     }
 
     pub fn bytes_for(capacity: usize) -> u64 {
@@ -68,7 +72,7 @@ impl Emitters {
             free_slots: (0..slots as u32).rev().collect(),
             live_counts: (0..slots).map(|_| AtomicU32::new(0)).collect(),
             spawns: 0,
-            hand: Hand::default(),
+            pointer: PointerDrag::default(),
             due_warm_up: 0,
             is_warming_up: false,
         }
@@ -76,8 +80,17 @@ impl Emitters {
 
     /// `other` must have the same capacity.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { instances, enrolled, fresh, free_slots, live_counts, spawns, hand, due_warm_up, is_warming_up: _ } =
-            other;
+        let Self {
+            instances,
+            enrolled,
+            fresh,
+            free_slots,
+            live_counts,
+            spawns,
+            pointer,
+            due_warm_up,
+            is_warming_up: _,
+        } = other;
         // Slots that neither has ever used count nothing in both.
         let used = self.instances.len().max(instances.len());
         for (own, count) in self.live_counts[..used].iter_mut().zip(live_counts) {
@@ -88,7 +101,7 @@ impl Emitters {
         self.free_slots.clone_from(free_slots);
         self.fresh = *fresh;
         self.spawns = *spawns;
-        self.hand = *hand;
+        self.pointer = *pointer;
         self.due_warm_up = *due_warm_up;
     }
 
@@ -157,7 +170,7 @@ impl Emitters {
 
     /// Lets a drag carry the last spawn, which was `at` a place.
     pub fn hold_last(&mut self, at: Vec3) {
-        self.hand = Hand { spawn: self.spawns, at, to: at, steps_left: 0 };
+        self.pointer = PointerDrag { spawn: self.spawns, at, to: at, steps_left: 0 };
     }
 
     /// Moves and aims a placed effect's emitters or, given nowhere, stops them.
@@ -171,8 +184,8 @@ impl Emitters {
                 Some(to) => instance.put(to.at, to.aim),
                 None => instance.done = true,
             }
-            if instance.spawn == self.hand.spawn {
-                self.hand = Hand::default();
+            if instance.spawn == self.pointer.spawn {
+                self.pointer = PointerDrag::default();
             }
         }
     }
@@ -203,8 +216,8 @@ impl Emitters {
     }
 
     pub fn drag(&mut self, to: Vec3, steps: u32) {
-        self.hand.to = to;
-        self.hand.steps_left = steps.max(1);
+        self.pointer.to = to;
+        self.pointer.steps_left = steps.max(1);
     }
 
     pub fn silence(&mut self, effect: EffectId, catalog: &Catalog) {
@@ -222,7 +235,7 @@ impl Emitters {
         }
     }
 
-    /// Has the emitters of the last spawn go on as if they had been running for so many `steps`.
+    /// Has the emitters of the last spawn go on as if they had been running for this many `steps`.
     pub fn age_last_spawn(&mut self, steps: u32) {
         for enrolled in self.enrolled[self.fresh..].iter().rev() {
             let instance = &mut self.instances[enrolled.slot as usize];
@@ -240,7 +253,7 @@ impl Emitters {
         slots.filter(move |&slot| self.instances[slot as usize].kind == kind)
     }
 
-    /// Starts so many further `copies` of each running emitter but matter's, while there are slots.
+    /// Starts this many further `copies` of each running emitter but matter's, while there are slots.
     pub fn multiply(&mut self, copies: u32, catalog: &mut Catalog) {
         let originals = self.enrolled.len();
         for copy in 1..=copies {
@@ -254,19 +267,19 @@ impl Emitters {
         }
     }
 
-    /// Orders one step's births: clicks first, and then older emitters.
+    /// Requests one step's births: clicks first, and then older emitters.
     pub fn emit(&mut self, catalog: &Catalog, births: &mut Admission) {
         let mut travel = Vec3::ZERO;
-        if self.hand.steps_left > 0 {
-            travel = (self.hand.to - self.hand.at) / self.hand.steps_left as f32;
-            self.hand.steps_left -= 1;
-            self.hand.at += travel;
+        if self.pointer.steps_left > 0 {
+            travel = (self.pointer.to - self.pointer.at) / self.pointer.steps_left as f32;
+            self.pointer.steps_left -= 1;
+            self.pointer.at += travel;
         }
         let (older, fresh) = self.enrolled.split_at(self.fresh);
         for enrolled in fresh.iter().chain(older).filter(|enrolled| !enrolled.has_ended) {
             let instance = &mut self.instances[enrolled.slot as usize];
-            let is_held = instance.spawn != 0 && instance.spawn == self.hand.spawn;
-            if instance.spawn != 0 && !instance.pose.record.is_some() {
+            let is_held = !instance.is_triggered() && instance.spawn == self.pointer.spawn;
+            if !instance.is_triggered() && !instance.pose.record.is_some() {
                 instance.pose.travel = if is_held { travel } else { Vec3::ZERO };
                 instance.pose.velocity = instance.pose.travel / STEP_SECONDS;
             }
@@ -279,7 +292,7 @@ impl Emitters {
         self.due_warm_up
     }
 
-    /// Orders the births of one step of a warm-up, of which so many are left with this one.
+    /// Requests the births of one step of a warm-up, which has `steps_left`, including this one.
     pub fn emit_in_warm_up(&mut self, steps_left: u32, catalog: &Catalog, births: &mut Admission) {
         for enrolled in &self.enrolled {
             let instance = &mut self.instances[enrolled.slot as usize];
@@ -302,7 +315,7 @@ impl Emitters {
         }
     }
 
-    /// Starts the emitter `child` for an event, and orders its first births.
+    /// Starts the emitter `child` for an event, and requests its first births.
     pub fn trigger(&mut self, event: &TriggerEvent, child: KindId, entry: &mut KindEntry, births: &mut Admission) {
         if is_at_cap(entry) {
             return;
@@ -334,7 +347,8 @@ impl Emitters {
         }
     }
 
-    /// Has births that found no room wait with their emitters, and returns how many have none to wait with.
+    /// Gives the births that found no room back to their emitters, to try again. Returns how many have no emitter to
+    /// wait with.
     pub fn hold_back(&mut self, shortfalls: &[Shortfall]) -> u64 {
         let mut refused = 0;
         for shortfall in shortfalls {
@@ -384,7 +398,7 @@ impl Emitters {
         self.free_slots.clear();
         self.free_slots.extend((0..self.live_counts.len() as u32).rev());
         self.spawns = 0;
-        self.hand = Hand::default();
+        self.pointer = PointerDrag::default();
     }
 }
 
@@ -392,9 +406,9 @@ fn is_at_cap(entry: &KindEntry) -> bool {
     entry.kind.emitter.max_instances.is_some_and(|cap| entry.instances >= cap)
 }
 
-/// Says what an event comes to. A plain burst is over at once and depends on no other, so its `order` is worked out
+/// Says what an event comes to. A plain burst is over at once and depends on no other, so its `request` is worked out
 /// here, on any thread.
-pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, order: &mut Order) -> Triggered {
+pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, request: &mut BirthRequest) -> Triggered {
     let child = match event.start {
         Start::Trigger(cause) => catalog[event.parent].children[cause as usize],
         Start::Deposit => catalog[event.parent].deposit,
@@ -412,6 +426,6 @@ pub(super) fn expand(event: &TriggerEvent, catalog: &Catalog, order: &mut Order)
     let [Some(burst), ..] = Instance::new(child, stream, event.pose, 0).step(entry, false) else {
         return Triggered::Nothing;
     };
-    *order = burst;
+    *request = burst;
     Triggered::Burst(Demand { kind: child, is_matter: emitter.matter.is_some(), count: burst.count })
 }

@@ -26,25 +26,20 @@ impl<'a> Intake<'a> {
         let refused = output.refused
             + append(self.events, &output.events, MAX_EVENTS)
             + append(self.changes, &output.changes, MAX_CHANGES);
-        self.refuse(refused);
+        self.counts.refuse_triggers(refused);
         self.unborn += output.unborn;
     }
 
     /// Returns how many births were admitted, and then drew no life or found no room.
-    pub fn close(mut self) -> u32 {
+    pub fn close(self) -> u32 {
         let refused = append(self.events, self.changes, MAX_EVENTS);
-        self.refuse(refused);
+        self.counts.refuse_triggers(refused);
         self.changes.clear();
         self.unborn
     }
-
-    fn refuse(&mut self, particles: u64) {
-        self.counts.refused += particles;
-        self.counts.refused_triggers += particles;
-    }
 }
 
-/// Returns the particles of those that would make the `list` longer than it may be.
+/// Appends `events` until the `list` has `most`. Returns how many particles the remaining events would have started.
 fn append(list: &mut Vec<TriggerEvent>, events: &[TriggerEvent], most: usize) -> u64 {
     let (kept, turned_away) = events.split_at(events.len().min(most - list.len()));
     list.extend_from_slice(kept);

@@ -6,25 +6,26 @@ use super::{Planner, ribbons};
 use crate::effect::baked::Role;
 use crate::effect::matter::Matter;
 use crate::sim::column::Extras;
-use crate::sim::plan::{Input, MatterWork, Order, Plan, Run, Task};
+use crate::sim::plan::{BirthRequest, Input, MatterWork, Plan, Run, Task};
 
 impl Planner {
     /// Lists the work of a step or, if not `moving`, of a copy of the present.
     pub(in crate::sim) fn list_tasks(&mut self, moving: bool, births: &Admission, plan: &mut Plan) {
-        for Order { stream, count, pose, .. } in &plan.orders {
+        for BirthRequest { stream, count, pose, .. } in &plan.requests {
             self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
         }
         plan.moving = moving;
         plan.age = self.age;
         plan.force = self.force;
         self.world.fill(plan);
-        plan.kicks.clone_from(&births.kicks);
+        plan.blasts.clone_from(&births.blasts);
         self.activate_kinds(moving, births);
         if moving {
             self.spread_heat();
         }
         self.list_runs(births, plan);
-        let cut = ribbons::cut_to_fit(plan, (self.capacity - self.counts.live as u32 - births.particles) as usize);
+        let room_for_segments = self.capacity - self.counts.live as u32 - births.particles;
+        let cut = ribbons::cut_to_fit(plan, room_for_segments as usize);
         self.counts.refused += cut;
         self.counts.refused_segments += cut;
         number_matter(plan);
@@ -44,7 +45,7 @@ impl Planner {
         self.stored.sort_unstable_by_key(|stored| (catalog.rank(stored.kind), stored.is_warmed, stored.row));
     }
 
-    /// Gives all matter heat, once some of it has any, or some particles could give it that.
+    /// Turns on the heat columns of all matter, as soon as any matter has them or any particle could heat it.
     fn spread_heat(&mut self) {
         let Self { catalog, active, world, .. } = self;
         let matter = &active[..active.partition_point(|&kind| catalog.material(kind).is_some())];
@@ -68,7 +69,7 @@ impl Planner {
             let entry = &mut self.catalog[id];
             let of_kind = births.of_kind(id);
             let mut leaves_plane = plan.moving && self.force.is_some_and(|force| force.at.z != 0.0);
-            for Order { pose, .. } in &plan.orders[of_kind.orders.clone()] {
+            for BirthRequest { pose, .. } in &plan.requests[of_kind.requests.clone()] {
                 leaves_plane |= pose.leaves_plane();
                 entry.extras.aim |= pose.is_aimed();
                 entry.extras.record |= pose.record.is_some();
@@ -81,7 +82,7 @@ impl Planner {
             let is_ribbon = kind.role != Role::Particles;
             // Each step makes its beams anew.
             let keeps_rows = kind.role != Role::Beam || !plan.moving;
-            let materials = kind.emitter.matter.map(|_| self.world.materials().clone());
+            let materials = kind.emitter.matter.is_some().then(|| self.world.materials().clone());
             plan.runs.push(Run {
                 id,
                 effect,
@@ -103,7 +104,7 @@ impl Planner {
                 }
             }
             if of_kind.particles > 0 {
-                plan.list.push(task(Input::Births(of_kind.orders.clone()), 0..of_kind.particles as usize));
+                plan.list.push(task(Input::Births(of_kind.requests.clone()), 0..of_kind.particles as usize));
             }
             for index in std::mem::take(&mut entry.parent_tasks) {
                 plan.list.push(Task { run, parent: Some(plan.list[index].run), ..plan.list[index].clone() });

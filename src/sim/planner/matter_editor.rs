@@ -1,7 +1,7 @@
 //! Adds and removes matter between steps.
 //!
 //! The last step's rows may still be on show, so the first edit copies them, with one piece for each kind and no gaps.
-//! All edits keep them so, and the next step reads them from here.
+//! Every edit keeps that layout, and the next step reads the rows from here.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,9 +14,9 @@ use crate::effect::matter::MAX_MATTER;
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::Scalar;
 use crate::math::random::Draw;
-use crate::sim::column::{Column, FOR_EVER, NO_OWNER};
+use crate::sim::column::{Column, FOR_EVER, LIFE_SHIFT, NO_OWNER, NO_TINT};
 use crate::sim::command::{KindId, MatterCopy, MatterEdit, MatterRun, Stuff};
-use crate::sim::lattice::{FreeSites, Region, strayed};
+use crate::sim::lattice::{FreeSites, Region, jittered};
 use crate::sim::limits::Sizing;
 use crate::sim::table::{Allocator, Arena, Columns};
 use crate::world::condition::Condition;
@@ -94,20 +94,21 @@ impl MatterEditor {
         for piece in stored.iter_mut() {
             let first = end;
             let mut kept_from = piece.row;
-            let is_matter = catalog.material(piece.kind).is_some();
-            for row in if is_matter { piece.rows() } else { 0..0 } {
-                if !is_removed(position(self.rows(), row)) {
-                    continue;
+            if catalog.material(piece.kind).is_some() {
+                for row in piece.rows() {
+                    if !is_removed(position(self.rows(), row)) {
+                        continue;
+                    }
+                    let owner = if piece.extras.owner { self.rows().get(Column::Owner, row, 1)[0] } else { NO_OWNER };
+                    if let Some(alive) = emitters.live_counts().get(owner as usize) {
+                        alive.fetch_sub(1, Relaxed);
+                    }
+                    if kept_from < row {
+                        self.shift(piece, kept_from..row, end);
+                        end += row - kept_from;
+                    }
+                    kept_from = row + 1;
                 }
-                let owner = if piece.extras.owner { self.rows().get(Column::Owner, row, 1)[0] } else { NO_OWNER };
-                if let Some(alive) = emitters.live_counts().get(owner as usize) {
-                    alive.fetch_sub(1, Relaxed);
-                }
-                if kept_from < row {
-                    self.shift(piece, kept_from..row, end);
-                    end += row - kept_from;
-                }
-                kept_from = row + 1;
             }
             self.shift(piece, kept_from..piece.rows().end, end);
             end += piece.rows().end - kept_from;
@@ -161,22 +162,24 @@ impl MatterEditor {
         added
     }
 
-    /// Gives new rows that have their positions what a particle without any optional column is taken to have.
+    /// Fills the optional columns of new rows with their defaults. The rows must already have their positions.
     fn fill_optional_columns(&mut self, added: &StoredPiece) {
         let mut rows = self.arena.write();
         for column in added.extras.columns(false).filter(|&column| column >= Column::AnchorX) {
             let word = match column {
                 Column::Owner => NO_OWNER,
-                Column::Tint => u32::MAX,
+                Column::Tint => NO_TINT,
                 Column::Scale => 1f32.to_bits(),
                 _ => 0,
             };
             rows.get_mut(column, added.row, added.len).fill(word);
         }
-        for row in if added.extras.anchor { added.rows() } else { 0..0 } {
-            let birthplace = position(rows.as_rows(), row);
-            rows.get_mut(Column::AnchorX, row, 1)[0] = birthplace.x.to_bits();
-            rows.get_mut(Column::AnchorY, row, 1)[0] = birthplace.y.to_bits();
+        if added.extras.anchor {
+            for row in added.rows() {
+                let birthplace = position(rows.as_rows(), row);
+                rows.get_mut(Column::AnchorX, row, 1)[0] = birthplace.x.to_bits();
+                rows.get_mut(Column::AnchorY, row, 1)[0] = birthplace.y.to_bits();
+            }
         }
     }
 
@@ -187,7 +190,7 @@ impl MatterEditor {
         }
     }
 
-    /// Has a kind carry heat from now on, and so any rows that it has already.
+    /// Turns on the heat columns of a kind, and fills them for the rows that it already has.
     fn give_heat(&mut self, kind: KindId, planner: &mut Planner) {
         planner.catalog[kind].extras.heat = true;
         let material = planner.catalog.material(kind).unwrap_or_default().into();
@@ -220,7 +223,7 @@ impl MatterEditor {
                 self.sites.keep_clear_of(position(self.arena.read(), row));
             }
         }
-        // No spawn has this number.
+        // Spawns are numbered from 1, so branch 0 is free.
         let stream = planner.seed.branch(0).branch(planner.counts.born as u32);
         let added = self.insert(kind, self.sites.places().count(), planner);
         let lives = planner.catalog[kind].kind.emitter.life();
@@ -229,8 +232,8 @@ impl MatterEditor {
             let identity = stream.branch(number).0;
             let seconds = lives.draw(Scalar, identity, Draw::Life);
             let life = (seconds * STEPS_PER_SECOND as f32).round().clamp(1.0, FOR_EVER as f32) as u32;
-            let at = strayed(site, identity);
-            let words = [at.x.to_bits(), at.y.to_bits(), 0, 0, life << 16, identity];
+            let at = jittered(site, identity);
+            let words = [at.x.to_bits(), at.y.to_bits(), 0, 0, life << LIFE_SHIFT, identity];
             for (column, word) in saved_columns(Default::default()).zip(words) {
                 rows.get_mut(column, row, 1)[0] = word;
             }
@@ -275,7 +278,8 @@ impl MatterEditor {
         self.fill_heat(added.rows(), planner.world.materials().get(material).keys.temperature, Condition::of(material));
         copy_columns(&mut self.arena, true);
 
-        // They count against the caps of the emitters that have just started again, or those would pour as many anew.
+        // The new rows count against the caps of the emitters that have just started again. Otherwise those emitters
+        // would pour the same amount a second time.
         let Some(cap) = planner.catalog[kind].kind.emitter.max_particles else { return };
         let mut unowned = added.rows();
         for slot in planner.emitters.fresh_slots(kind) {
@@ -292,7 +296,8 @@ fn position(rows: Columns<'_>, row: usize) -> Vec2 {
     Vec2::from([Column::X, Column::Y].map(|column| f32::from_bits(rows.get(column, row, 1)[0])))
 }
 
-/// Stops all that makes matter, and starts the placed effects among that where the `copy` has them.
+/// Stops every emitter of matter. Then it starts each placed effect that makes matter again, at the age that the `copy`
+/// gives.
 fn restart_sources(copy: &MatterCopy, planner: &mut Planner) {
     let Planner { seed, catalog, emitters, world, counts, .. } = planner;
     emitters.silence_matter(catalog);

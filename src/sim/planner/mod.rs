@@ -1,9 +1,11 @@
 //! All of a simulation's state but the particles' own rows, and the phases of a step that work on it.
 //!
-//! The [`Planner`] applies commands, has its `emitters` order births and `admission` fit them in, lists the step's
-//! tasks, and takes in what came of them. `shares` cuts that list for the workers. Between steps, `steering` obeys a
-//! game's records, `matter_words` copies
-//! the matter out, `matter_editor` changes it, and `multiply` makes a heavier state of a light one.
+//! The [`Planner`] applies commands. In a step, its `emitters` request births and `admission` fits them into the
+//! capacity. `listing` lists the step's tasks, `shares` cuts that list for the workers, and `intake` takes in the
+//! results.
+//!
+//! Between steps, `steering` obeys a game's records, `matter_words` copies the matter out, `matter_editor` changes it,
+//! and `multiply` makes a heavier state from a light one.
 
 mod admission;
 mod bodies;
@@ -263,12 +265,12 @@ impl Planner {
 
     /// Works out what each of the last step's triggers starts.
     pub(super) fn expand_triggers(&self, births: &mut Admission, executor: &mut impl Executor) {
-        let (triggered, orders) = births.places_for(self.events.len());
-        let results = triggered.chunks_mut(EVENTS_PER_BLOCK).zip(orders.chunks_mut(EVENTS_PER_BLOCK));
+        let (triggered, requests) = births.places_for(self.events.len());
+        let results = triggered.chunks_mut(EVENTS_PER_BLOCK).zip(requests.chunks_mut(EVENTS_PER_BLOCK));
         executor.recruit(EVENT_COST.times(self.events.len()));
-        executor.run(self.events.chunks(EVENTS_PER_BLOCK).zip(results), |(events, (triggered, orders))| {
-            for ((event, triggered), order) in events.iter().zip(triggered).zip(orders) {
-                *triggered = emitters::expand(event, &self.catalog, order);
+        executor.run(self.events.chunks(EVENTS_PER_BLOCK).zip(results), |(events, (triggered, requests))| {
+            for ((event, triggered), request) in events.iter().zip(triggered).zip(requests) {
+                *triggered = emitters::expand(event, &self.catalog, request);
             }
         });
     }
@@ -281,7 +283,7 @@ impl Planner {
         });
     }
 
-    /// Has every running emitter order its births or, with steps of a warm-up left, those that take part in that.
+    /// Has every running emitter request its births. In a warm-up, only the emitters that take part in it do.
     pub(super) fn run_emitters(&mut self, warm_up_left: Option<u32>, births: &mut Admission) {
         match warm_up_left {
             Some(steps) => self.emitters.emit_in_warm_up(steps, &self.catalog, births),
@@ -294,7 +296,9 @@ impl Planner {
         for (index, event) in self.events.iter().enumerate() {
             match births.triggered[index] {
                 Triggered::Nothing => {}
-                Triggered::Burst(demand) => _ = births.admit_stored(index, demand),
+                Triggered::Burst(demand) => {
+                    births.admit_stored(index, demand);
+                }
                 Triggered::Emitter(child) => self.emitters.trigger(event, child, &mut self.catalog[child], births),
                 Triggered::Effect(effect) => self.emitters.trigger_effect(event, effect, &mut self.catalog, births),
             }

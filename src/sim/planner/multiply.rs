@@ -31,13 +31,11 @@ fn ends_of_matter(planner: &Planner, rows: Columns<'_>) -> Option<(f32, f32)> {
     Some(walls.map_or((left, right), |(least, greatest)| (left.min(least.x), right.max(greatest.x))))
 }
 
-/// Of the state that a `planner` and its `rows` make up. It counts the original, and is 1 for an empty state.
+/// How many copies of a state fit, including the original. It is 1 for an empty state.
 pub(in crate::sim) fn most_copies(planner: &Planner, rows: Columns<'_>) -> usize {
     let counts = planner.counts;
-    let Some(mut most) = ((f64::from(planner.capacity) * FULLEST) as u64).checked_div(counts.live + counts.segments)
-    else {
-        return 1;
-    };
+    let room = (f64::from(planner.capacity) * FULLEST) as u64;
+    let Some(mut most) = room.checked_div(counts.live + counts.segments) else { return 1 };
     if let Some((left, right)) = ends_of_matter(planner, rows) {
         let segments = planner.world.walls.as_ref().map_or(1, |grid| grid.segments.len());
         // Copies go to the right and the left in turn.
@@ -48,7 +46,7 @@ pub(in crate::sim) fn most_copies(planner: &Planner, rows: Columns<'_>) -> usize
     most.max(1) as usize
 }
 
-/// Writes so many `copies` of the rows into another arena, and has the `planner` describe those.
+/// Writes this many `copies` of the rows into another arena, and has the `planner` describe those.
 pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies: usize, to: &mut Arena) {
     let pitch = ends_of_matter(planner, from).map(|(left, right)| right - left + GAP);
     let offset = |copy: usize| pitch.unwrap_or(0.0) * copy.div_ceil(2) as f32 * if copy % 2 == 1 { 1.0 } else { -1.0 };
@@ -57,17 +55,18 @@ pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies:
     let mut end = 0;
     for piece in stored.iter_mut() {
         let is_matter = catalog.material(piece.kind).is_some();
-        for (copy, column) in (0..copies).flat_map(|copy| piece.extras.columns(piece.is_ribbon).map(move |c| (copy, c)))
-        {
-            let words = to.get_mut(column, end + copy * piece.len, piece.len);
-            for (word, &own) in words.iter_mut().zip(from.get(column, piece.row, piece.len)) {
-                *word = match column {
-                    _ if copy == 0 => own,
-                    Column::Identity => Stream(own).branch(copy as u32).0,
-                    Column::Owner => NO_OWNER,
-                    Column::X | Column::AnchorX if is_matter => (f32::from_bits(own) + offset(copy)).to_bits(),
-                    _ => own,
-                };
+        for copy in 0..copies {
+            for column in piece.extras.columns(piece.is_ribbon) {
+                let words = to.get_mut(column, end + copy * piece.len, piece.len);
+                for (word, &own) in words.iter_mut().zip(from.get(column, piece.row, piece.len)) {
+                    *word = match column {
+                        _ if copy == 0 => own,
+                        Column::Identity => Stream(own).branch(copy as u32).0,
+                        Column::Owner => NO_OWNER,
+                        Column::X | Column::AnchorX if is_matter => (f32::from_bits(own) + offset(copy)).to_bits(),
+                        _ => own,
+                    };
+                }
             }
         }
         catalog[piece.kind].particles += ((copies - 1) * piece.len) as u32;
@@ -80,15 +79,21 @@ pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies:
     }
     emitters.multiply(copies as u32 - 1, catalog);
 
-    let originals = if pitch.is_some() { bodies.list.len() } else { 0 };
-    let mut ids =
-        (bodies.list.iter().map(|body| body.id.0).rfind(|&id| id < ItemId::CARRIED.0).unwrap_or(0) + 1..).map(ItemId);
-    for (copy, index) in (1..copies).flat_map(|copy| (0..originals).map(move |index| (copy, index))) {
-        let mut body = Body { id: ids.next().unwrap_or(ItemId::CARRIED), ..bodies.list[index].clone() };
-        body.pose.position.x += offset(copy);
-        bodies.add(body);
+    // Bodies and walls are copied only along with matter.
+    if pitch.is_none() {
+        return;
     }
-    if let Some(grid) = world.walls.take_if(|_| pitch.is_some()) {
+    let originals = bodies.list.len();
+    let last_id = bodies.list.iter().map(|body| body.id.0).rfind(|&id| id < ItemId::CARRIED.0).unwrap_or(0);
+    let mut ids = (last_id + 1..).map(ItemId);
+    for copy in 1..copies {
+        for index in 0..originals {
+            let mut body = Body { id: ids.next().unwrap_or(ItemId::CARRIED), ..bodies.list[index].clone() };
+            body.pose.position.x += offset(copy);
+            bodies.add(body);
+        }
+    }
+    if let Some(grid) = world.walls.take() {
         let moved = |wall: &Wall, copy| Wall {
             points: wall.points.iter().map(|&point| point + Vec2::X * offset(copy)).collect(),
             ..wall.clone()

@@ -4,7 +4,8 @@ use crate::sim::plan::{Plan, Task};
 
 /// Cuts every ribbon's run by the same share, its oldest segments first. Returns how many are cut.
 pub(super) fn cut_to_fit(plan: &mut Plan, room: usize) -> u64 {
-    let (runs, list) = (&plan.runs, &mut plan.list);
+    let runs = &plan.runs;
+    let list = &mut plan.list;
     let first = list.partition_point(|task| !runs[task.run].is_ribbon);
     let rows_of =
         |tasks: &[Task]| -> u64 { tasks.iter().map(|task| (task.items.len() * task.rows_per_item(runs)) as u64).sum() };

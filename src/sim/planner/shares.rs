@@ -7,10 +7,15 @@ use crate::sim::executor::{Cost, Executor};
 use crate::sim::matter::Solver;
 use crate::sim::plan::{Input, Plan, Run, Share, Task};
 
-/// What a birth costs on top of its first step, in the units of [`Cost`].
+/// The step of a particle with no features. This and the costs below are in the units of [`Cost`].
+const BALLISTIC_COST: u64 = 8;
+/// What each attractor adds to a step.
+const ATTRACTOR_COST: u64 = 2;
+/// What a birth costs on top of its first step.
 const BIRTH_COST: u64 = 16;
-/// In the same units: keeping a segment for another step, and making one of a beam.
+/// Keeping a segment for another step.
 const SEGMENT_COST: u64 = 7;
+/// Making a segment of a beam.
 const BEAM_COST: u64 = 200;
 
 impl Run {
@@ -33,7 +38,8 @@ impl Run {
             (emitter.seek.is_some(), 16),
             (self.kind.motion.is_some(), 16),
         ];
-        8 + 2 * emitter.attractors.len() as u64 + features.iter().filter(|used| used.0).map(|used| used.1).sum::<u64>()
+        let of_features: u64 = features.iter().filter(|(is_used, _)| *is_used).map(|(_, cost)| cost).sum();
+        BALLISTIC_COST + ATTRACTOR_COST * emitter.attractors.len() as u64 + of_features
     }
 }
 

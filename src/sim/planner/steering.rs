@@ -23,7 +23,7 @@ impl Planner {
         Some(id)
     }
 
-    /// Call it before each step, with the `present` rows. Records reach their destinations in so many steps, with this one.
+    /// Call it before each step, with the `present` rows. Records reach their destinations in `steps_left`, including this one.
     pub fn follow_records(&mut self, present: &mut ParticleBuffer, steps_left: u32) {
         let mut changes_rows = false;
         self.records.for_each_in_use(|record| {
@@ -47,7 +47,8 @@ impl Planner {
             let record = &records[event.pose.record];
             event.pose.from += record.carry();
             event.pose.target = record.aim.target.unwrap_or(event.pose.target + record.carry());
-            // What becomes matter, or changes as matter, is not born.
+            // A stopped start has no more births. But deposits and changes of material are not births, so they still
+            // happen.
             let is_birth = matches!(event.start, Start::Trigger(_));
             record.stage == Stage::Playing || (record.stage == Stage::Stopped && !is_birth)
         });
@@ -120,7 +121,9 @@ impl Planner {
                 if differences == 0 {
                     count(words[0], words.len());
                 } else {
-                    words.iter().for_each(|&word| count(word, 1));
+                    for &word in words {
+                        count(word, 1);
+                    }
                 }
             }
         }
@@ -162,13 +165,15 @@ fn update_piece(piece: &StoredPiece, entry: &KindEntry, mut columns: ColumnsMut<
         let record = &records[RecordId::of_word(words[0])];
         let carry = record.carry();
         for (point, _) in points.into_iter().filter(|(_, is_held)| *is_held) {
-            let fixed = record.aim.target.filter(|_| point == Column::TARGET);
+            let fixed = if point == Column::TARGET { record.aim.target } else { None };
             for (axis, column) in point.into_iter().enumerate() {
                 let values: &mut [f32] = bytemuck::cast_slice_mut(columns.get_mut(column, first, count));
-                match fixed {
-                    Some(target) => values.fill(target[axis]),
-                    None if carry[axis] != 0.0 => values.iter_mut().for_each(|value| *value += carry[axis]),
-                    None => {}
+                if let Some(target) = fixed {
+                    values.fill(target[axis]);
+                } else if carry[axis] != 0.0 {
+                    for value in values {
+                        *value += carry[axis];
+                    }
                 }
             }
         }

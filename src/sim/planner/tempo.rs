@@ -3,6 +3,8 @@
 use crate::math::STEPS_PER_SECOND;
 
 const MILLION: u64 = 1_000_000;
+/// An `f32` keeps about seven decimal digits: the first, and this many more.
+const DIGITS_AFTER_FIRST: u32 = 6;
 
 /// Exactly `count` things in every `steps` steps.
 #[derive(Clone, Copy)]
@@ -15,7 +17,7 @@ impl Tempo {
     /// Millionths of the decimal number that the file gave, without the error of its `f32`.
     fn millionths(value: f32) -> u64 {
         let exact = (f64::from(value) * MILLION as f64).round() as u64;
-        let last_digit = 10u64.pow(exact.max(1).ilog10().saturating_sub(6));
+        let last_digit = 10u64.pow(exact.max(1).ilog10().saturating_sub(DIGITS_AFTER_FIRST));
         (exact + last_digit / 2) / last_digit * last_digit
     }
 
@@ -29,7 +31,10 @@ impl Tempo {
 
     /// The nearest tempo that makes a whole number in a period, and that number.
     pub fn fit(self, period: Option<u32>) -> (Self, Option<u32>) {
-        let Some(steps) = period.filter(|_| self.count > 0).map(u64::from) else { return (self, None) };
+        let steps = match period {
+            Some(steps) if self.count > 0 => u64::from(steps),
+            _ => return (self, None),
+        };
         let count = ((self.count as f64 / self.steps as f64 * steps as f64).round() as u32).max(1);
         (Self { count: u64::from(count), steps }, Some(count))
     }
@@ -51,9 +56,10 @@ impl Tempo {
         (u128::from(self.count) * Self::step_millionths(seconds) / u128::from(self.steps) / u128::from(MILLION)) as u32
     }
 
-    /// How many more fall due before the end of a step or, given `seconds`, of so much of it.
+    /// How many more are due before the end of a step or, if `seconds` are given, before that time within the step.
     pub fn due_before_end(self, credit: u64, seconds: Option<f32>) -> u32 {
-        let (million, count) = (u128::from(MILLION), u128::from(self.count));
+        let million = u128::from(MILLION);
+        let count = u128::from(self.count);
         let end = u128::from(credit) * million + count * seconds.map_or(million, Self::step_millionths);
         (end.saturating_sub(1) / (u128::from(self.steps) * million)) as u32
     }

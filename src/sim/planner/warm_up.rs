@@ -36,7 +36,7 @@ impl Planner {
         self.emitters.due_warm_up()
     }
 
-    /// Goes on as if nothing were alive, in the room that all that leaves.
+    /// Sets aside all that is alive. The warm-up then runs as if nothing were alive, in the capacity that is left.
     pub(in crate::sim) fn park(&mut self, parked: &mut Parked) {
         std::mem::swap(&mut self.stored, &mut parked.stored);
         std::mem::swap(&mut self.active, &mut parked.active);
@@ -53,7 +53,8 @@ impl Planner {
         self.emitters.begin_warm_up();
     }
 
-    /// Before each step of a warm-up. It leaves no matter, which would not know of the matter that is parked.
+    /// Call it before each step of a warm-up, to set the clock back by the `steps` that are left. It drops the events
+    /// that would make matter, because new matter could not avoid the parked matter.
     pub(in crate::sim) fn go_back(&mut self, parked: &Parked, steps: u32) {
         self.age = parked.age.wrapping_sub(steps.into());
         self.events.retain(|event| matches!(event.start, Start::Trigger(_)));
@@ -74,8 +75,7 @@ impl Planner {
         }
         let room = MAX_EVENTS - parked.events.len();
         let refused: u64 = self.events.iter().skip(room).map(|event| u64::from(event.burst_size)).sum();
-        self.counts.refused += refused;
-        self.counts.refused_triggers += refused;
+        self.counts.refuse_triggers(refused);
         parked.events.extend(self.events.drain(..).take(room));
         std::mem::swap(&mut self.events, &mut parked.events);
         self.counts.live += parked.live;

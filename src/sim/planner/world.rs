@@ -24,13 +24,14 @@ pub(super) struct WorldState {
     pub walls: Option<Arc<WallGrid>>,
     materials: Option<Arc<Materials>>,
     pub cleared_below: Option<f32>,
-    /// These two are in the order of their ids.
+    /// Sorted by id.
     pub fields: Vec<(ItemId, ForceField)>,
-    /// Each with the steps since its last start.
+    /// Sorted by id. Each has the steps since its last start.
     pub places: Vec<(ItemId, (Placement, u64))>,
 }
 
-/// Sets or removes an entry, unless the table is full. Returns whether it now has one.
+/// Sets or removes the entry for an `id`. A new entry is dropped if the table is full. Returns whether the table now
+/// has one for that id.
 fn put<T>(table: &mut Vec<(ItemId, T)>, most: usize, id: ItemId, value: Option<T>) -> bool {
     match (table.binary_search_by_key(&id, |entry| entry.0), value) {
         (Ok(index), Some(value)) => table[index].1 = value,
@@ -85,7 +86,7 @@ impl WorldState {
             }
             _ => {
                 let has_room = put(&mut self.places, MAX_PLACES, id, placement.map(|placement| (placement, 0)));
-                PlaceChange::Replace(placement.filter(|_| has_room))
+                PlaceChange::Replace(if has_room { placement } else { None })
             }
         }
     }

@@ -1,8 +1,8 @@
-//! Finds room for births. They take free sites of a hexagonal lattice at the rest density, so that none is born
-//! under pressure, and however many are asked for at one point, they cost no more than their number.
+//! Finds room for births. Each takes a free site of a hexagonal lattice at the rest density. So no particle is born
+//! under pressure, and many births at one point cost only linear time.
 //!
-//! Births must get their sites in order. But whether a site is clear of matter and walls does not depend on other
-//! births, and is most of the cost, so blocks of births first survey that in parallel.
+//! Births must get their sites in order. But most of the cost is to test whether a site is clear of matter and walls,
+//! which does not depend on other births. So blocks of births first survey that in parallel.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -10,70 +10,72 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{IVec2, Vec2};
 
-use super::state::{COLUMNS_PER_LENGTH, LENGTH, ROW_SHIFT, Setting, State, key_of, vector};
+use super::state::{COLUMNS_PER_LENGTH, KEYS_PER_ROW, LENGTH, SolverContext, State, key_of, vector};
 use crate::effect::matter::EXTENT;
 use crate::math::lanes::Scalar;
 use crate::math::random::{self, Draw};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::lattice::{CLEARANCE, PITCH, SPACING, WALL_CLEARANCE, is_clear_of_walls};
-use crate::sim::limits::MAX_ORDERS;
+use crate::sim::limits::MAX_BIRTH_REQUESTS;
 use crate::sim::old_rules;
 use crate::sim::plan::Shortfall;
 
-/// A birth takes a site within so many of where it asks to be, and there are so many of those.
+/// A birth takes a site within this many rings around the place that it asks for.
 const NEARBY_RINGS: i32 = 2;
+/// The sites in those rings, with the centre.
 const NEARBY: u32 = (1 + 3 * NEARBY_RINGS * (NEARBY_RINGS + 1)) as u32;
 const SITES_ACROSS: i32 = 8192;
 const ROWS_OF_SITES: i32 = 2 * (EXTENT / PITCH) as i32 + 4;
 const SITES_PER_WORD: usize = 32;
 const WORDS_ACROSS: usize = SITES_ACROSS as usize / SITES_PER_WORD;
-/// A site's two bits: it is known to be clear of matter and walls; and it is known not to be, or has been given away.
+/// A site has two bits of marks. This one says that it is known to be clear of matter and walls.
 const CLEAR: u64 = 1;
+/// This one says that it is known to be blocked, or has been given to a birth.
 const USED: u64 = 2;
 
 pub(super) const BIRTH_COLUMNS: usize = 5;
 
-/// What is kept between steps, so as not to allocate.
-pub(super) struct Room {
+/// The marks of all sites. It is kept between steps only to avoid allocating.
+pub(super) struct SiteMap {
     /// What this step knows of each site. Relaxed: whoever surveys a site finds the same.
     marks: Box<[AtomicU64]>,
-    ledger: Ledger,
+    log: PlacementLog,
 }
 
-/// What giving out the sites leaves behind.
-pub(super) struct Ledger {
+/// What must be remembered after the sites have been given out.
+pub(super) struct PlacementLog {
     /// The rows of sites that may have marks.
     marked_rows: Option<Range<i32>>,
     shortfalls: Vec<Shortfall>,
 }
 
-impl Ledger {
+impl PlacementLog {
     fn note_rows(&mut self, rows: Range<i32>) {
         let marked = self.marked_rows.get_or_insert(rows.clone());
         *marked = marked.start.min(rows.start)..marked.end.max(rows.end);
     }
 }
 
-impl Room {
+impl SiteMap {
     pub fn new() -> Self {
-        let ledger = Ledger { marked_rows: None, shortfalls: Vec::with_capacity(MAX_ORDERS) };
-        Self { marks: bytemuck::zeroed_slice_box(ROWS_OF_SITES as usize * WORDS_ACROSS), ledger }
+        let log = PlacementLog { marked_rows: None, shortfalls: Vec::with_capacity(MAX_BIRTH_REQUESTS) };
+        Self { marks: bytemuck::zeroed_slice_box(ROWS_OF_SITES as usize * WORDS_ACROSS), log }
     }
 
     /// Forgets the last step.
-    pub fn open<'a>(&'a mut self, surroundings: Surroundings<'a>) -> (Sites<'a>, &'a mut Ledger) {
-        if let Some(rows) = self.ledger.marked_rows.take() {
+    pub fn open<'a>(&'a mut self, obstacles: Obstacles<'a>) -> (Sites<'a>, &'a mut PlacementLog) {
+        if let Some(rows) = self.log.marked_rows.take() {
             let first_word = |row: i32| (row + ROWS_OF_SITES / 2).clamp(0, ROWS_OF_SITES) as usize * WORDS_ACROSS;
             for word in &mut self.marks[first_word(rows.start)..first_word(rows.end)] {
                 *word.get_mut() = 0;
             }
         }
-        self.ledger.shortfalls.clear();
-        (Sites { marks: &self.marks, surroundings }, &mut self.ledger)
+        self.log.shortfalls.clear();
+        (Sites { marks: &self.marks, obstacles }, &mut self.log)
     }
 
     pub fn shortfalls(&self) -> &[Shortfall] {
-        &self.ledger.shortfalls
+        &self.log.shortfalls
     }
 }
 
@@ -128,8 +130,10 @@ pub(in crate::sim) struct Spiral {
     axes: [IVec2; 2],
     /// The next site, along those.
     offset: IVec2,
+    /// The ring that the next site is in, and its number within that ring.
     ring: u32,
     along: u32,
+    /// How many sites are still to come.
     left: u32,
 }
 
@@ -172,24 +176,24 @@ impl Iterator for Spiral {
 }
 
 /// What a birth must keep clear of.
-pub(super) struct Surroundings<'a> {
-    /// From before the last sub-step's move.
+pub(super) struct Obstacles<'a> {
+    /// The sorted keys, from before the last sub-step's move.
     pub keys: &'a [u32],
     pub matter: State<&'a [u32]>,
-    pub setting: Setting<'a>,
+    pub context: SolverContext<'a>,
 }
 
-impl Surroundings<'_> {
+impl Obstacles<'_> {
     fn is_clear(&self, at: Vec2) -> bool {
         let position = at / LENGTH;
         let clearance = CLEARANCE / LENGTH;
-        // With its last move, a particle that is too near was within a length when the keys were sorted.
+        // The keys are one move old. Even so, a particle that is now too near was then within one length.
         let key = key_of(Scalar, position.x, position.y);
-        let mut nearby = [key - (1 << ROW_SHIFT), key, key + (1 << ROW_SHIFT)].into_iter().flat_map(|key| {
+        let mut nearby = [key - KEYS_PER_ROW, key, key + KEYS_PER_ROW].into_iter().flat_map(|key| {
             let first = self.keys.partition_point(|&other| other < key - COLUMNS_PER_LENGTH);
             (first..self.keys.len()).take_while(move |&row| self.keys[row] <= key + COLUMNS_PER_LENGTH)
         });
-        is_clear_of_walls(self.setting.walls, at)
+        is_clear_of_walls(self.context.walls, at)
             && nearby.all(|row| {
                 vector([self.matter.x, self.matter.y], row).distance_squared(position) >= clearance * clearance
             })
@@ -216,7 +220,7 @@ impl Site<'_> {
 /// The lattice, as one step finds it.
 pub(in crate::sim) struct Sites<'a> {
     marks: &'a [AtomicU64],
-    surroundings: Surroundings<'a>,
+    obstacles: Obstacles<'a>,
 }
 
 impl<'a> Sites<'a> {
@@ -230,15 +234,15 @@ impl<'a> Sites<'a> {
         Some(Site { at, word, shift: 2 * (column % SITES_PER_WORD) })
     }
 
-    /// So many sites around a `centre`, in an order that this `identity` draws.
+    /// The first `sites` sites around a `centre`, in an order that the `identity` chooses at random.
     pub fn spiral(&self, centre: Vec2, sites: u32, identity: u32) -> Spiral {
         let drawn = random::derive(Scalar, identity, Draw::Spiral as u32) % SYMMETRIES;
-        Spiral::around(centre, sites, if self.surroundings.setting.edition.has_one_spiral() { 0 } else { drawn })
+        Spiral::around(centre, sites, if self.obstacles.context.edition.has_one_spiral() { 0 } else { drawn })
     }
 
     /// Marks a site as clear or used, and returns which.
     fn look_at(&self, site: &Site<'_>) -> u64 {
-        let mark = if self.surroundings.is_clear(site.at) { CLEAR } else { USED };
+        let mark = if self.obstacles.is_clear(site.at) { CLEAR } else { USED };
         site.mark(mark);
         mark
     }
@@ -256,13 +260,13 @@ impl<'a> Sites<'a> {
 /// Places one step's births, in order.
 pub(in crate::sim) struct Placer<'a> {
     pub sites: Sites<'a>,
-    ledger: &'a mut Ledger,
+    log: &'a mut PlacementLog,
     births: BirthRows<'a>,
 }
 
 impl<'a> Placer<'a> {
-    pub(super) fn new(sites: Sites<'a>, ledger: &'a mut Ledger, births: BirthRows<'a>) -> Self {
-        Self { sites, ledger, births }
+    pub(super) fn new(sites: Sites<'a>, log: &'a mut PlacementLog, births: BirthRows<'a>) -> Self {
+        Self { sites, log, births }
     }
 
     /// `None` for one that drew no life.
@@ -274,7 +278,7 @@ impl<'a> Placer<'a> {
     pub fn take_near(&mut self, birth: Birth, floor: f32) -> Option<Vec2> {
         let mut nearby = self.sites.spiral(birth.wanted, NEARBY, birth.identity);
         // The survey may have marked any of them.
-        self.ledger.note_rows(nearby.first.y - NEARBY_RINGS..nearby.first.y + NEARBY_RINGS + 1);
+        self.log.note_rows(nearby.first.y - NEARBY_RINGS..nearby.first.y + NEARBY_RINGS + 1);
         nearby.find_map(|site| self.take(site, birth.from, floor))
     }
 
@@ -282,24 +286,24 @@ impl<'a> Placer<'a> {
     pub fn take_along(&mut self, spiral: &mut Spiral, floor: f32) -> Option<Vec2> {
         let centre = spiral.centre;
         spiral.find_map(|site| {
-            self.ledger.note_rows(site.y..site.y + 1);
+            self.log.note_rows(site.y..site.y + 1);
             self.take(site, centre, floor)
         })
     }
 
-    /// Says where a birth goes, if anywhere.
+    /// Stores the site that a birth has been given, if any.
     pub fn settle(&mut self, index: usize, site: Option<Vec2>) {
         self.births.set_place(index, site);
     }
 
     pub fn note_shortfall(&mut self, shortfall: Shortfall) {
-        self.ledger.shortfalls.push(shortfall);
+        self.log.shortfalls.push(shortfall);
     }
 
     fn take(&self, site: IVec2, from: Vec2, floor: f32) -> Option<Vec2> {
         let site = self.sites.get(site).filter(|site| site.at.y >= floor + WALL_CLEARANCE)?;
         let marks = if site.marks() == 0 { self.sites.look_at(&site) } else { site.marks() };
-        let Setting { walls, edition, .. } = self.sites.surroundings.setting;
+        let SolverContext { walls, edition, .. } = self.sites.obstacles.context;
         let is_behind_wall = |grid: &WallGrid| {
             if edition.has_old_walls() {
                 old_rules::walls::is_blocked(grid, from, site.at - from)
