@@ -1,16 +1,20 @@
 //! A perspective camera that shows a flat effect exactly as an orthographic one would.
 
+use std::ops::Range;
+
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-/// From the eye to the focal plane, in logical pixels.
+/// The distance from the eye to the focal plane, in logical pixels.
 const FOCAL_LENGTH: f32 = 1400.0;
-/// What is nearer the eye than this share of the focal length is not drawn.
+/// The near plane, as a share of the focal length. Anything nearer to the eye is not drawn.
 pub(crate) const NEAREST: f32 = 0.05;
 pub(crate) const LEAST_ZOOM: f32 = 0.01;
 const MOST_ZOOM: f32 = 100.0;
 const RADIANS_PER_PIXEL: f32 = 0.006;
+/// The distances at which a pointer's ray may hit the xy plane, as multiples of its distance to the focal plane.
+const PICKING_RANGE: Range<f32> = 0.05..20.0;
 
-/// A target, and how many of its pixels make a logical one.
+/// The size of a render target, and how many of its pixels make one logical pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewport {
     pub size: UVec2,
@@ -22,7 +26,7 @@ impl Viewport {
         self.size.as_vec2() / self.scale
     }
 
-    /// From the centre, in logical pixels with y up, to a pixel counted from the top left.
+    /// The offset from the centre to a `pixel`, in logical pixels with y up. The `pixel` is counted from the top left.
     fn offset_to(self, pixel: Vec2) -> Vec2 {
         (pixel - self.size.as_vec2() / 2.0) * Vec2::new(1.0, -1.0) / self.scale
     }
@@ -55,12 +59,12 @@ impl Camera {
         Self { shift: centre, zoom, distance: FOCAL_LENGTH * zoom, ..Self::default() }
     }
 
-    /// Right, up and towards the eye.
+    /// The camera's axes in the world: right, up and towards the eye.
     fn axes(&self) -> Mat3 {
         Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(self.pitch)
     }
 
-    /// From the eye to the target.
+    /// The distance from the eye to the target, in world units.
     #[cfg(feature = "editor")]
     pub fn distance_in_world(&self) -> f32 {
         self.distance / self.zoom
@@ -87,8 +91,8 @@ impl Camera {
     pub fn to_plane(self, pixel: Vec2, viewport: Viewport) -> Option<Vec2> {
         let eye = self.target + self.axes().z_axis * (self.distance / self.zoom);
         let ray = self.to_world(pixel, viewport) - eye;
-        let reach = -eye.z / ray.z;
-        (0.05..20.0).contains(&reach).then(|| (eye + ray * reach).truncate())
+        let along_ray = -eye.z / ray.z;
+        PICKING_RANGE.contains(&along_ray).then(|| (eye + ray * along_ray).truncate())
     }
 
     /// The pixel over a point, unless the point is behind the eye.
@@ -109,7 +113,7 @@ impl Camera {
         self.target += held - self.to_world(pixel, viewport);
     }
 
-    /// Circles the target as the pointer moves by so many logical pixels.
+    /// Orbits around the target. `moved` is the pointer's movement in logical pixels.
     pub fn orbit(&mut self, moved: Vec2) {
         let limit = std::f32::consts::FRAC_PI_2;
         self.yaw -= moved.x * RADIANS_PER_PIXEL;

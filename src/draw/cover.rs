@@ -4,20 +4,23 @@ use crate::math::lanes::Lanes;
 
 /// A cutout whose erosion reads only its matte is solid from this alpha on.
 pub(crate) const SOLID_FROM: f32 = 0.05;
+/// Lower limits for two divisors, so that neither is zero.
+const LEAST_ALPHA: f32 = 1e-4;
+const LEAST_FADE_PIXELS: f32 = 1e-3;
 
-/// How a sprite is eaten away.
+/// How a sprite dissolves: texels whose thickness is under a rising threshold disappear.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Erosion {
     pub is_cutout: bool,
-    /// If only a travelling band shows.
+    /// If set, only a band of this width shows, which travels behind the threshold.
     pub band: Option<f32>,
-    /// The thickness that it reads is the texel's own alpha.
+    /// The thickness is the texel's own alpha, and not a separate matte.
     pub reads_alpha: bool,
 }
 
 impl Erosion {
-    /// What multiplies a texel with this `alpha`, once so much has been `eroded`. The `thickness` there changes by `edge` in a
-    /// pixel.
+    /// The factor for a texel with this `alpha` and `thickness`, when the threshold is `eroded`. `edge` is the change
+    /// of thickness over one pixel, which anti-aliases the cut.
     #[inline(always)]
     pub fn leaves<L: Lanes>(self, l: L, eroded: f32, thickness: L::Real, alpha: L::Real, edge: L::Real) -> L::Real {
         let left = match self.band {
@@ -32,14 +35,16 @@ impl Erosion {
         if !self.is_cutout {
             return left;
         }
-        left / l.greater(alpha, l.real(if self.reads_alpha { 1e-4 } else { SOLID_FROM }))
+        // Dividing by the alpha makes the rest of a cutout solid.
+        left / l.greater(alpha, l.real(if self.reads_alpha { LEAST_ALPHA } else { SOLID_FROM }))
     }
 }
 
-/// What a ring covers, at so many of its own pixels `inwards` of its edge and so many of the picture's to each of those.
+/// How much of a pixel a ring covers. `inwards` is the distance from the outer edge, in the same unit as `width`, and
+/// `slope` converts that unit to pixels. Both edges are anti-aliased, and `softness` fades the inner side.
 #[inline(always)]
 pub(crate) fn ring_profile<L: Lanes>(l: L, inwards: L::Real, slope: L::Real, width: f32, softness: f32) -> L::Real {
     let outwards = l.real(width) - inwards;
     let hard = l.greater(l.saturate(inwards * slope + 0.5) + l.saturate(outwards * slope + 0.5) - 1.0, l.real(0.0));
-    hard * l.saturate((outwards + 1.0) * (1.0 / (softness * width).max(1e-3)))
+    hard * l.saturate((outwards + 1.0) * (1.0 / (softness * width).max(LEAST_FADE_PIXELS)))
 }

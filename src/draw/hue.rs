@@ -6,14 +6,17 @@ use crate::math::hue::turned;
 use crate::math::lanes::Lanes;
 use crate::math::level::{SimdLevel, with_lanes};
 
-/// Of the first `count` of some premultiplied `colors`.
+/// Keeps the division that undoes premultiplication away from zero.
+const LEAST_ALPHA: f32 = 1e-6;
+
+/// Rotates the hue of the first `count` premultiplied `colors` by one angle.
 pub(super) fn turn_all(simd: SimdLevel, degrees: f32, count: usize, colors: &mut [Plane; 4]) {
     if degrees != 0.0 {
         turn_each(simd, &[degrees; _], count, colors);
     }
 }
 
-/// [`turn_all`], each by its own angle.
+/// Like [`turn_all`], but each colour has its own angle.
 pub(super) fn turn_each(simd: SimdLevel, degrees: &Plane, count: usize, colors: &mut [Plane; 4]) {
     with_lanes!(simd, l => turn_with(l, degrees, count, colors));
 }
@@ -26,7 +29,7 @@ fn turn_with<L: Lanes>(l: L, degrees: &Plane, count: usize, [red, green, blue, a
         if l.bits(is_turned) == 0 {
             continue;
         }
-        let alpha = l.greater(l.load_reals(alphas, at), l.real(1e-6));
+        let alpha = l.greater(l.load_reals(alphas, at), l.real(LEAST_ALPHA));
         let old = [l.load_reals(red, at), l.load_reals(green, at), l.load_reals(blue, at)];
         let new = turned(l, [old[0] / alpha, old[1] / alpha, old[2] / alpha], cos_sin(l, degrees * TURNS_PER_DEGREE));
         l.store_reals(l.select(is_turned, new[0] * alpha, old[0]), red, at);

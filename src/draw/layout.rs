@@ -8,15 +8,16 @@ use super::ribbons::pieces_per_segment;
 use crate::effect::DrawOrder;
 use crate::sim::{Cost, MAX_KINDS, MAX_SHARES, ParticleBuffer, Piece, Run};
 
-/// The list is cut into about so many blocks, of at least so many rows.
+/// The list is cut into about this many blocks of equal size, but none is made smaller than the second number.
 const EVEN_BLOCKS: usize = 192;
 const FEWEST_BLOCK_ROWS: usize = 1024;
-/// A short one may come before each change of layer.
+/// Each change of layer may add one short block.
 pub(crate) const MAX_BLOCKS: usize = EVEN_BLOCKS + 4 + MAX_KINDS;
-/// The state has at most so many pieces, each in up to two layers, and the end of each block may split one more.
+/// The state has at most `MAX_KINDS + MAX_SHARES` pieces. Each is in up to two layers, and the end of each block may
+/// split one more.
 const MAX_PARTS: usize = 2 * (MAX_KINDS + MAX_SHARES) + MAX_BLOCKS;
 
-/// In the order in which they are painted, but that sprites and mixed items take turns.
+/// Layers are painted in this order, except that sprites and mixed items are interleaved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layer {
     Drops,
@@ -24,7 +25,7 @@ pub(crate) enum Layer {
     Sprites,
     /// Sprites and pieces of ribbon that have an order of their own, and layered sprites. Each takes two rows.
     Mixed,
-    /// A list of these has no others.
+    /// A list of points has no other layer.
     Points,
 }
 
@@ -33,15 +34,17 @@ impl Layer {
         if matches!(self, Self::Ribbons | Self::Mixed) { 2 } else { 1 }
     }
 
-    /// The one that has a run's points, ribbons or sprites, if it has any. Matter with heat has drops as well.
+    /// The layer of a run's points, ribbons or sprites, if it has any. Its drops are separate: see [`has_drops`].
     pub(super) fn of(run: &Run, style: &ListStyle) -> Option<Self> {
-        let (kind, emitter) = (&run.kind, &run.kind.emitter);
+        let kind = &run.kind;
+        let emitter = &kind.emitter;
         let has_own_order = kind.order != DrawOrder::Layers && emitter.matter.is_none();
+        let has_only_drops = has_drops(run, style) && !run.extras.heat;
         if style.drawing == Drawing::Points {
             kind.is_drawn_as_sprites().then_some(Self::Points)
         } else if run.is_ribbon {
             Some(if has_own_order { Self::Mixed } else { Self::Ribbons })
-        } else if !kind.is_drawn_as_sprites() || (has_drops(run, style) && !run.extras.heat) {
+        } else if !kind.is_drawn_as_sprites() || has_only_drops {
             None
         } else if has_own_order || emitter.newest_behind || emitter.is_layered() {
             Some(Self::Mixed)
@@ -56,6 +59,7 @@ impl Layer {
     }
 }
 
+/// Matter with heat always has drops, since any of its particles may melt.
 fn has_drops(run: &Run, style: &ListStyle) -> bool {
     let is_liquid = run.kind.emitter.matter.is_some_and(|matter| matter.is_liquid());
     style.drawing == Drawing::Sprites && style.has_liquid_surfaces && (is_liquid || run.extras.heat)
@@ -69,17 +73,18 @@ pub(super) struct Part {
     pub rows: Range<usize>,
 }
 
-/// Rows of the list, all of one layer, that one worker makes at a go.
+/// Rows of the list, all of one layer, that one worker makes as one job.
 #[derive(Clone)]
 pub(crate) struct ListBlock {
     pub layer: Layer,
     pub rows: Range<usize>,
     pub(super) parts: Range<usize>,
-    /// Of the mixed layer: its first place in the order of painting.
+    /// In the mixed layer, the block's first index into the paint order.
     first_place: usize,
 }
 
-/// Rows of one layer that come from one worker's stretch of the state. Runs that are ordered together go with their first.
+/// Rows of one layer that come from one worker's stretch of the state. Runs that are sorted together all go into the
+/// batch of the first.
 #[derive(Clone, Debug)]
 pub(crate) struct ListBatch {
     pub layer: Layer,
@@ -91,9 +96,11 @@ pub(crate) struct ListLayout {
     pub blocks: Vec<ListBlock>,
     pub batches: Vec<ListBatch>,
     order: PaintOrder,
-    /// These are only for laying out: a block's rows, whether the last batch may grow, and the runs of one group.
+    /// The number of rows at which a block is full.
     block_rows: usize,
+    /// Whether the last batch may still grow.
     is_batch_open: bool,
+    /// Scratch memory for the runs that are sorted together.
     group: Vec<usize>,
 }
 
@@ -119,7 +126,7 @@ impl ListLayout {
         self.blocks.last().map_or(0, |block| block.rows.end)
     }
 
-    /// For a `block` of the mixed layer: the first rows of the items that are painted in the place of its own.
+    /// The part of the paint order that belongs to a `block` of the mixed layer. Each entry is an item's first row.
     pub fn order_of(&self, block: &ListBlock) -> &[u32] {
         &self.order.rows[block.first_place..][..block.rows.len() / Layer::Mixed.rows_per_item()]
     }
@@ -138,13 +145,18 @@ impl ListLayout {
         self.block_rows = layout.runs.iter().map(rows_of).sum::<usize>().div_ceil(EVEN_BLOCKS).max(FEWEST_BLOCK_ROWS);
 
         let mut is_laid = [false; MAX_KINDS];
-        for lays_drops in [true, false] {
+        // Drops come first, since they are painted under everything else.
+        for is_drops_pass in [true, false] {
             for stretch in &layout.stretches {
                 self.is_batch_open = false;
                 for piece in &layout.pieces[stretch.pieces.clone()] {
                     let run = &layout.runs[piece.run];
-                    let drops = has_drops(run, style).then_some(Layer::Drops);
-                    match if lays_drops { drops } else { Layer::of(run, style) } {
+                    let layer = if is_drops_pass {
+                        has_drops(run, style).then_some(Layer::Drops)
+                    } else {
+                        Layer::of(run, style)
+                    };
+                    match layer {
                         None => {}
                         Some(Layer::Mixed) if is_laid[piece.run] => {}
                         Some(Layer::Mixed) => self.append_group(buffer, style, piece.run, &mut is_laid),
@@ -159,17 +171,23 @@ impl ListLayout {
     fn append_group(&mut self, buffer: &ParticleBuffer, style: &ListStyle, first: usize, is_laid: &mut [bool]) {
         let runs = &buffer.layout.runs;
         let order = runs[first].kind.order;
-        let is_member = |index: &usize| {
-            let is_of_effect = runs[*index].effect == runs[first].effect && order != DrawOrder::Layers;
-            !is_laid[*index]
-                && (*index == first || is_of_effect && Layer::of(&runs[*index], style) == Some(Layer::Mixed))
+        let is_sorted_with_first = |run: &Run| {
+            run.effect == runs[first].effect
+                && order != DrawOrder::Layers
+                && Layer::of(run, style) == Some(Layer::Mixed)
         };
         let mut group = std::mem::take(&mut self.group);
-        group.extend((first..runs.len()).filter(is_member));
+        for (index, run) in runs.iter().enumerate().skip(first) {
+            if !is_laid[index] && (index == first || is_sorted_with_first(run)) {
+                group.push(index);
+            }
+        }
+        // In the order of the effect's emitters, with each ribbon behind its own particles.
         group.sort_unstable_by_key(|&index| (runs[index].kind.index, !runs[index].is_ribbon, index));
         self.order.reserve(buffer.arena.rows());
         for index in group.drain(..) {
-            let (run, pieces) = (&runs[index], &buffer.layout.pieces);
+            let run = &runs[index];
+            let pieces = &buffer.layout.pieces;
             let first_place = self.order.rows.len();
             let from_own = &pieces[pieces.partition_point(|piece| piece.run < index)..];
             for piece in from_own.iter().take_while(|piece| piece.run == index) {
@@ -198,7 +216,9 @@ impl ListLayout {
         while !rest.is_empty() {
             let has_room = |block: &ListBlock| block.layer == layer && block.rows.len() < self.block_rows;
             if !self.blocks.last().is_some_and(has_room) {
-                let (row, part, first_place) = (self.rows(), self.parts.len(), self.order.rows.len());
+                let row = self.rows();
+                let part = self.parts.len();
+                let first_place = self.order.rows.len();
                 self.blocks.push(ListBlock { layer, rows: row..row, parts: part..part, first_place });
             }
             let block = self.blocks.last_mut().expect("one has just been pushed");

@@ -1,4 +1,4 @@
-//! From the world to a picture's pixels.
+//! The projection from the world to a picture's pixels.
 
 use glam::{DMat3, Mat3, Vec2, Vec4, Vec4Swizzles};
 
@@ -8,11 +8,12 @@ use super::source::Plane;
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 
-/// What is farther from the picture's centre than this, or larger, is not drawn. Floats could not place its pixels.
+/// A shape that is larger than this, or farther from the picture's centre, is not drawn. Floats are too coarse there.
 pub(crate) const FARTHEST_PIXELS: f32 = 1e7;
 
 pub(crate) struct Lens {
-    /// From the world to x and y in pixels from the centre with y up, before the division, and to w.
+    /// The rows of the projection matrix that give x, y and w. After the division by w, x and y are in pixels from the
+    /// centre, with y up.
     rows: [Vec4; 3],
     pub size: Vec2,
     /// Pixels to a world unit, in the focal plane.
@@ -25,7 +26,7 @@ pub(crate) struct Projected<L: Lanes> {
     /// From the centre, with y up.
     pub x: L::Real,
     pub y: L::Real,
-    /// 1 in the focal plane, and more towards the eye.
+    /// 1 / w. It is 1 in the focal plane, and grows towards the eye.
     pub nearness: L::Real,
     pub is_seen: L::Mask,
 }
@@ -38,7 +39,7 @@ impl Lens {
         Self { rows, size, scale: picture.scale() }
     }
 
-    /// It looks straight at a point of the plane z = 0, from so far away. That may be infinite.
+    /// A lens that looks straight at a point of the plane z = 0. An infinite `distance` makes it orthographic.
     pub fn looking_at(centre: Vec2, distance: f32, scale: f32, size: Vec2) -> Self {
         let x = Vec4::new(1.0, 0.0, 0.0, -centre.x) * scale;
         let y = Vec4::new(0.0, 1.0, 0.0, -centre.y) * scale;
@@ -76,13 +77,13 @@ impl Lens {
         [x + self.size.x / 2.0, l.real(self.size.y / 2.0) - y]
     }
 
-    /// Whether what is within a `reach` of some pixel may be in the picture. A picture of no size has no edges.
+    /// Whether anything within `reach` of a `pixel` may be in the picture. A picture of size zero stands for no limits.
     #[inline(always)]
     pub fn may_show(&self, pixel: Vec2, reach: f32) -> bool {
         self.size == Vec2::ZERO || (pixel - self.size / 2.0).abs().cmplt(self.size / 2.0 + reach).all()
     }
 
-    /// From the plane z = 0 to pixels from the top left, in homogeneous coordinates.
+    /// The homography from the plane z = 0 to pixels from the top left.
     pub fn of_plane(&self) -> DMat3 {
         let [x, y, w] = self.rows.map(|row| row.xyw());
         Mat3::from_cols(x + w * (self.size.x / 2.0), w * (self.size.y / 2.0) - y, w).transpose().as_dmat3()

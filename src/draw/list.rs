@@ -11,7 +11,7 @@ use super::matter;
 use super::picture::ListStyle;
 use super::points::{self, Points};
 use super::ribbons::{self, Ends, Segments};
-use super::source::{AmongWalls, CHUNK_ROWS, Particles, Plane};
+use super::source::{CHUNK_ROWS, Particles, Plane, WallAdjusted};
 use super::sprites::{self, Sprites};
 use super::starts::{Rows, Starts};
 use crate::math::level::with_lanes;
@@ -34,41 +34,41 @@ pub(crate) struct ListSource<'a> {
     pub buffer: &'a ParticleBuffer,
     pub layout: &'a ListLayout,
     pub style: ListStyle,
-    /// Whether its painter will move it on past its lead.
+    /// Whether the painter will extrapolate positions past the list's lead, and so needs velocities.
     pub moves_on: bool,
-    /// In a game, where every row has a record.
+    /// Only a game has these. Every row then names the record of its start.
     pub starts: Option<Starts<'a>>,
 }
 
-/// Room in which a chunk's rows are read.
+/// Scratch memory for reading a chunk's rows.
 #[derive(Zeroable)]
-struct Reading {
-    among_walls: AmongWalls,
+struct ReadScratch {
+    wall_adjusted: WallAdjusted,
     floors: Plane,
 }
 
 /// Hands each chunk of a `block` to `take`, in order, with the number of its material and its count of items.
 pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut dyn FnMut(usize, usize, Chunk<'_>)) {
     let ListSource { simd, buffer, style, moves_on, .. } = *source;
-    let mut reading = Reading::zeroed();
+    let mut scratch = ReadScratch::zeroed();
     match block.layer {
         Layer::Drops => {
             let mut out = Drops::zeroed();
             for (material, run, rows) in chunks(source, block) {
-                take(material, rows.len(), source.list_drops(run, rows, &mut reading, &mut out));
+                take(material, rows.len(), source.list_drops(run, rows, &mut scratch, &mut out));
             }
         }
         Layer::Ribbons | Layer::Sprites | Layer::Mixed => {
-            // A block seldom has both.
-            let mut of_ribbons: Option<(Segments, [Ends; 2])> = None;
-            let mut of_sprites: Option<Sprites> = None;
+            // Each is zeroed only when it is needed, since a block seldom has both ribbons and sprites.
+            let mut ribbon_scratch: Option<(Segments, [Ends; 2])> = None;
+            let mut sprite_scratch: Option<Sprites> = None;
             for (material, run, rows) in chunks(source, block) {
                 let count = rows.len() * ribbons::pieces_per_segment(run);
                 let chunk = if run.is_ribbon {
-                    let (segments, out) = of_ribbons.get_or_insert_with(Zeroable::zeroed);
+                    let (segments, out) = ribbon_scratch.get_or_insert_with(Zeroable::zeroed);
                     source.list_ribbons(run, rows, segments, out)
                 } else {
-                    source.list_sprites(run, rows, &mut reading, of_sprites.get_or_insert_with(Sprites::zeroed))
+                    source.list_sprites(run, rows, &mut scratch, sprite_scratch.get_or_insert_with(Sprites::zeroed))
                 };
                 take(material, count, chunk);
             }
@@ -77,8 +77,8 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
             let mut out = Points::zeroed();
             let needs_velocity = moves_on || style.lead != 0.0;
             for (material, run, rows) in chunks(source, block) {
-                let among_walls = needs_velocity.then_some(&mut reading.among_walls);
-                let particles = Particles::new(simd, buffer, run, rows, &style, among_walls);
+                let wall_adjusted = needs_velocity.then_some(&mut scratch.wall_adjusted);
+                let particles = Particles::new(simd, buffer, run, rows, &style, wall_adjusted);
                 with_lanes!(simd, l => points::list(l, &particles, &style, moves_on, &mut out));
                 take(material, particles.count, Chunk::Points(&out));
             }
@@ -89,17 +89,18 @@ pub(crate) fn list_block(source: &ListSource<'_>, block: &ListBlock, take: &mut 
 impl<'a> ListSource<'a> {
     /// Whether a game hides all of a `block`.
     pub(super) fn hides(&self, block: &ListBlock) -> bool {
-        let mut parts = self.layout.parts[block.parts.clone()].iter();
-        self.starts.is_some_and(|starts| !parts.any(|part| starts.shows_any(self.records(&part.rows))))
+        let Some(starts) = self.starts else { return false };
+        let parts = &self.layout.parts[block.parts.clone()];
+        !parts.iter().any(|part| starts.shows_any(self.records(&part.rows)))
     }
 
     fn records(&self, rows: &Range<usize>) -> &'a [u32] {
         self.buffer.arena.read().get(Column::Record, rows.start, rows.len())
     }
 
-    fn read(&self, run: &'a Run, rows: &Range<usize>, reading: &'a mut Reading) -> Particles<'a> {
-        let Reading { among_walls, floors } = reading;
-        let mut particles = Particles::new(self.simd, self.buffer, run, rows.clone(), &self.style, Some(among_walls));
+    fn read(&self, run: &'a Run, rows: &Range<usize>, scratch: &'a mut ReadScratch) -> Particles<'a> {
+        let ReadScratch { wall_adjusted, floors } = scratch;
+        let mut particles = Particles::new(self.simd, self.buffer, run, rows.clone(), &self.style, Some(wall_adjusted));
         if let Some(starts) = &self.starts {
             starts.find_floors(run, self.records(rows), floors);
             particles.floors = floors;
@@ -107,8 +108,14 @@ impl<'a> ListSource<'a> {
         particles
     }
 
-    fn list_drops<'b>(&self, run: &Run, rows: Range<usize>, reading: &mut Reading, out: &'b mut Drops) -> Chunk<'b> {
-        let particles = self.read(run, &rows, reading);
+    fn list_drops<'b>(
+        &self,
+        run: &Run,
+        rows: Range<usize>,
+        scratch: &mut ReadScratch,
+        out: &'b mut Drops,
+    ) -> Chunk<'b> {
+        let particles = self.read(run, &rows, scratch);
         with_lanes!(self.simd, l => drops::list(l, &particles, out));
         hue::turn_all(self.simd, self.style.hue, rows.len(), &mut out.color);
         if let Some(starts) = &self.starts {
@@ -122,11 +129,11 @@ impl<'a> ListSource<'a> {
         &self,
         run: &Run,
         rows: Range<usize>,
-        reading: &mut Reading,
+        scratch: &mut ReadScratch,
         out: &'b mut Sprites,
     ) -> Chunk<'b> {
-        let particles = self.read(run, &rows, reading);
-        if particles.are_specks() && self.style.has_liquid_surfaces {
+        let particles = self.read(run, &rows, scratch);
+        if particles.uses_material_look() && self.style.has_liquid_surfaces {
             with_lanes!(self.simd, l => matter::list_grains(l, &particles, out));
         } else {
             with_lanes!(self.simd, l => sprites::list(l, &particles, out));
@@ -162,7 +169,7 @@ impl<'a> ListSource<'a> {
     }
 }
 
-/// The material, the run and the rows of the state of each chunk of a block.
+/// For each chunk of a block: the number of its material, its run, and its rows of the state.
 fn chunks<'a>(source: &ListSource<'a>, block: &ListBlock) -> impl Iterator<Item = (usize, &'a Run, Range<usize>)> {
     let runs = &source.buffer.layout.runs;
     source.layout.parts[block.parts.clone()].iter().flat_map(move |part| {

@@ -17,7 +17,7 @@ use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::Scalar;
 use crate::sim::Run;
 
-/// The power that turns a factor on light into about the same change of a display value.
+/// The inverse gamma. It turns a factor on linear light into a factor on display values that looks about the same.
 const DISPLAY_POWER: f32 = 1.0 / 2.2;
 
 /// A sprite that is tilted edge on keeps this much of its height.
@@ -37,36 +37,39 @@ pub(crate) struct Material {
     /// It is in [`Layer::Mixed`].
     pub is_mixed: bool,
     pub sheet: SheetSource,
-    /// In the space in which the picture blends.
+    /// A factor on the colour, in the picture's blend space.
     pub brightness: f32,
-    /// It hides what is behind it, and does not only add light.
+    /// It is alpha-blended, and not additive.
     pub covers: bool,
     /// The texture's alpha counts twice in the light.
     pub is_squared: bool,
-    /// These four are of sprites. What erosion leaves of a cutout is solid.
+    /// Only sprites erode.
     pub erodes: bool,
+    /// Whatever erosion leaves of a sprite is solid.
     pub is_cutout: bool,
-    /// If they are rings.
+    /// Set only for sprites that are rings.
     pub ring_softness: Option<f32>,
-    /// They are sampled without blur, and keep to whole pixels.
+    /// Sprites are sampled without filtering, and snap to whole pixels.
     pub is_sharp: bool,
-    /// Sharp ones that have a size of pixel in the world, and move by whole ones of those.
+    /// Sharp sprites have their own size of pixel in the world, and move in whole steps of that size.
     pub has_grain: bool,
-    /// These two are of ribbons: they run straight from corner to corner, and their texture repeats.
+    /// A ribbon runs straight from corner to corner.
     pub is_kinked: bool,
+    /// A ribbon's texture repeats along it.
     pub tiles: bool,
-    /// Without it, z and its velocity are zero.
+    /// If this is false, z and its velocity are zero.
     pub has_depth: bool,
     pub has_streaks: bool,
-    /// What starts above this height does not move below it between steps.
+    /// A particle above this height does not move below it between steps.
     pub floor: Option<f32>,
     /// Whether the texture scrolls, along each of its axes.
     pub scrolls: BVec2,
-    /// The rest are of sprites. In widths and heights from the centre.
+    /// The point that a sprite hangs from, in widths and heights from its centre. The fields from here on are only for
+    /// sprites.
     pub pivot: Vec2,
-    /// It has some of what follows, or it scrolls.
+    /// The sprite scrolls, or uses one of the fields below.
     pub is_layered: bool,
-    /// What a tilt leaves of its height on the screen.
+    /// The share of a sprite's height that is left on the screen after its tilt.
     pub squash: f32,
     pub ring_wraps: Option<u32>,
     pub matte: Option<MatteStyle>,
@@ -79,7 +82,7 @@ impl Material {
         Self { is_mixed, has_depth: run.extras.depth, ..Self::of_kind(&run.kind, style) }
     }
 
-    /// All that does not depend on the rows that are alive.
+    /// The part of a material that does not depend on the living rows.
     pub(super) fn of_kind(kind: &Kind, style: &ListStyle) -> Self {
         let emitter = &kind.emitter;
         let is_sprite = kind.role == Role::Particles;
@@ -97,6 +100,7 @@ impl Material {
         let ramp =
             |image: &_| SheetSource::new(&Sprite::Image(Arc::clone(image)), UVec2::ONE, SheetUse::Ramp, style.hue);
         let tilt = if emitter.tilts_sprites() { cos_sin(Scalar, emitter.tilt * TURNS_PER_DEGREE).0 } else { 1.0 };
+        let ring = if is_sprite { emitter.ring.as_ref() } else { None };
         Self {
             is_ribbon: !is_sprite,
             is_mixed: false,
@@ -113,7 +117,7 @@ impl Material {
             is_squared: emitter.light == Light::Squared,
             erodes: is_sprite && emitter.erodes(),
             is_cutout: is_sprite && emitter.cutout,
-            ring_softness: emitter.ring.as_ref().filter(|_| is_sprite).map(|ring| ring.softness),
+            ring_softness: ring.map(|ring| ring.softness),
             is_sharp,
             has_grain,
             is_kinked: kind.role == Role::Beam,
@@ -131,7 +135,7 @@ impl Material {
         Erosion { is_cutout: self.is_cutout, band: matte.and_then(|matte| matte.band), reads_alpha }
     }
 
-    /// What multiplies a colour, for a shader that only blends premultiplied colours.
+    /// The factor on a premultiplied colour. Alpha 0 makes the usual "over" blend additive.
     pub(super) fn gain(&self) -> Vec4 {
         Vec4::splat(self.brightness).with_w(self.covers.into())
     }

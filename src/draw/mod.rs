@@ -1,9 +1,12 @@
 //! The one definition of the look: a state becomes a draw list, which either painter paints.
 //!
-//! The list is in world space, and knows of the camera only the `order` of what is drawn by depth. Its rows are `sprites`, the two ends of each piece of
-//! the `ribbons`, `drops` of liquid, or `points`. [`ListLayout`] says which rows of the state make which, and cuts them
-//! into blocks. [`list_block`] hands a block's rows over a chunk at a time: to `raster`, which paints them, to
-//! `packed`, which writes them for the GPU, or to `mesh`, which makes a game's quads of them. What all rows of a run share is their [`Material`].
+//! The list is in world space. Only the `order` of effects that are sorted by depth depends on the camera. Its rows are
+//! `sprites`, the two ends of each piece of the `ribbons`, `drops` of liquid, or `points`. All rows of a run share one
+//! [`Material`].
+//!
+//! [`ListLayout`] says which rows of the state make which rows of the list, and cuts the list into blocks.
+//! [`list_block`] hands over a block's rows, a chunk at a time. `raster` paints them, `packed` writes them for the GPU,
+//! and `mesh` makes a game's quads of them.
 
 // Each module uses only those in the groups above its own.
 pub(crate) mod camera;
@@ -48,6 +51,6 @@ pub(crate) use material::Material;
 #[cfg(feature = "editor")]
 pub(crate) use picture::CHECKER_COLORS;
 pub(crate) use picture::{Backdrop, Drawing, ListStyle, Picture, PlacedBackdrop, View};
-pub(crate) use source::Plane;
+pub(crate) use source::{NO_FLOOR, Plane};
 pub(crate) use speck::Speck;
 pub(crate) use starts::Starts;

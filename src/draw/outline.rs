@@ -7,7 +7,10 @@ use super::material::Material;
 use super::sprites::{NEAREST_WHOLE, Sprites};
 use crate::math::lanes::Lanes;
 
-/// Scales what a `vector` has at right angles to a `hinge` by a `factor`.
+/// A shorter streak has no reliable direction, so the sprite keeps its own axis.
+const SHORTEST_STREAK_PIXELS: f32 = 1e-3;
+
+/// Scales the component of a `vector` that is at right angles to a `hinge` by a `factor`.
 #[inline(always)]
 pub(crate) fn squashed<L: Lanes>(vector: [L::Real; 2], hinge: [L::Real; 2], factor: f32) -> [L::Real; 2] {
     let change = (vector[1] * hinge[0] - vector[0] * hinge[1]) * (factor - 1.0);
@@ -19,10 +22,10 @@ pub(crate) struct Outline<L: Lanes> {
     pub centre: [L::Real; 2],
     pub axis: [L::Real; 2],
     pub size: [L::Real; 2],
-    /// The ways to its right and to its top, for each of its own pixels.
+    /// The directions to the sprite's right and to its top. A tilt makes them shorter than 1.
     pub sides: [[L::Real; 2]; 2],
     pub pixels_per_unit: L::Real,
-    /// Of a sharp one: the side of its own pixels.
+    /// The size on the screen of one of a sharp sprite's own pixels.
     pub pixel: L::Real,
     /// It has a size, and is in front of the eye.
     pub is_seen: L::Mask,
@@ -60,7 +63,7 @@ impl<L: Lanes> Outline<L> {
         outline
     }
 
-    /// Moves it so that its `pivot` is where its centre was.
+    /// Moves the sprite so that its `pivot` is where its centre was.
     #[inline(always)]
     fn hang_from(&mut self, pivot: Vec2) {
         let [rightwards, upwards] = self.sides;
@@ -70,12 +73,12 @@ impl<L: Lanes> Outline<L> {
         }
     }
 
-    /// Lays it along the way from its `tail`, and lengthens it to reach that.
+    /// Turns the sprite to point away from its `tail`, and lengthens it to reach the tail.
     #[inline(always)]
     fn stretch_to(&mut self, l: L, tail: Projected<L>) {
         let streak = [self.centre[0] - tail.x, self.centre[1] - tail.y];
         let length = l.sqrt(streak[0] * streak[0] + streak[1] * streak[1]);
-        let is_stretched = tail.is_seen & l.less(l.real(1e-3), length);
+        let is_stretched = tail.is_seen & l.less(l.real(SHORTEST_STREAK_PIXELS), length);
         self.size[0] = l.select(is_stretched, self.size[0] + length, self.size[0]);
         for (axis, streak) in streak.into_iter().enumerate() {
             self.axis[axis] = l.select(is_stretched, streak / length, self.axis[axis]);
@@ -93,8 +96,8 @@ impl<L: Lanes> Outline<L> {
         [squashed::<L>(sides[0], hinge, squash), squashed::<L>(sides[1], hinge, squash)]
     }
 
-    /// Makes it a whole number of its own pixels, with its corner on one of the picture's. It then covers the same
-    /// pattern of those wherever it is.
+    /// Rounds the size to a whole number of the sprite's own pixels, and puts its corner on a corner of the picture's
+    /// pixels. The sprite then covers the same pattern of pixels wherever it is.
     #[inline(always)]
     fn snap(&mut self, l: L, picture: Vec2) {
         let pixel = self.pixel;

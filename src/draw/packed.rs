@@ -15,36 +15,43 @@ use crate::sim::SimdLevel;
 /// The greatest half float, and the least that is not subnormal.
 const HALF_MAX: f32 = 65_504.0;
 const HALF_MIN: f32 = 1.0 / 16_384.0;
+/// The difference between the exponent biases of a float and a half float, at the place of a float's exponent.
+const BIAS_DIFFERENCE: u32 = (127 - 15) << 23;
+/// A half float's mantissa is this many bits shorter than a float's.
+const DROPPED_BITS: u32 = 13;
+const HALF_SIGN: u32 = 0x8000;
 
 /// Where a word holds two numbers, the first is in its low half. They are half floats unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PackedPlane {
     X,
     Y,
-    /// x and y, in pixels a step. Of a ribbon's end, its heading as three 10-bit parts.
+    /// x and y, in pixels a step. A ribbon's end has its heading here, as three 10-bit parts.
     Velocity,
-    /// Each from 0 to 1 in 16 bits; of a drop, half floats. A point has its red, green and blue in these three, as floats.
+    /// Two 16-bit fractions from 0 to 1, but half floats for a drop. A point has its red, green and blue as floats, in
+    /// this plane and the next two.
     RedGreen,
     BlueAlpha,
-    /// The width and the height. Of a ribbon's end, its width and its speed; of a drop, its smear.
+    /// The width and the height. A ribbon's end has its width and its speed here, and a drop its smear.
     Size,
     /// The material's number and the frame, as whole numbers. A point has its rounding in place of a frame.
     Material,
-    /// Two signed 16-bit parts. Of a ribbon's end, its place along the texture, as a float.
+    /// Two signed 16-bit parts. A ribbon's end has its place along the texture here, as a float.
     Axis,
     Z,
     /// The velocity's z, and the streak.
     Streak,
-    /// The erosion, and the ring's width. Of a ribbon's end, its scroll across, as a float.
+    /// The erosion, and the ring's width. A ribbon's end has its scroll across here, as a float.
     Style,
-    /// In an item's second row of the mixed layer: the row of the item that is painted in its place.
+    /// A sharp sprite's size of pixel, as a float. In the mixed layer, the second row of each item holds the paint
+    /// order: the row of the item that is painted at this position.
     Grain,
 }
 
 impl PackedPlane {
     pub const COUNT: usize = Self::Grain as usize + 1;
 
-    /// Whether rows of this material may fill it. Shaders read no others.
+    /// Whether rows of this material may fill the plane. Shaders read no other planes.
     pub fn is_used_by(self, material: &Material) -> bool {
         match self {
             Self::Z => material.has_depth,
@@ -87,19 +94,18 @@ impl Packer {
         for plane in PackedPlane::ALL.into_iter().filter(|plane| plane.is_used_by(material)) {
             let rows = match chunk {
                 Chunk::Drops(drops) => [of_drops(drops, plane), None],
-                Chunk::Sprites(sprites) => {
-                    [of_sprites(sprites, plane), of_layers(sprites, plane).filter(|_| has_pairs)]
-                }
+                Chunk::Sprites(sprites) if has_pairs => [of_sprites(sprites, plane), of_layers(sprites, plane)],
+                Chunk::Sprites(sprites) => [of_sprites(sprites, plane), None],
                 Chunk::Points(points) => [of_points(points, plane), None],
                 Chunk::Ribbons(ends) => ends.each_ref().map(|ends| of_ends(ends, plane)),
             };
-            let order = order.filter(|_| plane == PackedPlane::Grain);
+            let order = if plane == PackedPlane::Grain { order } else { None };
             if rows[0].is_none() && order.is_none() {
                 continue;
             }
-            for (contents, words) in rows.into_iter().zip(words.iter_mut()) {
-                if let Some(contents) = contents {
-                    with_lanes!(*simd, l => contents.pack(l, count, number as u32, words));
+            for (encoding, words) in rows.into_iter().zip(words.iter_mut()) {
+                if let Some(encoding) = encoding {
+                    with_lanes!(*simd, l => encoding.pack(l, count, number as u32, words));
                 }
             }
             if has_pairs {
@@ -117,69 +123,69 @@ impl Packer {
 
 /// How the words of a plane are made.
 #[derive(Clone, Copy)]
-enum Contents<'a> {
+enum Encoding<'a> {
     Float(&'a Plane),
     Halves(&'a Plane, &'a Plane),
     Unsigned(&'a Plane, &'a Plane),
     Signed(&'a [Plane; 2]),
     Heading(&'a [Plane; 3]),
-    /// The material's number, under the low 16 bits of these.
+    /// The material's number in the low half of each word, and the low 16 bits of this plane in the high half.
     Material(Option<&'a Plane<u32>>),
 }
 
-fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Contents<'_>> {
+fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Encoding<'_>> {
     let Sprites { position, velocity, color, size, axis, frame, streak, erosion, ring_width, grain, .. } = sprites;
     Some(match plane {
-        PackedPlane::X => Contents::Float(&position[0]),
-        PackedPlane::Y => Contents::Float(&position[1]),
-        PackedPlane::Z => Contents::Float(&position[2]),
-        PackedPlane::Velocity => Contents::Halves(&velocity[0], &velocity[1]),
-        PackedPlane::RedGreen => Contents::Unsigned(&color[0], &color[1]),
-        PackedPlane::BlueAlpha => Contents::Unsigned(&color[2], &color[3]),
-        PackedPlane::Size => Contents::Halves(&size[0], &size[1]),
-        PackedPlane::Material => Contents::Material(Some(frame)),
-        PackedPlane::Axis => Contents::Signed(axis),
-        PackedPlane::Streak => Contents::Halves(&velocity[2], streak),
-        PackedPlane::Style => Contents::Halves(erosion, ring_width),
-        PackedPlane::Grain => Contents::Float(grain),
+        PackedPlane::X => Encoding::Float(&position[0]),
+        PackedPlane::Y => Encoding::Float(&position[1]),
+        PackedPlane::Z => Encoding::Float(&position[2]),
+        PackedPlane::Velocity => Encoding::Halves(&velocity[0], &velocity[1]),
+        PackedPlane::RedGreen => Encoding::Unsigned(&color[0], &color[1]),
+        PackedPlane::BlueAlpha => Encoding::Unsigned(&color[2], &color[3]),
+        PackedPlane::Size => Encoding::Halves(&size[0], &size[1]),
+        PackedPlane::Material => Encoding::Material(Some(frame)),
+        PackedPlane::Axis => Encoding::Signed(axis),
+        PackedPlane::Streak => Encoding::Halves(&velocity[2], streak),
+        PackedPlane::Style => Encoding::Halves(erosion, ring_width),
+        PackedPlane::Grain => Encoding::Float(grain),
     })
 }
 
 /// A sprite's second row, in the mixed layer.
-fn of_layers(Sprites { scroll, matte_scroll, hinge, .. }: &Sprites, plane: PackedPlane) -> Option<Contents<'_>> {
+fn of_layers(Sprites { scroll, matte_scroll, hinge, .. }: &Sprites, plane: PackedPlane) -> Option<Encoding<'_>> {
     match plane {
-        PackedPlane::RedGreen => Some(Contents::Unsigned(&scroll[0], &scroll[1])),
-        PackedPlane::BlueAlpha => Some(Contents::Unsigned(&matte_scroll[0], &matte_scroll[1])),
-        PackedPlane::Axis => Some(Contents::Signed(hinge)),
+        PackedPlane::RedGreen => Some(Encoding::Unsigned(&scroll[0], &scroll[1])),
+        PackedPlane::BlueAlpha => Some(Encoding::Unsigned(&matte_scroll[0], &matte_scroll[1])),
+        PackedPlane::Axis => Some(Encoding::Signed(hinge)),
         _ => None,
     }
 }
 
-fn of_drops(Drops { position, velocity, color, axis, smear }: &Drops, plane: PackedPlane) -> Option<Contents<'_>> {
+fn of_drops(Drops { position, velocity, color, axis, smear }: &Drops, plane: PackedPlane) -> Option<Encoding<'_>> {
     Some(match plane {
-        PackedPlane::X => Contents::Float(&position[0]),
-        PackedPlane::Y => Contents::Float(&position[1]),
-        PackedPlane::Velocity => Contents::Halves(&velocity[0], &velocity[1]),
-        PackedPlane::RedGreen => Contents::Halves(&color[0], &color[1]),
-        PackedPlane::BlueAlpha => Contents::Halves(&color[2], &color[3]),
-        PackedPlane::Size => Contents::Halves(smear, smear),
-        PackedPlane::Material => Contents::Material(None),
-        PackedPlane::Axis => Contents::Signed(axis),
+        PackedPlane::X => Encoding::Float(&position[0]),
+        PackedPlane::Y => Encoding::Float(&position[1]),
+        PackedPlane::Velocity => Encoding::Halves(&velocity[0], &velocity[1]),
+        PackedPlane::RedGreen => Encoding::Halves(&color[0], &color[1]),
+        PackedPlane::BlueAlpha => Encoding::Halves(&color[2], &color[3]),
+        PackedPlane::Size => Encoding::Halves(smear, smear),
+        PackedPlane::Material => Encoding::Material(None),
+        PackedPlane::Axis => Encoding::Signed(axis),
         PackedPlane::Z | PackedPlane::Streak | PackedPlane::Style | PackedPlane::Grain => return None,
     })
 }
 
-fn of_points(Points { position, velocity, light, rounding }: &Points, plane: PackedPlane) -> Option<Contents<'_>> {
+fn of_points(Points { position, velocity, light, rounding }: &Points, plane: PackedPlane) -> Option<Encoding<'_>> {
     Some(match plane {
-        PackedPlane::X => Contents::Float(&position[0]),
-        PackedPlane::Y => Contents::Float(&position[1]),
-        PackedPlane::Z => Contents::Float(&position[2]),
-        PackedPlane::Velocity => Contents::Halves(&velocity[0], &velocity[1]),
-        PackedPlane::RedGreen => Contents::Float(&light[0]),
-        PackedPlane::BlueAlpha => Contents::Float(&light[1]),
-        PackedPlane::Size => Contents::Float(&light[2]),
-        PackedPlane::Material => Contents::Material(Some(rounding)),
-        PackedPlane::Streak => Contents::Halves(&velocity[2], &velocity[2]),
+        PackedPlane::X => Encoding::Float(&position[0]),
+        PackedPlane::Y => Encoding::Float(&position[1]),
+        PackedPlane::Z => Encoding::Float(&position[2]),
+        PackedPlane::Velocity => Encoding::Halves(&velocity[0], &velocity[1]),
+        PackedPlane::RedGreen => Encoding::Float(&light[0]),
+        PackedPlane::BlueAlpha => Encoding::Float(&light[1]),
+        PackedPlane::Size => Encoding::Float(&light[2]),
+        PackedPlane::Material => Encoding::Material(Some(rounding)),
+        PackedPlane::Streak => Encoding::Halves(&velocity[2], &velocity[2]),
         PackedPlane::Axis | PackedPlane::Style | PackedPlane::Grain => return None,
     })
 }
@@ -187,23 +193,23 @@ fn of_points(Points { position, velocity, light, rounding }: &Points, plane: Pac
 fn of_ends(
     Ends { position, heading, color, width, along, across, speed, hue: _ }: &Ends,
     plane: PackedPlane,
-) -> Option<Contents<'_>> {
+) -> Option<Encoding<'_>> {
     Some(match plane {
-        PackedPlane::X => Contents::Float(&position[0]),
-        PackedPlane::Y => Contents::Float(&position[1]),
-        PackedPlane::Z => Contents::Float(&position[2]),
-        PackedPlane::Velocity => Contents::Heading(heading),
-        PackedPlane::RedGreen => Contents::Unsigned(&color[0], &color[1]),
-        PackedPlane::BlueAlpha => Contents::Unsigned(&color[2], &color[3]),
-        PackedPlane::Size => Contents::Halves(width, speed),
-        PackedPlane::Material => Contents::Material(None),
-        PackedPlane::Axis => Contents::Float(along),
-        PackedPlane::Style => Contents::Float(across),
+        PackedPlane::X => Encoding::Float(&position[0]),
+        PackedPlane::Y => Encoding::Float(&position[1]),
+        PackedPlane::Z => Encoding::Float(&position[2]),
+        PackedPlane::Velocity => Encoding::Heading(heading),
+        PackedPlane::RedGreen => Encoding::Unsigned(&color[0], &color[1]),
+        PackedPlane::BlueAlpha => Encoding::Unsigned(&color[2], &color[3]),
+        PackedPlane::Size => Encoding::Halves(width, speed),
+        PackedPlane::Material => Encoding::Material(None),
+        PackedPlane::Axis => Encoding::Float(along),
+        PackedPlane::Style => Encoding::Float(across),
         PackedPlane::Streak | PackedPlane::Grain => return None,
     })
 }
 
-impl Contents<'_> {
+impl Encoding<'_> {
     #[inline(always)]
     fn pack<L: Lanes>(self, l: L, count: usize, material: u32, words: &mut Plane<u32>) {
         for at in (0..count).step_by(L::WIDTH) {
@@ -233,10 +239,11 @@ impl Contents<'_> {
 #[inline(always)]
 fn half<L: Lanes>(l: L, value: L::Real) -> L::Word {
     let size = l.min(l.abs(value), l.real(HALF_MAX));
-    // Moves the exponent to a half float's bias, and rounds the 13 bits that go.
-    let bits = l.wrapping_add(l.as_word(size), 0x1000u32.wrapping_sub((127 - 15) << 23)) >> 13;
+    let rounding = 1u32 << (DROPPED_BITS - 1);
+    // One addition moves the exponent to a half float's bias, and rounds the bits that are dropped.
+    let bits = l.wrapping_add(l.as_word(size), rounding.wrapping_sub(BIAS_DIFFERENCE)) >> DROPPED_BITS;
     l.as_word(l.select(l.less(size, l.real(HALF_MIN)), l.real(0.0), l.as_real(bits)))
-        | (l.as_word(value) >> 16) & 0x8000
+        | (l.as_word(value) >> 16) & HALF_SIGN
 }
 
 /// A number from 0 to 1, in 16 bits.
@@ -245,7 +252,7 @@ fn unsigned<L: Lanes>(l: L, value: L::Real) -> L::Word {
     l.truncate(l.saturate(value) * f32::from(u16::MAX) + 0.5)
 }
 
-/// A number from -1 to 1, in so many `bits`, of which the middle value is zero.
+/// A number from -1 to 1 in this many `bits`. The middle of their range stands for zero.
 #[inline(always)]
 fn signed<L: Lanes>(l: L, value: L::Real, bits: u32) -> L::Word {
     let middle = (1 << (bits - 1)) as f32;

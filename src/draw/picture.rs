@@ -36,19 +36,19 @@ pub(crate) struct Picture {
     pub look: Look,
     /// Steps from the state to the moment to show.
     pub lead: f32,
-    /// It follows the clock, so the workers choose the lead of what they draw.
+    /// The picture follows the clock, so the workers choose the lead themselves.
     pub is_live: bool,
     pub drawing: Drawing,
     pub view: View,
     /// Premultiplied, and without the look's background.
     pub is_transparent: bool,
-    /// Towards the edges. Over a game's scene, a halo that reached them would show as a box.
+    /// Bloom fades towards the edges. Over a game's scene, a halo that reached them would show as a box.
     pub fades_bloom: bool,
-    /// Good on a screen, and bad for the size of a file.
+    /// Dithering hides banding on a screen, but makes files larger.
     pub dither: bool,
     /// Every sprite is sharp and keeps to whole pixels.
     pub is_pixel_art: bool,
-    /// What the hue of every particle is turned by, in degrees.
+    /// The rotation of every particle's hue, in degrees.
     pub hue: f32,
 }
 
@@ -97,18 +97,18 @@ impl Picture {
     }
 }
 
-/// As much of a picture as its draw list depends on.
+/// The settings of a picture that its draw list depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ListStyle {
     pub drawing: Drawing,
     pub lead: f32,
     pub blends_light: bool,
-    /// Without them, liquids are sprites.
+    /// If this is false, liquids are drawn as sprites.
     pub has_liquid_surfaces: bool,
     pub shows_heat: bool,
     pub is_pixel_art: bool,
     pub hue: f32,
-    /// For effects that are drawn by depth.
+    /// The direction by which effects are sorted by depth.
     pub towards_eye: Vec3,
 }
 
@@ -122,13 +122,13 @@ const CHECKER_SIDE: f32 = 16.0;
 pub(crate) enum Backdrop {
     Color(Rgba),
     Checkerboard,
-    /// Around the origin, with a pixel to a unit.
+    /// The image is centred on the origin, with one pixel to a world unit.
     Image(Arc<Image>),
 }
 
 /// A backdrop in the pixels of one picture.
 pub(crate) struct PlacedBackdrop<'a> {
-    /// Those of the squares, under the image.
+    /// The colours of the checkerboard's squares, which lie under the image.
     pub colors: [Rgba; 2],
     pub square: f32,
     pub image: Option<&'a Arc<Image>>,

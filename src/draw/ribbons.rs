@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::source::{
-    Individual, Plane, age_and_life, ground_under, scrolled, store_color, store_triple, unpack_heading,
+    Attributes, Plane, age_and_life, ground_under, scrolled, store_color, store_triple, unpack_heading,
 };
 use super::starts::Starts;
 use crate::effect::baked::{Kind, Role};
@@ -14,18 +14,19 @@ use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
 use crate::sim::{Column, Columns, IS_CORNER, IS_FORK, IS_OPEN, Run};
 
-/// A fork's width where it leaves its bolt, over the bolt's.
+/// A fork's width where it leaves its bolt, as a share of the bolt's width.
 pub(crate) const FORK_WIDTH: f32 = 0.6;
-/// A beam whose width follows a curve is cut into about so many pieces, and each segment into at most so many.
+/// A beam whose width follows a curve is cut into about this many pieces.
 const PIECES_PER_BEAM: u32 = 24;
+/// The most pieces that one segment is cut into.
 const MOST_PIECES: u32 = 6;
 
-/// The heads, or the tails, of a chunk of pieces. One whose two ends are the same is not drawn.
+/// The heads, or the tails, of a chunk of pieces. A piece whose two ends are the same is not drawn.
 #[derive(Zeroable)]
 #[repr(align(64))]
 pub(crate) struct Ends {
     pub position: [Plane; 3],
-    /// The way that the ribbon runs there, towards its head.
+    /// The ribbon's tangent at this end, which points towards the head.
     pub heading: [Plane; 3],
     /// Display values, premultiplied.
     pub color: [Plane; 4],
@@ -34,9 +35,9 @@ pub(crate) struct Ends {
     pub along: Plane,
     /// How far the texture has scrolled across it, if it does.
     pub across: Plane,
-    /// How far it moves along its heading in a step. Only the newest head does.
+    /// How far the end moves along its heading in a step. It is zero for all but the newest head.
     pub speed: Plane,
-    /// In a game: what its start's hue is turned by, in degrees.
+    /// In a game, the rotation of its start's hue, in degrees.
     pub hue: Plane,
 }
 
@@ -62,7 +63,7 @@ pub(super) struct Segments {
     /// Which of its segment's pieces each row is.
     piece: Plane,
     count: usize,
-    /// Of a run that has records and a floor: each row's own height for that.
+    /// Each row's own floor height, if the run has records and a floor.
     floors: Plane,
 }
 
@@ -76,10 +77,14 @@ impl Segments {
             if pieces == 1 {
                 copy.copy_from_slice(words);
             } else {
-                copy.chunks_mut(pieces).zip(words).for_each(|(repeats, &word)| repeats.fill(word));
+                for (repeats, &word) in copy.chunks_mut(pieces).zip(words) {
+                    repeats.fill(word);
+                }
             }
         }
-        self.piece[..self.count].iter_mut().zip((0..pieces).cycle()).for_each(|(to, piece)| *to = piece as f32);
+        for (slot, piece) in self.piece[..self.count].iter_mut().zip((0..pieces).cycle()) {
+            *slot = piece as f32;
+        }
     }
 
     pub fn records(&self) -> &[u32] {
@@ -110,17 +115,17 @@ impl Segments {
 struct Segment<L: Lanes> {
     ends: [Triple<L>; 2],
     headings: [Triple<L>; 2],
-    /// In steps. A beam's are places along it, which time does not move.
+    /// In steps. For a beam these are places along it, and do not change with time.
     ages: [L::Real; 2],
     life: L::Real,
-    /// The particle that made it, and its ages then.
-    parent: Individual<L>,
+    /// The particle that made the segment, and that particle's age at each end.
+    parent: Attributes<L>,
     parent_ages: [L::Real; 2],
-    /// The length of the ribbon up to there.
+    /// The length of the ribbon up to each end.
     travelled: [L::Real; 2],
     head_speed: L::Real,
     is_fork: L::Mask,
-    /// Where its particle hit something.
+    /// An end is a corner where the particle hit something.
     is_corner: [L::Mask; 2],
 }
 
@@ -131,8 +136,8 @@ pub(super) fn list<L: Lanes>(l: L, run: &Run, segments: &Segments, lead: f32, ou
         let segment = Segment::at_moment(l, run, segments, at, lead);
         // The oldest segment ends where the trail's life does, so that the tail moves smoothly.
         let [head_age, tail_age] = segment.ages;
-        let living =
-            l.select(l.less(segment.life, tail_age), (segment.life - head_age) / (tail_age - head_age), l.real(1.0));
+        let is_expiring = l.less(segment.life, tail_age);
+        let living = l.select(is_expiring, (segment.life - head_age) / (tail_age - head_age), l.real(1.0));
         let piece = l.load_reals(&segments.piece, at);
         for (end, out) in out.iter_mut().enumerate() {
             segment.store_end(l, run, (piece + end as f32) / pieces * l.saturate(living), out, at);
@@ -158,7 +163,7 @@ impl<L: Lanes> Segment<L> {
         let length = l.sqrt((head - tail).dot(head - tail));
         let travelled = l.as_real(segments.words(l, Column::Travelled, at));
 
-        // The newest head goes on with its particle.
+        // Between steps, the newest head moves on with its particle.
         let is_newest = l.has_bits(head_bits, IS_OPEN) & !is_corner[0] & l.less(age, l.real(1.0));
         let head_speed = l.select(is_newest, length, zero);
         let head_lead = l.select(is_newest, l.real(lead), zero);
@@ -171,7 +176,7 @@ impl<L: Lanes> Segment<L> {
             headings,
             ages: if is_beam { [age, age + 1.0] } else { [age + lead - head_lead, age + lead + 1.0] },
             life,
-            parent: Individual {
+            parent: Attributes {
                 identity: segments.words(l, Column::Identity, at),
                 tint: segments.words(l, Column::Tint, at),
                 scale: if run.extras.aim { l.as_real(segments.words(l, Column::Scale, at)) } else { l.real(1.0) },
@@ -199,12 +204,13 @@ impl<L: Lanes> Segment<L> {
         let straight = Triple::select(l, head_is_corner & tail_is_corner, chord.unit(l), self.headings[1]);
         let first = Triple::select(l, head_is_corner, straight, self.headings[0]);
         let second = Triple::select(l, tail_is_corner, first, self.headings[1]);
-        // Where a path doubles back, a heading points against the chord.
+        // Where a path doubles back, a heading points against the chord. It is flipped, so that the ribbon does not
+        // twist.
         let first = first.times(l.select(l.less(first.dot(chord), l.real(0.0)), -one, one));
         let second = second.times(l.select(l.less(second.dot(chord), l.real(0.0)), -one, one));
         let mut position = head.times(rest) + tail.times(share);
         if run.kind.role == Role::Trail {
-            // What a cubic Hermite curve adds to its chord.
+            // A trail follows a cubic Hermite curve. This is the curve's offset from the chord.
             let bulge = (chord - first.times(length)).times(rest) - (chord - second.times(length)).times(share);
             position = position + bulge.times(l.select(head_is_corner | tail_is_corner, l.real(0.0), rest * share));
         }
@@ -212,7 +218,7 @@ impl<L: Lanes> Segment<L> {
         store_triple(l, first.times(rest) + second.times(share), &mut out.heading, at);
 
         let along_ribbon = l.saturate((self.ages[0] * rest + self.ages[1] * share) / self.life);
-        let parent = Individual { age: self.parent_ages[0] * rest + self.parent_ages[1] * share, ..self.parent };
+        let parent = Attributes { age: self.parent_ages[0] * rest + self.parent_ages[1] * share, ..self.parent };
         let mut color = parent.color(l, run);
         let mut width = parent.size(l, run) * l.select(self.is_fork, (one - along_ribbon) * FORK_WIDTH, one);
         if let Some((colors, widths)) = run.kind.appearance.along_ribbon.as_deref() {
@@ -234,7 +240,7 @@ impl<L: Lanes> Segment<L> {
         };
         let scroll = run.kind.emitter.scroll;
         if scroll != glam::Vec3::ZERO {
-            // The age that its particle has now, or would have.
+            // The particle's age now, as if it were still alive.
             let now =
                 if run.kind.role == Role::Beam { self.parent_ages[1] } else { self.parent_ages[1] + self.ages[1] };
             along_texture = along_texture - scrolled(l, scroll.x, now);

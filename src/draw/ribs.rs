@@ -10,10 +10,12 @@ use crate::math::approx::smoothstep;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
 
 const MOST_SLICES: f32 = 6.0;
-/// A curve has enough slices to stay within this many pixels of the truth.
+/// A curve gets enough slices to stay within this many pixels of its true shape.
 const TOLERANCE: f32 = 0.1;
-/// A sharp corner of a beam is at most so many times its width across.
+/// The mitre limit: a sharp corner of a beam is at most this many times its width across.
 pub(crate) const LONGEST_MITRE: f32 = 2.0;
+/// A Bézier handle shrinks to nothing as the cosine between its heading and the chord falls through this range.
+const HANDLE_FADE: [f32; 2] = [0.2, 0.7];
 
 /// One end of a piece in the picture's pixels, with y down.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,7 +24,7 @@ pub(crate) struct End {
     pub width: f32,
     pub at: Vec2,
     color: [f32; 4],
-    /// At length one, and never against the chord.
+    /// A unit vector that never points against the chord.
     heading: Vec2,
     along: f32,
     scrolled_across: f32,
@@ -54,8 +56,8 @@ pub(crate) fn project<L: Lanes>(
             let [head, tail] = lanes.each_ref().map(|[x, y, ..]| Vec2::new(x[lane], y[lane]));
             let Some(chord) = (head - tail).try_normalize() else { continue };
             let piece = [0, 1].map(|end| {
-                let ([x, y, heading_x, heading_y, width], Ends { color, along, across, .. }) =
-                    (&lanes[end], &ends[end]);
+                let [x, y, heading_x, heading_y, width] = &lanes[end];
+                let Ends { color, along, across, .. } = &ends[end];
                 let heading = Vec2::new(heading_x[lane], heading_y[lane]).normalize_or(chord);
                 End {
                     width: width[lane],
@@ -80,9 +82,9 @@ pub(crate) fn bend([head, tail]: &[End; 2], chord: Vec2) -> f32 {
 #[derive(Clone, Copy)]
 pub(crate) struct Rib {
     pub at: Vec2,
-    /// At right angles to it, towards the head.
+    /// The rib's normal, which points towards the head.
     pub forwards: Vec2,
-    /// The way to the ribbon's left edge, for each pixel of half its width.
+    /// The offset towards the ribbon's left edge, for each pixel of half its width. A mitre makes it longer than 1.
     pub outwards: Vec2,
     pub width: f32,
     pub along: f32,
@@ -94,7 +96,7 @@ pub(crate) struct Rib {
 pub(crate) struct Path<'a> {
     ends: &'a [End; 2],
     chord: Vec2,
-    /// Of each heading with the chord.
+    /// The cosine between each end's heading and the chord.
     cosines: [f32; 2],
     is_kinked: bool,
 }
@@ -113,13 +115,14 @@ impl<'a> Path<'a> {
         }
         let [head, tail] = self.ends;
         let bend = bend(self.ends, self.chord);
-        // How far one straight slice would be from the curve. That falls with the square of their number.
+        // How far one straight slice would be from the curve. The error falls with the square of the number of slices.
         let error = bend * (head.at.distance(tail.at) / 4.0 + bend * head.width.max(tail.width) / 4.0);
         (error / TOLERANCE).sqrt().ceil().clamp(1.0, MOST_SLICES) as u32
     }
 
-    /// The rib at this `share` of the way from the head to the tail. A beam is straight, with mitred corners. A trail is a
-    /// cubic that is round where its headings are those of a circle, and nearly straight into a sharp corner.
+    /// The rib at this `share` of the way from the head to the tail. A beam is straight, with mitred corners. A trail
+    /// is a cubic Bézier curve, which is round where its headings are those of a circle, and nearly straight into a
+    /// sharp corner.
     #[inline(always)]
     pub fn rib(&self, share: f32) -> Rib {
         let [head, tail] = self.ends;
@@ -132,13 +135,15 @@ impl<'a> Path<'a> {
             mitre = if self.is_kinked { 1.0 / self.cosines[end].max(1.0 / LONGEST_MITRE) } else { 1.0 };
         } else {
             let length = head.at.distance(tail.at);
-            let handles =
-                self.cosines.map(|cosine| length / (1.5 + 1.5 * cosine) * smoothstep(Scalar, 0.2, 0.7, cosine));
+            // A circular arc has handles of chord / (3 cos²(angle / 2)), which is chord / (1.5 + 1.5 cos(angle)).
+            let handles = self.cosines.map(|cosine| {
+                length / (1.5 + 1.5 * cosine) * smoothstep(Scalar, HANDLE_FADE[0], HANDLE_FADE[1], cosine)
+            });
             let inner = [head.at - head.heading * handles[0], tail.at + tail.heading * handles[1]];
             at = head.at * (rest * rest * rest)
                 + (inner[0] * rest + inner[1] * share) * (3.0 * rest * share)
                 + tail.at * (share * share * share);
-            // The cubic's own slope is ill-defined on a short piece, and this is the same on a circle.
+            // The curve's own tangent is unstable on a short piece. Mixing the two headings gives the same on a circle.
             forwards = (head.heading * rest + tail.heading * share).normalize_or(self.chord);
             mitre = 1.0;
         }

@@ -16,7 +16,7 @@ use crate::math::lanes::Scalar;
 const MAX_CELL: u32 = 1024;
 pub(crate) const MAX_SIDE: u32 = 2048;
 
-/// A mip level is chosen this much finer than the pixels, since a filtered texel is softer than a pixel's own square.
+/// The mip bias, in levels towards the finer. A filtered texel is softer than a pixel's own square.
 pub(crate) const SHARPENING: f32 = 0.25;
 /// Two levels are blended only over this share of the way from one to the next, so most sprites read only one.
 pub(crate) const BLENDED_SHARE: f32 = 0.4;
@@ -26,13 +26,13 @@ pub(crate) enum SheetUse {
     Smooth,
     /// Its frames keep their own pixels, and are not stretched to fill their cells.
     Sharp,
-    /// It is made white, with its brightness over black as its alpha.
+    /// The image becomes white, and its alpha is the brightness that it would have over black.
     Matte,
-    /// Its pixels are read one by one.
+    /// A table of colours, whose pixels are read without filtering.
     Ramp,
 }
 
-/// What a sheet is made from. Equal ones can share it.
+/// What a sheet is made from. Equal sources can share one sheet.
 #[derive(Clone, Debug)]
 pub(crate) struct SheetSource {
     sprite: Sprite,
@@ -46,7 +46,7 @@ pub(crate) struct SheetSource {
 impl SheetSource {
     pub fn new(sprite: &Sprite, frames: UVec2, sheet_use: SheetUse, hue: f32) -> Self {
         match sprite {
-            // They fill their cells as they are, and have no hue.
+            // Built-in sprites already fill their cells, and have no hue to turn.
             Sprite::Builtin(name) if sheet_use != SheetUse::Matte || name.is_white() => Self::of_built_in(*name),
             _ => Self { sprite: sprite.clone(), frames, sheet_use, hue },
         }
@@ -62,7 +62,7 @@ impl SheetSource {
         Builtin::ALL.iter().copied().map(Self::of_built_in)
     }
 
-    /// Whether its image belongs to no effect any more, given that painters hold it so many times.
+    /// Whether no effect uses the image any more. `holders` is the number of references that painters have to it.
     pub fn is_abandoned(&self, holders: usize) -> bool {
         matches!(&self.sprite, Sprite::Image(image) if Arc::strong_count(image) <= holders)
     }
@@ -93,14 +93,18 @@ impl SheetSource {
         };
         let grid = Grid::fit(image, self.frames, max_side);
         let full_size = arrange(self.recolored(image).as_ref().unwrap_or(image), self.frames, grid, self.sheet_use);
-        let levels =
-            std::iter::successors(Some(full_size), |level| (level.width() > grid.across).then(|| halve(level)));
-        Sheet { grid, sharp_frame: grid.sharp_frame(image, self.frames), levels: levels.collect() }
+        let mut levels = vec![full_size];
+        while let Some(last) = levels.last()
+            && last.width() > grid.across
+        {
+            levels.push(halve(last));
+        }
+        Sheet { grid, sharp_frame: grid.sharp_frame(image, self.frames), levels }
     }
 
     fn recolored(&self, image: &Image) -> Option<Image> {
         let pixels = if self.sheet_use == SheetUse::Matte {
-            // Black on clear would be no matte at all, so there its alpha alone counts.
+            // A black image on a clear background would have no brightness anywhere, so only its alpha counts.
             let is_black = image.pixels.iter().all(|pixel| pixel[..3] == [0; 3] || pixel[3] == 0);
             let value = |pixel: &[u8; 4]| {
                 let [red, green, blue, alpha] = pixel.map(u32::from);
@@ -132,7 +136,7 @@ impl PartialEq for SheetSource {
 
 pub(crate) struct Sheet {
     pub grid: Grid,
-    /// What a frame takes of its cell, if it is sharp.
+    /// The texels that a sharp frame takes of its cell.
     pub sharp_frame: UVec2,
     /// From the full size down to one texel for each frame.
     pub levels: Vec<RgbaImage>,
@@ -152,7 +156,8 @@ impl Grid {
         let across = (frames.element_product() as f32).sqrt().ceil() as u32;
         let across = across.next_power_of_two();
         let frame = UVec2::new(image.width, image.height) / frames;
-        Self { cell: frame.max_element().next_power_of_two().min(MAX_CELL).min(max_side / across).max(1), across }
+        let largest_cell = MAX_CELL.min(max_side / across);
+        Self { cell: frame.max_element().next_power_of_two().min(largest_cell).max(1), across }
     }
 
     /// The texels that a sharp frame takes of its cell, where it is not stretched to fill it.
@@ -165,7 +170,7 @@ impl Grid {
     }
 }
 
-/// The full-size level.
+/// Makes the full-size mip level: each frame is premultiplied, resized and copied into its cell.
 fn arrange(image: &Image, frames: UVec2, grid: Grid, sheet_use: SheetUse) -> RgbaImage {
     let (wanted, filter) = if sheet_use == SheetUse::Sharp {
         (grid.sharp_frame(image, frames), FilterType::Nearest)
@@ -192,7 +197,7 @@ fn arrange(image: &Image, frames: UVec2, grid: Grid, sheet_use: SheetUse) -> Rgb
     sheet
 }
 
-/// The next mip level.
+/// Makes the next mip level with a box filter.
 fn halve(level: &RgbaImage) -> RgbaImage {
     RgbaImage::from_fn(level.width() / 2, level.height() / 2, |x, y| {
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| level[(2 * x + dx, 2 * y + dy)].0);

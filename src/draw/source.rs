@@ -1,4 +1,4 @@
-//! Reads a vector of the state's rows, and gives what every sort of row in the list starts from.
+//! Reads the state's rows a vector at a time. Sprites, ribbons, drops and points all start from this.
 
 use std::ops::Range;
 
@@ -19,25 +19,29 @@ use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities, point
 /// Rows of the list that are made at a time: few enough to stay in the first-level cache.
 pub(crate) const CHUNK_ROWS: usize = 256;
 
-/// In steps.
+/// The clock for light effects wraps after this many steps, so that it keeps its precision. The period of every slow
+/// wave of light divides it.
 const WAVE_PERIOD: u64 = 1200;
 
-/// One number for each row of a chunk, and a vector of room.
+/// The height of the floor for a particle that has none.
+pub(crate) const NO_FLOOR: f32 = f32::MIN / 2.0;
+
+/// One number for each row of a chunk, with padding for a vector that starts at the last row.
 pub(crate) type Plane<T = f32> = [T; CHUNK_ROWS + MAX_WIDTH];
 
 /// What a particle's colour and size are worked out from.
 #[derive(Clone, Copy)]
-pub(super) struct Individual<L: Lanes> {
+pub(super) struct Attributes<L: Lanes> {
     pub identity: L::Word,
     pub tint: L::Word,
-    /// What its effect was started with.
+    /// The scale that its effect was started with.
     pub scale: L::Real,
     /// These two are in steps.
     pub age: L::Real,
     pub life: L::Real,
 }
 
-impl<L: Lanes> Individual<L> {
+impl<L: Lanes> Attributes<L> {
     /// From 0 at birth to 1 at death.
     #[inline(always)]
     pub fn progress(&self, l: L) -> L::Real {
@@ -67,13 +71,14 @@ impl<L: Lanes> Individual<L> {
     }
 }
 
-/// The age and the life in a clock. Lanes past the last row hold anything, and must still come to a number.
+/// Unpacks the age and the life from a clock word. Lanes past the last row hold garbage, so the life is kept at 1 or
+/// more to make dividing by it safe.
 #[inline(always)]
 pub(super) fn age_and_life<L: Lanes>(l: L, clock: L::Word) -> (L::Real, L::Real) {
     (l.to_real(clock & 0xffff), l.greater(l.to_real(clock >> 16), l.real(1.0)))
 }
 
-/// The share of a texture that has scrolled by at an `age` in steps, at so many textures a second.
+/// How far a texture has scrolled at an `age` in steps, from 0 to 1. The speed is in textures a second.
 #[inline(always)]
 pub(super) fn scrolled<L: Lanes>(l: L, per_second: f32, age: L::Real) -> L::Real {
     let textures = age * (per_second * STEP_SECONDS);
@@ -102,18 +107,18 @@ pub(super) struct Motion<L: Lanes> {
     pub position: Triple<L>,
     /// In pixels a step.
     pub velocity: Triple<L>,
-    /// The floor, for those above it.
+    /// The floor's height for particles above it, and [`NO_FLOOR`] for the others.
     pub ground: L::Real,
 }
 
-/// Room for the places and the velocities that a chunk is drawn with, where walls change those.
+/// Scratch memory for a chunk's positions and velocities, when walls change how they are drawn.
 #[derive(Zeroable)]
-pub(super) struct AmongWalls {
+pub(super) struct WallAdjusted {
     places: [Plane<u32>; 2],
     velocities: [Plane<u32>; 2],
 }
 
-/// A chunk of one run's particles. Every column goes on for a vector past them.
+/// A chunk of one run's particles. Every column has a vector of padding after its last row.
 pub(super) struct Particles<'a> {
     pub run: &'a Run,
     pub count: usize,
@@ -130,22 +135,22 @@ pub(super) struct Particles<'a> {
     condition: &'a [u32],
     birth_number: &'a [u32],
     fan: &'a [u32],
-    /// Of a run that has records and a floor: each row's own height for that.
+    /// Each row's own floor height, if the run has records and a floor.
     pub floors: &'a [f32],
     pub shows_heat: bool,
-    /// The moment shown, within a period that all slow waves of light divide.
+    /// The time shown, wrapped at [`WAVE_PERIOD`].
     pub seconds: f32,
 }
 
 impl<'a> Particles<'a> {
-    /// Without `among_walls`, their motion takes no notice of walls.
+    /// If `wall_adjusted` is `None`, the particles' motion ignores walls.
     pub fn new(
         simd: SimdLevel,
         buffer: &'a ParticleBuffer,
         run: &'a Run,
         rows: Range<usize>,
         &ListStyle { lead, shows_heat, .. }: &ListStyle,
-        among_walls: Option<&'a mut AmongWalls>,
+        wall_adjusted: Option<&'a mut WallAdjusted>,
     ) -> Self {
         let columns = buffer.arena.read();
         let words = |column| columns.get(column, rows.start, rows.len() + MAX_WIDTH);
@@ -153,9 +158,9 @@ impl<'a> Particles<'a> {
         let mut velocity = Column::VELOCITY.map(words);
         let emitter = &run.kind.emitter;
         if emitter.collide != Collide::None
-            && let (Some(grid), Some(among_walls)) = (&buffer.layout.walls, among_walls)
+            && let (Some(grid), Some(wall_adjusted)) = (&buffer.layout.walls, wall_adjusted)
         {
-            let AmongWalls { places, velocities } = among_walls;
+            let WallAdjusted { places, velocities } = wall_adjusted;
             drawn_velocities(
                 simd,
                 grid,
@@ -197,8 +202,8 @@ impl<'a> Particles<'a> {
         }
     }
 
-    /// Whether each one's look is its material's, and not only its emitter's.
-    pub fn are_specks(&self) -> bool {
+    /// Whether each particle's look comes from its own material, and not only from its emitter.
+    pub fn uses_material_look(&self) -> bool {
         self.run.extras.heat || (self.shows_heat && self.run.materials.is_some())
     }
 
@@ -210,9 +215,9 @@ impl<'a> Particles<'a> {
     }
 
     #[inline(always)]
-    pub fn individual<L: Lanes>(&self, l: L, at: usize) -> Individual<L> {
+    pub fn attributes<L: Lanes>(&self, l: L, at: usize) -> Attributes<L> {
         let (age, life) = age_and_life(l, l.load_words(self.clock, at));
-        Individual {
+        Attributes {
             identity: l.load_words(self.identity, at),
             tint: if self.run.extras.tint { l.load_words(self.tint, at) } else { l.word(u32::MAX) },
             scale: if self.run.is_drawn_aimed() { l.load_reals(self.scale, at) } else { l.real(1.0) },
@@ -227,7 +232,7 @@ impl<'a> Particles<'a> {
         if self.run.is_drawn_aimed() { l.load_reals(self.angle, at) } else { l.real(0.0) }
     }
 
-    /// Their numbers among their emitters' births. Only a run that is drawn by those keeps them.
+    /// Each particle's number among its emitter's births. Only a run whose drawing needs these numbers keeps them.
     pub fn birth_numbers(&self) -> &[u32] {
         &self.birth_number[..self.count]
     }
@@ -238,7 +243,8 @@ impl<'a> Particles<'a> {
         if self.run.extras.birth { l.load_reals(self.fan, at) } else { random::unit(l, identity, Draw::Fan) }
     }
 
-    /// The way that they last moved, and the lanes that have. Only a run that shows its heading keeps it.
+    /// The direction in which the particles last moved, and a mask of those that have ever moved. Only a run that shows
+    /// its heading keeps this column.
     #[inline(always)]
     pub fn facing<L: Lanes>(&self, l: L, at: usize) -> (Triple<L>, L::Mask) {
         let bits = l.load_words(self.facing, at);
@@ -269,17 +275,17 @@ impl<'a> Particles<'a> {
     }
 }
 
-/// The run's floor where a `height` is above it, and otherwise far below. With records, the rows from `at` on have their
-/// own `floors`.
+/// The floor's height where `height` is above it, and otherwise [`NO_FLOOR`]. In a run with records, each row's floor
+/// is in `floors`.
 #[inline(always)]
 pub(super) fn ground_under<L: Lanes>(l: L, run: &Run, floors: &[f32], at: usize, height: L::Real) -> L::Real {
-    let far_below = l.real(f32::MIN / 2.0);
+    let far_below = l.real(NO_FLOOR);
     let Some(floor) = &run.kind.emitter.floor else { return far_below };
     let level = if run.extras.record { l.load_reals(floors, at) } else { l.real(floor.y) };
     l.select(l.less(height, level), far_below, level)
 }
 
-/// The unit vector that three parts of 10 bits stand for.
+/// Unpacks a unit vector from three 10-bit parts, in each of which 512 stands for zero.
 #[inline(always)]
 pub(super) fn unpack_heading<L: Lanes>(l: L, bits: L::Word) -> Triple<L> {
     let centred = Triple::new(l.to_real(bits & 1023), l.to_real((bits >> 10) & 1023), l.to_real((bits >> 20) & 1023));

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::source::{Individual, Motion, Particles, Plane, scrolled, store_color, store_triple};
+use super::source::{Attributes, Motion, Particles, Plane, scrolled, store_color, store_triple};
 use crate::effect::emitter::Emitter;
 use crate::effect::parts::Flipbook;
 use crate::effect::values::{Frames, Span};
@@ -12,17 +12,26 @@ use crate::math::random::{self, Draw};
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 
-/// Added before rounding down, it rounds to the nearest, and a tie always the same way.
+/// Adding this and rounding down rounds to the nearest. It is just over a half, so that ties always go the same way.
 pub(crate) const NEAREST_WHOLE: f32 = 0.501;
 
-/// A ramp is read at these shares of the change of brightness in a pixel, so that its steps are not jagged.
+/// A colour ramp is read three times to anti-alias its steps. The offsets are shares of the change of brightness over
+/// one pixel.
 pub(crate) const RAMP_TAPS: [f32; 3] = [-0.3, 0.0, 0.3];
 
-/// In pixels a step, and in pixels.
+/// The speed that a stopped streak is drawn with, in pixels a step.
 const SLOWEST_DRAWN: f32 = 0.01;
+/// In pixels.
 const SHORTEST_STREAK: f32 = 0.05;
+/// Keeps the division by a streak's height away from zero.
+const LEAST_RISE: f32 = 1e-6;
+/// Keeps a frame that is due exactly now from rounding down.
+const FRAME_NUDGE: f32 = 1e-3;
+/// Makes a sine into a cosine.
+const QUARTER_TURN: f32 = 0.25;
 
-/// A chunk of sprites. One whose width is zero is not drawn.
+/// A chunk of sprites. A sprite whose width is zero is not drawn. The planes after `frame` are filled only if the
+/// material uses them.
 #[derive(Zeroable)]
 #[repr(align(64))]
 pub(crate) struct Sprites {
@@ -36,61 +45,63 @@ pub(crate) struct Sprites {
     /// The cosine and the sine of its turn on the screen.
     pub axis: [Plane; 2],
     pub frame: Plane<u32>,
-    /// The rest are filled only where the material has a use for them. A streak lies along the velocity in place of the
-    /// axis, and reaches so many steps back.
+    /// How many steps a streak reaches back. A streak lies along the velocity, and not along the axis.
     pub streak: Plane,
     pub erosion: Plane,
-    /// These two are in the world.
+    /// In world units.
     pub ring_width: Plane,
+    /// The size of a sharp sprite's own pixels, in world units.
     pub grain: Plane,
-    /// These four are of layered ones. How far the texture and the matte have scrolled to the right and up, from 0 to 1.
+    /// How far a layered sprite's texture and matte have scrolled to the right and up, from 0 to 1.
     pub scroll: [Plane; 2],
     pub matte_scroll: [Plane; 2],
     /// The cosine and the sine of the line that it is tilted about.
     pub hinge: [Plane; 2],
     /// From 0 at birth to 1 at death.
     pub progress: Plane,
-    /// In a game: what its start's hue is turned by, in degrees.
+    /// In a game, the rotation of its start's hue, in degrees.
     pub hue: Plane,
 }
 
-/// In several short loops: in one long one, the processor cannot overlap a vector's waits with the next's.
+/// Several short loops are faster than one long one, because the processor can overlap their iterations.
 #[inline(always)]
 pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
     let run = particles.run;
-    let (emitter, appearance) = (&run.kind.emitter, &run.kind.appearance);
+    let emitter = &run.kind.emitter;
+    let appearance = &run.kind.appearance;
     let vectors = (0..particles.count).step_by(L::WIDTH);
     for at in vectors.clone() {
-        store_color(l, run, particles.individual(l, at).color(l, run), &mut out.color, at);
+        store_color(l, run, particles.attributes(l, at).color(l, run), &mut out.color, at);
     }
 
-    let has_turns = turns(emitter) || run.is_drawn_aimed();
+    let is_rotated = rotates_sprites(emitter) || run.is_drawn_aimed();
     for at in vectors.clone() {
-        let individual = particles.individual(l, at);
+        let attributes = particles.attributes(l, at);
         let mut motion = particles.motion(l, at);
-        let width = individual.size(l, run);
+        let width = attributes.size(l, run);
         let mut height = width * appearance.aspect;
         if let Some(aspects) = &appearance.aspects {
-            height = height * aspects.at(l, individual.progress(l));
+            height = height * aspects.at(l, attributes.progress(l));
         }
         if let Some(pixel) = emitter.pixel {
-            let grain = individual.scale * pixel;
+            let grain = attributes.scale * pixel;
             motion.position.x = snap(l, motion.position.x, width, grain);
             motion.position.y = snap(l, motion.position.y, height, grain);
             l.store_reals(grain, &mut out.grain, at);
         }
         let mut axis = (l.real(1.0), l.real(0.0));
-        if has_turns {
-            let fan = if emitter.face_launch { particles.fan(l, at, individual.identity) } else { l.real(0.0) };
-            let own = turn(l, emitter, individual.identity, fan, individual.age, individual.progress(l));
+        if is_rotated {
+            let fan = if emitter.face_launch { particles.fan(l, at, attributes.identity) } else { l.real(0.0) };
+            let own = turn(l, emitter, attributes.identity, fan, attributes.age, attributes.progress(l));
             axis = cos_sin(l, own + particles.aim(l, at));
         }
         if emitter.tumble != Span::ZERO {
-            let flips = emitter.tumble.draw(l, individual.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
-            height = height * l.abs(sin(l, flips * individual.age + 0.25));
+            // A card that flips over is foreshortened by the cosine of its angle.
+            let flips = emitter.tumble.draw(l, attributes.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
+            height = height * l.abs(sin(l, flips * attributes.age + QUARTER_TURN));
         }
         if emitter.stretch > 0.0 {
-            let mut steps = streak(l, emitter, &individual, &motion);
+            let mut steps = streak(l, emitter, &attributes, &motion);
             if run.extras.facing {
                 keep_heading(l, particles.facing(l, at), &mut motion.velocity, &mut steps);
             }
@@ -110,7 +121,7 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         }
     } else if appearance.flipbook.columns * appearance.flipbook.rows > 1 {
         for at in vectors.clone() {
-            l.store_words(frame(l, &appearance.flipbook, &particles.individual(l, at)), &mut out.frame, at);
+            l.store_words(frame(l, &appearance.flipbook, &particles.attributes(l, at)), &mut out.frame, at);
         }
     } else {
         out.frame[..particles.count].fill(0);
@@ -120,10 +131,10 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
     }
     if let Some([erosion, ring_width]) = appearance.styles.as_deref() {
         for at in vectors {
-            let individual = particles.individual(l, at);
-            let progress = individual.progress(l);
+            let attributes = particles.attributes(l, at);
+            let progress = attributes.progress(l);
             l.store_reals(erosion.at(l, progress), &mut out.erosion, at);
-            l.store_reals(ring_width.at(l, progress) * individual.scale, &mut out.ring_width, at);
+            l.store_reals(ring_width.at(l, progress) * attributes.scale, &mut out.ring_width, at);
         }
     }
 }
@@ -133,9 +144,9 @@ fn list_layers<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
     let emitter = &particles.run.kind.emitter;
     let matte_scroll = emitter.matte.as_ref().map(|matte| matte.scroll).unwrap_or_default();
     for at in (0..particles.count).step_by(L::WIDTH) {
-        let individual = particles.individual(l, at);
-        let age = individual.age;
-        l.store_reals(individual.progress(l), &mut out.progress, at);
+        let attributes = particles.attributes(l, at);
+        let age = attributes.age;
+        l.store_reals(attributes.progress(l), &mut out.progress, at);
         for axis in 0..2 {
             l.store_reals(scrolled(l, emitter.scroll[axis], age), &mut out.scroll[axis], at);
             l.store_reals(scrolled(l, matte_scroll[axis], age), &mut out.matte_scroll[axis], at);
@@ -146,11 +157,12 @@ fn list_layers<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites) {
     }
 }
 
-fn turns(emitter: &Emitter) -> bool {
+fn rotates_sprites(emitter: &Emitter) -> bool {
     emitter.face_launch || emitter.end_angle.is_some() || emitter.angle != Span::ZERO || emitter.spin != Span::ZERO
 }
 
-/// Anticlockwise, in turns, apart from any aim. `fan` is its place in its emitter's fan, from 0 to 1, and its `age` is in steps.
+/// A sprite's rotation in turns, anticlockwise, without its effect's aim. `fan` is its place in its emitter's fan, from
+/// 0 to 1, and `age` is in steps.
 #[inline(always)]
 pub(crate) fn turn<L: Lanes>(
     l: L,
@@ -178,18 +190,18 @@ fn snap<L: Lanes>(l: L, centre: L::Real, size: L::Real, grain: L::Real) -> L::Re
     (l.floor(centre / grain - half + NEAREST_WHOLE) + half) * grain
 }
 
-/// In steps. The tail reaches back neither before the birth nor through the floor.
+/// The length of a streak, in steps. The tail reaches back neither before the birth nor through the floor.
 #[inline(always)]
-fn streak<L: Lanes>(l: L, emitter: &Emitter, individual: &Individual<L>, motion: &Motion<L>) -> L::Real {
+fn streak<L: Lanes>(l: L, emitter: &Emitter, attributes: &Attributes<L>, motion: &Motion<L>) -> L::Real {
     let Motion { position, velocity: Triple { y: rise, .. }, ground } = *motion;
-    let steps = l.min(l.real(emitter.stretch * STEPS_PER_SECOND as f32), individual.age);
+    let steps = l.min(l.real(emitter.stretch * STEPS_PER_SECOND as f32), attributes.age);
     let drop = rise * steps;
     let underground = l.greater(ground - (position.y - drop), l.real(0.0));
-    steps * l.saturate(l.real(1.0) - underground / l.greater(drop, l.real(1e-6)))
+    steps * l.saturate(l.real(1.0) - underground / l.greater(drop, l.real(LEAST_RISE)))
 }
 
-/// Painters lay a sprite along its streak. So one that has stopped keeps a streak too short to see, along the way that it
-/// last went.
+/// Painters turn a sprite to follow its streak. To keep its heading, a stopped sprite gets a streak that is too short
+/// to see, in the direction in which it last moved.
 #[inline(always)]
 fn keep_heading<L: Lanes>(
     l: L,
@@ -204,23 +216,23 @@ fn keep_heading<L: Lanes>(
 }
 
 #[inline(always)]
-pub(super) fn frame<L: Lanes>(l: L, flipbook: &Flipbook, individual: &Individual<L>) -> L::Word {
+pub(super) fn frame<L: Lanes>(l: L, flipbook: &Flipbook, attributes: &Attributes<L>) -> L::Word {
     if let Some([first, last]) = flipbook.frame.as_ref().and_then(Frames::as_range) {
-        let drawn = random::unit(l, individual.identity, Draw::Frame) * (last + 1 - first) as f32;
+        let drawn = random::unit(l, attributes.identity, Draw::Frame) * (last + 1 - first) as f32;
         return l.wrapping_add(l.truncate(drawn), first);
     }
     let frames = flipbook.frame_count() as f32;
     let mut frame = l.floor(match flipbook.fps {
-        // The nudge keeps a frame that is due exactly now from rounding down.
-        Some(fps) => individual.age * (fps * STEP_SECONDS) + 1e-3,
-        // A particle is drawn at ages from 1 to its life less 1. The half keeps an exact share from rounding down.
+        Some(fps) => attributes.age * (fps * STEP_SECONDS) + FRAME_NUDGE,
+        // A particle is drawn at ages from 1 to life - 1. Adding a half keeps an exact quotient from rounding down.
         None => {
-            let played = ((individual.age - 1.0) * frames + 0.5) / l.greater(individual.life - 1.0, l.real(1.0));
+            let played = ((attributes.age - 1.0) * frames + 0.5) / l.greater(attributes.life - 1.0, l.real(1.0));
             l.min(l.greater(played, l.real(0.0)), l.real(frames - 1.0))
         }
     });
     if flipbook.random_start {
-        frame = frame + l.floor(random::unit(l, individual.identity, Draw::Frame) * frames);
+        frame = frame + l.floor(random::unit(l, attributes.identity, Draw::Frame) * frames);
     }
+    // This is `frame % frames`.
     l.truncate(frame - l.floor((frame + 0.5) / l.real(frames)) * frames)
 }

@@ -1,4 +1,5 @@
-//! What a game's records do to the rows of a list: they hide them, turn their hue, and carry them between steps.
+//! In a game, each start of an effect has a record. A record can hide its rows of the list, turn their hue, and move
+//! them between steps.
 
 use glam::Vec3;
 
@@ -9,7 +10,7 @@ use crate::sim::{Record, RecordId, Run, SimdLevel, Stage};
 #[derive(Clone, Copy)]
 pub(crate) struct Starts<'a> {
     records: &'a [Record],
-    /// A bit for each that is shown.
+    /// A bit for each layer that is shown.
     layers: u32,
     /// No start changes any row.
     is_plain: bool,
@@ -44,7 +45,7 @@ impl<'a> Starts<'a> {
         }
     }
 
-    /// Changes rows of a `run` that have these `records`, and notes their `hues`. A hidden row has no colour.
+    /// Applies the `records` to the rows of a `run`, and notes each row's hue. A hidden row becomes transparent.
     pub(super) fn apply(&self, simd: SimdLevel, run: &Run, records: &[u32], rows: Rows<'_>) {
         if self.is_plain {
             return;
@@ -55,9 +56,13 @@ impl<'a> Starts<'a> {
             let is_shown = self.shows(record);
             rows.hues[row] = if is_shown { record.hue } else { 0.0 };
             if !is_shown {
-                rows.colors.iter_mut().for_each(|channel| channel[row] = 0.0);
+                for channel in rows.colors.iter_mut() {
+                    channel[row] = 0.0;
+                }
             } else if record.is_attached && can_be_carried {
-                rows.positions.iter_mut().zip(lag(record).to_array()).for_each(|(axis, lag)| axis[row] += lag);
+                for (axis, lag) in rows.positions.iter_mut().zip(lag(record).to_array()) {
+                    axis[row] += lag;
+                }
             }
         }
         hue::turn_each(simd, rows.hues, records.len(), rows.colors);

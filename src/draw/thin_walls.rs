@@ -1,5 +1,5 @@
-//! Matter is drawn larger than the point that walls stop, so it would show beyond a thin one. There it is drawn a little
-//! further in than it is.
+//! Walls stop a particle's centre, but matter is drawn with a radius, so it would show beyond a thin wall. Near such a
+//! wall it is drawn pushed back a little.
 
 use glam::Vec2;
 
@@ -9,12 +9,16 @@ use crate::math::pair::Pair;
 use crate::sim::collide::grid::{OVERLAP, WallGrid};
 use crate::sim::{point_at, set_point};
 
-/// How far from its outermost particles matter shows.
+const LIQUID_RADIUS: f32 = 5.6;
+const GRAIN_RADIUS: f32 = 3.4;
+
+/// How far matter shows beyond the centres of its outermost particles.
 pub(super) fn drawn_radius(matter: Matter) -> f32 {
-    if matter.is_liquid() { 5.6 } else { 3.4 }
+    if matter.is_liquid() { LIQUID_RADIUS } else { GRAIN_RADIUS }
 }
 
-/// Changes the first `count` of the `places`, and the `velocities` that would take them back.
+/// Pushes the first `count` `places` away from walls, and removes the part of their `velocities` that points into a
+/// wall.
 #[inline(always)]
 pub(super) fn hold_within_walls<L: Lanes>(
     l: L,
@@ -29,7 +33,7 @@ pub(super) fn hold_within_walls<L: Lanes>(
     for first in (0..count).step_by(L::WIDTH) {
         let is_near = l.first(count - first) & grid.near(l, Pair::load(l, places, first), l.real(reach * reach));
         for row in set_bits(l.bits(is_near)).map(|lane| first + lane) {
-            let (place, velocity) = held(grid, radius, point_at(places, row), point_at(velocities, row));
+            let (place, velocity) = pushed_from_walls(grid, radius, point_at(places, row), point_at(velocities, row));
             set_point(places, row, place);
             set_point(velocities, row, velocity);
         }
@@ -37,8 +41,8 @@ pub(super) fn hold_within_walls<L: Lanes>(
 }
 
 #[inline(never)]
-fn held(grid: &WallGrid, radius: f32, place: Vec2, mut velocity: Vec2) -> (Vec2, Vec2) {
-    // The lists of these four points together have every segment within the radius.
+fn pushed_from_walls(grid: &WallGrid, radius: f32, place: Vec2, mut velocity: Vec2) -> (Vec2, Vec2) {
+    // Together, the grid's lists at these four corners hold every segment within the radius.
     let spread = (radius - OVERLAP).max(0.0);
     let corners = [[-spread, -spread], [spread, -spread], [-spread, spread], [spread, spread]];
     let mut shown = place;
@@ -50,5 +54,6 @@ fn held(grid: &WallGrid, radius: f32, place: Vec2, mut velocity: Vec2) -> (Vec2,
             velocity -= outward * velocity.dot(outward).min(0.0);
         }
     }
+    // The push must not take the particle through another wall.
     (grid.stop(place, shown).unwrap_or(shown), velocity)
 }

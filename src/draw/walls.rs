@@ -1,4 +1,5 @@
-//! How walls and bodies look. They lie over the finished picture: all rims first and then all fillings, so that joints merge.
+//! How walls and bodies look. They lie over the finished picture. All rims are drawn first and then all fillings, so
+//! that joints merge.
 
 use glam::{Vec2, Vec4};
 
@@ -14,7 +15,7 @@ pub(crate) const RIM_PIXELS: f32 = 1.6;
 pub(crate) const THINNEST_PIXELS: f32 = 0.8;
 
 /// The rim and the filling of each sort of wall.
-const DEAD: [Rgba; 2] = [Rgba([150, 158, 178, 255]), Rgba([52, 57, 72, 255])];
+const PLAIN: [Rgba; 2] = [Rgba([150, 158, 178, 255]), Rgba([52, 57, 72, 255])];
 const BOUNCY: [Rgba; 2] = [Rgba([96, 244, 204, 255]), Rgba([14, 88, 82, 255])];
 const ABSORBING: [Rgba; 2] = [Rgba([196, 92, 232, 255]), Rgba([10, 2, 16, 255])];
 /// A body that floats is of wood, and one that sinks of steel.
@@ -24,11 +25,14 @@ const PIN: [Rgba; 2] = [Rgba([250, 250, 255, 255]), Rgba([30, 32, 44, 255])];
 const MOTOR: [Rgba; 2] = [Rgba([255, 240, 200, 255]), Rgba([226, 64, 48, 255])];
 /// From this bounce up, a wall is wholly of the bouncy colours.
 const BOUNCIEST: f32 = 0.8;
-/// How much whiter than a wall's own colour its rim is.
+/// A wall with its own colour has a rim that is mixed with this share of white.
 const RIM_WHITENESS: f32 = 0.5;
-/// In the world.
+/// In world units.
 const PIN_RADIUS: f32 = 6.0;
 const BRACE_RADIUS: f32 = 1.0;
+/// A ball has a spot that shows its rotation. The spot's offset and radius are shares of the ball's radius.
+const SPOT_OFFSET: f32 = 0.5;
+const SPOT_RADIUS: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Figure {
@@ -36,7 +40,7 @@ pub(crate) enum Figure {
     Capsule,
     /// A capsule with no rim, which shows how a body has turned.
     Mark,
-    /// It is drawn among the rims, so that those hide its hard edges.
+    /// Part of a body's filling. It is drawn in the pass of the rims, so that they hide its hard edges.
     Triangle,
 }
 
@@ -45,7 +49,7 @@ pub(crate) struct Stroke {
     pub figure: Figure,
     pub corners: [Vec2; 3],
     pub radius: f32,
-    /// Of the rim and of the filling.
+    /// The colours of the rim and of the filling.
     pub colors: [Rgba; 2],
 }
 
@@ -59,14 +63,15 @@ fn colors(Wall { surface, mounting, .. }: &Wall) -> [Rgba; 2] {
     if let Some(color) = mounting.color.map(|color| color.to_unit().with_w(1.0)) {
         return [color.lerp(Vec4::ONE, RIM_WHITENESS), color].map(Rgba::from_unit);
     }
-    let share = (surface.bounce / BOUNCIEST).min(1.0);
-    match mounting.motion {
-        _ if surface.absorb => ABSORBING,
-        Motion::Fixed => {
-            [0, 1].map(|part| Rgba::from_unit(DEAD[part].to_unit() * (1.0 - share) + BOUNCY[part].to_unit() * share))
-        }
-        _ if mounting.density < 1.0 => WOOD,
-        _ => STEEL,
+    if surface.absorb {
+        ABSORBING
+    } else if mounting.motion == Motion::Fixed {
+        let share = (surface.bounce / BOUNCIEST).min(1.0);
+        [0, 1].map(|part| Rgba::from_unit(PLAIN[part].to_unit() * (1.0 - share) + BOUNCY[part].to_unit() * share))
+    } else if mounting.density < 1.0 {
+        WOOD
+    } else {
+        STEEL
     }
 }
 
@@ -77,13 +82,13 @@ pub(crate) fn of_walls(grid: &WallGrid) -> impl Iterator<Item = Stroke> {
     })
 }
 
-/// No fewer than [`of_bodies`] gives.
+/// An upper limit for the number of strokes that [`of_bodies`] gives.
 pub(crate) fn most_of_bodies(bodies: &[Body]) -> usize {
     const MOST_MARKS: usize = 3;
     bodies.iter().map(|body| body.shape.limbs.len() + body.shape.triangles.len() + MOST_MARKS).sum()
 }
 
-/// Where they are so many steps after their poses.
+/// The strokes of some bodies, moved on from their poses by `lead` steps.
 pub(crate) fn of_bodies(bodies: &[Body], lead: f32) -> impl Iterator<Item = Stroke> {
     bodies.iter().flat_map(move |Body { shape, pose, .. }| {
         let pose = pose.after(lead * STEP_SECONDS);
@@ -94,21 +99,22 @@ pub(crate) fn of_bodies(bodies: &[Body], lead: f32) -> impl Iterator<Item = Stro
 }
 
 fn of_shape(shape: &BodyShape) -> impl Iterator<Item = Stroke> {
-    let own = colors(&shape.walls[0]);
+    let [rim_color, filling_color] = colors(&shape.walls[0]);
     let outline =
         shape.limbs.iter().map(|limb| Stroke::capsule(limb.ends, limb.radius, colors(&shape.walls[limb.wall])));
     let filling = shape.triangles.iter().map(move |&corners| Stroke {
         figure: Figure::Triangle,
         corners,
         radius: 0.0,
-        colors: [own[1]; 2],
+        colors: [filling_color; 2],
     });
-    let mark = |ends, radius| Some(Stroke { figure: Figure::Mark, ..Stroke::capsule(ends, radius, [own[0]; 2]) });
+    let mark = |ends, radius| Some(Stroke { figure: Figure::Mark, ..Stroke::capsule(ends, radius, [rim_color; 2]) });
+    // Marks show a moving body's rotation: a ball gets a spot, and a box gets two diagonal braces.
     let marks = match &shape.limbs[..] {
         _ if shape.motion() == Motion::Fixed => [None; 2],
         [ball] if ball.ends[0] == ball.ends[1] => {
-            let spot = ball.ends[0] + Vec2::X * (0.5 * ball.radius);
-            [mark([spot; 2], 0.2 * ball.radius), None]
+            let spot = ball.ends[0] + Vec2::X * (SPOT_OFFSET * ball.radius);
+            [mark([spot; 2], SPOT_RADIUS * ball.radius), None]
         }
         [a, b, c, d] if shape.is_solid_polygon() => {
             [mark([a.ends[0], c.ends[0]], BRACE_RADIUS), mark([b.ends[0], d.ends[0]], BRACE_RADIUS)]
