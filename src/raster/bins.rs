@@ -1,8 +1,9 @@
 //! Which shapes touch which tile, in list order.
 //!
-//! Each block of the list sorts its own shapes by tile, so no two workers write one list, and a tile reads the blocks in
-//! order. A *small* shape is listed for each of the at most four tiles that it touches. A *large* one is listed once,
-//! and every tile looks at it, which costs little beside painting it. So a block never needs more than four entries a shape.
+//! Each block of the list sorts its own shapes by tile, so no two workers write one list, and a tile reads the blocks
+//! in order. A *small* shape touches at most four tiles, and is listed for each of them. A *large* shape is listed
+//! once, and every tile tests it, which costs little compared with painting it. So a block never needs more than four
+//! entries for a shape.
 
 use std::ops::Range;
 
@@ -10,12 +11,12 @@ use super::tiles::{Bounds, TILE_HEIGHT, TILE_WIDTH, Tiles};
 
 pub(super) const ENTRIES_PER_SHAPE: usize = 4;
 
-/// The words of one block's `starts`: one for each tile, one for the large shapes, and their end.
+/// The length of one block's `starts`: a bin for each tile, a bin for the large shapes, and the end of the last bin.
 pub(super) fn starts_per_block(tiles: Tiles) -> usize {
     tiles.count() + 2
 }
 
-/// The tiles that some pixels touch, across and down, if there are at most two of each.
+/// The columns and the rows of the tiles that a small shape touches. Returns `None` for a large shape.
 #[inline(always)]
 fn tiles_of_small(bounds: Bounds) -> Option<[Range<usize>; 2]> {
     let across = usize::from(bounds.left) / TILE_WIDTH..usize::from(bounds.right).div_ceil(TILE_WIDTH);
@@ -36,7 +37,8 @@ fn each_bin(tiles: Tiles, bounds: Bounds, mut visit: impl FnMut(usize)) {
 /// A counting sort of a block's shapes, whose `bounds` must not be empty.
 pub(super) fn sort(tiles: Tiles, bounds: &[Bounds], starts: &mut [u32], entries: &mut [u32]) {
     starts.fill(0);
-    // Each bin's start is kept one place late. Filling the bin turns that into the next one's start.
+    // Each bin's start is stored one slot late. Filling the bin advances it to the next bin's start, which belongs
+    // there.
     let next = &mut starts[1..];
     for &bounds in bounds {
         each_bin(tiles, bounds, |bin| next[bin] += 1);
@@ -82,9 +84,14 @@ impl Iterator for Touching<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let is_large_next =
-                self.large.first().is_some_and(|large| self.small.first().is_none_or(|small| large < small));
-            let shape = *if is_large_next { &mut self.large } else { &mut self.small }.split_off_first()? as usize;
+            // Merges the two lists, each of which is in order.
+            let is_large_next = match (self.large.first(), self.small.first()) {
+                (Some(large), Some(small)) => large < small,
+                (Some(_), None) => true,
+                (None, _) => false,
+            };
+            let list = if is_large_next { &mut self.large } else { &mut self.small };
+            let shape = *list.split_off_first()? as usize;
             let pixels = self.bounds[shape].within(self.tile);
             if !pixels.is_empty() {
                 return Some((shape, pixels));

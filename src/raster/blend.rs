@@ -3,13 +3,13 @@
 
 use glam::Vec4;
 
-use super::texture::{Texture, Tint};
+use super::texture::{Channels, Texture};
 use super::tiles::{Canvas, Patch};
 use crate::draw::Material;
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::srgb::to_linear;
 
-/// Keeps a division by zero away.
+/// Keeps the division by alpha away from zero.
 const FAINTEST: f32 = 1e-5;
 
 /// A material with its texture, in one picture.
@@ -18,23 +18,24 @@ pub(super) struct Brush<'a> {
     pub material: &'a Material,
     pub texture: &'a Texture,
     pub blends_light: bool,
-    /// Each shape only adds one to the red of the pixels that it covers.
+    /// In the overdraw view, each shape only adds 1 to the red of the pixels that it covers.
     pub counts_layers: bool,
 }
 
-/// How a product of display values becomes what is blended.
+/// How a texel times a colour, in display values, is converted to the picture's blend space.
 #[derive(Clone, Copy, PartialEq)]
-enum Curve {
+enum Conversion {
+    /// The picture blends display values, or the colour is already converted.
     Unchanged,
-    /// Added light fades as a display value, so one glow looks the same in either space.
+    /// Additive light is converted while premultiplied, so a glow fades in the same way in either blend space.
     OfPremultiplied,
-    /// What covers keeps its own colour as it fades.
+    /// An alpha-blended colour is divided by its alpha first, so it keeps its hue as it fades.
     OfStraight,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Blending {
-    curve: Curve,
+    conversion: Conversion,
     covers: bool,
     is_squared: bool,
     brightness: f32,
@@ -44,27 +45,31 @@ impl Brush<'_> {
     #[inline(always)]
     pub fn blending(&self) -> Blending {
         let Material { covers, is_squared, brightness, .. } = *self.material;
-        let curve = match (self.blends_light, covers) {
-            (false, _) => Curve::Unchanged,
-            (true, false) => Curve::OfPremultiplied,
-            (true, true) => Curve::OfStraight,
+        let conversion = match (self.blends_light, covers) {
+            (false, _) => Conversion::Unchanged,
+            (true, false) => Conversion::OfPremultiplied,
+            (true, true) => Conversion::OfStraight,
         };
-        Blending { curve, covers, is_squared, brightness }
+        Blending { conversion, covers, is_squared, brightness }
     }
 
-    /// For a shape that has one `color` all over. If its straight colour is the same at every texel too, it is turned
-    /// into light here, once.
+    /// The blending for a shape that has one `color` all over. With a white texture, the straight colour is the same at
+    /// every pixel, so it is converted to linear light here, only once.
     #[inline(always)]
     pub fn blending_of(&self, color: Vec4) -> (Blending, Vec4) {
         let blending = self.blending();
-        if blending.curve != Curve::OfStraight || self.texture.tint != Tint::White || blending.is_squared {
+        let can_convert_once = blending.conversion == Conversion::OfStraight
+            && self.texture.channels == Channels::White
+            && !blending.is_squared;
+        if !can_convert_once {
             return (blending, color);
         }
         let light = straight_to_light(Scalar, color.truncate().to_array(), color.w);
-        (Blending { curve: Curve::Unchanged, ..blending }, glam::Vec3::from(light).extend(color.w))
+        (Blending { conversion: Conversion::Unchanged, ..blending }, glam::Vec3::from(light).extend(color.w))
     }
 }
 
+/// Undoes premultiplication, converts to linear light, and premultiplies again.
 #[inline(always)]
 fn straight_to_light<L: Lanes>(l: L, mut premultiplied: [L::Real; 3], cover: L::Real) -> [L::Real; 3] {
     let [red, green, blue] = premultiplied;
@@ -93,10 +98,10 @@ impl Blending {
         if self.is_squared {
             light = [light[0] * texel[3], light[1] * texel[3], light[2] * texel[3]];
         }
-        light = match self.curve {
-            Curve::Unchanged => light,
-            Curve::OfPremultiplied => [to_linear(l, light[0]), to_linear(l, light[1]), to_linear(l, light[2])],
-            Curve::OfStraight => straight_to_light(l, light, cover),
+        light = match self.conversion {
+            Conversion::Unchanged => light,
+            Conversion::OfPremultiplied => [to_linear(l, light[0]), to_linear(l, light[1]), to_linear(l, light[2])],
+            Conversion::OfStraight => straight_to_light(l, light, cover),
         };
         let gain = filled * self.brightness;
         light = [light[0] * gain, light[1] * gain, light[2] * gain];

@@ -1,14 +1,14 @@
 //! The materials of one picture, with their textures.
 
 use super::blend::Brush;
-use super::layered::FurtherTextures;
+use super::layered::LayerTextures;
 use super::texture::Textures;
 use crate::draw::{ListSource, Material, Picture, View};
 use crate::sim::MAX_KINDS;
 
 pub(super) struct Brushes {
     textures: Textures,
-    /// For each run, with the places of its sheets among the textures.
+    /// Each run's material, with the indices in `textures` of its texture, its matte and its ramp.
     materials: Vec<(Material, [usize; 3])>,
     blends_light: bool,
     counts_layers: bool,
@@ -29,8 +29,8 @@ impl Brushes {
         let Self { textures, materials, .. } = self;
         materials.clear();
         materials.extend(source.buffer.layout.runs.iter().map(|run| (Material::of(run, &source.style), [0; _])));
-        let sheets = materials.iter().flat_map(|(material, _)| material.sheets()).flatten();
-        let has_new_image = sheets.into_iter().any(|sheet| textures.find(sheet).is_none());
+        let is_new = |sheet| textures.find(sheet).is_none();
+        let has_new_image = materials.iter().flat_map(|(material, _)| material.sheets()).flatten().any(is_new);
         if has_new_image {
             textures.forget_abandoned();
         }
@@ -49,11 +49,11 @@ impl Brushes {
         Brush { material, texture: self.textures.get(*texture), blends_light, counts_layers }
     }
 
-    pub fn further_textures(&self, material: usize) -> FurtherTextures<'_> {
+    pub fn layer_textures(&self, material: usize) -> LayerTextures<'_> {
         let (material, [_, matte, ramp]) = &self.materials[material];
-        FurtherTextures {
-            matte: material.matte.as_ref().map(|_| self.textures.get(*matte)),
-            ramp: material.ramp.as_ref().map(|_| self.textures.get(*ramp)),
+        LayerTextures {
+            matte: material.matte.is_some().then(|| self.textures.get(*matte)),
+            ramp: material.ramp.is_some().then(|| self.textures.get(*ramp)),
         }
     }
 }

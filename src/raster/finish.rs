@@ -3,8 +3,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::glow::{self, GlowRow, Lines};
-use super::light::{Layer, StoredTile};
+use super::glow::{self, GlowRow, ScratchRows};
+use super::light::{StoredTile, TiledImage};
 use super::liquids::NOISE_STEPS;
 use super::tiles::{TILE_WIDTH, pixel_centres};
 use crate::draw::{Picture, PlacedBackdrop, View};
@@ -13,30 +13,32 @@ use crate::math::approx::{log2, smoothstep};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::math::srgb::{to_display, to_linear};
 
-/// Tone mapping leaves light under this alone, and lets this share of what is over 1 into every channel.
+/// Tone mapping leaves light under this level unchanged.
 const KNEE: f32 = 0.7;
+/// This share of the brightest channel's excess over 1 is added to every channel.
 const SPILL: f32 = 0.035;
-/// The depth of the noise that hides bands in faint gradients, in 8-bit steps. It leaves an exact byte as it is.
+/// The range of the dither noise, in 8-bit steps. It is under 1, so a value that is exactly a byte stays that byte.
 const DITHER_DEPTH: f32 = 0.8;
 /// A glow fainter than this changes no byte by a tenth of a step.
 const FAINTEST_GLOW: f32 = 3e-5;
 /// Where a glow fades towards the picture's edges, it does so over this share of each side.
 const FADED_SHARE: f32 = 0.16;
+/// The Rec. 709 weights.
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
 /// All that a finished picture is made from.
 pub(super) struct Finish<'a> {
     pub picture: &'a Picture,
-    pub light: &'a Layer,
+    pub light: &'a TiledImage,
     pub glow: Option<&'a glow::Level>,
     pub backdrop: Option<PlacedBackdrop<'a>>,
-    pub walls: Option<&'a Layer>,
+    pub walls: Option<&'a TiledImage>,
     /// The pixels' bytes are blue, green, red and alpha.
     pub is_bgra: bool,
 }
 
 impl Finish<'_> {
-    /// In the space in which the picture blends.
+    /// The background's colour, in the picture's blend space.
     pub fn background(&self) -> Vec3 {
         let background = if self.picture.is_transparent { Rgba::BLACK } else { self.picture.look.background };
         let display = background.to_unit().truncate();
@@ -45,7 +47,7 @@ impl Finish<'_> {
 
     /// Fills row `y` of the picture, up to the end of its last tile.
     #[inline(always)]
-    pub fn row<L: Lanes>(&self, l: L, background: Vec3, y: usize, lines: &mut Lines, pixels: &mut [u32]) {
+    pub fn row<L: Lanes>(&self, l: L, background: Vec3, y: usize, lines: &mut ScratchRows, pixels: &mut [u32]) {
         let zero = l.real(0.0);
         let empty = self.pack(Scalar, self.display(Scalar, background, [0.0; 4], [0.0; 3], 0.0));
         let mut glow_row = None;
@@ -58,7 +60,8 @@ impl Finish<'_> {
             let light = self.light.tile(tile);
             let walls = self.walls.and_then(|walls| walls.tile(tile));
             let is_glowing = self.widen_glow(l, glow_row.as_ref(), first, y, &mut glow);
-            if light.is_none() && walls.is_none() && !is_glowing && self.backdrop.is_none() {
+            let is_empty = light.is_none() && walls.is_none() && !is_glowing && self.backdrop.is_none();
+            if is_empty {
                 pixels.fill(empty);
                 continue;
             }
@@ -86,7 +89,8 @@ impl Finish<'_> {
         }
     }
 
-    /// Returns whether a tile's width of pixels from `first` on has any glow. If so, `glow` has it.
+    /// Returns whether there is any glow in one tile's width of row `y`, from column `first`. If so, it is written to
+    /// `glow`.
     #[inline(always)]
     fn widen_glow<L: Lanes>(
         &self,
@@ -114,7 +118,7 @@ impl Finish<'_> {
         true
     }
 
-    /// Premultiplied display values.
+    /// Puts the `scene` over the background, adds the glow and maps tones. Returns premultiplied display values.
     #[inline(always)]
     fn display<L: Lanes>(
         &self,
@@ -124,14 +128,16 @@ impl Finish<'_> {
         glow: [L::Real; 3],
         dither: L::Real,
     ) -> [L::Real; 4] {
-        let (picture, one) = (self.picture, l.real(1.0));
+        let picture = self.picture;
+        let one = l.real(1.0);
         if picture.view == View::Overdraw {
-            return heat(l, scene[0]);
+            return overdraw_color(l, scene[0]);
         }
         let mut light = [scene[0], scene[1], scene[2]];
         for (channel, light) in light.iter_mut().enumerate() {
             let blended = *light + l.greater(one - scene[3], l.real(0.0)) * background[channel];
-            *light = if picture.blends_light() { blended } else { to_linear(l, blended) } + glow[channel];
+            let linear = if picture.blends_light() { blended } else { to_linear(l, blended) };
+            *light = linear + glow[channel];
         }
         if picture.look.tone_map {
             light = tone_mapped(l, light);
@@ -144,7 +150,7 @@ impl Finish<'_> {
         [to_display(l, light[0]) + dither, to_display(l, light[1]) + dither, to_display(l, light[2]) + dither, alpha]
     }
 
-    /// What to add to the pixels from `x` on in row `y`.
+    /// The dither noise for a vector of pixels from `x` on in row `y`.
     #[inline(always)]
     fn dither<L: Lanes>(&self, l: L, x: usize, y: usize) -> L::Real {
         if !self.picture.dither {
@@ -166,6 +172,7 @@ fn byte<L: Lanes>(l: L, value: L::Real) -> L::Word {
     l.truncate(l.saturate(value) * 255.0 + 0.5)
 }
 
+/// The Porter-Duff "over" operator, for premultiplied colours.
 #[inline(always)]
 fn over<L: Lanes>(l: L, mut upper: [L::Real; 4], lower: [L::Real; 4]) -> [L::Real; 4] {
     let kept = l.real(1.0) - upper[3];
@@ -175,13 +182,14 @@ fn over<L: Lanes>(l: L, mut upper: [L::Real; 4], lower: [L::Real; 4]) -> [L::Rea
     upper
 }
 
-/// What is left of a glow at a `place` from 0 to 1 across the picture.
+/// The share of the glow that is kept at a `place` from 0 to 1 across the picture.
 #[inline(always)]
 fn kept_from_edges<L: Lanes>(l: L, place: L::Real) -> L::Real {
     smoothstep(l, 0.0, FADED_SHARE, l.min(place, l.real(1.0) - place))
 }
 
-/// Above the knee each channel rolls off on its own, as film does, so orange burns through yellow, and in the end to white.
+/// Above the knee, each channel follows a Reinhard curve: knee + x (1 - knee) / (x + 1 - knee), where x is its excess.
+/// The channels roll off separately, as on film, so bright orange turns yellow and then white.
 #[inline(always)]
 fn tone_mapped<L: Lanes>(l: L, mut light: [L::Real; 3]) -> [L::Real; 3] {
     let peak = l.greater(light[0], l.greater(light[1], light[2]));
@@ -196,9 +204,10 @@ fn tone_mapped<L: Lanes>(l: L, mut light: [L::Real; 3]) -> [L::Real; 3] {
     light
 }
 
-/// Black for none, then blue, green, yellow, red and white at 1, 4, 16, 64 and 256 layers.
+/// The colour of the overdraw view: black for no layers, then blue, green, yellow, red and white at 1, 4, 16, 64 and
+/// 256.
 #[inline(always)]
-fn heat<L: Lanes>(l: L, layers: L::Real) -> [L::Real; 4] {
+fn overdraw_color<L: Lanes>(l: L, layers: L::Real) -> [L::Real; 4] {
     const SCALE: [[f32; 3]; 5] = [[0.1, 0.15, 0.7], [0.1, 0.7, 0.3], [0.95, 0.85, 0.1], [0.9, 0.1, 0.05], [1.0; 3]];
     let place = log2(l, l.greater(layers, l.real(1.0))) * 0.5;
     let mut color = [l.real(1.0); 4];

@@ -1,11 +1,11 @@
-//! Bloom: ever smaller blurred copies of the picture, added up. `shaders/post.wgsl` does the same on the GPU, where each
-//! set of weights below comes of two bilinear taps.
+//! Bloom: a pyramid of ever smaller blurred copies of the picture, added up. `shaders/post.wgsl` does the same on the
+//! GPU, where two bilinear taps along each axis give each set of weights below.
 
 use std::io;
 
 use glam::UVec2;
 
-use super::light::{Layer, StoredTile};
+use super::light::{StoredTile, TiledImage};
 use super::tiles::{TILE_WIDTH, stride_for};
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::with_lanes;
@@ -17,15 +17,20 @@ use crate::sim::{Executor, SimdLevel};
 pub(crate) const GAIN: f32 = 0.4;
 /// The blur stops halving at about this many texels across the shorter side.
 const COARSEST: u32 = 8;
-/// No brighter light glows any more.
+/// Light is clamped to this before it is blurred.
 const BRIGHTEST: f32 = 64.0;
+/// A soft threshold: the share of a pixel that glows is (peak + offset) / (peak + knee).
+const THRESHOLD_OFFSET: f32 = 0.05;
+const THRESHOLD_KNEE: f32 = 0.3;
 /// The texels that one block of a phase makes.
 const BLOCK_TEXELS: usize = 1024;
 
-/// What makes a texel of the next smaller level, from the one before its own two to the one after.
+/// Downsampling filters along one axis. They weigh the two texels under the new one, and a neighbour on each side.
+/// `GATHER` makes the first level from the picture, and `SHRINK` makes the others.
 const GATHER: [f32; 4] = [0.25; 4];
 const SHRINK: [f32; 4] = [0.175, 0.325, 0.325, 0.175];
-/// What makes a texel of the next larger level: the nearer neighbour of the one that it lies in, that one, and the other.
+/// Upsampling filters along one axis. They weigh the nearer neighbour, the texel that the new one lies in, and the
+/// farther neighbour.
 const SPREAD: [f32; 3] = [0.425, 0.4, 0.175];
 const BILINEAR: [f32; 3] = [0.25, 0.75, 0.0];
 /// Wider levels count for less, which gives a tight core and a faint halo.
@@ -37,10 +42,10 @@ pub(crate) fn sizes(picture: UVec2) -> impl Iterator<Item = UVec2> {
     std::iter::successors(Some(half(picture)), move |&size| (size.min_element() >= 2 * COARSEST).then(|| half(size)))
 }
 
-/// A worker's room for one row of each channel, with a texel before it and some after.
-pub(super) struct Lines([Box<[f32]>; 3]);
+/// A worker's scratch row for each channel. Each has one texel of padding before it, and more after it.
+pub(super) struct ScratchRows([Box<[f32]>; 3]);
 
-impl Lines {
+impl ScratchRows {
     pub fn new(picture: UVec2) -> Self {
         Self([(); 3].map(|()| vec![0.0; stride_for(picture) + 8 * MAX_WIDTH].into()))
     }
@@ -54,7 +59,7 @@ fn clamp_ends(line: &mut [f32], count: usize) {
     line[count + 2] = line[count];
 }
 
-/// A vector of the texels of half as many, from `x` on.
+/// Downsamples a `line`. Returns a vector of the smaller level's texels, from its column `x` on.
 #[inline(always)]
 fn halved<L: Lanes>(l: L, line: &[f32], x: usize, weights: [f32; 4]) -> L::Real {
     let words: &[u32] = bytemuck::cast_slice(line);
@@ -63,19 +68,21 @@ fn halved<L: Lanes>(l: L, line: &[f32], x: usize, weights: [f32; 4]) -> L::Real 
     (l.as_real(a) + l.as_real(d)) * weights[0] + (l.as_real(b) + l.as_real(c)) * weights[1]
 }
 
-/// The two vectors of texels that a vector of them from `x` on spreads to.
+/// Upsamples the vector of a `line`'s texels from `x` on, which gives two vectors.
 #[inline(always)]
 fn doubled<L: Lanes>(l: L, line: &[f32], x: usize, [near, own, far]: [f32; 3]) -> [L::Real; 2] {
-    let (before, middle, after) = (l.load_reals(line, x), l.load_reals(line, x + 1) * own, l.load_reals(line, x + 2));
+    let before = l.load_reals(line, x);
+    let middle = l.load_reals(line, x + 1) * own;
+    let after = l.load_reals(line, x + 2);
     let (first, second) =
         l.zip(l.as_word(before * near + middle + after * far), l.as_word(after * near + middle + before * far));
     [l.as_real(first), l.as_real(second)]
 }
 
-/// Each row holds its red, its green and then its blue.
+/// One level of the pyramid. Each row holds all its red values, then its green and then its blue.
 pub(super) struct Level {
     size: UVec2,
-    /// From one channel to the next. The texels past the level's width hold anything.
+    /// The distance from one channel to the next. Texels past the level's width hold garbage.
     stride: usize,
     texels: Pages<f32>,
 }
@@ -86,14 +93,14 @@ impl Level {
         Ok(Self { size, stride, texels: Pages::huge_at_first(3 * stride * size.y as usize, 0)? })
     }
 
-    /// Rows outside the level are its edge's.
+    /// One channel of a row. `y` is clamped to the level.
     #[inline(always)]
     fn row(&self, y: isize, channel: usize) -> &[f32] {
         let y = y.clamp(0, self.size.y as isize - 1) as usize;
         &self.texels[(3 * y + channel) * self.stride..][..self.stride]
     }
 
-    /// A phase that has `fill` write each row, given its number.
+    /// Runs a phase that calls `fill` with each row and its number.
     fn fill_rows<S: Send>(
         &mut self,
         executor: &mut impl Executor,
@@ -111,7 +118,7 @@ impl Level {
     }
 
     #[inline(always)]
-    fn shrink_into<L: Lanes>(&self, l: L, Lines([line, ..]): &mut Lines, y: usize, row: &mut [f32]) {
+    fn shrink_into<L: Lanes>(&self, l: L, ScratchRows([line, ..]): &mut ScratchRows, y: usize, row: &mut [f32]) {
         let stride = row.len() / 3;
         for (channel, row) in row.chunks_mut(stride).enumerate() {
             let [a, b, c, d] = [-1, 0, 1, 2].map(|offset| self.row(2 * y as isize + offset, channel));
@@ -141,7 +148,7 @@ impl Level {
     }
 
     #[inline(always)]
-    fn spread_into<L: Lanes>(&self, l: L, Lines([line, ..]): &mut Lines, y: usize, row: &mut [f32]) {
+    fn spread_into<L: Lanes>(&self, l: L, ScratchRows([line, ..]): &mut ScratchRows, y: usize, row: &mut [f32]) {
         let stride = row.len() / 3;
         for (channel, row) in row.chunks_mut(stride).enumerate() {
             self.line_under(l, y, channel, SPREAD, SPREAD_WEIGHT, line);
@@ -153,9 +160,9 @@ impl Level {
         }
     }
 
-    /// The glow under row `y` of the picture, times a `gain`, if this is the first level.
+    /// Prepares the glow under row `y` of the picture, times a `gain`. Call it only on the first level.
     #[inline(always)]
-    pub fn under_row<'a, L: Lanes>(&self, l: L, y: usize, gain: f32, lines: &'a mut Lines) -> GlowRow<'a> {
+    pub fn under_row<'a, L: Lanes>(&self, l: L, y: usize, gain: f32, lines: &'a mut ScratchRows) -> GlowRow<'a> {
         for (channel, line) in lines.0.iter_mut().enumerate() {
             self.line_under(l, y, channel, BILINEAR, gain, line);
         }
@@ -165,26 +172,26 @@ impl Level {
 
 /// The glow under one row of the picture.
 pub(super) struct GlowRow<'a> {
-    lines: &'a Lines,
+    lines: &'a ScratchRows,
     texels: usize,
 }
 
 impl GlowRow<'_> {
-    /// Whether any of it is above `faintest`, under a tile's width of pixels from `x` on.
+    /// Whether the glow is above `faintest` anywhere under one tile's width of pixels from `x` on.
     #[inline(always)]
     pub fn shows<L: Lanes>(&self, l: L, x: usize, faintest: f32) -> bool {
         let [red, green, blue] = &self.lines.0;
         let end = self.texels.min((x + TILE_WIDTH) / 2);
         let mut is_seen = l.mask(false);
         for at in (x / 2..end).step_by(L::WIDTH) {
-            let peak = l
-                .greater(l.load_reals(red, at + 1), l.greater(l.load_reals(green, at + 1), l.load_reals(blue, at + 1)));
+            let green_or_blue = l.greater(l.load_reals(green, at + 1), l.load_reals(blue, at + 1));
+            let peak = l.greater(l.load_reals(red, at + 1), green_or_blue);
             is_seen = is_seen | (l.first(end - at) & l.less(l.real(faintest), peak));
         }
         l.bits(is_seen) != 0
     }
 
-    /// Each channel, for a tile's width of pixels from `x` on.
+    /// Upsamples each channel, for one tile's width of pixels from `x` on.
     #[inline(always)]
     pub fn widen<L: Lanes>(&self, l: L, x: usize, glow: &mut [[f32; TILE_WIDTH]; 3]) {
         for (line, glow) in self.lines.0.iter().zip(glow) {
@@ -207,10 +214,10 @@ impl Glow {
     }
 
     /// Blurs the picture's `light`, a phase for each level on the way down and up, and returns the first level.
-    pub fn blur<S: AsMut<Lines> + Send>(
+    pub fn blur<S: AsMut<ScratchRows> + Send>(
         &mut self,
         simd: SimdLevel,
-        light: &Layer,
+        light: &TiledImage,
         blends_light: bool,
         executor: &mut impl Executor,
         scratch: &mut [S],
@@ -234,13 +241,22 @@ impl Glow {
     }
 }
 
-/// Makes row `y` of the first level: what glows of the light in four rows of the picture.
+/// Makes row `y` of the first level, from four rows of the picture.
 #[inline(always)]
-fn gather<L: Lanes>(l: L, light: &Layer, blends_light: bool, Lines(lines): &mut Lines, y: usize, row: &mut [f32]) {
+fn gather<L: Lanes>(
+    l: L,
+    light: &TiledImage,
+    blends_light: bool,
+    ScratchRows(lines): &mut ScratchRows,
+    y: usize,
+    row: &mut [f32],
+) {
     let size = light.tiles.size;
     let rows = [-1, 0, 1, 2].map(|offset| (2 * y as isize + offset).clamp(0, size.y as isize - 1) as usize);
-    if rows.iter().all(|&y| light.along_row(y).all(|tile| tile.is_none())) {
-        return row.fill(0.0);
+    let is_dark = rows.iter().all(|&y| light.along_row(y).all(|tile| tile.is_none()));
+    if is_dark {
+        row.fill(0.0);
+        return;
     }
     for first in (0..size.x as usize).step_by(TILE_WIDTH) {
         let tiles = rows.map(|y| light.tile(light.tiles.at(first, y)));
@@ -257,7 +273,9 @@ fn gather<L: Lanes>(l: L, light: &Layer, blends_light: bool, Lines(lines): &mut 
             }
         }
     }
-    lines.iter_mut().for_each(|line| clamp_ends(line, size.x as usize));
+    for line in lines.iter_mut() {
+        clamp_ends(line, size.x as usize);
+    }
     let stride = row.len() / 3;
     for x in (0..stride).step_by(L::WIDTH) {
         let light = [halved(l, &lines[0], x, GATHER), halved(l, &lines[1], x, GATHER), halved(l, &lines[2], x, GATHER)];
@@ -267,7 +285,7 @@ fn gather<L: Lanes>(l: L, light: &Layer, blends_light: bool, Lines(lines): &mut 
     }
 }
 
-/// What glows of some light.
+/// The bright pass: the part of a colour that glows, in linear light.
 #[inline(always)]
 fn glowing<L: Lanes>(l: L, [mut red, mut green, mut blue]: [L::Real; 3], blends_light: bool) -> [L::Real; 3] {
     if !blends_light {
@@ -277,6 +295,6 @@ fn glowing<L: Lanes>(l: L, [mut red, mut green, mut blue]: [L::Real; 3], blends_
     }
     // Dim things, such as smoke, glow less than in proportion.
     let peak = l.greater(red, l.greater(green, blue));
-    let share = (peak + 0.05) / (peak + 0.3);
+    let share = (peak + THRESHOLD_OFFSET) / (peak + THRESHOLD_KNEE);
     [red * share, green * share, blue * share]
 }

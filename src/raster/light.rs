@@ -1,4 +1,5 @@
-//! The light of the whole picture, kept from the painting of its tiles until it is finished.
+//! High-range images of the whole picture, stored by tile. They keep what has been painted until the picture is
+//! finished.
 
 use std::io;
 
@@ -8,8 +9,8 @@ use super::tiles::{Canvas, ROW_STRIDE, TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Til
 use crate::math::lanes::Lanes;
 use crate::platform::pages::Pages;
 
-/// A channel is kept in 16 bits: a float's five lowest bits of exponent and eleven highest of mantissa. Adding this first
-/// gives zero a place, with even steps up from it.
+/// A channel is stored as a 16-bit float without a sign: five bits of exponent and eleven of mantissa. Adding this
+/// offset first makes zero exact, and gives even steps just above zero.
 const FLOOR: f32 = 1.0 / 16_384.0;
 const BRIGHTEST: f32 = 60_000.0;
 const DROPPED_BITS: u32 = 12;
@@ -72,14 +73,14 @@ impl StoredTile {
     }
 }
 
-/// A tile that nothing has touched holds anything, and takes no memory until something does.
-pub(super) struct Layer {
+/// An image in tiles. An untouched tile holds garbage, and takes no memory until it is first written.
+pub(super) struct TiledImage {
     pub tiles: Tiles,
     stored: Pages<StoredTile>,
     is_touched: Box<[bool]>,
 }
 
-/// One tile of a layer, open for writing.
+/// One tile of an image, open for writing.
 pub(super) struct TileSlot<'a> {
     pub index: usize,
     pub stored: &'a mut StoredTile,
@@ -100,8 +101,8 @@ impl<'a> TileBlock<'a> {
     }
 }
 
-impl Layer {
-    /// A phase has up to so many blocks.
+impl TiledImage {
+    /// The most blocks that a phase has.
     const BLOCKS: usize = 512;
 
     pub fn new(tiles: Tiles) -> io::Result<Self> {

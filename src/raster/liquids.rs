@@ -6,7 +6,7 @@ use std::io;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::light::{Layer, StoredTile};
+use super::light::{StoredTile, TiledImage};
 use super::quads::pixels_within;
 use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
 use crate::draw::Picture;
@@ -20,16 +20,48 @@ use crate::platform::pages::Pages;
 
 /// The weight at which the sheet has its whole thickness.
 const BODY: f32 = 2.5;
+/// The direction of the highlight's light, with y down.
 const SUN: Vec3 = Vec3::new(-0.38, -0.56, 0.736);
-/// The surface's slope is taken over this far to each side, in the world.
+/// The surface's slope is a central difference over this distance to each side, in world units.
 const SLOPE_REACH: f32 = 1.5;
-/// The excess of red over blue between which a liquid comes to count as glowing.
+/// The normal's z before it is normalised. A smaller value makes the surface look steeper.
+const NORMAL_Z: f32 = 0.55;
+/// The bright rim fades out between these weights.
+const RIM_WEIGHTS: [f32; 2] = [0.9, BODY - 0.2];
+/// The share of white in the rim, and how much more it has where it faces up.
+const RIM_WHITENESS: f32 = 0.3;
+const RIM_SKYLIGHT: f32 = 0.28;
+const HIGHLIGHT_WHITENESS: f32 = 0.6;
+/// Smaller cosines are raised to this, since their 36th power would be a slow subnormal number.
+const LEAST_HIGHLIGHT_COSINE: f32 = 0.25;
+/// A liquid whose red exceeds its blue by the first amount starts to count as glowing, and by the second it wholly
+/// does.
 const GLOWING: [f32; 2] = [0.6, 1.0];
-/// What lies overhead is measured in so many layers, each thicker than the last. More taps than layers hide the jitter.
+/// The liquid above a pixel is measured in this many layers, each thicker than the last. Having more taps than layers
+/// hides the taps' jitter.
 const OVERHEAD_LAYERS: f32 = 8.0;
 const OVERHEAD_TAPS: u32 = 12;
 const LAYERS_PER_TAP: f32 = OVERHEAD_LAYERS / OVERHEAD_TAPS as f32;
-/// Steps along x and y that spread a pattern's values evenly over the pixels.
+/// The top of layer n is n (n + 1) times this above the pixel, in world units.
+const LAYER_HEIGHT: f32 = 1.4;
+/// The golden ratio's fraction, which spreads the taps' jitter evenly.
+const JITTER_STEP: f32 = 0.618;
+/// A glowing liquid is shaded as if it always had this many layers above it.
+const GLOWING_OVERHEAD: f32 = 2.0;
+/// Absorption raises a colour to a power and scales it. Both change linearly with the layers above the pixel.
+const SURFACE_POWER: f32 = 0.62;
+const POWER_PER_LAYER: f32 = 0.1;
+const SURFACE_GAIN: f32 = 1.1;
+const LOSS_PER_LAYER: f32 = 0.055;
+
+/// A drop is skipped if the product of its two radii is less than this, in square pixels.
+const LEAST_AREA: f32 = 1e-3;
+/// Lower limits that keep divisions and logarithms away from zero.
+const LEAST_COLOR_WEIGHT: f32 = 1e-12;
+const LEAST_WEIGHT: f32 = 1e-6;
+const DARKEST: f32 = 1e-6;
+
+/// The R2 low-discrepancy sequence. The fraction of a pixel's dot product with this is evenly spread noise.
 pub(super) const NOISE_STEPS: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
 
 /// One drop in the picture's pixels, with y down.
@@ -41,7 +73,7 @@ pub(super) struct Ellipse {
     /// From an offset in pixels to each of the drop's own axes, which run from -1 to 1.
     to_length: Vec2,
     to_breadth: Vec2,
-    room: [f32; 6],
+    padding: [f32; 6],
 }
 
 /// Hands `push` each of `count` drops that shows in the picture, with its pixels.
@@ -64,27 +96,31 @@ pub(super) fn set_up<L: Lanes>(l: L, lens: &Lens, drops: &Drops, count: usize, m
         let ([left, right], has_columns) = pixels_within(l, x, reach[0], lens.size.x);
         let ([top, bottom], has_rows) = pixels_within(l, y, reach[1], lens.size.y);
         let determinant = length_x * breadth_y - length_y * breadth_x;
-        let has_area = l.less(l.real(1e-3), l.abs(determinant)) & l.less(reach[0] + reach[1], l.real(FARTHEST_PIXELS));
+        let has_area =
+            l.less(l.real(LEAST_AREA), l.abs(determinant)) & l.less(reach[0] + reach[1], l.real(FARTHEST_PIXELS));
 
-        // The inverse of the two axes, with y turned down.
+        // The inverse of the matrix whose columns are the two axes, with y flipped to point down.
         let inverse = l.real(1.0) / determinant;
         let values = [x, y, breadth_y * inverse, breadth_x * inverse, -length_y * inverse, -length_x * inverse];
         let mut lanes = [[0.0; MAX_WIDTH]; 6];
         for (value, lanes) in values.into_iter().zip(&mut lanes) {
             l.store_reals(value, lanes, 0);
         }
-        let has_area = has_area & l.less(zero, l.load_reals(&drops.color[3], at));
+        let has_weight = l.less(zero, l.load_reals(&drops.color[3], at));
+        let is_shown = l.first(count - at) & place.is_seen & has_area & has_weight & has_columns & has_rows;
         let corners = [l.spill(left | top << 16), l.spill(right | bottom << 16)];
-        for lane in set_bits(l.bits(l.first(count - at) & place.is_seen & has_area & has_columns & has_rows)) {
+        for lane in set_bits(l.bits(is_shown)) {
             let pair = |first: usize| Vec2::new(lanes[first][lane], lanes[first + 1][lane]);
             let color = drops.color.each_ref().map(|channel| channel[at + lane] * faintness);
-            let ellipse = Ellipse { color, centre: pair(0), to_length: pair(2), to_breadth: pair(4), room: [0.0; _] };
+            let ellipse =
+                Ellipse { color, centre: pair(0), to_length: pair(2), to_breadth: pair(4), padding: [0.0; _] };
             push(ellipse, Bounds::from_corners(corners[0][lane], corners[1][lane]));
         }
     }
 }
 
-/// The canvas's cover sums the drops' weights, and its light their colours by a narrower kernel.
+/// Adds a drop with the kernel (1 - r²)². The canvas's alpha sums those weights. Its colour planes use the narrower
+/// kernel (1 - r²)⁸, whose weights are summed in `color_weights`.
 #[inline(always)]
 pub(super) fn add_drop<L: Lanes>(l: L, canvas: &mut Canvas, drop: &Ellipse, pixels: Bounds) {
     let [red, green, blue, weight] = drop.color;
@@ -109,21 +145,22 @@ pub(super) fn add_drop<L: Lanes>(l: L, canvas: &mut Canvas, drop: &Ellipse, pixe
     }
 }
 
-/// Once all its drops are added, makes a canvas's light their mean colour times their weight.
+/// Normalises a canvas after all its drops are added. Each pixel then holds its mean colour times its weight.
 #[inline(always)]
 pub(super) fn weigh_colors<L: Lanes>(
     l: L,
     Canvas { planes: [red, green, blue, weights], color_weights, .. }: &mut Canvas,
 ) {
     for index in (0..weights.len()).step_by(L::WIDTH) {
-        let factor = l.load_reals(weights, index) / l.greater(l.load_reals(color_weights, index), l.real(1e-12));
+        let factor =
+            l.load_reals(weights, index) / l.greater(l.load_reals(color_weights, index), l.real(LEAST_COLOR_WEIGHT));
         for plane in [&mut *red, &mut *green, &mut *blue] {
             l.store_reals(l.load_reals(plane, index) * factor, plane, index);
         }
     }
 }
 
-/// The field's weights over [`BODY`], row by row, since shading looks far beyond its own tile.
+/// The field's weights divided by [`BODY`]. They are stored in whole rows, since shading reads far beyond its own tile.
 pub(super) struct Thickness {
     tiles: Tiles,
     /// Its length is a power of two, for [`Lanes::gather`].
@@ -141,7 +178,7 @@ impl Thickness {
         self.values.chunks_mut(stride_for(self.tiles.size) * TILE_HEIGHT).take(self.tiles.down).enumerate()
     }
 
-    /// A tile's width of values from `x` on in row `y`. Those outside the picture are its edge's.
+    /// One tile's width of values from `x` on in row `y`. Coordinates are clamped to the picture.
     #[inline(always)]
     fn row(&self, x: isize, y: isize) -> [u32; TILE_WIDTH] {
         let size = self.tiles.size;
@@ -152,7 +189,7 @@ impl Thickness {
         }
     }
 
-    /// The thickness, from 0 to 1, an `offset` along one axis from a tile's row of pixels.
+    /// The thickness, from 0 to 1, of a tile's row of pixels that is shifted by `offset` along one `axis`.
     #[inline(always)]
     fn shifted_row<L: Lanes>(&self, l: L, x: usize, y: usize, axis: usize, offset: f32) -> [f32; TILE_WIDTH] {
         let whole = offset.floor();
@@ -160,7 +197,8 @@ impl Thickness {
             0 => self.row(x as isize + steps, y as isize),
             _ => self.row(x as isize, y as isize + steps),
         };
-        let (before, after) = (row_at(whole as isize), row_at(whole as isize + 1));
+        let before = row_at(whole as isize);
+        let after = row_at(whole as isize + 1);
         let mut row = [0.0; TILE_WIDTH];
         for at in (0..TILE_WIDTH).step_by(L::WIDTH) {
             let between = l.lerp(l.load_reals(&before, at), l.load_reals(&after, at), l.real(offset - whole));
@@ -169,7 +207,8 @@ impl Thickness {
         row
     }
 
-    /// How much liquid lies over some pixels, from 0 to [`OVERHEAD_LAYERS`]. Slanted taps blur the outline that each casts.
+    /// How much liquid lies above some pixels, from 0 to [`OVERHEAD_LAYERS`]. The taps are slanted at random, which
+    /// blurs the shadow that each would cast.
     #[inline(always)]
     fn overhead<L: Lanes>(&self, l: L, x: L::Real, y: f32, scale: f32) -> L::Real {
         let zero = l.real(0.0);
@@ -177,10 +216,10 @@ impl Thickness {
         let noise = x * NOISE_STEPS.x + y * NOISE_STEPS.y;
         let mut sum = zero;
         for tap in (1..=OVERHEAD_TAPS).map(|tap| tap as f32) {
-            let slant = noise + tap * 0.618;
+            let slant = noise + tap * JITTER_STEP;
             let slant = slant - l.floor(slant);
             let layer = (slant + (tap - 1.0)) * LAYERS_PER_TAP;
-            let height = layer * (layer + 1.0) * (1.4 * scale);
+            let height = layer * (layer + 1.0) * (LAYER_HEIGHT * scale);
             let column = l.truncate(l.min(l.greater(x + (slant - 0.5) * height, zero), l.real(last.x)));
             let row = l.truncate(l.greater(l.real(y) - height, zero));
             let index = l.add_words(l.wrapping_mul(row, stride_for(self.tiles.size) as u32), column);
@@ -192,7 +231,7 @@ impl Thickness {
 
 /// Fills one of [`Thickness::bands`] from the `field`.
 #[inline(always)]
-pub(super) fn copy_thickness<L: Lanes>(l: L, field: &Layer, band: usize, values: &mut [u32]) {
+pub(super) fn copy_thickness<L: Lanes>(l: L, field: &TiledImage, band: usize, values: &mut [u32]) {
     for (y, row) in (band * TILE_HEIGHT..).zip(values.chunks_mut(stride_for(field.tiles.size))) {
         for (tile, values) in field.along_row(y).zip(row.chunks_mut(TILE_WIDTH)) {
             let Some(tile) = tile else {
@@ -209,16 +248,17 @@ pub(super) fn copy_thickness<L: Lanes>(l: L, field: &Layer, band: usize, values:
 /// Paints the surface of a tile's `field` on its empty canvas.
 #[inline(always)]
 pub(super) fn shade<L: Lanes>(l: L, canvas: &mut Canvas, field: &StoredTile, thickness: &Thickness, picture: &Picture) {
-    let (zero, one) = (l.real(0.0), l.real(1.0));
+    let zero = l.real(0.0);
+    let one = l.real(1.0);
     let [faintest, solid] = edge_weights(picture.scale());
     let reach = SLOPE_REACH * picture.scale();
     let pixels = canvas.bounds;
     let first = usize::from(pixels.left);
     for y in pixels.rows() {
-        let [left, right] =
-            [thickness.shifted_row(l, first, y, 0, -reach), thickness.shifted_row(l, first, y, 0, reach)];
-        let [above, below] =
-            [thickness.shifted_row(l, first, y, 1, -reach), thickness.shifted_row(l, first, y, 1, reach)];
+        let left = thickness.shifted_row(l, first, y, 0, -reach);
+        let right = thickness.shifted_row(l, first, y, 0, reach);
+        let above = thickness.shifted_row(l, first, y, 1, -reach);
+        let below = thickness.shifted_row(l, first, y, 1, reach);
         for x in pixels.columns().step_by(L::WIDTH) {
             let [red, green, blue, weight] = field.load(l, StoredTile::index_of(x, y));
             let cover = smoothstep(l, faintest, solid, weight);
@@ -227,20 +267,24 @@ pub(super) fn shade<L: Lanes>(l: L, canvas: &mut Canvas, field: &StoredTile, thi
             }
             let across = l.load_reals(&left, x - first) - l.load_reals(&right, x - first);
             let down = l.load_reals(&above, x - first) - l.load_reals(&below, x - first);
-            let normal = Triple::new(across, down, l.real(0.55)).unit(l);
-            let edge = one - smoothstep(l, 0.9, BODY - 0.2, weight);
-            let per_weight = one / l.greater(weight, l.real(1e-6));
-            // What glows is neither lit nor shaded.
+            let normal = Triple::new(across, down, l.real(NORMAL_Z)).unit(l);
+            let rim = one - smoothstep(l, RIM_WEIGHTS[0], RIM_WEIGHTS[1], weight);
+            let per_weight = one / l.greater(weight, l.real(LEAST_WEIGHT));
+            // A glowing liquid gets neither highlights nor shade.
             let is_lit = one - smoothstep(l, GLOWING[0], GLOWING[1], (red - blue) * per_weight);
-            let whiteness = (edge * (l.real(0.3) - normal.y * 0.28) + highlight(l, normal) * 0.6) * is_lit;
+            let rim_whiteness = rim * (l.real(RIM_WHITENESS) - normal.y * RIM_SKYLIGHT);
+            let whiteness = (rim_whiteness + highlight(l, normal) * HIGHLIGHT_WHITENESS) * is_lit;
 
-            // Less light gets through the more there is overhead, and what does is of a deeper colour.
+            // Absorption, after the Beer-Lambert law: the more liquid lies above a pixel, the darker and more saturated
+            // it is.
             let overhead = thickness.overhead(l, pixel_centres(l, x), y as f32 + 0.5, picture.scale());
-            let overhead = l.lerp(l.real(2.0), overhead, is_lit);
+            let overhead = l.lerp(l.real(GLOWING_OVERHEAD), overhead, is_lit);
             let mut light = [red, green, blue];
             for channel in &mut light {
-                let own = l.greater(*channel * per_weight, l.real(1e-6));
-                let lit = exp2(l, log2(l, own) * (overhead * 0.1 + 0.62)) * (l.real(1.1) - overhead * 0.055);
+                let own = l.greater(*channel * per_weight, l.real(DARKEST));
+                let power = overhead * POWER_PER_LAYER + SURFACE_POWER;
+                let gain = l.real(SURFACE_GAIN) - overhead * LOSS_PER_LAYER;
+                let lit = exp2(l, log2(l, own) * power) * gain;
                 let display = l.lerp(lit, one, whiteness);
                 *channel = if picture.blends_light() { to_linear(l, display) } else { display } * cover;
             }
@@ -249,11 +293,10 @@ pub(super) fn shade<L: Lanes>(l: L, canvas: &mut Canvas, field: &StoredTile, thi
     }
 }
 
-/// Phong's, with an exponent of 36.
+/// A specular highlight: the cosine between the normal and the sun, to the power of 36.
 #[inline(always)]
 fn highlight<L: Lanes>(l: L, normal: Triple<L>) -> L::Real {
-    // The power of a smaller cosine would be a slow subnormal number.
-    let cosine = l.greater(normal.dot(Triple::splat(l, SUN)), l.real(0.25));
+    let cosine = l.greater(normal.dot(Triple::splat(l, SUN)), l.real(LEAST_HIGHLIGHT_COSINE));
     let fourth = cosine * cosine * (cosine * cosine);
     let twelfth = fourth * fourth * fourth;
     twelfth * twelfth * twelfth

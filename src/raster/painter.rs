@@ -9,8 +9,8 @@ use glam::UVec2;
 
 use super::brushes::Brushes;
 use super::finish::Finish;
-use super::glow::{Glow, Lines};
-use super::light;
+use super::glow::{Glow, ScratchRows};
+use super::light::TiledImage;
 use super::liquids::{self, Thickness};
 use super::point_bins::{PointBins, Sums};
 use super::points::{self, Splatter};
@@ -22,8 +22,9 @@ use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListS
 use crate::math::level::with_lanes;
 use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
 
-/// What a pixel costs to finish at least, and to paint once.
+/// The least that it costs to finish a pixel.
 const FINISH_COST: Cost = Cost(2);
+/// What it costs to paint a pixel once.
 const FILL_COST: Cost = Cost::of_nanoseconds(2);
 /// The rows of the picture that one block finishes.
 const BAND_ROWS: usize = 8;
@@ -31,7 +32,7 @@ const BAND_ROWS: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PaintRequest {
     pub picture: Picture,
-    /// For a transparent picture.
+    /// It is used only if the picture is transparent.
     pub backdrop: Option<Backdrop>,
     /// The pixels' bytes are to be blue, green, red and alpha.
     pub is_bgra: bool,
@@ -48,7 +49,7 @@ pub(crate) fn fill_within(time: Duration) -> u64 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Painted {
     pub size: UVec2,
-    /// It is of points, because its sprites were past the request's `most_fill`.
+    /// It was drawn as points, because its sprites would cover more than the request's `most_fill`.
     pub was_too_heavy: bool,
 }
 
@@ -57,48 +58,49 @@ pub(crate) struct Painted {
 struct Scratch {
     canvas: Box<Canvas>,
     sums: Box<Sums>,
-    lines: Lines,
+    lines: ScratchRows,
     pixels: Box<[u32]>,
 }
 
-impl AsMut<Lines> for Scratch {
-    fn as_mut(&mut self) -> &mut Lines {
+impl AsMut<ScratchRows> for Scratch {
+    fn as_mut(&mut self) -> &mut ScratchRows {
         &mut self.lines
     }
 }
 
 /// The memory for pictures of one size. Most of it is touched only as far as it is painted on.
-struct Easel {
+struct Workspace {
     tiles: Tiles,
     scratch: Vec<Scratch>,
     shapes: Shapes,
     points: PointBins,
     thickness: Thickness,
     /// Until a tile is painted, this holds its field of drops.
-    light: light::Layer,
+    light: TiledImage,
     glow: Glow,
     wall_bins: WallBins,
-    walls: light::Layer,
+    walls: TiledImage,
 }
 
 pub(crate) struct Painter {
     simd: SimdLevel,
-    /// Lists of so many rows need no more memory.
+    /// Memory is reserved for lists of this many rows.
     usual_rows: usize,
     layout: ListLayout,
     brushes: Brushes,
-    easel: Option<Easel>,
+    workspace: Option<Workspace>,
 }
 
 impl Painter {
     pub fn new(simd: SimdLevel, capacity: usize) -> Self {
-        Self { simd, usual_rows: 2 * capacity, layout: ListLayout::new(), brushes: Brushes::new(), easel: None }
+        Self { simd, usual_rows: 2 * capacity, layout: ListLayout::new(), brushes: Brushes::new(), workspace: None }
     }
 
-    /// Paints the particles in `buffer`. It allocates only for a new size or image, or for more `threads` than ever.
+    /// Paints the particles in `buffer`. It allocates only for a new size or image, or for more `threads` than ever
+    /// before.
     ///
-    /// `writer_for` is asked, in order, about each band of rows. It returns a way to make what takes those rows, numbered
-    /// from the band's first, on the thread that finishes them.
+    /// `writer_for` is called for each band of rows, in order, and returns an `Open`. The thread that finishes the band
+    /// calls that to get a `Write`, and passes each row to it. Rows are numbered from the band's first.
     pub fn paint<Write: FnMut(usize, &[u32]), Open: FnOnce() -> Write + Send>(
         &mut self,
         buffer: &ParticleBuffer,
@@ -107,27 +109,28 @@ impl Painter {
         executor: &mut impl Executor,
         writer_for: impl FnMut(Range<usize>) -> Open,
     ) -> io::Result<Painted> {
-        let Self { simd, usual_rows, ref mut layout, ref mut brushes, ref mut easel } = *self;
+        let Self { simd, usual_rows, ref mut layout, ref mut brushes, ref mut workspace } = *self;
         let picture = &request.picture;
         let size = picture.viewport.size;
         let lens = Lens::new(picture);
         let mut style = picture.list_style();
         layout.lay_out(buffer, &style);
-        let easel =
-            Easel::fitted(easel, size, usual_rows.max(layout.rows().next_power_of_two()), layout.rows(), threads)?;
-        executor
-            .recruit(ListLayout::ROW_COST.times(layout.rows()).max(FINISH_COST.times(size.element_product() as usize)));
+        let reserved_rows = usual_rows.max(layout.rows().next_power_of_two());
+        let workspace = Workspace::fitted(workspace, size, reserved_rows, layout.rows(), threads)?;
+        let listing_cost = ListLayout::ROW_COST.times(layout.rows());
+        let finishing_cost = FINISH_COST.times(size.element_product() as usize);
+        executor.recruit(listing_cost.max(finishing_cost));
 
         let mut was_too_heavy = false;
         if style.drawing == Drawing::Sprites {
             let source = ListSource { simd, buffer, layout, style, moves_on: false, starts: None };
             brushes.prepare(&source, picture);
-            let fill = easel.shapes.bin(&source, &lens, brushes, executor);
+            let fill = workspace.shapes.bin(&source, &lens, brushes, executor);
             was_too_heavy = fill > request.most_fill;
             if !was_too_heavy {
                 executor.recruit(FILL_COST.times(fill as usize));
-                let has_drops = easel.add_up_drops(&source, executor);
-                easel.paint_shapes(&source, brushes, picture, has_drops, executor);
+                let has_drops = workspace.add_up_drops(&source, executor);
+                workspace.paint_shapes(&source, brushes, picture, has_drops, executor);
             }
         }
         if was_too_heavy {
@@ -135,19 +138,15 @@ impl Painter {
             layout.lay_out(buffer, &style);
         }
         if style.drawing == Drawing::Points {
-            easel.paint_points(
-                &ListSource { simd, buffer, layout, style, moves_on: false, starts: None },
-                &lens,
-                picture,
-                executor,
-            );
+            let source = ListSource { simd, buffer, layout, style, moves_on: false, starts: None };
+            workspace.paint_points(&source, &lens, picture, executor);
         }
-        let has_walls = easel.paint_walls(simd, buffer, picture.lead, &lens, executor);
-        easel.finish(simd, request, has_walls, executor, writer_for);
+        let has_walls = workspace.paint_walls(simd, buffer, picture.lead, &lens, executor);
+        workspace.finish(simd, request, has_walls, executor, writer_for);
         Ok(Painted { size, was_too_heavy })
     }
 
-    /// The rows of a picture that are dealt to one of so many workers to finish. In a low picture, some have none.
+    /// The rows of a picture that one of the `workers` is given to finish. In a picture with few rows, some get none.
     pub fn band(size: UVec2, worker: usize, workers: usize) -> Range<usize> {
         let bands = (size.y as usize).div_ceil(BAND_ROWS);
         let [first, end] = [worker, worker + 1].map(|edge| edge * bands / workers.min(bands) * BAND_ROWS);
@@ -155,22 +154,23 @@ impl Painter {
     }
 }
 
-impl Easel {
-    /// The `known` one if it serves for so many `rows` of a list, or else a new one with `room` for more.
+impl Workspace {
+    /// Returns the `known` workspace if it fits a list of this many `rows`. Otherwise it makes a new one for
+    /// `reserved_rows`.
     fn fitted(
         known: &mut Option<Self>,
         size: UVec2,
-        room: usize,
+        reserved_rows: usize,
         rows: usize,
         threads: usize,
     ) -> io::Result<&mut Self> {
-        let serves = |easel: &Self| {
-            easel.tiles.size == size && easel.shapes.has_room(rows) && easel.points.has_room(rows, threads)
+        let fits = |workspace: &Self| {
+            workspace.tiles.size == size && workspace.shapes.has_room(rows) && workspace.points.has_room(rows, threads)
         };
-        known.take_if(|easel| !serves(easel));
+        known.take_if(|workspace| !fits(workspace));
         match known {
-            Some(easel) => Ok(easel),
-            None => Ok(known.insert(Self::new(Tiles::new(size), room, threads)?)),
+            Some(workspace) => Ok(workspace),
+            None => Ok(known.insert(Self::new(Tiles::new(size), reserved_rows, threads)?)),
         }
     }
 
@@ -178,7 +178,7 @@ impl Easel {
         let scratch = |_| Scratch {
             canvas: bytemuck::zeroed_box(),
             sums: bytemuck::zeroed_box(),
-            lines: Lines::new(tiles.size),
+            lines: ScratchRows::new(tiles.size),
             pixels: bytemuck::zeroed_slice_box(stride_for(tiles.size)),
         };
         Ok(Self {
@@ -187,17 +187,18 @@ impl Easel {
             shapes: Shapes::new(tiles, rows)?,
             points: PointBins::new(tiles, rows, threads)?,
             thickness: Thickness::new(tiles)?,
-            light: light::Layer::new(tiles)?,
+            light: TiledImage::new(tiles)?,
             glow: Glow::new(tiles.size)?,
             wall_bins: WallBins::new(tiles),
-            walls: light::Layer::new(tiles)?,
+            walls: TiledImage::new(tiles)?,
         })
     }
 
     /// Two phases: sums each tile's drops, and copies their weights to where any tile can read them. Returns whether
     /// there are any.
     fn add_up_drops(&mut self, source: &ListSource<'_>, executor: &mut impl Executor) -> bool {
-        let (simd, blocks) = (source.simd, &source.layout.blocks);
+        let simd = source.simd;
+        let blocks = &source.layout.blocks;
         if !blocks.iter().any(|block| block.layer == Layer::Drops) {
             return false;
         }
@@ -228,7 +229,8 @@ impl Easel {
         has_drops: bool,
         executor: &mut impl Executor,
     ) {
-        let (simd, blocks) = (source.simd, &source.layout.blocks);
+        let simd = source.simd;
+        let blocks = &source.layout.blocks;
         executor.run_with(&mut self.scratch, self.light.blocks(), |Scratch { canvas, .. }, tiles| {
             for tile in tiles.slots() {
                 let has_field = has_drops && *tile.is_touched;
@@ -250,7 +252,9 @@ impl Easel {
 
     /// Two phases: bins each block of points, and sums each tile's.
     fn paint_points(&mut self, source: &ListSource<'_>, lens: &Lens, picture: &Picture, executor: &mut impl Executor) {
-        let (simd, tiles, workers) = (source.simd, self.tiles, executor.speeds().len());
+        let simd = source.simd;
+        let tiles = self.tiles;
+        let workers = executor.speeds().len();
         let (pool, lists) = self.points.open(workers);
         executor.run_with(lists, source.layout.blocks.iter(), |lists, block| {
             let mut splatter = Splatter { picture, lens, tiles, pool, lists, records: Zeroable::zeroed() };
@@ -270,7 +274,7 @@ impl Easel {
         });
     }
 
-    /// Returns whether there are any.
+    /// Paints walls and bodies into their own image. Returns whether there are any.
     fn paint_walls(
         &mut self,
         simd: SimdLevel,
@@ -279,16 +283,14 @@ impl Easel {
         lens: &Lens,
         executor: &mut impl Executor,
     ) -> bool {
-        let (grid, bodies) = (buffer.layout.walls.as_deref(), &buffer.layout.bodies);
+        let grid = buffer.layout.walls.as_deref();
+        let bodies = &buffer.layout.bodies;
         let most = grid.map_or(0, |grid| grid.segments.len()) + walls::most_of_bodies(bodies);
         if most == 0 {
             return false;
         }
-        self.wall_bins.fill(
-            lens,
-            grid.into_iter().flat_map(walls::of_walls).chain(walls::of_bodies(bodies, lead)),
-            most,
-        );
+        let wall_strokes = grid.into_iter().flat_map(walls::of_walls);
+        self.wall_bins.fill(lens, wall_strokes.chain(walls::of_bodies(bodies, lead)), most);
         executor.run_with(&mut self.scratch, self.walls.blocks(), |Scratch { canvas, .. }, tiles| {
             for tile in tiles.slots() {
                 *tile.is_touched = with_lanes!(simd, l => self.wall_bins.paint(l, canvas, tile.index));
@@ -311,11 +313,12 @@ impl Easel {
     ) {
         let Self { tiles, scratch, light, glow, walls, .. } = self;
         let PaintRequest { picture, backdrop, is_bgra, .. } = request;
+        let backdrop = if picture.is_transparent { backdrop.as_ref() } else { None };
         let finish = Finish {
             picture,
             light,
             glow: picture.blooms().then(|| glow.blur(simd, light, picture.blends_light(), executor, scratch)),
-            backdrop: backdrop.as_ref().filter(|_| picture.is_transparent).map(|backdrop| backdrop.placed_in(picture)),
+            backdrop: backdrop.map(|backdrop| backdrop.placed_in(picture)),
             walls: has_walls.then_some(walls),
             is_bgra: *is_bgra,
         };

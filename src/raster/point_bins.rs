@@ -13,21 +13,22 @@ use fearless_simd::{Level, Simd, SimdBase, SimdInt, SimdInto, dispatch, u16x8};
 use super::tiles::{TILE_PIXELS, Tiles};
 use crate::platform::pages::{Pages, prefetch};
 
+/// The records in one chunk.
 const CHUNK: usize = 256;
-/// A worker takes so many chunks from the pool at a time.
+/// A worker takes this many chunks from the pool at a time.
 const CHUNKS_PER_CLAIM: usize = 16;
-/// How many records ahead a list's cache line is asked for. Otherwise each line stalls the stores behind it.
+/// A list's memory is prefetched this many records ahead. Otherwise each new cache line stalls the stores behind it.
 const AHEAD: usize = 16;
-/// Records whose places are all read before any is written. Where a load may not pass a store to an unknown
-/// place, as in many virtual machines, one at a time would each wait for the one before.
+/// Records are handled in groups of this many, with all loads before all stores. Many virtual machines do not let a
+/// load pass a store to an unknown address, so single records would each wait for the one before.
 const GROUP: usize = 8;
 
-/// The sums of one tile's records, laid out as those are. The fourth number of each means nothing.
+/// The sum of the records at each pixel of one tile, in a record's layout. The fourth number means nothing.
 pub(super) type Sums = [u64; TILE_PIXELS];
 
 pub(super) struct Pool {
     records: Pages<AtomicU64>,
-    /// For each chunk, where its list ended before it.
+    /// For each chunk, the end of the previous chunk in its list, or 0 if there is none.
     links: Pages<AtomicUsize>,
     claimed_chunks: AtomicUsize,
 }
@@ -48,7 +49,7 @@ pub(super) struct PointBins {
 }
 
 impl PointBins {
-    /// For up to so many points. Only the memory that they use is touched.
+    /// Makes bins for up to this many `points`. Only the memory that they use is touched.
     pub fn new(tiles: Tiles, points: usize, workers: usize) -> io::Result<Self> {
         // Each worker may have a chunk partly filled for each tile, and some that it has not begun.
         let chunks = points / CHUNK + workers * (tiles.count() + CHUNKS_PER_CLAIM);
@@ -61,7 +62,7 @@ impl PointBins {
         points <= self.points && workers <= self.lists.len()
     }
 
-    /// Empties the lists of so many `workers`.
+    /// Empties the lists of the first `workers`, and opens them for writing.
     pub fn open(&mut self, workers: usize) -> (&Pool, &mut [Lists]) {
         *self.pool.claimed_chunks.get_mut() = 0;
         for lists in &mut self.lists[..workers] {
@@ -71,20 +72,25 @@ impl PointBins {
         (&self.pool, &mut self.lists[..workers])
     }
 
-    /// Sums the records that so many `workers` have put in a tile. Returns false, having done nothing, if there are none.
+    /// Sums the records that the first `workers` have put in a tile. If there are none, it does nothing and returns
+    /// false.
     pub fn add_up(&self, tile: usize, workers: usize, sums: &mut Sums) -> bool {
         let ends = self.lists[..workers].iter().map(|lists| lists.ends[tile]).filter(|&end| end > 0);
         if ends.clone().next().is_none() {
             return false;
         }
         sums.fill(0);
-        dispatch!(Level::baseline(), simd => ends.for_each(|end| self.pool.add_up(simd, end, sums)));
+        dispatch!(Level::baseline(), simd => {
+            for end in ends {
+                self.pool.add_up(simd, end, sums);
+            }
+        });
         true
     }
 }
 
 impl Pool {
-    /// The sums saturate, so they do not depend on order.
+    /// Adds the list that ends at `end` to the `sums`. They saturate, so they do not depend on order.
     #[inline(always)]
     fn add_up<S: Simd>(&self, simd: S, mut end: usize, sums: &mut Sums) {
         let widen = |four: u64| -> u16x8<S> { bytemuck::cast::<_, [u16; 8]>([four, 0]).simd_into(simd) };
@@ -99,9 +105,13 @@ impl Pool {
             let (groups, rest) = self.records[chunk * CHUNK..end].as_chunks::<GROUP>();
             for (index, group) in groups.iter().enumerate() {
                 prefetch(&self.records, link.saturating_sub(CHUNK) + index * GROUP);
-                group.each_ref().map(|record| record.load(Relaxed)).into_iter().for_each(&mut add);
+                for record in group.each_ref().map(|record| record.load(Relaxed)) {
+                    add(record);
+                }
             }
-            rest.iter().for_each(|record| add(record.load(Relaxed)));
+            for record in rest {
+                add(record.load(Relaxed));
+            }
             end = link;
         }
     }
@@ -137,7 +147,7 @@ impl Lists {
         }
     }
 
-    /// Returns the first place of a chunk that goes on from a list's `end`.
+    /// Links a new chunk to a list that has this `end`, and returns the chunk's first place.
     #[cold]
     fn open_chunk(&mut self, pool: &Pool, end: usize) -> usize {
         if self.next_chunk.is_multiple_of(CHUNKS_PER_CLAIM) {

@@ -8,13 +8,19 @@ use crate::draw::points::Points;
 use crate::draw::{Picture, Plane, View};
 use crate::math::lanes::Lanes;
 
-/// The fixed point of the 16-bit sums. Bloom and tone mapping see light far above white, so they trade precision for
-/// range. Overdraw only counts.
+/// The scales of the 16-bit fixed-point sums. Bloom and tone mapping need light far above white, so with either of
+/// them precision is traded for range.
+const HIGH_RANGE_UNITS: f32 = 1024.0;
+const PRECISE_UNITS: f32 = 4096.0;
+
+/// The integer that stands for a light of 1 in the sums. The overdraw view only counts points.
 pub(super) fn units_per_light(picture: &Picture) -> f32 {
-    match picture.view {
-        View::Overdraw => 1.0,
-        _ if picture.look.bloom > 0.0 || picture.look.tone_map => 1024.0,
-        _ => 4096.0,
+    if picture.view == View::Overdraw {
+        1.0
+    } else if picture.look.bloom > 0.0 || picture.look.tone_map {
+        HIGH_RANGE_UNITS
+    } else {
+        PRECISE_UNITS
     }
 }
 
@@ -32,7 +38,8 @@ pub(super) struct Splatter<'a> {
 impl Splatter<'_> {
     #[inline(always)]
     pub fn splat<L: Lanes>(&mut self, l: L, points: &Points, count: usize) {
-        let (lens, [tiles, lows, highs]) = (self.lens, &mut self.records);
+        let lens = self.lens;
+        let [tiles, lows, highs] = &mut self.records;
         let units_per_area = units_per_light(self.picture) * lens.scale * lens.scale;
         let counts_layers = self.picture.view == View::Overdraw;
         let mut made = 0;
@@ -43,8 +50,9 @@ impl Splatter<'_> {
             let is_down = !l.less(y, l.real(0.0)) & l.less(y, l.real(lens.size.y));
             let keep = l.first(count - at) & place.is_seen & is_across & is_down;
             let (x, y) = (l.truncate(x), l.truncate(y));
-            let tile = l
-                .add_words(l.wrapping_mul(y >> TILE_HEIGHT.ilog2(), self.tiles.across as u32), x >> TILE_WIDTH.ilog2());
+            let tile_row = y >> TILE_HEIGHT.ilog2();
+            let tile_column = x >> TILE_WIDTH.ilog2();
+            let tile = l.add_words(l.wrapping_mul(tile_row, self.tiles.across as u32), tile_column);
             let pixel = (y & (TILE_HEIGHT as u32 - 1)) << TILE_WIDTH.ilog2() | x & (TILE_WIDTH as u32 - 1);
 
             let mut units = [l.word(1), l.word(0), l.word(0)];
@@ -69,7 +77,9 @@ pub(super) fn store_sums<L: Lanes>(l: L, sums: &Sums, light_per_unit: f32, tile:
     let words: &[u32] = bytemuck::cast_slice(sums);
     for at in (0..TILE_PIXELS).step_by(L::WIDTH) {
         let (low, high) = l.unzip(l.load_words(words, 2 * at), l.load_words(words, 2 * at + L::WIDTH));
-        let (red, green, blue) = (l.to_real(low & 0xffff), l.to_real(low >> 16), l.to_real(high & 0xffff));
+        let red = l.to_real(low & 0xffff);
+        let green = l.to_real(low >> 16);
+        let blue = l.to_real(high & 0xffff);
         tile.store(l, at, [red * light_per_unit, green * light_per_unit, blue * light_per_unit, l.real(0.0)]);
     }
 }

@@ -17,36 +17,38 @@ use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 pub(super) struct Quad {
     pub material: u16,
     pub frame: u16,
+    /// The mip level.
     pub level: f32,
     pub centre: Vec2,
     pub color: [f32; 4],
     pub axis: Vec2,
-    /// No side is under a pixel, and the edges ramp over one more. So the light that reaches the screen depends on the
-    /// true size alone, by way of `filled`, and not on where the sprite falls between pixels.
+    /// The drawn size, which is at least one pixel each way. The edges fade over one more pixel. So the light that
+    /// reaches the screen does not depend on where the sprite falls between pixels.
     pub size: Vec2,
+    /// The true area divided by the drawn area, which dims a sprite that has been enlarged.
     pub filled: f32,
     pub erosion: f32,
     pub ring_width: f32,
-    /// Of a sharp one: the side of its own pixels.
+    /// The size on the screen of one of a sharp sprite's own pixels.
     pub pixel: f32,
 }
 
-/// What a layered sprite has besides.
+/// The second record of a layered sprite.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Layers {
+pub(super) struct LayerParams {
     pub scroll: Vec2,
     pub matte_scroll: Vec2,
     /// The line that it is tilted about.
     pub hinge: Vec2,
-    room: [f32; 10],
+    padding: [f32; 10],
 }
 
-impl Layers {
+impl LayerParams {
     pub fn of(sprites: &Sprites, row: usize) -> Self {
         let pair = |[x, y]: &[Plane; 2]| Vec2::new(x[row], y[row]);
         let hinge = pair(&sprites.hinge) * Vec2::new(1.0, -1.0);
-        Self { scroll: pair(&sprites.scroll), matte_scroll: pair(&sprites.matte_scroll), hinge, room: [0.0; _] }
+        Self { scroll: pair(&sprites.scroll), matte_scroll: pair(&sprites.matte_scroll), hinge, padding: [0.0; _] }
     }
 }
 
@@ -72,7 +74,7 @@ pub(super) fn set_up<L: Lanes>(
         let mut reach_x = l.abs(rightwards[0]) * half[0] + l.abs(upwards[0]) * half[1];
         let mut reach_y = l.abs(rightwards[1]) * half[0] + l.abs(upwards[1]) * half[1];
         if squash != 1.0 {
-            // The ramps of its edges are not squashed.
+            // The fading edges of a tilted sprite are not squashed, so they reach further.
             reach_x = reach_x + 1.0;
             reach_y = reach_y + 1.0;
         }
@@ -92,6 +94,7 @@ pub(super) fn set_up<L: Lanes>(
         let level = if brush.material.is_sharp { l.real(0.0) } else { brush.texture.level_for(l, shown_side) };
         let filled = true_size[0] * true_size[1] / (size[0] * size[1]);
         let values = [level, centre[0], centre[1], axis[0], -axis[1], size[0], size[1], filled, ring_width, pixel];
+        // The vectors are stored as arrays, from which each lane makes one record.
         let mut lanes = [[0.0; MAX_WIDTH]; 10];
         for (value, lanes) in values.into_iter().zip(&mut lanes) {
             l.store_reals(value, lanes, 0);
@@ -120,8 +123,8 @@ pub(super) fn set_up<L: Lanes>(
     }
 }
 
-/// Along one axis of a picture of this `size`: the first pixel whose centre is within `reach` of a `centre`, the end of
-/// those, and whether there are any.
+/// The pixels whose centres are within `reach` of a `centre`, along one axis of a picture of this `size`. Returns the
+/// start and the end of their range, and whether it is not empty.
 #[inline(always)]
 pub(super) fn pixels_within<L: Lanes>(l: L, centre: L::Real, reach: L::Real, size: f32) -> ([L::Word; 2], L::Mask) {
     let first = l.floor(l.greater(centre - reach + 0.5, l.real(0.0)));

@@ -1,18 +1,22 @@
 //! Paints the pieces of ribbons. `shaders/ribbons.wgsl` does the same on the GPU.
 //!
-//! A pixel belongs to the slice whose head rib it is on or behind, and whose tail rib it is ahead of. So none is missed
-//! or painted twice.
+//! A pixel belongs to a slice if it is on or behind the slice's head rib, and ahead of its tail rib. Neighbours share a
+//! rib, so no pixel is missed or painted twice.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::blend::Brush;
-use super::texture::{COLORED, GRAY, Tint, WHITE};
+use super::texture::{COLORED, Channels, GRAY, WHITE};
 use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
 use crate::draw::lens::Lens;
 use crate::draw::ribbons::Ends;
 use crate::draw::ribs::{self, LONGEST_MITRE, Path, Rib, bend};
 use crate::math::lanes::{Lanes, Scalar};
+
+/// Lower limits for two divisors, so that neither is zero.
+const SHORTEST_SLICE: f32 = 1e-3;
+const LEAST_SQUARED_LENGTH: f32 = 1e-12;
 
 /// One end of a piece, in as many bytes as a sprite's quad.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -21,7 +25,7 @@ pub(super) struct End {
     pub material: u16,
     padding: u16,
     on_screen: ribs::End,
-    room: [f32; 4],
+    end_padding: [f32; 4],
 }
 
 /// Hands `push` the head and the tail of each of `count` pieces that shows in the picture, with its row, its pixels and
@@ -49,7 +53,8 @@ pub(super) fn set_up<L: Lanes>(
     });
 }
 
-/// From the middle line to the last pixel. As for a sprite, it is at least a pixel wide, and its edges ramp over one more.
+/// The distance from the middle line to the last pixel. Like a sprite, a ribbon is drawn at least a pixel wide, and its
+/// edges fade over one more.
 fn reach_of(width: f32) -> f32 {
     width.max(1.0) * 0.5 + 0.5
 }
@@ -68,10 +73,10 @@ pub(super) fn paint<L: Lanes>(l: L, canvas: &mut Canvas, ends: &[End; 2], pixels
         let greatest = (head.at + head_reach).max(tail.at + tail_reach) + 0.5;
         let pixels = Bounds::between(least, greatest, Vec2::splat(u16::MAX.into())).within(pixels);
         if !pixels.is_empty() {
-            match brush.texture.tint {
-                Tint::White => paint_slice::<L, WHITE>(l, canvas, [&head, &tail], pixels, brush),
-                Tint::Gray => paint_slice::<L, GRAY>(l, canvas, [&head, &tail], pixels, brush),
-                Tint::Colored => paint_slice::<L, COLORED>(l, canvas, [&head, &tail], pixels, brush),
+            match brush.texture.channels {
+                Channels::White => paint_slice::<L, WHITE>(l, canvas, [&head, &tail], pixels, brush),
+                Channels::Gray => paint_slice::<L, GRAY>(l, canvas, [&head, &tail], pixels, brush),
+                Channels::Colored => paint_slice::<L, COLORED>(l, canvas, [&head, &tail], pixels, brush),
             }
         }
         head = tail;
@@ -79,19 +84,21 @@ pub(super) fn paint<L: Lanes>(l: L, canvas: &mut Canvas, ends: &[End; 2], pixels
 }
 
 #[inline(always)]
-fn paint_slice<L: Lanes, const TINT: u8>(
+fn paint_slice<L: Lanes, const CHANNELS: u8>(
     l: L,
     canvas: &mut Canvas,
     [head, tail]: [&Rib; 2],
     pixels: Bounds,
     brush: Brush<'_>,
 ) {
-    let (zero, one) = (l.real(0.0), l.real(1.0));
+    let zero = l.real(0.0);
+    let one = l.real(1.0);
     let level = brush.texture.level_for(Scalar, head.width.midpoint(tail.width).max(1.0));
     let sampler = brush.texture.sampler(0, level);
     let blending = brush.blending();
-    // Distances from a slanting rib are weighed so that the share grows evenly along the middle line.
-    let [head_length, tail_length] = [head, tail].map(|rib| rib.forwards.dot(head.at - tail.at).max(1e-3));
+    // The distances from the two ribs are weighted by these lengths, so that `share` grows evenly along the middle line
+    // even if a rib slants.
+    let [head_length, tail_length] = [head, tail].map(|rib| rib.forwards.dot(head.at - tail.at).max(SHORTEST_SLICE));
     for y in pixels.rows() {
         let centre_y = y as i32 as f32 + 0.5;
         for x in pixels.columns().step_by(L::WIDTH) {
@@ -112,11 +119,11 @@ fn paint_slice<L: Lanes, const TINT: u8>(
                 l.real(centre_y) - mix(l, head.at.y, tail.at.y, share),
             ];
             let across = (offset[0] * outwards[0] + offset[1] * outwards[1])
-                / (outwards[0] * outwards[0] + outwards[1] * outwards[1] + 1e-12);
+                / (outwards[0] * outwards[0] + outwards[1] * outwards[1] + LEAST_SQUARED_LENGTH);
             let width = mix(l, head.width, tail.width, share);
             let drawn_width = l.greater(width, one);
-            let ramp = l.select(is_between, l.saturate(drawn_width * 0.5 + 0.5 - l.abs(across)), zero);
-            let is_inside = l.less(zero, ramp);
+            let coverage = l.select(is_between, l.saturate(drawn_width * 0.5 + 0.5 - l.abs(across)), zero);
+            let is_inside = l.less(zero, coverage);
             let at = RowPatch::at(x, y);
             if brush.counts_layers {
                 canvas.add(l, at, [l.select(is_inside, one, zero)]);
@@ -130,14 +137,14 @@ fn paint_slice<L: Lanes, const TINT: u8>(
                     down = down + head.scrolled_across;
                     down = down - l.floor(down);
                 }
-                let texel = sampler.sample::<L, TINT>(l, along, down);
+                let texel = sampler.sample::<L, CHANNELS>(l, along, down);
                 let color = [
                     mix(l, head.color.x, tail.color.x, share),
                     mix(l, head.color.y, tail.color.y, share),
                     mix(l, head.color.z, tail.color.z, share),
                     mix(l, head.color.w, tail.color.w, share),
                 ];
-                blending.apply(l, canvas, at, texel, color, ramp * l.min(width, one));
+                blending.apply(l, canvas, at, texel, color, coverage * l.min(width, one));
             }
         }
     }

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::brushes::Brushes;
-use super::quads::{Layers, Quad};
+use super::quads::{LayerParams, Quad};
 use super::tiles::{Bounds, Canvas, Tiles};
 use super::{layered, liquids, quads, ribbons, sprites};
 use crate::draw::lens::Lens;
@@ -28,7 +28,7 @@ const FETCHED: usize = 32;
 #[repr(C, align(64))]
 struct Record([u32; 16]);
 
-/// What one block of the list has come to.
+/// The totals of one block of the list, after binning.
 #[derive(Clone, Copy, Default)]
 struct Binned {
     shapes: usize,
@@ -36,21 +36,22 @@ struct Binned {
     fill: u64,
 }
 
-/// The memory of a block lies at its rows of the list, and it uses as much as it has shapes that show. The records of
-/// the mixed layer stay at their own rows, and its blocks then bin their parts of the order of painting.
+/// Each block owns the part of these arrays at its rows of the list, and packs its visible shapes at the front of that
+/// part. In the mixed layer, records stay at their own rows, and each block then bins its part of the paint order.
 pub(super) struct Shapes {
     tiles: Tiles,
     records: Pages<Record>,
     bounds: Pages<Bounds>,
     entries: Pages<u32>,
     starts: Pages<u32>,
-    /// These two are of the mixed layer: the bounds at each item's first row, and that row for each shape.
+    /// In the mixed layer, each item's bounds, at its first row.
     item_bounds: Pages<Bounds>,
+    /// In the mixed layer, the first row of each binned shape.
     item_rows: Pages<u32>,
     binned: [Binned; MAX_BLOCKS],
 }
 
-/// One block's part of that, open for writing.
+/// One block's part of [`Shapes`], open for writing.
 struct Bin<'a> {
     records: &'a mut [Record],
     /// For each shape or, in the mixed layer, for each row.
@@ -61,7 +62,7 @@ struct Bin<'a> {
 }
 
 impl Shapes {
-    /// For lists of up to so many rows. Only the memory that they use is touched.
+    /// Makes room for lists of up to this many `rows`. Only the memory that they use is touched.
     pub fn new(tiles: Tiles, rows: usize) -> io::Result<Self> {
         Ok(Self {
             tiles,
@@ -88,15 +89,18 @@ impl Shapes {
         executor: &mut impl Executor,
     ) -> u64 {
         let tiles = self.tiles;
-        let (mut records, mut bounds, mut entries) = (&mut *self.records, &mut *self.bounds, &mut *self.entries);
+        let mut records = &mut *self.records;
+        let mut bounds = &mut *self.bounds;
+        let mut entries = &mut *self.entries;
         let mut item_bounds = &mut *self.item_bounds;
         let own = self.starts.chunks_mut(starts_per_block(tiles)).zip(&mut self.binned);
         let bins = source.layout.blocks.iter().zip(own).map(|(block, (starts, binned))| {
             let rows = block.rows.len();
-            let (of_shapes, of_rows) = (take_first(&mut bounds, rows), take_first(&mut item_bounds, rows));
+            let bounds_by_shape = take_first(&mut bounds, rows);
+            let bounds_by_row = take_first(&mut item_bounds, rows);
             let bin = Bin {
                 records: take_first(&mut records, rows),
-                bounds: if block.layer == Layer::Mixed { of_rows } else { of_shapes },
+                bounds: if block.layer == Layer::Mixed { bounds_by_row } else { bounds_by_shape },
                 entries: take_first(&mut entries, rows * ENTRIES_PER_SHAPE),
                 starts,
                 binned,
@@ -110,10 +114,13 @@ impl Shapes {
         self.binned[..source.layout.blocks.len()].iter().map(|binned| binned.fill).sum()
     }
 
-    /// A phase in which each block of the mixed layer bins the items that are painted in the place of its own.
+    /// A phase in which each block of the mixed layer bins the items in its part of the paint order.
     fn bin_in_order(&mut self, layout: &ListLayout, executor: &mut impl Executor) {
-        let (tiles, item_bounds) = (self.tiles, &*self.item_bounds);
-        let (mut bounds, mut item_rows, mut entries) = (&mut *self.bounds, &mut *self.item_rows, &mut *self.entries);
+        let tiles = self.tiles;
+        let item_bounds = &*self.item_bounds;
+        let mut bounds = &mut *self.bounds;
+        let mut item_rows = &mut *self.item_rows;
+        let mut entries = &mut *self.entries;
         let own = self.starts.chunks_mut(starts_per_block(tiles)).zip(&mut self.binned);
         let blocks = layout.blocks.iter().zip(own).map(|(block, own)| {
             let rows = block.rows.len();
@@ -126,6 +133,7 @@ impl Shapes {
             for &row in layout.order_of(block) {
                 bounds[shapes] = item_bounds[row as usize];
                 item_rows[shapes] = row;
+                // An item with empty bounds is overwritten by the next one.
                 shapes += usize::from(!bounds[shapes].is_empty());
             }
             bins::sort(tiles, &bounds[..shapes], starts, entries);
@@ -140,7 +148,7 @@ impl Shapes {
         (blocks, numbers): (&'a [ListBlock], Range<usize>),
         layer: Layer,
         tile: usize,
-    ) -> impl Iterator<Item = Placed<'a>> {
+    ) -> impl Iterator<Item = ShapeInTile<'a>> {
         let tile_bounds = self.tiles.bounds(tile);
         let of_layer = numbers.filter(move |&number| blocks[number].layer == layer && self.binned[number].shapes > 0);
         of_layer.flat_map(move |number| {
@@ -171,38 +179,38 @@ impl Shapes {
     pub fn paint(&self, simd: SimdLevel, blocks: &[ListBlock], tile: usize, brushes: &Brushes, canvas: &mut Canvas) {
         let mut paint = |numbers, layer| {
             let shapes = &mut self.touching((blocks, numbers), layer, tile).peekable();
-            while let Some(sort) = shapes.peek().map(|shape| Sort::of(shape, brushes)) {
-                let shapes = Alike { shapes, brushes, sort: (layer == Layer::Mixed).then_some(sort) };
-                match sort {
-                    Sort::Ribbon => with_lanes!(simd, l => paint_ribbons(l, shapes, brushes, canvas)),
-                    Sort::Sprite => with_lanes!(simd, l => paint_sprites(l, shapes, brushes, canvas)),
-                    Sort::Layered => with_lanes!(simd, l => paint_layered(l, shapes, brushes, canvas)),
+            while let Some(kind) = shapes.peek().map(|shape| ShapeKind::of(shape, brushes)) {
+                let shapes = SameKind { shapes, brushes, kind: (layer == Layer::Mixed).then_some(kind) };
+                match kind {
+                    ShapeKind::Ribbon => with_lanes!(simd, l => paint_ribbons(l, shapes, brushes, canvas)),
+                    ShapeKind::Sprite => with_lanes!(simd, l => paint_sprites(l, shapes, brushes, canvas)),
+                    ShapeKind::Layered => with_lanes!(simd, l => paint_layered(l, shapes, brushes, canvas)),
                 }
             }
         };
         paint(0..blocks.len(), Layer::Ribbons);
         let mut first = 0;
-        for alike in blocks.chunk_by(|a, b| a.layer == b.layer) {
-            if matches!(alike[0].layer, Layer::Sprites | Layer::Mixed) {
-                paint(first..first + alike.len(), alike[0].layer);
+        for same_layer in blocks.chunk_by(|a, b| a.layer == b.layer) {
+            if matches!(same_layer[0].layer, Layer::Sprites | Layer::Mixed) {
+                paint(first..first + same_layer.len(), same_layer[0].layer);
             }
-            first += alike.len();
+            first += same_layer.len();
         }
     }
 }
 
 /// Which loop paints a shape.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+enum ShapeKind {
     Ribbon,
     Sprite,
     Layered,
 }
 
-impl Sort {
+impl ShapeKind {
     /// A quad and a ribbon's end both start with their material.
     #[inline(always)]
-    fn of((records, _): &Placed<'_>, brushes: &Brushes) -> Self {
+    fn of((records, _): &ShapeInTile<'_>, brushes: &Brushes) -> Self {
         let material = brushes.get(first_shape::<Quad>(records).material.into()).material;
         match (material.is_ribbon, material.is_layered) {
             (true, _) => Self::Ribbon,
@@ -212,20 +220,21 @@ impl Sort {
     }
 }
 
-/// Some shapes, as long as they are of one sort. Without one, all are known to be.
-struct Alike<'a, 'b, I: Iterator> {
+/// Yields shapes until one is not of this `kind`. A `kind` of `None` skips the test, for a layer that has only one
+/// kind.
+struct SameKind<'a, 'b, I: Iterator> {
     shapes: &'b mut Peekable<I>,
     brushes: &'a Brushes,
-    sort: Option<Sort>,
+    kind: Option<ShapeKind>,
 }
 
-impl<'a, I: Iterator<Item = Placed<'a>>> Iterator for Alike<'_, '_, I> {
-    type Item = Placed<'a>;
+impl<'a, I: Iterator<Item = ShapeInTile<'a>>> Iterator for SameKind<'_, '_, I> {
+    type Item = ShapeInTile<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Placed<'a>> {
-        match self.sort {
-            Some(sort) => self.shapes.next_if(|shape| Sort::of(shape, self.brushes) == sort),
+    fn next(&mut self) -> Option<ShapeInTile<'a>> {
+        match self.kind {
+            Some(kind) => self.shapes.next_if(|shape| ShapeKind::of(shape, self.brushes) == kind),
             None => self.shapes.next(),
         }
     }
@@ -244,11 +253,15 @@ impl Bin<'_> {
         }
         let mut first_item = 0;
         list_block(source, block, &mut |material, count, chunk| {
-            let brush = (material, brushes.get(material));
-            // The first record and the place of the bounds, for a row of the chunk.
+            let brush = brushes.get(material);
+            // Where a row of the chunk goes: the indices of its first record and of its bounds.
             let places = |binned: &Binned, row: usize| {
-                let record = if is_mixed { first_item + row } else { binned.shapes } * block.layer.rows_per_item();
-                [record, if is_mixed { record } else { binned.shapes }]
+                let rows_per_item = block.layer.rows_per_item();
+                if is_mixed {
+                    [(first_item + row) * rows_per_item; 2]
+                } else {
+                    [binned.shapes * rows_per_item, binned.shapes]
+                }
             };
             match chunk {
                 Chunk::Drops(drops) => with_lanes!(source.simd, l => {
@@ -257,19 +270,19 @@ impl Bin<'_> {
                     });
                 }),
                 Chunk::Ribbons(ends) => with_lanes!(source.simd, l => {
-                    ribbons::set_up(l, lens, brush, ends, count, |row, ends, bounds, fill| {
+                    ribbons::set_up(l, lens, (material, brush), ends, count, |row, ends, bounds, fill| {
                         self.put(places(&binned, row), &mut binned, ends, bounds, fill);
                     });
                 }),
                 Chunk::Sprites(sprites) => {
                     with_lanes!(source.simd, l => {
-                        quads::set_up(l, lens, brush, sprites, count, |row, quad, bounds, fill| {
+                        quads::set_up(l, lens, (material, brush), sprites, count, |row, quad, bounds, fill| {
                             self.put(places(&binned, row), &mut binned, quad, bounds, fill);
                         });
                     });
-                    if brush.1.material.is_layered {
+                    if brush.material.is_layered {
                         for row in 0..count {
-                            self.records[places(&binned, row)[0] + 1] = bytemuck::cast(Layers::of(sprites, row));
+                            self.records[places(&binned, row)[0] + 1] = bytemuck::cast(LayerParams::of(sprites, row));
                         }
                     }
                 }
@@ -293,8 +306,8 @@ impl Bin<'_> {
     }
 }
 
-/// The records from a shape's first on, and its pixels in a tile.
-type Placed<'a> = (&'a [Record], Bounds);
+/// A shape in one tile: the records starting at the shape's first, and its pixels in the tile.
+type ShapeInTile<'a> = (&'a [Record], Bounds);
 
 #[inline(always)]
 fn first_shape<T: Pod>(records: &[Record]) -> &T {
@@ -302,14 +315,19 @@ fn first_shape<T: Pod>(records: &[Record]) -> &T {
 }
 
 #[inline(always)]
-fn add_drops<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, canvas: &mut Canvas) {
+fn add_drops<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = ShapeInTile<'a>>, canvas: &mut Canvas) {
     for (records, pixels) in shapes {
         liquids::add_drop(l, canvas, first_shape(records), pixels);
     }
 }
 
 #[inline(always)]
-fn paint_ribbons<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, brushes: &Brushes, canvas: &mut Canvas) {
+fn paint_ribbons<'a, L: Lanes>(
+    l: L,
+    shapes: impl Iterator<Item = ShapeInTile<'a>>,
+    brushes: &Brushes,
+    canvas: &mut Canvas,
+) {
     for (records, pixels) in shapes {
         let ends: &[ribbons::End; 2] = first_shape(records);
         ribbons::paint(l, canvas, ends, pixels, brushes.get(ends[0].material.into()));
@@ -317,11 +335,16 @@ fn paint_ribbons<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, b
 }
 
 #[inline(always)]
-fn paint_layered<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, brushes: &Brushes, canvas: &mut Canvas) {
+fn paint_layered<'a, L: Lanes>(
+    l: L,
+    shapes: impl Iterator<Item = ShapeInTile<'a>>,
+    brushes: &Brushes,
+    canvas: &mut Canvas,
+) {
     for (records, pixels) in shapes {
         let quad: &Quad = first_shape(records);
         let material = quad.material.into();
-        let textures = (brushes.get(material), brushes.further_textures(material));
+        let textures = (brushes.get(material), brushes.layer_textures(material));
         layered::paint(l, canvas, (quad, first_shape(&records[1..])), pixels, textures);
     }
 }
@@ -329,14 +352,14 @@ fn paint_layered<'a, L: Lanes>(l: L, shapes: impl Iterator<Item = Placed<'a>>, b
 #[inline(always)]
 fn paint_sprites<'a, L: Lanes>(
     l: L,
-    mut shapes: impl Iterator<Item = Placed<'a>>,
+    mut shapes: impl Iterator<Item = ShapeInTile<'a>>,
     brushes: &Brushes,
     canvas: &mut Canvas,
 ) {
     let mut fragments = sprites::Fragments::new(l);
     let mut fetched = [(Quad::zeroed(), Bounds::zeroed()); FETCHED];
     loop {
-        // A tile's quads lie far apart. Copying several at once lets their misses in the cache overlap.
+        // A tile's quads lie far apart in memory. Copying several at once lets their cache misses overlap.
         let mut count = 0;
         for (slot, (records, pixels)) in fetched.iter_mut().zip(&mut shapes) {
             *slot = (*first_shape(records), pixels);

@@ -1,5 +1,5 @@
-//! Sprites as the CPU samples them. Fetching is most of the cost, so a texel of a sprite without colour is stored with
-//! the three neighbours that filtering needs, in one word.
+//! Sprites as the CPU samples them. Fetching is most of the cost. So for a sprite without colour, one word holds all
+//! four texels that a bilinear sample needs.
 
 use glam::{UVec2, Vec4};
 use image::RgbaImage;
@@ -10,30 +10,30 @@ use crate::math::lanes::Lanes;
 
 /// What a texture's channels have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tint {
-    /// Each is the alpha, since texels are premultiplied.
+pub(super) enum Channels {
+    /// Every channel equals the alpha, since texels are premultiplied.
     White,
     Gray,
     Colored,
 }
 
-/// These stand for each [`Tint`] where a loop is compiled for it.
-pub(super) const WHITE: u8 = Tint::White as u8;
-pub(super) const GRAY: u8 = Tint::Gray as u8;
-pub(super) const COLORED: u8 = Tint::Colored as u8;
+/// The values of [`Channels`] as integers, since an enum cannot be a const generic parameter.
+pub(super) const WHITE: u8 = Channels::White as u8;
+pub(super) const GRAY: u8 = Channels::Gray as u8;
+pub(super) const COLORED: u8 = Channels::Colored as u8;
 
 /// One mip level. Its side is a power of two.
 struct Level {
-    /// Of a coloured one, each texel's four bytes. Of any other, the alphas of each texel and of those to its right,
-    /// below it and across from it.
+    /// In a coloured texture, each word is one texel's RGBA. In the others, it is the alphas of a 2 × 2 block of
+    /// texels.
     texels: Box<[u32]>,
-    /// Of a grey one, the shades, as the alphas are.
+    /// In a grey texture, the shades of the same 2 × 2 blocks.
     shades: Box<[u32]>,
     hull: Hull,
 }
 
-/// An octagon outside which every frame samples as clear: the least and the greatest x, y, x + y and x - y, in sides of
-/// a frame from its centre.
+/// An octagon outside which every frame is transparent. It is given as the bounds of x, y, x + y and x - y, which are
+/// measured from the frame's centre in frame widths.
 #[derive(Clone, Copy)]
 pub(super) struct Hull {
     pub least: Vec4,
@@ -57,7 +57,7 @@ impl Hull {
 
 pub(super) struct Texture {
     source: SheetSource,
-    pub tint: Tint,
+    pub channels: Channels,
     pub grid: Grid,
     pub sharp_frame: UVec2,
     levels: Vec<Level>,
@@ -67,24 +67,30 @@ impl Texture {
     fn new(source: SheetSource) -> Self {
         let sheet::Sheet { grid, sharp_frame, levels } = source.prepare(sheet::MAX_SIDE);
         let all = |test: fn([u8; 4]) -> bool| levels[0].pixels().all(|pixel| test(pixel.0));
-        let tint = match () {
-            () if source.sheet_use == SheetUse::Ramp => Tint::Colored,
-            () if all(|[r, g, b, a]| r == a && g == a && b == a) => Tint::White,
-            () if all(|[r, g, b, _]| r == g && g == b) => Tint::Gray,
-            () => Tint::Colored,
+        let channels = if source.sheet_use == SheetUse::Ramp {
+            Channels::Colored
+        } else if all(|[r, g, b, a]| r == a && g == a && b == a) {
+            Channels::White
+        } else if all(|[r, g, b, _]| r == g && g == b) {
+            Channels::Gray
+        } else {
+            Channels::Colored
         };
         let level = |image: &RgbaImage| {
-            let (texels, shades) = match tint {
-                Tint::White => (quads(image, 3), Box::default()),
-                Tint::Gray => (quads(image, 3), quads(image, 0)),
-                Tint::Colored => (image.pixels().map(|pixel| u32::from_le_bytes(pixel.0)).collect(), Box::default()),
+            let (texels, shades) = match channels {
+                Channels::White => (blocks_of_four(image, 3), Box::default()),
+                Channels::Gray => (blocks_of_four(image, 3), blocks_of_four(image, 0)),
+                Channels::Colored => {
+                    (image.pixels().map(|pixel| u32::from_le_bytes(pixel.0)).collect(), Box::default())
+                }
             };
             Level { texels, shades, hull: Hull::around(image, grid) }
         };
-        Self { source, tint, grid, sharp_frame, levels: levels.iter().map(level).collect() }
+        Self { source, channels, grid, sharp_frame, levels: levels.iter().map(level).collect() }
     }
 
-    /// The mip level for a frame that is drawn so many `pixels` across. Its fraction is the share of the next coarser.
+    /// The mip level for a frame that is drawn this many `pixels` across. Its fraction is the weight of the next
+    /// coarser level.
     #[inline(always)]
     pub fn level_for<L: Lanes>(&self, l: L, pixels: L::Real) -> L::Real {
         let coarsest = l.real((self.levels.len() - 1) as f32);
@@ -93,7 +99,7 @@ impl Texture {
         whole + l.saturate((exact - whole - 0.5) * (1.0 / BLENDED_SHARE) + 0.5)
     }
 
-    /// Of a ramp: the colour for a `brightness`.
+    /// Reads this texture as a ramp, and returns the colour for a `brightness`.
     #[inline(always)]
     pub fn ramp_color<L: Lanes>(&self, l: L, brightness: L::Real) -> [L::Real; 4] {
         let entries = &self.levels[0].texels;
@@ -126,22 +132,24 @@ impl Texture {
         let column = frame & (self.grid.across - 1);
         let row = frame >> self.grid.across.trailing_zeros();
         let Level { texels, shades, .. } = &self.levels[level as usize];
-        let (scale, last) = ((cell * FRACTIONS) as f32, ((cell - 1) * FRACTIONS) as f32);
+        let scale = (cell * FRACTIONS) as f32;
+        let last = ((cell - 1) * FRACTIONS) as f32;
         FrameLevel { texels, shades, side, corner: (row * side + column) * cell, scale, last }
     }
 }
 
-/// One `channel` of each texel and of its three neighbours.
-fn quads(image: &RgbaImage, channel: usize) -> Box<[u32]> {
+/// For each texel, one `channel` of the 2 × 2 block that starts there: the left column, and then the right one.
+fn blocks_of_four(image: &RgbaImage, channel: usize) -> Box<[u32]> {
     let last = image.width() - 1;
-    let quad = |(x, y, _)| {
-        let (right, below) = (last.min(x + 1), last.min(y + 1));
+    let block = |(x, y, _)| {
+        let right = last.min(x + 1);
+        let below = last.min(y + 1);
         u32::from_le_bytes([(x, y), (x, below), (right, y), (right, below)].map(|place| image[place].0[channel]))
     };
-    image.enumerate_pixels().map(quad).collect()
+    image.enumerate_pixels().map(block).collect()
 }
 
-/// A place between two texels is known to one part in so many, as it is on a GPU.
+/// Texture coordinates are fixed-point numbers with this many steps to a texel, as on a GPU.
 const FRACTIONS: u32 = 256;
 const EVEN_BYTES: u32 = 0x00ff_00ff;
 
@@ -159,7 +167,8 @@ struct FrameLevel<'a> {
 }
 
 impl FrameLevel<'_> {
-    /// From the centre of the first texel, and never outside the frame, so that none bleeds into its neighbour.
+    /// Converts a coordinate to fixed point, counted from the first texel's centre. It is clamped to the frame, so that
+    /// neighbouring frames do not bleed in.
     #[inline(always)]
     fn fixed_point<L: Lanes>(&self, l: L, place: L::Real) -> L::Word {
         let from_first = place * self.scale - (FRACTIONS as f32 / 2.0 - 0.5);
@@ -167,13 +176,13 @@ impl FrameLevel<'_> {
     }
 
     #[inline(always)]
-    fn sample<L: Lanes, const TINT: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
+    fn sample<L: Lanes, const CHANNELS: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
         let (x, y) = (self.fixed_point(l, u), self.fixed_point(l, v));
         let index = l.wrapping_add(l.add_words(l.wrapping_mul(y >> 8, self.side), x >> 8), self.corner);
         let weights = Weights::new(l, x & 0xff, y & 0xff);
-        if TINT != COLORED {
-            let alpha = weights.of_quad(l, l.gather(self.texels, index));
-            let shade = if TINT == GRAY { weights.of_quad(l, l.gather(self.shades, index)) } else { alpha };
+        if CHANNELS != COLORED {
+            let alpha = weights.of_block(l, l.gather(self.texels, index));
+            let shade = if CHANNELS == GRAY { weights.of_block(l, l.gather(self.shades, index)) } else { alpha };
             return [shade, shade, shade, alpha];
         }
         // A neighbour outside the frame has no weight.
@@ -191,7 +200,7 @@ impl FrameLevel<'_> {
     }
 }
 
-/// Bilinear filtering: down in whole numbers, two bytes at a time, and then across in floats.
+/// Bilinear filtering. It mixes vertically in integers, two bytes at a time, and then horizontally in floats.
 struct Weights<L: Lanes> {
     upper: L::Word,
     lower: L::Word,
@@ -201,6 +210,7 @@ struct Weights<L: Lanes> {
 impl<L: Lanes> Weights<L> {
     #[inline(always)]
     fn new(l: L, x: L::Word, y: L::Word) -> Self {
+        // This is FRACTIONS - y, in two's complement.
         let upper = l.wrapping_add(y ^ l.word(u32::MAX), FRACTIONS + 1);
         Self { upper, lower: y, right: l.to_real(x) * (1.0 / FRACTIONS as f32) }
     }
@@ -217,8 +227,8 @@ impl<L: Lanes> Weights<L> {
     }
 
     #[inline(always)]
-    fn of_quad(&self, l: L, quad: L::Word) -> L::Real {
-        let columns = self.down(l, quad, quad >> 8);
+    fn of_block(&self, l: L, block: L::Word) -> L::Real {
+        let columns = self.down(l, block, block >> 8);
         self.across(l, columns & 0xffff, columns >> 16)
     }
 }
@@ -233,21 +243,21 @@ pub(super) struct Sampler<'a> {
 impl Sampler<'_> {
     /// The premultiplied texel at a place from 0 to 1 across the frame and down it.
     #[inline(always)]
-    pub fn sample<L: Lanes, const TINT: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
-        let mut texel = self.finer.sample::<L, TINT>(l, u, v);
+    pub fn sample<L: Lanes, const CHANNELS: u8>(&self, l: L, u: L::Real, v: L::Real) -> [L::Real; 4] {
+        let mut texel = self.finer.sample::<L, CHANNELS>(l, u, v);
         if self.coarser_share > 0.0 {
-            for (channel, coarser) in texel.iter_mut().zip(self.coarser.sample::<L, TINT>(l, u, v)) {
+            for (channel, coarser) in texel.iter_mut().zip(self.coarser.sample::<L, CHANNELS>(l, u, v)) {
                 *channel = l.lerp(*channel, coarser, l.real(self.coarser_share));
             }
         }
-        with_equal_channels::<L, TINT>(texel)
+        with_equal_channels::<L, CHANNELS>(texel)
     }
 }
 
-/// Saying again which of a texel's channels are equal lets the compiler work each out once.
+/// Copies the channels that are known to be equal, so that the compiler works each value out only once.
 #[inline(always)]
-pub(super) fn with_equal_channels<L: Lanes, const TINT: u8>(texel: [L::Real; 4]) -> [L::Real; 4] {
-    match TINT {
+pub(super) fn with_equal_channels<L: Lanes, const CHANNELS: u8>(texel: [L::Real; 4]) -> [L::Real; 4] {
+    match CHANNELS {
         WHITE => [texel[3]; 4],
         GRAY => [texel[0], texel[0], texel[0], texel[3]],
         _ => texel,
@@ -262,7 +272,7 @@ impl Textures {
         Self(SheetSource::built_in().map(Texture::new).collect())
     }
 
-    /// Forgets those whose images no effect has any more. Any other's index may change.
+    /// Drops the textures whose images no effect uses any more. The indices of the others may change.
     pub fn forget_abandoned(&mut self) {
         let is_abandoned = |all: &[Texture], index: usize| {
             let source = &all[index].source;

@@ -7,11 +7,11 @@ use glam::{UVec2, Vec2};
 
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 
-/// A tile's planes then stay in the first two levels of the cache, and a fire still has enough tiles to share out.
+/// At this size a tile's planes stay in the L2 cache, and a small effect still covers enough tiles to share out.
 pub(super) const TILE_WIDTH: usize = 64;
 pub(super) const TILE_HEIGHT: usize = 32;
 pub(super) const TILE_PIXELS: usize = TILE_WIDTH * TILE_HEIGHT;
-/// A vector may start at any pixel of a row, so each row has one of room after it.
+/// A vector may start at any pixel of a row, so each row is followed by a vector of padding.
 pub(super) const ROW_STRIDE: usize = TILE_WIDTH + MAX_WIDTH;
 
 /// Pixels from one row of a finished picture to the next. It suits a GPU, which copies rows of multiples of 256 bytes.
@@ -19,7 +19,8 @@ pub(crate) fn stride_for(size: UVec2) -> usize {
     (size.x as usize).next_multiple_of(TILE_WIDTH)
 }
 
-/// A rectangle of pixels, from the top left. The ends are not in it. No flag allows a side past 16 bits.
+/// A rectangle of pixels, counted from the top left. `right` and `bottom` are exclusive. The command line allows no
+/// picture whose side needs more than 16 bits.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Bounds {
@@ -36,7 +37,7 @@ impl Bounds {
         Self { left: least.x as u16, top: least.y as u16, right: greatest.x as u16, bottom: greatest.y as u16 }
     }
 
-    /// From two words that each have an x under a y.
+    /// Unpacks two corners. Each word has x in its low half and y in its high half.
     #[inline(always)]
     pub fn from_corners(first: u32, end: u32) -> Self {
         Self { left: first as u16, top: (first >> 16) as u16, right: end as u16, bottom: (end >> 16) as u16 }
@@ -108,13 +109,14 @@ impl Tiles {
     }
 }
 
-/// A vector of narrow rows may start in the last one, so there is room for the others under it.
+/// A narrow [`Patch`] may start in the last row, so there are rows of padding below it.
 pub(super) type TilePlane = [f32; ROW_STRIDE * (TILE_HEIGHT + MAX_WIDTH / NARROW)];
 
 /// The columns of a narrow [`Patch`].
 pub(super) const NARROW: usize = 4;
 
-/// The pixels of a canvas that one vector holds: part of one row or, if it is narrow, [`NARROW`] pixels of each of several.
+/// The pixels of a canvas that one vector holds. They are part of one row or, in a narrow patch, [`NARROW`] pixels from
+/// each of several rows.
 #[derive(Clone, Copy)]
 pub(super) struct Patch<const IS_NARROW: bool> {
     first: usize,
@@ -123,7 +125,7 @@ pub(super) struct Patch<const IS_NARROW: bool> {
 pub(super) type RowPatch = Patch<false>;
 
 impl<const IS_NARROW: bool> Patch<IS_NARROW> {
-    /// From a pixel of the picture on.
+    /// The patch that starts at this pixel of the picture.
     #[inline(always)]
     pub fn at(x: usize, y: usize) -> Self {
         Self { first: Canvas::index_of(x, y) }
@@ -177,7 +179,7 @@ impl Canvas {
         y % TILE_HEIGHT * ROW_STRIDE + x % TILE_WIDTH
     }
 
-    /// Lays premultiplied `light` that hides this share of what is behind it over a vector of pixels.
+    /// Blends premultiplied `light` over a vector of pixels, with `cover` as its alpha.
     #[inline(always)]
     pub fn cover<L: Lanes, const IS_NARROW: bool>(
         &mut self,

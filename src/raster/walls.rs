@@ -12,6 +12,13 @@ use crate::world::polygon::nearest_on;
 
 /// Triangles overlap by this much, so that rounding opens no crack between them.
 const SEAM_PIXELS: f32 = 0.01;
+/// A stroke's bounds are widened by this much, for its anti-aliased edge.
+const MARGIN_PIXELS: f32 = 2.0;
+/// A pixel with a smaller 1 / w is at the plane's horizon, or beyond it.
+const LEAST_NEARNESS: f32 = 1e-6;
+/// These keep two divisions away from zero.
+const LEAST_SQUARED_LENGTH: f32 = 1e-12;
+const LEAST_SQUARED_PIXEL: f32 = 1e-20;
 
 /// The strokes that show in one picture, by tile.
 pub(super) struct WallBins {
@@ -39,7 +46,8 @@ impl WallBins {
         }
     }
 
-    /// It allocates only when there are more `strokes` than ever, of which there are at `most` so many.
+    /// Bins the `strokes`, of which there are at most `most`. It allocates only when `most` is greater than ever
+    /// before.
     pub fn fill(&mut self, lens: &Lens, strokes: impl Iterator<Item = Stroke>, most: usize) {
         let to_picture = lens.of_plane();
         self.to_plane = to_picture.inverse().as_mat3();
@@ -52,7 +60,8 @@ impl WallBins {
         // Seen edge on, the plane has no pixels.
         if self.to_plane.is_finite() {
             for stroke in strokes {
-                let bounds = bounds_of(&stroke, self.outer_radius(&stroke) + 2.0 * self.pixel, to_picture, lens.size);
+                let reach = self.outer_radius(&stroke) + MARGIN_PIXELS * self.pixel;
+                let bounds = bounds_of(&stroke, reach, to_picture, lens.size);
                 if !bounds.is_empty() {
                     self.shown.push(stroke);
                     self.bounds.push(bounds);
@@ -66,7 +75,7 @@ impl WallBins {
         stroke.radius.max(THINNEST_PIXELS * self.pixel)
     }
 
-    /// Returns whether any stroke touches the tile. If so, the canvas has them.
+    /// Paints the strokes that touch a tile on the canvas. Returns whether there were any.
     #[inline(always)]
     pub fn paint<L: Lanes>(&self, l: L, canvas: &mut Canvas, tile: usize) -> bool {
         let mut is_touched = false;
@@ -80,11 +89,16 @@ impl WallBins {
                     (Figure::Capsule | Figure::Triangle, false) | (Figure::Mark, true) => self.outer_radius(stroke),
                     (Figure::Triangle, true) | (Figure::Mark, false) => continue,
                 };
-                let is_triangle = stroke.figure == Figure::Triangle;
-                if radius <= 0.0 || !(is_triangle || self.may_reach(stroke, radius, pixels)) {
+                if radius <= 0.0 {
                     continue;
                 }
-                if !std::mem::replace(&mut is_touched, true) {
+                let is_triangle = stroke.figure == Figure::Triangle;
+                let may_show = is_triangle || self.may_reach(stroke, radius, pixels);
+                if !may_show {
+                    continue;
+                }
+                if !is_touched {
+                    is_touched = true;
                     canvas.begin(self.tiles.bounds(tile));
                 }
                 let color = stroke.colors[usize::from(is_filling)].to_unit().into();
@@ -98,7 +112,8 @@ impl WallBins {
         is_touched
     }
 
-    /// Its corners go round anticlockwise. Its edges are hard, since an outline or another triangle lies along each.
+    /// Paints a triangle whose corners go anticlockwise. Its edges are not anti-aliased, since an outline or another
+    /// triangle lies along each.
     #[inline(always)]
     fn paint_triangle<L: Lanes>(
         &self,
@@ -123,7 +138,8 @@ impl WallBins {
         }
     }
 
-    /// A long slanting wall misses most of the tiles within its bounds.
+    /// A quick test of the stroke against a circle around the `pixels`. It pays because a long slanting wall misses
+    /// most tiles within its bounds.
     #[inline(always)]
     fn may_reach(&self, stroke: &Stroke, radius: f32, pixels: Bounds) -> bool {
         let [left, right] = [f32::from(pixels.left) - 1.0, f32::from(pixels.right) + 1.0];
@@ -145,11 +161,12 @@ impl WallBins {
         let Mat3 { x_axis, y_axis, z_axis } = self.to_plane;
         let of_row = y_axis * y + z_axis;
         let nearness = x * x_axis.z + of_row.z;
-        let is_ahead = l.less(l.real(1e-6), nearness) & l.less(nearness, l.real(1.0 / NEAREST));
+        let is_ahead = l.less(l.real(LEAST_NEARNESS), nearness) & l.less(nearness, l.real(1.0 / NEAREST));
         let w = l.real(1.0) / l.select(is_ahead, nearness, l.real(1.0));
         ([(x * x_axis.x + of_row.x) * w, (x * x_axis.y + of_row.y) * w], is_ahead)
     }
 
+    /// Paints a capsule from its distance field: the distance to the nearest point of its segment.
     #[inline(always)]
     fn paint_capsule<L: Lanes>(
         &self,
@@ -162,7 +179,7 @@ impl WallBins {
     ) {
         let [start, end, _] = stroke.corners;
         let axis = end - start;
-        let gradient = axis / axis.length_squared().max(1e-12);
+        let gradient = axis / axis.length_squared().max(LEAST_SQUARED_LENGTH);
         for y in pixels.rows() {
             let centre_y = y as f32 + 0.5;
             for x in pixels.columns().step_by(L::WIDTH) {
@@ -173,11 +190,13 @@ impl WallBins {
                 let distance =
                     l.sqrt(squared_length::<L>([from_start[0] - share * axis.x, from_start[1] - share * axis.y]));
 
+                // The edge fades over one pixel. A pixel's size on the plane is the root mean square of the steps to
+                // two neighbours.
                 let (right, _) = self.on_plane(l, centre_x + 1.0, centre_y);
                 let (below, _) = self.on_plane(l, centre_x, centre_y + 1.0);
                 let steps = squared_length::<L>([right[0] - at[0], right[1] - at[1]])
                     + squared_length::<L>([below[0] - at[0], below[1] - at[1]]);
-                let cover = l.saturate((l.real(radius) - distance) / l.sqrt(steps * 0.5 + 1e-20) + 0.5);
+                let cover = l.saturate((l.real(radius) - distance) / l.sqrt(steps * 0.5 + LEAST_SQUARED_PIXEL) + 0.5);
                 let cover = l.select(is_ahead & l.first(usize::from(pixels.right) - x), cover, l.real(0.0));
                 canvas.cover(l, RowPatch::at(x, y), [cover * red, cover * green, cover * blue], cover);
             }
@@ -206,6 +225,7 @@ fn bounds_of(stroke: &Stroke, reach: f32, to_picture: DMat3, size: Vec2) -> Boun
                 size,
             )
         }
+        // The stroke crosses the near plane, so it may be anywhere.
         _ => Bounds::between(Vec2::ZERO, size, size),
     }
 }
