@@ -1,4 +1,4 @@
-// Between display values and amounts of light. Both go on past 1, and each undoes the other.
+// The sRGB transfer function, between display values and linear light. Both directions continue past 1.
 
 fn to_linear(display: vec3f) -> vec3f {
     return select(pow((display + 0.055) / 1.055, vec3f(2.4)), display / 12.92, display <= vec3f(0.04045));

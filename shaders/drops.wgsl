@@ -1,7 +1,8 @@
-// Adds each drop to the field that surface.wgsl finds the surface in, and to that of its colours, which has a narrower
-// kernel. The alpha of each sums the weights. The renderer declares RADIUS, LEAST_RADIUS_PIXELS and WIDE_SHARE.
+// Adds each drop to two fields, as src/raster/liquids.rs does. surface.wgsl finds the surface in the first, whose
+// kernel is (1 - r^2)^2. It takes colours from the second, whose kernel is the narrower (1 - r^2)^8. The alpha of each
+// field sums its weights. The renderer declares RADIUS, LEAST_RADIUS_PIXELS and WIDE_SHARE.
 
-// Keeps the narrow kernel's sums among the normal half floats.
+// Keeps the narrow kernel's sums from becoming subnormal half floats.
 const COLOR_GAIN = 64.0;
 
 struct Sums {

@@ -16,22 +16,22 @@ struct View {
 struct Material {
     // The first frame's corner in the atlas and a frame's side, in texels; then frames to a row.
     cell: vec4f,
-    // A sharp sprite's frame, in texels.
+    // The size of a sharp sprite's frame, in texels.
     texels: vec2f,
     brightness: f32,
     floor: f32,
     ring_softness: f32,
     flags: u32,
     pivot: vec2f,
-    // Its corner in the atlas and its side, in texels; then its band, or 0.
+    // The matte's corner in the atlas and its side, in texels. Then the width of its band, or 0.
     matte: vec4f,
-    // Its corner in the atlas.
+    // The ramp's corner in the atlas.
     ramp: vec2u,
     squash: f32,
     ring_wraps: f32,
 }
 
-// One worker's items: its rows, or pairs of them for ribbons and mixed items.
+// One worker's items. An item is one row, or two rows for ribbons and in the mixed layer.
 struct Batch {
     first_row: u32,
     count: u32,
@@ -47,7 +47,7 @@ struct Batch {
 @group(0) @binding(5) var<storage, read> streak_style_grain: array<u32>;
 @group(0) @binding(6) var<storage, read> materials: array<Material>;
 
-// Where one of the batch's rows is in each of a binding's planes.
+// The index of one of the batch's rows in each of a binding's three planes.
 fn rows_of(row: u32) -> vec3u {
     return batch.first_row + row + vec3u(0u, 1u, 2u) * view.stride;
 }
@@ -64,7 +64,8 @@ fn halves_of(word: u32) -> vec2u {
     return vec2u(word & 0xffffu, word >> 16u);
 }
 
-// Two half floats, never subnormal. Not every adapter has unpack2x16float.
+// Unpacks two half floats that are not subnormal, since not every adapter has unpack2x16float. Multiplying by 2^112
+// corrects the exponent's bias.
 fn unpack_floats(word: u32) -> vec2f {
     let halves = halves_of(word);
     let bits = ((halves & vec2u(0x8000u)) << vec2u(16u)) | ((halves & vec2u(0x7fffu)) << vec2u(13u));
@@ -96,7 +97,7 @@ fn velocity_of(rows: vec3u, material: Material) -> vec3f {
     return velocity;
 }
 
-// Between the workers' lists a point moves on along its velocity, as far as its floor.
+// Extrapolates a position along its velocity to the moment shown. It stops at the floor.
 fn moved_on(position: vec3f, velocity: vec3f, material: Material) -> vec3f {
     let moved = position + velocity * view.lead;
     return vec3f(moved.x, select(moved.y, max(moved.y, material.floor), position.y >= material.floor), moved.z);

@@ -7,10 +7,13 @@
 @group(0) @binding(3) var thumbnails: texture_2d<f32>;
 @group(0) @binding(4) var smooth_sampler: sampler;
 
+const LINE = -2.0;
+
 struct Quad {
-    // Left, top, width and height in pixels. Of a line, one end and the way to the other.
+    // Left, top, width and height in pixels. A line has one end here, and the offset to the other.
     rect: vec4f,
-    // The glyph's corner in the sheet. An x of -2 is a line. -1 is a rectangle, whose thumbnail a y from zero up numbers.
+    // A glyph's corner in the sheet. If x is negative, the quad is a LINE or else a rectangle. A rectangle's y is the
+    // number of its thumbnail, or negative if it has none.
     glyph: vec2f,
     radius: f32,
     color: u32,
@@ -33,7 +36,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
     var size = quad.rect.zw;
     var place = unit * size;
     var pixel = quad.rect.xy + place;
-    if quad.glyph.x == -2.0 {
+    if quad.glyph.x == LINE {
         // A rounded rectangle that lies along the line, with a pixel all round for its soft edge.
         let axis = normalize(size + vec2f(1e-6, 0.0));
         size = vec2f(length(size), 0.0) + 2.0 * quad.radius;
@@ -48,6 +51,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
 fn shade(in: Corner) -> @location(0) vec4f {
     let half = in.size_and_glyph.xy * 0.5;
     let glyph = in.size_and_glyph.zw;
+    // The distance field of a rounded rectangle, with an edge that fades over one pixel.
     var cover = saturate(in.radius + 0.5 - length(max(abs(in.place - half) - half + in.radius, vec2f(0.0))));
     if glyph.x >= 0.0 {
         cover = textureLoad(glyphs, vec2u(glyph + in.place), 0).r;
@@ -57,6 +61,7 @@ fn shade(in: Corner) -> @location(0) vec4f {
     var color = in.color.rgb;
     if glyph.x < 0.0 && glyph.y >= 0.0 {
         let cell = vec2f(glyph.y % THUMBNAILS.x, floor(glyph.y / THUMBNAILS.x));
+        // A margin of 0.01 cells keeps the filter from reaching a neighbouring thumbnail.
         color *= textureSampleLevel(thumbnails, smooth_sampler, (cell + 0.01 + 0.49 * in.place / half) / THUMBNAILS, 0.0).rgb;
     }
     return vec4f(color, 1.0) * (in.color.a * cover);

@@ -4,10 +4,10 @@
 @group(1) @binding(0) var<storage, read_write> sums: array<atomic<u32>>;
 
 const BRIGHTEST = 256.0;
-// Where a pixel's sum stops.
+// A pixel's sum saturates at this value.
 const FULL = 1u << 30u;
 
-// Every add that passes the limit is followed by a store of it, so the sum ends there in any order.
+// A saturating add. Every add that passes the limit then stores the limit, so the result does not depend on order.
 fn add(index: u32, units: u32) {
     if atomicAdd(&sums[index], units) >= FULL - units {
         atomicStore(&sums[index], FULL);
@@ -31,6 +31,7 @@ fn splat(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
     let pixels_per_unit = view.scale / clip.w;
     let in_world = bitcast<vec3f>(vec3u(color_size[rows.x], color_size[rows.y], color_size[rows.z]));
     let light = min(in_world * (pixels_per_unit * pixels_per_unit), vec3f(BRIGHTEST));
+    // The point's random bits round it stochastically, so the faintest points do not vanish.
     var units = vec3u(light * UNITS_PER_LIGHT + f32(material_axis_z[rows.x] >> 16u) / 65536.0);
     if view.counts_overdraw != 0u {
         units = vec3u(u32(UNITS_PER_LIGHT), 0u, 0u);

@@ -4,12 +4,13 @@
 
 struct Edge {
     @builtin(position) clip: vec4f,
-    // Pixels from the middle line, and half the width; the place along the texture; the share that is really filled.
+    // x: pixels from the middle line. y: half the width. z: the place along the texture. w: the true width over the
+    // drawn width.
     @location(0) place: vec4f,
     @location(1) color: vec4f,
     // The frame's centre in the atlas and its side, in texels; 1 if it tiles.
     @location(2) @interpolate(flat) cell: vec4f,
-    // `blend_of`, and how far the texture has scrolled across. That is below zero if it does not.
+    // xyz: the result of `blend_of`. w: how far the texture has scrolled across, or negative if it does not scroll.
     @location(3) @interpolate(flat) blend: vec4f,
 }
 
@@ -23,7 +24,7 @@ struct End {
     color: vec4f,
 }
 
-// A point of the middle line, and the way from it to the edge for each pixel of half the width.
+// A point of the middle line, and the offset from it towards the edge for each pixel of half the width.
 struct Rib {
     at: vec2f,
     outwards: vec2f,
@@ -56,25 +57,26 @@ fn read_end(rows: vec3u, material: Material) -> End {
     );
 }
 
-// Where a path doubles back, a heading points against the chord. Turned round, it gives the same edge untwisted.
+// Where a path doubles back, a heading points against the chord. It is flipped, so that the ribbon does not twist.
 fn along(heading: vec2f, chord: vec2f) -> vec2f {
     return unit_or(heading, chord) * select(1.0, -1.0, dot(heading, chord) < 0.0);
 }
 
-// A cubic that is round where the headings are those of a circle, and nearly straight into a sharp corner.
+// A cubic Bezier curve. It is round where the headings are those of a circle, and nearly straight into a sharp corner.
 fn curved(head: End, tail: End, s: f32) -> Rib {
     let chord = unit_or(head.at - tail.at, vec2f(1.0, 0.0));
     let ends = array(along(head.heading, chord), along(tail.heading, chord));
     let cosines = vec2f(dot(ends[0], chord), dot(ends[1], chord));
+    // A circular arc has handles of chord / (1.5 + 1.5 cos(angle)). They shrink to nothing at a sharp corner.
     let handles = distance(head.at, tail.at) / (1.5 + 1.5 * cosines) * smoothstep(vec2f(0.2), vec2f(0.7), cosines);
     let inner = array(head.at - ends[0] * handles.x, tail.at + ends[1] * handles.y);
     let r = 1.0 - s;
     let at = r * r * r * head.at + 3.0 * r * s * (r * inner[0] + s * inner[1]) + s * s * s * tail.at;
-    // The cubic's own slope is ill-defined on a short piece, and this is the same on a circle.
+    // The curve's own tangent is unstable on a short piece. Mixing the two headings gives the same on a circle.
     return Rib(at, left_of(unit_or(ends[0] * r + ends[1] * s, chord)));
 }
 
-// Straight, with mitred corners.
+// A straight piece with mitred corners. A mitre is at most twice the width across.
 fn kinked(head: End, tail: End, s: f32) -> Rib {
     let chord = unit_or(head.at - tail.at, vec2f(1.0, 0.0));
     let ends = array(along(head.heading, chord), along(tail.heading, chord));
@@ -100,7 +102,7 @@ fn edge_of(head_rows: vec3u, vertex: u32) -> Edge {
         rib = kinked(head, tail, s);
     }
 
-    // As for a sprite, it is at least a pixel wide, and its edges ramp over one more.
+    // Like a sprite, a ribbon is drawn at least a pixel wide, and its edges fade over one more.
     let width = head.width * (1.0 - s) + tail.width * s;
     let half = max(width, 1.0) * 0.5;
     let across = (f32(vertex & 1u) * 2.0 - 1.0) * (half + 0.5);

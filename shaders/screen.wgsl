@@ -1,5 +1,8 @@
 // One triangle that covers the target.
 
+// The R2 low-discrepancy sequence. The fraction of a pixel's dot product with this is evenly spread noise.
+const NOISE_STEPS = vec2f(0.7548777, 0.5698403);
+
 struct Screen {
     @builtin(position) pixel: vec4f,
     @location(0) uv: vec2f,

@@ -9,21 +9,22 @@ struct Corner {
     // The frame's centre in the atlas and its side, in texels; then the mip level.
     @location(2) @interpolate(flat) cell: vec4f,
     @location(3) @interpolate(flat) color: vec4f,
-    // `blend_of`, and the share of the quad that the particle really fills.
+    // xyz: the result of `blend_of`. w: the true area over the drawn area.
     @location(4) @interpolate(flat) blend: vec4f,
-    // The erosion, and 1 for a cutout. A ring's width in pixels, below zero without one, and its softness.
+    // x: the erosion. y: 1 for a cutout. z: a ring's width in pixels, or negative without a ring. w: the ring's
+    // softness.
     @location(5) @interpolate(flat) style: vec4f,
-    // A sharp sprite's own pixels across and down, and its frame's texels. Any other has zeros.
+    // xy: a sharp sprite's size in its own pixels. zw: its frame's size in texels. All are zero for other sprites.
     @location(6) @interpolate(flat) sharp: vec4f,
 }
 
-// Scales what a vector has at right angles to a `hinge` by a `factor`.
+// Scales the component of a vector that is at right angles to a `hinge` by a `factor`.
 fn squashed(v: vec2f, hinge: vec2f, factor: f32) -> vec2f {
     let up = vec2f(-hinge.y, hinge.x);
     return v + up * dot(v, up) * (factor - 1.0);
 }
 
-// One `vertex` of four. It is tilted about the `hinge`, which leaves this `squash` of its height.
+// One of a quad's four vertices. The quad is tilted about the `hinge`, which scales its height by `squash`.
 fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     var out: Corner;
     let material = material_of(rows);
@@ -55,7 +56,7 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     let upwards = squashed(vec2f(-axis.y, axis.x), hinge, squash);
     centre -= rightwards * size.x * material.pivot.x + upwards * size.y * material.pivot.y;
     if has(material, MATERIAL_SHARP) {
-        // With its corner on a pixel's, it covers the same pattern of them wherever it is.
+        // With its corner on the corner of a pixel, the sprite covers the same pattern of pixels wherever it is.
         var pixel = 1.0;
         if has(material, MATERIAL_GRAIN) {
             pixel = bitcast<f32>(streak_style_grain[rows.z]) * pixels_per_unit;
@@ -66,8 +67,8 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
         centre = floor(centre + from_corner + NEAREST_WHOLE) - from_corner;
     }
 
-    // No side is under a pixel, and the edges ramp over one more: the light that reaches the
-    // screen then depends on the size alone, not on where the particle falls between pixels.
+    // The drawn size is at least one pixel each way, and the edges fade over one more. So the light that reaches the
+    // screen does not depend on where the particle falls between pixels.
     let drawn_size = max(size, vec2f(1.0));
     let ramps = vec2f(length(upwards), length(rightwards)) / squash;
     out.place = (vec2f(f32(vertex & 1u), f32(vertex >> 1u)) - 0.5) * (drawn_size + ramps);
@@ -91,13 +92,15 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     return out;
 }
 
-// What is left of a texel once all that is thinner than the erosion has gone. Its alpha changes by `edge` in a pixel.
+// Removes the part of a texture whose alpha is under the erosion. `edge` is the change of alpha over one pixel, which
+// anti-aliases the cut. Dividing by the alpha makes the rest of a cutout solid.
 fn eroded(texel: vec4f, style: vec2f, edge: f32) -> vec4f {
     let cutout = saturate((texel.a - style.x) / edge) / max(texel.a, 1e-4);
     return texel * mix(saturate((texel.a - style.x * (1.0 + edge)) / edge + 1.0), cutout, style.y);
 }
 
-// What a ring covers, at so many of its own pixels `inwards` of its edge and so many of the picture's to each of those.
+// How much of a pixel a ring covers. `inwards` is the distance from the outer edge, in the same unit as `width`, and
+// `slope` converts that unit to pixels.
 fn ring_profile(inwards: f32, slope: f32, width: f32, softness: f32) -> f32 {
     let hard = max(saturate(inwards * slope + 0.5) + saturate((width - inwards) * slope + 0.5) - 1.0, 0.0);
     return hard * saturate((width - inwards + 1.0) / max(softness * width, 1e-3));
@@ -106,18 +109,18 @@ fn ring_profile(inwards: f32, slope: f32, width: f32, softness: f32) -> f32 {
 // How much of the pixel at `place` a ring covers, whose outer edge touches the sides of its quad.
 fn ring_cover(place: vec2f, half: vec2f, width: f32, softness: f32) -> f32 {
     let inwards = (1.0 - length(place / half)) * half.x;
-    // Pixels across the ring to each of those, which are fewer on the flat side of an ellipse.
+    // Converts `inwards` to pixels. The ring is thinner on the flat side of an ellipse.
     let slope = (length(place / half) + 1e-6) / (length(place / (half * half)) * half.x + 1e-6);
     return ring_profile(inwards, slope, width, softness);
 }
 
-// Of a sharp sprite: the centre of its own pixel at a `place`, from 0 to 1 with y up.
+// Snaps a `place` to the centre of one of a sharp sprite's own pixels. The result is from 0 to 1, with y up.
 fn in_own_pixel(place: vec2f, in: Corner) -> vec2f {
-    // The nudge keeps a pixel's centre that lies on a line between two of the sprite's from flickering.
+    // A pixel's centre may lie exactly between two of the sprite's own, and would flicker without the nudge of 0.01.
     return (floor(((place + 0.01) / in.half + 1.0) * 0.5 * in.sharp.xy) + 0.5) / in.sharp.xy;
 }
 
-// At a place from 0 to 1 across the frame and down it.
+// Reads a sharp frame without filtering. `uv` runs from 0 to 1 across the frame and down it.
 fn nearest_texel(uv: vec2f, in: Corner) -> vec4f {
     return textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + min(saturate(uv), vec2f(0.9999)) * in.sharp.zw), 0);
 }

@@ -11,7 +11,7 @@ struct View {
 struct Stroke {
     start: vec2f,
     end: vec2f,
-    // Only a triangle has it.
+    // Only a triangle has a third corner.
     third: vec2f,
     radius: f32,
     figure: u32,
@@ -38,11 +38,13 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
     let outer = max(stroke.radius, THINNEST_PIXELS * view.pixel);
     let radius = outer - select(0.0, RIM_PIXELS * view.pixel, is_filling && has_rim);
     let color = unpack4x8unorm(select(stroke.rim, stroke.filling, is_filling));
+    // A figure without a rim is drawn once: a triangle among the rims, and a mark among the fillings.
     if radius <= 0.0 || (!has_rim && is_filling == (stroke.figure == FIGURE_TRIANGLE)) {
         return Corner();
     }
     if stroke.figure == FIGURE_TRIANGLE {
-        // The second triangle has no area, and every pixel of the first lies on the axis.
+        // The quad's second triangle has no area. All pixels of the first get the place zero, so they are fully
+        // covered.
         let at = select(select(stroke.third, stroke.end, vertex % 6u == 1u), stroke.start, vertex % 6u == 0u);
         return Corner(view.projection * vec4f(at, 0.0, 1.0), vec2f(0.0), vec2f(0.0, radius), color);
     }
@@ -59,6 +61,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32) -> Corner {
 
 @fragment
 fn shade(in: Corner) -> @location(0) vec4f {
+    // The distance field of a capsule. Its edge fades over one pixel.
     let offset = in.place - vec2f(clamp(in.place.x, 0.0, in.length_and_radius.x), 0.0);
     let pixel = sqrt(0.5 * (dot(dpdx(in.place), dpdx(in.place)) + dot(dpdy(in.place), dpdy(in.place))));
     return in.color * saturate((in.length_and_radius.y - length(offset)) / max(pixel, 1e-9) + 0.5);

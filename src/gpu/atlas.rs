@@ -1,7 +1,7 @@
 //! The one texture that holds every sprite.
 //!
-//! Sprites are power-of-two squares laid along a Z-order curve, each at a multiple of its own area.
-//! Nothing is ever freed singly: when one does not fit, the atlas starts again with those in use.
+//! Sprites are power-of-two squares laid along a Z-order curve, each at a multiple of its own area. No sprite is freed
+//! alone: when one does not fit, the atlas is emptied, and filled again with the sprites in use.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ const MAX_SIDE: u32 = 4096;
 pub(super) struct Slot {
     pub corner: UVec2,
     pub grid: Grid,
-    /// What a frame takes of its cell, if it is sharp.
+    /// The texels that a sharp frame takes of its cell.
     pub texels: UVec2,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Atlas {
     side: u32,
     /// Texels used, along the curve.
     used: u32,
-    /// The most room that one sprite gets. It shrinks when even the largest atlas is too small.
+    /// The largest side that one sprite gets. It shrinks when even the largest atlas is too small.
     sprite_side: u32,
     built_in: Arc<[(SheetSource, Sheet)]>,
     residents: Vec<(SheetSource, Slot)>,
@@ -44,7 +44,7 @@ impl Atlas {
         atlas
     }
 
-    /// Where a sprite is, put there first if it is new. `None` if there is no room.
+    /// Returns a sprite's slot, and uploads the sprite if it is new. Returns `None` if there is no room.
     pub fn place(&mut self, gpu: &Gpu, source: &SheetSource) -> Option<Slot> {
         match self.residents.iter().find(|(known, _)| known == source) {
             Some((_, slot)) => Some(*slot),
@@ -52,7 +52,8 @@ impl Atlas {
         }
     }
 
-    /// Makes room, by stronger means at each `attempt` from 0 on. Every slot is void afterwards.
+    /// Empties the atlas, which invalidates every slot. From the second `attempt` on it also grows the atlas or, if
+    /// that is at its largest, shrinks the sprites.
     pub fn make_room(&mut self, gpu: &Gpu, attempt: u32) {
         if attempt == 0 {
             self.sprite_side = sheet::MAX_SIDE;
@@ -83,6 +84,7 @@ impl Atlas {
             return None;
         }
         self.used = start + area;
+        // Decodes the Morton code: x is in the even bits, and y in the odd ones.
         let every_other_bit = |bits: u32| (0..16).map(|bit| (bits >> (2 * bit) & 1) << bit).sum();
         let corner = UVec2::new(every_other_bit(start), every_other_bit(start >> 1));
 
@@ -99,6 +101,7 @@ impl Atlas {
 }
 
 fn allocate(gpu: &Gpu, side: u32) -> wgpu::TextureView {
-    let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::COPY_DST);
+    let format = wgpu::TextureFormat::Rgba8Unorm;
+    let usage = wgpu::TextureUsages::COPY_DST;
     pipeline::texture(&gpu.device, "atlas", UVec2::splat(side), side.ilog2() + 1, format, usage)
 }

@@ -7,17 +7,18 @@ use wgpu::BindingResource;
 
 use super::device::Gpu;
 use super::encoder::Encoder;
-use super::pipeline::{self, CLEAR, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
+use super::pipeline::{self, CLEAR, PipelineSpec, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use crate::draw::PlacedBackdrop;
 use crate::effect::sprite::Image;
 
 /// `Backdrop` in `shaders/backdrop.wgsl`.
-type Measures = [Vec4; 4];
+type BackdropUniform = [Vec4; 4];
 
 pub(super) struct Backdrops {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
-    measures: wgpu::Buffer,
+    uniform: wgpu::Buffer,
+    /// The image that is bound, if any, and its bind group.
     bound: Option<(Option<Arc<Image>>, wgpu::BindGroup)>,
 }
 
@@ -26,9 +27,10 @@ impl Backdrops {
         let device = &gpu.device;
         let layout = pipeline::layout(device, wgpu::ShaderStages::FRAGMENT, &[UNIFORM, TEXTURE, SAMPLER]);
         let module = &pipeline::shader(device, "backdrop", &[SCREEN_WGSL, include_str!("../../shaders/backdrop.wgsl")]);
-        let pipeline = Raster { module, groups: &[&layout], fragment: "shade", format, blend: None }.build(device);
-        let measures = pipeline::buffer(device, "backdrop", size_of::<Measures>(), wgpu::BufferUsages::UNIFORM);
-        Self { pipeline, layout, measures, bound: None }
+        let pipeline =
+            PipelineSpec { module, groups: &[&layout], fragment: "shade", format, blend: None }.build(device);
+        let uniform = pipeline::buffer(device, "backdrop", size_of::<BackdropUniform>(), wgpu::BufferUsages::UNIFORM);
+        Self { pipeline, layout, uniform, bound: None }
     }
 
     pub fn draw(
@@ -39,26 +41,26 @@ impl Backdrops {
         PlacedBackdrop { colors, square, image, image_centre, image_size }: PlacedBackdrop<'_>,
     ) {
         let image = image.filter(|image| image.width.max(image.height) <= gpu.largest_side());
-        self.bound.take_if(|bound| bound.0.as_ref().map(Arc::as_ptr) != image.map(Arc::as_ptr));
+        self.bound.take_if(|(bound_image, _)| bound_image.as_ref().map(Arc::as_ptr) != image.map(Arc::as_ptr));
         let (_, group) = self.bound.get_or_insert_with(|| {
             let clear = Image::new(1, 1, vec![[0; 4]]);
             let view =
                 pipeline::image_texture(&gpu.device, &gpu.queue, "backdrop", image.map_or(&clear, |image| image));
             let sampler = pipeline::sampler(&gpu.device);
             let resources = [
-                self.measures.as_entire_binding(),
+                self.uniform.as_entire_binding(),
                 BindingResource::TextureView(&view),
                 BindingResource::Sampler(&sampler),
             ];
             (image.cloned(), pipeline::bind(&gpu.device, &self.layout, resources))
         });
 
-        let measures: Measures =
+        let uniform: BackdropUniform =
             [colors[0].to_unit(), colors[1].to_unit(), (image_centre, image_size).into(), Vec4::splat(square)];
-        gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let mut pass = encoder.render_pass(target, CLEAR);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &*group, &[]);
-        pass.draw(0..3, 0..1);
+        pipeline::draw_full_screen(&mut pass);
     }
 }

@@ -18,16 +18,16 @@ pub(super) enum Pixels<'a> {
 }
 
 pub(super) struct Bands {
-    /// Of the last picture taken.
+    /// The rows of each band of the last picture taken.
     rows: Vec<Range<usize>>,
-    /// The way round, through a texture and a pass, for a target that cannot be copied to. GL's surfaces cannot.
+    /// A target that cannot be copied to, such as a GL surface, is reached through a staging texture and a blit.
     blitter: Option<TextureBlitter>,
-    between: Option<wgpu::TextureView>,
+    staging: Option<wgpu::TextureView>,
 }
 
 impl Bands {
     pub fn new() -> Self {
-        Self { rows: Vec::with_capacity(MAX_WORKERS), blitter: None, between: None }
+        Self { rows: Vec::with_capacity(MAX_WORKERS), blitter: None, staging: None }
     }
 
     pub fn read(&mut self, frame: &Frame<'_>) {
@@ -45,16 +45,16 @@ impl Bands {
         background: wgpu::Color,
     ) -> usize {
         let texture = target.texture();
-        let target_size = UVec2::new(texture.width(), texture.height());
+        let target_size = pipeline::size_of_view(target);
         if !texture.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            let known = self.between.take().filter(|between| between.texture().size() == texture.size());
-            let between = known.unwrap_or_else(|| {
+            let known = self.staging.take().filter(|staging| staging.texture().size() == texture.size());
+            let staging = known.unwrap_or_else(|| {
                 let usage = wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::RENDER_ATTACHMENT;
                 pipeline::texture(&gpu.device, "bands", target_size, 1, texture.format(), usage)
             });
-            let copies = self.draw(gpu, encoder, (pixels, size), &between, background);
+            let copies = self.draw(gpu, encoder, (pixels, size), &staging, background);
             let blitter = self.blitter.get_or_insert_with(|| TextureBlitter::new(&gpu.device, texture.format()));
-            blitter.copy(&gpu.device, encoder, self.between.insert(between), target);
+            blitter.copy(&gpu.device, encoder, self.staging.insert(staging), target);
             return copies;
         }
 

@@ -14,6 +14,11 @@ use crate::format::presets;
 /// Quads past this many in a frame are not drawn.
 pub(super) const MAX_QUADS: usize = 8192;
 
+/// Special values of a quad's `glyph`, whose x is otherwise never negative. `shaders/overlay.wgsl` expects the same.
+pub(super) const LINE: f32 = -2.0;
+const RECTANGLE: f32 = -1.0;
+const NO_THUMBNAIL: f32 = -1.0;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
     pub corner: Vec2,
@@ -38,7 +43,9 @@ impl Rect {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Quad {
+    /// Left, top, width and height in pixels. A line has one end here, and the offset to the other.
     pub rect: [f32; 4],
+    /// A glyph's corner in the font's sheet. Otherwise x is [`LINE`] or [`RECTANGLE`], and y may number a thumbnail.
     pub glyph: [f32; 2],
     pub radius: f32,
     pub color: [u8; 4],
@@ -47,7 +54,7 @@ pub(super) struct Quad {
 pub(crate) struct Canvas {
     pub(super) font: Font,
     pub(super) quads: Vec<Quad>,
-    /// Decoded when the first is drawn.
+    /// They are decoded when the first one is drawn.
     pub(super) thumbnails: Option<Image>,
     /// What was written this frame, for tests to read.
     #[cfg(test)]
@@ -87,14 +94,17 @@ impl Canvas {
     }
 
     pub fn fill(&mut self, rect: Rect, radius: f32, color: Rgba) {
-        self.rectangle(rect, radius, color, -1.0);
+        self.rectangle(rect, radius, color, NO_THUMBNAIL);
     }
 
     #[cfg(feature = "editor")]
     pub fn line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Rgba) {
-        let (from, along) = (from * self.font.scale, (to - from) * self.font.scale);
-        let (rect, radius) = ([from.x, from.y, along.x, along.y], width / 2.0 * self.font.scale);
-        self.push(Quad { rect, glyph: [-2.0, -1.0], radius, color: color.0 });
+        let scale = self.font.scale;
+        let start = from * scale;
+        let along = (to - from) * scale;
+        let rect = [start.x, start.y, along.x, along.y];
+        let radius = width / 2.0 * scale;
+        self.push(Quad { rect, glyph: [LINE, NO_THUMBNAIL], radius, color: color.0 });
     }
 
     /// The picture of a preset, by its place in [`presets::listed`].
@@ -105,21 +115,25 @@ impl Canvas {
 
     fn rectangle(&mut self, rect: Rect, radius: f32, color: Rgba, thumbnail: f32) {
         let scale = self.font.scale;
-        let (from, to) = ((rect.corner * scale).round(), ((rect.corner + rect.size) * scale).round());
+        let from = (rect.corner * scale).round();
+        let to = ((rect.corner + rect.size) * scale).round();
         let rect = [from.x, from.y, to.x - from.x, to.y - from.y];
-        self.push(Quad { rect, glyph: [-1.0, thumbnail], radius: radius * scale, color: color.0 });
+        self.push(Quad { rect, glyph: [RECTANGLE, thumbnail], radius: radius * scale, color: color.0 });
     }
 
-    /// Writes one line, and returns where more of it would go.
+    /// Writes one line of text, and returns the position after it.
     pub fn text(&mut self, at: Vec2, color: Rgba, text: impl Display) -> Vec2 {
-        let (mut pen, cell) = ((at * self.font.scale).round(), self.font.cell.as_vec2());
+        let mut pen = (at * self.font.scale).round();
+        let cell = self.font.cell.as_vec2();
         each_character(text, |character| {
             let columns = columns_of(character) as f32;
             if character != ' ' {
                 let glyph = self.font.corner_of(character).as_vec2().to_array();
-                // An accent that combines goes over the letter before it, and a question mark is never wide.
+                // A combining accent goes over the letter before it.
                 let left = if columns == 0.0 { pen.x - cell.x } else { pen.x };
-                let width = cell.x * if glyph == [0.0; 2] { columns.min(1.0) } else { columns.max(1.0) };
+                // The question mark that replaces a missing character is first in the sheet, and is never wide.
+                let is_question_mark = glyph == [0.0; 2];
+                let width = cell.x * if is_question_mark { columns.min(1.0) } else { columns.max(1.0) };
                 self.push(Quad { rect: [left, pen.y, width, cell.y], glyph, radius: 0.0, color: color.0 });
             }
             pen.x += columns * cell.x;
@@ -138,11 +152,14 @@ impl Canvas {
     }
 }
 
+/// Formats `text` without allocating, and calls `visit` with each character.
 fn each_character(text: impl Display, visit: impl FnMut(char)) {
     struct Visitor<F>(F);
     impl<F: FnMut(char)> Write for Visitor<F> {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().for_each(&mut self.0);
+            for character in text.chars() {
+                (self.0)(character);
+            }
             Ok(())
         }
     }

@@ -33,11 +33,11 @@ pub(crate) struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// What the adapter can do of the things that older ones cannot.
+    /// The optional capabilities that older adapters may lack.
     pub abilities: wgpu::DownlevelFlags,
     pub features: wgpu::Features,
     pub sort: wgpu::DeviceType,
-    /// The first fault. Those after it are mostly its echoes.
+    /// The first fault. Later ones mostly follow from it.
     fault: Arc<OnceLock<GpuError>>,
 }
 
@@ -46,7 +46,8 @@ impl Gpu {
         Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
-    /// Opens the preferred adapter or, if its driver will not serve, the first other one that will.
+    /// Opens the preferred adapter. If that fails, it opens the first other one that works, and tries software adapters
+    /// last.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, GpuError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -55,14 +56,20 @@ impl Gpu {
         };
         let preferred = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
         let tried = preferred.get_info();
-        Self::on(preferred).or_else(|error| {
-            let mut others = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-            others.retain(|other| other.get_info() != tried && surface.is_none_or(|it| other.is_surface_supported(it)));
-            others.sort_by_key(|other| other.get_info().device_type == wgpu::DeviceType::Cpu);
-            let Some(gpu) = others.into_iter().find_map(|other| Self::on(other).ok()) else { return Err(error) };
-            log::warn!("drawing with {gpu}, not with {} on {:?}, because {error}", tried.name, tried.backend);
-            Ok(gpu)
-        })
+        let error = match Self::on(preferred) {
+            Ok(gpu) => return Ok(gpu),
+            Err(error) => error,
+        };
+        let mut others = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        others.retain(|other| other.get_info() != tried && surface.is_none_or(|it| other.is_surface_supported(it)));
+        others.sort_by_key(|other| other.get_info().device_type == wgpu::DeviceType::Cpu);
+        for other in others {
+            if let Ok(gpu) = Self::on(other) {
+                log::warn!("drawing with {gpu}, not with {} on {:?}, because {error}", tried.name, tried.backend);
+                return Ok(gpu);
+            }
+        }
+        Err(error)
     }
 
     fn on(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
@@ -70,7 +77,8 @@ impl Gpu {
             return Err(GpuError::Lacks { adapter: adapter.get_info().name, feature });
         }
         let mut wanted = wgpu::Features::TIMESTAMP_QUERY;
-        // A discrete GPU would fetch each word over the bus, which is slower than copying them all first.
+        // Shaders read mapped buffers only if memory is shared. A discrete GPU would fetch each word over the bus,
+        // which is slower than copying them all first.
         let shares_memory =
             matches!(adapter.get_info().device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu);
         wanted.set(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS, shares_memory);
@@ -84,7 +92,8 @@ impl Gpu {
             .map_err(|error| GpuError::Failed(error.to_string()))?;
 
         let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let on_error = fault.clone();
+        let on_loss = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
@@ -108,7 +117,10 @@ impl Gpu {
     }
 
     pub fn check(&self) -> Result<(), GpuError> {
-        self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+        match self.fault.get() {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(()),
+        }
     }
 
     pub fn check_size(&self, size: UVec2) -> Result<(), GpuError> {
@@ -129,7 +141,7 @@ impl Gpu {
         self.sort == wgpu::DeviceType::Cpu
     }
 
-    /// A low guess at the pixels of sprites that it blends in a second.
+    /// A low estimate of how many pixels of sprites it blends in a second.
     pub fn fill_rate(&self) -> f32 {
         match self.sort {
             wgpu::DeviceType::Cpu => 1e8,
@@ -154,9 +166,11 @@ impl Gpu {
             let polled =
                 self.device.poll(wgpu::PollType::Wait { submission_index: submission_index.clone(), timeout: None });
             self.check()?;
-            // On GL even a wait with no limit ends after 2.1 s.
-            if !matches!(polled, Err(wgpu::PollError::Timeout)) {
-                return polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()));
+            match polled {
+                Ok(_) => return Ok(()),
+                // On GL even a wait with no limit ends after 2.1 s.
+                Err(wgpu::PollError::Timeout) => {}
+                Err(error) => return Err(GpuError::Failed(error.to_string())),
             }
         }
     }
@@ -171,11 +185,11 @@ impl fmt::Display for Gpu {
 
 fn missing_feature(adapter: &wgpu::Adapter) -> Option<&'static str> {
     let picture = adapter.get_texture_format_features(PICTURE_FORMAT);
+    let can_blend = picture.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+        && picture.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE);
     if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
         Some("storage buffers in vertex shaders")
-    } else if !picture.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
-        || !picture.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
-    {
+    } else if !can_blend {
         Some("blending into half-float textures")
     } else {
         None

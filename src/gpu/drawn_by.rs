@@ -1,4 +1,4 @@
-//! Who makes the pixels.
+//! Whether the workers or the GPU make the pixels.
 
 use super::device::Gpu;
 use crate::draw::Drawing;
@@ -16,14 +16,14 @@ pub(crate) enum DrawnBy {
 }
 
 impl DrawnBy {
-    /// `other`, if this leaves it open.
+    /// Returns `other` if this is `Auto`.
     #[must_use]
     pub fn or(self, other: Self) -> Self {
         if self == Self::Auto { other } else { self }
     }
 }
 
-/// Who is to draw sprites, and who points.
+/// Who draws sprites, and who draws points.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Painters {
     pub sprites: DrawnBy,
@@ -31,12 +31,13 @@ pub(crate) struct Painters {
 }
 
 impl Painters {
-    /// What the flags come to.
+    /// Combines the two command-line flags. The one for points wins, unless it is `Auto`.
     pub fn new(drawn_by: DrawnBy, points_on: DrawnBy) -> Self {
         Self { sprites: drawn_by, points: points_on.or(drawn_by) }
     }
 
-    /// A finished picture costs the bus the same whatever the population, so workers draw a scene's points on any adapter.
+    /// Lets the workers draw points by default, on any adapter. A finished picture takes the same time on the bus,
+    /// however many particles it shows.
     #[must_use]
     pub fn for_a_scene(self) -> Self {
         Self { points: self.points.or(DrawnBy::Workers), ..self }
@@ -46,7 +47,8 @@ impl Painters {
         if drawing == Drawing::Points { self.points } else { self.sprites }
     }
 
-    /// With nothing left open. A software adapter would take many times as long as the workers, on the same cores.
+    /// Replaces `Auto` with the choice that suits the adapter. A software adapter shares the workers' cores, and would
+    /// take many times as long as they do.
     #[must_use]
     pub fn on(self, gpu: &Gpu) -> Self {
         let suited = if gpu.is_software() { DrawnBy::Workers } else { DrawnBy::Gpu };

@@ -5,13 +5,13 @@ use std::ops::{Deref, DerefMut};
 use super::device::Gpu;
 use super::pipeline::attachment;
 
-/// Two for each pass. Any further passes go without.
+/// Each pass takes two timestamps. Passes beyond this limit are not timed.
 pub(super) const MOST_STAMPS: u32 = 128;
 
 pub(super) struct Encoder {
     commands: wgpu::CommandEncoder,
     queries: Option<wgpu::QuerySet>,
-    /// How many of those have been given to passes.
+    /// How many timestamps have been given to passes.
     pub stamps: u32,
 }
 
@@ -20,13 +20,14 @@ impl Encoder {
         Self { commands: gpu.device.create_command_encoder(&Default::default()), queries, stamps: 0 }
     }
 
-    /// The first of two stamps, if there are any left.
+    /// Reserves two timestamps and returns the index of the first, if the frame is timed and any are left.
     fn next_stamps(&mut self) -> Option<u32> {
         let first = self.stamps;
-        (self.queries.is_some() && first < MOST_STAMPS).then(|| {
-            self.stamps += 2;
-            first
-        })
+        if self.queries.is_none() || first >= MOST_STAMPS {
+            return None;
+        }
+        self.stamps += 2;
+        Some(first)
     }
 
     pub fn render_pass(&mut self, view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPass<'_> {

@@ -13,8 +13,10 @@ use crate::platform::fonts::SystemFonts;
 const HEIGHT: f32 = 15.0;
 const CELLS_ACROSS: u32 = 32;
 const CELLS: u32 = 1024;
+/// Coverage is raised to this power, since light text on a dark background looks thin otherwise.
+const COVERAGE_GAMMA: f32 = 0.75;
 
-/// The cells that a character takes. An accent that combines takes none.
+/// How many cells a character takes. A combining accent takes none.
 pub(crate) fn columns_of(character: char) -> u32 {
     character.width().unwrap_or(1).min(2) as u32
 }
@@ -48,13 +50,15 @@ impl Font {
             built_in,
             system: SystemFonts::default(),
         };
+        // The question mark must come first, since the corner (0, 0) stands for a missing character.
         for character in ['?', '…', '—'].into_iter().chain('!'..='~').chain('¡'..='¬').chain('®'..='ÿ') {
             font.corner_of(character);
         }
         font
     }
 
-    /// Where a character's cells are. One that no font has, or that the sheet has no room for, is a question mark.
+    /// The corner of a character's cells. If no font has the character, or the sheet is full, it is the question
+    /// mark's.
     pub fn corner_of(&mut self, character: char) -> UVec2 {
         if let Some(&corner) = self.corners.get(&character) {
             return corner;
@@ -71,36 +75,62 @@ impl Font {
             return None;
         }
         let corner = UVec2::new(first % CELLS_ACROSS, first / CELLS_ACROSS) * self.cell;
-        let (room, height) = (self.cell * UVec2::new(columns, 1), HEIGHT * self.scale);
-        let baseline = self.built_in.as_scaled(height).ascent().round();
-        let mut draw = |font: &FontRef<'_>| {
-            let id = Some(font.glyph_id(character)).filter(|id| id.0 != 0)?;
-            let face = font.as_scaled(height);
-            // A font that is not monospaced is centred, and squeezed if it must be.
-            let (advance, width) = (face.h_advance(id), room.x as f32);
-            let scale = ab_glyph::PxScale { x: height * (width / advance).min(1.0), y: height };
-            let left = ((width - advance).max(0.0) / 2.0).floor();
-            let outline = font.outline_glyph(id.with_scale_and_position(scale, point(left, baseline)));
-            outline
-                .inspect(|outline| {
-                    let bearing = outline.px_bounds().min;
-                    outline.draw(|x, y, cover| {
-                        let inside = Vec2::new(x as f32 + bearing.x, y as f32 + bearing.y);
-                        if inside.cmpge(Vec2::ZERO).all() && inside.cmplt(room.as_vec2()).all() {
-                            let at = corner + inside.as_uvec2();
-                            // Light text on a dark ground looks thin unless its edges are lifted.
-                            self.coverage[(at.y * self.size.x + at.x) as usize] = (cover.powf(0.75) * 255.0) as u8;
-                        }
-                    });
-                })
-                .map(drop)
-                .or(character.is_whitespace().then_some(()))
+        let height = HEIGHT * self.scale;
+        let mut slot = GlyphSlot {
+            sheet: &mut self.coverage,
+            sheet_width: self.size.x,
+            corner,
+            size: self.cell * UVec2::new(columns, 1),
+            height,
+            baseline: self.built_in.as_scaled(height).ascent().round(),
         };
-        draw(&self.built_in).or_else(|| {
-            self.system.find(character, |data, index| draw(&FontRef::try_from_slice_and_index(data, index).ok()?))
-        })?;
+        if !slot.draw(&self.built_in, character) {
+            self.system.find(character, |data, index| {
+                let font = FontRef::try_from_slice_and_index(data, index).ok()?;
+                slot.draw(&font, character).then_some(())
+            })?;
+        }
         self.cells_used = first + columns;
         Some(corner)
+    }
+}
+
+/// The cells of the sheet that one character is drawn into. All measures are in pixels.
+struct GlyphSlot<'a> {
+    sheet: &'a mut [u8],
+    sheet_width: u32,
+    corner: UVec2,
+    size: UVec2,
+    /// The text's height.
+    height: f32,
+    baseline: f32,
+}
+
+impl GlyphSlot<'_> {
+    /// Returns false if the `font` cannot draw the character.
+    fn draw(&mut self, font: &FontRef<'_>, character: char) -> bool {
+        let id = font.glyph_id(character);
+        let is_missing = id.0 == 0;
+        if is_missing {
+            return false;
+        }
+        // A glyph from a proportional font is centred, and squeezed if it is too wide.
+        let advance = font.as_scaled(self.height).h_advance(id);
+        let width = self.size.x as f32;
+        let scale = ab_glyph::PxScale { x: self.height * (width / advance).min(1.0), y: self.height };
+        let left = ((width - advance).max(0.0) / 2.0).floor();
+        let Some(outline) = font.outline_glyph(id.with_scale_and_position(scale, point(left, self.baseline))) else {
+            return character.is_whitespace();
+        };
+        let bearing = outline.px_bounds().min;
+        outline.draw(|x, y, cover| {
+            let inside = Vec2::new(x as f32 + bearing.x, y as f32 + bearing.y);
+            if inside.cmpge(Vec2::ZERO).all() && inside.cmplt(self.size.as_vec2()).all() {
+                let at = self.corner + inside.as_uvec2();
+                self.sheet[(at.y * self.sheet_width + at.x) as usize] = (cover.powf(COVERAGE_GAMMA) * 255.0) as u8;
+            }
+        });
+        true
     }
 }
 

@@ -7,7 +7,7 @@ use super::device::Gpu;
 use super::encoder::Encoder;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
-use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use super::strips::Strips;
 use crate::draw::drops::{LEAST_RADIUS_PIXELS, RADIUS, WIDE_SHARE, edge_weights};
 use crate::draw::{Layer, Picture};
@@ -16,14 +16,15 @@ pub(super) struct Liquids {
     drops: wgpu::RenderPipeline,
     strips: Strips,
     module: wgpu::ShaderModule,
-    /// For each blend space that has been drawn in.
+    /// The surface's pipeline for each value of `blends_light` that has been used.
     surfaces: Vec<(bool, wgpu::RenderPipeline)>,
     layout: wgpu::BindGroupLayout,
     measures: wgpu::Buffer,
+    /// The size of the field, its two textures, and the bind group that reads them.
     field: Option<(UVec2, [wgpu::TextureView; 2], wgpu::BindGroup)>,
 }
 
-/// A field that has its drops.
+/// A field whose drops have been added, ready to be shaded.
 pub(super) struct LiquidSurface<'a> {
     pipeline: &'a wgpu::RenderPipeline,
     field: &'a wgpu::BindGroup,
@@ -38,7 +39,7 @@ impl Liquids {
             ("WIDE_SHARE", WIDE_SHARE),
         ]);
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-        let drops = Raster {
+        let drops = PipelineSpec {
             module: &pipeline::shader(
                 device,
                 "drops",
@@ -69,8 +70,9 @@ impl Liquids {
         list: &ListBinding,
         picture: &Picture,
     ) -> (LiquidSurface<'_>, usize) {
-        let (device, size) = (&gpu.device, picture.viewport.size);
-        self.field.take_if(|field| field.0 != size);
+        let device = &gpu.device;
+        let size = picture.viewport.size;
+        self.field.take_if(|(field_size, ..)| *field_size != size);
         let (_, views, field) = self.field.get_or_insert_with(|| {
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
             let views = ["liquids", "liquids' colours"]
@@ -90,13 +92,18 @@ impl Liquids {
         gpu.queue.write_buffer(&self.measures, 0, bytemuck::bytes_of(&measures));
 
         let mut pass = encoder.render_pass_onto(views.each_ref(), CLEAR);
-        pass.set_pipeline(&self.drops);
-        let calls = list.draw_strips(&mut pass, &self.strips, Layer::Drops);
+        let calls = list.draw_strips(&mut pass, &self.drops, &self.strips, Layer::Drops);
 
         let pipeline = pipeline::cached(&mut self.surfaces, picture.blends_light(), || {
             let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            Raster { module: &self.module, groups: &[&self.layout], fragment: "shade", format: PICTURE_FORMAT, blend }
-                .specialise(device, &[("BLENDS_LIGHT", f64::from(picture.blends_light()))])
+            PipelineSpec {
+                module: &self.module,
+                groups: &[&self.layout],
+                fragment: "shade",
+                format: PICTURE_FORMAT,
+                blend,
+            }
+            .specialise(device, &[("BLENDS_LIGHT", f64::from(picture.blends_light()))])
         });
         (LiquidSurface { pipeline, field }, calls)
     }
@@ -106,6 +113,6 @@ impl LiquidSurface<'_> {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(self.pipeline);
         pass.set_bind_group(0, self.field, &[]);
-        pass.draw(0..3, 0..1);
+        pipeline::draw_full_screen(pass);
     }
 }

@@ -17,30 +17,31 @@ use crate::sim::collide::grid::WallGrid;
 use crate::sim::{BODY_ROOM, Body, MAX_KINDS};
 use crate::workers::{Frame, PlaneLayout};
 
-/// Adapters limit both a binding's size and their number.
+/// Adapters limit both the size of a binding and the number of bindings, so planes share them.
 const PLANES_PER_BINDING: usize = 3;
 const WORD: usize = size_of::<u32>();
 /// The widest alignment that a binding's offset can need, in words.
 const ALIGNMENT: usize = 64;
-/// Most sessions never need longer lists than this.
+/// The first buffers have this many rows, which is enough for most effects.
 const FIRST_ROWS: usize = 1 << 16;
 
-/// How many rows the buffers that are lent for lists have. They grow ahead of the lists, since a round whose list does not
-/// fit is not drawn.
-pub(super) struct ListRoom {
+/// The number of rows in the buffers that are lent for lists. It grows ahead of need, since a list that does not fit is
+/// not drawn.
+pub(super) struct ListCapacity {
     capacity: usize,
     rows: usize,
 }
 
-impl ListRoom {
+impl ListCapacity {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, rows: capacity.min(FIRST_ROWS) }
     }
 
-    pub fn expect(&mut self, rows: usize) {
-        // Only ribbons, mixed items and matter with heat take a list past the capacity.
-        let is_tight = (2 * rows).min(self.capacity).max(rows) > self.rows;
-        if is_tight {
+    /// Grows if a list of this many `rows` would fill more than half of a buffer.
+    pub fn grow_for(&mut self, rows: usize) {
+        let wanted = (2 * rows).min(self.capacity).max(rows);
+        if wanted > self.rows {
+            // Only ribbons, mixed items and matter with heat take a list past the simulation's capacity.
             self.rows = if rows > self.capacity { rows + rows / 2 } else { (4 * rows).min(self.capacity) };
         }
     }
@@ -59,8 +60,8 @@ pub(super) fn check_rows(gpu: &Gpu, rows: usize) -> Result<(), GpuError> {
     if rows > most { Err(GpuError::TooManyParticles { adapter: gpu.to_string(), most, asked: rows }) } else { Ok(()) }
 }
 
-/// All of a list that is not its rows, kept after its frame has ended.
-pub(super) struct Contents {
+/// Everything about a list except its rows. It is kept after the list's frame has ended.
+pub(super) struct ListInfo {
     materials: Vec<Material>,
     batches: Vec<ListBatch>,
     /// For each run, its count and the size of a typical quad.
@@ -68,11 +69,11 @@ pub(super) struct Contents {
     pub walls: Option<Arc<WallGrid>>,
     pub bodies: Vec<Body>,
     lead: f32,
-    /// The GPU has not had it yet.
+    /// It has not been uploaded to the GPU yet.
     is_new: bool,
 }
 
-impl Contents {
+impl ListInfo {
     pub fn new() -> Self {
         Self {
             materials: Vec::with_capacity(MAX_KINDS),
@@ -97,7 +98,7 @@ impl Contents {
         self.is_new = true;
     }
 
-    /// Roughly how many pixels sprites would shade, at so many pixels to a unit.
+    /// Roughly how many pixels the sprites would shade, at `scale` pixels to a unit.
     pub fn fill(&self, scale: f32, target: UVec2) -> f32 {
         self.quads
             .iter()
@@ -173,34 +174,35 @@ impl ListBinding {
         }
     }
 
-    /// Makes `mapping`, whose `contents` these are, what the passes that follow read.
+    /// Binds the list in `mapping` for the passes that follow. The tables are uploaded only if the list is new.
     pub fn bind(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         mapping: &mut Mapping,
-        contents: &mut Contents,
+        list_info: &mut ListInfo,
         picture: &Picture,
     ) {
         let view = ViewUniform {
             projection: picture.camera.projection(picture.viewport).to_cols_array(),
             size: picture.viewport.size.as_vec2().to_array(),
             scale: picture.scale(),
-            lead: (picture.lead - contents.lead).max(0.0),
+            lead: (picture.lead - list_info.lead).max(0.0),
             stride: mapping.layout.words as u32,
             counts_overdraw: (picture.view == View::Overdraw).into(),
             padding: [0; _],
         };
         gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
-        if !std::mem::take(&mut contents.is_new) {
+        if !list_info.is_new {
             return;
         }
-        self.materials.write(gpu, &contents.materials);
+        list_info.is_new = false;
+        self.materials.write(gpu, &list_info.materials);
         self.batches.clear();
-        self.batches.extend(contents.batches.iter().map(BatchUniform::new));
+        self.batches.extend(list_info.batches.iter().map(BatchUniform::new));
         self.layers.clear();
-        self.layers.extend(contents.batches.iter().map(|batch| batch.layer));
-        let Some(last) = contents.batches.last() else { return };
+        self.layers.extend(list_info.batches.iter().map(|batch| batch.layer));
+        let Some(last) = list_info.batches.last() else { return };
         gpu.queue.write_buffer(&self.batch_table, 0, bytemuck::cast_slice(&self.batches));
 
         let words = mapping.layout.words;
@@ -215,7 +217,7 @@ impl ListBinding {
             (copy, group)
         });
         for plane in PackedPlane::ALL {
-            if contents.materials.iter().any(|material| plane.is_used_by(material)) {
+            if list_info.materials.iter().any(|material| plane.is_used_by(material)) {
                 let offset = (plane as usize * words * WORD) as u64;
                 encoder.copy_buffer_to_buffer(&mapping.buffer, offset, &copy, offset, (last.rows.end * WORD) as u64);
             }
@@ -224,7 +226,7 @@ impl ListBinding {
         self.copy = Some((copy, group));
     }
 
-    /// For a `buffer` whose planes have so many `words`.
+    /// The bind group for a `buffer` whose planes are each this many `words` long.
     fn group_for(&self, gpu: &Gpu, buffer: &wgpu::Buffer, words: usize) -> wgpu::BindGroup {
         let part = |buffer, offset: usize, size: usize| {
             let size = wgpu::BufferSize::new(size as u64);
@@ -232,49 +234,59 @@ impl ListBinding {
         };
         let size = PLANES_PER_BINDING * words * WORD;
         let [first, second, third, fourth] = std::array::from_fn(|index| part(buffer, index * size, size));
-        let (view, materials) = (self.view.as_entire_binding(), self.materials.buffer.as_entire_binding());
+        let view = self.view.as_entire_binding();
+        let materials = self.materials.buffer.as_entire_binding();
         let resources = [view, part(&self.batch_table, 0, 4 * WORD), first, second, third, fourth, materials];
         pipeline::bind(&gpu.device, &self.group_layout, resources)
     }
 
-    /// Draws a strip for each item of a layer with the pass's pipeline, in one call for each worker. Returns the calls.
-    pub fn draw_strips(&self, pass: &mut wgpu::RenderPass<'_>, strips: &Strips, layer: Layer) -> usize {
-        self.draw_in_order(pass, |own| (own == layer).then_some((None, strips)))
+    /// Draws a strip for each item of a `layer`, in one call for each worker. Returns the number of calls.
+    pub fn draw_strips(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pipeline: &wgpu::RenderPipeline,
+        strips: &Strips,
+        layer: Layer,
+    ) -> usize {
+        self.draw_in_order(pass, |batch_layer| (batch_layer == layer).then_some((pipeline, strips)))
     }
 
-    /// Draws each batch for whose layer there is a `way`: any pipeline to change to, and the strips. Returns the calls.
+    /// Draws the batches in order, and skips those whose layer has no `pipeline_for` it. Returns the number of calls.
     pub fn draw_in_order<'a>(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        way: impl Fn(Layer) -> Option<(Option<&'a wgpu::RenderPipeline>, &'a Strips)>,
+        pipeline_for: impl Fn(Layer) -> Option<(&'a wgpu::RenderPipeline, &'a Strips)>,
     ) -> usize {
         let mut calls = 0;
         let mut last_layer = None;
-        for (layer, group, offset, batch) in self.uniforms() {
-            let Some((pipeline, strips)) = way(layer) else { continue };
-            if last_layer.replace(layer) != Some(layer) {
+        for BoundBatch { layer, group, offset, count, per_instance } in self.batches() {
+            let Some((pipeline, strips)) = pipeline_for(layer) else { continue };
+            if last_layer != Some(layer) {
+                last_layer = Some(layer);
                 pass.set_index_buffer(strips.indices.slice(..), wgpu::IndexFormat::Uint16);
-                if let Some(pipeline) = pipeline {
-                    pass.set_pipeline(pipeline);
-                }
+                pass.set_pipeline(pipeline);
             }
             pass.set_bind_group(0, group, &[offset]);
-            let instances = batch.count.div_ceil(batch.per_instance);
-            pass.draw_indexed(0..batch.per_instance * strips.indices_per_strip, 0, 0..instances);
+            pass.draw_indexed(0..per_instance * strips.indices_per_strip, 0, 0..count.div_ceil(per_instance));
             calls += 1;
         }
         calls
     }
 
-    /// Each worker's count of items in a layer, with the bind group and the dynamic offset that select them.
-    pub fn batches(&self, layer: Layer) -> impl Iterator<Item = (&wgpu::BindGroup, u32, u32)> {
-        self.uniforms()
-            .filter(move |batch| batch.0 == layer)
-            .map(|(_, group, offset, batch)| (group, offset, batch.count))
+    pub fn batches(&self) -> impl Iterator<Item = BoundBatch<'_>> {
+        let offsets = (0..).step_by(size_of::<BatchUniform>());
+        offsets.zip(&self.batches).zip(&self.layers).filter_map(|((offset, batch), &layer)| {
+            let group = self.group.as_ref()?;
+            Some(BoundBatch { layer, group, offset, count: batch.count, per_instance: batch.per_instance })
+        })
     }
+}
 
-    fn uniforms(&self) -> impl Iterator<Item = (Layer, &wgpu::BindGroup, u32, &BatchUniform)> {
-        let all = (0..).step_by(size_of::<BatchUniform>()).zip(&self.batches).zip(&self.layers);
-        all.filter_map(|((offset, batch), layer)| Some((*layer, self.group.as_ref()?, offset, batch)))
-    }
+/// One worker's items in one layer, with the bind group and the dynamic offset that select them.
+pub(super) struct BoundBatch<'a> {
+    pub layer: Layer,
+    pub group: &'a wgpu::BindGroup,
+    pub offset: u32,
+    pub count: u32,
+    per_instance: u32,
 }

@@ -5,8 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use super::atlas::{Atlas, Slot};
 use super::device::Gpu;
 use super::pipeline;
-use crate::draw::Material;
 use crate::draw::camera::NEAREST;
+use crate::draw::{Material, NO_FLOOR};
 use crate::sim::MAX_KINDS;
 
 type Flag = (&'static str, fn(&Material) -> bool);
@@ -37,7 +37,7 @@ const FLAGS: &[Flag] = &[
 
 /// `shaders/list.wgsl`, with the constants that it expects.
 pub(super) fn list_wgsl() -> String {
-    let flags = pipeline::constants("MATERIAL", FLAGS.iter().zip(0..).map(|(flag, bit)| (flag.0, 1 << bit)));
+    let flags = pipeline::constants("MATERIAL", FLAGS.iter().zip(0..).map(|((name, _), bit)| (*name, 1 << bit)));
     [&flags, &pipeline::floats([("NEAREST", NEAREST)]), include_str!("../../shaders/list.wgsl")].concat()
 }
 
@@ -65,9 +65,9 @@ impl MaterialRow {
             cell: [corner.x, corner.y, grid.cell, grid.across].map(|texels| texels as f32),
             texels: texels.as_vec2().into(),
             brightness: material.brightness,
-            floor: material.floor.unwrap_or(f32::MIN / 2.0),
+            floor: material.floor.unwrap_or(NO_FLOOR),
             ring_softness: material.ring_softness.unwrap_or(0.0),
-            flags: FLAGS.iter().zip(0..).map(|(flag, bit)| u32::from(flag.1(material)) << bit).sum(),
+            flags: FLAGS.iter().zip(0..).map(|((_, is_set), bit)| u32::from(is_set(material)) << bit).sum(),
             pivot: material.pivot.into(),
             matte: [matte.corner.x as f32, matte.corner.y as f32, matte.grid.cell as f32, band],
             ramp: ramp.corner.into(),
@@ -101,11 +101,12 @@ impl MaterialTable {
         }
     }
 
-    /// `None` if the atlas has no room for some sprite.
+    /// Returns `None` if the atlas has no room for some sprite.
     fn fill_rows(&mut self, gpu: &Gpu, materials: &[Material]) -> Option<()> {
         self.rows.clear();
         for material in materials {
             let own = self.atlas.place(gpu, &material.sheet)?;
+            // A material with no matte or ramp gets its own slot there, which shaders never read.
             let [_, matte, ramp] =
                 material.sheets().map(|sheet| sheet.map_or(Some(own), |sheet| self.atlas.place(gpu, sheet)));
             self.rows.push(MaterialRow::new(material, own, [matte?, ramp?]));

@@ -26,12 +26,14 @@ impl Offscreen {
             return Err(GpuError::OutOfMemory);
         }
         let readback = pipeline::buffer(&gpu.device, "readback", bytes, wgpu::BufferUsages::MAP_READ);
-        gpu.check().map(|()| Self { view, size, readback })
+        gpu.check()?;
+        Ok(Self { view, size, readback })
     }
 
     /// Waits for the drawing and returns the pixels.
     pub fn read(&self, gpu: &Gpu) -> Result<Image, GpuError> {
-        let (size, texture) = (self.size, self.view.texture());
+        let size = self.size;
+        let texture = self.view.texture();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let target = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout: pipeline::rows_of(padded_row(size)) };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), target, pipeline::extent(size));
@@ -45,7 +47,9 @@ impl Offscreen {
         drop(mapped);
         self.readback.unmap();
         if texture.format() == wgpu::TextureFormat::Bgra8Unorm {
-            pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+            for pixel in &mut pixels {
+                pixel.swap(0, 2);
+            }
         }
         Ok(Image::new(size.x, size.y, pixels))
     }

@@ -4,17 +4,24 @@ use glam::UVec2;
 
 use super::canvas::{Canvas, MAX_QUADS, Quad};
 use super::device::Gpu;
-use super::pipeline::{self, Raster, SAMPLER, STORAGE, TEXTURE, UNIFORM};
+use super::pipeline::{self, LEAST_UNIFORM_BYTES, PipelineSpec, SAMPLER, STORAGE, TEXTURE, UNIFORM, VERTICES_PER_QUAD};
 use crate::effect::sprite::Image;
 use crate::format::presets::THUMBNAIL_GRID;
+
+/// Identifies the textures that are bound. They are uploaded again when it changes.
+#[derive(Clone, Copy, PartialEq)]
+struct TextureKey {
+    font_scale: f32,
+    cells_used: u32,
+    has_thumbnails: bool,
+}
 
 pub(super) struct Overlay {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     quads: wgpu::Buffer,
     target_size: wgpu::Buffer,
-    /// The font that is bound, known by its scale and the cells that it has filled; and whether the thumbnails are.
-    font: Option<((f32, u32, bool), wgpu::BindGroup)>,
+    bound: Option<(TextureKey, wgpu::BindGroup)>,
 }
 
 impl Overlay {
@@ -26,7 +33,7 @@ impl Overlay {
             &[TEXTURE, UNIFORM, STORAGE, TEXTURE, SAMPLER],
         );
         let grid = format!("const THUMBNAILS = vec2f({}, {});", THUMBNAIL_GRID.x, THUMBNAIL_GRID.y);
-        let raster = Raster {
+        let spec = PipelineSpec {
             module: &pipeline::shader(device, "overlay", &[&grid, include_str!("../../shaders/overlay.wgsl")]),
             groups: &[&layout],
             fragment: "shade",
@@ -34,19 +41,23 @@ impl Overlay {
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
         Self {
-            pipeline: raster.build(device),
+            pipeline: spec.build(device),
             quads: pipeline::buffer(device, "overlay", MAX_QUADS * size_of::<Quad>(), wgpu::BufferUsages::STORAGE),
-            target_size: pipeline::buffer(device, "overlay size", 16, wgpu::BufferUsages::UNIFORM),
+            target_size: pipeline::buffer(device, "overlay size", LEAST_UNIFORM_BYTES, wgpu::BufferUsages::UNIFORM),
             layout,
-            font: None,
+            bound: None,
         }
     }
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, canvas: &Canvas, size: UVec2) {
         let font = &canvas.font;
-        let key = (font.scale, font.cells_used, canvas.thumbnails.is_some());
-        self.font.take_if(|bound| bound.0 != key);
-        let (_, group) = self.font.get_or_insert_with(|| {
+        let key = TextureKey {
+            font_scale: font.scale,
+            cells_used: font.cells_used,
+            has_thumbnails: canvas.thumbnails.is_some(),
+        };
+        self.bound.take_if(|(bound_key, _)| *bound_key != key);
+        let (_, group) = self.bound.get_or_insert_with(|| {
             let view = pipeline::filled_texture(
                 &gpu.device,
                 &gpu.queue,
@@ -76,6 +87,6 @@ impl Overlay {
         gpu.queue.write_buffer(&self.quads, 0, bytemuck::cast_slice(&canvas.quads));
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &*group, &[]);
-        pass.draw(0..6 * canvas.quads.len() as u32, 0..1);
+        pass.draw(0..VERTICES_PER_QUAD * canvas.quads.len() as u32, 0..1);
     }
 }

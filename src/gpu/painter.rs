@@ -4,7 +4,7 @@ use super::backdrop::Backdrops;
 use super::device::Gpu;
 use super::encoder::Encoder;
 use super::liquids::Liquids;
-use super::list::{Contents, ListBinding};
+use super::list::{ListBinding, ListInfo};
 use super::pipeline::CLEAR;
 use super::points::GpuPoints;
 use super::post::Post;
@@ -13,7 +13,8 @@ use super::sprites::{Sprites, Target};
 use super::walls::WallPass;
 use crate::draw::{Backdrop, Layer, Picture};
 
-/// Windows resets a GPU that spends 2 s on one submission. This leaves room for a poor guess at its speed.
+/// The longest that one submission should take. Windows resets a GPU after 2 s, and the estimate of its speed may be
+/// poor.
 const SUBMISSION_SECONDS: f32 = 0.25;
 
 /// The passes that only some pictures need are made at their first use.
@@ -29,9 +30,9 @@ pub(super) struct ListPainter {
 }
 
 /// One picture to paint.
-pub(super) struct Painting<'a> {
+pub(super) struct PaintJob<'a> {
     pub mapping: &'a mut Mapping,
-    pub contents: &'a mut Contents,
+    pub list_info: &'a mut ListInfo,
     pub picture: &'a Picture,
     pub backdrop: Option<&'a Backdrop>,
     pub target: &'a wgpu::TextureView,
@@ -52,10 +53,10 @@ impl ListPainter {
     }
 
     /// Returns the number of draw calls or dispatches of particles.
-    pub fn paint(&mut self, gpu: &Gpu, encoder: &mut Encoder, painting: Painting<'_>) -> usize {
-        let Painting { mapping, contents, picture, backdrop, target } = painting;
-        self.list.bind(gpu, encoder, mapping, contents, picture);
-        let calls = self.paint_light(gpu, encoder, contents, picture);
+    pub fn paint(&mut self, gpu: &Gpu, encoder: &mut Encoder, job: PaintJob<'_>) -> usize {
+        let PaintJob { mapping, list_info, picture, backdrop, target } = job;
+        self.list.bind(gpu, encoder, mapping, list_info, picture);
+        let calls = self.paint_light(gpu, encoder, list_info, picture);
         let mut load = CLEAR;
         if picture.is_transparent
             && let Some(backdrop) = backdrop
@@ -65,45 +66,39 @@ impl ListPainter {
             load = wgpu::LoadOp::Load;
         }
         self.post.finish(gpu, encoder, picture, (target, load));
-        if contents.walls.is_some() || !contents.bodies.is_empty() {
+        if list_info.walls.is_some() || !list_info.bodies.is_empty() {
             let walls = self.walls.get_or_insert_with(|| WallPass::new(gpu, self.format));
-            walls.draw(
-                gpu,
-                &mut encoder.render_pass(target, wgpu::LoadOp::Load),
-                (contents.walls.as_ref(), &contents.bodies),
-                picture,
-            );
+            let mut pass = encoder.render_pass(target, wgpu::LoadOp::Load);
+            walls.draw(gpu, &mut pass, (list_info.walls.as_ref(), &list_info.bodies), picture);
         }
         calls
     }
 
     /// Paints the particles into the high-range picture.
-    fn paint_light(&mut self, gpu: &Gpu, encoder: &mut Encoder, contents: &Contents, picture: &Picture) -> usize {
+    fn paint_light(&mut self, gpu: &Gpu, encoder: &mut Encoder, list_info: &ListInfo, picture: &Picture) -> usize {
         let view = self.post.picture(gpu, picture.viewport.size);
         // After a resize, the last list may be of points that no longer fit.
-        if contents.has(Layer::Points) && GpuPoints::fit(gpu, picture.viewport.size) {
-            return self
-                .points
-                .get_or_insert_with(|| GpuPoints::new(gpu, &self.list))
-                .draw(gpu, encoder, &self.list, view);
+        if list_info.has(Layer::Points) && GpuPoints::fit(gpu, picture.viewport.size) {
+            let points = self.points.get_or_insert_with(|| GpuPoints::new(gpu, &self.list));
+            return points.draw(gpu, encoder, &self.list, view);
         }
         let mut surface = None;
         let mut calls = 0;
-        if contents.has(Layer::Drops) {
+        if list_info.has(Layer::Drops) {
             let liquids = self.liquids.get_or_insert_with(|| Liquids::new(gpu, &self.list));
             let (field, drop_calls) = liquids.gather(gpu, encoder, &self.list, picture);
             surface = Some(field);
             calls = drop_calls;
         }
-        let has_sprites = contents.has(Layer::Sprites) || contents.has(Layer::Mixed);
-        let seconds = if has_sprites { sprite_seconds(gpu, contents, picture) } else { 0.0 };
+        let has_sprites = list_info.has(Layer::Sprites) || list_info.has(Layer::Mixed);
+        let seconds = if has_sprites { sprite_seconds(gpu, list_info, picture) } else { 0.0 };
         let target = Target {
             view,
             blends_light: picture.blends_light(),
-            // Nothing resets a software adapter, and each part would repeat its slow setting up of triangles.
+            // A software adapter is never reset, and each part would repeat its slow triangle setup.
             parts: if gpu.is_software() { 1 } else { 1 + (seconds / SUBMISSION_SECONDS) as u32 },
-            has_ribbons: contents.has(Layer::Ribbons),
-            has_mixed_items: contents.has(Layer::Mixed),
+            has_ribbons: list_info.has(Layer::Ribbons),
+            has_mixed_items: list_info.has(Layer::Mixed),
             surface,
         };
         calls + self.sprites.draw(gpu, encoder, &self.list, target)
@@ -111,6 +106,6 @@ impl ListPainter {
 }
 
 /// A guess at how long the GPU would take to draw a list's particles as sprites.
-pub(super) fn sprite_seconds(gpu: &Gpu, contents: &Contents, picture: &Picture) -> f32 {
-    contents.fill(picture.scale(), picture.viewport.size) / gpu.fill_rate()
+pub(super) fn sprite_seconds(gpu: &Gpu, list_info: &ListInfo, picture: &Picture) -> f32 {
+    list_info.fill(picture.scale(), picture.viewport.size) / gpu.fill_rate()
 }

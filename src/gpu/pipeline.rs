@@ -10,6 +10,11 @@ use crate::effect::sprite::Image;
 /// The picture before tone mapping, and its bloom.
 pub(super) const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
+/// A uniform buffer holds at least one `vec4`.
+pub(super) const LEAST_UNIFORM_BYTES: usize = 16;
+/// Two triangles, drawn without an index buffer.
+pub(super) const VERTICES_PER_QUAD: u32 = 6;
+
 pub(super) const COLOR_WGSL: &str = include_str!("../../shaders/color.wgsl");
 pub(super) const SCREEN_WGSL: &str = include_str!("../../shaders/screen.wgsl");
 
@@ -34,13 +39,22 @@ pub(super) fn shader(device: &Device, label: &str, parts: &[&str]) -> wgpu::Shad
 
 /// Declares Rust's numbers in WGSL, so that the two cannot drift: `EndSize` becomes `PREFIX_END_SIZE`.
 pub(super) fn constants<'a>(prefix: &str, values: impl IntoIterator<Item = (&'a str, u32)>) -> String {
-    let shout = |name: &str| -> String {
-        name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_uppercase())).collect()
-    };
-    values.into_iter().map(|(name, value)| format!("const {prefix}{} = {value}u;\n", shout(name))).collect()
+    values.into_iter().map(|(name, value)| format!("const {prefix}{} = {value}u;\n", as_suffix(name))).collect()
 }
 
-/// The same for floats, whose names are written as WGSL is to have them.
+/// Turns `EndSize` into `_END_SIZE`.
+fn as_suffix(name: &str) -> String {
+    let mut suffix = String::new();
+    for character in name.chars() {
+        if character.is_uppercase() {
+            suffix.push('_');
+        }
+        suffix.extend(character.to_uppercase());
+    }
+    suffix
+}
+
+/// Declares floats in WGSL. Their names are used as they are given.
 pub(super) fn floats<const N: usize>(values: [(&str, f32); N]) -> String {
     values.into_iter().map(|(name, value)| format!("const {name} = {value:?};\n")).collect()
 }
@@ -111,13 +125,17 @@ pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
+pub(super) fn size_of_view(view: &TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
 pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
 }
 
 pub(super) fn sampler(device: &Device) -> wgpu::Sampler {
-    let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() })
+    let linear = wgpu::FilterMode::Linear;
+    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() })
 }
 
 /// Bindings are numbered in the order given, here and in [`bind`].
@@ -143,7 +161,7 @@ pub(super) fn pipeline_layout(device: &Device, groups: &[&wgpu::BindGroupLayout]
 }
 
 /// A render pipeline with one colour target. Vertices come from their index, not from buffers.
-pub(super) struct Raster<'a> {
+pub(super) struct PipelineSpec<'a> {
     pub module: &'a wgpu::ShaderModule,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub fragment: &'a str,
@@ -151,7 +169,7 @@ pub(super) struct Raster<'a> {
     pub blend: Option<wgpu::BlendState>,
 }
 
-impl Raster<'_> {
+impl PipelineSpec<'_> {
     pub fn build(self, device: &Device) -> wgpu::RenderPipeline {
         self.specialise(device, &[])
     }
@@ -161,7 +179,7 @@ impl Raster<'_> {
         self.culling(device, constants, None)
     }
 
-    /// The same, leaving out the triangles that show one of their faces.
+    /// Like [`Self::specialise`], with face culling.
     pub fn culling(
         self,
         device: &Device,
@@ -171,7 +189,7 @@ impl Raster<'_> {
         self.for_targets(device, constants, cull_mode, 1)
     }
 
-    /// Both have the same format and the same blend.
+    /// Builds for two colour targets, which have the same format and the same blend.
     pub fn for_two_targets(self, device: &Device) -> wgpu::RenderPipeline {
         self.for_targets(device, &[], None, 2)
     }
@@ -210,12 +228,15 @@ impl Raster<'_> {
     }
 }
 
-/// The one of a few things that goes with `key`, made at its first use.
+/// Returns the entry for `key` in a small cache, and makes it at its first use.
 pub(super) fn cached<K: PartialEq, T>(known: &mut Vec<(K, T)>, key: K, make: impl FnOnce() -> T) -> &T {
-    let index = known.iter().position(|entry| entry.0 == key).unwrap_or(known.len());
-    if index == known.len() {
-        known.push((key, make()));
-    }
+    let index = match known.iter().position(|(known_key, _)| *known_key == key) {
+        Some(index) => index,
+        None => {
+            known.push((key, make()));
+            known.len() - 1
+        }
+    };
     &known[index].1
 }
 
@@ -228,6 +249,11 @@ pub(crate) fn begin_pass<'a>(
 ) -> wgpu::RenderPass<'a> {
     let color_attachments = &[Some(attachment(view, load))];
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() })
+}
+
+/// Draws the one triangle of [`SCREEN_WGSL`], which covers the target.
+pub(super) fn draw_full_screen(pass: &mut wgpu::RenderPass<'_>) {
+    pass.draw(0..3, 0..1);
 }
 
 pub(super) fn attachment(view: &TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {

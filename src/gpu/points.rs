@@ -7,11 +7,11 @@ use super::device::Gpu;
 use super::encoder::Encoder;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
-use super::pipeline::{self, CLEAR, PICTURE_FORMAT, Raster, SCREEN_WGSL, STORAGE, UNIFORM};
+use super::pipeline::{self, CLEAR, LEAST_UNIFORM_BYTES, PICTURE_FORMAT, PipelineSpec, SCREEN_WGSL, STORAGE, UNIFORM};
 use crate::draw::Layer;
 
 const GROUP_SIZE: u32 = 256;
-/// The fixed point of the sums.
+/// The integer that stands for a light of 1 in the sums.
 const UNITS_PER_LIGHT: f32 = 4096.0;
 const BYTES_PER_PIXEL: usize = 3 * size_of::<u32>();
 
@@ -54,7 +54,7 @@ impl GpuPoints {
         });
 
         let resolve_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[STORAGE, UNIFORM]);
-        let resolve = Raster {
+        let resolve = PipelineSpec {
             module: &pipeline::shader(
                 device,
                 "resolve",
@@ -70,12 +70,13 @@ impl GpuPoints {
 
     /// Returns the number of dispatches.
     pub fn draw(&mut self, gpu: &Gpu, encoder: &mut Encoder, list: &ListBinding, picture: &wgpu::TextureView) -> usize {
-        let size = UVec2::new(picture.texture().width(), picture.texture().height());
+        let size = pipeline::size_of_view(picture);
         self.sums.take_if(|sums| sums.size != size);
         let sums = self.sums.get_or_insert_with(|| {
-            let (device, bytes) = (&gpu.device, size.element_product() as usize * BYTES_PER_PIXEL);
+            let device = &gpu.device;
+            let bytes = size.element_product() as usize * BYTES_PER_PIXEL;
             let buffer = pipeline::buffer(device, "sums", bytes, wgpu::BufferUsages::STORAGE);
-            let width = pipeline::buffer(device, "width", 16, wgpu::BufferUsages::UNIFORM);
+            let width = pipeline::buffer(device, "width", LEAST_UNIFORM_BYTES, wgpu::BufferUsages::UNIFORM);
             gpu.queue.write_buffer(&width, 0, bytemuck::bytes_of(&size.x));
             let for_splat = pipeline::bind(device, &self.splat_layout, [buffer.as_entire_binding()]);
             let for_resolve =
@@ -88,11 +89,11 @@ impl GpuPoints {
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(1, &sums.for_splat, &[]);
         let mut dispatches = 0;
-        for (group, offset, count) in list.batches(Layer::Points) {
-            let groups = count.div_ceil(GROUP_SIZE);
+        for batch in list.batches().filter(|batch| batch.layer == Layer::Points) {
+            let groups = batch.count.div_ceil(GROUP_SIZE);
             // Every adapter allows 65,535 groups along an axis.
             let rows = groups.div_ceil(u16::MAX.into());
-            pass.set_bind_group(0, group, &[offset]);
+            pass.set_bind_group(0, batch.group, &[batch.offset]);
             pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
             dispatches += 1;
         }
@@ -101,7 +102,7 @@ impl GpuPoints {
         let mut pass = encoder.render_pass(picture, CLEAR);
         pass.set_pipeline(&self.resolve);
         pass.set_bind_group(0, &sums.for_resolve, &[]);
-        pass.draw(0..3, 0..1);
+        pipeline::draw_full_screen(&mut pass);
         dispatches
     }
 }

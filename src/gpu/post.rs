@@ -6,9 +6,12 @@ use wgpu::{BindingResource, ShaderStages};
 
 use super::device::Gpu;
 use super::encoder::Encoder;
-use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAMPLER, SCREEN_WGSL, TEXTURE, UNIFORM};
 use crate::draw::{Picture, View};
 use crate::raster::{GLOW_GAIN, glow_sizes};
+
+/// The range of the dither noise, in 8-bit steps.
+const DITHER_DEPTH: f32 = 0.9;
 
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
@@ -66,7 +69,7 @@ impl Post {
         let source_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[UNIFORM, SAMPLER, TEXTURE]);
         let glow_layout = pipeline::layout(device, ShaderStages::FRAGMENT, &[TEXTURE]);
         let blur = |fragment, blend| {
-            Raster { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend }.build(device)
+            PipelineSpec { module, groups: &[&source_layout], fragment, format: PICTURE_FORMAT, blend }.build(device)
         };
         Self {
             finish: pipeline::buffer(device, "finish", size_of::<FinishUniform>(), wgpu::BufferUsages::UNIFORM),
@@ -85,8 +88,10 @@ impl Post {
 
     /// The picture to draw particles into, remade if the size has changed.
     pub fn picture(&mut self, gpu: &Gpu, size: UVec2) -> &wgpu::TextureView {
-        self.targets.take_if(|targets| targets.size != size);
-        let targets = self.targets.take().unwrap_or_else(|| self.make_targets(&gpu.device, size));
+        let targets = match self.targets.take().filter(|targets| targets.size == size) {
+            Some(targets) => targets,
+            None => self.make_targets(&gpu.device, size),
+        };
         &self.targets.insert(targets).levels[0].view
     }
 
@@ -116,19 +121,18 @@ impl Post {
             ("TRANSPARENT", f64::from(picture.is_transparent)),
             ("FADES_BLOOM", f64::from(picture.fades_bloom)),
         ];
-        self.variants.iter().position(|variant| variant.switches == switches).unwrap_or_else(|| {
-            let build = |fragment, groups, format, blend| {
-                Raster { module: &self.module, groups, fragment, format, blend }.specialise(device, &switches)
-            };
-            let over = picture.is_transparent.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            let groups = [&self.source_layout, &self.glow_layout];
-            let (gather, compose) = (
-                build("gather_glow", &groups[..1], PICTURE_FORMAT, None),
-                build("compose", &groups, self.format, over),
-            );
-            self.variants.push(Variant { switches, gather, compose });
-            self.variants.len() - 1
-        })
+        if let Some(index) = self.variants.iter().position(|variant| variant.switches == switches) {
+            return index;
+        }
+        let build = |fragment, groups, format, blend| {
+            PipelineSpec { module: &self.module, groups, fragment, format, blend }.specialise(device, &switches)
+        };
+        let over = picture.is_transparent.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let groups = [&self.source_layout, &self.glow_layout];
+        let gather = build("gather_glow", &groups[..1], PICTURE_FORMAT, None);
+        let compose = build("compose", &groups, self.format, over);
+        self.variants.push(Variant { switches, gather, compose });
+        self.variants.len() - 1
     }
 
     /// Finishes the picture into `target`, over what `load` leaves there.
@@ -142,11 +146,11 @@ impl Post {
         let variant = self.variant(&gpu.device, picture);
         let Variant { gather, compose, .. } = &self.variants[variant];
         let Textures { levels, glow, .. } = self.targets.as_ref().expect("the picture is drawn before it is finished");
-        let opaque = !picture.is_transparent;
+        let background = if picture.is_transparent { Vec3::ZERO } else { picture.look.background.to_unit().truncate() };
         let finish = FinishUniform {
-            background: if opaque { picture.look.background.to_unit().truncate() } else { Vec3::ZERO }.to_array(),
+            background: background.to_array(),
             bloom: picture.look.bloom * GLOW_GAIN,
-            dither: if picture.dither { 0.9 / 255.0 } else { 0.0 },
+            dither: if picture.dither { DITHER_DEPTH / 255.0 } else { 0.0 },
             padding: [0; 3],
         };
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
@@ -156,7 +160,7 @@ impl Post {
                 let mut pass = encoder.render_pass(&to.view, load);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &from.as_source, &[]);
-                pass.draw(0..3, 0..1);
+                pipeline::draw_full_screen(&mut pass);
             };
             blur(gather, &levels[0], &levels[1], CLEAR);
             for [larger, smaller] in levels[1..].array_windows() {
@@ -170,6 +174,6 @@ impl Post {
         pass.set_pipeline(compose);
         pass.set_bind_group(0, &levels[0].as_source, &[]);
         pass.set_bind_group(1, glow, &[]);
-        pass.draw(0..3, 0..1);
+        pipeline::draw_full_screen(&mut pass);
     }
 }

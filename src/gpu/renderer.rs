@@ -2,21 +2,20 @@
 
 use std::time::Duration;
 
-use glam::UVec2;
-
 use super::bands::{Bands, Pixels};
 use super::canvas::Canvas;
 use super::device::{Gpu, GpuError};
 use super::drawn_by::{DrawnBy, Painters};
 use super::encoder::Encoder;
-use super::list::{self, Contents, ListRoom};
+use super::list::{self, ListCapacity, ListInfo};
 use super::overlay::Overlay;
-use super::painter::{self, ListPainter, Painting};
+use super::painter::{self, ListPainter, PaintJob};
+use super::pipeline::size_of_view;
 use super::points::GpuPoints;
 use super::ring::BufferRing;
 use super::software_overlay::SoftwareOverlay;
 use super::timer::Timer;
-use crate::draw::{Backdrop, Drawing, Picture};
+use crate::draw::{Backdrop, Drawing, Layer, Picture};
 use crate::raster::{PaintRequest, Painted, fill_within};
 use crate::workers::{DrawRequest, Drawn, Frame, Pictures, PlaneLayout, Simulation};
 
@@ -38,11 +37,11 @@ enum Shown {
     PlainPicture(Painted),
 }
 
-/// The buffers of the GPU's that the workers draw into, and whether they are to draw again.
+/// The GPU buffers that the workers draw into, and the state of lending them.
 struct MappedLoans {
     ring: BufferRing,
-    list_room: ListRoom,
-    /// The last round seen had nothing drawn for it.
+    list_capacity: ListCapacity,
+    /// Nothing was drawn for the last round that was seen.
     needs_redraw: bool,
     is_out_of_memory: bool,
 }
@@ -57,7 +56,7 @@ pub(crate) struct Renderer {
     pub gpu: Gpu,
     /// What a transparent picture is laid over.
     pub backdrop: Option<Backdrop>,
-    /// A frame cannot be interrupted, so sprites that would take much longer than this are too heavy to draw.
+    /// Sprites that would take much longer than this are not drawn, since a frame cannot be interrupted.
     pub longest_frame: Duration,
     format: wgpu::TextureFormat,
     painters: Painters,
@@ -65,7 +64,7 @@ pub(crate) struct Renderer {
     mapped: MappedLoans,
     plain: Pictures,
     shown: Shown,
-    contents: Contents,
+    list_info: ListInfo,
     /// Made for the first list.
     painter: Option<ListPainter>,
     bands: Bands,
@@ -88,7 +87,7 @@ impl Renderer {
         if painters.sprites == DrawnBy::Gpu && painters.points == DrawnBy::Gpu {
             list::check_rows(gpu, capacity)?;
         }
-        let list_room = ListRoom::new(capacity);
+        let list_capacity = ListCapacity::new(capacity);
         Ok(Self {
             gpu: gpu.clone(),
             backdrop: None,
@@ -96,10 +95,15 @@ impl Renderer {
             format,
             painters,
             source: Source::List,
-            mapped: MappedLoans { ring: BufferRing::new(), list_room, needs_redraw: false, is_out_of_memory: false },
+            mapped: MappedLoans {
+                ring: BufferRing::new(),
+                list_capacity,
+                needs_redraw: false,
+                is_out_of_memory: false,
+            },
             plain: Pictures::new(),
             shown: Shown::Nothing,
-            contents: Contents::new(),
+            list_info: ListInfo::new(),
             painter: None,
             bands: Bands::new(),
             hud: Hud { on_gpu: None, on_cpu: SoftwareOverlay::default() },
@@ -142,7 +146,7 @@ impl Renderer {
         if drawn_by == DrawnBy::Gpu {
             self.source = Source::List;
             request = DrawRequest::list_for(&picture);
-            layout = self.mapped.list_room.layout(&self.gpu)?;
+            layout = self.mapped.list_capacity.layout(&self.gpu)?;
         } else if self.gpu.is_software() {
             self.source = Source::PlainPicture;
             return self.plain.prepare(simulation, paint).map_err(|_| GpuError::OutOfMemory);
@@ -155,7 +159,10 @@ impl Renderer {
             return Err(GpuError::OutOfMemory);
         }
         self.mapped.ring.make_spare(&self.gpu, layout)?;
-        self.mapped.needs_redraw &= !simulation.request_drawing(&request, self.mapped.needs_redraw);
+        let was_requested = simulation.request_drawing(&request, self.mapped.needs_redraw);
+        if was_requested {
+            self.mapped.needs_redraw = false;
+        }
         Ok(())
     }
 
@@ -163,46 +170,55 @@ impl Renderer {
         self.format == wgpu::TextureFormat::Bgra8Unorm
     }
 
-    /// Exchanges a frame's memory for fresh, and copies no particles. Returns false if the round was
-    /// not drawn, as while memory is first lent: the last picture then stays.
+    /// Swaps the frame's memory for a fresh buffer, and copies no particles. Returns false if the round was not drawn,
+    /// which happens while memory is first lent. The last picture then stays.
     pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
-        let taken = if self.source == Source::PlainPicture {
-            self.plain.take(frame).then(|| self.plain.painted()).flatten().map(Shown::PlainPicture)
-        } else {
-            self.take_mapped(frame)
-        };
+        let taken = if self.source == Source::PlainPicture { self.take_plain(frame) } else { self.take_mapped(frame) };
         let Some(shown) = taken else { return false };
         self.shown = shown;
         self.bands.read(frame);
         true
     }
 
+    fn take_plain(&mut self, frame: &mut Frame<'_>) -> Option<Shown> {
+        if !self.plain.take(frame) {
+            return None;
+        }
+        self.plain.painted().map(Shown::PlainPicture)
+    }
+
     fn take_mapped(&mut self, frame: &mut Frame<'_>) -> Option<Shown> {
         if self.source == Source::List {
-            self.mapped.list_room.expect(frame.list().rows());
+            self.mapped.list_capacity.grow_for(frame.list().rows());
         }
         let drawn = self.mapped.ring.exchange(frame);
         self.mapped.needs_redraw = drawn == Drawn::Nothing;
         match drawn {
             Drawn::List(style) => {
-                self.contents.read(frame, &style);
-                return Some(Shown::List);
+                self.list_info.read(frame, &style);
+                Some(Shown::List)
             }
-            Drawn::Picture(painted) => return Some(Shown::MappedPicture(painted)),
-            Drawn::OutOfMemory => self.mapped.is_out_of_memory = true,
-            Drawn::Nothing => {}
+            Drawn::Picture(painted) => Some(Shown::MappedPicture(painted)),
+            Drawn::OutOfMemory => {
+                self.mapped.is_out_of_memory = true;
+                None
+            }
+            Drawn::Nothing => None,
         }
-        None
     }
 
-    /// Whether the last frame's sprites are past [`Renderer::longest_frame`]. The workers have then drawn points in their
-    /// place. The GPU is to be asked for points, and not to draw the sprites.
+    /// Whether the last frame's sprites would take longer than [`Renderer::longest_frame`]. If the workers paint, they
+    /// have already drawn points instead. If the GPU paints, it skips the sprites, and the caller should ask for
+    /// points.
     pub fn is_too_heavy(&self, picture: &Picture) -> bool {
-        match self.shown {
-            Shown::MappedPicture(painted) | Shown::PlainPicture(painted) if painted.was_too_heavy => true,
-            _ if self.way_to_draw(picture) != (Drawing::Sprites, DrawnBy::Gpu) => false,
-            _ => painter::sprite_seconds(&self.gpu, &self.contents, picture) > self.longest_frame.as_secs_f32(),
+        if let Shown::MappedPicture(painted) | Shown::PlainPicture(painted) = self.shown
+            && painted.was_too_heavy
+        {
+            return true;
         }
+        let gpu_draws_sprites = self.way_to_draw(picture) == (Drawing::Sprites, DrawnBy::Gpu);
+        gpu_draws_sprites
+            && painter::sprite_seconds(&self.gpu, &self.list_info, picture) > self.longest_frame.as_secs_f32()
     }
 
     /// The GPU's own time for a frame that it has finished since the last call.
@@ -220,12 +236,8 @@ impl Renderer {
         let batches = self.draw_shown(&mut encoder, target, picture, &mut canvas);
         if let Some(canvas) = canvas {
             let overlay = self.hud.on_gpu.get_or_insert_with(|| Overlay::new(&self.gpu, self.format));
-            overlay.draw(
-                &self.gpu,
-                &mut encoder.render_pass(target, wgpu::LoadOp::Load),
-                canvas,
-                size_of_target(target),
-            );
+            let mut pass = encoder.render_pass(target, wgpu::LoadOp::Load);
+            overlay.draw(&self.gpu, &mut pass, canvas, size_of_view(target));
         }
         if let Some(timer) = &mut self.timer {
             timer.stop(&mut encoder);
@@ -235,7 +247,7 @@ impl Renderer {
         Submitted { index, batches }
     }
 
-    /// Returns the number of batches. It takes the `canvas` if it has drawn that too.
+    /// Returns the number of batches. If it also draws the `canvas`, it sets that to `None`.
     fn draw_shown(
         &mut self,
         encoder: &mut Encoder,
@@ -243,40 +255,40 @@ impl Renderer {
         picture: &Picture,
         canvas: &mut Option<&Canvas>,
     ) -> usize {
-        let (gpu, is_bgra) = (&self.gpu, self.is_bgra());
+        let gpu = &self.gpu;
+        let is_bgra = self.is_bgra();
         let [r, g, b, a] = picture.look.background.to_unit().as_dvec4().into();
         let background = wgpu::Color { r, g, b, a };
-        let would_stall = self.is_too_heavy(picture) && !self.contents.has(crate::draw::Layer::Points);
+        let would_stall = self.is_too_heavy(picture) && !self.list_info.has(Layer::Points);
         match (self.shown, self.mapped.ring.shown(), self.plain.shown()) {
             (Shown::List, Some(mapping), _) if !would_stall => {
-                let painting = Painting {
+                let job = PaintJob {
                     mapping,
-                    contents: &mut self.contents,
+                    list_info: &mut self.list_info,
                     picture,
                     backdrop: self.backdrop.as_ref(),
                     target,
                 };
-                self.painter.get_or_insert_with(|| ListPainter::new(gpu, self.format)).paint(gpu, encoder, painting)
+                self.painter.get_or_insert_with(|| ListPainter::new(gpu, self.format)).paint(gpu, encoder, job)
             }
             (Shown::MappedPicture(Painted { size, .. }), Some(mapping), _) => {
                 self.bands.draw(gpu, encoder, (Pixels::Mapped(&mapping.buffer), size), target, background)
             }
             (Shown::PlainPicture(Painted { size, .. }), _, Some((pixels, _))) => {
-                if let Some(canvas) = canvas.take_if(|_| size == size_of_target(target)) {
+                if size == size_of_view(target)
+                    && let Some(canvas) = canvas.take()
+                {
                     self.hud.on_cpu.lay_over(canvas, pixels, size, is_bgra);
                 }
                 let copies = self.bands.draw(gpu, encoder, (Pixels::Plain(pixels), size), target, background);
-                self.hud.on_cpu.lift(pixels);
+                self.hud.on_cpu.restore(pixels);
                 copies
             }
             _ => {
+                // An empty pass only clears the target.
                 drop(encoder.render_pass(target, wgpu::LoadOp::Clear(background)));
                 0
             }
         }
     }
-}
-
-fn size_of_target(target: &wgpu::TextureView) -> UVec2 {
-    UVec2::new(target.texture().width(), target.texture().height())
 }

@@ -35,10 +35,14 @@ impl BufferRing {
 
     pub fn wait_for_gpu(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
         let last_use = self.0.retired.as_mut().and_then(|retired| retired.last_use.take());
-        last_use.map_or(Ok(()), |submission| gpu.wait(Some(submission)))
+        match last_use {
+            Some(submission) => gpu.wait(Some(submission)),
+            None => Ok(()),
+        }
     }
 
-    /// Has a mapped buffer ready for the next exchange. It is a new one only at first and after a change of layout.
+    /// Gets a mapped buffer ready for the next exchange. It makes a new buffer only at first and after a change of
+    /// layout.
     pub fn make_spare(&mut self, gpu: &Gpu, layout: PlaneLayout) -> Result<(), GpuError> {
         if self.0.has_spare(layout) {
             return Ok(());
@@ -49,7 +53,7 @@ impl BufferRing {
                 // It is still mapped if it was replaced before it was ever shown.
                 retired.unmap();
                 retired.buffer.map_async(wgpu::MapMode::Write, .., drop);
-                // Nothing uses the buffer, so it is mapped at once; a failure shows below.
+                // Nothing uses the buffer, so this maps it at once. The checks below report any failure.
                 let _ = gpu.device.poll(wgpu::PollType::Poll);
                 retired
             }
@@ -66,7 +70,7 @@ impl BufferRing {
         self.0.exchange(frame)
     }
 
-    /// The buffer to draw from, handed over to the GPU.
+    /// The buffer to draw from. It is unmapped, so that the GPU may read it.
     pub fn shown(&mut self) -> Option<&mut Mapping> {
         let shown = self.0.shown.as_deref_mut()?;
         shown.unmap();

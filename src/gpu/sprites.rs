@@ -5,7 +5,7 @@ use super::encoder::Encoder;
 use super::liquids::LiquidSurface;
 use super::list::ListBinding;
 use super::materials::list_wgsl;
-use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, Raster, SAMPLER, TEXTURE};
+use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAMPLER, TEXTURE};
 use super::strips::Strips;
 use crate::draw::Layer;
 use crate::draw::cover::SOLID_FROM;
@@ -15,7 +15,7 @@ use crate::effect::appearance::RAMP_SIDE;
 
 /// Quads along a piece of a ribbon.
 const SLICES: u16 = 6;
-/// On the inside of a tight bend a wide ribbon folds over, and the fold shows its back.
+/// On the inside of a tight bend a wide ribbon folds over. The fold shows its back face, so culling removes it.
 const FOLDS: Option<wgpu::Face> = Some(wgpu::Face::Back);
 const SPRITES_WGSL: &str = include_str!("../../shaders/sprites.wgsl");
 const RIBBONS_WGSL: &str = include_str!("../../shaders/ribbons.wgsl");
@@ -24,11 +24,12 @@ const RIBBONS_WGSL: &str = include_str!("../../shaders/ribbons.wgsl");
 pub(super) struct Target<'a> {
     pub view: &'a wgpu::TextureView,
     pub blends_light: bool,
-    /// It is drawn in this many horizontal parts, each submitted apart, so that no submission is too long.
+    /// The picture is drawn in this many horizontal parts. Each is submitted separately, so that no submission takes
+    /// too long.
     pub parts: u32,
     pub has_ribbons: bool,
     pub has_mixed_items: bool,
-    /// It lies under the rest.
+    /// The liquids' surface, which lies under everything else.
     pub surface: Option<LiquidSurface<'a>>,
 }
 
@@ -37,12 +38,12 @@ struct StripShader {
     module: wgpu::ShaderModule,
     strips: Strips,
     cull: Option<wgpu::Face>,
-    /// For each blend space that has been drawn in.
+    /// A pipeline for each value of `blends_light` that has been used.
     pipelines: Vec<(bool, wgpu::RenderPipeline)>,
 }
 
 impl StripShader {
-    /// The `sources` come after what all share, and have the entry points.
+    /// The `sources` hold the entry points. They are appended to the code that all these shaders share.
     fn new(gpu: &Gpu, sources: &[&str], quads: u16, cull: Option<wgpu::Face>) -> Self {
         let floats = pipeline::floats([
             ("SHARPENING", SHARPENING),
@@ -71,8 +72,8 @@ impl StripShader {
 
     fn pipeline(&mut self, gpu: &Gpu, groups: &[&wgpu::BindGroupLayout], blends_light: bool) -> wgpu::RenderPipeline {
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let raster = Raster { module: &self.module, groups, fragment: "shade", format: PICTURE_FORMAT, blend };
-        let build = || raster.culling(&gpu.device, &[("BLENDS_LIGHT", f64::from(blends_light))], self.cull);
+        let spec = PipelineSpec { module: &self.module, groups, fragment: "shade", format: PICTURE_FORMAT, blend };
+        let build = || spec.culling(&gpu.device, &[("BLENDS_LIGHT", f64::from(blends_light))], self.cull);
         pipeline::cached(&mut self.pipelines, blends_light, build).clone()
     }
 }
@@ -114,7 +115,7 @@ impl Sprites {
             (atlas.clone(), pipeline::bind(&gpu.device, &self.atlas_layout, resources))
         });
 
-        let (width, height) = (target.view.texture().width(), target.view.texture().height());
+        let [width, height] = pipeline::size_of_view(target.view).to_array();
         let rows = height.div_ceil(target.parts);
         let mut calls = 0;
         for top in (0..height).step_by(rows as usize) {
@@ -130,12 +131,11 @@ impl Sprites {
             }
             pass.set_bind_group(1, &*atlas_group, &[]);
             if let Some((pipeline, strips)) = &ribbons {
-                pass.set_pipeline(pipeline);
-                calls += list.draw_strips(&mut pass, strips, Layer::Ribbons);
+                calls += list.draw_strips(&mut pass, pipeline, strips, Layer::Ribbons);
             }
             calls += list.draw_in_order(&mut pass, |layer| match layer {
-                Layer::Sprites => Some((Some(&pipeline), &self.sprites.strips)),
-                Layer::Mixed => mixed.as_ref().map(|(pipeline, strips)| (Some(pipeline), *strips)),
+                Layer::Sprites => Some((&pipeline, &self.sprites.strips)),
+                Layer::Mixed => mixed.as_ref().map(|(pipeline, strips)| (pipeline, *strips)),
                 _ => None,
             });
         }

@@ -15,9 +15,13 @@ pub(super) struct Strips {
 impl Strips {
     /// A strip has two vertices for each of its quads, and two more.
     pub fn new(gpu: &Gpu, quads: u16) -> Self {
-        let strip =
-            |strip: u16| (0..quads).map(move |quad| CORNERS.map(|corner| 2 * ((quads + 1) * strip + quad) + corner));
-        let corners: Vec<_> = (0..STRIPS_PER_INSTANCE as u16).flat_map(strip).collect();
+        let mut corners = Vec::with_capacity(STRIPS_PER_INSTANCE as usize * usize::from(quads));
+        for strip in 0..STRIPS_PER_INSTANCE as u16 {
+            for quad in 0..quads {
+                let first_vertex = 2 * ((quads + 1) * strip + quad);
+                corners.push(CORNERS.map(|corner| first_vertex + corner));
+            }
+        }
         let indices = pipeline::buffer(&gpu.device, "strips", size_of_val(&corners[..]), wgpu::BufferUsages::INDEX);
         gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&corners));
         Self { indices, indices_per_strip: u32::from(quads) * CORNERS.len() as u32 }

@@ -1,5 +1,5 @@
-//! How long the GPU itself takes over a frame, by its own timestamps. It never makes anyone wait, so it
-//! skips the frames that are drawn while an answer is on its way.
+//! Measures the GPU's time for a frame, with timestamp queries. It never waits for a result, so it skips the frames
+//! that are drawn while one is being read back.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,8 +17,8 @@ const BYTES: usize = MOST_STAMPS as usize * size_of::<u64>();
 enum TimerState {
     Idle,
     Timing,
-    /// With so many stamps.
-    Answering(u32),
+    /// This many timestamps are being read back.
+    ReadingBack(u32),
 }
 
 pub(super) struct Timer {
@@ -26,29 +26,29 @@ pub(super) struct Timer {
     resolved: wgpu::Buffer,
     readback: wgpu::Buffer,
     state: TimerState,
-    is_answered: Arc<AtomicBool>,
+    is_mapped: Arc<AtomicBool>,
 }
 
 impl Timer {
-    /// `None` where the adapter has no timestamps.
+    /// Returns `None` if the adapter has no timestamps.
     pub fn new(gpu: &Gpu) -> Option<Self> {
+        if !gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY) || !gpu.has_compute() {
+            return None;
+        }
         let descriptor =
             wgpu::QuerySetDescriptor { label: Some("timer"), ty: wgpu::QueryType::Timestamp, count: MOST_STAMPS };
-        (gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY) && gpu.has_compute()).then(|| Self {
+        let resolved_usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+        Some(Self {
             queries: gpu.device.create_query_set(&descriptor),
-            resolved: pipeline::buffer(
-                &gpu.device,
-                "timestamps",
-                BYTES,
-                BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
-            ),
+            resolved: pipeline::buffer(&gpu.device, "timestamps", BYTES, resolved_usage),
             readback: pipeline::buffer(&gpu.device, "timestamps", BYTES, BufferUsages::MAP_READ),
             state: TimerState::Idle,
-            is_answered: Arc::default(),
+            is_mapped: Arc::default(),
         })
     }
 
-    /// An encoder for the next frame. An empty pass at each end of it takes in the copies, where such a pass is stamped.
+    /// An encoder for the next frame. Only passes get timestamps, so an empty pass at each end makes the time include
+    /// copies. Some GPUs do not stamp an empty pass.
     pub fn start(&mut self, gpu: &Gpu) -> Encoder {
         if self.state != TimerState::Idle {
             return Encoder::new(gpu, None);
@@ -63,31 +63,32 @@ impl Timer {
         if self.state == TimerState::Timing {
             drop(encoder.compute_pass());
             let stamps = encoder.stamps;
-            self.state = TimerState::Answering(stamps);
+            self.state = TimerState::ReadingBack(stamps);
             encoder.resolve_query_set(&self.queries, 0..stamps, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, None);
-            let is_answered = self.is_answered.clone();
+            let is_mapped = self.is_mapped.clone();
             // Relaxed: wgpu's own lock guards the mapping.
-            let answer = move |mapped: Result<(), _>| is_answered.store(mapped.is_ok(), Ordering::Relaxed);
-            encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., answer);
+            let on_mapped = move |mapped: Result<(), _>| is_mapped.store(mapped.is_ok(), Ordering::Relaxed);
+            encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., on_mapped);
         }
     }
 
     /// The time of a frame that has been finished since the last call.
     pub fn take(&mut self, gpu: &Gpu) -> Option<Duration> {
-        if !self.is_answered.swap(false, Ordering::Relaxed) {
+        if !self.is_mapped.swap(false, Ordering::Relaxed) {
             return None;
         }
-        let TimerState::Answering(count) = std::mem::replace(&mut self.state, TimerState::Idle) else { return None };
+        let TimerState::ReadingBack(count) = std::mem::replace(&mut self.state, TimerState::Idle) else { return None };
         let stamps: [u64; MOST_STAMPS as usize] =
             bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(..).ok()?);
         self.readback.unmap();
         let nanoseconds = span_of(&stamps[..count as usize])? as f64 * f64::from(gpu.queue.get_timestamp_period());
-        Some(Duration::from_nanos(nanoseconds as u64)).filter(|time| !time.is_zero())
+        let time = Duration::from_nanos(nanoseconds as u64);
+        if time.is_zero() { None } else { Some(time) }
     }
 }
 
-/// The ticks from the first stamp to the last. Apple's GPUs give zero for a pass that does nothing, and all ones for an error.
+/// The ticks from the first timestamp to the last. Apple's GPUs give zero for an empty pass, and all ones for an error.
 fn span_of(stamps: &[u64]) -> Option<u64> {
     let real = stamps.iter().filter(|&&stamp| stamp != 0 && stamp != u64::MAX);
     Some(real.clone().max()? - real.min()?)

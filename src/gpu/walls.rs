@@ -5,13 +5,13 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::device::Gpu;
-use super::pipeline::{self, Raster, STORAGE, UNIFORM};
+use super::pipeline::{self, PipelineSpec, STORAGE, UNIFORM, VERTICES_PER_QUAD};
 use crate::draw::Picture;
 use crate::draw::walls::{self, Figure, RIM_PIXELS, Stroke, THINNEST_PIXELS};
 use crate::sim::Body;
 use crate::sim::collide::grid::WallGrid;
 
-/// These two are as in `shaders/walls.wgsl`.
+/// `View` in `shaders/walls.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct WallUniform {
@@ -21,6 +21,7 @@ struct WallUniform {
     padding: [u32; 2],
 }
 
+/// `Stroke` in `shaders/walls.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct StrokeRow {
@@ -36,8 +37,8 @@ impl StrokeRow {
     }
 }
 
-/// The strokes of some walls, which are written once, and room after them for those of bodies.
-struct Bound {
+/// A buffer with the walls' strokes, which are written once. The bodies' strokes follow them, and change in each frame.
+struct StrokeBuffer {
     walls: Option<Arc<WallGrid>>,
     room_for_bodies: usize,
     buffer: wgpu::Buffer,
@@ -48,7 +49,7 @@ pub(super) struct WallPass {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     view: wgpu::Buffer,
-    bound: Option<Bound>,
+    bound: Option<StrokeBuffer>,
     rows: Vec<StrokeRow>,
 }
 
@@ -59,7 +60,7 @@ impl WallPass {
         let constants = pipeline::floats([("RIM_PIXELS", RIM_PIXELS), ("THINNEST_PIXELS", THINNEST_PIXELS)]);
         let figures =
             pipeline::constants("FIGURE", [("Capsule", Figure::Capsule as u32), ("Triangle", Figure::Triangle as u32)]);
-        let raster = Raster {
+        let spec = PipelineSpec {
             module: &pipeline::shader(
                 device,
                 "walls",
@@ -71,7 +72,7 @@ impl WallPass {
             blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
         let view = pipeline::buffer(device, "walls' view", size_of::<WallUniform>(), wgpu::BufferUsages::UNIFORM);
-        Self { pipeline: raster.build(device), layout, view, bound: None, rows: Vec::new() }
+        Self { pipeline: spec.build(device), layout, view, bound: None, rows: Vec::new() }
     }
 
     /// There must be a `grid` or some `bodies`.
@@ -83,35 +84,34 @@ impl WallPass {
         picture: &Picture,
     ) {
         let Self { pipeline, layout, view, bound, rows } = self;
-        let of_walls = grid.map_or(0, |grid| grid.segments.len());
+        let wall_strokes = grid.map_or(0, |grid| grid.segments.len());
         let most_of_bodies = walls::most_of_bodies(bodies);
         bound.take_if(|bound| {
-            bound.walls.as_ref().map(Arc::as_ptr) != grid.map(Arc::as_ptr) || bound.room_for_bodies < most_of_bodies
+            let have_walls_changed = bound.walls.as_ref().map(Arc::as_ptr) != grid.map(Arc::as_ptr);
+            have_walls_changed || bound.room_for_bodies < most_of_bodies
         });
         let bound = bound.get_or_insert_with(|| {
             let room_for_bodies = most_of_bodies.next_power_of_two();
-            let size = (of_walls + room_for_bodies) * size_of::<StrokeRow>();
+            let size = (wall_strokes + room_for_bodies) * size_of::<StrokeRow>();
             let buffer = pipeline::buffer(&gpu.device, "walls", size, wgpu::BufferUsages::STORAGE);
             let strokes: Vec<_> = grid.into_iter().flat_map(|grid| walls::of_walls(grid)).map(StrokeRow::of).collect();
             gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&strokes));
             let group = pipeline::bind(&gpu.device, layout, [view.as_entire_binding(), buffer.as_entire_binding()]);
-            Bound { walls: grid.cloned(), room_for_bodies, buffer, group }
+            StrokeBuffer { walls: grid.cloned(), room_for_bodies, buffer, group }
         });
         rows.clear();
         rows.extend(walls::of_bodies(bodies, picture.lead).map(StrokeRow::of));
         if !rows.is_empty() {
-            gpu.queue.write_buffer(
-                &bound.buffer,
-                (of_walls * size_of::<StrokeRow>()) as u64,
-                bytemuck::cast_slice(rows),
-            );
+            let offset = (wall_strokes * size_of::<StrokeRow>()) as u64;
+            gpu.queue.write_buffer(&bound.buffer, offset, bytemuck::cast_slice(rows));
         }
-        let count = (of_walls + rows.len()) as u32;
+        let count = (wall_strokes + rows.len()) as u32;
         let projection = picture.camera.projection(picture.viewport).to_cols_array();
         let uniform = WallUniform { projection, pixel: 1.0 / picture.scale(), count, padding: [0; 2] };
         gpu.queue.write_buffer(view, 0, bytemuck::bytes_of(&uniform));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &bound.group, &[]);
-        pass.draw(0..12 * count, 0..1);
+        // Each stroke has two quads: one among the rims, and one among the fillings.
+        pass.draw(0..2 * VERTICES_PER_QUAD * count, 0..1);
     }
 }
