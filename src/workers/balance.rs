@@ -1,5 +1,5 @@
 //! Gives faster workers larger shares, since cores differ and so does the cost along the list.
-//! No result depends on where the list is cut, so this may follow the clock.
+//! No result depends on where the list is cut, so the cuts may follow measured times.
 
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use super::team::MAX_WORKERS;
 const GAIN: f32 = 0.4;
 /// A worker that is interrupted once should not lose its share for long.
 const LARGEST_CORRECTION: f32 = 0.15;
+/// The limits on a worker's speed, relative to the mean.
 const SLOWEST: f32 = 0.4;
 const FASTEST: f32 = 2.5;
 /// Times shorter than this are mostly noise.
@@ -17,7 +18,7 @@ const SHORTEST_MEASURED: Duration = Duration::from_micros(50);
 pub(super) struct Balance {
     /// One for each worker, with a mean near 1.
     speeds: [f32; MAX_WORKERS],
-    /// With more workers than this, their times tell of the system's scheduler and not of the work.
+    /// With more workers than cores, the times measure the system's scheduler and not the work.
     cores: usize,
 }
 
@@ -34,7 +35,7 @@ impl Balance {
         &self.speeds[..workers]
     }
 
-    /// Takes in how long each worker needed for its share.
+    /// Corrects the speeds in proportion to how early or late each worker finished its share.
     pub fn learn(&mut self, times: &[Duration]) {
         let mean = times.iter().sum::<Duration>() / times.len() as u32;
         if mean < SHORTEST_MEASURED || times.len() > self.cores {

@@ -1,8 +1,8 @@
 //! How rounds keep up with a reader that shows them live.
 //!
 //! Steps come sixty times a second, and frames at the reader's own rate. A picture is painted for each frame that the
-//! reader takes, whether that is more often than the steps or less. A draw list is made for each step, since the GPU
-//! moves it on by itself, and between steps only to refresh what the GPU cannot: sizes, turns and colours.
+//! reader takes, whether that is more often than the steps or less. A draw list is made for each step, and the GPU
+//! extrapolates its positions. Between steps a list is made again only to refresh sizes, rotations and colours.
 
 use std::time::{Duration, Instant};
 
@@ -10,13 +10,13 @@ use super::drawing::DrawRequest;
 use super::pacing::MAX_CATCH_UP;
 use super::report::Report;
 
-/// A picture waits for the reader until a step is so many intervals late, which can still be made up.
-const PATIENCE: u32 = MAX_CATCH_UP - 1;
+/// The workers wait for the reader until the next step is this many intervals late. That delay can still be made up.
+const MAX_LATE_INTERVALS: u32 = MAX_CATCH_UP - 1;
 /// A list is refreshed no more often than this, and only if that takes a small part of the time between steps.
 const REFRESH_INTERVAL: Duration = Duration::from_millis(4);
 const REFRESH_SHARE: f32 = 0.125;
 
-/// A run on the clock, whose drawing is live.
+/// Decides when to draw, in a run that follows the clock and is shown live.
 pub(super) struct Cadence<'a> {
     pub draw: &'a DrawRequest,
     pub report: &'a Report,
@@ -30,8 +30,8 @@ impl Cadence<'_> {
     /// How much longer to wait for the reader, rather than paint a picture over one that it has not seen.
     pub fn wait_for_reader(&self, now: Instant) -> Option<Duration> {
         let is_unseen_picture = !self.is_shown && matches!(self.draw, DrawRequest::Picture(_));
-        let last_moment = self.next_step + self.interval * PATIENCE;
-        (is_unseen_picture && now < last_moment).then(|| last_moment - now)
+        let last_moment = self.next_step + self.interval * MAX_LATE_INTERVALS;
+        if is_unseen_picture && now < last_moment { Some(last_moment - now) } else { None }
     }
 
     /// While no step is due: how soon to draw the present again, if at all.
@@ -50,7 +50,8 @@ impl Cadence<'_> {
     /// Whether to leave a step undrawn, since the next is due already and drawing is what makes it late.
     pub fn skips_drawing(&self, now: Instant, skipped: u32) -> bool {
         let is_behind = self.next_step <= now;
-        is_behind && skipped < MAX_CATCH_UP && self.report.last_draw_time > self.report.last_step.simulating
+        let is_drawing_the_cause = self.report.last_draw_time > self.report.last_step.simulating;
+        is_behind && skipped < MAX_CATCH_UP && is_drawing_the_cause
     }
 }
 

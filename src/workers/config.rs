@@ -11,8 +11,8 @@ use super::timeline::Script;
 use crate::platform::host::{free_memory, usable_cores};
 use crate::sim::{Cost, DEFAULT_CAPACITY, MAX_CAPACITY, Planner, SimdLevel};
 
-/// A worker is called in for each so much of a phase's work. Calling one that sleeps takes a few microseconds of
-/// another's time, and its blocks then start with a cold cache.
+/// A phase uses one worker for each such amount of work. Less would not pay, because waking a worker takes a few
+/// microseconds of another worker's time, and the woken worker starts with a cold cache.
 pub(super) const WORK_PER_WORKER: Cost = Cost::of_nanoseconds(16_000);
 
 /// The settings of a [`Simulation`](super::Simulation).
@@ -24,9 +24,9 @@ pub struct Config {
     pub(crate) simd: SimdLevel,
     pub(crate) script: Script,
     pub(crate) work_per_worker: Cost,
-    /// Each step's report gets a profile, for a few system calls a phase.
+    /// Whether each step's report gets a profile. That costs a few system calls in each phase.
     pub(crate) is_profiled: bool,
-    /// Gets the report of every step for which it has room.
+    /// Receives each step's report. Reports are dropped while the channel is full.
     pub(crate) trace: Option<SyncSender<Report>>,
     /// Woken, by a worker, when there is a new frame or a failure.
     pub(crate) waker: Waker,

@@ -20,14 +20,14 @@ pub(crate) enum DrawRequest {
 
 impl DrawRequest {
     pub fn list_for(picture: &Picture) -> Self {
-        Self::List { style: at_rest(picture).list_style(), is_live: picture.is_live }
+        Self::List { style: without_live_lead(picture).list_style(), is_live: picture.is_live }
     }
 
     pub fn picture_for(request: PaintRequest) -> Self {
-        Self::Picture(PaintRequest { picture: at_rest(&request.picture), ..request })
+        Self::Picture(PaintRequest { picture: without_live_lead(&request.picture), ..request })
     }
 
-    /// Whether it follows the clock, and so has something new to show between steps.
+    /// Whether the drawing follows the clock, and so has something new to show between steps.
     pub(super) fn is_live(&self) -> bool {
         match self {
             Self::Nothing => false,
@@ -36,14 +36,14 @@ impl DrawRequest {
         }
     }
 
-    /// What it adds to each row of a step.
+    /// The cost that drawing adds to each row of a step.
     pub(super) fn row_cost(&self) -> Cost {
         if *self == Self::Nothing { Cost(0) } else { ListLayout::ROW_COST }
     }
 }
 
-/// A live picture's lead is the workers' to choose, so it is no part of the request.
-fn at_rest(picture: &Picture) -> Picture {
+/// The workers choose a live picture's lead. Clearing the lead here lets successive requests compare equal.
+fn without_live_lead(picture: &Picture) -> Picture {
     Picture { lead: if picture.is_live { 0.0 } else { picture.lead }, ..*picture }
 }
 
@@ -80,7 +80,7 @@ pub(super) struct DrawJob<'a> {
     pub live_lead: f32,
     pub threads: usize,
     pub buffer: &'a ParticleBuffer,
-    /// It is filled for a list, even one that the loan has no room for.
+    /// Filled whenever a list is requested, even if the loan is too small for the list.
     pub layout: &'a mut ListLayout,
     pub loan: Option<&'a mut Loan>,
 }
@@ -101,11 +101,8 @@ impl Drawer {
                 let Some(loan) = loan.filter(|loan| loan.fits(PackedPlane::COUNT, layout.rows())) else {
                     return Drawn::Nothing;
                 };
-                write_list(
-                    &ListSource { simd: self.simd, buffer, layout, style, moves_on: true, starts: None },
-                    loan,
-                    executor,
-                );
+                let source = ListSource { simd: self.simd, buffer, layout, style, moves_on: true, starts: None };
+                write_list(&source, loan, executor);
                 Drawn::List(style)
             }
             DrawRequest::Picture(request) => {
@@ -140,13 +137,14 @@ fn write_list(source: &ListSource<'_>, loan: &mut Loan, executor: &mut impl Exec
     executor.run(blocks, |(block, rows)| {
         let mut window = rows.open();
         let mut packer = Packer::new(source.simd);
-        let mut known: Option<(usize, Material)> = None;
+        // Consecutive chunks are usually of the same run, so the last run's material is kept.
+        let mut cached_material: Option<(usize, Material)> = None;
         let mut row = 0;
         let mut order = (block.layer == Layer::Mixed).then(|| source.layout.order_of(block));
         list_block(source, block, &mut |number, count, chunk| {
-            known.take_if(|(known, _)| *known != number);
+            cached_material.take_if(|(cached_number, _)| *cached_number != number);
             let run = &source.buffer.layout.runs[number];
-            let (_, material) = known.get_or_insert_with(|| (number, Material::of(run, &source.style)));
+            let (_, material) = cached_material.get_or_insert_with(|| (number, Material::of(run, &source.style)));
             let order = order.as_mut().and_then(|rest| rest.split_off(..count));
             packer.pack((chunk, count), (number, material), order, |plane, words| {
                 window.write(plane as usize, row, words)

@@ -54,7 +54,7 @@ impl Frame<'_> {
         &self.reading.buffer(0).particles
     }
 
-    /// Changes whenever the particles or their kinds may have.
+    /// The round's number. It changes whenever the particles or their kinds may have changed.
     pub(crate) fn round(&self) -> u64 {
         self.reading.round()
     }
@@ -82,14 +82,19 @@ impl Frame<'_> {
     /// How far through its life an emitter's oldest particle is.
     #[cfg(feature = "editor")]
     pub(crate) fn oldest_progress(&self, effect: crate::sim::EffectId, emitter: usize) -> Option<f32> {
-        let is_it = |particle: &Particle<'_>| particle.run.effect == effect && particle.run.kind.index == emitter;
-        let pieces = self.batches().flat_map(|batch| batch.pieces(false).map(move |(piece, run)| (batch, piece, run)));
-        let mut oldest =
-            pieces.map(|(batch, piece, run)| Particle { columns: batch.buffer.arena.read(), run, row: piece.row });
-        oldest.find(is_it).map(|particle| particle.progress())
+        for batch in self.batches() {
+            for (piece, run) in batch.pieces(false) {
+                if run.effect == effect && run.kind.index == emitter {
+                    // Births join the end of a run, so its first row is the oldest.
+                    let oldest = Particle { columns: batch.buffer.arena.read(), run, row: piece.row };
+                    return Some(oldest.progress());
+                }
+            }
+        }
+        None
     }
 
-    /// The state that a step moves.
+    /// The bytes that a step copies from one side to the other.
     pub(crate) fn state_bytes(&self) -> usize {
         self.runs().map(|run| run.len as usize * run.columns().count() * size_of::<u32>()).sum()
     }
@@ -171,7 +176,7 @@ impl<'a> Batch<'a> {
         bytemuck::cast_slice(self.buffer.arena.read().get(column, self.stretch.row, self.stretch.particles))
     }
 
-    /// Its rows of a picture that the workers painted.
+    /// This worker's rows of the picture, if the workers painted one.
     pub(crate) fn band(self) -> Range<usize> {
         self.part.band.clone()
     }

@@ -1,7 +1,7 @@
 //! How the workers hand finished rounds to a reader that never waits.
 //!
 //! There are two sides. The workers compute a round into the active one, and their leader then swaps all of them at
-//! once. One atomic, `state`, is all that it and the reader agree through:
+//! once. The leader and the reader coordinate through one atomic, `state`:
 //!
 //! | `state`           | Meaning                          | Reader's move             | Leader's move          |
 //! |-------------------|----------------------------------|---------------------------|------------------------|
@@ -31,7 +31,7 @@ use super::team::Team;
 const READING: u8 = 1;
 const WANT_ANY: u8 = SideId(false).want() | SideId(true).want();
 
-/// The reader notifies without the mutex, so the leader can miss it. This bounds the cost.
+/// The reader notifies without the mutex, so the leader can miss the notification. It then waits at most this long.
 const MISSED_WAKE_UP: Duration = Duration::from_millis(1);
 
 /// One of the two sides.
@@ -57,7 +57,7 @@ impl SideId {
 struct Shared<B, L> {
     buffers: [UnsafeCell<B>; 2],
     lent: [UnsafeCell<L>; 2],
-    /// aR.
+    /// aR: the bits READING and WANT(side), as in the table above.
     state: CachePadded<AtomicU8>,
     /// aBuf: for each worker, the side of its passive buffer. Ordered by `state`.
     passive: Box<[AtomicBool]>,
@@ -111,7 +111,7 @@ pub(super) struct Sides<'a, B, L> {
 /// The leader's end.
 pub(super) struct Writer<B, L> {
     shared: Arc<Shared<B, L>>,
-    /// The last that was published.
+    /// The last round that was published.
     round: u64,
 }
 
@@ -175,7 +175,8 @@ impl<B, L> Reader<B, L> {
         // Release: or, if the last frame was forgotten and never ended, its reads would race with the next round.
         let before = shared.state.swap(READING, AcqRel);
         if before & WANT_ANY != 0 {
-            shared.flip_to(SideId(before & SideId(true).want() != 0));
+            let wanted_side = SideId(before & SideId(true).want() != 0);
+            shared.flip_to(wanted_side);
             if before & READING != 0 {
                 shared.render_done.notify_one();
             }
@@ -217,7 +218,8 @@ impl<B, L> Reading<'_, B, L> {
 impl<B, L> Drop for Reading<'_, B, L> {
     fn drop(&mut self) {
         // Release: or this frame's reads would race with the next round's writes to the same side.
-        if self.0.state.fetch_and(!READING, Release) & WANT_ANY != 0 {
+        let before = self.0.state.fetch_and(!READING, Release);
+        if before & WANT_ANY != 0 {
             self.0.render_done.notify_one();
         }
     }

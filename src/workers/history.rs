@@ -1,5 +1,5 @@
-//! The last seconds of a run: a copy of its state now and then, and the commands in between. From the copy before it,
-//! any step can be reached again, to the bit.
+//! The last seconds of a run: a copy of its state now and then, and the commands in between. Any step can be
+//! reproduced bit for bit, by replaying the commands from the copy before that step.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,19 +12,22 @@ use super::timeline::Replay;
 use crate::math::STEPS_PER_SECOND;
 use crate::sim::command::{Command, MatterEdit, TimedCommand};
 
-/// It reaches at least so far back.
+/// The history reaches at least this many steps back.
 pub(crate) const REWIND_STEPS: u64 = 10 * STEPS_PER_SECOND as u64;
-/// For the copies, and for the walls and the matter that commands hold. A state that does not fit twice has no history.
+/// The memory for the copies, and for the walls and the matter that commands hold. There is no history unless two
+/// copies fit.
 const BUDGET_BYTES: usize = 512 << 20;
-/// One each second. A copy takes about as long as the lightest step, so more would be felt.
+/// One copy each second. A copy takes about as long as the lightest step, so more copies would slow the run.
 const MOST_COPIES: usize = 11;
+/// The size of a particle in a flat run.
 const LEAST_PARTICLE_BYTES: usize = 24;
-/// Room for the commands of a drag that never ends, at a thousand frames a second.
-const LOG_ROOM: usize = 1 << 14;
+/// Enough for the commands of a continuous drag, at a thousand frames a second.
+const LOG_CAPACITY: usize = 1 << 14;
 
-/// Memory for a copy, and the most of it that has been written.
+/// The memory for one copy.
 struct Slot {
     snapshot: Arc<Snapshot>,
+    /// The size of the largest state that it has held. Pages that have been written stay in use.
     bytes: usize,
 }
 
@@ -34,21 +37,24 @@ pub(crate) struct History {
     spares: Vec<Slot>,
     /// The copy that the workers have been asked for, and its bytes.
     awaited: Option<(Ticket, usize)>,
-    /// Copies from before this are of a past that has been forgotten.
-    begins: Ticket,
+    /// The last request before [`History::forget`]. A copy that was asked for earlier is not kept.
+    forgotten_up_to: Ticket,
     pub is_too_large: bool,
 }
 
 impl History {
     pub fn start(simulation: &mut Simulation) -> Self {
-        simulation.log = Some(VecDeque::with_capacity(LOG_ROOM));
+        simulation.log = Some(VecDeque::with_capacity(LOG_CAPACITY));
         let capacity = simulation.capacity();
         let count = (BUDGET_BYTES / (capacity * LEAST_PARTICLE_BYTES)).clamp(2, MOST_COPIES + 1);
-        let spare = |_| Some(Slot { snapshot: Arc::new(Snapshot::new(capacity)?), bytes: 0 });
         let mut spares = Vec::with_capacity(MOST_COPIES + 1);
-        spares.extend((0..count).filter_map(spare));
+        for _ in 0..count {
+            if let Some(snapshot) = Snapshot::new(capacity) {
+                spares.push(Slot { snapshot: Arc::new(snapshot), bytes: 0 });
+            }
+        }
         let copies = Vec::with_capacity(MOST_COPIES + 1);
-        Self { copies, spares, awaited: None, begins: Ticket::default(), is_too_large: false }
+        Self { copies, spares, awaited: None, forgotten_up_to: Ticket::default(), is_too_large: false }
     }
 
     /// The first step that can be reached.
@@ -64,7 +70,7 @@ impl History {
 
     pub fn forget(&mut self, simulation: &Simulation) {
         self.spares.extend(self.copies.drain(..).map(|(_, slot)| slot));
-        self.begins = simulation.last_ticket();
+        self.forgotten_up_to = simulation.last_ticket();
     }
 
     /// Takes in a copy that has been made, and lets go of the commands that no copy needs.
@@ -73,7 +79,7 @@ impl History {
             && let Some(snapshot) = simulation.take_saved(ticket)
         {
             self.awaited = None;
-            if ticket > self.begins {
+            if ticket > self.forgotten_up_to {
                 self.copies.push((ticket, Slot { snapshot, bytes }));
             } else {
                 self.spares.push(Slot { snapshot, bytes });
@@ -96,10 +102,11 @@ impl History {
         }
         let interval = REWIND_STEPS.div_ceil(affordable as u64 - 1);
         let is_due = self.copies.last().is_none_or(|(_, newest)| step >= newest.snapshot.step() + interval);
-        // Commands pile up in a paused run too, and only a newer copy lets go of them.
+        // Commands pile up in a paused run too. They can be dropped only once there is a newer copy.
         let logged = logged_bytes(simulation);
         let is_over_budget = logged + self.held_bytes() > BUDGET_BYTES;
-        if !(is_due || is_over_budget) || self.awaited.is_some() {
+        let needs_copy = is_due || is_over_budget;
+        if !needs_copy || self.awaited.is_some() {
             return Ok(());
         }
         let spare = self.make_room(step, bytes, logged);
@@ -112,9 +119,9 @@ impl History {
         self.copies.iter().map(|(_, slot)| slot).chain(&self.spares).map(|slot| slot.bytes).sum()
     }
 
-    /// Gives up copies until one of so many `bytes` fits, and returns memory for it if there is some.
+    /// Drops copies until a new one of so many `bytes` fits the budget. Returns a spare slot for it, if one is left.
     fn make_room(&mut self, step: u64, bytes: usize, logged: usize) -> Option<Slot> {
-        // Of those that are old enough, only the newest is needed.
+        // Of the copies from `REWIND_STEPS` ago or more, only the newest is needed.
         let old_enough = self.copies.partition_point(|(_, slot)| slot.snapshot.step() + REWIND_STEPS <= step);
         self.spares.extend(self.copies.drain(..old_enough.saturating_sub(1)).map(|(_, slot)| slot));
         loop {
@@ -131,16 +138,25 @@ impl History {
         }
     }
 
-    /// The copy whose loss leaves the shortest gap. The oldest goes only when it is alone, or its commands are the burden.
+    /// The copy whose loss leaves the shortest gap. The oldest copy is chosen only if it is the only one, or if the
+    /// `logged` commands take half of the budget, because dropping it also frees commands.
     fn least_needed(&self, step: u64, logged: usize) -> Option<usize> {
+        if self.copies.is_empty() {
+            return None;
+        }
+        if self.copies.len() == 1 || logged >= BUDGET_BYTES / 2 {
+            return Some(0);
+        }
         let step_of = |index: usize| self.copies.get(index).map_or(step, |(_, slot)| slot.snapshot.step());
-        let later = (1..self.copies.len()).min_by_key(|&index| step_of(index + 1) - step_of(index - 1));
-        later.filter(|_| logged < BUDGET_BYTES / 2).or((!self.copies.is_empty()).then_some(0))
+        (1..self.copies.len()).min_by_key(|&index| step_of(index + 1) - step_of(index - 1))
     }
 
-    /// All that can be reached, as far as frames have shown it.
+    /// The copies and the commands that frames have reported so far.
     pub fn past(&self, simulation: &Simulation) -> Option<Past> {
-        let log = simulation.log.as_ref().filter(|_| !self.copies.is_empty())?;
+        if self.copies.is_empty() {
+            return None;
+        }
+        let log = simulation.log.as_ref()?;
         let first_after = |ticket: Ticket| log.partition_point(|(logged, _)| *logged < ticket);
         Some(Past {
             copies: self.copies.iter().map(|(ticket, slot)| (slot.snapshot.clone(), first_after(*ticket))).collect(),
@@ -154,11 +170,12 @@ impl History {
         self.collect(simulation);
         let kept = self.copies.partition_point(|(_, slot)| slot.snapshot.step() <= step);
         self.spares.extend(self.copies.drain(kept..).map(|(_, slot)| slot));
-        let newest_copy = self.copies.last().map_or(self.begins, |(ticket, _)| *ticket);
+        let newest_copy = self.copies.last().map_or(self.forgotten_up_to, |(ticket, _)| *ticket);
         let log = simulation.log.get_or_insert_default();
         let taken_back = log.drain(log.partition_point(|(_, timed)| timed.step <= step)..);
         let taken_back = taken_back.map(|(_, timed)| timed.command).collect();
-        (log.back().map_or(newest_copy, |(ticket, _)| newest_copy.max(*ticket)), taken_back)
+        let last_kept = log.back().map_or(newest_copy, |(ticket, _)| newest_copy.max(*ticket));
+        (last_kept, taken_back)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Worker 0's life: take the owner's requests, sleep until a round is due, run it, and publish it.
+//! Worker 0's loop: take the owner's requests, sleep until a round is due, run it, and publish it.
 //!
 //! A round is a step or, where none is due, a copy of the present that shows what the requests have done.
 
@@ -16,7 +16,7 @@ use super::handoff::Sides;
 use super::meeting::Meeting;
 use super::memory;
 use super::pacing::{Due, Pace, Pacer};
-use super::pool::Leadership;
+use super::pool::LeaderHandles;
 use super::report::Report;
 use super::request::{Receipt, Request};
 use super::round::{Round, RoundRunner};
@@ -30,16 +30,19 @@ use crate::sim::{Columns, MatterWords, ParticleBuffer, Planner, Sizing};
 
 /// Wakes an owner that waits in `Simulation::wait`, and one that waits elsewhere.
 #[derive(Clone)]
-pub(super) struct OwnerWaker(pub Unparker, pub Waker);
+pub(super) struct OwnerWaker {
+    pub unparker: Unparker,
+    pub waker: Waker,
+}
 
 impl OwnerWaker {
     pub fn wake(&self) {
-        self.0.unpark();
-        self.1.wake_by_ref();
+        self.unparker.unpark();
+        self.waker.wake_by_ref();
     }
 }
 
-/// The leader's ways to and from the owner.
+/// The leader's channels to and from the owner.
 pub(super) struct OwnerLink {
     pub requests: Receiver<Request>,
     pub receipts: SyncSender<Receipt>,
@@ -47,11 +50,11 @@ pub(super) struct OwnerLink {
     pub trace: Option<SyncSender<Report>>,
 }
 
-/// What requests have done that no round shows yet. Each goes beyond the one before.
+/// What requests have changed since the last round, from the least urgent to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Unshown {
     Nothing,
-    /// It can wait for a step that is coming.
+    /// The change can wait for the next step, if one is coming.
     Change,
     /// The owner wants the present drawn at once.
     Redraw,
@@ -62,19 +65,21 @@ enum Next {
     Round {
         moving: bool,
     },
-    /// For at most so long.
+    /// Until the leader is woken, or for at most this long.
     Sleep(Option<Duration>),
 }
 
-/// Where the rows are that the planner describes, while they are not on the passive side.
-struct Present {
+/// Where the current particles are. That is the passive side, except after a restore or an unpublished step.
+struct CurrentRows {
+    /// The snapshot that the next round reads from.
     restored: Option<Arc<Snapshot>>,
-    /// The last step, if it went undrawn and so was never published; and how many have in a row.
+    /// The last step, if it was not drawn and so was not published.
     unpublished: ParticleBuffer,
+    /// How many steps in a row have not been published.
     unpublished_steps: u32,
 }
 
-impl Present {
+impl CurrentRows {
     fn rows<'a>(&'a self, passive: &'a Side) -> Columns<'a> {
         match &self.restored {
             Some(snapshot) => snapshot.state.arena.read(),
@@ -88,7 +93,7 @@ pub(super) struct Leader {
     owner: OwnerLink,
     planner: Planner,
     timeline: Timeline,
-    present: Present,
+    current: CurrentRows,
     runner: RoundRunner,
     /// Made when matter is first shelved.
     shelf: Option<MatterShelf>,
@@ -99,7 +104,7 @@ pub(super) struct Leader {
 }
 
 impl Leader {
-    /// Takes its memory on the calling thread. `None` if the system refuses it.
+    /// Allocates on the calling thread. Returns `None` if the system refuses the memory.
     pub fn new(config: &Config, owner: OwnerLink) -> Option<Self> {
         let unpublished = ParticleBuffer::new(memory::arena(config.capacity, 0)?);
         let mut planner = Planner::new(Sizing::whole(config.capacity), config.seed);
@@ -108,7 +113,7 @@ impl Leader {
             owner,
             planner,
             timeline: Timeline::new(config.script.clone()),
-            present: Present { restored: None, unpublished, unpublished_steps: 0 },
+            current: CurrentRows { restored: None, unpublished, unpublished_steps: 0 },
             runner: RoundRunner::new(config),
             shelf: None,
             pacer: Pacer::new(),
@@ -118,11 +123,11 @@ impl Leader {
         })
     }
 
-    pub fn lead(mut self, config: &Config, leadership: Leadership<Side, Lent>) {
-        let Leadership { mut writer, lead, alarm } = leadership;
+    pub fn run(mut self, config: &Config, handles: LeaderHandles<Side, Lent>) {
+        let LeaderHandles { mut writer, dispatcher, sleeper } = handles;
         let meeting = Arc::new(Meeting::new());
-        let mut scheduler = Scheduler::new(config, lead, meeting.clone());
-        while !alarm.is_stopped() {
+        let mut scheduler = Scheduler::new(config, dispatcher, meeting.clone());
+        while !sleeper.is_stopped() {
             let started = Instant::now();
             scheduler.begin_round();
             self.take_requests(writer.sides().passive, &mut scheduler);
@@ -131,24 +136,24 @@ impl Leader {
                     self.run_unpublished_step(started, writer.sides(), &mut scheduler);
                 }
                 Next::Round { moving } => {
-                    let is_awaited = !self.is_hurrying();
+                    let is_awaited = !self.is_fast_forwarding();
                     self.run_round(moving, is_awaited, started, writer.sides(), &mut scheduler);
-                    self.present.unpublished_steps = 0;
+                    self.current.unpublished_steps = 0;
                     writer = writer.publish(&meeting, || {
                         if is_awaited {
                             self.owner.waker.wake();
                         }
                     });
                 }
-                // A save has run a phase, which may have used up a wake-up.
+                // A save has run a phase, which may have used up a wake-up. So look for requests again before sleeping.
                 Next::Sleep(_) if scheduler.barriers() > 0 => {}
-                Next::Sleep(time) => alarm.sleep(time),
+                Next::Sleep(time) => sleeper.sleep(time),
             }
         }
     }
 
-    /// Whether rounds are only on the way to a moment, so that the owner need not see them.
-    fn is_hurrying(&self) -> bool {
+    /// Whether more steps at full speed follow this one. The owner needs to see only the last of them.
+    fn is_fast_forwarding(&self) -> bool {
         matches!(self.pacer.pace(), Pace::Steps(1..))
     }
 
@@ -156,7 +161,7 @@ impl Leader {
         self.planner.is_idle() && self.timeline.is_script_over()
     }
 
-    /// At any step, the script comes before the owner.
+    /// Within a step, the script's commands are applied before the owner's.
     fn take_requests(&mut self, passive: &Side, scheduler: &mut Scheduler) {
         self.play_due(passive);
         while let Ok(mut request) = self.owner.requests.try_recv() {
@@ -164,7 +169,7 @@ impl Leader {
             self.apply(&mut request, passive, scheduler);
             self.play_due(passive);
             self.report.commands += 1;
-            // The owner never has more requests out than either queue holds.
+            // The queue cannot be full, because the owner limits its unanswered requests to the queue's size.
             let _ = self.owner.receipts.try_send(Receipt { step, request });
         }
     }
@@ -172,8 +177,9 @@ impl Leader {
     fn play_due(&mut self, passive: &Side) {
         if self.timeline.is_due() {
             self.unshown = self.unshown.max(Unshown::Change);
-            let rows = self.present.rows(passive);
-            if self.timeline.play_due(|command| self.runner.stepper.apply(command, &mut self.planner, rows)) {
+            let rows = self.current.rows(passive);
+            let pauses = self.timeline.play_due(|command| self.runner.stepper.apply(command, &mut self.planner, rows));
+            if pauses {
                 self.pacer.set(Pace::PAUSED);
             }
         }
@@ -181,7 +187,7 @@ impl Leader {
 
     fn apply(&mut self, request: &mut Request, passive: &Side, scheduler: &mut Scheduler) {
         self.unshown = self.unshown.max(Unshown::Change);
-        let last_step = self.present.rows(passive);
+        let last_step = self.current.rows(passive);
         match request {
             Request::Command(command) => self.runner.stepper.apply(command, &mut self.planner, last_step),
             Request::Pace(pace) => self.pacer.set(*pace),
@@ -205,10 +211,12 @@ impl Leader {
                 self.timeline = snapshot.timeline.clone();
                 self.timeline.replay.clone_from(replay);
                 self.timeline.never_pause();
-                self.present.restored = Some(snapshot.clone());
+                self.current.restored = Some(snapshot.clone());
             }
             Request::ShelveMatter(name) => {
-                self.shelf = self.shelf.take().or_else(MatterShelf::new);
+                if self.shelf.is_none() {
+                    self.shelf = MatterShelf::new();
+                }
                 if let Some(shelf) = &mut self.shelf {
                     shelf.put(*name, MatterWords { planner: &self.planner, rows: self.runner.stepper.rows(last_step) });
                 }
@@ -223,7 +231,7 @@ impl Leader {
         }
     }
 
-    /// While the run is on the clock, and its drawing is live.
+    /// `None` unless the run follows the clock and its drawing is live.
     fn cadence(&self, is_shown: bool) -> Option<Cadence<'_>> {
         let (next_step, interval) = self.pacer.next_step()?;
         let is_running = self.draw.is_live() && !self.is_idle();
@@ -231,11 +239,11 @@ impl Leader {
     }
 
     fn skips_drawing(&self, now: Instant) -> bool {
-        self.cadence(true).is_some_and(|cadence| cadence.skips_drawing(now, self.present.unpublished_steps))
+        self.cadence(true).is_some_and(|cadence| cadence.skips_drawing(now, self.current.unpublished_steps))
     }
 
     fn poll(&mut self, now: Instant, is_shown: bool) -> Next {
-        let cadence = self.cadence(is_shown || self.present.unpublished_steps > 0);
+        let cadence = self.cadence(is_shown || self.current.unpublished_steps > 0);
         if let Some(time) = cadence.as_ref().and_then(|cadence| cadence.wait_for_reader(now)) {
             return Next::Sleep(Some(time));
         }
@@ -263,8 +271,8 @@ impl Leader {
     fn run_unpublished_step(&mut self, started: Instant, sides: Sides<'_, Side, Lent>, scheduler: &mut Scheduler) {
         let Sides { passive, active, lent } = sides;
         self.run_round(true, false, started, Sides { passive, active, lent }, scheduler);
-        std::mem::swap(&mut active.particles, &mut self.present.unpublished);
-        self.present.unpublished_steps += 1;
+        std::mem::swap(&mut active.particles, &mut self.current.unpublished);
+        self.current.unpublished_steps += 1;
         self.unshown = Unshown::Redraw;
     }
 
@@ -286,12 +294,12 @@ impl Leader {
             started,
             draw: if is_to_be_drawn { &self.draw } else { &DrawRequest::Nothing },
             lead: self.report.lead(started),
-            from: self.present.rows(passive),
+            from: self.current.rows(passive),
             to: active,
             lent,
         };
         let outcome = self.runner.run(round, &mut self.planner, scheduler);
-        self.present.restored = None;
+        self.current.restored = None;
 
         let mut report = Report {
             step: self.timeline.step,

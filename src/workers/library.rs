@@ -1,4 +1,5 @@
-//! The owner's table of loaded effects. It also keeps what the workers may still hold, so that they never free it.
+//! The owner's table of loaded effects. It also keeps the old effects and walls that workers may still hold, so that
+//! a worker never frees memory.
 
 use std::sync::Arc;
 
@@ -40,8 +41,10 @@ impl Library {
         };
         self.replaced.retain(is_held);
         let old = std::mem::replace(&mut self.effects[id.index()], baked);
-        // Kept twice, it would always seem to be held.
-        if let Some(old) = old.filter(|old| !self.replaced.iter().any(|kept| Arc::ptr_eq(kept, old))) {
+        // An effect that is in the list twice has two references, so it would always seem to be held.
+        if let Some(old) = old
+            && !self.replaced.iter().any(|kept| Arc::ptr_eq(kept, &old))
+        {
             self.replaced.push(old);
         }
     }

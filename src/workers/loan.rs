@@ -104,7 +104,8 @@ impl<'a> LoanRows<'a> {
 
     /// Opens them for writing on this thread. The first of them is the window's row 0.
     pub fn open(self) -> LoanWindow<'a> {
-        let unwritten = std::array::from_fn(|plane| 0..if plane < self.planes { self.rows.len() } else { 0 });
+        let rows_in = |plane| if plane < self.planes { self.rows.len() } else { 0 };
+        let unwritten = std::array::from_fn(|plane| 0..rows_in(plane));
         LoanWindow {
             first: self.first.wrapping_add(self.rows.start),
             stride: self.stride,
@@ -114,7 +115,7 @@ impl<'a> LoanRows<'a> {
     }
 }
 
-/// It cannot leave its thread, which must be the one to fence its stores.
+/// Rows that are open for writing. A window is not `Send`, because the thread that writes must also fence the stores.
 pub(super) struct LoanWindow<'a> {
     first: *mut u32,
     stride: usize,
@@ -125,26 +126,27 @@ pub(super) struct LoanWindow<'a> {
 
 impl LoanWindow<'_> {
     /// # Panics
-    /// Unless the rows are in the window, and after those that the plane has had.
+    /// Unless the rows are in the window, and come after the rows already written to this plane.
     pub fn write(&mut self, plane: usize, row: usize, words: &[u32]) {
         let unwritten = &mut self.unwritten[plane];
         assert!(unwritten.start <= row && row <= unwritten.end && words.len() <= unwritten.end - row);
         unwritten.start = row + words.len();
         // SAFETY: the words are within the window, whose rows nothing else has. Each is
         // written once, and dropping the window fences them.
-        unsafe { copy_past_cache(words, self.first.wrapping_add(plane * self.stride + row)) };
+        unsafe { copy_non_temporal(words, self.first.wrapping_add(plane * self.stride + row)) };
     }
 }
 
-/// Nobody on this core reads the words again, and a whole line that skips the cache need not be fetched first.
+/// Copies with non-temporal stores. This core never reads the words again, and a whole cache line that is written in
+/// this way need not be fetched first.
 ///
 /// # Safety
 /// `to` must be valid for the words, and nothing may touch them again before a store fence.
 #[cfg(target_arch = "x86_64")]
-unsafe fn copy_past_cache(words: &[u32], to: *mut u32) {
+unsafe fn copy_non_temporal(words: &[u32], to: *mut u32) {
     const LINE: usize = crate::sim::CACHE_LINE_WORDS;
-    let to_line = to.addr().wrapping_neg() / size_of::<u32>() % LINE;
-    let (head, rest) = words.split_at(to_line.min(words.len()));
+    let words_before_line = to.addr().wrapping_neg() / size_of::<u32>() % LINE;
+    let (head, rest) = words.split_at(words_before_line.min(words.len()));
     let (lines, tail) = rest.split_at(rest.len() - rest.len() % LINE);
     // SAFETY: the three parts are the words in order, and `lines` starts on a cache line.
     unsafe {
@@ -159,12 +161,12 @@ unsafe fn copy_past_cache(words: &[u32], to: *mut u32) {
 /// # Safety
 /// `to` must be valid for the words.
 #[cfg(not(target_arch = "x86_64"))]
-unsafe fn copy_past_cache(words: &[u32], to: *mut u32) {
+unsafe fn copy_non_temporal(words: &[u32], to: *mut u32) {
     // SAFETY: the caller's promise is the one that this asks for.
     unsafe { to.copy_from_nonoverlapping(words.as_ptr(), words.len()) };
 }
 
-/// Atomics do not order stores that went past the cache, so the hand-off alone would not publish them.
+/// Atomics do not order non-temporal stores, so the hand-off alone would not publish them.
 #[cfg(target_arch = "x86_64")]
 impl Drop for LoanWindow<'_> {
     fn drop(&mut self) {

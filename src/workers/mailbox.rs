@@ -7,8 +7,9 @@ use super::error::SimError;
 use super::request::{Receipt, Request};
 use crate::sim::command::{Command, MatterEdit};
 
-/// The requests that can wait for the workers, and how many of those places the pointer may not take.
-const QUEUE: u64 = 8192;
+/// The most requests that can wait for the workers.
+const QUEUE_CAPACITY: u64 = 8192;
+/// Commands from the pointer leave this many places free, so that a flood of clicks cannot block other requests.
 const KEPT_FOR_CONTROL: u64 = 1024;
 
 pub(super) struct Mailbox {
@@ -21,15 +22,15 @@ pub(super) struct Mailbox {
 }
 
 impl Mailbox {
-    /// With the leader's ends of the queues.
+    /// Also returns the leader's ends of the queues.
     pub fn new() -> (Self, Receiver<Request>, SyncSender<Receipt>) {
-        let (requests, leaders_requests) = sync_channel(QUEUE as usize);
-        let (leaders_receipts, receipts) = sync_channel(QUEUE as usize);
+        let (requests, leaders_requests) = sync_channel(QUEUE_CAPACITY as usize);
+        let (leaders_receipts, receipts) = sync_channel(QUEUE_CAPACITY as usize);
         (Self { requests, receipts, sent: 0, answered: 0, waiting_since: None }, leaders_requests, leaders_receipts)
     }
 
     pub fn send(&mut self, request: Request) -> Result<(), SimError> {
-        let is_of_pointer = matches!(
+        let is_from_pointer = matches!(
             request,
             Request::Command(
                 Command::Spawn(..)
@@ -40,8 +41,8 @@ impl Mailbox {
                     | Command::Place(..)
             )
         );
-        let room = if is_of_pointer { QUEUE - KEPT_FOR_CONTROL } else { QUEUE };
-        if self.sent - self.answered >= room {
+        let limit = if is_from_pointer { QUEUE_CAPACITY - KEPT_FOR_CONTROL } else { QUEUE_CAPACITY };
+        if self.sent - self.answered >= limit {
             return Err(SimError::Busy);
         }
         // The queue has room, so this fails only if the leader is gone. The next frame says so.
@@ -51,8 +52,8 @@ impl Mailbox {
         Ok(())
     }
 
-    /// The new receipts of a frame that has `answered` so many requests in all. Reading further could meet one half
-    /// written.
+    /// The new receipts of a frame that has `answered` so many requests in all. Reading further could wait on a receipt
+    /// that the leader is still writing.
     pub fn receipts_up_to(&mut self, answered: u64) -> impl Iterator<Item = Receipt> {
         let new = answered - std::mem::replace(&mut self.answered, answered);
         if new > 0 {

@@ -44,7 +44,7 @@ impl<'a, R, F: FnMut(R), const N: usize> InOrder<'a, R, F, N> {
         Self { meeting, queue: UnsafeCell::new(Queue { waiting: [const { None }; N], next: 0, pass_on }) }
     }
 
-    /// Whoever hands in the result that is due passes on all that were waiting behind it.
+    /// The thread that hands in the next result in order also passes on the later results that were waiting for it.
     pub fn hand_in(&self, number: usize, result: R) {
         let _guard = self.meeting.lock();
         // SAFETY: the mutex is held, and the reference ends before its guard does.

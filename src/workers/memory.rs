@@ -8,7 +8,7 @@ use crate::sim::{Arena, Column, Sizing, Words};
 /// Touching this much takes a few milliseconds, which pays for starting a thread.
 const BYTES_PER_THREAD: usize = 8 << 20;
 
-/// An arena's memory that grows with the capacity, while no rare column is used.
+/// The size of an arena's common columns. The rare columns take no memory until they are used.
 pub(super) fn arena_bytes(capacity: usize) -> u64 {
     capacity as u64 * (Column::COMMON * size_of::<u32>()) as u64
 }
@@ -18,7 +18,7 @@ pub(super) fn words(count: usize) -> Option<Words> {
     Some(Box::new(Pages::<u32>::new(count).ok()?))
 }
 
-/// The same, a small page at a time, so that writing a few rows of many columns takes little.
+/// Like [`words`], but in small pages, so that writing a few rows of many columns takes little memory.
 pub(super) fn sparse_words(count: usize) -> Option<Words> {
     Some(Box::new(Pages::<u32>::huge_at_first(count, 0).ok()?))
 }
@@ -39,11 +39,14 @@ pub(super) fn arena(capacity: usize, threads: usize) -> Option<Arena> {
 
 /// The system zeroes each page for the thread that touches it, and puts it near that thread's core.
 fn touch(words: &mut [u32], threads: usize) {
-    let touch_part =
-        |part: &mut [u32]| part.iter_mut().step_by(PAGE_BYTES / size_of::<u32>()).for_each(|word| *word = 0);
-    let part = words.len().div_ceil(threads).max(BYTES_PER_THREAD / size_of::<u32>());
+    let touch_part = |part: &mut [u32]| {
+        for word in part.iter_mut().step_by(PAGE_BYTES / size_of::<u32>()) {
+            *word = 0;
+        }
+    };
+    let words_per_thread = words.len().div_ceil(threads).max(BYTES_PER_THREAD / size_of::<u32>());
     thread::scope(|scope| {
-        let mut parts = words.chunks_mut(part);
+        let mut parts = words.chunks_mut(words_per_thread);
         let own = parts.next().unwrap_or_default();
         for part in parts {
             // If a thread will not start, its pages are touched by the first step that needs them.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::math::STEPS_PER_SECOND;
 
-/// The most steps that are made up after a delay. The rest of the lost time is let go.
+/// The most steps that are made up after a delay. The rest of the lost time is dropped.
 pub(super) const MAX_CATCH_UP: u32 = 3;
 
 /// When steps happen.
@@ -32,7 +32,7 @@ impl Pace {
 pub(crate) struct Deadline {
     pub due: Instant,
     pub interval: Duration,
-    /// Time had to be let go: the simulation runs slow.
+    /// Some lost time was dropped, so the simulation runs slow.
     pub late: bool,
 }
 
@@ -65,16 +65,17 @@ impl Pacer {
     }
 
     pub fn add_step(&mut self) {
-        self.set(Pace::Steps(if let Pace::Steps(owed) = self.pace { owed.saturating_add(1) } else { 1 }));
+        let owed = if let Pace::Steps(owed) = self.pace { owed } else { 0 };
+        self.set(Pace::Steps(owed.saturating_add(1)));
     }
 
-    /// On the clock: when the next step is due, and the time from one to the next.
+    /// When the next step is due, and the time between steps. `None` unless the pace follows the clock.
     pub fn next_step(&self) -> Option<(Instant, Duration)> {
         let Pace::Clock(speed) = self.pace else { return None };
         Some((self.next?, interval_at(speed)))
     }
 
-    /// Answering [`Due::Now`] uses the step up.
+    /// After the answer [`Due::Now`], the step counts as taken.
     pub fn poll(&mut self, now: Instant, idle: bool, shown: bool) -> Due {
         match &mut self.pace {
             Pace::Lockstep(1..) if !shown => Due::OnceShown,
@@ -93,10 +94,10 @@ impl Pacer {
                 if planned > now {
                     return Due::In(planned - now);
                 }
-                let let_go = (now - planned).saturating_sub(interval * MAX_CATCH_UP);
-                let due = planned + let_go;
+                let dropped = (now - planned).saturating_sub(interval * MAX_CATCH_UP);
+                let due = planned + dropped;
                 self.next = Some(due + interval);
-                Due::Now(Some(Deadline { due, interval, late: !let_go.is_zero() }))
+                Due::Now(Some(Deadline { due, interval, late: !dropped.is_zero() }))
             }
         }
     }

@@ -54,15 +54,15 @@ impl<'a> Particle<'a> {
     /// Its sRGB colour and straight alpha, each from 0 to 1, before brightness and flicker.
     pub fn color(&self) -> [f32; 4] {
         let color = self.color_at(self.progress());
-        match self.speck().filter(|_| self.run.extras.heat) {
-            Some(speck) => {
+        match self.speck() {
+            Some(speck) if self.run.extras.heat => {
                 speck.color(color, self.word(Column::Identity), self.place().truncate()).min(Vec4::ONE).into()
             }
-            None => color.into(),
+            _ => color.into(),
         }
     }
 
-    /// In seconds.
+    /// Its whole lifetime in seconds. The clock holds the life in its upper 16 bits, and the age in its lower 16.
     pub(crate) fn life(&self) -> f32 {
         (self.word(Column::Clock) >> 16) as f32 * STEP_SECONDS
     }
@@ -72,7 +72,7 @@ impl<'a> Particle<'a> {
         if self.run.is_drawn_aimed() { f32::from_bits(self.word(Column::Angle)) } else { 0.0 }
     }
 
-    /// Its sprite's angle apart from that, so many steps on.
+    /// Its sprite's angle without the aim, `lead` steps from now.
     pub(crate) fn turn(&self, lead: f32) -> f32 {
         let identity = self.word(Column::Identity);
         let fan = if self.run.extras.birth {
@@ -85,14 +85,14 @@ impl<'a> Particle<'a> {
         sprites::turn(Scalar, &self.run.kind.emitter, identity, fan, age, progress)
     }
 
-    /// Of matter.
+    /// `None` unless the particle is matter.
     pub(crate) fn speck(&self) -> Option<Speck<'a>> {
         Speck::of(self.run, self.word(Column::Heat), self.word(Column::Condition))
     }
 
     fn size_at(&self, progress: f32) -> f32 {
-        let (kind, is_scaled) = (&self.run.kind, self.run.is_drawn_aimed());
-        let scale = if is_scaled { f32::from_bits(self.word(Column::Scale)) } else { 1.0 };
+        let kind = &self.run.kind;
+        let scale = if self.run.is_drawn_aimed() { f32::from_bits(self.word(Column::Scale)) } else { 1.0 };
         kind.appearance.size(Scalar, &kind.emitter, self.word(Column::Identity), progress) * scale
     }
 
@@ -134,26 +134,30 @@ impl<'a> RibbonSegment<'a> {
     pub fn ends(&self) -> [[f32; 3]; 2] {
         let [x, y, z] = Column::TAIL;
         let part = |column| f32::from_bits(self.0.word(column));
-        [self.0.position(), [part(x), part(y), if self.0.run.extras.depth { part(z) } else { 0.0 }]]
+        let tail_z = if self.0.run.extras.depth { part(z) } else { 0.0 };
+        [self.0.position(), [part(x), part(y), tail_z]]
     }
 
     /// Its full width at each end, in pixels.
     pub fn widths(&self) -> [f32; 2] {
-        [0, 1].map(|end| self.look_at(end).1)
+        [0, 1].map(|end| self.color_and_width_at(end).1)
     }
 
     /// Its colour at each end, as [`Particle::color`] gives one.
     pub fn colors(&self) -> [[f32; 4]; 2] {
-        [0, 1].map(|end| self.look_at(end).0.to_array())
+        [0, 1].map(|end| self.color_and_width_at(end).0.to_array())
     }
 
-    fn look_at(&self, end: u32) -> (Vec4, f32) {
-        let (row, kind) = (&self.0, &self.0.run.kind);
+    fn color_and_width_at(&self, end: u32) -> (Vec4, f32) {
+        let row = &self.0;
+        let kind = &row.run.kind;
         let along = sim::progress(row.word(Column::Clock) + end);
-        let then = sim::progress(row.word(Column::ParentClock) - if kind.role == Role::Trail { end } else { 0 });
+        // The far end of a trail's segment was laid one step earlier in its particle's life.
+        let steps_earlier = if kind.role == Role::Trail { end } else { 0 };
+        let parent_progress = sim::progress(row.word(Column::ParentClock) - steps_earlier);
         let (color, width) = kind.emitter.along_ribbon(along);
-        let is_fork = row.run.kind.emitter.beam.is_some() && row.word(Column::Heading) & IS_FORK != 0;
+        let is_fork = kind.emitter.beam.is_some() && row.word(Column::Heading) & IS_FORK != 0;
         let taper = if is_fork { FORK_WIDTH * (1.0 - along) } else { 1.0 };
-        (row.color_at(then) * color, row.size_at(then) * width * taper)
+        (row.color_at(parent_progress) * color, row.size_at(parent_progress) * width * taper)
     }
 }

@@ -38,11 +38,14 @@ impl Pictures {
             };
             self.ring.set_spare(pixels, layout);
         }
-        self.needs_redraw &= !simulation.request_drawing(&DrawRequest::picture_for(request), self.needs_redraw);
+        if simulation.request_drawing(&DrawRequest::picture_for(request), self.needs_redraw) {
+            self.needs_redraw = false;
+        }
         Ok(())
     }
 
-    /// Returns false if the round was not painted, as while memory is first lent. The last picture then stays.
+    /// Returns false if the round was not painted, which happens until memory has been lent. The last picture then
+    /// stays.
     pub fn take(&mut self, frame: &mut Frame<'_>) -> bool {
         match self.ring.exchange(frame) {
             Drawn::Picture(painted) => {

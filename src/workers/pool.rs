@@ -9,26 +9,26 @@ use std::time::Duration;
 
 use super::handoff::{self, Reader, Reading, Writer};
 use super::sync::{Builder, JoinHandle, park, park_timeout};
-use super::team::{Lead, Team};
+use super::team::{Dispatcher, Team};
 
 /// What the leader's thread is given.
-pub(super) struct Leadership<B, L> {
+pub(super) struct LeaderHandles<B, L> {
     pub writer: Writer<B, L>,
-    pub lead: Lead,
-    pub alarm: Alarm,
+    pub dispatcher: Dispatcher,
+    pub sleeper: Sleeper,
 }
 
 /// How the leader sleeps between rounds.
-pub(super) struct Alarm(Arc<Team>);
+pub(super) struct Sleeper(Arc<Team>);
 
-impl Alarm {
+impl Sleeper {
     /// Whether the leader should return.
     pub fn is_stopped(&self) -> bool {
-        self.0.is_dismissed()
+        self.0.is_stopped()
     }
 
     /// Returns after [`WorkerPool::wake`], a newly shown round, a stop, or this long; and sometimes for no reason. A
-    /// phase can use up the wake-up, so look for all of those between the last phase and this call.
+    /// phase can use up the wake-up, so check for each of these events between the last phase and this call.
     pub fn sleep(&self, time: Option<Duration>) {
         match time {
             Some(time) => park_timeout(time),
@@ -52,16 +52,16 @@ impl<B: Send + Sync + 'static, L: Send + 'static> WorkerPool<B, L> {
         lent: [L; 2],
         most_workers: usize,
         cores: usize,
-        lead: impl FnOnce(Leadership<B, L>) + Send + 'static,
+        lead: impl FnOnce(LeaderHandles<B, L>) + Send + 'static,
         on_failure: impl FnOnce() + Send + 'static,
     ) -> io::Result<Self> {
-        let (team, right_to_lead) = Team::new(most_workers, cores);
+        let (team, dispatcher) = Team::new(most_workers, cores);
         let (writer, reader) = handoff::pair(buffers, lent, most_workers, team.clone());
-        let leadership = Leadership { writer, lead: right_to_lead, alarm: Alarm(team.clone()) };
+        let handles = LeaderHandles { writer, dispatcher, sleeper: Sleeper(team.clone()) };
         let mut pool = Self { reader, team, threads: Vec::with_capacity(most_workers) };
         pool.spawn(|team, _| {
-            if catch_unwind(AssertUnwindSafe(|| lead(leadership))).is_err() {
-                team.dismiss();
+            if catch_unwind(AssertUnwindSafe(|| lead(handles))).is_err() {
+                team.stop();
                 on_failure();
             }
         })?;
@@ -81,7 +81,7 @@ impl<B: Send + Sync + 'static, L: Send + 'static> WorkerPool<B, L> {
         let worker = self.threads.len();
         let team = self.team.clone();
         let handle = Builder::new().name(format!("worker {worker}")).spawn(move || work(&team, worker))?;
-        self.team.seat(worker, handle.thread().clone());
+        self.team.register_thread(worker, handle.thread().clone());
         self.threads.push(handle);
         Ok(())
     }
@@ -90,14 +90,14 @@ impl<B: Send + Sync + 'static, L: Send + 'static> WorkerPool<B, L> {
         self.threads.len()
     }
 
-    /// Has the leader look again. Never blocks.
+    /// Makes the leader check for work. Never blocks.
     pub fn wake(&self) {
         self.team.wake_leader();
     }
 
     /// Whether a worker has panicked.
     pub fn has_failed(&self) -> bool {
-        self.team.is_dismissed()
+        self.team.is_stopped()
     }
 
     /// Opens the newest finished round. Never blocks.
@@ -108,11 +108,11 @@ impl<B: Send + Sync + 'static, L: Send + 'static> WorkerPool<B, L> {
 
 impl<B, L> Drop for WorkerPool<B, L> {
     fn drop(&mut self) {
-        self.team.dismiss();
+        self.team.stop();
         // A frame that was forgotten instead of dropped would hold the leader up for ever.
         drop(self.reader.begin());
         for thread in self.threads.drain(..) {
-            // Each has caught its own panic.
+            // Each thread catches its own panics, so there is no error to report.
             let _ = thread.join();
         }
     }

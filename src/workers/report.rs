@@ -7,9 +7,11 @@ use crate::sim::{Counts, Digest};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Report {
-    /// Steps ever taken, those of them that had something to do, and those since the last restart.
+    /// All steps ever taken.
     pub step: u64,
+    /// The steps that had something to simulate.
     pub busy_steps: u64,
+    /// The steps since the last restart.
     #[cfg_attr(not(feature = "editor"), expect(dead_code, reason = "only the editor's timeline shows it"))]
     pub age: u64,
     /// Requests taken, which leaves out the script's commands.
@@ -28,7 +30,7 @@ pub(crate) struct Report {
     pub last_step: StepTimes,
     /// The time of all steps.
     pub total_step_time: Duration,
-    /// The rounds that were drawn, whether steps or not; the time that the last took to draw, and that all did.
+    /// The rounds that were drawn, whether they were steps or not.
     pub drawn_rounds: u64,
     pub last_draw_time: Duration,
     pub total_draw_time: Duration,
@@ -37,7 +39,7 @@ pub(crate) struct Report {
 /// How the workers spent one step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct StepTimes {
-    /// These two add up to the round, on the wall clock.
+    /// `simulating` and `drawing` add up to the round's time on the wall clock.
     pub simulating: Duration,
     pub drawing: Duration,
     /// The part of `simulating` that lies between phases, on one thread.
@@ -45,21 +47,22 @@ pub(crate) struct StepTimes {
     /// The busiest worker's time on the step's blocks, and the mean worker's. Waiting is in neither.
     pub slowest_worker: Duration,
     pub mean_worker: Duration,
-    /// As many as the work paid for.
+    /// A light step uses fewer threads than there are.
     pub threads_used: usize,
-    /// One ends each phase.
+    /// One barrier ends each phase.
     pub barriers: u32,
     pub profile: Option<Profile>,
 }
 
-/// What limits a round on more cores, in CPU time, so that it can be measured on few.
+/// A round in the work-span model, which bounds its speed on any number of cores. The work and the span are CPU time,
+/// so a machine with few cores can measure them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Profile {
     /// All blocks and all serial parts.
     pub work: Duration,
     /// The serial parts, and each phase's longest block.
     pub span: Duration,
-    /// The mean of the round's workers' time, on the wall clock, that was not work.
+    /// The wall-clock time that the mean worker did not spend working.
     pub waiting: Duration,
 }
 
@@ -88,7 +91,10 @@ impl Report {
 
     /// How many steps past this one the picture at `now` should be, for smooth motion.
     pub fn lead(&self, now: Instant) -> f32 {
-        let Some(deadline) = self.deadline.filter(|deadline| !deadline.late) else { return 0.0 };
+        let Some(deadline) = self.deadline else { return 0.0 };
+        if deadline.late {
+            return 0.0;
+        }
         // The next step appears one round after it is due.
         let round = self.last_step.simulating + self.last_draw_time;
         let most = 1.0 + round.div_duration_f32(deadline.interval).min(1.0);

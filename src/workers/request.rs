@@ -22,13 +22,13 @@ pub(super) enum Request {
     Save(Arc<Snapshot>),
     Restore(Arc<Snapshot>, Option<Replay>),
     ShelveMatter(Shelved),
-    /// Of the present or, given its name, from the shelf.
+    /// Copies the current matter or, given a name, that copy from the shelf.
     CopyMatter(Option<Shelved>, PromisedMatter),
 }
 
 /// A request on its way back to the owner, which records it and frees what it holds.
 pub(super) struct Receipt {
-    /// The steps that came before it.
+    /// The number of steps taken before the request was applied.
     pub step: u64,
     pub request: Request,
 }

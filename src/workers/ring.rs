@@ -10,7 +10,7 @@ use super::loan::{Lender, Loan, PlaneLayout};
 pub(crate) struct LoanRing<T> {
     spare: Option<(Loan, PlaneLayout)>,
     pub shown: Option<Box<T>>,
-    /// It can become the next spare, once nothing reads it.
+    /// The memory that was shown before. It can become the next spare, once nothing reads it.
     pub retired: Option<Box<T>>,
 }
 
@@ -27,20 +27,20 @@ impl<T: Lender> LoanRing<T> {
         self.spare = Some((Loan::new(lender, layout.planes), layout));
     }
 
-    /// Takes the passive side's loan to show, if it has been drawn into, and says what it holds. If it has not, sees to
-    /// it that the side has a loan that fits.
+    /// If the workers have drawn into the passive side's loan, takes the loan to show and returns what it holds.
+    /// Otherwise makes sure that the side has a loan that is large enough.
     pub fn exchange(&mut self, frame: &mut Frame<'_>) -> Drawn {
         let lent = frame.lent();
         if lent.drawn == Drawn::OutOfMemory {
             return std::mem::take(&mut lent.drawn);
         }
         let is_drawn = lent.drawn != Drawn::Nothing;
-        let will_do = |PlaneLayout { planes, words }| lent.loan.as_ref().is_some_and(|loan| loan.fits(planes, words));
-        let Some((spare, _)) = self.spare.take_if(|(_, layout)| is_drawn || !will_do(*layout)) else {
+        let loan_fits = |PlaneLayout { planes, words }| lent.loan.as_ref().is_some_and(|loan| loan.fits(planes, words));
+        let Some((spare, _)) = self.spare.take_if(|(_, layout)| is_drawn || !loan_fits(*layout)) else {
             return Drawn::Nothing;
         };
         let drawn = std::mem::take(&mut lent.drawn);
-        // It may be another ring's.
+        // The side's loan may come from a ring of another type. `Loan::end` then drops it.
         match lent.loan.replace(spare).and_then(Loan::end) {
             Some(taken) if is_drawn => {
                 self.retired = self.shown.replace(taken);

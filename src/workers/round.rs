@@ -12,6 +12,7 @@ use crate::raster::Painter;
 use crate::sim::{Columns, Planner, Sizing, Stepper};
 
 pub(super) struct Round<'a> {
+    /// Whether the round takes a step. Otherwise it only copies the current state.
     pub moving: bool,
     pub started: Instant,
     pub draw: &'a DrawRequest,
@@ -48,7 +49,7 @@ impl RoundRunner {
     pub fn run(&mut self, round: Round<'_>, planner: &mut Planner, scheduler: &mut Scheduler) -> Outcome {
         let Round { moving, started, draw, lead, from, to, lent } = round;
         #[cfg(test)]
-        scheduler.tell_hook(planner.age + u64::from(moving));
+        scheduler.set_hook_step(planner.age + u64::from(moving));
         let visited = self.stepper.step(planner, moving, from, &mut to.particles, draw.row_cost(), scheduler) as u64;
         let stepped = Instant::now();
         let serial = (stepped - started).saturating_sub(scheduler.parallel_time());
@@ -85,7 +86,8 @@ impl RoundRunner {
     }
 }
 
-/// Gives each worker its time on what was `drawn`, and its band of a picture. Drawing may have called in more of them.
+/// Gives each worker its time on what was `drawn`, and its band of a picture. Drawing may have used more workers
+/// than the step did.
 fn note_drawing(drawn: Drawn, scheduler: &Scheduler, parts: &mut Vec<WorkerPart>) {
     let workers = scheduler.busy_times().len();
     parts.resize(workers, WorkerPart::default());

@@ -9,24 +9,24 @@ use super::balance::Balance;
 use super::config::Config;
 use super::meeting::{InOrder, Meeting};
 use super::report::Profile;
-use super::team::{Lead, MAX_WORKERS};
+use super::team::{Dispatcher, MAX_WORKERS};
 use crate::platform::cpu_time::thread_cpu_time;
 use crate::platform::host::usable_cores;
 use crate::sim::{Cost, Executor};
 
-/// What one worker has done. It writes this itself, in its stints.
+/// One worker's times. Each worker writes its own log.
 #[derive(Clone, Copy, Default)]
 struct WorkerLog {
     /// Its time on blocks in this round, on the wall clock.
     busy: Duration,
-    /// These three are of the last phase, in a round that is profiled, and in CPU time.
+    /// This field and the next two are CPU times of the last phase. Only a profiled round fills them.
     cpu_time: Duration,
     longest_block: Duration,
     ended_at: Option<Duration>,
 }
 
 impl WorkerLog {
-    /// Does a stint. Reading the CPU clock is a system call, so blocks are timed by the wall clock.
+    /// Runs and times the `blocks`. Reading the CPU clock is a system call, so single blocks use the wall clock.
     fn time<B>(&mut self, is_profiled: bool, blocks: &mut dyn Iterator<Item = B>, mut work: impl FnMut(B)) {
         if !is_profiled {
             let started = Instant::now();
@@ -49,7 +49,7 @@ impl WorkerLog {
         let cpu_ended = thread_cpu_time();
         let wall_time = last - started;
         let cpu_time = cpu_ended.saturating_sub(cpu_started);
-        // If the thread lost its core, the block that it was in looks the longest.
+        // If the thread lost its core, the interrupted block looks the longest. So that lost time is taken off.
         let preempted = wall_time.saturating_sub(cpu_time);
         let mean_block = cpu_time.min(wall_time) / count.max(1);
         self.longest_block = self.longest_block.max(longest.saturating_sub(preempted)).max(mean_block);
@@ -68,34 +68,36 @@ struct CpuAccount {
     leader_waiting: Duration,
     helpers_on_blocks: Duration,
     longest_blocks: Duration,
-    /// Handing in is done by whoever finishes, but by one at a time.
+    /// Any worker may hand in results, but only one at a time, so this time counts as serial.
     handing_in: Duration,
 }
 
 pub(super) struct Scheduler {
-    lead: Lead,
+    dispatcher: Dispatcher,
     meeting: Arc<Meeting>,
     balance: Balance,
     work_per_worker: Cost,
     threads: usize,
-    /// Those of the threads that this round has paid for so far.
+    /// How many of the threads this round uses so far.
     workers: usize,
     logs: Box<[CachePadded<WorkerLog>]>,
     share_times: Vec<Duration>,
     barriers: u32,
     /// This round's time in phases, on the wall clock.
     parallel_time: Duration,
-    /// If rounds are profiled.
+    /// `None` unless rounds are profiled.
     cpu: Option<CpuAccount>,
-    /// With the step to tell them of.
     #[cfg(test)]
-    hooks: (super::config::TestHooks, u64),
+    hooks: super::config::TestHooks,
+    /// The step that the hooks are called with.
+    #[cfg(test)]
+    hook_step: u64,
 }
 
 impl Scheduler {
-    pub fn new(config: &Config, lead: Lead, meeting: Arc<Meeting>) -> Self {
+    pub fn new(config: &Config, dispatcher: Dispatcher, meeting: Arc<Meeting>) -> Self {
         Self {
-            lead,
+            dispatcher,
             meeting,
             balance: Balance::new(usable_cores()),
             work_per_worker: config.work_per_worker,
@@ -107,20 +109,22 @@ impl Scheduler {
             parallel_time: Duration::ZERO,
             cpu: config.is_profiled.then(CpuAccount::default),
             #[cfg(test)]
-            hooks: (config.hooks.clone(), 0),
+            hooks: config.hooks.clone(),
+            #[cfg(test)]
+            hook_step: 0,
         }
     }
 
     #[cfg(test)]
-    pub fn tell_hook(&mut self, step: u64) {
-        self.hooks.1 = step;
+    pub fn set_hook_step(&mut self, step: u64) {
+        self.hook_step = step;
     }
 
     pub fn threads(&self) -> usize {
         self.threads
     }
 
-    /// So many must have been started.
+    /// The pool must already have started this many threads.
     pub fn set_threads(&mut self, threads: usize) {
         self.threads = threads;
         self.begin_round();
@@ -160,7 +164,8 @@ impl Scheduler {
         Some(Profile { work, span: serial + cpu.longest_blocks, waiting })
     }
 
-    /// Each of the `blocks` could have been cut into `finest_per_block`.
+    /// On more cores, each of the `blocks` would be cut into up to `finest_per_block` parts. The profile's span allows
+    /// for that.
     fn run_phase<S: Send, B: Send>(
         &mut self,
         scratch: &mut [S],
@@ -175,14 +180,15 @@ impl Scheduler {
         let is_profiled = self.cpu.is_some();
         let logs = &mut self.logs[..self.workers];
         let started = Instant::now();
-        self.lead.run(logs.iter_mut().zip(scratch), blocks, |(log, scratch), blocks| {
+        self.dispatcher.run(logs.iter_mut().zip(scratch), blocks, |(log, scratch), blocks| {
             log.time(is_profiled, blocks, |block| work(scratch, block));
         });
         self.parallel_time += started.elapsed();
         self.barriers += 1;
 
         let Some(cpu) = &mut self.cpu else { return };
-        if let (Some(ended_at), [_, _, ..]) = (logs[0].ended_at, &logs) {
+        let has_helpers = logs.len() > 1;
+        if has_helpers && let Some(ended_at) = logs[0].ended_at {
             cpu.leader_waiting += thread_cpu_time().saturating_sub(ended_at);
         }
         cpu.leader_on_blocks += logs[0].cpu_time;
@@ -196,7 +202,7 @@ impl Scheduler {
 }
 
 impl Executor for Scheduler {
-    /// A round never lets a worker go again, since one that has been woken costs little more.
+    /// The number of workers only grows within a round, because a worker that is already awake costs little to keep.
     fn recruit(&mut self, cost: Cost) {
         let paid_for = cost.0.checked_div(self.work_per_worker.0).unwrap_or(u64::MAX);
         self.workers = self.workers.max(paid_for.min(self.threads as u64) as usize);
@@ -237,7 +243,9 @@ impl Executor for Scheduler {
             handing_in += started.elapsed();
         });
         #[cfg(test)]
-        let (hook, step) = (self.hooks.0.before_share.clone(), self.hooks.1);
+        let hook = self.hooks.before_share.clone();
+        #[cfg(test)]
+        let step = self.hook_step;
         let finest_per_share = finest_blocks as f64 / self.workers as f64;
         self.run_phase(&mut [(); MAX_WORKERS], shares.enumerate(), finest_per_share, |(), (number, share)| {
             #[cfg(test)]

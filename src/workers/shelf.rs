@@ -11,7 +11,7 @@ use crate::sim::{MatterWords, Words};
 const RING_WORDS: usize = 32 << 20;
 const MOST_COPIES: usize = 4096;
 
-/// Names a copy on the shelf. Newer ones push it off in the end.
+/// Names a copy on the shelf. Newer copies overwrite it in the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shelved(pub(super) u64);
 
@@ -30,7 +30,8 @@ impl MatterShelf {
         let count = matter.count();
         let after_newest = self.copies.back().map_or(0, |(_, newest)| newest.end);
         let start = if after_newest + count <= RING_WORDS { after_newest } else { 0 };
-        self.copies.retain(|(_, old)| old.end <= start || start + count <= old.start);
+        let is_untouched = |old: &Range<usize>| old.end <= start || start + count <= old.start;
+        self.copies.retain(|(_, old)| is_untouched(old));
         if self.copies.len() == MOST_COPIES {
             self.copies.pop_front();
         }

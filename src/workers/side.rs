@@ -19,12 +19,12 @@ pub(super) struct WorkerPart {
 
 pub(super) struct Side {
     pub particles: ParticleBuffer,
-    /// Of the last draw list that was asked of this side.
+    /// The layout of the last draw list that was requested on this side.
     pub list: ListLayout,
     pub report: Report,
-    /// There is a batch for each.
+    /// A frame has a batch for each thread.
     pub threads: usize,
-    /// Of those that the round used, which are the first.
+    /// One for each worker that the round used. Those are always the first workers.
     pub workers: Vec<WorkerPart>,
 }
 

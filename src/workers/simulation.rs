@@ -30,13 +30,13 @@ use crate::platform::host::usable_cores;
 use crate::sim::EffectId;
 use crate::sim::command::{Command, PromisedMatter, TimedCommand};
 
-/// An owner that waits looks up this often, in case it has been interrupted.
+/// An owner that waits wakes this often, to check whether it has been interrupted.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
-/// One for rewinding, and one for a comparison.
+/// The snapshots that are usually awaited at once: one for rewinding, and one for a comparison.
 const USUAL_SAVES: usize = 2;
 
-/// Hears of every command, and the step before which it was applied.
+/// Called with every command, and the step before which the command was applied.
 pub(crate) type Listener = Box<dyn FnMut(TimedCommand) + Send>;
 
 /// A pool of particles and the worker threads that move them. It starts paused.
@@ -45,18 +45,20 @@ pub(crate) type Listener = Box<dyn FnMut(TimedCommand) + Send>;
 /// else. Only [`Simulation::advance`] and dropping wait for the workers.
 pub struct Simulation {
     pool: WorkerPool<Side, Lent>,
-    /// With the present number of threads.
+    /// Its number of threads is kept up to date.
     config: Config,
     mailbox: Mailbox,
     library: Library,
     /// Particles of the clicks that found the queue full.
     refused: u64,
-    /// What the workers were last asked to draw, and the number of that request.
-    draw: (DrawRequest, u64),
+    /// What the workers were last asked to draw.
+    last_draw: DrawRequest,
+    last_draw_ticket: Ticket,
     /// The snapshots that the workers have filled and handed back.
     saved: Vec<(Ticket, Arc<Snapshot>)>,
-    unwanted: Option<Ticket>,
-    /// If there is one, each command joins it as a frame shows that it has been applied.
+    /// A save whose snapshot is dropped when it arrives.
+    cancelled_save: Option<Ticket>,
+    /// While a history is kept, each command is added here once a frame shows that it has been applied.
     pub(crate) log: Option<VecDeque<(Ticket, TimedCommand)>>,
     listener: Option<Listener>,
     parker: Parker,
@@ -75,15 +77,15 @@ impl Simulation {
         let sides = [side()?, side()?];
 
         let parker = Parker::new();
-        let waker = OwnerWaker(parker.unparker().clone(), config.waker.clone());
+        let waker = OwnerWaker { unparker: parker.unparker().clone(), waker: config.waker.clone() };
         let (mailbox, requests, receipts) = Mailbox::new();
         let owner = OwnerLink { requests, receipts, waker: waker.clone(), trace: config.trace.clone() };
         let leader = Leader::new(&config, owner).ok_or_else(|| config.out_of_memory())?;
         let leaders_config = config.clone();
-        let lead = move |leadership| {
+        let lead = move |handles| {
             #[cfg(test)]
             leaders_config.hooks.start_worker();
-            leader.lead(&leaders_config, leadership);
+            leader.run(&leaders_config, handles);
         };
         let pool =
             WorkerPool::start(sides, Default::default(), MAX_WORKERS, usable_cores(), lead, move || waker.wake());
@@ -93,9 +95,10 @@ impl Simulation {
             mailbox,
             library: Library::new(),
             refused: 0,
-            draw: (DrawRequest::Nothing, 0),
+            last_draw: DrawRequest::Nothing,
+            last_draw_ticket: Ticket::default(),
             saved: Vec::with_capacity(USUAL_SAVES),
-            unwanted: None,
+            cancelled_save: None,
             log: None,
             listener: None,
             parker,
@@ -114,7 +117,7 @@ impl Simulation {
         Ok(id)
     }
 
-    /// The one that was last loaded with this id.
+    /// The effect that was last loaded with this id.
     #[cfg(feature = "editor")]
     pub(crate) fn effect(&self, id: EffectId) -> Option<&Arc<Effect>> {
         self.library.get(id).map(|baked| &baked.source)
@@ -142,7 +145,9 @@ impl Simulation {
             return Err(SimError::NoTarget);
         }
         let sent = self.send(Command::Spawn(effect, at.into(), aim));
-        if let (Err(_), Some(baked)) = (&sent, baked) {
+        if sent.is_err()
+            && let Some(baked) = baked
+        {
             self.refused += baked.source.roots().map(|emitter| u64::from(burst_size(emitter))).sum::<u64>();
         }
         sent
@@ -195,7 +200,7 @@ impl Simulation {
                         listener(timed);
                     }
                 }
-                Request::Save(snapshot) if self.unwanted != Some(ticket) => self.saved.push((ticket, snapshot)),
+                Request::Save(snapshot) if self.cancelled_save != Some(ticket) => self.saved.push((ticket, snapshot)),
                 _ => {}
             }
         }
@@ -211,7 +216,8 @@ impl Simulation {
     pub(crate) fn wait_until_paused(&mut self, give_up: impl Fn() -> bool) -> Result<(), SimError> {
         loop {
             let report = self.frame()?.report;
-            if (report.paused && report.commands == self.mailbox.sent()) || give_up() {
+            let is_done = report.paused && report.commands == self.mailbox.sent();
+            if is_done || give_up() {
                 return Ok(());
             }
             self.wait();
@@ -278,9 +284,9 @@ impl Simulation {
         Some(self.saved.swap_remove(index).1)
     }
 
-    /// Drops that copy, now or when it comes.
+    /// Drops the snapshot of this save, now or when it arrives.
     pub(crate) fn give_up_saved(&mut self, ticket: Ticket) {
-        self.unwanted = Some(ticket);
+        self.cancelled_save = Some(ticket);
         self.take_saved(ticket);
     }
 
@@ -310,8 +316,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Pauses at a `step` of the past, which it reaches from an earlier `snapshot`. The table of loaded effects stays as it
-    /// is, so send the loads that this takes back again before going on.
+    /// Pauses at a `step` of the past, which it reaches from an earlier `snapshot`. The owner's table of effects is not
+    /// rewound. So before the run goes on, load again every effect that was loaded after that step.
     pub(crate) fn revisit(&mut self, snapshot: &Arc<Snapshot>, replay: Replay, step: u64) -> Result<(), SimError> {
         self.set_pace(Pace::PAUSED)?;
         self.request(Request::Restore(snapshot.clone(), Some(replay)))?;
@@ -321,25 +327,30 @@ impl Simulation {
     /// Has the workers put a copy of the matter on their shelf, which allocates nothing.
     pub(crate) fn shelve_matter(&mut self) -> Result<Shelved, SimError> {
         let name = Shelved(self.mailbox.sent());
-        self.request(Request::ShelveMatter(name)).map(|()| name)
+        self.request(Request::ShelveMatter(name))?;
+        Ok(name)
     }
 
     /// Asks for a copy of the matter: as it is, or as it was `shelved`.
     pub(crate) fn copy_matter(&mut self, shelved: Option<Shelved>) -> Result<PromisedMatter, SimError> {
         let promised = PromisedMatter::default();
-        self.request(Request::CopyMatter(shelved, promised.clone())).map(|()| promised)
+        self.request(Request::CopyMatter(shelved, promised.clone()))?;
+        Ok(promised)
     }
 
-    /// Has the workers draw `request` from now on. They draw the present if it differs from the last, or if
+    /// Has the workers draw `request` from now on. They draw at once if the request differs from the last one, or if
     /// asked to `redraw`. Returns false, having done nothing, while no frame has answered the last request.
     pub(crate) fn request_drawing(&mut self, request: &DrawRequest, redraw: bool) -> bool {
-        let (last_request, last_number) = &self.draw;
-        let is_due = redraw || request != last_request;
-        if is_due && self.mailbox.answered() >= *last_number && self.request(Request::Draw(request.clone())).is_ok() {
-            self.draw = (request.clone(), self.mailbox.sent());
+        if !redraw && *request == self.last_draw {
             return true;
         }
-        !is_due
+        let is_last_answered = Ticket(self.mailbox.answered()) >= self.last_draw_ticket;
+        if !is_last_answered || self.request(Request::Draw(request.clone())).is_err() {
+            return false;
+        }
+        self.last_draw = request.clone();
+        self.last_draw_ticket = self.last_ticket();
+        true
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -381,7 +392,7 @@ impl Simulation {
         self.config.capacity
     }
 
-    /// The listener hears of commands as frames are read.
+    /// The listener is called from [`Simulation::frame`], for the commands that the frame newly shows.
     pub(crate) fn set_listener(&mut self, listener: Option<Listener>) {
         self.listener = listener;
     }

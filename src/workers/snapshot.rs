@@ -22,7 +22,7 @@ impl Snapshot {
         Some(Self { state, timeline: Timeline::default(), effects: vec![None; MAX_EFFECTS], capacity })
     }
 
-    /// The steps that came before it.
+    /// The number of steps taken before the copy was made.
     pub fn step(&self) -> u64 {
         self.timeline.step
     }
@@ -31,7 +31,7 @@ impl Snapshot {
         self.state.planner.counts.live
     }
 
-    /// The most that [`Snapshot::multiplied`] has room for.
+    /// The most copies that [`Snapshot::multiplied`] has room for.
     pub fn most_copies(&self) -> usize {
         self.state.most_copies()
     }

@@ -6,6 +6,6 @@ pub(super) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, A
 pub(super) use std::sync::{Condvar, Mutex, MutexGuard};
 pub(super) use std::thread::{Builder, JoinHandle, Thread, park, park_timeout, yield_now};
 
-/// How often a worker looks before it sleeps: for about as long as waking would take.
+/// How many times a worker polls before it sleeps. The polling lasts about as long as waking the worker would.
 pub(super) const SPINS: u32 = 2048;
 pub(super) const YIELDS: u32 = 16;

@@ -5,9 +5,9 @@
 //! gone. A worker claims blocks from the front of its own range, where its cache is warm from the last phase, and
 //! then from the back of the others'. So a slow core takes fewer, and a sleeping one holds nobody up.
 //!
-//! The end of a phase is the barrier: the leader waits until every block has been reported done. It never waits for
-//! a helper as such, so a helper may wake late, in another phase. That is safe because it touches nothing of a phase
-//! before it has claimed one of that phase's blocks, and the phase cannot end until it has reported that block.
+//! The end of a phase is the barrier: the leader waits until every block has been reported done. It waits for blocks
+//! and not for helpers, so a helper may wake late, in another phase. That is safe because a helper touches nothing of a
+//! phase before it has claimed one of that phase's blocks, and the phase cannot end until that block is reported.
 
 #![expect(unsafe_code, reason = "helpers run a closure, on blocks, that are all on the leader's stack")]
 
@@ -23,13 +23,15 @@ pub(crate) const MAX_WORKERS: usize = 256;
 /// A phase with more blocks than this is run in several parts.
 const MAX_BLOCKS: usize = 512;
 const LEADER: usize = 0;
+/// Workers wake each other as a binary tree: worker `n` calls workers `2n + 1` and `2n + 2`.
+const HELPERS_CALLED: usize = 2;
 
 /// The blocks of one worker that nobody has claimed, in one atomic word.
 #[derive(Clone, Copy)]
 struct Unclaimed {
     first: u16,
     end: u16,
-    /// So many take part in the blocks' phase. A helper that is left over from a larger phase must keep out.
+    /// How many workers take part in this phase. A helper that is left over from a larger phase must not claim a block.
     workers: u16,
 }
 
@@ -47,8 +49,8 @@ impl Unclaimed {
     }
 }
 
-/// What the others know of one worker.
-struct Seat {
+/// The part of one worker's state that the other workers can reach.
+struct WorkerState {
     unclaimed: CachePadded<AtomicU64>,
     is_called: CachePadded<AtomicBool>,
     thread: OnceLock<Thread>,
@@ -58,39 +60,39 @@ struct Seat {
 type Job<'a> = &'a (dyn Fn(usize, &mut Claims<'_>) + Sync);
 
 pub(super) struct Team {
-    seats: Box<[Seat]>,
+    worker_states: Box<[WorkerState]>,
     /// Points to the phase's [`Job`]. Relaxed, like the next two: each is ordered by `unclaimed` or by `unfinished`.
     job: AtomicPtr<()>,
     has_panicked: AtomicBool,
     /// The blocks that have not been reported done.
     unfinished: CachePadded<AtomicUsize>,
     /// Relaxed: it guards no data, and everyone is unparked after it is set.
-    is_dismissed: AtomicBool,
+    is_stopped: AtomicBool,
     cores: usize,
 }
 
 impl Team {
     /// A team with no threads yet, and the one handle that can give it work.
-    pub fn new(most_workers: usize, cores: usize) -> (Arc<Self>, Lead) {
-        let seat = |_| Seat {
+    pub fn new(most_workers: usize, cores: usize) -> (Arc<Self>, Dispatcher) {
+        let new_state = |_| WorkerState {
             unclaimed: AtomicU64::new(0).into(),
             is_called: AtomicBool::new(false).into(),
             thread: OnceLock::new(),
         };
         let team = Arc::new(Self {
-            seats: (0..most_workers.min(MAX_WORKERS)).map(seat).collect(),
+            worker_states: (0..most_workers.min(MAX_WORKERS)).map(new_state).collect(),
             job: AtomicPtr::new(std::ptr::null_mut()),
             has_panicked: AtomicBool::new(false),
             unfinished: AtomicUsize::new(0).into(),
-            is_dismissed: AtomicBool::new(false),
+            is_stopped: AtomicBool::new(false),
             cores,
         });
-        (team.clone(), Lead(team))
+        (team.clone(), Dispatcher(team))
     }
 
     /// Says which thread a worker is, before any phase has that many workers.
-    pub fn seat(&self, worker: usize, thread: Thread) {
-        assert!(self.seats[worker].thread.set(thread).is_ok(), "two threads in one seat");
+    pub fn register_thread(&self, worker: usize, thread: Thread) {
+        assert!(self.worker_states[worker].thread.set(thread).is_ok(), "two threads in one seat");
     }
 
     pub fn wake_leader(&self) {
@@ -98,35 +100,35 @@ impl Team {
     }
 
     fn unpark(&self, worker: usize) {
-        if let Some(thread) = self.seats[worker].thread.get() {
+        if let Some(thread) = self.worker_states[worker].thread.get() {
             thread.unpark();
         }
     }
 
     /// Ends the helpers. A phase that is under way is finished, if need be by the leader alone.
-    pub fn dismiss(&self) {
-        self.is_dismissed.store(true, Relaxed);
-        for worker in 0..self.seats.len() {
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Relaxed);
+        for worker in 0..self.worker_states.len() {
             self.unpark(worker);
         }
     }
 
-    pub fn is_dismissed(&self) -> bool {
-        self.is_dismissed.load(Relaxed)
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Relaxed)
     }
 
-    /// A helper's whole life.
+    /// A helper's main loop. It returns when the team is stopped.
     ///
     /// # Safety
     /// No other thread may serve as this `worker`, which must not be 0.
     pub unsafe fn serve(&self, worker: usize) {
-        let seat = &self.seats[worker];
-        let own_range = || Unclaimed::from_bits(seat.unclaimed.load(Relaxed));
+        let state = &self.worker_states[worker];
+        let own_range = || Unclaimed::from_bits(state.unclaimed.load(Relaxed));
         let has_blocks = || !own_range().is_empty();
         loop {
-            // Acquire: or the ranges that it was called for could still look empty.
-            while !seat.is_called.swap(false, Acquire) {
-                if self.is_dismissed() {
+            // Acquire: or the ranges that this helper was called for could still look empty.
+            while !state.is_called.swap(false, Acquire) {
+                if self.is_stopped() {
                     return;
                 }
                 park();
@@ -135,18 +137,18 @@ impl Team {
             loop {
                 let workers = usize::from(own_range().workers);
                 self.take_part(worker, workers);
-                if !self.linger(workers, has_blocks) {
+                if !self.spin_until(workers, has_blocks) {
                     break;
                 }
             }
         }
     }
 
-    /// Looks for a short while for `is_over`, before a worker sleeps. Returns whether it came.
+    /// Polls `is_over` for a short while, before a worker sleeps. Returns whether it became true.
     ///
-    /// With more workers than cores, waking a sleeper would push another off its core in the middle of a block. So they
-    /// spin for less time, and then give way to each other but stay awake.
-    fn linger(&self, workers: usize, is_over: impl Fn() -> bool) -> bool {
+    /// With more workers than cores, waking a sleeper would push another off its core in the middle of a block. So the
+    /// workers then spin for less time, and after that they yield to each other but stay awake.
+    fn spin_until(&self, workers: usize, is_over: impl Fn() -> bool) -> bool {
         let (spins, yields) = if workers > self.cores { (SPINS.div_ceil(2), YIELDS) } else { (SPINS, 0) };
         for turn in 0..spins + yields {
             if is_over() {
@@ -159,18 +161,18 @@ impl Team {
 
     /// Runs blocks until none is left to claim.
     fn take_part(&self, worker: usize, workers: usize) {
-        let mut claims = Claims { team: self, worker, workers, ranges_emptied: 0, in_hand: None, claimed: 0 };
-        claims.in_hand = claims.next();
-        if claims.in_hand.is_none() {
+        let mut claims = Claims { team: self, worker, workers, ranges_emptied: 0, first_claim: None, claimed: 0 };
+        claims.first_claim = claims.next();
+        if claims.first_claim.is_none() {
             return;
         }
-        for helper in (2 * worker + 1..claims.workers).take(2) {
+        for helper in (HELPERS_CALLED * worker + 1..claims.workers).take(HELPERS_CALLED) {
             // Release: see `serve`.
-            self.seats[helper].is_called.swap(true, Release);
+            self.worker_states[helper].is_called.swap(true, Release);
             self.unpark(helper);
         }
-        // SAFETY: the claim is of the phase that stored this pointer, and ordered after that store. `Lead::run_job`
-        // keeps the job alive until the claim is reported below.
+        // SAFETY: the claim is of the phase that stored this pointer, and ordered after that store.
+        // `Dispatcher::run_job` keeps the job alive until the claim is reported below.
         let job = unsafe { *self.job.load(Relaxed).cast::<Job<'_>>() };
         if catch_unwind(AssertUnwindSafe(|| job(worker, &mut claims))).is_err() {
             self.has_panicked.store(true, Relaxed);
@@ -190,9 +192,10 @@ struct Claims<'a> {
     team: &'a Team,
     worker: usize,
     workers: usize,
-    /// Its own comes first, and then those of the workers after it.
+    /// A worker empties its own range first, and then the ranges of the workers after it.
     ranges_emptied: usize,
-    in_hand: Option<usize>,
+    /// The block that was claimed before the job was read, until the job takes it.
+    first_claim: Option<usize>,
     claimed: usize,
 }
 
@@ -200,7 +203,7 @@ impl Iterator for Claims<'_> {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
-        if let Some(block) = self.in_hand.take() {
+        if let Some(block) = self.first_claim.take() {
             return Some(block);
         }
         while self.ranges_emptied < self.workers {
@@ -217,7 +220,7 @@ impl Iterator for Claims<'_> {
                 }
             };
             // Acquire: or the block would race with the leader's writing of it, and with the phases before.
-            match self.team.seats[owner].unclaimed.fetch_update(Acquire, Relaxed, take_one) {
+            match self.team.worker_states[owner].unclaimed.fetch_update(Acquire, Relaxed, take_one) {
                 Ok(before) => {
                     let range = Unclaimed::from_bits(before);
                     self.claimed += 1;
@@ -237,14 +240,14 @@ struct Slots<'a, T>(*mut [Option<T>], std::marker::PhantomData<&'a mut [Option<T
 unsafe impl<T: Send> Sync for Slots<'_, T> {}
 
 impl<'a, T> Slots<'a, T> {
-    /// Moves as many `values` into `room` as fit.
-    fn fill(room: &'a mut [Option<T>], values: impl Iterator<Item = T>) -> Self {
+    /// Moves as many `values` into `storage` as fit.
+    fn fill(storage: &'a mut [Option<T>], values: impl Iterator<Item = T>) -> Self {
         let mut count = 0;
-        for (slot, value) in room.iter_mut().zip(values) {
+        for (slot, value) in storage.iter_mut().zip(values) {
             *slot = Some(value);
             count += 1;
         }
-        Self(&raw mut room[..count], std::marker::PhantomData)
+        Self(&raw mut storage[..count], std::marker::PhantomData)
     }
 
     fn len(&self) -> usize {
@@ -256,42 +259,43 @@ impl<'a, T> Slots<'a, T> {
     #[expect(clippy::mut_from_ref, reason = "the caller vouches for the slot")]
     unsafe fn get(&self, index: usize) -> &mut Option<T> {
         assert!(index < self.len());
-        // SAFETY: the slot is within the borrowed room, and the caller has it alone.
+        // SAFETY: the slot is within the borrowed storage, and the caller has it alone.
         unsafe { &mut *self.0.cast::<Option<T>>().add(index) }
     }
 }
 
-/// The right to give a team its phases. There is one, and whoever holds it is worker 0.
-pub(super) struct Lead(Arc<Team>);
+/// Gives a team its phases. Each team has one, and the thread that holds it is worker 0.
+pub(super) struct Dispatcher(Arc<Team>);
 
-impl Lead {
+impl Dispatcher {
     /// Runs a phase on as many workers as there are `scratches`, and returns when every block is done.
     ///
-    /// A worker that wins any blocks has a `stint`, with its own scratch, in which it goes through them.
+    /// Each worker that claims any blocks calls `work`, with its own scratch and an iterator over the blocks that it
+    /// claims.
     ///
     /// # Panics
-    /// If a stint has, once all others have ended.
+    /// If a call of `work` panics. The panic is raised once all other calls have ended.
     pub fn run<S: Send, B: Send>(
         &mut self,
         mut scratches: impl ExactSizeIterator<Item = S>,
         blocks: impl Iterator<Item = B>,
-        stint: impl Fn(&mut S, &mut dyn Iterator<Item = B>) + Sync,
+        work: impl Fn(&mut S, &mut dyn Iterator<Item = B>) + Sync,
     ) {
         let mut blocks = blocks.peekable();
         if scratches.len() <= 1 {
-            return stint(&mut scratches.next().expect("a phase has a worker"), &mut blocks);
+            return work(&mut scratches.next().expect("a phase has a worker"), &mut blocks);
         }
-        let mut scratch_room = [const { None }; MAX_WORKERS];
-        let mut block_room = [const { None }; MAX_BLOCKS];
-        let scratches = Slots::fill(&mut scratch_room[..self.0.seats.len()], scratches);
+        let mut scratch_storage = [const { None }; MAX_WORKERS];
+        let mut block_storage = [const { None }; MAX_BLOCKS];
+        let scratches = Slots::fill(&mut scratch_storage[..self.0.worker_states.len()], scratches);
         while blocks.peek().is_some() {
-            let blocks = Slots::fill(&mut block_room, &mut blocks);
+            let blocks = Slots::fill(&mut block_storage, &mut blocks);
             self.run_job(scratches.len().min(blocks.len()), blocks.len(), &|worker, claims| {
-                // SAFETY: one thread has each worker's number, and is in one stint at a time.
+                // SAFETY: one thread has each worker's number, and is in one call of `work` at a time.
                 let scratch = unsafe { scratches.get(worker) }.as_mut().expect("the slot was filled");
                 // SAFETY: each block is claimed once.
                 let take = |block| unsafe { blocks.get(block) }.take().expect("the slot was filled");
-                stint(scratch, &mut claims.map(take));
+                work(scratch, &mut claims.map(take));
             });
         }
     }
@@ -300,16 +304,16 @@ impl Lead {
         let team = &*self.0;
         team.job.store((&raw const job).cast_mut().cast(), Relaxed);
         team.unfinished.store(blocks, Relaxed);
-        for (worker, seat) in team.seats[..workers].iter().enumerate() {
+        for (worker, state) in team.worker_states[..workers].iter().enumerate() {
             let [first, end] = [worker, worker + 1].map(|edge| (edge * blocks / workers) as u16);
             // Release: see `Claims::next`.
-            seat.unclaimed.store(Unclaimed { first, end, workers: workers as u16 }.to_bits(), Release);
+            state.unclaimed.store(Unclaimed { first, end, workers: workers as u16 }.to_bits(), Release);
         }
         team.take_part(LEADER, workers);
 
         // Acquire: see `take_part`.
         let is_over = || team.unfinished.load(Acquire) == 0;
-        if !team.linger(workers, is_over) {
+        if !team.spin_until(workers, is_over) {
             while !is_over() {
                 park();
             }

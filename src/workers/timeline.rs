@@ -33,8 +33,9 @@ pub(super) struct Timeline {
     script: Script,
     next_command: usize,
     pub replay: Option<Replay>,
-    /// Steps ever taken, and those of them that had something to do.
+    /// All steps ever taken.
     pub step: u64,
+    /// The steps that had something to simulate.
     pub busy_steps: u64,
 }
 
@@ -43,16 +44,16 @@ impl Timeline {
         Self { script, ..Self::default() }
     }
 
-    fn due_command(&self) -> Option<&TimedCommand> {
+    fn due_script_command(&self) -> Option<&TimedCommand> {
         self.script.commands.get(self.next_command).filter(|timed| timed.step <= self.step)
     }
 
-    fn due_again(&self) -> Option<&TimedCommand> {
+    fn due_replayed_command(&self) -> Option<&TimedCommand> {
         let Replay { commands, range } = self.replay.as_ref()?;
         commands[range.clone()].first().filter(|timed| timed.step <= self.step)
     }
 
-    /// For a run that is only looked at, and so has no end to stop at.
+    /// Cancels the script's pause. A restored run must not stop where its recording ended.
     pub fn never_pause(&mut self) {
         self.script.pause_at = None;
     }
@@ -63,16 +64,16 @@ impl Timeline {
 
     /// Whether the script has something to do before the next step.
     pub fn is_due(&self) -> bool {
-        self.due_command().is_some() || self.due_again().is_some() || self.is_pause_due()
+        self.due_script_command().is_some() || self.due_replayed_command().is_some() || self.is_pause_due()
     }
 
     /// Applies the commands that are due, and returns whether the run is to pause now.
     pub fn play_due(&mut self, mut apply: impl FnMut(&Command)) -> bool {
-        while let Some(timed) = self.due_command() {
+        while let Some(timed) = self.due_script_command() {
             apply(&timed.command);
             self.next_command += 1;
         }
-        while let Some(timed) = self.due_again() {
+        while let Some(timed) = self.due_replayed_command() {
             apply(&timed.command);
             if let Some(replay) = &mut self.replay {
                 replay.range.start += 1;

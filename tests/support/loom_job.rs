@@ -9,9 +9,9 @@ use loom::sync::{Condvar, Mutex};
 
 use super::handoff::Sides;
 use super::meeting::{InOrder, Meeting};
-use super::pool::{Leadership, WorkerPool};
+use super::pool::{LeaderHandles, WorkerPool};
 use super::sync::Token;
-use super::team::Lead;
+use super::team::Dispatcher;
 
 const MOST_WORKERS: usize = 4;
 
@@ -49,29 +49,33 @@ impl Setup {
         round.checked_sub(1).map_or(0, |index| self.rounds[index])
     }
 
-    fn lead(self, signals: &Signals, Leadership { mut writer, mut lead, alarm }: Leadership<Stamps, Stamps>) {
+    fn lead(
+        self,
+        signals: &Signals,
+        LeaderHandles { mut writer, mut dispatcher, sleeper }: LeaderHandles<Stamps, Stamps>,
+    ) {
         let meeting = Meeting::new();
         let mut round = 0;
-        while !alarm.is_stopped() {
+        while !sleeper.is_stopped() {
             if round >= signals.allowed.load(Relaxed) || (self.lockstep && !writer.is_shown()) {
-                alarm.sleep(None);
+                sleeper.sleep(None);
                 continue;
             }
             round += 1;
-            self.compute(round, writer.sides(), &mut lead, &meeting);
+            self.compute(round, writer.sides(), &mut dispatcher, &meeting);
             writer = writer.publish(&meeting, || signals.published.notify());
         }
     }
 
     /// Each share reads all of the passive side, writes the round's number to its buffer and its loan, and hands in.
-    fn compute(self, round: usize, sides: Sides<'_, Stamps, Stamps>, lead: &mut Lead, meeting: &Meeting) {
+    fn compute(self, round: usize, sides: Sides<'_, Stamps, Stamps>, dispatcher: &mut Dispatcher, meeting: &Meeting) {
         let Sides { passive, active, lent } = sides;
         let workers = self.workers_in(round);
         let handed_in = Watched(Cell::new(0));
         let handed_in = &handed_in;
         let results =
             InOrder::<_, _, MOST_WORKERS>::new(meeting, |share| assert_eq!(handed_in.0.replace(share + 1), share));
-        lead.run(0..workers, 0..workers, |_, shares| {
+        dispatcher.run(0..workers, 0..workers, |_, shares| {
             for share in shares {
                 if round == self.rounds.len() && self.panics_in == Some(share) {
                     std::panic::resume_unwind(Box::new("a worker's panic"));
@@ -89,7 +93,7 @@ impl Setup {
 fn start_pool(
     workers: usize,
     signals: &Arc<Signals>,
-    lead: impl FnOnce(&Signals, Leadership<Stamps, Stamps>) + Send + 'static,
+    lead: impl FnOnce(&Signals, LeaderHandles<Stamps, Stamps>) + Send + 'static,
 ) -> WorkerPool<Stamps, Stamps> {
     let (leaders, on_failure) = (signals.clone(), signals.clone());
     let mut pool = WorkerPool::start(
@@ -97,7 +101,7 @@ fn start_pool(
         [stamps(), stamps()],
         workers,
         MOST_WORKERS,
-        move |leadership| lead(&leaders, leadership),
+        move |handles| lead(&leaders, handles),
         move || on_failure.published.notify(),
     )
     .unwrap();
@@ -120,7 +124,7 @@ impl Reader {
     fn start(setup: Setup, allowed: usize) -> Self {
         let signals = Arc::new(Signals { allowed: AtomicUsize::new(0), published: Token::default() });
         let workers = *setup.rounds.iter().max().unwrap();
-        let pool = start_pool(workers, &signals, move |signals, leadership| setup.lead(signals, leadership));
+        let pool = start_pool(workers, &signals, move |signals, handles| setup.lead(signals, handles));
         let reader = Self { setup, pool, signals, spare: stamps(), shown: 0 };
         reader.allow(allowed);
         reader
@@ -212,13 +216,13 @@ pub fn panic_in_share(rounds: &'static [usize], share: usize) {
 }
 
 /// Has the leader of so many workers run `phases`, with no reader in the way.
-fn lead_alone(workers: usize, phases: impl FnOnce(&mut Lead) + Send + 'static) {
+fn lead_alone(workers: usize, phases: impl FnOnce(&mut Dispatcher) + Send + 'static) {
     let signals = Arc::new(Signals { allowed: AtomicUsize::new(0), published: Token::default() });
-    let pool = start_pool(workers, &signals, |signals, Leadership { mut lead, alarm, .. }| {
+    let pool = start_pool(workers, &signals, |signals, LeaderHandles { mut dispatcher, sleeper, .. }| {
         while signals.allowed.load(Relaxed) == 0 {
-            alarm.sleep(Some(Duration::MAX));
+            sleeper.sleep(Some(Duration::MAX));
         }
-        phases(&mut lead);
+        phases(&mut dispatcher);
         signals.published.notify();
     });
     signals.allowed.store(1, Relaxed);
@@ -234,11 +238,11 @@ pub struct Phase {
 
 /// Each block reads all that the phase before wrote, and counts itself in a cell of its own and in its worker's scratch.
 pub fn run_phases(phases: &'static [Phase]) {
-    lead_alone(phases.iter().map(|phase| phase.workers).max().unwrap(), move |lead| {
+    lead_alone(phases.iter().map(|phase| phase.workers).max().unwrap(), move |dispatcher| {
         let (mut before, mut blocks_before) = (stamps(), 0);
         for &Phase { workers, blocks } in phases {
             let (runs, scratches) = (stamps(), stamps());
-            lead.run(scratches[..workers].iter(), runs[..blocks].iter(), |scratch, blocks| {
+            dispatcher.run(scratches[..workers].iter(), runs[..blocks].iter(), |scratch, blocks| {
                 for block in blocks {
                     assert!(before[..blocks_before].iter().all(|run| run.0.get() == 1));
                     block.0.set(block.0.get() + 1);
@@ -255,10 +259,10 @@ pub fn run_phases(phases: &'static [Phase]) {
 /// A helper that is never woken would otherwise go unseen, since the leader takes its blocks. Here each block waits for
 /// all the others to begin.
 pub fn meet_in_blocks(workers: usize, phases: usize) {
-    lead_alone(workers, move |lead| {
+    lead_alone(workers, move |dispatcher| {
         for _ in 0..phases {
             let (begun, all_begun) = (Mutex::new(0), Condvar::new());
-            lead.run(0..workers, 0..workers, |_, blocks| {
+            dispatcher.run(0..workers, 0..workers, |_, blocks| {
                 for _ in blocks {
                     let mut count = begun.lock().unwrap();
                     *count += 1;
