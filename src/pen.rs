@@ -13,7 +13,7 @@ pub(crate) struct Pen<'a> {
 }
 
 impl Pen<'_> {
-    /// Where a point is on the canvas, in logical pixels. One behind the camera is nowhere.
+    /// Where a point is on the canvas, in logical pixels. `None` if the point is behind the camera.
     pub fn place(&self, point: Vec3) -> Option<Vec2> {
         self.camera.to_pixel(point, self.viewport).map(|pixel| pixel / self.viewport.scale)
     }

@@ -3,12 +3,12 @@
 use super::Content;
 
 const MOST_STEPS: u64 = 1000;
-/// Room for a long spell of play, in which placing an effect then allocates nothing.
-const ROOM: usize = 4096;
+/// Reserved at the start, so that placing an effect allocates nothing even after a long time of play.
+const RESERVED_CHANGES: usize = 4096;
 
 struct Entry<C: Content> {
     change: C::Change,
-    /// Changes with one number are undone together.
+    /// Changes with the same step are undone together.
     step: u64,
 }
 
@@ -21,13 +21,18 @@ pub(super) struct History<C: Content> {
 
 impl<C: Content> History<C> {
     pub fn new() -> Self {
-        Self { gesture: Vec::with_capacity(ROOM), undo: Vec::with_capacity(ROOM), redo: Vec::new() }
+        Self {
+            gesture: Vec::with_capacity(RESERVED_CHANGES),
+            undo: Vec::with_capacity(RESERVED_CHANGES),
+            redo: Vec::new(),
+        }
     }
 
-    /// Takes what undoes a change that has just been made. Of a drag, only the first is needed.
-    pub fn note(&mut self, undoing: C::Change) {
-        if !self.gesture.last().is_some_and(|last| C::overlap(last, &undoing)) {
-            self.gesture.push(undoing);
+    /// Records the inverse of a change that has just been made. A drag changes one part many times, and only the first
+    /// inverse is needed.
+    pub fn record(&mut self, inverse: C::Change) {
+        if !self.gesture.last().is_some_and(|last| C::overlap(last, &inverse)) {
+            self.gesture.push(inverse);
         }
     }
 
@@ -35,24 +40,26 @@ impl<C: Content> History<C> {
         !self.gesture.is_empty()
     }
 
-    /// A gesture that has ended where it began leaves no step.
-    pub fn settle(&mut self, content: &C) {
-        if self.gesture.iter().all(|undoing| content.is_unchanged_by(undoing)) {
-            return self.gesture.clear();
+    /// Makes the gesture one step of undo. A gesture that has ended where it began leaves no step.
+    pub fn end_gesture(&mut self, content: &C) {
+        if self.gesture.iter().all(|inverse| content.is_unchanged_by(inverse)) {
+            self.gesture.clear();
+            return;
         }
         let step = self.undo.last().map_or(0, |last| last.step + 1);
-        self.undo.drain(..self.undo.partition_point(|entry| entry.step + MOST_STEPS <= step));
+        let too_old = self.undo.partition_point(|entry| entry.step + MOST_STEPS <= step);
+        self.undo.drain(..too_old);
         self.undo.extend(self.gesture.drain(..).map(|change| Entry { change, step }));
         self.redo.clear();
     }
 
     pub fn undo(&mut self, content: &mut C) -> bool {
-        self.settle(content);
+        self.end_gesture(content);
         take_step(&mut self.undo, &mut self.redo, content)
     }
 
     pub fn redo(&mut self, content: &mut C) -> bool {
-        self.settle(content);
+        self.end_gesture(content);
         take_step(&mut self.redo, &mut self.undo, content)
     }
 }
@@ -72,7 +79,7 @@ impl<C: Content> History<C> {
     }
 }
 
-/// Applies the last step of one list, and puts the way back on the other. Returns whether there was one.
+/// Applies the last step of one list, and puts its inverse on the other list. Returns whether there was a step.
 fn take_step<C: Content>(from: &mut Vec<Entry<C>>, to: &mut Vec<Entry<C>>, content: &mut C) -> bool {
     let Some(step) = from.last().map(|last| last.step) else { return false };
     while let Some(entry) = from.pop_if(|entry| entry.step == step) {

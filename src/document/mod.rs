@@ -1,9 +1,11 @@
-//! Work that is being edited: its history, how it stands with its file, and its copy in the `recovery` folder.
+//! Work that is being edited: its history, how it differs from its file, and its copy in the `recovery` folder.
 //!
 //! Effects and worlds are each a [`Content`] of the one [`Document`], so they follow the same rules:
 //!
-//! - A version has its own text. Undo brings that back too, with its comments, and a save changes it as little as it can.
-//! - A change on disk is a step that can be undone. Over unsaved edits it is a conflict, which the person settles.
+//! - A version has its own text. Undo restores the text too, with its comments, and a save changes the text as little
+//!   as it can.
+//! - A change on disk is a step that can be undone. If there are unsaved edits, it is a conflict for the user to
+//!   resolve.
 //! - Unsaved work leaves the recovery folder only when it is saved, undone or given up.
 
 mod history;
@@ -21,14 +23,14 @@ use crate::format::{Source, files};
 pub(crate) trait Content: Clone {
     type Change;
 
-    /// Returns the change that undoes it.
+    /// Makes a change, and returns the change that undoes it.
     fn apply(&mut self, change: Self::Change) -> Self::Change;
     /// Whether a change would make no difference.
     fn is_unchanged_by(&self, change: &Self::Change) -> bool;
     /// Whether two changes are to the same part.
     fn overlap(first: &Self::Change, second: &Self::Change) -> bool;
     fn changes_to(&self, other: &Self) -> Vec<Self::Change>;
-    /// The change that keeps all edits, and has them saved into the text of a version `on_disk`.
+    /// The change that keeps all edits, but takes over the text of the version `on_disk` for later saves.
     fn change_of_text(&self, on_disk: &Self) -> Self::Change;
     /// Whether the two differ only in their texts.
     fn is_same(&self, other: &Self) -> bool;
@@ -98,23 +100,23 @@ impl<C: Content> Document<C> {
 
     /// The file that Save writes. A preset and an import have none.
     pub fn own_path(&self) -> Option<&Path> {
-        self.source.path().filter(|_| *self.saved.origin() != Origin::Import)
+        if *self.saved.origin() == Origin::Import { None } else { self.source.path() }
     }
 
     pub fn folder(&self) -> &Path {
         self.source.path().map_or(Path::new("."), files::folder_of)
     }
 
-    /// The one way in for an edit.
+    /// Every edit goes through this method, so that it can be undone.
     pub fn change(&mut self, change: C::Change) {
-        self.history.note(self.content.apply(change));
-        self.revise();
+        self.history.record(self.content.apply(change));
+        self.bump_revision();
     }
 
-    /// Changes the content in a way that is no edit, and so is nothing to undo.
+    /// Changes the content without adding a step of undo.
     pub fn amend(&mut self, amend: impl FnOnce(&mut C)) {
         amend(&mut self.content);
-        self.revise();
+        self.bump_revision();
     }
 
     /// Whether a gesture has changed anything since the document last settled.
@@ -122,46 +124,47 @@ impl<C: Content> Document<C> {
         self.history.is_in_gesture()
     }
 
-    /// Ends a gesture: all that has changed since the last becomes one step of undo.
+    /// Ends a gesture: all that has changed since the last gesture becomes one step of undo.
     pub fn settle(&mut self) {
-        self.history.settle(&self.content);
+        self.history.end_gesture(&self.content);
     }
 
     /// Returns whether there was a step to undo.
     pub fn undo(&mut self) -> bool {
-        self.revise();
+        self.bump_revision();
         self.history.undo(&mut self.content)
     }
 
     pub fn redo(&mut self) -> bool {
-        self.revise();
+        self.bump_revision();
         self.history.redo(&mut self.content)
     }
 
-    fn revise(&mut self) {
+    fn bump_revision(&mut self) {
         self.revision.0 += 1;
     }
 
-    fn step(&mut self, changes: Vec<C::Change>) {
+    fn change_in_one_step(&mut self, changes: Vec<C::Change>) {
         self.settle();
         for change in changes {
             self.change(change);
         }
         self.settle();
-        self.revise();
+        self.bump_revision();
     }
 
-    /// Hears that the file has been read again.
+    /// Takes in a version that has just been read from the file.
     pub fn reread(&mut self, on_disk: C) {
         self.conflict = None;
         let has_new_values = !on_disk.is_same(&self.saved);
-        if has_new_values && self.is_dirty() && !on_disk.is_same(&self.content) {
+        let would_lose_edits = has_new_values && self.is_dirty() && !on_disk.is_same(&self.content);
+        if would_lose_edits {
             self.conflict = Some(on_disk);
-            self.revise();
+            self.bump_revision();
         } else if has_new_values {
             self.adopt(on_disk);
         } else if on_disk.origin() != self.saved.origin() {
-            self.step(vec![self.content.change_of_text(&on_disk)]);
+            self.change_in_one_step(vec![self.content.change_of_text(&on_disk)]);
             self.saved = on_disk;
         }
     }
@@ -173,7 +176,7 @@ impl<C: Content> Document<C> {
     }
 
     fn adopt(&mut self, on_disk: C) {
-        self.step(self.content.changes_to(&on_disk));
+        self.change_in_one_step(self.content.changes_to(&on_disk));
         self.saved = on_disk;
     }
 
@@ -182,7 +185,7 @@ impl<C: Content> Document<C> {
         if let Some(on_disk) = self.conflict.take() {
             self.saved = on_disk;
         }
-        self.revise();
+        self.bump_revision();
     }
 
     /// Takes up the `work` that an earlier run left, as a step that can be undone. Its file held `base` then.
@@ -191,7 +194,7 @@ impl<C: Content> Document<C> {
             self.conflict = Some(self.saved.clone());
             self.saved.set_origin(base);
         }
-        self.step(self.content.changes_to(work));
+        self.change_in_one_step(self.content.changes_to(work));
     }
 
     /// Has `write` put the content at `path`, and return it as the file then holds it. With [`Existing::Keep`] it
@@ -219,20 +222,21 @@ impl<C: Content> Document<C> {
         }
         self.source = Source::File(path.into());
         self.conflict = None;
-        self.revise();
+        self.bump_revision();
         Ok(())
     }
 
-    /// For when the program must end without asking, and the recovery folder lacks the work. Has `write` put it in a
-    /// new file with this `stem`, beside its own or else among the temporary files.
+    /// Saves the work when the program must end without asking and the recovery folder lacks it. `write` gets a new
+    /// path with this `stem`, in the document's folder or, if that fails, in the temporary folder.
     pub fn rescue_with(
         &self,
         stem: &str,
         write: impl Fn(&Path) -> Result<(), WriteError>,
     ) -> Result<PathBuf, WriteError> {
-        let save_in = |folder: &Path| {
+        let save_in = |folder: &Path| -> Result<PathBuf, WriteError> {
             let path = files::first_unused(|number| folder.join(format!("{stem}-unsaved-{number}.toml")));
-            write(&path).map(|()| path)
+            write(&path)?;
+            Ok(path)
         };
         save_in(self.folder()).or_else(|_| save_in(&std::env::temp_dir()))
     }
@@ -251,9 +255,13 @@ impl<C: Content> Document<C> {
 
 #[cfg(feature = "editor")]
 impl<C: Content<Change = C>> Document<C> {
-    /// Makes a change to every version, which is then nothing to undo.
+    /// Makes the same change to every version, so that undo does not take it back.
     pub fn change_all_versions(&mut self, change: impl Fn(&mut C)) {
-        self.history.changes_mut().chain([&mut self.content, &mut self.saved]).for_each(change);
-        self.revise();
+        for version in self.history.changes_mut() {
+            change(version);
+        }
+        change(&mut self.content);
+        change(&mut self.saved);
+        self.bump_revision();
     }
 }

@@ -23,25 +23,26 @@ pub(crate) fn platform_folder() -> Option<PathBuf> {
 }
 
 /// A folder that this process has locked.
-struct Claim {
+struct LockedFolder {
     folder: PathBuf,
     lock: File,
 }
 
-impl Claim {
-    fn of(folder: PathBuf) -> io::Result<Self> {
+impl LockedFolder {
+    fn lock(folder: PathBuf) -> io::Result<Self> {
         let lock = File::options().append(true).read(true).create(true).open(folder.join("lock"))?;
         lock.try_lock()?;
         Ok(Self { folder, lock })
     }
 
-    fn fresh(parent: &Path) -> io::Result<Self> {
+    fn create_in(parent: &Path) -> io::Result<Self> {
         fs::create_dir_all(parent)?;
-        Self::of(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())
+        Self::lock(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())
     }
 
     fn remove(self) {
-        // The index goes while the lock is held, so that nobody is offered it. Windows cannot remove an open file.
+        // The index is removed while the lock is held, so that no other sandbox offers this work. The lock is then
+        // closed before the rest is removed, because Windows cannot remove an open file.
         let removed = fs::remove_file(self.folder.join(INDEX));
         drop(self.lock);
         if let Err(error) = fs::remove_dir_all(&self.folder).or(removed) {
@@ -55,32 +56,32 @@ pub(crate) type Version = Box<dyn Fn(&mut UnsavedWriter, &Path) -> Result<(), Wr
 
 /// Names one document's folder.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Slot(u64);
+struct BackupId(u64);
 
-/// What the recovery folder has been given of a document.
+/// Which revision of a document was last sent to the recovery folder.
 #[derive(Default)]
 pub(super) struct Backup {
-    slot: Option<Slot>,
+    id: Option<BackupId>,
     revision: Revision,
 }
 
 enum Message {
-    Keep(Slot, Version),
+    Keep(BackupId, Version),
     /// There is nothing unsaved any more.
-    Remove(Slot),
+    Remove(BackupId),
     /// Leave the work on disk for the next sandbox.
-    Release(Slot),
+    Release(BackupId),
     /// Go on in the folder of restored work.
-    Adopt(Slot, Claim),
+    Adopt(BackupId, LockedFolder),
     /// Write at once, and answer whether the disk has every last version.
     Flush(Sender<bool>),
 }
 
 pub(crate) struct Recovery {
-    /// Folders that others have left, the newest last.
+    /// Folders that other sandboxes have left, the newest last.
     abandoned: Vec<PathBuf>,
-    offer: Option<(Claim, Index)>,
-    slots: u64,
+    offer: Option<(LockedFolder, Index)>,
+    last_id: u64,
     /// The thread ends only when this is dropped, so sending cannot fail.
     messages: Sender<Message>,
     thread: JoinHandle<bool>,
@@ -89,62 +90,69 @@ pub(crate) struct Recovery {
 
 impl Recovery {
     pub fn start(parent: PathBuf) -> io::Result<Self> {
-        let folders = parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut dated: Vec<_> =
-            folders.filter_map(|folder| Some((folder.join(INDEX).metadata().ok()?.modified().ok()?, folder))).collect();
-        dated.sort();
+        let abandoned = folders_with_work(&parent);
         let (outbox, faults) = channel();
         let (messages, inbox) = channel();
-        let keeper = Keeper { parent, folders: BTreeMap::new(), has_complained: false, faults: outbox };
+        let writer = WriterThread { parent, folders: BTreeMap::new(), has_reported_fault: false, faults: outbox };
         Ok(Self {
-            abandoned: dated.into_iter().map(|dated| dated.1).collect(),
+            abandoned,
             offer: None,
-            slots: 0,
+            last_id: 0,
             messages,
-            thread: std::thread::Builder::new().name("recovery".into()).spawn(move || keeper.serve(&inbox))?,
+            thread: std::thread::Builder::new().name("recovery".into()).spawn(move || writer.serve(&inbox))?,
             faults,
         })
     }
 
-    /// Puts the next abandoned work on offer. Any that was on offer stays on disk for another time.
+    /// Puts the next abandoned work on offer. Work that was on offer before stays on disk for another time.
     pub fn offer_next(&mut self) {
-        let claims = std::iter::from_fn(|| self.abandoned.pop()).filter_map(|folder| Claim::of(folder).ok());
-        self.offer = claims.filter(|claim| claim.folder.join(INDEX).exists()).find_map(|claim| {
-            let index = Index::load(&claim.folder).inspect_err(|error| log::warn!("unsaved work: {error}")).ok()?;
-            log::warn!("unsaved edits to {} were found in {}", index.name, claim.folder.display());
-            Some((claim, index))
-        });
+        while let Some(folder) = self.abandoned.pop() {
+            // A folder that cannot be locked belongs to a sandbox that is still running.
+            let Ok(locked) = LockedFolder::lock(folder) else { continue };
+            if !locked.folder.join(INDEX).exists() {
+                continue;
+            }
+            match Index::load(&locked.folder) {
+                Ok(index) => {
+                    log::warn!("unsaved edits to {} were found in {}", index.name, locked.folder.display());
+                    self.offer = Some((locked, index));
+                    return;
+                }
+                Err(error) => log::warn!("unsaved work: {error}"),
+            }
+        }
+        self.offer = None;
     }
 
     /// The name of the work on offer.
     pub fn offered(&self) -> Option<&str> {
-        self.offer.as_ref().map(|offer| &offer.1.name[..])
+        self.offer.as_ref().map(|(_, index)| index.name.as_str())
     }
 
     pub fn discard_offer(&mut self) {
-        if let Some((claim, _)) = self.offer.take() {
-            claim.remove();
+        if let Some((locked, _)) = self.offer.take() {
+            locked.remove();
         }
         self.offer_next();
     }
 
     /// The work on offer, and its folder.
     pub fn offer(&self) -> Option<(&Index, &Path)> {
-        self.offer.as_ref().map(|(claim, index)| (index, &*claim.folder))
+        self.offer.as_ref().map(|(locked, index)| (index, &*locked.folder))
     }
 
-    /// Makes the work on offer a `document`'s own, in place of any that it had.
+    /// Gives the folder on offer to a `document`, in place of any folder that the document had.
     pub fn adopt_offer<C: Content>(&mut self, document: &mut Document<C>) {
-        if let Some((claim, _)) = self.offer.take() {
-            let slot = self.slot_of(&mut document.backup);
-            let _ = self.messages.send(Message::Adopt(slot, claim));
+        if let Some((locked, _)) = self.offer.take() {
+            let id = self.id_of(&mut document.backup);
+            let _ = self.messages.send(Message::Adopt(id, locked));
         }
         self.offer_next();
     }
 
-    fn slot_of(&mut self, backup: &mut Backup) -> Slot {
-        self.slots += 1;
-        *backup.slot.get_or_insert(Slot(self.slots))
+    fn id_of(&mut self, backup: &mut Backup) -> BackupId {
+        self.last_id += 1;
+        *backup.id.get_or_insert(BackupId(self.last_id))
     }
 
     /// If a `document` has changed, keeps its `unsaved` work or, where it has none, removes what was kept.
@@ -158,17 +166,17 @@ impl Recovery {
         }
         document.backup.revision = document.revision;
         if let Some(version) = unsaved(document) {
-            let slot = self.slot_of(&mut document.backup);
-            let _ = self.messages.send(Message::Keep(slot, version));
-        } else if let Some(slot) = document.backup.slot.take() {
-            let _ = self.messages.send(Message::Remove(slot));
+            let id = self.id_of(&mut document.backup);
+            let _ = self.messages.send(Message::Keep(id, version));
+        } else if let Some(id) = document.backup.id.take() {
+            let _ = self.messages.send(Message::Remove(id));
         }
     }
 
     /// Ends a `document`. What has been kept of it will be offered at the next start.
     pub fn release<C: Content>(&self, document: Document<C>) {
-        if let Some(slot) = document.backup.slot {
-            let _ = self.messages.send(Message::Release(slot));
+        if let Some(id) = document.backup.id {
+            let _ = self.messages.send(Message::Release(id));
         }
     }
 
@@ -183,20 +191,34 @@ impl Recovery {
         answer.recv().unwrap_or(false)
     }
 
-    /// The same, and lets go of every folder.
+    /// Like [`Recovery::flush`], and also unlocks every folder.
     pub fn finish(self) -> bool {
         drop(self.messages);
         self.thread.join().unwrap_or(false)
     }
 }
 
+/// The folders in `parent` that hold unsaved work, the newest last.
+fn folders_with_work(parent: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = parent.read_dir() else { return Vec::new() };
+    let mut dated = Vec::new();
+    for entry in entries.flatten() {
+        let folder = entry.path();
+        if let Ok(modified) = folder.join(INDEX).metadata().and_then(|index| index.modified()) {
+            dated.push((modified, folder));
+        }
+    }
+    dated.sort();
+    dated.into_iter().map(|(_, folder)| folder).collect()
+}
+
 /// One document's folder.
 #[derive(Default)]
 struct Folder {
     /// Made for the first write.
-    claim: Option<Claim>,
+    locked: Option<LockedFolder>,
     writer: UnsavedWriter,
-    /// It stays until it has been written.
+    /// The newest version, until it has been written.
     pending: Option<Version>,
     is_released: bool,
 }
@@ -204,26 +226,26 @@ struct Folder {
 impl Folder {
     fn write(&mut self, parent: &Path) -> Result<(), WriteError> {
         let Some(version) = &self.pending else { return Ok(()) };
-        let claim = match &mut self.claim {
-            Some(claim) => claim,
-            none => none.insert(Claim::fresh(parent).map_err(|error| WriteError::Io(parent.into(), error))?),
+        let locked = match &mut self.locked {
+            Some(locked) => locked,
+            none => none.insert(LockedFolder::create_in(parent).map_err(|error| WriteError::Io(parent.into(), error))?),
         };
-        version(&mut self.writer, &claim.folder)?;
+        version(&mut self.writer, &locked.folder)?;
         self.pending = None;
         Ok(())
     }
 }
 
-/// The thread's end.
-struct Keeper {
+/// The state of the thread that writes to the disk.
+struct WriterThread {
     parent: PathBuf,
-    folders: BTreeMap<Slot, Folder>,
-    /// A fault is told once, and not at every edit.
-    has_complained: bool,
+    folders: BTreeMap<BackupId, Folder>,
+    /// A fault is reported once, and not at every edit.
+    has_reported_fault: bool,
     faults: Sender<WriteError>,
 }
 
-impl Keeper {
+impl WriterThread {
     fn serve(mut self, inbox: &Receiver<Message>) -> bool {
         let mut next_write = Instant::now();
         loop {
@@ -235,44 +257,51 @@ impl Keeper {
                 continue;
             }
             match inbox.recv_timeout(wait) {
-                Ok(message) => self.take(message),
+                Ok(message) => self.handle(message),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return self.write_all(),
             }
         }
     }
 
-    fn take(&mut self, message: Message) {
+    fn handle(&mut self, message: Message) {
         match message {
-            Message::Keep(slot, version) => self.folders.entry(slot).or_default().pending = Some(version),
-            Message::Remove(slot) => self.remove(slot),
-            Message::Release(slot) => {
-                self.folders.entry(slot).or_default().is_released = true;
+            Message::Keep(id, version) => self.folders.entry(id).or_default().pending = Some(version),
+            Message::Remove(id) => self.remove(id),
+            Message::Release(id) => {
+                self.folders.entry(id).or_default().is_released = true;
                 self.write_all();
             }
-            Message::Adopt(slot, claim) => {
-                self.remove(slot);
-                self.folders.insert(slot, Folder { claim: Some(claim), ..Folder::default() });
+            Message::Adopt(id, locked) => {
+                self.remove(id);
+                self.folders.insert(id, Folder { locked: Some(locked), ..Folder::default() });
             }
-            Message::Flush(answer) => drop(answer.send(self.write_all())),
+            Message::Flush(answer) => {
+                let is_all_written = self.write_all();
+                let _ = answer.send(is_all_written);
+            }
         }
     }
 
-    fn remove(&mut self, slot: Slot) {
-        if let Some(claim) = self.folders.remove(&slot).and_then(|folder| folder.claim) {
-            claim.remove();
+    fn remove(&mut self, id: BackupId) {
+        if let Some(locked) = self.folders.remove(&id).and_then(|folder| folder.locked) {
+            locked.remove();
         }
     }
 
     /// Returns whether all went well.
     fn write_all(&mut self) -> bool {
-        let fault =
-            self.folders.values_mut().filter_map(|folder| folder.write(&self.parent).err()).reduce(|first, _| first);
+        let mut fault = None;
+        for folder in self.folders.values_mut() {
+            if let Err(error) = folder.write(&self.parent) {
+                fault.get_or_insert(error);
+            }
+        }
         self.folders.retain(|_, folder| !folder.is_released || folder.pending.is_some());
-        let had_complained = std::mem::replace(&mut self.has_complained, fault.is_some());
-        if !had_complained && let Some(fault) = fault {
+        let had_reported_fault = std::mem::replace(&mut self.has_reported_fault, fault.is_some());
+        if !had_reported_fault && let Some(fault) = fault {
             let _ = self.faults.send(fault);
         }
-        !self.has_complained
+        !self.has_reported_fault
     }
 }

@@ -29,7 +29,7 @@ pub(crate) const EFFECTS: FileFilter =
 pub(crate) struct Question<'a> {
     pub folder: &'a Path,
     pub kind: FileFilter,
-    /// To save, the name to suggest.
+    /// The name that a dialog for saving suggests. `None` asks for a file to open.
     pub new_name: Option<&'a str>,
 }
 
@@ -62,10 +62,11 @@ impl FileDialog {
             dialog = dialog.set_parent(&window);
         }
         Self(match question.new_name {
-            Some(new_name) => await_elsewhere(dialog.add_filter(name, extensions).set_file_name(new_name).save_file()),
-            // Its dialog has no menu of filters, and takes `*` for an extension. So any filter would hide files for good.
-            None if cfg!(target_os = "macos") => await_elsewhere(dialog.pick_file()),
-            None => await_elsewhere(dialog.add_filter(name, extensions).add_filter("All files", &["*"]).pick_file()),
+            Some(new_name) => await_on_thread(dialog.add_filter(name, extensions).set_file_name(new_name).save_file()),
+            // The macOS dialog has no menu of filters, and reads `*` as an extension. So files that a filter hides
+            // could never be chosen.
+            None if cfg!(target_os = "macos") => await_on_thread(dialog.pick_file()),
+            None => await_on_thread(dialog.add_filter(name, extensions).add_filter("All files", &["*"]).pick_file()),
         })
     }
 
@@ -78,9 +79,10 @@ impl FileDialog {
     }
 }
 
-fn await_elsewhere(choice: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Receiver<Answer> {
-    let ((sender, receiver), opened) = (channel(), Instant::now());
-    // If the thread does not start, the sender is dropped, which `poll` takes for no dialog.
+fn await_on_thread(choice: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Receiver<Answer> {
+    let (sender, receiver) = channel();
+    let opened = Instant::now();
+    // If the thread does not start, the sender is dropped, and `poll` answers `NoDialog`.
     let _ = std::thread::Builder::new().name("file dialog".into()).spawn(move || {
         sender.send(match pollster::block_on(choice) {
             Some(file) => Answer::Chosen(file.into()),

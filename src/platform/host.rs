@@ -12,15 +12,16 @@ pub(crate) fn free_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(system.available_memory().min(limit)).filter(|&free| free > 0)
+    let free = system.available_memory().min(limit);
+    (free > 0).then_some(free)
 }
 
-/// It says yes where it cannot tell.
+/// Returns true if the system cannot tell.
 pub(crate) fn is_running(process: u32) -> bool {
     let Ok(mut system) = sysinfo::System::new() else { return true };
     let process = sysinfo::Pid::from_u32(process);
-    let only_it = sysinfo::ProcessesToUpdate::Some(&[process]);
-    system.refresh_processes_specifics(only_it, true, sysinfo::ProcessRefreshKind::nothing());
+    let only_this_process = sysinfo::ProcessesToUpdate::Some(&[process]);
+    system.refresh_processes_specifics(only_this_process, true, sysinfo::ProcessRefreshKind::nothing());
     system.process(process).is_some_and(|found| found.status() != sysinfo::ProcessStatus::Zombie)
 }
 
@@ -32,7 +33,7 @@ pub(crate) struct OtherLoad {
 }
 
 impl OtherLoad {
-    /// The system counts in ticks, so a shorter spell tells nothing.
+    /// The system counts in ticks, so a shorter measurement means nothing.
     const SHORTEST: Duration = Duration::from_secs(1);
 
     pub fn start() -> Option<Self> {
@@ -41,20 +42,25 @@ impl OtherLoad {
         Some(Self { own_time: own_cpu_time(&mut system)?, system, started: Instant::now() })
     }
 
-    /// Of the cores that this process may use. Others are taken to fill the rest of the machine first.
+    /// How many of this process's usable cores were kept busy by other programs. Those programs are assumed to fill the
+    /// machine's other cores first.
     pub fn cores_taken(mut self) -> Option<f64> {
-        let elapsed = Some(self.started.elapsed()).filter(|&elapsed| elapsed >= Self::SHORTEST)?;
+        let elapsed = self.started.elapsed();
+        if elapsed < Self::SHORTEST {
+            return None;
+        }
         self.system.refresh_cpu_usage();
         let all_cores = self.system.cpus().len();
         let busy = f64::from(self.system.global_cpu_usage()) / 100.0 * all_cores as f64;
         let own = own_cpu_time(&mut self.system)?.saturating_sub(self.own_time).div_duration_f64(elapsed);
-        Some((busy - own - all_cores.saturating_sub(usable_cores()) as f64).max(0.0))
+        let unusable_cores = all_cores.saturating_sub(usable_cores()) as f64;
+        Some((busy - own - unusable_cores).max(0.0))
     }
 }
 
 fn own_cpu_time(system: &mut sysinfo::System) -> Option<Duration> {
     let process = sysinfo::Pid::from_u32(std::process::id());
-    let only_it = sysinfo::ProcessesToUpdate::Some(&[process]);
-    system.refresh_processes_specifics(only_it, false, sysinfo::ProcessRefreshKind::nothing().with_cpu());
+    let only_this_process = sysinfo::ProcessesToUpdate::Some(&[process]);
+    system.refresh_processes_specifics(only_this_process, false, sysinfo::ProcessRefreshKind::nothing().with_cpu());
     Some(Duration::from_millis(system.process(process)?.accumulated_cpu_time()))
 }

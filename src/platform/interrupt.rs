@@ -1,4 +1,4 @@
-//! A request to stop, which long work looks at between steps.
+//! A request to stop, which long tasks check between steps.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
