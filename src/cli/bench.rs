@@ -16,6 +16,9 @@ use crate::sandbox::BenchWindow;
 use crate::sim::SimdLevel;
 use crate::workers::Config;
 
+/// The default population grows with the cores only up to this many, so that the run on one thread still fits the time.
+const MOST_CORES_FOR_POPULATION: usize = 4;
+
 pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Result<(), Error> {
     let inputs = [&arguments.file, &arguments.effect, &arguments.replay, &arguments.baseline]
         .into_iter()
@@ -30,7 +33,7 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
 
     let baseline = arguments.baseline.as_deref().map(Baseline::load).transpose()?;
     let comparison = comparison(&arguments, interrupt)?;
-    let frames_go = match arguments.mode {
+    let frame_output = match arguments.mode {
         Some(BenchMode::Sim) => Output::Nowhere,
         Some(BenchMode::Window) => {
             Output::Screen(Box::new(BenchWindow::open(arguments.size, comparison.painters, interrupt)?))
@@ -40,7 +43,7 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
         }
     };
     let bar = output::progress("runs", (comparison.threads.len() * comparison.repeats) as u64);
-    let mut report = bench::run(&comparison, frames_go, interrupt, || bar.inc(1))?;
+    let mut report = bench::run(&comparison, frame_output, interrupt, || bar.inc(1))?;
     drop(bar);
     if let Some(baseline) = baseline {
         report.set_beside(baseline);
@@ -49,7 +52,9 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
     if on_stdout == 0 {
         output::print(report.text(arguments.verbose))?;
     }
-    report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    for warning in &report.warnings {
+        log::warn!("{warning}");
+    }
     json.write(|| output::json(&report))?;
     csv.write(|| report.csv())?;
     plot.write(|| report.svg())?;
@@ -101,13 +106,10 @@ fn work(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comp
     }
     let workload = if let Some(source) = arguments.effect.as_deref().map(Source::named) {
         bench::steady_workload(&source.to_string(), &load(&source)?, arguments.particles, arguments.steps, interrupt)?
-    } else if leaves_the_work_open(arguments) {
-        // The run on one thread must still fit the time.
-        let population = scene::DEFAULT.population_for(usable_cores().min(4)).unwrap_or(scene::DEFAULT.population);
-        output::remark(format_args!(
-            "{} at {population} particles, to give every core enough to do; --particles chooses another",
-            scene::DEFAULT.name
-        ));
+    } else if scales_with_cores(arguments) {
+        let cores = usable_cores().min(MOST_CORES_FOR_POPULATION);
+        let population = scene::DEFAULT.population_for(cores).unwrap_or(scene::DEFAULT.population);
+        output::note_population(scene::DEFAULT, population);
         scene::DEFAULT.workload(Some(population))
     } else {
         arguments.scene.unwrap_or(scene::DEFAULT).workload(arguments.particles)
@@ -127,14 +129,16 @@ fn of_recording(path: &Path, arguments: &arguments::BenchFlags) -> Result<Compar
     }
     Ok(Comparison {
         steps: Some(steps),
-        ending: recording.ending.filter(|_| steps == recording.steps),
+        ending: if steps == recording.steps { recording.ending } else { None },
         config: Config::default().seed(recording.seed),
         ..Comparison::of(workload)
     })
 }
 
-/// Sprites and the scalar reference are slow enough at the scene's own population.
-fn leaves_the_work_open(arguments: &arguments::BenchFlags) -> bool {
+/// Whether to choose a population that suits the cores. Sprites and the scalar reference need no larger one, because
+/// they are slow enough at the scene's own population.
+fn scales_with_cores(arguments: &arguments::BenchFlags) -> bool {
     let is_slow = arguments.draw == Some(Drawing::Sprites) || arguments.simd == Simd::Scalar;
-    arguments.scene.is_none() && arguments.particles.is_none() && arguments.steps.is_none() && !is_slow
+    let is_work_given = arguments.scene.is_some() || arguments.particles.is_some() || arguments.steps.is_some();
+    !is_work_given && !is_slow
 }

@@ -7,7 +7,7 @@ use super::output::{self, Sink};
 use crate::commands::check::{self, Outcome};
 use crate::commands::error::Error;
 use crate::commands::export::tables;
-use crate::format::Source;
+use crate::format::{LoadError, Source};
 use crate::platform::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
@@ -38,20 +38,14 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
     let mut last_error = None;
     for argument in &arguments.effects {
         let source = Source::named(argument);
-        let aim = arguments.aiming.aim();
-        let read =
-            source.load_any(arguments.import.y_axis).and_then(|read| source.check_target(&read, aim).map(|()| read));
-        let read = read.and_then(|read| match &read {
-            Playable::Effect(effect) => tables::of_effect(effect, &source).map(|_| read),
-            Playable::World(_) => Ok(read),
-        });
-        let errors = match read {
+        let errors = match load(&source, &arguments) {
             Ok(playable) => {
                 arguments.aiming.check(&playable)?;
                 let outcome = check::run(
                     source.to_string(),
                     &playable,
-                    (arguments.seconds, aim),
+                    arguments.seconds,
+                    arguments.aiming.aim(),
                     arguments.pool.config(),
                     interrupt,
                     lines.as_mut(),
@@ -59,7 +53,9 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
                 if !json.is_stdout() && !csv.is_stdout() {
                     output::print(&outcome)?;
                 }
-                outcome.warnings.iter().for_each(|warning| log::warn!("{source}: {warning}"));
+                for warning in &outcome.warnings {
+                    log::warn!("{source}: {warning}");
+                }
                 report.effects.push(outcome);
                 source.damage(&playable)
             }
@@ -67,10 +63,25 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
         };
         for error in errors {
             report.errors.push(Failure { source: source.to_string(), line: error.line(), message: error.to_string() });
-            // The last is the command's own error.
-            last_error.replace(error).inspect(|earlier| output::complain(earlier));
+            // The last error is returned, and `main` prints it. The earlier ones are printed here.
+            if let Some(earlier) = last_error.replace(error) {
+                output::print_error(&earlier);
+            }
         }
     }
     json.write(|| output::json(&report))?;
-    last_error.map_or_else(|| csv.write(|| lines.unwrap_or_default()), |error| Err(error.into()))
+    match last_error {
+        Some(error) => Err(error.into()),
+        None => csv.write(|| lines.unwrap_or_default()),
+    }
+}
+
+/// Reads an effect or a world, and checks its target and its `[[export]]` tables.
+fn load(source: &Source, arguments: &arguments::CheckFlags) -> Result<Playable, LoadError> {
+    let playable = source.load_any(arguments.import.y_axis)?;
+    source.check_target(&playable, arguments.aiming.aim())?;
+    if let Playable::Effect(effect) = &playable {
+        tables::of_effect(effect, source)?;
+    }
+    Ok(playable)
 }

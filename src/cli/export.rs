@@ -24,8 +24,11 @@ pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> 
     };
     options.checked_form()?;
     let source = Source::named(effect);
-    let request = if let Some(path) = source.path().filter(|_| source.is_recording()) {
-        ExportRequest::of_recording(output::load_recording(path)?.0, options.clone(), path)?
+    let request = if let Some(path) = source.path()
+        && source.is_recording()
+    {
+        let (recording, _) = output::load_recording(path)?;
+        ExportRequest::of_recording(recording, options.clone(), path)?
     } else {
         let playable = output::load(&source, &arguments.import)?;
         source.check_target(&playable, options.aiming.aim())?;
@@ -44,16 +47,22 @@ fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Resu
                        only -t, --drawn-by and --force apply";
         return Err(Error::Usage(message.into()));
     }
-    let (mut requests, mut inputs, mut idle) = (Vec::new(), Vec::new(), Vec::new());
+    let mut requests = Vec::new();
+    let mut inputs = Vec::new();
+    let mut without_tables = Vec::new();
     for source in arguments.effects.iter().map(|effect| Source::named(effect)) {
         let playable = output::load(&source, &arguments.import)?;
         inputs.extend(source.all_files(&playable));
         let tables =
             if let Playable::Effect(effect) = &playable { tables::of_effect(effect, &source)? } else { Vec::new() };
-        idle.extend(tables.is_empty().then(|| source.to_string()));
+        if tables.is_empty() {
+            without_tables.push(source.to_string());
+        }
         for mut options in tables {
             options.pool.threads = threads.or(options.pool.threads);
-            options.drawn_by = if drawn_by == DrawnBy::Auto { options.drawn_by } else { drawn_by };
+            if drawn_by != DrawnBy::Auto {
+                options.drawn_by = drawn_by;
+            }
             source.check_target(&playable, options.aiming.aim())?;
             inputs.extend(options.palette.iter().map(PathBuf::from));
             requests.push(ExportRequest::new(playable.clone(), options, Vec::new())?);
@@ -62,16 +71,16 @@ fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Resu
     if requests.is_empty() {
         return Err(Error::Usage(format!(
             "{} has no [[export]] table, so say where to write with -o (--output)",
-            idle[0]
+            without_tables[0]
         )));
     }
-    for name in idle {
+    for name in without_tables {
         log::warn!("{name} has no [[export]] table");
     }
 
-    // A file cannot give itself leave to replace what is not sparkbox's.
-    let guard =
-        Guard { inputs, existing: if allowed.force.force { Existing::Replace } else { Existing::ReplaceExports } };
+    // Only `--force` on the command line may replace a file that sparkbox did not write. A table's `force` may not.
+    let existing = if allowed.force.force { Existing::Replace } else { Existing::ReplaceExports };
+    let guard = Guard { inputs, existing };
     guard.check(requests.iter().flat_map(ExportRequest::first_outputs))?;
     for mut request in requests {
         request.make_folder()?;
@@ -95,7 +104,9 @@ fn write(request: &ExportRequest, interrupt: &Interrupt) -> Result<(), Error> {
         bar.set_position(done);
     })?;
     drop(bar);
-    exported.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    for warning in &exported.warnings {
+        log::warn!("{warning}");
+    }
     output::print(exported.summary)
 }
 
@@ -110,7 +121,9 @@ pub(super) fn convert(arguments: &arguments::ConvertFlags) -> Result<(), Error> 
             let saved = save::save(&effect, source.path(), &arguments.output, &guard)?;
             textures.extend(saved.images.keys().map(|name| format!(", with {name}")));
         }
-        Playable::World(world) => _ = Edited::unchanged(world, source.path()).save(&arguments.output, &guard)?,
+        Playable::World(world) => {
+            Edited::unchanged(world, source.path()).save(&arguments.output, &guard)?;
+        }
     }
     output::print(format_args!("wrote {}{textures}", arguments.output.display()))
 }

@@ -21,18 +21,22 @@ use crate::commands::error::Error;
 use crate::commands::scene::SCENES;
 use crate::format::presets;
 
+/// Exit statuses. The one for wrong arguments is the same as clap's.
+const FAILURE: u8 = 1;
+const USAGE_ERROR: u8 = 2;
+
 /// Runs the `sparkbox` program.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,sparkbox=warn"))
         .format(|out, record| match record.level() {
-            log::Level::Warn => writeln!(out, "warning: {}", output::harmless(record.args())),
-            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), output::harmless(record.args())),
+            log::Level::Warn => writeln!(out, "warning: {}", output::escape_for_terminal(record.args())),
+            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), output::escape_for_terminal(record.args())),
         })
         .init();
 
     process::ask_for_fine_timers();
-    process::outlive_the_limit_on_files();
+    process::ignore_file_size_signal();
     let interrupt = process::on_signal();
     let outcome = match arguments.command {
         None => sandbox::run(arguments.sandbox, &interrupt),
@@ -45,8 +49,8 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            output::complain(&error);
-            ExitCode::from(if error.is_usage() { 2 } else { 1 })
+            output::print_error(&error);
+            ExitCode::from(if error.is_usage() { USAGE_ERROR } else { FAILURE })
         }
     }
 }
@@ -55,8 +59,8 @@ fn list() -> Result<(), Error> {
     let presets = presets::ALL.iter().map(|preset| (preset.name, "preset", preset.effect().about));
     let worlds = presets::WORLDS.iter().map(|preset| (preset.name, "world", preset.world().about));
     let scenes = SCENES.iter().map(|scene| (scene.name, "scene", scene.effect().about));
-    presets
-        .chain(worlds)
-        .chain(scenes)
-        .try_for_each(|(name, sort, about)| output::print(format_args!("{name:<11}{sort:<8}{}", about.description)))
+    for (name, sort, about) in presets.chain(worlds).chain(scenes) {
+        output::print(format_args!("{name:<11}{sort:<8}{}", about.description))?;
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::ImportFlags;
 use crate::commands::error::Error;
-use crate::commands::scene::Workload;
+use crate::commands::scene::{Scene, Workload};
 use crate::effect::Origin;
 use crate::format::draft::Draft;
 use crate::format::guard::{Existing, Guard};
@@ -16,13 +16,13 @@ use crate::format::recording::{self, Recording};
 use crate::format::{Source, escape_controls};
 use crate::world::playable::Playable;
 
-/// Text for a terminal. Names and descriptions come from files, and must not be able to steer it.
-pub(super) fn harmless(text: impl Display) -> String {
+/// Escapes control characters. Names and descriptions come from files, and must not be able to control the terminal.
+pub(super) fn escape_for_terminal(text: impl Display) -> String {
     text.to_string().split('\n').map(escape_controls).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn print(text: impl Display) -> Result<(), Error> {
-    print_exactly(&harmless(text))
+    print_exactly(&escape_for_terminal(text))
 }
 
 fn print_exactly(text: &str) -> Result<(), Error> {
@@ -33,13 +33,21 @@ fn print_exactly(text: &str) -> Result<(), Error> {
 }
 
 /// Says something on standard error.
-pub(super) fn remark(text: impl Display) {
-    // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{}", harmless(text));
+fn print_note(text: impl Display) {
+    // If standard error fails, there is nowhere left to report that.
+    let _ = writeln!(io::stderr(), "{}", escape_for_terminal(text));
 }
 
-pub(super) fn complain(error: &dyn Display) {
-    remark(format_args!("error: {error}"));
+/// Says that a scene's population was chosen to suit the number of cores.
+pub(super) fn note_population(scene: &Scene, population: usize) {
+    print_note(format_args!(
+        "{} at {population} particles, to give every core enough to do; --particles chooses another",
+        scene.name
+    ));
+}
+
+pub(super) fn print_error(error: &dyn Display) {
+    print_note(format_args!("error: {error}"));
 }
 
 /// A bar on standard error, if that is a terminal.
@@ -55,7 +63,7 @@ pub(super) fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(value).expect("reports are plain data") + "\n"
 }
 
-/// Where a report goes. It is opened before the work, so that a bad path wastes none.
+/// Where a report goes. It is opened before the work, so that a bad path wastes no time.
 pub(super) enum Sink {
     Nowhere,
     Stdout,
@@ -63,16 +71,23 @@ pub(super) enum Sink {
 }
 
 impl Sink {
-    /// All of a command's reports together, so that two cannot have one file.
+    /// Opens all of a command's reports together, so that two reports cannot name the same file.
     pub fn open<const N: usize>(paths: [&Option<PathBuf>; N], inputs: Vec<PathBuf>) -> Result<[Self; N], Error> {
         let guard = Guard { inputs, existing: Existing::ReplaceUnlessReadable };
         let mut sinks = paths.map(|path| match path.as_deref().and_then(Path::to_str) {
             Some("-" | "/dev/stdout") => Self::Stdout,
             _ => Self::Nowhere,
         });
-        let named = sinks.iter_mut().zip(paths).filter_map(|(sink, path)| Some((sink, path.as_deref()?)));
-        let files: Vec<_> = named.filter(|(sink, path)| !sink.is_stdout() && *path != Path::new("/dev/null")).collect();
-        guard.check(files.iter().map(|file| file.1))?;
+        let mut files = Vec::new();
+        for (sink, path) in sinks.iter_mut().zip(paths) {
+            if let Some(path) = path.as_deref()
+                && !sink.is_stdout()
+                && path != Path::new("/dev/null")
+            {
+                files.push((sink, path));
+            }
+        }
+        guard.check(files.iter().map(|(_, path)| *path))?;
         for (sink, path) in files {
             *sink = Self::File(Draft::create(path, &guard)?);
         }
@@ -99,9 +114,11 @@ pub(super) fn load(source: &Source, import: &ImportFlags) -> Result<Playable, Er
         return Err(damage.into());
     }
     if matches!(&playable, Playable::Effect(effect) if effect.origin == Origin::Import) {
-        remark(format_args!("{source}: {}", playable.about().description));
+        print_note(format_args!("{source}: {}", playable.about().description));
     }
-    playable.warnings().iter().for_each(|warning| log::warn!("{source}: {warning}"));
+    for warning in playable.warnings() {
+        log::warn!("{source}: {warning}");
+    }
     Ok(playable)
 }
 

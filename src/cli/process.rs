@@ -9,13 +9,14 @@ use crate::platform::interrupt::Interrupt;
 /// Signals this close together are one request: a session that ends sends both TERM and HUP.
 const SAME_REQUEST: Duration = Duration::from_millis(500);
 
-/// The first Ctrl-C, or the like, asks the command to stop and tidy up. A later one does not ask.
+/// The first Ctrl-C, or the like, asks the command to stop and tidy up. A later one ends the program at once.
 pub(super) fn on_signal() -> Interrupt {
     let interrupt = Interrupt::default();
-    let (raised, mut first) = (interrupt.clone(), None);
+    let raised = interrupt.clone();
+    let mut first_signal = None;
     let handler = move || {
         raised.raise();
-        if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
+        if first_signal.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
             std::process::exit(1);
         }
     };
@@ -25,15 +26,18 @@ pub(super) fn on_signal() -> Interrupt {
     interrupt
 }
 
-/// `nohup` and a shell's background jobs ignore signals for a reason.
+/// Calls `install`, and then ignores again the signals that were ignored before, as under `nohup` or in a background
+/// job.
 #[cfg(unix)]
 fn keeping_ignored_signals<T>(install: impl FnOnce() -> T) -> T {
     // SAFETY: ignoring a signal runs no code. This is before any handler of ours is installed, or takes one away.
     let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
     let before = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].map(|signal| (signal, ignore(signal)));
     let installed = install();
-    for (signal, _) in before.into_iter().filter(|&(_, action)| action == libc::SIG_IGN) {
-        ignore(signal);
+    for (signal, action) in before {
+        if action == libc::SIG_IGN {
+            ignore(signal);
+        }
     }
     installed
 }
@@ -43,8 +47,9 @@ fn keeping_ignored_signals<T>(install: impl FnOnce() -> T) -> T {
     install()
 }
 
-/// A write past `ulimit -f` would end the process without a word. With this, it fails as on a full disk.
-pub(super) fn outlive_the_limit_on_files() {
+/// A write past `ulimit -f` would end the process with no message. With the signal ignored, the write fails as it
+/// would on a full disk.
+pub(super) fn ignore_file_size_signal() {
     #[cfg(unix)]
     // SAFETY: ignoring a signal runs no code.
     unsafe {

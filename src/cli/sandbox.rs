@@ -1,5 +1,7 @@
 //! `sparkbox`, with no command.
 
+use std::path::PathBuf;
+
 use clap::CommandFactory;
 
 use super::{arguments, output};
@@ -12,27 +14,16 @@ use crate::platform::interrupt::Interrupt;
 use crate::sandbox::{self, Show, WindowOptions};
 
 pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> Result<(), Error> {
-    if let Some(word) = arguments.effects.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
-        let program = arguments::Arguments::command();
-        let mut commands = program.get_subcommands().map(clap::Command::get_name);
-        if let Some(command) = commands.find(|command| strsim::damerau_levenshtein(command, word) <= 1) {
-            return Err(Error::Usage(format!(
-                "`{word}` is no file or preset; did you mean `sparkbox {command}`, with the command first?"
-            )));
-        }
-    }
+    check_for_mistyped_command(&arguments.effects)?;
     let mut config = arguments.pool.config();
     let mut show = Show::Nothing;
     if let Some(scene) = arguments.scene {
-        let is_open = arguments.particles.is_none() && arguments.draw != Some(Drawing::Sprites);
-        let ample = if is_open { scene.population_for(usable_cores()) } else { None };
-        if let Some(population) = ample {
-            output::remark(format_args!(
-                "{} at {population} particles, to give every core enough to do; --particles chooses another",
-                scene.name
-            ));
+        let scales_with_cores = arguments.particles.is_none() && arguments.draw != Some(Drawing::Sprites);
+        let for_cores = if scales_with_cores { scene.population_for(usable_cores()) } else { None };
+        if let Some(population) = for_cores {
+            output::note_population(scene, population);
         }
-        let workload = scene.workload(arguments.particles.or(ample));
+        let workload = scene.workload(arguments.particles.or(for_cores));
         if let Some(asked) = arguments.pool.max_particles.filter(|&asked| asked < workload.capacity) {
             log::warn!(
                 "the scene needs room for {} particles, so it gets that and not {asked}; --particles scales it",
@@ -65,5 +56,26 @@ pub(super) fn run(arguments: arguments::SandboxFlags, interrupt: &Interrupt) -> 
         record: arguments.record.map(|path| (path, arguments.force.existing())),
         state_folder: recovery::platform_folder(),
     };
-    output::print(sandbox::run(options, interrupt, |line| drop(output::print(line)))?)
+    // A line that cannot be printed should not close the window.
+    let summary = sandbox::run(options, interrupt, |line| {
+        let _ = output::print(line);
+    })?;
+    output::print(summary)
+}
+
+/// Refuses a first argument that is no file, and is at most one typing error away from a command's name.
+fn check_for_mistyped_command(effects: &[PathBuf]) -> Result<(), Error> {
+    if let Some(first) = effects.first()
+        && !first.exists()
+        && let Some(word) = first.to_str()
+    {
+        let program = arguments::Arguments::command();
+        let mut commands = program.get_subcommands().map(clap::Command::get_name);
+        if let Some(command) = commands.find(|command| strsim::damerau_levenshtein(command, word) <= 1) {
+            return Err(Error::Usage(format!(
+                "`{word}` is no file or preset; did you mean `sparkbox {command}`, with the command first?"
+            )));
+        }
+    }
+    Ok(())
 }

@@ -26,7 +26,7 @@ const DEFAULT_SECONDS: f64 = 10.0;
 #[derive(Debug, Serialize)]
 pub(crate) struct Outcome {
     pub source: String,
-    /// The effect's own, or how an import was read.
+    /// The effect's own description, or a note on how an import was read.
     pub description: String,
     /// How long it played before it ended or the time ran out.
     pub seconds: f32,
@@ -36,7 +36,7 @@ pub(crate) struct Outcome {
     pub refused: u64,
     pub live: u64,
     pub peak: u64,
-    /// Of trails and beams, alive at the end.
+    /// The segments of trails and beams that are alive at the end.
     pub segments: u64,
     pub state_hash: Digest,
     pub warnings: Vec<String>,
@@ -68,6 +68,7 @@ pub(crate) struct BodyOutcome {
 impl BodyOutcome {
     pub fn of(Body { shape, pose, .. }: &Body) -> Self {
         let position = pose.place(shape.centre);
+        // A point of a rigid body moves at v + ω × r.
         let velocity = pose.velocity + (position - pose.position).perp() * pose.spin.to_radians();
         Self { position: position.into(), angle: pose.angle, velocity: velocity.into(), spin: pose.spin }
     }
@@ -95,18 +96,19 @@ pub(crate) const CSV_HEADER: &str = "emitter,x,y,z,vx,vy,vz,age\n";
 pub(crate) fn run(
     source: String,
     playable: &Playable,
-    (seconds, aim): (Option<f64>, Aim),
+    seconds: Option<f64>,
+    aim: Aim,
     config: Config,
     interrupt: &Interrupt,
     csv: Option<&mut String>,
 ) -> Result<Outcome, Error> {
-    let (mut warnings, description) = (playable.warnings(), playable.about().description.clone());
+    let description = playable.about().description.clone();
+    let mut warnings = playable.warnings();
     warnings.extend(playable.advice(aim));
     let capacity = config.capacity;
-    let mut simulation = Simulation::new(
-        Workload::of_playable(&source, playable, BakeOptions::default(), capacity, [0]).aimed(aim).config(config),
-    )?;
-    // Steps after the end change nothing, so only a long wait needs cutting short.
+    let workload = Workload::of_playable(&source, playable, BakeOptions::default(), capacity, [0]).aimed(aim);
+    let mut simulation = Simulation::new(workload.config(config))?;
+    // Steps after the effect's end change nothing. So it is enough to check for the end between long runs of steps.
     let asked = steps_in(seconds.unwrap_or(DEFAULT_SECONDS));
     let mut left = asked;
     loop {
@@ -119,14 +121,16 @@ pub(crate) fn run(
     }
 
     let frame = simulation.frame()?;
-    let (report, counts) = (frame.report, frame.report.counts);
+    let report = frame.report;
+    let counts = report.counts;
     warnings.extend(counts.refusals(capacity));
-    warnings.extend(too_deep(&frame));
+    warnings.extend(depth_warning(&frame));
     if let Some(csv) = csv {
-        csv.extend(frame.batches().flat_map(Batch::particles).map(|particle| {
-            let ([x, y, z], [vx, vy, vz]) = (particle.position(), particle.velocity());
-            format!("{},{x},{y},{z},{vx},{vy},{vz},{}\n", csv_text(particle.emitter()), particle.age())
-        }));
+        for particle in frame.batches().flat_map(Batch::particles) {
+            let [x, y, z] = particle.position();
+            let [vx, vy, vz] = particle.velocity();
+            *csv += &format!("{},{x},{y},{z},{vx},{vy},{vz},{}\n", csv_text(particle.emitter()), particle.age());
+        }
     }
     let places = || frame.batches().flat_map(Batch::particles).map(|particle| particle.place());
     let sum = places().map(Vec3::as_dvec3).reduce(|sum, place| sum + place);
@@ -152,8 +156,9 @@ pub(crate) fn run(
     })
 }
 
-/// A sentence if some matter lies deeper than the solver can keep calm. It weighs what stands in each narrow column.
-fn too_deep(frame: &Frame<'_>) -> Option<String> {
+/// A warning if some matter is too deep for the solver to bring to rest. It estimates the hydrostatic pressure, depth
+/// times gravity, from the particles in each narrow column along gravity.
+fn depth_warning(frame: &Frame<'_>) -> Option<String> {
     const COLUMN_WIDTH: f32 = 16.0;
     let mut loads = HashMap::new();
     for particle in frame.batches().flat_map(Batch::particles) {
@@ -161,8 +166,8 @@ fn too_deep(frame: &Frame<'_>) -> Option<String> {
         if emitter.matter.is_some() {
             let gravity = emitter.gravity().truncate().clamp_length_max(MAX_ACCELERATION);
             let across = particle.place().truncate().perp_dot(gravity.normalize_or_zero());
-            *loads.entry((across / COLUMN_WIDTH).floor() as i32).or_insert(0.0) +=
-                gravity.length() * AREA / COLUMN_WIDTH;
+            let column = (across / COLUMN_WIDTH).floor() as i32;
+            *loads.entry(column).or_insert(0.0) += gravity.length() * AREA / COLUMN_WIDTH;
         }
     }
     let heaviest = loads.into_values().fold(0.0, f32::max);
@@ -171,14 +176,13 @@ fn too_deep(frame: &Frame<'_>) -> Option<String> {
     })
 }
 
-/// A spreadsheet takes a cell that starts with one of these signs for a formula, unless an apostrophe comes first.
+/// Text as a cell of a CSV file.
 fn csv_text(text: &str) -> String {
-    let text = if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']) {
-        format!("'{text}")
-    } else {
-        text.into()
-    };
-    if text.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    // A spreadsheet would run such a cell as a formula, unless an apostrophe comes first.
+    let looks_like_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
+    let text = if looks_like_formula { format!("'{text}") } else { text.into() };
+    let needs_quotes = text.contains([',', ';', '"', '\t', '\r', '\n']);
+    if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 impl fmt::Display for Outcome {

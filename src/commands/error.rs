@@ -35,7 +35,7 @@ pub(crate) enum Error {
 }
 
 impl Error {
-    /// Whether the command itself is wrong, rather than what it met.
+    /// Whether the arguments are at fault, and not the files or the machine.
     pub fn is_usage(&self) -> bool {
         match self {
             Self::Write(WriteError::Refused(refusal)) => !refusal.needs_only_leave(),

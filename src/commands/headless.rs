@@ -15,7 +15,7 @@ use crate::platform::interrupt::Interrupt;
 use crate::raster::{PaintRequest, fill_within};
 use crate::workers::{Frame, Pictures, SimError, Simulation};
 
-/// What the workers' picture takes at most: its light, its walls, its glow, its four loans and the image.
+/// The most memory that the workers' picture takes: its light, its walls, its glow, its four loans and the image.
 const BYTES_PER_PIXEL: u64 = 48;
 
 /// [`Simulation::advance`], but Ctrl-C ends the wait.
@@ -76,9 +76,8 @@ impl InMemory {
 impl Taker for InMemory {
     fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), Error> {
         let most_fill = fill_within(self.longest_frame);
-        Ok(self
-            .pictures
-            .prepare(simulation, PaintRequest { picture: *picture, backdrop: None, is_bgra: false, most_fill })?)
+        let request = PaintRequest { picture: *picture, backdrop: None, is_bgra: false, most_fill };
+        Ok(self.pictures.prepare(simulation, request)?)
     }
 
     fn take(&mut self, frame: &mut Frame<'_>) -> bool {
@@ -93,7 +92,7 @@ pub(crate) enum Photographer {
 }
 
 impl Photographer {
-    /// Only the GPU opens a device.
+    /// A device is opened only for [`DrawnBy::Gpu`].
     pub fn new(drawn_by: DrawnBy, size: UVec2, capacity: usize, longest_frame: Duration) -> Result<Self, Error> {
         if drawn_by != DrawnBy::Gpu {
             return Ok(Self::Workers(InMemory::new(size, longest_frame)?));
@@ -105,7 +104,7 @@ impl Photographer {
         Ok(Self::Gpu(Box::new((renderer, target))))
     }
 
-    /// `None` if its sprites would take much longer than the longest frame.
+    /// `None` if the picture's sprites would take much longer than the longest frame.
     pub fn shoot(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<Option<Image>, Error> {
         match self {
             Self::Workers(in_memory) => {

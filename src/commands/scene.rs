@@ -8,7 +8,6 @@ use glam::{Vec2, Vec3};
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
 use crate::effect::baked::{BakeOptions, BakedEffect};
-use crate::effect::parts::Noise;
 use crate::effect::values::Span;
 use crate::format::presets;
 use crate::format::recording::Recording;
@@ -23,13 +22,14 @@ use crate::world::{MAX_PLACES, Surface, Wall, World};
 /// The part of the world that a scene fills, in pixels.
 pub(crate) const STAGE: Vec2 = Vec2::new(1280.0, 720.0);
 
-/// The place of a scene's effect, clear of those that the window loads.
+/// The id of a scene's effect. It is the last one, so that it differs from the ids of the effects that the window
+/// loads.
 const EFFECT: EffectId = EffectId::LAST;
 
 #[derive(Debug, PartialEq, Eq)]
 enum Subject {
     Effect(&'static str),
-    /// The built-in one of the scene's name.
+    /// The built-in world that has the scene's name.
     World,
 }
 
@@ -47,6 +47,18 @@ pub(crate) struct Scene {
 
 /// The inside of the closed tank that a scene of matter plays in.
 const TANK: Vec2 = Vec2::new(1240.0, 680.0);
+/// A closed loop around the square from -1 to 1.
+const TANK_CORNERS: [[f32; 2]; 5] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]];
+
+/// The limits on how much a scene of matter grows or shrinks with its population.
+const LARGEST_SCALE: f32 = 7.5;
+const SMALLEST_WORLD_SCALE: f32 = 0.3;
+const SMALLEST_TANK_SCALE: f32 = 0.1;
+
+/// With a population for more cores than this, one worker would take seconds for a frame.
+const MOST_CORES_FOR_POPULATION: usize = 16;
+/// Capacity beyond a scene's population.
+const SPARE_CAPACITY: usize = 4096;
 
 pub(crate) const SCENES: &[Scene] = &[
     Scene {
@@ -80,7 +92,7 @@ pub(crate) const SCENES: &[Scene] = &[
     Scene { name: "volcano", subject: Subject::World, population: 14_000, warm_up: 180, per_core: None },
 ];
 
-/// The most arithmetic for each byte uploaded, so the scene in which threads show best.
+/// `storm` does the most arithmetic for each byte uploaded, so it shows the gain from threads best.
 pub(crate) const DEFAULT: &Scene = &SCENES[2];
 pub(crate) const DAM: &Scene = &SCENES[3];
 
@@ -89,12 +101,12 @@ impl Scene {
         SCENES.iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
     }
 
-    /// A population for so many `cores`, if the scene grows with them. Past sixteen, one worker would take seconds a frame.
+    /// A population for so many `cores`, if the scene grows with them.
     pub fn population_for(&self, cores: usize) -> Option<usize> {
-        Some(self.per_core? * cores.min(16))
+        Some(self.per_core? * cores.min(MOST_CORES_FOR_POPULATION))
     }
 
-    /// That of a world has only its name, its description and its look.
+    /// For a world, this is an empty effect with the world's name, description and look.
     pub fn effect(&self) -> Effect {
         match self.subject {
             Subject::Effect(text) => Effect::from_toml(text).expect("the tests read every scene"),
@@ -112,7 +124,7 @@ impl Scene {
 
     /// Matter takes room, so all lengths grow by `scale`.
     fn scaled_world(&self, population: usize, scale: f32) -> Workload {
-        let scale = scale.clamp(0.3, 7.5);
+        let scale = scale.clamp(SMALLEST_WORLD_SCALE, LARGEST_SCALE);
         let scaled = |points: &[Vec2]| points.iter().map(|&point| point * scale).collect();
         let mut world = self.world();
         for wall in &mut world.walls {
@@ -124,14 +136,15 @@ impl Scene {
         for place in &mut world.places {
             place.at *= scale;
         }
-        // The volcano goes on adding to it.
+        // The volcano keeps adding matter.
         let capacity = 2 * population + (1 << 16);
         let workload =
             Workload::of_playable(self.name, &Playable::World(world.into()), BakeOptions::default(), capacity, [0]);
         Workload { warm_up: self.warm_up, stage: STAGE * scale, ..workload }
     }
 
-    /// The scene with its rates and caps scaled to a population, and its light scaled back.
+    /// The scene with its rates and caps scaled to a population. More particles are each dimmer, so the picture stays
+    /// as bright as before.
     pub fn workload(&self, population: Option<usize>) -> Workload {
         let population = population.unwrap_or(self.population);
         let factor = population as f32 / self.population as f32;
@@ -147,30 +160,31 @@ impl Scene {
             emitter.max_instances = emitter.max_instances.map(|cap| ((cap as f32 * factor) as u32).max(1));
             emitter.brightness = (emitter.brightness / factor).min(1.0);
         }
-        // Births are admitted before a step's deaths make room, and the population wanders.
-        let capacity = population + population / 32 + 4096;
+        // Births are admitted before a step's deaths make room, and the population varies.
+        let capacity = population + population / 32 + SPARE_CAPACITY;
         Workload { warm_up: self.warm_up, ..Workload::of_effect(self.name, effect, capacity, [0]) }
     }
 
     /// Matter takes room, so all lengths grow by `scale`. Forces shrink as much, which keeps the pressure the same.
     fn in_tank(&self, mut effect: Effect, population: usize, scale: f32) -> Workload {
-        let (scale, ease) = (scale.clamp(0.1, 7.5), scale.clamp(1.0, 7.5));
+        let force_divisor = scale.clamp(1.0, LARGEST_SCALE);
+        let scale = scale.clamp(SMALLEST_TANK_SCALE, LARGEST_SCALE);
         for emitter in &mut effect.emitters {
-            (emitter.burst, emitter.gravity) = (Some(Span::fixed(population as f32)), Some(emitter.gravity() / ease));
-            (emitter.extent, emitter.offset) = (emitter.extent * scale, emitter.offset * scale);
+            emitter.burst = Some(Span::fixed(population as f32));
+            emitter.gravity = Some(emitter.gravity() / force_divisor);
+            emitter.extent *= scale;
+            emitter.offset *= scale;
             if let Some(noise) = &mut emitter.noise {
-                *noise =
-                    Noise { strength: noise.strength / ease, scale: noise.scale * scale, speed: noise.speed / ease };
+                noise.strength /= force_divisor;
+                noise.scale *= scale;
+                noise.speed /= force_divisor;
             }
         }
-        let (surface, corners) =
-            (Surface::default(), [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]);
-        let points = corners.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
-        let walls = TimedCommand {
-            step: 0,
-            command: Command::Walls(WallGrid::bake(vec![Wall::fixed(points, surface)]).map(Arc::new)),
-        };
-        let workload = Workload::of_effect(self.name, effect, population + 4096, [0]);
+        let surface = Surface::default();
+        let points = TANK_CORNERS.map(|corner| Vec2::from(corner) * (TANK * scale + surface.thickness) / 2.0).into();
+        let grid = WallGrid::bake(vec![Wall::fixed(points, surface)]).map(Arc::new);
+        let walls = TimedCommand { step: 0, command: Command::Walls(grid) };
+        let workload = Workload::of_effect(self.name, effect, population + SPARE_CAPACITY, [0]);
         let script = [walls].into_iter().chain(workload.script.commands.iter().cloned()).collect();
         Workload { script, warm_up: self.warm_up, stage: STAGE * scale, ..workload }
     }
@@ -225,21 +239,21 @@ impl Workload {
 
     /// A recorded run, which takes the look of the effect that it spawns most.
     pub fn of_recording(name: &str, recording: &Recording) -> Self {
-        let (mut loaded, mut spawns) = (BTreeMap::new(), BTreeMap::new());
-        for cue in &recording.cues {
-            match &cue.command {
-                Command::Load(id, baked) => drop(loaded.insert(id, baked.source.clone())),
+        let mut loaded = BTreeMap::new();
+        let mut spawns = BTreeMap::new();
+        for timed in &recording.cues {
+            match &timed.command {
+                Command::Load(id, baked) => {
+                    loaded.insert(id, baked.source.clone());
+                }
                 Command::Spawn(id, ..) | Command::Place(_, Some(Placement { effect: id, .. })) => {
                     *spawns.entry(id).or_insert(0u64) += 1
                 }
                 _ => {}
             }
         }
-        let effect = spawns
-            .into_iter()
-            .max_by_key(|spawned| spawned.1)
-            .and_then(|(id, _)| loaded.remove(id))
-            .unwrap_or_default();
+        let most_spawned = spawns.into_iter().max_by_key(|&(_, count)| count);
+        let effect = most_spawned.and_then(|(id, _)| loaded.remove(id)).unwrap_or_default();
         let script = Script { commands: recording.cues.as_slice().into(), pause_at: Some(recording.steps) };
         Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
     }
@@ -251,11 +265,13 @@ impl Workload {
             .any(|timed| matches!(&timed.command, Command::Load(_, baked) if baked.source.has_matter()))
     }
 
-    /// With every spawn so aimed.
+    /// The same workload, with this `aim` for every spawn of its effect.
     pub fn aimed(self, aim: Aim) -> Self {
-        let aimed = |cue: &TimedCommand| match cue.command {
-            Command::Spawn(EFFECT, at, _) => TimedCommand { step: cue.step, command: Command::Spawn(EFFECT, at, aim) },
-            _ => cue.clone(),
+        let aimed = |timed: &TimedCommand| match timed.command {
+            Command::Spawn(EFFECT, at, _) => {
+                TimedCommand { step: timed.step, command: Command::Spawn(EFFECT, at, aim) }
+            }
+            _ => timed.clone(),
         };
         Self { script: Script { commands: self.script.commands.iter().map(aimed).collect(), ..self.script }, ..self }
     }
@@ -265,17 +281,22 @@ impl Workload {
     }
 }
 
-/// Past the limit on placed effects, further copies are only spawned.
+/// The commands that build a world, and start its placed effects before each of `steps`. Past the limit on placed
+/// effects, further copies are only spawned.
 fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<Item = u64>) -> Script {
     let mut setup = vec![Command::Walls(WallGrid::bake(world.fixed_walls()).map(Arc::new))];
-    setup.extend(world.materials.clone().map(Command::Materials));
+    if let Some(materials) = &world.materials {
+        setup.push(Command::Materials(materials.clone()));
+    }
     let bodies = (0..).map(ItemId).zip(&world.walls).filter(|(_, wall)| wall.is_body());
     setup.extend(bodies.map(|(id, wall)| Command::Body(id, Some(BodyShape::of_body(wall)))));
+
     // Effects are drawn in the order in which they are first named. Saved matter comes first, and so keeps its order.
     let saved = world.matter.iter().map(|block| &block.effect[..]);
     let placed = world.places.iter().map(|place| &place.effect[..]);
+    let of_fills = world.unlaid_fills().map(|fill| fill.material.carrier().name());
     let mut names = Vec::new();
-    for name in saved.chain(placed).chain(world.unlaid_fills().map(|fill| fill.material.carrier().name())) {
+    for name in saved.chain(placed).chain(of_fills) {
         if !names.contains(&name) {
             let baked = BakedEffect::bake_with(world.effects[name].clone(), options);
             setup.push(Command::Load(EffectId::numbered(names.len() as u16), baked));
@@ -285,13 +306,17 @@ fn world_script(world: &World, options: BakeOptions, steps: impl IntoIterator<It
     let id_of = |name: &str| EffectId::numbered(names.iter().take_while(|&&other| other != name).count() as u16);
     let placements: Vec<_> = world.places.iter().map(|place| Placement::of(place, id_of(&place.effect))).collect();
     setup.extend((0..).zip(&world.fields).map(|(id, field)| Command::Field(ItemId(id), Some(*field))));
+
     let mut script: Vec<_> = setup.into_iter().map(|command| TimedCommand { step: 0, command }).collect();
     let mut ids = (0..MAX_PLACES as u32).map(ItemId);
-    for (step, &placement) in
-        steps.into_iter().flat_map(|step| placements.iter().map(move |placement| (step, placement)))
-    {
-        let spawn = Command::Spawn(placement.effect, placement.at, placement.aim);
-        script.push(TimedCommand { step, command: ids.next().map_or(spawn, |id| Command::Place(id, Some(placement))) });
+    for step in steps {
+        for &placement in &placements {
+            let command = match ids.next() {
+                Some(id) => Command::Place(id, Some(placement)),
+                None => Command::Spawn(placement.effect, placement.at, placement.aim),
+            };
+            script.push(TimedCommand { step, command });
+        }
     }
     let matter = MatterCopy::of_world(world, id_of, (0..).map(ItemId));
     if !matter.is_empty() {

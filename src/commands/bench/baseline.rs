@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::format::{LoadError, Problem, files, versioned_json};
 
-/// A thousand runs of each of 256 thread counts fit.
+/// Enough for a report of a thousand runs of each of 256 thread counts.
 const MAX_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -13,18 +13,22 @@ use crate::gpu::{DrawnBy, Painters, Renderer};
 use crate::platform::interrupt::Interrupt;
 use crate::workers::{Pace, Report, Simulation};
 
-/// One frame, which shows one new step. `wait` to `present` add up to `frame`; the workers' round overlaps them.
+/// Frames that are drawn before the timing starts.
+const WARM_UP_FRAMES: usize = 3;
+
+/// The times of one frame, which shows one new step. `wait`, `upload`, `gpu` and `present` add up to `frame`. The
+/// workers' round overlaps them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
     pub report: Report,
     pub frame: Duration,
-    /// For the workers.
+    /// Waiting for the workers.
     pub wait: Duration,
     pub upload: Duration,
     /// Recording commands and waiting for the GPU.
     pub gpu: Duration,
     pub present: Duration,
-    /// By the GPU's own timestamps, for a frame that it has lately finished.
+    /// The time of a recently finished frame, by the GPU's own timestamps.
     pub on_gpu: Option<Duration>,
 }
 
@@ -129,8 +133,8 @@ impl TimedFrames {
     ) -> Result<Vec<Sample>, Error> {
         let mut stopwatch = Stopwatch(Instant::now());
         let paused = simulation.frame()?.report;
-        // Drivers compile shaders, and all lent memory is first touched, before the timing.
-        for _ in 0..3 {
+        // These frames let the driver compile its shaders, and touch all lent memory, before the timing starts.
+        for _ in 0..WARM_UP_FRAMES {
             let picture = self.framing.picture;
             self.taker().take_present(simulation, &picture)?;
             self.taker().take_present(simulation, &picture)?;

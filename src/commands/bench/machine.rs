@@ -12,9 +12,9 @@ use crate::sim::SimdLevel;
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Machine {
     pub cpu: String,
-    /// Those that this process may use.
+    /// The cores that this process may use.
     pub cores: usize,
-    /// The mean number of those that other programs kept busy meanwhile, if the runs were long enough to tell.
+    /// The mean number of those cores that other programs kept busy meanwhile, if the runs were long enough to tell.
     pub cores_taken: Option<f64>,
     pub memory_bytes: u64,
     pub os: String,
@@ -56,6 +56,9 @@ impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gibibytes = self.memory_bytes as f64 / f64::from(1 << 30);
         write!(f, "{}, {} cores, {}, {gibibytes:.0} GiB, {}", self.cpu, self.cores, self.simd, self.os)?;
-        self.adapter.iter().try_for_each(|adapter| write!(f, "; {adapter}"))
+        if let Some(adapter) = &self.adapter {
+            write!(f, "; {adapter}")?;
+        }
+        Ok(())
     }
 }

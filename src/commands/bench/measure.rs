@@ -23,8 +23,9 @@ use crate::workers::{Config, MAX_WORKERS, Simulation, Snapshot};
 
 pub(crate) struct Comparison {
     pub workload: Workload,
-    /// A state to start from, in place of the workload's warm-up; and how to show it, in place of its stage and look.
+    /// A state to start from, in place of the workload's warm-up.
     pub copy: Option<Arc<Snapshot>>,
+    /// How to show the run, in place of the workload's stage and look.
     pub picture: Option<Picture>,
     /// The population that was asked for, if one was.
     pub particles: Option<usize>,
@@ -77,7 +78,7 @@ impl Comparison {
     }
 }
 
-/// The powers of two up to the number of cores, and that number; on a small machine, one beyond.
+/// The powers of two up to the number of cores, and that number itself. On a small machine they still go up to four.
 pub(crate) fn default_threads() -> Vec<usize> {
     let most = usable_cores().clamp(4, MAX_WORKERS);
     let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
@@ -134,37 +135,42 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&mut self, threads: usize, steps: u64) -> Result<TimedRun, Error> {
-        let (started, Comparison { workload, config, .. }) = (Instant::now(), self.comparison);
+        let started = Instant::now();
+        let Comparison { workload, config, .. } = self.comparison;
+        // Without frames to draw, the samples come from the workers' reports.
         let (trace, reports) = sync_channel(if self.drawn.is_none() { steps as usize } else { 0 });
         let config = Config { threads, trace: Some(trace), is_profiled: true, ..workload.config(config.clone()) };
         let mut simulation = Simulation::new(config)?;
-        // A first step takes the memory that only some scenes need, and is then undone.
+        // One untimed step allocates the memory that only some scenes need. The second restore undoes that step.
         for steps in [1, 0] {
             simulation.restore(&self.warm)?;
             advance(&mut simulation, steps, self.interrupt)?;
         }
-        reports.try_iter().for_each(drop);
+        // Discard that step's report.
+        while reports.try_recv().is_ok() {}
 
         let samples = match &mut self.drawn {
             Some(drawn) => drawn.show(&mut simulation, steps, self.interrupt)?,
             None => {
                 let mut last = Instant::now();
                 advance(&mut simulation, steps, self.interrupt)?;
-                let timed = reports.try_iter();
-                timed
-                    .map(|report| {
-                        Sample::undrawn(report, report.finished - std::mem::replace(&mut last, report.finished))
-                    })
-                    .collect()
+                let mut samples = Vec::new();
+                for report in reports.try_iter() {
+                    samples.push(Sample::undrawn(report, report.finished - last));
+                    last = report.finished;
+                }
+                samples
             }
         };
         let frame = simulation.frame()?;
-        let (hashes, live, bytes_per_particle) = (frame.hashes(), frame.live(), frame.bytes_per_particle());
+        let hashes = frame.hashes();
+        let live = frame.live();
+        let bytes_per_particle = frame.bytes_per_particle();
         drop(frame);
         drop(simulation);
 
-        let copy_ns_per_particle =
-            copy_time((live as f64 * bytes_per_particle) as usize).as_nanos() as f64 / live.max(1) as f64;
+        let state_bytes = (live as f64 * bytes_per_particle) as usize;
+        let copy_ns_per_particle = copy_time(state_bytes).as_nanos() as f64 / live.max(1) as f64;
         let setup = started.elapsed().saturating_sub(samples.iter().map(|sample: &Sample| sample.frame).sum());
         Ok(TimedRun { samples, hashes, bytes_per_particle, copy_ns_per_particle, setup })
     }
@@ -173,7 +179,8 @@ impl<'a> Runner<'a> {
 /// The mean time for one thread to copy so many bytes from side to side, as a step must.
 fn copy_time(bytes: usize) -> Duration {
     const PASSES: u32 = 16;
-    let (mut from, mut to) = (vec![1u8; bytes], vec![2u8; bytes]);
+    let mut from = vec![1u8; bytes];
+    let mut to = vec![2u8; bytes];
     let started = Instant::now();
     for _ in 0..PASSES {
         to.copy_from_slice(black_box(&from));

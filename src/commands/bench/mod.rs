@@ -32,7 +32,7 @@ use crate::commands::error::Error;
 use crate::platform::host::OtherLoad;
 use crate::platform::interrupt::Interrupt;
 
-/// The quickest of a few, to tell whether there is work enough to compare.
+/// The workers' time for the quickest of a few frames on one thread. It tells whether there is enough work to compare.
 pub(crate) fn frame_on_one_thread(
     comparison: &Comparison,
     output: Output,
@@ -43,7 +43,7 @@ pub(crate) fn frame_on_one_thread(
     Ok(trial.samples.iter().map(threads_time).min().unwrap_or_default())
 }
 
-/// Runs a comparison, drawing to `output`. `progress` hears of each finished run.
+/// Runs a comparison, drawing to `output`. `progress` is called after each run.
 pub(crate) fn run(
     comparison: &Comparison,
     output: Output,
@@ -55,21 +55,10 @@ pub(crate) fn run(
     let mut bench = Runner::new(comparison, output, interrupt)?;
     let steps = match comparison.steps {
         Some(steps) => steps,
-        None => {
-            let trial = bench.run(comparison.threads[0], ROUND_STEPS[0])?;
-            let seconds = comparison.seconds / comparison.repeats as f64
-                - trial.setup.as_secs_f64() * comparison.threads.len() as f64;
-            // More workers finish sooner, up to the number of cores.
-            let speed = |threads: usize| threads.min(machine.cores) as f64;
-            let runs: f64 =
-                comparison.threads.iter().map(|&threads| speed(comparison.threads[0]) / speed(threads)).sum();
-            let affordable = (seconds / runs * trial.fps()) as u64;
-            let round = ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0]);
-            if affordable >= comparison.most_steps { comparison.most_steps } else { round.min(comparison.most_steps) }
-        }
+        None => steps_that_fit(comparison, &bench.run(comparison.threads[0], ROUND_STEPS[0])?, machine.cores),
     };
 
-    // Thread counts take turns, so that a slow spell of the machine falls on all of them.
+    // Thread counts take turns, so that a time in which the machine is slow affects all of them.
     let mut runs: Vec<Vec<TimedRun>> = comparison.threads.iter().map(|_| Vec::new()).collect();
     let load = OtherLoad::start();
     for _ in 0..comparison.repeats {
@@ -80,4 +69,19 @@ pub(crate) fn run(
     }
     machine.cores_taken = load.and_then(OtherLoad::cores_taken);
     Ok(ComparisonReport::new(comparison, mode, bench.way_to_draw(), steps, machine, runs))
+}
+
+/// The steps for each run that fill the comparison's time, judged by a `trial` of the first thread count.
+fn steps_that_fit(comparison: &Comparison, trial: &TimedRun, cores: usize) -> u64 {
+    let Comparison { threads, repeats, seconds, most_steps, .. } = comparison;
+    let timed_seconds_per_repeat = seconds / *repeats as f64 - trial.setup.as_secs_f64() * threads.len() as f64;
+    // More workers finish sooner, up to the number of cores. So a repeat takes as long as this many of the first run.
+    let speed = |count: usize| count.min(cores) as f64;
+    let runs_per_repeat: f64 = threads.iter().map(|&count| speed(threads[0]) / speed(count)).sum();
+    let affordable = (timed_seconds_per_repeat / runs_per_repeat * trial.fps()) as u64;
+    if affordable >= *most_steps {
+        return *most_steps;
+    }
+    let rounded = ROUND_STEPS.into_iter().rfind(|&steps| steps <= affordable).unwrap_or(ROUND_STEPS[0]);
+    rounded.min(*most_steps)
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::baseline::Baseline;
+use super::frames::Sample;
 use super::machine::Machine;
 use super::measure::{Comparison, TimedRun};
 use super::screen::BenchMode;
@@ -21,7 +22,7 @@ pub(crate) struct ComparisonReport {
     pub mode: BenchMode,
     pub draw: Option<Drawing>,
     pub drawn_by: Option<DrawnBy>,
-    /// The same, if points are drawn.
+    /// The same as `drawn_by`, if points are drawn.
     points_on: Option<DrawnBy>,
     size: [u32; 2],
     seed: u64,
@@ -33,7 +34,7 @@ pub(crate) struct ComparisonReport {
     pub verdict: Verdict,
     pub warnings: Vec<String>,
     pub(super) baseline: Option<Baseline>,
-    /// It replayed a recording, and did not end as that did.
+    /// Whether a replay ended in another state than its recording did.
     #[serde(skip)]
     pub is_other_run: bool,
     #[serde(skip)]
@@ -59,8 +60,8 @@ impl ComparisonReport {
             warnings.push("this adapter cannot draw points at this size, so sprites were drawn".into());
         }
         let alive = rows[0].particles;
-        if let Some(asked) =
-            comparison.particles.filter(|&asked| (alive / asked as f64 - 1.0).abs() > POPULATION_TOLERANCE)
+        if let Some(asked) = comparison.particles
+            && populations_differ(alive, asked as f64)
         {
             warnings.push(format!(
                 "{asked} particles were asked for, but {alive:.0} is as near as copies of this effect come"
@@ -99,13 +100,13 @@ impl ComparisonReport {
     /// Warns if the two runs cannot be compared.
     pub fn set_beside(&mut self, baseline: Baseline) {
         let is_other = |own: &dyn std::fmt::Debug, earlier: &str| !format!("{own:?}").eq_ignore_ascii_case(earlier);
-        let draws_otherwise = self
-            .draw
-            .zip(baseline.draw.as_ref())
-            .is_some_and(|(own, earlier)| is_other(&own, earlier) || self.size != baseline.size);
+        let draws_otherwise = match (self.draw, &baseline.draw) {
+            (Some(own), Some(earlier)) => is_other(&own, earlier) || self.size != baseline.size,
+            _ => false,
+        };
         let differences = [
             ("scene", self.scene != baseline.scene),
-            ("population", (self.rows[0].particles / baseline.rows[0].particles - 1.0).abs() > POPULATION_TOLERANCE),
+            ("population", populations_differ(self.rows[0].particles, baseline.rows[0].particles)),
             ("mode", is_other(&self.mode, &baseline.mode)),
             ("picture", draws_otherwise),
         ];
@@ -142,24 +143,31 @@ impl ComparisonReport {
              serial_ms,mean_worker_ms,slowest_worker_ms,alive,visited,draw_ms\n",
         );
         for (row, runs) in self.rows.iter().zip(&self.runs) {
-            for (repeat, sample) in
-                (1..).zip(runs).flat_map(|(repeat, run)| run.samples.iter().map(move |s| (repeat, s)))
-            {
-                let report = &sample.report;
-                let step = &report.last_step;
-                let frame = [sample.frame, step.simulating, sample.wait, sample.upload, sample.gpu, sample.present];
-                let times = frame.into_iter().chain([step.serial, step.mean_worker, step.slowest_worker]);
-                let times: String = times.map(|time| format!("{:.6},", millis(time))).collect();
-                csv += &format!(
-                    "{},{repeat},{},{times}{},{},{:.6}\n",
-                    row.threads,
-                    report.step,
-                    report.counts.live,
-                    report.visited,
-                    millis(step.drawing)
-                );
+            for (repeat, run) in (1..).zip(runs) {
+                for sample in &run.samples {
+                    csv += &csv_line(row.threads, repeat, sample);
+                }
             }
         }
         csv
     }
+}
+
+fn populations_differ(population: f64, expected: f64) -> bool {
+    (population / expected - 1.0).abs() > POPULATION_TOLERANCE
+}
+
+fn csv_line(threads: usize, repeat: usize, sample: &Sample) -> String {
+    let report = &sample.report;
+    let step = &report.last_step;
+    let frame = [sample.frame, step.simulating, sample.wait, sample.upload, sample.gpu, sample.present];
+    let times = frame.into_iter().chain([step.serial, step.mean_worker, step.slowest_worker]);
+    let times: String = times.map(|time| format!("{:.6},", millis(time))).collect();
+    format!(
+        "{threads},{repeat},{},{times}{},{},{:.6}\n",
+        report.step,
+        report.counts.live,
+        report.visited,
+        millis(step.drawing)
+    )
 }

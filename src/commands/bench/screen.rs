@@ -29,7 +29,8 @@ pub(crate) enum Output {
 }
 
 impl Output {
-    /// Offscreen. The workers alone paint if there is no adapter, unless the GPU is asked for by name.
+    /// An offscreen target. If there is no adapter, the workers paint into memory, unless the GPU was asked for by
+    /// name.
     pub fn offscreen(size: UVec2, drawn_by: DrawnBy) -> Result<Self, GpuError> {
         match Hidden::new(size) {
             Err(error @ (GpuError::NoAdapter | GpuError::Lacks { .. })) if drawn_by != DrawnBy::Gpu => {

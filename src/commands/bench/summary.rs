@@ -9,7 +9,8 @@ use super::measure::TimedRun;
 use crate::sim::Digest;
 use crate::workers::Profile;
 
-/// Mean milliseconds a frame. The workers' two overlap the main thread's four, which add up to the frame.
+/// Mean milliseconds a frame. `simulate` and `draw` are the workers' times. They overlap the other four, which are
+/// the main thread's and add up to the frame.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Split {
     pub simulate: f64,
@@ -44,25 +45,26 @@ pub(crate) struct Row {
     /// Half the width of its 95% interval, from the ratios of runs that took turns.
     pub speedup_margin: Option<f64>,
     pub efficiency: f64,
-    /// Those alive, in each frame.
+    /// The live particles times the FPS.
     pub particles_per_second: f64,
     pub p50_ms: f64,
     pub p99_ms: f64,
+    /// The FPS of the slowest hundredth of the frames.
     pub low_fps: f64,
     pub step_ms: f64,
     pub step_speedup: f64,
     /// The part of a step that one thread spends planning and gathering.
     pub serial_ms: f64,
-    /// The mean worker's time on blocks over the busiest's. Waiting counts in neither.
+    /// The mean worker's time on blocks, divided by the busiest worker's. Waiting counts in neither.
     pub balance: f64,
-    /// The most that any step had enough work for.
+    /// The most threads that any step had enough work for.
     pub threads_used: usize,
     /// The CPU time of a frame's blocks and serial parts, drawing included.
     pub work_ms: f64,
     /// The serial parts, and each phase's longest block.
     pub span_ms: f64,
     pub barriers: f64,
-    /// A worker's mean time at them.
+    /// A worker's mean time at the barriers.
     pub waiting_ms: f64,
     pub ns_per_particle: f64,
     pub bytes_per_particle: f64,
@@ -82,17 +84,24 @@ pub(super) fn millis(time: Duration) -> f64 {
 }
 
 pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for value in values {
+        sum += value;
+        count += 1.0;
+    }
     sum / count
 }
 
+/// The sample standard deviation, with Bessel's correction. One value has none.
 pub(super) fn deviation(values: &[f64]) -> Option<f64> {
-    let (middle, count) = (mean(values.iter().copied()), values.len() as f64);
+    let middle = mean(values.iter().copied());
+    let count = values.len() as f64;
     (count > 1.0).then(|| (values.iter().map(|value| (value - middle).powi(2)).sum::<f64>() / (count - 1.0)).sqrt())
 }
 
 impl Row {
-    /// Speed-ups are over `first`, or are 1 without it.
+    /// Speed-ups are relative to the `first` row. They are 1 in that row itself.
     pub(super) fn new(threads: usize, runs: &[TimedRun], first: Option<&Self>) -> Self {
         let samples = || runs.iter().flat_map(|run| &run.samples);
         let mean_ms = |part: fn(&Sample) -> Duration| mean(samples().map(part).map(millis));
@@ -106,6 +115,8 @@ impl Row {
         let profile = |part: fn(Profile) -> Duration| {
             mean(samples().filter_map(|sample| sample.report.last_step.profile).map(part).map(millis))
         };
+        // The mean of no timestamps is not a number.
+        let gpu_timestamp_ms = mean(samples().filter_map(|sample| sample.on_gpu).map(millis));
         let mut row = Self {
             threads,
             particles,
@@ -142,8 +153,7 @@ impl Row {
                 gpu: mean_ms(|sample| sample.gpu),
                 present: mean_ms(|sample| sample.present),
             },
-            gpu_timestamp_ms: Some(mean(samples().filter_map(|sample| sample.on_gpu).map(millis)))
-                .filter(|time| time.is_finite()),
+            gpu_timestamp_ms: gpu_timestamp_ms.is_finite().then_some(gpu_timestamp_ms),
             state_hash: runs[0].hashes.state,
             run_hash: runs[0].hashes.run,
             runs: runs.iter().map(RunFigures::new).collect(),
@@ -160,6 +170,7 @@ impl Row {
 
     /// Half the width of the 95% interval of the ratio of two rows' FPS, by Student's t.
     pub fn margin_against(&self, other: &Self) -> Option<f64> {
+        /// The two-sided 95% values, for 1 to 10 degrees of freedom.
         const STUDENTS_T: [f64; 10] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23];
         const T_OF_MANY: f64 = 2.2;
         let ratios: Vec<_> = self.runs.iter().zip(&other.runs).map(|(own, other)| own.fps / other.fps).collect();
@@ -167,7 +178,8 @@ impl Row {
         Some(standard_error * STUDENTS_T.get(ratios.len() - 2).unwrap_or(&T_OF_MANY))
     }
 
-    /// The standard error of the ratio of two rows' FPS, as a share of that ratio.
+    /// The standard error of the ratio of two rows' FPS, as a share of that ratio. The two rows' relative errors add in
+    /// quadrature.
     fn relative_error_against(&self, other: &Self) -> Option<f64> {
         let own = |row: &Self| Some(row.fps_spread? / row.fps / (row.runs.len() as f64).sqrt());
         Some(own(self)?.hypot(own(other)?))

@@ -4,13 +4,16 @@ use super::report::ComparisonReport;
 use super::screen::BenchMode;
 use super::summary::Row;
 
-/// With fewer frames, a median says no more than the mean; and a slowest hundredth is less than one frame.
+/// With fewer frames, a median says no more than the mean.
 const FRAMES_FOR_MEDIAN: usize = 20;
+/// With fewer frames, the slowest hundredth is less than one frame.
 const FRAMES_FOR_HUNDREDTH: usize = 100;
 
 fn with_error(value: f64, error: Option<f64>, digits: usize) -> String {
-    let error = error.filter(|&error| error > 0.0);
-    error.map_or_else(|| format!("{value:.digits$}"), |error| format!("{value:.digits$} ±{error:.digits$}"))
+    match error {
+        Some(error) if error > 0.0 => format!("{value:.digits$} ±{error:.digits$}"),
+        _ => format!("{value:.digits$}"),
+    }
 }
 
 fn with_prefix(count: f64) -> String {
@@ -67,7 +70,7 @@ const SPLITS: &[TableColumn] = &[
     ("GPU's own", |row| row.gpu_timestamp_ms.map_or("-".into(), |time| format!("{time:.3}"))),
 ];
 
-/// Lines of cells that are set to the right.
+/// Lines of right-aligned cells.
 struct Table(Vec<String>);
 
 impl Table {

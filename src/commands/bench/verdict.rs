@@ -10,12 +10,16 @@ use super::summary::Row;
 const CLOSE: f64 = 0.05;
 /// Runs that spread more than this are noisy.
 const NOISY: f64 = 0.1;
-/// Other programs are worth a word once they keep this share of the usable cores busy.
+/// The verdict mentions other programs once they keep this share of the usable cores busy.
 const BUSY_MACHINE: f64 = 0.12;
 /// A part of the work that gains less than this share of what its threads could give is held back by something else.
 const POOR_SCALING: f64 = 0.6;
 /// A smaller state may stay in the caches.
 const LEAST_BYTES_IN_MEMORY: f64 = 16e6;
+/// A step that takes less than this many times a plain copy of its particles may be limited by memory.
+const NEAR_A_COPY: f64 = 1.5;
+/// A main thread that waits for less than this share of its own working time is itself the limit.
+const NEGLIGIBLE_WAIT: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,8 +63,11 @@ impl Verdict {
         let best = rows.iter().max_by(by_fps).expect("a comparison has a row");
         let worst = rows.iter().min_by(by_fps).expect("a comparison has a row");
         let fewest = rows.iter().min_by_key(|row| row.threads).expect("a comparison has a row");
-        let enough = rows.iter().filter(|row| !is_clearly_faster(best, row)).min_by_key(|row| row.threads);
-        let enough = enough.filter(|_| is_clearly_faster(best, worst));
+        let enough = if is_clearly_faster(best, worst) {
+            rows.iter().filter(|row| !is_clearly_faster(best, row)).min_by_key(|row| row.threads)
+        } else {
+            None
+        };
         let limit = limit_of(best, fewest, conditions);
         let sentences = [
             gain_sentence(rows, enough.unwrap_or(best), fewest),
@@ -96,12 +103,15 @@ fn gain_sentence(rows: &[Row], chosen: &Row, fewest: &Row) -> Option<String> {
     })
 }
 
-/// Whether a `part` of the frame has clearly failed to shrink from one row to another as their threads would have it.
+/// Whether a `part` of the frame clearly gains much less, from the row of `fewest` threads to this `row`, than the
+/// added threads should give.
 fn scales_poorly(part: fn(&Row) -> f64, row: &Row, fewest: &Row, machine: &Machine) -> bool {
     let at_work = |row: &Row| row.threads_used.min(machine.cores) as f64;
     let ideal = at_work(row) / at_work(fewest);
     let is_steady = row.margin_against(fewest).is_some_and(|margin| margin < NOISY * row.fps / fewest.fps);
-    ideal > 1.0 && is_steady && !is_busy(machine) && part(fewest) / part(row) < POOR_SCALING * ideal
+    let is_reliable = is_steady && !is_busy(machine);
+    let speedup = part(fewest) / part(row);
+    ideal > 1.0 && is_reliable && speedup < POOR_SCALING * ideal
 }
 
 fn is_busy(machine: &Machine) -> bool {
@@ -111,12 +121,14 @@ fn is_busy(machine: &Machine) -> bool {
 fn limit_of(row: &Row, fewest: &Row, Conditions { machine, writes_to_gpu, .. }: Conditions<'_>) -> Limit {
     let split = row.split_ms;
     let presenting = if machine.vsync { Limit::Vsync } else { Limit::Presenting };
-    let own = [(Limit::Upload, split.upload), (Limit::Drawing, split.gpu), (presenting, split.present)];
-    let is_like_a_copy = fewest.ns_per_particle * (fewest.threads_used as f64) < 1.5 * fewest.copy_ns_per_particle;
+    let main_thread_parts = [(Limit::Upload, split.upload), (Limit::Drawing, split.gpu), (presenting, split.present)];
+    let is_like_a_copy =
+        fewest.ns_per_particle * (fewest.threads_used as f64) < NEAR_A_COPY * fewest.copy_ns_per_particle;
     let is_in_memory = row.particles * row.bytes_per_particle > LEAST_BYTES_IN_MEMORY;
-    // A main thread that waits at all has nothing else holding it back.
-    if split.wait < 0.1 * (split.upload + split.gpu + split.present) {
-        own.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Limit::Drawing, |part| part.0)
+    let is_main_thread_the_limit = split.wait < NEGLIGIBLE_WAIT * (split.upload + split.gpu + split.present);
+    if is_main_thread_the_limit {
+        let longest = main_thread_parts.into_iter().max_by(|(_, a), (_, b)| a.total_cmp(b));
+        longest.map_or(Limit::Drawing, |(limit, _)| limit)
     } else if split.draw > split.simulate {
         let waits_for_bus = writes_to_gpu && scales_poorly(|row| row.split_ms.draw, row, fewest, machine);
         if waits_for_bus { Limit::Upload } else { Limit::WorkersDrawing }
@@ -168,7 +180,9 @@ fn caveats(rows: &[Row], machine: &Machine) -> Vec<String> {
             machine.cores
         ));
     }
-    if let Some(taken) = machine.cores_taken.filter(|_| is_busy(machine)) {
+    if is_busy(machine)
+        && let Some(taken) = machine.cores_taken
+    {
         caveats.push(format!("Other programs took {taken:.1} of the cores meanwhile, so the gains may be too low."));
     }
     caveats
@@ -176,15 +190,21 @@ fn caveats(rows: &[Row], machine: &Machine) -> Vec<String> {
 
 pub(super) fn warnings(rows: &[Row], machine: &Machine) -> Vec<String> {
     let spread = rows.iter().filter_map(|row| Some(row.fps_spread? / row.fps)).fold(0.0, f64::max);
-    let warnings = [
-        (machine.debug_build, "this is a debug build; use --release for figures that mean anything".into()),
-        (machine.vsync, "the surface offers only vsync, which limited the frame rate; use --mode offscreen".into()),
-        (
-            machine.software_adapter,
-            "this is a software adapter: what it does takes time from the cores that the threads use".into(),
-        ),
-        (spread > NOISY, format!("the runs are noisy, spreading up to {:.0}%; raise --repeats", spread * 100.0)),
-        (rows[0].runs.len() == 1, "one repeat cannot show the noise; raise --repeats".into()),
-    ];
-    warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+    let mut warnings = Vec::new();
+    if machine.debug_build {
+        warnings.push("this is a debug build; use --release for figures that mean anything".into());
+    }
+    if machine.vsync {
+        warnings.push("the surface offers only vsync, which limited the frame rate; use --mode offscreen".into());
+    }
+    if machine.software_adapter {
+        warnings.push("this is a software adapter: what it does takes time from the cores that the threads use".into());
+    }
+    if spread > NOISY {
+        warnings.push(format!("the runs are noisy, spreading up to {:.0}%; raise --repeats", spread * 100.0));
+    }
+    if rows[0].runs.len() == 1 {
+        warnings.push("one repeat cannot show the noise; raise --repeats".into());
+    }
+    warnings
 }

@@ -18,17 +18,25 @@ pub(super) const ROUND_STEPS: [u64; 9] = [5, 10, 20, 50, 100, 200, 500, 1000, 20
 const DEFAULT_POPULATION: usize = 1 << 17;
 /// How long one copy is watched.
 const TRIAL_SECONDS: f64 = 10.0;
-/// Within the table of running emitters, for an effect that starts a few.
+/// So many copies fit the table of running emitters, if each copy starts only a few.
 const MAX_COPIES: f64 = 4096.0;
+const MAX_SPAWNS_PER_STEP: f64 = MAX_COPIES / 16.0;
+/// The capacity holds so many times the wanted population, and so many more copies at their peak.
+const CAPACITY_FACTOR: f64 = 1.25;
+const SPARE_COPIES: f64 = 2.0;
 
-/// The particles and segments after each step, until the workload ends or the trial does.
+/// The number of particles, segments and bodies after each step, until the workload ends or the trial does.
 fn populations(workload: &Workload, interrupt: &Interrupt) -> Result<Vec<f64>, Error> {
     let mut simulation = Simulation::new(workload.config(Config::default()))?;
     let mut alive = Vec::new();
-    while alive.len() < steps_in(TRIAL_SECONDS) as usize && (alive.is_empty() || !simulation.frame()?.report.idle) {
+    for _ in 0..steps_in(TRIAL_SECONDS) {
         advance(&mut simulation, 1, interrupt)?;
-        let counts = simulation.frame()?.report.counts;
-        alive.push((counts.live + counts.segments) as f64 + simulation.frame()?.bodies().len() as f64);
+        let frame = simulation.frame()?;
+        let counts = frame.report.counts;
+        alive.push((counts.live + counts.segments) as f64 + frame.bodies().len() as f64);
+        if frame.report.idle {
+            break;
+        }
     }
     if alive.iter().all(|&count| count == 0.0) {
         let name = &workload.name;
@@ -41,7 +49,8 @@ fn populations(workload: &Workload, interrupt: &Interrupt) -> Result<Vec<f64>, E
 
 /// One start of an effect or a world, as a window of this `size` would show it; and the most steps that are worth timing.
 ///
-/// What ends is timed from its start, and so is a world with matter or bodies. What goes on is timed once it has built up.
+/// An effect that ends is timed from its start, and so is a world with matter or bodies. An endless one is timed once
+/// its population has built up.
 pub(crate) fn own_workload(
     name: &str,
     playable: &Playable,
@@ -49,8 +58,12 @@ pub(crate) fn own_workload(
     interrupt: &Interrupt,
 ) -> Result<(Workload, u64), Error> {
     let mut workload = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
-    let points = playable.world().into_iter().flat_map(|world| &world.walls).flat_map(|wall| wall.points.iter());
-    workload.stage = points.fold(size.as_vec2(), |stage, point| stage.max(2.0 * point.abs()));
+    workload.stage = size.as_vec2();
+    if let Some(world) = playable.world() {
+        for point in world.walls.iter().flat_map(|wall| wall.points.iter()) {
+            workload.stage = workload.stage.max(2.0 * point.abs());
+        }
+    }
     if playable.world().is_some_and(World::starts_in_motion) {
         return Ok((workload, u64::MAX));
     }
@@ -73,17 +86,20 @@ pub(crate) fn steady_workload(
     let one = Workload::of_playable(name, playable, BakeOptions::default(), DEFAULT_CAPACITY, [0]);
     let alive = populations(&one, interrupt)?;
     let peak = alive.iter().copied().fold(0.0, f64::max);
-    let (wanted, warm_up) = (population.unwrap_or(DEFAULT_POPULATION) as f64, alive.len() as u64);
-    let spawns: Vec<u64> = if playable.has_matter() || playable.world().is_some_and(World::has_bodies) {
-        // Copies would find no room.
+    let wanted = population.unwrap_or(DEFAULT_POPULATION) as f64;
+    let warm_up = alive.len() as u64;
+    if playable.has_matter() || playable.world().is_some_and(World::has_bodies) {
+        // Matter and bodies take up space, so further copies would not fit beside the first.
         return Ok(Workload { warm_up, ..one });
-    } else if playable.is_endless() {
+    }
+    let spawns: Vec<u64> = if playable.is_endless() {
         vec![0; (wanted / peak).round().clamp(1.0, MAX_COPIES) as usize]
     } else {
-        let each_step = (wanted / alive.iter().sum::<f64>()).clamp(1.0 / warm_up as f64, MAX_COPIES / 16.0);
+        // Little's law: the population is the rate of spawns times the particle-steps of one copy.
+        let each_step = (wanted / alive.iter().sum::<f64>()).clamp(1.0 / warm_up as f64, MAX_SPAWNS_PER_STEP);
         let last = warm_up + steps.unwrap_or(ROUND_STEPS[ROUND_STEPS.len() - 1]);
         (0u64..).map(|spawn| (spawn as f64 / each_step) as u64).take_while(|&step| step < last).collect()
     };
-    let capacity = (1.25 * wanted + 2.0 * peak) as usize;
+    let capacity = (CAPACITY_FACTOR * wanted + SPARE_COPIES * peak) as usize;
     Ok(Workload { warm_up, ..Workload::of_playable(name, playable, BakeOptions::default(), capacity, spawns) })
 }

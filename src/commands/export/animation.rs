@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::film::{Frames, Shots};
+use super::frames::{NextFrame, Shots};
 use super::options::Background;
 use super::request::ExportRequest;
 use super::sink::FrameSink;
@@ -16,17 +16,19 @@ use crate::format::guard::{Guard, WriteError};
 use crate::format::png_writer::png_encoder;
 
 /// A GIF counts time in hundredths of a second, and browsers slow any frame shorter than two.
-const TICKS_PER_SECOND: f64 = 100.0;
-const SMOOTH_FPS: f64 = 50.0;
+const GIF_TICKS_PER_SECOND: f64 = 100.0;
+const SMOOTH_GIF_FPS: f64 = 50.0;
 const SLOWEST_FPS: f64 = 0.01;
 /// An APNG may count in any fraction of a second, but Chromium cuts each delay to whole milliseconds, and plays one of ten
 /// or fewer as a hundred.
-const MILLISECONDS: f64 = 1000.0;
+const APNG_TICKS_PER_SECOND: f64 = 1000.0;
 const SMOOTH_APNG_FPS: f64 = 90.0;
 /// For rates at which milliseconds are too coarse.
-const FINEST_TICKS: f64 = 60_000.0;
+const FINEST_TICKS_PER_SECOND: f64 = 60_000.0;
 /// From 1, the best palette, to 30, the quickest.
 const QUANTISER_SPEED: i32 = 5;
+/// A GIF's pixels are clear or solid. Those with less alpha than this are clear.
+const LEAST_SOLID_ALPHA: u8 = 128;
 
 pub(super) struct Gif {
     draft: Draft,
@@ -35,9 +37,9 @@ pub(super) struct Gif {
 }
 
 pub(super) fn check_gif(request: &ExportRequest, fps: f64, warnings: &mut Vec<String>) -> Result<(), Error> {
-    check_rate("a GIF", fps, TICKS_PER_SECOND)?;
-    if fps > SMOOTH_FPS {
-        warnings.push(format!("browsers play a GIF of over {SMOOTH_FPS} frames a second too slowly"));
+    check_rate("a GIF", fps, GIF_TICKS_PER_SECOND)?;
+    if fps > SMOOTH_GIF_FPS {
+        warnings.push(format!("browsers play a GIF of over {SMOOTH_GIF_FPS} frames a second too slowly"));
     }
     if request.background == Background::Transparent && !request.options.pixel_art {
         warnings.push("a GIF's pixels are clear or solid, so soft edges are cut".into());
@@ -49,17 +51,19 @@ pub(super) fn check_apng(fps: f64, warnings: &mut Vec<String>) -> Result<(), Err
     if fps > SMOOTH_APNG_FPS {
         warnings.push(format!("browsers play an APNG of over {SMOOTH_APNG_FPS} frames a second too slowly"));
     }
-    check_rate("an APNG", fps, FINEST_TICKS)
+    check_rate("an APNG", fps, FINEST_TICKS_PER_SECOND)
 }
 
 /// `--frames` can make any rate, and a frame's length is a 16-bit number.
 fn check_rate(form: &str, fps: f64, most: f64) -> Result<(), Error> {
+    if (SLOWEST_FPS..=most).contains(&fps) {
+        return Ok(());
+    }
     let limit = if fps > most { format!("more than {most}") } else { format!("fewer than {SLOWEST_FPS}") };
-    let message = format!("{form} cannot show {limit} frames a second; change --fps, --frames or --seconds");
-    if (SLOWEST_FPS..=most).contains(&fps) { Ok(()) } else { Err(Error::Impossible(message)) }
+    Err(Error::Impossible(format!("{form} cannot show {limit} frames a second; change --fps, --frames or --seconds")))
 }
 
-/// Rounding each frame's start, not its length, keeps the whole length true.
+/// A frame's length in ticks. Each frame's start is rounded, and not its length, so rounding errors do not add up.
 fn ticks_of(frame: u64, fps: f64, ticks_per_second: f64) -> u16 {
     let start = |frame: u64| (frame as f64 * ticks_per_second / fps).round() as u64;
     (start(frame + 1) - start(frame)) as u16
@@ -77,7 +81,7 @@ impl Gif {
 }
 
 impl FrameSink for Gif {
-    fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+    fn write(mut self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::other(error));
         let mut encoder =
             gif::Encoder::new(&mut self.draft, shots.size.x as u16, shots.size.y as u16, &[]).map_err(failed)?;
@@ -85,7 +89,7 @@ impl FrameSink for Gif {
         let note = EXPORT_NOTE.join(": ");
         encoder.write_raw_extension(gif::Extension::Comment.into(), &[note.as_bytes()]).map_err(failed)?;
         for index in 0..shots.count {
-            let delay = ticks_of(index, shots.fps, TICKS_PER_SECOND);
+            let delay = ticks_of(index, shots.fps, GIF_TICKS_PER_SECOND);
             encoder.write_frame(&gif::Frame { delay, ..quantise(next()?, self.background) }).map_err(failed)?;
         }
         encoder.into_inner().map_err(failed)?;
@@ -95,7 +99,7 @@ impl FrameSink for Gif {
 }
 
 fn quantise(mut image: Image, background: Background) -> gif::Frame<'static> {
-    for pixel in image.pixels.iter_mut().filter(|pixel| pixel[3] < 128) {
+    for pixel in image.pixels.iter_mut().filter(|pixel| pixel[3] < LEAST_SOLID_ALPHA) {
         *pixel = [0; 4];
     }
     let (width, height) = (image.width as u16, image.height as u16);
@@ -114,7 +118,8 @@ fn quantise(mut image: Image, background: Background) -> gif::Frame<'static> {
 
 #[cfg(feature = "editor")]
 pub(super) fn as_in_gif(image: Image, background: Background) -> Image {
-    let (width, height, frame) = (image.width, image.height, quantise(image, background));
+    let (width, height) = (image.width, image.height);
+    let frame = quantise(image, background);
     let (colors, _) = frame.palette.as_deref().unwrap_or_default().as_chunks();
     let pixel = |&index: &u8| {
         let [red, green, blue] = colors[usize::from(index)];
@@ -140,18 +145,18 @@ impl Apng {
 }
 
 impl FrameSink for Apng {
-    fn write(mut self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+    fn write(mut self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::from(error));
         let encoder = png_encoder(&mut self.draft, shots.size.into(), Some(EXPORT_NOTE));
         let mut encoder = encoder.map_err(|error| WriteError::Io(self.path.clone(), error))?;
         encoder.set_animated(shots.count as u32, 0).map_err(failed)?;
         let mut writer = encoder.write_header().map_err(failed)?;
-        let ticks = if shots.fps > MILLISECONDS {
-            FINEST_TICKS
-        } else if MILLISECONDS / shots.fps < f64::from(u16::MAX) {
-            MILLISECONDS
+        let ticks = if shots.fps > APNG_TICKS_PER_SECOND {
+            FINEST_TICKS_PER_SECOND
+        } else if APNG_TICKS_PER_SECOND / shots.fps < f64::from(u16::MAX) {
+            APNG_TICKS_PER_SECOND
         } else {
-            TICKS_PER_SECOND
+            GIF_TICKS_PER_SECOND
         };
         for index in 0..shots.count {
             writer.set_frame_delay(ticks_of(index, shots.fps, ticks), ticks as u16).map_err(failed)?;

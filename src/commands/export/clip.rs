@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::{UVec2, Vec2};
 
 use super::animation::{Apng, Gif};
-use super::film::Shots;
+use super::frames::Shots;
 use super::options::{Background, Form, Region};
 use super::sink::FrameSink;
 use crate::commands::error::Error;
@@ -23,8 +23,8 @@ use crate::workers::{Config, Past, REWIND_STEPS, Simulation};
 const LONGEST_SIDE: f32 = 640.0;
 const STEPS_PER_FRAME: u64 = 2;
 const LONGEST_FRAME: Duration = Duration::from_secs(10);
-/// The rest of the cores stay with the window.
-const SHARE_OF_CORES: usize = 4;
+/// A clip uses one thread for so many cores, and leaves the rest to the window.
+const CORES_PER_THREAD: usize = 4;
 
 pub(crate) struct Clip {
     pub past: Past,
@@ -34,7 +34,7 @@ pub(crate) struct Clip {
     pub form: Form,
 }
 
-/// `progress` hears the frames done and the total.
+/// `progress` is called with the number of frames done and the total.
 pub(crate) fn write(clip: &Clip, path: &Path, mut progress: impl FnMut(u64, u64)) -> Result<(), Error> {
     let Clip { past, last_step, picture, form } = clip;
     let sink: Box<dyn FrameSink> = if *form == Form::Gif {
@@ -50,7 +50,7 @@ pub(crate) fn write(clip: &Clip, path: &Path, mut progress: impl FnMut(u64, u64)
     let fps = f64::from(STEPS_PER_SECOND) / STEPS_PER_FRAME as f64;
     let shots = Shots { count, size, fps, region: Region { centre: Vec2::ZERO, extent: logical_size } };
 
-    let config = Config::default().threads(usable_cores().div_ceil(SHARE_OF_CORES)).capacity(past.capacity());
+    let config = Config::default().threads(usable_cores().div_ceil(CORES_PER_THREAD)).capacity(past.capacity());
     let mut simulation = Simulation::new(config)?;
     let mut photographer = Photographer::new(DrawnBy::Workers, size, past.capacity(), LONGEST_FRAME)?;
     past.visit(last_step - (count - 1) * STEPS_PER_FRAME, *last_step, &mut simulation)?;
@@ -63,5 +63,6 @@ pub(crate) fn write(clip: &Clip, path: &Path, mut progress: impl FnMut(u64, u64)
         progress(drawn, count);
         image.ok_or_else(|| Error::Impossible("its sprites would take too long to draw".into()))
     };
-    sink.write(&shots, &mut next_frame).map(drop)
+    sink.write(&shots, &mut next_frame)?;
+    Ok(())
 }

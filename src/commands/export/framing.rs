@@ -2,8 +2,8 @@
 
 use glam::{Mat2, UVec2, Vec2, Vec3, Vec4Swizzles};
 
+use super::bounds::{Bounds, WeightedBox};
 use super::options::{Form, Region};
-use super::reach::{Patch, Reach};
 use super::request::ExportRequest;
 use super::timing::{FrameTimes, Playthrough};
 use crate::commands::error::Error;
@@ -20,16 +20,23 @@ use crate::sim::command::{Command, Placement};
 use crate::workers::{Batch, Frame, Particle, RibbonSegment};
 use crate::world::Motion;
 
-/// Room around the particles, as a share of their longer side: for edges, and for bloom.
+/// The margin around the particles, as a share of the longer side of their bounds. Bloom needs a wider one.
 const MARGIN: f32 = 0.01;
 const BLOOM_MARGIN: f32 = 0.07;
-/// Particles fainter than this, or this much nearer the eye than the effect's plane, may be cut off.
+/// Particles with less alpha than this may be cut off.
 const FAINTEST: f32 = 0.01;
+/// Particles nearer to the eye than this share of the distance to the effect's plane may be cut off.
 const NEAREST: f32 = 0.25;
-/// Matter falls to the end of the world. It is followed this far from the walls, or without any, this far down.
-const UNWALLED: f32 = 300.0;
+/// Spilt matter falls to the end of the world. The view follows it only this far from the walls or, if there are no
+/// walls, this far down.
+const SPILL_DISTANCE: f32 = 300.0;
+/// The side of the view when nothing is visible.
+const EMPTY_VIEW_SIDE: f32 = 64.0;
+/// A curved segment bulges past its chord by up to this share of the chord's length.
+const SEGMENT_BULGE: f32 = 0.1;
 
-/// The view and a frame's size. Left open, that is a pixel for each unit, unless it is larger than suits the form.
+/// The view and a frame's size. Without `--size`, a frame has one pixel for each unit of the world, up to a longest
+/// side that suits the form.
 pub(super) fn choose(
     request: &ExportRequest,
     timing: &FrameTimes,
@@ -37,52 +44,59 @@ pub(super) fn choose(
     warnings: &mut Vec<String>,
 ) -> Result<(Region, UVec2), Error> {
     let options = &request.options;
-    let region = options.view.map_or_else(|| bounds(request, timing, interrupt, warnings), Ok)?;
+    let region = match options.view {
+        Some(view) => view,
+        None => visible_region(request, timing, interrupt, warnings)?,
+    };
     let longest = match request.form {
         Form::Still => 1024.0,
         Form::Frames | Form::Gif | Form::Apng => 512.0,
         Form::Sheet => 256.0,
     };
     let shrunk = (longest / region.extent.max_element()).min(1.0);
-    if options.size.is_none() && options.view.is_none() && (options.pixel_art || request.playable.has_sharp_sprites()) {
+    let is_automatic = options.size.is_none() && options.view.is_none();
+    if is_automatic && (options.pixel_art || request.playable.has_sharp_sprites()) {
         // Sharp sprites come out even only at a whole number of units to a pixel.
         let unit = (1.0 / shrunk).ceil();
         let size = (region.extent / unit / 2.0).ceil() * 2.0;
         return Ok((Region { centre: (region.centre / unit).round() * unit, extent: size * unit }, size.as_uvec2()));
     }
-    Ok((region, options.size.unwrap_or((region.extent * shrunk).round().as_uvec2().max(UVec2::ONE))))
+    let usual_size = (region.extent * shrunk).round().as_uvec2().max(UVec2::ONE);
+    Ok((region, options.size.unwrap_or(usual_size)))
 }
 
-/// Of all that is visible in any frame, but for a few strays of an effect.
-fn bounds(
+/// The region that holds all that is visible in any frame. For an effect, a few stray particles are left out.
+fn visible_region(
     request: &ExportRequest,
     timing: &FrameTimes,
     interrupt: &Interrupt,
     warnings: &mut Vec<String>,
 ) -> Result<Region, Error> {
-    let mut reach = Reach::new();
+    let mut bounds = Bounds::new();
     let mut walls = None;
-    for turn in request.options.turns() {
+    for turn in request.options.direction_angles() {
         let mut player = Playthrough::new(request, timing.period, turn, interrupt)?;
-        reach.begin_film();
+        bounds.begin_direction();
         for index in 0..timing.frames {
             let (frame, lead) = player.at(timing.moment(index))?;
             walls = frame.walls().map(|walls| walls.bounds());
-            reach.add_frame(patches(&frame, lead));
+            bounds.add_frame(boxes_in(&frame, lead));
         }
     }
     let is_effect = request.playable.world().is_none() && request.recording.is_none();
-    let (mut least, mut greatest) = if is_effect { reach.without_strays() } else { reach.of_all() };
+    let (mut least, mut greatest) = if is_effect { bounds.without_strays() } else { bounds.of_all() };
     if let Some(recording) = &request.recording {
         let (low, high) = played_area(recording);
-        (least, greatest) = (least.max(low), greatest.min(high));
+        least = least.max(low);
+        greatest = greatest.min(high);
     }
     if let Some((low, high)) = walls {
-        (least, greatest) = (least.min(low), greatest.max(high));
+        least = least.min(low);
+        greatest = greatest.max(high);
     }
     if least.x > greatest.x {
         warnings.push("nothing is visible in these frames".into());
-        return Ok(Region { centre: Vec2::ZERO, extent: Vec2::splat(64.0) });
+        return Ok(Region { centre: Vec2::ZERO, extent: Vec2::splat(EMPTY_VIEW_SIDE) });
     }
     let margin = if request.playable.about().look.bloom > 0.0 { BLOOM_MARGIN } else { MARGIN };
     let extent = greatest - least;
@@ -90,15 +104,17 @@ fn bounds(
 }
 
 /// Where a `frame`'s bodies, particles and ribbons lie in the xy plane, as the default camera sees them.
-fn patches<'a>(frame: &'a Frame<'_>, lead: f32) -> impl Iterator<Item = Patch> + 'a {
+fn boxes_in<'a>(frame: &'a Frame<'_>, lead: f32) -> impl Iterator<Item = WeightedBox> + 'a {
     // With this viewport, clip space is the xy plane.
     let projection = Camera::default().projection(Viewport { size: UVec2::splat(2), scale: 1.0 });
-    let (low, high) = frame.walls().map_or((Vec2::splat(-UNWALLED), Vec2::splat(UNWALLED)), |walls| walls.bounds());
-    let is_lost = move |at: Vec2| at.y < low.y || at.distance(at.clamp(low, high)) > UNWALLED;
+    let (low, high) =
+        frame.walls().map_or((Vec2::splat(-SPILL_DISTANCE), Vec2::splat(SPILL_DISTANCE)), |walls| walls.bounds());
+    let is_lost = move |at: Vec2| at.y < low.y || at.distance(at.clamp(low, high)) > SPILL_DISTANCE;
     let is_spilt =
         move |particle: &Particle<'_>| particle.run.materials.is_some() && is_lost(particle.place().truncate());
-    let bodies =
-        frame.bodies().iter().filter(move |body| body.shape.motion() != Motion::Free || !is_lost(body.pose.position));
+    let has_fallen_out = move |body: &Body| body.shape.motion() == Motion::Free && is_lost(body.pose.position);
+
+    let bodies = frame.bodies().iter().filter(move |body| !has_fallen_out(body));
     let bodies = bodies.map(|Body { shape, pose, .. }| Footprint {
         ends: [pose.position.extend(0.0); 2],
         corners: [Vec2::splat(-shape.extent), Vec2::splat(shape.extent)],
@@ -110,7 +126,7 @@ fn patches<'a>(frame: &'a Frame<'_>, lead: f32) -> impl Iterator<Item = Patch> +
     bodies.chain(particles).chain(segments).flat_map(move |Footprint { ends, corners: [least, greatest], alpha }| {
         let clips = ends.map(|end| projection * end.extend(1.0)).into_iter().filter(|clip| clip.w > NEAREST);
         let weight = (greatest - least).element_product() * alpha;
-        clips.map(move |clip| Patch {
+        clips.map(move |clip| WeightedBox {
             least: (clip.xy() + least) / clip.w,
             greatest: (clip.xy() + greatest) / clip.w,
             weight,
@@ -118,7 +134,7 @@ fn patches<'a>(frame: &'a Frame<'_>, lead: f32) -> impl Iterator<Item = Patch> +
     })
 }
 
-/// Something that is drawn from a head to a tail, and reaches to these corners from each.
+/// The area that something covers: a box with these `corners`, placed at each of the `ends`, its head and its tail.
 struct Footprint {
     ends: [Vec3; 2],
     corners: [Vec2; 2],
@@ -127,22 +143,29 @@ struct Footprint {
 
 /// A recording has no camera. This is what a window would show, grown to hold all that was started or built.
 fn played_area(recording: &Recording) -> (Vec2, Vec2) {
-    let bounds_of = |command: &Command| match command {
-        Command::Spawn(_, at, _) | Command::Place(_, Some(Placement { at, .. })) => {
-            Some((at.truncate() - UNWALLED / 2.0, at.truncate() + UNWALLED / 2.0))
-        }
-        Command::Walls(grid) => grid.as_ref().map(|grid| grid.bounds()),
-        _ => None,
-    };
-    let boxes = recording.cues.iter().filter_map(|cue| bounds_of(&cue.command));
-    boxes.fold((-STAGE / 2.0, STAGE / 2.0), |all, one| (all.0.min(one.0), all.1.max(one.1)))
+    let mut least = -STAGE / 2.0;
+    let mut greatest = STAGE / 2.0;
+    for timed in &recording.cues {
+        let (low, high) = match &timed.command {
+            Command::Spawn(_, at, _) | Command::Place(_, Some(Placement { at, .. })) => {
+                (at.truncate() - SPILL_DISTANCE / 2.0, at.truncate() + SPILL_DISTANCE / 2.0)
+            }
+            Command::Walls(Some(grid)) => grid.bounds(),
+            _ => continue,
+        };
+        least = least.min(low);
+        greatest = greatest.max(high);
+    }
+    (least, greatest)
 }
 
 fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
-    let (kind, size, velocity) = (&particle.run.kind, particle.size(), Vec3::from(particle.velocity()));
+    let kind = &particle.run.kind;
     let emitter = &kind.emitter;
-    if size <= 0.0 || !kind.is_drawn_as_sprites() || (particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded)
-    {
+    let size = particle.size();
+    let velocity = Vec3::from(particle.velocity());
+    let is_too_faint = || particle.color()[3] < FAINTEST && emitter.light != Light::Unfaded;
+    if size <= 0.0 || !kind.is_drawn_as_sprites() || is_too_faint() {
         return None;
     }
     let progress = (particle.age() + lead * STEP_SECONDS) / particle.life();
@@ -150,8 +173,9 @@ fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
     let half = size / 2.0 + emitter.pixel.unwrap_or(0.0);
     let centre = -emitter.pivot.truncate() * size;
     let corners = if emitter.stretch > 0.0 {
-        let reach = (half + centre.abs()).length();
-        [Vec2::splat(-reach), Vec2::splat(reach)]
+        // A stretched sprite may point in any direction, so take its bounding circle.
+        let radius = (half + centre.abs()).length();
+        [Vec2::splat(-radius), Vec2::splat(radius)]
     } else {
         let rotation = |turns: f32| {
             let (cos, sin) = cos_sin(Scalar, turns);
@@ -162,10 +186,10 @@ fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
             rotation(particle.aim()) * Mat2::from_diagonal(Vec2::new(1.0, squash)) * rotation(particle.turn(lead));
         let right = to_world.x_axis * half.x;
         let up = to_world.y_axis * half.y;
-        // A ring fills only the ellipse within its quad.
-        let reach =
+        // The axis-aligned box of a rotated quad or, for a ring, of the ellipse within that quad.
+        let half_extent =
             if emitter.ring.is_some() { (right * right + up * up).map(f32::sqrt) } else { right.abs() + up.abs() };
-        [to_world * centre - reach, to_world * centre + reach]
+        [to_world * centre - half_extent, to_world * centre + half_extent]
     };
     let head = particle.place() + velocity * lead * STEP_SECONDS;
     let tail = head - velocity * emitter.stretch.min(particle.age());
@@ -173,10 +197,12 @@ fn footprint(particle: &Particle<'_>, lead: f32) -> Option<Footprint> {
 }
 
 fn segment_footprint(segment: &RibbonSegment<'_>) -> Option<Footprint> {
-    let (ends, [head, tail]) = (segment.ends().map(Vec3::from), segment.widths());
+    let ends = segment.ends().map(Vec3::from);
+    let [head_width, tail_width] = segment.widths();
     let [head_color, tail_color] = segment.colors();
+    let width = head_width.max(tail_width);
     let alpha = head_color[3].max(tail_color[3]);
-    // A curved segment bulges past its chord.
-    let reach = Vec2::splat(head.max(tail) / 2.0 + 0.1 * ends[0].distance(ends[1]));
-    (head.max(tail) > 0.0 && alpha >= FAINTEST).then_some(Footprint { ends, corners: [-reach, reach], alpha })
+    let half_extent = Vec2::splat(width / 2.0 + SEGMENT_BULGE * ends[0].distance(ends[1]));
+    let is_visible = width > 0.0 && alpha >= FAINTEST;
+    is_visible.then_some(Footprint { ends, corners: [-half_extent, half_extent], alpha })
 }

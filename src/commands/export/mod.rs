@@ -1,11 +1,13 @@
 //! Renders an effect to files, a frame at a time, with the renderer that the window uses.
 //!
-//! [`Options`] become a [`ExportRequest`], and [`run`] writes it. `timing` chooses the moments and `framing` the view; `film`
-//! draws them, and one `sink` takes them in turn. A `clip` gives a sink the frames of a window's last seconds.
+//! [`Options`] become an [`ExportRequest`], and [`run`] writes it. `timing` chooses the moments and `framing` the view.
+//! `frames` draws the frames, and one `sink` takes them in turn. A `clip` gives a sink the frames of a window's last
+//! seconds.
 
 mod animation;
+mod bounds;
 pub(crate) mod clip;
-mod film;
+mod frames;
 mod framing;
 mod layout;
 pub(crate) mod options;
@@ -14,7 +16,6 @@ mod pictures;
 mod pixels;
 #[cfg(feature = "editor")]
 pub(crate) mod preview;
-mod reach;
 mod request;
 mod sheet;
 mod sink;
@@ -22,7 +23,7 @@ pub(crate) mod sustain;
 pub(crate) mod tables;
 mod timing;
 
-use self::film::Film;
+use self::frames::FrameRenderer;
 pub(crate) use self::options::{Form, Options};
 pub(crate) use self::request::ExportRequest;
 use self::sink::FrameSink;
@@ -35,7 +36,7 @@ pub(crate) struct Exported {
     pub warnings: Vec<String>,
 }
 
-/// `progress` hears the frames done and the total.
+/// `progress` is called with the number of frames done and the total.
 pub(crate) fn run(
     request: &ExportRequest,
     interrupt: &Interrupt,
@@ -47,16 +48,21 @@ pub(crate) fn run(
         Form::Still => Box::new(pictures::Still::new(request)?),
         Form::Frames => Box::new(pictures::Numbered::new(request, timing.frames, &mut warnings)?),
         Form::Sheet => {
-            Box::new(sheet::Sheet::new(request, timing.frames * request.options.turns().len() as u64, &mut warnings)?)
+            let count = timing.frames * request.options.direction_angles().len() as u64;
+            Box::new(sheet::Sheet::new(request, count, &mut warnings)?)
         }
         Form::Gif => Box::new(animation::Gif::new(request, timing.fps, &mut warnings)?),
         Form::Apng => Box::new(animation::Apng::new(request, timing.fps, &mut warnings)?),
     };
 
-    let mut film = Film::new(request, timing, interrupt, &mut warnings)?;
-    let shots = film.shots;
-    let written = output.write(&shots, &mut || film.next_frame().inspect(|_| progress(film.drawn, shots.count)))?;
-    warnings.extend(film.warnings()?);
+    let mut renderer = FrameRenderer::new(request, timing, interrupt, &mut warnings)?;
+    let shots = renderer.shots;
+    let written = output.write(&shots, &mut || {
+        let frame = renderer.next_frame()?;
+        progress(renderer.drawn, shots.count);
+        Ok(frame)
+    })?;
+    warnings.extend(renderer.warnings()?);
     let count = if request.form == Form::Still { String::new() } else { format!("{} frames of ", shots.count) };
     Ok(Exported { summary: format!("wrote {written}: {count}{}x{}", shots.size.x, shots.size.y), warnings })
 }

@@ -19,6 +19,9 @@ pub(crate) const MAX_SHEET_SIDE: u32 = 16_384;
 pub(crate) const MAX_EXTRUSION: u32 = 64;
 pub(crate) const MAX_DIRECTIONS: u32 = 360;
 pub(crate) const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=100.0;
+/// The limits on the numbers of `--view`.
+const FURTHEST_VIEW: f32 = 1e7;
+const SMALLEST_VIEW_SIDE: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Form {
@@ -155,7 +158,7 @@ impl Options {
     }
 
     /// What each direction adds to the angle, in degrees.
-    pub fn turns(&self) -> impl ExactSizeIterator<Item = f32> + use<> {
+    pub fn direction_angles(&self) -> impl ExactSizeIterator<Item = f32> + use<> {
         let count = self.directions.unwrap_or(1);
         (0..count).map(move |direction| 360.0 * direction as f32 / count as f32)
     }
@@ -171,7 +174,8 @@ impl Options {
     /// What is to be written, unless some flags contradict it or each other.
     pub fn checked_form(&self) -> Result<Form, Error> {
         let by_name = [("gif", Form::Gif), ("apng", Form::Apng), ("png", Form::Still)];
-        let named = by_name.into_iter().find(|name| has_extension(&self.output, &[name.0])).map(|name| name.1);
+        let named =
+            by_name.into_iter().find(|&(extension, _)| has_extension(&self.output, &[extension])).map(|(_, form)| form);
         let usage = |message: &str| Err(Error::Usage(message.into()));
         let Some(form) = self.form.or(named) else {
             return usage("say what to write with --as still, frames, sheet, gif or apng");
@@ -184,19 +188,16 @@ impl Options {
             ("--trim", self.trim),
             ("--pot", self.pot),
         ];
-        let misplaced: Vec<_> =
-            of_sheets.into_iter().filter(|flag| flag.1 && form != Form::Sheet).map(|flag| flag.0).collect();
-        if !misplaced.is_empty() {
-            usage(&format!("only a sheet has {}, so add --as sheet", misplaced.join(" and ")))
+        let sheet_flags: Vec<_> =
+            of_sheets.into_iter().filter(|&(_, is_given)| is_given).map(|(flag, _)| flag).collect();
+        let implied_fps = self.frames.zip(self.seconds).map(|(frames, seconds)| frames as f64 / seconds);
+        if form != Form::Sheet && !sheet_flags.is_empty() {
+            usage(&format!("only a sheet has {}, so add --as sheet", sheet_flags.join(" and ")))
         } else if self.frames.is_some() && form == Form::Still {
             usage("a still is one picture, so --frames needs --as frames, sheet, gif or apng")
         } else if self.frames.is_some() && self.fps.is_some() && self.seconds.is_some() {
             usage("any two of --frames, --fps and --seconds fix the third, so leave one out")
-        } else if self
-            .frames
-            .zip(self.seconds)
-            .is_some_and(|(frames, seconds)| !parse::FRAME_RATES.contains(&(frames as f64 / seconds)))
-        {
+        } else if implied_fps.is_some_and(|fps| !parse::FRAME_RATES.contains(&fps)) {
             usage("--frames over --seconds must come to from 0.01 to 1000 frames a second")
         } else {
             Ok(form)
@@ -230,12 +231,12 @@ impl Options {
             ("--hue", text(self.hue)),
             ("--directions", text(self.directions)),
             ("--background", text(self.background)),
-            ("--alpha", name(self.alpha.to_possible_value()).filter(|_| self.alpha != Alpha::default())),
+            ("--alpha", if self.alpha == Alpha::default() { None } else { name(self.alpha.to_possible_value()) }),
             ("--columns", text(self.columns)),
             ("--padding", text(self.padding)),
             ("--extrude", text(self.extrude)),
             ("--palette", self.palette.as_deref().map(as_argument)),
-            ("--drawn-by", name(self.drawn_by.to_possible_value()).filter(|_| self.drawn_by != DrawnBy::Auto)),
+            ("--drawn-by", if self.drawn_by == DrawnBy::Auto { None } else { name(self.drawn_by.to_possible_value()) }),
             ("--angle", text(aiming.angle)),
             ("--scale", text(aiming.scale)),
             ("--target", aiming.target.map(|target| format!("{},{}", target.x, target.y))),
@@ -252,8 +253,18 @@ impl Options {
             ("--pixel-art", self.pixel_art),
             ("--force", self.force.force),
         ];
-        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        valued.chain(switches.into_iter().filter(|switch| switch.1).map(|switch| switch.0.to_owned())).collect()
+        let mut words = Vec::new();
+        for (flag, value) in valued {
+            if let Some(value) = value {
+                words.extend([flag.to_owned(), value]);
+            }
+        }
+        for (flag, is_on) in switches {
+            if is_on {
+                words.push(flag.to_owned());
+            }
+        }
+        words
     }
 }
 
@@ -289,8 +300,8 @@ fn speed(text: &str) -> Result<f64, String> {
 }
 
 fn region(text: &str) -> Result<Region, String> {
-    match parse::numbers(text, 1e7).as_deref() {
-        Some(&[x, y, width, height]) if width.min(height) >= 0.01 => {
+    match parse::numbers(text, FURTHEST_VIEW).as_deref() {
+        Some(&[x, y, width, height]) if width.min(height) >= SMALLEST_VIEW_SIDE => {
             Ok(Region { centre: Vec2::new(x, y), extent: Vec2::new(width, height) })
         }
         _ => Err("give the centre and then the size, as in 0,100,400,300".into()),

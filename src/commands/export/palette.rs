@@ -11,7 +11,7 @@ use crate::format::palette;
 
 const MAX_COLORS: usize = 256;
 
-/// Each colour with its place in Oklab, where nearness is likeness to the eye.
+/// Each colour with its place in Oklab, where distance matches the difference that the eye sees.
 #[derive(Clone, Debug)]
 pub(crate) struct FixedPalette(Vec<([u8; 3], Vec3)>);
 
@@ -26,26 +26,17 @@ impl FixedPalette {
         let colors = if is_path {
             palette::load(Path::new(text)).map_err(|error| Error::Impossible(format!("--palette: {error}")))?
         } else {
-            let wrong = |word: &str| {
-                Error::Usage(format!(
-                    "--palette: `{word:.24}` is neither an opaque colour such as #102030 nor a palette's file"
-                ))
-            };
-            let words = text
-                .split(|sign: char| sign == ',' || sign == ';' || sign.is_whitespace())
-                .filter(|word| !word.is_empty());
-            let color = |word| match Rgba::parse(word) {
-                Some(Rgba([red, green, blue, u8::MAX])) => Ok([red, green, blue]),
-                _ => Err(wrong(word)),
-            };
-            words.map(color).collect::<Result<Vec<_>, _>>()?
+            parse_list(text)?
         };
 
         let mut distinct = BTreeSet::new();
-        let fits = colors.into_iter().all(|color| {
+        for color in colors {
             distinct.insert(color);
-            distinct.len() <= MAX_COLORS
-        });
+            if distinct.len() > MAX_COLORS {
+                break;
+            }
+        }
+        let fits = distinct.len() <= MAX_COLORS;
         if !fits || distinct.is_empty() {
             let message = format!(
                 "--palette needs from 1 to {MAX_COLORS} colours, and `{text:.48}` has {}",
@@ -65,14 +56,31 @@ impl FixedPalette {
     pub fn apply(&self, straight: &mut [[u8; 4]]) {
         let mut known = HashMap::new();
         for [color @ .., _] in straight.iter_mut().filter(|pixel| pixel[3] > 0) {
-            *color = *known.entry(*color).or_insert_with(|| {
-                let place = to_oklab(*color);
-                let nearest =
-                    self.0.iter().min_by(|a, b| a.1.distance_squared(place).total_cmp(&b.1.distance_squared(place)));
-                nearest.map_or(*color, |nearest| nearest.0)
-            });
+            *color = *known.entry(*color).or_insert_with(|| self.nearest(*color));
         }
     }
+
+    fn nearest(&self, color: [u8; 3]) -> [u8; 3] {
+        let place = to_oklab(color);
+        let distance = |other: &Vec3| other.distance_squared(place);
+        let nearest = self.0.iter().min_by(|(_, a), (_, b)| distance(a).total_cmp(&distance(b)));
+        nearest.map_or(color, |&(nearest, _)| nearest)
+    }
+}
+
+/// Opaque colours between commas, semicolons or spaces.
+fn parse_list(text: &str) -> Result<Vec<[u8; 3]>, Error> {
+    let is_separator = |sign: char| sign == ',' || sign == ';' || sign.is_whitespace();
+    let mut colors = Vec::new();
+    for word in text.split(is_separator).filter(|word| !word.is_empty()) {
+        let Some(Rgba([red, green, blue, u8::MAX])) = Rgba::parse(word) else {
+            return Err(Error::Usage(format!(
+                "--palette: `{word:.24}` is neither an opaque colour such as #102030 nor a palette's file"
+            )));
+        };
+        colors.push([red, green, blue]);
+    }
+    Ok(colors)
 }
 
 #[cfg(test)]

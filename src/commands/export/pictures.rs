@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::film::{Frames, Shots};
+use super::frames::{NextFrame, Shots};
 use super::request::ExportRequest;
 use super::sink::FrameSink;
 use crate::commands::error::Error;
@@ -27,7 +27,7 @@ impl Still {
 }
 
 impl FrameSink for Still {
-    fn write(self: Box<Self>, _: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+    fn write(self: Box<Self>, _: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
         write_png(self.draft, &next()?)?.publish()?;
         Ok(self.name)
     }
@@ -56,6 +56,7 @@ impl Numbered {
         };
         let numbered = Self { stem, digits: digits_for(count), guard: request.guard.clone() };
         request.guard.check((0..count).map(|index| numbered.path(index)))?;
+        // This draft is dropped at once. It shows that the folder can be written, before any frame is drawn.
         Draft::create(&numbered.path(0), &request.guard)?;
         if numbered.path(count).exists() {
             warnings
@@ -72,7 +73,7 @@ impl Numbered {
 }
 
 impl FrameSink for Numbered {
-    fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error> {
+    fn write(self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
         for index in 0..shots.count {
             let image = next()?;
             write_png(Draft::create_another(&self.path(index), &self.guard)?, &image)?.publish()?;

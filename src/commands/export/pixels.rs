@@ -4,26 +4,38 @@ use super::options::{Alpha, Background};
 use super::request::ExportRequest;
 use crate::effect::color::straight;
 
-/// In pixel art, what is fainter than this is clear.
+/// In pixel art, a pixel is clear if all of its channels are below this.
 const SOLID_FROM: u8 = 128;
 
 pub(super) fn finish(pixels: &mut [[u8; 4]], ExportRequest { options, background, palette, .. }: &ExportRequest) {
     let is_straight = options.alpha == Alpha::Straight;
     if options.pixel_art {
         let ground = if let Background::Color(color) = background { color.0 } else { [0; 4] };
-        pixels.iter_mut().for_each(|pixel| *pixel = solid(*pixel).unwrap_or(ground));
+        for pixel in pixels.iter_mut() {
+            *pixel = solid(*pixel).unwrap_or(ground);
+        }
     } else if *background == Background::Transparent && (is_straight || palette.is_some()) {
-        pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+        for pixel in pixels.iter_mut() {
+            *pixel = straight(*pixel);
+        }
     }
     if let Some(palette) = palette {
         palette.apply(pixels);
-        for [color @ .., alpha] in pixels.iter_mut().filter(|_| !is_straight) {
-            *color = color.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
+        if !is_straight {
+            premultiply(pixels);
         }
     }
 }
 
-/// What covers keeps its own colour. Added light keeps the shade that it has over black.
+/// Multiplies each colour by its alpha, and rounds to the nearest.
+fn premultiply(pixels: &mut [[u8; 4]]) {
+    for [color @ .., alpha] in pixels {
+        *color = color.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
+    }
+}
+
+/// A pixel made opaque, or `None` if it is too faint. A pixel that covers the background keeps its own colour.
+/// Additive light keeps the colour that it has over black.
 fn solid(pixel: [u8; 4]) -> Option<[u8; 4]> {
     let [red, green, blue, _] = if pixel[3] >= SOLID_FROM { straight(pixel) } else { pixel };
     pixel.into_iter().any(|channel| channel >= SOLID_FROM).then_some([red, green, blue, u8::MAX])

@@ -16,12 +16,12 @@ use crate::format::recording::Recording;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::world::playable::Playable;
 
-/// Of an export of an endless effect, in the effect's own time.
+/// The usual length of an export of an endless effect, in the effect's own time.
 pub(super) const ENDLESS_SECONDS: f64 = 3.0;
 
 #[derive(Clone)]
 pub(crate) struct ExportRequest {
-    /// Of a recording, it has only the look.
+    /// For a recording, this is an empty effect that has only the look.
     pub playable: Playable,
     pub recording: Option<Arc<Recording>>,
     pub options: Options,
@@ -51,16 +51,15 @@ impl ExportRequest {
         let background = options.background.unwrap_or(usual);
 
         let palette = options.palette.as_deref().map(FixedPalette::read).transpose()?;
-        if (form, background) == (Form::Gif, Background::Transparent)
-            && palette.as_ref().is_some_and(FixedPalette::is_full)
-        {
+        let is_transparent_gif = form == Form::Gif && background == Background::Transparent;
+        if is_transparent_gif && palette.as_ref().is_some_and(FixedPalette::is_full) {
             return Err(Error::Usage("a transparent GIF has room for only 255 colours of --palette".into()));
         }
         inputs.extend(options.palette.iter().map(PathBuf::from));
         Ok(Self { playable, recording: None, form, background, palette, guard: options.force.guard(inputs), options })
     }
 
-    /// The files that it writes, with one for all numbered frames.
+    /// The files that the export writes. Of numbered frames, only the first is listed.
     pub fn first_outputs(&self) -> Vec<PathBuf> {
         let path = &self.options.output;
         match self.form {
@@ -70,7 +69,8 @@ impl ExportRequest {
             Form::Frames => vec![path.join("frame_0000.png")],
             Form::Sheet => {
                 let is_named = path.extension().is_some_and(|extension| extension != "json");
-                vec![if is_named { path.clone() } else { path.with_extension("png") }, path.with_extension("json")]
+                let image = if is_named { path.clone() } else { path.with_extension("png") };
+                vec![image, path.with_extension("json")]
             }
             Form::Still | Form::Gif | Form::Apng => vec![path.clone()],
         }
@@ -100,12 +100,16 @@ impl ExportRequest {
     }
 }
 
-/// The sustained part of an effect that ends, which uses up `--at`. Anything else stays as it is.
+/// Makes an effect that ends endless, by sustaining it at the moment `--at`, and then clears that flag. A world, an
+/// endless effect and one with nothing to sustain are returned as they are.
 fn made_endless(playable: Playable, options: &mut Options) -> Playable {
     let Playable::Effect(effect) = &playable else { return playable };
+    if effect.is_endless() {
+        return playable;
+    }
     let period = options.given_seconds().map_or(ENDLESS_SECONDS, |seconds| seconds * options.speed());
     let period = steps_in(period).max(1) as f32 * STEP_SECONDS;
-    let moment = options.at.map(|at| at as f32).or(sustained_moment(effect)).filter(|_| !effect.is_endless());
+    let moment = options.at.map(|at| at as f32).or(sustained_moment(effect));
     let Some(endless) = moment.and_then(|moment| sustained(effect, moment, period)) else { return playable };
     options.at = None;
     endless.into()

@@ -1,10 +1,10 @@
 //! What every form of output does.
 
-use super::film::{Frames, Shots};
+use super::frames::{NextFrame, Shots};
 use crate::commands::error::Error;
 
-/// Making one checks its paths; nothing has a final name until it is whole.
+/// A sink checks its paths when it is made. A file gets its final name only once it is complete.
 pub(super) trait FrameSink {
     /// Returns the names of what was written.
-    fn write(self: Box<Self>, shots: &Shots, next: &mut Frames<'_>) -> Result<String, Error>;
+    fn write(self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error>;
 }

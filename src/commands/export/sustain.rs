@@ -24,16 +24,20 @@ fn sustained_span(emitter: &Emitter) -> Option<Range<f32>> {
     (stays && emitter.matter.is_none() && life >= SHORTEST_HOLD).then_some(start..start + life)
 }
 
-/// The middle of the longest of those spans, if it has any.
+/// The middle of the effect's longest sustained span, if it has any.
 pub(crate) fn sustained_moment(effect: &Effect) -> Option<f32> {
     let spans = effect.roots().filter_map(sustained_span);
     spans.max_by(|a, b| (a.end - a.start).total_cmp(&(b.end - b.start))).map(|span| span.start.midpoint(span.end))
 }
 
-/// It goes on as it is at a `moment`, and repeats with this `period` in seconds. `None` if nothing is sustained then.
+/// An effect that goes on for ever as `effect` is at a `moment`, and repeats with this `period` in seconds. `None` if
+/// nothing is sustained at that moment.
 pub(super) fn sustained(effect: &Effect, moment: f32, period: f32) -> Option<Effect> {
     let mut endless = effect.clone();
-    for (_, emitter) in endless.emitters.iter_mut().enumerate().filter(|(index, _)| effect.starts_at_once(*index)) {
+    for (index, emitter) in endless.emitters.iter_mut().enumerate() {
+        if !effect.starts_at_once(index) {
+            continue;
+        }
         let Some(span) = sustained_span(emitter).filter(|span| span.contains(&moment)) else {
             emitter.muted = true;
             continue;
@@ -68,6 +72,7 @@ fn hold(emitter: &mut Emitter, progress: f32, period: f32) {
         emitter.size = Span::new(between(emitter.size.min, end.min), between(emitter.size.max, end.max));
     }
 
+    // Scrolling and spinning must make whole turns in a period, or the loop would show a seam.
     let in_whole_turns = |per_second: f32| (per_second * period).round() / period;
     let others =
         [emitter.beam.as_mut().map(|beam| &mut beam.scroll), emitter.matte.as_mut().map(|matte| &mut matte.scroll)];

@@ -19,15 +19,15 @@ pub(crate) struct Fault {
 
 /// The flags of each of an effect's tables.
 pub(crate) fn of_effect(effect: &Effect, source: &Source) -> Result<Vec<Options>, LoadError> {
-    let read = |(index, table)| {
-        let options = read(table, source.path().unwrap_or(Path::new(""))).and_then(|options| {
-            let refuse =
-                |error: crate::commands::error::Error| Fault { key: "export".into(), message: error.to_string() };
-            options.checked_form().map(|_| options).map_err(refuse)
-        });
-        options.map_err(|fault| blame(effect, index, &fault.key, &fault.message).in_file(source.to_string()))
-    };
-    effect.exports.iter().enumerate().map(read).collect()
+    let file = source.path().unwrap_or(Path::new(""));
+    let mut all_options = Vec::new();
+    for (index, table) in effect.exports.iter().enumerate() {
+        let locate = |key: &str, message: &str| blame(effect, index, key, message).in_file(source.to_string());
+        let options = read(table, file).map_err(|fault| locate(&fault.key, &fault.message))?;
+        options.checked_form().map_err(|error| locate("export", &error.to_string()))?;
+        all_options.push(options);
+    }
+    Ok(all_options)
 }
 
 /// Paths are named from the folder of the effect's `file`.
@@ -86,7 +86,8 @@ pub(crate) fn write(options: &Options, folder: &Path) -> ExportTable {
     let mut table = ExportTable::default();
     while let Some(flag) = words.next() {
         let name = flag.strip_prefix("--").unwrap_or("output");
-        let setting = match if takes_value(name) { words.next() } else { None } {
+        let value = if takes_value(name) { words.next() } else { None };
+        let setting = match value {
             Some(path) if name == "output" || (name == "palette" && FixedPalette::is_path(&path)) => {
                 Setting::Value(from_folder(&path))
             }

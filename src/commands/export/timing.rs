@@ -16,16 +16,19 @@ use crate::workers::{Batch, Frame, Simulation};
 const STEP_RATE: f64 = STEPS_PER_SECOND as f64;
 const LONGEST_SURVEY_SECONDS: f64 = 10.0;
 pub(super) const LONGEST_WARM_UP_SECONDS: f64 = 300.0;
+/// In pixels. A moment whose particles spread wider than this has to be shown small.
 const COMFORTABLE_WIDTH: f32 = 1000.0;
 const USUAL_FPS: f64 = 30.0;
 /// About this many particles stand for the rest when moments are compared.
 const SURVEYED: usize = 512;
+/// A moment that should be a whole step may have been rounded to just under it.
+const ROUNDING_TOLERANCE: f64 = 1e-6;
 
 /// Times are in steps, and need not be whole.
 pub(super) struct FrameTimes {
     start: f64,
-    between: f64,
-    /// For each direction.
+    interval: f64,
+    /// The number of frames in each direction.
     pub frames: u64,
     pub fps: f64,
     /// The length of a loop.
@@ -34,16 +37,21 @@ pub(super) struct FrameTimes {
 
 impl FrameTimes {
     pub fn choose(request: &ExportRequest, interrupt: &Interrupt) -> Result<Self, Error> {
-        let (endless, options) = (request.playable.is_endless(), &request.options);
+        let options = &request.options;
+        let endless = request.playable.is_endless();
         if options.looped && (!endless || request.form == Form::Still) {
             return Err(Error::Usage(
                 "--loop needs an animation of an endless effect, or of one that keeps emitting or holds still for a while".into(),
             ));
         }
-        let (at, fps) = (options.at.map(|at| at * STEP_RATE), options.fps.unwrap_or(USUAL_FPS));
+        let at = options.at.map(|at| at * STEP_RATE);
+        let fps = options.fps.unwrap_or(USUAL_FPS);
         if request.form == Form::Still {
-            let start = at.map_or_else(|| survey(request, interrupt).map(|survey| survey.fullest as f64), Ok)?;
-            return Ok(Self { start, between: 0.0, frames: 1, fps, period: None });
+            let start = match at {
+                Some(at) => at,
+                None => survey(request, interrupt)?.fullest as f64,
+            };
+            return Ok(Self { start, interval: 0.0, frames: 1, fps, period: None });
         }
 
         // Before its first step an effect is blank.
@@ -61,18 +69,19 @@ impl FrameTimes {
         if frames > MAX_FRAMES || seconds == 0.0 {
             return Err(Error::Usage(format!("--seconds and --fps must make from 1 to {MAX_FRAMES} frames")));
         }
-        let fps = options.fps.or(options.frames.map(|frames| frames as f64 / seconds)).unwrap_or(fps);
+        let fps = if options.fps.is_none() && options.frames.is_some() { frames as f64 / seconds } else { fps };
         if !options.looped {
-            return Ok(Self { start, between: steps_per_second / fps, frames, fps, period: None });
+            return Ok(Self { start, interval: steps_per_second / fps, frames, fps, period: None });
         }
         let period = steps_in(seconds * options.speed()).max(1);
-        let start =
-            (steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2) as f64 + at.unwrap_or(0.0);
-        Ok(Self { start, between: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
+        // A loop starts only once the effect has reached its steady state.
+        let warm_up = steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2;
+        let start = warm_up as f64 + at.unwrap_or(0.0);
+        Ok(Self { start, interval: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
     }
 
     pub fn moment(&self, frame: u64) -> f64 {
-        self.start + self.between * frame as f64
+        self.start + self.interval * frame as f64
     }
 }
 
@@ -82,36 +91,47 @@ struct Survey {
     end: u64,
 }
 
+/// Plays the effect once, to find its fullest step and its end.
 fn survey(request: &ExportRequest, interrupt: &Interrupt) -> Result<Survey, Error> {
     let mut player = Playthrough::new(request, None, 0.0, interrupt)?;
-    let (mut survey, mut most) = (Survey { fullest: 1, end: 0 }, 0.0);
+    let mut survey = Survey { fullest: 1, end: 0 };
+    let mut most = 0.0;
     let last_step = request.recording.as_ref().map_or(steps_in(LONGEST_SURVEY_SECONDS), |recording| recording.steps);
     while survey.end < last_step {
         survey.end += 1;
         let (frame, _) = player.at(survey.end as f64)?;
-        let stride = (frame.live() + frame.segments()).div_ceil(SURVEYED).max(1);
-        let particles =
-            frame.batches().flat_map(Batch::particles).filter(|particle| particle.run.kind.is_drawn_as_sprites());
-        let particles = particles.step_by(stride).map(|particle| (particle.color(), particle.place(), particle.size()));
-        let segments = frame.batches().flat_map(Batch::segments).step_by(stride);
-        let segments = segments.map(|segment| (segment.colors()[0], segment.ends()[0].into(), segment.widths()[0]));
-        let (mut light, mut least, mut greatest) = (0.0, Vec2::MAX, Vec2::MIN);
-        for ([red, green, blue, alpha], place, size) in particles.chain(segments) {
-            light += stride as f32 * size * alpha * red.max(green).max(blue);
-            (least, greatest) = (least.min(place.truncate()), greatest.max(place.truncate()));
-        }
-        // Light that has spread out beats the same light in one spot, until it has to be shown small.
-        let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
-        let shrinking = (COMFORTABLE_WIDTH / across).min(1.0);
-        let fullness = light * across.sqrt() * (shrinking * shrinking);
+        let fullness = fullness(&frame);
         if fullness > most {
-            (most, survey.fullest) = (fullness, survey.end);
+            most = fullness;
+            survey.fullest = survey.end;
         }
         if frame.report.idle {
             break;
         }
     }
     Ok(survey)
+}
+
+/// A score for how much a frame shows, from a sample of its particles and segments.
+fn fullness(frame: &Frame<'_>) -> f32 {
+    let stride = (frame.live() + frame.segments()).div_ceil(SURVEYED).max(1);
+    let particles =
+        frame.batches().flat_map(Batch::particles).filter(|particle| particle.run.kind.is_drawn_as_sprites());
+    let particles = particles.step_by(stride).map(|particle| (particle.color(), particle.place(), particle.size()));
+    let segments = frame.batches().flat_map(Batch::segments).step_by(stride);
+    let segments = segments.map(|segment| (segment.colors()[0], segment.ends()[0].into(), segment.widths()[0]));
+    let mut light = 0.0;
+    let mut least = Vec2::MAX;
+    let mut greatest = Vec2::MIN;
+    for ([red, green, blue, alpha], place, size) in particles.chain(segments) {
+        light += stride as f32 * size * alpha * red.max(green).max(blue);
+        least = least.min(place.truncate());
+        greatest = greatest.max(place.truncate());
+    }
+    // Light that has spread out scores more than the same light in one spot, until it has to be shown small.
+    let across = 1.0 + (greatest - least).max(Vec2::ZERO).length();
+    let shrinking = (COMFORTABLE_WIDTH / across).min(1.0);
+    light * across.sqrt() * (shrinking * shrinking)
 }
 
 /// Plays the effect once at the origin, forwards only.
@@ -146,9 +166,10 @@ impl<'a> Playthrough<'a> {
 
     /// The last step at or before `moment`, and how far past it the moment is.
     pub fn at(&mut self, moment: f64) -> Result<(Frame<'_>, f32), Error> {
-        // A moment that should be whole may have been rounded to just under.
-        let step = (moment + 1e-6) as u64;
-        advance(&mut self.simulation, step - std::mem::replace(&mut self.step, step), self.interrupt)?;
+        let step = (moment + ROUNDING_TOLERANCE) as u64;
+        let steps_to_take = step - self.step;
+        self.step = step;
+        advance(&mut self.simulation, steps_to_take, self.interrupt)?;
         Ok((self.simulation.frame()?, (moment - step as f64).max(0.0) as f32))
     }
 }

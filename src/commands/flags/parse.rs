@@ -16,6 +16,8 @@ use crate::workers::MAX_WORKERS;
 pub(crate) const MOST_STEPS: u64 = 1_000_000;
 const LARGEST_SIDE: u32 = 32_768;
 const LONGEST_SECONDS: f64 = 1e6;
+/// A decimal fraction times its unit, as in `4.1M`, may miss the whole number by a rounding error.
+const WHOLE_NUMBER_TOLERANCE: f64 = 1e-6;
 
 pub(crate) fn threads(text: &str) -> Result<usize, String> {
     let count = text.trim().parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count));
@@ -40,21 +42,27 @@ pub(crate) fn thread_list(text: &str) -> Result<ThreadList, String> {
     Ok(ThreadList(counts))
 }
 
+/// A whole number in a `range`, which may be written as in `250k`, `1.5M` or `1_000`.
 pub(crate) fn count_in(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     let text = text.trim().replace('_', "");
-    let (digits, unit) = match (text.strip_suffix(['k', 'K']), text.strip_suffix(['M', 'm']), text.strip_suffix('G')) {
-        (Some(digits), ..) => (digits, 1e3),
-        (_, Some(digits), _) => (digits, 1e6),
-        (.., Some(digits)) => (digits, 1e9),
-        _ => (&text[..], 1.0),
+    let (digits, unit) = if let Some(digits) = text.strip_suffix(['k', 'K']) {
+        (digits, 1e3)
+    } else if let Some(digits) = text.strip_suffix(['M', 'm']) {
+        (digits, 1e6)
+    } else if let Some(digits) = text.strip_suffix('G') {
+        (digits, 1e9)
+    } else {
+        (text.as_str(), 1.0)
     };
-    let count =
-        digits.parse::<f64>().ok().map(|count| count * unit).filter(|count| (count - count.round()).abs() < 1e-6);
-    let count =
-        count.filter(|&count| count >= 0.0).map(|count| count.round() as u64).filter(|count| range.contains(count));
-    count.ok_or_else(|| {
-        format!("give a whole number from {} to {}; k is 1,000 and M is 1,000,000", range.start(), range.end())
-    })
+    if let Ok(number) = digits.parse::<f64>() {
+        let count = number * unit;
+        let is_whole = (count - count.round()).abs() < WHOLE_NUMBER_TOLERANCE;
+        let rounded = count.round() as u64;
+        if is_whole && count >= 0.0 && range.contains(&rounded) {
+            return Ok(rounded);
+        }
+    }
+    Err(format!("give a whole number from {} to {}; k is 1,000 and M is 1,000,000", range.start(), range.end()))
 }
 
 pub(crate) fn particles(text: &str) -> Result<usize, String> {
@@ -85,7 +93,7 @@ pub(crate) fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("give WIDTHxHEIGHT, as in 1280x720, each from 1 to {LARGEST_SIDE}"))
 }
 
-pub(crate) const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
+pub(crate) const FRAME_RATES: RangeInclusive<f64> = 0.01..=1000.0;
 
 pub(crate) fn fps(text: &str) -> Result<f64, String> {
     let fps = text.trim().parse().ok().filter(|fps| FRAME_RATES.contains(fps));

@@ -16,11 +16,12 @@ use crate::effect::sprite::Image;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
 use crate::workers::{Batch, Frame, Particle};
+use crate::world::playable::Playable;
 
 const LONGEST_FRAME: Duration = Duration::from_secs(120);
-/// Bounds wider than this are several screens.
-const FAR_FLUNG: f32 = 3000.0;
-/// In px/s.
+/// In pixels. Bounds wider than this span several screens, and get a warning.
+const WIDEST_USUAL_VIEW: f32 = 3000.0;
+/// In pixels a second. Slower matter counts as at rest.
 const RESTING_SPEED: f32 = 5.0;
 
 /// What the frames will be, known before the first is drawn.
@@ -33,9 +34,9 @@ pub(crate) struct Shots {
 }
 
 /// Draws the next frame each time that it is called.
-pub(super) type Frames<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
+pub(super) type NextFrame<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
 
-pub(super) struct Film<'a> {
+pub(super) struct FrameRenderer<'a> {
     pub shots: Shots,
     pub drawn: u64,
     request: &'a ExportRequest,
@@ -43,13 +44,13 @@ pub(super) struct Film<'a> {
     player: Playthrough<'a>,
     photographer: Photographer,
     picture: Picture,
-    /// Of a loop.
+    /// The state hash at a loop's first frame. A seamless loop comes back to it.
     first_hash: Option<Digest>,
-    has_seen_life: bool,
+    has_seen_activity: bool,
     interrupt: &'a Interrupt,
 }
 
-impl<'a> Film<'a> {
+impl<'a> FrameRenderer<'a> {
     pub fn new(
         request: &'a ExportRequest,
         timing: FrameTimes,
@@ -58,8 +59,8 @@ impl<'a> Film<'a> {
     ) -> Result<Self, Error> {
         let options = &request.options;
         let (region, size) = framing::choose(request, &timing, interrupt, warnings)?;
-        if options.view.is_none() && region.extent.max_element() > FAR_FLUNG {
-            let across = region.extent.max_element();
+        let across = region.extent.max_element();
+        if options.view.is_none() && across > WIDEST_USUAL_VIEW {
             warnings
                 .push(format!("the particles spread over {across:.0} px, so they come out tiny; --view shows a part"));
         }
@@ -78,7 +79,12 @@ impl<'a> Film<'a> {
         }
         let region = Region { extent: size.as_vec2() / picture.camera.zoom, ..region };
         Ok(Self {
-            shots: Shots { count: timing.frames * options.turns().len() as u64, size, fps: timing.fps, region },
+            shots: Shots {
+                count: timing.frames * options.direction_angles().len() as u64,
+                size,
+                fps: timing.fps,
+                region,
+            },
             drawn: 0,
             request,
             photographer: photographer_for(request, size)?,
@@ -86,7 +92,7 @@ impl<'a> Film<'a> {
             timing,
             picture,
             first_hash: None,
-            has_seen_life: false,
+            has_seen_activity: false,
             interrupt,
         })
     }
@@ -94,14 +100,17 @@ impl<'a> Film<'a> {
     pub fn next_frame(&mut self) -> Result<Image, Error> {
         let index = self.drawn % self.timing.frames;
         let direction = (self.drawn / self.timing.frames) as usize;
-        if let Some(turn) = self.request.options.turns().nth(direction).filter(|_| index == 0 && direction > 0) {
+        let starts_another_direction = index == 0 && direction > 0;
+        if starts_another_direction && let Some(turn) = self.request.options.direction_angles().nth(direction) {
             self.player = Playthrough::new(self.request, self.timing.period, turn, self.interrupt)?;
             self.photographer = photographer_for(self.request, self.shots.size)?;
             self.first_hash = None;
         }
         let (frame, lead) = self.player.at(self.timing.moment(index))?;
-        self.first_hash = self.first_hash.or_else(|| self.timing.period.map(|_| frame.state_hash()));
-        self.has_seen_life = self.has_seen_life || has_life(&frame, self.timing.frames == 1);
+        if self.timing.period.is_some() && self.first_hash.is_none() {
+            self.first_hash = Some(frame.state_hash());
+        }
+        self.has_seen_activity = self.has_seen_activity || has_activity(&frame, self.timing.frames == 1);
         drop(frame);
         let Some(mut image) =
             self.photographer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
@@ -119,33 +128,40 @@ impl<'a> Film<'a> {
         Ok(image)
     }
 
-    /// After the last frame, what was not as it should be.
+    /// Call it after the last frame.
     pub fn warnings(mut self) -> Result<Vec<String>, Error> {
         let ExportRequest { playable, options, .. } = self.request;
-        let (last, _) =
-            self.player.at(self.timing.moment(self.timing.frames - u64::from(self.timing.period.is_none())))?;
-        let cause: String = if playable.repeats() {
-            "a placed effect with `every` is different each time".into()
-        } else if playable.has_matter() {
-            "matter never repeats exactly".into()
-        } else if playable.has_cycle() {
-            "emitters that trigger themselves do not repeat exactly".into()
-        } else if playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {
-            format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
-        } else if last.report.counts.refused > 0 {
-            "which particles are refused does not repeat".into()
-        } else {
-            "what a cap on a triggered emitter holds back does not repeat exactly".into()
-        };
-        let seam = self
-            .first_hash
-            .filter(|&first| first != last.state_hash())
-            .map(|_| format!("the loop may show a seam: {cause}"));
-        let is_dull = playable.world().is_some() && !self.has_seen_life;
-        let dull = is_dull.then(|| {
-            "nothing happens in this world during these frames: it has no effect that plays, and no matter that moves".into()
-        });
-        Ok(seam.into_iter().chain(dull).chain(last.report.counts.refusals(options.pool.config().capacity)).collect())
+        // A loop is checked one frame past its end, where it should be back at its start.
+        let last_index = if self.timing.period.is_some() { self.timing.frames } else { self.timing.frames - 1 };
+        let (last, _) = self.player.at(self.timing.moment(last_index))?;
+        let mut warnings = Vec::new();
+        if self.first_hash.is_some_and(|first| first != last.state_hash()) {
+            warnings.push(format!("the loop may show a seam: {}", cause_of_seam(playable, &last)));
+        }
+        if playable.world().is_some() && !self.has_seen_activity {
+            warnings.push(
+                "nothing happens in this world during these frames: it has no effect that plays, and no matter that moves".into()
+            );
+        }
+        warnings.extend(last.report.counts.refusals(options.pool.config().capacity));
+        Ok(warnings)
+    }
+}
+
+/// The likeliest reason why a loop's `last` state differs from its first.
+fn cause_of_seam(playable: &Playable, last: &Frame<'_>) -> String {
+    if playable.repeats() {
+        "a placed effect with `every` is different each time".into()
+    } else if playable.has_matter() {
+        "matter never repeats exactly".into()
+    } else if playable.has_cycle() {
+        "emitters that trigger themselves do not repeat exactly".into()
+    } else if playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {
+        format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
+    } else if last.report.counts.refused > 0 {
+        "which particles are refused does not repeat".into()
+    } else {
+        "what a cap on a triggered emitter holds back does not repeat exactly".into()
     }
 }
 
@@ -153,11 +169,10 @@ fn photographer_for(ExportRequest { options, .. }: &ExportRequest, size: UVec2) 
     Photographer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)
 }
 
-/// Whether anything but matter at rest is to be seen. In a still, that counts too.
-fn has_life(frame: &Frame<'_>, is_still: bool) -> bool {
+/// Whether the frame shows anything other than matter at rest. For a still, matter at rest counts too.
+fn has_activity(frame: &Frame<'_>, is_still: bool) -> bool {
     let is_moving = |particle: Particle<'_>| Vec3::from(particle.velocity()).length() > RESTING_SPEED;
     let counts = frame.report.counts;
-    counts.live > counts.matter
-        || (is_still && counts.live > 0)
-        || frame.batches().flat_map(Batch::particles).any(is_moving)
+    let has_other_than_matter = counts.live > counts.matter;
+    has_other_than_matter || (is_still && counts.live > 0) || frame.batches().flat_map(Batch::particles).any(is_moving)
 }
