@@ -7,23 +7,40 @@ use crate::effect::schema::{Key, Unit};
 use crate::effect::values::Span;
 
 const MOST_DECIMALS: usize = 4;
+/// A large number changes by at least this share of itself for each pixel of a drag.
+const RELATIVE_DRAG_SPEED: f32 = 0.003;
+const HEX_WIDTH: f32 = 66.0;
+const FIRST_SWATCH: Rgba = Rgba([255, 170, 80, 255]);
 
-/// How fast a drag moves a number, and a value to start from when its key is switched on.
-pub(super) fn feel(unit: Unit) -> (f32, f32) {
+/// How far a drag of one pixel changes a number.
+fn drag_speed(unit: Unit) -> f32 {
     match unit {
-        Unit::Ratio => (0.005, 1.0),
-        Unit::Seconds => (0.005, 0.5),
-        Unit::Hertz => (0.02, 12.0),
-        Unit::Count => (0.25, 100.0),
-        Unit::PerSecond => (0.5, 60.0),
-        Unit::Pixels | Unit::Celsius => (0.25, 20.0),
-        Unit::Degrees => (0.5, 90.0),
-        Unit::Speed | Unit::Acceleration | Unit::DegreesPerSecond => (1.0, 100.0),
+        Unit::Ratio | Unit::Seconds => 0.005,
+        Unit::Hertz => 0.02,
+        Unit::Count | Unit::Pixels | Unit::Celsius => 0.25,
+        Unit::PerSecond | Unit::Degrees => 0.5,
+        Unit::Speed | Unit::Acceleration | Unit::DegreesPerSecond => 1.0,
     }
 }
 
+/// The value that a key gets when it is switched on.
+pub(super) fn initial_value(key: &Key) -> f32 {
+    let value: f32 = match (key.name, key.unit) {
+        ("pixel" | "wrap", _) => 4.0,
+        ("band", _) => 0.3,
+        ("seed", _) | (_, Unit::Ratio) => 1.0,
+        (_, Unit::Seconds) => 0.5,
+        (_, Unit::Hertz) => 12.0,
+        (_, Unit::PerSecond) => 60.0,
+        (_, Unit::Pixels | Unit::Celsius) => 20.0,
+        (_, Unit::Degrees) => 90.0,
+        (_, Unit::Count | Unit::Speed | Unit::Acceleration | Unit::DegreesPerSecond) => 100.0,
+    };
+    value.clamp(*key.limits.start(), *key.limits.end())
+}
+
 pub(super) fn drag(ui: &mut Ui, key: &Key, value: &mut f32) -> Response {
-    let speed = feel(key.unit).0.max(value.abs() * 0.003);
+    let speed = drag_speed(key.unit).max(value.abs() * RELATIVE_DRAG_SPEED);
     let decimals = if key.unit == Unit::Count { 0 } else { MOST_DECIMALS };
     // Showing a value must not round it, so only a real change is taken.
     let mut shown = *value;
@@ -67,7 +84,7 @@ pub(super) fn span(ui: &mut Ui, key: &Key, span: &mut Span) {
 pub(super) fn color_and_hex(ui: &mut Ui, value: &mut Rgba) {
     color(ui, value);
     let mut hex = value.to_string();
-    text(ui, &mut hex, 66.0);
+    text(ui, &mut hex, HEX_WIDTH);
     *value = Rgba::parse(&hex).unwrap_or(*value);
 }
 
@@ -102,7 +119,8 @@ pub(super) fn swatches(ui: &mut Ui, colors: &mut Vec<Rgba>, count: std::ops::Ran
         color(ui, swatch);
     }
     if colors.len() < *count.end() && ui.button("+").on_hover_text("Add a colour").clicked() {
-        let [red, green, blue, _] = colors.last().map_or([255, 170, 80, 255], |last| last.0);
+        // Rotating the channels gives a colour that differs from the last.
+        let Rgba([red, green, blue, _]) = *colors.last().unwrap_or(&FIRST_SWATCH);
         colors.push(Rgba([blue, red, green, 255]));
     }
     if colors.len() > *count.start() && ui.button("-").on_hover_text("Remove the last colour").clicked() {

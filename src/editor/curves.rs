@@ -14,9 +14,10 @@ const LINES: usize = 96;
 
 /// What the panel remembers of one curve.
 #[derive(Clone, Copy, Default)]
-struct Shown {
+struct CurveView {
     /// The top of the axis. It grows to hold the stops, and otherwise changes only when the person says so.
     top: f32,
+    /// The index of the chosen stop.
     chosen: usize,
     is_large: bool,
 }
@@ -24,46 +25,46 @@ struct Shown {
 /// A constant is only a number, until it is given a shape.
 pub(super) fn show(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32>) {
     let id = ui.scope_id().with("curve");
-    let mut shown: Shown = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-    if shown.top == 0.0 || highest(curve) > shown.top {
-        shown.top = fitting_top(curve, key);
+    let mut view: CurveView = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    if view.top == 0.0 || highest(curve) > view.top {
+        view.top = fitting_top(curve, key);
     }
     ui.vertical(|ui| {
         if curve.0.len() > 1 {
-            graph(ui, curve, &mut shown, SMALL_HEIGHT, moment);
+            graph(ui, curve, &mut view, SMALL_HEIGHT, moment);
         }
         ui.horizontal(|ui| {
-            chosen_stop(ui, key, curve, &mut shown);
-            ui.toggle_value(&mut shown.is_large, "⛶").on_hover_text("Open it large");
+            chosen_stop(ui, key, curve, &mut view);
+            ui.toggle_value(&mut view.is_large, "⛶").on_hover_text("Open it large");
         });
     });
-    let mut is_open = shown.is_large;
+    let mut is_open = view.is_large;
     let window = egui::Window::new(key.name.replace('_', " ")).id(id.with("large")).default_pos([24.0, 24.0]);
     window.collapsible(false).resizable(false).open(&mut is_open).show(ui.ctx(), |ui| {
         ui.set_width(LARGE.x);
-        graph(ui, curve, &mut shown, LARGE.y, moment);
+        graph(ui, curve, &mut view, LARGE.y, moment);
         ui.horizontal(|ui| {
-            chosen_stop(ui, key, curve, &mut shown);
-            large_controls(ui, key, curve, &mut shown);
+            chosen_stop(ui, key, curve, &mut view);
+            large_controls(ui, key, curve, &mut view);
         });
     });
-    shown.is_large = is_open;
-    ui.data_mut(|data| data.insert_temp(id, shown));
+    view.is_large = is_open;
+    ui.data_mut(|data| data.insert_temp(id, view));
 }
 
 fn highest(curve: &Curve) -> f32 {
     curve.0.iter().map(|stop| stop.1).fold(0.0, f32::max)
 }
 
-/// With room to drag higher.
+/// A top for the axis that leaves room to drag higher.
 fn fitting_top(curve: &Curve, key: &Key) -> f32 {
     (highest(curve).max(1.0) * 1.5).ceil().min(*key.limits.end())
 }
 
-fn chosen_stop(ui: &mut Ui, key: &Key, curve: &mut Curve, shown: &mut Shown) {
-    shown.chosen = shown.chosen.min(curve.0.len() - 1);
-    controls::drag(ui, key, &mut curve.0[shown.chosen].1);
-    stops::time_of(ui, curve, shown.chosen);
+fn chosen_stop(ui: &mut Ui, key: &Key, curve: &mut Curve, view: &mut CurveView) {
+    view.chosen = view.chosen.min(curve.0.len() - 1);
+    controls::drag(ui, key, &mut curve.0[view.chosen].1);
+    stops::time_of(ui, curve, view.chosen);
     ui.menu_button("Shape…", |ui| {
         for (name, shape) in easing::SHAPES {
             let sample = easing::curve(shape, &Curve::constant(1.0));
@@ -74,29 +75,30 @@ fn chosen_stop(ui: &mut Ui, key: &Key, curve: &mut Curve, shown: &mut Shown) {
     });
 }
 
-fn large_controls(ui: &mut Ui, key: &Key, curve: &mut Curve, shown: &mut Shown) {
+fn large_controls(ui: &mut Ui, key: &Key, curve: &mut Curve, view: &mut CurveView) {
     let mut is_smooth = curve.1 == Segments::Smooth;
     if ui.add_enabled(curve.0.len() > 1, egui::Checkbox::new(&mut is_smooth, "Smooth")).changed() {
         curve.1 = if is_smooth { Segments::Smooth } else { Segments::Straight };
     }
     ui.label("Up to");
-    ui.add(DragValue::new(&mut shown.top).range(highest(curve).max(0.01)..=*key.limits.end()).speed(0.02));
+    ui.add(DragValue::new(&mut view.top).range(highest(curve).max(0.01)..=*key.limits.end()).speed(0.02));
     if ui.button("Fit").clicked() {
-        shown.top = fitting_top(curve, key);
+        view.top = fitting_top(curve, key);
     }
 }
 
-fn graph(ui: &mut Ui, curve: &mut Curve, shown: &mut Shown, height: f32, moment: Option<f32>) {
+fn graph(ui: &mut Ui, curve: &mut Curve, view: &mut CurveView, height: f32, moment: Option<f32>) {
     let (rect, response) = stops::allocate(ui, height);
-    let (rect, top) = (rect.shrink2(vec2(0.0, HANDLE)), shown.top);
+    let rect = rect.shrink2(vec2(0.0, HANDLE));
+    let top = view.top;
     let place = |&(time, value): &(f32, f32)| rect.lerp_inside(vec2(time, 1.0 - value / top));
     let value_at = |at: Pos2| hundredths(((rect.bottom() - at.y) / rect.height()).clamp(0.0, 1.0) * top).min(top);
-    let (chosen, dragged) = stops::handle(ui, (rect, &response), curve, place, |_, _, at| value_at(at));
+    let (chosen, dragged) = stops::handle(ui, rect, &response, curve, place, |_, _, at| value_at(at));
     if let Some(at) = dragged {
         curve.0[chosen].1 = value_at(at);
     }
     if response.interact_pointer_pos().is_some() {
-        shown.chosen = chosen;
+        view.chosen = chosen;
     }
 
     let painter = ui.painter();
@@ -115,7 +117,7 @@ fn graph(ui: &mut Ui, curve: &mut Curve, shown: &mut Shown, height: f32, moment:
     stops::mark(ui, rect, moment);
     paint(ui, rect, curve, top);
     for (index, stop) in curve.0.iter().enumerate() {
-        painter.circle_filled(place(stop), if index == shown.chosen { HANDLE } else { HANDLE - 2.0 }, Color32::WHITE);
+        painter.circle_filled(place(stop), if index == view.chosen { HANDLE } else { HANDLE - 2.0 }, Color32::WHITE);
     }
 }
 

@@ -10,9 +10,14 @@ use super::request::Departure;
 use crate::platform::file_dialog::{self, FileFilter};
 
 const WIDTH: f32 = 380.0;
-/// The numbers of a dialog's buttons. Only the one about unsaved edits has Discard.
-const CONFIRM: usize = 0;
-const DISCARD: usize = 1;
+
+/// The button that was pressed in a dialog.
+#[derive(Clone, Copy)]
+enum Answer {
+    Confirm,
+    Discard,
+    Cancel,
+}
 
 pub(super) enum Dialog {
     Unsaved(Departure),
@@ -24,7 +29,7 @@ pub(super) enum Dialog {
     ReadOnly(String),
     /// The person wants to quit during an export.
     Exporting,
-    /// For this key.
+    /// Chooses an image for the key with this name.
     Image(&'static str, PathBox),
     Backdrop(PathBox),
     Palette(PathBox),
@@ -32,12 +37,22 @@ pub(super) enum Dialog {
     Fault(String, Option<Box<Self>>),
 }
 
-/// A row of buttons that ends in Cancel. Returns the one pressed; Cancel is `labels.len()`.
-fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+/// Shows a button with this label that confirms, then Discard if it is wanted, then Cancel.
+fn buttons(ui: &mut Ui, confirm_label: &str, can_discard: bool) -> Option<Answer> {
     ui.add_space(6.0);
-    let pressed = ui
-        .horizontal(|ui| labels.iter().chain(&["Cancel"]).map(|label| ui.button(*label).clicked()).collect::<Vec<_>>());
-    pressed.inner.into_iter().position(|clicked| clicked)
+    let mut pressed = None;
+    ui.horizontal(|ui| {
+        if ui.button(confirm_label).clicked() {
+            pressed = Some(Answer::Confirm);
+        }
+        if can_discard && ui.button("Discard").clicked() {
+            pressed.get_or_insert(Answer::Discard);
+        }
+        if ui.button("Cancel").clicked() {
+            pressed.get_or_insert(Answer::Cancel);
+        }
+    });
+    pressed
 }
 
 pub(super) fn image_chooser(document: &Document) -> PathBox {
@@ -61,8 +76,7 @@ impl Dialog {
         Self::SaveAs(PathBox::new(document.folder(), Some(&name), kind).browsing())
     }
 
-    /// Returns the number of the answer, if there is one.
-    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<usize> {
+    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
         let title = match self {
             Self::Unsaved(_) => "Unsaved edits",
             Self::Open(_) => "Open",
@@ -77,11 +91,11 @@ impl Dialog {
         let entered = match self {
             Self::Unsaved(_) => {
                 ui.label(format!("{name} has edits that are not saved."));
-                return buttons(ui, &["Save", "Discard"]);
+                return buttons(ui, "Save", true);
             }
             Self::Exporting => {
                 ui.label("sparkbox will quit when it is done.");
-                return buttons(ui, &["Stop it and quit"]);
+                return buttons(ui, "Stop it and quit", false);
             }
             Self::ReadOnly(reason) => {
                 ui.label(format!("{reason}. Save under another name?"));
@@ -89,7 +103,7 @@ impl Dialog {
             }
             Self::Fault(message, _) => {
                 ui.label(&*message);
-                return ui.button("OK").clicked().then_some(CONFIRM);
+                return ui.button("OK").clicked().then_some(Answer::Confirm);
             }
             Self::Replace(_, reason) => {
                 ui.label(format!("{reason}. Replace it?"));
@@ -100,11 +114,11 @@ impl Dialog {
             | Self::Image(_, chooser)
             | Self::Backdrop(chooser)
             | Self::Palette(chooser) => match chooser.show(ui) {
-                Some(PathOutcome::Cancelled) => return Some(1),
+                Some(PathOutcome::Cancelled) => return Some(Answer::Cancel),
                 outcome => outcome.is_some(),
             },
         };
-        buttons(ui, &[title]).or(entered.then_some(CONFIRM))
+        buttons(ui, title, false).or(entered.then_some(Answer::Confirm))
     }
 }
 
@@ -128,7 +142,7 @@ impl Dialogs {
         self.current.is_some()
     }
 
-    /// It takes the place of any other.
+    /// The new dialog replaces any other.
     pub fn open(&mut self, dialog: Dialog) {
         self.current = Some(dialog);
     }
@@ -159,8 +173,8 @@ impl Dialogs {
         match (response.inner, dialog) {
             (None, dialog) if !response.should_close() => self.open(dialog),
             (_, Dialog::Fault(_, interrupted)) => self.current = interrupted.map(|dialog| *dialog),
-            (Some(DISCARD), Dialog::Unsaved(departure)) => return Some(Reply::Discard(departure)),
-            (Some(CONFIRM), dialog) => {
+            (Some(Answer::Discard), Dialog::Unsaved(departure)) => return Some(Reply::Discard(departure)),
+            (Some(Answer::Confirm), dialog) => {
                 if let Dialog::Unsaved(departure) = &dialog {
                     self.after_saving = Some(departure.clone());
                 }

@@ -10,7 +10,7 @@ use crate::format::guard::{Existing, Guard, WriteError};
 use crate::format::save;
 use crate::format::unsaved::UnsavedEffect;
 
-/// Its effect may break a rule, in which case that is not played.
+/// The effect in a document may break a rule. Such a version is not played.
 pub(crate) type Document = document::Document<Effect>;
 
 /// An effect is small, apart from the images that its versions share, so a change is a whole new one.
@@ -72,8 +72,8 @@ impl Document {
         save::to_text(self.effect(), self.source.path(), &[])
     }
 
-    /// An edit that adds, moves or removes emitters. The effect's text is brought up to date on either side of it, so
-    /// that comments stay with their emitters even if those are renamed too.
+    /// Makes an edit that adds, moves or removes emitters. The effect's text is rewritten before and after the edit, so
+    /// that comments stay with their emitters even if those are also renamed.
     pub fn rearrange<T>(&mut self, change: impl FnOnce(&mut Effect) -> T) -> T {
         let rewrite = |effect: &mut Effect| {
             if effect.origin != Origin::Import {
@@ -88,7 +88,7 @@ impl Document {
         outcome
     }
 
-    /// For the recovery folder.
+    /// The unsaved work, in the form that the recovery folder writes.
     pub fn unsaved(&self) -> Option<Version> {
         if !self.is_dirty() {
             return None;
@@ -105,7 +105,7 @@ impl Document {
         self.restore(&effect, base);
     }
 
-    /// Hears that the file, or one of its images, has been read again.
+    /// Call this when the file, or one of its images, has been read again.
     pub fn reread_effect(&mut self, on_disk: Effect) {
         // A saved image is not something to undo, and the history must not keep every version of it.
         self.change_all_versions(|version| {
@@ -135,11 +135,12 @@ impl Document {
         })
     }
 
-    /// `None` if nothing is unsaved.
+    /// Writes unsaved edits to a new file, and returns its path. Returns `None` if nothing is unsaved.
     pub fn rescue(&self) -> Option<Result<PathBuf, WriteError>> {
         let write = |path: &Path| {
             if rules::check(self.effect()).is_ok() {
-                save::save(self.effect(), self.source.path(), path, &Guard::ONLY_NEW).map(drop)
+                save::save(self.effect(), self.source.path(), path, &Guard::ONLY_NEW)?;
+                Ok(())
             } else {
                 Draft::create(path, &Guard::ONLY_NEW)?.holding(self.text().as_bytes())?.publish()
             }

@@ -3,7 +3,7 @@
 use crate::effect::color::{ColorSpace, Rgba};
 use crate::effect::values::{Curve, Gradient, Segments, Stops};
 
-/// Evenly spaced values.
+/// The name of each shape, and its values at evenly spaced times.
 pub(super) const SHAPES: [(&str, &[f32]); 10] = [
     ("Constant", &[1.0]),
     ("Rise", &[0.0, 1.0]),
@@ -31,17 +31,20 @@ fn evenly<T: Copy>(values: impl ExactSizeIterator<Item = T>) -> Stops<T> {
     Stops(stops.collect(), Segments::Straight)
 }
 
-/// As high as the curve that it replaces.
+/// A curve of this `shape`, scaled to the height of the `old` curve.
 pub(super) fn curve(shape: &[f32], old: &Curve) -> Curve {
     let top = old.0.iter().map(|stop| stop.1).fold(0.0, f32::max);
-    let Stops(stops, _) = evenly(shape.iter().map(|value| value * if top > 0.0 { top } else { 1.0 }));
+    let height = if top > 0.0 { top } else { 1.0 };
+    let Stops(stops, _) = evenly(shape.iter().map(|value| value * height));
     let segments = if stops.len() > 1 { old.1 } else { Segments::Straight };
     Stops(stops, segments)
 }
 
-/// At 1 it has the old gradient's first colour, and at 0 its last or, if it has only one, that made clear.
+/// A gradient of this `shape`, in which 1 is the old gradient's first colour and 0 is its last. If those two are equal,
+/// 0 is the same colour made transparent.
 pub(super) fn gradient(shape: &[f32], old: &Gradient, space: ColorSpace) -> Gradient {
-    let (first @ Rgba([red, green, blue, _]), last) = (old.0[0].1, old.0[old.0.len() - 1].1);
+    let (first, last) = (old.0[0].1, old.0[old.0.len() - 1].1);
+    let Rgba([red, green, blue, _]) = first;
     let last = if last == first { Rgba([red, green, blue, 0]) } else { last };
     evenly(shape.iter().map(|&value| Rgba::from_unit(space.mix(last, first, value))))
 }

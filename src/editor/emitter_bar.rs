@@ -2,7 +2,7 @@
 
 use egui::{Button, Event, Ui};
 
-use super::clip::Clip;
+use super::clipboard::CopiedEmitters;
 use super::document::Document;
 use super::emitters;
 use super::request::Request;
@@ -14,11 +14,12 @@ const FIRST_BURST: f32 = 40.0;
 #[derive(Default)]
 pub(super) struct EmitterBar {
     /// What was last copied.
-    clip: Option<Clip>,
+    copied: Option<CopiedEmitters>,
 }
 
 impl EmitterBar {
-    /// The `selection` follows what was added or moved. While a dialog is open, Ctrl+C and Ctrl+V are not ours.
+    /// The `selection` follows what was added or moved. While a dialog is open, Ctrl+C and Ctrl+V are left to the
+    /// dialog.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -28,7 +29,8 @@ impl EmitterBar {
         requests: &mut Vec<Request>,
     ) {
         let effect = document.effect();
-        let (index, chosen) = (selection.emitter, selection.all());
+        let index = selection.emitter;
+        let chosen = selection.all();
         let after = chosen[chosen.len() - 1] + 1;
         let earlier = emitters::order_after_move(effect, &chosen, chosen[0].saturating_sub(1));
         let later = emitters::order_after_move(effect, &chosen, after + 1);
@@ -36,7 +38,7 @@ impl EmitterBar {
             ("Add", "A new emitter", true),
             ("Duplicate", "A copy of each chosen emitter. Ctrl+click and Shift+click choose several", true),
             ("Copy", "This emitter and those that it starts, for another effect (Ctrl+C)", true),
-            ("Paste", "Ctrl+V", self.clip.is_some()),
+            ("Paste", "Ctrl+V", self.copied.is_some()),
             ("Up", "Draw it earlier", earlier.is_some()),
             ("Down", "Draw it later", later.is_some()),
             ("Remove", "With the triggers that name it", effect.emitters.len() > chosen.len()),
@@ -59,46 +61,55 @@ impl EmitterBar {
         }
         if add {
             let fresh = emitters::fresh("emitter", FIRST_BURST);
-            selection.choose(document.rearrange(|effect| emitters::insert(effect, after, fresh)).or(Some(index)));
+            let added = document.rearrange(|effect| emitters::insert(effect, after, fresh));
+            selection.choose([added.unwrap_or(index)]);
         } else if duplicate {
-            let clip = Clip::of(document.effect(), &document.text(), &chosen);
-            let outcome = paste_after(&clip, document, selection);
-            tell_failure(outcome.map(|()| selection.choose(after..after + chosen.len())), requests);
+            let copied = CopiedEmitters::of(document.effect(), &document.text(), &chosen);
+            match paste_after(&copied, document, selection) {
+                Ok(()) => selection.choose(after..after + chosen.len()),
+                Err(message) => requests.push(Request::Tell(message)),
+            }
         } else if copy {
             ui.ctx().copy_text(self.copy(document, index));
-        } else if paste && let Some(clip) = &self.clip {
-            tell_failure(paste_after(clip, document, selection), requests);
-        } else if let Some(order) = earlier.filter(|_| up).or(later.filter(|_| down)) {
+        } else if paste && let Some(copied) = &self.copied {
+            tell_failure(paste_after(copied, document, selection), requests);
+        } else if up && let Some(order) = earlier {
+            reorder(document, selection, &order);
+        } else if down && let Some(order) = later {
             reorder(document, selection, &order);
         } else if remove {
-            document.rearrange(|effect| chosen.iter().rev().for_each(|&index| emitters::remove(effect, index)));
+            document.rearrange(|effect| {
+                for &index in chosen.iter().rev() {
+                    emitters::remove(effect, index);
+                }
+            });
             selection.choose([chosen[0].min(document.effect().emitters.len() - 1)]);
         }
     }
 
     /// Returns the text for the system's clipboard.
     pub fn copy(&mut self, document: &Document, emitter: usize) -> String {
-        self.clip.insert(Clip::with_children(document.effect(), &document.text(), emitter)).text()
+        self.copied.insert(CopiedEmitters::with_children(document.effect(), &document.text(), emitter)).text()
     }
 
     pub fn paste_text(&self, text: &str, document: &mut Document, selection: &mut Selection) -> Result<(), String> {
-        // What was copied here has its images with it, which its text alone has not.
-        if let Some(own) = &self.clip
+        // Emitters that were copied in this editor still have their images, which the clipboard's text lacks.
+        if let Some(own) = &self.copied
             && own.text().lines().eq(text.lines())
         {
             return paste_after(own, document, selection);
         }
-        match Clip::read(text, document.folder()) {
-            Ok(clip) => paste_after(&clip, document, selection),
+        match CopiedEmitters::read(text, document.folder()) {
+            Ok(copied) => paste_after(&copied, document, selection),
             Err(problem) => Err(format!("That cannot be pasted: {}", problem.message)),
         }
     }
 }
 
-fn paste_after(clip: &Clip, document: &mut Document, selection: &mut Selection) -> Result<(), String> {
+fn paste_after(copied: &CopiedEmitters, document: &mut Document, selection: &mut Selection) -> Result<(), String> {
     let folder = document.folder().to_owned();
     let after = selection.all().last().map_or(0, |last| last + 1);
-    document.rearrange(|effect| clip.paste(effect, after, &folder))?;
+    document.rearrange(|effect| copied.paste(effect, after, &folder))?;
     selection.choose([after]);
     Ok(())
 }

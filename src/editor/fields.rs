@@ -2,7 +2,7 @@
 
 use egui::{Align, DragValue, Layout, Response, RichText, Sense, Ui, vec2};
 
-use super::controls::{color_and_hex, drag, feel, span, swatches, text};
+use super::controls::{color_and_hex, drag, initial_value, span, swatches, text};
 use super::sprites::Thumbnails;
 use super::{curves, stops};
 use crate::effect::Effect;
@@ -14,7 +14,7 @@ use crate::effect::values::{Frames, MAX_LISTED, MAX_PALETTE, Points, Span};
 const LABEL_WIDTH: f32 = 122.0;
 const ROW_HEIGHT: f32 = 20.0;
 
-/// What other tools call some keys.
+/// Each pair has words that other tools use, and the keys that a search for those words finds.
 const OTHER_WORDS: &[(&str, &str)] = &[
     ("rotation rotate", "angle end_angle spin"),
     ("alpha transparency fade", "opacity"),
@@ -37,18 +37,19 @@ const OTHER_WORDS: &[(&str, &str)] = &[
 pub(super) struct RowContext<'a> {
     pub emitter_names: &'a [String],
     pub thumbnails: &'a mut Thumbnails,
-    /// For its images, and the grid of the chosen emitter's sprite.
+    /// The effect, for its images.
     pub effect: &'a Effect,
     pub flipbook: Flipbook,
     pub color_space: ColorSpace,
-    /// Where the preview is in the emitter's oldest particle's life, and in its duration.
+    /// The playhead as a share of the oldest particle's life, and as a share of the emitter's duration.
     pub moment_in_life: Option<f32>,
     pub moment_in_duration: Option<f32>,
     /// The key for which the person asks to choose an image file.
     pub wants_image: Option<&'static str>,
 }
 
-/// Whether a key, or one in its table, has these letters in its name or at the start of another tool's word for it.
+/// Whether a search finds a key. It does if the `query` is part of the key's name or of a name in its table, or is the
+/// start of another tool's word for the key.
 pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
     let query = query.trim().to_lowercase().replace(' ', "_");
     let mut blank = record.defaults();
@@ -64,25 +65,31 @@ pub(super) fn matches(key: &Key, record: &dyn Record, query: &str) -> bool {
     [key].into_iter().chain(inner).any(|key| key.name.contains(&query)) || OTHER_WORDS.iter().any(is_other_word)
 }
 
-/// The keys of `record` that pass `shown`. Returns how many there are.
+/// Shows a row for each key of `record` that passes `shown`, and returns how many there are.
 pub(super) fn rows(
     ui: &mut Ui,
     record: &mut dyn Record,
-    form: &mut RowContext<'_>,
+    context: &mut RowContext<'_>,
     shown: impl Fn(&Key) -> bool,
 ) -> usize {
-    let (changed, mut reset, keys) = (record.changed_keys(), None, record.keys());
+    let changed = record.changed_keys();
+    let keys = record.keys();
+    let mut reset = None;
     for (key, field) in keys.iter().zip(record.fields()).filter(|(key, _)| shown(key)) {
         let builder = egui::UiBuilder::new().scope_id(ui.scope_id().with(key.name));
-        let name = ui.scope_builder(builder, |ui| row(ui, key, field, changed.contains(&key.name), form)).inner;
-        reset = reset.or(name.secondary_clicked().then_some(key.name));
+        let name = ui.scope_builder(builder, |ui| row(ui, key, field, changed.contains(&key.name), context)).inner;
+        if name.secondary_clicked() {
+            reset.get_or_insert(key.name);
+        }
     }
-    reset.inspect(|key| record.reset(key));
+    if let Some(key) = reset {
+        record.reset(key);
+    }
     keys.iter().filter(|key| shown(key)).count()
 }
 
-/// Returns the key's name.
-fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, form: &mut RowContext<'_>) -> Response {
+/// Returns the response of the label with the key's name.
+fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, context: &mut RowContext<'_>) -> Response {
     let title = RichText::new(key.name.replace('_', " "));
     let title =
         if is_set { title.color(ui.visuals().hyperlink_color) } else { title.color(egui::Color32::from_gray(150)) };
@@ -99,15 +106,17 @@ fn row(ui: &mut Ui, key: &Key, field: Field<'_>, is_set: bool, form: &mut RowCon
         let (name, field) = label.inner;
         let name =
             name.on_hover_text(format!("{}{}", key.help, if is_set { "\nRight-click for the default." } else { "" }));
-        (name, ui.horizontal(|ui| field.and_then(|field| beside(ui, key, field, form))).inner)
+        (name, ui.horizontal(|ui| field.and_then(|field| beside(ui, key, field, context))).inner)
     });
     let (name, below) = line.inner;
     if let Some(field) = below {
         // The curves of a ribbon run along it, and not over time.
-        let moment = form.moment_in_life;
-        form.moment_in_life = moment.filter(|_| !["trail", "beam"].contains(&key.name));
-        ui.indent("below", |ui| under(ui, key, field, form));
-        form.moment_in_life = moment;
+        let moment = context.moment_in_life;
+        if matches!(key.name, "trail" | "beam") {
+            context.moment_in_life = None;
+        }
+        ui.indent("below", |ui| under(ui, key, field, context));
+        context.moment_in_life = moment;
     }
     name
 }
@@ -121,13 +130,7 @@ fn switch<'a>(
     let mut is_on = optional.get().is_some();
     let name = ui.checkbox(&mut is_on, title);
     if name.changed() {
-        let first = match key.name {
-            "pixel" | "wrap" => 4.0,
-            "band" => 0.3,
-            "seed" => 1.0,
-            _ => feel(key.unit).1,
-        }
-        .clamp(*key.limits.start(), *key.limits.end());
+        let first = initial_value(key);
         match optional.insert() {
             _ if !is_on => optional.remove(),
             Field::Span(span) => *span = Span::fixed(first),
@@ -140,11 +143,13 @@ fn switch<'a>(
 }
 
 /// Draws what fits beside the label, and returns a field that needs room under it.
-fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_>) -> Option<Field<'a>> {
+fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, context: &mut RowContext<'_>) -> Option<Field<'a>> {
     match field {
-        Field::Flag(flag) => drop(ui.checkbox(flag, "")),
+        Field::Flag(flag) => {
+            ui.checkbox(flag, "");
+        }
         Field::Count(count) => {
-            drop(ui.add(DragValue::new(count).range(key.limits.clone()).speed(0.1).update_while_editing(false)))
+            ui.add(DragValue::new(count).range(key.limits.clone()).speed(0.1).update_while_editing(false));
         }
         Field::Number(number) => {
             drag(ui, key, number);
@@ -161,35 +166,41 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
         Field::Text(value) => text(ui, value, f32::INFINITY),
         Field::Emitter(child) => {
             egui::ComboBox::from_id_salt("child").selected_text(&child.0).show_ui(ui, |ui| {
-                for name in form.emitter_names.iter().filter(|name| !name.is_empty()) {
+                for name in context.emitter_names.iter().filter(|name| !name.is_empty()) {
                     ui.selectable_value(&mut child.0, name.clone(), name);
                 }
             });
         }
         Field::Choice(choice) => {
-            let (names, mut chosen) = (choice.names(), choice.chosen());
+            let names = choice.names();
+            let mut chosen = choice.chosen();
             egui::ComboBox::from_id_salt("choice").show_index(ui, &mut chosen, names.len(), |index| names[index]);
             choice.choose(chosen);
         }
         Field::Color(value) => color_and_hex(ui, value),
-        Field::Palette(palette) => drop(ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0, 0..=MAX_PALETTE))),
+        Field::Palette(palette) => {
+            ui.horizontal_wrapped(|ui| swatches(ui, &mut palette.0, 0..=MAX_PALETTE));
+        }
         Field::Gradient(gradient) => {
-            stops::gradient(ui, gradient, form.color_space, form.moment_in_life.filter(|_| key.name != "ramp"))
+            // A ramp does not run over time, so it shows no playhead.
+            let moment = if key.name == "ramp" { None } else { context.moment_in_life };
+            stops::gradient(ui, gradient, context.color_space, moment);
         }
         Field::Frames(frames) => frame_list(ui, key, frames),
-        Field::Curve(curve) => curves::show(
-            ui,
-            key,
-            curve,
-            if key.name == "rate_curve" { form.moment_in_duration } else { form.moment_in_life },
-        ),
+        Field::Curve(curve) => {
+            let moment = if key.name == "rate_curve" { context.moment_in_duration } else { context.moment_in_life };
+            curves::show(ui, key, curve, moment);
+        }
         Field::Image(sprite) => {
-            form.wants_image = form.wants_image.or(ui.button("Image file…").clicked().then_some(key.name));
+            if ui.button("Image file…").clicked() {
+                context.wants_image.get_or_insert(key.name);
+            }
             ui.add(egui::Label::new(&sprite.0).truncate());
             return Some(Field::Image(sprite));
         }
         Field::List(list) => {
-            if ui.add_enabled((list.items().len() as f32) < *key.limits.end(), egui::Button::new("Add")).clicked() {
+            let has_room = (list.items().len() as f32) < *key.limits.end();
+            if ui.add_enabled(has_room, egui::Button::new("Add")).clicked() {
                 list.append();
             }
             return (!list.items().is_empty()).then_some(Field::List(list));
@@ -199,39 +210,46 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, form: &mut RowContext<'_
     None
 }
 
-fn under(ui: &mut Ui, key: &Key, field: Field<'_>, form: &mut RowContext<'_>) {
+fn under(ui: &mut Ui, key: &Key, field: Field<'_>, context: &mut RowContext<'_>) {
     match field {
-        Field::Record(record) => drop(rows(ui, record, form, |_| true)),
-        Field::List(list) => items(ui, list, form),
+        Field::Record(record) => {
+            rows(ui, record, context, |_| true);
+        }
+        Field::List(list) => items(ui, list, context),
         Field::Points(points) => point_list(ui, key, points),
         Field::Image(sprite) => {
-            if let Some(image) = form.effect.images.get(&sprite.0) {
-                form.thumbnails.show_image(ui, image, Some(&form.flipbook).filter(|_| key.name == "sprite"));
+            if let Some(image) = context.effect.images.get(&sprite.0) {
+                let grid = if key.name == "sprite" { Some(&context.flipbook) } else { None };
+                context.thumbnails.show_image(ui, image, grid);
             }
             if key.name != "mask" {
-                form.thumbnails.picker(ui, sprite);
+                context.thumbnails.picker(ui, sprite);
             }
         }
         Field::Channels(channels) => {
             for (name, channel) in ["red", "green", "blue", "alpha"].into_iter().zip(&mut channels.0) {
                 let key = Key { name, limits: key.limits.clone(), ..*key };
                 let is_set = *channel != Span::ONE;
-                ui.push_id(name, |ui| row(ui, &key, Field::Span(channel), is_set, form));
+                ui.push_id(name, |ui| row(ui, &key, Field::Span(channel), is_set, context));
             }
         }
         _ => {}
     }
 }
 
-fn items(ui: &mut Ui, list: &mut dyn List, form: &mut RowContext<'_>) {
+fn items(ui: &mut Ui, list: &mut dyn List, context: &mut RowContext<'_>) {
     let mut removed = None;
     for (index, item) in list.items().into_iter().enumerate() {
         ui.push_id(index, |ui| {
-            rows(ui, item, form, |_| true);
-            removed = removed.or(ui.small_button("Remove").clicked().then_some(index));
+            rows(ui, item, context, |_| true);
+            if ui.small_button("Remove").clicked() {
+                removed.get_or_insert(index);
+            }
         });
     }
-    removed.into_iter().for_each(|index| list.delete(index));
+    if let Some(index) = removed {
+        list.delete(index);
+    }
 }
 
 fn frame_list(ui: &mut Ui, key: &Key, frames: &mut Frames) {
@@ -239,7 +257,9 @@ fn frame_list(ui: &mut Ui, key: &Key, frames: &mut Frames) {
     text(ui, &mut typed, f32::INFINITY);
     let frame = |word: &str| word.parse().ok().filter(|&frame: &u32| key.limits.contains(&(frame as f32)));
     let read: Option<Vec<_>> = typed.split([',', ' ']).filter(|word| !word.is_empty()).map(frame).collect();
-    if let Some(read) = read.filter(|read| (1..=MAX_LISTED).contains(&read.len())) {
+    if let Some(read) = read
+        && (1..=MAX_LISTED).contains(&read.len())
+    {
         frames.0 = read;
     }
 }
@@ -253,7 +273,9 @@ fn point_list(ui: &mut Ui, key: &Key, Points(points): &mut Points) {
                 for value in point.as_mut() {
                     drag(ui, key, value);
                 }
-                removed = removed.or((can_remove && ui.small_button("Remove").clicked()).then_some(index));
+                if can_remove && ui.small_button("Remove").clicked() {
+                    removed.get_or_insert(index);
+                }
             });
         });
     }

@@ -1,4 +1,4 @@
-//! Gives egui the system's fonts as letters turn up that its own lack.
+//! Adds a system font to egui whenever a letter appears that egui's own fonts lack.
 
 use std::collections::HashSet;
 

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, ColorImage, FontId, Mesh, TextureHandle, TextureOpti
 use glam::Vec2;
 
 use super::controls::to_egui;
-use super::request::Stage;
+use super::request::PreviewScene;
 use crate::effect::Effect;
 use crate::effect::aim::{Aim, USUAL_TARGET};
 use crate::effect::color::Rgba;
@@ -16,19 +16,19 @@ use crate::sim::EffectId;
 
 /// More quads than this would slow the window that has to draw them.
 const CAPACITY: usize = 200_000;
-/// So that catching up with a late playhead does not freeze the window.
+/// This limit keeps the window from freezing while the runtime catches up with the playhead.
 const MOST_STEPS_A_FRAME: u64 = 120;
 
 pub(super) struct GameView {
     runtime: Runtime,
     id: EffectId,
     effect: Arc<Effect>,
-    /// Before the effect is played.
+    /// The runtime's state before the effect is played.
     empty: State,
-    /// The steps since it was played. `None` if it must be played again.
+    /// The steps since the effect was played, or `None` if it must be played again.
     taken: Option<u64>,
     list: DrawList,
-    /// With the atlas's revision.
+    /// The atlas's revision, and its texture.
     texture: Option<(u32, TextureHandle)>,
 }
 
@@ -65,11 +65,11 @@ impl GameView {
     }
 
     /// Paints over all that the panels have left of the window.
-    pub fn show(&mut self, ui: &Ui, stage: &Stage, step: u64, background: Rgba) -> Result<(), RuntimeError> {
-        if !self.follow(&stage.effect, step)? {
+    pub fn show(&mut self, ui: &Ui, scene: &PreviewScene, step: u64, background: Rgba) -> Result<(), RuntimeError> {
+        if !self.follow(&scene.effect, step)? {
             ui.ctx().request_repaint();
         }
-        let Stage { camera, viewport, .. } = *stage;
+        let PreviewScene { camera, viewport, .. } = *scene;
         let middle: Vec2 = camera.to_world(viewport.size.as_vec2() / 2.0, viewport).truncate();
         let view = View::default()
             .look_at(middle.into())

@@ -11,8 +11,10 @@ use crate::effect::values::{MAX_LISTED, Span};
 
 /// How far along the launch the spread's handle is.
 pub(super) const SPREAD_SHARE: f32 = 0.7;
-/// Along the floor, from the origin.
+/// The x of the floor's handle.
 const FLOOR_HANDLE: f32 = 160.0;
+/// A cone's radius handle stays this far from the centre, so that it does not hide the offset's handle.
+const NEAREST_CONE_HANDLE: f32 = 14.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Handle {
@@ -33,17 +35,18 @@ pub(crate) enum Handle {
     BoundsMin,
     BoundsMax,
     Target,
-    /// A point of the path; and the middle of the line that leads to one, which adds a point.
+    /// A point of the path.
     PathPoint(usize),
+    /// The middle of the line that leads to this point. Dragging it adds a point.
     PathMiddle(usize),
-    /// These three are of the sprite.
+    /// `Size`, `Angle` and `Pivot` belong to the sprite.
     Size,
     Angle,
     Pivot,
 }
 
-/// The length of an arrow for a speed or a pull, which is in proportion to it. That stops short at both ends, so that one
-/// for none can be held and one for a great deal stays in view.
+/// Maps a speed or a pull to the length of its arrow. The length is proportional but clamped, so that the arrow for
+/// zero can be grabbed and the arrow for a large value stays in view.
 #[derive(Clone, Copy)]
 pub(super) struct Arrow {
     pixels_per_unit: f32,
@@ -71,17 +74,21 @@ impl Arrow {
     }
 }
 
-/// The handles that an emitter has, with their places. Of two in one place, the first is the one that is taken.
+/// The handles that an emitter has, with their places. If two are in one place, a click takes the first.
 pub(crate) fn of(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
-    let (centre, direction) = (emitter.offset, emitter.direction.at(0.5));
-    let (launch, gravity) = (SPEED.length(emitter.speed.max), emitter.gravity());
+    let centre = emitter.offset;
+    let direction = emitter.direction.at(0.5);
+    let launch = SPEED.length(emitter.speed.max);
+    let gravity = emitter.gravity();
     let mut handles = vec![(Handle::Offset, centre)];
     match emitter.shape {
         Shape::Point | Shape::Path => {}
         Shape::Line | Shape::Box | Shape::Image | Shape::Pieces => {
             handles.push((Handle::Extent, centre + extent_of(effect, emitter) / 2.0))
         }
-        Shape::Cone => handles.push((Handle::Radius, centre + heading(direction - 90.0) * emitter.radius.max(14.0))),
+        Shape::Cone => {
+            handles.push((Handle::Radius, centre + heading(direction - 90.0) * emitter.radius.max(NEAREST_CONE_HANDLE)))
+        }
         Shape::Circle | Shape::Ring | Shape::Sphere => {
             handles.push((Handle::Radius, centre + Vec3::X * emitter.radius))
         }
@@ -104,19 +111,28 @@ pub(crate) fn of(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
         handles.push((Handle::VortexRadius, vortex.at + Vec3::Y.cross(axis).normalize_or(Vec3::X) * -vortex.radius));
         handles.push((Handle::VortexAxis, vortex.at + axis * vortex.radius));
     }
-    handles.extend(emitter.orbit.as_ref().map(|orbit| (Handle::Orbit, centre - Vec3::X * orbit.radius.max)));
-    handles.extend(emitter.floor.as_ref().map(|floor| (Handle::Floor, Vec3::new(FLOOR_HANDLE, floor.y, 0.0))));
-    handles.extend(
-        emitter.bounds.iter().flat_map(|bounds| [(Handle::BoundsMin, bounds.min), (Handle::BoundsMax, bounds.max)]),
-    );
-    handles.extend(effect.about.target.map(|target| (Handle::Target, target)));
+    if let Some(orbit) = &emitter.orbit {
+        handles.push((Handle::Orbit, centre - Vec3::X * orbit.radius.max));
+    }
+    if let Some(floor) = &emitter.floor {
+        handles.push((Handle::Floor, Vec3::new(FLOOR_HANDLE, floor.y, 0.0)));
+    }
+    if let Some(bounds) = &emitter.bounds {
+        handles.push((Handle::BoundsMin, bounds.min));
+        handles.push((Handle::BoundsMax, bounds.max));
+    }
+    if let Some(target) = effect.about.target {
+        handles.push((Handle::Target, target));
+    }
     if let Some(points) = emitter.path.as_ref().map(|path| &path.points.0) {
         let on_path = |point: Vec3| centre + tilt_of(emitter) * point;
-        // They come first, or one at the centre could never be taken from under the offset's.
+        // The points come first, or the offset's handle would always hide a point at the centre.
         handles
             .splice(0..0, points.iter().enumerate().map(|(index, &point)| (Handle::PathPoint(index), on_path(point))));
-        for (index, [from, to]) in (1..).zip(points.array_windows()).filter(|_| points.len() < MAX_LISTED) {
-            handles.push((Handle::PathMiddle(index), on_path(from.midpoint(*to))));
+        if points.len() < MAX_LISTED {
+            for (index, [from, to]) in (1..).zip(points.array_windows()) {
+                handles.push((Handle::PathMiddle(index), on_path(from.midpoint(*to))));
+            }
         }
     }
     handles
@@ -132,7 +148,7 @@ fn path_point(emitter: &Emitter, arm: Vec2, old: Vec3, snap: Snap) -> Vec3 {
     snap.place(Vec2::new(arm.x, (arm.y - old.z * sin) / cos.max(0.1)), old)
 }
 
-/// Those of its sprite, as that is at birth.
+/// The handles of an emitter's sprite, as it looks at birth.
 pub(super) fn of_sprite(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3)> {
     if emitter.matter.is_some() || emitter.beam.is_some() || emitter.shape == Shape::Pieces {
         return Vec::new();
@@ -141,7 +157,7 @@ pub(super) fn of_sprite(effect: &Effect, emitter: &Emitter) -> Vec<(Handle, Vec3
     [Handle::Size, Handle::Angle, Handle::Pivot].into_iter().zip(places).collect()
 }
 
-/// That of a picture with no height has the picture's shape.
+/// The emitter's extent. For an image, a height of zero means the height that keeps its aspect ratio.
 pub(super) fn extent_of(effect: &Effect, emitter: &Emitter) -> Vec3 {
     let name = match emitter.shape {
         Shape::Image => &emitter.mask.0,
@@ -178,7 +194,7 @@ impl Handle {
         }
     }
 
-    /// What it sets, as the keys have it now.
+    /// The current value of the keys that this handle sets, as text.
     pub fn value(self, effect: &Effect, emitter: &Emitter) -> Option<String> {
         let point = |at: Vec3| format!("{}, {}", at.x, at.y);
         let range =
@@ -214,7 +230,8 @@ impl Handle {
         let aspect = sprite_handles::aspect_of(effect, effect.emitters.get(index)?);
         let emitter = &mut effect.emitters[index];
         let arm = (to - emitter.offset).xy();
-        let (reach, degrees) = (snap.length(arm.length()), arm.to_angle().to_degrees());
+        let distance = snap.length(arm.length());
+        let degrees = arm.to_angle().to_degrees();
         match self {
             Self::Offset => emitter.offset = snap.place(to.xy(), emitter.offset),
             Self::Extent if emitter.shape == Shape::Line => emitter.extent = snap.place(2.0 * arm, emitter.extent),
@@ -222,11 +239,11 @@ impl Handle {
                 let keeps_shape = emitter.shape != Shape::Box && emitter.extent.y == 0.0;
                 emitter.extent = snap.place(2.0 * arm.abs() * Vec2::new(1.0, f32::from(!keeps_shape)), emitter.extent);
             }
-            Self::Radius => emitter.radius = reach.max(if emitter.shape == Shape::Cone { 0.0 } else { snap.length }),
+            Self::Radius => emitter.radius = distance.max(if emitter.shape == Shape::Cone { 0.0 } else { snap.length }),
             Self::Thickness => emitter.thickness = snap.length(2.0 * (arm.length() - emitter.radius).max(0.0)),
             Self::Launch => {
-                let (half, middle) =
-                    ((emitter.direction.max - emitter.direction.min) / 2.0, snap.angle(degrees).rem_euclid(360.0));
+                let half = (emitter.direction.max - emitter.direction.min) / 2.0;
+                let middle = snap.angle(degrees).rem_euclid(360.0);
                 emitter.direction = Span::new((middle - half).max(-FAR), (middle + half).min(FAR));
                 emitter.speed =
                     rescaled(emitter.speed, snap.length(SPEED.dragged(emitter.speed.max, arm.length())), snap);
@@ -239,34 +256,50 @@ impl Handle {
                 let strength = PULL.dragged(emitter.gravity().length(), arm.length());
                 let pull = heading(snap.angle(degrees)).xy() * snap.length(strength);
                 let gravity = Snap { length: snap.length.min(1.0), ..snap }.place(pull, emitter.gravity());
-                emitter.gravity = Some(gravity).filter(|&gravity| gravity != Vec3::ZERO || emitter.matter.is_some());
+                // Matter falls unless the key says otherwise, so for matter a zero must be written out.
+                let needs_key = gravity != Vec3::ZERO || emitter.matter.is_some();
+                emitter.gravity = needs_key.then_some(gravity);
             }
-            Self::Attractor(which) => emitter.attractors.get_mut(which).map(|it| it.at = snap.place(to.xy(), it.at))?,
+            Self::Attractor(which) => {
+                let attractor = emitter.attractors.get_mut(which)?;
+                attractor.at = snap.place(to.xy(), attractor.at);
+            }
             Self::AttractorRadius(which) => {
-                emitter.attractors.get_mut(which).map(|it| it.radius = snap.length(to.distance(it.at)).max(1.0))?
+                let attractor = emitter.attractors.get_mut(which)?;
+                attractor.radius = snap.length(to.distance(attractor.at)).max(1.0);
             }
-            Self::Vortex => emitter.vortex.as_mut().map(|it| it.at = snap.place(to.xy(), it.at))?,
+            Self::Vortex => {
+                let vortex = emitter.vortex.as_mut()?;
+                vortex.at = snap.place(to.xy(), vortex.at);
+            }
             Self::VortexRadius => {
-                emitter.vortex.as_mut().map(|it| it.radius = snap.length(to.distance(it.at)).max(1.0))?
+                let vortex = emitter.vortex.as_mut()?;
+                vortex.radius = snap.length(to.distance(vortex.at)).max(1.0);
             }
-            Self::VortexAxis => emitter
-                .vortex
-                .as_mut()
-                .map(|it| it.axis = ((to - it.at).normalize_or(Vec3::Z) * 100.0).round() / 100.0)?,
-            Self::Orbit => emitter.orbit.as_mut().map(|it| it.radius = rescaled(it.radius, reach, snap))?,
+            Self::VortexAxis => {
+                let vortex = emitter.vortex.as_mut()?;
+                vortex.axis = ((to - vortex.at).normalize_or(Vec3::Z) * 100.0).round() / 100.0;
+            }
+            Self::Orbit => {
+                let orbit = emitter.orbit.as_mut()?;
+                orbit.radius = rescaled(orbit.radius, distance, snap);
+            }
             Self::Floor => emitter.floor.as_mut()?.y = snap.length(to.y),
             Self::BoundsMin => {
-                emitter.bounds.as_mut().map(|it| it.min = snap.place(to.xy().min(it.max.xy() - snap.length), it.min))?
+                let bounds = emitter.bounds.as_mut()?;
+                bounds.min = snap.place(to.xy().min(bounds.max.xy() - snap.length), bounds.min);
             }
             Self::BoundsMax => {
-                emitter.bounds.as_mut().map(|it| it.max = snap.place(to.xy().max(it.min.xy() + snap.length), it.max))?
+                let bounds = emitter.bounds.as_mut()?;
+                bounds.max = snap.place(to.xy().max(bounds.min.xy() + snap.length), bounds.max);
             }
             Self::PathPoint(which) => {
                 let moved = path_point(emitter, arm, *emitter.path.as_ref()?.points.0.get(which)?, snap);
                 let points = &mut emitter.path.as_mut()?.points.0;
                 let last = points.len() - 1;
                 // A closed path stays closed.
-                if last > 1 && points[0] == points[last] && which % last == 0 {
+                let is_closed = last > 1 && points[0] == points[last];
+                if is_closed && (which == 0 || which == last) {
                     points[last - which] = moved;
                 }
                 points[which] = moved;

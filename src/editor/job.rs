@@ -6,7 +6,7 @@ use crate::commands::error::Error;
 use crate::format::guard::WriteError;
 use crate::platform::interrupt::Interrupt;
 
-/// Dropping it cancels the work, and waits for that.
+/// Dropping the job cancels the work, and waits for its thread.
 pub(super) struct BackgroundJob<T> {
     thread: Option<JoinHandle<Result<T, Error>>>,
     pub cancel: Interrupt,
@@ -20,7 +20,7 @@ impl<T: Send + 'static> BackgroundJob<T> {
         Ok(Self { thread: Some(thread.map_err(|error| error.to_string())?), cancel })
     }
 
-    /// Once it has ended.
+    /// The result, once the work has ended.
     pub fn outcome(&mut self) -> Option<Result<T, String>> {
         Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
             Ok(Err(Error::Write(WriteError::Refused(refusal)))) if refusal.needs_only_leave() => {
@@ -35,6 +35,8 @@ impl<T: Send + 'static> BackgroundJob<T> {
 impl<T> Drop for BackgroundJob<T> {
     fn drop(&mut self) {
         self.cancel.raise();
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -68,7 +68,7 @@ impl KeyPanel {
         let before = effect.emitters[emitter].clone();
         let names: Vec<_> = effect.emitters.iter().map(|emitter| emitter.name.clone()).collect();
         let since_start = playhead.step as f32 * STEP_SECONDS - before.delay.at(0.5);
-        let mut form = RowContext {
+        let mut context = RowContext {
             emitter_names: &names,
             thumbnails: &mut self.thumbnails,
             effect: document.effect(),
@@ -91,15 +91,15 @@ impl KeyPanel {
             |key: &Key| if query.is_empty() { tab.is_none() } else { fields::matches(key, &About::default(), query) };
         ui.push_id((tab.map(|group| group as u8), emitter, query), |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                let mut found = fields::rows(ui, &mut effect.emitters[emitter], &mut form, of_emitter);
-                found += ui.push_id("effect", |ui| fields::rows(ui, &mut effect.about, &mut form, of_effect)).inner;
+                let mut found = fields::rows(ui, &mut effect.emitters[emitter], &mut context, of_emitter);
+                found += ui.push_id("effect", |ui| fields::rows(ui, &mut effect.about, &mut context, of_effect)).inner;
                 if found == 0 {
                     ui.weak("No key has that in its name.");
                 }
             });
         });
 
-        let wants_image = form.wants_image;
+        let wants_image = context.wants_image;
         emitters::follow_edit(&mut effect, emitter, &before);
         document.replace(effect);
         wants_image.map(|key| Dialog::Image(key, image_chooser(document)))

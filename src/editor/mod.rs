@@ -5,7 +5,7 @@
 //! which the window's pointer takes with [`Editor::grab`]. Each part keeps its own state and knows no other part. The
 //! [`Editor`] lends them the document, and opens the dialogs that they return.
 
-mod clip;
+mod clipboard;
 mod controls;
 mod curves;
 mod dialogs;
@@ -55,7 +55,7 @@ use self::panel::ToolbarButton;
 pub(crate) use self::panel::{margins, set_style};
 pub(crate) use self::path_box::set_parent;
 use self::pointer::PointerQueue;
-pub(crate) use self::request::{Departure, Playhead, Request, Stage};
+pub(crate) use self::request::{Departure, Playhead, PreviewScene, Request};
 use self::saving::SaveOutcome;
 use self::selection::Selection;
 use self::shortcuts::Shortcuts;
@@ -78,7 +78,7 @@ pub(crate) struct Editor {
     emitter_bar: EmitterBar,
     keys: KeyPanel,
     handles: ViewHandles,
-    /// Only while it is shown.
+    /// This exists only while the game view is shown.
     game_view: Option<GameView>,
     exporter: Exporter,
     shortcuts: Shortcuts,
@@ -86,7 +86,7 @@ pub(crate) struct Editor {
     requests: Vec<Request>,
     pointer: PointerQueue,
     fonts: FallbackFonts,
-    /// What egui remembers of the controls is kept under this, so that it goes with the document.
+    /// egui's state for the controls is kept under this number, so that each document starts afresh.
     documents_opened: u64,
 }
 
@@ -134,7 +134,7 @@ impl Editor {
         !effect.is_endless() && step > steps_in(schedule::length(effect).into())
     }
 
-    /// How the preview is to be started: as the export that is being set up will be.
+    /// The aim to start the preview with. While the export form is open, it is the export's aim.
     pub fn aim(&self) -> Aim {
         self.exporter.form.as_ref().map(|form| form.options.aiming.aim()).unwrap_or_default()
     }
@@ -163,7 +163,7 @@ impl Editor {
         }
     }
 
-    /// Sees whether an export has ended, which it does whether or not the panel `is_shown`.
+    /// Checks whether an export has ended. An export keeps running while the panel is not shown.
     pub fn poll_export(&mut self, is_shown: bool) {
         let Some(outcome) = self.exporter.take_outcome() else { return };
         let is_quitting = self.dialogs.close_wait_for_export();
@@ -197,7 +197,7 @@ impl Editor {
         }
     }
 
-    /// Call it before the HUD is painted, so that the handles lie under that.
+    /// Call this before the HUD is painted, so that the handles lie under the HUD.
     pub fn paint_view(&self, canvas: &mut Canvas, pointer: Pointer) {
         let form = self.exporter.form.as_ref();
         self.handles.paint(canvas, pointer, self.document.effect(), self.selection.emitter, form);
@@ -209,12 +209,12 @@ impl Editor {
         context: &egui::Context,
         mut input: egui::RawInput,
         playhead: Playhead,
-        stage: &Stage,
+        scene: &PreviewScene,
     ) -> egui::FullOutput {
         input.events = self.pointer.pace(input.events);
         let output = context.run_ui(input, |ui| {
             self.show(ui, playhead);
-            if let Err(error) = self.show_as_in_a_game(ui, stage, playhead.step) {
+            if let Err(error) = self.show_as_in_a_game(ui, scene, playhead.step) {
                 self.timeline.is_as_in_a_game = false;
                 self.requests.push(Request::Tell(format!("A game cannot play this: {error}")));
             }
@@ -246,17 +246,20 @@ impl Editor {
         }
     }
 
-    fn show_as_in_a_game(&mut self, ui: &Ui, stage: &Stage, step: u64) -> Result<(), RuntimeError> {
+    fn show_as_in_a_game(&mut self, ui: &Ui, scene: &PreviewScene, step: u64) -> Result<(), RuntimeError> {
         let known = self.game_view.take();
         if !self.timeline.is_as_in_a_game || self.exporter.form.is_some() {
             return Ok(());
         }
-        let mut view = known.map_or_else(|| GameView::new(stage.effect.clone()), Ok)?;
+        let mut view = match known {
+            Some(view) => view,
+            None => GameView::new(scene.effect.clone())?,
+        };
         let background = match self.timeline.backdrop {
             Some(Backdrop::Color(color)) => color,
-            _ => stage.effect.about.look.background,
+            _ => scene.effect.about.look.background,
         };
-        view.show(ui, stage, step, background)?;
+        view.show(ui, scene, step, background)?;
         self.game_view = Some(view);
         Ok(())
     }

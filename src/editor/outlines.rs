@@ -18,12 +18,14 @@ const SHAPE: Rgba = Rgba([104, 200, 255, 255]);
 const FORCE: Rgba = Rgba([255, 184, 84, 255]);
 const LIMIT: Rgba = Rgba([130, 224, 144, 255]);
 const SPRITE: Rgba = Rgba([236, 150, 240, 255]);
-/// Of a handle that adds something.
+/// The colour of a handle that adds something.
 const FAINT: Rgba = Rgba([70, 104, 132, 255]);
 pub(super) const FRAME: Rgba = Rgba([240, 240, 250, 255]);
-/// Under everything, so that it shows on a bright backdrop.
+/// This is drawn under handles and labels, so that they show on a bright backdrop.
 const SHADOW: Rgba = Rgba([8, 10, 18, 210]);
 const FLOOR_HALF_WIDTH: f32 = 1200.0;
+const CIRCLE_SEGMENTS: u32 = 64;
+const ARC_SEGMENTS: u32 = 48;
 
 fn color_of(handle: Handle) -> Rgba {
     use Handle::*;
@@ -44,12 +46,14 @@ pub(super) struct Outliner<'a> {
 impl Outliner<'_> {
     fn line(&mut self, Rgba([red, green, blue, _]): Rgba, points: impl IntoIterator<Item = Vec3>) {
         let places: Vec<_> = points.into_iter().filter_map(|point| self.pen.place(point)).collect();
-        places.array_windows().for_each(|&ends| self.pen.canvas.line(ends, 1.2, Rgba([red, green, blue, 170])));
+        for &ends in places.array_windows() {
+            self.pen.canvas.line(ends, 1.2, Rgba([red, green, blue, 170]));
+        }
     }
 
     fn circle(&mut self, color: Rgba, centre: Vec3, axis: Vec3, radius: f32) {
         let (across, up) = axis.normalize_or(Vec3::Z).any_orthonormal_pair();
-        let angles = (0..=64).map(|slice| (slice as f32 * TAU / 64.0).sin_cos());
+        let angles = (0..=CIRCLE_SEGMENTS).map(|slice| (slice as f32 * TAU / CIRCLE_SEGMENTS as f32).sin_cos());
         self.line(color, angles.map(|(sin, cos)| centre + (across * cos + up * sin) * radius));
     }
 
@@ -58,11 +62,13 @@ impl Outliner<'_> {
         self.line(color, corners.map(|(x, y)| Vec3::new(x, y, min.z)));
         if min.z != max.z {
             self.line(color, corners.map(|(x, y)| Vec3::new(x, y, max.z)));
-            corners.into_iter().for_each(|(x, y)| self.line(color, [min.z, max.z].map(|z| Vec3::new(x, y, z))));
+            for (x, y) in corners {
+                self.line(color, [min.z, max.z].map(|z| Vec3::new(x, y, z)));
+            }
         }
     }
 
-    /// One that the pointer is on is larger, and has its name.
+    /// A hot handle is under the pointer. It is drawn larger, with its name.
     pub fn handle(&mut self, color: Rgba, at: Vec3, name: &str, is_hot: bool) {
         if is_hot {
             self.pen.disc(at, 7.5, SHADOW);
@@ -85,7 +91,7 @@ impl Outliner<'_> {
         self.line(SPRITE, sprite_handles::outline(emitter, sprite_handles::aspect_of(effect, emitter)));
     }
 
-    /// The one that is `hot` has its name and its value.
+    /// The `hot` handle is labelled with its name and its value.
     pub fn handles(&mut self, effect: &Effect, emitter: &Emitter, handles: &[(Handle, Vec3)], hot: Option<Handle>) {
         for &(handle, at) in handles.iter().rev() {
             if matches!(handle, Handle::Launch | Handle::Gravity | Handle::Angle | Handle::Pivot) {
@@ -111,9 +117,9 @@ impl Outliner<'_> {
         }
         if let Some(orbit) = &emitter.orbit {
             let axis = Quat::from_rotation_x(-orbit.tilt.to_radians()) * Vec3::Z;
-            [orbit.radius.min, orbit.radius.max]
-                .into_iter()
-                .for_each(|radius| self.circle(FORCE, emitter.offset, axis, radius));
+            for radius in [orbit.radius.min, orbit.radius.max] {
+                self.circle(FORCE, emitter.offset, axis, radius);
+            }
         }
         if let Some(floor) = &emitter.floor {
             self.line(LIMIT, (-8..=8).map(|part| Vec3::new(part as f32 / 8.0 * FLOOR_HALF_WIDTH, floor.y, 0.0)));
@@ -121,13 +127,17 @@ impl Outliner<'_> {
         if let Some(bounds) = &emitter.bounds {
             self.cuboid(LIMIT, bounds.min, bounds.max);
         }
-        if let Some((target, seek)) = effect.about.target.zip(emitter.seek.as_ref()) {
+        if let Some(target) = effect.about.target
+            && let Some(seek) = &emitter.seek
+        {
             self.circle(LIMIT, target, Vec3::Z, seek.radius);
         }
     }
 
     fn shape(&mut self, effect: &Effect, emitter: &Emitter) {
-        let (centre, half, radius) = (emitter.offset, handles::extent_of(effect, emitter) / 2.0, emitter.radius);
+        let centre = emitter.offset;
+        let half = handles::extent_of(effect, emitter) / 2.0;
+        let radius = emitter.radius;
         let direction = emitter.direction.at(0.5);
         let tilt = handles::tilt_of(emitter);
         if let Some(path) = &emitter.path {
@@ -143,14 +153,24 @@ impl Outliner<'_> {
                     self.circle(SHAPE, centre, tilt * Vec3::Z, (radius + side * emitter.thickness).max(0.0));
                 }
             }
-            Shape::Sphere => Vec3::AXES.into_iter().for_each(|axis| self.circle(SHAPE, centre, axis, radius)),
+            Shape::Sphere => {
+                for axis in Vec3::AXES {
+                    self.circle(SHAPE, centre, axis, radius);
+                }
+            }
             Shape::Cone => self.circle(SHAPE, centre, heading(direction), radius),
         }
-        let (spread, reach) = (emitter.spread.max, SPEED.length(emitter.speed.max) * SPREAD_SHARE);
+        let spread = emitter.spread.max;
+        let arc_radius = SPEED.length(emitter.speed.max) * SPREAD_SHARE;
         if spread > 0.0 && emitter.beam.is_none() {
-            let arc = (0..=48).map(|slice| centre + heading(direction + spread * (slice as f32 / 48.0 - 0.5)) * reach);
-            let apex = (spread < 360.0).then_some(centre);
-            self.line(SHAPE, apex.into_iter().chain(arc).chain(apex));
+            let arc = (0..=ARC_SEGMENTS).map(|slice| {
+                centre + heading(direction + spread * (slice as f32 / ARC_SEGMENTS as f32 - 0.5)) * arc_radius
+            });
+            if spread < 360.0 {
+                self.line(SHAPE, [centre].into_iter().chain(arc).chain([centre]));
+            } else {
+                self.line(SHAPE, arc);
+            }
         }
     }
 }

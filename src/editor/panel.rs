@@ -7,12 +7,16 @@ use super::document::Document;
 use crate::effect::advice::advice;
 use crate::effect::rules;
 
-/// Of the side panel, in logical pixels.
+/// The width of the side panel, in logical pixels.
 const WIDTH: f32 = 372.0;
+/// The timeline takes this share of the window's height, within these limits in logical pixels.
+const TIMELINE_SHARE: f32 = 0.3;
+const LOWEST_TIMELINE: f32 = 80.0;
+const HIGHEST_TIMELINE: f32 = 172.0;
 
 /// What the side panel and the timeline take of the width and the height of a window of this logical size.
 pub(crate) fn margins(window: Vec2) -> Vec2 {
-    Vec2::new(WIDTH, (window.y * 0.3).round().clamp(80.0, 172.0))
+    Vec2::new(WIDTH, (window.y * TIMELINE_SHARE).round().clamp(LOWEST_TIMELINE, HIGHEST_TIMELINE))
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +102,7 @@ fn title(ui: &mut Ui, document: &Document) {
         .on_hover_text(document.source.to_string());
 }
 
-/// They are at the bottom, so that one appearing moves no control from under the pointer.
+/// Messages are at the bottom, so that a new one moves no control from under the pointer.
 pub(super) fn messages(ui: &mut Ui, document: &mut Document) {
     if let Err(broken) = rules::check(document.effect()) {
         let name = &document.effect().emitters[broken.emitter].name;

@@ -35,7 +35,7 @@ pub(crate) fn set_parent(context: &egui::Context, parent: Parent) {
 }
 
 impl PathBox {
-    /// To save, `name` is the one to suggest.
+    /// A box for saving gets a `name` to suggest. A box for opening gets none.
     pub fn new(folder: &Path, name: Option<&str>, kind: FileFilter) -> Self {
         let folder = if folder == Path::new(".") { Path::new("") } else { folder };
         let text = folder.join(name.unwrap_or_default()).display().to_string();
@@ -52,14 +52,14 @@ impl PathBox {
         }
     }
 
-    /// For saving, among other controls: it does not take the keyboard.
+    /// A box for saving that stands among other controls, so it does not take the keyboard focus.
     pub fn at(path: &Path, kind: FileFilter) -> Self {
         let mut chooser = Self { has_been_shown: true, ..Self::new(Path::new(""), Some(""), kind) };
         chooser.pick(path.strip_prefix(".").unwrap_or(path).into());
         chooser
     }
 
-    /// It opens the system's dialog as soon as it is shown.
+    /// Makes the box open the system's dialog as soon as it is shown.
     pub fn browsing(self) -> Self {
         Self { wants_dialog: true, ..self }
     }
@@ -82,7 +82,8 @@ impl PathBox {
     }
 
     fn pick(&mut self, path: PathBuf) {
-        (self.text, self.picked) = (path.display().to_string(), Some(path));
+        self.text = path.display().to_string();
+        self.picked = Some(path);
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<PathOutcome> {
@@ -99,7 +100,9 @@ impl PathBox {
             typed.state.store(ui.ctx(), typed.response.id);
             typed.response.request_focus();
         }
-        self.picked.take_if(|_| typed.response.changed());
+        if typed.response.changed() {
+            self.picked = None;
+        }
         let entered = typed.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         ui.horizontal(|ui| {
             if !self.has_no_dialog && self.dialog.is_none() && ui.button("Browse…").clicked() {
@@ -135,9 +138,14 @@ impl PathBox {
     }
 }
 
-/// File managers put quotes round a path that is copied.
+/// Expands `~/`, and removes the quotes that file managers put round a copied path.
 pub(super) fn typed_path(text: &str) -> PathBuf {
     let text = text.trim();
     let text = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text);
-    text.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| text.into(), |(rest, home)| home.join(rest))
+    if let Some(rest) = text.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    text.into()
 }

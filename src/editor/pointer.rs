@@ -1,5 +1,5 @@
-//! egui looks at the pointer once a frame, where it is last. So it would miss a move that shares a frame with the release,
-//! and take a press for one at the end of the move that follows it. Such events are spread over several frames.
+//! Spreads pointer events over several frames. egui sees only the pointer's last position in each frame. So it would
+//! miss a move that comes just before a release, and would place a press at the end of the move that follows it.
 
 use egui::Event;
 

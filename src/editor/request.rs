@@ -16,7 +16,7 @@ pub(crate) enum Request {
     Saved {
         left: Box<Effect>,
     },
-    /// To this many steps into the preview.
+    /// Go to this step of the preview.
     Seek(u64),
     TogglePause,
     NextSpeed,
@@ -32,7 +32,7 @@ pub(crate) enum Departure {
     Select(Source),
     Open(PathBuf),
     New,
-    /// To the work that an earlier run left unsaved.
+    /// Open the work that an earlier run left unsaved.
     Restore,
 }
 
@@ -42,12 +42,12 @@ pub(crate) struct Playhead {
     pub step: u64,
     pub paused: bool,
     pub speed: f32,
-    /// Through the life of the chosen emitter's oldest particle.
+    /// How far the chosen emitter's oldest particle is through its life, from 0 to 1.
     pub progress: Option<f32>,
 }
 
 /// What the preview plays, which may be one emitter alone or the last valid version, and how it is looked at.
-pub(crate) struct Stage {
+pub(crate) struct PreviewScene {
     pub effect: Arc<Effect>,
     pub camera: Camera,
     pub viewport: Viewport,

@@ -5,14 +5,19 @@ use crate::effect::emitter::Emitter;
 use crate::effect::values::Span;
 use crate::math::STEP_SECONDS;
 
-const LENGTH_LIMITS: (f32, f32) = (0.5, 30.0);
+const SHORTEST_TIMELINE: f32 = 0.5;
+const LONGEST_TIMELINE: f32 = 30.0;
+/// The timeline is this many times as long as the effect.
+const SPARE_LENGTH: f32 = 1.2;
 const ENDLESS_SECONDS: f32 = 6.0;
 const LONGEST_LIFE: f32 = 1000.0;
 
 /// The seconds that the timeline spans, with room to drag the last end further.
 pub(super) fn length(effect: &Effect) -> f32 {
-    let seconds = (effect.memory_seconds() as f32 * 1.2).max(if effect.is_endless() { ENDLESS_SECONDS } else { 0.0 });
-    ((seconds * 2.0).ceil() / 2.0).clamp(LENGTH_LIMITS.0, LENGTH_LIMITS.1)
+    let least = if effect.is_endless() { ENDLESS_SECONDS } else { 0.0 };
+    let seconds = (effect.memory_seconds() as f32 * SPARE_LENGTH).max(least);
+    // The length is rounded up to half a second.
+    ((seconds * 2.0).ceil() / 2.0).clamp(SHORTEST_TIMELINE, LONGEST_TIMELINE)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +37,7 @@ pub(super) fn times(emitter: &Emitter) -> [f32; 3] {
     [emitter.delay.min, stop, stop + emitter.life().max]
 }
 
-/// The grips that an emitter has, with their times. An endless one is stopped from the timeline's end.
+/// The grips that an emitter has, with their times. An endless emitter has its duration grip at the timeline's end.
 pub(super) fn grips(emitter: &Emitter, length: f32) -> impl Iterator<Item = (Grip, f32)> {
     let [start, stop, end] = times(emitter);
     let grips = [
@@ -56,6 +61,7 @@ impl Grip {
 
     /// Moves this grip by some seconds, to a multiple of `notch`.
     pub fn drag(self, emitter: &mut Emitter, by: f32, length: f32, notch: f32) {
+        // Dividing by a whole number gives the nearest float to a short decimal, and adding zero turns -0 into 0.
         let rounded = |seconds: f32| (seconds / notch).round() / notch.recip().round() + 0.0;
         let shifted = |span: Span, least: f32| {
             let min = rounded(span.min + by).max(least);
@@ -68,8 +74,10 @@ impl Grip {
             Self::Duration => {
                 let room = length - emitter.delay.max;
                 let old = emitter.duration.filter(|time| time.max < room).unwrap_or(Span::fixed(room));
-                emitter.duration =
-                    Some(shifted(old, shortest)).filter(|time| time.max < room || !emitter.rate_curve.is_one());
+                let new = shifted(old, shortest);
+                // A drag past the right end makes the emitter endless, unless its rate curve needs a duration.
+                let has_end = new.max < room || !emitter.rate_curve.is_one();
+                emitter.duration = has_end.then_some(new);
             }
             Self::Life => {
                 let old = emitter.life();

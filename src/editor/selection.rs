@@ -4,11 +4,11 @@ use crate::effect::rules::MAX_EMITTERS;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Selection {
-    /// The one whose keys and handles are shown.
+    /// The emitter whose keys and handles are shown.
     pub emitter: usize,
     /// Only that emitter is seen.
     pub is_solo: bool,
-    /// Any further ones, which are moved, duplicated and removed along with it.
+    /// Any further chosen emitters, which are moved, duplicated and removed along with it.
     others: [bool; MAX_EMITTERS],
 }
 
@@ -28,12 +28,12 @@ impl Selection {
         index == self.emitter || self.others[index]
     }
 
-    /// In order.
+    /// The indices of all chosen emitters, in ascending order.
     pub fn all(&self) -> Vec<usize> {
         (0..MAX_EMITTERS).filter(|&index| self.contains(index)).collect()
     }
 
-    /// The keys shown are those of the last.
+    /// Chooses these emitters. The last of them is the one whose keys are shown.
     pub fn choose(&mut self, indices: impl IntoIterator<Item = usize>) {
         self.others = [false; _];
         for index in indices {
@@ -44,12 +44,16 @@ impl Selection {
     }
 
     pub fn toggle(&mut self, index: usize) {
-        let others: Vec<_> = self.all().into_iter().filter(|&other| other != index).collect();
-        let added = (!self.contains(index) || others.is_empty()).then_some(index);
-        self.choose(others.into_iter().chain(added));
+        let mut chosen = self.all();
+        chosen.retain(|&other| other != index);
+        // The last chosen emitter cannot be toggled off.
+        if !self.contains(index) || chosen.is_empty() {
+            chosen.push(index);
+        }
+        self.choose(chosen);
     }
 
-    /// For when undo, or a change on disk, may have removed some.
+    /// Drops indices past the end, since an undo or a change on disk may have removed emitters.
     pub fn keep_within(&mut self, emitters: usize) {
         self.emitter = self.emitter.min(emitters - 1);
         self.others[emitters..].fill(false);

@@ -18,7 +18,7 @@ impl Shortcuts {
         self.frames_until_save.is_some()
     }
 
-    /// A slow frame can hold several. They are returned in the order typed.
+    /// Returns the buttons whose shortcuts were pressed, in the order typed. A slow frame can hold several.
     pub fn read(&mut self, ui: &Ui) -> Vec<ToolbarButton> {
         let mut pressed = Vec::new();
         if ui.ctx().text_edit_focused() {

@@ -1,4 +1,5 @@
-//! Where a sprite's size, angle and pivot are taken, and what dragging each does. The sprite lies at its emitter's offset.
+//! Where the handles of a sprite's size, angle and pivot are, and what dragging each does. The sprite lies at its
+//! emitter's offset.
 
 use glam::{Vec2, Vec3};
 
@@ -8,9 +9,9 @@ use crate::effect::emitter::Emitter;
 use crate::effect::parts::FAR;
 use crate::effect::values::Span;
 
-/// So that the handles of a small sprite stay apart, the size's is this far beyond its corner, and the angle's that far
-/// beyond its side.
+/// The size's handle is this far beyond the sprite's corner, so that the handles of a small sprite stay apart.
 const CORNER_GAP: Vec2 = Vec2::splat(10.0);
+/// The angle's handle is this far beyond the sprite's side.
 const ANGLE_GAP: f32 = 36.0;
 const LARGEST_SIZE: f32 = 1e4;
 const FARTHEST_PIVOT: f32 = 100.0;
@@ -53,7 +54,8 @@ pub(super) fn outline(emitter: &Emitter, aspect: f32) -> [Vec3; 5] {
     corners.map(|corner| in_view(emitter, (Vec2::from(corner) - emitter.pivot.truncate()) * size_of(emitter, aspect)))
 }
 
-/// Of the size, the angle and the pivot. The last is the sprite's centre, by which it is slid over its particle.
+/// The places of the size, angle and pivot handles. The pivot's handle is the sprite's centre, and dragging it slides
+/// the sprite over its particle.
 pub(super) fn places(emitter: &Emitter, aspect: f32) -> [Vec3; 3] {
     let size = size_of(emitter, aspect);
     let (corner, side) = far_corner(emitter);
@@ -65,7 +67,7 @@ pub(super) fn places(emitter: &Emitter, aspect: f32) -> [Vec3; 3] {
     places.map(|place| in_view(emitter, place))
 }
 
-/// In each of these, `arm` is from the emitter's offset to the pointer.
+/// Here and in the next two functions, `arm` goes from the emitter's offset to the pointer.
 pub(super) fn drag_size(emitter: &mut Emitter, aspect: f32, arm: Vec2, snap: Snap) {
     let (corner, side) = far_corner(emitter);
     let diagonal = corner * Vec2::new(1.0, aspect);

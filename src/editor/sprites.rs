@@ -9,8 +9,9 @@ use crate::effect::parts::Flipbook;
 use crate::effect::sprite::{Builtin, Image};
 use crate::effect::values::ImageName;
 
-/// The most that a thumbnail takes, in logical pixels; and the most pixels along its side.
-const ROOM: egui::Vec2 = vec2(300.0, 110.0);
+/// In logical pixels.
+const LARGEST_THUMBNAIL: egui::Vec2 = vec2(300.0, 110.0);
+/// The most pixels along a side of a thumbnail's texture.
 const LONGEST_SIDE: u32 = 512;
 
 #[derive(Default)]
@@ -20,22 +21,17 @@ pub(super) struct Thumbnails {
 }
 
 impl Thumbnails {
-    /// With the lines of a `flipbook`'s grid.
+    /// Shows a thumbnail, with the grid of a `flipbook` over it.
     pub fn show_image(&mut self, ui: &mut Ui, image: &Arc<Image>, flipbook: Option<&Flipbook>) {
         self.of_images.retain(|(known, _)| known.strong_count() > 0);
         let known = self.of_images.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(image));
-        let index = known.unwrap_or_else(|| {
-            let stride = image.width.max(image.height).div_ceil(LONGEST_SIDE) as usize;
-            let rows = image.pixels.chunks(image.width as usize).step_by(stride);
-            let pixels: Vec<_> = rows.flat_map(|row| row.iter().step_by(stride).copied()).collect();
-            let size = [image.width, image.height].map(|side| (side as usize).div_ceil(stride));
-            let pixels = ColorImage::from_rgba_unmultiplied(size, pixels.as_flattened());
-            self.of_images
-                .push((Arc::downgrade(image), ui.ctx().load_texture("image", pixels, TextureOptions::LINEAR)));
-            self.of_images.len() - 1
-        });
+        let index = known.unwrap_or(self.of_images.len());
+        if known.is_none() {
+            let texture = ui.ctx().load_texture("image", reduced(image), TextureOptions::LINEAR);
+            self.of_images.push((Arc::downgrade(image), texture));
+        }
         let size = vec2(image.width as f32, image.height as f32);
-        let shown = egui::Image::new((self.of_images[index].1.id(), size * (ROOM / size).min_elem()));
+        let shown = egui::Image::new((self.of_images[index].1.id(), size * (LARGEST_THUMBNAIL / size).min_elem()));
         let response = ui.add(shown.bg_fill(Color32::from_gray(52)));
         let rect = response.on_hover_text(format!("{}x{}", image.width, image.height)).rect;
         let Some(&Flipbook { columns, rows, .. }) = flipbook else { return };
@@ -58,7 +54,8 @@ impl Thumbnails {
             self.built_in = Builtin::ALL.iter().map(load).collect();
         }
         ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.x) = (vec2(2.0, 2.0), 3.0);
+            ui.spacing_mut().button_padding = vec2(2.0, 2.0);
+            ui.spacing_mut().item_spacing.x = 3.0;
             for ((builtin, name), texture) in Builtin::ALL.iter().zip(Builtin::NAMES).zip(&self.built_in) {
                 let part = 1.0 / builtin.variants_across() as f32;
                 let image = egui::Image::new((texture.id(), vec2(28.0, 28.0))).uv([pos2(0.0, 0.0), pos2(part, part)]);
@@ -68,4 +65,13 @@ impl Thumbnails {
             }
         });
     }
+}
+
+/// Shrinks an image to at most `LONGEST_SIDE` by point sampling.
+fn reduced(image: &Image) -> ColorImage {
+    let stride = image.width.max(image.height).div_ceil(LONGEST_SIDE) as usize;
+    let rows = image.pixels.chunks(image.width as usize).step_by(stride);
+    let pixels: Vec<_> = rows.flat_map(|row| row.iter().step_by(stride).copied()).collect();
+    let size = [image.width, image.height].map(|side| (side as usize).div_ceil(stride));
+    ColorImage::from_rgba_unmultiplied(size, pixels.as_flattened())
 }

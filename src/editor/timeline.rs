@@ -8,7 +8,7 @@ use egui::{
 
 use super::dialogs::{Dialog, image_chooser};
 use super::document::Document;
-use super::lanes::{Axis, GRIP_REACH, PLAYHEAD, ROW_HEIGHT, TimeLanes, paint_times};
+use super::lanes::{Axis, GRIP_RADIUS, PLAYHEAD, ROW_HEIGHT, TimeLanes, paint_times};
 use super::request::{Playhead, Request};
 use super::selection::Selection;
 use super::{controls, emitter_bar, emitters, schedule};
@@ -23,8 +23,12 @@ const NAMES_WIDTH: f32 = 150.0;
 /// Left free at the right, for the rows' scroll bar.
 const GUTTER: f32 = 22.0;
 
-const CLICKED: Color32 = Color32::from_rgb(226, 150, 56);
+/// The colours of an emitter that starts at once, and of one that a trigger starts.
+const AT_ONCE: Color32 = Color32::from_rgb(226, 150, 56);
 const TRIGGERED: Color32 = Color32::from_rgb(150, 130, 240);
+const ROW: Color32 = Color32::from_rgb(26, 28, 40);
+const CHOSEN_ROW: Color32 = Color32::from_rgb(52, 46, 44);
+const FIRST_BACKDROP: Rgba = Rgba([176, 196, 214, 255]);
 
 #[derive(Default)]
 pub(crate) struct Timeline {
@@ -115,12 +119,9 @@ impl Timeline {
             }
         }
         let range = &mut self.lanes.range;
-        if ui
-            .selectable_label(range.is_some(), "Loop")
-            .on_hover_text("Play only a part; drag its ends on the ruler")
-            .clicked()
-        {
-            *range = range.is_none().then(|| [0, steps_in(f64::from(self.lanes.length) / 2.0)]);
+        let loop_button = ui.selectable_label(range.is_some(), "Loop");
+        if loop_button.on_hover_text("Play only a part; drag its ends on the ruler").clicked() {
+            *range = if range.is_some() { None } else { Some([0, steps_in(f64::from(self.lanes.length) / 2.0)]) };
         }
         ui.label(format!("{:.2} s", playhead.step as f32 * STEP_SECONDS));
     }
@@ -131,7 +132,7 @@ impl Timeline {
             controls::color(ui, color);
         }
         let menu = ui.menu_button("Backdrop…", |ui| {
-            let colour = Some(Backdrop::Color(Rgba([176, 196, 214, 255])));
+            let colour = Some(Backdrop::Color(FIRST_BACKDROP));
             for (backdrop, name) in
                 [(None, "The effect's own"), (colour, "A colour"), (Some(Backdrop::Checkerboard), "A checkerboard")]
             {
@@ -149,14 +150,10 @@ impl Timeline {
     fn row(&mut self, ui: &mut Ui, axis: Axis, effect: &mut Effect, index: usize, selection: &mut Selection) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
         let is_chosen = selection.contains(index);
-        let is_clicked = effect.starts_at_once(index);
+        let starts_at_once = effect.starts_at_once(index);
         let emitter = &mut effect.emitters[index];
         let part = |from: f32, to: f32| Rect::from_x_y_ranges(rect.left() + from..=rect.left() + to, rect.y_range());
-        ui.painter().rect_filled(
-            rect,
-            2.0,
-            if is_chosen { Color32::from_rgb(52, 46, 44) } else { Color32::from_rgb(26, 28, 40) },
-        );
+        ui.painter().rect_filled(rect, 2.0, if is_chosen { CHOSEN_ROW } else { ROW });
 
         let is_solo = selection.solo() == Some(index);
         if toggle(ui, part(0.0, 18.0), "S", is_solo).on_hover_text("Solo: show only this emitter").clicked() {
@@ -164,25 +161,25 @@ impl Timeline {
             selection.is_solo = !is_solo;
         }
         emitter.muted ^= toggle(ui, part(19.0, 37.0), "M", emitter.muted).on_hover_text("Mute: emit nothing").clicked();
-        let label = part(42.0, NAMES_WIDTH - GRIP_REACH);
+        let label = part(42.0, NAMES_WIDTH - GRIP_RADIUS);
         if self.renaming.as_ref().is_some_and(|renaming| renaming.0 == index) {
             self.type_name(ui, label, effect, index);
         } else {
             self.name(ui, label, effect, index, selection);
         }
 
-        let lane = Rect::from_x_y_ranges(axis.across.expand(GRIP_REACH), rect.y_range());
+        let lane = Rect::from_x_y_ranges(axis.across.expand(GRIP_RADIUS), rect.y_range());
         let response = ui.interact(lane, ui.scope_id().with("lane"), Sense::CLICK | Sense::DRAG);
         if response.clicked() || (response.is_pointer_button_down_on() && !is_chosen) {
             selection.choose([index]);
         }
         let emitter = &mut effect.emitters[index];
         self.lanes.drag(ui, response, axis, emitter);
-        let color = if is_clicked { CLICKED } else { TRIGGERED };
+        let color = if starts_at_once { AT_ONCE } else { TRIGGERED };
         paint_times(ui, axis, rect.y_range(), emitter, color.gamma_multiply(if emitter.muted { 0.3 } else { 1.0 }));
     }
 
-    /// A click on it chooses the row, a double click renames it, and a drag moves all that are chosen.
+    /// Shows a row's name. A click chooses the row, a double click renames it, and a drag moves all chosen rows.
     fn name(&mut self, ui: &Ui, rect: Rect, effect: &Effect, index: usize, selection: &mut Selection) {
         let emitter = &effect.emitters[index];
         let name = if emitter.name.is_empty() { format!("#{}", index + 1) } else { emitter.name.clone() };
@@ -220,10 +217,22 @@ impl Timeline {
         } else if response.clicked() || (response.drag_started() && !selection.contains(index)) {
             selection.choose([index]);
         }
-        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged() || response.drag_stopped())
-        else {
-            return;
-        };
+        if response.dragged() || response.drag_stopped() {
+            self.drag_rows(ui, &response, rect, effect, index, selection);
+        }
+    }
+
+    /// Marks the gap between rows that the chosen emitters would move to. The drag began at row `index`, in `rect`.
+    fn drag_rows(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        rect: Rect,
+        effect: &Effect,
+        index: usize,
+        selection: &Selection,
+    ) {
+        let Some(pointer) = response.interact_pointer_pos() else { return };
         let pitch = ROW_HEIGHT + ui.spacing().item_spacing.y;
         let gap = (index as f32 + (pointer.y - rect.top()) / pitch).round().clamp(0.0, effect.emitters.len() as f32);
         if emitters::order_after_move(effect, &selection.all(), gap as usize).is_some() {

@@ -15,21 +15,22 @@ use crate::gpu::canvas::Canvas;
 use crate::pen::Pen;
 
 /// How near the pointer must be to a handle, in logical pixels.
-const REACH: f32 = 10.0;
+const PICK_DISTANCE: f32 = 10.0;
 /// How far inside the view a corner of the frame is kept.
 const INSET: f32 = 12.0;
 
 impl Pointer {
-    /// The nearest, to within a pixel, of those in reach.
+    /// The nearest handle within `PICK_DISTANCE`. Distances count in whole pixels, and the first handle wins a tie.
     fn nearest<T>(self, handles: impl IntoIterator<Item = (T, Vec3)>) -> Option<(T, Vec3)> {
         let distance = |at| Some(self.camera.to_pixel(at, self.viewport)?.distance(self.pixel) / self.viewport.scale);
-        let near = handles
-            .into_iter()
-            .filter_map(|handle| Some((distance(handle.1).filter(|&pixels| pixels <= REACH)? as u32, handle)));
-        near.min_by_key(|near| near.0).map(|near| near.1)
+        let near = handles.into_iter().filter_map(|(handle, at)| {
+            let pixels = distance(at)?;
+            (pixels <= PICK_DISTANCE).then_some((pixels as u32, (handle, at)))
+        });
+        near.min_by_key(|(pixels, _)| *pixels).map(|(_, handle)| handle)
     }
 
-    /// Where a handle that was at `from` goes, at its own depth, when it is held from `held_at` to here.
+    /// Where a handle that was at `from` goes when the pointer has moved from `held_at` to here. Its z stays the same.
     fn carry(self, from: Vec3, held_at: Vec2) -> Option<Vec3> {
         let pixel = self.camera.to_pixel(from, self.viewport)? + self.pixel - held_at;
         let mut camera = self.camera;
@@ -38,19 +39,20 @@ impl Pointer {
     }
 }
 
-/// Each with the opposite one. A corner that would be out of view, or under a panel, is brought to the nearest place in it.
+/// The frame's corners, each as the opposite corner and the place of its own handle. A handle that would be out of
+/// view, or under a panel, is moved to the nearest visible place.
 fn corners(Region { centre, extent }: Region, Pointer { camera, viewport, .. }: Pointer) -> [(Vec2, Vec3); 4] {
     let window = viewport.logical_size();
     let [least, greatest] =
         [Vec2::splat(INSET), window - margins(window) - INSET].map(|corner| corner * viewport.scale);
-    let in_reach = |corner: Vec2| {
+    let moved_into_view = |corner: Vec2| {
         let pixel = camera.to_pixel(corner.extend(0.0), viewport)?;
         let held = pixel.min(greatest).max(least);
         if held == pixel { None } else { camera.to_plane(held, viewport) }
     };
     [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]
         .map(|side| extent * Vec2::from(side))
-        .map(|arm| (centre - arm, in_reach(centre + arm).unwrap_or(centre + arm).extend(0.0)))
+        .map(|arm| (centre - arm, moved_into_view(centre + arm).unwrap_or(centre + arm).extend(0.0)))
 }
 
 /// A handle that is being dragged.
@@ -63,16 +65,16 @@ struct Drag {
 }
 
 enum Held {
-    /// With the effect as it was, so that rounding does not add up over a drag.
+    /// The effect is kept as it was before the drag, so that rounding errors do not add up.
     OfEmitter(Handle, Box<Effect>),
-    /// A corner of the frame, and this is the opposite one.
+    /// A corner of the export's frame. The point is the opposite corner, which stays in place.
     OfFrame(Vec2),
 }
 
 pub(super) struct ViewHandles {
-    /// Whether an emitter has handles. The frame always has.
+    /// Whether an emitter's handles are shown. The export frame's handles always are.
     pub is_shown: bool,
-    /// Those of its sprite take the place of the others.
+    /// Whether the sprite's handles take the place of the emitter's other handles.
     pub are_of_sprite: bool,
     drag: Option<Drag>,
 }
@@ -130,7 +132,7 @@ impl ViewHandles {
                 handle.drag(effect, emitter, to, snap);
             }),
             (&Held::OfFrame(opposite), Some(form)) => {
-                // In halves of a unit, so that the centre and the size hold the opposite corner exactly.
+                // Rounding to half units lets the centre and the size represent the opposite corner exactly.
                 let opposite = (opposite * 2.0).round() / 2.0;
                 let corner = to.truncate().map(|length| snap.length(length));
                 let extent = (corner - opposite).abs().max(Vec2::ONE);
@@ -156,17 +158,7 @@ impl ViewHandles {
     ) {
         let mut outliner = Outliner { pen: Pen { canvas, camera: pointer.camera, viewport: pointer.viewport } };
         if let Some(form) = form {
-            let Some(region) = form.region() else { return };
-            for Region { centre, extent } in [region].into_iter().chain(form.shown_region()) {
-                outliner.cuboid(FRAME, (centre - extent / 2.0).extend(0.0), (centre + extent / 2.0).extend(0.0));
-            }
-            let corners = corners(region, pointer);
-            let hot = pointer.nearest(corners);
-            let label = format!("frame {:.0} by {:.0}", region.extent.x, region.extent.y);
-            for corner in corners {
-                outliner.handle(FRAME, corner.1, &label, hot == Some(corner));
-            }
-            return;
+            return paint_frame(&mut outliner, form, pointer);
         }
         let mut handles = self.of_emitter(effect, emitter);
         if handles.is_empty() {
@@ -178,10 +170,11 @@ impl ViewHandles {
             }
             Some(Drag { held: Held::OfEmitter(held, _), to, .. }) => {
                 // An arrow stays under the pointer, even where that is longer or shorter than it will be drawn.
-                for (_, at) in
-                    handles.iter_mut().filter(|own| own.0 == held && matches!(held, Handle::Launch | Handle::Gravity))
-                {
-                    *at = to;
+                let is_arrow = matches!(held, Handle::Launch | Handle::Gravity);
+                for (handle, at) in &mut handles {
+                    if is_arrow && *handle == held {
+                        *at = to;
+                    }
                 }
                 Some(held)
             }
@@ -194,5 +187,19 @@ impl ViewHandles {
             outliner.outline(effect, emitter);
         }
         outliner.handles(effect, emitter, &handles, hot);
+    }
+}
+
+/// Draws the part of the world that an export will show, with a handle at each corner.
+fn paint_frame(outliner: &mut Outliner<'_>, form: &ExportForm, pointer: Pointer) {
+    let Some(region) = form.region() else { return };
+    for Region { centre, extent } in [region].into_iter().chain(form.shown_region()) {
+        outliner.cuboid(FRAME, (centre - extent / 2.0).extend(0.0), (centre + extent / 2.0).extend(0.0));
+    }
+    let corners = corners(region, pointer);
+    let hot = pointer.nearest(corners);
+    let label = format!("frame {:.0} by {:.0}", region.extent.x, region.extent.y);
+    for corner in corners {
+        outliner.handle(FRAME, corner.1, &label, hot == Some(corner));
     }
 }

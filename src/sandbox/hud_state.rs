@@ -11,7 +11,7 @@ use super::hud::panel::{Figures, Panel};
 use super::hud::picker::Picker;
 use super::hud::strip::{Strip, StripChoice};
 use super::hud::sweep::OfferButtons;
-use super::hud::{self, Bottleneck, Diagnosis, Known, Status, millis};
+use super::hud::{self, Bottleneck, Diagnosis, OrDash, Status, millis};
 use super::input::hand::Hand;
 use super::input::keys::{Action, HELP};
 use super::palette::Palette;
@@ -32,13 +32,13 @@ use crate::platform::host::usable_cores;
 use crate::workers::REWIND_STEPS;
 use crate::world::materials::Materials;
 
-/// In logical pixels.
+/// The gap between the panel of figures and the toolbar, in logical pixels.
 const BESIDE_FIGURES: f32 = 4.0;
 /// Room for the hint under the tools.
 const BELOW_TOOLS: f32 = 36.0;
 
-/// What the HUD tells of.
-pub(crate) struct Subject<'a> {
+/// The state of the sandbox that the HUD displays.
+pub(crate) struct HudInputs<'a> {
     pub library: &'a Library,
     pub world: &'a WorldDocument,
     pub materials: &'a Materials,
@@ -60,7 +60,7 @@ pub(crate) enum Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    /// The most urgent one. `offered` is the name of the work on offer.
+    /// The most urgent question, if there is any. `offered` is the name of the unsaved work on offer.
     pub fn of(hud: &Hud, world: &'a WorldDocument, offered: Option<&'a str>) -> Option<Self> {
         if hud.asks_about_quitting {
             Some(Self::Quitting)
@@ -147,12 +147,12 @@ impl Hud {
     pub fn action_at(&self, pointer: Vec2) -> Option<Action> {
         match self.strip.at(pointer) {
             Some(StripChoice::Effect(index)) => Some(Action::Select(index)),
-            Some(_) => Some(Action::Picker),
+            Some(StripChoice::Picker) => Some(Action::Picker),
             None => self.toolbar.action_at(pointer).or(self.palette.action_at(pointer)),
         }
     }
 
-    /// Closes the picker, and returns what a click on it does. One beside the pictures does nothing more.
+    /// Closes the picker, and returns the action for a click at `pointer`. A click beside the pictures has none.
     pub fn pick(&mut self, pointer: Vec2, library: &Library) -> Option<Action> {
         self.picker.is_open = false;
         let preset = self.picker.at(pointer)?;
@@ -175,17 +175,17 @@ impl Hud {
     }
 
     /// Draws over an `area` of logical pixels from the top left.
-    pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant, subject: &Subject<'_>) {
-        let Subject { library, player, hand, view, .. } = subject;
+    pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant, inputs: &HudInputs<'_>) {
+        let HudInputs { library, player, hand, view, .. } = inputs;
         // A drag that passes over a button does not light it.
         let hover = if hand.is_dragging() { None } else { Some(hand.logical_pixel(view)) };
         self.toolbar.hide();
         self.palette.hide();
         if self.is_shown && !player.is_occupied() {
-            paint_markers(canvas, subject);
+            paint_markers(canvas, inputs);
         }
         if self.is_shown && player.is_previewing() {
-            // The editor needs the room. A tool that a key has taken still shows.
+            // The editor needs the room. The toolbar still shows if a tool has been chosen by its key.
             self.panel.hide();
             self.strip.hide();
             if hand.tools.chosen != Tool::Spawn {
@@ -193,7 +193,8 @@ impl Hud {
             }
             self.notice.draw(canvas, area, area.y, now);
         } else if self.is_shown {
-            self.paint_panel(canvas, now, subject, hover.filter(|_| player.sweep().is_none()));
+            let panel_hover = if player.sweep().is_none() { hover } else { None };
+            self.paint_panel(canvas, now, inputs, panel_hover);
             if !player.is_occupied() {
                 let sides = [self.panel.rect.corner.x + self.panel.rect.size.x + BESIDE_FIGURES, area.x];
                 self.toolbar.draw(canvas, sides, hand.tools, hover, false);
@@ -201,15 +202,15 @@ impl Hud {
             let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
             if !player.is_occupied() {
                 let below_tools = self.toolbar.next_row() + BELOW_TOOLS;
-                self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, subject.materials, hand.tools, hover);
+                self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, inputs.materials, hand.tools, hover);
             }
             self.notice.draw(canvas, area, top, now);
         }
-        self.paint_topmost(canvas, area, subject);
+        self.paint_topmost(canvas, area, inputs);
     }
 
-    fn paint_panel(&mut self, canvas: &mut Canvas, now: Instant, subject: &Subject<'_>, hover: Option<Vec2>) {
-        let Subject { player, view, clip_percent, .. } = *subject;
+    fn paint_panel(&mut self, canvas: &mut Canvas, now: Instant, inputs: &HudInputs<'_>, hover: Option<Vec2>) {
+        let HudInputs { player, view, clip_percent, .. } = *inputs;
         let steps_back = player.rewind().map(Rewind::steps_back);
         let status = match steps_back {
             Some(steps) => Status::Rewinding(steps as f32 * STEP_SECONDS),
@@ -223,7 +224,8 @@ impl Hud {
             cores: self.cores,
             display_fps: view.display_fps,
         };
-        let [kept, rewound] = [player.reach(), steps_back.unwrap_or(0)].map(|steps| steps as f32 / REWIND_STEPS as f32);
+        let [kept, rewound] =
+            [player.rewindable_steps(), steps_back.unwrap_or(0)].map(|steps| steps as f32 / REWIND_STEPS as f32);
         self.panel.draw(
             canvas,
             &Figures { diagnosis, counts: player.shown.counts, kept, rewound, clip_percent },
@@ -248,8 +250,8 @@ impl Hud {
     }
 
     /// The middle of the window has room for one thing at a time.
-    fn paint_topmost(&mut self, canvas: &mut Canvas, area: Vec2, subject: &Subject<'_>) {
-        let Subject { library, player, hand, view, question, .. } = subject;
+    fn paint_topmost(&mut self, canvas: &mut Canvas, area: Vec2, inputs: &HudInputs<'_>) {
+        let HudInputs { library, player, hand, view, question, .. } = inputs;
         if let Some(sweep) = player.sweep() {
             self.paint_sweep(canvas, area, sweep, hand.logical_pixel(view));
         } else if self.shows_help {
@@ -281,22 +283,25 @@ impl Hud {
         }
         format!(
             "{}threads {}, mean FPS {:.1}, 1% low {:.1}, mean step {:.3} ms (could do {:.0} steps/s), peak particles {}{limit}",
-            meter.tries,
+            meter.trials,
             player.simulation.threads(),
-            Known(meter.frames.overall.per_second()),
-            Known(meter.low_fps()),
+            OrDash(meter.frames.overall.per_second()),
+            OrDash(meter.low_fps()),
             millis(steps_per_second),
-            Known(steps_per_second),
+            OrDash(steps_per_second),
             meter.peak,
         )
     }
 }
 
-fn paint_markers(canvas: &mut Canvas, Subject { library, world, hand, view, .. }: &Subject<'_>) {
+fn paint_markers(canvas: &mut Canvas, HudInputs { library, world, hand, view, .. }: &HudInputs<'_>) {
     let ViewSettings { camera, viewport, .. } = **view;
     let tool = hand.tools.chosen;
     markers::draw(Pen { canvas, camera, viewport }, world, tool == Tool::Spawn, tool.has_handles().then_some(library));
-    if let Some(group) = hand.grip.selection.as_ref().filter(|group| tool == Tool::Move && group.is_in(world)) {
+    if tool == Tool::Move
+        && let Some(group) = &hand.grip.selection
+        && group.is_in(world)
+    {
         markers::draw_turning(Pen { canvas, camera, viewport }, group);
     }
     if matches!(tool, Tool::Brush | Tool::Erase) {

@@ -1,4 +1,4 @@
-//! Who has the simulation.
+//! What controls the simulation: the person, a replay, a rewind or a comparison of thread counts.
 
 use super::playback::rewind::Rewind;
 use super::playback::sweep::Sweep;
@@ -7,23 +7,25 @@ use crate::workers::Frame;
 
 #[derive(Default)]
 pub(crate) enum Mode {
-    /// The person.
+    /// The person is playing.
     #[default]
     Play,
-    /// A recording, until it reaches its end. One that was cut short has no ending.
+    /// A recording plays until it reaches its end. A recording that was cut short has no `Ending`.
     Replay(Option<Ending>),
-    /// The past, until the person lets go.
+    /// The past is shown until the person releases the key or the bar.
     Rewind(Box<Rewind>),
-    /// Nobody: it waits while thread counts are compared, and then goes back to the other mode.
+    /// The simulation waits while thread counts are compared. The second field is the mode to go back to.
     Sweep(Box<Sweep>, Box<Self>),
 }
 
 impl Mode {
     /// Ends a replay if `frame` is its last, and says how it went.
     pub fn end_replay(&mut self, frame: &Frame<'_>) -> Option<String> {
-        let (Self::Replay(ending), true) = (&*self, frame.report.script_over && frame.report.paused) else {
+        let Self::Replay(ending) = &*self else { return None };
+        let is_last_frame = frame.report.script_over && frame.report.paused;
+        if !is_last_frame {
             return None;
-        };
+        }
         let hashes = frame.hashes();
         let agreement = match ending {
             Some(ending) => ending.difference(hashes).unwrap_or_else(|| "as recorded".into()),

@@ -19,7 +19,7 @@ pub(crate) struct WindowOptions {
     pub show: Show,
     /// In logical pixels.
     pub size: UVec2,
-    /// A small monitor may make it smaller.
+    /// Whether the window shrinks to fit a small monitor.
     pub fits_monitor: bool,
     pub vsync: bool,
     pub hud: bool,

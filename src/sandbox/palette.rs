@@ -37,7 +37,7 @@ impl Palette {
         self.0.iter().find(|(rect, _)| rect.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|(_, action)| *action)
     }
 
-    /// It stands on the `corner` at the bottom right, and takes more columns rather than rise above `top`.
+    /// The palette's bottom right is at `corner`. It takes more columns rather than rise above `top`.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
@@ -51,10 +51,10 @@ impl Palette {
         let paint = |name, color, paint| (name, color, Action::Paint(paint), paints && tools.paint == paint);
         let toy = |name, toy| (name, TOY, Action::Toy(toy), tools.chosen == Tool::Body && tools.toy == toy);
         let of_materials = (0..).map(MaterialId).zip(&materials.list).map(|(id, material)| {
-            let color = Matter::ALL
-                .get(id.index())
-                .filter(|_| !material.is_own)
-                .map_or(material.keys.color, |matter| matter.color());
+            let color = match Matter::ALL.get(id.index()) {
+                Some(matter) if !material.is_own => matter.color(),
+                _ => material.keys.color,
+            };
             paint(material.keys.name.as_str(), color, Paint::Material(id))
         });
         let others = [
@@ -64,7 +64,8 @@ impl Palette {
             toy("box", Toy::Box),
         ];
         let count = materials.list.len() + others.len();
-        let columns = count.div_ceil((((corner.y - MARGIN - top) / (BUTTON.y + GAP)) as usize).max(1));
+        let most_rows = (((corner.y - MARGIN - top) / (BUTTON.y + GAP)) as usize).max(1);
+        let columns = count.div_ceil(most_rows);
         let rows = count.div_ceil(columns);
         // Where one column will not do, only the button under the pointer has its name.
         let size = if columns == 1 { BUTTON } else { Vec2::splat(BUTTON.y) };

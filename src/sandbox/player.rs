@@ -1,7 +1,7 @@
-//! The simulation that the window shows: who has it, at what pace it runs, and how far it has got.
+//! The simulation that the window shows: what controls it, at what pace it runs, and how far it has got.
 //!
-//! While the editor is open, a simulation of its own takes the sandbox's place. It has the same walls and fields, and
-//! hears of all changes. The sandbox's waits, and hears of them when it comes back.
+//! While the editor is open, a preview simulation takes the place of the sandbox's. The preview has the same walls and
+//! fields, and gets all changes. The sandbox's simulation is paused, and gets those changes when the editor closes.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,9 +12,9 @@ use super::mode::Mode;
 use super::options::{Show, WindowOptions};
 use super::playback::Playback;
 use super::playback::rewind::{Rewind, RewindBy, Rewound};
-use super::playback::sweep::{Setting, Sweep};
+use super::playback::sweep::{Sweep, SweepSettings};
 use super::world::editing::WorldEditing;
-use super::world::sender::Told;
+use super::world::sender::SentWorld;
 use crate::commands::error::Error;
 use crate::effect::Effect;
 use crate::sim::command::Command;
@@ -37,29 +37,29 @@ pub(crate) struct Round {
 }
 
 /// The sandbox's simulation during a preview, with what it was last told.
-struct Waiting {
+struct SuspendedSandbox {
     simulation: Simulation,
     playback: Playback,
     shown: Report,
     effects: Vec<Arc<Effect>>,
-    world: Told,
+    world: SentWorld,
 }
 
 pub(crate) struct Player {
-    /// The one that is shown: the sandbox's own, or the editor's preview.
+    /// The simulation that is shown: the sandbox's own, or the editor's preview.
     pub simulation: Simulation,
     pub playback: Playback,
     /// The round on the GPU, and its number.
     pub shown: Report,
     shown_round: Option<u64>,
-    /// As they are in that round.
+    /// The bodies in the round that is shown.
     pub bodies: Vec<Body>,
-    /// What the state on show takes.
+    /// The size of the state that is shown.
     state_bytes: usize,
-    /// Of the sandbox's own simulation.
+    /// The history of the sandbox's own simulation, never of a preview.
     pub history: History,
     mode: Mode,
-    waiting: Option<Waiting>,
+    suspended: Option<SuspendedSandbox>,
     /// A preview is started with the same settings.
     config: Config,
     /// The result of a replay, for the window to print.
@@ -86,7 +86,7 @@ impl Player {
             shown_round: None,
             bodies: Vec::with_capacity(BODY_ROOM),
             mode,
-            waiting: None,
+            suspended: None,
             config: options.config.clone(),
             replayed: None,
         })
@@ -102,7 +102,7 @@ impl Player {
     }
 
     pub fn is_previewing(&self) -> bool {
-        self.waiting.is_some()
+        self.suspended.is_some()
     }
 
     /// Whether the sandbox's own world is playing.
@@ -128,7 +128,7 @@ impl Player {
         self.simulation.set_threads(threads.clamp(1, MAX_WORKERS))
     }
 
-    /// Hands a new round to `take`, which says whether it got a picture. On the way to a moment, there is no round.
+    /// Hands a new round to `take`, which says whether it got a picture. Returns `None` during a seek.
     pub fn take_round(
         &mut self,
         meter: &mut Meter,
@@ -151,7 +151,8 @@ impl Player {
                 meter.count_steps(&frame, &before);
             }
         }
-        if !(self.shown.idle || self.shown.paused) {
+        let is_moving = !(self.shown.idle || self.shown.paused);
+        if is_moving {
             meter.see_moving(self.shown.counts.live);
         }
         let verdict = self.mode.end_replay(&frame);
@@ -179,13 +180,18 @@ impl Player {
         self.sweep().is_some_and(|sweep| sweep.outcome().is_none())
     }
 
-    pub fn start_sweep(&mut self, setting: Setting) -> Result<(), SimError> {
+    pub fn start_sweep(&mut self, settings: SweepSettings) -> Result<(), SimError> {
         if self.playback.is_seeking() || self.rewind().is_some() {
             return Ok(());
         }
         self.playback.set_held(true, &mut self.simulation)?;
-        let sweep = Sweep::start(setting, &mut self.simulation);
-        let sweep = sweep.inspect_err(|_| drop(self.playback.set_held(false, &mut self.simulation)))?;
+        let sweep = match Sweep::start(settings, &mut self.simulation) {
+            Ok(sweep) => sweep,
+            Err(error) => {
+                let _ = self.playback.set_held(false, &mut self.simulation);
+                return Err(error);
+            }
+        };
         self.mode = Mode::Sweep(Box::new(sweep), Box::new(std::mem::take(&mut self.mode)));
         Ok(())
     }
@@ -207,8 +213,8 @@ impl Player {
         self.playback.set_held(false, &mut self.simulation)
     }
 
-    /// Call it once a frame. A history starts only from a `whole_world`, whose walls and matter have all been sent.
-    pub fn tend_history(&mut self, is_whole_world: bool) -> Result<(), SimError> {
+    /// Call this once a frame. A history starts only once all the world's walls and matter have been sent.
+    pub fn update_history(&mut self, is_whole_world: bool) -> Result<(), SimError> {
         if self.is_previewing() {
             return Ok(());
         }
@@ -221,14 +227,14 @@ impl Player {
     }
 
     pub fn forget_history(&mut self) {
-        self.history.forget(self.waiting.as_ref().map_or(&self.simulation, |waiting| &waiting.simulation));
+        self.history.forget(self.suspended.as_ref().map_or(&self.simulation, |suspended| &suspended.simulation));
     }
 
-    /// How far back a rewind or a clip could go.
-    pub fn reach(&self) -> u64 {
-        let first_step = self.history.first_step().filter(|_| !self.is_previewing());
+    /// How many steps back a rewind or a clip could go.
+    pub fn rewindable_steps(&self) -> u64 {
+        let first_step = if self.is_previewing() { None } else { self.history.first_step() };
         let of_history = first_step.map_or(0, |first| self.shown.step.saturating_sub(first));
-        self.rewind().and_then(Rewind::reach).unwrap_or(of_history)
+        self.rewind().and_then(Rewind::rewindable_steps).unwrap_or(of_history)
     }
 
     pub fn rewind(&self) -> Option<&Rewind> {
@@ -267,9 +273,9 @@ impl Player {
         let playback = Playback::start(None, &mut preview)?;
         self.simulation.set_pace(Pace::PAUSED)?;
 
-        self.waiting = Some(Waiting {
+        self.suspended = Some(SuspendedSandbox {
             effects: library.entries().iter().map(|entry| entry.effect.clone()).collect(),
-            world: world.sender.turn_to_new(self.is_settled()),
+            world: world.sender.switch_to_new_simulation(self.is_settled()),
             simulation: std::mem::replace(&mut self.simulation, preview),
             playback: std::mem::replace(&mut self.playback, playback),
             shown: std::mem::replace(&mut self.shown, Report::new()),
@@ -280,15 +286,15 @@ impl Player {
     }
 
     pub fn end_preview(&mut self, library: &Library, world: &mut WorldEditing) -> Result<(), SimError> {
-        let Some(waiting) = self.waiting.take() else { return Ok(()) };
+        let Some(suspended) = self.suspended.take() else { return Ok(()) };
         let threads = self.simulation.threads();
-        self.simulation = waiting.simulation;
-        self.playback = waiting.playback;
-        self.shown = waiting.shown;
+        self.simulation = suspended.simulation;
+        self.playback = suspended.playback;
+        self.shown = suspended.shown;
         self.shown_round = None;
-        world.sender.turn_back(waiting.world);
+        world.sender.switch_back(suspended.world);
         self.playback.resume(&mut self.simulation)?;
-        library.install_changes(&waiting.effects, &mut self.simulation)?;
+        library.install_changes(&suspended.effects, &mut self.simulation)?;
         self.simulation.set_threads(threads)
     }
 }

@@ -15,7 +15,7 @@ const RIGHT: f32 = 92.0;
 const GAP: f32 = 4.0;
 const ROW: f32 = 32.0;
 /// In a narrower window only the tool in hand has its name.
-const ROOMY: f32 = 930.0;
+const WIDE_WINDOW: f32 = 930.0;
 
 const MOTION_HINT: &str = "What is not fixed is a body, and is solid if it ends where it began";
 const COMMANDS: [(&str, Action, &str); 4] = [
@@ -54,7 +54,7 @@ impl Toolbar {
         self.under(point).map(|button| button.action)
     }
 
-    /// It keeps to the right of `left`, where the figures end.
+    /// The toolbar stays to the right of `left`, where the panel of figures ends.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
@@ -63,25 +63,26 @@ impl Toolbar {
         pointer: Option<Vec2>,
         is_editing: bool,
     ) {
-        let is_roomy = right >= ROOMY;
-        let own_hint = Tool::ALL[tools.chosen as usize].3;
+        let is_wide = right >= WIDE_WINDOW;
+        let (.., own_hint) = Tool::ALL[tools.chosen as usize];
         let plain = |name, action, hint| Button { key: None, name, hint, action, is_chosen: false };
-        let variant = |chosen| {
-            move |(index, name)| Button { is_chosen: index == chosen, ..plain(name, Action::Variant(index), own_hint) }
+        let variant = |(index, name)| Button {
+            is_chosen: index == tools.variant(),
+            ..plain(name, Action::Variant(index), own_hint)
         };
         let tool = |(tool, key, name, hint)| {
             let is_chosen = tool == tools.chosen;
             Button {
                 key: Some(key),
                 is_chosen,
-                ..plain(if is_roomy || is_chosen { name } else { "" }, Action::Tool(tool), hint)
+                ..plain(if is_wide || is_chosen { name } else { "" }, Action::Tool(tool), hint)
             }
         };
         let margin = if is_editing { TOP } else { RIGHT };
         self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().take(Tool::IN_TOOLBAR).map(tool));
         let sides = [left, right - TOP];
         match tools.chosen {
-            Tool::Spawn if !is_roomy || is_editing => {}
+            Tool::Spawn if !is_wide || is_editing => {}
             Tool::Spawn => {
                 let world = |(index, preset): (usize, &presets::Preset)| {
                     plain(preset.name, Action::OpenWorld(index), "Open this world; Ctrl+Z brings yours back")
@@ -89,7 +90,7 @@ impl Toolbar {
                 self.lay_row(canvas, sides, presets::WORLDS.iter().enumerate().map(world));
             }
             tool => {
-                let variants = tool.variants().enumerate().map(variant(tools.variant()));
+                let variants = tool.variants().enumerate().map(variant);
                 let size = |(name, (key, change))| Button {
                     key: Some(key),
                     ..plain(name, Action::ToolSize(change), own_hint)
@@ -99,8 +100,8 @@ impl Toolbar {
                     is_chosen: motion == tools.motion,
                     ..plain(name, Action::Motion(motion), MOTION_HINT)
                 };
-                let motions = MOTIONS.into_iter().filter(|_| tool == Tool::Wall).map(motion);
-                self.lay_row(canvas, sides, variants.chain(motions).chain(sizes));
+                let motions: &[_] = if tool == Tool::Wall { &MOTIONS } else { &[] };
+                self.lay_row(canvas, sides, variants.chain(motions.iter().copied().map(motion)).chain(sizes));
             }
         }
         if tools.chosen != Tool::Spawn {
@@ -112,7 +113,8 @@ impl Toolbar {
             let is_hovered = hovered.is_some_and(|hovered| hovered.action == button.action);
             Chip { key: button.key, name: button.name }.draw(canvas, *rect, button.is_chosen, is_hovered);
         }
-        if let Some(hint) = hovered.map(|button| button.hint).or((tools.chosen != Tool::Spawn).then_some(own_hint)) {
+        if hovered.is_some() || tools.chosen != Tool::Spawn {
+            let hint = hovered.map_or(own_hint, |button| button.hint);
             hud::caption(canvas, [left, right - TOP], self.next_row() + GAP, hint);
         }
     }
@@ -122,7 +124,7 @@ impl Toolbar {
         self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW)
     }
 
-    /// Starts a row that ends at the right one of two `sides`, and wraps if there is no room between them.
+    /// Adds a row of buttons that is aligned to the right, and wraps if it does not fit between `left` and `right`.
     fn lay_row(&mut self, canvas: &Canvas, [left, right]: [f32; 2], buttons: impl Iterator<Item = Button>) {
         let first = self.0.len();
         let mut pen = Vec2::new(left, self.next_row());

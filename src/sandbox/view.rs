@@ -9,11 +9,12 @@ use crate::draw::{Drawing, Picture, View};
 use crate::effect::Look;
 use crate::gpu::DrawnBy;
 
-/// In logical pixels: what the HUD's rows of buttons take of the top and the bottom, in a window that is at least so wide
-/// and in a narrower one; and the gap that a world keeps from those and from the sides.
+/// What the HUD's rows of buttons take of the top and the bottom, in logical pixels like all these sizes.
 const HUD_ROWS: [f32; 2] = [70.0, 38.0];
-const ROOMY: f32 = 1200.0;
+/// In a window narrower than this, the buttons wrap and take `NARROW_HUD_ROWS`.
+const WIDE_WINDOW: f32 = 1200.0;
 const NARROW_HUD_ROWS: [f32; 2] = [102.0, 70.0];
+/// The gap between a world and the HUD or the window's sides.
 const EDGE: f32 = 6.0;
 /// What the palette takes of the right.
 const PALETTE: f32 = 94.0;
@@ -32,7 +33,7 @@ pub(crate) struct ViewSettings {
     pub fixed_look: Option<Look>,
     /// What the editor takes of the width and the height, in logical pixels.
     margins: Vec2,
-    /// What a scene fills.
+    /// The size of the area that a benchmark scene fills.
     stage: Option<Vec2>,
     /// The least and the greatest corner of the world.
     world: Option<(Vec2, Vec2)>,
@@ -76,7 +77,7 @@ impl ViewSettings {
     /// The default camera, moved and zoomed out as little as it takes to show a world between the tools and the strip.
     fn showing(&self, (least, greatest): (Vec2, Vec2)) -> Camera {
         let window = self.viewport.logical_size();
-        let rows = if window.x >= ROOMY { HUD_ROWS } else { NARROW_HUD_ROWS };
+        let rows = if window.x >= WIDE_WINDOW { HUD_ROWS } else { NARROW_HUD_ROWS };
         let [top, bottom] = if self.has_hud { rows } else { [0.0; 2] };
         let right = if self.has_hud { PALETTE } else { 0.0 };
         let free_least = Vec2::new(0.0, bottom) + EDGE - window / 2.0;
@@ -97,10 +98,12 @@ impl ViewSettings {
         }
     }
 
-    /// Keeps the middle of the view in the middle of what they leave.
+    /// Keeps the middle of the view in the middle of the area that the margins leave.
     #[cfg(feature = "editor")]
     pub fn set_margins(&mut self, margins: Vec2) {
-        let (untouched, moved) = (self.camera == self.home(), margins - std::mem::replace(&mut self.margins, margins));
+        let untouched = self.camera == self.home();
+        let moved = margins - self.margins;
+        self.margins = margins;
         self.camera.pan(moved / 2.0 * self.viewport.scale, Vec2::ZERO, self.viewport);
         if untouched {
             self.reset_view();
@@ -119,7 +122,7 @@ impl ViewSettings {
         }
     }
 
-    /// Says how it now stands.
+    /// Returns a message that names the new setting.
     pub fn toggle_glow(&mut self) -> &'static str {
         self.glow = !self.glow;
         if self.glow { "Bloom and tone mapping on" } else { "Bloom and tone mapping off" }

@@ -15,21 +15,30 @@ use crate::effect::rules;
 const PROGRESS_REFRESH: Duration = Duration::from_millis(100);
 
 pub(in crate::editor) struct Exporter {
-    /// While it is open, it takes the place of the keys.
+    /// While the form is open, it takes the place of the keys.
     pub form: Option<ExportForm>,
-    /// Which of the effect's tables the form is of. A new one gets its table once it is changed.
+    /// The index of the export table that the form edits. A new form gets its table once it is changed.
     chosen: usize,
-    /// That table as the document had it, and the form's flags as a table, when the two last agreed.
-    agreed: (Option<ExportTable>, ExportTable),
+    /// The chosen table as the document had it when the form and the document last agreed.
+    agreed_table: Option<ExportTable>,
+    /// The form's flags at that time, written as a table.
+    agreed_flags: ExportTable,
     old_settings: Option<PathBuf>,
-    /// It goes on when the form or the editor is closed.
+    /// An export keeps running when the form or the editor is closed.
     running: Option<Running>,
 }
 
 impl Exporter {
     /// An effect with no tables starts from any settings that it has in the file `old_settings`.
     pub fn new(old_settings: Option<PathBuf>) -> Self {
-        Self { form: None, chosen: 0, agreed: Default::default(), old_settings, running: None }
+        Self {
+            form: None,
+            chosen: 0,
+            agreed_table: None,
+            agreed_flags: ExportTable::default(),
+            old_settings,
+            running: None,
+        }
     }
 
     pub fn toggle_form(&mut self, document: &Document) {
@@ -46,7 +55,8 @@ impl Exporter {
         };
         let form = self.form.insert(ExportForm::new(document, options));
         self.chosen = chosen;
-        self.agreed = (table.cloned(), table_of(form, document));
+        self.agreed_table = table.cloned();
+        self.agreed_flags = table_of(form, document);
     }
 
     /// Returns whether it was open.
@@ -56,15 +66,16 @@ impl Exporter {
 
     /// Returns a dialog to open.
     pub fn show_form(&mut self, ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
-        // Undo, or a change on disk.
-        if document.effect().exports.get(self.chosen) != self.agreed.0.as_ref() {
+        // An undo or a change on disk may have changed the table.
+        if document.effect().exports.get(self.chosen) != self.agreed_table.as_ref() {
             self.open_form(document, self.chosen.min(document.effect().exports.len().saturating_sub(1)));
         }
         ui.horizontal_wrapped(|ui| self.choose_table(ui, document));
         let can_export = !self.is_running() && rules::check(document.effect()).is_ok();
         let pressed = self.form.as_mut()?.show(ui, document, can_export);
         if !ui.ctx().text_edit_focused() || pressed.is_some() {
-            self.keep(document, pressed == Some(Pressed::Export) && document.own_path().is_some());
+            let must_have_table = pressed == Some(Pressed::Export) && document.own_path().is_some();
+            self.keep(document, must_have_table);
         }
         match pressed? {
             Pressed::Export => self.start(document).err().map(|message| Dialog::Fault(message, None)),
@@ -76,21 +87,24 @@ impl Exporter {
         }
     }
 
-    /// Writes the keys that the form has changed to its table. An unchanged form makes a new table only if it `must`.
-    pub fn keep(&mut self, document: &mut Document, must: bool) {
+    /// Writes the keys that the form has changed to its table. An unchanged form makes a new table only if
+    /// `must_have_table` is set.
+    pub fn keep(&mut self, document: &mut Document, must_have_table: bool) {
         let Some(now) = self.form.as_ref().map(|form| table_of(form, document)) else { return };
-        let (table, before) = &self.agreed;
-        if now == *before && (table.is_some() || !must) {
+        let before = &self.agreed_flags;
+        let needs_new_table = must_have_table && self.agreed_table.is_none();
+        if now == *before && !needs_new_table {
             return;
         }
-        let mut table = table.clone().unwrap_or_else(|| before.clone());
+        let mut table = self.agreed_table.clone().unwrap_or_else(|| before.clone());
         table.0.retain(|(key, _)| before.get(key) == now.get(key));
         table.0.extend(now.0.iter().filter(|(key, _)| before.get(key) != now.get(key)).cloned());
         document.edit(|effect| match effect.exports.get_mut(self.chosen) {
             Some(own) => *own = table.clone(),
             None => effect.exports.push(table.clone()),
         });
-        self.agreed = (Some(table), now);
+        self.agreed_table = Some(table);
+        self.agreed_flags = now;
     }
 
     fn choose_table(&mut self, ui: &mut Ui, document: &mut Document) {
@@ -110,20 +124,25 @@ impl Exporter {
         if exports.len() < MAX_EXPORTS && ui.button(label).on_hover_text(hint).clicked() {
             self.add_table(document);
         } else if !exports.is_empty() && ui.button("Remove").clicked() {
-            document.edit(|effect| drop(effect.exports.remove(self.chosen)));
+            document.edit(|effect| {
+                effect.exports.remove(self.chosen);
+            });
         }
     }
 
     pub fn add_table(&mut self, document: &mut Document) {
         let count = document.effect().exports.len();
-        if let Some(form) = self.form.as_ref().filter(|_| count > 0) {
+        if count > 0
+            && let Some(form) = &self.form
+        {
             let options = form.asked(document);
             let stem = options.output.file_stem().unwrap_or_default().to_string_lossy();
             let mut output = options.output.with_file_name(format!("{stem}-{}", count + 1));
             output.add_extension(options.output.extension().unwrap_or_default());
             self.form = Some(ExportForm::new(document, Some(Options { output, ..options })));
             self.chosen = count;
-            self.agreed = Default::default();
+            self.agreed_table = None;
+            self.agreed_flags = ExportTable::default();
         }
         self.keep(document, true);
     }
@@ -163,7 +182,7 @@ impl Exporter {
     }
 }
 
-/// Leave to replace other files is given each time, and is not kept.
+/// The form's flags as a table. Permission to replace files is left out, because it must be given each time.
 fn table_of(form: &ExportForm, document: &Document) -> ExportTable {
     tables::write(&Options { force: Default::default(), ..form.asked(document) }, document.folder())
 }

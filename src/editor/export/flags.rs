@@ -37,9 +37,10 @@ fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, first: T, contro
         let mut is_set = value.is_some();
         let used = ui.checkbox(&mut is_set, label).rect.width();
         ui.add_space((LABEL_WIDTH - used).max(0.0));
-        *value = is_set.then(|| value.take().unwrap_or(first));
-        if let Some(value) = value {
-            controls(ui, value);
+        if is_set {
+            controls(ui, value.get_or_insert(first));
+        } else {
+            *value = None;
         }
     });
 }
@@ -59,11 +60,14 @@ fn optional_number<T: Numeric>(
     optional(ui, label, value, first, |ui, value| number(ui, value, range, speed));
 }
 
-/// A box that is ticked starts from what the `shots` have now. Returns whether the person asks for a palette's file.
+/// A value whose box has just been ticked starts from what the `shots` have now. Returns whether the person asks to
+/// choose a palette file.
 pub(super) fn show(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Option<Shots>) -> bool {
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.horizontal(|ui| {
-        FORMS.into_iter().for_each(|(form, label)| drop(ui.selectable_value(&mut options.form, Some(form), label)))
+        for (form, label) in FORMS {
+            ui.selectable_value(&mut options.form, Some(form), label);
+        }
     });
     let usual = Shots {
         count: 16,
@@ -90,9 +94,13 @@ fn timing(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Shots) {
     optional_number(ui, "Frames a second", &mut options.fps, 30.0, 1.0..=240.0, 0.1);
     let seconds = (shots.count as f64 / shots.fps * 100.0).round() / 100.0;
     optional_number(ui, "Length, s", &mut options.seconds, seconds.max(0.02), 0.02..=600.0, 0.01);
-    // Any two fix the third, so one that was there before gives way.
+    // Any two of these three fix the third, so one that was set earlier is cleared.
     if options.frames.is_some() && options.fps.is_some() && options.seconds.is_some() {
-        *if had_fps { &mut options.fps } else { &mut options.seconds } = None;
+        if had_fps {
+            options.fps = None;
+        } else {
+            options.seconds = None;
+        }
     }
     optional_number(ui, "Start, s", &mut options.at, 0.0, 0.0..=600.0, 0.01);
     optional_number(ui, "Speed", &mut options.speed, 0.5, SPEEDS, 0.01);
@@ -107,15 +115,23 @@ pub(super) fn can_loop(effect: &Effect) -> bool {
 
 fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
     optional(ui, "Frame size", &mut options.size, shots.size, |ui, size| {
-        size.as_mut().iter_mut().for_each(|side| number(ui, side, 1..=8192, 0.5));
+        for side in size.as_mut() {
+            number(ui, side, 1..=8192, 0.5);
+        }
         for side in [64, 128, 256] {
-            *size = if ui.small_button(side.to_string()).clicked() { UVec2::splat(side) } else { *size };
+            if ui.small_button(side.to_string()).clicked() {
+                *size = UVec2::splat(side);
+            }
         }
     });
     let first = Region { centre: shots.region.centre.round(), extent: shots.region.extent.ceil() };
     optional(ui, "View", &mut options.view, first, |ui, view| {
-        view.centre.as_mut().iter_mut().for_each(|place| number(ui, place, -FAR..=FAR, 0.5));
-        view.extent.as_mut().iter_mut().for_each(|side| number(ui, side, 1.0..=FAR, 0.5));
+        for place in view.centre.as_mut() {
+            number(ui, place, -FAR..=FAR, 0.5);
+        }
+        for side in view.extent.as_mut() {
+            number(ui, side, 1.0..=FAR, 0.5);
+        }
     });
     if options.form == Some(Form::Sheet) {
         optional_number(ui, "Columns", &mut options.columns, 4, 1..=MAX_SHEET_SIDE, 0.05);
@@ -151,7 +167,7 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
             ui.selectable_value(&mut options.alpha, Alpha::Premultiplied, "Premultiplied");
         }
     });
-    options.background = Some(background).filter(|&background| background != usual);
+    options.background = if background == usual { None } else { Some(background) };
 
     optional_number(ui, "Hue, °", &mut options.hue, 120.0, -360.0..=360.0, 0.5);
     let mut wants_file = false;
@@ -167,7 +183,9 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
                         .collect::<Vec<_>>()
                         .join(",");
                 }
-                None => drop(ui.add(egui::Label::new(&*text).truncate())),
+                None => {
+                    ui.add(egui::Label::new(&*text).truncate());
+                }
             }
         });
     });
@@ -177,15 +195,12 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
 fn start(ui: &mut Ui, Options { aiming, pool, drawn_by, .. }: &mut Options, effect: &Effect) {
     optional_number(ui, "Angle", &mut aiming.angle, 0.0, -360.0..=360.0, 0.5);
     optional_number(ui, "Scale", &mut aiming.scale, 1.0, SCALES, 0.01);
-    optional(
-        ui,
-        "Target",
-        &mut aiming.target,
-        effect.about.target.unwrap_or(USUAL_TARGET).with_z(0.0),
-        |ui, target| {
-            target.as_mut()[..2].iter_mut().for_each(|place| number(ui, place, -FAR..=FAR, 0.5));
-        },
-    );
+    let own_target = effect.about.target.unwrap_or(USUAL_TARGET).with_z(0.0);
+    optional(ui, "Target", &mut aiming.target, own_target, |ui, target| {
+        for place in &mut target.as_mut()[..2] {
+            number(ui, place, -FAR..=FAR, 0.5);
+        }
+    });
     optional_number(ui, "Seed", &mut pool.seed, 1, 0..=u32::MAX.into(), 0.1);
     optional_number(ui, "Threads", &mut pool.threads, 1, 1..=MAX_WORKERS, 0.05);
     optional_number(ui, "Most particles", &mut pool.max_particles, DEFAULT_CAPACITY, 1..=MAX_CAPACITY, 5000.0);

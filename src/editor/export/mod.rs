@@ -28,7 +28,7 @@ const PICTURES: FileFilter = FileFilter { name: "Pictures", extensions: &["png",
 /// An export that is being written. Dropping it leaves no broken file.
 pub(super) struct Running {
     pub job: BackgroundJob<Exported>,
-    /// Relaxed: it is only shown.
+    /// Relaxed ordering is enough, because the value is only displayed.
     percent: Arc<AtomicU64>,
 }
 
@@ -52,7 +52,7 @@ pub(super) enum Pressed {
 }
 
 pub(super) struct ExportForm {
-    /// With the settings of other forms of output, which are kept for when they are chosen again.
+    /// These include the settings of other output forms, which are kept for when those are chosen again.
     pub options: Options,
     chooser: PathBox,
     player: Player,
@@ -70,15 +70,22 @@ impl ExportForm {
         Self { chooser: PathBox::at(&options.output, PICTURES), player: Player::default(), options }
     }
 
-    /// The flags that apply.
+    /// The options, without those that do not apply to the chosen output form.
     pub fn asked(&self, document: &Document) -> Options {
         let mut options = Options { output: self.chooser.path(), ..self.options.clone() };
         if options.form != Some(Form::Sheet) {
-            (options.columns, options.padding, options.trim, options.pot) = Default::default();
-            (options.extrude, options.directions) = Default::default();
+            options.columns = None;
+            options.padding = None;
+            options.extrude = None;
+            options.directions = None;
+            options.trim = false;
+            options.pot = false;
         }
         if options.form == Some(Form::Still) {
-            (options.frames, options.fps, options.seconds, options.speed) = Default::default();
+            options.frames = None;
+            options.fps = None;
+            options.seconds = None;
+            options.speed = None;
         }
         options.looped &= options.form != Some(Form::Still) && flags::can_loop(document.effect());
         options
@@ -86,6 +93,7 @@ impl ExportForm {
 
     pub fn command_line(&self, document: &Document) -> String {
         let name = document.source.to_string();
+        // A file that has the name of a preset needs "./", or the command would take the preset.
         let is_shadowed = Source::named(name.as_ref()) != document.source && document.source.path().is_some();
         let effect = if is_shadowed { format!("./{name}") } else { as_argument(&name) };
         let words = self.asked(document).to_words();
@@ -93,26 +101,29 @@ impl ExportForm {
         shlex::try_join(all).unwrap_or_default()
     }
 
-    /// The part of the world that is asked for or, once that is known, chosen.
+    /// The part of the world that the person asks for or, failing that, the part that the export has chosen.
     pub fn region(&self) -> Option<Region> {
         self.options.view.or(self.shown_region())
     }
 
-    /// The part that the frames show. It is larger where their size has another shape.
+    /// The part of the world that the frames show. It is larger than the one asked for if their aspect ratios differ.
     pub fn shown_region(&self) -> Option<Region> {
         self.player.region_for(&self.options)
     }
 
     pub fn start(&self, document: &Document) -> Result<Running, String> {
-        let (effect, options, percent) = (document.effect().clone(), self.asked(document), Arc::new(AtomicU64::new(0)));
-        let (inputs, done) = (document.source.files(&effect), percent.clone());
+        let effect = document.effect().clone();
+        let options = self.asked(document);
+        let inputs = document.source.files(&effect);
+        let percent = Arc::new(AtomicU64::new(0));
+        let shared_percent = percent.clone();
         let job = BackgroundJob::start(move |interrupt| {
             let mut request = ExportRequest::new(effect.into(), options, inputs)?;
             if request.guard.existing == Existing::Keep {
                 request.guard.existing = Existing::ReplaceExports;
             }
             request.make_folder()?;
-            export::run(&request, interrupt, |frame, frames| done.store(100 * frame / frames, Relaxed))
+            export::run(&request, interrupt, |frame, frames| shared_percent.store(100 * frame / frames, Relaxed))
         });
         Ok(Running { job: job?, percent })
     }
@@ -135,7 +146,9 @@ impl ExportForm {
                 if ui.button("Copy the command").clicked() {
                     ui.ctx().copy_text(line);
                 }
-                answer = answer.take().or(ui.button("Back to the keys").clicked().then_some(Pressed::Back));
+                if ui.button("Back to the keys").clicked() {
+                    answer.get_or_insert(Pressed::Back);
+                }
             });
             ui.add_space(4.0);
         });

@@ -18,13 +18,17 @@ const SQUARE: f32 = 10.0;
 const POLL: Duration = Duration::from_millis(100);
 
 /// All that the frames depend on.
-type Inputs = (Options, Revision);
+#[derive(Clone, PartialEq)]
+struct Inputs {
+    options: Options,
+    revision: Revision,
+}
 
 #[derive(Default)]
 pub(super) struct Player {
     drawing: Option<(Inputs, BackgroundJob<Preview>)>,
     drawn: Option<(Inputs, Result<Preview, String>)>,
-    /// With the number of the frame that it holds.
+    /// The index of the frame on show, and its texture.
     texture: Option<(usize, TextureHandle)>,
     is_paused: bool,
 }
@@ -38,29 +42,32 @@ impl Player {
         self.preview().map(|preview| preview.shots)
     }
 
-    /// Unless the view has been changed since.
+    /// The part of the world that the drawn frames show, unless the view has been changed since.
     pub fn region_for(&self, options: &Options) -> Option<Region> {
-        self.drawn.as_ref().filter(|drawn| drawn.0.0.view == options.view).and(self.shots()).map(|shots| shots.region)
+        let (inputs, _) = self.drawn.as_ref()?;
+        if inputs.options.view == options.view { Some(self.shots()?.region) } else { None }
     }
 
-    /// Returns whether what it has is out of date.
+    /// Starts to draw new frames if needed. Returns whether the drawn frames are out of date.
     fn update(&mut self, ui: &Ui, document: &Document, options: Options) -> bool {
-        let wanted =
-            (Options { output: Default::default(), force: Default::default(), ..options }, document.revision());
+        let options = Options { output: Default::default(), force: Default::default(), ..options };
+        let wanted = Inputs { options, revision: document.revision() };
         if let Some((inputs, job)) = &mut self.drawing {
             if *inputs != wanted {
                 job.cancel.raise();
             }
             let Some(outcome) = job.outcome() else { return true };
             if !job.cancel.is_raised() {
-                (self.drawn, self.texture) = (Some((wanted.clone(), outcome)), None);
+                self.drawn = Some((wanted.clone(), outcome));
+                self.texture = None;
             }
             self.drawing = None;
         }
 
-        let is_stale = self.drawn.as_ref().is_none_or(|drawn| drawn.0 != wanted);
+        let is_stale = self.drawn.as_ref().is_none_or(|(inputs, _)| *inputs != wanted);
         if is_stale && !ui.input(|input| input.pointer.any_down()) {
-            let (effect, options) = (document.effect().clone(), wanted.0.clone());
+            let effect = document.effect().clone();
+            let options = wanted.options.clone();
             match BackgroundJob::start(move |interrupt| {
                 preview::draw(&ExportRequest::new(effect.into(), options, Vec::new())?, interrupt)
             }) {
@@ -81,9 +88,14 @@ impl Player {
         ui.painter().rect_filled(area, 3.0, ui.visuals().extreme_bg_color);
         self.play(ui, area);
 
-        match self.drawn.as_ref().map(|drawn| &drawn.1).filter(|_| !is_stale) {
-            None => drop(ui.weak("Drawing the frames…")),
-            Some(Err(message)) => drop(ui.colored_label(Color32::LIGHT_RED, message)),
+        let outcome = if is_stale { None } else { self.drawn.as_ref().map(|(_, outcome)| outcome) };
+        match outcome {
+            None => {
+                ui.weak("Drawing the frames…");
+            }
+            Some(Err(message)) => {
+                ui.colored_label(Color32::LIGHT_RED, message);
+            }
             Some(Ok(Preview { shots: Shots { count, size, fps, .. }, sheet_size, warnings, .. })) => {
                 let frames = if *count > 1 {
                     format!("{count} frames at {:.3} a second, ", fps).replace(".000", "")
@@ -92,7 +104,9 @@ impl Player {
                 };
                 let sheet = sheet_size.map(|size| format!("; the sheet is {}x{}", size.x, size.y)).unwrap_or_default();
                 ui.strong(format!("{frames}{}x{}{sheet}", size.x, size.y));
-                warnings.iter().for_each(|warning| drop(ui.colored_label(ui.visuals().warn_fg_color, warning)));
+                for warning in warnings {
+                    ui.colored_label(ui.visuals().warn_fg_color, warning);
+                }
             }
         }
     }
@@ -100,23 +114,21 @@ impl Player {
     fn play(&mut self, ui: &Ui, area: Rect) {
         let Some((_, Ok(Preview { shots, frames, alpha, .. }))) = &self.drawn else { return };
         let due = (ui.input(|input| input.time) * shots.fps) as usize % frames.len();
-        let index = self.texture.as_ref().filter(|_| self.is_paused).map_or(due, |held| held.0);
-        self.texture.take_if(|held| held.0 != index);
+        let index = match &self.texture {
+            Some((shown, _)) if self.is_paused => *shown,
+            _ => due,
+        };
+        self.texture.take_if(|(shown, _)| *shown != index);
         let (_, texture) = self.texture.get_or_insert_with(|| {
-            let (size, bytes) =
-                ([frames[index].width as usize, frames[index].height as usize], frames[index].pixels.as_flattened());
+            let frame = &frames[index];
+            let size = [frame.width as usize, frame.height as usize];
+            let bytes = frame.pixels.as_flattened();
             let image = match alpha {
                 Alpha::Straight => ColorImage::from_rgba_unmultiplied(size, bytes),
                 Alpha::Premultiplied => ColorImage::from_rgba_premultiplied(size, bytes),
             };
-            (
-                index,
-                ui.ctx().load_texture(
-                    "frame",
-                    image,
-                    TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR },
-                ),
-            )
+            let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
+            (index, ui.ctx().load_texture("frame", image, options))
         });
         if frames.len() > 1 && !self.is_paused {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(1.0 / shots.fps.max(1.0)));
@@ -124,15 +136,20 @@ impl Player {
 
         // Small frames are enlarged by a whole number, so that their pixels are even.
         let zoom = (area.size() / texture.resolution_vec2()).min_elem();
-        let rect = Rect::from_center_size(
-            area.center(),
-            texture.resolution_vec2() * if zoom > 1.0 { zoom.floor() } else { zoom },
-        );
-        let (painter, squares) = (ui.painter().with_clip_rect(rect), rect.size() / SQUARE);
-        for (x, y) in (0..=squares.x as usize).flat_map(|x| (0..=squares.y as usize).map(move |y| (x, y))) {
+        let zoom = if zoom > 1.0 { zoom.floor() } else { zoom };
+        let rect = Rect::from_center_size(area.center(), texture.resolution_vec2() * zoom);
+        let painter = ui.painter().with_clip_rect(rect);
+        paint_checkerboard(&painter, rect);
+        painter.image(texture.id(), rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+    }
+}
+
+fn paint_checkerboard(painter: &egui::Painter, rect: Rect) {
+    let squares = rect.size() / SQUARE;
+    for x in 0..=squares.x as usize {
+        for y in 0..=squares.y as usize {
             let square = Rect::from_min_size(rect.min + vec2(x as f32, y as f32) * SQUARE, vec2(SQUARE, SQUARE));
             painter.rect_filled(square, 0.0, to_egui(CHECKER_COLORS[(x + y) % 2]).gamma_multiply(0.45));
         }
-        painter.image(texture.id(), rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
     }
 }

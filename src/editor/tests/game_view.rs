@@ -1,6 +1,6 @@
 //! The view of an effect as in a game.
 
-use super::stage_of;
+use super::scene_of;
 use crate::editor::document::Document;
 use crate::editor::{Editor, Playhead};
 use crate::effect::Effect;
@@ -13,10 +13,10 @@ fn it_shows_exactly_the_runtimes_vertices_at_the_playhead() {
     let mut editor = Editor::new(Document::new(Source::named("missile".as_ref()), effect.clone()), None);
     editor.timeline.is_as_in_a_game = true;
     let context = egui::Context::default();
-    let stage = stage_of(&effect);
+    let scene = scene_of(&effect);
     for step in [40, 55, 20] {
         let playhead = Playhead { step, paused: true, speed: 1.0, progress: None };
-        let mut output = editor.run(&context, Default::default(), playhead, &stage);
+        let mut output = editor.run(&context, Default::default(), playhead, &scene);
         output.textures_delta.clear();
         let Some(egui::Shape::Mesh(mesh)) =
             output.shapes.iter().map(|shape| &shape.shape).rfind(|shape| matches!(shape, egui::Shape::Mesh(_)))

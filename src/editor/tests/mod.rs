@@ -44,16 +44,16 @@ fn press(modifiers: Modifiers, key: Key) -> Event {
     Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
 }
 
-fn stage_of(effect: &Effect) -> super::Stage {
+fn scene_of(effect: &Effect) -> super::PreviewScene {
     let viewport = crate::draw::camera::Viewport { size: glam::UVec2::new(1280, 720), scale: 1.0 };
-    super::Stage { effect: effect.clone().into(), camera: Default::default(), viewport }
+    super::PreviewScene { effect: effect.clone().into(), camera: Default::default(), viewport }
 }
 
 /// One frame of the panel.
 fn show(editor: &mut Editor, context: &egui::Context, events: Vec<Event>) -> egui::FullOutput {
     let playhead = Playhead { step: 9999, paused: false, speed: 1.0, progress: Some(0.5) };
     let input = egui::RawInput { events, ..Default::default() };
-    let mut output = editor.run(context, input, playhead, &stage_of(editor.document.effect()));
+    let mut output = editor.run(context, input, playhead, &scene_of(editor.document.effect()));
     output.textures_delta.clear();
     output
 }

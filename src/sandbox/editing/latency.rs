@@ -16,11 +16,15 @@ use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
 use crate::workers::Config;
 
+const WARM_UP_FRAMES: u32 = 120;
+
 /// Edits the size of an effect's first emitter so many times, at 60 frames a second, and counts the frames for each.
 pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Result<Vec<u32>, Error> {
     let options = WindowOptions::new(vec![Source::File(effect.into())], Config::default());
-    let (gpu, mut sandbox) = (Gpu::headless()?, Sandbox::new(&options)?);
-    let (target, mut session) = (Offscreen::new(&gpu, options.size, FORMAT)?, Session::new(&sandbox));
+    let gpu = Gpu::headless()?;
+    let mut sandbox = Sandbox::new(&options)?;
+    let target = Offscreen::new(&gpu, options.size, FORMAT)?;
+    let mut session = Session::new(&sandbox);
     let mut renderer = Renderer::new(&gpu, options.config.capacity, FORMAT, options.painters)?;
     session.set_open(true, &mut sandbox);
 
@@ -29,32 +33,35 @@ pub(crate) fn frames_to_show(effect: &Path, edits: u32, is_paused: bool) -> Resu
         session.update(sandbox);
         let picture = sandbox.picture(Instant::now());
         renderer.prepare(&mut sandbox.player.simulation, &picture)?;
-        // The wait for the display.
+        // This sleep stands in for vsync.
         due = (due + Duration::from_secs_f32(STEP_SECONDS)).max(Instant::now());
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
         let mut size = None;
         sandbox.update(Instant::now(), |frame| {
             let is_drawn = renderer.take(frame);
-            size = frame.runs().next().filter(|_| is_drawn).map(|run| run.kind.emitter.size);
+            if is_drawn {
+                size = frame.runs().next().map(|run| run.kind.emitter.size);
+            }
             is_drawn
         })?;
         renderer.draw(&target.view, &picture, None);
         Ok(size)
     };
-    for _ in 0..120 {
+    for _ in 0..WARM_UP_FRAMES {
         frame(&mut sandbox, &mut session)?;
     }
     if is_paused {
         session.act(Action::Pause, &mut sandbox);
     }
-    let sizes = (0..edits).map(|edit| Span::fixed(8.0 + edit as f32 / 16.0));
-    let each = sizes.map(|size| {
+    let mut frame_counts = Vec::new();
+    for edit in 0..edits {
+        let size = Span::fixed(8.0 + edit as f32 / 16.0);
         session.editor.document.edit(|effect| effect.emitters[0].size = size);
         let mut frames = 1;
         while frame(&mut sandbox, &mut session)? != Some(size) {
             frames += 1;
         }
-        Ok(frames)
-    });
-    each.collect()
+        frame_counts.push(frames);
+    }
+    Ok(frame_counts)
 }

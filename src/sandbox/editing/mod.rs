@@ -26,7 +26,7 @@ use crate::sandbox::model::{Choice, Sandbox};
 
 const BUTTON: Chip<'static> = Chip { key: Some('E'), name: "Edit" };
 
-/// Made when the panel is first opened, and idle while it is closed.
+/// egui's state. It is made when the panel is first opened, and is idle while the panel is closed.
 struct Gui {
     state: egui_winit::State,
     renderer: egui_wgpu::Renderer,
@@ -35,7 +35,7 @@ struct Gui {
 pub(crate) struct Panel {
     pub session: Session,
     gui: Option<Gui>,
-    /// Whether egui was hearing the window's events in the last frame.
+    /// Whether egui received the window's events in the last frame.
     was_open: bool,
     button: Rect,
 }
@@ -84,25 +84,26 @@ impl Panel {
             self.session.set_open(opens, sandbox);
             return opens;
         }
-        // By place, not by egui's own answer, which is a frame old when a move and a click come together.
+        // The pointer's position decides. egui's own answer is a frame old when a move and a click come together.
         let pointer = sandbox.pointer();
-        let mut over = pointer.cmpge(self.area(sandbox.view.viewport)).any() || self.session.editor.is_asking();
-        let mut typing = self.session.editor.is_asking();
+        let mut is_over_editor =
+            pointer.cmpge(self.area(sandbox.view.viewport)).any() || self.session.editor.is_asking();
+        let mut is_typing = self.session.editor.is_asking();
         if let Some(Gui { state, .. }) = &mut self.gui {
             let context = state.egui_ctx();
             let has_popup = egui::Popup::is_any_open(context);
             let layer = context.layer_id_at(egui::pos2(pointer.x, pointer.y));
-            over |= has_popup || layer.is_some_and(|layer| layer.order == egui::Order::Middle);
-            typing |= has_popup || context.text_edit_focused();
-            // Outside a text box, Tab is the strip's.
+            is_over_editor |= has_popup || layer.is_some_and(|layer| layer.order == egui::Order::Middle);
+            is_typing |= has_popup || context.text_edit_focused();
+            // Outside a text box, Tab chooses the next effect in the strip, so egui must not get it.
             let is_tab =
                 matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Tab);
-            if typing || !is_tab {
+            if is_typing || !is_tab {
                 let _ = state.on_window_event(window, event);
             }
         }
         match event {
-            WindowEvent::MouseInput { button: MouseButton::Left, .. } if is_press && !over => {
+            WindowEvent::MouseInput { button: MouseButton::Left, .. } if is_press && !is_over_editor => {
                 !sandbox.hud.is_under(pointer)
                     && sandbox.hand.tools.chosen.starts_effects()
                     && self.session.editor.grab(sandbox.hand.pointing(&sandbox.view))
@@ -111,9 +112,9 @@ impl Panel {
                 self.session.editor.let_go();
                 false
             }
-            WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } => over,
-            WindowEvent::KeyboardInput { .. } => typing,
-            _ => is_press && over,
+            WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } => is_over_editor,
+            WindowEvent::KeyboardInput { .. } => is_typing,
+            _ => is_press && is_over_editor,
         }
     }
 
@@ -123,7 +124,7 @@ impl Panel {
         (size - if self.session.is_open { margins(size) } else { Vec2::ZERO }).max(Vec2::ONE)
     }
 
-    /// After the pointer has moved, or Shift has been pressed or let go.
+    /// Call this after the pointer has moved, or Shift has been pressed or released.
     pub fn follow_pointer(&mut self, sandbox: &Sandbox) {
         self.session.editor.follow(sandbox.hand.pointing(&sandbox.view), sandbox.hand.is_shift_held);
     }
@@ -162,12 +163,13 @@ impl Panel {
         if !self.session.is_open {
             return None;
         }
-        let (device, queue) = (&gpu.device, &gpu.queue);
+        let Gpu { device, queue, .. } = gpu;
         let Gui { state, renderer } = self.gui.get_or_insert_with(|| {
             let context = egui::Context::default();
             set_style(&context);
             set_parent(&context, sandbox.files.parent.clone());
-            let (scale, side) = (window.scale_factor() as f32, gpu.largest_side() as usize);
+            let scale = window.scale_factor() as f32;
+            let side = gpu.largest_side() as usize;
             let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(side));
             Gui { state, renderer: egui_wgpu::Renderer::new(device, target.texture().format(), Default::default()) }
         });
@@ -179,26 +181,30 @@ impl Panel {
 
         let context = state.egui_ctx().clone();
         let playhead = self.session.playhead(sandbox);
-        let stage = self.session.stage(sandbox);
-        let mut output = self.session.editor.run(&context, state.take_egui_input(window), playhead, &stage);
+        let scene = self.session.scene(sandbox);
+        let mut output = self.session.editor.run(&context, state.take_egui_input(window), playhead, &scene);
         state.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
+            for delta in deltas.iter() {
+                renderer.update_texture(device, queue, id, delta);
+            }
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: stage.viewport.size.into(),
+            size_in_pixels: scene.viewport.size.into(),
             pixels_per_point: output.pixels_per_point,
         };
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = renderer.update_buffers(device, queue, &mut encoder, &shapes, &screen);
         renderer.render(&mut begin_pass(&mut encoder, target, wgpu::LoadOp::Load).forget_lifetime(), &shapes, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        output.textures_delta.free.drain().for_each(|id| renderer.free_texture(&id));
+        for id in output.textures_delta.free.drain() {
+            renderer.free_texture(&id);
+        }
         output.viewport_output.get(&egui::ViewportId::ROOT).map(|root| root.repaint_delay)
     }
 
-    /// Lets go of the device, and keeps any edits that there was no chance to ask about.
+    /// Frees egui's GPU resources, and keeps any edits that there was no chance to ask about.
     pub fn close(&mut self, sandbox: &mut Sandbox) {
         self.gui = None;
         self.session.close(sandbox);

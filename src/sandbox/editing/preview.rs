@@ -1,4 +1,4 @@
-//! Plays the editor's effect: round and round, from the start again when an edit needs that, or at one moment.
+//! Plays the editor's effect in a loop, starts it again when an edit needs that, and seeks to single moments.
 
 use std::time::{Duration, Instant};
 
@@ -19,8 +19,9 @@ pub(super) struct Preview {
     /// An edit has changed births that are already past.
     needs_start: bool,
     started: Instant,
-    /// The moment that it was last sent to, and the aim that it was started with.
+    /// The step of the last seek.
     sought: u64,
+    /// The aim that the preview was started with.
     aim: Aim,
 }
 
@@ -88,23 +89,28 @@ impl Preview {
 
 /// Whether an edit would not show until the effect is started again.
 fn needs_new_start(old: &Effect, new: &Effect) -> bool {
-    let differ = |(index, (a, b)): (usize, (&Emitter, &Emitter))| {
-        let schedule = |e: &Emitter| (e.burst, e.interval, e.rate.is_some(), e.duration, e.delay, e.muted, e.seed);
-        let launch = |e: &Emitter| {
-            (
-                (e.shape, e.extent, e.radius, e.thickness, e.offset),
-                (e.life, e.speed, e.direction, e.spread, e.outward),
-                (e.mask.clone(), e.mask_color, e.distribute, e.path.clone(), e.tilt),
-            )
-        };
-        let starts = new.starts_at_once(index);
-        a.name != b.name
-            || a.key_needing_target() != b.key_needing_target()
-            || starts != old.starts_at_once(index)
-            || (starts && schedule(a) != schedule(b))
-            || (!new.is_endless() && launch(a) != launch(b))
+    let overall = |effect: &Effect| (effect.emitters.len(), effect.about.target, effect.about.warm_up);
+    overall(old) != overall(new) || (0..new.emitters.len()).any(|index| emitter_needs_new_start(old, new, index))
+}
+
+fn emitter_needs_new_start(old: &Effect, new: &Effect, index: usize) -> bool {
+    let schedule = |e: &Emitter| (e.burst, e.interval, e.rate.is_some(), e.duration, e.delay, e.muted, e.seed);
+    let launch = |e: &Emitter| {
+        (
+            (e.shape, e.extent, e.radius, e.thickness, e.offset),
+            (e.life, e.speed, e.direction, e.spread, e.outward),
+            (e.mask.clone(), e.mask_color, e.distribute, e.path.clone(), e.tilt),
+        )
     };
-    (old.emitters.len(), old.about.target, old.about.warm_up)
-        != (new.emitters.len(), new.about.target, new.about.warm_up)
-        || old.emitters.iter().zip(&new.emitters).enumerate().any(differ)
+    let (before, after) = (&old.emitters[index], &new.emitters[index]);
+    let starts_at_once = new.starts_at_once(index);
+    let starts_differently = before.name != after.name
+        || before.key_needing_target() != after.key_needing_target()
+        || starts_at_once != old.starts_at_once(index);
+    if starts_differently {
+        return true;
+    }
+    let is_rescheduled = starts_at_once && schedule(before) != schedule(after);
+    // An endless effect shows a new launch by itself, in its next births.
+    is_rescheduled || (!new.is_endless() && launch(before) != launch(after))
 }

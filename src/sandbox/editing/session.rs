@@ -1,8 +1,7 @@
 //! Joins the editor to the sandbox: plays the preview, and guards unsaved edits.
 //!
 //! An edit travels one way: from the panel or the disk to the document, from there to the library, and from there to
-//! the simulation. What the others want comes here as a plain value: a [`Request`] from the editor, or a [`Choice`]
-//! from the sandbox.
+//! the simulation. The editor asks for things with a [`Request`], and the sandbox with a [`Choice`].
 
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use crate::commands::error::Error;
 use crate::document::Revision;
 use crate::document::recovery::Recovery;
 use crate::editor::document::Document;
-use crate::editor::{Departure, Editor, Playhead, Request, Stage, margins};
+use crate::editor::{Departure, Editor, Playhead, PreviewScene, Request, margins};
 use crate::effect::baked::BakedEffect;
 use crate::effect::{Effect, rules};
 use crate::format::unsaved::UnsavedEffect;
@@ -28,7 +27,7 @@ use crate::world::playable::Playable;
 
 pub(crate) struct Session {
     pub editor: Editor,
-    /// The strip's entry that the document is.
+    /// The index of the document's effect in the library.
     entry: usize,
     /// The revision that the simulation has.
     played: Revision,
@@ -89,9 +88,9 @@ impl Session {
         self.preview.playhead(self.editor.selection.emitter, sandbox)
     }
 
-    pub fn stage(&self, Sandbox { library, player, view, .. }: &Sandbox) -> Stage {
+    pub fn scene(&self, Sandbox { library, player, view, .. }: &Sandbox) -> PreviewScene {
         let playing = player.simulation.effect(library.current_id()).unwrap_or(&library.current().effect);
-        Stage { effect: playing.clone(), camera: view.camera, viewport: view.viewport }
+        PreviewScene { effect: playing.clone(), camera: view.camera, viewport: view.viewport }
     }
 
     /// Selects another effect at once or, with unsaved edits to this one, opens the panel to ask.
@@ -132,7 +131,7 @@ impl Session {
         }
     }
 
-    /// The document's own file goes to the document first, and reaches the library as an edit does.
+    /// A change to the document's own file goes to the document first, and then reaches the library like any edit.
     fn reread(&mut self, on_disk: &Effect, was_opened: bool, sandbox: &mut Sandbox) {
         self.editor.document.reread_effect(on_disk.clone());
         if was_opened {
@@ -188,7 +187,7 @@ impl Session {
         let solo = if self.is_open { self.editor.selection.solo() } else { None };
         let has_other_solo = self.solo != solo;
         let is_current = self.played == document.revision() && !has_other_solo;
-        // While paused each edit is replayed from the start, so the next waits for the last.
+        // While paused, each edit replays the effect from its start, so a new edit waits until that seek has finished.
         if is_current || player.playback.is_seeking() {
             return Ok(());
         }
@@ -197,7 +196,8 @@ impl Session {
 
         let edited = document.effect();
         let mut effect = library.entries()[self.entry].effect.clone();
-        if rules::check(edited).is_ok() && (!edited.plays_as(&effect) || edited.exports != effect.exports) {
+        let is_changed = || !edited.plays_as(&effect) || edited.exports != effect.exports;
+        if rules::check(edited).is_ok() && is_changed() {
             self.preview.note_edit(&effect, edited);
             effect = Arc::new(edited.clone());
         } else if !has_other_solo {
@@ -244,7 +244,7 @@ impl Session {
         Ok(())
     }
 
-    /// `left` is what the document's source held before.
+    /// Updates the library after a save. `left` is the effect that the document's old source still holds.
     fn follow_save(&mut self, left: Effect, sandbox: &mut Sandbox) -> Result<(), SimError> {
         let Sandbox { library, player, files, .. } = sandbox;
         let source = &self.editor.document.source;
@@ -330,7 +330,7 @@ impl Session {
         self.seek(1, sandbox)
     }
 
-    /// Sees to it that edits which there was no chance to ask about are on disk.
+    /// Makes sure that unsaved edits are on disk, when there was no chance to ask about them.
     pub fn close(&mut self, sandbox: &mut Sandbox) {
         self.editor.close_export_form();
         self.keep_edits(sandbox);

@@ -1,4 +1,4 @@
-//! All that reads or writes files, or asks for one, while the window goes on drawing.
+//! Everything that reads or writes files, or shows a file dialog, while the window goes on drawing.
 
 use std::path::{Path, PathBuf};
 
@@ -134,7 +134,7 @@ impl Files {
     }
 
     /// Tells the recorder which step is on show, and stops it if it has failed.
-    pub fn tend_recorder(&mut self, step: u64, simulation: &mut Simulation, notice: &mut Notice) {
+    pub fn update_recorder(&mut self, step: u64, simulation: &mut Simulation, notice: &mut Notice) {
         if let Some(recorder) = &mut self.recorder {
             recorder.reached(step);
         }
@@ -145,8 +145,8 @@ impl Files {
         }
     }
 
-    /// Says when the clip is done.
-    pub fn tend_clip(&mut self, notice: &mut Notice) {
+    /// Shows a notice once the clip has been written.
+    pub fn poll_clip(&mut self, notice: &mut Notice) {
         if self.clip.as_ref().is_some_and(ClipWriter::is_finished) {
             self.finish_clip(notice);
         }
@@ -168,7 +168,7 @@ impl Files {
         self.recovery.as_ref().is_some_and(Recovery::flush)
     }
 
-    /// The same, for the last time.
+    /// Flushes the recovery folder and stops its thread. Returns whether the unsaved work is on disk.
     pub fn finish_recovery(&mut self) -> bool {
         self.recovery.take().is_some_and(Recovery::finish)
     }

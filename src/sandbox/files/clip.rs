@@ -14,7 +14,7 @@ use crate::workers::{Past, SimError};
 
 pub(crate) struct ClipWriter {
     thread: JoinHandle<Result<PathBuf, Error>>,
-    /// Relaxed: it is only shown.
+    /// Relaxed ordering is enough, because the value is only displayed.
     percent: Arc<AtomicU64>,
 }
 
@@ -40,7 +40,7 @@ impl ClipWriter {
         self.thread.is_finished()
     }
 
-    /// Waits for it.
+    /// Waits until the clip is written, and returns its path.
     pub fn finish(self) -> Result<PathBuf, Error> {
         self.thread.join().map_err(|_| SimError::WorkerFailed)?
     }

@@ -30,9 +30,8 @@ impl Library {
     pub fn new(named: &[(Source, Arc<Effect>)]) -> Self {
         let files = named.iter().filter(|(source, _)| matches!(source, Source::File(_))).cloned();
         let mut library = Self { entries: Vec::new(), selected: 0 };
-        for (source, effect) in
-            files.chain(presets::ALL.iter().map(|preset| (Source::Preset(preset), preset.effect().into())))
-        {
+        let built_in = presets::ALL.iter().map(|preset| (Source::Preset(preset), preset.effect().into()));
+        for (source, effect) in files.chain(built_in) {
             if library.find(&source).is_none() {
                 library.entries.push(LibraryEntry { source, effect });
             }
@@ -46,15 +45,18 @@ impl Library {
         self.install_changes(&[], simulation)
     }
 
-    /// The same, for one that has the `known` ones.
+    /// Gives a simulation that already has the `known` effects only those that have changed or are new.
     pub fn install_changes(&self, known: &[Arc<Effect>], simulation: &mut Simulation) -> Result<(), SimError> {
-        let is_known =
-            |index, entry: &LibraryEntry| known.get(index).is_some_and(|known| Arc::ptr_eq(known, &entry.effect));
-        let mut entries = self.entries.iter().enumerate().filter(|&(index, entry)| !is_known(index, entry));
-        entries.try_for_each(|(index, entry)| simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone())))
+        for (index, entry) in self.entries.iter().enumerate() {
+            let is_known = known.get(index).is_some_and(|known| Arc::ptr_eq(known, &entry.effect));
+            if !is_known {
+                simulation.load(id_of(index)?, BakedEffect::bake(entry.effect.clone()))?;
+            }
+        }
+        Ok(())
     }
 
-    /// Adds an effect, or replaces the one from the same source. Returns its place.
+    /// Adds an effect, or replaces the one from the same source. Returns its index.
     pub fn put(&mut self, source: Source, effect: Arc<Effect>, simulation: &mut Simulation) -> Result<usize, SimError> {
         let index = self.find(&source).unwrap_or(self.entries.len());
         simulation.load(id_of(index)?, BakedEffect::bake(effect.clone()))?;
@@ -75,9 +77,9 @@ impl Library {
 
     /// The preset that pours a material.
     pub fn preset_of(&self, material: Matter) -> EffectId {
-        let is_it =
+        let is_the_preset =
             |entry: &LibraryEntry| matches!(entry.source, Source::Preset(preset) if preset.name == material.name());
-        EffectId::numbered(self.entries.iter().position(is_it).expect("every preset has an entry") as u16)
+        EffectId::numbered(self.entries.iter().position(is_the_preset).expect("every preset has an entry") as u16)
     }
 
     pub fn has_matter(&self, effect: EffectId) -> bool {
@@ -88,16 +90,20 @@ impl Library {
         &self.entries
     }
 
-    /// What the strip calls each effect: its name or, where another has that name too, its file's.
+    /// The label of each effect in the strip: its name or, if another effect has the same name, its file's name.
     pub fn labels(&self) -> impl Iterator<Item = &str> + Clone {
         self.entries.iter().map(|entry| {
             let name = entry.effect.name();
             let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
-            entry.source.file_name().filter(|_| is_shared()).unwrap_or(name)
+            match entry.source.file_name() {
+                Some(file_name) if is_shared() => file_name,
+                _ => name,
+            }
         })
     }
 
-    /// The numbers and labels of those in the strip: the files, the first presets, and the selected one.
+    /// The indices and labels of the effects that the strip shows: the files, the first presets, and the selected
+    /// effect.
     pub fn in_strip(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
         self.labels().enumerate().filter(|&(index, _)| match self.entries[index].source {
             Source::Preset(preset) => index == self.selected || presets::ALL[..presets::IN_STRIP].contains(preset),
@@ -108,8 +114,9 @@ impl Library {
     /// The point that a placed effect's beams strike and its particles seek, if it has any.
     pub fn target_of(&self, Placement { effect, at, aim, .. }: &Placement) -> Option<Vec3> {
         let effect = &self.entries.get(effect.index())?.effect;
+        effect.first_needing_target()?;
         let own = || at + transformed(effect.about.target.unwrap_or(USUAL_TARGET), aim.turns(), aim.scale);
-        effect.first_needing_target().map(|_| aim.target.unwrap_or_else(own))
+        Some(aim.target.unwrap_or_else(own))
     }
 
     /// The way that a placed effect points before it is turned, in degrees.
@@ -147,7 +154,7 @@ impl Library {
     }
 }
 
-/// The last id is a scene's.
+/// The last id is reserved for a benchmark scene's effect.
 fn id_of(index: usize) -> Result<EffectId, SimError> {
     if index + 1 < MAX_EFFECTS { Ok(EffectId::numbered(index as u16)) } else { Err(SimError::TooManyEffects) }
 }

@@ -1,8 +1,8 @@
 //! The files that the sandbox reads and writes while it runs.
 //!
-//! `library` holds the effects that have been read. `reload`, `recorder`, `clip` and the recovery of unsaved work each have a
-//! thread, so that a frame never waits for the disk: start one, send it what has changed, and poll it. `background`
-//! holds them.
+//! `library` holds the effects that have been read. `reload`, `recorder`, `clip` and the recovery of unsaved work each
+//! have a thread, so that a frame never waits for the disk. The window sends each thread what has changed, and polls it
+//! for results. `background` owns them all.
 
 pub(super) mod background;
 pub(super) mod clip;

@@ -14,11 +14,11 @@ use crate::sim::Hashes;
 use crate::sim::command::TimedCommand;
 use crate::workers::{Config, SimError, Simulation};
 
-/// Entries that may wait for the disk. Past this the window waits too, rather than lose one.
+/// How many entries may wait for the disk. When the queue is full, the window waits rather than lose an entry.
 const BACKLOG: usize = 1 << 16;
 
 enum Message {
-    Cue(TimedCommand),
+    Command(TimedCommand),
     Reached(u64, Option<Hashes>),
     Rewound(u64),
 }
@@ -27,22 +27,26 @@ pub(crate) struct Recorder {
     path: PathBuf,
     messages: SyncSender<Message>,
     thread: JoinHandle<io::Result<()>>,
+    /// The last step that was noted in the file.
     marked: u64,
 }
 
 impl Recorder {
-    /// Call it before the simulation's first frame is read, so that it hears every command.
+    /// Call this before the simulation's first frame is read, so that the recorder gets every command.
     pub fn start(path: &Path, guard: &Guard, config: &Config, simulation: &mut Simulation) -> Result<Self, Error> {
         guard.check([path])?;
         let file = if guard.existing == Existing::Keep { File::create_new(path) } else { File::create(path) };
         let writer = file
             .and_then(|file| Writer::start(file, config.seed, config.capacity))
             .map_err(|error| WriteError::Io(path.into(), error))?;
-        let ((messages, inbox), script) = (sync_channel(BACKLOG), config.script.commands.clone());
+        let (messages, inbox) = sync_channel(BACKLOG);
+        let script = config.script.commands.clone();
         let thread = std::thread::Builder::new().name("recorder".into()).spawn(move || write(writer, &script, &inbox));
-        let cues = messages.clone();
+        let commands = messages.clone();
         // If the writer has failed, `finish` says why.
-        simulation.set_listener(Some(Box::new(move |cue| drop(cues.send(Message::Cue(cue))))));
+        simulation.set_listener(Some(Box::new(move |command| {
+            let _ = commands.send(Message::Command(command));
+        })));
         Ok(Self { path: path.into(), messages, thread: thread.map_err(SimError::Spawn)?, marked: 0 })
     }
 
@@ -76,18 +80,22 @@ impl Recorder {
     }
 }
 
-/// A scene's `script` is recorded too. At any step, its cues are applied before the commands.
+/// The recorder's thread. A scene's `script` is recorded too, and at any step its commands come before the person's.
 fn write(mut writer: Writer<File>, script: &[TimedCommand], inbox: &Receiver<Message>) -> io::Result<()> {
     let mut written = 0;
-    inbox.iter().try_for_each(|message| {
-        let (Message::Cue(TimedCommand { step, .. }) | Message::Reached(step, _) | Message::Rewound(step)) = message;
-        let due = script.partition_point(|cue| cue.step <= step);
-        script[written.min(due)..due].iter().try_for_each(|cue| writer.cue(cue))?;
+    for message in inbox {
+        let (Message::Command(TimedCommand { step, .. }) | Message::Reached(step, _) | Message::Rewound(step)) =
+            message;
+        let due = script.partition_point(|command| command.step <= step);
+        for command in &script[written.min(due)..due] {
+            writer.cue(command)?;
+        }
         written = due;
         match message {
-            Message::Cue(cue) => writer.cue(&cue),
-            Message::Reached(step, end) => writer.reached(step, end),
-            Message::Rewound(step) => writer.rewound(step),
+            Message::Command(command) => writer.cue(&command)?,
+            Message::Reached(step, end) => writer.reached(step, end)?,
+            Message::Rewound(step) => writer.rewound(step)?,
         }
-    })
+    }
+    Ok(())
 }

@@ -15,14 +15,15 @@ use notify::{RecursiveMode, Watcher};
 use crate::format::{LoadError, Source, YAxis, files};
 use crate::world::playable::Playable;
 
-/// A save is several events. It is read once they have stopped for this long, or gone on for that.
+/// One save causes several events. The file is read once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(40);
+/// A file whose events never stop is read after this long.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 pub(crate) struct Loaded {
     pub path: PathBuf,
     pub read: Result<Playable, LoadError>,
-    /// It was asked for, rather than found changed.
+    /// Whether the person opened the file. Otherwise the watcher found that it had changed.
     pub opened: bool,
 }
 
@@ -41,7 +42,8 @@ pub(crate) struct Reloader {
 impl Reloader {
     /// `waker` is woken whenever there is something to poll.
     pub fn start(y_axis: Option<YAxis>, waker: Waker) -> std::io::Result<Self> {
-        let ((messages, inbox), (outbox, loaded)) = (channel(), channel());
+        let (messages, inbox) = channel();
+        let (outbox, loaded) = channel();
         let events = messages.clone();
         std::thread::Builder::new().name("reload".into()).spawn(move || {
             WatchedFiles {
@@ -58,17 +60,17 @@ impl Reloader {
         Ok(Self { messages, loaded })
     }
 
-    // The thread ends only when this is dropped, so sending cannot fail.
+    // The thread ends only when the `Reloader` is dropped, so sending cannot fail.
     pub fn open(&self, path: PathBuf) {
         let _ = self.messages.send(Message::Open(path));
     }
 
-    /// Follows a file that has just been read or written, and is news only once it holds something else.
+    /// Watches a file that has just been read or written. It is reported only once its content differs from `holds`.
     pub fn watch(&self, path: PathBuf, holds: Playable) {
         let _ = self.messages.send(Message::Watch(path, holds));
     }
 
-    /// The same, unless the source is a preset.
+    /// Watches the source's file. A preset has none.
     pub fn watch_source(&self, source: &Source, holds: Playable) {
         if let Some(path) = source.path() {
             self.watch(path.into(), holds);
@@ -108,7 +110,9 @@ impl WatchedFiles {
                 deadline = Instant::now() + LONGEST_WAIT;
             }
             if message.is_none() || Instant::now() > deadline {
-                std::mem::take(&mut stale).into_iter().for_each(|path| self.load(path, false));
+                for path in std::mem::take(&mut stale) {
+                    self.load(path, false);
+                }
             }
             match message {
                 Some(Message::Open(path)) => self.load(path, true),
@@ -133,30 +137,40 @@ impl WatchedFiles {
         let known = self.known.remove(&path);
         match &mut read {
             Ok(Playable::Effect(effect)) => {
-                effect.images.keys().for_each(|name| self.follow(&path, &files::beside(&path, name)));
+                for name in effect.images.keys() {
+                    self.follow(&path, &files::beside(&path, name));
+                }
                 share_images(Arc::make_mut(effect), known.as_ref());
             }
             Ok(Playable::World(_)) => {}
-            Err(error) => error.problem.cause.iter().for_each(|part| self.follow(&path, part)),
+            Err(error) => {
+                if let Some(part) = &error.problem.cause {
+                    self.follow(&path, part);
+                }
+            }
         }
-        self.known.extend(read.iter().map(|playable| (path.clone(), playable.clone())));
+        if let Ok(playable) = &read {
+            self.known.insert(path.clone(), playable.clone());
+        }
         if opened || known.is_none() || read.as_ref().ok() != known.as_ref() {
             let _ = self.outbox.send(Loaded { path, read, opened });
             self.waker.wake_by_ref();
         }
     }
 
-    /// Has a change to `part` reload the `effect`.
+    /// Reloads the `effect` file whenever `part` changes.
     fn follow(&mut self, effect: &Path, part: &Path) {
         for part in [std::path::absolute(part), part.canonicalize()].into_iter().flatten() {
-            // A folder that is removed takes its watch along. So its name counts too, and while it is missing, the nearest
-            // folder above it is watched.
+            // Removing a folder also removes its watch. So the names of the folders above the file count as changes
+            // too, and while a folder is missing, the nearest one above it is watched.
             let names = part.ancestors().filter_map(Path::file_name).map(OsString::from);
             self.uses.entry(effect.into()).or_default().extend(names);
             let nearest = || part.ancestors().skip(1).find(|folder| folder.is_dir());
             let mut watched = None;
-            // Another may have been made while the watch was set.
-            while let Some(folder) = nearest().filter(|&folder| Some(folder) != watched) {
+            // This repeats, because a nearer folder may have been created while the watch was being set.
+            while let Some(folder) = nearest()
+                && Some(folder) != watched
+            {
                 watched = Some(folder);
                 if let Err(error) = self.watch(folder)
                     && folder.is_dir()
@@ -173,7 +187,9 @@ impl WatchedFiles {
             None => {
                 let events = self.events.clone();
                 self.watcher.insert(notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                    if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+                    if let Ok(event) = event
+                        && !event.kind.is_access()
+                    {
                         let _ = events.send(Message::Changed(event));
                     }
                 })?)
@@ -192,7 +208,9 @@ fn may_touch(event: &notify::Event, names: &BTreeSet<OsString>) -> bool {
 fn share_images(effect: &mut crate::effect::Effect, known: Option<&Playable>) {
     let Some(Playable::Effect(known)) = known else { return };
     for (name, image) in &mut effect.images {
-        if let Some(old) = known.images.get(name).filter(|old| *old == image) {
+        if let Some(old) = known.images.get(name)
+            && old == image
+        {
             *image = old.clone();
         }
     }

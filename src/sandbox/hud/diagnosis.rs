@@ -5,10 +5,12 @@ use std::fmt;
 use super::meter::{Meter, Rate, Tally};
 use crate::math::STEPS_PER_SECOND;
 
-/// Threads that are busy for this share of the time are what the frames wait for.
+/// If the threads are busy for more than this share of the time, they are the bottleneck.
 const BUSY: f64 = 0.75;
-/// Frames that come at this share of the display's rate are waiting for that.
+/// If the FPS reaches this share of the display's rate, the display is the bottleneck.
 const AT_DISPLAY_RATE: f64 = 0.92;
+/// Above this percentage of real time, the speed is not worth naming.
+const NEARLY_FULL_SPEED: f64 = 95.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Status {
@@ -26,14 +28,14 @@ pub(crate) enum Status {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Bottleneck {
     Simulating,
-    /// On the threads.
+    /// Drawing on the worker threads.
     Drawing,
     /// The GPU, or presenting.
     Showing,
 }
 
 impl Bottleneck {
-    /// `over` picks a spell of the `meter`'s.
+    /// `over` picks which period of the `meter`'s figures to judge by.
     pub fn of(meter: &Meter, over: fn(&Rate) -> Tally) -> Self {
         let [frames, steps, drawing] = [&meter.frames, &meter.steps, &meter.drawing].map(|rate| over(rate).time);
         if steps + drawing <= frames.mul_f64(BUSY) {
@@ -51,7 +53,7 @@ pub(crate) struct Diagnosis<'a> {
     pub meter: &'a Meter,
     pub status: Status,
     pub threads: usize,
-    /// Those that the last step had enough work for.
+    /// How many threads the last step had enough work for.
     pub threads_used: usize,
     pub cores: usize,
     pub display_fps: Option<f64>,
@@ -84,14 +86,16 @@ impl Diagnosis<'_> {
     }
 
     fn write_lag(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if Bottleneck::of(self.meter, |rate| rate.recent) == Bottleneck::Showing {
+            return f.write_str("The simulation is behind.");
+        }
         let steps = Tally { count: self.meter.steps.recent.count, time: self.meter.frames.recent.time };
         let percent = steps.per_second().map(|rate| 100.0 * rate / f64::from(STEPS_PER_SECOND));
-        match percent.filter(|&percent| percent < 95.0) {
-            _ if Bottleneck::of(self.meter, |rate| rate.recent) == Bottleneck::Showing => {
-                f.write_str("The simulation is behind.")
+        match percent {
+            Some(percent) if percent < NEARLY_FULL_SPEED => {
+                write!(f, "The simulation is behind, at {percent:.0}% speed, {}.", self.advice())
             }
-            Some(percent) => write!(f, "The simulation is behind, at {percent:.0}% speed, {}.", self.advice()),
-            None => write!(f, "The simulation is behind, {}.", self.advice()),
+            _ => write!(f, "The simulation is behind, {}.", self.advice()),
         }
     }
 }

@@ -16,6 +16,11 @@ const STUTTER: u32 = 3;
 /// The lowest top of the scale. It doubles until the bars fit.
 const LEAST_TOP: f64 = 7.5;
 const SCALE_COLUMNS: f32 = 4.5;
+/// The top of the scale before any frame has been counted.
+const EMPTY_TOP: f64 = 60.0;
+/// Bars vary by a few per cent around the display's rate, and that must not double the scale.
+const OVERSHOOT: f64 = 1.05;
+const BAR_ALPHA: u8 = 130;
 
 #[derive(Clone, Copy, Default)]
 struct Bar {
@@ -24,7 +29,7 @@ struct Bar {
     threads: usize,
 }
 
-/// Oldest first.
+/// The bars, oldest first.
 pub(super) struct Graph([Bar; BARS]);
 
 impl Graph {
@@ -44,9 +49,10 @@ impl Graph {
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let fps = |bar: &Bar| bar.frames.per_second().unwrap_or(0.0);
-        // The newest bar is not whole yet, and the rest wander by a few per cent around the display's rate.
-        let highest = self.0[..BARS - 1].iter().map(fps).fold(0.0, f64::max) / 1.05;
-        let top = if highest > 0.0 { LEAST_TOP * (highest / LEAST_TOP).max(1.0).log2().ceil().exp2() } else { 60.0 };
+        // The newest bar is still incomplete, so it has no say in the scale.
+        let highest = self.0[..BARS - 1].iter().map(fps).fold(0.0, f64::max) / OVERSHOOT;
+        let top =
+            if highest > 0.0 { LEAST_TOP * (highest / LEAST_TOP).max(1.0).log2().ceil().exp2() } else { EMPTY_TOP };
         let cell = canvas.cell();
         let plot = Rect { size: area.size - Vec2::X * SCALE_COLUMNS * cell.x, ..area };
         let right = plot.corner.x + plot.size.x + cell.x / 2.0;
@@ -58,16 +64,22 @@ impl Graph {
         let width = plot.size.x / BARS as f32;
         for (index, bar) in self.0.iter().enumerate() {
             let height = (fps(bar) / top).min(1.0) as f32 * plot.size.y;
-            let [red, green, blue, _] = if bar.longest > bar.frames.mean() * STUTTER { ALARM } else { COOL }.0;
+            let has_stutter = bar.longest > bar.frames.mean() * STUTTER;
+            let [red, green, blue, _] = if has_stutter { ALARM } else { COOL }.0;
             let left = plot.corner.x + index as f32 * width;
-            canvas.fill(Rect::new(left, bottom - height, width, height), 0.0, Rgba([red, green, blue, 130]));
+            canvas.fill(Rect::new(left, bottom - height, width, height), 0.0, Rgba([red, green, blue, BAR_ALPHA]));
         }
+        // Marks are drawn from the right, and each gets its number only if that fits before the next mark.
         let mut free_from = plot.corner.x + plot.size.x;
-        for index in (1..BARS).rev().filter(|&index| ![0, self.0[index].threads].contains(&self.0[index - 1].threads)) {
+        for index in (1..BARS).rev() {
+            let (before, threads) = (self.0[index - 1].threads, self.0[index].threads);
+            if before == 0 || before == threads {
+                continue;
+            }
             let left = plot.corner.x + index as f32 * width;
             canvas.fill(Rect::new(left, plot.corner.y, 1.0, plot.size.y), 0.0, ACCENT);
-            if left + 2.0 + canvas.width_of(self.0[index].threads) <= free_from {
-                canvas.text(Vec2::new(left + 2.0, bottom - cell.y), ACCENT, self.0[index].threads);
+            if left + 2.0 + canvas.width_of(threads) <= free_from {
+                canvas.text(Vec2::new(left + 2.0, bottom - cell.y), ACCENT, threads);
             }
             free_from = left;
         }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::graph::Graph;
-use super::tries::Tries;
+use super::trials::Trials;
 use crate::workers::{Batch, Frame, MAX_WORKERS, Report};
 
 /// Frame times are binned by their logarithm, about 2% to a bin.
@@ -11,8 +11,10 @@ const BINS_PER_DOUBLING: f64 = 32.0;
 const BINS: usize = 1024;
 /// The figures on screen are means over this long, so that they can be read.
 const REFRESH: Duration = Duration::from_millis(400);
+/// The weight of the newest time in each worker's exponential moving average.
+const SMOOTHING: f32 = 0.2;
 
-/// So many things that took so long in all.
+/// A number of frames or steps, and their total time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tally {
     pub count: u64,
@@ -37,11 +39,13 @@ impl Tally {
     }
 }
 
-/// Since the thread count was set, over the last refresh, and since that.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rate {
+    /// Since the thread count was set.
     pub overall: Tally,
+    /// Between the last two refreshes.
     pub recent: Tally,
+    /// Since the last refresh.
     pending: Tally,
 }
 
@@ -66,11 +70,13 @@ pub(crate) struct Meter {
     /// The GPU's own time, for the frames that it timed.
     pub gpu: Rate,
     pub peak: u64,
-    pub tries: Tries,
+    pub trials: Trials,
     pub(super) graph: Graph,
     threads: usize,
-    /// The steps since the last frame, and the particles after them.
-    shown: (Tally, u64),
+    /// The steps taken since the last frame.
+    frame_steps: Tally,
+    /// The moving particles that this frame shows.
+    frame_particles: u64,
     /// Each worker's smoothed seconds of simulating and of drawing in a step.
     pub(super) busy: [[f32; 2]; MAX_WORKERS],
     bins: Vec<Tally>,
@@ -80,18 +86,19 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(threads: usize) -> Self {
-        let mut tries = Tries::new();
-        tries.begin(threads);
+        let mut trials = Trials::new();
+        trials.begin(threads);
         Self {
             frames: Rate::default(),
             steps: Rate::default(),
             drawing: Rate::default(),
             gpu: Rate::default(),
             peak: 0,
-            tries,
+            trials,
             graph: Graph::new(),
             threads,
-            shown: Default::default(),
+            frame_steps: Tally::default(),
+            frame_particles: 0,
             busy: [[0.0; 2]; MAX_WORKERS],
             bins: vec![Tally::default(); BINS],
             last_frame: None,
@@ -103,23 +110,31 @@ impl Meter {
         let Some(time) = self.last_frame.replace(now).map(|last| now - last) else { return };
         self.frames.add(1, time);
         self.graph.add(time, self.threads);
-        let (steps, particles) = std::mem::take(&mut self.shown);
+        let steps = std::mem::take(&mut self.frame_steps);
+        let particles = std::mem::take(&mut self.frame_particles);
         if particles > 0 {
-            self.tries.add(self.threads, time, steps, particles);
+            self.trials.add(self.threads, time, steps, particles);
         }
-        let bin = &mut self.bins[(((time.as_secs_f64() * 1e6).log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)];
+        let micros = time.as_secs_f64() * 1e6;
+        let bin = &mut self.bins[((micros.log2() * BINS_PER_DOUBLING) as usize).min(BINS - 1)];
         *bin = *bin + Tally { count: 1, time };
         if now.saturating_duration_since(self.refreshed) >= REFRESH || self.frames.recent.count == 0 {
             self.refreshed = now;
-            [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu].into_iter().for_each(Rate::refresh);
+            for rate in self.rates() {
+                rate.refresh();
+            }
         }
     }
 
+    fn rates(&mut self) -> [&mut Rate; 4] {
+        [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu]
+    }
+
     /// Each thread count gets figures of its own.
-    fn begin_try(&mut self, threads: usize) {
+    fn begin_trial(&mut self, threads: usize) {
         self.threads = threads;
-        self.tries.begin(threads);
-        for rate in [&mut self.frames, &mut self.steps, &mut self.drawing, &mut self.gpu] {
+        self.trials.begin(threads);
+        for rate in self.rates() {
             *rate = Rate { recent: rate.recent, ..Rate::default() };
         }
         self.bins.fill(Tally::default());
@@ -128,10 +143,10 @@ impl Meter {
 
     /// Notes that a frame shows so many particles in motion, whether or not they have taken a step since the last.
     pub fn see_moving(&mut self, particles: u64) {
-        self.shown.1 = particles;
+        self.frame_particles = particles;
     }
 
-    /// Keeps a spell without frames, as when the window is hidden, from counting as a slow one.
+    /// Keeps a pause between frames, as when the window is hidden, from counting as a slow frame.
     pub fn skip_gap(&mut self) {
         self.last_frame = None;
     }
@@ -141,15 +156,16 @@ impl Meter {
         let now = &frame.report;
         let steps = now.step.saturating_sub(before.step);
         self.peak = self.peak.max(now.counts.peak);
-        if ![0, self.threads].contains(&frame.batches().len()) {
-            return self.begin_try(frame.batches().len());
+        let threads = frame.batches().len();
+        if threads != 0 && threads != self.threads {
+            return self.begin_trial(threads);
         }
         let time = now.total_step_time - before.total_step_time;
-        self.shown.0 = self.shown.0 + Tally { count: steps, time };
+        self.frame_steps = self.frame_steps + Tally { count: steps, time };
         self.steps.add(steps, time);
         self.drawing.add(now.drawn_rounds - before.drawn_rounds, now.total_draw_time - before.total_draw_time);
         for (busy, time) in self.busy.as_flattened_mut().iter_mut().zip(frame.batches().flat_map(Batch::times)) {
-            *busy += (time.as_secs_f32() - *busy) * 0.2;
+            *busy += (time.as_secs_f32() - *busy) * SMOOTHING;
         }
     }
 

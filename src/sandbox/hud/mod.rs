@@ -1,7 +1,7 @@
 //! What the window says over the particles. Drawing it allocates nothing.
 //!
-//! Each part draws itself on a [`Canvas`] once a frame. Those that can be clicked keep their places until the next,
-//! and say what is `at` a point.
+//! Each part draws itself on a [`Canvas`] once a frame. A part that can be clicked remembers its layout until the next
+//! frame, so that it can say what is `at` a point.
 
 mod diagnosis;
 mod graph;
@@ -12,7 +12,7 @@ pub(crate) mod picker;
 pub(crate) mod strip;
 mod style;
 pub(crate) mod sweep;
-mod tries;
+mod trials;
 
 use std::fmt::Display;
 
@@ -20,18 +20,21 @@ use glam::Vec2;
 
 pub(crate) use self::diagnosis::{Bottleneck, Diagnosis, Status};
 use self::style::{ACCENT, DIM, LINE, PADDING, TEXT, panel, wrapped};
-pub(crate) use self::style::{Known, millis};
+pub(crate) use self::style::{OrDash, millis};
 use crate::gpu::canvas::{Canvas, Rect};
 
 /// In characters.
 const NARROWEST_CAPTION: f32 = 16.0;
+/// Hints and questions are centred at this share of the view's height, below the effect in the middle.
+const PROMPT_HEIGHT: f32 = 0.6;
+/// From a question's title to its first answer, in lines.
+const TITLE_LINES: f32 = 1.4;
 
 /// Says what to do, in the middle of the view.
 pub(crate) fn hint(canvas: &mut Canvas, area: Vec2) {
-    for (row, (text, color)) in
-        [("Click anywhere", TEXT), ("drag to paint · H lists the keys", DIM)].into_iter().enumerate()
-    {
-        let at = Vec2::new((area.x - canvas.width_of(text)) / 2.0, area.y * 0.6 + row as f32 * LINE * 1.3);
+    let lines = [("Click anywhere", TEXT), ("drag to paint · H lists the keys", DIM)];
+    for (row, (text, color)) in lines.into_iter().enumerate() {
+        let at = Vec2::new((area.x - canvas.width_of(text)) / 2.0, area.y * PROMPT_HEIGHT + row as f32 * LINE * 1.3);
         canvas.text(at, color, text);
     }
 }
@@ -40,16 +43,18 @@ pub(crate) fn hint(canvas: &mut Canvas, area: Vec2) {
 pub(crate) fn help(canvas: &mut Canvas, area: Vec2, controls: &[(&str, &str)]) {
     let widest =
         |part: fn(&(&str, &str)) -> usize| (controls.iter().map(part).max().unwrap_or(0) + 2) as f32 * canvas.cell().x;
-    let (keys, meanings) = (widest(|control| control.0.len()), widest(|control| control.1.len()));
-    let columns = controls.len().div_ceil((((area.y - 2.0 * PADDING) / LINE) as usize).max(1));
+    let keys_width = widest(|control| control.0.len());
+    let column_width = keys_width + widest(|control| control.1.len());
+    let most_rows = (((area.y - 2.0 * PADDING) / LINE) as usize).max(1);
+    let columns = controls.len().div_ceil(most_rows);
     let rows = controls.len().div_ceil(columns);
-    let size = Vec2::new(columns as f32 * (keys + meanings) - 2.0 * canvas.cell().x, rows as f32 * LINE);
+    let size = Vec2::new(columns as f32 * column_width - 2.0 * canvas.cell().x, rows as f32 * LINE);
     let corner = ((area - size) / 2.0).max(Vec2::splat(PADDING));
     panel(canvas, Rect { corner, size });
     for (index, (key, meaning)) in controls.iter().enumerate() {
-        let at = corner + Vec2::new((index / rows) as f32 * (keys + meanings), (index % rows) as f32 * LINE);
+        let at = corner + Vec2::new((index / rows) as f32 * column_width, (index % rows) as f32 * LINE);
         canvas.text(at, ACCENT, key);
-        canvas.text(at + Vec2::X * keys, TEXT, meaning);
+        canvas.text(at + Vec2::X * keys_width, TEXT, meaning);
     }
 }
 
@@ -58,18 +63,18 @@ pub(crate) fn question(canvas: &mut Canvas, area: Vec2, title: impl Display + Co
     const KEY_COLUMNS: usize = 14;
     let longest_answer = answers.iter().map(|answer| KEY_COLUMNS + answer.1.len()).max().unwrap_or(0);
     let width = canvas.width_of(title).max(longest_answer as f32 * canvas.cell().x);
-    let size = Vec2::new(width, (answers.len() as f32 + 1.4) * LINE);
-    let corner = (Vec2::new(0.5, 0.6) * area - size / 2.0).max(Vec2::splat(PADDING));
+    let size = Vec2::new(width, (answers.len() as f32 + TITLE_LINES) * LINE);
+    let corner = (Vec2::new(0.5, PROMPT_HEIGHT) * area - size / 2.0).max(Vec2::splat(PADDING));
     panel(canvas, Rect { corner, size });
     canvas.text(corner, TEXT, title);
     for (row, (key, meaning)) in answers.iter().enumerate() {
-        let at = corner + Vec2::Y * (row as f32 + 1.4) * LINE;
+        let at = corner + Vec2::Y * (row as f32 + TITLE_LINES) * LINE;
         let pen = canvas.text(at, ACCENT, format_args!("{key:KEY_COLUMNS$}"));
         canvas.text(pen, TEXT, meaning);
     }
 }
 
-/// Quiet text from the height `top` down, which ends at the right one of two `sides`.
+/// Dim text in a box that hangs from `top`, wraps between `left` and `right`, and is aligned to the right.
 pub(crate) fn caption(canvas: &mut Canvas, [left, right]: [f32; 2], top: f32, text: &str) {
     let lines = wrapped(text, ((right - left - 2.0 * PADDING) / canvas.cell().x).max(NARROWEST_CAPTION) as usize);
     let width = lines.clone().map(|line| canvas.width_of(line)).fold(0.0, f32::max);

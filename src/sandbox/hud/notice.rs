@@ -9,6 +9,11 @@ use super::style::{ALARM, LINE, MARGIN, PADDING, TEXT, panel, wrapped};
 use crate::gpu::canvas::{Canvas, Rect};
 
 const MOST_LINES: usize = 8;
+const MOST_COLUMNS: f32 = 110.0;
+/// News stays for a fixed time, plus a reading time for each byte up to a limit.
+const SHORTEST_MILLIS: u64 = 2000;
+const MILLIS_PER_BYTE: u64 = 50;
+const MOST_TIMED_BYTES: usize = 200;
 
 pub(crate) struct Notice {
     news: String,
@@ -27,7 +32,8 @@ impl Notice {
         self.news.clear();
         // Writing to a string cannot fail.
         let _ = write!(self.news, "{news}");
-        self.news_until = Instant::now() + Duration::from_millis(2000 + 50 * self.news.len().min(200) as u64);
+        let reading_millis = MILLIS_PER_BYTE * self.news.len().min(MOST_TIMED_BYTES) as u64;
+        self.news_until = Instant::now() + Duration::from_millis(SHORTEST_MILLIS + reading_millis);
     }
 
     /// News that also goes to standard error.
@@ -61,9 +67,12 @@ impl Notice {
     /// Draws upwards from `bottom`.
     pub fn draw(&self, canvas: &mut Canvas, area: Vec2, mut bottom: f32, now: Instant) {
         let news = if now < self.news_until { &self.news[..] } else { "" };
-        let room = ((area.x - 2.0 * (MARGIN + PADDING)) / canvas.cell().x).min(110.0) as usize;
-        for (text, color) in [(&self.fault[..], ALARM), (news, TEXT)].into_iter().filter(|(text, _)| !text.is_empty()) {
-            let lines = wrapped(text, room).take(MOST_LINES);
+        let columns = ((area.x - 2.0 * (MARGIN + PADDING)) / canvas.cell().x).min(MOST_COLUMNS) as usize;
+        for (text, color) in [(&self.fault[..], ALARM), (news, TEXT)] {
+            if text.is_empty() {
+                continue;
+            }
+            let lines = wrapped(text, columns).take(MOST_LINES);
             let width = lines.clone().map(|line| canvas.width_of(line)).fold(0.0, f32::max);
             let height = lines.clone().count() as f32 * LINE - 3.0;
             let corner = Vec2::new((area.x - width) / 2.0, bottom - height - PADDING - 4.0);

@@ -1,13 +1,13 @@
-//! The panel in the top left corner: how fast it runs and why, and the buttons that have to do with that and with time.
+//! The panel in the top left corner: the frame rate and what limits it, and the buttons for threads, rewinding and
+//! clips.
 
 use std::fmt::{Display, Write};
 
 use glam::Vec2;
 
 use super::diagnosis::{Diagnosis, Status};
-use super::meter::Meter;
 use super::strip::Chip;
-use super::style::{ACCENT, ALARM, COOL, Counted, DIM, Grouped, Known, LINE, MARGIN, PADDING, TEXT, TRACK};
+use super::style::{ACCENT, ALARM, COOL, Counted, DIM, Grouped, LINE, MARGIN, OrDash, PADDING, TEXT, TRACK};
 use super::style::{millis, panel, wrapped};
 use crate::effect::color::Rgba;
 use crate::gpu::canvas::{Canvas, Rect};
@@ -23,6 +23,7 @@ const GRAPH_HEIGHT: f32 = 32.0;
 const BARS_HEIGHT: f32 = 14.0;
 const BUTTON_HEIGHT: f32 = 24.0;
 const GAP: f32 = 5.0;
+const HEADLINE_LINES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Control {
@@ -37,13 +38,14 @@ pub(crate) enum Control {
 pub(crate) struct Figures<'a> {
     pub diagnosis: Diagnosis<'a>,
     pub counts: Counts,
-    /// As shares of the rewind bar: how much of the past is kept, and how far back the picture is.
+    /// How much of the past is kept, as a share of the rewind bar.
     pub kept: f32,
+    /// How far back the picture is, as a share of the rewind bar.
     pub rewound: f32,
     pub clip_percent: Option<u64>,
 }
 
-/// Where its parts were last drawn.
+/// The panel remembers where its controls were last drawn.
 pub(crate) struct Panel {
     pub rect: Rect,
     pub shows_details: bool,
@@ -77,8 +79,9 @@ impl Panel {
 
     pub fn draw(&mut self, canvas: &mut Canvas, figures: &Figures<'_>, pointer: Option<Vec2>) {
         let Diagnosis { meter, status, .. } = figures.diagnosis;
-        let table_rows = meter.tries.rows().count().min(MOST_TABLE_ROWS);
-        let mut height = (3 + SENTENCE_LINES) as f32 * LINE + GRAPH_HEIGHT + 2.0 * BUTTON_HEIGHT + 3.0 * GAP;
+        let table_rows = meter.trials.rows().count().min(MOST_TABLE_ROWS);
+        let mut height =
+            (HEADLINE_LINES + SENTENCE_LINES) as f32 * LINE + GRAPH_HEIGHT + 2.0 * BUTTON_HEIGHT + 3.0 * GAP;
         if table_rows > 0 {
             height += (1 + table_rows) as f32 * LINE + GAP;
         }
@@ -128,10 +131,8 @@ impl Panel {
 fn explain(canvas: &mut Canvas, above: Rect, tip: &str) {
     let lines = wrapped(tip, COLUMNS);
     let corner = above.corner + Vec2::new(PADDING, above.size.y + PADDING);
-    panel(
-        canvas,
-        Rect { corner, size: Vec2::new(above.size.x - 2.0 * PADDING, lines.clone().count() as f32 * LINE - 3.0) },
-    );
+    let size = Vec2::new(above.size.x - 2.0 * PADDING, lines.clone().count() as f32 * LINE - 3.0);
+    panel(canvas, Rect { corner, size });
     for (row, line) in lines.enumerate() {
         canvas.text(corner + Vec2::Y * row as f32 * LINE, TEXT, line);
     }
@@ -143,7 +144,7 @@ struct Rows<'a> {
     pen: Vec2,
     width: f32,
     pointer: Option<Vec2>,
-    /// What the part under the pointer says of itself.
+    /// The tooltip of the part under the pointer.
     tip: Option<&'static str>,
     controls: &'a mut Vec<(Rect, Control)>,
 }
@@ -180,7 +181,7 @@ impl Rows<'_> {
     fn headline(&mut self, Figures { diagnosis, counts, .. }: &Figures<'_>) {
         let fps = diagnosis.meter.frames.recent.per_second();
         let first =
-            self.line((ACCENT, format_args!("{:.0} FPS", Known(fps))), (DIM, ""), "The frames shown each second");
+            self.line((ACCENT, format_args!("{:.0} FPS", OrDash(fps))), (DIM, ""), "The frames shown each second");
         let threads = Counted(diagnosis.threads as u64, "thread");
         let cores = Counted(diagnosis.cores as u64, "core");
         let tip = "The threads that simulate, and the cores that this machine has for them";
@@ -251,12 +252,12 @@ impl Rows<'_> {
         self.canvas.fill(Rect::new(at(figures.rewound) - 3.0, middle - 7.0, 6.0, 14.0), 3.0, TEXT);
     }
 
-    /// If there are many, those around the present count.
+    /// The table of thread counts that were tried. If it is too long, it shows the rows around the present count.
     fn table(&mut self, Diagnosis { meter, threads, .. }: Diagnosis<'_>) {
         const TIP: &str = "What each thread count gave while you last had it. The gain is over the first row, if the scene was much the same. Compare does this on equal work";
         self.pen.y += GAP;
         self.line((DIM, "threads   FPS   gain   step ms"), (DIM, ""), TIP);
-        let rows = meter.tries.rows();
+        let rows = meter.trials.rows();
         let through_present = rows.clone().take_while(|(known, _)| known.threads <= threads).count();
         for (known, gain) in rows.skip(through_present.saturating_sub(MOST_TABLE_ROWS)).take(MOST_TABLE_ROWS) {
             let color = if known.threads == threads { ACCENT } else { TEXT };
@@ -297,11 +298,11 @@ impl Rows<'_> {
         self.pen.y += GAP;
         let place = self
             .next(BARS_HEIGHT, "A bar for each thread: its share of 16.7 ms spent simulating, with its drawing on top");
-        draw_loads(self.canvas, place, meter, *diagnosis);
+        draw_loads(self.canvas, place, *diagnosis);
     }
 }
 
-fn draw_loads(canvas: &mut Canvas, area: Rect, meter: &Meter, Diagnosis { status, threads, .. }: Diagnosis<'_>) {
+fn draw_loads(canvas: &mut Canvas, area: Rect, Diagnosis { meter, status, threads, .. }: Diagnosis<'_>) {
     let pitch = area.size.x / threads as f32;
     let width = if pitch >= 5.0 { pitch - 2.0 } else { pitch };
     for (thread, [simulating, drawing]) in meter.busy[..threads].iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, RADIUS, TEXT, panel};
+use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, RADIUS, TEXT, opaque_panel};
 use crate::format::presets::{self, Preset, THUMBNAIL_GRID};
 use crate::gpu::canvas::{Canvas, Rect};
 
@@ -39,27 +39,24 @@ impl Picker {
         let corner = ((area - size) / 2.0).round();
         self.corner = corner + Vec2::Y * 1.5 * LINE;
 
-        // Twice, so that nothing shows through between the pictures.
-        (0..2).for_each(|_| panel(canvas, Rect { corner, size }));
+        opaque_panel(canvas, Rect { corner, size });
         let pen = canvas.text(corner, TEXT, "Choose an effect or ");
         let pen = canvas.text(pen, COOL, "a world");
         canvas.text(pen, DIM, "   Esc closes");
-        let (hovered, letters) = (self.at(pointer), ((width + GAP) / canvas.cell().x) as usize);
+        let hovered = self.at(pointer);
+        let letters = ((width + GAP) / canvas.cell().x) as usize;
         for (index, preset) in presets::listed().enumerate() {
             let rect = Rect { size: picture, ..self.cell(index) };
-            let is = |other: Option<&Preset>| other.is_some_and(|other| other.name == preset.name);
-            if let Some(color) = is(chosen).then_some(ACCENT).or(is(hovered).then_some(TEXT)) {
-                canvas.fill(rect.grown(Vec2::splat(2.0)), RADIUS + 2.0, color);
+            let is_this = |other: &Preset| other.name == preset.name;
+            let is_chosen = chosen.is_some_and(is_this);
+            if is_chosen || hovered.is_some_and(is_this) {
+                canvas.fill(rect.grown(Vec2::splat(2.0)), RADIUS + 2.0, if is_chosen { ACCENT } else { TEXT });
             }
             canvas.thumbnail(rect, RADIUS, index);
             let color = if index < presets::ALL.len() { TEXT } else { COOL };
             let name = format_args!("{:.letters$}", preset.name);
             let indent = (width - canvas.width_of(name)) / 2.0;
-            canvas.text(
-                rect.corner + Vec2::new(indent, picture.y + 3.0),
-                if is(chosen) { ACCENT } else { color },
-                name,
-            );
+            canvas.text(rect.corner + Vec2::new(indent, picture.y + 3.0), if is_chosen { ACCENT } else { color }, name);
         }
     }
 }

@@ -14,6 +14,9 @@ const LONGEST_NAME: usize = 20;
 const MOST_ROWS: usize = 3;
 const HOVERED: Rgba = Rgba([52, 58, 82, 240]);
 const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
+/// In characters: the gap after a chip's key, and the width of the key with that gap.
+const KEY_GAP: f32 = 0.7;
+const KEY_COLUMNS: f32 = 1.7;
 
 /// Something to click, with the key that does the same.
 #[derive(Clone, Copy)]
@@ -24,12 +27,12 @@ pub(crate) struct Chip<'a> {
 
 impl Chip<'_> {
     pub fn size(&self, canvas: &Canvas) -> Vec2 {
-        let characters = self.name.chars().take(LONGEST_NAME).map(columns_of).sum::<u32>() as f32
-            + if self.key.is_some() { 1.7 } else { 0.0 };
+        let name_columns = self.name.chars().take(LONGEST_NAME).map(columns_of).sum::<u32>() as f32;
+        let characters = name_columns + if self.key.is_some() { KEY_COLUMNS } else { 0.0 };
         Vec2::new(characters * canvas.cell().x + 2.0 * INSET, HEIGHT)
     }
 
-    /// Draws one with nothing on it, and returns the colour for its text.
+    /// Draws a chip's background, and returns the colour for its text.
     pub fn draw_blank(canvas: &mut Canvas, rect: Rect, chosen: bool, hovered: bool) -> Rgba {
         let unchosen = if hovered { HOVERED } else { PANEL };
         outlined(canvas, rect, if chosen { ACCENT } else { unchosen });
@@ -41,7 +44,7 @@ impl Chip<'_> {
         let content = Vec2::new(self.size(canvas).x - 2.0 * INSET, canvas.cell().y);
         let mut pen = rect.corner + (rect.size - content) / 2.0;
         if let Some(key) = self.key {
-            pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * 0.7 * canvas.cell().x;
+            pen = canvas.text(pen, if chosen { ON_ACCENT } else { DIM }, key) + Vec2::X * KEY_GAP * canvas.cell().x;
         }
         canvas.text(pen, text, format_args!("{:.LONGEST_NAME$}", self.name));
     }
@@ -79,7 +82,7 @@ impl Strip {
         self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
     }
 
-    /// `effects` are the numbers and the names of those to show. Returns the height of the strip's top edge.
+    /// `effects` are the indices and names of the effects to show. Returns the y of the strip's top edge.
     pub fn draw<'a>(
         &mut self,
         canvas: &mut Canvas,
@@ -92,29 +95,40 @@ impl Strip {
             .map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, StripChoice::Effect(index)));
         let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, StripChoice::Picker)]);
         self.places.clear();
-        let (mut pen, mut chosen_row) = (Vec2::ZERO, 0.0);
-        for (size, choice) in chips.clone().map(|(chip, choice)| (chip.size(canvas), choice)) {
+        // First the chips are broken into rows. In this pass, y is the number of the row.
+        let mut pen = Vec2::ZERO;
+        let mut chosen_row = 0.0;
+        for (chip, choice) in chips.clone() {
+            let size = chip.size(canvas);
             if pen.x > 0.0 && pen.x + size.x > area.x - 2.0 * MARGIN {
                 pen = Vec2::new(0.0, pen.y + 1.0);
             }
             self.places.push((Rect { corner: pen, size }, choice));
-            chosen_row = if choice == StripChoice::Effect(chosen) { pen.y } else { chosen_row };
+            if choice == StripChoice::Effect(chosen) {
+                chosen_row = pen.y;
+            }
             pen.x += size.x + GAP;
         }
 
+        // Then each row is centred and given its height. A hidden row goes to infinity, where no click finds it.
         let shown = (pen.y + 1.0).min(MOST_ROWS as f32);
         let first = (chosen_row + 1.0 - shown).max(0.0);
         let top = area.y - MARGIN - shown * (HEIGHT + GAP) + GAP;
         for row in self.places.chunk_by_mut(|a, b| a.0.corner.y == b.0.corner.y) {
-            let (last, line) = (row[row.len() - 1].0, row[0].0.corner.y - first);
+            let last = row[row.len() - 1].0;
+            let line = row[0].0.corner.y - first;
             let indent = (area.x - last.corner.x - last.size.x) / 2.0;
             let y = if (0.0..shown).contains(&line) { top + line * (HEIGHT + GAP) } else { f32::INFINITY };
-            row.iter_mut().for_each(|(place, _)| place.corner = Vec2::new(place.corner.x + indent, y));
+            for (place, _) in row {
+                place.corner = Vec2::new(place.corner.x + indent, y);
+            }
         }
 
         let hovered = pointer.and_then(|pointer| self.at(pointer));
-        for ((chip, choice), (place, _)) in chips.zip(&self.places).filter(|(_, place)| place.0.corner.y.is_finite()) {
-            chip.draw(canvas, *place, choice == StripChoice::Effect(chosen), hovered == Some(choice));
+        for ((chip, choice), (place, _)) in chips.zip(&self.places) {
+            if place.corner.y.is_finite() {
+                chip.draw(canvas, *place, choice == StripChoice::Effect(chosen), hovered == Some(choice));
+            }
         }
         top
     }

@@ -22,9 +22,15 @@ pub(super) const PADDING: f32 = 10.0;
 pub(super) const MARGIN: f32 = 10.0;
 pub(super) const RADIUS: f32 = 6.0;
 
-/// The ground behind some content.
+/// Draws the background for some content, with padding around it.
 pub(super) fn panel(canvas: &mut Canvas, content: Rect) {
     outlined(canvas, content.grown(Vec2::new(PADDING, PADDING - 2.0)), PANEL);
+}
+
+/// Two layers of [`panel`], so that almost nothing shows through.
+pub(super) fn opaque_panel(canvas: &mut Canvas, content: Rect) {
+    panel(canvas, content);
+    panel(canvas, content);
 }
 
 /// A box with a faint rim, which shows on a background of its own colour too.
@@ -66,9 +72,9 @@ pub(super) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + 
 }
 
 /// A figure, or a dash until there is one.
-pub(crate) struct Known<T>(pub Option<T>);
+pub(crate) struct OrDash<T>(pub Option<T>);
 
-impl<T: fmt::Display> fmt::Display for Known<T> {
+impl<T: fmt::Display> fmt::Display for OrDash<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Some(figure) => figure.fmt(f),
@@ -77,8 +83,8 @@ impl<T: fmt::Display> fmt::Display for Known<T> {
     }
 }
 
-pub(crate) fn millis(per_second: Option<f64>) -> Known<f64> {
-    Known(per_second.map(|rate| 1e3 / rate))
+pub(crate) fn millis(per_second: Option<f64>) -> OrDash<f64> {
+    OrDash(per_second.map(|rate| 1e3 / rate))
 }
 
 /// A number and what it counts, as in "1 thread" and "2 threads".

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::strip::Chip;
-use super::style::{ACCENT, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, panel, wrapped};
+use super::style::{ACCENT, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, opaque_panel, wrapped};
 use crate::commands::bench::ComparisonReport;
 use crate::gpu::canvas::{Canvas, Rect};
 
@@ -17,13 +17,14 @@ const GAP: f32 = 8.0;
 const LABEL_COLUMNS: f32 = 8.0;
 const FIGURE_COLUMNS: f32 = 38.0;
 
-/// Draws the panel, twice so that little shows through, and returns the place of its content.
+/// Draws a panel in the middle of the view. Returns the rectangle for its content, and its width in characters. `lines`
+/// gives the number of lines at that width.
 fn centred(canvas: &mut Canvas, area: Vec2, lines: impl Fn(usize) -> usize) -> (Rect, usize) {
     let width = WIDEST.min(area.x - 2.0 * (MARGIN + PADDING));
     let characters = (width / canvas.cell().x) as usize;
     let size = Vec2::new(width, lines(characters) as f32 * LINE);
     let content = Rect { corner: ((area - size) / 2.0).max(Vec2::splat(PADDING)), size };
-    (0..2).for_each(|_| panel(canvas, content));
+    opaque_panel(canvas, content);
     (content, characters)
 }
 

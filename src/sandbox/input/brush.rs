@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::gesture::Reach;
+use super::gesture::GestureContext;
 use crate::draw::camera::Pointer;
 use crate::sandbox::world::tools::{Paint, Tools};
 use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
@@ -15,22 +15,31 @@ pub(super) struct BrushStroke {
 }
 
 impl BrushStroke {
-    pub fn begin(reach: &mut Reach<'_>) -> Self {
-        if let Some((document, _)) = &mut reach.world {
+    pub fn begin(context: &mut GestureContext<'_>) -> Self {
+        if let Some((document, _)) = &mut context.world {
             document.edit_matter();
         }
         Self { last: None }
     }
 
     /// Catches up with the pointer, once a frame. Held still, it keeps filling or emptying its place as matter moves.
-    pub fn follow(&mut self, pixel: Vec2, tools: Tools, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
-        let pointer = Pointer { pixel, camera: *reach.camera, viewport: reach.viewport };
-        let Some(to) = pointer.on_plane().filter(|&to| self.last != Some((to, step))) else { return Ok(()) };
+    pub fn follow(
+        &mut self,
+        pixel: Vec2,
+        tools: Tools,
+        step: u64,
+        context: &mut GestureContext<'_>,
+    ) -> Result<(), SimError> {
+        let pointer = Pointer { pixel, camera: *context.camera, viewport: context.viewport };
+        let Some(to) = pointer.on_plane() else { return Ok(()) };
+        if self.last == Some((to, step)) {
+            return Ok(());
+        }
         let from = self.last.map_or(to, |(from, _)| from);
         let dab = Dab { ends: [from, to], radius: (tools.radius() / pointer.camera.zoom).min(Dab::LARGEST_RADIUS) };
-        reach.simulation.send(Command::Matter(match tools.paint {
+        context.simulation.send(Command::Matter(match tools.paint {
             Paint::Material(material) => {
-                let carrier = Stuff::of(reach.library.preset_of(material.carrier()));
+                let carrier = Stuff::of(context.library.preset_of(material.carrier()));
                 MatterEdit::Paint(Stuff { material: Some(material), ..carrier }, dab)
             }
             Paint::Effect(effect) => MatterEdit::Paint(Stuff::of(effect), dab),

@@ -5,13 +5,13 @@ use std::time::Instant;
 use glam::Vec2;
 
 use super::brush::BrushStroke;
-use super::gesture::{DragKind, Gesture, Reach};
+use super::gesture::{DragKind, Gesture, GestureContext};
 use super::pour::{self, Pour};
 use crate::draw::camera::Pointer;
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::view::ViewSettings;
 use crate::sandbox::world::document::WorldDocument;
-use crate::sandbox::world::moving::{Grip, Workshop};
+use crate::sandbox::world::moving::{Grip, ToolContext};
 use crate::sandbox::world::tool_use::ToolUse;
 use crate::sandbox::world::tools::{Paint, Tool, Tools};
 use crate::sim::Body;
@@ -63,18 +63,18 @@ impl Hand {
         Some([self.gesture.as_ref()?.aiming_from()?, self.pixel])
     }
 
-    /// Puts the chosen tool to the world. The Aim tool, where it finds no handle, begins a new aim.
+    /// Starts to use the chosen tool on the world. The Aim tool begins a new aim if it finds no handle.
     pub fn begin_tool(
         &mut self,
         view: &ViewSettings,
-        workshop: &Workshop<'_>,
+        context: &ToolContext<'_>,
         document: &mut WorldDocument,
     ) -> Result<(), String> {
-        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, workshop, &mut self.grip)?;
+        self.tool_use = ToolUse::begin(self.tools, self.pointing(view), document, context, &mut self.grip)?;
         if self.tools.chosen == Tool::Aim && self.tool_use.is_none() {
             self.gesture = Some(Gesture::aiming(self.pixel));
         }
-        self.follow_tool(view, workshop.bodies, document)
+        self.follow_tool(view, context.bodies, document)
     }
 
     pub fn follow_tool(
@@ -85,7 +85,7 @@ impl Hand {
     ) -> Result<(), String> {
         let pointer = self.pointing(view);
         let Some(tool_use) = &mut self.tool_use else { return Ok(()) };
-        tool_use.follow(pointer, self.is_shift_held, document, (bodies, &mut self.grip))
+        tool_use.follow(pointer, self.is_shift_held, document, bodies, &mut self.grip)
     }
 
     /// `step` is the one on show.
@@ -93,39 +93,45 @@ impl Hand {
         &mut self,
         kind: DragKind,
         step: u64,
-        reach: &mut Reach<'_>,
+        context: &mut GestureContext<'_>,
         notice: &mut Notice,
     ) -> Result<(), SimError> {
-        let gesture = if kind == DragKind::Paint && pour::is_poured(&reach.library.current().effect) {
-            self.pour.start(self.pixel, step, reach, notice)?;
+        let gesture = if kind == DragKind::Paint && pour::is_poured(&context.library.current().effect) {
+            self.pour.start(self.pixel, step, context, notice)?;
             Gesture::carrying(self.pixel)
         } else {
-            Gesture::begin(kind, self.pixel, reach)?
+            Gesture::begin(kind, self.pixel, context)?
         };
         self.gesture = Some(gesture);
         Ok(())
     }
 
     /// Someone who paints while the run is paused is setting a scene up, and gets no basin.
-    pub fn begin_stroke(&mut self, is_paused: bool, step: u64, reach: &mut Reach<'_>, notice: &mut Notice) {
-        if let Some((document, _)) = &mut reach.world {
+    pub fn begin_stroke(&mut self, is_paused: bool, step: u64, context: &mut GestureContext<'_>, notice: &mut Notice) {
+        if let Some((document, _)) = &mut context.world {
             document.settle();
         }
         if !is_paused && self.tools.paint != Paint::Eraser {
-            self.pour.bring_basin(self.pixel, reach, notice);
+            self.pour.bring_basin(self.pixel, context, notice);
         }
-        notice.report(self.stroke.insert(BrushStroke::begin(reach)).follow(self.pixel, self.tools, step, reach));
+        let stroke = self.stroke.insert(BrushStroke::begin(context));
+        notice.report(stroke.follow(self.pixel, self.tools, step, context));
     }
 
     /// Call it once a frame, at the frame's time, with the `step` on show.
-    pub fn follow_gesture(&mut self, now: Instant, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    pub fn follow_gesture(
+        &mut self,
+        now: Instant,
+        step: u64,
+        context: &mut GestureContext<'_>,
+    ) -> Result<(), SimError> {
         if let Some(stroke) = &mut self.stroke {
-            stroke.follow(self.pixel, self.tools, step, reach)?;
+            stroke.follow(self.pixel, self.tools, step, context)?;
         }
         let elapsed = now.saturating_duration_since(self.last_frame);
         self.last_frame = now;
         let Some(gesture) = &mut self.gesture else { return Ok(()) };
-        gesture.follow(self.pixel, elapsed, reach)
+        gesture.follow(self.pixel, elapsed, context)
     }
 
     pub fn release_tool(&mut self, document: &mut WorldDocument) {
@@ -136,14 +142,14 @@ impl Hand {
     }
 
     /// A gesture is ended even if it fails to catch up with the pointer.
-    pub fn release(&mut self, step: u64, reach: &mut Reach<'_>) -> Result<(), SimError> {
+    pub fn release(&mut self, step: u64, context: &mut GestureContext<'_>) -> Result<(), SimError> {
         self.pour.let_go();
         if let Some(mut stroke) = self.stroke.take() {
-            return stroke.follow(self.pixel, self.tools, step, reach);
+            return stroke.follow(self.pixel, self.tools, step, context);
         }
         let Some(mut gesture) = self.gesture.take() else { return Ok(()) };
-        let followed = gesture.follow(self.pixel, self.last_frame.elapsed(), reach);
-        gesture.end(self.pixel, reach)?;
+        let followed = gesture.follow(self.pixel, self.last_frame.elapsed(), context);
+        gesture.end(self.pixel, context)?;
         followed
     }
 }

@@ -31,25 +31,28 @@ pub(crate) enum Action {
     Picker,
     Open,
     Tool(Tool),
-    /// One of those of the tool in hand.
+    /// A variant of the tool in hand, by its index.
     Variant(usize),
     Paint(Paint),
     Toy(Toy),
     Motion(Motion),
-    /// A built-in one.
+    /// Opens a built-in world, by its index.
     OpenWorld(usize),
     SaveWorld,
     SaveWorldAs,
     ClearWorld,
     Undo,
     Redo,
-    /// These two answer a question.
+    /// `Confirm` and `Discard` answer the HUD's question.
     Confirm,
     Discard,
     /// Closes what is on top, or else puts the tool down, or else quits.
     Back,
     Quit,
 }
+
+/// An arrow key turns the view as far as a drag of this many logical pixels.
+const ARROW_KEY_TURN: f32 = 12.0;
 
 /// What H shows. `docs/sandbox.md` has the same list.
 pub(crate) const HELP: &[(&str, &str)] = &[
@@ -100,22 +103,25 @@ const POSITIONS: [(KeyCode, char); 39] = {
     ]
 };
 
-/// Up to the end of Unicode's Latin blocks.
+/// Unicode's Latin blocks end at U+024F.
 fn is_latin_letter(character: char) -> bool {
     character.is_alphabetic() && character < '\u{250}'
 }
 
 impl Action {
-    /// One rule for every layout. The digit row goes by position. Any other key goes by what it prints, and if that
-    /// means nothing, by position, unless it is a Latin letter that the layout has put in another's place.
+    /// One rule serves every keyboard layout. The digit row goes by position. Any other key goes by the character that
+    /// it prints. If that character has no action, the key goes by position, unless the layout has only moved a Latin
+    /// letter to another letter's place.
     pub fn of_key(key: &Key, position: PhysicalKey, modifiers: ModifiersState) -> Option<Self> {
-        let (is_shortcut, shift) = (modifiers.control_key() || modifiers.super_key(), modifiers.shift_key());
+        let is_shortcut = modifiers.control_key() || modifiers.super_key();
+        let shift = modifiers.shift_key();
         let meaning = |character| {
             if is_shortcut { Self::of_shortcut(character, shift) } else { Self::of_character(character, shift) }
         };
         let placed = POSITIONS.iter().find(|known| position == known.0).map(|known| known.1);
         let printed = match key {
-            Key::Named(named) => return Self::of_named(*named, shift).filter(|_| !is_shortcut),
+            Key::Named(_) if is_shortcut => return None,
+            Key::Named(named) => return Self::of_named(*named, shift),
             Key::Character(text) => text.chars().next().map(|character| character.to_ascii_lowercase()),
             Key::Dead(_) | Key::Unidentified(_) => None,
         };
@@ -125,7 +131,7 @@ impl Action {
     }
 
     fn of_named(key: NamedKey, shift: bool) -> Option<Self> {
-        let turn = |x, y| Self::Turn(glam::Vec2::new(x, y) * 12.0);
+        let turn = |x, y| Self::Turn(glam::Vec2::new(x, y) * ARROW_KEY_TURN);
         Some(match key {
             NamedKey::Escape => Self::Back,
             NamedKey::Enter => Self::Confirm,
@@ -174,7 +180,10 @@ impl Action {
             'p' => Self::Screenshot,
             'h' | '?' => Self::Help,
             'l' => Self::Picker,
-            _ => Self::Tool(Tool::ALL.into_iter().find(|tool| tool.1.eq_ignore_ascii_case(&character))?.0),
+            _ => {
+                let (tool, ..) = Tool::ALL.into_iter().find(|(_, key, ..)| key.eq_ignore_ascii_case(&character))?;
+                Self::Tool(tool)
+            }
         })
     }
 

@@ -6,12 +6,13 @@ use winit::keyboard::ModifiersState;
 use super::gesture::DragKind;
 
 const ZOOM_PER_NOTCH: f32 = 1.15;
-/// In logical pixels.
+/// A trackpad scroll of this many logical pixels counts as one notch of the wheel.
 const NOTCH: f32 = 40.0;
 
 /// On macOS Ctrl+click is the right button, and Cmd does what Ctrl does elsewhere.
 pub(crate) fn drag_for(button: MouseButton, modifiers: ModifiersState, is_macos: bool) -> Option<DragKind> {
-    let (shift, control) = (modifiers.shift_key(), modifiers.control_key());
+    let shift = modifiers.shift_key();
+    let control = modifiers.control_key();
     let force = if shift { DragKind::Repel } else { DragKind::Attract };
     match button {
         MouseButton::Left if is_macos && control => Some(force),

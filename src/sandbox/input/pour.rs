@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::gesture::Reach;
+use super::gesture::GestureContext;
 use crate::effect::Effect;
 use crate::effect::parts::FAR;
 use crate::sandbox::hud::notice::Notice;
@@ -13,11 +13,19 @@ use crate::world::{EXTENT, Surface, Wall};
 
 /// The workers know a pour as a placed effect, under an id that no world has.
 pub(crate) const POUR: ItemId = ItemId(u32::MAX);
-/// So that the quickest click still makes a splash.
+/// A pour lasts at least this long, so that the quickest click still makes a splash.
 const FEWEST_STEPS: u64 = 10;
-/// In logical pixels: what the strip takes of the view's height, and the basin's greatest half width and height.
+/// What the strip takes of the view's height, in logical pixels.
 const STRIP: f32 = 96.0;
+/// The basin's greatest half width, and its greatest height, in logical pixels.
 const BASIN: Vec2 = Vec2::new(420.0, 320.0);
+/// The most that the basin takes of the view's half width and half height.
+const MOST_OF_VIEW: Vec2 = Vec2::new(0.8, 0.9);
+/// The basin's bottom is at least this far below the pour, in world units.
+const LEAST_DROP: f32 = 30.0;
+/// Each round corner is a quarter circle of straight segments.
+const CORNER_SEGMENTS: u32 = 6;
+const DEGREES_PER_SEGMENT: f32 = 15.0;
 
 /// Whether an effect would otherwise make matter for ever.
 pub(super) fn is_poured(effect: &Effect) -> bool {
@@ -39,31 +47,31 @@ impl Pour {
         &mut self,
         pixel: Vec2,
         step: u64,
-        reach: &mut Reach<'_>,
+        context: &mut GestureContext<'_>,
         notice: &mut Notice,
     ) -> Result<(), SimError> {
-        if let Some((document, _)) = &mut reach.world {
+        if let Some((document, _)) = &mut context.world {
             document.settle();
         }
-        self.bring_basin(pixel, reach, notice);
-        if let Some((document, _)) = &mut reach.world {
+        self.bring_basin(pixel, context, notice);
+        if let Some((document, _)) = &mut context.world {
             document.edit_matter();
         }
-        let placement = Placement::new(reach.library.current_id(), place_under(pixel, reach).extend(0.0));
-        reach.simulation.send(Command::Place(POUR, None))?;
-        reach.simulation.send(Command::Place(POUR, Some(placement)))?;
+        let placement = Placement::new(context.library.current_id(), place_under(pixel, context).extend(0.0));
+        context.simulation.send(Command::Place(POUR, None))?;
+        context.simulation.send(Command::Place(POUR, Some(placement)))?;
         self.until = Some(step + FEWEST_STEPS);
         self.is_held = true;
         Ok(())
     }
 
-    /// Puts one under a `pixel`, if this is the first matter in a world without walls.
-    pub(super) fn bring_basin(&mut self, pixel: Vec2, reach: &mut Reach<'_>, notice: &mut Notice) {
-        let at = place_under(pixel, reach);
-        let camera = *reach.camera;
-        let Some((document, _)) = &mut reach.world else { return };
+    /// Puts a basin under a `pixel`, if this is the first matter in a world without walls.
+    pub(super) fn bring_basin(&mut self, pixel: Vec2, context: &mut GestureContext<'_>, notice: &mut Notice) {
+        let at = place_under(pixel, context);
+        let camera = *context.camera;
+        let Some((document, _)) = &mut context.world else { return };
         if !self.has_had_basin && document.walls().next().is_none() {
-            let half_view = reach.viewport.logical_size() / 2.0 / camera.zoom;
+            let half_view = context.viewport.logical_size() / 2.0 / camera.zoom;
             document.add(Item::Wall(basin(at, camera.target.truncate(), half_view, 1.0 / camera.zoom)));
             notice.tell("Here is a basin to pour into. X erases it, and Ctrl+Z takes it back");
         }
@@ -84,7 +92,7 @@ impl Pour {
         }
     }
 
-    /// A full queue only puts it off to the next frame.
+    /// If the command queue is full, the pour stops in a later frame.
     pub fn stop(&mut self, simulation: &mut Simulation) {
         if self.until.is_some() && simulation.send(Command::Place(POUR, None)).is_ok() {
             self.until = None;
@@ -92,18 +100,20 @@ impl Pour {
     }
 }
 
-fn place_under(pixel: Vec2, reach: &Reach<'_>) -> Vec2 {
-    reach.camera.to_plane(pixel, reach.viewport).unwrap_or_default().clamp_length_max(FAR)
+fn place_under(pixel: Vec2, context: &GestureContext<'_>) -> Vec2 {
+    context.camera.to_plane(pixel, context.viewport).unwrap_or_default().clamp_length_max(FAR)
 }
 
 /// A bowl with round corners at the bottom of the view, moved as far as it must be to lie under the `pour`.
 fn basin(pour: Vec2, view_centre: Vec2, half_view: Vec2, pixel: f32) -> Wall {
-    let size = (BASIN * pixel).min(half_view * Vec2::new(0.8, 0.9));
-    let (radius, leeway) = (0.3 * size.min_element(), 0.7 * size.x);
-    let bottom = (view_centre.y - half_view.y + STRIP * pixel).min(pour.y - 30.0);
-    let middle = view_centre.x.clamp(pour.x - leeway, pour.x + leeway);
-    let corner = (0..=6).map(|part| {
-        Vec2::new(size.x - radius, radius) + radius * Vec2::from_angle((part as f32 * 15.0 - 90.0).to_radians())
+    let size = (BASIN * pixel).min(half_view * MOST_OF_VIEW);
+    let radius = 0.3 * size.min_element();
+    let most_off_centre = 0.7 * size.x;
+    let bottom = (view_centre.y - half_view.y + STRIP * pixel).min(pour.y - LEAST_DROP);
+    let middle = view_centre.x.clamp(pour.x - most_off_centre, pour.x + most_off_centre);
+    let corner = (0..=CORNER_SEGMENTS).map(|part| {
+        Vec2::new(size.x - radius, radius)
+            + radius * Vec2::from_angle((part as f32 * DEGREES_PER_SEGMENT - 90.0).to_radians())
     });
     let right = corner.chain([size]);
     let outline = right.clone().rev().map(|point| point * Vec2::new(-1.0, 1.0)).chain(right);

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::matter::{self, Need};
+use super::matter::{self, CopyPurpose};
 use super::{Choice, Sandbox, loading, past};
 use crate::commands::error::Error;
 use crate::commands::export::Form;
@@ -12,10 +12,10 @@ use crate::sandbox::hud_state::Question;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::playback::rewind::RewindBy;
-use crate::sandbox::playback::sweep::Setting;
+use crate::sandbox::playback::sweep::SweepSettings;
 use crate::sandbox::world::document::{Items, WorldDocument};
-use crate::sandbox::world::editing::{Stepped, WorldEditing};
-use crate::sandbox::world::moving::Workshop;
+use crate::sandbox::world::editing::{UndoOutcome, WorldEditing};
+use crate::sandbox::world::moving::ToolContext;
 use crate::sandbox::world::tools::Tool;
 use crate::sim::EffectId;
 
@@ -52,7 +52,7 @@ pub(crate) fn act(action: Action, sandbox: &mut Sandbox) -> Option<Choice> {
         }
     };
     let effect = EffectId::numbered(index as u16);
-    sandbox.hand.tools.take_one_for(effect, sandbox.library.has_matter(effect));
+    sandbox.hand.tools.choose_tool_for(effect, sandbox.library.has_matter(effect));
     Some(Choice(index))
 }
 
@@ -71,7 +71,9 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::Clear => clear(sandbox)?,
         Action::Tool(tool) => {
             hand.tools.choose(tool, world.sender.materials_of(&world.document).list.len());
-            hud.shows_hint &= tool == Tool::Spawn;
+            if tool != Tool::Spawn {
+                hud.shows_hint = false;
+            }
         }
         Action::Variant(index) => hand.tools.choose_variant(index),
         Action::Paint(paint) => {
@@ -105,7 +107,7 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::Discard => discard(sandbox),
         // These are returned as a choice.
         Action::Select(_) | Action::Cycle(_) => {}
-        // These are the window's.
+        // The window handles these itself.
         Action::Editor | Action::Screenshot | Action::Confirm | Action::Back | Action::Quit => {}
     }
     Ok(())
@@ -117,33 +119,33 @@ fn toggle_sweep(sandbox: &mut Sandbox) -> Result<(), Error> {
         return Ok(());
     }
     let Sandbox { library, player, view, .. } = &*sandbox;
-    let setting = Setting {
+    let settings = SweepSettings {
         picture: sandbox.picture(Instant::now()),
         drawn_by: view.drawn_by,
         display_fps: view.display_fps,
         threads: player.simulation.threads(),
         has_matter: player.shown.counts.matter > 0 || library.current().effect.has_matter(),
     };
-    Ok(sandbox.player.start_sweep(setting)?)
+    Ok(sandbox.player.start_sweep(settings)?)
 }
 
 fn clear(sandbox: &mut Sandbox) -> Result<(), Error> {
     if sandbox.player.is_previewing() {
         return Ok(sandbox.player.simulation.clear()?);
     }
-    matter::remember(Need::Undo, sandbox);
+    matter::remember(CopyPurpose::Undo, sandbox);
     sandbox.world.document.clear();
     Ok(sandbox.world.sender.clear(&mut sandbox.player.simulation)?)
 }
 
-fn step_history(step: fn(&mut WorldEditing) -> Stepped, sandbox: &mut Sandbox) -> Result<(), Error> {
-    // The step may lead to another world.
+fn step_history(step: fn(&mut WorldEditing) -> UndoOutcome, sandbox: &mut Sandbox) -> Result<(), Error> {
+    // An undo or a redo may lead to another world.
     sandbox.set_world_aside();
     sandbox.hand.pour.stop(&mut sandbox.player.simulation);
     match step(&mut sandbox.world) {
-        Stepped::Nowhere => sandbox.hud.notice.tell("There is nothing more to undo or redo"),
-        Stepped::WithinWorld => sandbox.view.fixed_look = sandbox.world.document.look().or(sandbox.view.fixed_look),
-        Stepped::ToOtherWorld => sandbox.show_other_world()?,
+        UndoOutcome::Nowhere => sandbox.hud.notice.tell("There is nothing more to undo or redo"),
+        UndoOutcome::WithinWorld => sandbox.view.fixed_look = sandbox.world.document.look().or(sandbox.view.fixed_look),
+        UndoOutcome::ToOtherWorld => sandbox.show_other_world()?,
     }
     Ok(())
 }
@@ -202,11 +204,11 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
     if sandbox.player.rewind().is_some() && !moves_camera {
         return;
     }
-    // A click that only spawns makes no step to undo, and its copy would push others off the shelf.
+    // A click that only spawns makes no step to undo. A copy of the matter for it would only push older copies out.
     let effect = &sandbox.library.current().effect;
     let only_spawns = sandbox.hand.tools.chosen == Tool::Spawn && !effect.is_endless() && !effect.has_matter();
     if kind == DragKind::Paint && !only_spawns {
-        matter::remember(Need::Undo, sandbox);
+        matter::remember(CopyPurpose::Undo, sandbox);
     }
     let Sandbox { library, world, player, hand, view, hud, .. } = sandbox;
     if player.is_replaying() && !moves_camera {
@@ -214,17 +216,19 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
     } else if kind == DragKind::Paint && hand.tools.chosen == Tool::Brush {
         let is_paused = player.playback.is_paused();
         let step = player.shown.step;
-        let (hand, mut reach, notice) = sandbox.lend_to_hand();
-        hand.begin_stroke(is_paused, step, &mut reach, notice);
+        let (hand, mut context, notice) = sandbox.lend_to_hand();
+        hand.begin_stroke(is_paused, step, &mut context, notice);
     } else if kind == DragKind::Paint && hand.tools.chosen != Tool::Spawn {
         let has_load = player.shown.counts.matter > 0 || !player.bodies.is_empty();
-        let workshop = Workshop { library, bodies: &player.bodies, is_running: player.is_running(), has_load };
-        hud.notice.report(hand.begin_tool(view, &workshop, &mut world.document));
+        let context = ToolContext { library, bodies: &player.bodies, is_running: player.is_running(), has_load };
+        hud.notice.report(hand.begin_tool(view, &context, &mut world.document));
     } else {
-        hud.shows_hint &= kind != DragKind::Paint;
+        if kind == DragKind::Paint {
+            hud.shows_hint = false;
+        }
         let step = player.shown.step;
-        let (hand, mut reach, notice) = sandbox.lend_to_hand();
-        let outcome = hand.begin_gesture(kind, step, &mut reach, notice);
+        let (hand, mut context, notice) = sandbox.lend_to_hand();
+        let outcome = hand.begin_gesture(kind, step, &mut context, notice);
         notice.report(outcome);
     }
 }

@@ -1,10 +1,9 @@
-//! Carries files between the disk and the parts of the sandbox: those that are chosen, dropped, changed on disk or left
-//! unsaved, and the world when it is saved.
+//! Takes files into the sandbox when they are chosen, dropped, changed on disk or recovered, and saves the world.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::matter::{self, Need};
+use super::matter::{self, CopyPurpose};
 use super::{Choice, Sandbox};
 use crate::commands::error::Error;
 use crate::document::recovery::Recovery;
@@ -18,7 +17,7 @@ use crate::sandbox::files::background::{PendingSave, Purpose};
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::add_effects;
-use crate::sandbox::world::matter::Held;
+use crate::sandbox::world::matter::HeldMatter;
 use crate::sim::EffectId;
 use crate::sim::command::ItemId;
 use crate::world::World;
@@ -29,7 +28,7 @@ pub(crate) fn next_loaded(sandbox: &mut Sandbox) -> Option<Loaded> {
     if let Some(fault) = sandbox.files.recovery.as_ref().and_then(Recovery::poll_fault) {
         sandbox.hud.notice.warn(format_args!("a crash would lose your unsaved edits: {fault}"));
     }
-    sandbox.files.tend_clip(&mut sandbox.hud.notice);
+    sandbox.files.poll_clip(&mut sandbox.hud.notice);
     match sandbox.files.take_answer() {
         Some((Purpose::SaveWorld, answer)) => save_world_as(answer, sandbox),
         Some((Purpose::Open, Answer::Chosen(path))) => sandbox.files.reloader.open(path),
@@ -74,7 +73,7 @@ fn accept_effect(source: Source, effect: Arc<Effect>, was_opened: bool, sandbox:
     None
 }
 
-/// The world that was there stays within reach of undo.
+/// Undo can still go back to the world that is replaced.
 pub(super) fn replace_world(document: WorldDocument, sandbox: &mut Sandbox) -> Result<(), Error> {
     sandbox.set_world_aside();
     sandbox.world.open(document, sandbox.files.recovery.as_ref());
@@ -109,7 +108,7 @@ fn warn_of_matter(source: &Source, world: &World, sandbox: &mut Sandbox) {
     }
 }
 
-/// Tells every document of that file, whether or not it is on show.
+/// Updates every open document of that file, whether or not it is on show.
 fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Result<(), Error> {
     let is_of_file = |document: &WorldDocument| document.source == *source;
     if !sandbox.world.documents().any(|document| is_of_file(document)) {
@@ -118,14 +117,15 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
     let Sandbox { library, files, player, .. } = sandbox;
     let effects = add_effects(&world, source.path(), library, &files.reloader, &mut player.simulation)?;
     let text = world.text.clone().map(Origin::Native);
-    let is_news = |document: &WorldDocument| is_of_file(document) && Some(document.saved().origin()) != text.as_ref();
-    let is_shown = is_news(&sandbox.world.document);
+    let is_outdated =
+        |document: &WorldDocument| is_of_file(document) && Some(document.saved().origin()) != text.as_ref();
+    let is_shown = is_outdated(&sandbox.world.document);
     if is_shown {
         sandbox.release();
-        matter::remember(Need::Undo, sandbox);
+        matter::remember(CopyPurpose::Undo, sandbox);
     }
     for document in sandbox.world.documents().filter(|document| is_of_file(document)) {
-        if is_news(document) {
+        if is_outdated(document) {
             document.reread(Items::read(world.clone(), &effects, document.saved(), document.next_id()));
         } else {
             document.conflict = None;
@@ -143,7 +143,7 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
 /// Gives up the world's edits for the version on disk.
 pub(crate) fn take_world_on_disk(sandbox: &mut Sandbox) {
     sandbox.release();
-    matter::remember(Need::Undo, sandbox);
+    matter::remember(CopyPurpose::Undo, sandbox);
     sandbox.world.document.discard();
     sandbox.view.fixed_look = sandbox.world.document.look();
 }
@@ -186,7 +186,7 @@ fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &
     Ok(())
 }
 
-/// Where the world's own file is to be left alone, it asks for another.
+/// Saves the world to its own file. If it has none, or that file must not be replaced, a dialog asks for another.
 pub(super) fn save_world(sandbox: &mut Sandbox) {
     let Some(path) = sandbox.world.document.own_path().map(Path::to_owned) else {
         return sandbox.files.ask_where_to_save(None);
@@ -196,7 +196,7 @@ pub(super) fn save_world(sandbox: &mut Sandbox) {
 
 fn save_world_as(answer: Answer, sandbox: &mut Sandbox) {
     match answer {
-        // The dialog has asked about replacing the name that it was given, but not about any other.
+        // The dialog has confirmed replacing the chosen path, but not a path with an added extension.
         Answer::Chosen(path) if files::has_extension(&path, &["toml"]) => {
             write_world(&path, Existing::Replace, "", sandbox)
         }
@@ -214,13 +214,17 @@ fn write_world(path: &Path, existing: Existing, remark: &'static str, sandbox: &
     save_if_ready(sandbox);
 }
 
-/// A world with matter is written once the workers have made a copy of that.
+/// A world with matter is written only once the workers have made a copy of the matter.
 pub(super) fn save_if_ready(sandbox: &mut Sandbox) {
     let Some(mut save) = sandbox.files.pending_save.take() else { return };
-    // A click in the meantime has put the copy on the shelf.
-    save.has_asked &= !matches!(sandbox.world.document.held_matter(), Held::Shelved(_));
-    save.has_asked = save.has_asked || matter::remember(Need::Keeping, sandbox);
-    if !save.has_asked || !sandbox.world.document.held_matter().is_at_hand() {
+    // A click since the request has replaced the copy with one that serves only for undo, so a new copy is needed.
+    if matches!(sandbox.world.document.held_matter(), HeldMatter::Shelved(_)) {
+        save.has_asked = false;
+    }
+    if !save.has_asked {
+        save.has_asked = matter::remember(CopyPurpose::Saving, sandbox);
+    }
+    if !save.has_asked || !sandbox.world.document.held_matter().is_ready() {
         sandbox.files.pending_save = Some(save);
         return;
     }
@@ -242,6 +246,6 @@ fn report_save(outcome: Result<(), SaveError>, path: &Path, remark: &str, sandbo
     log::info!("Saved {}", path.display());
     let whole_path = std::path::absolute(path).unwrap_or_default();
     sandbox.hud.notice.tell(format_args!("Saved {}\n{remark}", whole_path.display()));
-    // It is read back, for any other document of that file.
+    // The watcher reads the file back, so that any other open document of that file is updated.
     sandbox.files.reloader.watch(path.into(), Playable::World(Arc::default()));
 }

@@ -14,20 +14,20 @@ use std::time::Instant;
 
 use glam::Vec2;
 
-use self::matter::{MatterWatch, Need};
+use self::matter::{CopyPurpose, MatterWatch};
 use super::files::background::Files;
 use super::files::clip::ClipWriter;
 use super::files::library::Library;
 use super::hud::notice::Notice;
-use super::hud_state::{Hud, Question, Subject};
-use super::input::gesture::Reach;
+use super::hud_state::{Hud, HudInputs, Question};
+use super::input::gesture::GestureContext;
 use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
 use super::playback::rewind::RewindBy;
 use super::player::{News, Player};
 use super::view::ViewSettings;
 use super::world::document::{Items, WorldDocument};
-use super::world::editing::{Stepped, WorldEditing};
+use super::world::editing::{UndoOutcome, WorldEditing};
 use crate::commands::error::Error;
 use crate::draw::Picture;
 use crate::gpu::canvas::Canvas;
@@ -112,15 +112,15 @@ impl Sandbox {
     /// Brings the sandbox up to `now`, handing a new round to `take`, which says whether it got a picture.
     pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
         let step = self.player.shown.step;
-        let (hand, mut reach, notice) = self.lend_to_hand();
-        notice.report(hand.follow_gesture(now, step, &mut reach));
+        let (hand, mut context, notice) = self.lend_to_hand();
+        notice.report(hand.follow_gesture(now, step, &mut context));
         self.hand.pour.stop_if_due(step, &mut self.player.simulation);
-        self.tend_history();
+        self.update_history();
         past::follow_rewind(now, self)?;
         if !self.player.is_occupied() {
             matter::clear_what_has_fallen(self);
             let Self { world, player, hand, .. } = self;
-            // A full queue only puts it off.
+            // If the command queue is full, the carrier tries again in the next frame.
             let _ = hand.grip.carrier.follow(
                 &player.bodies,
                 player.is_running(),
@@ -150,48 +150,51 @@ impl Sandbox {
             self.player.take_over(verdict, &self.library)?;
         }
         if !self.player.is_previewing() && self.player.rewind().is_none() {
-            self.files.tend_recorder(self.player.shown.step, &mut self.player.simulation, &mut self.hud.notice);
+            self.files.update_recorder(self.player.shown.step, &mut self.player.simulation, &mut self.hud.notice);
         }
         Ok(round.news)
     }
 
-    fn tend_history(&mut self) {
-        // A full queue or a lack of memory only puts a copy off.
-        let _ = self.player.tend_history(self.world.is_sent());
+    fn update_history(&mut self) {
+        // If the command queue is full or memory is short, the copy is made in a later frame.
+        let _ = self.player.update_history(self.world.is_sent());
         if !self.player.is_previewing() {
             self.world.sender.forget_before(self.player.history.horizon(&self.player.simulation));
         }
     }
 
-    /// Call it before another world takes this one's place.
+    /// Call this before another world takes this one's place.
     pub fn set_world_aside(&mut self) {
         self.drop_all();
-        matter::remember(Need::Keeping, self);
+        matter::remember(CopyPurpose::Saving, self);
         self.keep_worlds();
         if self.files.pending_save.take().is_some() {
             self.hud.notice.warn("The world was left before it was saved. Ctrl+Z goes back to it");
         }
     }
 
-    /// Waits for the workers, so that a save, a rewind and the recovery folder's copy of the matter are not left half done.
+    /// Waits for the workers, so that a save, a rewind and the recovery folder's copy of the matter are not left half
+    /// done.
     fn finish_work(&mut self) -> Result<(), Error> {
         self.release();
         self.end_sweep();
-        while self.player.rewind().is_some() || self.files.pending_save.is_some() && !self.player.is_previewing() {
+        while self.player.rewind().is_some() || (self.files.pending_save.is_some() && !self.player.is_previewing()) {
             self.update(Instant::now(), |_| false)?;
             self.player.simulation.wait();
         }
         if self.world.document.is_unsaved() {
-            matter::remember(Need::Keeping, self);
+            matter::remember(CopyPurpose::Saving, self);
         }
-        if !self.world.documents().all(|document| document.held_matter().is_at_hand() || !document.is_unsaved()) {
+        let awaits_matter =
+            self.world.documents().any(|document| !document.held_matter().is_ready() && document.is_unsaved());
+        if awaits_matter {
             self.player.simulation.wait_for_answers()?;
         }
         self.keep_worlds();
         Ok(())
     }
 
-    /// Brings the recovery folder up to date with them.
+    /// Brings the recovery folder up to date with the open worlds.
     pub fn keep_worlds(&mut self) {
         if let Some(recovery) = &mut self.files.recovery {
             self.world.keep(recovery, &self.library);
@@ -216,7 +219,7 @@ impl Sandbox {
         if !has_unsaved || !self.hud.is_shown || self.files.flush_recovery() {
             return true;
         }
-        if self.world.go_to_unsaved() == Stepped::ToOtherWorld {
+        if self.world.go_to_unsaved() == UndoOutcome::ToOtherWorld {
             let outcome = self.show_other_world();
             self.hud.notice.report(outcome);
         }
@@ -224,7 +227,7 @@ impl Sandbox {
         false
     }
 
-    /// The one that the HUD is to ask, if any.
+    /// The question that the HUD is to ask, if any.
     pub fn question(&self) -> Option<Question<'_>> {
         Question::of(&self.hud, &self.world.document, self.files.offered())
     }
@@ -242,7 +245,7 @@ impl Sandbox {
         let Self { library, world, player, hand, view, hud, files, .. } = self;
         let question = Question::of(hud, &world.document, files.offered());
         let clip_percent = files.clip.as_ref().map(ClipWriter::percent);
-        let subject = Subject {
+        let inputs = HudInputs {
             library,
             world: &world.document,
             materials: world.sender.materials_of(&world.document),
@@ -252,7 +255,7 @@ impl Sandbox {
             question,
             clip_percent,
         };
-        hud.paint(canvas, area, now, &subject);
+        hud.paint(canvas, area, now, &inputs);
     }
 
     /// The pointer, in logical pixels.
@@ -263,7 +266,9 @@ impl Sandbox {
     pub fn point_at(&mut self, pixel: Vec2) {
         self.hand.pixel = pixel;
         let share = self.hud.panel.share_of_bar(self.pointer());
-        if let Some(rewind) = self.player.rewind_mut().filter(|rewind| matches!(rewind.by, RewindBy::Bar(_))) {
+        if let Some(rewind) = self.player.rewind_mut()
+            && matches!(rewind.by, RewindBy::Bar(_))
+        {
             rewind.by = RewindBy::Bar(share);
         }
         self.follow_tool();
@@ -277,8 +282,8 @@ impl Sandbox {
         self.release_rewind();
         self.hand.release_tool(&mut self.world.document);
         let step = self.player.shown.step;
-        let (hand, mut reach, notice) = self.lend_to_hand();
-        notice.report(hand.release(step, &mut reach));
+        let (hand, mut context, notice) = self.lend_to_hand();
+        notice.report(hand.release(step, &mut context));
     }
 
     /// Releases the button, and does not wait for carried walls to arrive.
@@ -298,15 +303,17 @@ impl Sandbox {
         self.view.camera.zoom_at(self.hand.pixel, factor, self.view.viewport);
     }
 
-    /// The hand, what its gestures act on, and where it says how they went. A preview places nothing in the world.
-    fn lend_to_hand(&mut self) -> (&mut Hand, Reach<'_>, &mut Notice) {
+    /// Borrows the hand together with what its gestures act on, and the notice for their errors. A preview places
+    /// nothing in the world.
+    fn lend_to_hand(&mut self) -> (&mut Hand, GestureContext<'_>, &mut Notice) {
         let Self { library, world, player, hand, view, hud, .. } = self;
         let world = if player.is_previewing() { None } else { Some((&mut world.document, &mut world.sender)) };
         let simulation = &mut player.simulation;
-        (hand, Reach { simulation, library, camera: &mut view.camera, viewport: view.viewport, world }, &mut hud.notice)
+        let context = GestureContext { simulation, library, camera: &mut view.camera, viewport: view.viewport, world };
+        (hand, context, &mut hud.notice)
     }
 
-    /// Returns whether there was one.
+    /// Returns whether there was a sweep to end.
     pub fn end_sweep(&mut self) -> bool {
         let had_sweep = self.player.sweep().is_some();
         self.hud.notice.report(self.player.end_sweep());
@@ -327,20 +334,20 @@ impl Sandbox {
         true
     }
 
-    /// Changes between the sandbox's simulation and the editor's. Nothing that the hand began goes on in the other.
+    /// Switches between the sandbox's simulation and the editor's. Any drag or pour is ended first.
     pub fn set_previewing(&mut self, is_previewing: bool) -> Result<(), SimError> {
         self.drop_all();
         self.end_sweep();
         self.hand.pour.stop(&mut self.player.simulation);
         if is_previewing {
-            matter::remember(Need::Keeping, self);
+            matter::remember(CopyPurpose::Saving, self);
             self.player.begin_preview(&self.library, &mut self.world)
         } else {
             self.player.end_preview(&self.library, &mut self.world)
         }
     }
 
-    /// Sees to it that unsaved worlds are on disk, and says where.
+    /// Makes sure that unsaved worlds are on disk, and says where.
     fn close_worlds(&mut self) {
         let is_kept = self.files.finish_recovery();
         for document in self.world.documents().filter(|document| document.is_unsaved()) {
@@ -357,7 +364,7 @@ impl Sandbox {
 
     /// Ends any recording, and returns what to print on exit.
     pub fn close(&mut self) -> Result<String, Error> {
-        // A failure shows below, where it matters.
+        // These errors are ignored, because a failed simulation is reported below if a recording depends on it.
         let _ = self.set_previewing(false);
         let summary = self.hud.summary(&self.player);
         let _ = self.finish_work();

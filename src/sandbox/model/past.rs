@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Sandbox;
-use super::matter::{self, Need};
+use super::matter::{self, CopyPurpose};
 use crate::commands::error::Error;
 use crate::commands::export::Form;
 use crate::sandbox::files::clip::ClipWriter;
@@ -19,7 +19,7 @@ fn check_past(sandbox: &Sandbox) -> Result<(), Error> {
         "Close the editor first: its preview has a timeline of its own"
     } else if sandbox.player.history.is_too_large {
         "This scene is too large for its past to be kept"
-    } else if sandbox.player.reach() == 0 {
+    } else if sandbox.player.rewindable_steps() == 0 {
         "Nothing has happened yet"
     } else {
         return Ok(());
@@ -34,7 +34,7 @@ pub(super) fn begin_rewind(by: RewindBy, sandbox: &mut Sandbox) -> Result<(), Er
     check_past(sandbox)?;
     sandbox.drop_all();
     sandbox.hand.pour.stop(&mut sandbox.player.simulation);
-    matter::remember(Need::Undo, sandbox);
+    matter::remember(CopyPurpose::Undo, sandbox);
     Ok(sandbox.player.begin_rewind(by)?)
 }
 
@@ -58,7 +58,7 @@ fn go_on_from(step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
         matches!(command, Command::Matter(_) | Command::Clear | Command::Hold(_) | Command::Place(POUR, Some(_)))
     };
     world.sender.rewind(last_kept, taken_back.iter().any(edits_matter), &mut world.document);
-    // Edits to effects are not part of the past, and nor is a button that was down then.
+    // A rewind does not undo edits to effects, so they are sent again. A button that was down at that step is released.
     let mut loads = BTreeMap::new();
     for command in taken_back {
         if let Command::Load(effect, _) = command {
@@ -66,11 +66,10 @@ fn go_on_from(step: u64, sandbox: &mut Sandbox) -> Result<(), SimError> {
         }
     }
     let present = [Command::Force(None), Command::Place(POUR, None), Command::ClearBelow(matter.cleared_below())];
-    loads
-        .into_values()
-        .chain(present)
-        .chain(Carrier::commands_to_drop_all())
-        .try_for_each(|command| player.simulation.send(command))
+    for command in loads.into_values().chain(present).chain(Carrier::commands_to_drop_all()) {
+        player.simulation.send(command)?;
+    }
+    Ok(())
 }
 
 pub(super) fn start_clip(form: Form, sandbox: &mut Sandbox) -> Result<(), Error> {

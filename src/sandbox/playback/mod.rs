@@ -13,8 +13,8 @@ use crate::sandbox::hud::meter::Meter;
 use crate::workers::{Pace, Past, Report, SimError, Simulation};
 
 const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
-/// A step or an answer this late is worth a word.
-const PATIENCE: Duration = Duration::from_millis(150);
+/// The HUD says that the simulation is behind once a step or an answer is this late.
+const TOLERATED_DELAY: Duration = Duration::from_millis(150);
 
 /// Until the simulation has got to a moment, the rounds on the way are not shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,10 +26,11 @@ enum Phase {
 
 pub(crate) struct Playback {
     paused: bool,
-    /// A rewind or a sweep has stopped it for a while.
+    /// A rewind or a sweep has stopped the simulation for a while.
     is_held: bool,
+    /// An index into [`SPEEDS`].
     speed: usize,
-    /// A scene: every frame is a new step.
+    /// Every frame is a new step, as in a benchmark scene.
     lockstep: bool,
     phase: Phase,
 }
@@ -50,11 +51,15 @@ impl Playback {
 
     /// Tells the simulation the pace that the settings amount to.
     pub fn resume(&self, simulation: &mut Simulation) -> Result<(), SimError> {
-        let pace = match self {
-            _ if self.is_seeking() => return Ok(()),
-            Self { paused: true, .. } | Self { is_held: true, .. } => Pace::PAUSED,
-            Self { lockstep: true, .. } => Pace::Lockstep(u64::MAX),
-            _ => Pace::Clock(SPEEDS[self.speed]),
+        if self.is_seeking() {
+            return Ok(());
+        }
+        let pace = if self.paused || self.is_held {
+            Pace::PAUSED
+        } else if self.lockstep {
+            Pace::Lockstep(u64::MAX)
+        } else {
+            Pace::Clock(SPEEDS[self.speed])
         };
         simulation.set_pace(pace)
     }
@@ -104,7 +109,8 @@ impl Playback {
 
     /// Whether a round is on the way to a moment, and so not to be shown. `sent` counts the commands.
     pub fn skips(&self, report: &Report, sent: u64) -> bool {
-        self.is_seeking() && !(report.paused && report.commands == sent)
+        let has_arrived = report.paused && report.commands == sent;
+        self.is_seeking() && !has_arrived
     }
 
     /// Goes on as before, once a round has been shown.
@@ -119,18 +125,17 @@ impl Playback {
     pub fn status(&self, report: &Report, unanswered: Option<Duration>, meter: &Meter, now: Instant) -> Status {
         let overdue = match report.deadline {
             _ if report.idle || report.paused => false,
-            Some(deadline) => deadline.late || now > deadline.due + deadline.interval + PATIENCE,
+            Some(deadline) => deadline.late || now > deadline.due + deadline.interval + TOLERATED_DELAY,
             None => false,
         };
         let step_interval = report.deadline.map_or(Duration::ZERO, |deadline| deadline.interval);
+        let is_answer_late = !self.lockstep
+            && unanswered.is_some_and(|time| time > step_interval + TOLERATED_DELAY + meter.frames.recent.mean());
         if self.is_warming_up() {
             Status::WarmingUp
         } else if self.is_held {
             Status::Comparing
-        } else if overdue
-            || (!self.lockstep
-                && unanswered.is_some_and(|time| time > step_interval + PATIENCE + meter.frames.recent.mean()))
-        {
+        } else if overdue || is_answer_late {
             Status::Behind
         } else if self.paused {
             Status::Paused

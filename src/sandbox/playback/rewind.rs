@@ -23,9 +23,9 @@ pub(crate) struct Rewind {
     pub is_released: bool,
     /// The request that has stopped the run.
     stop: Ticket,
-    /// Once it has stopped: all that can be reached, and the step that it stopped at.
+    /// The states that can be reached, and the step at which the run stopped. It is `None` until the run has stopped.
     past: Option<(Past, u64)>,
-    /// From there.
+    /// How many steps back the person wants to go, and how many the simulation was last sent.
     wanted_steps: u64,
     visited_steps: u64,
 }
@@ -49,8 +49,8 @@ impl Rewind {
         if !self.is_released {
             self.wanted_steps = match self.by {
                 RewindBy::Key(since) => {
-                    (now.saturating_duration_since(since).as_secs_f64() * KEY_SPEED * f64::from(STEPS_PER_SECOND))
-                        as u64
+                    let seconds_held = now.saturating_duration_since(since).as_secs_f64();
+                    (seconds_held * KEY_SPEED * f64::from(STEPS_PER_SECOND)) as u64
                 }
                 RewindBy::Bar(share) => ((1.0 - share.clamp(0.0, 1.0)) * REWIND_STEPS as f32).round() as u64,
             };
@@ -58,12 +58,12 @@ impl Rewind {
     }
 
     /// How far back it can go, once the run has stopped.
-    pub fn reach(&self) -> Option<u64> {
+    pub fn rewindable_steps(&self) -> Option<u64> {
         self.past.as_ref().map(|(past, present)| present - past.first_step())
     }
 
     pub fn steps_back(&self) -> u64 {
-        self.wanted_steps.min(self.reach().unwrap_or(0))
+        self.wanted_steps.min(self.rewindable_steps().unwrap_or(0))
     }
 
     /// Asks for the next moment once the last is `shown`, so that a slow scene skips moments and never lags.

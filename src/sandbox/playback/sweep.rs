@@ -16,9 +16,9 @@ use crate::workers::{SimError, Simulation, Snapshot, Ticket};
 
 const REPEATS: usize = 6;
 const SECONDS: f64 = 8.0;
-/// Within a second, most effects are still much as they were.
+/// Each run stays under a second, so that most effects look much as they did at its start.
 const MOST_STEPS: u64 = 50;
-/// One thread has time to spare with a frame that is quicker than this, on any display.
+/// A scene whose frame is quicker than this on one thread is too light to compare, on any display.
 const LIGHT_FRAME: Duration = Duration::from_millis(4);
 /// Multiplying goes on by this factor until a frame takes one thread this long.
 const GROWTH: usize = 4;
@@ -26,7 +26,7 @@ const HEAVY_FRAME: Duration = Duration::from_millis(14);
 
 /// How the window shows its scene.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting {
+pub(crate) struct SweepSettings {
     pub picture: Picture,
     pub drawn_by: DrawnBy,
     pub display_fps: Option<f64>,
@@ -61,19 +61,19 @@ enum Stage {
 }
 
 pub(crate) struct Sweep {
-    setting: Setting,
+    settings: SweepSettings,
     scene: Option<Arc<Snapshot>>,
     stage: Stage,
     cancel: Interrupt,
-    /// Relaxed: it is only shown.
+    /// Relaxed ordering is enough, because the value is only displayed.
     finished_runs: Arc<AtomicUsize>,
 }
 
 impl Sweep {
     /// The `simulation` must have been paused.
-    pub fn start(setting: Setting, simulation: &mut Simulation) -> Result<Self, SimError> {
+    pub fn start(settings: SweepSettings, simulation: &mut Simulation) -> Result<Self, SimError> {
         let stage = Stage::Copying(simulation.save(None)?);
-        Ok(Self { setting, scene: None, stage, cancel: Interrupt::default(), finished_runs: Arc::default() })
+        Ok(Self { settings, scene: None, stage, cancel: Interrupt::default(), finished_runs: Arc::default() })
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -82,10 +82,10 @@ impl Sweep {
 
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {
-        self.finished_runs.load(Ordering::Relaxed) as f32 / (thread_counts(self.setting).len() * REPEATS) as f32
+        self.finished_runs.load(Ordering::Relaxed) as f32 / (thread_counts(self.settings).len() * REPEATS) as f32
     }
 
-    /// The copy that it is waiting for. Whoever ends it early should see that this is taken.
+    /// The copy of the scene that the sweep is waiting for. A caller that ends the sweep early must give this copy up.
     pub fn awaited(&self) -> Option<Ticket> {
         if let Stage::Copying(ticket) = self.stage { Some(ticket) } else { None }
     }
@@ -103,7 +103,7 @@ impl Sweep {
         Ok(())
     }
 
-    /// Takes up the offer in this place, if there is one.
+    /// Takes up the offer with this index, if there is one.
     pub fn accept(&mut self, index: usize) -> Result<(), Error> {
         match self.outcome() {
             Some(Outcome::TooLight { offers, .. }) if index < offers.len() => self.run(Some(offers[index])),
@@ -114,7 +114,7 @@ impl Sweep {
     fn run(&mut self, offer: Option<Offer>) -> Result<(), Error> {
         let Some(scene) = self.scene.clone() else { return Ok(()) };
         let job =
-            Job { setting: self.setting, interrupt: self.cancel.clone(), finished_runs: self.finished_runs.clone() };
+            Job { settings: self.settings, interrupt: self.cancel.clone(), finished_runs: self.finished_runs.clone() };
         let thread = std::thread::Builder::new().name("sweep".into()).spawn(move || job.run(scene, offer));
         self.stage = Stage::Running(thread.map_err(SimError::Spawn)?);
         Ok(())
@@ -131,18 +131,18 @@ impl Drop for Sweep {
     }
 }
 
-/// The usual ones, and the window's own.
-fn thread_counts(setting: Setting) -> Vec<usize> {
+/// The benchmark's usual thread counts, and the window's own.
+fn thread_counts(settings: SweepSettings) -> Vec<usize> {
     let mut counts = bench::default_threads();
-    if let Err(place) = counts.binary_search(&setting.threads) {
-        counts.insert(place, setting.threads);
+    if let Err(place) = counts.binary_search(&settings.threads) {
+        counts.insert(place, settings.threads);
     }
     counts
 }
 
 /// The sweep's thread.
 struct Job {
-    setting: Setting,
+    settings: SweepSettings,
     interrupt: Interrupt,
     finished_runs: Arc<AtomicUsize>,
 }
@@ -160,8 +160,10 @@ impl Job {
         if offer.is_none() {
             let frame = self.frame_on_one_thread(&comparison)?;
             if frame < LIGHT_FRAME {
-                let multiplied = (scene.most_copies() > 1).then_some(Offer::Multiplied);
-                let offers = multiplied.into_iter().chain([Offer::Standard, Offer::Anyway]).collect();
+                let mut offers = vec![Offer::Standard, Offer::Anyway];
+                if scene.most_copies() > 1 {
+                    offers.insert(0, Offer::Multiplied);
+                }
                 return Ok(Outcome::TooLight { frame: Some(frame), offers });
             }
         }
@@ -181,16 +183,16 @@ impl Job {
 
     fn comparison(&self, workload: Workload) -> Comparison {
         Comparison {
-            threads: thread_counts(self.setting),
+            threads: thread_counts(self.settings),
             repeats: REPEATS,
             seconds: SECONDS,
-            size: self.setting.picture.viewport.size,
+            size: self.settings.picture.viewport.size,
             ..Comparison::of(workload)
         }
     }
 
     fn of_scene(&self, name: &str, scene: Arc<Snapshot>) -> Comparison {
-        let Setting { picture, drawn_by, display_fps, .. } = self.setting;
+        let SweepSettings { picture, drawn_by, display_fps, .. } = self.settings;
         let workload = Workload::of_effect(name, Default::default(), scene.capacity, []);
         Comparison {
             copy: Some(scene),
@@ -218,8 +220,8 @@ impl Job {
     }
 
     fn standard(&self) -> Comparison {
-        if self.setting.has_matter {
-            let painters = Painters::new(self.setting.drawn_by, self.setting.drawn_by);
+        if self.settings.has_matter {
+            let painters = Painters::new(self.settings.drawn_by, self.settings.drawn_by);
             return Comparison { drawing: Drawing::Sprites, painters, ..self.comparison(scene::DAM.workload(None)) };
         }
         self.comparison(scene::DEFAULT.workload(scene::DEFAULT.population_for(usable_cores().min(2))))
@@ -228,7 +230,7 @@ impl Job {
 
 fn output_for(comparison: &Comparison) -> Result<Output, Error> {
     match comparison.painters.of(comparison.drawing) {
-        // A device of its own, so that neither side's polling finishes the other's work.
+        // The sweep gets its own device, so that its polling and the window's do not finish each other's work.
         DrawnBy::Gpu => Ok(Output::offscreen(comparison.size, DrawnBy::Auto)?),
         DrawnBy::Workers | DrawnBy::Auto => Ok(Output::Memory),
     }

@@ -85,16 +85,16 @@ impl Screen for BenchWindow {
     }
 
     fn acquire(&mut self) -> Result<wgpu::TextureView, Error> {
-        let mut patience = Duration::ZERO;
+        let mut timeout = Duration::ZERO;
         loop {
-            self.event_loop.pump_app_events(Some(patience), &mut self.events);
+            self.event_loop.pump_app_events(Some(timeout), &mut self.events);
             self.events.closed.check()?;
             if let Some(viewport) = self.display.viewport()
                 && let Some(frame) = self.display.acquire(viewport.size)?
             {
                 return Ok(self.frame.insert(frame).texture.create_view(&Default::default()));
             }
-            patience = HIDDEN_POLL;
+            timeout = HIDDEN_POLL;
         }
     }
 

@@ -63,7 +63,7 @@ pub(crate) struct Display {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    /// Of configuring it, in a row.
+    /// How many times in a row configuring the surface has failed.
     failures: u32,
     pub gpu: Gpu,
     instance: wgpu::Instance,
@@ -78,7 +78,7 @@ impl Display {
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
         let handle = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
-        // With no driver at all, it is the surface that cannot be made.
+        // With no driver at all, creating the surface is the first thing to fail.
         let surface = instance.create_surface(window.clone()).map_err(|_| GpuError::NoAdapter)?;
         let gpu = Gpu::open(&instance, Some(&surface))?;
         gpu.check_size(size)?;
@@ -147,7 +147,8 @@ impl Display {
             return Err(GpuError::Failed(failure.to_string()).into());
         }
         log::debug!("{failure}");
-        self.receive(CurrentSurfaceTexture::Lost).map(|_| false)
+        self.receive(CurrentSurfaceTexture::Lost)?;
+        Ok(false)
     }
 
     pub(crate) fn receive(&mut self, answer: CurrentSurfaceTexture) -> Result<Option<wgpu::SurfaceTexture>, Error> {
@@ -182,6 +183,9 @@ impl Display {
 
 /// Fifo is always there, so asking for no vsync may still get it.
 pub(crate) fn present_mode(offered: &[PresentMode], vsync: bool) -> PresentMode {
+    if vsync {
+        return PresentMode::Fifo;
+    }
     let unpaced = [PresentMode::Immediate, PresentMode::Mailbox].into_iter().find(|mode| offered.contains(mode));
-    unpaced.filter(|_| !vsync).unwrap_or(PresentMode::Fifo)
+    unpaced.unwrap_or(PresentMode::Fifo)
 }

@@ -19,7 +19,7 @@ use winit::window::WindowId;
 
 pub(crate) use self::bench::BenchWindow;
 use self::display::window_error;
-use self::presenter::{Presenter, Rest};
+use self::presenter::{NextFrame, Presenter};
 use self::wakeup::Wakeup;
 use super::editing::Panel;
 use super::files::recorder::Recorder;
@@ -55,7 +55,7 @@ pub(crate) struct App {
     interrupt: Interrupt,
     announce: fn(&str),
     modifiers: ModifiersState,
-    rest: Rest,
+    next_frame: NextFrame,
     /// The first failure, or else the line to print.
     ending: Option<Result<String, Error>>,
 }
@@ -74,7 +74,7 @@ impl App {
             interrupt: interrupt.clone(),
             announce,
             modifiers: ModifiersState::empty(),
-            rest: Rest::None,
+            next_frame: NextFrame::Now,
             ending: None,
         })
     }
@@ -84,9 +84,9 @@ impl App {
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        let (options, sandbox) = (&self.options, &mut self.sandbox);
+        let Self { options, sandbox, .. } = self;
         self.presenter = Some(Presenter::open(event_loop, options, sandbox)?);
-        // Only now, so that a window that fails to open leaves no file.
+        // The recording starts only now, so that a window that fails to open leaves no file.
         if let Some((path, existing)) = &options.record {
             let guard = Guard { inputs: sandbox.inputs(), existing: *existing };
             sandbox.files.recorder =
@@ -97,7 +97,7 @@ impl App {
 
     fn redraw(&mut self) -> Result<(), Error> {
         let Some(presenter) = &mut self.presenter else { return Ok(()) };
-        self.rest = presenter.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
+        self.next_frame = presenter.redraw(&mut self.sandbox, &mut self.panel, self.modifiers)?;
         self.keep_drawing_on_windows();
         Ok(())
     }
@@ -105,7 +105,7 @@ impl App {
     /// While its title bar is dragged, Windows still sends redraws and wake-ups, but never comes to `about_to_wait`.
     fn keep_drawing_on_windows(&self) {
         if cfg!(windows)
-            && self.rest == Rest::None
+            && self.next_frame == NextFrame::Now
             && let Some(presenter) = &self.presenter
         {
             presenter.display.window.request_redraw();
@@ -117,15 +117,15 @@ impl App {
         if let Some(presenter) = &mut self.presenter {
             presenter.still_frames = 0;
         }
-        if matches!(self.rest, Rest::UntilWoken(_)) {
-            self.rest = Rest::None;
+        if matches!(self.next_frame, NextFrame::WhenWoken(_)) {
+            self.next_frame = NextFrame::Now;
             self.keep_drawing_on_windows();
         }
     }
 
     fn act(&mut self, action: Action) {
-        let (sandbox, panel) = (&mut self.sandbox, &mut self.panel);
-        match (action, &mut self.presenter) {
+        let Self { sandbox, panel, presenter, .. } = self;
+        match (action, presenter) {
             (Action::Back, _) if sandbox.close_topmost() => {}
             (Action::Back, _) if sandbox.hand.tools.chosen != Tool::Spawn => {
                 sandbox.release();
@@ -145,7 +145,7 @@ impl App {
             },
             // Digits that miss a field of the editor must not choose other effects.
             (Action::Select(_), _) if panel.is_open() && sandbox.player.sweep().is_none() => {}
-            // The editor has heard these keys too, and they are about its effect.
+            // The editor has received these keys too, and applies them to its effect.
             (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
                 if panel.is_open() => {}
             (Action::Screenshot, Some(presenter)) => match presenter.save_screenshot(sandbox) {
@@ -162,8 +162,11 @@ impl App {
 
     fn action_of(&self, event: &WindowEvent) -> Option<Action> {
         let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else { return None };
-        Action::of_key(&event.logical_key, event.physical_key, self.modifiers)
-            .filter(|action| event.state.is_pressed() && (action.repeats() || !event.repeat))
+        if !event.state.is_pressed() {
+            return None;
+        }
+        let action = Action::of_key(&event.logical_key, event.physical_key, self.modifiers)?;
+        if event.repeat && !action.repeats() { None } else { Some(action) }
     }
 
     fn fail(&mut self, error: Error, event_loop: &ActiveEventLoop) {
@@ -172,7 +175,7 @@ impl App {
     }
 }
 
-/// Whatever modifiers have been pressed since.
+/// Modifiers are ignored, because one may have been pressed while the key was held.
 fn lets_go_of_rewind(event: &WindowEvent) -> bool {
     let WindowEvent::KeyboardInput { event, .. } = event else { return false };
     let action = Action::of_key(&event.logical_key, event.physical_key, ModifiersState::empty());
@@ -185,21 +188,26 @@ impl ApplicationHandler for App {
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(Err(error)) = self.presenter.is_none().then(|| self.open(event_loop)) {
+        if self.presenter.is_none()
+            && let Err(error) = self.open(event_loop)
+        {
             self.fail(error, event_loop);
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if event == WindowEvent::RedrawRequested {
-            if let Some(Err(error)) = (!event_loop.exiting()).then(|| self.redraw()) {
+            if !event_loop.exiting()
+                && let Err(error) = self.redraw()
+            {
                 self.fail(error, event_loop);
             }
             return;
         }
         self.wake();
         let action = self.action_of(&event);
-        let (Some(presenter), sandbox) = (&mut self.presenter, &mut self.sandbox) else { return };
+        let Some(presenter) = &mut self.presenter else { return };
+        let sandbox = &mut self.sandbox;
         presenter.has_input = true;
         if lets_go_of_rewind(&event) {
             sandbox.release_rewind();
@@ -211,7 +219,9 @@ impl ApplicationHandler for App {
             WindowEvent::CloseRequested => self.act(Action::Quit),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                presenter.display.viewport().into_iter().for_each(|viewport| sandbox.view.resize(viewport));
+                if let Some(viewport) = presenter.display.viewport() {
+                    sandbox.view.resize(viewport);
+                }
             }
             WindowEvent::Moved(_) => sandbox.view.display_fps = presenter.display.refresh_rate(),
             WindowEvent::Occluded(is_occluded) => presenter.is_occluded = is_occluded,
@@ -241,7 +251,11 @@ impl ApplicationHandler for App {
                 sandbox.zoom(mouse::scroll_zoom(delta, sandbox.view.viewport.scale))
             }
             WindowEvent::PinchGesture { delta, .. } => sandbox.zoom(mouse::pinch_zoom(delta)),
-            _ => action.into_iter().for_each(|action| self.act(action)),
+            _ => {
+                if let Some(action) = action {
+                    self.act(action);
+                }
+            }
         }
     }
 
@@ -252,7 +266,7 @@ impl ApplicationHandler for App {
         while let Some(loaded) = loading::next_loaded(&mut self.sandbox) {
             self.panel.accept(loaded, &mut self.sandbox);
         }
-        // Once the world that held it up is saved or given up, quitting goes on.
+        // Quitting goes on once the unsaved world that delayed it is saved or discarded.
         if self.sandbox.hud.asks_about_quitting && !self.sandbox.world.document.is_unsaved() {
             self.sandbox.hud.asks_about_quitting = false;
             self.panel.ask_to_quit(&mut self.sandbox);
@@ -261,14 +275,16 @@ impl ApplicationHandler for App {
         if self.sandbox.hud.notice.take_change() {
             self.wake();
         }
-        let (Some(presenter), now) = (&self.presenter, Instant::now()) else { return };
-        if may_quit || self.interrupt.is_raised() || self.options.frames.is_some_and(|most| presenter.frames >= most) {
+        let Some(presenter) = &self.presenter else { return };
+        let now = Instant::now();
+        let has_drawn_all_frames = self.options.frames.is_some_and(|most| presenter.frames >= most);
+        if may_quit || self.interrupt.is_raised() || has_drawn_all_frames {
             return event_loop.exit();
         }
-        let due = match self.rest {
-            Rest::None => now,
-            Rest::Until(due) | Rest::UntilWoken(Some(due)) => due,
-            Rest::UntilWoken(None) => now + POLL,
+        let due = match self.next_frame {
+            NextFrame::Now => now,
+            NextFrame::At(due) | NextFrame::WhenWoken(Some(due)) => due,
+            NextFrame::WhenWoken(None) => now + POLL,
         };
         if due <= now {
             presenter.display.window.request_redraw();

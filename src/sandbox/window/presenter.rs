@@ -18,24 +18,25 @@ use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
 use crate::sandbox::player::News;
 
-/// How long the HUD may wait for a picture that the workers are making, and how long once it has input to answer.
-const HUD_PATIENCE: Duration = Duration::from_millis(100);
-const INPUT_PATIENCE: Duration = Duration::from_millis(33);
+/// How long the HUD may wait for a picture that the workers are making.
+const PICTURE_TIMEOUT: Duration = Duration::from_millis(100);
+/// The HUD waits less once it has input to answer.
+const PICTURE_TIMEOUT_AFTER_INPUT: Duration = Duration::from_millis(33);
 /// Between tries while the window gives no frames, and between frames during a sweep.
 const SLOW_FRAME: Duration = Duration::from_millis(200);
-const SKIPPED_FRAME_REST: Duration = Duration::from_millis(10);
+const SKIPPED_FRAME_DELAY: Duration = Duration::from_millis(10);
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
-/// What one frame changes, the next asks the workers to draw. So it takes two to be sure that all is still.
+/// A change in one frame is drawn by the workers for the next, so it takes two frames to be sure that all is still.
 const STILL_FRAMES: u32 = 2;
 
 /// When the next frame is needed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Rest {
-    None,
-    /// Whatever happens meanwhile.
-    Until(Instant),
+pub(crate) enum NextFrame {
+    Now,
+    /// At this time, whatever happens meanwhile.
+    At(Instant),
     /// As soon as there is input, a round or a notice, and in any case at this time.
-    UntilWoken(Option<Instant>),
+    WhenWoken(Option<Instant>),
 }
 
 /// What exists only once the window does.
@@ -44,11 +45,11 @@ pub(crate) struct Presenter {
     canvas: Canvas,
     pub display: Display,
     pub is_occluded: bool,
-    /// Those that count towards `--frames`.
+    /// The frames that count towards `--frames`.
     pub frames: u64,
     /// Frames in a row in which nothing happened.
     pub still_frames: u32,
-    /// Since the last frame.
+    /// Whether there has been input since the last frame.
     pub has_input: bool,
     may_sleep: bool,
     last_drawn: Instant,
@@ -73,7 +74,6 @@ impl Presenter {
         if let Some(viewport) = display.viewport() {
             sandbox.view.resize(viewport);
         }
-        let (may_sleep, last_drawn) = (options.frames.is_none(), Instant::now());
         Ok(Self {
             renderer,
             canvas,
@@ -82,8 +82,8 @@ impl Presenter {
             frames: 0,
             still_frames: 0,
             has_input: false,
-            may_sleep,
-            last_drawn,
+            may_sleep: options.frames.is_none(),
+            last_drawn: Instant::now(),
         })
     }
 
@@ -93,36 +93,40 @@ impl Presenter {
         sandbox: &mut Sandbox,
         panel: &mut Panel,
         modifiers: ModifiersState,
-    ) -> Result<Rest, Error> {
+    ) -> Result<NextFrame, Error> {
         let Self { renderer, canvas, display, .. } = self;
-        let viewport = display.viewport().filter(|_| !self.is_occluded);
-        viewport.into_iter().for_each(|viewport| sandbox.view.resize(viewport));
+        let viewport = if self.is_occluded { None } else { display.viewport() };
+        if let Some(viewport) = viewport {
+            sandbox.view.resize(viewport);
+        }
         renderer.backdrop.clone_from(&sandbox.view.backdrop);
         let wanted = drawable_picture(renderer, sandbox, Instant::now());
         renderer.prepare(&mut sandbox.player.simulation, &wanted)?;
         let Some(viewport) = viewport else {
             sandbox.hud.meter.skip_gap();
             sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
-            return Ok(Rest::Until(Instant::now() + SLOW_FRAME));
+            return Ok(NextFrame::At(Instant::now() + SLOW_FRAME));
         };
 
-        // Acquiring may wait for the display, so in real time it comes first and the newest step is
-        // shown. Where only the workers make a picture new, there is nothing to acquire for until they have.
-        let (lockstep, was_moving) = (sandbox.player.playback.counts_steps(), sandbox.player.is_moving());
+        // Acquiring a frame may wait for the display, so normally it comes first and the newest step is shown. But if
+        // only the workers can make a new picture, they are asked first, and no frame is acquired until they have one.
+        let lockstep = sandbox.player.playback.counts_steps();
+        let was_moving = sandbox.player.is_moving();
         sandbox.view.drawn_by = renderer.way_to_draw(&wanted).1;
         let follows_workers = lockstep || sandbox.view.drawn_by == DrawnBy::Workers;
-        let (mut news, mut is_new) = (News::Nothing, true);
+        let mut news = News::Nothing;
+        let mut is_new = true;
         if follows_workers {
             news = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
             is_new = news == News::Step || (news == News::Picture && !lockstep);
-            let patience = if self.has_input { INPUT_PATIENCE } else { HUD_PATIENCE };
-            if !is_new && was_moving && self.last_drawn.elapsed() < patience {
-                return Ok(Rest::UntilWoken(Some(self.last_drawn + patience)));
+            let timeout = if self.has_input { PICTURE_TIMEOUT_AFTER_INPUT } else { PICTURE_TIMEOUT };
+            if !is_new && was_moving && self.last_drawn.elapsed() < timeout {
+                return Ok(NextFrame::WhenWoken(Some(self.last_drawn + timeout)));
             }
         }
         let Some(frame) = display.acquire(viewport.size)? else {
             sandbox.hud.meter.skip_gap();
-            return Ok(Rest::Until(Instant::now() + SKIPPED_FRAME_REST));
+            return Ok(NextFrame::At(Instant::now() + SKIPPED_FRAME_DELAY));
         };
         let now = Instant::now();
         if !follows_workers {
@@ -137,7 +141,7 @@ impl Presenter {
         panel.paint_button(canvas, sandbox);
         let target = frame.texture.create_view(&Default::default());
         renderer.draw(&target, &picture, Some(canvas));
-        let panel_rest = panel.draw(&display.window, &display.gpu, &target, sandbox, modifiers);
+        let panel_delay = panel.draw(&display.window, &display.gpu, &target, sandbox, modifiers);
         display.present(frame);
         self.last_drawn = now;
         self.has_input = false;
@@ -149,27 +153,31 @@ impl Presenter {
         } else if !was_moving {
             meter.skip_gap();
         }
-        renderer.take_gpu_time().into_iter().for_each(|time| meter.count_gpu_time(time));
-        self.frames += u64::from(is_new || !lockstep);
-        Ok(self.rest(sandbox, news, panel_rest))
+        if let Some(time) = renderer.take_gpu_time() {
+            meter.count_gpu_time(time);
+        }
+        if is_new || !lockstep {
+            self.frames += 1;
+        }
+        Ok(self.next_frame(sandbox, news, panel_delay))
     }
 
-    /// Time spent resting is no frame's, and is kept out of the figures.
-    fn rest(&mut self, sandbox: &mut Sandbox, news: News, panel_rest: Option<Duration>) -> Rest {
+    /// Decides when the next frame is needed. Idle time belongs to no frame, so it is kept out of the figures.
+    fn next_frame(&mut self, sandbox: &mut Sandbox, news: News, panel_delay: Option<Duration>) -> NextFrame {
         let is_still = news == News::Nothing && sandbox.is_settled() && !sandbox.player.is_moving();
         self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
-        let rest = if sandbox.player.is_sweeping() {
-            Rest::Until(Instant::now() + SLOW_FRAME)
+        let next_frame = if sandbox.player.is_sweeping() {
+            NextFrame::At(Instant::now() + SLOW_FRAME)
         } else if self.may_sleep && self.still_frames >= STILL_FRAMES {
             let clip_progress = sandbox.files.clip.as_ref().map(|_| SLOW_FRAME);
             let longest =
-                [sandbox.hud.notice.fades_in(self.last_drawn), panel_rest, clip_progress].into_iter().flatten().min();
-            Rest::UntilWoken(longest.and_then(|time| self.last_drawn.checked_add(time)))
+                [sandbox.hud.notice.fades_in(self.last_drawn), panel_delay, clip_progress].into_iter().flatten().min();
+            NextFrame::WhenWoken(longest.and_then(|time| self.last_drawn.checked_add(time)))
         } else {
-            return Rest::None;
+            return NextFrame::Now;
         };
         sandbox.hud.meter.skip_gap();
-        rest
+        next_frame
     }
 
     pub fn save_screenshot(&mut self, sandbox: &Sandbox) -> Result<PathBuf, Error> {
@@ -181,7 +189,7 @@ impl Presenter {
 fn drawable_picture(renderer: &Renderer, sandbox: &mut Sandbox, now: Instant) -> Picture {
     let mut picture = sandbox.picture(now);
     if renderer.is_too_heavy(&picture) {
-        // The workers see for themselves when they can go back to sprites.
+        // The workers decide for themselves when they can go back to sprites.
         if renderer.way_to_draw(&picture).1 == DrawnBy::Gpu {
             picture.drawing = Drawing::Points;
         }

@@ -17,7 +17,9 @@ impl Wakeup {
 
 impl Wake for Wakeup {
     fn wake(self: Arc<Self>) {
-        // It fails only once the loop has ended.
-        let _ = self.0.get().map(|proxy| proxy.send_event(()));
+        if let Some(proxy) = self.0.get() {
+            // Sending fails only once the loop has ended.
+            let _ = proxy.send_event(());
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Has the workers move what the hand holds, so that it pushes matter and bodies on its way.
 //!
-//! The document has walls where the pointer is. Meanwhile the workers have them as one body, which follows the pointer;
-//! when that has arrived, they get the document's again.
+//! During a drag, the document has the walls at the pointer. The workers have them as one body instead, which follows
+//! the pointer. Once that body has arrived, the workers get the document's walls again.
 
 use std::sync::Arc;
 
@@ -18,12 +18,12 @@ use crate::world::{Wall, WallBudget};
 enum Stage {
     #[default]
     Idle,
-    /// The workers are still to hear of these walls.
+    /// The workers have not yet been told to carry these walls.
     Taking(Vec<ItemId>, Arc<BodyShape>),
-    /// They have the body, and the walls too until the next bake.
+    /// The workers have the body, and also have the fixed walls until the next bake.
     Lifting,
     Carrying,
-    /// They are getting the walls back.
+    /// The workers are getting the fixed walls back.
     SettingDown,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Carrier {
 }
 
 impl Carrier {
-    /// Walls that are too much for one body are not carried, and jump.
+    /// Walls that exceed the limits of one body are not carried. They jump to their new place instead.
     pub fn take_walls(&mut self, walls: &[(ItemId, Wall)], origin: Vec2) {
         let mut budget = WallBudget::default();
         if walls.iter().all(|(_, wall)| budget.add_moving(wall).is_ok()) {
@@ -47,7 +47,8 @@ impl Carrier {
     }
 
     pub fn want(&mut self, hold: Hold) {
-        if hold.body != ItemId::CARRIED || !matches!(self.stage, Stage::Idle | Stage::SettingDown) {
+        let is_carrying_walls = !matches!(self.stage, Stage::Idle | Stage::SettingDown);
+        if hold.body != ItemId::CARRIED || is_carrying_walls {
             self.wanted = Some(hold);
             self.is_held = true;
         }
@@ -75,12 +76,12 @@ impl Carrier {
                 simulation.send(Command::Hold(None))?;
                 self.sent = None;
                 simulation.send(Command::Body(ItemId::CARRIED, Some(shape.clone())))?;
-                sender.leave_out(ids.iter().copied());
+                sender.leave_out(ids);
                 self.stage = Stage::Lifting;
             }
             Stage::Lifting if sender.has_left_out() => self.stage = Stage::Carrying,
             Stage::Carrying if !is_running || self.has_arrived(bodies) => {
-                sender.leave_out([].into_iter());
+                sender.leave_out(&[]);
                 self.wanted.take_if(|hold| hold.body == ItemId::CARRIED);
                 self.stage = Stage::SettingDown;
             }
@@ -105,11 +106,13 @@ impl Carrier {
             && carried.is_some_and(|body| (body.pose.position, body.pose.angle) == (hold.position, hold.angle))
     }
 
-    /// For when the world is about to change under it.
+    /// Drops what is carried at once. Call this before the world is replaced or rewound.
     pub fn drop_all(&mut self, sender: &mut WorldSender, simulation: &mut Simulation) -> Result<(), SimError> {
         if !std::mem::take(self).is_idle() {
-            sender.leave_out([].into_iter());
-            Self::commands_to_drop_all().into_iter().try_for_each(|command| simulation.send(command))?;
+            sender.leave_out(&[]);
+            for command in Self::commands_to_drop_all() {
+                simulation.send(command)?;
+            }
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ const SHORTEST: f32 = 1.0;
 fn chord([from, to]: [Vec2; 2], centre: Vec2, radius: f32) -> Option<[f32; 2]> {
     let (along, length) = (to - from).normalize_and_length();
     let middle = (centre - from).dot(along);
+    // By Pythagoras, this is the square of half the chord.
     let square = radius * radius - (from + along * middle).distance_squared(centre);
     let shares = [middle - square.sqrt(), middle + square.sqrt()].map(|distance| distance / length);
     (square > 0.0 && shares[0] < 1.0 && shares[1] > 0.0).then_some(shares)

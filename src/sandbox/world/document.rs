@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::matter::{Held, MatterOrigin, MatterVersion};
+use super::matter::{HeldMatter, MatterOrigin, MatterVersion};
 use crate::document::{Content, Document};
 use crate::effect::{Look, Origin};
 use crate::format::{Source, materials, presets};
@@ -14,9 +14,9 @@ use crate::sim::command::{Command, ItemId, Placement, TimedCommand};
 use crate::world::materials::Materials;
 use crate::world::{ForceField, MAX_FIELDS, MAX_PLACES, Wall, WallBudget, World};
 
-/// Room for a long spell of play, in which placing an effect then allocates nothing.
-pub(super) const ROOM: usize = 4096;
-/// A recording's ids past this are left out, rather than given room.
+/// Enough items for a long time of play, so that placing an effect allocates nothing.
+pub(super) const INITIAL_CAPACITY: usize = 4096;
+/// Items of a recording with ids from this up are left out, so that the table stays small.
 const MOST_ADOPTED: u32 = 1 << 20;
 
 pub(crate) type WorldDocument = Document<Items>;
@@ -29,18 +29,18 @@ pub(crate) enum Item {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub(crate) enum ItemKind {
     Wall,
     Field,
     Place,
 }
 
 impl Item {
-    pub fn sort(&self) -> Sort {
+    pub fn kind(&self) -> ItemKind {
         match self {
-            Self::Wall(_) => Sort::Wall,
-            Self::Field(_) => Sort::Field,
-            Self::Place(_) => Sort::Place,
+            Self::Wall(_) => ItemKind::Wall,
+            Self::Field(_) => ItemKind::Field,
+            Self::Place(_) => ItemKind::Place,
         }
     }
 }
@@ -49,16 +49,16 @@ impl Item {
 #[derive(Default)]
 pub(crate) struct Base {
     pub world: Arc<World>,
-    /// For each item that came of it, by its id: its sort, and its place in that list.
-    pub ancestors: HashMap<u32, (Sort, usize)>,
-    /// What it calls each effect.
+    /// For each item that was read from the text, by id: its kind, and its index in the file's list of that kind.
+    pub ancestors: HashMap<u32, (ItemKind, usize)>,
+    /// The name that the text gives each effect.
     pub names: HashMap<EffectId, String>,
 }
 
 /// One version of a world.
 #[derive(Clone)]
 pub(crate) struct Items {
-    /// By id. An id is never used again for another item, so an item that comes back finds its comments.
+    /// Indexed by id. An id is never used for another item, so an item that undo brings back keeps its comments.
     pub(super) table: Vec<Option<Item>>,
     pub matter: MatterVersion,
     pub(super) base: Arc<Base>,
@@ -74,7 +74,7 @@ pub(crate) enum Change {
 impl Items {
     pub fn empty() -> Self {
         Self {
-            table: Vec::with_capacity(ROOM),
+            table: Vec::with_capacity(INITIAL_CAPACITY),
             matter: MatterVersion::default(),
             base: Arc::default(),
             origin: Origin::Nothing,
@@ -85,15 +85,15 @@ impl Items {
     pub fn after(script: &[TimedCommand], effects: usize) -> Self {
         let mut items = Self::empty();
         let mut walls = None;
-        for cue in script {
-            let (id, item) = match &cue.command {
+        for timed in script {
+            let (id, item) = match &timed.command {
                 Command::Field(id, field) => (*id, field.map(Item::Field)),
                 Command::Place(id, place) => {
                     (*id, place.filter(|place| place.effect.index() < effects).map(Item::Place))
                 }
                 Command::Body(id, shape) => (*id, shape.as_ref().map(|shape| Item::Wall(shape.walls[0].clone()))),
                 Command::Materials(materials) => {
-                    let own = Some(materials.clone()).filter(|table| **table != *materials::built_in());
+                    let own = if **materials == *materials::built_in() { None } else { Some(materials.clone()) };
                     let world = Arc::new(World { materials: own, ..World::default() });
                     items.base = Arc::new(Base { world, ..Base::default() });
                     continue;
@@ -124,8 +124,8 @@ impl Items {
         self.table.iter().enumerate().filter_map(|(id, item)| Some((ItemId(id as u32), item.as_ref()?)))
     }
 
-    pub fn ids(&self, sort: Sort) -> impl Iterator<Item = ItemId> {
-        self.iter().filter(move |(_, item)| item.sort() == sort).map(|(id, _)| id)
+    pub fn ids(&self, kind: ItemKind) -> impl Iterator<Item = ItemId> {
+        self.iter().filter(move |(_, item)| item.kind() == kind).map(|(id, _)| id)
     }
 
     /// The ids at which the two differ.
@@ -143,7 +143,7 @@ pub(super) fn put(table: &mut Vec<Option<Item>>, ItemId(id): ItemId, item: Optio
 
 fn remove_places(table: &mut [Option<Item>]) {
     for entry in table {
-        entry.take_if(|item| item.sort() == Sort::Place);
+        entry.take_if(|item| item.kind() == ItemKind::Place);
     }
 }
 
@@ -175,9 +175,12 @@ impl Content for Items {
     }
 
     fn changes_to(&self, other: &Self) -> Vec<Change> {
-        let items = self.differences(other).map(|id| Change::Item(id, other.get(id).cloned()));
-        let matter = (self.matter.origin != other.matter.origin).then(|| Change::Matter(other.matter.clone()));
-        items.chain(matter).chain([self.change_of_text(other)]).collect()
+        let mut changes: Vec<_> = self.differences(other).map(|id| Change::Item(id, other.get(id).cloned())).collect();
+        if self.matter.origin != other.matter.origin {
+            changes.push(Change::Matter(other.matter.clone()));
+        }
+        changes.push(self.change_of_text(other));
+        changes
     }
 
     fn change_of_text(&self, on_disk: &Self) -> Change {
@@ -199,7 +202,7 @@ impl Content for Items {
 }
 
 impl WorldDocument {
-    /// It has no file yet.
+    /// A document that has no file yet.
     pub fn untitled(items: Items) -> Self {
         Self::new(Source::Preset(&presets::BLANK), items)
     }
@@ -220,12 +223,12 @@ impl WorldDocument {
         self.walls().any(|(_, wall)| wall.is_body())
     }
 
-    /// Its table, if it has any materials of its own.
+    /// The world's table of materials, if it has any of its own.
     pub fn materials(&self) -> Option<&Arc<Materials>> {
         self.content().base.world.materials.as_ref()
     }
 
-    /// A world that was read has one. A new one takes the chosen effect's.
+    /// A world that was read from a file has its own look. A new world uses the chosen effect's.
     pub fn look(&self) -> Option<Look> {
         let world = &self.content().base.world;
         world.text.is_some().then_some(world.about.look)
@@ -234,20 +237,24 @@ impl WorldDocument {
     /// The least and the greatest corner of the walls and the marks.
     pub fn bounds(&self) -> Option<(Vec2, Vec2)> {
         let mut bounds: Option<(Vec2, Vec2)> = None;
-        let mut take_in = |at: Vec2, reach: f32| {
+        let mut take_in = |at: Vec2, radius: f32| {
             let (least, greatest) = bounds.unwrap_or((at, at));
-            bounds = Some((least.min(at - reach), greatest.max(at + reach)));
+            bounds = Some((least.min(at - radius), greatest.max(at + radius)));
         };
         for (_, item) in self.items() {
             match item {
-                Item::Wall(wall) => wall.points.iter().for_each(|&at| take_in(at, wall.surface.thickness / 2.0)),
+                Item::Wall(wall) => {
+                    for &at in wall.points.iter() {
+                        take_in(at, wall.surface.thickness / 2.0);
+                    }
+                }
                 Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => take_in(at.truncate(), 0.0),
             }
         }
         bounds
     }
 
-    /// Nothing of it reaches below this.
+    /// No wall, field or placed effect reaches below this height.
     pub fn lowest_height(&self) -> Option<f32> {
         let of_field = |(_, item): (ItemId, &Item)| {
             if let Item::Field(field) = item { Some(field.at.y - field.radius) } else { None }
@@ -256,11 +263,12 @@ impl WorldDocument {
     }
 
     /// Whether one more field or placed effect is within the limit.
-    pub fn has_room_for(&self, sort: Sort) -> bool {
-        self.content().ids(sort).count() < if sort == Sort::Field { MAX_FIELDS } else { MAX_PLACES }
+    pub fn has_room_for(&self, kind: ItemKind) -> bool {
+        let limit = if kind == ItemKind::Field { MAX_FIELDS } else { MAX_PLACES };
+        self.content().ids(kind).count() < limit
     }
 
-    /// What all the walls but some use of the limits.
+    /// How much of the limits the walls use, without those with these `ids`.
     pub fn budget_without(&self, ids: &[ItemId]) -> WallBudget {
         let mut budget = WallBudget::default();
         for (_, wall) in self.walls().filter(|wall| !ids.contains(&wall.0)) {
@@ -270,7 +278,7 @@ impl WorldDocument {
         budget
     }
 
-    /// The id for a new item. It is free until that is set.
+    /// The id for a new item. It stays free until an item is set there.
     pub fn next_id(&self) -> ItemId {
         ItemId(self.content().table.len() as u32)
     }
@@ -280,13 +288,13 @@ impl WorldDocument {
             return;
         }
         if !self.is_in_gesture() {
-            // It changes nothing, but has undo bring back the matter of this moment.
+            // This changes nothing now, but makes undo bring back the matter of this moment.
             self.change(Change::Matter(self.content().matter.clone()));
         }
         self.change(Change::Item(id, item));
     }
 
-    pub fn held_matter(&self) -> &Held {
+    pub fn held_matter(&self) -> &HeldMatter {
         &self.content().matter.held
     }
 
@@ -307,8 +315,9 @@ impl WorldDocument {
     /// Removes the placed effects and the matter, as one step.
     pub fn clear(&mut self) {
         self.settle();
-        if !matches!(self.held_matter(), Held::Nothing) && self.content().matter.origin == MatterOrigin::Nothing {
-            // A scene or a replay has left it. Without an origin, its removal would be no change to undo.
+        if !matches!(self.held_matter(), HeldMatter::Nothing) && self.content().matter.origin == MatterOrigin::Nothing {
+            // A scene or a replay has left this matter. It needs an origin, or undo would not see its removal as a
+            // change.
             let origin = MatterOrigin::Edit(self.revision());
             self.amend(|items| items.matter.origin = origin);
         }
@@ -322,7 +331,7 @@ impl WorldDocument {
 
     /// Merely clicking effects into an empty world is not work to be kept.
     pub fn is_unsaved(&self) -> bool {
-        let is_built = self.items().any(|(_, item)| item.sort() != Sort::Place);
+        let is_built = self.items().any(|(_, item)| item.kind() != ItemKind::Place);
         let has_matter = self.content().matter.origin != MatterOrigin::Nothing;
         (is_built || has_matter || self.own_path().is_some()) && self.is_dirty()
     }

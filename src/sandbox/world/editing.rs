@@ -1,5 +1,5 @@
-//! The world that is open, and those that it has taken the place of. Each keeps its own file, history and unsaved work,
-//! so opening a world loses nothing, and undo goes back to the one before.
+//! The world that is open, and the worlds that it has replaced. Each keeps its own file, history and unsaved work, so
+//! opening a world loses nothing, and undo goes back to the one before.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,7 +20,7 @@ const MOST_EARLIER: usize = 32;
 
 /// What an undo or a redo has done.
 #[derive(PartialEq)]
-pub(crate) enum Stepped {
+pub(crate) enum UndoOutcome {
     Nowhere,
     WithinWorld,
     ToOtherWorld,
@@ -29,7 +29,7 @@ pub(crate) enum Stepped {
 pub(crate) struct WorldEditing {
     pub document: WorldDocument,
     pub sender: WorldSender,
-    /// Those that undo and redo lead to, the nearest last.
+    /// The worlds that undo and redo lead to. In each list, the nearest is last.
     earlier: Vec<WorldDocument>,
     later: Vec<WorldDocument>,
 }
@@ -51,14 +51,14 @@ impl WorldEditing {
     /// Gives unsaved work to the recovery folder, and takes saved work out.
     pub fn keep(&mut self, recovery: &mut Recovery, library: &Library) {
         for document in self.documents() {
-            if document.held_matter().is_at_hand() || !document.is_unsaved() {
+            if document.held_matter().is_ready() || !document.is_unsaved() {
                 recovery.keep(document, |document| document.unsaved(library));
             }
         }
     }
 
-    /// Call [`WorldEditing::keep`] first. Worlds that redo led to are closed, and any unsaved work in them is left on
-    /// offer. Without a recovery folder, it stays within reach of undo.
+    /// Call [`WorldEditing::keep`] first. The worlds that redo led to are closed, and their unsaved work stays on offer
+    /// in the recovery folder. Without that folder, undo can still reach the unsaved ones.
     pub fn open(&mut self, document: WorldDocument, recovery: Option<&Recovery>) {
         let oldest = self.earlier.len().saturating_sub(MOST_EARLIER);
         let closed: Vec<_> = self.earlier.drain(..oldest).chain(self.later.drain(..)).collect();
@@ -78,41 +78,41 @@ impl WorldEditing {
         self.earlier.clear();
     }
 
-    pub fn undo(&mut self) -> Stepped {
-        if self.document.undo() { Stepped::WithinWorld } else { self.go_back() }
+    pub fn undo(&mut self) -> UndoOutcome {
+        if self.document.undo() { UndoOutcome::WithinWorld } else { self.go_back() }
     }
 
-    pub fn redo(&mut self) -> Stepped {
-        if self.document.redo() { Stepped::WithinWorld } else { self.go_forward() }
+    pub fn redo(&mut self) -> UndoOutcome {
+        if self.document.redo() { UndoOutcome::WithinWorld } else { self.go_forward() }
     }
 
-    fn go_back(&mut self) -> Stepped {
-        let Some(earlier) = self.earlier.pop() else { return Stepped::Nowhere };
+    fn go_back(&mut self) -> UndoOutcome {
+        let Some(earlier) = self.earlier.pop() else { return UndoOutcome::Nowhere };
         self.later.push(std::mem::replace(&mut self.document, earlier));
         self.sender.follow_other_document();
-        Stepped::ToOtherWorld
+        UndoOutcome::ToOtherWorld
     }
 
-    fn go_forward(&mut self) -> Stepped {
-        let Some(later) = self.later.pop() else { return Stepped::Nowhere };
+    fn go_forward(&mut self) -> UndoOutcome {
+        let Some(later) = self.later.pop() else { return UndoOutcome::Nowhere };
         self.earlier.push(std::mem::replace(&mut self.document, later));
         self.sender.follow_other_document();
-        Stepped::ToOtherWorld
+        UndoOutcome::ToOtherWorld
     }
 
     /// Goes to the nearest world with unsaved work, if this one has none.
-    pub fn go_to_unsaved(&mut self) -> Stepped {
-        let mut stepped = Stepped::Nowhere;
+    pub fn go_to_unsaved(&mut self) -> UndoOutcome {
+        let mut outcome = UndoOutcome::Nowhere;
         while !self.document.is_unsaved() {
             if self.earlier.iter().any(WorldDocument::is_unsaved) {
-                stepped = self.go_back();
+                outcome = self.go_back();
             } else if self.later.iter().any(WorldDocument::is_unsaved) {
-                stepped = self.go_forward();
+                outcome = self.go_forward();
             } else {
                 break;
             }
         }
-        stepped
+        outcome
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{Base, Item, Items, Sort, WorldDocument, put};
+use super::document::{Base, Item, ItemKind, Items, WorldDocument, put};
 use super::matter::MatterVersion;
 use crate::document::SaveError;
 use crate::document::recovery::Version;
@@ -21,24 +21,25 @@ use crate::world::matter::MatterBlock;
 use crate::world::{Place, Wall, World};
 
 impl Items {
-    /// What `world` holds. Its items take the ids of those in their places in a version that it is `like`, so that
-    /// effects go on running, and then new ones from `first_free` on.
+    /// The items of `world`. They reuse the ids of the version `like`, kind by kind and in order, so that placed
+    /// effects go on running. Any further items get new ids from `first_free` on.
     pub fn read(world: Arc<World>, effects: &BTreeMap<String, EffectId>, like: &Self, first_free: ItemId) -> Self {
         let placement = |place: &Place| Placement::of(place, effects[&place.effect]);
-        let lists: [(Sort, Vec<Item>); 3] = [
-            (Sort::Wall, world.walls.iter().cloned().map(Item::Wall).collect()),
-            (Sort::Field, world.fields.iter().copied().map(Item::Field).collect()),
-            (Sort::Place, world.places.iter().map(placement).map(Item::Place).collect()),
+        let lists: [(ItemKind, Vec<Item>); 3] = [
+            (ItemKind::Wall, world.walls.iter().cloned().map(Item::Wall).collect()),
+            (ItemKind::Field, world.fields.iter().copied().map(Item::Field).collect()),
+            (ItemKind::Place, world.places.iter().map(placement).map(Item::Place).collect()),
         ];
         let mut items = Self::empty();
         let mut ancestors = HashMap::new();
         let mut place_ids = Vec::new();
         let mut new_ids = (first_free.0..).map(ItemId);
-        for (sort, list) in lists {
-            for ((index, item), id) in list.into_iter().enumerate().zip(like.ids(sort).chain(&mut new_ids)) {
+        for (kind, list) in lists {
+            let ids = like.ids(kind).chain(&mut new_ids);
+            for ((index, item), id) in list.into_iter().enumerate().zip(ids) {
                 put(&mut items.table, id, Some(item));
-                ancestors.insert(id.0, (sort, index));
-                if sort == Sort::Place {
+                ancestors.insert(id.0, (kind, index));
+                if kind == ItemKind::Place {
                     place_ids.push(id);
                 }
             }
@@ -53,14 +54,14 @@ impl Items {
 
     /// Leaves out the places of the effect with this `name`.
     pub fn remove_places_of(&mut self, name: &str) {
-        for (&id, &(sort, index)) in &self.base.ancestors {
-            if sort == Sort::Place && self.base.world.places[index].effect == name {
+        for (&id, &(kind, index)) in &self.base.ancestors {
+            if kind == ItemKind::Place && self.base.world.places[index].effect == name {
                 self.table[id as usize] = None;
             }
         }
     }
 
-    /// Its matter must be at hand.
+    /// The world in the form that is saved. The copy of its matter must be ready.
     fn edited(&self, library: &Library) -> Edited {
         let base = self.base.world.clone();
         let world = World {
@@ -71,7 +72,10 @@ impl Items {
         };
         let mut edited = Edited { world, sources: BTreeMap::new(), base, ancestors: Ancestors::default() };
         for (id, item) in self.iter() {
-            let ancestor = self.base.ancestors.get(&id.0).filter(|old| old.0 == item.sort()).map(|old| old.1);
+            let ancestor = match self.base.ancestors.get(&id.0) {
+                Some(&(kind, index)) if kind == item.kind() => Some(index),
+                _ => None,
+            };
             match *item {
                 Item::Wall(ref wall) => {
                     edited.world.walls.push(self.posed(id, wall));
@@ -92,18 +96,22 @@ impl Items {
         edited
     }
 
-    /// A body as the copy of the matter has it.
+    /// The wall with the pose that the copy of the matter has for it, if it is a body.
     fn posed(&self, id: ItemId, wall: &Wall) -> Wall {
-        let poses = self.matter.held.copy().filter(|_| wall.is_body()).map_or(&[][..], |copy| &copy.bodies);
-        match poses.binary_search_by_key(&id, |(id, _)| *id).map(|index| poses[index].1) {
-            Ok(pose) if pose != BodyShape::of_body(wall).first_pose() => {
-                Wall { mounting: wall.mounting.posed(pose), ..wall.clone() }
+        if wall.is_body()
+            && let Some(copy) = self.matter.held.copy()
+            && let Ok(index) = copy.bodies.binary_search_by_key(&id, |(id, _)| *id)
+        {
+            let (_, pose) = copy.bodies[index];
+            if pose != BodyShape::of_body(wall).first_pose() {
+                return Wall { mounting: wall.mounting.posed(pose), ..wall.clone() };
             }
-            _ => wall.clone(),
         }
+        wall.clone()
     }
 
-    /// Adds an effect to those of an `edited` world, and returns its name there. It keeps the one that the file gave it.
+    /// Adds an effect to the `edited` world, and returns its name there. An effect keeps the name that the file gave
+    /// it.
     fn name_of(&self, effect: EffectId, library: &Library, edited: &mut Edited) -> String {
         let entry = &library.entries()[effect.index()];
         let name = self.base.names.get(&effect).cloned().or_else(|| entry.source.rooted_name());
@@ -117,7 +125,7 @@ impl Items {
         let Placement { effect, at, aim, every } = placement;
         // An edit may have left the effect needing a target since it was placed.
         let lacks_target = library.entries()[effect.index()].effect.lacks_target();
-        let target = aim.target.or_else(|| library.target_of(&placement).filter(|_| lacks_target));
+        let target = if aim.target.is_none() && lacks_target { library.target_of(&placement) } else { aim.target };
         let played = self.matter.held.copy().and_then(|copy| copy.played.iter().find(|played| played.0 == id));
         // A thousandth of a second tells any two steps apart.
         let played = played.map(|&(_, steps)| (steps as f32 * STEP_SECONDS * 1000.0).round() / 1000.0);
@@ -129,9 +137,12 @@ impl Items {
         let copy = self.matter.held.copy();
         edited.world.fills.clone_from(&self.base.world.fills);
         if copy.is_none_or(|copy| copy.fills.is_empty()) {
-            edited.world.fills.iter_mut().for_each(|fill| fill.filling.laid = true);
+            for fill in &mut edited.world.fills {
+                fill.filling.laid = true;
+            }
         }
-        for run in copy.into_iter().flat_map(|copy| &copy.runs) {
+        let Some(copy) = copy else { return };
+        for run in &copy.runs {
             // The effect may be a scene's, or have been edited since.
             let entry = library.entries().get(run.effect.index());
             let emitter = entry.and_then(|entry| entry.effect.emitters.get(run.emitter));
@@ -147,7 +158,7 @@ impl Items {
 }
 
 impl WorldDocument {
-    /// For the recovery folder.
+    /// The unsaved work, in the form that the recovery folder writes.
     pub fn unsaved(&self, library: &Library) -> Option<Version> {
         if !self.is_unsaved() {
             return None;
@@ -170,6 +181,9 @@ impl WorldDocument {
 
     pub fn rescue(&self, library: &Library) -> Result<PathBuf, WriteError> {
         let edited = self.content().edited(library);
-        self.rescue_with("world", |path| edited.save(path, &Guard::ONLY_NEW).map(drop))
+        self.rescue_with("world", |path| {
+            edited.save(path, &Guard::ONLY_NEW)?;
+            Ok(())
+        })
     }
 }

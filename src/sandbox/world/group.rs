@@ -9,7 +9,7 @@ use crate::world::polygon::nearest_on;
 
 /// Walls this near to each other touch, in pixels.
 const TOUCHING: f32 = 1.0;
-/// The pairs of segments and of walls that are compared, past which a group stops growing.
+/// A group stops growing once this many pairs of segments or of walls have been compared.
 const MOST_COMPARISONS: usize = 20_000_000;
 /// In logical pixels: from a group's edge to the handle that turns it, and the furthest from its centre.
 const HANDLE_GAP: f32 = 30.0;
@@ -17,10 +17,10 @@ const LONGEST_ARM: f32 = 280.0;
 
 #[derive(Clone)]
 pub(crate) struct Group {
-    /// By id.
+    /// Sorted by id.
     pub walls: Vec<(ItemId, Wall)>,
     pub centre: Vec2,
-    /// From there to the edge that has the handle.
+    /// From the centre to the edge that has the handle.
     arm: Vec2,
 }
 
@@ -31,6 +31,7 @@ fn bounds_of(wall: &Wall) -> (Vec2, Vec2) {
         .fold((Vec2::MAX, Vec2::MIN), |all, &point| (all.0.min(point - radius), all.1.max(point + radius)))
 }
 
+/// Segments cross if each has its ends on both sides of the other. Otherwise they are nearest at one of the four ends.
 fn distance_between(a: [Vec2; 2], b: [Vec2; 2]) -> f32 {
     let straddles = |[from, to]: [Vec2; 2], [first, second]: [Vec2; 2]| {
         (to - from).perp_dot(first - from) * (to - from).perp_dot(second - from) < 0.0
@@ -43,8 +44,8 @@ fn distance_between(a: [Vec2; 2], b: [Vec2; 2]) -> f32 {
 }
 
 fn touch(a: &Wall, b: &Wall) -> bool {
-    let reach = (a.surface.thickness + b.surface.thickness) / 2.0 + TOUCHING;
-    a.segments().any(|first| b.segments().any(|second| distance_between(first, second) <= reach))
+    let touching_distance = (a.surface.thickness + b.surface.thickness) / 2.0 + TOUCHING;
+    a.segments().any(|first| b.segments().any(|second| distance_between(first, second) <= touching_distance))
 }
 
 impl Group {
@@ -55,15 +56,16 @@ impl Group {
         Self { walls, centre: (least + greatest) / 2.0, arm: Vec2::X * (greatest.x - least.x) / 2.0 }
     }
 
-    /// A `wall`, with all that touch it or touch those.
+    /// A `wall`, with all the fixed walls that touch it, directly or through others.
     pub fn around(id: ItemId, wall: &Wall, document: &WorldDocument) -> Self {
         let others = document.walls().filter(|(other, wall)| *other != id && !wall.is_body());
         let mut others: Vec<_> = others.map(|(id, wall)| (id, wall, bounds_of(wall))).collect();
         let mut members = vec![(id, wall, bounds_of(wall))];
         let mut comparisons = 0;
+        // A breadth-first search, in which `members` is also the queue.
         let mut searched = 0;
-        while let Some(&(_, member, (least, greatest))) =
-            members.get(searched).filter(|_| comparisons < MOST_COMPARISONS)
+        while comparisons < MOST_COMPARISONS
+            && let Some(&(_, member, (least, greatest))) = members.get(searched)
         {
             members.extend(others.extract_if(.., |(_, other, bounds)| {
                 let is_near = (least - TOUCHING).cmple(bounds.1).all() && bounds.0.cmple(greatest + TOUCHING).all();
@@ -75,7 +77,7 @@ impl Group {
         Self::of(members.into_iter().map(|(id, wall, _)| (id, wall.clone())).collect())
     }
 
-    /// With its `walls` about another `centre`, and turned by the cosine and the sine of an angle.
+    /// The group after a move, with new `walls` and a new `centre`. `turn` is the cosine and the sine of its rotation.
     pub fn moved(&self, walls: Vec<(ItemId, Wall)>, centre: Vec2, turn: Vec2) -> Self {
         Self { walls, centre, arm: turn.rotate(self.arm) }
     }

@@ -8,8 +8,9 @@ use crate::world::{FieldKind, ForceField};
 
 /// From a placed effect's mark to the handle of its angle, in logical pixels.
 const ARM: f32 = 46.0;
-/// The handle of a field's strength is this far from its mark, and a pixel further for so many px/s², up to that.
+/// The handle of a field's strength is at least this many logical pixels from its mark.
 const SHORTEST_STRENGTH_ARM: f32 = 30.0;
+/// Each further logical pixel adds this much strength, in px/s².
 const STRENGTH_PER_PIXEL: f32 = 25.0;
 const STRONGEST: f32 = 10_000.0;
 
@@ -19,6 +20,7 @@ pub(crate) enum AimHandle {
     Target,
 }
 
+/// The handles of a placed effect, with their places. The target comes first, if there is one.
 pub(crate) fn of(
     placement: &Placement,
     library: &Library,
@@ -36,7 +38,7 @@ pub(crate) fn of_strength(field: &ForceField, zoom: f32) -> Vec3 {
     field.at + (Vec2::from_angle(degrees.to_radians()) * length / zoom).extend(0.0)
 }
 
-/// With its handle so many logical pixels from its mark.
+/// The strength of a field whose handle is `length` logical pixels from its mark.
 pub(crate) fn strength_at(length: f32) -> f32 {
     ((length - SHORTEST_STRENGTH_ARM).round() * STRENGTH_PER_PIXEL).clamp(STRENGTH_PER_PIXEL, STRONGEST)
 }

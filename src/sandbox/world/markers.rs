@@ -14,13 +14,15 @@ use crate::world::{FieldKind, ForceField};
 
 const FIELD: [u8; 3] = [120, 190, 255];
 const EFFECT: [u8; 3] = [255, 196, 110];
+const DARK: [u8; 3] = [20, 16, 10];
 const BRUSH: [u8; 3] = [236, 239, 247];
-/// What the canvas can spare. A crowded world gets fewer dots for each item.
+/// The canvas has room for this many dots. A crowded world gets fewer dots for each item.
 const MOST_DOTS: usize = 5000;
 /// Past this many, an item gets only its mark.
 const MOST_DOTS_WITH_DETAIL: usize = MOST_DOTS * 3 / 5;
 const LINE_DOTS: usize = 24;
 const ARM_DOTS: usize = 10;
+const ANGLE_DOTS: usize = 7;
 /// From a handle to its value, in logical pixels.
 const LABEL_OFFSET: Vec2 = Vec2::new(9.0, -20.0);
 const RIM_DOTS: usize = 64;
@@ -40,25 +42,31 @@ impl Markers<'_> {
         self.pen.disc(at, size / 2.0, Rgba([red, green, blue, alpha]));
     }
 
-    fn line(&mut self, [from, to]: [Vec3; 2], dots: usize) {
-        (1..dots).for_each(|dot| self.dot(from.lerp(to, dot as f32 / dots as f32), 2.5, EFFECT, 0.7));
+    fn line(&mut self, [from, to]: [Vec3; 2], dots: usize, color: [u8; 3]) {
+        for dot in 1..dots {
+            self.dot(from.lerp(to, dot as f32 / dots as f32), 2.5, color, 0.7);
+        }
     }
 
-    /// At the end of a line from a placed effect.
+    /// Draws a handle at the end of a dotted line.
     fn handle(&mut self, handle: AimHandle, ends: [Vec3; 2]) {
-        let is_target = handle == AimHandle::Target;
-        self.line(ends, if is_target { LINE_DOTS } else { 7 });
-        self.dot(ends[1], if is_target { 18.0 } else { 10.0 }, EFFECT, 0.9);
-        if is_target {
-            self.dot(ends[1], 14.0, [20, 16, 10], 1.0);
-            self.dot(ends[1], 5.0, EFFECT, 1.0);
+        match handle {
+            AimHandle::Angle => {
+                self.line(ends, ANGLE_DOTS, EFFECT);
+                self.dot(ends[1], 10.0, EFFECT, 0.9);
+            }
+            AimHandle::Target => {
+                self.line(ends, LINE_DOTS, EFFECT);
+                // Three discs make a bullseye.
+                self.dot(ends[1], 18.0, EFFECT, 0.9);
+                self.dot(ends[1], 14.0, DARK, 1.0);
+                self.dot(ends[1], 5.0, EFFECT, 1.0);
+            }
         }
     }
 
     fn strength(&mut self, field: &ForceField, handle: Vec3) {
-        for dot in 1..ARM_DOTS {
-            self.dot(field.at.lerp(handle, dot as f32 / ARM_DOTS as f32), 2.5, FIELD, 0.7);
-        }
+        self.line([field.at, handle], ARM_DOTS, FIELD);
         self.dot(handle, 10.0, FIELD, 0.9);
         if let Some(place) = self.pen.place(handle) {
             let [red, green, blue] = FIELD;
@@ -70,11 +78,13 @@ impl Markers<'_> {
         }
     }
 
-    fn reach(&mut self, field: &ForceField) {
+    fn rim_and_arrows(&mut self, field: &ForceField) {
         let at = |offset: Vec2| field.at.with_z(0.0) + (offset * field.radius).extend(0.0);
         let round =
             |count: usize| (0..count).map(move |index| Vec2::from_angle(TAU * (index as f32 + 0.5) / count as f32));
-        round(RIM_DOTS).for_each(|outward| self.dot(at(outward), 2.0, FIELD, 0.5));
+        for outward in round(RIM_DOTS) {
+            self.dot(at(outward), 2.0, FIELD, 0.5);
+        }
         // Rows of dots that grow the way the field pushes.
         for outward in round(ARROWS) {
             let push = match field.kind {
@@ -109,15 +119,15 @@ pub(crate) fn draw_turning(pen: Pen<'_>, group: &Group) {
 /// Outlines a brush of this `radius` in logical pixels, around a `pixel`.
 pub(crate) fn draw_brush(pen: Pen<'_>, pixel: Vec2, radius: f32) {
     let Some(centre) = pen.camera.to_plane(pixel, pen.viewport) else { return };
-    let reach = radius / pen.camera.zoom;
+    let world_radius = radius / pen.camera.zoom;
     let dots = radius as usize + 8;
     let mut markers = Markers { pen, opacity: 1.0 };
     for outward in (0..dots).map(|dot| Vec2::from_angle(TAU * dot as f32 / dots as f32)) {
-        markers.dot((centre + outward * reach).extend(0.0), 2.0, BRUSH, 0.8);
+        markers.dot((centre + outward * world_radius).extend(0.0), 2.0, BRUSH, 0.8);
     }
 }
 
-/// Given their `library`, placed effects and fields have their handles.
+/// Draws the marks of fields and placed effects. Their handles are drawn only if a `library` is given.
 pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, library: Option<&Library>) {
     let zoom = pen.camera.zoom;
     let mut markers = Markers { pen, opacity: if is_faint { 0.5 } else { 1.0 } };
@@ -130,15 +140,12 @@ pub(crate) fn draw(pen: Pen<'_>, document: &WorldDocument, is_faint: bool, libra
         };
         let has_detail = dots < MOST_DOTS_WITH_DETAIL;
         if has_detail && let Item::Field(field) = item {
-            markers.reach(field);
+            markers.rim_and_arrows(field);
             dots += RIM_DOTS + ARROWS * ARROW_DOTS;
-        }
-        if has_detail
-            && let Item::Field(field) = item
-            && library.is_some()
-        {
-            markers.strength(field, handles::of_strength(field, zoom));
-            dots += LINE_DOTS;
+            if library.is_some() {
+                markers.strength(field, handles::of_strength(field, zoom));
+                dots += LINE_DOTS;
+            }
         }
         if has_detail
             && let Item::Place(placement) = item

@@ -1,7 +1,7 @@
-//! A world's matter, as its document knows it. The poses of its bodies go along with that.
+//! A world's matter, as its document knows it. The poses of the bodies are kept with the matter.
 //!
-//! The matter itself is the workers', and moves all the time. The document has only the last copy that was taken of it,
-//! and takes a new one before each edit, undo and save. Every step of its history brings the matter of its moment back.
+//! The workers own the matter, which moves all the time. The document has only the last copy of it, and takes a new
+//! copy before each edit, undo and save. Each step of the history brings back the matter of its moment.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -12,13 +12,13 @@ use crate::workers::Shelved;
 #[derive(Clone, Default)]
 pub(crate) struct MatterVersion {
     pub origin: MatterOrigin,
-    pub held: Held,
+    pub held: HeldMatter,
 }
 
 /// What the person last did to the matter. Its own motion is no edit, and makes no world unsaved.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum MatterOrigin {
-    /// There is none, but for what placed effects make.
+    /// There is no matter, except what placed effects make.
     #[default]
     Nothing,
     /// It was read from a file, and has this hash.
@@ -28,16 +28,16 @@ pub(crate) enum MatterOrigin {
 
 /// Where the copy is.
 #[derive(Clone, Default)]
-pub(crate) enum Held {
+pub(crate) enum HeldMatter {
     /// There was no matter, and no effect that makes any.
     #[default]
     Nothing,
-    /// This is enough for undo, and allocates nothing.
+    /// The copy stays with the workers. That is enough for undo, and allocates nothing.
     Shelved(Shelved),
     Copy(PromisedMatter),
 }
 
-impl Held {
+impl HeldMatter {
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) => true,
@@ -48,7 +48,7 @@ impl Held {
     }
 
     /// Whether it could be written to a file now.
-    pub fn is_at_hand(&self) -> bool {
+    pub fn is_ready(&self) -> bool {
         match self {
             Self::Nothing => true,
             Self::Shelved(_) => false,
@@ -62,7 +62,7 @@ impl Held {
 }
 
 impl MatterVersion {
-    /// What a file holds. If that is what a version that it is `like` has, it is that version.
+    /// The matter that a file holds. If it equals the matter of `like`, that version is reused.
     pub fn read(copy: MatterCopy, like: &Self) -> Self {
         if like.held.copy() == Some(&copy) {
             return like.clone();
@@ -78,6 +78,6 @@ impl MatterVersion {
             (stuff.material, stuff.temperature.map(f32::to_bits), bytemuck::cast_slice::<_, u32>(points))
                 .hash(&mut hasher);
         }
-        Self { origin: MatterOrigin::Read(hasher.finish()), held: Held::Copy(PromisedMatter::ready(copy)) }
+        Self { origin: MatterOrigin::Read(hasher.finish()), held: HeldMatter::Copy(PromisedMatter::ready(copy)) }
     }
 }

@@ -1,8 +1,9 @@
 //! The world in the window: its items and their history, the tools that change them, and their way to the workers.
 //!
-//! A `tool_use` of one of the `tools` changes the `document`, by `moving` what `picking` finds or by adding to it. Once a
-//! frame `sender` tells the workers what has changed, `carrier` has them follow the hand, and `markers` draws what has no
-//! picture of its own. `editing` holds the document, with those that were open before it.
+//! Using one of the `tools` (`tool_use`) changes the `document`: it adds an item, or `moving` drags one that `picking`
+//! finds. Once a frame, `sender` tells the workers what has changed, `carrier` makes dragged walls push matter, and
+//! `markers` draws the items that have no picture of their own. `editing` holds the document and the ones that were
+//! open before it.
 
 pub(super) mod carrier;
 mod cut;

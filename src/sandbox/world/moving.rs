@@ -15,12 +15,13 @@ use crate::sim::command::{Hold, ItemId, Placement};
 use crate::world::body::turn_of;
 use crate::world::{FieldKind, ForceField, Motion, Mounting, Wall, WallBudget};
 
-/// In degrees: what Shift snaps an angle to, and how near to a right angle a turn goes there by itself.
+/// Shift snaps an angle to multiples of this many degrees.
 const NOTCH: f32 = 15.0;
-const SQUARING: f32 = 4.0;
+/// A turn that is within this many degrees of a right angle snaps to that angle.
+const RIGHT_ANGLE_SNAP: f32 = 4.0;
 
 /// What the tools work with, beside the document.
-pub(crate) struct Workshop<'a> {
+pub(crate) struct ToolContext<'a> {
     pub library: &'a Library,
     pub bodies: &'a [Body],
     pub is_running: bool,
@@ -44,7 +45,7 @@ pub(super) struct Drag {
 }
 
 enum Held {
-    /// A mark, or a body that is put where the pointer is. With what the other walls use of the limits.
+    /// A mark, or a body that is put at the pointer. The budget is what the other walls use of the limits.
     Item(ItemId, Item, WallBudget),
     FreeBody(Hold),
     Walls {
@@ -71,7 +72,7 @@ impl Drag {
         Some(Self { held, from: pointer.on_plane()?, has_moved: false })
     }
 
-    /// Of the angle of a placed effect.
+    /// Starts to drag the angle of a placed effect.
     pub fn pointing(id: ItemId, placement: Placement, pointer: Pointer, library: &Library) -> Option<Self> {
         let launch = library.launch_direction_of(&placement);
         Self::new(Held::Aim { id, placement, handle: AimHandle::Angle, launch }, pointer)
@@ -92,9 +93,9 @@ impl Drag {
         Self::new(held?, pointer)
     }
 
-    pub fn of_body(pointer: Pointer, document: &mut WorldDocument, workshop: &Workshop<'_>) -> Option<Self> {
-        let &Body { id, ref shape, pose } = pointer.body(document, workshop.bodies)?;
-        if workshop.is_running && shape.motion() == Motion::Free {
+    pub fn of_body(pointer: Pointer, document: &mut WorldDocument, context: &ToolContext<'_>) -> Option<Self> {
+        let &Body { id, ref shape, pose } = pointer.body(document, context.bodies)?;
+        if context.is_running && shape.motion() == Motion::Free {
             document.edit_matter();
             return Self::new(Held::FreeBody(Hold { body: id, position: pose.position, angle: pose.angle }), pointer);
         }
@@ -102,33 +103,35 @@ impl Drag {
         Self::new(Held::Item(id, Item::Wall(wall), document.budget_without(&[id])), pointer)
     }
 
-    /// Of whatever is under the pointer. A wall takes those that touch it along, unless it is to go `alone`.
+    /// Starts to drag whatever is under the pointer. A wall takes the walls that touch it along, unless `alone` is set.
     pub fn of_anything(
         pointer: Pointer,
         alone: bool,
         document: &mut WorldDocument,
-        workshop: &Workshop<'_>,
+        context: &ToolContext<'_>,
         grip: &mut Grip,
     ) -> Option<Self> {
         let selection = grip.selection.take().filter(|group| group.is_in(document));
-        if let Some(group) = selection.filter(|group| pointer.is_on(group.handle(pointer.camera.zoom).extend(0.0))) {
-            let budget = Self::lift(&group, document, workshop, grip);
+        if let Some(group) = selection
+            && pointer.is_on(group.handle(pointer.camera.zoom).extend(0.0))
+        {
+            let budget = Self::lift(&group, document, context, grip);
             return Self::new(Held::Turning { group, budget, angle: 0.0 }, pointer);
         }
         if let Some(id) = pointer.marker(document) {
             return Self::new(Held::Item(id, document.get(id)?.clone(), WallBudget::default()), pointer);
         }
-        if let Some(drag) = Self::of_body(pointer, document, workshop) {
+        if let Some(drag) = Self::of_body(pointer, document, context) {
             return Some(drag);
         }
         let (id, wall) = pointer.fixed_wall(document)?;
         let group = if alone { Group::of(vec![(id, wall.clone())]) } else { Group::around(id, wall, document) };
-        let budget = Self::lift(&group, document, workshop, grip);
+        let budget = Self::lift(&group, document, context, grip);
         Self::new(Held::Walls { group, budget }, pointer)
     }
 
-    fn lift(group: &Group, document: &WorldDocument, workshop: &Workshop<'_>, grip: &mut Grip) -> WallBudget {
-        if workshop.is_running && workshop.has_load {
+    fn lift(group: &Group, document: &WorldDocument, context: &ToolContext<'_>, grip: &mut Grip) -> WallBudget {
+        if context.is_running && context.has_load {
             grip.carrier.take_walls(&group.walls, group.centre);
         }
         grip.selection = Some(group.clone());
@@ -143,24 +146,28 @@ impl Drag {
         grip: &mut Grip,
     ) -> Result<(), String> {
         let Some(to) = pointer.on_plane() else { return Ok(()) };
-        let (shift, unit) = (to - self.from, pointer.unit());
+        let shift = to - self.from;
+        let unit = pointer.unit();
         self.has_moved |= shift != Vec2::ZERO;
         let notch = if snaps { NOTCH } else { 1.0 };
         match &mut self.held {
             Held::FreeBody(hold) => grip.carrier.want(Hold { position: hold.position + shift, ..*hold }),
             _ if !self.has_moved => {}
             Held::Item(id, item, budget) => document.set(*id, Some(shifted(item, shift, unit, budget)?)),
-            Held::Walls { group, budget } => {
-                put_walls(group, (rounded(shift, unit), 0.0), unit, budget, document, grip)?
-            }
+            Held::Walls { group, budget } => put_walls(group, rounded(shift, unit), 0.0, unit, budget, document, grip)?,
             Held::Turning { group, budget, angle } => {
                 let pointed = (self.from - group.centre).angle_to(to - group.centre).to_degrees();
                 if pointed.is_finite() {
+                    // The angle goes the shorter way round to the pointer, so that whole turns add up.
                     *angle += (pointed - *angle + 180.0).rem_euclid(360.0) - 180.0;
                 }
-                let square = (*angle / 90.0).round() * 90.0;
-                let angle = if (*angle - square).abs() < SQUARING { square } else { (*angle / notch).round() * notch };
-                put_walls(group, (Vec2::ZERO, angle), unit, budget, document, grip)?;
+                let right_angle = (*angle / 90.0).round() * 90.0;
+                let angle = if (*angle - right_angle).abs() < RIGHT_ANGLE_SNAP {
+                    right_angle
+                } else {
+                    (*angle / notch).round() * notch
+                };
+                put_walls(group, Vec2::ZERO, angle, unit, budget, document, grip)?;
             }
             Held::Aim { id, placement, handle, launch } => {
                 let degrees = (to - placement.at.truncate()).to_angle().to_degrees();
@@ -206,13 +213,15 @@ fn shifted(item: &Item, shift: Vec2, unit: f32, budget: &WallBudget) -> Result<I
 /// Puts a `group`'s walls in the document, turned about their centre and then shifted.
 fn put_walls(
     group: &Group,
-    (shift, angle): (Vec2, f32),
+    shift: Vec2,
+    angle: f32,
     unit: f32,
     budget: &WallBudget,
     document: &mut WorldDocument,
     grip: &mut Grip,
 ) -> Result<(), String> {
-    let (position, turn) = (group.centre + shift, turn_of(angle));
+    let position = group.centre + shift;
+    let turn = turn_of(angle);
     let mut budget = budget.clone();
     let mut walls = group.walls.clone();
     for (_, wall) in &mut walls {

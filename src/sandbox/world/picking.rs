@@ -11,12 +11,12 @@ use crate::world::polygon::nearest_on;
 use crate::world::{ForceField, Wall};
 
 /// In logical pixels: how near the pointer must be to a wall, and to a marker.
-const WALL_REACH: f32 = 6.0;
-const MARKER_REACH: f32 = 14.0;
+const WALL_PICK_DISTANCE: f32 = 6.0;
+const MARKER_PICK_DISTANCE: f32 = 14.0;
 
 impl Wall {
-    pub(super) fn is_within(&self, reach: f32, point: Vec2) -> bool {
-        self.segments().any(|ends| point.distance(nearest_on(ends, point).0) <= reach + self.surface.thickness / 2.0)
+    pub(super) fn is_within(&self, distance: f32, point: Vec2) -> bool {
+        self.segments().any(|ends| point.distance(nearest_on(ends, point).0) <= distance + self.surface.thickness / 2.0)
     }
 }
 
@@ -32,10 +32,10 @@ impl Pointer {
 
     pub(super) fn is_on(self, at: glam::Vec3) -> bool {
         let marker = self.camera.to_pixel(at, self.viewport);
-        marker.is_some_and(|marker| marker.distance(self.pixel) <= MARKER_REACH * self.viewport.scale)
+        marker.is_some_and(|marker| marker.distance(self.pixel) <= MARKER_PICK_DISTANCE * self.viewport.scale)
     }
 
-    /// Each of these three finds the newest.
+    /// The newest field or placed effect whose mark is under the pointer.
     pub(super) fn marker(self, document: &WorldDocument) -> Option<ItemId> {
         let marked = document.items().rfind(|(_, item)| match item {
             Item::Field(ForceField { at, .. }) | Item::Place(Placement { at, .. }) => self.is_on(*at),
@@ -44,17 +44,20 @@ impl Pointer {
         marked.map(|(id, _)| id)
     }
 
-    /// Among the `bodies` on show.
+    /// The newest of the `bodies` that is under the pointer.
     pub(super) fn body<'a>(self, document: &WorldDocument, bodies: &'a [Body]) -> Option<&'a Body> {
         let at = self.on_plane()?;
         let is_known = |body: &Body| matches!(document.get(body.id), Some(Item::Wall(wall)) if wall.is_body());
-        bodies
-            .iter()
-            .rfind(|body| is_known(body) && body.shape.covers(body.pose.locate(at), WALL_REACH / 2.0 * self.unit()))
+        bodies.iter().rfind(|body| {
+            is_known(body) && body.shape.covers(body.pose.locate(at), WALL_PICK_DISTANCE / 2.0 * self.unit())
+        })
     }
 
     pub(super) fn fixed_wall(self, document: &WorldDocument) -> Option<(ItemId, &Wall)> {
         let at = self.on_plane()?;
-        document.walls().filter(|(_, wall)| !wall.is_body() && wall.is_within(WALL_REACH * self.unit(), at)).last()
+        document
+            .walls()
+            .filter(|(_, wall)| !wall.is_body() && wall.is_within(WALL_PICK_DISTANCE * self.unit(), at))
+            .last()
     }
 }

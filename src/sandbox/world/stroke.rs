@@ -5,8 +5,9 @@ use glam::Vec2;
 use crate::sim::collide::segment::Segment;
 use crate::world::Surface;
 
-/// In logical pixels: between samples of the path, and how far the chain may stray from it.
+/// The distance between samples of the path, in logical pixels.
 const SPACING: f32 = 3.0;
+/// How far the chain may stray from the path, in logical pixels.
 const TOLERANCE: f32 = 0.7;
 const SMOOTHING_PASSES: usize = 6;
 const MOST_SAMPLES: usize = 20_000;
@@ -26,8 +27,9 @@ impl Stroke {
 
     pub fn extend(&mut self, to: Vec2) {
         let spacing = SPACING * self.pixel;
-        while let Some(&last) =
-            self.samples.last().filter(|last| last.distance(to) >= spacing && self.samples.len() < MOST_SAMPLES)
+        while let Some(&last) = self.samples.last()
+            && last.distance(to) >= spacing
+            && self.samples.len() < MOST_SAMPLES
         {
             self.samples.push(last.move_towards(to, spacing));
         }
@@ -37,6 +39,7 @@ impl Stroke {
     pub fn points(&self, is_straight: bool) -> Vec<Vec2> {
         let mut path = if is_straight { vec![self.samples[0]] } else { self.samples.clone() };
         path.push(self.end);
+        // The binomial filter (1, 2, 1) / 4, which leaves both ends in place.
         for _ in 0..SMOOTHING_PASSES {
             let smoothed: Vec<_> = path.array_windows().map(|&[a, b, c]| (a + 2.0 * b + c) / 4.0).collect();
             path[1..=smoothed.len()].copy_from_slice(&smoothed);
@@ -48,15 +51,16 @@ impl Stroke {
     }
 }
 
-/// To as few decimals as the eye can tell apart, so that a saved file is easy to read.
+/// Rounds to as few decimals as the eye can tell apart, so that a saved file is easy to read.
 pub(super) fn rounded(point: Vec2, pixel: f32) -> Vec2 {
     let scale = if pixel > 0.2 { 10.0 } else { 1000.0 };
     (point * scale).round() / scale
 }
 
-/// Douglas and Peucker's method.
+/// Simplifies a path with the Douglas-Peucker algorithm.
 fn thinned(path: &[Vec2], tolerance: f32) -> impl Iterator<Item = Vec2> {
-    let (mut kept, mut stretches) = (vec![0], vec![(0, path.len() - 1)]);
+    let mut kept = vec![0];
+    let mut stretches = vec![(0, path.len() - 1)];
     while let Some((first, last)) = stretches.pop() {
         let chord = Segment::new([path[first], path[last]], Surface { thickness: 0.0, ..Surface::default() });
         let strays = (first + 1..last).map(|index| (chord.distance_to(path[index]), index));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::cut::without_circle;
-use super::document::{Item, Sort, WorldDocument};
-use super::moving::{Drag, Grip, Workshop};
+use super::document::{Item, ItemKind, WorldDocument};
+use super::moving::{Drag, Grip, ToolContext};
 use super::stroke::{Stroke, rounded};
 use super::tools::{DENSITIES, FIELDS, Paint, Tool, Tools, Toy, WALLS};
 use crate::draw::camera::Pointer;
@@ -23,12 +23,14 @@ const CLOSING: f32 = 16.0;
 const TOY_RADIUS: f32 = 18.0;
 const LARGEST_TOY: f32 = 300.0;
 const BOX_EDGE: f32 = 4.0;
+/// In world units.
+const THICKEST_WALL: f32 = 2000.0;
 
 /// A tool in use, from the press of the button to its release.
-pub(crate) struct ToolUse(Use);
+pub(crate) struct ToolUse(ToolState);
 
-enum Use {
-    /// These two are fixed until the button is released, and then get their mounting.
+enum ToolState {
+    /// A new wall or toy stays fixed until the button is released, and then gets its mounting.
     Wall {
         new: NewWall,
         stroke: Stroke,
@@ -75,50 +77,51 @@ fn tenths(length: f32) -> f32 {
 }
 
 impl ToolUse {
-    /// `None` if there is nothing to use the tool on. Follow it at once.
+    /// Returns `None` if there is nothing to use the tool on. Otherwise, call [`ToolUse::follow`] at once.
     pub fn begin(
         tools: Tools,
         pointer: Pointer,
         document: &mut WorldDocument,
-        workshop: &Workshop<'_>,
+        context: &ToolContext<'_>,
         grip: &mut Grip,
     ) -> Result<Option<Self>, String> {
         document.settle();
-        let dragging = |drag: Option<Drag>| drag.map(|drag| Self(Use::Drag(drag)));
-        if let Some(drag) = Drag::of_handle(pointer, document, workshop.library).filter(|_| tools.chosen.has_handles())
+        let dragging = |drag: Option<Drag>| drag.map(|drag| Self(ToolState::Drag(drag)));
+        if tools.chosen.has_handles()
+            && let Some(drag) = Drag::of_handle(pointer, document, context.library)
         {
             return Ok(dragging(Some(drag)));
         }
         let unit = pointer.unit();
         let at = pointer.on_plane().ok_or("The pointer is off the plane of the walls; R resets the view");
-        Ok(Some(Self(match tools.chosen {
+        let state = match tools.chosen {
             Tool::Spawn | Tool::Aim | Tool::Brush => return Ok(None),
             Tool::Wall => {
                 let (_, bounce, absorb) = WALLS[tools.variant()];
-                let thickness = tenths(tools.thickness() * unit).min(2000.0);
+                let thickness = tenths(tools.thickness() * unit).min(THICKEST_WALL);
                 let surface = Surface { thickness, bounce, absorb, ..Surface::default() };
                 let new = NewWall::new(surface, Mounting { motion: tools.motion, ..Mounting::default() }, document);
-                Use::Wall { new, stroke: Stroke::new(at?, unit) }
+                ToolState::Wall { new, stroke: Stroke::new(at?, unit) }
             }
-            // One that is dropped into another would be caught there.
-            Tool::Body if pointer.body(document, workshop.bodies).is_some() => {
-                return Ok(dragging(Drag::of_body(pointer, document, workshop)));
+            // A body that is dropped into another would get stuck there, so the click drags the existing body.
+            Tool::Body if pointer.body(document, context.bodies).is_some() => {
+                return Ok(dragging(Drag::of_body(pointer, document, context)));
             }
             Tool::Body => {
-                let mounting =
-                    Mounting { motion: Motion::Free, density: DENSITIES[tools.variant()].1, ..Mounting::default() };
-                Use::Toy {
+                let (_, density) = DENSITIES[tools.variant()];
+                let mounting = Mounting { motion: Motion::Free, density, ..Mounting::default() };
+                ToolState::Toy {
                     new: NewWall::new(Surface::default(), mounting, document),
                     toy: tools.toy,
                     centre: rounded(at?, unit),
                 }
             }
             Tool::Tap => {
-                let placement = tap(tools.paint, rounded(at?, unit), document, workshop)?;
+                let placement = tap(tools.paint, rounded(at?, unit), document, context)?;
                 let id = document.add(Item::Place(placement));
-                return Ok(dragging(Drag::pointing(id, placement, pointer, workshop.library)));
+                return Ok(dragging(Drag::pointing(id, placement, pointer, context.library)));
             }
-            Tool::Field if !document.has_room_for(Sort::Field) => {
+            Tool::Field if !document.has_room_for(ItemKind::Field) => {
                 return Err(format!("A world has at most {MAX_FIELDS} fields"));
             }
             Tool::Field => {
@@ -126,13 +129,17 @@ impl ToolUse {
                 let usual = ForceField::default();
                 let radius = (usual.radius * unit).round();
                 let field = ForceField { kind, at: rounded(at?, unit).extend(0.0), radius, strength, ..usual };
-                Use::Field { id: document.next_id(), field }
+                ToolState::Field { id: document.next_id(), field }
             }
             Tool::Move => {
-                return Ok(dragging(Drag::of_anything(pointer, tools.variant() > 0, document, workshop, grip)));
+                let moves_one_wall = tools.variant() > 0;
+                return Ok(dragging(Drag::of_anything(pointer, moves_one_wall, document, context, grip)));
             }
-            Tool::Erase => Use::Erase { reached: pointer.pixel, radius: tools.radius(), cuts: tools.variant() == 0 },
-        })))
+            Tool::Erase => {
+                ToolState::Erase { reached: pointer.pixel, radius: tools.radius(), cuts: tools.variant() == 0 }
+            }
+        };
+        Ok(Some(Self(state)))
     }
 
     pub fn follow(
@@ -140,20 +147,22 @@ impl ToolUse {
         pointer: Pointer,
         is_straight: bool,
         document: &mut WorldDocument,
-        (bodies, grip): (&[Body], &mut Grip),
+        bodies: &[Body],
+        grip: &mut Grip,
     ) -> Result<(), String> {
         let unit = pointer.unit();
         match (&mut self.0, pointer.on_plane()) {
-            (Use::Erase { reached, radius, cuts }, _) => loop {
+            // The eraser moves in short hops, so that a fast drag skips nothing.
+            (ToolState::Erase { reached, radius, cuts }, _) => loop {
                 *reached = reached.move_towards(pointer.pixel, SLIP / 2.0 * pointer.viewport.scale);
                 erase(Pointer { pixel: *reached, ..pointer }, *radius * unit, *cuts, document, bodies)?;
                 if *reached == pointer.pixel {
                     return Ok(());
                 }
             },
-            (Use::Drag(drag), _) => drag.follow(pointer, is_straight, document, grip),
+            (ToolState::Drag(drag), _) => drag.follow(pointer, is_straight, document, grip),
             (_, None) => Ok(()),
-            (Use::Wall { new, stroke }, Some(to)) => {
+            (ToolState::Wall { new, stroke }, Some(to)) => {
                 stroke.extend(to);
                 let mut points = stroke.points(is_straight);
                 let comes_round = points.len() > 3 && to.distance(points[0]) < CLOSING * unit;
@@ -163,7 +172,7 @@ impl ToolUse {
                 }
                 new.put(points.into(), document)
             }
-            (Use::Toy { new, toy, centre }, Some(to)) => {
+            (ToolState::Toy { new, toy, centre }, Some(to)) => {
                 let dragged = (to - *centre).abs();
                 let half = if dragged.length() > SLIP * unit { dragged } else { Vec2::splat(TOY_RADIUS * unit) };
                 let half = half.clamp(Vec2::splat(BOX_EDGE * unit), Vec2::splat(LARGEST_TOY * unit));
@@ -175,15 +184,15 @@ impl ToolUse {
                         corners.map(|corner| rounded(*centre + Vec2::from(corner) * half, unit)).into(),
                     ),
                 };
-                new.surface.thickness = tenths(thickness).min(2000.0);
+                new.surface.thickness = tenths(thickness).min(THICKEST_WALL);
                 new.put(points.into(), document)
             }
-            (Use::Field { id, field }, Some(to)) => {
-                let reach = to - field.at.truncate();
-                if reach.length() > SLIP * unit {
-                    field.radius = rounded(Vec2::splat(reach.length().min(FAR)), unit).x;
+            (ToolState::Field { id, field }, Some(to)) => {
+                let dragged = to - field.at.truncate();
+                if dragged.length() > SLIP * unit {
+                    field.radius = rounded(Vec2::splat(dragged.length().min(FAR)), unit).x;
                     field.direction =
-                        if field.kind == FieldKind::Wind { reach.to_angle().to_degrees().round() } else { 0.0 };
+                        if field.kind == FieldKind::Wind { dragged.to_angle().to_degrees().round() } else { 0.0 };
                 }
                 document.set(*id, Some(Item::Field(*field)));
                 Ok(())
@@ -192,7 +201,7 @@ impl ToolUse {
     }
 
     pub fn end(self, document: &mut WorldDocument) {
-        if let Use::Wall { new, .. } | Use::Toy { new, .. } = self.0
+        if let ToolState::Wall { new, .. } | ToolState::Toy { new, .. } = self.0
             && let Some(Item::Wall(wall)) = document.get(new.id)
         {
             document.set(new.id, Some(Item::Wall(Wall { mounting: new.mounting, ..wall.clone() })));
@@ -200,22 +209,23 @@ impl ToolUse {
     }
 }
 
-fn tap(paint: Paint, at: Vec2, document: &WorldDocument, workshop: &Workshop<'_>) -> Result<Placement, String> {
+fn tap(paint: Paint, at: Vec2, document: &WorldDocument, context: &ToolContext<'_>) -> Result<Placement, String> {
+    if !document.has_room_for(ItemKind::Place) {
+        return Err(format!("A world has at most {MAX_PLACES} placed effects"));
+    }
     let effect = match paint {
-        _ if !document.has_room_for(Sort::Place) => {
-            return Err(format!("A world has at most {MAX_PLACES} placed effects"));
-        }
         Paint::Material(material) => {
             let matter = Matter::ALL.get(material.index()).ok_or("A tap pours only the built-in materials")?;
-            workshop.library.preset_of(*matter)
+            context.library.preset_of(*matter)
         }
         Paint::Effect(effect) => effect,
-        Paint::Eraser => workshop.library.preset_of(Matter::Water),
+        Paint::Eraser => context.library.preset_of(Matter::Water),
     };
     Ok(Placement::new(effect, at.extend(0.0)))
 }
 
-/// Removes any mark or body under the pointer. Of the fixed walls within a `radius`, it `cuts` that much or takes all.
+/// Removes any mark or body under the pointer. Fixed walls within the `radius` get a hole if `cuts` is set, and are
+/// otherwise removed whole.
 fn erase(
     pointer: Pointer,
     radius: f32,
@@ -243,7 +253,9 @@ fn erase(
         let pieces: Vec<_> = pieces.into_iter().map(piece).collect();
         if pieces.len() > 1 {
             let mut budget = document.budget_without(&[id]);
-            pieces.iter().try_for_each(|piece| budget.add(piece))?;
+            for piece in &pieces {
+                budget.add(piece)?;
+            }
         }
         let mut pieces = pieces.into_iter().map(Item::Wall);
         document.set(id, pieces.next());

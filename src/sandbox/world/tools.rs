@@ -30,7 +30,7 @@ impl Tool {
         (Self::Body, 'O', "Body", "Click to drop one, or drag out its size"),
         (Self::Tap, 'U', "Tap", "Click to place a tap of the chosen material; drag to point it"),
     ];
-    /// So many are along the top. The palette has the rest.
+    /// The first so many tools are in the toolbar. The palette has the rest.
     pub const IN_TOOLBAR: usize = 7;
 
     pub fn starts_effects(self) -> bool {
@@ -41,7 +41,7 @@ impl Tool {
         matches!(self, Self::Aim | Self::Move | Self::Tap | Self::Field)
     }
 
-    /// What [ and ] make of its size, if it has one.
+    /// The labels of the [ and ] buttons, if the tool has a size.
     pub fn size_names(self) -> Option<[&'static str; 2]> {
         match self {
             Self::Brush | Self::Erase => Some(["smaller", "larger"]),
@@ -50,7 +50,7 @@ impl Tool {
         }
     }
 
-    /// The names of what it can be set to. Its key goes round them.
+    /// The names of the tool's variants. Pressing its key again cycles through them.
     pub fn variants(self) -> impl Iterator<Item = &'static str> + Clone {
         let names: [Option<&str>; 4] = std::array::from_fn(|index| match self {
             Self::Wall => WALLS.get(index).map(|wall| wall.0),
@@ -81,12 +81,15 @@ pub(crate) const DENSITIES: [(&str, f32); 2] = [("Floats", 0.5), ("Sinks", 3.0)]
 /// In logical pixels: the radii of the brush and the eraser, and the thicknesses of walls.
 const RADII: [f32; 8] = [6.0, 10.0, 16.0, 24.0, 36.0, 54.0, 80.0, 120.0];
 const THICKNESSES: [f32; 8] = [2.0, 4.0, 8.0, 12.0, 18.0, 28.0, 42.0, 64.0];
+/// The indices into these lists that the tools start with.
+const FIRST_BRUSH_SIZE: usize = 3;
+const FIRST_SIZE: usize = 2;
 
 /// What the brush lays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Paint {
     Material(MaterialId),
-    /// That of an effect which was chosen with the brush in hand.
+    /// The matter of an effect that was chosen with the brush in hand.
     Effect(EffectId),
     Eraser,
 }
@@ -103,21 +106,21 @@ pub(crate) struct Tools {
     pub chosen: Tool,
     pub paint: Paint,
     pub toy: Toy,
-    /// Of the walls that are drawn.
+    /// The motion that new walls get.
     pub motion: Motion,
-    /// For each tool: its place among its variants, and among its sizes.
+    /// For each tool, the index of its chosen variant and of its chosen size.
     variants: [usize; Tool::ALL.len()],
     sizes: [usize; Tool::ALL.len()],
 }
 
 impl Tools {
     pub fn new() -> Self {
-        let sizes = Tool::ALL.map(|(tool, ..)| if tool == Tool::Brush { 3 } else { 2 });
+        let sizes = Tool::ALL.map(|(tool, ..)| if tool == Tool::Brush { FIRST_BRUSH_SIZE } else { FIRST_SIZE });
         let paint = Paint::Material(Matter::Water.into());
         Self { chosen: Tool::Spawn, paint, toy: Toy::Ball, motion: Motion::Fixed, variants: [0; _], sizes }
     }
 
-    /// These three are of the tool in hand.
+    /// The index of the variant of the tool in hand.
     pub fn variant(self) -> usize {
         self.variants[self.chosen as usize]
     }
@@ -130,7 +133,7 @@ impl Tools {
         THICKNESSES[self.sizes[self.chosen as usize]]
     }
 
-    /// With a tool in hand that has no size, it takes the brush.
+    /// If the tool in hand has no size, this switches to the brush.
     pub fn resize(&mut self, change: isize) {
         if self.chosen.size_names().is_none() {
             self.chosen = Tool::Brush;
@@ -171,7 +174,7 @@ impl Tools {
     }
 
     /// Someone who chooses an effect wants to start it or, with the brush in hand, to paint its matter.
-    pub fn take_one_for(&mut self, effect: EffectId, has_matter: bool) {
+    pub fn choose_tool_for(&mut self, effect: EffectId, has_matter: bool) {
         if self.chosen == Tool::Brush && has_matter {
             self.paint = Paint::Effect(effect);
         } else if !self.chosen.starts_effects() {

@@ -4,33 +4,34 @@ use std::fmt;
 use std::time::Duration;
 
 use super::meter::Tally;
-use super::style::{Grouped, Known, millis};
+use super::style::{Grouped, OrDash, millis};
 use crate::workers::MAX_WORKERS;
 
-/// A count's figures are of its last one to two such spells, since the scene may have changed before that.
-const SPELL: Duration = Duration::from_millis(1500);
-/// A count that + or - only passed through has fewer frames.
+/// A thread count's figures cover only its last one or two such periods, because the scene may have been different
+/// earlier.
+const PERIOD: Duration = Duration::from_millis(1500);
+/// A thread count with fewer frames was only passed through with + or -, and is not shown.
 const FEWEST_FRAMES: u64 = 3;
 /// Scenes are alike if one has at most so many times the particles of the other.
 const ALIKE: f64 = 1.5;
 
 #[derive(Clone, Copy, Default)]
-struct Spell {
+struct Period {
     frames: Tally,
     steps: Tally,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Try {
+pub(crate) struct Trial {
     pub threads: usize,
     pub particles: u64,
-    /// The one before, and the one that is going on.
-    spells: [Spell; 2],
+    previous: Period,
+    current: Period,
 }
 
-impl Try {
+impl Trial {
     fn frames(&self) -> Tally {
-        self.spells[0].frames + self.spells[1].frames
+        self.previous.frames + self.current.frames
     }
 
     pub fn fps(&self) -> f64 {
@@ -42,22 +43,22 @@ impl Try {
         is_alike.then(|| self.fps() / other.fps())
     }
 
-    pub fn step_ms(&self) -> Known<f64> {
-        millis((self.spells[0].steps + self.spells[1].steps).per_second())
+    pub fn step_ms(&self) -> OrDash<f64> {
+        millis((self.previous.steps + self.current.steps).per_second())
     }
 }
 
-/// By thread count.
-pub(crate) struct Tries(Vec<Try>);
+/// Sorted by thread count.
+pub(crate) struct Trials(Vec<Trial>);
 
-impl Tries {
+impl Trials {
     pub fn new() -> Self {
         Self(Vec::with_capacity(MAX_WORKERS))
     }
 
-    /// Forgets what an earlier try of that count found.
+    /// Starts a trial, and forgets any earlier one with the same thread count.
     pub(super) fn begin(&mut self, threads: usize) {
-        let fresh = Try { threads, particles: 0, spells: Default::default() };
+        let fresh = Trial { threads, particles: 0, previous: Period::default(), current: Period::default() };
         match self.0.binary_search_by_key(&threads, |known| known.threads) {
             Ok(index) => self.0[index] = fresh,
             Err(index) => self.0.insert(index, fresh),
@@ -67,25 +68,27 @@ impl Tries {
     /// Adds a frame of this length, which showed so many `particles` after these `steps`.
     pub(super) fn add(&mut self, threads: usize, frame: Duration, steps: Tally, particles: u64) {
         let Some(own) = self.0.iter_mut().find(|known| known.threads == threads) else { return };
-        if own.spells[1].frames.time >= SPELL && own.spells[1].frames.count >= FEWEST_FRAMES {
-            own.spells = [own.spells[1], Spell::default()];
+        if own.current.frames.time >= PERIOD && own.current.frames.count >= FEWEST_FRAMES {
+            own.previous = std::mem::take(&mut own.current);
         }
-        let spell = &mut own.spells[1];
-        *spell = Spell { frames: spell.frames + Tally { count: 1, time: frame }, steps: spell.steps + steps };
+        own.current.frames = own.current.frames + Tally { count: 1, time: frame };
+        own.current.steps = own.current.steps + steps;
         own.particles = particles;
     }
 
-    /// There are none until two counts have been tried. Each has its FPS over the first one's, if their scenes were alike.
-    pub fn rows(&self) -> impl Iterator<Item = (&Try, Known<f64>)> + Clone {
+    /// Each trial with its FPS divided by the first one's, if their scenes were alike. There are no rows until two
+    /// thread counts have been tried.
+    pub fn rows(&self) -> impl Iterator<Item = (&Trial, OrDash<f64>)> + Clone {
         let tried = self.0.iter().filter(|known| known.frames().count >= FEWEST_FRAMES);
         let first = tried.clone().next();
-        let count = if tried.clone().count() > 1 { usize::MAX } else { 0 };
-        tried.take(count).map(move |known| (known, Known(first.and_then(|first| known.gain_over(first)))))
+        let count = tried.clone().count();
+        let rows = if count > 1 { count } else { 0 };
+        tried.take(rows).map(move |known| (known, OrDash(first.and_then(|first| known.gain_over(first)))))
     }
 }
 
-/// Lines that each end in a break, or nothing.
-impl fmt::Display for Tries {
+/// Writes the table with a line break after each row, or nothing if it has no rows.
+impl fmt::Display for Trials {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (own, gain)) in self.rows().enumerate() {
             if index == 0 {

@@ -1,4 +1,4 @@
-//! Emitters on their way from one effect to another, or to another place in the same one.
+//! Emitters that have been copied, to be pasted into another effect or elsewhere in the same one.
 
 use std::path::Path;
 
@@ -9,40 +9,42 @@ use crate::effect::{Effect, Origin};
 use crate::format::native::excerpt;
 use crate::format::{Problem, images, native, save};
 
-/// An effect that has only those emitters. Its text has their comments.
+/// An effect that has only the copied emitters. Its text keeps their comments.
 #[derive(Clone)]
-pub(super) struct Clip(Effect);
+pub(super) struct CopiedEmitters(Effect);
 
-impl Clip {
-    /// An emitter of the effect whose text is `text`, with all that it starts.
+impl CopiedEmitters {
+    /// Copies an emitter with all the emitters that it starts. `text` is the effect's text.
     pub fn with_children(effect: &Effect, text: &str, index: usize) -> Self {
-        let (mut chosen, links) = (vec![index], effect.links());
+        let links = effect.links();
+        let mut chosen = vec![index];
         while let Some(link) = links.iter().find(|(parent, child)| chosen.contains(parent) && !chosen.contains(child)) {
             chosen.push(link.1);
         }
-        // They keep the order in which they are drawn, unless only being first would start this one.
-        let first = usize::from(links.iter().any(|&(parent, child)| child == index && chosen.contains(&parent)));
-        chosen[first..].sort_unstable();
+        // The emitters keep the order in which they are drawn. But if a trigger among them starts the copied emitter,
+        // that one stays first, because otherwise nothing would start it.
+        let is_in_cycle = links.iter().any(|&(parent, child)| child == index && chosen.contains(&parent));
+        let first_sorted = if is_in_cycle { 1 } else { 0 };
+        chosen[first_sorted..].sort_unstable();
         Self::of(effect, text, &chosen)
     }
 
     pub fn of(effect: &Effect, text: &str, chosen: &[usize]) -> Self {
-        let mut clip = Effect {
+        let mut copied = Effect {
             emitters: chosen.iter().map(|&index| effect.emitters[index].clone()).collect(),
             ..Effect::default()
         };
-        clip.images = effect
-            .images
-            .iter()
-            .filter(|image| clip.uses_image(image.0))
-            .map(|(name, image)| (name.clone(), image.clone()))
-            .collect();
-        clip.about.target = effect.about.target.filter(|_| clip.first_needing_target().is_some());
-        clip.origin = excerpt::extract(text, chosen).map_or(Origin::Nothing, |text| Origin::Native(text.into()));
-        Self(clip)
+        for (name, image) in &effect.images {
+            if copied.uses_image(name) {
+                copied.images.insert(name.clone(), image.clone());
+            }
+        }
+        copied.about.target = if copied.first_needing_target().is_some() { effect.about.target } else { None };
+        copied.origin = excerpt::extract(text, chosen).map_or(Origin::Nothing, |text| Origin::Native(text.into()));
+        Self(copied)
     }
 
-    /// From the system's clipboard, with images that lie in `folder`.
+    /// Reads text from the system's clipboard. Its images are looked for in `folder`.
     pub fn read(text: &str, folder: &Path) -> Result<Self, Problem> {
         native::read_unfinished(text, &mut |name| images::load_sprite(&folder.join(name)).map(Into::into)).map(Self)
     }
@@ -53,19 +55,19 @@ impl Clip {
 
     /// Puts the emitters at `index` of an effect whose images lie in `folder`, under names of their own.
     pub fn paste(&self, effect: &mut Effect, index: usize, folder: &Path) -> Result<(), String> {
-        let mut clip = self.0.clone();
-        if effect.emitters.len() + clip.emitters.len() > MAX_EMITTERS {
+        let mut copied = self.0.clone();
+        if effect.emitters.len() + copied.emitters.len() > MAX_EMITTERS {
             return Err(format!("An effect has at most {MAX_EMITTERS} emitters"));
         }
-        for own in 0..clip.emitters.len() {
-            let old = clip.emitters[own].name.clone();
+        for own in 0..copied.emitters.len() {
+            let old = copied.emitters[own].name.clone();
             if !old.is_empty() && effect.position_of(&old).is_some() {
-                let name = free_name(&old, |name| effect.position_of(name).or(clip.position_of(name)).is_some());
-                rename(&mut clip, own, &old, name);
+                let name = free_name(&old, |name| effect.position_of(name).or(copied.position_of(name)).is_some());
+                rename(&mut copied, own, &old, name);
             }
         }
         for (old, image) in &self.0.images {
-            // Under a name that is another picture's here, it would turn into that one.
+            // The image needs a name that no other picture has here, or that picture would replace it.
             let is_free = |name: &str| match effect.images.get(name) {
                 Some(known) => known == image,
                 None => {
@@ -75,20 +77,20 @@ impl Clip {
             };
             let mut names = [old.clone()].into_iter().chain((2..).map(|number| format!("pasted-{number}.png")));
             let name = names.find(|name| is_free(name)).expect("the names never run out");
-            clip.emitters
-                .iter_mut()
-                .flat_map(Emitter::images_mut)
-                .filter(|used| *used == old)
-                .for_each(|used| used.clone_from(&name));
+            for used in copied.emitters.iter_mut().flat_map(Emitter::images_mut) {
+                if used == old {
+                    used.clone_from(&name);
+                }
+            }
             effect.images.entry(name).or_insert(image.clone());
         }
 
         if let Origin::Native(text) = &effect.origin {
-            let longer = excerpt::append(text, &Self(clip.clone()).text());
+            let longer = excerpt::append(text, &Self(copied.clone()).text());
             effect.origin = Origin::Native(longer.map_or(text.clone(), Into::into));
         }
-        effect.about.target = effect.about.target.or(clip.about.target);
-        effect.emitters.splice(index..index, clip.emitters);
+        effect.about.target = effect.about.target.or(copied.about.target);
+        effect.emitters.splice(index..index, copied.emitters);
         Ok(())
     }
 }
