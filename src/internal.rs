@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 pub use crate::cli::main;
 use crate::commands::bench::Screen;
-use crate::commands::headless::{InMemory, Taker};
+use crate::commands::headless::{CpuPictures, FrameReceiver};
 use crate::commands::scene::{STAGE, Scene, Workload};
 use crate::draw::camera::Viewport;
 use crate::draw::{Drawing, Picture};
@@ -77,7 +77,7 @@ pub fn scene_fps(name: &str, particles: usize, keeps_history: bool) -> impl FnMu
     let size = STAGE.as_uvec2();
     let drawing = if scene.has_matter() { Drawing::Sprites } else { Drawing::Points };
     let picture = Picture { drawing, ..Picture::new(Viewport { size, scale: 1.0 }, scene.effect().about.look) };
-    let mut pictures = InMemory::new(size, Duration::MAX).expect("room for a picture");
+    let mut pictures = CpuPictures::new(size, Duration::MAX).expect("room for a picture");
     move || {
         let started = Instant::now();
         for _ in 0..STEPS {

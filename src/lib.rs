@@ -28,9 +28,9 @@
 
 // `--cfg sparkbox_runtime` builds only what a game needs, with the C functions. It is not a feature, since a feature can
 // only add, and a build with no features must still have the window.
-#![cfg_attr(sparkbox_runtime, allow(dead_code, unused_imports, reason = "the full build checks these"))]
+#![cfg_attr(sparkbox_runtime, allow(unused, reason = "the full build checks these"))]
 
-// Each module uses only those in the groups above its own.
+// Each module uses only those in the groups above its own. `tests/layout.rs` checks that, wherever it is said.
 #[cfg(not(sparkbox_runtime))]
 mod platform;
 

@@ -8,7 +8,7 @@ use glam::UVec2;
 use crate::commands::bench::BenchMode;
 use crate::commands::export;
 use crate::commands::flags::parse::{self, ThreadList};
-use crate::commands::flags::{Aiming, Force, Pool};
+use crate::commands::flags::{Aiming, Force, SimulationFlags};
 use crate::commands::scene::Scene;
 use crate::draw::Drawing;
 use crate::format::YAxis;
@@ -102,7 +102,7 @@ pub(super) struct SandboxFlags {
     #[arg(value_name = "EFFECT")]
     pub effects: Vec<PathBuf>,
     #[command(flatten)]
-    pub pool: Pool,
+    pub pool: SimulationFlags,
     /// The window's size in logical pixels [default: 1280x720, or what fits the monitor]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,
@@ -220,7 +220,7 @@ pub(super) struct CheckFlags {
     #[command(flatten)]
     pub aiming: Aiming,
     #[command(flatten)]
-    pub pool: Pool,
+    pub pool: SimulationFlags,
     /// Write the report as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{arguments, output};
 use crate::commands::error::Error;
 use crate::commands::export::{self, ExportRequest, Form, Options, tables};
-use crate::commands::flags::Pool;
+use crate::commands::flags::SimulationFlags;
 use crate::format::files::has_extension;
 use crate::format::guard::{Existing, Guard};
 use crate::format::worlds::Edited;
@@ -40,8 +40,13 @@ pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> 
 
 /// All tables are checked before any is run, and none replaces a file that any of the effects reads.
 fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Result<(), Error> {
-    let Options { pool: Pool { threads, .. }, drawn_by, force, .. } = arguments.options.clone();
-    let allowed = Options { pool: Pool { threads, ..Pool::default() }, drawn_by, force, ..Options::default() };
+    let Options { pool: SimulationFlags { threads, .. }, drawn_by, force, .. } = arguments.options.clone();
+    let allowed = Options {
+        pool: SimulationFlags { threads, ..SimulationFlags::default() },
+        drawn_by,
+        force,
+        ..Options::default()
+    };
     if arguments.options != allowed {
         let message = "say where to write with -o (--output). Without it, each file's [[export]] tables are run, and \
                        only -t, --drawn-by and --force apply";

@@ -38,7 +38,7 @@ impl Error {
     /// Whether the arguments are at fault, and not the files or the machine.
     pub fn is_usage(&self) -> bool {
         match self {
-            Self::Write(WriteError::Refused(refusal)) => !refusal.needs_only_leave(),
+            Self::Write(WriteError::Refused(refusal)) => !refusal.needs_only_force(),
             other => matches!(other, Self::Usage(_)),
         }
     }

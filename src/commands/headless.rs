@@ -25,7 +25,7 @@ pub(crate) fn advance(simulation: &mut Simulation, steps: u64, interrupt: &Inter
 }
 
 /// Takes what the workers draw.
-pub(crate) trait Taker {
+pub(crate) trait FrameReceiver {
     /// Call it before each frame is opened.
     fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), Error>;
     /// Returns whether the frame was drawn.
@@ -47,7 +47,7 @@ pub(crate) trait Taker {
     }
 }
 
-impl Taker for Renderer {
+impl FrameReceiver for Renderer {
     fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), Error> {
         Ok(self.prepare(simulation, picture)?)
     }
@@ -58,12 +58,12 @@ impl Taker for Renderer {
 }
 
 /// The workers' pictures, with no adapter.
-pub(crate) struct InMemory {
+pub(crate) struct CpuPictures {
     pictures: Pictures,
     longest_frame: Duration,
 }
 
-impl InMemory {
+impl CpuPictures {
     /// Refuses a `size` that the system would grant and then kill the program for touching.
     pub fn new(size: UVec2, longest_frame: Duration) -> Result<Self, SimError> {
         if free_memory().is_some_and(|free| size.as_u64vec2().element_product() * BYTES_PER_PIXEL > free) {
@@ -73,7 +73,7 @@ impl InMemory {
     }
 }
 
-impl Taker for InMemory {
+impl FrameReceiver for CpuPictures {
     fn prepare(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<(), Error> {
         let most_fill = fill_within(self.longest_frame);
         let request = PaintRequest { picture: *picture, backdrop: None, is_bgra: false, most_fill };
@@ -86,16 +86,16 @@ impl Taker for InMemory {
 }
 
 /// Makes images of a paused simulation, of one size.
-pub(crate) enum Photographer {
-    Workers(InMemory),
+pub(crate) enum ImageRenderer {
+    Workers(CpuPictures),
     Gpu(Box<(Renderer, Offscreen)>),
 }
 
-impl Photographer {
+impl ImageRenderer {
     /// A device is opened only for [`DrawnBy::Gpu`].
     pub fn new(drawn_by: DrawnBy, size: UVec2, capacity: usize, longest_frame: Duration) -> Result<Self, Error> {
         if drawn_by != DrawnBy::Gpu {
-            return Ok(Self::Workers(InMemory::new(size, longest_frame)?));
+            return Ok(Self::Workers(CpuPictures::new(size, longest_frame)?));
         }
         let gpu = Gpu::headless()?;
         let target = Offscreen::new(&gpu, size, offscreen::FORMAT)?;

@@ -241,7 +241,7 @@ impl Workload {
     pub fn of_recording(name: &str, recording: &Recording) -> Self {
         let mut loaded = BTreeMap::new();
         let mut spawns = BTreeMap::new();
-        for timed in &recording.cues {
+        for timed in &recording.commands {
             match &timed.command {
                 Command::Load(id, baked) => {
                     loaded.insert(id, baked.source.clone());
@@ -254,7 +254,7 @@ impl Workload {
         }
         let most_spawned = spawns.into_iter().max_by_key(|&(_, count)| count);
         let effect = most_spawned.and_then(|(id, _)| loaded.remove(id)).unwrap_or_default();
-        let script = Script { commands: recording.cues.as_slice().into(), pause_at: Some(recording.steps) };
+        let script = Script { commands: recording.commands.as_slice().into(), pause_at: Some(recording.steps) };
         Self { name: name.into(), script, capacity: recording.capacity, warm_up: 0, effect, stage: STAGE }
     }
 

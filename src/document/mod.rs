@@ -181,7 +181,7 @@ impl<C: Content> Document<C> {
     }
 
     /// Keeps the edits, and agrees that saving will replace the version on disk.
-    pub fn overrule(&mut self) {
+    pub fn keep_own_edits(&mut self) {
         if let Some(on_disk) = self.conflict.take() {
             self.saved = on_disk;
         }

@@ -10,7 +10,7 @@ use crate::effect::matter::Matter;
 use crate::math::STEPS_PER_SECOND;
 use crate::math::approx::{sin, smoothstep};
 use crate::math::lanes::Lanes;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 
 /// A drop's radius in world units. In a liquid at rest, the weights then add up to about 3.2.
 pub(crate) const RADIUS: f32 = 7.0;
@@ -107,7 +107,8 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Drops) {
         };
         let mut foam = l.real(0.0);
         if l.bits(l.less(l.real(0.0), foams)) != 0 {
-            let start = random::unit(l, attributes.identity, Draw::Flicker) * (FOAM_STARTS[1] - FOAM_STARTS[0])
+            let start = random::unit(l, attributes.identity, RandomPurpose::Flicker)
+                * (FOAM_STARTS[1] - FOAM_STARTS[0])
                 + FOAM_STARTS[0];
             foam = smoothstep(l, 0.0, FOAM_RISE, speed - start) * WHITEST_FOAM * foams;
             let light = sunbeams(l, position.x, position.y, particles.seconds) * foams;

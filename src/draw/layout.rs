@@ -6,7 +6,7 @@ use super::order::PaintOrder;
 use super::picture::{Drawing, ListStyle};
 use super::ribbons::pieces_per_segment;
 use crate::effect::DrawOrder;
-use crate::sim::{Cost, MAX_KINDS, MAX_SHARES, ParticleBuffer, Piece, Run};
+use crate::sim::{Cost, MAX_KINDS, MAX_SHARES, ParticleBuffer, Run, RunSlice};
 
 /// The list is cut into about this many blocks of equal size, but none is made smaller than the second number.
 const EVEN_BLOCKS: usize = 192;
@@ -209,7 +209,7 @@ impl ListLayout {
     }
 
     /// Adds a piece to the last block, and to new ones as each is filled.
-    fn append(&mut self, layer: Layer, piece: &Piece, run: &Run) {
+    fn append(&mut self, layer: Layer, piece: &RunSlice, run: &Run) {
         let rows_per_item = layer.rows_for(run);
         let first_row = self.rows();
         let mut rest = piece.row..piece.row + piece.len;

@@ -11,7 +11,7 @@ use crate::math::triple::Triple;
 /// A shape that is larger than this, or farther from the picture's centre, is not drawn. Floats are too coarse there.
 pub(crate) const FARTHEST_PIXELS: f32 = 1e7;
 
-pub(crate) struct Lens {
+pub(crate) struct Projection {
     /// The rows of the projection matrix that give x, y and w. After the division by w, x and y are in pixels from the
     /// centre, with y up.
     rows: [Vec4; 3],
@@ -31,7 +31,7 @@ pub(crate) struct Projected<L: Lanes> {
     pub is_seen: L::Mask,
 }
 
-impl Lens {
+impl Projection {
     pub fn new(picture: &Picture) -> Self {
         let matrix = picture.camera.projection(picture.viewport);
         let size = picture.viewport.size.as_vec2();

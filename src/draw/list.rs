@@ -13,7 +13,7 @@ use super::points::{self, Points};
 use super::ribbons::{self, Ends, Segments};
 use super::source::{CHUNK_ROWS, Particles, Plane, WallAdjusted};
 use super::sprites::{self, Sprites};
-use super::starts::{Rows, Starts};
+use super::starts::{Rows, StartRecords};
 use crate::math::level::with_lanes;
 use crate::sim::{Column, ParticleBuffer, Run, SimdLevel};
 
@@ -37,7 +37,7 @@ pub(crate) struct ListSource<'a> {
     /// Whether the painter will extrapolate positions past the list's lead, and so needs velocities.
     pub moves_on: bool,
     /// Only a game has these. Every row then names the record of its start.
-    pub starts: Option<Starts<'a>>,
+    pub starts: Option<StartRecords<'a>>,
 }
 
 /// Scratch memory for reading a chunk's rows.

@@ -52,7 +52,7 @@ pub(crate) struct Material {
     /// Sprites are sampled without filtering, and snap to whole pixels.
     pub is_sharp: bool,
     /// Sharp sprites have their own size of pixel in the world, and move in whole steps of that size.
-    pub has_grain: bool,
+    pub has_pixel_size: bool,
     /// A ribbon runs straight from corner to corner.
     pub is_kinked: bool,
     /// A ribbon's texture repeats along it.
@@ -86,8 +86,8 @@ impl Material {
     pub(super) fn of_kind(kind: &Kind, style: &ListStyle) -> Self {
         let emitter = &kind.emitter;
         let is_sprite = kind.role == Role::Particles;
-        let has_grain = is_sprite && emitter.pixel.is_some();
-        let is_sharp = has_grain || (is_sprite && style.is_pixel_art);
+        let has_pixel_size = is_sprite && emitter.pixel.is_some();
+        let is_sharp = has_pixel_size || (is_sprite && style.is_pixel_art);
         let appearance = &kind.appearance;
         let frames = UVec2::new(appearance.flipbook.columns, appearance.flipbook.rows);
         let sheet_use = if is_sharp { SheetUse::Sharp } else { SheetUse::Smooth };
@@ -119,7 +119,7 @@ impl Material {
             is_cutout: is_sprite && emitter.cutout,
             ring_softness: ring.map(|ring| ring.softness),
             is_sharp,
-            has_grain,
+            has_pixel_size,
             is_kinked: kind.role == Role::Beam,
             tiles: !is_sprite && (tile_length(kind).is_some() || emitter.scroll.x != 0.0),
             has_depth: false,

@@ -52,5 +52,5 @@ pub(crate) use material::Material;
 pub(crate) use picture::CHECKER_COLORS;
 pub(crate) use picture::{Backdrop, Drawing, ListStyle, Picture, PlacedBackdrop, View};
 pub(crate) use source::{NO_FLOOR, Plane};
-pub(crate) use speck::Speck;
-pub(crate) use starts::Starts;
+pub(crate) use speck::MatterParticle;
+pub(crate) use starts::StartRecords;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::lens::{FARTHEST_PIXELS, Lens, Projected, load_triple};
+use super::lens::{FARTHEST_PIXELS, Projected, Projection, load_triple};
 use super::material::Material;
 use super::sprites::{NEAREST_WHOLE, Sprites};
 use crate::math::lanes::Lanes;
@@ -33,7 +33,7 @@ pub(crate) struct Outline<L: Lanes> {
 
 impl<L: Lanes> Outline<L> {
     #[inline(always)]
-    pub fn of(l: L, lens: &Lens, material: &Material, sprites: &Sprites, at: usize) -> Self {
+    pub fn of(l: L, lens: &Projection, material: &Material, sprites: &Sprites, at: usize) -> Self {
         let position = load_triple(l, &sprites.position, at);
         let place = lens.project(l, position);
         let pixels_per_unit = place.nearness * lens.scale;
@@ -45,7 +45,11 @@ impl<L: Lanes> Outline<L> {
             size: [width * pixels_per_unit, l.load_reals(&sprites.size[1], at) * pixels_per_unit],
             sides: [axis; 2],
             pixels_per_unit,
-            pixel: if material.has_grain { l.load_reals(&sprites.grain, at) * pixels_per_unit } else { l.real(1.0) },
+            pixel: if material.has_pixel_size {
+                l.load_reals(&sprites.grain, at) * pixels_per_unit
+            } else {
+                l.real(1.0)
+            },
             is_seen: place.is_seen & l.less(l.real(0.0), width),
         };
         if material.has_streaks {

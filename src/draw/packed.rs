@@ -57,7 +57,7 @@ impl PackedPlane {
             Self::Z => material.has_depth,
             Self::Streak => material.has_depth || material.has_streaks,
             Self::Style => material.erodes || material.ring_softness.is_some() || material.scrolls.y,
-            Self::Grain => material.has_grain || material.is_mixed,
+            Self::Grain => material.has_pixel_size || material.is_mixed,
             _ => true,
         }
     }

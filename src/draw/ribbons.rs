@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::source::{
     Attributes, Plane, age_and_life, ground_under, scrolled, store_color, store_triple, unpack_heading,
 };
-use super::starts::Starts;
+use super::starts::StartRecords;
 use crate::effect::baked::{Kind, Role};
 use crate::math::lanes::Lanes;
 use crate::math::triple::Triple;
@@ -91,7 +91,7 @@ impl Segments {
         &self.columns[Column::Record as usize][..self.count]
     }
 
-    pub fn find_floors(&mut self, starts: &Starts<'_>, run: &Run) {
+    pub fn find_floors(&mut self, starts: &StartRecords<'_>, run: &Run) {
         starts.find_floors(run, &self.columns[Column::Record as usize][..self.count], &mut self.floors);
     }
 

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4};
 
-use super::lens::{FARTHEST_PIXELS, Lens, load_triple};
+use super::lens::{FARTHEST_PIXELS, Projection, load_triple};
 use super::ribbons::Ends;
 use crate::math::approx::smoothstep;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar, set_bits};
@@ -34,7 +34,7 @@ pub(crate) struct End {
 #[inline(always)]
 pub(crate) fn project<L: Lanes>(
     l: L,
-    lens: &Lens,
+    lens: &Projection,
     ends: &[Ends; 2],
     count: usize,
     take: &mut dyn FnMut(usize, [End; 2]),

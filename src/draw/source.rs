@@ -5,14 +5,14 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::picture::ListStyle;
-use super::speck::Speck;
+use super::speck::MatterParticle;
 use super::thin_walls::{drawn_radius, hold_within_walls};
 use crate::effect::appearance::twinkle;
 use crate::effect::emitter::{Collide, Light};
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::math::level::with_lanes;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::math::triple::Triple;
 use crate::sim::{Column, ParticleBuffer, Run, SimdLevel, drawn_velocities, point_at};
 
@@ -209,8 +209,8 @@ impl<'a> Particles<'a> {
 
     /// A row of matter, with its identity and its place.
     #[inline]
-    pub fn speck(&self, row: usize) -> Option<(Speck<'a>, u32, glam::Vec2)> {
-        let speck = Speck::of(self.run, self.heat[row], self.condition[row])?;
+    pub fn speck(&self, row: usize) -> Option<(MatterParticle<'a>, u32, glam::Vec2)> {
+        let speck = MatterParticle::of(self.run, self.heat[row], self.condition[row])?;
         Some((speck, self.identity[row], point_at(&[self.position[0], self.position[1]], row)))
     }
 
@@ -240,7 +240,7 @@ impl<'a> Particles<'a> {
     /// Their places in the fan, from 0 to 1.
     #[inline(always)]
     pub fn fan<L: Lanes>(&self, l: L, at: usize, identity: L::Word) -> L::Real {
-        if self.run.extras.birth { l.load_reals(self.fan, at) } else { random::unit(l, identity, Draw::Fan) }
+        if self.run.extras.birth { l.load_reals(self.fan, at) } else { random::unit(l, identity, RandomPurpose::Fan) }
     }
 
     /// The direction in which the particles last moved, and a mask of those that have ever moved. Only a run that shows

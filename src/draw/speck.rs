@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::math::random::{Draw, Stream};
+use crate::math::random::{RandomPurpose, Stream};
 use crate::sim::Run;
 use crate::world::condition::Condition;
 use crate::world::material::{Form, Texture};
@@ -54,7 +54,7 @@ const LOOSE_DEPTH: f32 = 0.16;
 
 /// One particle of matter.
 #[derive(Clone, Copy)]
-pub(crate) struct Speck<'a> {
+pub(crate) struct MatterParticle<'a> {
     pub material: &'a BakedMaterial,
     pub condition: Condition,
     pub temperature: f32,
@@ -62,7 +62,7 @@ pub(crate) struct Speck<'a> {
     has_own_color: bool,
 }
 
-impl<'a> Speck<'a> {
+impl<'a> MatterParticle<'a> {
     /// Returns `None` unless the `run` is of matter. The `heat` and `condition` words are used only if the run has
     /// heat.
     #[inline]
@@ -89,7 +89,7 @@ impl<'a> Speck<'a> {
         if self.temperature <= GLOW[0].0 {
             return charred.extend(emitter.w);
         }
-        let unevenness = LEAST_GLOW_FACTOR + GLOW_FACTOR_SPREAD * Stream(identity).unit(Draw::Flicker as u32);
+        let unevenness = LEAST_GLOW_FACTOR + GLOW_FACTOR_SPREAD * Stream(identity).unit(RandomPurpose::Flicker as u32);
         let glow = gradient_at(&GLOW, self.temperature * unevenness);
         (charred * (1.0 - glow.x).max(0.0) + glow).extend(emitter.w)
     }
@@ -100,7 +100,7 @@ impl<'a> Speck<'a> {
 
     /// The factor that the material's texture puts on its colour.
     fn shade(&self, identity: u32, at: Vec2) -> f32 {
-        let noise = Stream(identity).unit(Draw::Palette as u32);
+        let noise = Stream(identity).unit(RandomPurpose::Palette as u32);
         match self.material.keys.texture {
             Texture::Plain | Texture::Foam => 1.0,
             Texture::Speckled => SPECKLED_BASE - SPECKLED_DEPTH * noise * noise,
@@ -124,7 +124,7 @@ impl<'a> Speck<'a> {
             Vec2::ZERO
         } else if !self.condition.is_set {
             let [least, greatest] = LOOSE_SIZES;
-            Vec2::splat(least + (greatest - least) * Stream(identity).unit(Draw::Size as u32))
+            Vec2::splat(least + (greatest - least) * Stream(identity).unit(RandomPurpose::Size as u32))
         } else if self.material.keys.texture == Texture::Grain {
             FIBRE_SIZE
         } else {

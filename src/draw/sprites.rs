@@ -8,7 +8,7 @@ use crate::effect::parts::Flipbook;
 use crate::effect::values::{Frames, Span};
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
 use crate::math::lanes::Lanes;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 
@@ -97,7 +97,8 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
         }
         if emitter.tumble != Span::ZERO {
             // A card that flips over is foreshortened by the cosine of its angle.
-            let flips = emitter.tumble.draw(l, attributes.identity, Draw::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
+            let flips =
+                emitter.tumble.draw(l, attributes.identity, RandomPurpose::Tumble) * (TURNS_PER_DEGREE * STEP_SECONDS);
             height = height * l.abs(sin(l, flips * attributes.age + QUARTER_TURN));
         }
         if emitter.stretch > 0.0 {
@@ -172,15 +173,15 @@ pub(crate) fn turn<L: Lanes>(
     age: L::Real,
     progress: L::Real,
 ) -> L::Real {
-    let mut degrees = emitter.angle.draw(l, identity, Draw::Angle);
+    let mut degrees = emitter.angle.draw(l, identity, RandomPurpose::Angle);
     if emitter.face_launch {
-        let in_fan = emitter.spread.draw(l, identity, Draw::Spread) * (fan - 0.5);
-        degrees = degrees + emitter.direction.draw(l, identity, Draw::Direction) + in_fan;
+        let in_fan = emitter.spread.draw(l, identity, RandomPurpose::Spread) * (fan - 0.5);
+        degrees = degrees + emitter.direction.draw(l, identity, RandomPurpose::Direction) + in_fan;
     }
     if let Some(end) = emitter.end_angle {
-        degrees = l.lerp(degrees, end.draw(l, identity, Draw::EndAngle), progress);
+        degrees = l.lerp(degrees, end.draw(l, identity, RandomPurpose::EndAngle), progress);
     }
-    (degrees + emitter.spin.draw(l, identity, Draw::Spin) * STEP_SECONDS * age) * TURNS_PER_DEGREE
+    (degrees + emitter.spin.draw(l, identity, RandomPurpose::Spin) * STEP_SECONDS * age) * TURNS_PER_DEGREE
 }
 
 /// Moves a `centre` so that the edges of a sprite of this `size` fall between pixels of this `grain`.
@@ -218,7 +219,7 @@ fn keep_heading<L: Lanes>(
 #[inline(always)]
 pub(super) fn frame<L: Lanes>(l: L, flipbook: &Flipbook, attributes: &Attributes<L>) -> L::Word {
     if let Some([first, last]) = flipbook.frame.as_ref().and_then(Frames::as_range) {
-        let drawn = random::unit(l, attributes.identity, Draw::Frame) * (last + 1 - first) as f32;
+        let drawn = random::unit(l, attributes.identity, RandomPurpose::Frame) * (last + 1 - first) as f32;
         return l.wrapping_add(l.truncate(drawn), first);
     }
     let frames = flipbook.frame_count() as f32;
@@ -231,7 +232,7 @@ pub(super) fn frame<L: Lanes>(l: L, flipbook: &Flipbook, attributes: &Attributes
         }
     });
     if flipbook.random_start {
-        frame = frame + l.floor(random::unit(l, attributes.identity, Draw::Frame) * frames);
+        frame = frame + l.floor(random::unit(l, attributes.identity, RandomPurpose::Frame) * frames);
     }
     // This is `frame % frames`.
     l.truncate(frame - l.floor((frame + 0.5) / l.real(frames)) * frames)

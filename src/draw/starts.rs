@@ -8,7 +8,7 @@ use super::source::Plane;
 use crate::sim::{Record, RecordId, Run, SimdLevel, Stage};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Starts<'a> {
+pub(crate) struct StartRecords<'a> {
     records: &'a [Record],
     /// A bit for each layer that is shown.
     layers: u32,
@@ -16,7 +16,7 @@ pub(crate) struct Starts<'a> {
     is_plain: bool,
 }
 
-impl<'a> Starts<'a> {
+impl<'a> StartRecords<'a> {
     pub fn new(records: &'a [Record], layers: u32) -> Self {
         let starts = Self { records, layers, is_plain: false };
         let changes_nothing = |record: &Record| starts.shows(record) && record.hue == 0.0 && lag(record) == Vec3::ZERO;

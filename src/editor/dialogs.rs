@@ -13,7 +13,7 @@ const WIDTH: f32 = 380.0;
 
 /// The button that was pressed in a dialog.
 #[derive(Clone, Copy)]
-enum Answer {
+enum DialogResult {
     Confirm,
     Discard,
     Cancel,
@@ -38,18 +38,18 @@ pub(super) enum Dialog {
 }
 
 /// Shows a button with this label that confirms, then Discard if it is wanted, then Cancel.
-fn buttons(ui: &mut Ui, confirm_label: &str, can_discard: bool) -> Option<Answer> {
+fn buttons(ui: &mut Ui, confirm_label: &str, can_discard: bool) -> Option<DialogResult> {
     ui.add_space(6.0);
     let mut pressed = None;
     ui.horizontal(|ui| {
         if ui.button(confirm_label).clicked() {
-            pressed = Some(Answer::Confirm);
+            pressed = Some(DialogResult::Confirm);
         }
         if can_discard && ui.button("Discard").clicked() {
-            pressed.get_or_insert(Answer::Discard);
+            pressed.get_or_insert(DialogResult::Discard);
         }
         if ui.button("Cancel").clicked() {
-            pressed.get_or_insert(Answer::Cancel);
+            pressed.get_or_insert(DialogResult::Cancel);
         }
     });
     pressed
@@ -76,7 +76,7 @@ impl Dialog {
         Self::SaveAs(PathBox::new(document.folder(), Some(&name), kind).browsing())
     }
 
-    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
+    fn show(&mut self, ui: &mut Ui, name: &str) -> Option<DialogResult> {
         let title = match self {
             Self::Unsaved(_) => "Unsaved edits",
             Self::Open(_) => "Open",
@@ -103,7 +103,7 @@ impl Dialog {
             }
             Self::Fault(message, _) => {
                 ui.label(&*message);
-                return ui.button("OK").clicked().then_some(Answer::Confirm);
+                return ui.button("OK").clicked().then_some(DialogResult::Confirm);
             }
             Self::Replace(_, reason) => {
                 ui.label(format!("{reason}. Replace it?"));
@@ -114,11 +114,11 @@ impl Dialog {
             | Self::Image(_, chooser)
             | Self::Backdrop(chooser)
             | Self::Palette(chooser) => match chooser.show(ui) {
-                Some(PathOutcome::Cancelled) => return Some(Answer::Cancel),
+                Some(PathOutcome::Cancelled) => return Some(DialogResult::Cancel),
                 outcome => outcome.is_some(),
             },
         };
-        buttons(ui, title, false).or(entered.then_some(Answer::Confirm))
+        buttons(ui, title, false).or(entered.then_some(DialogResult::Confirm))
     }
 }
 
@@ -173,8 +173,8 @@ impl Dialogs {
         match (response.inner, dialog) {
             (None, dialog) if !response.should_close() => self.open(dialog),
             (_, Dialog::Fault(_, interrupted)) => self.current = interrupted.map(|dialog| *dialog),
-            (Some(Answer::Discard), Dialog::Unsaved(departure)) => return Some(Reply::Discard(departure)),
-            (Some(Answer::Confirm), dialog) => {
+            (Some(DialogResult::Discard), Dialog::Unsaved(departure)) => return Some(Reply::Discard(departure)),
+            (Some(DialogResult::Confirm), dialog) => {
                 if let Dialog::Unsaved(departure) = &dialog {
                     self.after_saving = Some(departure.clone());
                 }

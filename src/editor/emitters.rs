@@ -1,7 +1,7 @@
 //! Adding, renaming, moving, hiding and removing emitters, and keeping the effect valid while it is edited.
 
 use crate::effect::Effect;
-use crate::effect::aim::USUAL_TARGET;
+use crate::effect::aim::DEFAULT_TARGET;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Emitter, Shape};
 use crate::effect::parts::{Blend, Trigger};
@@ -181,7 +181,7 @@ pub(super) fn follow_edit(effect: &mut Effect, index: usize, before: &Emitter) {
         emitter.duration.get_or_insert(Span::ONE);
     }
     if emitter.key_needing_target().is_some() && before.key_needing_target().is_none() {
-        effect.about.target.get_or_insert(USUAL_TARGET);
+        effect.about.target.get_or_insert(DEFAULT_TARGET);
     }
     if Builtin::named(&emitter.sprite.0).is_some() {
         emitter.flipbook = None;

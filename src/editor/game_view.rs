@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::controls::to_egui;
 use super::request::PreviewScene;
 use crate::effect::Effect;
-use crate::effect::aim::{Aim, USUAL_TARGET};
+use crate::effect::aim::{Aim, DEFAULT_TARGET};
 use crate::effect::color::Rgba;
 use crate::math::STEPS_PER_SECOND;
 use crate::runtime::{DrawList, Play, Runtime, RuntimeError, State, View};
@@ -52,7 +52,7 @@ impl GameView {
         let taken = match self.taken {
             Some(taken) if taken <= step => taken,
             _ => {
-                let target = effect.lacks_target().then_some(USUAL_TARGET);
+                let target = effect.lacks_target().then_some(DEFAULT_TARGET);
                 self.runtime.restore(&self.empty)?;
                 self.runtime.play(self.id, Play::at([0.0; 3]).seed(0).aim(Aim { target, ..Aim::default() }))?;
                 0

@@ -23,7 +23,7 @@ impl<T: Send + 'static> BackgroundJob<T> {
     /// The result, once the work has ended.
     pub fn outcome(&mut self) -> Option<Result<T, String>> {
         Some(match self.thread.take_if(|thread| thread.is_finished())?.join() {
-            Ok(Err(Error::Write(WriteError::Refused(refusal)))) if refusal.needs_only_leave() => {
+            Ok(Err(Error::Write(WriteError::Refused(refusal)))) if refusal.needs_only_force() => {
                 Err(format!("{}; tick Replace existing files", refusal.reasons()))
             }
             Ok(outcome) => outcome.map_err(|error| error.to_string()),

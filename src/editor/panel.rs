@@ -121,7 +121,7 @@ pub(super) fn messages(ui: &mut Ui, document: &mut Document) {
                 document.discard();
             }
             if ui.button("Keep my edits").on_hover_text("Saving will replace that version").clicked() {
-                document.overrule();
+                document.keep_own_edits();
             }
         });
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use egui::{Key, TextEdit, Ui};
 
 use crate::format::files::folder_of;
-use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Parent, Question};
+use crate::platform::file_dialog::{self, DialogRequest, DialogResult, FileDialog, FileFilter, Parent};
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -69,7 +69,7 @@ impl PathBox {
         let path = self.path();
         let (folder, name) = if path.is_dir() { (&*path, None) } else { (folder_of(&path), path.file_name()) };
         let name = name.unwrap_or_default().to_string_lossy();
-        let question = Question { folder, kind: self.kind, new_name: self.is_for_saving.then_some(&name) };
+        let question = DialogRequest { folder, kind: self.kind, new_name: self.is_for_saving.then_some(&name) };
         self.dialog = Some(FileDialog::open(&question, &parent));
     }
 
@@ -125,12 +125,12 @@ impl PathBox {
         let answer = self.dialog.as_ref()?.poll()?;
         self.dialog = None;
         match answer {
-            Answer::Chosen(path) => {
+            DialogResult::Chosen(path) => {
                 self.pick(path);
                 Some(PathOutcome::Picked)
             }
-            Answer::Cancelled => Some(PathOutcome::Cancelled),
-            Answer::NoDialog => {
+            DialogResult::Cancelled => Some(PathOutcome::Cancelled),
+            DialogResult::NoDialog => {
                 self.has_no_dialog = true;
                 None
             }

@@ -37,7 +37,7 @@ pub(super) fn write(document: &mut Document, path: &Path, existing: Existing) ->
     let left = Box::new(document.saved().clone());
     let question = match document.save_to(path, existing) {
         Ok(()) => return Ok(SaveOutcome::Saved { path: path.into(), left }),
-        Err(SaveError::Write(WriteError::Refused(refusal))) if refusal.needs_only_leave() => {
+        Err(SaveError::Write(WriteError::Refused(refusal))) if refusal.needs_only_force() => {
             Dialog::Replace(path.into(), refusal.reasons())
         }
         Err(read_only @ SaveError::ReadOnly(_)) => Dialog::ReadOnly(read_only.to_string()),

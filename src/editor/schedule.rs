@@ -15,7 +15,7 @@ const LONGEST_LIFE: f32 = 1000.0;
 /// The seconds that the timeline spans, with room to drag the last end further.
 pub(super) fn length(effect: &Effect) -> f32 {
     let least = if effect.is_endless() { ENDLESS_SECONDS } else { 0.0 };
-    let seconds = (effect.memory_seconds() as f32 * SPARE_LENGTH).max(least);
+    let seconds = (effect.longest_chain_seconds() as f32 * SPARE_LENGTH).max(least);
     // The length is rounded up to half a second.
     ((seconds * 2.0).ceil() / 2.0).clamp(SHORTEST_TIMELINE, LONGEST_TIMELINE)
 }

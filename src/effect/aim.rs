@@ -13,7 +13,7 @@ const LEAST_SHARE_OF_JET: f32 = 0.25;
 
 pub(crate) const SCALES: RangeInclusive<f32> = 0.001..=1000.0;
 /// The target that the window uses when an effect needs one and has none. It is measured from the effect's start.
-pub(crate) const USUAL_TARGET: Vec3 = Vec3::new(300.0, 0.0, 0.0);
+pub(crate) const DEFAULT_TARGET: Vec3 = Vec3::new(300.0, 0.0, 0.0);
 
 /// The angle, the scale and the target that an effect is started with. The default plays it as its file says.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,7 +13,7 @@ use super::values::{Channels, Frames, Gradient, Span};
 use super::{Effect, builtin};
 use crate::math::approx::sin;
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 
 /// A sprite's average is taken from about this many pixels along each side.
 const AVERAGE_SAMPLES: u32 = 128;
@@ -113,9 +113,9 @@ impl Appearance {
         if emitter.start_color.is_some() || emitter.end_color.is_some() {
             let start_color = emitter.start_color.unwrap_or_default();
             for (index, channel) in color.iter_mut().enumerate() {
-                let start = drawn_channel(l, &start_color, identity, Draw::StartColor, index);
+                let start = drawn_channel(l, &start_color, identity, RandomPurpose::StartColor, index);
                 let end = match &emitter.end_color {
-                    Some(end_color) => drawn_channel(l, end_color, identity, Draw::EndColor, index),
+                    Some(end_color) => drawn_channel(l, end_color, identity, RandomPurpose::EndColor, index),
                     None => start,
                 };
                 *channel = *channel * (start + (end - start) * t);
@@ -123,7 +123,7 @@ impl Appearance {
         }
         if !self.palette.is_empty() {
             let mut rows = [Vec4::ZERO; MAX_WIDTH];
-            let pick = random::unit(l, identity, Draw::Palette) * self.palette.len() as f32;
+            let pick = random::unit(l, identity, RandomPurpose::Palette) * self.palette.len() as f32;
             for (row, pick) in rows.iter_mut().zip(l.spill(l.truncate(pick))).take(L::WIDTH) {
                 *row = self.palette[pick as usize];
             }
@@ -142,9 +142,9 @@ impl Appearance {
     /// The full widths of the particles `identity`, `t` of the way through their lives.
     #[inline(always)]
     pub fn size<L: Lanes>(&self, l: L, emitter: &Emitter, identity: L::Word, t: L::Real) -> L::Real {
-        let mut size = l.max(emitter.size.draw(l, identity, Draw::Size), l.real(0.0));
+        let mut size = l.max(emitter.size.draw(l, identity, RandomPurpose::Size), l.real(0.0));
         if let Some(end) = emitter.end_size {
-            size = size + (l.max(end.draw(l, identity, Draw::EndSize), l.real(0.0)) - size) * t;
+            size = size + (l.max(end.draw(l, identity, RandomPurpose::EndSize), l.real(0.0)) - size) * t;
         }
         if self.has_one_size { size * self.sizes.samples()[0] } else { size * self.sizes.at(l, t) }
     }
@@ -207,13 +207,19 @@ pub(crate) fn twinkle<L: Lanes>(l: L, flicker: f32, identity: L::Word, age: L::R
     const SLOWEST_TURNS_PER_STEP: f32 = 1.0 / 12.0;
     /// One random number gives both the rate and the phase. Many turns of phase make the two look unrelated.
     const PHASE_TURNS: f32 = 61.0;
-    let own = random::unit(l, identity, Draw::Flicker);
+    let own = random::unit(l, identity, RandomPurpose::Flicker);
     let turns = own * PHASE_TURNS + age * (own + 1.0) * SLOWEST_TURNS_PER_STEP;
     l.real(1.0) - (sin(l, turns) * 0.5 + 0.5) * flicker
 }
 
 #[inline(always)]
-fn drawn_channel<L: Lanes>(l: L, channels: &Channels, identity: L::Word, first: Draw, index: usize) -> L::Real {
+fn drawn_channel<L: Lanes>(
+    l: L,
+    channels: &Channels,
+    identity: L::Word,
+    first: RandomPurpose,
+    index: usize,
+) -> L::Real {
     let span = channels.0[index];
     let bits = random::derive(l, identity, first as u32 + index as u32);
     l.saturate(random::to_unit(l, bits) * (span.max - span.min) + span.min)

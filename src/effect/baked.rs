@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::aim::USUAL_TARGET;
+use super::aim::DEFAULT_TARGET;
 use super::appearance::Appearance;
 use super::color::Rgba;
 use super::emitter::{Cause, Collide, Distribution, Emitter, Shape};
@@ -76,7 +76,7 @@ pub(crate) struct Kind {
     pub appearance: Appearance,
     /// `period` and `edition` are copied from the [`BakeOptions`].
     pub period: Option<u32>,
-    pub edition: Edition,
+    pub edition: RulesVersion,
 }
 
 /// Exceptions to how an effect usually plays.
@@ -84,12 +84,12 @@ pub(crate) struct Kind {
 pub(crate) struct BakeOptions {
     /// The steps after which endless emission and noise repeat, for a seamless loop.
     pub period: Option<u32>,
-    pub edition: Edition,
+    pub edition: RulesVersion,
 }
 
 /// The version of the rules of motion that an effect follows. Recordings of format 1 and 2 replay by the earlier ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Edition {
+pub(crate) enum RulesVersion {
     First,
     Second,
     #[default]
@@ -111,7 +111,7 @@ impl BakedEffect {
     pub fn bake_with(source: Arc<Effect>, options: BakeOptions) -> Arc<Self> {
         let mut kinds: Vec<_> = (0..source.emitters.len()).map(|index| Kind::bake(&source, index, options)).collect();
         for (index, carries_target) in source.carriers_of_target().into_iter().enumerate() {
-            kinds[index].target = carries_target.then(|| source.about.target.unwrap_or(USUAL_TARGET));
+            kinds[index].target = carries_target.then(|| source.about.target.unwrap_or(DEFAULT_TARGET));
             if let Some(ribbon) = kinds[index].bake_ribbon(&source) {
                 kinds[index].ribbon = Some(kinds.len());
                 kinds.push(ribbon);
@@ -196,7 +196,7 @@ impl Kind {
             motion: None,
             appearance: Appearance::bake(effect, &emitter),
             period: None,
-            edition: Edition::Current,
+            edition: RulesVersion::Current,
             emitter,
         }
     }
@@ -324,7 +324,7 @@ fn cut_into_shards(effect: &Effect, emitter: &mut Emitter) -> Arc<Shards> {
         Some(image) => image.shards(cut),
         None => builtin::image(Builtin::named(&emitter.sprite.0).unwrap_or(Builtin::Dot)).shards(cut),
     };
-    let frame = shards.frame * shards.laid_over(emitter.extent);
+    let frame = shards.frame * shards.world_size(emitter.extent);
     emitter.size = Span::fixed(frame.x);
     emitter.end_size = None;
     emitter.aspect = Some(if frame.x > 0.0 { frame.y / frame.x } else { 1.0 });

@@ -33,7 +33,7 @@ pub(crate) struct Mask {
 
 impl Mask {
     /// Its size in the world, for an emitter's `extent`.
-    pub fn laid_over(&self, extent: Vec3) -> Vec2 {
+    pub fn world_size(&self, extent: Vec3) -> Vec2 {
         Vec2::new(extent.x, if extent.y == 0.0 { extent.x.abs() * self.size.y / self.size.x } else { extent.y })
     }
 

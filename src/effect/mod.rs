@@ -176,7 +176,7 @@ impl Effect {
     }
 
     /// The longest time from an emitter's start to the death of its last descendant, unless triggers form a cycle.
-    pub(crate) fn memory_seconds(&self) -> f64 {
+    pub(crate) fn longest_chain_seconds(&self) -> f64 {
         let own_seconds = |emitter: &Emitter| {
             let life = if emitter.stays() { matter::SETTLING_SECONDS } else { emitter.life().max };
             let life = life + emitter.trail.as_ref().map_or(0.0, |trail| trail.life);

@@ -113,7 +113,7 @@ impl Shards {
     }
 
     /// The picture's size in the world, for an emitter's `extent`.
-    pub fn laid_over(&self, extent: glam::Vec3) -> Vec2 {
+    pub fn world_size(&self, extent: glam::Vec3) -> Vec2 {
         Vec2::new(extent.x, if extent.y == 0.0 { extent.x * self.aspect } else { extent.y }).abs()
     }
 }

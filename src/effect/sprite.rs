@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 
-use super::baked::Edition;
+use super::baked::RulesVersion;
 use super::choice::choice;
 use super::mask::Mask;
 use super::shards::{Cut, Shards};
 
 /// How the frames of an animation lie in one image: left to right, and then top to bottom.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FrameGrid {
     pub columns: u32,
     pub rows: u32,
@@ -90,8 +90,8 @@ impl Image {
         self.mask.get_or_init(|| Mask::of(self.width, &self.pixels).map(Arc::new)).as_ref()
     }
 
-    pub fn mask_for(&self, edition: Edition) -> Option<&Arc<Mask>> {
-        if edition == Edition::Current {
+    pub fn mask_for(&self, edition: RulesVersion) -> Option<&Arc<Mask>> {
+        if edition == RulesVersion::Current {
             return self.mask();
         }
         self.old_mask.get_or_init(|| Mask::of_small(self.width, &self.pixels).map(Arc::new)).as_ref()

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::color::{ColorSpace, Rgba};
 use crate::math::lanes::Lanes;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 
 /// The most stops in a curve or a gradient.
 pub(crate) const MAX_STOPS: usize = 256;
@@ -44,7 +44,7 @@ impl Span {
 
     /// The value that each identity draws. A fixed number costs no hash.
     #[inline(always)]
-    pub fn draw<L: Lanes>(self, l: L, identity: L::Word, draw: Draw) -> L::Real {
+    pub fn draw<L: Lanes>(self, l: L, identity: L::Word, draw: RandomPurpose) -> L::Real {
         if self.is_fixed() {
             l.real(self.min)
         } else {

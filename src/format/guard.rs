@@ -49,7 +49,7 @@ impl Refusal {
     }
 
     /// Whether permission to replace files is all that is missing. Otherwise the request itself is wrong.
-    pub fn needs_only_leave(&self) -> bool {
+    pub fn needs_only_force(&self) -> bool {
         self.0.iter().all(|(_, obstacle)| *obstacle == Obstacle::Exists)
     }
 
@@ -76,7 +76,7 @@ impl Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let advice = if !self.needs_only_leave() {
+        let advice = if !self.needs_only_force() {
             "choose another name for the output"
         } else if self.0.len() == 1 {
             "pass --force to replace it"

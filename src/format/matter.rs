@@ -14,7 +14,7 @@ use flate2::write::GzEncoder;
 use crate::effect::aim::SCALES;
 use crate::effect::matter::{EXTENT, MAX_MATTER, MAX_SPEED};
 use crate::effect::rules::suggest;
-use crate::world::matter::{MOST_HEAT, MOST_LIFT, MatterRows, Part, Parts};
+use crate::world::matter::{MAX_HEAT, MAX_LIFT, MatterRows, Part, Parts};
 
 /// A square of this side holds four particles at rest. The solver's time grows with the square of the count in a cell.
 const CELL: f32 = 8.0;
@@ -108,8 +108,8 @@ fn check_values(rows: &MatterRows) -> Result<(), String> {
         (rows.column(MatterRows::CLOCK_COLUMN).iter().all(is_alive), "age"),
         (are_within(rows.columns_of(Part::Birthplace), FARTHEST), "birthplace"),
         (are_within(rows.columns_of(Part::Target), FARTHEST), "target"),
-        (are_within(heat.start..heat.end.min(heat.start + 1), MOST_HEAT), "heat"),
-        (are_within(heat.start + 2..heat.end, MOST_LIFT), "lift"),
+        (are_within(heat.start..heat.end.min(heat.start + 1), MAX_HEAT), "heat"),
+        (are_within(heat.start + 2..heat.end, MAX_LIFT), "lift"),
         (is_aim_valid, "aim"),
     ];
     match checks.into_iter().find(|(holds, _)| !holds) {

@@ -153,10 +153,11 @@ pub(super) fn read_effect(
 ) -> Result<Effect, Problem> {
     match content {
         #[cfg(sparkbox_runtime)]
-        Content::Import => Err(Problem::new("is a Particle Designer or Cocos effect; run `sparkbox convert` on it first")),
-        #[cfg(not(sparkbox_runtime))]
-        Content::Import | Content::OtherMarkup => designer::read(bytes, &mut images, y_axis)
+        Content::Import => {
+            Err(Problem::new("is a Particle Designer or Cocos effect; run `sparkbox convert` on it first"))
         }
+        #[cfg(not(sparkbox_runtime))]
+        Content::Import | Content::OtherMarkup => designer::read(bytes, &mut images, y_axis),
         Content::Effect | Content::OtherText => {
             native::read(&text::decode_exactly(bytes)?, &mut |name| images.sprite(name).map(Arc::new))
         }

@@ -14,7 +14,7 @@ use super::strips::{STRIPS_PER_INSTANCE, Strips};
 use crate::draw::packed::PackedPlane;
 use crate::draw::{Layer, ListBatch, ListLayout, ListStyle, Material, Picture, View};
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::{BODY_ROOM, Body, MAX_KINDS};
+use crate::sim::{BODY_CAPACITY, Body, MAX_KINDS};
 use crate::workers::{Frame, PlaneLayout};
 
 /// Adapters limit both the size of a binding and the number of bindings, so planes share them.
@@ -80,7 +80,7 @@ impl ListInfo {
             batches: Vec::with_capacity(ListLayout::MAX_BATCHES),
             quads: Vec::with_capacity(MAX_KINDS),
             walls: None,
-            bodies: Vec::with_capacity(BODY_ROOM),
+            bodies: Vec::with_capacity(BODY_CAPACITY),
             lead: 0.0,
             is_new: false,
         }

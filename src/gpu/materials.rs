@@ -19,7 +19,7 @@ const FLAGS: &[Flag] = &[
     ("Cutout", |material| material.is_cutout),
     ("Ring", |material| material.ring_softness.is_some()),
     ("Sharp", |material| material.is_sharp),
-    ("Grain", |material| material.has_grain),
+    ("Grain", |material| material.has_pixel_size),
     ("Kinked", |material| material.is_kinked),
     ("Tiles", |material| material.tiles),
     ("Depth", |material| material.has_depth),

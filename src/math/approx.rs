@@ -35,7 +35,7 @@ pub(crate) fn cos_sin<L: Lanes>(l: L, turns: L::Real) -> (L::Real, L::Real) {
 
 /// `atan2`: the angle of a vector anticlockwise from the x axis, in turns from -0.5 to 0.5, within 1e-5.
 #[inline(always)]
-pub(crate) fn turns_to<L: Lanes>(l: L, x: L::Real, y: L::Real) -> L::Real {
+pub(crate) fn atan2_turns<L: Lanes>(l: L, x: L::Real, y: L::Real) -> L::Real {
     let across = l.abs(x);
     let up = l.abs(y);
     let tangent = l.min(across, up) / (l.greater(across, up) + 1e-20);

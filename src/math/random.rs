@@ -9,7 +9,7 @@ const STRIDE: u32 = 0x9e37_79b9;
 /// What a random number is for. The numbers are part of every saved effect's result.
 #[derive(Clone, Copy)]
 #[rustfmt::skip]
-pub(crate) enum Draw {
+pub(crate) enum RandomPurpose {
     Life = 1, Speed, Direction, Spread, Fan, Roll, ShapeU, ShapeV, ShapeW, ShapeDepth,
     Drag, Radial, Tangential, OrbitRadius, OrbitEndRadius, OrbitAngle, OrbitSpeed, OrbitArm,
     Inherit, Bounce, Path, Impact, Death, PathPhase, Burst, Rate, Delay, Duration,
@@ -42,7 +42,7 @@ pub(crate) fn to_unit<L: Lanes>(l: L, bits: L::Word) -> L::Real {
 
 /// The uniform number in `0..1` that `identity` has for one purpose.
 #[inline(always)]
-pub(crate) fn unit<L: Lanes>(l: L, identity: L::Word, draw: Draw) -> L::Real {
+pub(crate) fn unit<L: Lanes>(l: L, identity: L::Word, draw: RandomPurpose) -> L::Real {
     to_unit(l, derive(l, identity, draw as u32))
 }
 
@@ -76,7 +76,7 @@ mod tests {
         let mut cells = [[0u32; 8]; 8];
         for index in 0..64_000 {
             let identity = Stream::from_seed(0).branch(index).0;
-            let [a, b] = [Draw::Life, Draw::Speed].map(|draw| unit(Scalar, identity, draw));
+            let [a, b] = [RandomPurpose::Life, RandomPurpose::Speed].map(|draw| unit(Scalar, identity, draw));
             cells[(a * 8.0) as usize][(b * 8.0) as usize] += 1;
         }
         assert!(cells.as_flattened().iter().all(|count| (870..1130).contains(count)), "{cells:?}");

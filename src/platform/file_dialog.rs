@@ -26,14 +26,14 @@ pub(crate) struct FileFilter {
 pub(crate) const EFFECTS: FileFilter =
     FileFilter { name: "Effects and worlds", extensions: &["toml", "pex", "plist", "lap", "json"] };
 
-pub(crate) struct Question<'a> {
+pub(crate) struct DialogRequest<'a> {
     pub folder: &'a Path,
     pub kind: FileFilter,
     /// The name that a dialog for saving suggests. `None` asks for a file to open.
     pub new_name: Option<&'a str>,
 }
 
-pub(crate) enum Answer {
+pub(crate) enum DialogResult {
     Chosen(PathBuf),
     Cancelled,
     NoDialog,
@@ -49,11 +49,11 @@ impl Parent {
     }
 }
 
-pub(crate) struct FileDialog(Receiver<Answer>);
+pub(crate) struct FileDialog(Receiver<DialogResult>);
 
 impl FileDialog {
     /// Call it on the main thread, as macOS asks.
-    pub fn open(question: &Question<'_>, parent: &Parent) -> Self {
+    pub fn open(question: &DialogRequest<'_>, parent: &Parent) -> Self {
         // Not `canonicalize`, whose `\\?\` paths Windows's dialog shows as they are.
         let folder = std::path::absolute(question.folder).unwrap_or_default();
         let FileFilter { name, extensions } = question.kind;
@@ -70,24 +70,24 @@ impl FileDialog {
         })
     }
 
-    pub fn poll(&self) -> Option<Answer> {
+    pub fn poll(&self) -> Option<DialogResult> {
         match self.0.try_recv() {
             Ok(answer) => Some(answer),
             Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => Some(Answer::NoDialog),
+            Err(TryRecvError::Disconnected) => Some(DialogResult::NoDialog),
         }
     }
 }
 
-fn await_on_thread(choice: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Receiver<Answer> {
+fn await_on_thread(choice: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static) -> Receiver<DialogResult> {
     let (sender, receiver) = channel();
     let opened = Instant::now();
     // If the thread does not start, the sender is dropped, and `poll` answers `NoDialog`.
     let _ = std::thread::Builder::new().name("file dialog".into()).spawn(move || {
         sender.send(match pollster::block_on(choice) {
-            Some(file) => Answer::Chosen(file.into()),
-            None if opened.elapsed() < QUICKEST_CANCEL => Answer::NoDialog,
-            None => Answer::Cancelled,
+            Some(file) => DialogResult::Chosen(file.into()),
+            None if opened.elapsed() < QUICKEST_CANCEL => DialogResult::NoDialog,
+            None => DialogResult::Cancelled,
         })
     });
     receiver

@@ -10,7 +10,7 @@ use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
 use crate::draw::cover::ring_profile;
 use crate::draw::outline::squashed;
 use crate::draw::sprites::RAMP_TAPS;
-use crate::math::approx::turns_to;
+use crate::math::approx::atan2_turns;
 use crate::math::lanes::{Lanes, Scalar};
 
 /// Keeps the division by a ring's width away from zero.
@@ -144,7 +144,7 @@ impl LayeredShader<'_> {
             let ([x, y], radius) = self.on_circle(l, place);
             let inwards =
                 (l.real(1.0) - radius) * (self.quad.size.x * 0.5 / self.quad.ring_width.max(LEAST_RING_PIXELS));
-            uv = [turns_to(l, -y, x) * wraps as f32, inwards];
+            uv = [atan2_turns(l, -y, x) * wraps as f32, inwards];
         }
         let repeats = material.scrolls | BVec2::new(material.ring_wraps.is_some(), false);
         uv = scrolled(l, uv, self.layers.scroll, repeats);

@@ -11,7 +11,7 @@ use super::quads::pixels_within;
 use super::tiles::{Bounds, Canvas, RowPatch, TILE_HEIGHT, TILE_WIDTH, Tiles, pixel_centres, stride_for};
 use crate::draw::Picture;
 use crate::draw::drops::{Drops, LEAST_RADIUS_PIXELS, RADIUS, WIDE_SHARE, edge_weights};
-use crate::draw::lens::{FARTHEST_PIXELS, Lens};
+use crate::draw::lens::{FARTHEST_PIXELS, Projection};
 use crate::math::approx::{exp2, log2, smoothstep};
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::srgb::to_linear;
@@ -78,7 +78,13 @@ pub(super) struct Ellipse {
 
 /// Hands `push` each of `count` drops that shows in the picture, with its pixels.
 #[inline(always)]
-pub(super) fn set_up<L: Lanes>(l: L, lens: &Lens, drops: &Drops, count: usize, mut push: impl FnMut(Ellipse, Bounds)) {
+pub(super) fn set_up<L: Lanes>(
+    l: L,
+    lens: &Projection,
+    drops: &Drops,
+    count: usize,
+    mut push: impl FnMut(Ellipse, Bounds),
+) {
     let zero = l.real(0.0);
     let radius = RADIUS.max(LEAST_RADIUS_PIXELS / lens.scale);
     let faintness = RADIUS * RADIUS / (radius * radius);

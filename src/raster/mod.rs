@@ -12,10 +12,10 @@ mod tiles;
 
 mod bins;
 mod blend;
-mod glow;
 mod light;
 mod point_bins;
 
+mod glow;
 mod quads;
 
 mod liquids;

@@ -17,7 +17,7 @@ use super::points::{self, Splatter};
 use super::shapes::Shapes;
 use super::tiles::{Canvas, Tiles, stride_for};
 use super::walls::WallBins;
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::{Backdrop, Chunk, Drawing, Layer, ListLayout, ListSource, ListStyle, Picture, list_block, walls};
 use crate::math::level::with_lanes;
 use crate::sim::{Cost, Executor, ParticleBuffer, SimdLevel};
@@ -112,7 +112,7 @@ impl Painter {
         let Self { simd, usual_rows, ref mut layout, ref mut brushes, ref mut workspace } = *self;
         let picture = &request.picture;
         let size = picture.viewport.size;
-        let lens = Lens::new(picture);
+        let lens = Projection::new(picture);
         let mut style = picture.list_style();
         layout.lay_out(buffer, &style);
         let reserved_rows = usual_rows.max(layout.rows().next_power_of_two());
@@ -251,7 +251,13 @@ impl Workspace {
     }
 
     /// Two phases: bins each block of points, and sums each tile's.
-    fn paint_points(&mut self, source: &ListSource<'_>, lens: &Lens, picture: &Picture, executor: &mut impl Executor) {
+    fn paint_points(
+        &mut self,
+        source: &ListSource<'_>,
+        lens: &Projection,
+        picture: &Picture,
+        executor: &mut impl Executor,
+    ) {
         let simd = source.simd;
         let tiles = self.tiles;
         let workers = executor.speeds().len();
@@ -280,7 +286,7 @@ impl Workspace {
         simd: SimdLevel,
         buffer: &ParticleBuffer,
         lead: f32,
-        lens: &Lens,
+        lens: &Projection,
         executor: &mut impl Executor,
     ) -> bool {
         let grid = buffer.layout.walls.as_deref();

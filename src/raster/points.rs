@@ -3,7 +3,7 @@
 use super::light::StoredTile;
 use super::point_bins::{Lists, Pool, Sums};
 use super::tiles::{TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Tiles};
-use crate::draw::lens::{Lens, load_triple};
+use crate::draw::lens::{Projection, load_triple};
 use crate::draw::points::Points;
 use crate::draw::{Picture, Plane, View};
 use crate::math::lanes::Lanes;
@@ -27,7 +27,7 @@ pub(super) fn units_per_light(picture: &Picture) -> f32 {
 /// Turns chunks of points into records.
 pub(super) struct Splatter<'a> {
     pub picture: &'a Picture,
-    pub lens: &'a Lens,
+    pub lens: &'a Projection,
     pub tiles: Tiles,
     pub pool: &'a Pool,
     pub lists: &'a mut Lists,

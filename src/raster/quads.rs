@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::blend::Brush;
 use super::tiles::Bounds;
 use crate::draw::Plane;
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::outline::Outline;
 use crate::draw::sprites::Sprites;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
@@ -57,7 +57,7 @@ impl LayerParams {
 #[inline(always)]
 pub(super) fn set_up<L: Lanes>(
     l: L,
-    lens: &Lens,
+    lens: &Projection,
     (material, brush): (usize, Brush<'_>),
     sprites: &Sprites,
     count: usize,

@@ -9,7 +9,7 @@ use glam::Vec2;
 use super::blend::Brush;
 use super::texture::{COLORED, Channels, GRAY, WHITE};
 use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::ribbons::Ends;
 use crate::draw::ribs::{self, LONGEST_MITRE, Path, Rib, bend};
 use crate::math::lanes::{Lanes, Scalar};
@@ -33,7 +33,7 @@ pub(super) struct End {
 #[inline(always)]
 pub(super) fn set_up<L: Lanes>(
     l: L,
-    lens: &Lens,
+    lens: &Projection,
     (material, brush): (usize, Brush<'_>),
     ends: &[Ends; 2],
     count: usize,

@@ -11,7 +11,7 @@ use super::brushes::Brushes;
 use super::quads::{LayerParams, Quad};
 use super::tiles::{Bounds, Canvas, Tiles};
 use super::{layered, liquids, quads, ribbons, sprites};
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::{Chunk, Layer, ListBlock, ListLayout, ListSource, MAX_BLOCKS, list_block};
 use crate::math::lanes::Lanes;
 use crate::math::level::with_lanes;
@@ -84,7 +84,7 @@ impl Shapes {
     pub fn bin(
         &mut self,
         source: &ListSource<'_>,
-        lens: &Lens,
+        lens: &Projection,
         brushes: &Brushes,
         executor: &mut impl Executor,
     ) -> u64 {
@@ -245,7 +245,7 @@ fn take_first<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
 }
 
 impl Bin<'_> {
-    fn fill(mut self, source: &ListSource<'_>, block: &ListBlock, lens: &Lens, brushes: &Brushes, tiles: Tiles) {
+    fn fill(mut self, source: &ListSource<'_>, block: &ListBlock, lens: &Projection, brushes: &Brushes, tiles: Tiles) {
         let mut binned = Binned::default();
         let is_mixed = block.layer == Layer::Mixed;
         if is_mixed {

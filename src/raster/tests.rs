@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::{UVec2, Vec2};
 
-use crate::commands::headless::Photographer;
+use crate::commands::headless::ImageRenderer;
 use crate::commands::scene::{STAGE, Workload};
 use crate::draw::camera::{Camera, Viewport};
 use crate::draw::{Drawing, Picture, View};
@@ -22,8 +22,8 @@ use crate::workers::{Config, Simulation};
 const SIZE: UVec2 = UVec2::new(331, 203);
 
 fn shoot(simulation: &mut Simulation, picture: &Picture) -> Image {
-    let mut photographer = Photographer::new(DrawnBy::Workers, picture.viewport.size, 0, Duration::MAX).unwrap();
-    photographer.shoot(simulation, picture).unwrap().unwrap()
+    let mut image_renderer = ImageRenderer::new(DrawnBy::Workers, picture.viewport.size, 0, Duration::MAX).unwrap();
+    image_renderer.shoot(simulation, picture).unwrap().unwrap()
 }
 
 /// The scalar reference on one thread comes first.

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec2, Mat3, Vec2};
 use super::bins::{self, ENTRIES_PER_SHAPE, Touching, starts_per_block};
 use super::tiles::{Bounds, Canvas, RowPatch, Tiles, pixel_centres};
 use crate::draw::camera::NEAREST;
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::walls::{Figure, RIM_PIXELS, Stroke, THINNEST_PIXELS};
 use crate::math::lanes::{Lanes, Scalar};
 use crate::world::polygon::nearest_on;
@@ -48,7 +48,7 @@ impl WallBins {
 
     /// Bins the `strokes`, of which there are at most `most`. It allocates only when `most` is greater than ever
     /// before.
-    pub fn fill(&mut self, lens: &Lens, strokes: impl Iterator<Item = Stroke>, most: usize) {
+    pub fn fill(&mut self, lens: &Projection, strokes: impl Iterator<Item = Stroke>, most: usize) {
         let to_picture = lens.of_plane();
         self.to_plane = to_picture.inverse().as_mat3();
         self.pixel = 1.0 / lens.scale;

@@ -6,10 +6,10 @@
 // Each module uses only those in the groups above its own.
 mod error;
 mod event;
-mod play;
 mod view;
 
 mod library;
+mod play;
 
 mod timeline;
 
@@ -34,7 +34,7 @@ use self::play::within_reach;
 use self::run::Run;
 pub use self::state::State;
 pub use self::view::{DrawList, View};
-use crate::draw::Starts;
+use crate::draw::StartRecords;
 use crate::draw::mesh::{Atlas, Scene};
 use crate::effect::Effect;
 use crate::effect::baked::BakedEffect;
@@ -207,7 +207,7 @@ impl Runtime {
         list.mesh.build(&Scene {
             simd: self.run.simd,
             buffer: &self.run.present,
-            starts: Starts::new(timeline.planner.records.table(), view.layers),
+            starts: StartRecords::new(timeline.planner.records.table(), view.layers),
             lead: timeline.lead as f32,
             atlas: self.atlas(),
             lens,

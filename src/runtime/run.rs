@@ -54,7 +54,7 @@ impl Run {
         for steps_left in (1..=steps as u32).rev() {
             self.timeline.planner.follow_records(&mut self.present, steps_left);
             self.pass_on(true);
-            self.timeline.end_step(self.stepper.incidents(), self.present.arena.read());
+            self.timeline.end_step(self.stepper.particle_events(), self.present.arena.read());
         }
     }
 

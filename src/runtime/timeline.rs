@@ -8,7 +8,7 @@ use super::library::Library;
 use crate::effect::baked::BakedEffect;
 use crate::math::random::Stream;
 use crate::sim::command::Command;
-use crate::sim::{Columns, EffectId, Incident, MAX_EFFECTS, Planner, Record, Sizing};
+use crate::sim::{Columns, EffectId, MAX_EFFECTS, ParticleEvent, Planner, Record, Sizing};
 
 /// The starts, and the events, of one update that the largest runtime has room for at first.
 const FIRST_ROOM: usize = 1 << 15;
@@ -102,13 +102,13 @@ impl Timeline {
     }
 
     /// Takes in what happened in a step that has left these `rows`.
-    pub fn end_step(&mut self, incidents: &[Incident], rows: Columns<'_>) {
+    pub fn end_step(&mut self, particle_events: &[ParticleEvent], rows: Columns<'_>) {
         self.unseeded.clear();
-        for incident in incidents {
+        for particle_event in particle_events {
             self.events.push(Event {
-                handle: Handle::of(incident.record, &self.planner.records[incident.record]),
-                kind: if incident.has_arrived { EventKind::Arrived } else { EventKind::Impact },
-                position: incident.at.into(),
+                handle: Handle::of(particle_event.record, &self.planner.records[particle_event.record]),
+                kind: if particle_event.has_arrived { EventKind::Arrived } else { EventKind::Impact },
+                position: particle_event.at.into(),
             });
         }
         self.planner.take_census(rows, |id, record| {

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::mesh::{Mesh, Vertex};
 
 /// From the world to the vertices' positions. The default leaves world units as they are, with y up, and shows all layers.
@@ -72,13 +72,13 @@ impl View {
     }
 
     /// The lens, and the factors from its pixels to the vertices' units. `None` if the view is not valid.
-    pub(super) fn projection(&self) -> Option<(Lens, Vec2)> {
+    pub(super) fn projection(&self) -> Option<(Projection, Vec2)> {
         let scale = self.zoom / self.pixel_size;
         let size = self.screen / self.pixel_size;
         let is_finite = self.centre.is_finite() && size.is_finite() && scale.is_finite();
         let is_positive = scale > 0.0 && self.pixel_size > 0.0 && self.distance > 0.0 && size.min_element() >= 0.0;
         let to_output = Vec2::new(1.0, if self.is_y_down { 1.0 } else { -1.0 }) * self.pixel_size;
-        (is_finite && is_positive).then(|| (Lens::looking_at(self.centre, self.distance, scale, size), to_output))
+        (is_finite && is_positive).then(|| (Projection::looking_at(self.centre, self.distance, scale, size), to_output))
     }
 }
 

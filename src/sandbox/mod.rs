@@ -18,9 +18,10 @@ mod mode;
 
 mod player;
 
-mod hud_state;
 mod palette;
 mod toolbar;
+
+mod hud_state;
 
 mod model;
 

@@ -18,12 +18,12 @@ use super::world::sender::SentWorld;
 use crate::commands::error::Error;
 use crate::effect::Effect;
 use crate::sim::command::Command;
-use crate::sim::{BODY_ROOM, Body, DEFAULT_CAPACITY};
+use crate::sim::{BODY_CAPACITY, Body, DEFAULT_CAPACITY};
 use crate::workers::{Config, Frame, History, MAX_WORKERS, Pace, Report, Script, SimError, Simulation};
 
 /// What an update took from the workers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum News {
+pub(crate) enum RoundUpdate {
     Nothing,
     /// The same step, drawn again.
     Picture,
@@ -31,7 +31,7 @@ pub(crate) enum News {
 }
 
 pub(crate) struct Round {
-    pub news: News,
+    pub news: RoundUpdate,
     /// How a replay went, if this round was its last.
     pub verdict: Option<String>,
 }
@@ -84,7 +84,7 @@ impl Player {
             simulation,
             shown: Report::new(),
             shown_round: None,
-            bodies: Vec::with_capacity(BODY_ROOM),
+            bodies: Vec::with_capacity(BODY_CAPACITY),
             mode,
             suspended: None,
             config: options.config.clone(),
@@ -140,10 +140,10 @@ impl Player {
             return Ok(None);
         }
         let before = std::mem::replace(&mut self.shown, frame.report);
-        let mut news = News::Nothing;
+        let mut news = RoundUpdate::Nothing;
         if self.shown_round.replace(frame.round()) != Some(frame.round()) {
             if take(&mut frame) {
-                news = if self.shown.step > before.step { News::Step } else { News::Picture };
+                news = if self.shown.step > before.step { RoundUpdate::Step } else { RoundUpdate::Picture };
             }
             frame.bodies().clone_into(&mut self.bodies);
             self.state_bytes = frame.state_bytes();
@@ -207,7 +207,7 @@ impl Player {
     pub fn end_sweep(&mut self) -> Result<(), SimError> {
         let Mode::Sweep(sweep, before) = &mut self.mode else { return Ok(()) };
         if let Some(ticket) = sweep.awaited() {
-            self.simulation.give_up_saved(ticket);
+            self.simulation.cancel_save(ticket);
         }
         self.mode = std::mem::take(before);
         self.playback.set_held(false, &mut self.simulation)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::collide::grid::WallGrid;
 use super::column::Column;
-use super::limits::{BODY_ROOM, MAX_KINDS, MAX_PIECES, MAX_SHARES};
-use super::plan::{Body, Output, Piece, Plan, Run, Share};
+use super::limits::{BODY_CAPACITY, MAX_KINDS, MAX_PIECES, MAX_SHARES};
+use super::plan::{Body, Output, Plan, Run, RunSlice, Share};
 use super::table::Arena;
 
 /// The rows that one share packed: its particles, and then its segments.
@@ -26,7 +26,7 @@ pub(crate) struct Layout {
     pub walls: Option<Arc<WallGrid>>,
     pub bodies: Vec<Body>,
     pub runs: Vec<Run>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<RunSlice>,
     pub stretches: Vec<Stretch>,
 }
 
@@ -66,7 +66,7 @@ impl ParticleBuffer {
         let layout = Layout {
             age: 0,
             walls: None,
-            bodies: Vec::with_capacity(BODY_ROOM),
+            bodies: Vec::with_capacity(BODY_CAPACITY),
             runs: Vec::with_capacity(MAX_KINDS),
             pieces: Vec::with_capacity(MAX_PIECES),
             stretches: Vec::with_capacity(MAX_SHARES),

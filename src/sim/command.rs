@@ -151,20 +151,20 @@ pub(crate) enum MatterEdit {
     /// copy gives.
     Replace(PromisedMatter),
     /// Lays matter at rest, wherever there is room.
-    Paint(Stuff, Dab),
-    Erase(Dab),
+    Paint(MatterSource, BrushStroke),
+    Erase(BrushStroke),
 }
 
 /// What a brush or a fill lays: an effect's first matter, or another material in that one's place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stuff {
+pub(crate) struct MatterSource {
     pub effect: EffectId,
     pub material: Option<MaterialId>,
     /// The material's own, if there is none.
     pub temperature: Option<f32>,
 }
 
-impl Stuff {
+impl MatterSource {
     pub fn of(effect: EffectId) -> Self {
         Self { effect, material: None, temperature: None }
     }
@@ -172,12 +172,12 @@ impl Stuff {
 
 /// What a round brush covers on its way from one point to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Dab {
+pub(crate) struct BrushStroke {
     pub ends: [Vec2; 2],
     pub radius: f32,
 }
 
-impl Dab {
+impl BrushStroke {
     pub const LARGEST_RADIUS: f32 = 2000.0;
 }
 
@@ -187,7 +187,7 @@ pub(crate) struct MatterCopy {
     /// By effect and emitter.
     pub runs: Vec<MatterRun>,
     /// Polygons to fill afterwards.
-    pub fills: Vec<(Stuff, Arc<[Vec2]>)>,
+    pub fills: Vec<(MatterSource, Arc<[Vec2]>)>,
     /// The steps since each placed effect that makes matter last started, by id.
     pub played: Vec<(ItemId, u32)>,
     /// By id. A body that is not among them goes back to its first pose.
@@ -216,7 +216,7 @@ impl MatterCopy {
         let fill = |fill: &Fill| {
             let effect = effect_id(fill.material.carrier().name());
             (
-                Stuff { effect, material: Some(fill.material), temperature: fill.filling.temperature },
+                MatterSource { effect, material: Some(fill.material), temperature: fill.filling.temperature },
                 fill.points.clone(),
             )
         };

@@ -6,12 +6,12 @@ use glam::{IVec2, Vec2};
 
 use super::collide::grid::WallGrid;
 use super::collide::segment::Segment;
-use super::command::Dab;
+use super::command::BrushStroke;
 use super::plan::Body;
 use super::table::{Allocator, Words};
 use crate::effect::matter::{AREA, EXTENT};
 use crate::math::lanes::Scalar;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::world::Surface;
 use crate::world::matter::MAX_FILL_POINTS;
 
@@ -36,14 +36,14 @@ const MOST_WORDS: usize =
 /// Where a particle with this `identity` lies on a `site`.
 pub(super) fn jittered(site: Vec2, identity: u32) -> Vec2 {
     let stray = |purpose| (random::unit(Scalar, identity, purpose) - 0.5) * JITTER;
-    site + Vec2::new(stray(Draw::StrayX), stray(Draw::StrayY))
+    site + Vec2::new(stray(RandomPurpose::StrayX), stray(RandomPurpose::StrayY))
 }
 
 pub(super) fn is_clear_of_walls(walls: Option<&WallGrid>, at: Vec2) -> bool {
     walls.is_none_or(|grid| grid.listed_at(at).all(|(_, segment)| segment.distance_to(at) >= WALL_CLEARANCE))
 }
 
-impl Dab {
+impl BrushStroke {
     pub(super) fn capsule(self) -> Segment {
         Segment::new(self.ends, Surface { thickness: 2.0 * self.radius, ..Surface::default() })
     }
@@ -51,7 +51,7 @@ impl Dab {
 
 #[derive(Clone, Copy)]
 pub(super) enum Region<'a> {
-    Dab(Dab),
+    BrushStroke(BrushStroke),
     /// By the even-odd rule.
     Polygon(&'a [Vec2]),
 }
@@ -59,7 +59,9 @@ pub(super) enum Region<'a> {
 impl Region<'_> {
     fn bounds(self) -> (Vec2, Vec2) {
         match self {
-            Self::Dab(Dab { ends: [from, to], radius }) => (from.min(to) - radius, from.max(to) + radius),
+            Self::BrushStroke(BrushStroke { ends: [from, to], radius }) => {
+                (from.min(to) - radius, from.max(to) + radius)
+            }
             Self::Polygon(points) => {
                 points.iter().fold((Vec2::MAX, Vec2::MIN), |(least, most), &point| (least.min(point), most.max(point)))
             }
@@ -121,7 +123,7 @@ impl FreeSites {
         let mut crossings = [0.0; MAX_FILL_POINTS];
         for row in 0..self.size.y {
             match region {
-                Region::Dab(dab) => {
+                Region::BrushStroke(dab) => {
                     let capsule = dab.capsule();
                     let is_free = |at| capsule.distance_to(at) <= 0.0 && is_clear_of_walls(walls, at);
                     self.mark(row, [least.x, greatest.x], is_free);

@@ -32,7 +32,7 @@ pub(super) const SUB_STEPS: u32 = 8;
 /// The blasts in one step. Any further ones do nothing.
 pub(super) const MAX_BLASTS: usize = 256;
 /// A world's bodies, and one more that the hand carries.
-pub(crate) const BODY_ROOM: usize = crate::world::wall::MAX_BODIES + 1;
+pub(crate) const BODY_CAPACITY: usize = crate::world::wall::MAX_BODIES + 1;
 
 /// Emitters start within this distance of the origin, so that no chain of triggers reaches infinity.
 pub(crate) const FARTHEST_START: Vec3 = Vec3::splat(1e9);

@@ -9,10 +9,11 @@ pub(crate) mod collide;
 
 mod column;
 pub(crate) mod command;
-mod counts;
-mod executor;
+
 mod limits;
 
+mod counts;
+mod executor;
 mod old_rules;
 mod record;
 mod table;
@@ -44,13 +45,13 @@ pub(crate) use counts::Counts;
 pub(crate) use executor::{CallingThread, Cost, Executor};
 pub(crate) use hash::{Digest, Hashes};
 pub(crate) use limits::{
-    BODY_ROOM, DEFAULT_CAPACITY, FARTHEST_START, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS, MAX_SHARES,
-    Sizing,
+    BODY_CAPACITY, DEFAULT_CAPACITY, FARTHEST_START, MAX_CAPACITY, MAX_EFFECTS, MAX_KINDS, MAX_LOADED_KINDS,
+    MAX_SHARES, Sizing,
 };
 pub(crate) use particles::walls::drawn_velocities;
-pub(crate) use plan::{Body, Piece, Run};
+pub(crate) use plan::{Body, Run, RunSlice};
 pub(crate) use planner::{MatterWords, Planner};
-pub(crate) use record::{Incident, MAX_RECORDS, Record, RecordId, Stage};
+pub(crate) use record::{MAX_RECORDS, ParticleEvent, Record, RecordId, Stage};
 pub(crate) use state::{State, copy_rows};
 pub(crate) use step::Stepper;
 pub(crate) use table::{Arena, Columns, Words};

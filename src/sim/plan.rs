@@ -15,7 +15,7 @@ use super::limits::{
     MAX_BIRTH_REQUESTS, MAX_BLASTS, MAX_CHANGES, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_SHARES, MAX_WARMED_PIECES,
     Sizing,
 };
-use super::record::{Incident, RecordId};
+use super::record::{ParticleEvent, RecordId};
 use crate::effect::baked::Kind;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::{Cause, Collide};
@@ -242,7 +242,7 @@ impl Run {
 
 /// The part of a run that lies in one worker's buffer.
 #[derive(Clone, Copy)]
-pub(crate) struct Piece {
+pub(crate) struct RunSlice {
     /// An index into the step's runs.
     pub run: usize,
     pub row: usize,
@@ -371,14 +371,14 @@ impl Plan {
 
 /// What one worker found in its share.
 pub(super) struct Output {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<RunSlice>,
     /// In list order, whatever the vector width.
     pub events: Vec<TriggerEvent>,
     /// Deposits, and the effects that changes of material start. They are kept apart from `events`, because their order
     /// among those would depend on the vector width.
     pub changes: Vec<TriggerEvent>,
     /// Of the particles that have records, in list order.
-    pub incidents: Vec<Incident>,
+    pub particle_events: Vec<ParticleEvent>,
     /// The particles of the events past the limits.
     pub refused: u64,
     /// Births that drew no life, or found no room.
@@ -394,7 +394,7 @@ impl Output {
             pieces: Vec::with_capacity(MAX_KINDS),
             events: Vec::with_capacity(sizing.part_of(MAX_EVENTS)),
             changes: Vec::with_capacity(sizing.part_of(MAX_CHANGES)),
-            incidents: Vec::with_capacity(if sizing.has_records { sizing.part_of(MAX_EVENTS) } else { 0 }),
+            particle_events: Vec::with_capacity(if sizing.has_records { sizing.part_of(MAX_EVENTS) } else { 0 }),
             refused: 0,
             unborn: 0,
             departed: Box::new([0; _]),
@@ -415,7 +415,7 @@ impl Output {
         self.pieces.clear();
         self.events.clear();
         self.changes.clear();
-        self.incidents.clear();
+        self.particle_events.clear();
         self.refused = 0;
         self.unborn = 0;
     }

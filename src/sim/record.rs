@@ -106,7 +106,7 @@ impl Record {
 
 /// Something that has happened to a particle with a record.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Incident {
+pub(crate) struct ParticleEvent {
     pub record: RecordId,
     /// The particle has reached its target. If false, it has hit something.
     pub has_arrived: bool,

@@ -12,7 +12,7 @@ use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{MatterWork, Output, Plan, TriggerEvent};
 use super::planner::{Admission, MatterEditor, Parked, Planner};
-use super::record::Incident;
+use super::record::ParticleEvent;
 use super::table::{Allocator, Arena, Columns};
 use crate::math::level::SimdLevel;
 
@@ -87,8 +87,8 @@ impl Stepper {
     }
 
     /// What happened in the last step to particles with records. Only a run on one thread has those.
-    pub fn incidents(&self) -> &[Incident] {
-        &self.phases.outputs[0].0.incidents
+    pub fn particle_events(&self) -> &[ParticleEvent] {
+        &self.phases.outputs[0].0.particle_events
     }
 
     /// Applies a command to the run whose `last_step` left these rows.

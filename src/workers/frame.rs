@@ -11,7 +11,7 @@ use super::report::Report;
 use super::side::{Side, WorkerPart};
 use crate::draw::ListLayout;
 use crate::sim::collide::grid::WallGrid;
-use crate::sim::{Body, Column, Digest, Hashes, ParticleBuffer, Piece, Run, Stretch};
+use crate::sim::{Body, Column, Digest, Hashes, ParticleBuffer, Run, RunSlice, Stretch};
 
 /// The newest finished step. The workers can finish one more while it is open, so drop it soon.
 pub struct Frame<'a> {
@@ -166,7 +166,7 @@ impl<'a> Batch<'a> {
         })
     }
 
-    fn pieces(self, of_ribbons: bool) -> impl Iterator<Item = (&'a Piece, &'a Run)> {
+    fn pieces(self, of_ribbons: bool) -> impl Iterator<Item = (&'a RunSlice, &'a Run)> {
         let layout = &self.buffer.layout;
         let pieces = layout.pieces[self.stretch.pieces.clone()].iter().map(|piece| (piece, &layout.runs[piece.run]));
         pieces.filter(move |(_, run)| run.is_ribbon == of_ribbons)

@@ -152,13 +152,13 @@ impl History {
     }
 
     /// The copies and the commands that frames have reported so far.
-    pub fn past(&self, simulation: &Simulation) -> Option<Past> {
+    pub fn past(&self, simulation: &Simulation) -> Option<HistoryCopy> {
         if self.copies.is_empty() {
             return None;
         }
         let log = simulation.log.as_ref()?;
         let first_after = |ticket: Ticket| log.partition_point(|(logged, _)| *logged < ticket);
-        Some(Past {
+        Some(HistoryCopy {
             copies: self.copies.iter().map(|(ticket, slot)| (slot.snapshot.clone(), first_after(*ticket))).collect(),
             commands: log.iter().map(|(_, timed)| timed.clone()).collect(),
         })
@@ -189,13 +189,13 @@ fn logged_bytes(simulation: &Simulation) -> usize {
 }
 
 /// A history at one moment, which any simulation of the same capacity can visit.
-pub(crate) struct Past {
+pub(crate) struct HistoryCopy {
     /// At least one, oldest first. Each has the place of the first command that came after it.
     copies: Vec<(Arc<Snapshot>, usize)>,
     commands: Arc<[TimedCommand]>,
 }
 
-impl Past {
+impl HistoryCopy {
     pub fn first_step(&self) -> u64 {
         self.copies[0].0.step()
     }

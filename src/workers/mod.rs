@@ -35,6 +35,7 @@ mod timeline;
 mod report;
 
 mod config;
+
 mod drawing;
 mod scheduler;
 mod shelf;
@@ -65,7 +66,7 @@ pub(crate) use config::default_threads;
 pub(crate) use drawing::{DrawRequest, Drawn};
 pub use error::SimError;
 pub use frame::{Batch, Frame};
-pub(crate) use history::{History, Past, REWIND_STEPS};
+pub(crate) use history::{History, HistoryCopy, REWIND_STEPS};
 pub(crate) use loan::{Lender, PlaneLayout};
 pub(crate) use pacing::Pace;
 pub use particle::{Particle, RibbonSegment};
@@ -73,7 +74,7 @@ pub(crate) use pictures::Pictures;
 pub(crate) use report::{Profile, Report};
 pub(crate) use request::Ticket;
 pub(crate) use ring::LoanRing;
-pub(crate) use shelf::Shelved;
+pub(crate) use shelf::MatterCopyId;
 pub use simulation::Simulation;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use team::MAX_WORKERS;

@@ -2,14 +2,14 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::draw::Speck;
+use crate::draw::MatterParticle;
 use crate::draw::ribbons::FORK_WIDTH;
 use crate::draw::sprites;
 use crate::effect::baked::Role;
 use crate::effect::color::Rgba;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::Scalar;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::sim::{self, Column, Columns, EffectId, IS_FORK, Run};
 
 /// One live particle.
@@ -78,7 +78,7 @@ impl<'a> Particle<'a> {
         let fan = if self.run.extras.birth {
             f32::from_bits(self.word(Column::Fan))
         } else {
-            random::unit(Scalar, identity, Draw::Fan)
+            random::unit(Scalar, identity, RandomPurpose::Fan)
         };
         let age = self.age() / STEP_SECONDS + lead;
         let progress = (age * STEP_SECONDS / self.life()).min(1.0);
@@ -86,8 +86,8 @@ impl<'a> Particle<'a> {
     }
 
     /// `None` unless the particle is matter.
-    pub(crate) fn speck(&self) -> Option<Speck<'a>> {
-        Speck::of(self.run, self.word(Column::Heat), self.word(Column::Condition))
+    pub(crate) fn speck(&self) -> Option<MatterParticle<'a>> {
+        MatterParticle::of(self.run, self.word(Column::Heat), self.word(Column::Condition))
     }
 
     fn size_at(&self, progress: f32) -> f32 {

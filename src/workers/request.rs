@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::drawing::DrawRequest;
 use super::pacing::Pace;
-use super::shelf::Shelved;
+use super::shelf::MatterCopyId;
 use super::snapshot::Snapshot;
 use super::timeline::Replay;
 use crate::sim::command::{Command, PromisedMatter};
@@ -21,9 +21,9 @@ pub(super) enum Request {
     /// Copies the present into a snapshot that nobody else holds.
     Save(Arc<Snapshot>),
     Restore(Arc<Snapshot>, Option<Replay>),
-    ShelveMatter(Shelved),
+    ShelveMatter(MatterCopyId),
     /// Copies the current matter or, given a name, that copy from the shelf.
-    CopyMatter(Option<Shelved>, PromisedMatter),
+    CopyMatter(Option<MatterCopyId>, PromisedMatter),
 }
 
 /// A request on its way back to the owner, which records it and frees what it holds.

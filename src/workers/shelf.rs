@@ -13,12 +13,12 @@ const MOST_COPIES: usize = 4096;
 
 /// Names a copy on the shelf. Newer copies overwrite it in the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shelved(pub(super) u64);
+pub(crate) struct MatterCopyId(pub(super) u64);
 
 pub(super) struct MatterShelf {
     ring: Words,
     /// Oldest first.
-    copies: VecDeque<(Shelved, Range<usize>)>,
+    copies: VecDeque<(MatterCopyId, Range<usize>)>,
 }
 
 impl MatterShelf {
@@ -26,7 +26,7 @@ impl MatterShelf {
         Some(Self { ring: memory::sparse_words(RING_WORDS)?, copies: VecDeque::with_capacity(MOST_COPIES) })
     }
 
-    pub fn put(&mut self, name: Shelved, matter: MatterWords<'_>) {
+    pub fn put(&mut self, name: MatterCopyId, matter: MatterWords<'_>) {
         let count = matter.count();
         let after_newest = self.copies.back().map_or(0, |(_, newest)| newest.end);
         let start = if after_newest + count <= RING_WORDS { after_newest } else { 0 };
@@ -43,7 +43,7 @@ impl MatterShelf {
         self.copies.push_back((name, start..end));
     }
 
-    pub fn get(&self, name: Shelved) -> Option<MatterCopy> {
+    pub fn get(&self, name: MatterCopyId) -> Option<MatterCopy> {
         let (_, words) = self.copies.iter().find(|(known, _)| *known == name)?;
         Some(MatterWords::read(&self.ring[words.clone()]))
     }

@@ -18,7 +18,7 @@ use super::memory;
 use super::pacing::Pace;
 use super::pool::WorkerPool;
 use super::request::{Receipt, Request, Ticket};
-use super::shelf::Shelved;
+use super::shelf::MatterCopyId;
 use super::side::Side;
 use super::snapshot::Snapshot;
 use super::team::MAX_WORKERS;
@@ -291,7 +291,7 @@ impl Simulation {
     }
 
     /// Drops the snapshot of this save, now or when it arrives.
-    pub(crate) fn give_up_saved(&mut self, ticket: Ticket) {
+    pub(crate) fn cancel_save(&mut self, ticket: Ticket) {
         self.cancelled_save = Some(ticket);
         self.take_saved(ticket);
     }
@@ -331,14 +331,14 @@ impl Simulation {
     }
 
     /// Has the workers put a copy of the matter on their shelf, which allocates nothing.
-    pub(crate) fn shelve_matter(&mut self) -> Result<Shelved, SimError> {
-        let name = Shelved(self.mailbox.sent());
+    pub(crate) fn store_matter_copy(&mut self) -> Result<MatterCopyId, SimError> {
+        let name = MatterCopyId(self.mailbox.sent());
         self.request(Request::ShelveMatter(name))?;
         Ok(name)
     }
 
     /// Asks for a copy of the matter: as it is, or as it was `shelved`.
-    pub(crate) fn copy_matter(&mut self, shelved: Option<Shelved>) -> Result<PromisedMatter, SimError> {
+    pub(crate) fn copy_matter(&mut self, shelved: Option<MatterCopyId>) -> Result<PromisedMatter, SimError> {
         let promised = PromisedMatter::default();
         self.request(Request::CopyMatter(shelved, promised.clone()))?;
         Ok(promised)

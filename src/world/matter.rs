@@ -16,8 +16,8 @@ pub(crate) const MAX_FILL_POINTS: usize = 1024;
 pub(crate) const MAX_ALL_FILL_POINTS: usize = 16_384;
 
 /// The limits on the absolute values of a particle's heat and lift.
-pub(crate) const MOST_HEAT: f32 = 20_000.0;
-pub(crate) const MOST_LIFT: f32 = 4.0;
+pub(crate) const MAX_HEAT: f32 = 20_000.0;
+pub(crate) const MAX_LIFT: f32 = 4.0;
 
 /// A polygon of matter at rest.
 #[derive(Clone, Debug, PartialEq)]

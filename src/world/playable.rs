@@ -89,8 +89,8 @@ impl Playable {
         self.effects().iter().any(|(_, effect)| effect.has_cycle())
     }
 
-    pub fn memory_seconds(&self) -> f64 {
-        self.effects().iter().map(|(_, effect)| effect.memory_seconds()).fold(0.0, f64::max)
+    pub fn longest_chain_seconds(&self) -> f64 {
+        self.effects().iter().map(|(_, effect)| effect.longest_chain_seconds()).fold(0.0, f64::max)
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 
 use super::screen::{Output, Screen};
 use crate::commands::error::Error;
-use crate::commands::headless::{InMemory, Taker, advance};
+use crate::commands::headless::{CpuPictures, FrameReceiver, advance};
 use crate::draw::camera::Camera;
 use crate::draw::{Drawing, Picture};
 use crate::gpu::{DrawnBy, Painters, Renderer};
@@ -65,7 +65,7 @@ struct OnScreen {
 }
 
 enum Destination {
-    Memory(InMemory),
+    Memory(CpuPictures),
     Screen(Box<OnScreen>),
 }
 
@@ -101,7 +101,7 @@ impl TimedFrames {
         framing.fit(size);
         let destination = match output {
             Output::Nowhere => return Ok(None),
-            Output::Memory => Destination::Memory(InMemory::new(size, Duration::MAX)?),
+            Output::Memory => Destination::Memory(CpuPictures::new(size, Duration::MAX)?),
             Output::Screen(screen) => {
                 let renderer = Renderer::new(screen.gpu(), capacity, screen.format(), painters)?.timed();
                 Destination::Screen(Box::new(OnScreen { screen, renderer, in_flight: None }))
@@ -117,7 +117,7 @@ impl TimedFrames {
         }
     }
 
-    fn taker(&mut self) -> &mut dyn Taker {
+    fn taker(&mut self) -> &mut dyn FrameReceiver {
         match &mut self.destination {
             Destination::Memory(in_memory) => in_memory,
             Destination::Screen(on_screen) => &mut on_screen.renderer,

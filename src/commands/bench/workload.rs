@@ -69,7 +69,7 @@ pub(crate) fn own_workload(
     }
     let steps = populations(&workload, interrupt)?.len() as u64;
     if playable.is_endless() {
-        workload.warm_up = steps.min(steps_in(playable.memory_seconds()));
+        workload.warm_up = steps.min(steps_in(playable.longest_chain_seconds()));
         return Ok((workload, u64::MAX));
     }
     Ok((workload, steps))

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::frames::{NextFrame, Shots};
+use super::frames::{FrameSpec, NextFrame};
 use super::options::Background;
 use super::request::ExportRequest;
 use super::sink::FrameSink;
@@ -81,15 +81,15 @@ impl Gif {
 }
 
 impl FrameSink for Gif {
-    fn write(mut self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
+    fn write(mut self: Box<Self>, frame_spec: &FrameSpec, next: &mut NextFrame<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::other(error));
-        let mut encoder =
-            gif::Encoder::new(&mut self.draft, shots.size.x as u16, shots.size.y as u16, &[]).map_err(failed)?;
+        let mut encoder = gif::Encoder::new(&mut self.draft, frame_spec.size.x as u16, frame_spec.size.y as u16, &[])
+            .map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
         let note = EXPORT_NOTE.join(": ");
         encoder.write_raw_extension(gif::Extension::Comment.into(), &[note.as_bytes()]).map_err(failed)?;
-        for index in 0..shots.count {
-            let delay = ticks_of(index, shots.fps, GIF_TICKS_PER_SECOND);
+        for index in 0..frame_spec.count {
+            let delay = ticks_of(index, frame_spec.fps, GIF_TICKS_PER_SECOND);
             encoder.write_frame(&gif::Frame { delay, ..quantise(next()?, self.background) }).map_err(failed)?;
         }
         encoder.into_inner().map_err(failed)?;
@@ -145,21 +145,21 @@ impl Apng {
 }
 
 impl FrameSink for Apng {
-    fn write(mut self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
+    fn write(mut self: Box<Self>, frame_spec: &FrameSpec, next: &mut NextFrame<'_>) -> Result<String, Error> {
         let failed = |error| WriteError::Io(self.path.clone(), io::Error::from(error));
-        let encoder = png_encoder(&mut self.draft, shots.size.into(), Some(EXPORT_NOTE));
+        let encoder = png_encoder(&mut self.draft, frame_spec.size.into(), Some(EXPORT_NOTE));
         let mut encoder = encoder.map_err(|error| WriteError::Io(self.path.clone(), error))?;
-        encoder.set_animated(shots.count as u32, 0).map_err(failed)?;
+        encoder.set_animated(frame_spec.count as u32, 0).map_err(failed)?;
         let mut writer = encoder.write_header().map_err(failed)?;
-        let ticks = if shots.fps > APNG_TICKS_PER_SECOND {
+        let ticks = if frame_spec.fps > APNG_TICKS_PER_SECOND {
             FINEST_TICKS_PER_SECOND
-        } else if APNG_TICKS_PER_SECOND / shots.fps < f64::from(u16::MAX) {
+        } else if APNG_TICKS_PER_SECOND / frame_spec.fps < f64::from(u16::MAX) {
             APNG_TICKS_PER_SECOND
         } else {
             GIF_TICKS_PER_SECOND
         };
-        for index in 0..shots.count {
-            writer.set_frame_delay(ticks_of(index, shots.fps, ticks), ticks as u16).map_err(failed)?;
+        for index in 0..frame_spec.count {
+            writer.set_frame_delay(ticks_of(index, frame_spec.fps, ticks), ticks as u16).map_err(failed)?;
             writer.write_image_data(next()?.pixels.as_flattened()).map_err(failed)?;
         }
         writer.finish().map_err(failed)?;

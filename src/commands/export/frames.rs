@@ -9,7 +9,7 @@ use super::request::ExportRequest;
 use super::timing::{FrameTimes, LONGEST_WARM_UP_SECONDS, Playthrough};
 use super::{framing, pixels};
 use crate::commands::error::Error;
-use crate::commands::headless::Photographer;
+use crate::commands::headless::ImageRenderer;
 use crate::draw::Picture;
 use crate::draw::camera::{Camera, Viewport};
 use crate::effect::sprite::Image;
@@ -26,7 +26,7 @@ const RESTING_SPEED: f32 = 5.0;
 
 /// What the frames will be, known before the first is drawn.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shots {
+pub(crate) struct FrameSpec {
     pub count: u64,
     pub size: UVec2,
     pub fps: f64,
@@ -37,12 +37,12 @@ pub(crate) struct Shots {
 pub(super) type NextFrame<'a> = dyn FnMut() -> Result<Image, Error> + 'a;
 
 pub(super) struct FrameRenderer<'a> {
-    pub shots: Shots,
+    pub frame_spec: FrameSpec,
     pub drawn: u64,
     request: &'a ExportRequest,
     timing: FrameTimes,
     player: Playthrough<'a>,
-    photographer: Photographer,
+    image_renderer: ImageRenderer,
     picture: Picture,
     /// The state hash at a loop's first frame. A seamless loop comes back to it.
     first_hash: Option<Digest>,
@@ -79,7 +79,7 @@ impl<'a> FrameRenderer<'a> {
         }
         let region = Region { extent: size.as_vec2() / picture.camera.zoom, ..region };
         Ok(Self {
-            shots: Shots {
+            frame_spec: FrameSpec {
                 count: timing.frames * options.direction_angles().len() as u64,
                 size,
                 fps: timing.fps,
@@ -87,7 +87,7 @@ impl<'a> FrameRenderer<'a> {
             },
             drawn: 0,
             request,
-            photographer: photographer_for(request, size)?,
+            image_renderer: photographer_for(request, size)?,
             player: Playthrough::new(request, timing.period, 0.0, interrupt)?,
             timing,
             picture,
@@ -103,7 +103,7 @@ impl<'a> FrameRenderer<'a> {
         let starts_another_direction = index == 0 && direction > 0;
         if starts_another_direction && let Some(turn) = self.request.options.direction_angles().nth(direction) {
             self.player = Playthrough::new(self.request, self.timing.period, turn, self.interrupt)?;
-            self.photographer = photographer_for(self.request, self.shots.size)?;
+            self.image_renderer = photographer_for(self.request, self.frame_spec.size)?;
             self.first_hash = None;
         }
         let (frame, lead) = self.player.at(self.timing.moment(index))?;
@@ -113,7 +113,7 @@ impl<'a> FrameRenderer<'a> {
         self.has_seen_activity = self.has_seen_activity || has_activity(&frame, self.timing.frames == 1);
         drop(frame);
         let Some(mut image) =
-            self.photographer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
+            self.image_renderer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
         else {
             let advice = "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size";
             return Err(Error::Impossible(advice.into()));
@@ -156,7 +156,7 @@ fn cause_of_seam(playable: &Playable, last: &Frame<'_>) -> String {
         "matter never repeats exactly".into()
     } else if playable.has_cycle() {
         "emitters that trigger themselves do not repeat exactly".into()
-    } else if playable.memory_seconds() > LONGEST_WARM_UP_SECONDS {
+    } else if playable.longest_chain_seconds() > LONGEST_WARM_UP_SECONDS {
         format!("its lives and delays are longer than the {LONGEST_WARM_UP_SECONDS} s that it is given to settle")
     } else if last.report.counts.refused > 0 {
         "which particles are refused does not repeat".into()
@@ -165,8 +165,8 @@ fn cause_of_seam(playable: &Playable, last: &Frame<'_>) -> String {
     }
 }
 
-fn photographer_for(ExportRequest { options, .. }: &ExportRequest, size: UVec2) -> Result<Photographer, Error> {
-    Photographer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)
+fn photographer_for(ExportRequest { options, .. }: &ExportRequest, size: UVec2) -> Result<ImageRenderer, Error> {
+    ImageRenderer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)
 }
 
 /// Whether the frame shows anything other than matter at rest. For a still, matter at rest counts too.

@@ -145,7 +145,7 @@ struct Footprint {
 fn played_area(recording: &Recording) -> (Vec2, Vec2) {
     let mut least = -STAGE / 2.0;
     let mut greatest = STAGE / 2.0;
-    for timed in &recording.cues {
+    for timed in &recording.commands {
         let (low, high) = match &timed.command {
             Command::Spawn(_, at, _) | Command::Place(_, Some(Placement { at, .. })) => {
                 (at.truncate() - SPILL_DISTANCE / 2.0, at.truncate() + SPILL_DISTANCE / 2.0)

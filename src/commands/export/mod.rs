@@ -56,13 +56,13 @@ pub(crate) fn run(
     };
 
     let mut renderer = FrameRenderer::new(request, timing, interrupt, &mut warnings)?;
-    let shots = renderer.shots;
-    let written = output.write(&shots, &mut || {
+    let frame_spec = renderer.frame_spec;
+    let written = output.write(&frame_spec, &mut || {
         let frame = renderer.next_frame()?;
-        progress(renderer.drawn, shots.count);
+        progress(renderer.drawn, frame_spec.count);
         Ok(frame)
     })?;
     warnings.extend(renderer.warnings()?);
-    let count = if request.form == Form::Still { String::new() } else { format!("{} frames of ", shots.count) };
-    Ok(Exported { summary: format!("wrote {written}: {count}{}x{}", shots.size.x, shots.size.y), warnings })
+    let count = if request.form == Form::Still { String::new() } else { format!("{} frames of ", frame_spec.count) };
+    Ok(Exported { summary: format!("wrote {written}: {count}{}x{}", frame_spec.size.x, frame_spec.size.y), warnings })
 }

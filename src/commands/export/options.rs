@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use glam::{UVec2, Vec2};
 
 use crate::commands::error::Error;
-use crate::commands::flags::{Aiming, Force, Pool, parse};
+use crate::commands::flags::{Aiming, Force, SimulationFlags, parse};
 use crate::effect::color::Rgba;
 use crate::format::files::has_extension;
 use crate::gpu::DrawnBy;
@@ -142,7 +142,7 @@ pub(crate) struct Options {
     #[command(flatten)]
     pub aiming: Aiming,
     #[command(flatten)]
-    pub pool: Pool,
+    pub pool: SimulationFlags,
     #[command(flatten)]
     pub force: Force,
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::frames::{NextFrame, Shots};
+use super::frames::{FrameSpec, NextFrame};
 use super::request::ExportRequest;
 use super::sink::FrameSink;
 use crate::commands::error::Error;
@@ -27,7 +27,7 @@ impl Still {
 }
 
 impl FrameSink for Still {
-    fn write(self: Box<Self>, _: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
+    fn write(self: Box<Self>, _: &FrameSpec, next: &mut NextFrame<'_>) -> Result<String, Error> {
         write_png(self.draft, &next()?)?.publish()?;
         Ok(self.name)
     }
@@ -73,8 +73,8 @@ impl Numbered {
 }
 
 impl FrameSink for Numbered {
-    fn write(self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
-        for index in 0..shots.count {
+    fn write(self: Box<Self>, frame_spec: &FrameSpec, next: &mut NextFrame<'_>) -> Result<String, Error> {
+        for index in 0..frame_spec.count {
             let image = next()?;
             write_png(Draft::create_another(&self.path(index), &self.guard)?, &image)?.publish()?;
         }

@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::animation;
 use super::frames::FrameRenderer;
-pub(crate) use super::frames::Shots;
+pub(crate) use super::frames::FrameSpec;
 use super::layout::{Crop, Packing};
 use super::options::{Alpha, Form, Options};
 use super::request::ExportRequest;
@@ -20,7 +20,7 @@ const LONGEST_SIDE: u32 = 512;
 const MOST_PIXELS: usize = 1 << 24;
 
 pub(crate) struct Preview {
-    pub shots: Shots,
+    pub frame_spec: FrameSpec,
     pub frames: Vec<Image>,
     pub alpha: Alpha,
     pub sheet_size: Option<UVec2>,
@@ -40,20 +40,20 @@ pub(crate) fn draw(request: &ExportRequest, interrupt: &Interrupt) -> Result<Pre
         animation::check_apng(timing.fps, &mut warnings)?;
     }
     let mut renderer = FrameRenderer::new(request, timing, interrupt, &mut warnings)?;
-    let shots = renderer.shots;
+    let frame_spec = renderer.frame_spec;
     let packing = Packing::of(options);
     let mut sheet_size = None;
     if request.form == Form::Sheet && !options.trim {
-        sheet_size = Some(packing.grid(shots.count, shots.size)?.size);
+        sheet_size = Some(packing.grid(frame_spec.count, frame_spec.size)?.size);
     }
 
-    let stride = shots.size.max_element().div_ceil(LONGEST_SIDE) as usize;
-    let size = shots.size.map(|side| side.div_ceil(stride as u32));
+    let stride = frame_spec.size.max_element().div_ceil(LONGEST_SIDE) as usize;
+    let size = frame_spec.size.map(|side| side.div_ceil(stride as u32));
     let most_frames = MOST_PIXELS / size.element_product() as usize;
     let mut frames = Vec::new();
     let mut trimmed_sizes = Vec::new();
     // The size of a trimmed sheet depends on every frame, even on those that are not shown.
-    while renderer.drawn < shots.count && (options.trim || frames.len() < most_frames) {
+    while renderer.drawn < frame_spec.count && (options.trim || frames.len() < most_frames) {
         let mut frame = renderer.next_frame()?;
         if options.trim {
             trimmed_sizes.push(Crop::of(&frame).size);
@@ -70,10 +70,10 @@ pub(crate) fn draw(request: &ExportRequest, interrupt: &Interrupt) -> Result<Pre
     if options.trim {
         sheet_size = Some(packing.shelves(&trimmed_sizes)?.size);
     }
-    if frames.len() as u64 == shots.count {
+    if frames.len() as u64 == frame_spec.count {
         warnings.extend(renderer.warnings()?);
     } else {
         warnings.push(format!("only the first {} frames are played here", frames.len()));
     }
-    Ok(Preview { shots, frames, alpha: options.alpha, sheet_size, warnings })
+    Ok(Preview { frame_spec, frames, alpha: options.alpha, sheet_size, warnings })
 }

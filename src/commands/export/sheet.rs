@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use glam::UVec2;
 use serde_json::{Value, json};
 
-use super::frames::{NextFrame, Shots};
+use super::frames::{FrameSpec, NextFrame};
 use super::layout::{Crop, Layout, Packing, extruded};
 use super::options::{Alpha, Background, MAX_SHEET_SIDE};
 use super::pictures::digits_for;
@@ -87,10 +87,10 @@ impl Sheet {
         Ok(cropped)
     }
 
-    fn atlas(&self, shots: &Shots, layout: &Layout, crops: &[Crop]) -> Value {
+    fn atlas(&self, frame_spec: &FrameSpec, layout: &Layout, crops: &[Crop]) -> Value {
         let name = self.image_path.file_stem().unwrap_or_default().to_string_lossy();
         let file = self.image_path.file_name().unwrap_or_default().to_string_lossy();
-        let count = shots.count / self.suffixes.len() as u64;
+        let count = frame_spec.count / self.suffixes.len() as u64;
         let animation = |suffix| {
             let frames =
                 (0..count).map(|index| format!("{name}{suffix}_{index:0digits$}.png", digits = digits_for(count)));
@@ -100,7 +100,7 @@ impl Sheet {
         let names = animations.iter().flat_map(|(_, frames)| frames.iter().cloned());
         // The effect's origin, as a share of the frame from its top left.
         let flip = glam::DVec2::new(if self.is_mirrored { 1.0 } else { -1.0 }, 1.0);
-        let origin = (shots.region.centre / shots.region.extent).as_dvec2() * flip + 0.5;
+        let origin = (frame_spec.region.centre / frame_spec.region.extent).as_dvec2() * flip + 0.5;
         let to_four_decimals = |value: f64| (value * 1e4).round() / 1e4;
         let origin = json!({ "x": to_four_decimals(origin.x), "y": to_four_decimals(origin.y) });
         let frame = |(at, Crop { corner, size }): (&UVec2, &Crop)| {
@@ -108,9 +108,9 @@ impl Sheet {
             json!({
                 "frame": { "x": at.x, "y": at.y, "w": size.x, "h": size.y },
                 "rotated": false,
-                "trimmed": *size != shots.size,
+                "trimmed": *size != frame_spec.size,
                 "spriteSourceSize": { "x": corner.x, "y": corner.y, "w": size.x, "h": size.y },
-                "sourceSize": { "w": shots.size.x, "h": shots.size.y },
+                "sourceSize": { "w": frame_spec.size.x, "h": frame_spec.size.y },
                 "anchor": origin,
                 "pivot": origin,
             })
@@ -125,7 +125,7 @@ impl Sheet {
                 "format": "RGBA8888",
                 "size": { "w": layout.size.x, "h": layout.size.y },
                 "scale": "1",
-                "frameRate": shots.fps,
+                "frameRate": frame_spec.fps,
                 "premultipliedAlpha": self.premultiplied,
             },
         })
@@ -179,13 +179,16 @@ impl Sheet {
 }
 
 impl FrameSink for Sheet {
-    fn write(mut self: Box<Self>, shots: &Shots, next: &mut NextFrame<'_>) -> Result<String, Error> {
-        let mut crops = vec![Crop { corner: UVec2::ZERO, size: shots.size }; shots.count as usize];
+    fn write(mut self: Box<Self>, frame_spec: &FrameSpec, next: &mut NextFrame<'_>) -> Result<String, Error> {
+        let mut crops = vec![Crop { corner: UVec2::ZERO, size: frame_spec.size }; frame_spec.count as usize];
         let cropped = if self.trims { self.crop_all(&mut crops, next)? } else { Vec::new() };
         let sizes: Vec<_> = crops.iter().map(|crop| crop.size).collect();
-        let layout =
-            if self.trims { self.packing.shelves(&sizes)? } else { self.packing.grid(shots.count, shots.size)? };
-        let json = self.atlas(shots, &layout, &crops);
+        let layout = if self.trims {
+            self.packing.shelves(&sizes)?
+        } else {
+            self.packing.grid(frame_spec.count, frame_spec.size)?
+        };
+        let json = self.atlas(frame_spec, &layout, &crops);
         self.write_image(&layout, &sizes, &cropped, next)?;
 
         // Both files are complete before either gets its final name.

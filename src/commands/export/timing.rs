@@ -75,7 +75,7 @@ impl FrameTimes {
         }
         let period = steps_in(seconds * options.speed()).max(1);
         // A loop starts only once the effect has reached its steady state.
-        let warm_up = steps_in(request.playable.memory_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2;
+        let warm_up = steps_in(request.playable.longest_chain_seconds().min(LONGEST_WARM_UP_SECONDS)) + 2;
         let start = warm_up as f64 + at.unwrap_or(0.0);
         Ok(Self { start, interval: period as f64 / frames as f64, frames, fps, period: Some(period as u32) })
     }

@@ -17,7 +17,7 @@ use crate::workers::{Config, default_threads};
 use crate::world::playable::Playable;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
-pub(crate) struct Pool {
+pub(crate) struct SimulationFlags {
     /// Simulation workers, 1 to 256 [default: usable cores - 1]
     #[arg(short, long, value_name = "N", value_parser = parse::threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
@@ -29,7 +29,7 @@ pub(crate) struct Pool {
     pub seed: Option<u64>,
 }
 
-impl Pool {
+impl SimulationFlags {
     pub fn config(&self) -> Config {
         Config::default()
             .threads(self.threads.unwrap_or_else(default_threads))

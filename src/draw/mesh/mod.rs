@@ -28,11 +28,11 @@ pub(crate) use self::atlas::AtlasFull;
 use self::quads::Quads;
 pub use self::quads::Vertex;
 use super::layout::{Layer, ListBlock, ListLayout};
-use super::lens::Lens;
+use super::lens::Projection;
 use super::list::{Chunk, ListSource, list_block};
 use super::material::Material;
 use super::picture::ListStyle;
-use super::starts::Starts;
+use super::starts::StartRecords;
 use crate::math::level::with_lanes;
 use crate::sim::{ParticleBuffer, SimdLevel};
 
@@ -40,10 +40,10 @@ use crate::sim::{ParticleBuffer, SimdLevel};
 pub(crate) struct Scene<'a> {
     pub simd: SimdLevel,
     pub buffer: &'a ParticleBuffer,
-    pub starts: Starts<'a>,
+    pub starts: StartRecords<'a>,
     pub lead: f32,
     pub atlas: &'a Atlas,
-    pub lens: Lens,
+    pub lens: Projection,
     /// From the lens's pixels to the units of the vertices.
     pub to_output: Vec2,
 }

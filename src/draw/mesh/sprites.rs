@@ -9,7 +9,7 @@ use super::atlas::{Look, Skin};
 use super::quads::{Corner, MOST_COPIES, Quads, SPARE_LIGHT, Vertex};
 use super::recipe::Staging;
 use super::rings::Ring;
-use crate::draw::lens::Lens;
+use crate::draw::lens::Projection;
 use crate::draw::material::Material;
 use crate::draw::outline::Outline;
 use crate::draw::source::Plane;
@@ -17,7 +17,7 @@ use crate::draw::sprites::Sprites;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 
 pub(super) struct SpriteChunk<'a> {
-    pub lens: &'a Lens,
+    pub lens: &'a Projection,
     pub material: &'a Material,
     pub skin: Skin<'a>,
     pub sprites: &'a Sprites,

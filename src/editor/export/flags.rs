@@ -9,12 +9,12 @@ use glam::{UVec2, Vec2};
 use crate::commands::export::options::{
     Alpha, Background, MAX_DIRECTIONS, MAX_EXTRUSION, MAX_SHEET_SIDE, Region, SPEEDS,
 };
-use crate::commands::export::preview::Shots;
+use crate::commands::export::preview::FrameSpec;
 use crate::commands::export::sustain::sustained_moment;
 use crate::commands::export::{Form, Options};
 use crate::editor::controls;
 use crate::effect::Effect;
-use crate::effect::aim::{SCALES, USUAL_TARGET};
+use crate::effect::aim::{DEFAULT_TARGET, SCALES};
 use crate::effect::color::Rgba;
 use crate::effect::parts::FAR;
 use crate::gpu::DrawnBy;
@@ -60,39 +60,39 @@ fn optional_number<T: Numeric>(
     optional(ui, label, value, first, |ui, value| number(ui, value, range, speed));
 }
 
-/// A value whose box has just been ticked starts from what the `shots` have now. Returns whether the person asks to
+/// A value whose box has just been ticked starts from what the `frame_spec` have now. Returns whether the person asks to
 /// choose a palette file.
-pub(super) fn show(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Option<Shots>) -> bool {
+pub(super) fn show(ui: &mut Ui, options: &mut Options, effect: &Effect, frame_spec: Option<FrameSpec>) -> bool {
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.horizontal(|ui| {
         for (form, label) in FORMS {
             ui.selectable_value(&mut options.form, Some(form), label);
         }
     });
-    let usual = Shots {
+    let usual = FrameSpec {
         count: 16,
         size: UVec2::splat(256),
         fps: 30.0,
         region: Region { centre: Vec2::ZERO, extent: Vec2::splat(400.0) },
     };
-    let shots = shots.unwrap_or(usual);
-    timing(ui, options, effect, shots);
+    let frame_spec = frame_spec.unwrap_or(usual);
+    timing(ui, options, effect, frame_spec);
     ui.separator();
-    picture(ui, options, shots);
+    picture(ui, options, frame_spec);
     let wants_palette = colors(ui, options, effect);
     ui.checkbox(&mut options.force.force, "Replace existing files");
     ui.collapsing("Aim, seed and workers", |ui| start(ui, options, effect));
     wants_palette
 }
 
-fn timing(ui: &mut Ui, options: &mut Options, effect: &Effect, shots: Shots) {
+fn timing(ui: &mut Ui, options: &mut Options, effect: &Effect, frame_spec: FrameSpec) {
     if options.form == Some(Form::Still) {
         return optional_number(ui, "Moment, s", &mut options.at, 0.5, 0.0..=600.0, 0.01);
     }
     let had_fps = options.fps.is_some();
     optional_number(ui, "Frames", &mut options.frames, 16, 1..=10_000, 0.1);
     optional_number(ui, "Frames a second", &mut options.fps, 30.0, 1.0..=240.0, 0.1);
-    let seconds = (shots.count as f64 / shots.fps * 100.0).round() / 100.0;
+    let seconds = (frame_spec.count as f64 / frame_spec.fps * 100.0).round() / 100.0;
     optional_number(ui, "Length, s", &mut options.seconds, seconds.max(0.02), 0.02..=600.0, 0.01);
     // Any two of these three fix the third, so one that was set earlier is cleared.
     if options.frames.is_some() && options.fps.is_some() && options.seconds.is_some() {
@@ -113,8 +113,8 @@ pub(super) fn can_loop(effect: &Effect) -> bool {
     effect.is_endless() || sustained_moment(effect).is_some()
 }
 
-fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
-    optional(ui, "Frame size", &mut options.size, shots.size, |ui, size| {
+fn picture(ui: &mut Ui, options: &mut Options, frame_spec: FrameSpec) {
+    optional(ui, "Frame size", &mut options.size, frame_spec.size, |ui, size| {
         for side in size.as_mut() {
             number(ui, side, 1..=8192, 0.5);
         }
@@ -124,7 +124,7 @@ fn picture(ui: &mut Ui, options: &mut Options, shots: Shots) {
             }
         }
     });
-    let first = Region { centre: shots.region.centre.round(), extent: shots.region.extent.ceil() };
+    let first = Region { centre: frame_spec.region.centre.round(), extent: frame_spec.region.extent.ceil() };
     optional(ui, "View", &mut options.view, first, |ui, view| {
         for place in view.centre.as_mut() {
             number(ui, place, -FAR..=FAR, 0.5);
@@ -195,7 +195,7 @@ fn colors(ui: &mut Ui, options: &mut Options, effect: &Effect) -> bool {
 fn start(ui: &mut Ui, Options { aiming, pool, drawn_by, .. }: &mut Options, effect: &Effect) {
     optional_number(ui, "Angle", &mut aiming.angle, 0.0, -360.0..=360.0, 0.5);
     optional_number(ui, "Scale", &mut aiming.scale, 1.0, SCALES, 0.01);
-    let own_target = effect.about.target.unwrap_or(USUAL_TARGET).with_z(0.0);
+    let own_target = effect.about.target.unwrap_or(DEFAULT_TARGET).with_z(0.0);
     optional(ui, "Target", &mut aiming.target, own_target, |ui, target| {
         for place in &mut target.as_mut()[..2] {
             number(ui, place, -FAR..=FAR, 0.5);

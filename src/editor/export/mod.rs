@@ -156,7 +156,7 @@ impl ExportForm {
         self.player.show(ui, document, self.asked(document));
         let before = self.options.form;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            if flags::show(ui, &mut self.options, document.effect(), self.player.shots()) {
+            if flags::show(ui, &mut self.options, document.effect(), self.player.frame_spec()) {
                 answer = Some(Pressed::ChoosePalette);
             }
         });

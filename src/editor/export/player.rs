@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
 use crate::commands::export::options::{Alpha, Region};
-use crate::commands::export::preview::{self, Preview, Shots};
+use crate::commands::export::preview::{self, FrameSpec, Preview};
 use crate::commands::export::{ExportRequest, Options};
 use crate::document::Revision;
 use crate::draw::CHECKER_COLORS;
@@ -38,14 +38,14 @@ impl Player {
         self.drawn.as_ref()?.1.as_ref().ok()
     }
 
-    pub fn shots(&self) -> Option<Shots> {
-        self.preview().map(|preview| preview.shots)
+    pub fn frame_spec(&self) -> Option<FrameSpec> {
+        self.preview().map(|preview| preview.frame_spec)
     }
 
     /// The part of the world that the drawn frames show, unless the view has been changed since.
     pub fn region_for(&self, options: &Options) -> Option<Region> {
         let (inputs, _) = self.drawn.as_ref()?;
-        if inputs.options.view == options.view { Some(self.shots()?.region) } else { None }
+        if inputs.options.view == options.view { Some(self.frame_spec()?.region) } else { None }
     }
 
     /// Starts to draw new frames if needed. Returns whether the drawn frames are out of date.
@@ -96,7 +96,7 @@ impl Player {
             Some(Err(message)) => {
                 ui.colored_label(Color32::LIGHT_RED, message);
             }
-            Some(Ok(Preview { shots: Shots { count, size, fps, .. }, sheet_size, warnings, .. })) => {
+            Some(Ok(Preview { frame_spec: FrameSpec { count, size, fps, .. }, sheet_size, warnings, .. })) => {
                 let frames = if *count > 1 {
                     format!("{count} frames at {:.3} a second, ", fps).replace(".000", "")
                 } else {
@@ -112,8 +112,8 @@ impl Player {
     }
 
     fn play(&mut self, ui: &Ui, area: Rect) {
-        let Some((_, Ok(Preview { shots, frames, alpha, .. }))) = &self.drawn else { return };
-        let due = (ui.input(|input| input.time) * shots.fps) as usize % frames.len();
+        let Some((_, Ok(Preview { frame_spec, frames, alpha, .. }))) = &self.drawn else { return };
+        let due = (ui.input(|input| input.time) * frame_spec.fps) as usize % frames.len();
         let index = match &self.texture {
             Some((shown, _)) if self.is_paused => *shown,
             _ => due,
@@ -131,7 +131,7 @@ impl Player {
             (index, ui.ctx().load_texture("frame", image, options))
         });
         if frames.len() > 1 && !self.is_paused {
-            ui.ctx().request_repaint_after(Duration::from_secs_f64(1.0 / shots.fps.max(1.0)));
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(1.0 / frame_spec.fps.max(1.0)));
         }
 
         // Small frames are enlarged by a whole number, so that their pixels are even.

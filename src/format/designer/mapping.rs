@@ -369,7 +369,10 @@ fn clamp_to_limits(record: &mut dyn Record) -> Vec<(&'static str, String)> {
                     clamp(axis);
                 }
             }
-            Some(Field::Count(count)) => *count = (*count).min(most as u32),
+            Some(Field::Count(count)) => {
+                changed |= *count > most as u32;
+                *count = (*count).min(most as u32);
+            }
             Some(Field::Record(inner)) => {
                 for (_, limits) in clamp_to_limits(inner) {
                     clamped.push((key.name, limits));

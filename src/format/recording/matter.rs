@@ -8,15 +8,17 @@ use super::entry::{Event, FillKeys, RunKeys};
 use crate::effect::matter::{MAX_MATERIALS, MaterialId, Matter, TEMPERATURES};
 use crate::effect::parts::FAR;
 use crate::format::matter::{MatterDecoder, encode, names_of, parts_named};
-use crate::sim::command::{Dab, EffectId, ItemId, MatterCopy, MatterEdit, MatterRun, PromisedMatter, Stuff};
+use crate::sim::command::{
+    BrushStroke, EffectId, ItemId, MatterCopy, MatterEdit, MatterRun, MatterSource, PromisedMatter,
+};
 use crate::world::body::BodyPose;
 use crate::world::matter::{MAX_FILL_POINTS, MAX_FILLS};
 
 /// `None` for an edit that did nothing.
 pub(super) fn event_of(edit: &MatterEdit) -> Option<Event> {
-    let brush = |stuff: Option<&Stuff>, dab: &Dab| Event::Brush {
-        effect: stuff.map(|stuff| stuff.effect.byte()),
-        material: stuff.and_then(|stuff| stuff.material).map(|material| material.0),
+    let brush = |matter_source: Option<&MatterSource>, dab: &BrushStroke| Event::Brush {
+        effect: matter_source.map(|matter_source| matter_source.effect.byte()),
+        material: matter_source.and_then(|matter_source| matter_source.material).map(|material| material.0),
         ends: dab.ends.map(Into::into),
         radius: dab.radius,
     };
@@ -28,14 +30,14 @@ pub(super) fn event_of(edit: &MatterEdit) -> Option<Event> {
         parts: names_of(run.rows.parts),
         data: encode(&run.rows),
     };
-    let fill = |(stuff, points): &(Stuff, Arc<[Vec2]>)| FillKeys {
-        effect: stuff.effect.byte(),
-        material: stuff.material.unwrap_or_default().0,
-        temperature: stuff.temperature,
+    let fill = |(matter_source, points): &(MatterSource, Arc<[Vec2]>)| FillKeys {
+        effect: matter_source.effect.byte(),
+        material: matter_source.material.unwrap_or_default().0,
+        temperature: matter_source.temperature,
         points: points.iter().map(Vec2::to_array).collect(),
     };
     match edit {
-        MatterEdit::Paint(stuff, dab) => Some(brush(Some(stuff), dab)),
+        MatterEdit::Paint(matter_source, dab) => Some(brush(Some(matter_source), dab)),
         MatterEdit::Erase(dab) => Some(brush(None, dab)),
         MatterEdit::Replace(promised) => promised.get().map(|copy| Event::Matter {
             runs: copy.runs.iter().map(run).collect(),
@@ -50,12 +52,12 @@ pub(super) fn are_in_range(numbers: &[f32]) -> bool {
     numbers.iter().all(|number| number.abs() <= FAR)
 }
 
-fn stuff(effect: u8, material: Option<u8>, temperature: Option<f32>) -> Result<Stuff, String> {
+fn matter_source(effect: u8, material: Option<u8>, temperature: Option<f32>) -> Result<MatterSource, String> {
     let is_material = material.is_none_or(|material| usize::from(material) < MAX_MATERIALS);
     if !is_material || temperature.is_some_and(|temperature| !TEMPERATURES.contains(&temperature)) {
         return Err("its material or its temperature is past a world's limits".into());
     }
-    Ok(Stuff { effect: EffectId::of_byte(effect), material: material.map(MaterialId), temperature })
+    Ok(MatterSource { effect: EffectId::of_byte(effect), material: material.map(MaterialId), temperature })
 }
 
 pub(super) fn brush(
@@ -64,15 +66,15 @@ pub(super) fn brush(
     ends: [[f32; 2]; 2],
     radius: f32,
 ) -> Result<MatterEdit, String> {
-    if !are_in_range(ends.as_flattened()) || !(0.0..=Dab::LARGEST_RADIUS).contains(&radius) {
+    if !are_in_range(ends.as_flattened()) || !(0.0..=BrushStroke::LARGEST_RADIUS).contains(&radius) {
         return Err(format!(
             "a brush must be within {FAR} px of the origin, with a radius of at most {}",
-            Dab::LARGEST_RADIUS
+            BrushStroke::LARGEST_RADIUS
         ));
     }
-    let dab = Dab { ends: ends.map(Into::into), radius };
+    let dab = BrushStroke { ends: ends.map(Into::into), radius };
     match effect {
-        Some(effect) => Ok(MatterEdit::Paint(stuff(effect, material, None)?, dab)),
+        Some(effect) => Ok(MatterEdit::Paint(matter_source(effect, material, None)?, dab)),
         None => Ok(MatterEdit::Erase(dab)),
     }
 }
@@ -104,7 +106,7 @@ pub(super) fn replacement(
     };
     let fill = |keys: FillKeys| {
         let points = keys.points.into_iter().map(Vec2::from).collect();
-        Ok((stuff(keys.effect, Some(keys.material), keys.temperature)?, points))
+        Ok((matter_source(keys.effect, Some(keys.material), keys.temperature)?, points))
     };
     played.sort_unstable();
     bodies.sort_unstable_by_key(|(id, _)| *id);

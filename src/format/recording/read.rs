@@ -14,7 +14,7 @@ use glam::Vec3;
 use super::budget::{Budget, MAX_LINE_BYTES};
 use super::entry::{Entry, Event, FORMAT, Header};
 use super::matter;
-use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
+use crate::effect::baked::{BakeOptions, BakedEffect, RulesVersion};
 use crate::effect::parts::{Attractor, FAR};
 use crate::effect::sprite::Image;
 use crate::format::content::Content;
@@ -36,7 +36,7 @@ const SNIFF_BYTES: u64 = 1 << 20;
 pub(crate) struct Recording {
     pub seed: u64,
     pub capacity: usize,
-    pub cues: Vec<TimedCommand>,
+    pub commands: Vec<TimedCommand>,
     pub steps: u64,
     /// `None` if the recording was cut short.
     pub ending: Option<Ending>,
@@ -106,7 +106,7 @@ fn next_line(source: &mut impl BufRead, line: &mut Vec<u8>, number: &mut usize) 
 
 struct EntryReader {
     recording: Recording,
-    edition: Edition,
+    edition: RulesVersion,
     budget: Budget,
     images: Vec<Arc<Image>>,
     walls: Vec<Wall>,
@@ -126,11 +126,11 @@ impl EntryReader {
             return Err(Problem::new(format!("must be from 1 to {MAX_CAPACITY}")).about("capacity"));
         }
         Ok(Self {
-            recording: Recording { seed, capacity, cues: Vec::new(), steps: 0, ending: None },
+            recording: Recording { seed, capacity, commands: Vec::new(), steps: 0, ending: None },
             edition: match format {
-                1 => Edition::First,
-                2 => Edition::Second,
-                _ => Edition::Current,
+                1 => RulesVersion::First,
+                2 => RulesVersion::Second,
+                _ => RulesVersion::Current,
             },
             budget: Budget::new(),
             images: Vec::new(),
@@ -191,8 +191,8 @@ impl EntryReader {
             Event::Unhold {} => Command::Hold(None),
             Event::ClearBelow { height } => Command::ClearBelow(height),
             Event::Rewind {} => {
-                let cues = &mut self.recording.cues;
-                cues.truncate(cues.partition_point(|cue| cue.step <= step));
+                let commands = &mut self.recording.commands;
+                commands.truncate(commands.partition_point(|timed| timed.step <= step));
                 return Ok(());
             }
             Event::Clear {} => Command::Clear,
@@ -203,7 +203,7 @@ impl EntryReader {
                 return Ok(());
             }
         };
-        self.recording.cues.push(TimedCommand { step, command });
+        self.recording.commands.push(TimedCommand { step, command });
         Ok(())
     }
 

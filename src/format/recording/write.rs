@@ -46,7 +46,7 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    pub fn cue(&mut self, TimedCommand { step, command }: &TimedCommand) -> io::Result<()> {
+    pub fn command(&mut self, TimedCommand { step, command }: &TimedCommand) -> io::Result<()> {
         let event = match command {
             Command::Load(effect, baked) => {
                 let source = &baked.source;
@@ -134,7 +134,7 @@ impl<W: Write> Writer<W> {
         for wall in walls {
             let address = wall.points.as_ptr().addr();
             let number = match before.get(&address) {
-                Some((known, number)) if known.surface == wall.surface => *number,
+                Some((known, number)) if known.surface == wall.surface && known.mounting == wall.mounting => *number,
                 _ => self.new_wall(step, wall)?,
             };
             self.walls.insert(address, (wall.clone(), number));
@@ -157,7 +157,7 @@ impl<W: Write> Writer<W> {
         if let Some((_, number)) = self.live_images.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(image)) {
             return Ok(*number);
         }
-        let hash = self.image_numbers.hasher().hash_one((image.width, image.pixels.as_flattened()));
+        let hash = self.image_numbers.hasher().hash_one((image.width, image.grid, image.pixels.as_flattened()));
         if !self.image_numbers.contains_key(&hash) {
             self.budget.add_image(image).map_err(io::Error::other)?;
             let png = STANDARD.encode(png_writer::encode_png(image)?);

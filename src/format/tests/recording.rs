@@ -83,16 +83,16 @@ fn a_recording_replays_to_its_hash_at_any_thread_count() {
         Command::Force(None),
         Command::Silence(EffectId::numbered(0)),
     ];
-    let (cues, heard) = std::sync::mpsc::channel();
+    let (sender, heard) = std::sync::mpsc::channel();
     let mut simulation = Simulation::new(Config::small().seed(9).capacity(3000)).unwrap();
-    simulation.set_listener(Some(Box::new(move |cue| cues.send(cue).unwrap())));
+    simulation.set_listener(Some(Box::new(move |timed| sender.send(timed).unwrap())));
     for (steps, command) in [0, 7, 12].into_iter().cycle().zip(commands) {
         simulation.after(steps).send(command).unwrap();
     }
     let frame = simulation.after(5).frame().unwrap();
     let mut bytes = Vec::new();
     let mut writer = Writer::start(&mut bytes, 9, 3000).unwrap();
-    heard.try_iter().for_each(|cue| writer.cue(&cue).unwrap());
+    heard.try_iter().for_each(|timed| writer.command(&timed).unwrap());
     writer.reached(frame.step() - 1, None).and_then(|()| writer.reached(frame.step(), Some(frame.hashes()))).unwrap();
 
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1, "an image is written once");
@@ -118,13 +118,13 @@ fn an_old_recording_replays_by_the_old_rules_and_only_a_new_one_by_the_new() {
 #[test]
 fn a_recording_cut_anywhere_plays_its_whole_entries() {
     let header = SAMPLE.iter().position(|&byte| byte == b'\n').unwrap();
-    let mut cues = 0;
+    let mut commands = 0;
     for end in (header..SAMPLE.len() - 1).step_by(7) {
         let recording = read(&SAMPLE[..end]).unwrap();
-        assert!(recording.ending.is_none() && recording.cues.len() >= cues);
-        cues = recording.cues.len();
+        assert!(recording.ending.is_none() && recording.commands.len() >= commands);
+        commands = recording.commands.len();
     }
-    assert_eq!(cues, 13);
+    assert_eq!(commands, 13);
 }
 
 #[test]
@@ -173,10 +173,10 @@ fn an_image_that_is_read_again_and_again_is_stored_once() {
     let mut writer = Writer::start(&mut bytes, 0, 100).unwrap();
     for step in 0..76 {
         let command = Command::Load(EffectId::numbered(0), BakedEffect::bake(Arc::new(Effect::load(path).unwrap())));
-        writer.cue(&crate::sim::command::TimedCommand { step, command }).unwrap();
+        writer.command(&crate::sim::command::TimedCommand { step, command }).unwrap();
     }
     assert_eq!(String::from_utf8_lossy(&bytes).matches("\"png\"").count(), 1);
-    assert_eq!(read(&bytes[..]).unwrap().cues.len(), 76);
+    assert_eq!(read(&bytes[..]).unwrap().commands.len(), 76);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::generate::mangle;
 use crate::commands::scene::Workload;
-use crate::effect::baked::{BakeOptions, Edition};
+use crate::effect::baked::{BakeOptions, RulesVersion};
 use crate::effect::sprite::Image;
 use crate::format::guard::{Existing, Guard};
 use crate::format::native::world::{Ancestors, to_text};
@@ -22,10 +22,10 @@ use crate::world::{ForceField, Place, Wall, World};
 const SAMPLE: &str = include_str!("../../../tests/data/world-1.toml");
 
 fn hash(world: World, steps: u64) -> u64 {
-    hash_by(Edition::Current, world, steps)
+    hash_by(RulesVersion::Current, world, steps)
 }
 
-fn hash_by(edition: Edition, world: World, steps: u64) -> u64 {
+fn hash_by(edition: RulesVersion, world: World, steps: u64) -> u64 {
     let options = BakeOptions { period: None, edition };
     let workload = Workload::of_playable("", &Playable::World(world.into()), options, 9000, [0]);
     Simulation::new(workload.config(Config::small())).unwrap().after(steps).hash()
@@ -41,7 +41,7 @@ fn load(path: &Path) -> Result<World, String> {
 #[test]
 fn the_sample_keeps_its_hash() {
     // Contacts with walls have been corrected since it was first saved.
-    assert_eq!(hash_by(Edition::Second, read(SAMPLE, None, None).unwrap(), 120), 0x16e0_57c1_750f_07c0);
+    assert_eq!(hash_by(RulesVersion::Second, read(SAMPLE, None, None).unwrap(), 120), 0x16e0_57c1_750f_07c0);
     assert_eq!(hash(read(SAMPLE, None, None).unwrap(), 120), 2_759_772_239_205_977_181);
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use glam::UVec2;
 
 use super::{PAINTERS, SIZE, Studio};
-use crate::commands::headless::Taker;
+use crate::commands::headless::FrameReceiver;
 use crate::draw::Drawing;
 use crate::gpu::device::GpuError;
 use crate::gpu::offscreen::FORMAT;
@@ -119,10 +119,10 @@ fn lent_memory_outlives_its_device_and_its_renderer() {
 #[test]
 fn a_discrete_gpu_which_copies_its_loans_draws_what_one_that_reads_them_in_place_does() {
     let Some(gpu) = gpu() else { return };
-    let shots = |studio: &mut Studio| [40, 5, 90].map(|steps| studio.still(&everything(), steps));
-    let in_place = PAINTERS.map(|painter| shots(&mut Studio::on(&gpu, painter)));
+    let frame_spec = |studio: &mut Studio| [40, 5, 90].map(|steps| studio.still(&everything(), steps));
+    let in_place = PAINTERS.map(|painter| frame_spec(&mut Studio::on(&gpu, painter)));
     let discrete = as_discrete(gpu);
-    assert!(PAINTERS.map(|painter| shots(&mut Studio::on(&discrete, painter))) == in_place);
+    assert!(PAINTERS.map(|painter| frame_spec(&mut Studio::on(&discrete, painter))) == in_place);
 }
 
 #[test]

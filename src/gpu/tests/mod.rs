@@ -20,7 +20,7 @@ use glam::UVec2;
 use super::device::Gpu;
 use super::offscreen::{FORMAT, Offscreen};
 use super::{DrawnBy, Painters, Renderer};
-use crate::commands::headless::Taker;
+use crate::commands::headless::FrameReceiver;
 use crate::draw::camera::Viewport;
 use crate::draw::{Drawing, Picture};
 use crate::effect::color::Rgba;

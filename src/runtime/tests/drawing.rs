@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::UVec2;
 
 use super::{DOT, FRAME, ORIGIN, assert_near, stock_shader, with};
-use crate::commands::headless::Photographer;
+use crate::commands::headless::ImageRenderer;
 use crate::draw::Picture;
 use crate::draw::camera::Viewport;
 use crate::effect::color::Rgba;
@@ -35,8 +35,8 @@ fn in_the_sandbox(effect: &Effect, steps: u64, hue: f32) -> Image {
     let look = Look { background: Rgba::BLACK, space: BlendSpace::Display, ..Look::default() }.with_glow(false);
     let picture = Picture { hue, ..Picture::new(Viewport { size: SIZE, scale: 1.0 }, look) };
     let mut simulation = Simulation::playing(effect, Config::default().threads(1).capacity(CAPACITY));
-    let mut photographer = Photographer::new(DrawnBy::Workers, SIZE, CAPACITY, Duration::MAX).unwrap();
-    photographer.shoot(simulation.after(steps), &picture).unwrap().unwrap()
+    let mut image_renderer = ImageRenderer::new(DrawnBy::Workers, SIZE, CAPACITY, Duration::MAX).unwrap();
+    image_renderer.shoot(simulation.after(steps), &picture).unwrap().unwrap()
 }
 
 /// The light that differs, in blocks of 4 by 4 pixels, as a share of the sandbox's.

@@ -10,7 +10,7 @@ use crate::document::recovery::Recovery;
 use crate::document::{Content, Document};
 use crate::format::files::folder_of;
 use crate::format::guard::Existing;
-use crate::platform::file_dialog::{self, Answer, FileDialog, FileFilter, Parent, Question};
+use crate::platform::file_dialog::{self, DialogRequest, DialogResult, FileDialog, FileFilter, Parent};
 use crate::sandbox::hud::notice::Notice;
 use crate::sandbox::options::WindowOptions;
 use crate::workers::Simulation;
@@ -69,7 +69,7 @@ impl Files {
     }
 
     pub fn ask_what_to_open(&mut self) {
-        self.ask(&Question { folder: Path::new("."), kind: file_dialog::EFFECTS, new_name: None }, Purpose::Open);
+        self.ask(&DialogRequest { folder: Path::new("."), kind: file_dialog::EFFECTS, new_name: None }, Purpose::Open);
     }
 
     /// The dialog starts at the world's `own` file, if it has one.
@@ -77,17 +77,17 @@ impl Files {
         let path = own.unwrap_or(Path::new("world.toml"));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let kind = FileFilter { name: "Worlds", extensions: &["toml"] };
-        self.ask(&Question { folder: folder_of(path), kind, new_name: Some(&name) }, Purpose::SaveWorld);
+        self.ask(&DialogRequest { folder: folder_of(path), kind, new_name: Some(&name) }, Purpose::SaveWorld);
     }
 
-    fn ask(&mut self, question: &Question<'_>, purpose: Purpose) {
+    fn ask(&mut self, question: &DialogRequest<'_>, purpose: Purpose) {
         if self.dialog.is_none() {
             self.dialog = Some((FileDialog::open(question, &self.parent), purpose));
         }
     }
 
     /// The dialog's answer, once it has closed.
-    pub fn take_answer(&mut self) -> Option<(Purpose, Answer)> {
+    pub fn take_answer(&mut self) -> Option<(Purpose, DialogResult)> {
         let (dialog, purpose) = self.dialog.as_ref()?;
         let answered = (*purpose, dialog.poll()?);
         self.dialog = None;

@@ -10,7 +10,7 @@ use crate::commands::export::Form;
 use crate::commands::export::clip::{self, Clip};
 use crate::draw::Picture;
 use crate::format::files;
-use crate::workers::{Past, SimError};
+use crate::workers::{HistoryCopy, SimError};
 
 pub(crate) struct ClipWriter {
     thread: JoinHandle<Result<PathBuf, Error>>,
@@ -20,7 +20,7 @@ pub(crate) struct ClipWriter {
 
 impl ClipWriter {
     /// Writes the first `sparkbox-N.gif` or `.apng` that the current folder lacks, up to the `last_step`.
-    pub fn start(past: Past, last_step: u64, picture: Picture, form: Form) -> Result<Self, Error> {
+    pub fn start(past: HistoryCopy, last_step: u64, picture: Picture, form: Form) -> Result<Self, Error> {
         let extension = if form == Form::Gif { "gif" } else { "apng" };
         let path = files::first_unused(|number| format!("sparkbox-{number}.{extension}").into());
         let percent = Arc::new(AtomicU64::new(0));

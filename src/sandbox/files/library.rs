@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::effect::Effect;
-use crate::effect::aim::USUAL_TARGET;
+use crate::effect::aim::DEFAULT_TARGET;
 use crate::effect::baked::BakedEffect;
 use crate::effect::matter::Matter;
 use crate::format::{Source, presets};
@@ -115,7 +115,7 @@ impl Library {
     pub fn target_of(&self, Placement { effect, at, aim, .. }: &Placement) -> Option<Vec3> {
         let effect = &self.entries.get(effect.index())?.effect;
         effect.first_needing_target()?;
-        let own = || at + transformed(effect.about.target.unwrap_or(USUAL_TARGET), aim.turns(), aim.scale);
+        let own = || at + transformed(effect.about.target.unwrap_or(DEFAULT_TARGET), aim.turns(), aim.scale);
         Some(aim.target.unwrap_or_else(own))
     }
 

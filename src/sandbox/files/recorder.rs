@@ -88,11 +88,11 @@ fn write(mut writer: Writer<File>, script: &[TimedCommand], inbox: &Receiver<Mes
             message;
         let due = script.partition_point(|command| command.step <= step);
         for command in &script[written.min(due)..due] {
-            writer.cue(command)?;
+            writer.command(command)?;
         }
         written = due;
         match message {
-            Message::Command(command) => writer.cue(&command)?,
+            Message::Command(command) => writer.command(&command)?,
             Message::Reached(step, end) => writer.reached(step, end)?,
             Message::Rewound(step) => writer.rewound(step)?,
         }

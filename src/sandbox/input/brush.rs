@@ -5,16 +5,16 @@ use glam::Vec2;
 use super::gesture::GestureContext;
 use crate::draw::camera::Pointer;
 use crate::sandbox::world::tools::{Paint, Tools};
-use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
+use crate::sim::command::{BrushStroke, Command, MatterEdit, MatterSource};
 use crate::workers::SimError;
 
 /// The brush, from the press of the button to its release.
-pub(super) struct BrushStroke {
+pub(super) struct BrushDrag {
     /// Where the last dab ended, and the step that was on show then.
     last: Option<(Vec2, u64)>,
 }
 
-impl BrushStroke {
+impl BrushDrag {
     pub fn begin(context: &mut GestureContext<'_>) -> Self {
         if let Some((document, _)) = &mut context.world {
             document.edit_matter();
@@ -36,13 +36,16 @@ impl BrushStroke {
             return Ok(());
         }
         let from = self.last.map_or(to, |(from, _)| from);
-        let dab = Dab { ends: [from, to], radius: (tools.radius() / pointer.camera.zoom).min(Dab::LARGEST_RADIUS) };
+        let dab = BrushStroke {
+            ends: [from, to],
+            radius: (tools.radius() / pointer.camera.zoom).min(BrushStroke::LARGEST_RADIUS),
+        };
         context.simulation.send(Command::Matter(match tools.paint {
             Paint::Material(material) => {
-                let carrier = Stuff::of(context.library.preset_of(material.carrier()));
-                MatterEdit::Paint(Stuff { material: Some(material), ..carrier }, dab)
+                let carrier = MatterSource::of(context.library.preset_of(material.carrier()));
+                MatterEdit::Paint(MatterSource { material: Some(material), ..carrier }, dab)
             }
-            Paint::Effect(effect) => MatterEdit::Paint(Stuff::of(effect), dab),
+            Paint::Effect(effect) => MatterEdit::Paint(MatterSource::of(effect), dab),
             Paint::Eraser => MatterEdit::Erase(dab),
         }))?;
         self.last = Some((to, step));

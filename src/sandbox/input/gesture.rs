@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use crate::draw::camera::{Camera, Viewport};
 use crate::effect::Effect;
-use crate::effect::aim::{Aim, USUAL_TARGET};
+use crate::effect::aim::{Aim, DEFAULT_TARGET};
 use crate::effect::parts::{Attractor, FAR};
 use crate::math::steps_in;
 use crate::sandbox::files::library::Library;
@@ -61,7 +61,7 @@ impl GestureContext<'_> {
         let turn_towards = |target: Vec3| (target - at).truncate().to_angle().to_degrees() - effect.launch_direction();
         // The angle is rounded to a tenth of a degree.
         let angle = target.map_or(0.0, |target| (turn_towards(target) * 10.0).round() / 10.0);
-        let usual = effect.lacks_target().then(|| (at + USUAL_TARGET).clamp_length_max(FAR));
+        let usual = effect.lacks_target().then(|| (at + DEFAULT_TARGET).clamp_length_max(FAR));
         let target = if effect.first_needing_target().is_some() { target.or(usual) } else { None };
         Placement { aim: Aim { angle, target, ..Aim::default() }, ..Placement::new(self.library.current_id(), at) }
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 
-use super::brush::BrushStroke;
+use super::brush::BrushDrag;
 use super::gesture::{DragKind, Gesture, GestureContext};
 use super::pour::{self, Pour};
 use crate::draw::camera::Pointer;
@@ -26,7 +26,7 @@ pub(crate) struct Hand {
     pub grip: Grip,
     tool_use: Option<ToolUse>,
     gesture: Option<Gesture>,
-    stroke: Option<BrushStroke>,
+    stroke: Option<BrushDrag>,
     /// When the last frame began.
     last_frame: Instant,
 }
@@ -114,7 +114,7 @@ impl Hand {
         if !is_paused && self.tools.paint != Paint::Eraser {
             self.pour.bring_basin(self.pixel, context, notice);
         }
-        let stroke = self.stroke.insert(BrushStroke::begin(context));
+        let stroke = self.stroke.insert(BrushDrag::begin(context));
         notice.report(stroke.follow(self.pixel, self.tools, step, context));
     }
 

@@ -12,7 +12,7 @@ use crate::effect::{Effect, Origin};
 use crate::format::guard::Existing;
 use crate::format::unsaved::UnsavedWorld;
 use crate::format::{Source, files};
-use crate::platform::file_dialog::{self, Answer};
+use crate::platform::file_dialog::{self, DialogResult};
 use crate::sandbox::files::background::{PendingSave, Purpose};
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::world::document::{Items, WorldDocument};
@@ -31,12 +31,12 @@ pub(crate) fn next_loaded(sandbox: &mut Sandbox) -> Option<Loaded> {
     sandbox.files.poll_clip(&mut sandbox.hud.notice);
     match sandbox.files.take_answer() {
         Some((Purpose::SaveWorld, answer)) => save_world_as(answer, sandbox),
-        Some((Purpose::Open, Answer::Chosen(path))) => sandbox.files.reloader.open(path),
-        Some((Purpose::Open, Answer::NoDialog)) => sandbox.hud.notice.warn(format_args!(
+        Some((Purpose::Open, DialogResult::Chosen(path))) => sandbox.files.reloader.open(path),
+        Some((Purpose::Open, DialogResult::NoDialog)) => sandbox.hud.notice.warn(format_args!(
             "{} Drop a file on the window, or name it on the command line.",
             file_dialog::NO_DIALOG
         )),
-        Some((Purpose::Open, Answer::Cancelled)) | None => {}
+        Some((Purpose::Open, DialogResult::Cancelled)) | None => {}
     }
     if sandbox.player.is_occupied() { None } else { sandbox.files.reloader.poll() }
 }
@@ -194,15 +194,15 @@ pub(super) fn save_world(sandbox: &mut Sandbox) {
     write_world(&path, Existing::Keep, "", sandbox);
 }
 
-fn save_world_as(answer: Answer, sandbox: &mut Sandbox) {
+fn save_world_as(answer: DialogResult, sandbox: &mut Sandbox) {
     match answer {
         // The dialog has confirmed replacing the chosen path, but not a path with an added extension.
-        Answer::Chosen(path) if files::has_extension(&path, &["toml"]) => {
+        DialogResult::Chosen(path) if files::has_extension(&path, &["toml"]) => {
             write_world(&path, Existing::Replace, "", sandbox)
         }
-        Answer::Chosen(path) => write_world(&path.with_added_extension("toml"), Existing::Keep, "", sandbox),
-        Answer::Cancelled => {}
-        Answer::NoDialog => {
+        DialogResult::Chosen(path) => write_world(&path.with_added_extension("toml"), Existing::Keep, "", sandbox),
+        DialogResult::Cancelled => {}
+        DialogResult::NoDialog => {
             let path = files::first_unused(|number| format!("world-{number}.toml").into());
             write_world(&path, Existing::Keep, file_dialog::NO_DIALOG, sandbox);
         }
@@ -218,7 +218,7 @@ fn write_world(path: &Path, existing: Existing, remark: &'static str, sandbox: &
 pub(super) fn save_if_ready(sandbox: &mut Sandbox) {
     let Some(mut save) = sandbox.files.pending_save.take() else { return };
     // A click since the request has replaced the copy with one that serves only for undo, so a new copy is needed.
-    if matches!(sandbox.world.document.held_matter(), HeldMatter::Shelved(_)) {
+    if matches!(sandbox.world.document.held_matter(), HeldMatter::MatterCopyId(_)) {
         save.has_asked = false;
     }
     if !save.has_asked {

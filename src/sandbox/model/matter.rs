@@ -70,7 +70,7 @@ pub(crate) fn remember(purpose: CopyPurpose, sandbox: &mut Sandbox) -> bool {
         || world.document.items().any(|(_, item)| makes_matter(item));
     let held = match purpose {
         _ if !may_have_matter => Ok(HeldMatter::Nothing),
-        CopyPurpose::Undo => player.simulation.shelve_matter().map(HeldMatter::Shelved),
+        CopyPurpose::Undo => player.simulation.store_matter_copy().map(HeldMatter::MatterCopyId),
         CopyPurpose::Saving => player.simulation.copy_matter(None).map(HeldMatter::Copy),
     };
     let Ok(held) = held else { return false };

@@ -24,7 +24,7 @@ use super::input::gesture::GestureContext;
 use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
 use super::playback::rewind::RewindBy;
-use super::player::{News, Player};
+use super::player::{Player, RoundUpdate};
 use super::view::ViewSettings;
 use super::world::document::{Items, WorldDocument};
 use super::world::editing::{UndoOutcome, WorldEditing};
@@ -110,7 +110,7 @@ impl Sandbox {
     }
 
     /// Brings the sandbox up to `now`, handing a new round to `take`, which says whether it got a picture.
-    pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<News, Error> {
+    pub fn update(&mut self, now: Instant, take: impl FnOnce(&mut Frame<'_>) -> bool) -> Result<RoundUpdate, Error> {
         let step = self.player.shown.step;
         let (hand, mut context, notice) = self.lend_to_hand();
         notice.report(hand.follow_gesture(now, step, &mut context));
@@ -143,7 +143,7 @@ impl Sandbox {
             self.hud.notice.warn(error);
         }
 
-        let Some(round) = self.player.take_round(&mut self.hud.meter, take)? else { return Ok(News::Nothing) };
+        let Some(round) = self.player.take_round(&mut self.hud.meter, take)? else { return Ok(RoundUpdate::Nothing) };
         if let Some(verdict) = round.verdict {
             self.hud.notice.tell(format_args!("The replay is over: {verdict}. Space goes on"));
             self.view.fixed_look = None;
@@ -327,7 +327,7 @@ impl Sandbox {
         }
         match self.question() {
             Some(Question::Quitting) => self.hud.asks_about_quitting = false,
-            Some(Question::Conflict(_)) => self.world.document.overrule(),
+            Some(Question::Conflict(_)) => self.world.document.keep_own_edits(),
             Some(Question::Offer(_)) => self.files.put_off_offer(),
             None => return false,
         }

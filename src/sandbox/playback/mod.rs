@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::sandbox::hud::Status;
 use crate::sandbox::hud::meter::Meter;
-use crate::workers::{Pace, Past, Report, SimError, Simulation};
+use crate::workers::{HistoryCopy, Pace, Report, SimError, Simulation};
 
 const SPEEDS: [f32; 3] = [1.0, 0.25, 0.1];
 /// The HUD says that the simulation is behind once a step or an answer is this late.
@@ -92,7 +92,7 @@ impl Playback {
     }
 
     /// Goes to a `step` of the past, unseen.
-    pub fn visit(&mut self, past: &Past, step: u64, simulation: &mut Simulation) -> Result<(), SimError> {
+    pub fn visit(&mut self, past: &HistoryCopy, step: u64, simulation: &mut Simulation) -> Result<(), SimError> {
         self.phase = Phase::Seeking;
         past.visit(step, step, simulation)
     }

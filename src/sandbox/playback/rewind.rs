@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Playback;
 use crate::math::STEPS_PER_SECOND;
-use crate::workers::{History, Past, REWIND_STEPS, Report, SimError, Simulation, Ticket};
+use crate::workers::{History, HistoryCopy, REWIND_STEPS, Report, SimError, Simulation, Ticket};
 
 /// A held key goes back so many times as fast as the run went forward.
 const KEY_SPEED: f64 = 2.0;
@@ -24,7 +24,7 @@ pub(crate) struct Rewind {
     /// The request that has stopped the run.
     stop: Ticket,
     /// The states that can be reached, and the step at which the run stopped. It is `None` until the run has stopped.
-    past: Option<(Past, u64)>,
+    past: Option<(HistoryCopy, u64)>,
     /// How many steps back the person wants to go, and how many the simulation was last sent.
     wanted_steps: u64,
     visited_steps: u64,

@@ -295,7 +295,7 @@ fn random_work_on_an_effect_is_never_out_of_reach_and_can_all_be_undone() {
                     document.reread_effect(Effect::load(&home.path).unwrap());
                 }
                 _ if rng.bool() => document.discard(),
-                _ => document.overrule(),
+                _ => document.keep_own_edits(),
             }
             document.settle();
             session.update(&mut sandbox);
@@ -307,7 +307,7 @@ fn random_work_on_an_effect_is_never_out_of_reach_and_can_all_be_undone() {
         }
 
         let document = &mut session.editor.document;
-        document.overrule();
+        document.keep_own_edits();
         while document.undo() {}
         document.save_to(&home.path, Existing::Keep).unwrap();
         assert_eq!(home.text(), EFFECT, "seed {seed}");

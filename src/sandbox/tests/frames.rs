@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::{UVec2, Vec2};
 
 use super::sandbox;
-use crate::commands::headless::{InMemory, Taker};
+use crate::commands::headless::{CpuPictures, FrameReceiver};
 use crate::draw::Picture;
 use crate::draw::camera::Viewport;
 use crate::gpu::canvas::Canvas;
@@ -14,7 +14,7 @@ use crate::gpu::{DrawnBy, Painters, Renderer};
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
-use crate::sandbox::player::News;
+use crate::sandbox::player::RoundUpdate;
 use crate::testing::{Ledger, gpu};
 use crate::workers::Config;
 
@@ -25,7 +25,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
     let ledger = Ledger::open();
     let mut sandbox = sandbox(Config::small().threads(3).capacity(400_000).counted_by(ledger));
     let mut canvas = Canvas::new(1.0);
-    let mut pictures = InMemory::new(VIEWPORT.size, Duration::MAX).unwrap();
+    let mut pictures = CpuPictures::new(VIEWPORT.size, Duration::MAX).unwrap();
     sandbox.act(Action::Pause);
     sandbox.settle();
     // The first pour brings the basin and the solver's memory.
@@ -66,7 +66,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
             frame.runs().for_each(|run| alive[run.effect.index()] = true);
             true
         };
-        assert!(sandbox.update(now, take).unwrap() == News::Step && sandbox.files.reloader.poll().is_none());
+        assert!(sandbox.update(now, take).unwrap() == RoundUpdate::Step && sandbox.files.reloader.poll().is_none());
         sandbox.hud.meter.count_frame(now);
         canvas.begin(1.0);
         sandbox.paint(&mut canvas, Vec2::new(1280.0, 720.0), now);

@@ -16,7 +16,7 @@ use crate::sandbox::editing::Panel;
 use crate::sandbox::files::screenshot;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::options::WindowOptions;
-use crate::sandbox::player::News;
+use crate::sandbox::player::RoundUpdate;
 
 /// How long the HUD may wait for a picture that the workers are making.
 const PICTURE_TIMEOUT: Duration = Duration::from_millis(100);
@@ -114,11 +114,11 @@ impl Presenter {
         let was_moving = sandbox.player.is_moving();
         sandbox.view.drawn_by = renderer.way_to_draw(&wanted).1;
         let follows_workers = lockstep || sandbox.view.drawn_by == DrawnBy::Workers;
-        let mut news = News::Nothing;
+        let mut news = RoundUpdate::Nothing;
         let mut is_new = true;
         if follows_workers {
             news = sandbox.update(Instant::now(), |frame| renderer.take(frame))?;
-            is_new = news == News::Step || (news == News::Picture && !lockstep);
+            is_new = news == RoundUpdate::Step || (news == RoundUpdate::Picture && !lockstep);
             let timeout = if self.has_input { PICTURE_TIMEOUT_AFTER_INPUT } else { PICTURE_TIMEOUT };
             if !is_new && was_moving && self.last_drawn.elapsed() < timeout {
                 return Ok(NextFrame::WhenWoken(Some(self.last_drawn + timeout)));
@@ -163,8 +163,8 @@ impl Presenter {
     }
 
     /// Decides when the next frame is needed. Idle time belongs to no frame, so it is kept out of the figures.
-    fn next_frame(&mut self, sandbox: &mut Sandbox, news: News, panel_delay: Option<Duration>) -> NextFrame {
-        let is_still = news == News::Nothing && sandbox.is_settled() && !sandbox.player.is_moving();
+    fn next_frame(&mut self, sandbox: &mut Sandbox, news: RoundUpdate, panel_delay: Option<Duration>) -> NextFrame {
+        let is_still = news == RoundUpdate::Nothing && sandbox.is_settled() && !sandbox.player.is_moving();
         self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
         let next_frame = if sandbox.player.is_sweeping() {
             NextFrame::At(Instant::now() + SLOW_FRAME)

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::document::Revision;
 use crate::sim::command::{MatterCopy, PromisedMatter};
-use crate::workers::Shelved;
+use crate::workers::MatterCopyId;
 
 #[derive(Clone, Default)]
 pub(crate) struct MatterVersion {
@@ -33,7 +33,7 @@ pub(crate) enum HeldMatter {
     #[default]
     Nothing,
     /// The copy stays with the workers. That is enough for undo, and allocates nothing.
-    Shelved(Shelved),
+    MatterCopyId(MatterCopyId),
     Copy(PromisedMatter),
 }
 
@@ -41,7 +41,7 @@ impl HeldMatter {
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) => true,
-            (Self::Shelved(own), Self::Shelved(other)) => own == other,
+            (Self::MatterCopyId(own), Self::MatterCopyId(other)) => own == other,
             (Self::Copy(own), Self::Copy(other)) => own.is(other),
             _ => false,
         }
@@ -51,7 +51,7 @@ impl HeldMatter {
     pub fn is_ready(&self) -> bool {
         match self {
             Self::Nothing => true,
-            Self::Shelved(_) => false,
+            Self::MatterCopyId(_) => false,
             Self::Copy(promised) => promised.is_ready(),
         }
     }
@@ -74,8 +74,12 @@ impl MatterVersion {
         for run in &copy.runs {
             (run.effect, run.emitter, &run.rows).hash(&mut hasher);
         }
-        for (stuff, points) in &copy.fills {
-            (stuff.material, stuff.temperature.map(f32::to_bits), bytemuck::cast_slice::<_, u32>(points))
+        for (matter_source, points) in &copy.fills {
+            (
+                matter_source.material,
+                matter_source.temperature.map(f32::to_bits),
+                bytemuck::cast_slice::<_, u32>(points),
+            )
                 .hash(&mut hasher);
         }
         Self { origin: MatterOrigin::Read(hasher.finish()), held: HeldMatter::Copy(PromisedMatter::ready(copy)) }

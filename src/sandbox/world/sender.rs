@@ -269,7 +269,7 @@ impl WorldSender {
         }
         let promised = match document.held_matter() {
             HeldMatter::Nothing => PromisedMatter::ready(MatterCopy::default()),
-            HeldMatter::Shelved(name) => self.unshelved.insert(simulation.copy_matter(Some(*name))?).clone(),
+            HeldMatter::MatterCopyId(name) => self.unshelved.insert(simulation.copy_matter(Some(*name))?).clone(),
             HeldMatter::Copy(promised) => promised.clone(),
         };
         simulation.send(Command::Matter(MatterEdit::Replace(promised)))?;

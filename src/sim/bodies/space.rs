@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use super::rigid::RigidBody;
 use crate::math::lanes::Lanes;
 use crate::math::pair::Pair;
-use crate::sim::limits::BODY_ROOM;
+use crate::sim::limits::BODY_CAPACITY;
 use crate::sim::plan::Body;
 use crate::world::Surface;
 use crate::world::polygon::nearest_on;
@@ -71,7 +71,7 @@ fn cells_between(least: Vec2, greatest: Vec2) -> impl Iterator<Item = IVec2> {
 impl BodySpace {
     pub(super) fn new() -> Self {
         Self {
-            rigids: Vec::with_capacity(BODY_ROOM + 1),
+            rigids: Vec::with_capacity(BODY_CAPACITY + 1),
             limbs: Vec::with_capacity(LIMB_ROOM),
             heads: bytemuck::zeroed_slice_box((CELLS_ACROSS * CELLS_ACROSS) as usize),
             entries: Vec::with_capacity((FOOTPRINT_ROOM / (CELL * CELL)) as usize),

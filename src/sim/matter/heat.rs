@@ -16,7 +16,7 @@ use crate::math::lanes::{Lanes, MAX_WIDTH};
 use crate::world::condition::Condition;
 use crate::world::material::Form;
 use crate::world::materials::Materials;
-use crate::world::matter::MOST_LIFT;
+use crate::world::matter::MAX_LIFT;
 
 /// A particle's enclosure is the summed closeness of its neighbours and of a wall. From this value on, no air reaches it.
 const ENCLOSED: f32 = 2.6;
@@ -160,7 +160,7 @@ impl HeatInputs<'_> {
             let outcome = react(self.materials, &mut heat, &mut condition, &around);
             let density = f32::from_bits(thermal.density[row]);
             let lift =
-                if density > 0.0 { (LIFT * sums.heavier[lane] / density).clamp(-MOST_LIFT, MOST_LIFT) } else { 0.0 };
+                if density > 0.0 { (LIFT * sums.heavier[lane] / density).clamp(-MAX_LIFT, MAX_LIFT) } else { 0.0 };
             heats[first + lane] = heat.to_bits();
             conditions[first + lane] = condition.bits();
             lifts[first + lane] = lift.to_bits();

@@ -8,7 +8,7 @@ use crate::math::random::Stream;
 use crate::world::condition::Condition;
 use crate::world::material::Burn;
 use crate::world::materials::{BakedMaterial, ChangeEffect, Materials, Transition};
-use crate::world::matter::MOST_HEAT;
+use crate::world::matter::MAX_HEAT;
 
 /// Newton's law of cooling: a particle in the open loses this share of its difference from the air's temperature in a
 /// step.
@@ -95,7 +95,7 @@ pub(super) fn react(
         *condition = Condition::of(becomes.unwrap_or(condition.material));
         outcome = ReactionOutcome { is_gone: becomes.is_none(), effect };
     }
-    *heat = heat.clamp(-MOST_HEAT, MOST_HEAT);
+    *heat = heat.clamp(-MAX_HEAT, MAX_HEAT);
 
     let comes_to_rest = around.is_grounded && around.velocity.length_squared() < SETTING_SPEED * SETTING_SPEED;
     let is_held = if condition.is_set { !around.is_cut_off } else { comes_to_rest };

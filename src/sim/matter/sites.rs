@@ -13,7 +13,7 @@ use glam::{IVec2, Vec2};
 use super::state::{COLUMNS_PER_LENGTH, KEYS_PER_ROW, LENGTH, SolverContext, State, key_of, vector};
 use crate::effect::matter::EXTENT;
 use crate::math::lanes::Scalar;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::lattice::{CLEARANCE, PITCH, SPACING, WALL_CLEARANCE, is_clear_of_walls};
 use crate::sim::limits::MAX_BIRTH_REQUESTS;
@@ -236,7 +236,7 @@ impl<'a> Sites<'a> {
 
     /// The first `sites` sites around a `centre`, in an order that the `identity` chooses at random.
     pub fn spiral(&self, centre: Vec2, sites: u32, identity: u32) -> Spiral {
-        let drawn = random::derive(Scalar, identity, Draw::Spiral as u32) % SYMMETRIES;
+        let drawn = random::derive(Scalar, identity, RandomPurpose::Spiral as u32) % SYMMETRIES;
         Spiral::around(centre, sites, if self.obstacles.context.edition.has_one_spiral() { 0 } else { drawn })
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::material::{MATERIAL_SLOTS, Properties};
-use crate::effect::baked::Edition;
+use crate::effect::baked::RulesVersion;
 use crate::effect::matter::{EXTENT, MAX_ACCELERATION};
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::{Lanes, MAX_WIDTH};
@@ -36,7 +36,7 @@ pub(super) const BEYOND_ALL_KEYS: u32 = i32::MAX as u32;
 #[derive(Clone, Copy)]
 pub(in crate::sim) struct SolverContext<'a> {
     pub walls: Option<&'a WallGrid>,
-    pub edition: Edition,
+    pub edition: RulesVersion,
     pub properties: &'a Properties,
     pub has_heat: bool,
     /// The bodies, where they are in this sub-step.

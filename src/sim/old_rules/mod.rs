@@ -1,14 +1,14 @@
 //! The rules by which recordings of formats 1 and 2 replay. They are wrong, and must never change.
 //!
-//! Only a recording bakes an effect for an earlier [`Edition`]. Each difference is a function here, which the present
+//! Only a recording bakes an effect for an earlier [`RulesVersion`]. Each difference is a function here, which the present
 //! code asks where the old behaviour differs. `walls` has the whole of the old contact code. The only difference
 //! outside a step is in `Image::mask_for`.
 
 pub(super) mod walls;
 
-use crate::effect::baked::Edition;
+use crate::effect::baked::RulesVersion;
 
-impl Edition {
+impl RulesVersion {
     /// What fell due within the last step of a duration was lost.
     pub(in crate::sim) fn drops_last_step(self) -> bool {
         self == Self::First

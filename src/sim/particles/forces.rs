@@ -8,7 +8,7 @@ use crate::effect::parts::{Attractor, Orbit, Vortex};
 use crate::math::STEP_SECONDS;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::{Lanes, Scalar};
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::math::transform::Transform;
 use crate::math::triple::Triple;
 use crate::sim::plan::Plan;
@@ -96,8 +96,8 @@ pub(super) fn acceleration<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
         }
         if emitter.has_pulls() {
             let outward = from_birthplace.unit(l);
-            let radial = emitter.radial.draw(l, particles.identity, Draw::Radial);
-            let tangential = emitter.tangential.draw(l, particles.identity, Draw::Tangential);
+            let radial = emitter.radial.draw(l, particles.identity, RandomPurpose::Radial);
+            let tangential = emitter.tangential.draw(l, particles.identity, RandomPurpose::Tangential);
             sum = sum + outward.times(radial);
             sum.x = sum.x - outward.y * tangential;
             sum.y = sum.y + outward.x * tangential;
@@ -190,22 +190,24 @@ impl<L: Lanes> Circles<L> {
     #[inline(always)]
     pub fn new(l: L, orbit: &Orbit, particles: &Particles<L>) -> Self {
         let identity = particles.identity;
-        let radius = orbit.radius.draw(l, identity, Draw::OrbitRadius);
+        let radius = orbit.radius.draw(l, identity, RandomPurpose::OrbitRadius);
         let end_radius = match orbit.end_radius {
-            Some(end) => end.draw(l, identity, Draw::OrbitEndRadius),
+            Some(end) => end.draw(l, identity, RandomPurpose::OrbitEndRadius),
             None => radius,
         };
-        let mut turns = (orbit.angle.draw(l, identity, Draw::OrbitAngle) + radius * (orbit.twist / TWIST_RADIUS))
+        let mut turns = (orbit.angle.draw(l, identity, RandomPurpose::OrbitAngle)
+            + radius * (orbit.twist / TWIST_RADIUS))
             * TURNS_PER_DEGREE;
         if orbit.arms > 1 {
             let arms = orbit.arms as f32;
-            turns = turns + l.floor(random::unit(l, identity, Draw::OrbitArm) * arms) * (1.0 / arms);
+            turns = turns + l.floor(random::unit(l, identity, RandomPurpose::OrbitArm) * arms) * (1.0 / arms);
         }
         Self {
             radius,
             growth_per_step: (end_radius - radius) / l.count_to_real(particles.life()),
             turns,
-            turns_per_step: orbit.speed.draw(l, identity, Draw::OrbitSpeed) * (TURNS_PER_DEGREE * STEP_SECONDS),
+            turns_per_step: orbit.speed.draw(l, identity, RandomPurpose::OrbitSpeed)
+                * (TURNS_PER_DEGREE * STEP_SECONDS),
             tilt: cos_sin(Scalar, orbit.tilt * TURNS_PER_DEGREE),
         }
     }

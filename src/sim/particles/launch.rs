@@ -12,7 +12,7 @@ use super::vector::{Particles, Rare};
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
 use crate::math::pair::Pair;
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::math::transform::Transform;
 use crate::math::triple::Triple;
 use crate::sim::collide::grid::WallGrid;
@@ -132,7 +132,7 @@ impl BirthBlock {
             l,
             l.load_words(&self.stream, row) ^ random::derive(l, l.load_words(&self.number, row), 1),
         );
-        let seconds = emitter.life().draw(l, identity, Draw::Life);
+        let seconds = emitter.life().draw(l, identity, RandomPurpose::Life);
         let life = l.clamp(l.floor(seconds * STEPS_PER_SECOND as f32 + 0.5), 1.0, FOR_EVER as f32);
 
         let birthplace = triple(l, &self.place, row);
@@ -145,7 +145,7 @@ impl BirthBlock {
             samples.space_evenly(l, kind, numbers, bursts);
         }
         let mut in_shape = shape::point_in::<L, FULL>(l, kind, identity, &samples, &mut tint);
-        let speed = emitter.speed.draw(l, identity, Draw::Speed);
+        let speed = emitter.speed.draw(l, identity, RandomPurpose::Speed);
         let mut thrown = shape::heading(l, emitter, identity, &samples, in_shape).times(speed);
         let mut aim = Transform::identity(l);
         let mut rare = Rare::new(l, thrown);
@@ -167,7 +167,8 @@ impl BirthBlock {
         if FULL && context.run.extras.target {
             rare.target = triple(l, &self.target, row);
         }
-        let inherited = triple(l, &self.velocity, row).times(emitter.inherit_velocity.draw(l, identity, Draw::Inherit));
+        let inherited =
+            triple(l, &self.velocity, row).times(emitter.inherit_velocity.draw(l, identity, RandomPurpose::Inherit));
         let velocity = thrown + inherited;
 
         let mut particles = Particles {

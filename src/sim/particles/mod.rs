@@ -35,7 +35,7 @@ use super::collide::grid::WallGrid;
 use super::collide::moves::MOVE_ROWS;
 use super::column::Column;
 use super::matter::Solved;
-use super::plan::{Input, Output, Piece, Run, Share};
+use super::plan::{Input, Output, Run, RunSlice, Share};
 use super::table::ColumnsMut;
 use crate::math::level::{SimdLevel, with_lanes};
 
@@ -137,7 +137,7 @@ pub(super) fn move_share(
         }
         if !rows.is_empty() {
             let first = [Column::X, Column::Y].map(|column| packer.columns().get(column, first_row, 1)[0]);
-            output.pieces.push(Piece { run: index, row: share.window.start + first_row, len: rows.len(), first });
+            output.pieces.push(RunSlice { run: index, row: share.window.start + first_row, len: rows.len(), first });
         }
     }
     if stale_depth > 0 && plan.is_flat() {

@@ -7,7 +7,7 @@ use super::walls;
 use crate::effect::parts::Seek;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::Lanes;
-use crate::math::random::Draw;
+use crate::math::random::RandomPurpose;
 use crate::math::triple::Triple;
 
 /// Added to the velocity in the target's direction, so that a particle at rest heads straight there. In px/s.
@@ -39,7 +39,7 @@ pub(super) fn steer<L: Lanes>(
     let (cos, sin) = cos_sin(l, l.clamp(weight * time * (seek.turn * TURNS_PER_DEGREE), 0.0, HALF_TURN));
     let direction = Triple::select(l, l.less(along, cos), heading.times(cos) + across.times(sin), wanted);
 
-    let cruise = seek.speed.draw(l, particles.identity, Draw::SeekSpeed) * modifiers.aim.scale;
+    let cruise = seek.speed.draw(l, particles.identity, RandomPurpose::SeekSpeed) * modifiers.aim.scale;
     let speed = l.sqrt(velocity.dot(velocity));
     Triple::select(
         l,

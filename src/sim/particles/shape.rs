@@ -8,7 +8,7 @@ use crate::effect::mask::Mask;
 use crate::effect::track::Track;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin, sin};
 use crate::math::lanes::{Lanes, MAX_WIDTH, Scalar};
-use crate::math::random::{self, Draw};
+use crate::math::random::{self, RandomPurpose};
 use crate::math::triple::Triple;
 
 /// 2³² over the golden ratio. Its multiples are a low-discrepancy sequence: they fill the range of a word evenly.
@@ -31,14 +31,14 @@ pub(super) struct Samples<L: Lanes> {
 impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn random(l: L, emitter: &Emitter, identity: L::Word) -> Self {
-        let fan = random::unit(l, identity, Draw::Fan);
+        let fan = random::unit(l, identity, RandomPurpose::Fan);
         if emitter.shape == Shape::Point {
             return Self { u: fan, v: fan, w: fan, fan, roll: None };
         }
         Self {
-            u: random::unit(l, identity, Draw::ShapeU),
-            v: random::unit(l, identity, Draw::ShapeV),
-            w: random::unit(l, identity, Draw::ShapeW),
+            u: random::unit(l, identity, RandomPurpose::ShapeU),
+            v: random::unit(l, identity, RandomPurpose::ShapeV),
+            w: random::unit(l, identity, RandomPurpose::ShapeW),
             fan,
             roll: None,
         }
@@ -123,7 +123,7 @@ pub(super) fn point_in<L: Lanes, const FULL: bool>(
     let mut point = if let Some(mask) = &kind.mask {
         point_in_mask(l, emitter, mask, identity, samples, tint)
     } else if let Some(shards) = &kind.shards {
-        let size = shards.laid_over(emitter.extent);
+        let size = shards.world_size(emitter.extent);
         each_lane(l, samples.u, &|shard| (shards.centres[shard as usize % shards.centres.len()] * size).extend(0.0))
     } else if let Some(track) = &kind.track
         && emitter.shape == Shape::Path
@@ -186,7 +186,7 @@ fn point_in_plain_shape<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word, sa
         Shape::Sphere => {
             // A ball needs a radius that goes as a cube root. The greater of a uniform number and the square root of
             // another has that distribution.
-            let distance = l.max(l.sqrt(w), random::unit(l, identity, Draw::ShapeDepth)) * radius;
+            let distance = l.max(l.sqrt(w), random::unit(l, identity, RandomPurpose::ShapeDepth)) * radius;
             let z = u * 2.0 - 1.0;
             Triple { z, ..around(l, v, l.sqrt(l.real(1.0) - z * z)) }.times(distance)
         }
@@ -207,7 +207,7 @@ fn point_in_mask<L: Lanes>(
     tint: &mut L::Word,
 ) -> Triple<L> {
     let picks = l.spill(match emitter.distribute {
-        Distribution::Random => random::derive(l, identity, Draw::ShapeW as u32),
+        Distribution::Random => random::derive(l, identity, RandomPurpose::ShapeW as u32),
         Distribution::Even => l.as_word(samples.w + 1.0) << SIGN_AND_EXPONENT_BITS,
     });
     let mut tints = l.spill(*tint);
@@ -227,10 +227,10 @@ fn point_in_mask<L: Lanes>(
         }
     }
     *tint = l.load_words(&tints, 0);
-    let pixel = mask.laid_over(emitter.extent) / mask.size;
+    let pixel = mask.world_size(emitter.extent) / mask.size;
     let middle = mask.size / 2.0;
-    let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, Draw::ShapeU);
-    let down = l.load_reals(&y, 0) + random::unit(l, identity, Draw::ShapeV);
+    let across = l.load_reals(&x, 0) + l.load_reals(&width, 0) * random::unit(l, identity, RandomPurpose::ShapeU);
+    let down = l.load_reals(&y, 0) + random::unit(l, identity, RandomPurpose::ShapeV);
     Triple::new((across - middle.x) * pixel.x, (down - middle.y) * -pixel.y, l.real(0.0))
 }
 
@@ -242,7 +242,7 @@ fn around<L: Lanes>(l: L, turns: L::Real, radius: L::Real) -> Triple<L> {
 
 #[inline(always)]
 fn direction<L: Lanes>(l: L, emitter: &Emitter, identity: L::Word) -> L::Real {
-    emitter.direction.draw(l, identity, Draw::Direction) * TURNS_PER_DEGREE
+    emitter.direction.draw(l, identity, RandomPurpose::Direction) * TURNS_PER_DEGREE
 }
 
 /// Turns a vector about the z axis.
@@ -261,7 +261,7 @@ pub(super) fn heading<L: Lanes>(
     samples: &Samples<L>,
     in_shape: Triple<L>,
 ) -> Triple<L> {
-    let spread = emitter.spread.draw(l, identity, Draw::Spread) * TURNS_PER_DEGREE;
+    let spread = emitter.spread.draw(l, identity, RandomPurpose::Spread) * TURNS_PER_DEGREE;
     let fan = samples.fan;
     let one = l.real(1.0);
     if emitter.shape == Shape::Cone && !emitter.outward {
@@ -270,7 +270,7 @@ pub(super) fn heading<L: Lanes>(
         let along = one - fan * (one - sin(l, spread * 0.5 + 0.25));
         let roll = match samples.roll {
             Some(roll) => roll,
-            None => random::unit(l, identity, Draw::Roll),
+            None => random::unit(l, identity, RandomPurpose::Roll),
         };
         let across = around(l, roll, l.sqrt(l.max(one - along * along, l.real(0.0))));
         turned(l, direction(l, emitter, identity), Triple::new(along, across.x, across.y))

@@ -11,7 +11,7 @@ use super::{seek, triggers};
 use crate::effect::parts::{Bounds, Floor};
 use crate::math::approx::decay;
 use crate::math::lanes::Lanes;
-use crate::math::random::Draw;
+use crate::math::random::RandomPurpose;
 use crate::math::triple::Triple;
 use crate::math::{STEP_SECONDS, STEPS_PER_SECOND};
 use crate::sim::collide::contact::{REST_SPEED, REST_STEPS};
@@ -149,7 +149,7 @@ pub(super) fn fly<L: Lanes, const HAS_FIELDS: bool, const FULL: bool>(
     };
     let damping = match context.damping {
         Some(damping) if step_fraction.is_none() => l.real(damping),
-        _ => decay(l, emitter.drag.draw(l, particles.identity, Draw::Drag) * modifiers.drag * time),
+        _ => decay(l, emitter.drag.draw(l, particles.identity, RandomPurpose::Drag) * modifiers.drag * time),
     };
     let pull = acceleration::<L, HAS_FIELDS, FULL>(l, context, particles, modifiers);
     let mut after = (own_velocity::<L, FULL>(context, particles) + pull.times(time)).times(damping);
@@ -226,7 +226,12 @@ impl<L: Lanes> Fate<L> {
         let inside = self.inside(l, context, particles);
         let lanes = [l.bits(inside & self.landed), l.bits(inside & self.arrived)];
         if lanes != [0; 2] {
-            triggers::note_incidents(lanes, &l.spill(particles.rare.record), &particles.position.spill(l), output);
+            triggers::note_particle_events(
+                lanes,
+                &l.spill(particles.rare.record),
+                &particles.position.spill(l),
+                output,
+            );
         }
     }
 
@@ -276,7 +281,7 @@ fn collide<L: Lanes>(
     }
     let landed = touching & (l.less(level, height) | l.less(total_rise, zero));
     let velocity = particles.velocity;
-    let rebound = -velocity.y * floor.bounce.draw(l, particles.identity, Draw::Bounce);
+    let rebound = -velocity.y * floor.bounce.draw(l, particles.identity, RandomPurpose::Bounce);
     let bounces = landed & l.less(l.max(own_rise - velocity.y, zero) * REST_STEPS + REST_SPEED, rebound);
     let sliding = l.real(sliding(floor.friction));
     let grip = l.select(landed, l.real(1.0 - floor.friction), l.select(touching, sliding, l.real(1.0)));

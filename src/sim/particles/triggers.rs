@@ -11,12 +11,12 @@ use crate::effect::color::Rgba;
 use crate::effect::emitter::Cause;
 use crate::math::STEP_SECONDS;
 use crate::math::lanes::{Lanes, MAX_WIDTH, set_bits};
-use crate::math::random::{self, Draw, Stream};
+use crate::math::random::{self, RandomPurpose, Stream};
 use crate::math::triple::{Triple, lane_of};
 use crate::sim::column::{AGE_MASK, progress};
 use crate::sim::limits::{FARTHEST_START, MAX_EVENTS};
 use crate::sim::plan::{Output, Pose, Start, TriggerEvent};
-use crate::sim::record::{Incident, RecordId};
+use crate::sim::record::{ParticleEvent, RecordId};
 
 type Spilled = [u32; MAX_WIDTH];
 
@@ -59,14 +59,19 @@ pub(super) fn fire<L: Lanes>(
 ) {
     let mut fired = [0; Cause::COUNT];
     let triggers = context.emitter.triggers();
-    for (cause, draw) in Cause::ALL.into_iter().zip([Draw::Path, Draw::Impact, Draw::Death, Draw::Arrive]) {
+    for (cause, draw) in Cause::ALL.into_iter().zip([
+        RandomPurpose::Path,
+        RandomPurpose::Impact,
+        RandomPurpose::Death,
+        RandomPurpose::Arrive,
+    ]) {
         let Some(trigger) = triggers[cause as usize] else { continue };
         let mut due = causes[cause as usize];
         if cause == Cause::Path && context.emitter.path_interval > STEP_SECONDS {
             // Each particle has its own phase, so that a burst's trails do not pulse together.
             let age = l.count_to_real(particles.age());
             let per_step = STEP_SECONDS / context.emitter.path_interval;
-            let phase = random::unit(l, particles.identity, Draw::PathPhase);
+            let phase = random::unit(l, particles.identity, RandomPurpose::PathPhase);
             due = due & l.less(l.floor((age - 1.0) * per_step + phase), l.floor(age * per_step + phase));
         }
         if trigger.chance < 1.0 && l.bits(due) != 0 {
@@ -145,7 +150,7 @@ fn push_events(context: &Context<'_>, parents: &Parents, fired: [u32; Cause::COU
 
 /// Records an incident for each lane whose bit is set in `landed` or in `arrived`.
 #[inline(never)]
-pub(super) fn note_incidents(
+pub(super) fn note_particle_events(
     [landed, arrived]: [u32; 2],
     records: &Spilled,
     places: &[Spilled; 3],
@@ -153,7 +158,7 @@ pub(super) fn note_incidents(
 ) {
     for lane in set_bits(landed | arrived) {
         let has_arrived = arrived >> lane & 1 == 1;
-        output.incidents.push(Incident {
+        output.particle_events.push(ParticleEvent {
             record: RecordId::of_word(records[lane]),
             has_arrived,
             at: lane_of(places, lane),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::sim::bodies::{FOOTPRINT_ROOM, LIMB_ROOM};
 use crate::sim::command::{Hold, ItemId};
-use crate::sim::limits::{BODY_ROOM, Sizing};
+use crate::sim::limits::{BODY_CAPACITY, Sizing};
 use crate::sim::plan::Body;
 use crate::world::body::{BodyPose, BodyShape};
 
@@ -19,7 +19,7 @@ pub(in crate::sim) struct Bodies {
 
 impl Bodies {
     pub(super) fn new(sizing: Sizing) -> Self {
-        Self { list: Vec::with_capacity(sizing.part_of(BODY_ROOM)), hold: None, limbs: 0, footprint: 0.0 }
+        Self { list: Vec::with_capacity(sizing.part_of(BODY_CAPACITY)), hold: None, limbs: 0, footprint: 0.0 }
     }
 
     pub(super) fn copy_from(&mut self, Self { list, hold, limbs, footprint }: &Self) {
@@ -48,7 +48,7 @@ impl Bodies {
     pub(super) fn add(&mut self, body: Body) {
         let limbs = self.limbs + body.shape.limbs.len();
         let footprint = self.footprint + f64::from(body.shape.footprint);
-        if self.list.len() < BODY_ROOM && limbs <= LIMB_ROOM && footprint <= FOOTPRINT_ROOM.into() {
+        if self.list.len() < BODY_CAPACITY && limbs <= LIMB_ROOM && footprint <= FOOTPRINT_ROOM.into() {
             self.limbs = limbs;
             self.footprint = footprint;
             self.list.insert(self.list.partition_point(|other| other.id < body.id), body);

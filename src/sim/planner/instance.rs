@@ -11,7 +11,7 @@ use super::tempo::Tempo;
 use crate::effect::aim::Aim;
 use crate::effect::emitter::ShapeOrigin;
 use crate::effect::values::Span;
-use crate::math::random::{Draw, Stream};
+use crate::math::random::{RandomPurpose, Stream};
 use crate::math::transform::transformed;
 use crate::math::{STEP_SECONDS, steps_in};
 use crate::sim::column::NO_OWNER;
@@ -127,7 +127,7 @@ impl Instance {
         }
     }
 
-    fn draw(&self, span: Span, draw: Draw) -> f32 {
+    fn draw(&self, span: Span, draw: RandomPurpose) -> f32 {
         if span.is_fixed() { span.min } else { span.at(self.stream.unit(draw as u32)) }
     }
 
@@ -143,7 +143,7 @@ impl Instance {
         if let Some(blast) = emitter.blast
             && !emitter.muted
             && has_stepped
-            && u64::from(age) == steps_in(self.draw(emitter.delay, Draw::Delay).into())
+            && u64::from(age) == steps_in(self.draw(emitter.delay, RandomPurpose::Delay).into())
         {
             let Pose { from, angle, scale, .. } = self.pose_of_shape(entry);
             let at = (from + transformed(emitter.offset, angle, scale)).truncate();
@@ -166,9 +166,9 @@ impl Instance {
             self.pose.target = self.pose.from + transformed(target, self.pose.angle, self.pose.scale);
         }
         self.age = self.age.saturating_add(1);
-        let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, Draw::Delay).into()));
+        let step = u64::from(self.age).saturating_sub(steps_in(self.draw(emitter.delay, RandomPurpose::Delay).into()));
         if step > 0 {
-            let duration = emitter.duration.map(|time| self.draw(time, Draw::Duration));
+            let duration = emitter.duration.map(|time| self.draw(time, RandomPurpose::Duration));
             let last = duration.map_or(u64::MAX, |time| steps_in(time.into()));
             let period = if emitter.is_endless() { entry.kind.period } else { None };
             let phase = match duration {
@@ -182,7 +182,7 @@ impl Instance {
                 && let Some(rate) = emitter.rate
             {
                 let factor = emitter.rate_curve.at((step as f32 - 0.5) / last.max(1) as f32);
-                requests[1] = Some(self.by_rate(self.draw(rate, Draw::Rate) * factor, phase, period));
+                requests[1] = Some(self.by_rate(self.draw(rate, RandomPurpose::Rate) * factor, phase, period));
             }
             if phase != DurationPhase::Over
                 && let Some(spacing) = emitter.spacing
@@ -225,7 +225,8 @@ impl Instance {
         if moved == 0.0 {
             return None;
         }
-        let credit = if self.is_triggered() { self.stream.unit(Draw::PathPhase as u32) } else { self.distance_credit };
+        let credit =
+            if self.is_triggered() { self.stream.unit(RandomPurpose::PathPhase as u32) } else { self.distance_credit };
         self.distance_credit = (credit + moved).fract();
         let request = self.request((credit + moved) as u32, self.stream.branch(DISTANCE_BRANCH));
         Some(BirthRequest { first: self.born, time: (1.0 - credit) / moved, spacing: 1.0 / moved, ..request })
@@ -265,7 +266,7 @@ impl Instance {
         let stream = self.stream.branch(wrap.map_or(self.bursts, |wrap| self.bursts % wrap));
         self.bursts = self.bursts.wrapping_add(due);
         let whole = Span::new(size.min.round(), size.max.round() + 1.0);
-        let each = whole.at(stream.unit(Draw::Burst as u32)).min(size.max.round()) as u32;
+        let each = whole.at(stream.unit(RandomPurpose::Burst as u32)).min(size.max.round()) as u32;
         let request = self.request(each.saturating_mul(due), stream.branch(0));
         // A burst from a particle's path is strung along it, so that a fast trail has no gaps.
         let strung = self.is_triggered() && self.pose.travel != Vec3::ZERO;

@@ -9,13 +9,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec2;
 
 use super::matter_words::saved_columns;
-use super::{Planner, StoredPiece};
+use super::{Planner, StoredRunSlice};
 use crate::effect::matter::MAX_MATTER;
 use crate::math::STEPS_PER_SECOND;
 use crate::math::lanes::Scalar;
-use crate::math::random::Draw;
+use crate::math::random::RandomPurpose;
 use crate::sim::column::{Column, FOR_EVER, LIFE_SHIFT, NO_OWNER, NO_TINT};
-use crate::sim::command::{KindId, MatterCopy, MatterEdit, MatterRun, Stuff};
+use crate::sim::command::{KindId, MatterCopy, MatterEdit, MatterRun, MatterSource};
 use crate::sim::lattice::{FreeSites, Region, jittered};
 use crate::sim::limits::Sizing;
 use crate::sim::table::{Allocator, Arena, Columns};
@@ -49,7 +49,7 @@ impl MatterEditor {
                     self.replace(copy, planner);
                 }
             }
-            MatterEdit::Paint(stuff, dab) => self.fill(stuff, Region::Dab(dab), planner),
+            MatterEdit::Paint(matter_source, dab) => self.fill(matter_source, Region::BrushStroke(dab), planner),
             MatterEdit::Erase(dab) => {
                 let capsule = dab.capsule();
                 self.remove(planner, |at| capsule.distance_to(at) <= 0.0);
@@ -79,7 +79,7 @@ impl MatterEditor {
     }
 
     /// Moves some of a `piece`'s rows so that they start at another.
-    fn shift(&mut self, piece: &StoredPiece, rows: Range<usize>, to: usize) {
+    fn shift(&mut self, piece: &StoredRunSlice, rows: Range<usize>, to: usize) {
         if rows.start != to {
             let end = rows.end.max(to + rows.len());
             for column in piece.extras.columns(piece.is_ribbon) {
@@ -126,7 +126,7 @@ impl MatterEditor {
     }
 
     /// Makes room for as many of the `wanted` particles of a kind as fit, and returns their rows.
-    fn insert(&mut self, kind: KindId, wanted: usize, planner: &mut Planner) -> StoredPiece {
+    fn insert(&mut self, kind: KindId, wanted: usize, planner: &mut Planner) -> StoredRunSlice {
         let Planner { capacity, catalog, stored, active, counts, .. } = planner;
         let room = u64::from(*capacity) - counts.live - counts.segments;
         let room_for_matter = MAX_MATTER as u64 - counts.matter;
@@ -137,7 +137,7 @@ impl MatterEditor {
         }
         let end = stored.last().map_or(0, |last| last.rows().end);
         let new_piece =
-            StoredPiece { kind, is_ribbon: false, extras: catalog[kind].extras, row: end, len: 0, is_warmed: false };
+            StoredRunSlice { kind, is_ribbon: false, extras: catalog[kind].extras, row: end, len: 0, is_warmed: false };
         if count == 0 {
             return new_piece;
         }
@@ -157,13 +157,13 @@ impl MatterEditor {
             self.shift(later, later.rows(), later.row + count);
             later.row += count;
         }
-        let added = StoredPiece { row: stored[index].rows().end, len: count, ..stored[index] };
+        let added = StoredRunSlice { row: stored[index].rows().end, len: count, ..stored[index] };
         stored[index].len += count;
         added
     }
 
     /// Fills the optional columns of new rows with their defaults. The rows must already have their positions.
-    fn fill_optional_columns(&mut self, added: &StoredPiece) {
+    fn fill_optional_columns(&mut self, added: &StoredRunSlice) {
         let mut rows = self.arena.write();
         for column in added.extras.columns(false).filter(|&column| column >= Column::AnchorX) {
             let word = match column {
@@ -204,12 +204,12 @@ impl MatterEditor {
         }
     }
 
-    fn fill(&mut self, stuff: Stuff, region: Region<'_>, planner: &mut Planner) {
-        let Some(kind) = planner.catalog.first_matter_of(stuff.effect) else { return };
+    fn fill(&mut self, matter_source: MatterSource, region: Region<'_>, planner: &mut Planner) {
+        let Some(kind) = planner.catalog.first_matter_of(matter_source.effect) else { return };
         let own_material = planner.catalog.material(kind).unwrap_or_default().into();
-        let material = stuff.material.unwrap_or(own_material);
+        let material = matter_source.material.unwrap_or(own_material);
         let baked = planner.world.materials().get(material);
-        let temperature = stuff.temperature.unwrap_or(baked.keys.temperature);
+        let temperature = matter_source.temperature.unwrap_or(baked.keys.temperature);
         let condition = Condition { is_set: baked.is_solid(), ..Condition::of(material) };
         if material != own_material || baked.is_own || temperature != baked.keys.temperature {
             self.give_heat(kind, planner);
@@ -230,7 +230,7 @@ impl MatterEditor {
         let mut rows = self.arena.write();
         for ((row, site), number) in added.rows().zip(self.sites.places()).zip(0..) {
             let identity = stream.branch(number).0;
-            let seconds = lives.draw(Scalar, identity, Draw::Life);
+            let seconds = lives.draw(Scalar, identity, RandomPurpose::Life);
             let life = (seconds * STEPS_PER_SECOND as f32).round().clamp(1.0, FOR_EVER as f32) as u32;
             let at = jittered(site, identity);
             let words = [at.x.to_bits(), at.y.to_bits(), 0, 0, life << LIFE_SHIFT, identity];
@@ -255,8 +255,8 @@ impl MatterEditor {
         for run in &copy.runs {
             self.lay(run, planner);
         }
-        for (stuff, points) in &copy.fills {
-            self.fill(*stuff, Region::Polygon(points), planner);
+        for (matter_source, points) in &copy.fills {
+            self.fill(*matter_source, Region::Polygon(points), planner);
         }
     }
 

@@ -62,7 +62,7 @@ const EVENT_COST: Cost = Cost::of_nanoseconds(50);
 
 /// Some rows of one kind, as the last step left them.
 #[derive(Clone, Copy)]
-pub(super) struct StoredPiece {
+pub(super) struct StoredRunSlice {
     kind: KindId,
     pub is_ribbon: bool,
     pub extras: Extras,
@@ -72,7 +72,7 @@ pub(super) struct StoredPiece {
     pub is_warmed: bool,
 }
 
-impl StoredPiece {
+impl StoredRunSlice {
     pub fn rows(&self) -> std::ops::Range<usize> {
         self.row..self.row + self.len
     }
@@ -83,7 +83,7 @@ pub(crate) struct Planner {
     seed: Stream,
     catalog: Catalog,
     emitters: Emitters,
-    stored: Vec<StoredPiece>,
+    stored: Vec<StoredRunSlice>,
     /// The kinds with particles or births: all that a step has to visit.
     active: Vec<KindId>,
     /// The triggers that fired in the last step, which start new effects in the next.
@@ -161,7 +161,7 @@ impl Planner {
     }
 
     /// The living rows, in order.
-    pub(super) fn stored_pieces(&self) -> &[StoredPiece] {
+    pub(super) fn stored_pieces(&self) -> &[StoredRunSlice] {
         &self.stored
     }
 
@@ -331,7 +331,14 @@ impl Planner {
             }
             run.len += piece.len as u32;
             let Run { id: kind, is_ribbon, extras, .. } = *run;
-            self.stored.push(StoredPiece { kind, is_ribbon, extras, row: piece.row, len: piece.len, is_warmed: false });
+            self.stored.push(StoredRunSlice {
+                kind,
+                is_ribbon,
+                extras,
+                row: piece.row,
+                len: piece.len,
+                is_warmed: false,
+            });
         }
         self.counts.matter = 0;
         for run in &layout.runs {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::{Planner, StoredPiece};
+use super::{Planner, StoredRunSlice};
 use crate::effect::matter::{EXTENT, MAX_MATTER};
 use crate::math::random::Stream;
 use crate::sim::collide::grid::WallGrid;
@@ -70,7 +70,7 @@ pub(in crate::sim) fn multiply(planner: &mut Planner, from: Columns<'_>, copies:
             }
         }
         catalog[piece.kind].particles += ((copies - 1) * piece.len) as u32;
-        *piece = StoredPiece { row: end, len: copies * piece.len, ..*piece };
+        *piece = StoredRunSlice { row: end, len: copies * piece.len, ..*piece };
         end += piece.len;
     }
     counts.born += (copies as u64 - 1) * counts.live;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::catalog::KindEntry;
-use super::{Planner, StoredPiece};
+use super::{Planner, StoredRunSlice};
 use crate::math::random::Stream;
 use crate::sim::buffer::ParticleBuffer;
 use crate::sim::column::Column;
@@ -135,7 +135,7 @@ impl Planner {
     }
 }
 
-fn copy_row(columns: &mut ColumnsMut<'_>, piece: &StoredPiece, from: usize, to: usize) {
+fn copy_row(columns: &mut ColumnsMut<'_>, piece: &StoredRunSlice, from: usize, to: usize) {
     if from != to {
         for column in piece.extras.columns(piece.is_ribbon) {
             columns.get_mut(column, to, 1)[0] = columns.as_rows().get(column, from, 1)[0];
@@ -143,7 +143,7 @@ fn copy_row(columns: &mut ColumnsMut<'_>, piece: &StoredPiece, from: usize, to: 
     }
 }
 
-fn leaves_plane(piece: &StoredPiece, columns: Columns<'_>, records: &Records) -> bool {
+fn leaves_plane(piece: &StoredRunSlice, columns: Columns<'_>, records: &Records) -> bool {
     columns.get(Column::Record, piece.row, piece.len).iter().any(|&word| {
         let record = &records[RecordId::of_word(word)];
         let seeks_depth = piece.extras.target && record.aim.target.is_some_and(|target| target.z != 0.0);
@@ -151,7 +151,7 @@ fn leaves_plane(piece: &StoredPiece, columns: Columns<'_>, records: &Records) ->
     })
 }
 
-fn update_piece(piece: &StoredPiece, entry: &KindEntry, mut columns: ColumnsMut<'_>, records: &Records) {
+fn update_piece(piece: &StoredRunSlice, entry: &KindEntry, mut columns: ColumnsMut<'_>, records: &Records) {
     let points = [
         (Column::POSITION, true),
         (Column::TAIL, piece.is_ribbon),

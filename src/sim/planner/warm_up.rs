@@ -1,13 +1,13 @@
 //! A warm-up: effects that have just been started take their first steps alone, while all else is parked.
 
-use super::{Planner, StoredPiece};
+use super::{Planner, StoredRunSlice};
 use crate::sim::command::KindId;
 use crate::sim::limits::{MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES, Sizing};
 use crate::sim::plan::{Start, TriggerEvent};
 
 /// What was alive before a warm-up.
 pub(in crate::sim) struct Parked {
-    stored: Vec<StoredPiece>,
+    stored: Vec<StoredRunSlice>,
     active: Vec<KindId>,
     events: Vec<TriggerEvent>,
     live: u64,

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::matter_edits::{fill, filled};
 use crate::commands::check::BodyOutcome;
-use crate::sim::command::{Command, Dab, EffectId, Hold, ItemId, MatterEdit, Stuff};
+use crate::sim::command::{BrushStroke, Command, EffectId, Hold, ItemId, MatterEdit, MatterSource};
 use crate::workers::{Config, Simulation};
 use crate::world::body::BodyShape;
 use crate::world::{Surface, Wall};
@@ -170,8 +170,8 @@ fn a_body_rests_on_stone_and_the_brush_lays_nothing_in_a_solid() {
     assert!((46.0..56.0).contains(&body.position[1]) && body.velocity[1].abs() < 10.0, "{body:?}");
 
     let mut simulation = filled(&(block(0.0, 200.0, [30.0, 30.0], "") + &pool("water")), Config::small());
-    let dab = Dab { ends: [Vec2::Y * 200.0; 2], radius: 20.0 };
+    let dab = BrushStroke { ends: [Vec2::Y * 200.0; 2], radius: 20.0 };
     let before = simulation.counts().live;
-    simulation.send(Command::Matter(MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab))).unwrap();
+    simulation.send(Command::Matter(MatterEdit::Paint(MatterSource::of(EffectId::numbered(0)), dab))).unwrap();
     assert_eq!(simulation.after(0).counts().live, before, "the brush leaves a solid alone");
 }

@@ -3,7 +3,7 @@
 use super::everything;
 use crate::commands::scene::SCENES;
 use crate::effect::Effect;
-use crate::effect::baked::Edition;
+use crate::effect::baked::RulesVersion;
 use crate::format::presets;
 use crate::format::tests::random_effect;
 use crate::sim::{Counts, EffectId, SimdLevel};
@@ -82,7 +82,7 @@ fn random_effects_have_one_finite_result() {
 fn the_result_is_the_released_one() {
     // It has a floor's trigger, which has been corrected.
     for (edition, hash) in
-        [(Edition::Second, 13_608_489_140_651_266_354), (Edition::Current, 16_637_019_532_737_647_362)]
+        [(RulesVersion::Second, 13_608_489_140_651_266_354), (RulesVersion::Current, 16_637_019_532_737_647_362)]
     {
         let mut simulation = Simulation::playing_by(edition, &everything(), Config::small());
         simulation.after(60).spawn(EffectId::numbered(0), [30.0, 25.0, -4.0]).unwrap();
@@ -98,7 +98,7 @@ fn a_preset_that_no_correction_touches_keeps_its_hash() {
             let has_trigger_on_floor = emitter.floor.is_some() && emitter.triggers().iter().any(Option::is_some);
             has_trigger_on_floor || emitter.matter.is_some() || (emitter.orbit.is_some() && emitter.seek.is_some())
         });
-        let [old, new] = [Edition::Second, Edition::Current].map(|edition| {
+        let [old, new] = [RulesVersion::Second, RulesVersion::Current].map(|edition| {
             Simulation::playing_by(edition, &effect, Config::small()).after(50).frame().unwrap().hashes()
         });
         assert!(is_touched || old == new, "{}", preset.name);

@@ -6,7 +6,7 @@ use super::worlds::{start, world_of};
 use crate::commands::scene::{DAM, Workload};
 use crate::effect::Effect;
 use crate::effect::advice::advice;
-use crate::effect::baked::{BakeOptions, Edition};
+use crate::effect::baked::{BakeOptions, RulesVersion};
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER, MAX_SPEED, Matter};
 use crate::effect::parts::Attractor;
 use crate::format::native::world;
@@ -273,10 +273,10 @@ fn keys_that_mean_nothing_for_matter_are_errors_that_name_them() {
 }
 
 fn mixture(config: Config) -> Config {
-    mixture_by(Edition::Current, config)
+    mixture_by(RulesVersion::Current, config)
 }
 
-fn mixture_by(edition: Edition, config: Config) -> Config {
+fn mixture_by(edition: RulesVersion, config: Config) -> Config {
     let mut effects = |_: &str| Ok(Effect::from_toml(include_str!("../../../tests/data/matter.toml")).unwrap().into());
     let tables =
         format!("{TANK}[[wall]]\npoints = [[-50, 0], [20, -30]]\n[[field]]\nkind = 'vortex'\n[[place]]\neffect = 'a'");
@@ -308,7 +308,7 @@ fn a_mixture_has_one_result_which_is_the_released_one() {
     resumed.restore(&warmed.snapshot(None).unwrap()).unwrap();
     assert_eq!(resumed.after(37).frame().unwrap().hashes(), reference.0);
     assert_eq!(reference.0.state.to_string(), "32bca52fdf1e7db9");
-    let mut by_old_rules = Simulation::new(mixture_by(Edition::Second, Config::small())).unwrap();
+    let mut by_old_rules = Simulation::new(mixture_by(RulesVersion::Second, Config::small())).unwrap();
     assert_eq!(by_old_rules.after(70).hash(), 0xfc1a_0cd5_dcca_1668);
 }
 

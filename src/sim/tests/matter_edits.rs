@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::worlds::{start, world_of};
 use crate::format::worlds::read;
-use crate::sim::command::{Command, Dab, MatterEdit, Stuff};
+use crate::sim::command::{BrushStroke, Command, MatterEdit, MatterSource};
 use crate::sim::lattice::PITCH;
 use crate::sim::{EffectId, SimdLevel};
 use crate::workers::{Config, Simulation};
@@ -21,8 +21,8 @@ pub(super) fn fill(material: &str, points: &str) -> String {
     format!("[[fill]]\nmaterial = '{material}'\npoints = {points}\n")
 }
 
-fn dab(from: [f32; 2], to: [f32; 2], radius: f32) -> Dab {
-    Dab { ends: [from.into(), to.into()], radius }
+fn dab(from: [f32; 2], to: [f32; 2], radius: f32) -> BrushStroke {
+    BrushStroke { ends: [from.into(), to.into()], radius }
 }
 
 fn edit(simulation: &mut Simulation, edit: MatterEdit) {
@@ -58,10 +58,16 @@ fn the_brush_takes_no_step_and_touches_only_matter_within_it() {
     let keys = "matter = 'water'\nrate = 1e-3\n[[emitter]]\nburst = 500\nlife = 99\nshape = 'circle'\nradius = 90";
     let mut simulation = start(world_of(CUP, keys), Config::small());
     let sparks = simulation.after(1).places();
-    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab([-50.0, 0.0], [50.0, 0.0], 40.0)));
+    edit(
+        &mut simulation,
+        MatterEdit::Paint(MatterSource::of(EffectId::numbered(0)), dab([-50.0, 0.0], [50.0, 0.0], 40.0)),
+    );
     let painted = simulation.after(0).counts().matter;
     assert!((790..840).contains(&painted), "{painted}");
-    edit(&mut simulation, MatterEdit::Paint(Stuff::of(EffectId::numbered(0)), dab([0.0, 0.0], [0.0, 0.0], 30.0)));
+    edit(
+        &mut simulation,
+        MatterEdit::Paint(MatterSource::of(EffectId::numbered(0)), dab([0.0, 0.0], [0.0, 0.0], 30.0)),
+    );
     assert_eq!(simulation.after(0).counts().matter, painted);
 
     edit(&mut simulation, MatterEdit::Erase(dab([0.0, -99.0], [0.0, 99.0], 20.0)));
@@ -80,7 +86,7 @@ fn edits_have_one_result_whether_or_not_rounds_show_them() {
         let mut simulation = filled(&tables, config);
         for number in 0..40u8 {
             let stroke = dab([f32::from(number) * 4.0 - 80.0, -60.0], [0.0, f32::from(number)], 9.0);
-            let paint = MatterEdit::Paint(Stuff::of(EffectId::numbered((number % 2).into())), stroke);
+            let paint = MatterEdit::Paint(MatterSource::of(EffectId::numbered((number % 2).into())), stroke);
             edit(&mut simulation, if number % 5 == 4 { MatterEdit::Erase(stroke) } else { paint });
             if shows_each || number % 8 == 7 {
                 simulation.after(if number % 8 == 7 { 3 } else { 0 });
@@ -101,7 +107,7 @@ fn a_copy_that_is_put_back_goes_on_as_the_original_did() {
     let mut world = world_of(CUP, keys);
     world.places[0].angle = 30.0;
     let mut simulation = start(world, Config::small());
-    let shelved = simulation.after(30).shelve_matter().unwrap();
+    let shelved = simulation.after(30).store_matter_copy().unwrap();
     let copy = simulation.copy_matter(None).unwrap();
     let future = simulation.after(150).hash();
     for promised in [copy, simulation.copy_matter(Some(shelved)).unwrap()] {

@@ -22,7 +22,7 @@ use glam::Vec3;
 
 use super::Counts;
 use crate::effect::Effect;
-use crate::effect::baked::{BakeOptions, BakedEffect, Edition};
+use crate::effect::baked::{BakeOptions, BakedEffect, RulesVersion};
 use crate::testing::{Ledger, effect};
 use crate::workers::{Batch, Config, Particle, Simulation};
 
@@ -46,13 +46,13 @@ impl Config {
 impl Simulation {
     /// With `effect` about to start at the origin.
     pub(crate) fn playing(effect: &Effect, config: Config) -> Self {
-        Self::playing_by(Edition::Current, effect, config)
+        Self::playing_by(RulesVersion::Current, effect, config)
     }
 
-    pub(crate) fn playing_by(edition: Edition, effect: &Effect, config: Config) -> Self {
+    pub(crate) fn playing_by(edition: RulesVersion, effect: &Effect, config: Config) -> Self {
         let mut simulation = Self::new(config).unwrap();
         let id = simulation.add(effect).unwrap();
-        if edition != Edition::Current {
+        if edition != RulesVersion::Current {
             let options = BakeOptions { period: None, edition };
             simulation.load(id, BakedEffect::bake_with(effect.clone().into(), options)).unwrap();
         }

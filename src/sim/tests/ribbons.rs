@@ -8,7 +8,7 @@ use super::aiming::aimed;
 use super::playing;
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::effect::baked::{BakedEffect, Edition};
+use crate::effect::baked::{BakedEffect, RulesVersion};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
 use crate::sim::{EffectId, SimdLevel};
@@ -144,7 +144,7 @@ fn the_sample_has_one_result_which_is_the_released_one() {
         crate::format::native::read(text, &mut |_| Ok(Effect::preset("coins").unwrap().images["coin.png"].clone()))
             .unwrap();
     // It has a floor's trigger, which has been corrected.
-    for (edition, hash) in [(Edition::Second, "0856c811ab79ba19"), (Edition::Current, "a376f17f7f9f34d6")] {
+    for (edition, hash) in [(RulesVersion::Second, "0856c811ab79ba19"), (RulesVersion::Current, "a376f17f7f9f34d6")] {
         for ((name, simd), threads) in SimdLevel::available().into_iter().cycle().zip([1, 2, 7, 3, 32]) {
             let config = Config { simd, ..Config::small().threads(threads).capacity(6000) };
             let mut simulation = Simulation::playing_by(edition, &effect, config);
