@@ -9,7 +9,10 @@ mod skip;
 pub mod xvfb;
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::backtrace::Backtrace;
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::time::{Duration, Instant};
@@ -23,6 +26,8 @@ use crate::gpu::device::Gpu;
 pub struct Ledger {
     calls: AtomicU64,
     bytes: AtomicI64,
+    /// The backtraces of allocations, while they are being kept.
+    traces: Mutex<Option<Vec<Backtrace>>>,
 }
 
 thread_local!(static LEDGER: Cell<Option<&'static Ledger>> = const { Cell::new(None) });
@@ -39,7 +44,7 @@ impl Ledger {
         LEDGER.set(Some(self));
     }
 
-    /// Allocations and frees so far.
+    /// Allocations, frees and mappings so far.
     pub fn calls(&self) -> u64 {
         self.calls.load(Relaxed)
     }
@@ -49,12 +54,39 @@ impl Ledger {
         self.bytes.load(Relaxed)
     }
 
-    fn enter(bytes: i64) {
-        if let Some(ledger) = LEDGER.get() {
-            ledger.calls.fetch_add(1, Relaxed);
-            ledger.bytes.fetch_add(bytes, Relaxed);
-        }
+    /// The functions of this package that allocate during some `work`, as opposed to calling a library that does.
+    pub fn own_allocators_during(&self, work: impl FnOnce()) -> BTreeSet<String> {
+        *self.traces.lock().unwrap() = Some(Vec::new());
+        work();
+        let traces = self.traces.lock().unwrap().take().unwrap();
+        traces.iter().filter_map(caller_in).filter(|caller| caller.contains("sparkbox::")).collect()
     }
+
+    /// Memory that is mapped from the system does not pass through the allocator.
+    pub fn enter_mapping() {
+        Self::enter(0);
+    }
+
+    fn enter(bytes: i64) {
+        // A backtrace allocates too, so the thread leaves the ledger meanwhile.
+        let Some(ledger) = LEDGER.take() else { return };
+        ledger.calls.fetch_add(1, Relaxed);
+        ledger.bytes.fetch_add(bytes, Relaxed);
+        if bytes >= 0
+            && let Some(traces) = &mut *ledger.traces.lock().unwrap()
+        {
+            traces.push(Backtrace::force_capture());
+        }
+        LEDGER.set(Some(ledger));
+    }
+}
+
+/// The innermost function that is neither the allocator's nor the standard library's.
+fn caller_in(trace: &Backtrace) -> Option<String> {
+    const PASSED: [&str; 7] = ["sparkbox::testing::Ledger", "sparkbox::testing::Counting", "__r", "alloc::", "core::", "std::", "hashbrown::"];
+    let text = trace.to_string();
+    let mut names = text.lines().filter_map(|line| Some(line.split_once(": ")?.1.trim_start_matches('<')));
+    names.find(|name| !PASSED.iter().any(|start| name.starts_with(start)) && !name.contains(" as alloc::")).map(String::from)
 }
 
 struct Counting;
@@ -108,4 +140,17 @@ pub fn eventually(mut happened: impl FnMut() -> bool) {
 /// A number of rounds, multiplied by `SPARKBOX_SOAK` for a long run.
 pub fn soak(rounds: u64) -> u64 {
     rounds * std::env::var("SPARKBOX_SOAK").map_or(1, |factor| factor.parse().expect("a whole number"))
+}
+
+#[test]
+fn a_ledger_sees_mappings_and_names_who_allocates() {
+    let ledger = Ledger::open();
+    let _pages = crate::platform::pages::Pages::<u8>::new(1).unwrap();
+    assert_eq!(ledger.calls(), 1);
+    #[inline(never)]
+    fn wasteful() -> Vec<u8> {
+        std::hint::black_box(vec![1; 9])
+    }
+    let callers = ledger.own_allocators_during(|| drop(wasteful()));
+    assert!(callers.len() == 1 && callers.iter().all(|name| name.contains("wasteful")), "{callers:?}");
 }

@@ -28,7 +28,7 @@ pub(super) fn initial_value(key: &Key) -> f32 {
     let value: f32 = match (key.name, key.unit) {
         ("pixel" | "wrap", _) => 4.0,
         ("band", _) => 0.3,
-        ("seed", _) | (_, Unit::Ratio) => 1.0,
+        ("seed" | "life", _) | (_, Unit::Ratio) => 1.0,
         (_, Unit::Seconds) => 0.5,
         (_, Unit::Hertz) => 12.0,
         (_, Unit::PerSecond) => 60.0,

@@ -39,7 +39,9 @@ pub(super) fn show(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32
         });
     });
     let mut is_open = view.is_large;
-    let window = egui::Window::new(key.name.replace('_', " ")).id(id.with("large")).default_pos([24.0, 24.0]);
+    // There it covers the least of the preview.
+    let corner = ui.ctx().content_rect().left_bottom();
+    let window = egui::Window::new(key.name.replace('_', " ")).id(id.with("large")).pivot(egui::Align2::LEFT_BOTTOM).default_pos(corner);
     window.collapsible(false).resizable(false).open(&mut is_open).show(ui.ctx(), |ui| {
         ui.set_width(LARGE.x);
         graph(ui, curve, &mut view, LARGE.y, moment);

@@ -27,6 +27,8 @@ impl<T: Zeroable> Pages<T> {
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux takes the advice"))]
     pub fn huge_at_first(len: usize, huge: usize) -> io::Result<Self> {
         const { assert!(align_of::<T>() <= PAGE_BYTES) };
+        #[cfg(test)]
+        crate::testing::Ledger::enter_mapping();
         let memory = MmapMut::map_anon(len.checked_mul(size_of::<T>()).ok_or(io::ErrorKind::OutOfMemory)?)?;
         // Dozens of streams at once miss the TLB on small pages. It is only advice, which may be refused.
         #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
 mod designer;
 mod frames;
-mod generate;
+pub(crate) mod generate;
 mod guard;
 mod images;
 mod manual;

@@ -192,3 +192,27 @@ fn a_line_that_never_ends_is_refused() {
     let problem = read(BufReader::new(header.chain(repeat(b'x')))).err().unwrap();
     assert!(problem.line == Some(2) && problem.message.contains("512 MiB"), "{problem:?}");
 }
+
+#[test]
+fn what_differs_only_in_its_grid_or_its_colour_is_recorded_apart() {
+    use crate::effect::color::Rgba;
+    use crate::effect::sprite::{FrameGrid, Image};
+    use crate::sim::collide::grid::WallGrid;
+    use crate::world::{Mounting, Surface, Wall};
+
+    let image = Image::new(2, 2, vec![[9; 4]; 4]);
+    let loads = [image.clone(), image.with_grid(FrameGrid::holding(4))].map(|image| {
+        let effect = crate::format::native::read("[[emitter]]\nburst = 1\nsprite = 'a.png'", &mut |_| Ok(image.clone().into()));
+        Command::Load(EffectId::numbered(0), BakedEffect::bake(effect.unwrap().into()))
+    });
+    let plain = Wall::fixed([glam::Vec2::ZERO].into(), Surface::default());
+    let painted = Wall { mounting: Mounting { color: Some(Rgba::WHITE), ..plain.mounting }, ..plain.clone() };
+    let walls = [plain, painted].map(|wall| Command::Walls(WallGrid::bake(vec![wall]).map(Arc::new)));
+    let mut bytes = Vec::new();
+    let mut writer = Writer::start(&mut bytes, 0, 100).unwrap();
+    for command in loads.into_iter().chain(walls) {
+        writer.command(&crate::sim::command::TimedCommand { step: 0, command }).unwrap();
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    assert_eq!([text.matches("\"png\"").count(), text.matches("[[wall]]").count()], [2, 2]);
+}

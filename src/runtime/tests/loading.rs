@@ -7,8 +7,10 @@ use crate::effect::Effect;
 use crate::effect::sprite::Image;
 use crate::format::png_writer::encode_png;
 use crate::format::presets;
-use crate::runtime::View;
-use crate::testing::effect;
+use crate::effect::aim::Aim;
+use crate::format::tests::generate::mangle;
+use crate::runtime::{Runtime, View};
+use crate::testing::{effect, soak};
 
 fn from_folder(folder: &Path, bytes: &[u8]) -> Effect {
     Effect::from_bytes(bytes, |name| std::fs::read(folder.join(name)).ok()).unwrap()
@@ -91,4 +93,28 @@ fn reloading_images_again_and_again_does_not_grow_the_atlas() {
         revision = runtime.atlas().revision();
     }
     assert!(runtime.atlas().width() * runtime.atlas().height() <= 1024 * 1024);
+}
+
+#[test]
+fn mangled_bytes_are_refused_or_play_and_draw() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/effects");
+    let rng = &mut fastrand::Rng::with_seed(27);
+    let mut played = 0;
+    for round in 0..soak(200) {
+        let bytes = mangle(rng.choice(presets::ALL).unwrap().text.as_bytes(), rng);
+        let find = |name: &str| {
+            let image = std::fs::read(folder.join(name)).ok()?;
+            Some(if round % 4 == 0 { mangle(&image, rng) } else { image })
+        };
+        let Ok(effect) = Effect::from_bytes(&bytes, find) else { continue };
+        let mut runtime = Runtime::new(300).unwrap();
+        let id = runtime.add(&effect).unwrap();
+        runtime.play(id, ORIGIN.hue(round as f32).aim(Aim::default().target([90.0; 3]))).unwrap();
+        runtime.update(0.31);
+        let vertices = runtime.vertices(View::default().perspective(1400.0));
+        let numbers = vertices.iter().flat_map(|vertex| [vertex.position, vertex.uv]).flatten();
+        assert!(numbers.into_iter().all(f32::is_finite), "{}", String::from_utf8_lossy(&bytes));
+        played += 1;
+    }
+    assert!(played > 10, "{played}");
 }

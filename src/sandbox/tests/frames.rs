@@ -77,7 +77,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
 }
 
 #[test]
-fn wgpus_part_of_a_frame_does_not_grow() {
+fn the_renderer_allocates_nothing_and_wgpus_part_of_a_frame_does_not_grow() {
     for painter in [DrawnBy::Gpu, DrawnBy::Workers] {
         expect_steady_allocations(Painters::new(painter, painter));
     }
@@ -92,11 +92,10 @@ fn expect_steady_allocations(painters: Painters) {
     sandbox.view.resize(viewport);
     sandbox.act(Action::Pause);
     let ledger = Ledger::open();
-    let spells = [(); 4].map(|()| {
-        let before = ledger.calls();
+    let mut play = |frames: u64| {
         sandbox.act(Action::Clear);
         sandbox.player.simulation.spawn(crate::sim::EffectId::numbered(0), [0.0; 3]).unwrap();
-        for _ in 0..80 {
+        for _ in 0..frames {
             let now = Instant::now();
             let picture = sandbox.picture(now);
             renderer.prepare(&mut sandbox.player.simulation, &picture).unwrap();
@@ -107,8 +106,13 @@ fn expect_steady_allocations(painters: Painters) {
             renderer.draw(&target.view, &sandbox.picture(now), Some(&canvas));
             gpu.wait(None).unwrap();
         }
+    };
+    let spells = [(); 4].map(|()| {
+        let before = ledger.calls();
+        play(80);
         ((ledger.calls() - before) / 80, ledger.bytes())
     });
     println!("calls to the allocator in a frame, and bytes held: {spells:?}");
     assert!(spells[3].0 <= spells[1].0 + 2 && spells[3].1 <= spells[1].1 + 1024, "{spells:?}");
+    assert_eq!(ledger.own_allocators_during(|| play(4)), [].into());
 }
