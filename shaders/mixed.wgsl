@@ -1,5 +1,6 @@
 // The mixed layer: sprites, layered sprites and pieces of ribbon, in the order that the workers have given them.
-// src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP and SOLID_FROM.
+// src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP, SOLID_FROM and
+// NARROWEST_MATTE_EDGE.
 
 // A `Corner` or an `Edge`.
 struct Vertex {
@@ -57,8 +58,10 @@ fn tilted_level(side: f32, pixels: f32, material: Material) -> f32 {
     return level_for(side, max(pixels * sqrt(material.squash), 1.0));
 }
 
-// What multiplies a texel of this `alpha`. The `thickness` changes by `edge` in a pixel.
-fn left_by_erosion(material: Material, erosion: f32, thickness: f32, alpha: f32, edge: f32) -> f32 {
+// What multiplies a texel of this `alpha`. The `thickness` changes by `change` in a pixel.
+fn left_by_erosion(material: Material, erosion: f32, thickness: f32, alpha: f32, change: f32) -> f32 {
+    let reads_alpha = !has(material, MATERIAL_MATTE) || has(material, MATERIAL_CONFINES);
+    let edge = select(max(change, NARROWEST_MATTE_EDGE), change, reads_alpha);
     let is_cutout = has(material, MATERIAL_CUTOUT);
     let band = material.matte.w;
     var left = saturate((thickness - erosion * (1.0 + edge)) / edge + 1.0);
@@ -68,7 +71,6 @@ fn left_by_erosion(material: Material, erosion: f32, thickness: f32, alpha: f32,
     } else if is_cutout {
         left = saturate((thickness - erosion) / edge);
     }
-    let reads_alpha = !has(material, MATERIAL_MATTE) || has(material, MATERIAL_CONFINES);
     return select(left, left / max(alpha, select(SOLID_FROM, 1e-4, reads_alpha)), is_cutout);
 }
 

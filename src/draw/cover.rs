@@ -4,6 +4,8 @@ use crate::math::lanes::Lanes;
 
 /// A cutout whose erosion reads only its matte is solid from this alpha on.
 pub(crate) const SOLID_FROM: f32 = 0.05;
+/// A matte's gentle slope has only 256 levels. An edge that is narrower than five of them would be ragged.
+pub(crate) const NARROWEST_MATTE_EDGE: f32 = 0.02;
 /// Lower limits for two divisors, so that neither is zero.
 const LEAST_ALPHA: f32 = 1e-4;
 const LEAST_FADE_PIXELS: f32 = 1e-3;
@@ -23,6 +25,7 @@ impl Erosion {
     /// of thickness over one pixel, which anti-aliases the cut.
     #[inline(always)]
     pub fn leaves<L: Lanes>(self, l: L, eroded: f32, thickness: L::Real, alpha: L::Real, edge: L::Real) -> L::Real {
+        let edge = if self.reads_alpha { edge } else { l.greater(edge, l.real(NARROWEST_MATTE_EDGE)) };
         let left = match self.band {
             Some(band) => {
                 let behind_front = l.real(eroded * (1.0 + band)) - thickness;

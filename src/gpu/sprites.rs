@@ -8,7 +8,7 @@ use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAMPLER, TEXTURE};
 use super::strips::Strips;
 use crate::draw::Layer;
-use crate::draw::cover::SOLID_FROM;
+use crate::draw::cover::{NARROWEST_MATTE_EDGE, SOLID_FROM};
 use crate::draw::sheet::{BLENDED_SHARE, SHARPENING};
 use crate::draw::sprites::{NEAREST_WHOLE, RAMP_TAPS};
 use crate::effect::appearance::RAMP_SIDE;
@@ -50,6 +50,7 @@ impl StripShader {
             ("BLENDED_SHARE", BLENDED_SHARE),
             ("NEAREST_WHOLE", NEAREST_WHOLE),
             ("RAMP_TAP", RAMP_TAPS[2]),
+            ("NARROWEST_MATTE_EDGE", NARROWEST_MATTE_EDGE),
             ("SOLID_FROM", SOLID_FROM),
         ]);
         let counts = format!("const SLICES = {SLICES}u; const RAMP_SIDE = {RAMP_SIDE}u;");
