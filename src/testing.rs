@@ -83,10 +83,20 @@ impl Ledger {
 
 /// The innermost function that is neither the allocator's nor the standard library's.
 fn caller_in(trace: &Backtrace) -> Option<String> {
-    const PASSED: [&str; 7] = ["sparkbox::testing::Ledger", "sparkbox::testing::Counting", "__r", "alloc::", "core::", "std::", "hashbrown::"];
+    const PASSED: [&str; 7] = [
+        "sparkbox::testing::Ledger",
+        "sparkbox::testing::Counting",
+        "__r",
+        "alloc::",
+        "core::",
+        "std::",
+        "hashbrown::",
+    ];
     let text = trace.to_string();
     let mut names = text.lines().filter_map(|line| Some(line.split_once(": ")?.1.trim_start_matches('<')));
-    names.find(|name| !PASSED.iter().any(|start| name.starts_with(start)) && !name.contains(" as alloc::")).map(String::from)
+    names
+        .find(|name| !PASSED.iter().any(|start| name.starts_with(start)) && !name.contains(" as alloc::"))
+        .map(String::from)
 }
 
 struct Counting;

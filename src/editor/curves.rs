@@ -41,7 +41,10 @@ pub(super) fn show(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32
     let mut is_open = view.is_large;
     // There it covers the least of the preview.
     let corner = ui.ctx().content_rect().left_bottom();
-    let window = egui::Window::new(key.name.replace('_', " ")).id(id.with("large")).pivot(egui::Align2::LEFT_BOTTOM).default_pos(corner);
+    let window = egui::Window::new(key.name.replace('_', " "))
+        .id(id.with("large"))
+        .pivot(egui::Align2::LEFT_BOTTOM)
+        .default_pos(corner);
     window.collapsible(false).resizable(false).open(&mut is_open).show(ui.ctx(), |ui| {
         ui.set_width(LARGE.x);
         graph(ui, curve, &mut view, LARGE.y, moment);

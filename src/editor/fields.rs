@@ -174,7 +174,12 @@ fn beside<'a>(ui: &mut Ui, key: &Key, field: Field<'a>, context: &mut RowContext
         Field::Choice(choice) => {
             let names = choice.names();
             let mut chosen = choice.chosen();
-            egui::ComboBox::from_id_salt("choice").height(f32::INFINITY).show_index(ui, &mut chosen, names.len(), |index| names[index]);
+            egui::ComboBox::from_id_salt("choice").height(f32::INFINITY).show_index(
+                ui,
+                &mut chosen,
+                names.len(),
+                |index| names[index],
+            );
             choice.choose(chosen);
         }
         Field::Color(value) => color_and_hex(ui, value),

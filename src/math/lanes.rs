@@ -153,6 +153,20 @@ pub(crate) trait Lanes: Copy {
         [self.as_real(x), self.as_real(y), self.as_real(z), self.as_real(w)]
     }
 
+    /// The opposite of [`Lanes::transpose`]: stores a row of four words for each lane.
+    #[inline(always)]
+    fn store_rows(self, [x, y, z, w]: [Self::Real; 4], rows: &mut [[u32; 4]; MAX_WIDTH]) {
+        let words = rows.as_flattened_mut();
+        let (xz_first, xz_last) = self.zip(self.as_word(x), self.as_word(z));
+        let (yw_first, yw_last) = self.zip(self.as_word(y), self.as_word(w));
+        let (first, second) = self.zip(xz_first, yw_first);
+        let (third, fourth) = self.zip(xz_last, yw_last);
+        self.store_words(first, words, 0);
+        self.store_words(second, words, Self::WIDTH);
+        self.store_words(third, words, 2 * Self::WIDTH);
+        self.store_words(fourth, words, 3 * Self::WIDTH);
+    }
+
     /// Converts a word below 2²³.
     #[inline(always)]
     fn count_to_real(self, count: Self::Word) -> Self::Real {

@@ -71,7 +71,7 @@ impl Quads {
         let peak = corners.iter().fold(Vec4::ZERO, |peak, corner| peak.max(corner.color));
         let copies = (peak.xyz().max_element() - SPARE_LIGHT).ceil().clamp(1.0, MOST_COPIES);
         let to_bytes = Vec4::new(255.0 / copies, 255.0 / copies, 255.0 / copies, 255.0);
-        let mut quad = corners.map(|Corner { at, uv, color }| Vertex {
+        let quad = corners.map(|Corner { at, uv, color }| Vertex {
             position: (at * self.to_output).into(),
             uv: (cell.edges.xy() + (cell.edges.zw() - cell.edges.xy()) * uv.clamp(Vec2::ZERO, Vec2::ONE)).into(),
             color: (color * to_bytes + 0.5).to_array().map(|channel| channel as u8),
@@ -79,10 +79,25 @@ impl Quads {
         if quad.iter().all(|vertex| vertex.color == [0; 4]) {
             return;
         }
-        for _ in 0..copies as u32 {
-            self.list.push(quad);
-            quad.iter_mut().for_each(|vertex| vertex.color[3] = 0);
+        self.list.push(quad);
+        self.repeat_as_light(copies as u32);
+    }
+
+    /// Draws the last quad again, as added light, until there are so many `copies` of it in all.
+    #[inline(always)]
+    pub fn repeat_as_light(&mut self, copies: u32) {
+        if copies > 1 {
+            self.add_light(copies - 1);
         }
+    }
+
+    #[inline(never)]
+    fn add_light(&mut self, times: u32) {
+        let mut quad = self.list[self.list.len() - 1];
+        for vertex in &mut quad {
+            vertex.color[3] = 0;
+        }
+        self.list.extend(std::iter::repeat_n(quad, times as usize));
     }
 
     /// [`Quads::push`], cut into a quad for each time that the texture `repeats` along either axis.

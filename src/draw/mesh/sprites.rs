@@ -46,6 +46,31 @@ struct Laid {
     ring_width: PerLane,
 }
 
+const VERTEX_WORDS: usize = size_of::<Vertex>() / size_of::<u32>();
+
+/// The quads of a vector of sprites, and the cells of the atlas that they show.
+#[derive(Zeroable)]
+#[repr(align(64))]
+struct MadeQuads {
+    edges: PerLane<Vec4>,
+    growth: [PerLane; 2],
+    /// A quad's words, four at a time.
+    words: [PerLane<[u32; 4]>; VERTEX_WORDS],
+}
+
+impl MadeQuads {
+    /// It writes straight into the list. A quad that is put together first is read back before its stores have landed.
+    #[inline(always)]
+    fn push(&self, lane: usize, quads: &mut Quads) {
+        let words: &mut [[u32; 4]; VERTEX_WORDS] = bytemuck::cast_mut(quads.list.push_mut(Zeroable::zeroed()));
+        words[0] = self.words[0][lane];
+        words[1] = self.words[1][lane];
+        words[2] = self.words[2][lane];
+        words[3] = self.words[3][lane];
+        words[4] = self.words[4][lane];
+    }
+}
+
 impl SpriteChunk<'_> {
     /// In the mixed layer, `note` hears of each row's quads.
     #[inline(always)]
@@ -55,12 +80,17 @@ impl SpriteChunk<'_> {
         let is_cut = material.scrolls.any() && !look.recipe.bakes_scrolling;
         let is_one_quad = material.ring_softness.is_none() && !is_cut;
         let mut laid = Laid::zeroed();
+        let mut made = MadeQuads::zeroed();
         for at in (0..self.count).step_by(L::WIDTH) {
             let shown = self.lay_out(l, look, at, &mut laid);
+            if is_one_quad {
+                self.make_quads(l, &laid, at, shown, quads.to_output, &mut made);
+            }
             for lane in set_bits(shown).map(|lane| lane % MAX_WIDTH) {
                 let first = quads.list.len() as u32;
                 if is_one_quad {
-                    self.push_whole(&laid, lane, at + lane, quads);
+                    made.push(lane, quads);
+                    quads.repeat_as_light(laid.copies[lane]);
                 } else {
                     self.push_in_parts(&laid, lane, at + lane, quads);
                 }
@@ -135,25 +165,25 @@ impl SpriteChunk<'_> {
         l.add_words(l.wrapping_mul(frame, stages as u32), l.truncate(l.clamp(stage, 0.0, stages - 0.5)))
     }
 
+    /// Works out the vertices of the `shown` lanes of the vector from `at` on, for sprites that are one quad each.
     #[inline(always)]
-    fn push_whole(&self, laid: &Laid, lane: usize, row: usize, quads: &mut Quads) {
-        let cell = self.skin.in_hue(self.sprites.hue[row]).cell(laid.side[lane], laid.cell_index[lane]);
-        let centre = pair(&laid.centre, lane) * quads.to_output;
-        let right = pair(&laid.right, lane) * quads.to_output * cell.growth.x;
-        let up = pair(&laid.up, lane) * quads.to_output * cell.growth.y;
-        let [left_u, top_v, right_u, bottom_v] = cell.edges.to_array();
-        let color = laid.bytes[lane].to_le_bytes();
-        let mut quad = [
-            Vertex { position: (centre + up - right).into(), uv: [left_u, top_v], color },
-            Vertex { position: (centre + up + right).into(), uv: [right_u, top_v], color },
-            Vertex { position: (centre - up + right).into(), uv: [right_u, bottom_v], color },
-            Vertex { position: (centre - up - right).into(), uv: [left_u, bottom_v], color },
-        ];
-        quads.list.push(quad);
-        for _ in 1..laid.copies[lane] {
-            quad.iter_mut().for_each(|vertex| vertex.color[3] = 0);
-            quads.list.push(quad);
+    fn make_quads<L: Lanes>(&self, l: L, laid: &Laid, at: usize, shown: u32, to_output: Vec2, made: &mut MadeQuads) {
+        for lane in set_bits(shown).map(|lane| lane % MAX_WIDTH) {
+            let cell = self.skin.in_hue(self.sprites.hue[at + lane]).cell(laid.side[lane], laid.cell_index[lane]);
+            made.edges[lane] = cell.edges;
+            made.growth[0][lane] = cell.growth.x;
+            made.growth[1][lane] = cell.growth.y;
         }
+        let [left_u, top_v, right_u, bottom_v] = l.transpose(&made.edges);
+        let color = l.as_real(l.load_words(&laid.bytes, 0));
+        let [x0, x1, x2, x3] = corners_along(l, laid, made, 0, to_output.x);
+        let [y0, y1, y2, y3] = corners_along(l, laid, made, 1, to_output.y);
+        // Each vertex is x, y, u, v and the colour.
+        l.store_rows([x0, y0, left_u, top_v], &mut made.words[0]);
+        l.store_rows([color, x1, y1, right_u], &mut made.words[1]);
+        l.store_rows([top_v, color, x2, y2], &mut made.words[2]);
+        l.store_rows([right_u, bottom_v, color, x3], &mut made.words[3]);
+        l.store_rows([y3, left_u, bottom_v, color], &mut made.words[4]);
     }
 
     /// For a ring, or a texture that wraps within its quad.
@@ -190,6 +220,15 @@ impl SpriteChunk<'_> {
         };
         quads.push_repeating([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(corner), cell, BVec2::TRUE);
     }
+}
+
+/// One coordinate of each corner, from the texture's top left round to its bottom left.
+#[inline(always)]
+fn corners_along<L: Lanes>(l: L, laid: &Laid, made: &MadeQuads, axis: usize, to_output: f32) -> [L::Real; 4] {
+    let centre = l.load_reals(&laid.centre[axis], 0) * to_output;
+    let right = l.load_reals(&laid.right[axis], 0) * to_output * l.load_reals(&made.growth[0], 0);
+    let up = l.load_reals(&laid.up[axis], 0) * to_output * l.load_reals(&made.growth[1], 0);
+    [centre + up - right, centre + up + right, centre - up + right, centre - up - right]
 }
 
 #[inline(always)]

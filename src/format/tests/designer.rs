@@ -333,5 +333,9 @@ fn converting_never_replaces_a_texture_that_the_import_names_but_does_not_use() 
 #[test]
 fn a_count_past_the_limit_is_clamped_with_a_warning() {
     let crowd = import(r#"{"maxParticles": 2e8, "particleLifespan": 900, "duration": -1}"#).unwrap();
-    assert!(crowd.warnings.iter().any(|warning| warning.to_lowercase().contains("maxparticles")), "{:?}", crowd.warnings);
+    assert!(
+        crowd.warnings.iter().any(|warning| warning.to_lowercase().contains("maxparticles")),
+        "{:?}",
+        crowd.warnings
+    );
 }

@@ -202,7 +202,8 @@ fn what_differs_only_in_its_grid_or_its_colour_is_recorded_apart() {
 
     let image = Image::new(2, 2, vec![[9; 4]; 4]);
     let loads = [image.clone(), image.with_grid(FrameGrid::holding(4))].map(|image| {
-        let effect = crate::format::native::read("[[emitter]]\nburst = 1\nsprite = 'a.png'", &mut |_| Ok(image.clone().into()));
+        let effect =
+            crate::format::native::read("[[emitter]]\nburst = 1\nsprite = 'a.png'", &mut |_| Ok(image.clone().into()));
         Command::Load(EffectId::numbered(0), BakedEffect::bake(effect.unwrap().into()))
     });
     let plain = Wall::fixed([glam::Vec2::ZERO].into(), Surface::default());

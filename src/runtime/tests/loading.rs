@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::{DOT, FRAME, ORIGIN, with};
 use crate::effect::Effect;
+use crate::effect::aim::Aim;
 use crate::effect::sprite::Image;
 use crate::format::png_writer::encode_png;
 use crate::format::presets;
-use crate::effect::aim::Aim;
 use crate::format::tests::generate::mangle;
 use crate::runtime::{Runtime, View};
 use crate::testing::{effect, soak};

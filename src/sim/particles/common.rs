@@ -3,7 +3,7 @@
 use super::chunk::Chunk;
 use super::vector::{Packer, Particles};
 use super::walls::WallPass;
-use super::{launch, travel};
+use super::{launch, meeting, travel};
 use crate::math::lanes::Lanes;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::column::{Column, Extras};
@@ -70,6 +70,32 @@ pub(super) fn move_recorded_survivors<'a, L: Lanes>(
             keep = travel::advance::<L, false>(l, context, &mut particles, keep, None, output);
         }
         packer.put(l, Column::Record, particles.rare.record, keep);
+        packer.push(l, &particles, keep, context.run.extras);
+        row += L::WIDTH;
+    }
+    packer
+}
+
+/// [`move_chunk`] for survivors with the `held` columns, which also meet blasts, matter and bodies.
+#[inline(always)]
+pub(super) fn move_meeting_survivors<'a, L: Lanes>(
+    l: L,
+    chunk: Chunk<'_>,
+    held: Extras,
+    mut packer: Packer<'a>,
+) -> Packer<'a> {
+    let Chunk { plan, passive, context, task, output, .. } = chunk;
+    let mut row = task.items.start;
+    while row < task.items.end {
+        let mut particles = Particles::load(l, passive, row, held, context.run.anchor_drifts);
+        let mut keep = l.first(task.items.end - row);
+        let encounters = meeting::meet(l, context, &mut particles, keep, true);
+        if plan.moving {
+            let from = particles.position;
+            let mut fate = travel::travel::<L, false, false>(l, context, &mut particles, keep, None, None);
+            meeting::conclude(l, context, &mut particles, from, Some(encounters), &mut fate, Some(output));
+            keep = fate.settle(l, context, &particles, from, output);
+        }
         packer.push(l, &particles, keep, context.run.extras);
         row += L::WIDTH;
     }

@@ -16,15 +16,12 @@ use crate::sim::collide::grid::WallGrid;
 use crate::sim::plan::{Input, Run};
 
 pub(super) fn is_needed_by(run: &Run, context: &Context<'_>) -> bool {
-    run.extras.record || is_needed_apart_from_records(run, context)
+    run.extras.record || context.has_meetings() || has_rare_features(run)
 }
 
-pub(super) fn is_needed_apart_from_records(run: &Run, context: &Context<'_>) -> bool {
-    run.is_ribbon
-        || context.has_meetings()
-        || !run.extras.is_common()
-        || run.kind.motion.is_some()
-        || run.kind.has_rare_births()
+/// Whether the run needs this kernel even without its records and its meetings.
+pub(super) fn has_rare_features(run: &Run) -> bool {
+    run.is_ribbon || !run.extras.is_common() || run.kind.motion.is_some() || run.kind.has_rare_births()
 }
 
 /// A vector of a chunk's particles, before their step.

@@ -46,6 +46,8 @@ enum Kernel<'a> {
     CommonInFields,
     /// In a game, for particles whose step does not depend on their records.
     CommonWithRecords,
+    /// Among blasts, matter or bodies, with no walls.
+    CommonWithMeetings,
     Full,
     AmongWalls(&'a WallGrid),
     Matter(&'a Solved<'a>),
@@ -61,22 +63,27 @@ impl<'a> Kernel<'a> {
             (Some(solved), _) if run.kind.emitter.matter.is_some() => Self::Matter(solved),
             (None, _) if run.extras.heat => Self::MatterWithHeat,
             (_, Some(grid)) if meets_walls => Self::AmongWalls(grid),
-            _ if run.extras.record && is_common_but_for_records(run, context, inputs) => Self::CommonWithRecords,
-            _ if full::is_needed_by(run, context) => Self::Full,
-            _ if !inputs.plan.fields.is_empty() => Self::CommonInFields,
-            _ => Self::Common,
+            _ if full::has_rare_features(run) => Self::Full,
+            _ => Self::for_common_run(run, context, !inputs.plan.fields.is_empty()),
+        }
+    }
+
+    /// Each kernel for common runs adds one thing. A run that needs two takes the full one.
+    fn for_common_run(run: &Run, context: &Context<'_>, has_fields: bool) -> Self {
+        // A floor and bounds move with each start, so the step must read the records.
+        let is_placed = context.emitter.floor.is_some() || context.emitter.bounds.is_some();
+        match (run.extras.record, context.has_meetings(), has_fields) {
+            (false, false, false) => Self::Common,
+            (false, false, true) => Self::CommonInFields,
+            (false, true, false) => Self::CommonWithMeetings,
+            (true, false, false) if !is_placed => Self::CommonWithRecords,
+            _ => Self::Full,
         }
     }
 
     fn chunk_rows(self) -> usize {
         if matches!(self, Self::AmongWalls(_)) { MOVE_ROWS } else { CHUNK_ROWS }
     }
-}
-
-/// Whether a run's step does not depend on its records. A floor and bounds do, because they move with each start.
-fn is_common_but_for_records(run: &Run, context: &Context<'_>, inputs: &Inputs<'_>) -> bool {
-    let is_placed = context.emitter.floor.is_some() || context.emitter.bounds.is_some();
-    !is_placed && inputs.plan.fields.is_empty() && !full::is_needed_apart_from_records(run, context)
 }
 
 pub(super) fn move_share(
@@ -122,7 +129,10 @@ pub(super) fn move_share(
                     Kernel::CommonWithRecords if let Input::Survivors(held) = chunk.task.input => {
                         with_lanes!(simd, l => common::move_recorded_survivors(l, chunk, held, packer))
                     }
-                    Kernel::Full | Kernel::CommonWithRecords | Kernel::AmongWalls(_) => {
+                    Kernel::CommonWithMeetings if let Input::Survivors(held) = chunk.task.input => {
+                        with_lanes!(simd, l => common::move_meeting_survivors(l, chunk, held, packer))
+                    }
+                    Kernel::Full | Kernel::CommonWithRecords | Kernel::CommonWithMeetings | Kernel::AmongWalls(_) => {
                         move_in_full(simd, chunk, None, packer)
                     }
                     Kernel::Matter(solved) => with_lanes!(simd, l => matter::move_chunk(l, chunk, solved, packer)),
