@@ -31,6 +31,9 @@ impl Play {
     }
 
     /// Turns all of its colours round the colour wheel, keeping their lightness.
+    ///
+    /// The first use of a hue bakes any coloured image or ramp again, which can take many frames. So while the level
+    /// loads, play each effect in each of its hues once, and kill it.
     pub fn hue(self, degrees: f32) -> Self {
         Self { hue: degrees, ..self }
     }

@@ -14,7 +14,7 @@ const TOP: f32 = 10.0;
 const RIGHT: f32 = 92.0;
 const GAP: f32 = 4.0;
 const ROW: f32 = 32.0;
-/// In a narrower window only the tool in hand has its name.
+/// In a narrower window the tools do not show their keys.
 const WIDE_WINDOW: f32 = 930.0;
 
 const MOTION_HINT: &str = "What is not fixed is a body, and is solid if it ends where it began";
@@ -70,13 +70,10 @@ impl Toolbar {
             is_chosen: index == tools.variant(),
             ..plain(name, Action::Variant(index), own_hint)
         };
-        let tool = |(tool, key, name, hint)| {
-            let is_chosen = tool == tools.chosen;
-            Button {
-                key: Some(key),
-                is_chosen,
-                ..plain(if is_wide || is_chosen { name } else { "" }, Action::Tool(tool), hint)
-            }
+        let tool = |(tool, key, name, hint)| Button {
+            key: is_wide.then_some(key),
+            is_chosen: tool == tools.chosen,
+            ..plain(name, Action::Tool(tool), hint)
         };
         let margin = if is_editing { TOP } else { RIGHT };
         self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().take(Tool::IN_TOOLBAR).map(tool));

@@ -5,7 +5,7 @@
 -- With the name of a .png file after that, it saves the picture after two seconds' steps and ends.
 local ffi = require "ffi"
 
-local GAME, WIDTH, HEIGHT = "../../target/game/", 640, 480
+local GAME, WIDTH, HEIGHT, BLUE = "../../target/game/", 640, 480, 190
 local FORMAT = { { "VertexPosition", "float", 2 }, { "VertexTexCoord", "float", 2 }, { "VertexColor", "byte", 4 } }
 
 local function read(path)
@@ -39,6 +39,9 @@ function love.load(arguments)
     torch = word[0]
     check(sbx.sbx_add_preset(runtime, "explosion", word))
     explosion = word[0]
+    -- The first use of a hue bakes sprites, which is best done now.
+    check(sbx.sbx_play(runtime, explosion, ffi.new("sbx_play_options", { hue = BLUE }), word))
+    check(sbx.sbx_kill(runtime, word[0]))
 end
 
 function love.mousemoved(x, y)
@@ -46,7 +49,7 @@ function love.mousemoved(x, y)
 end
 
 function love.mousepressed(x, y)
-    check(sbx.sbx_play(runtime, explosion, ffi.new("sbx_play_options", { at = { x - WIDTH / 2, HEIGHT / 2 - y, 0 }, hue = 190 }), nil))
+    check(sbx.sbx_play(runtime, explosion, ffi.new("sbx_play_options", { at = { x - WIDTH / 2, HEIGHT / 2 - y, 0 }, hue = BLUE }), nil))
 end
 
 function love.update(seconds)

@@ -10,7 +10,7 @@
 
 #include "sparkbox.h"
 
-enum { WIDTH = 640, HEIGHT = 480, QUADS_AT_ONCE = 16384 };
+enum { WIDTH = 640, HEIGHT = 480, BLUE = 190, QUADS_AT_ONCE = 16384 };
 
 static void check(const char *error) {
     if (error) {
@@ -61,6 +61,9 @@ int main(int argc, char **argv) {
     check(sbx_add(runtime, &file, 1, &flames));
     SDL_free(bytes);
     check(sbx_add_preset(runtime, "explosion", &explosion));
+    /* The first use of a hue bakes sprites, which is best done now. */
+    check(sbx_play(runtime, explosion, &(sbx_play_options){.hue = BLUE}, &torch));
+    check(sbx_kill(runtime, torch));
     check(sbx_play(runtime, flames, &(sbx_play_options){.flags = SBX_HAS_SEED, .seed = 0}, &torch));
 
     SDL_Texture *texture = NULL;
@@ -73,7 +76,7 @@ int main(int argc, char **argv) {
             } else if (event.type == SDL_MOUSEMOTION) {
                 check(sbx_move_to(runtime, torch, event.motion.x - WIDTH / 2, HEIGHT / 2 - event.motion.y, 0));
             } else if (event.type == SDL_MOUSEBUTTONDOWN) {
-                sbx_play_options options = {.at = {event.button.x - WIDTH / 2, HEIGHT / 2 - event.button.y}, .hue = 190};
+                sbx_play_options options = {.at = {event.button.x - WIDTH / 2, HEIGHT / 2 - event.button.y}, .hue = BLUE};
                 check(sbx_play(runtime, explosion, &options, NULL));
             }
         }

@@ -197,7 +197,7 @@ impl Atlas {
             return Ok(known);
         }
         self.revision += 1;
-        let baker = Baker::new(&recipe, self.halvings);
+        let mut baker = Baker::new(&recipe, self.halvings);
         let count = recipe.sheet.frame_count() * recipe.stages.len() as u32;
         let mut grids = Vec::new();
         for level in (0..=baker.side.ilog2()).rev() {

@@ -11,6 +11,8 @@ use crate::math::lanes::Scalar;
 /// The texels that all cells of one recipe may have at full size: with stages, and without.
 const STAGED_TEXELS: u32 = 1 << 20;
 const PLAIN_TEXELS: u32 = 1 << 21;
+/// The least change of thickness over which an eroded edge fades.
+const NARROWEST_EDGE: f32 = 0.01;
 /// A matte is baked at no less than this side, however small the texture that it cuts.
 const MATTE_SIDE: u32 = 128;
 /// Each of a sharp sprite's pixels becomes a square of so many texels, which a linear filter hardly blurs.
@@ -90,6 +92,19 @@ pub(super) struct Baker<'a> {
     frames: Frames,
     pub matte: Option<Frames>,
     ramp: Option<Frames>,
+    /// The last cell before its erosion. Most stages differ only in their erosion.
+    last: Option<(CellKey, Vec<Uneroded>)>,
+}
+
+/// A frame, and how far the texture and the matte have scrolled.
+type CellKey = (u32, [Vec2; 2]);
+
+/// A texel in its final colour, with what erosion needs to know of it.
+struct Uneroded {
+    texel: Vec4,
+    alpha: f32,
+    thickness: f32,
+    edge: f32,
 }
 
 /// A texel, and what erosion reads there.
@@ -123,19 +138,31 @@ impl<'a> Baker<'a> {
             frames: frames.for_side(side),
             matte: recipe.matte.as_ref().map(|matte| Frames::of(&matte.sheet).for_side(side)),
             ramp: recipe.ramp.as_ref().map(Frames::of),
+            last: None,
         }
     }
 
-    pub fn bake(&self, frame: u32, stage: &Stage) -> Texels {
+    pub fn bake(&mut self, frame: u32, stage: &Stage) -> Texels {
+        let key = (frame, [stage.scroll, stage.matte_scroll]);
+        let uneroded = match self.last.take() {
+            Some((last_key, uneroded)) if last_key == key => uneroded,
+            _ => self.paint(frame, stage),
+        };
+        let values = uneroded.iter().map(|texel| self.erode(texel, stage.eroded)).collect();
+        self.last = Some((key, uneroded));
+        Texels { size: UVec2::splat(self.side), values }
+    }
+
+    fn paint(&self, frame: u32, stage: &Stage) -> Vec<Uneroded> {
         let side = self.side as usize;
         let centre = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
         let readings: Vec<_> = (0..side * side).map(|index| self.read(frame, stage, centre(index))).collect();
         let shade = |index: usize| {
             let right = if (index + 1).is_multiple_of(side) { index } else { index + 1 };
             let below = if index + side < readings.len() { index + side } else { index };
-            self.shade(stage, readings[index], [readings[right], readings[below]])
+            self.shade(readings[index], [readings[right], readings[below]])
         };
-        Texels { size: UVec2::splat(self.side), values: (0..side * side).map(shade).collect() }
+        (0..side * side).map(shade).collect()
     }
 
     fn read(&self, frame: u32, stage: &Stage, uv: Vec2) -> Reading {
@@ -153,7 +180,7 @@ impl<'a> Baker<'a> {
     }
 
     /// The texels `beside` one show how sharp the edges of the erosion and of the ramp's steps may be.
-    fn shade(&self, stage: &Stage, here: Reading, beside: [Reading; 2]) -> Vec4 {
+    fn shade(&self, here: Reading, beside: [Reading; 2]) -> Uneroded {
         let change = |value: fn(Reading) -> f32| {
             if self.frames.is_sharp {
                 0.0
@@ -171,9 +198,15 @@ impl<'a> Baker<'a> {
             };
             texel = RAMP_TAPS.into_iter().map(color).sum::<Vec4>() * (texel.w / RAMP_TAPS.len() as f32);
         }
-        if let Some(erosion) = self.recipe.erosion.filter(|_| !self.recipe.has_loose_matte) {
-            let edge = change(|reading| reading.thickness).max(0.01);
-            texel *= erosion.leaves(Scalar, stage.eroded, here.thickness, here.texel.w, edge);
+        let edge = change(|reading| reading.thickness).max(NARROWEST_EDGE);
+        Uneroded { texel, alpha: here.texel.w, thickness: here.thickness, edge }
+    }
+
+    fn erode(&self, &Uneroded { mut texel, alpha, thickness, edge }: &Uneroded, eroded: f32) -> Vec4 {
+        if let Some(erosion) = self.recipe.erosion
+            && !self.recipe.has_loose_matte
+        {
+            texel *= erosion.leaves(Scalar, eroded, thickness, alpha, edge);
         }
         if self.recipe.is_squared {
             texel = (texel.truncate() * texel.w).extend(texel.w);

@@ -10,7 +10,8 @@ use crate::effect::baked::Kind;
 use crate::effect::sprite::{Builtin, Sprite};
 use crate::math::lanes::Scalar;
 
-/// What changes over time is baked at so many stages, or fewer for a long flipbook.
+/// What changes over time is baked at this many stages. Each frame of a sheet needs all of them, so a sheet of several
+/// frames gets half as many, and a long flipbook fewer still.
 const MOST_STAGES: u32 = 16;
 const MOST_STAGED_CELLS: u32 = 1024;
 
@@ -75,7 +76,8 @@ impl Recipe {
         let has_loose_matte = is_wrapped && material.matte.is_some();
         let bakes_scrolling = !is_wrapped && (material.matte.is_some() || material.ring_softness.is_some());
         let erodes = material.erodes && !has_loose_matte;
-        let count = (MOST_STAGED_CELLS / material.sheet.frame_count()).clamp(2, MOST_STAGES);
+        let frames = material.sheet.frame_count();
+        let count = if frames == 1 { MOST_STAGES } else { (MOST_STAGED_CELLS / frames).clamp(2, MOST_STAGES / 2) };
         let (staging, stages) = stages_of(kind, erodes, bakes_scrolling, count);
         Self {
             erosion: material.erodes.then(|| material.erosion()),

@@ -32,7 +32,13 @@ const TITLE_LINES: f32 = 1.4;
 
 /// Says what to do, in the middle of the view.
 pub(crate) fn hint(canvas: &mut Canvas, area: Vec2) {
-    let lines = [("Click anywhere", TEXT), ("drag to paint · H lists the keys", DIM)];
+    let lines = [
+        ("Click anywhere", TEXT),
+        ("L has more effects, and worlds to play in", DIM),
+        ("B compares thread counts on your scene", DIM),
+        ("E designs an effect for your game", DIM),
+        ("H lists the keys", DIM),
+    ];
     for (row, (text, color)) in lines.into_iter().enumerate() {
         let at = Vec2::new((area.x - canvas.width_of(text)) / 2.0, area.y * PROMPT_HEIGHT + row as f32 * LINE * 1.3);
         canvas.text(at, color, text);
