@@ -55,7 +55,7 @@ pub(super) enum CliCommand {
     /// Compare thread counts on the same work
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchFlags),
-    /// List the presets and the scenes
+    /// List the presets, the worlds and the scenes
     List,
     /// Validate effects, play each once without a GPU, and report what happens
     Check(CheckFlags),

@@ -106,7 +106,7 @@ pub(crate) struct Options {
     /// Put so many evenly spaced angles in one sheet, with an animation for each
     #[arg(long, value_name = "N", value_parser = directions, allow_negative_numbers = true)]
     pub directions: Option<u32>,
-    /// A hex colour, black, white or transparent [default: transparent; for a GIF, the effect's own]
+    /// A hex colour, black, grey, white or transparent [default: transparent; for a GIF, the effect's own]
     #[arg(long, value_name = "COLOR", value_parser = background)]
     pub background: Option<Background>,
     /// How transparent pixels hold their colour
