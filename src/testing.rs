@@ -9,7 +9,7 @@ mod skip;
 pub mod xvfb;
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::backtrace::Backtrace;
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -56,6 +56,11 @@ impl Ledger {
 
     /// The functions of this package that allocate during some `work`, as opposed to calling a library that does.
     pub fn own_allocators_during(&self, work: impl FnOnce()) -> BTreeSet<String> {
+        let is_safe = Backtrace::capture().status() == BacktraceStatus::Disabled;
+        assert!(
+            is_safe,
+            "a backtrace inside a library's own would deadlock; set RUST_LIB_BACKTRACE=0, as cargo does here"
+        );
         *self.traces.lock().unwrap() = Some(Vec::new());
         work();
         let traces = self.traces.lock().unwrap().take().unwrap();
