@@ -16,6 +16,8 @@ const GAP: f32 = 4.0;
 const ROW: f32 = 32.0;
 /// In a narrower window the tools do not show their keys.
 const WIDE_WINDOW: f32 = 930.0;
+/// In a narrower one still, their names would need two rows. They show their keys, and only the tool in hand has its name.
+const NARROW_WINDOW: f32 = 800.0;
 
 const MOTION_HINT: &str = "What is not fixed is a body, and is solid if it ends where it began";
 const COMMANDS: [(&str, Action, &str); 4] = [
@@ -70,10 +72,11 @@ impl Toolbar {
             is_chosen: index == tools.variant(),
             ..plain(name, Action::Variant(index), own_hint)
         };
-        let tool = |(tool, key, name, hint)| Button {
-            key: is_wide.then_some(key),
-            is_chosen: tool == tools.chosen,
-            ..plain(name, Action::Tool(tool), hint)
+        let is_narrow = right < NARROW_WINDOW;
+        let tool = |(tool, key, name, hint)| {
+            let is_chosen = tool == tools.chosen;
+            let name = if is_narrow && !is_chosen { "" } else { name };
+            Button { key: (is_wide || is_narrow).then_some(key), is_chosen, ..plain(name, Action::Tool(tool), hint) }
         };
         let margin = if is_editing { TOP } else { RIGHT };
         self.lay_row(canvas, [left, right - margin], Tool::ALL.into_iter().take(Tool::IN_TOOLBAR).map(tool));
