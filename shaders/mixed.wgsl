@@ -2,7 +2,10 @@
 // src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP, SOLID_FROM and
 // NARROWEST_MATTE_EDGE.
 
-// A `Corner` or an `Edge`.
+// In pixels. It keeps a divisor from being zero.
+const LEAST_RING_WIDTH = 1e-3;
+
+// Holds either a sprite's `Corner` or a ribbon's `Edge`.
 struct Vertex {
     @builtin(position) clip: vec4f,
     @location(0) place: vec4f,
@@ -14,7 +17,8 @@ struct Vertex {
     @location(6) @interpolate(flat) sharp: vec4f,
     // How far the texture has scrolled, and the matte.
     @location(7) @interpolate(flat) scrolls: vec4f,
-    // What the pixels need of its material. Those that only help with derivatives may not read a buffer on every driver.
+    // The parts of the material that the fragment stage needs. They are passed here because, on some drivers, helper
+    // invocations cannot read a storage buffer.
     @location(8) @interpolate(flat) matte: vec4f,
     @location(9) @interpolate(flat) flags_and_ramp: vec3u,
     @location(10) @interpolate(flat) squash_and_wraps: vec2f,
@@ -24,7 +28,9 @@ struct Vertex {
 fn place_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Vertex {
     let index = instance * batch.per_instance + vertex / STRIP_VERTICES;
     let own = vertex % STRIP_VERTICES;
-    let rows = rows_of(streak_style_grain[rows_of(2u * min(index, batch.count - 1u) + 1u).z] - batch.first_row);
+    // Each item has two rows. The last plane of its second row names the item that is drawn in its place.
+    let second_rows = rows_of(2u * min(index, batch.count - 1u) + 1u);
+    let rows = rows_of(streak_style_grain[second_rows.z] - batch.first_row);
     let material = material_of(rows);
     var out: Vertex;
     if has(material, MATERIAL_RIBBON) {
@@ -53,25 +59,26 @@ fn scrolled(uv: vec2f, scroll: vec2f, repeats: vec2<bool>) -> vec2f {
     return select(moved, fract(moved), repeats);
 }
 
-// For a frame of this `side` that is drawn so many pixels across before its tilt.
+// The mip level for a frame of this `side` that is drawn so many pixels across before its tilt.
 fn tilted_level(side: f32, pixels: f32, material: Material) -> f32 {
     return level_for(side, max(pixels * sqrt(material.squash), 1.0));
 }
 
-// What multiplies a texel of this `alpha`. The `thickness` changes by `change` in a pixel.
-fn left_by_erosion(material: Material, erosion: f32, thickness: f32, alpha: f32, change: f32) -> f32 {
+// The factor that erosion puts on a texel of this `alpha`, as in src/draw/cover.rs. `change` is the change of
+// `thickness` over one pixel, which anti-aliases the cut.
+fn erosion_coverage(material: Material, erosion: f32, thickness: f32, alpha: f32, change: f32) -> f32 {
     let reads_alpha = !has(material, MATERIAL_MATTE) || has(material, MATERIAL_CONFINES);
     let edge = select(max(change, NARROWEST_MATTE_EDGE), change, reads_alpha);
     let is_cutout = has(material, MATERIAL_CUTOUT);
     let band = material.matte.w;
-    var left = saturate((thickness - erosion * (1.0 + edge)) / edge + 1.0);
+    var coverage = saturate((thickness - erosion * (1.0 + edge)) / edge + 1.0);
     if band > 0.0 {
         let behind_front = erosion * (1.0 + band) - thickness;
-        left = saturate(behind_front / edge) * saturate((band - behind_front) / select(band, edge, is_cutout));
+        coverage = saturate(behind_front / edge) * saturate((band - behind_front) / select(band, edge, is_cutout));
     } else if is_cutout {
-        left = saturate((thickness - erosion) / edge);
+        coverage = saturate((thickness - erosion) / edge);
     }
-    return select(left, left / max(alpha, select(SOLID_FROM, 1e-4, reads_alpha)), is_cutout);
+    return select(coverage, coverage / max(alpha, select(SOLID_FROM, 1e-4, reads_alpha)), is_cutout);
 }
 
 fn ramp_color(material: Material, brightness: f32) -> vec4f {
@@ -79,24 +86,29 @@ fn ramp_color(material: Material, brightness: f32) -> vec4f {
     return textureLoad(atlas, material.ramp + vec2u(entry % RAMP_SIDE, entry / RAMP_SIDE), 0);
 }
 
-// A texel, with what erosion and a ramp read there.
-struct Reading {
+// A texel, with the thickness that erosion reads and the brightness that a ramp reads.
+struct LayerSample {
     texel: vec4f,
     thickness: f32,
     brightness: f32,
 }
 
-fn read_layers(in: Corner, place: vec2f, scrolls: vec4f, material: Material) -> Reading {
+fn read_layers(in: Corner, place: vec2f, scrolls: vec4f, material: Material) -> LayerSample {
     let on_circle = place / in.half;
     let inwards = (1.0 - length(on_circle)) * in.half.x;
     let flat_uv = on_circle * vec2f(0.5, -0.5) + 0.5;
     let pixels = 2.0 * min(in.half.x, in.half.y);
     let wraps = material.ring_wraps > 0.0;
-    let around = vec2f(atan2(on_circle.x, on_circle.y) / radians(360.0) * material.ring_wraps, inwards / max(in.style.z, 1e-3));
+    // A wrapped ring has polar coordinates: u runs round it, and v from its outer edge to its inner one.
+    let ring_width = in.style.z;
+    let turns = atan2(on_circle.x, on_circle.y) / radians(360.0);
+    let around = vec2f(turns * material.ring_wraps, inwards / max(ring_width, LEAST_RING_WIDTH));
     let repeats = vec2(has(material, MATERIAL_SCROLLS_X) || wraps, has(material, MATERIAL_SCROLLS_Y));
     let uv = scrolled(select(flat_uv, around, wraps), scrolls.xy, repeats);
-    var texel = sample_frame(in.cell.xy, in.cell.z, uv - 0.5, tilted_level(in.cell.z, select(pixels, in.style.z, wraps), material));
-    if in.sharp.x > 0.0 {
+    let level = tilted_level(in.cell.z, select(pixels, ring_width, wraps), material);
+    var texel = sample_frame(in.cell.xy, in.cell.z, uv - 0.5, level);
+    let is_sharp = in.sharp.x > 0.0;
+    if is_sharp {
         texel = nearest_texel(uv, in);
     }
 
@@ -111,7 +123,7 @@ fn read_layers(in: Corner, place: vec2f, scrolls: vec4f, material: Material) -> 
             thickness = texel.a;
         }
     }
-    return Reading(texel, thickness, (texel.r + texel.g + texel.b) / 3.0);
+    return LayerSample(texel, thickness, (texel.r + texel.g + texel.b) / 3.0);
 }
 
 fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
@@ -120,14 +132,17 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
     let to_below = dpdy(in.place);
     let per_pixel = sqrt(to_right * to_right + to_below * to_below);
     var place = in.place;
-    var ramp = max(saturate((in.half - place) / per_pixel + 0.5) + saturate((in.half + place) / per_pixel + 0.5) - 1.0, vec2f(0.0));
+    // A box filter: how much of the pixel lies inside the quad, along each of the quad's axes.
+    let inside_upper = saturate((in.half - place) / per_pixel + 0.5);
+    let inside_lower = saturate((in.half + place) / per_pixel + 0.5);
+    var inside = max(inside_upper + inside_lower - 1.0, vec2f(0.0));
     if is_sharp {
         let own = in_own_pixel(place, in);
-        ramp = vec2f(own > vec2f(0.0)) * vec2f(own < vec2f(1.0));
+        inside = vec2f(own > vec2f(0.0)) * vec2f(own < vec2f(1.0));
         place = (own * 2.0 - 1.0) * in.half;
     }
 
-    // The pixels beside it show how sharp the edges of the erosion and of the ramp's steps may be.
+    // The differences to the pixels on the right and below anti-alias the eroded edge and the ramp's steps.
     let here = read_layers(in, place, scrolls, material);
     var edge = 1e-3;
     var tap = 0.0;
@@ -141,12 +156,13 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
     var texel = here.texel;
     var share = 1.0;
     if has(material, MATERIAL_ERODES) {
-        share = left_by_erosion(material, in.style.x, here.thickness, texel.a, edge);
+        share = erosion_coverage(material, in.style.x, here.thickness, texel.a, edge);
     }
     if has(material, MATERIAL_RING) {
         let on_circle = place / in.half;
         let inwards = (1.0 - length(on_circle)) * in.half.x;
         let outward = on_circle / in.half * in.half.x;
+        // Converts `inwards` to pixels. The ring is thinner on the flat side of an ellipse.
         let slope = (length(on_circle) + 1e-6) / (length(vec2f(dot(outward, to_right), dot(outward, to_below))) + 1e-6);
         share *= ring_profile(inwards, slope, in.style.z, in.style.w);
     }
@@ -155,10 +171,10 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
         let taps = ramp_color(material, brightness - tap) + ramp_color(material, brightness) + ramp_color(material, brightness + tap);
         texel = taps / 3.0 * texel.a;
     }
-    return shaded(texel * share, in.color, in.blend.xyz, ramp.x * ramp.y * in.blend.w);
+    return shaded(texel * share, in.color, in.blend.xyz, inside.x * inside.y * in.blend.w);
 }
 
-// All pixels of a triangle take the same branch, so derivatives hold in each.
+// All pixels of a triangle take the same branch, so derivatives are valid in every branch.
 @fragment
 fn shade(in: Vertex) -> @location(0) vec4f {
     var material: Material;

@@ -20,6 +20,8 @@ pub(crate) const MAX_SIDE: u32 = 2048;
 pub(crate) const SHARPENING: f32 = 0.25;
 /// Two levels are blended only over this share of the way from one to the next, so most sprites read only one.
 pub(crate) const BLENDED_SHARE: f32 = 0.4;
+/// Keeps a texture coordinate of 1 inside the last texel of a sharp frame.
+pub(crate) const LAST_UV: f32 = 0.9999;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SheetUse {

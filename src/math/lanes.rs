@@ -11,7 +11,8 @@ use glam::Vec4;
 
 /// The most lanes that any instruction set has.
 pub(crate) const MAX_WIDTH: usize = if IS_WASM { 4 } else { 16 };
-/// Its own minimum and maximum take care over NaN, which costs eight instructions on x86. A choice costs one.
+/// Wasm's own minimum and maximum handle NaN exactly, which costs eight instructions on x86. So on wasm they are
+/// written as a comparison and a select, which cost one.
 const IS_WASM: bool = cfg!(target_family = "wasm");
 
 const LANE_NUMBERS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
@@ -53,33 +54,33 @@ pub(crate) trait Lanes: Copy {
     fn less(self, a: Self::Real, b: Self::Real) -> Self::Mask;
     fn word_less(self, a: Self::Word, b: Self::Word) -> Self::Mask;
     fn select(self, mask: Self::Mask, yes: Self::Real, no: Self::Real) -> Self::Real;
-    /// Bit `n` is set where lane `n` is.
+    /// Bit `n` is set if lane `n` of the mask is true.
     fn bits(self, mask: Self::Mask) -> u32;
-    /// Moves the kept lanes to the front, in order. The rest hold anything.
+    /// Moves the kept lanes to the front, in order. The other lanes are unspecified.
     fn pack(self, value: Self::Word, keep: Self::Mask) -> Self::Word;
-    /// These two are the processor's own. Levels may differ on NaN and in the sign of a zero, so the results
-    /// must not enter a particle's state as they are.
+    /// `min` and `saturate` use the processor's own instructions. Levels may differ on NaN and in the sign of a zero, so
+    /// the results must not enter a particle's state as they are.
     fn min(self, a: Self::Real, b: Self::Real) -> Self::Real;
     fn saturate(self, value: Self::Real) -> Self::Real;
-    /// Rounds a number in `0..2³¹` down. Any other gives any word.
+    /// Rounds a number in `0..2³¹` down. For any other number the result is unspecified.
     fn truncate(self, value: Self::Real) -> Self::Word;
     /// The even words and the odd words of two vectors laid end to end.
     fn unzip(self, a: Self::Word, b: Self::Word) -> (Self::Word, Self::Word);
     /// Undoes [`Lanes::unzip`].
     fn zip(self, even: Self::Word, odd: Self::Word) -> (Self::Word, Self::Word);
-    /// These two wrap.
+    /// `add_words` and `mul_words` wrap on overflow.
     fn add_words(self, a: Self::Word, b: Self::Word) -> Self::Word;
     fn mul_words(self, a: Self::Word, b: Self::Word) -> Self::Word;
     /// Converts a word below 2³¹.
     fn to_real(self, word: Self::Word) -> Self::Real;
     /// The processor's own maximum, with the caveat of [`Lanes::min`].
     fn greater(self, a: Self::Real, b: Self::Real) -> Self::Real;
-    /// Each lane's word of a table whose length is a power of two. Indices wrap around it.
+    /// Looks up each lane's index in a table whose length is a power of two. Indices wrap around.
     fn gather(self, table: &[u32], indices: Self::Word) -> Self::Word;
 
     #[inline(always)]
     fn abs(self, value: Self::Real) -> Self::Real {
-        self.as_real(self.as_word(value) & 0x7fff_ffff)
+        self.as_real(self.as_word(value) & !SIGN_BIT)
     }
 
     #[inline(always)]
@@ -115,6 +116,7 @@ pub(crate) trait Lanes: Copy {
         self.min(self.max(value, self.real(least)), self.real(most))
     }
 
+    /// Unlike [`Lanes::greater`], this maximum is the same to the bit at every level.
     #[inline(always)]
     fn max(self, a: Self::Real, b: Self::Real) -> Self::Real {
         self.select(self.less(a, b), b, a)
@@ -145,11 +147,13 @@ pub(crate) trait Lanes: Copy {
     /// Turns a row of four numbers for each lane into four vectors.
     #[inline(always)]
     fn transpose(self, rows: &[Vec4; MAX_WIDTH]) -> [Self::Real; 4] {
-        let (words, width): (&[u32], _) = (bytemuck::cast_slice(rows), Self::WIDTH);
+        let words: &[u32] = bytemuck::cast_slice(rows);
+        let width = Self::WIDTH;
         let (xz_first, yw_first) = self.unzip(self.load(&words[..width]), self.load(&words[width..2 * width]));
         let (xz_last, yw_last) =
             self.unzip(self.load(&words[2 * width..3 * width]), self.load(&words[3 * width..4 * width]));
-        let ((x, z), (y, w)) = (self.unzip(xz_first, xz_last), self.unzip(yw_first, yw_last));
+        let (x, z) = self.unzip(xz_first, xz_last);
+        let (y, w) = self.unzip(yw_first, yw_last);
         [self.as_real(x), self.as_real(y), self.as_real(z), self.as_real(w)]
     }
 
@@ -176,9 +180,10 @@ pub(crate) trait Lanes: Copy {
     /// Converts a whole number in `0..2²³`.
     #[inline(always)]
     fn real_to_count(self, whole: Self::Real) -> Self::Word {
-        self.as_word(whole + TWO_TO_23) & 0x7f_ffff
+        self.as_word(whole + TWO_TO_23) & MANTISSA_BITS
     }
 
+    /// Stores the lanes in an array, so that they can be read one at a time.
     #[inline(always)]
     fn spill(self, value: Self::Word) -> [u32; MAX_WIDTH] {
         let mut words = [0; MAX_WIDTH];
@@ -189,6 +194,8 @@ pub(crate) trait Lanes: Copy {
 
 /// At this size a float's mantissa holds exactly its integer part.
 const TWO_TO_23: f32 = 8_388_608.0;
+const SIGN_BIT: u32 = 0x8000_0000;
+const MANTISSA_BITS: u32 = 0x7f_ffff;
 
 /// Implements methods of [`Lanes`] from one line each, all inlined.
 macro_rules! inlined {
@@ -287,7 +294,7 @@ impl<S: Simd> Lanes for Wide<S> {
     }
 }
 
-/// The lanes of [`Lanes::bits`], in order.
+/// The numbers of the lanes that are set in a result of [`Lanes::bits`], lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd};
 /// The instructions that the workers run on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SimdLevel {
-    /// The reference. A game's runtime leaves it out, to be smaller.
+    /// The scalar reference. The build for games leaves it out, to be smaller.
     #[cfg(not(sparkbox_runtime))]
     Scalar,
     Wide(Level),
@@ -39,12 +39,12 @@ impl SimdLevel {
     }
 
     pub fn name(self) -> &'static str {
-        let is_it = |other: Self| match (self, other) {
+        let is_same_level = |other: Self| match (self, other) {
             (Self::Wide(a), Self::Wide(b)) => std::mem::discriminant(&a) == std::mem::discriminant(&b),
             (Self::Scalar, Self::Scalar) => true,
             _ => false,
         };
-        Self::available().into_iter().find(|level| is_it(level.1)).map_or("SIMD", |level| level.0)
+        Self::available().into_iter().find(|&(_, level)| is_same_level(level)).map_or("SIMD", |(name, _)| name)
     }
 }
 

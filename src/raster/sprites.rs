@@ -9,6 +9,7 @@ use super::quads::Quad;
 use super::texture::{COLORED, Channels, GRAY, Hull, Sampler, Texture, WHITE, with_equal_channels};
 use super::tiles::{Bounds, Canvas, NARROW, Patch, TILE_HEIGHT, pixel_centres};
 use crate::draw::cover::{Erosion, ring_profile};
+use crate::draw::sheet::LAST_UV;
 use crate::math::lanes::Lanes;
 
 /// For a sprite that is wider than this, each row is trimmed to the texture's hull, which skips transparent pixels.
@@ -24,8 +25,6 @@ pub(super) const SHARP_ERODED_EDGE: f32 = 1e-3;
 pub(super) const RING_EPSILON: f32 = 1e-6;
 /// In pixels. A pixel's centre may lie exactly between two of a sharp sprite's own, and would flicker without this.
 const SHARP_NUDGE: f32 = 0.01;
-/// Keeps a texture coordinate of 1 inside the last texel.
-const LAST_UV: f32 = 0.9999;
 
 /// A queue of vectors of one sprite's pixels. Placing, sampling and blending are separate short loops, because the
 /// processor can then overlap their iterations.

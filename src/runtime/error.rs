@@ -3,7 +3,7 @@
 use crate::effect::aim;
 use crate::sim::{MAX_EFFECTS, MAX_LOADED_KINDS, MAX_RECORDS};
 
-/// A saved state and a mesh of this many still fit the 32-bit memory of wasm.
+/// With this many particles, a saved state and a mesh still fit the 32-bit memory of wasm.
 pub(super) const MAX_CAPACITY: usize = 1 << 24;
 pub(super) const LAYERS: u32 = u32::BITS;
 

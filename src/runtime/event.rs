@@ -1,4 +1,4 @@
-//! How a game names one start of an effect, and what it hears of it.
+//! The handle by which a game names one start of an effect, and the events of that start.
 
 use crate::sim::{Record, RecordId};
 

@@ -1,4 +1,4 @@
-//! A runtime's effects as they are now, with their atlas. Going back in time leaves these alone.
+//! A runtime's effects as they are now, with their atlas. Restoring a state does not change them.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -13,9 +13,9 @@ use crate::world::materials::Materials;
 
 pub(super) struct Library {
     pub owner: Owner,
-    /// By id.
+    /// Indexed by id.
     pub effects: Vec<Arc<BakedEffect>>,
-    /// Read for the first effect that has matter.
+    /// `None` until an effect with matter is added.
     pub materials: Option<Arc<Materials>>,
     pub atlas: Atlas,
 }
@@ -28,7 +28,7 @@ impl From<AtlasFull> for RuntimeError {
 
 impl Library {
     pub fn new() -> Self {
-        // Each `RandomState` has keys of its own, so no counter is needed. A `Simulation`'s ids have 0.
+        // Each `RandomState` has keys of its own, so no counter is needed. Owner 0 is left for a `Simulation`.
         let owner = Owner((RandomState::new().hash_one(0) % u64::from(Owner::LAST.0)) as u32 + 1);
         Self { owner, effects: Vec::new(), materials: None, atlas: Atlas::new() }
     }
@@ -45,7 +45,7 @@ impl Library {
         EffectId { owner: self.owner, ..id }
     }
 
-    /// The opposite of [`Library::owned`].
+    /// The inverse of [`Library::owned`]. It fails for an id from another runtime.
     pub fn checked(&self, id: EffectId) -> Result<EffectId, RuntimeError> {
         if id.owner != self.owner || id.index() >= self.effects.len() {
             return Err(RuntimeError::ForeignEffect);
@@ -57,7 +57,7 @@ impl Library {
         &self.effects[id.index()]
     }
 
-    /// Adds or replaces an effect, which is playing in some `hues`.
+    /// Adds or replaces an effect. Its sprites go into the atlas in their own colours, and in each of the `hues`.
     pub fn put(
         &mut self,
         id: EffectId,

@@ -1,7 +1,7 @@
 //! Effects in a game: the sandbox's own step and look, on the caller's thread.
 //!
 //! A [`Runtime`] is a `library` of effects and a `run` of them. The game says what to `play` and through which `view`
-//! to draw, and hears of each `event`. `c` offers the same to C and to wasm.
+//! to draw, and reads each `event`. `c` offers the same to C and to wasm.
 
 // Each module uses only those in the groups above its own.
 mod error;
@@ -30,7 +30,7 @@ pub use self::error::RuntimeError;
 pub use self::event::{Event, EventKind, Handle};
 use self::library::Library;
 pub use self::play::Play;
-use self::play::within_reach;
+use self::play::clamped_position;
 use self::run::Run;
 pub use self::state::State;
 pub use self::view::{DrawList, View};
@@ -117,7 +117,9 @@ impl Runtime {
 
     /// Moves a start during the next steps, with its births spread along the way. A place that is not finite is ignored.
     pub fn move_to(&mut self, handle: Handle, position: [f32; 3]) {
-        if let (Some(record), Some(position)) = (self.run.timeline.record_mut(handle), within_reach(position)) {
+        if let Some(record) = self.run.timeline.record_mut(handle)
+            && let Some(position) = clamped_position(position)
+        {
             record.destination = position;
         }
     }
@@ -133,7 +135,9 @@ impl Runtime {
 
     /// Sets what a start's beams strike and its particles seek, the living ones too. A place that is not finite is ignored.
     pub fn set_target(&mut self, handle: Handle, position: [f32; 3]) {
-        if let (Some(record), Some(position)) = (self.run.timeline.record_mut(handle), within_reach(position)) {
+        if let Some(record) = self.run.timeline.record_mut(handle)
+            && let Some(position) = clamped_position(position)
+        {
             record.is_retargeted |= record.aim.target != Some(position);
             record.aim.target = Some(position);
         }
@@ -161,9 +165,10 @@ impl Runtime {
     /// The number of living particles.
     pub fn live(&self) -> usize {
         let planner = &self.run.timeline.planner;
+        // The rows of a killed start stay in the list until the next step.
         let killed = planner.records.in_use().filter(|record| !record.is_alive());
-        let unswept: u64 = killed.map(|record| u64::from(record.particles)).sum();
-        planner.counts.live.saturating_sub(unswept) as usize
+        let killed_particles: u64 = killed.map(|record| u64::from(record.particles)).sum();
+        planner.counts.live.saturating_sub(killed_particles) as usize
     }
 
     /// Replaces the level's walls with `segments` of this full `thickness`. It is slow, so call it when they change.
@@ -202,7 +207,10 @@ impl Runtime {
 
     /// Fills a `list` with the quads that a `view` shows, from back to front.
     pub fn draw(&self, view: &View, list: &mut DrawList) {
-        let Some((lens, to_output)) = view.projection() else { return list.mesh.clear() };
+        let Some((lens, to_output)) = view.projection() else {
+            list.mesh.clear();
+            return;
+        };
         let timeline = &self.run.timeline;
         list.mesh.build(&Scene {
             simd: self.run.simd,

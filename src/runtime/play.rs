@@ -59,7 +59,7 @@ impl Play {
     }
 
     pub(super) fn to_record(self, effect: EffectId) -> Result<Record, RuntimeError> {
-        let position = within_reach(self.position).ok_or(RuntimeError::NotFinite)?;
+        let position = clamped_position(self.position).ok_or(RuntimeError::NotFinite)?;
         if !self.hue.is_finite() || self.floor.is_some_and(|y| !y.is_finite()) {
             return Err(RuntimeError::NotFinite);
         } else if !self.aim.is_valid() {
@@ -67,7 +67,7 @@ impl Play {
         } else if self.layer >= LAYERS {
             return Err(RuntimeError::Layer);
         }
-        let target = self.aim.target.and_then(|target| within_reach(target.into()));
+        let target = self.aim.target.and_then(|target| clamped_position(target.into()));
         Ok(Record {
             // The second remainder is for a tiny negative hue, which the first rounds to 360.
             hue: self.hue.rem_euclid(360.0) % 360.0,
@@ -79,8 +79,8 @@ impl Play {
     }
 }
 
-/// The nearest place at which an emitter may start. `None` if the `position` is not finite.
-pub(super) fn within_reach(position: [f32; 3]) -> Option<Vec3> {
+/// Clamps a `position` to the region in which an emitter may start. `None` if the position is not finite.
+pub(super) fn clamped_position(position: [f32; 3]) -> Option<Vec3> {
     let position = Vec3::from(position);
-    position.is_finite().then(|| position.clamp(-FARTHEST_START, FARTHEST_START))
+    if position.is_finite() { Some(position.clamp(-FARTHEST_START, FARTHEST_START)) } else { None }
 }

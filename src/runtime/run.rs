@@ -6,8 +6,8 @@ use crate::math::STEPS_PER_SECOND;
 use crate::sim::{Arena, CallingThread, Columns, Cost, ParticleBuffer, SimdLevel, Sizing, Stepper, Words};
 
 /// A longer update, as after a laptop's sleep, counts as this long.
-const MOST_SECONDS: f64 = 60.0;
-/// A time this near to a whole number of steps is taken to be that, since 1/60 has no exact float.
+const LONGEST_UPDATE_SECONDS: f64 = 60.0;
+/// A time this near to a whole number of steps is rounded to that number, since 1/60 has no exact float.
 const STEP_TOLERANCE: f64 = 1e-4;
 
 pub(super) struct Run {
@@ -46,29 +46,31 @@ impl Run {
 
     pub fn update(&mut self, seconds: f64) {
         self.timeline.events.clear();
-        let seconds = if seconds > 0.0 { seconds.min(MOST_SECONDS) } else { 0.0 };
+        // The comparison is also false for NaN.
+        let seconds = if seconds > 0.0 { seconds.min(LONGEST_UPDATE_SECONDS) } else { 0.0 };
         let due = self.timeline.lead + seconds * f64::from(STEPS_PER_SECOND);
         let steps = (due + STEP_TOLERANCE).floor();
         let is_whole = steps > 0.0 && due - steps < STEP_TOLERANCE;
         self.timeline.lead = if is_whole { 0.0 } else { due - steps };
         for steps_left in (1..=steps as u32).rev() {
             self.timeline.planner.follow_records(&mut self.present, steps_left);
-            self.pass_on(true);
+            self.step(true);
             self.timeline.end_step(self.stepper.particle_events(), self.present.arena.read());
         }
     }
 
-    /// Gives the present rows the look of their effects as those are now. No time passes.
+    /// Applies edits of the effects to the present rows. No time passes.
     pub fn show_edits(&mut self) {
-        self.pass_on(false);
+        self.step(false);
     }
 
-    /// Makes the present of some saved `rows`, which the timeline describes.
+    /// Copies saved `rows` into the present buffer. The timeline must already be the one that was saved with them.
     pub fn take_rows(&mut self, rows: Columns<'_>) {
         self.stepper.step(&mut self.timeline.planner, false, rows, &mut self.present, Cost(0), &mut CallingThread);
     }
 
-    fn pass_on(&mut self, moving: bool) {
+    /// Writes the next buffer from the present one, and swaps them. Time passes only if `moving`.
+    fn step(&mut self, moving: bool) {
         let rows = self.present.arena.read();
         self.stepper.step(&mut self.timeline.planner, moving, rows, &mut self.next, Cost(0), &mut CallingThread);
         std::mem::swap(&mut self.present, &mut self.next);

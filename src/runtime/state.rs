@@ -18,6 +18,7 @@ struct Saved {
 
 impl State {
     pub(super) fn copy_from(&mut self, owner: Owner, run: &Run) {
+        // The memory of a state from another runtime may have the wrong size, so it is not reused.
         self.0.take_if(|saved| saved.owner != owner || saved.arena.rows() != run.sizing.rows());
         let saved = self.0.get_or_insert_with(|| {
             let arena = arena(run.sizing).expect("memory for a state");

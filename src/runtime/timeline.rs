@@ -1,4 +1,4 @@
-//! All of a runtime that goes back in time with a saved state, but for the particles' rows.
+//! The part of a runtime that a saved state restores, apart from the particles' rows.
 
 use std::sync::Arc;
 
@@ -10,19 +10,20 @@ use crate::math::random::Stream;
 use crate::sim::command::Command;
 use crate::sim::{Columns, EffectId, MAX_EFFECTS, ParticleEvent, Planner, Record, Sizing};
 
-/// The starts, and the events, of one update that the largest runtime has room for at first.
-const FIRST_ROOM: usize = 1 << 15;
+/// The largest runtime begins with room for this many starts, and this many events, in one update.
+const INITIAL_CAPACITY: usize = 1 << 15;
 
 pub(super) struct Timeline {
     pub planner: Planner,
     /// The part of a step that has passed since the last one.
     pub lead: f64,
-    /// Of the last update.
+    /// The events of the last update.
     pub events: Vec<Event>,
     /// The effects that the planner has, by id.
     loaded: Vec<Arc<BakedEffect>>,
+    /// Whether the planner has been given the library's materials.
     has_materials: bool,
-    /// What each start since the last step that had no seed was known by, sorted.
+    /// The sorted keys of the starts without a seed since the last step. See [`Timeline::unseeded_stream`].
     unseeded: Vec<u32>,
 }
 
@@ -31,10 +32,10 @@ impl Timeline {
         Self {
             planner: Planner::new(sizing, 0),
             lead: 0.0,
-            events: Vec::with_capacity(sizing.part_of(FIRST_ROOM)),
+            events: Vec::with_capacity(sizing.part_of(INITIAL_CAPACITY)),
             loaded: Vec::with_capacity(MAX_EFFECTS),
             has_materials: false,
-            unseeded: Vec::with_capacity(sizing.part_of(FIRST_ROOM)),
+            unseeded: Vec::with_capacity(sizing.part_of(INITIAL_CAPACITY)),
         }
     }
 
@@ -64,7 +65,7 @@ impl Timeline {
         self.loaded.clone_from(&library.effects);
     }
 
-    /// Those in which an effect is playing.
+    /// The hues in which an effect is playing.
     pub fn hues_of(&self, effect: EffectId) -> impl Iterator<Item = f32> {
         self.planner.records.in_use().filter(move |record| record.effect == effect).map(|record| record.hue)
     }
@@ -73,7 +74,8 @@ impl Timeline {
     pub fn record(&self, handle: Handle) -> Option<&Record> {
         let id = handle.record_id();
         let record = self.planner.records.table().get(usize::from(id.0))?;
-        (record.is_alive() && Handle::of(id, record) == handle).then_some(record)
+        let is_current = record.is_alive() && Handle::of(id, record) == handle;
+        is_current.then_some(record)
     }
 
     pub fn record_mut(&mut self, handle: Handle) -> Option<&mut Record> {
@@ -83,25 +85,28 @@ impl Timeline {
 
     pub fn start(&mut self, record: Record, seed: Option<u64>) -> Result<Handle, RuntimeError> {
         let stream = match seed {
-            // It is the stream of the first click in a sandbox with that seed.
+            // This is the stream of the first click in a sandbox with that seed.
             Some(seed) => Stream::from_seed(seed).branch(1),
-            None => self.own_stream(&record),
+            None => self.unseeded_stream(&record),
         };
         let id = self.planner.start(record, stream).ok_or(RuntimeError::TooManyStarts)?;
         Ok(Handle::of(id, &self.planner.records[id]))
     }
 
-    /// It does not count other starts, so a rollback that adds or drops one of those leaves this one as it was.
-    fn own_stream(&mut self, record: &Record) -> Stream {
-        let of_effect = Stream::from_seed(self.planner.age).branch(record.effect.number.into());
-        let key = record.origin.to_array().map(f32::to_bits).into_iter().fold(of_effect, Stream::branch);
-        let first_twin = self.unseeded.partition_point(|&other| other < key.0);
-        let past_twins = self.unseeded.partition_point(|&other| other <= key.0);
-        self.unseeded.insert(past_twins, key.0);
-        key.branch((past_twins - first_twin) as u32)
+    /// The random stream of a start without a seed. Its key is a hash of the step, the effect and the position, and only
+    /// starts with equal keys are numbered. So a rollback that adds or drops another start does not change this one.
+    fn unseeded_stream(&mut self, record: &Record) -> Stream {
+        let mut key = Stream::from_seed(self.planner.age).branch(record.effect.number.into());
+        for coordinate in record.origin.to_array() {
+            key = key.branch(coordinate.to_bits());
+        }
+        let first_equal = self.unseeded.partition_point(|&other| other < key.0);
+        let past_equals = self.unseeded.partition_point(|&other| other <= key.0);
+        self.unseeded.insert(past_equals, key.0);
+        key.branch((past_equals - first_equal) as u32)
     }
 
-    /// Takes in what happened in a step that has left these `rows`.
+    /// Adds the events of the step that has just produced these `rows`, with one for each start that has ended.
     pub fn end_step(&mut self, particle_events: &[ParticleEvent], rows: Columns<'_>) {
         self.unseeded.clear();
         for particle_event in particle_events {

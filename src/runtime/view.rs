@@ -77,8 +77,11 @@ impl View {
         let size = self.screen / self.pixel_size;
         let is_finite = self.centre.is_finite() && size.is_finite() && scale.is_finite();
         let is_positive = scale > 0.0 && self.pixel_size > 0.0 && self.distance > 0.0 && size.min_element() >= 0.0;
+        if !is_finite || !is_positive {
+            return None;
+        }
         let to_output = Vec2::new(1.0, if self.is_y_down { 1.0 } else { -1.0 }) * self.pixel_size;
-        (is_finite && is_positive).then(|| (Projection::looking_at(self.centre, self.distance, scale, size), to_output))
+        Some((Projection::looking_at(self.centre, self.distance, scale, size), to_output))
     }
 }
 

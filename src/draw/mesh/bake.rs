@@ -4,13 +4,13 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use super::recipe::{Recipe, Stage};
-use crate::draw::sheet::{MAX_SIDE, Sheet, SheetSource, SheetUse};
+use crate::draw::sheet::{LAST_UV, MAX_SIDE, Sheet, SheetSource, SheetUse};
 use crate::draw::sprites::RAMP_TAPS;
 use crate::math::lanes::Scalar;
 
-/// The texels that all cells of one recipe may have at full size: with stages, and without.
+/// The budget of texels for all cells of one recipe at full size: with stages, and without.
 const STAGED_TEXELS: u32 = 1 << 20;
-const PLAIN_TEXELS: u32 = 1 << 21;
+const UNSTAGED_TEXELS: u32 = 1 << 21;
 /// The least change of thickness over which an eroded edge fades.
 const NARROWEST_EDGE: f32 = 0.01;
 /// A matte is baked at no less than this side, however small the texture that it cuts.
@@ -25,7 +25,7 @@ pub(super) struct Texels {
 }
 
 impl Texels {
-    /// The next smaller level.
+    /// The next smaller mip level, by a box filter.
     pub fn halved(&self, keeps_width: bool) -> Self {
         let step = UVec2::new(if keeps_width { 1 } else { 2 }, 2);
         let size = self.size / step;
@@ -51,7 +51,7 @@ impl Frames {
         Self { sheet: source.prepare(MAX_SIDE), level: 0, is_sharp: source.sheet_use == SheetUse::Sharp }
     }
 
-    /// Makes it the right size to be read at so many places across.
+    /// Picks the mip level for filling a cell of this `side`.
     fn for_side(mut self, side: u32) -> Self {
         if !self.is_sharp {
             self.level = (self.sheet.grid.cell / side).max(1).ilog2() as usize;
@@ -63,6 +63,7 @@ impl Frames {
         &self.sheet.levels[self.level]
     }
 
+    /// The nearest texel of a sharp sheet, and a bilinear sample of any other.
     pub fn sample(&self, frame: u32, uv: Vec2) -> Vec4 {
         let cell = self.sheet.grid.cell >> self.level;
         let corner = UVec2::new(frame % self.sheet.grid.across, frame / self.sheet.grid.across) * cell;
@@ -71,7 +72,7 @@ impl Frames {
             unit_color(self.image()[(place.x, place.y)].0)
         };
         if self.is_sharp {
-            return texel(uv.min(Vec2::splat(0.9999)) * self.sheet.sharp_frame.as_vec2());
+            return texel(uv.min(Vec2::splat(LAST_UV)) * self.sheet.sharp_frame.as_vec2());
         }
         let place = (uv * cell as f32 - 0.5).max(Vec2::ZERO);
         let part = place.fract();
@@ -87,12 +88,12 @@ fn unit_color(bytes: [u8; 4]) -> Vec4 {
 
 pub(super) struct Baker<'a> {
     recipe: &'a Recipe,
-    /// Of a cell at full size. It is a power of two.
+    /// The side of a cell at full size, which is a power of two.
     pub side: u32,
     frames: Frames,
     pub matte: Option<Frames>,
     ramp: Option<Frames>,
-    /// The last cell before its erosion. Most stages differ only in their erosion.
+    /// The last cell before its erosion. It is cached because most stages differ only in their erosion.
     last: Option<(CellKey, Vec<Uneroded>)>,
 }
 
@@ -107,14 +108,14 @@ struct Uneroded {
     edge: f32,
 }
 
-/// A texel, and what erosion reads there.
+/// A texel, and the thickness that erosion compares with its threshold.
 #[derive(Clone, Copy)]
-struct Reading {
+struct Sample {
     texel: Vec4,
     thickness: f32,
 }
 
-impl Reading {
+impl Sample {
     fn brightness(self) -> f32 {
         self.texel.truncate().dot(Vec3::splat(1.0 / 3.0))
     }
@@ -129,7 +130,7 @@ impl<'a> Baker<'a> {
             wanted = wanted.max(MATTE_SIDE);
         }
         let stages = recipe.stages.len() as u32;
-        let texels = if stages > 1 { STAGED_TEXELS } else { PLAIN_TEXELS } >> (2 * halvings);
+        let texels = if stages > 1 { STAGED_TEXELS } else { UNSTAGED_TEXELS } >> (2 * halvings);
         let affordable = (texels / (stages * recipe.sheet.frame_count())).isqrt().max(1);
         let side = wanted.min(1 << affordable.ilog2());
         Self {
@@ -156,32 +157,34 @@ impl<'a> Baker<'a> {
     fn paint(&self, frame: u32, stage: &Stage) -> Vec<Uneroded> {
         let side = self.side as usize;
         let centre = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
-        let readings: Vec<_> = (0..side * side).map(|index| self.read(frame, stage, centre(index))).collect();
+        let samples: Vec<_> = (0..side * side).map(|index| self.read(frame, stage, centre(index))).collect();
         let shade = |index: usize| {
             let right = if (index + 1).is_multiple_of(side) { index } else { index + 1 };
-            let below = if index + side < readings.len() { index + side } else { index };
-            self.shade(readings[index], [readings[right], readings[below]])
+            let below = if index + side < samples.len() { index + side } else { index };
+            self.shade(samples[index], [samples[right], samples[below]])
         };
         (0..side * side).map(shade).collect()
     }
 
-    fn read(&self, frame: u32, stage: &Stage, uv: Vec2) -> Reading {
+    fn read(&self, frame: u32, stage: &Stage, uv: Vec2) -> Sample {
         let scrolled = |scroll: Vec2| (uv + Vec2::new(-scroll.x, scroll.y)).fract_gl();
         let texel = self.frames.sample(frame, scrolled(stage.scroll));
-        let Some(matte) = self.matte.as_ref().filter(|_| !self.recipe.has_loose_matte) else {
-            return Reading { texel, thickness: texel.w };
+        let matte = match &self.matte {
+            Some(matte) if !self.recipe.has_vertex_matte => matte,
+            _ => return Sample { texel, thickness: texel.w },
         };
         let thickness = matte.sample(0, scrolled(stage.matte_scroll)).w;
         if self.recipe.matte.as_ref().is_some_and(|matte| matte.confines) {
-            Reading { texel: texel * thickness, thickness: texel.w * thickness }
+            Sample { texel: texel * thickness, thickness: texel.w * thickness }
         } else {
-            Reading { texel, thickness }
+            Sample { texel, thickness }
         }
     }
 
-    /// The texels `beside` one show how sharp the edges of the erosion and of the ramp's steps may be.
-    fn shade(&self, here: Reading, beside: [Reading; 2]) -> Uneroded {
-        let change = |value: fn(Reading) -> f32| {
+    /// Applies the ramp. The differences to the samples `beside` this one stand in for a shader's derivatives, which
+    /// anti-alias the eroded edge and the ramp's steps.
+    fn shade(&self, here: Sample, beside: [Sample; 2]) -> Uneroded {
+        let change = |value: fn(Sample) -> f32| {
             if self.frames.is_sharp {
                 0.0
             } else {
@@ -191,20 +194,20 @@ impl<'a> Baker<'a> {
         let mut texel = here.texel;
         if let Some(ramp) = &self.ramp {
             let entries: &[[u8; 4]] = ramp.image().as_raw().as_chunks().0;
-            let brightening = change(Reading::brightness);
+            let brightening = change(Sample::brightness);
             let color = |tap: f32| {
                 let brightness = (here.brightness() + brightening * tap).clamp(0.0, 1.0);
                 unit_color(entries[(brightness * (entries.len() - 1) as f32 + 0.5) as usize])
             };
             texel = RAMP_TAPS.into_iter().map(color).sum::<Vec4>() * (texel.w / RAMP_TAPS.len() as f32);
         }
-        let edge = change(|reading| reading.thickness).max(NARROWEST_EDGE);
+        let edge = change(|sample| sample.thickness).max(NARROWEST_EDGE);
         Uneroded { texel, alpha: here.texel.w, thickness: here.thickness, edge }
     }
 
     fn erode(&self, &Uneroded { mut texel, alpha, thickness, edge }: &Uneroded, eroded: f32) -> Vec4 {
         if let Some(erosion) = self.recipe.erosion
-            && !self.recipe.has_loose_matte
+            && !self.recipe.has_vertex_matte
         {
             texel *= erosion.leaves(Scalar, eroded, thickness, alpha, edge);
         }

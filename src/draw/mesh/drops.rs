@@ -1,4 +1,4 @@
-//! Liquids, as a disc for each drop over a larger and paler one. Only the pale ones at the surface show.
+//! Liquids, as a disc for each drop over a larger and paler one. The pale discs show only at the surface, as a rim.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -8,10 +8,19 @@ use crate::draw::drops::Drops;
 use crate::math::lanes::Scalar;
 use crate::math::triple::Triple;
 
-/// Of the rim and of the body: the radius in the world, and how far the colour goes towards white.
-const DISCS: [(f32, f32); 2] = [(4.6, 0.4), (3.7, 0.0)];
+struct Disc {
+    /// In world units.
+    radius: f32,
+    /// How far its colour goes towards white.
+    paleness: f32,
+}
 
-/// `layers` take the rims, and the bodies.
+const RIM: Disc = Disc { radius: 4.6, paleness: 0.4 };
+const BODY: Disc = Disc { radius: 3.7, paleness: 0.0 };
+/// In pixels.
+const LEAST_RADIUS: f32 = 0.5;
+
+/// The first of the `layers` takes the rims, and the second the bodies.
 pub(super) fn push(scene: &Scene<'_>, drops: &Drops, count: usize, mut layers: [&mut Quads; 2]) {
     let lens = &scene.lens;
     for row in 0..count {
@@ -23,8 +32,8 @@ pub(super) fn push(scene: &Scene<'_>, drops: &Drops, count: usize, mut layers: [
         let axis = Vec2::new(drops.axis[0][row], -drops.axis[1][row]);
         let smear = drops.smear[row] * lens.scale;
         let centre = Vec2::from(lens.to_picture(Scalar, place.x, place.y)) - axis * smear;
-        for (quads, (radius, paleness)) in layers.iter_mut().zip(DISCS) {
-            let radius = (radius * lens.scale).max(0.5);
+        for (quads, Disc { radius, paleness }) in layers.iter_mut().zip([RIM, BODY]) {
+            let radius = (radius * lens.scale).max(LEAST_RADIUS);
             if !lens.may_show(centre, radius + smear) {
                 continue;
             }

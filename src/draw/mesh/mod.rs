@@ -52,15 +52,15 @@ pub(crate) struct Scene<'a> {
 pub(crate) struct Mesh {
     quads: Quads,
     layout: ListLayout,
-    /// Those that are made before their turn: the mixed layer's, or the bodies of liquids.
-    early: Quads,
-    /// By the first row of each item of the mixed layer: its quads among those.
+    /// Quads that are made now and added to the picture later: those of the mixed layer, or the bodies of liquids.
+    pending: Quads,
+    /// For each item of the mixed layer, its range of the pending quads. The index is the item's first row.
     spans: Vec<Range<u32>>,
 }
 
 impl Mesh {
     pub fn new() -> Self {
-        Self { quads: Quads::default(), layout: ListLayout::new(), early: Quads::default(), spans: Vec::new() }
+        Self { quads: Quads::default(), layout: ListLayout::new(), pending: Quads::default(), spans: Vec::new() }
     }
 
     pub fn vertices(&self) -> &[Vertex] {
@@ -72,7 +72,7 @@ impl Mesh {
     }
 
     pub fn build(&mut self, scene: &Scene<'_>) {
-        let Self { quads, layout, early, spans } = self;
+        let Self { quads, layout, pending, spans } = self;
         let style = ListStyle { lead: scene.lead, towards_eye: Vec3::Z, ..recipe::list_style(0.0) };
         layout.lay_out(scene.buffer, &style);
         let Scene { simd, buffer, starts, .. } = *scene;
@@ -81,25 +81,25 @@ impl Mesh {
             |layer: Layer| layout.blocks.iter().filter(move |block| block.layer == layer && !source.hides(block));
 
         quads.begin(scene.to_output);
-        early.begin(scene.to_output);
+        pending.begin(scene.to_output);
         for block in shown(Layer::Drops) {
             list_block(&source, block, &mut |_, count, chunk| {
                 let Chunk::Drops(drops) = chunk else { unreachable!("the layer has only drops") };
-                drops::push(scene, drops, count, [quads, early]);
+                drops::push(scene, drops, count, [quads, pending]);
             });
         }
-        quads.list.append(&mut early.list);
+        quads.list.append(&mut pending.list);
         for block in shown(Layer::Ribbons) {
             push_block(scene, &source, block, quads, &mut |_, _| {});
         }
 
-        // An item may be painted in the place of any block, so all are made first.
+        // Sorting may move an item of the mixed layer to any block, so the quads of all items are made first.
         spans.clear();
         for block in layout.blocks.iter().filter(|block| block.layer == Layer::Mixed) {
             spans.resize(block.rows.end, 0..0);
             if !source.hides(block) {
                 let of_block = &mut spans[block.rows.clone()];
-                push_block(scene, &source, block, early, &mut |item, span| {
+                push_block(scene, &source, block, pending, &mut |item, span| {
                     of_block[item * Layer::Mixed.rows_per_item()] = span
                 });
             }
@@ -109,33 +109,36 @@ impl Mesh {
                 push_block(scene, &source, block, quads, &mut |_, _| {});
             } else if block.layer == Layer::Mixed {
                 for span in layout.order_of(block).iter().map(|&row| &spans[row as usize]) {
-                    quads.list.extend_from_slice(&early.list[span.start as usize..span.end as usize]);
+                    quads.list.extend_from_slice(&pending.list[span.start as usize..span.end as usize]);
                 }
             }
         }
     }
 }
 
-/// `note` hears of the quads that each item of a mixed `block` has made.
+/// Adds the quads of a `block`. For a mixed block, `report_quads` is called with each item and its range of quads.
 fn push_block(
     scene: &Scene<'_>,
     source: &ListSource<'_>,
     block: &ListBlock,
     quads: &mut Quads,
-    note: &mut dyn FnMut(usize, Range<u32>),
+    report_quads: &mut dyn FnMut(usize, Range<u32>),
 ) {
     let mut first_item = 0;
     list_block(source, block, &mut |run, count, chunk| {
         let run = &scene.buffer.layout.runs[run];
         let material = Material::of(run, &source.style);
-        let skin = scene.atlas.skin_of(&run.kind);
-        let mut note_row = |row: usize, span: Range<u32>| note(first_item + row, span);
+        let cells_by_hue = scene.atlas.cells_of(&run.kind);
+        let mut report_row = |row: usize, span: Range<u32>| report_quads(first_item + row, span);
         match chunk {
             Chunk::Sprites(sprites) => {
-                let chunk = sprites::SpriteChunk { lens: &scene.lens, material: &material, skin, sprites, count };
-                with_lanes!(scene.simd, l => chunk.push(l, quads, &mut note_row));
+                let chunk =
+                    sprites::SpriteChunk { lens: &scene.lens, material: &material, cells_by_hue, sprites, count };
+                with_lanes!(scene.simd, l => chunk.push(l, quads, &mut report_row));
             }
-            Chunk::Ribbons(ends) => ribbons::push(scene, (&material, skin), ends, count, quads, &mut note_row),
+            Chunk::Ribbons(ends) => {
+                ribbons::push(scene, (&material, cells_by_hue), ends, count, quads, &mut report_row)
+            }
             Chunk::Drops(_) | Chunk::Points(_) => unreachable!("they have layers of their own"),
         }
         first_item += count;

@@ -10,7 +10,7 @@ use super::atlas::Cell;
 /// A vertex's colour stops at 1, so a brighter quad is drawn again as added light, up to so many times in all.
 pub(super) const MOST_COPIES: f32 = 4.0;
 /// A colour that is this far over a whole number needs no further copy.
-pub(super) const SPARE_LIGHT: f32 = 0.02;
+pub(super) const COPY_TOLERANCE: f32 = 0.02;
 /// A texture that would repeat more often along one quad is stretched.
 const MOST_REPEATS: f32 = 256.0;
 
@@ -32,7 +32,7 @@ pub(super) struct Corner {
     pub at: Vec2,
     /// From 0 to 1 within a cell.
     pub uv: Vec2,
-    /// It may be over 1.
+    /// Premultiplied. A channel may be over 1.
     pub color: Vec4,
 }
 
@@ -58,7 +58,7 @@ impl Quads {
         self.to_output = to_output;
     }
 
-    /// The quads that `add` adds.
+    /// Calls `add`, and returns the range of the quads that it has added.
     #[inline(always)]
     pub fn span_of(&mut self, add: impl FnOnce(&mut Self)) -> Range<u32> {
         let first = self.list.len() as u32;
@@ -66,10 +66,10 @@ impl Quads {
         first..self.list.len() as u32
     }
 
-    /// The `corners` go round from the texture's top left to its top right, and on.
+    /// The `corners` are in the order of the texture's top left, top right, bottom right and bottom left.
     pub fn push(&mut self, corners: [Corner; 4], cell: Cell) {
         let peak = corners.iter().fold(Vec4::ZERO, |peak, corner| peak.max(corner.color));
-        let copies = (peak.xyz().max_element() - SPARE_LIGHT).ceil().clamp(1.0, MOST_COPIES);
+        let copies = (peak.xyz().max_element() - COPY_TOLERANCE).ceil().clamp(1.0, MOST_COPIES);
         let to_bytes = Vec4::new(255.0 / copies, 255.0 / copies, 255.0 / copies, 255.0);
         let quad = corners.map(|Corner { at, uv, color }| Vertex {
             position: (at * self.to_output).into(),
@@ -111,13 +111,14 @@ impl Quads {
     }
 }
 
-/// Hands `take` the two edges of each part of a quad between whole numbers of one `axis` of its texture, with that part's
-/// own place in the texture.
+/// Cuts the quad between the edges `from` and `to` wherever its texture coordinate on one `axis` is a whole number.
+/// `take` gets the two edges of each part, with that coordinate wrapped to the range from 0 to 1.
 fn cut(from: [Corner; 2], to: [Corner; 2], axis: usize, repeats: bool, take: &mut dyn FnMut([Corner; 2], [Corner; 2])) {
     let start = from[0].uv[axis];
     let length = (to[0].uv[axis] - start).clamp(-MOST_REPEATS, MOST_REPEATS);
     if !repeats {
-        return take(from, to);
+        take(from, to);
+        return;
     }
     let least = start.min(start + length);
     let greatest = start.max(start + length);
@@ -125,7 +126,9 @@ fn cut(from: [Corner; 2], to: [Corner; 2], axis: usize, repeats: bool, take: &mu
         let edge = |place: f32| {
             let share = (place - start) / length;
             let mut corners = [from[0].towards(to[0], share), from[1].towards(to[1], share)];
-            corners.iter_mut().for_each(|corner| corner.uv[axis] = place - whole);
+            for corner in &mut corners {
+                corner.uv[axis] = place - whole;
+            }
             corners
         };
         if length != 0.0 {

@@ -15,7 +15,7 @@ use crate::math::lanes::Scalar;
 const MOST_STAGES: u32 = 16;
 const MOST_STAGED_CELLS: u32 = 1024;
 
-/// A stock shader blends display values.
+/// The style of a game's draw list. A stock shader blends display values, and not linear light.
 pub(super) fn list_style(hue: f32) -> ListStyle {
     ListStyle {
         drawing: Drawing::Sprites,
@@ -45,13 +45,13 @@ pub(super) enum Staging {
         least: f32,
         greatest: f32,
     },
-    /// It both erodes and scrolls under a matte, so the stages follow a typical life.
+    /// The sprite both erodes and scrolls under a matte, so the stages follow a typical life.
     Progress,
-    /// How far one of these has scrolled: the texture's x and y, and the matte's.
+    /// How far one axis has scrolled. 0 and 1 are the texture's x and y, and 2 and 3 are the matte's.
     Phase(usize),
 }
 
-/// Equal ones share their part of the atlas.
+/// All that decides the texels of a kind. Equal recipes share their cells.
 #[derive(Clone, PartialEq)]
 pub(super) struct Recipe {
     pub sheet: SheetSource,
@@ -59,11 +59,12 @@ pub(super) struct Recipe {
     pub ramp: Option<SheetSource>,
     pub erosion: Option<Erosion>,
     pub is_squared: bool,
-    /// It is drawn long and thin, so its smaller levels lose only height.
+    /// The sprite is drawn long and thin, so its smaller levels lose only height.
     pub is_strip: bool,
-    /// Its matte lies flat while its texture is bent round a ring, so that is read at the vertices.
-    pub has_loose_matte: bool,
-    /// Its scrolling is in its stages. Otherwise quads are cut where the texture wraps.
+    /// The texture is bent round a ring while the matte lies flat. So the matte cannot be baked in, and is sampled at
+    /// the vertices instead.
+    pub has_vertex_matte: bool,
+    /// The scrolling is baked into the stages. Otherwise quads are cut where the texture wraps.
     pub bakes_scrolling: bool,
     pub staging: Staging,
     pub stages: Vec<Stage>,
@@ -73,9 +74,9 @@ impl Recipe {
     pub fn of(kind: &Kind, hue: f32) -> Self {
         let material = Material::of_kind(kind, &list_style(hue));
         let is_wrapped = material.ring_wraps.is_some();
-        let has_loose_matte = is_wrapped && material.matte.is_some();
+        let has_vertex_matte = is_wrapped && material.matte.is_some();
         let bakes_scrolling = !is_wrapped && (material.matte.is_some() || material.ring_softness.is_some());
-        let erodes = material.erodes && !has_loose_matte;
+        let erodes = material.erodes && !has_vertex_matte;
         let frames = material.sheet.frame_count();
         let count = if frames == 1 { MOST_STAGES } else { (MOST_STAGED_CELLS / frames).clamp(2, MOST_STAGES / 2) };
         let (staging, stages) = stages_of(kind, erodes, bakes_scrolling, count);
@@ -83,7 +84,7 @@ impl Recipe {
             erosion: material.erodes.then(|| material.erosion()),
             is_squared: material.is_squared,
             is_strip: material.is_ribbon || material.has_streaks || is_wrapped,
-            has_loose_matte,
+            has_vertex_matte,
             bakes_scrolling,
             staging,
             stages,
@@ -102,7 +103,7 @@ impl Recipe {
             erosion: None,
             is_squared: false,
             is_strip: false,
-            has_loose_matte: false,
+            has_vertex_matte: false,
             bakes_scrolling: false,
             staging: Staging::None,
             stages: vec![Stage::default()],
@@ -117,7 +118,10 @@ impl Recipe {
 
 fn stages_of(kind: &Kind, erodes: bool, scrolls: bool, count: u32) -> (Staging, Vec<Stage>) {
     let emitter = &kind.emitter;
-    let curve = kind.appearance.styles.as_deref().filter(|_| erodes).map(|[erosion, _]| erosion);
+    let curve = match kind.appearance.styles.as_deref() {
+        Some([erosion, _]) if erodes => Some(erosion),
+        _ => None,
+    };
     let samples = curve.map_or(&[0.0][..], |curve| curve.samples());
     let least = samples.iter().copied().fold(f32::MAX, f32::min);
     let greatest = samples.iter().copied().fold(f32::MIN, f32::max);
@@ -130,7 +134,9 @@ fn stages_of(kind: &Kind, erodes: bool, scrolls: bool, count: u32) -> (Staging, 
         matte_scroll: Vec2::new(scrolled.z, scrolled.w),
     };
     let shares = (0..count).map(|index| index as f32 / (count - 1) as f32);
-    match (curve.filter(|_| least < greatest), speeds != Vec4::ZERO) {
+    let changing_erosion = if least < greatest { curve } else { None };
+    let is_scrolling = speeds != Vec4::ZERO;
+    match (changing_erosion, is_scrolling) {
         (None, false) => (Staging::None, vec![stage(least, Vec4::ZERO)]),
         (Some(_), false) => {
             let stages = shares.map(|share| stage(least + (greatest - least) * share, Vec4::ZERO));
@@ -141,7 +147,7 @@ fn stages_of(kind: &Kind, erodes: bool, scrolls: bool, count: u32) -> (Staging, 
             (Staging::Progress, shares.map(|share| stage(curve.at(Scalar, share), over_life * share)).collect())
         }
         (None, true) => {
-            // The stages must come round to the first, so the slower parts scroll a whole turn or not at all.
+            // The stages must loop, so each slower axis scrolls by a whole texture or not at all.
             let fastest = speeds.abs().max_position();
             let turns = (speeds / speeds[fastest]).round();
             let stages = (0..count).map(|index| stage(least, turns * (index as f32 / count as f32)));

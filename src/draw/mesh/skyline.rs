@@ -1,4 +1,4 @@
-//! Finds room for rectangles in a texture that grows.
+//! Skyline packing of rectangles into a texture that grows.
 
 use glam::UVec2;
 

@@ -80,7 +80,7 @@ pub(super) struct Image {
     pub revision: u32,
 }
 
-/// C leaves what it does not name at zero.
+/// A C initialiser sets the fields that it does not name to zero, so zero stands for the default.
 fn or_if_zero(value: f32, default: f32) -> f32 {
     if value == 0.0 { default } else { value }
 }
@@ -102,7 +102,10 @@ impl PlayOptions {
         if has(HAS_SEED) {
             play = play.seed(self.seed);
         }
-        Ok(if has(ATTACHED) { play.attached() } else { play })
+        if has(ATTACHED) {
+            play = play.attached();
+        }
+        Ok(play)
     }
 }
 
@@ -123,15 +126,16 @@ impl ViewOptions {
         if self.flags & Y_DOWN != 0 {
             view = view.y_down();
         }
-        view.projection().map(|_| view).ok_or(CallError::View)
+        if view.projection().is_some() { Ok(view) } else { Err(CallError::View) }
     }
 }
 
-pub(super) fn word_of(id: EffectId) -> u32 {
+/// Packs an id into one word: the owner in the upper 24 bits, and the effect's number in the lowest 8.
+pub(super) fn id_for_c(id: EffectId) -> u32 {
     id.owner.0 << u8::BITS | u32::from(id.byte())
 }
 
-pub(super) fn effect_of(word: u32) -> EffectId {
+pub(super) fn id_from_c(word: u32) -> EffectId {
     EffectId { owner: Owner(word >> u8::BITS), ..EffectId::of_byte(word as u8) }
 }
 
@@ -170,7 +174,7 @@ pub(super) unsafe fn text(pointer: *const c_char, name: &'static str) -> Result<
     Ok(unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into())
 }
 
-/// Where a result goes. It is checked before anything is done, so that a call which fails has changed nothing.
+/// An output pointer. A call checks it before doing any work, so that a call which fails has changed nothing.
 pub(super) struct Output<T>(*mut T);
 
 impl<T> Output<T> {

@@ -16,8 +16,8 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::arguments::{
-    CallError, File, Image, Output, PlayOptions, ViewOptions, effect_of, finite, input, read_effect, slice, text,
-    word_of,
+    CallError, File, Image, Output, PlayOptions, ViewOptions, finite, id_for_c, id_from_c, input, read_effect, slice,
+    text,
 };
 use super::{DrawList, Event, Handle, Runtime, RuntimeError, State};
 use crate::draw::mesh::Vertex;
@@ -35,7 +35,7 @@ const HAS_PANICKED: &CStr = c"the runtime has failed, and can only be freed; thi
 struct Instance {
     runtime: Runtime,
     list: DrawList,
-    /// Of the last call that failed.
+    /// The error of the last call that failed.
     message: CString,
     has_panicked: bool,
 }
@@ -45,7 +45,7 @@ unsafe fn call(instance: *mut Instance, work: impl FnOnce(&mut Instance) -> Resu
     if instance.is_null() || !instance.is_aligned() {
         return NO_RUNTIME.as_ptr();
     }
-    // SAFETY: it is alive, and no other thread is using it.
+    // SAFETY: the instance has not been freed, and no other thread is using it.
     let instance = unsafe { &mut *instance };
     if instance.has_panicked {
         return HAS_PANICKED.as_ptr();
@@ -63,7 +63,8 @@ unsafe fn call(instance: *mut Instance, work: impl FnOnce(&mut Instance) -> Resu
     }
 }
 
-/// Defines functions that take a runtime first and return a message. A body has the module's promises about pointers.
+/// Defines functions that take a runtime first and return a message. Each body is an unsafe block, which relies on
+/// the promises at the top of the file.
 macro_rules! functions {
     ($($(#[$attribute:meta])* fn $name:ident($instance:ident $(, $argument:ident: $type:ty)*) $body:block)*) => {
         $(
@@ -80,7 +81,7 @@ macro_rules! functions {
             }
         )*
 
-        /// The name and the types of the arguments of each, for the test of the header.
+        /// Each function's name and argument types, for the test of the header.
         #[cfg(test)]
         const SIGNATURES: &[(&str, &[&str])] = &[$((stringify!($name), &[$(stringify!($type)),*])),*];
     };
@@ -106,7 +107,7 @@ unsafe extern "C" fn sbx_new(capacity: u32, runtime: *mut *mut Instance) -> Mess
 #[unsafe(no_mangle)]
 unsafe extern "C" fn sbx_free(runtime: *mut Instance) {
     if !runtime.is_null() {
-        // SAFETY: `sbx_new` made it of a box.
+        // SAFETY: `sbx_new` made the pointer with `Box::into_raw`.
         drop(unsafe { Box::from_raw(runtime) });
     }
 }
@@ -114,7 +115,7 @@ unsafe extern "C" fn sbx_free(runtime: *mut Instance) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn sbx_free_state(state: *mut State) {
     if !state.is_null() {
-        // SAFETY: `sbx_save` made it of a box.
+        // SAFETY: `sbx_save` made the pointer with `Box::into_raw`.
         drop(unsafe { Box::from_raw(state) });
     }
 }
@@ -122,18 +123,18 @@ unsafe extern "C" fn sbx_free_state(state: *mut State) {
 functions! {
     fn sbx_add(instance, files: *const File, count: usize, effect: *mut u32) {
         let output = Output::new(effect, "effect")?;
-        output.set(word_of(instance.runtime.add(&read_effect(files, count)?)?));
+        output.set(id_for_c(instance.runtime.add(&read_effect(files, count)?)?));
     }
 
     #[cfg(not(target_family = "wasm"))]
     fn sbx_add_preset(instance, name: *const c_char, effect: *mut u32) {
         let output = Output::new(effect, "effect")?;
         let preset = presets::effect_named(&text(name, "name")?).map_err(CallError::Preset)?;
-        output.set(word_of(instance.runtime.add(&preset)?));
+        output.set(id_for_c(instance.runtime.add(&preset)?));
     }
 
     fn sbx_reload(instance, effect: u32, files: *const File, count: usize) {
-        instance.runtime.reload(effect_of(effect), &read_effect(files, count)?)?;
+        instance.runtime.reload(id_from_c(effect), &read_effect(files, count)?)?;
     }
 
     fn sbx_set_walls(instance, segments: *const f32, count: usize, thickness: f32) {
@@ -142,7 +143,7 @@ functions! {
 
     fn sbx_play(instance, effect: u32, options: *const PlayOptions, handle: *mut Handle) {
         let output = if handle.is_null() { None } else { Some(Output::new(handle, "handle")?) };
-        let started = instance.runtime.play(effect_of(effect), input(options, "options")?.to_play()?)?;
+        let started = instance.runtime.play(id_from_c(effect), input(options, "options")?.to_play()?)?;
         if let Some(output) = output {
             output.set(started);
         }
@@ -201,13 +202,15 @@ functions! {
     fn sbx_atlas(instance, image: *mut Image) {
         let atlas = instance.runtime.atlas();
         let pixels = atlas.pixels().as_ptr();
-        Output::new(image, "atlas")?.set(Image { pixels, width: atlas.width(), height: atlas.height(), revision: atlas.revision() });
+        let output = Output::new(image, "atlas")?;
+        output.set(Image { pixels, width: atlas.width(), height: atlas.height(), revision: atlas.revision() });
     }
 
     fn sbx_save(instance, state: *mut *mut State) {
         if input(state.cast_const(), "state")?.is_null() {
             state.write(Box::into_raw(Box::default()));
         }
+        // This only checks the inner pointer.
         input(state.read().cast_const(), "*state")?;
         instance.runtime.save(&mut *state.read());
     }

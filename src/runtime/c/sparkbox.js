@@ -22,6 +22,9 @@ const EVENT_BYTES = 20;
 const FILE_BYTES = 12;
 const EVENT_KINDS = /** @type {const} */ (["arrived", "impact", "ended"]);
 const HAS_TARGET = 1, HAS_FLOOR = 2, HAS_SEED = 4, ATTACHED = 8;
+/** The byte offsets of the fields that follow the floats, in the header's options for playing and for a view. */
+const PLAY_LAYER = 40, PLAY_FLAGS = 44, PLAY_SEED = 48;
+const VIEW_HIDDEN_LAYERS = 28, VIEW_FLAGS = 32;
 /** Room for a call's options, and then for its results. */
 const OPTIONS_BYTES = 64, RESULTS_BYTES = 16;
 const ORIGIN = [0, 0, 0];
@@ -33,7 +36,7 @@ export class State {
   address = 0;
 }
 
-/** Each has its own instance of the module, and its memory is freed with it. */
+/** Each runtime has its own instance of the module, so its memory is freed when it is garbage-collected. */
 export class Runtime {
   #functions;
   #memory;
@@ -41,7 +44,7 @@ export class Runtime {
   #options;
   #results;
   #runtime;
-  /** An instance cannot tell its ids from another's, so each gets a random mask. */
+  /** Two instances of the module may give out the same ids, so each runtime XORs its ids with a random mask. */
   #mask = (Math.random() * 2 ** 24) << 8;
 
   /**
@@ -90,9 +93,9 @@ export class Runtime {
     if (target !== undefined) flags |= HAS_TARGET;
     if (floor !== undefined) flags |= HAS_FLOOR;
     if (seed !== undefined) flags |= HAS_SEED;
-    this.#view.setUint32(this.#options + 40, layer, true);
-    this.#view.setUint32(this.#options + 44, flags, true);
-    this.#view.setBigUint64(this.#options + 48, BigInt(seed ?? 0), true);
+    this.#view.setUint32(this.#options + PLAY_LAYER, layer, true);
+    this.#view.setUint32(this.#options + PLAY_FLAGS, flags, true);
+    this.#view.setBigUint64(this.#options + PLAY_SEED, BigInt(seed ?? 0), true);
     this.#check(this.#functions.sbx_play(this.#runtime, effect ^ this.#mask, this.#options, this.#results));
     return /** @type {Handle} */ (this.#result(0));
   }
@@ -139,7 +142,7 @@ export class Runtime {
     this.#check(this.#functions.sbx_update(this.#runtime, seconds));
   }
 
-  /** Those of the last update. @returns {Event[]} */
+  /** The events of the last update. @returns {Event[]} */
   events() {
     this.#check(this.#functions.sbx_events(this.#runtime, this.#results, this.#results + 4));
     const view = this.#view;
@@ -156,8 +159,8 @@ export class Runtime {
   /** The vertices, four to a quad. They lie in the module's memory, so upload them before the next call. @param {View} view */
   draw({ lookAt = ORIGIN, zoom = 1, screen = ORIGIN, yDown, perspective = 0, pixelSize = 1, layers = ~0 } = {}) {
     this.#setFloats(lookAt[0], lookAt[1], zoom, screen[0], screen[1], perspective, pixelSize);
-    this.#view.setUint32(this.#options + 28, ~layers, true);
-    this.#view.setUint32(this.#options + 32, yDown ? 1 : 0, true);
+    this.#view.setUint32(this.#options + VIEW_HIDDEN_LAYERS, ~layers, true);
+    this.#view.setUint32(this.#options + VIEW_FLAGS, yDown ? 1 : 0, true);
     this.#check(this.#functions.sbx_draw(this.#runtime, this.#options, this.#results, this.#results + 4));
     return new Float32Array(this.#memory.buffer, this.#result(0), (this.#result(1) * VERTEX_BYTES) / 4);
   }
