@@ -1,6 +1,6 @@
 // The mixed layer: sprites, layered sprites and pieces of ribbon, in the order that the workers have given them.
-// src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP, SOLID_FROM and
-// NARROWEST_MATTE_EDGE.
+// src/raster/layered.rs paints layered sprites in the same way. The renderer declares RAMP_SIDE, RAMP_TAP and the
+// constants of src/draw/cover.rs.
 
 // In pixels. It keeps a divisor from being zero.
 const LEAST_RING_WIDTH = 1e-3;
@@ -78,7 +78,7 @@ fn erosion_coverage(material: Material, erosion: f32, thickness: f32, alpha: f32
     } else if is_cutout {
         coverage = saturate((thickness - erosion) / edge);
     }
-    return select(coverage, coverage / max(alpha, select(SOLID_FROM, 1e-4, reads_alpha)), is_cutout);
+    return select(coverage, coverage / max(alpha, select(SOLID_FROM, LEAST_ALPHA, reads_alpha)), is_cutout);
 }
 
 fn ramp_color(material: Material, brightness: f32) -> vec4f {
@@ -144,12 +144,12 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
 
     // The differences to the pixels on the right and below anti-alias the eroded edge and the ramp's steps.
     let here = read_layers(in, place, scrolls, material);
-    var edge = 1e-3;
+    var edge = SHARP_ERODED_EDGE;
     var tap = 0.0;
     if has(material, MATERIAL_ERODES | MATERIAL_RAMP) && !is_sharp {
         let right = read_layers(in, place + to_right, scrolls, material);
         let below = read_layers(in, place + to_below, scrolls, material);
-        edge = max(abs(right.thickness - here.thickness) + abs(below.thickness - here.thickness), 0.01);
+        edge = max(abs(right.thickness - here.thickness) + abs(below.thickness - here.thickness), NARROWEST_ERODED_EDGE);
         tap = (abs(right.brightness - here.brightness) + abs(below.brightness - here.brightness)) * RAMP_TAP;
     }
 
@@ -163,7 +163,8 @@ fn shade_layered(in: Corner, scrolls: vec4f, material: Material) -> vec4f {
         let inwards = (1.0 - length(on_circle)) * in.half.x;
         let outward = on_circle / in.half * in.half.x;
         // Converts `inwards` to pixels. The ring is thinner on the flat side of an ellipse.
-        let slope = (length(on_circle) + 1e-6) / (length(vec2f(dot(outward, to_right), dot(outward, to_below))) + 1e-6);
+        let gradient = vec2f(dot(outward, to_right), dot(outward, to_below));
+        let slope = (length(on_circle) + RING_EPSILON) / (length(gradient) + RING_EPSILON);
         share *= ring_profile(inwards, slope, in.style.z, in.style.w);
     }
     if has(material, MATERIAL_RAMP) {

@@ -1,4 +1,4 @@
-// A textured quad for each sprite. The renderer declares NEAREST_WHOLE.
+// A textured quad for each sprite. The renderer declares NEAREST_WHOLE, LAST_UV and the constants of src/draw/cover.rs.
 
 struct Corner {
     @builtin(position) clip: vec4f,
@@ -95,7 +95,7 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
 // Removes the part of a texture whose alpha is under the erosion. `edge` is the change of alpha over one pixel, which
 // anti-aliases the cut. Dividing by the alpha makes the rest of a cutout solid.
 fn eroded(texel: vec4f, style: vec2f, edge: f32) -> vec4f {
-    let cutout = saturate((texel.a - style.x) / edge) / max(texel.a, 1e-4);
+    let cutout = saturate((texel.a - style.x) / edge) / max(texel.a, LEAST_ALPHA);
     return texel * mix(saturate((texel.a - style.x * (1.0 + edge)) / edge + 1.0), cutout, style.y);
 }
 
@@ -103,14 +103,14 @@ fn eroded(texel: vec4f, style: vec2f, edge: f32) -> vec4f {
 // `slope` converts that unit to pixels.
 fn ring_profile(inwards: f32, slope: f32, width: f32, softness: f32) -> f32 {
     let hard = max(saturate(inwards * slope + 0.5) + saturate((width - inwards) * slope + 0.5) - 1.0, 0.0);
-    return hard * saturate((width - inwards + 1.0) / max(softness * width, 1e-3));
+    return hard * saturate((width - inwards + 1.0) / max(softness * width, LEAST_FADE_PIXELS));
 }
 
 // How much of the pixel at `place` a ring covers, whose outer edge touches the sides of its quad.
 fn ring_cover(place: vec2f, half: vec2f, width: f32, softness: f32) -> f32 {
     let inwards = (1.0 - length(place / half)) * half.x;
     // Converts `inwards` to pixels. The ring is thinner on the flat side of an ellipse.
-    let slope = (length(place / half) + 1e-6) / (length(place / (half * half)) * half.x + 1e-6);
+    let slope = (length(place / half) + RING_EPSILON) / (length(place / (half * half)) * half.x + RING_EPSILON);
     return ring_profile(inwards, slope, width, softness);
 }
 
@@ -122,7 +122,7 @@ fn in_own_pixel(place: vec2f, in: Corner) -> vec2f {
 
 // Reads a sharp frame without filtering. `uv` runs from 0 to 1 across the frame and down it.
 fn nearest_texel(uv: vec2f, in: Corner) -> vec4f {
-    return textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + min(saturate(uv), vec2f(0.9999)) * in.sharp.zw), 0);
+    return textureLoad(atlas, vec2u(in.cell.xy - 0.5 * in.cell.z + min(saturate(uv), vec2f(LAST_UV)) * in.sharp.zw), 0);
 }
 
 fn smooth_texel(place: vec2f, in: Corner) -> vec4f {
@@ -135,7 +135,7 @@ fn shade_sprite(in: Corner) -> vec4f {
     var ramp = saturate(in.half + 0.5 - abs(place));
     let to_right = dpdx(place);
     let to_below = dpdy(place);
-    var edge = 0.01;
+    var edge = NARROWEST_ERODED_EDGE;
     if any(in.style.xy > vec2f(0.0)) {
         // The workers look to the right and down too. fwidth would look the other way from every other pixel.
         let beside = vec2f(smooth_texel(place + to_right, in).a, smooth_texel(place + to_below, in).a);
@@ -146,7 +146,7 @@ fn shade_sprite(in: Corner) -> vec4f {
         texel = nearest_texel(vec2f(uv.x, 1.0 - uv.y), in);
         ramp = vec2f(uv > vec2f(0.0)) * vec2f(uv < vec2f(1.0));
         place = (uv * 2.0 - 1.0) * in.half;
-        edge = 1e-3;
+        edge = SHARP_ERODED_EDGE;
     }
     texel = eroded(texel, in.style.xy, edge);
     if in.style.z >= 0.0 {

@@ -6,9 +6,14 @@ use crate::math::lanes::Lanes;
 pub(crate) const SOLID_FROM: f32 = 0.05;
 /// A matte's gentle slope has only 256 levels. An edge that is narrower than five of them would be ragged.
 pub(crate) const NARROWEST_MATTE_EDGE: f32 = 0.02;
+/// The least change of thickness over which an eroded edge fades. A sharp sprite always uses the second.
+pub(crate) const NARROWEST_ERODED_EDGE: f32 = 0.01;
+pub(crate) const SHARP_ERODED_EDGE: f32 = 1e-3;
+/// Avoids 0 / 0 at the centre of a ring.
+pub(crate) const RING_EPSILON: f32 = 1e-6;
 /// Lower limits for two divisors, so that neither is zero.
-const LEAST_ALPHA: f32 = 1e-4;
-const LEAST_FADE_PIXELS: f32 = 1e-3;
+pub(crate) const LEAST_ALPHA: f32 = 1e-4;
+pub(crate) const LEAST_FADE_PIXELS: f32 = 1e-3;
 
 /// How a sprite dissolves: texels whose thickness is under a rising threshold disappear.
 #[derive(Clone, Copy, Debug, PartialEq)]

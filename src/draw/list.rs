@@ -117,11 +117,8 @@ impl<'a> ListSource<'a> {
     ) -> Chunk<'b> {
         let particles = self.read(run, &rows, scratch);
         with_lanes!(self.simd, l => drops::list(l, &particles, out));
-        hue::turn_all(self.simd, self.style.hue, rows.len(), &mut out.color);
-        if let Some(starts) = &self.starts {
-            let changed = Rows { positions: &mut out.position, colors: &mut out.color, hues: &mut [0.0; _] };
-            starts.apply(self.simd, run, self.records(&rows), changed);
-        }
+        let listed = Rows { positions: &mut out.position, colors: &mut out.color, hues: &mut [0.0; _] };
+        self.apply_hue_and_starts(run, rows.len(), || self.records(&rows), listed);
         Chunk::Drops(out)
     }
 
@@ -138,11 +135,8 @@ impl<'a> ListSource<'a> {
         } else {
             with_lanes!(self.simd, l => sprites::list(l, &particles, out));
         }
-        hue::turn_all(self.simd, self.style.hue, rows.len(), &mut out.color);
-        if let Some(starts) = &self.starts {
-            let changed = Rows { positions: &mut out.position, colors: &mut out.color, hues: &mut out.hue };
-            starts.apply(self.simd, run, self.records(&rows), changed);
-        }
+        let listed = Rows { positions: &mut out.position, colors: &mut out.color, hues: &mut out.hue };
+        self.apply_hue_and_starts(run, rows.len(), || self.records(&rows), listed);
         Chunk::Sprites(out)
     }
 
@@ -159,13 +153,20 @@ impl<'a> ListSource<'a> {
         }
         with_lanes!(self.simd, l => ribbons::list(l, run, segments, self.style.lead, out));
         for ends in out.iter_mut() {
-            hue::turn_all(self.simd, self.style.hue, segments.count(), &mut ends.color);
-            if let Some(starts) = &self.starts {
-                let changed = Rows { positions: &mut ends.position, colors: &mut ends.color, hues: &mut ends.hue };
-                starts.apply(self.simd, run, segments.records(), changed);
-            }
+            let listed = Rows { positions: &mut ends.position, colors: &mut ends.color, hues: &mut ends.hue };
+            self.apply_hue_and_starts(run, segments.count(), || segments.records(), listed);
         }
         Chunk::Ribbons(out)
+    }
+
+    /// Turns `count` listed `rows` by the picture's hue and then, in a game, applies the records of their starts.
+    /// `records` is a function because the column that it reads exists only in a game.
+    #[inline(always)]
+    fn apply_hue_and_starts<'r>(&self, run: &Run, count: usize, records: impl FnOnce() -> &'r [u32], rows: Rows<'_>) {
+        hue::turn_all(self.simd, self.style.hue, count, rows.colors);
+        if let Some(starts) = &self.starts {
+            starts.apply(self.simd, run, records(), rows);
+        }
     }
 }
 

@@ -345,6 +345,16 @@ pub(crate) fn burst_size(emitter: &Emitter) -> u32 {
     emitter.burst.map_or(1, |burst| burst.at(0.5).round() as u32)
 }
 
+/// The number of kinds in all `loaded` effects, once the `new` one has been added and the `replaced` one taken out.
+pub(crate) fn kinds_after_loading<'a>(
+    loaded: impl Iterator<Item = &'a Arc<BakedEffect>>,
+    replaced: Option<&Arc<BakedEffect>>,
+    new: &BakedEffect,
+) -> usize {
+    let before: usize = loaded.map(|effect| effect.kinds.len()).sum();
+    before - replaced.map_or(0, |effect| effect.kinds.len()) + new.kinds.len()
+}
+
 fn has_default_color(emitter: &Emitter) -> bool {
     emitter.palette.0.is_empty() && emitter.start_color.is_none() && emitter.color == Gradient::constant(Rgba::WHITE)
 }

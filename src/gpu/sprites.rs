@@ -8,8 +8,11 @@ use super::materials::list_wgsl;
 use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAMPLER, TEXTURE};
 use super::strips::Strips;
 use crate::draw::Layer;
-use crate::draw::cover::{NARROWEST_MATTE_EDGE, SOLID_FROM};
-use crate::draw::sheet::{BLENDED_SHARE, SHARPENING};
+use crate::draw::cover::{
+    LEAST_ALPHA, LEAST_FADE_PIXELS, NARROWEST_ERODED_EDGE, NARROWEST_MATTE_EDGE, RING_EPSILON, SHARP_ERODED_EDGE,
+    SOLID_FROM,
+};
+use crate::draw::sheet::{BLENDED_SHARE, LAST_UV, SHARPENING};
 use crate::draw::sprites::{NEAREST_WHOLE, RAMP_TAPS};
 use crate::effect::appearance::RAMP_SIDE;
 
@@ -51,7 +54,13 @@ impl StripShader {
             ("NEAREST_WHOLE", NEAREST_WHOLE),
             ("RAMP_TAP", RAMP_TAPS[2]),
             ("NARROWEST_MATTE_EDGE", NARROWEST_MATTE_EDGE),
+            ("NARROWEST_ERODED_EDGE", NARROWEST_ERODED_EDGE),
+            ("SHARP_ERODED_EDGE", SHARP_ERODED_EDGE),
             ("SOLID_FROM", SOLID_FROM),
+            ("LEAST_ALPHA", LEAST_ALPHA),
+            ("LEAST_FADE_PIXELS", LEAST_FADE_PIXELS),
+            ("RING_EPSILON", RING_EPSILON),
+            ("LAST_UV", LAST_UV),
         ]);
         let counts = format!("const SLICES = {SLICES}u; const RAMP_SIDE = {RAMP_SIDE}u;");
         let shared = [&floats, &counts, COLOR_WGSL, &list_wgsl(), include_str!("../../shaders/textured.wgsl")];

@@ -4,10 +4,10 @@ use glam::{BVec2, Vec2};
 
 use super::blend::Brush;
 use super::quads::{LayerParams, Quad};
-use super::sprites::{NARROWEST_ERODED_EDGE, RING_EPSILON, SHARP_ERODED_EDGE, in_own_pixel, nearest_texel};
+use super::sprites::{in_own_pixel, nearest_texel};
 use super::texture::{COLORED, Channels, GRAY, Sampler, Texture, WHITE};
 use super::tiles::{Bounds, Canvas, RowPatch, pixel_centres};
-use crate::draw::cover::ring_profile;
+use crate::draw::cover::{NARROWEST_ERODED_EDGE, RING_EPSILON, SHARP_ERODED_EDGE, ring_profile};
 use crate::draw::outline::squashed;
 use crate::draw::sprites::RAMP_TAPS;
 use crate::math::approx::atan2_turns;

@@ -8,7 +8,7 @@ use super::blend::{Blending, Brush};
 use super::quads::Quad;
 use super::texture::{COLORED, Channels, GRAY, Hull, Sampler, Texture, WHITE, with_equal_channels};
 use super::tiles::{Bounds, Canvas, NARROW, Patch, TILE_HEIGHT, pixel_centres};
-use crate::draw::cover::{Erosion, ring_profile};
+use crate::draw::cover::{Erosion, NARROWEST_ERODED_EDGE, RING_EPSILON, SHARP_ERODED_EDGE, ring_profile};
 use crate::draw::sheet::LAST_UV;
 use crate::math::lanes::Lanes;
 
@@ -18,11 +18,6 @@ const WIDEST_UNTRIMMED: usize = 16;
 const QUEUED: usize = 16;
 const _: () = assert!(QUEUED >= TILE_HEIGHT / 2, "a narrow sprite is queued whole");
 
-/// The least change of thickness over which an eroded edge fades. A sharp sprite always uses the second.
-pub(super) const NARROWEST_ERODED_EDGE: f32 = 0.01;
-pub(super) const SHARP_ERODED_EDGE: f32 = 1e-3;
-/// Avoids 0 / 0 at the centre of a ring.
-pub(super) const RING_EPSILON: f32 = 1e-6;
 /// In pixels. A pixel's centre may lie exactly between two of a sharp sprite's own, and would flicker without this.
 const SHARP_NUDGE: f32 = 0.01;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::error::RuntimeError;
 use crate::draw::mesh::{Atlas, AtlasFull};
-use crate::effect::baked::BakedEffect;
+use crate::effect::baked::{BakedEffect, kinds_after_loading};
 use crate::format::materials;
 use crate::sim::command::Owner;
 use crate::sim::{EffectId, MAX_EFFECTS, MAX_LOADED_KINDS};
@@ -64,9 +64,7 @@ impl Library {
         baked: Arc<BakedEffect>,
         hues: impl Iterator<Item = f32>,
     ) -> Result<(), RuntimeError> {
-        let loaded: usize = self.effects.iter().map(|effect| effect.kinds.len()).sum();
-        let replaced = self.effects.get(id.index()).map_or(0, |effect| effect.kinds.len());
-        if loaded - replaced + baked.kinds.len() > MAX_LOADED_KINDS {
+        if kinds_after_loading(self.effects.iter(), self.effects.get(id.index()), &baked) > MAX_LOADED_KINDS {
             return Err(RuntimeError::TooManyEffects);
         }
         for hue in [0.0].into_iter().chain(hues) {

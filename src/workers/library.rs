@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::effect::baked::BakedEffect;
+use crate::effect::baked::{BakedEffect, kinds_after_loading};
 use crate::sim::{EffectId, MAX_EFFECTS, MAX_LOADED_KINDS};
 
 pub(super) type EffectTable = Vec<Option<Arc<BakedEffect>>>;
@@ -30,9 +30,7 @@ impl Library {
 
     /// Whether all kinds would fit, with `baked` in the place of whatever has this id.
     pub fn has_room(&self, id: EffectId, baked: &BakedEffect) -> bool {
-        let loaded: usize = self.effects.iter().flatten().map(|effect| effect.kinds.len()).sum();
-        let replaced = self.get(id).map_or(0, |effect| effect.kinds.len());
-        loaded - replaced + baked.kinds.len() <= MAX_LOADED_KINDS
+        kinds_after_loading(self.effects.iter().flatten(), self.get(id), baked) <= MAX_LOADED_KINDS
     }
 
     pub fn replace(&mut self, id: EffectId, baked: Option<Arc<BakedEffect>>) {

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use super::recipe::{Recipe, Stage};
+use crate::draw::cover::NARROWEST_ERODED_EDGE;
 use crate::draw::sheet::{LAST_UV, MAX_SIDE, Sheet, SheetSource, SheetUse};
 use crate::draw::sprites::RAMP_TAPS;
 use crate::math::lanes::Scalar;
@@ -11,8 +12,6 @@ use crate::math::lanes::Scalar;
 /// The budget of texels for all cells of one recipe at full size: with stages, and without.
 const STAGED_TEXELS: u32 = 1 << 20;
 const UNSTAGED_TEXELS: u32 = 1 << 21;
-/// The least change of thickness over which an eroded edge fades.
-const NARROWEST_EDGE: f32 = 0.01;
 /// A matte is baked at no less than this side, however small the texture that it cuts.
 const MATTE_SIDE: u32 = 128;
 /// Each of a sharp sprite's pixels becomes a square of so many texels, which a linear filter hardly blurs.
@@ -201,7 +200,7 @@ impl<'a> Baker<'a> {
             };
             texel = RAMP_TAPS.into_iter().map(color).sum::<Vec4>() * (texel.w / RAMP_TAPS.len() as f32);
         }
-        let edge = change(|sample| sample.thickness).max(NARROWEST_EDGE);
+        let edge = change(|sample| sample.thickness).max(NARROWEST_ERODED_EDGE);
         Uneroded { texel, alpha: here.texel.w, thickness: here.thickness, edge }
     }
 
