@@ -44,7 +44,7 @@ struct Batch {
 @group(0) @binding(2) var<storage, read> x_y_velocity: array<u32>;
 @group(0) @binding(3) var<storage, read> color_size: array<u32>;
 @group(0) @binding(4) var<storage, read> material_axis_z: array<u32>;
-@group(0) @binding(5) var<storage, read> streak_style_grain: array<u32>;
+@group(0) @binding(5) var<storage, read> streak_style_pixel: array<u32>;
 @group(0) @binding(6) var<storage, read> materials: array<Material>;
 
 // The index of one of the batch's rows in each of a binding's three planes.
@@ -92,7 +92,7 @@ fn position_of(rows: vec3u, material: Material) -> vec3f {
 fn velocity_of(rows: vec3u, material: Material) -> vec3f {
     var velocity = vec3f(unpack_floats(x_y_velocity[rows.z]), 0.0);
     if has(material, MATERIAL_DEPTH) {
-        velocity.z = unpack_floats(streak_style_grain[rows.x]).x;
+        velocity.z = unpack_floats(streak_style_pixel[rows.x]).x;
     }
     return velocity;
 }

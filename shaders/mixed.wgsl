@@ -30,7 +30,7 @@ fn place_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     let own = vertex % STRIP_VERTICES;
     // Each item has two rows. The last plane of its second row names the item that is drawn in its place.
     let second_rows = rows_of(2u * min(index, batch.count - 1u) + 1u);
-    let rows = rows_of(streak_style_grain[second_rows.z] - batch.first_row);
+    let rows = rows_of(streak_style_pixel[second_rows.z] - batch.first_row);
     let material = material_of(rows);
     var out: Vertex;
     if has(material, MATERIAL_RIBBON) {

@@ -77,7 +77,7 @@ fn curved(head: End, tail: End, s: f32) -> Rib {
 }
 
 // A straight piece with mitred corners. A mitre is at most twice the width across.
-fn kinked(head: End, tail: End, s: f32) -> Rib {
+fn mitred(head: End, tail: End, s: f32) -> Rib {
     let chord = unit_or(head.at - tail.at, vec2f(1.0, 0.0));
     let ends = array(along(head.heading, chord), along(tail.heading, chord));
     let mitres = 1.0 / max(vec2f(dot(ends[0], chord), dot(ends[1], chord)), vec2f(0.5));
@@ -98,8 +98,8 @@ fn edge_of(head_rows: vec3u, vertex: u32) -> Edge {
     let slice = vertex / 2u;
     let s = select(f32(slice) / f32(SLICES), 1.0, slice == SLICES);
     var rib = curved(head, tail, s);
-    if has(material, MATERIAL_KINKED) {
-        rib = kinked(head, tail, s);
+    if has(material, MATERIAL_MITRED) {
+        rib = mitred(head, tail, s);
     }
 
     // Like a sprite, a ribbon is drawn at least a pixel wide, and its edges fade over one more.
@@ -112,7 +112,7 @@ fn edge_of(head_rows: vec3u, vertex: u32) -> Edge {
     out.color = mix(head.color, tail.color, s);
     out.blend = vec4f(blend_of(material), -1.0);
     if has(material, MATERIAL_SCROLLS_Y) {
-        out.blend.w = bitcast<f32>(streak_style_grain[head_rows.y]);
+        out.blend.w = bitcast<f32>(streak_style_pixel[head_rows.y]);
     }
     return out;
 }

@@ -30,7 +30,7 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     let material = material_of(rows);
     let velocity = velocity_of(rows, material);
     var position = position_of(rows, material);
-    if !has(material, MATERIAL_GRAIN) {
+    if !has(material, MATERIAL_PIXEL_SIZE) {
         position = moved_on(position, velocity, material);
     }
     let clip = view.projection * vec4f(position, 1.0);
@@ -44,7 +44,7 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     var centre = to_pixels(clip);
     var axis = axis_of(rows);
     if has(material, MATERIAL_STREAKS) {
-        let tail = view.projection * vec4f(position - velocity * unpack_floats(streak_style_grain[rows.x]).y, 1.0);
+        let tail = view.projection * vec4f(position - velocity * unpack_floats(streak_style_pixel[rows.x]).y, 1.0);
         let streak = centre - to_pixels(tail);
         if tail.w >= NEAREST && length(streak) > 1e-3 {
             axis = normalize(streak);
@@ -58,8 +58,8 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     if has(material, MATERIAL_SHARP) {
         // With its corner on the corner of a pixel, the sprite covers the same pattern of pixels wherever it is.
         var pixel = 1.0;
-        if has(material, MATERIAL_GRAIN) {
-            pixel = bitcast<f32>(streak_style_grain[rows.z]) * pixels_per_unit;
+        if has(material, MATERIAL_PIXEL_SIZE) {
+            pixel = bitcast<f32>(streak_style_pixel[rows.z]) * pixels_per_unit;
         }
         out.sharp = vec4f(max(floor(size / pixel + 0.5), vec2f(1.0)), material.texels);
         size = out.sharp.xy * pixel;
@@ -84,10 +84,10 @@ fn corner_of(rows: vec3u, vertex: u32, hinge: vec2f, squash: f32) -> Corner {
     out.blend = vec4f(blend_of(material), size.x * size.y / (drawn_size.x * drawn_size.y));
     out.style = vec4f(0.0, f32(has(material, MATERIAL_CUTOUT)), -1.0, material.ring_softness);
     if has(material, MATERIAL_ERODES) {
-        out.style.x = unpack_floats(streak_style_grain[rows.y]).x;
+        out.style.x = unpack_floats(streak_style_pixel[rows.y]).x;
     }
     if has(material, MATERIAL_RING) {
-        out.style.z = unpack_floats(streak_style_grain[rows.y]).y * pixels_per_unit;
+        out.style.z = unpack_floats(streak_style_pixel[rows.y]).y * pixels_per_unit;
     }
     return out;
 }

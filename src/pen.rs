@@ -14,13 +14,13 @@ pub(crate) struct Pen<'a> {
 
 impl Pen<'_> {
     /// Where a point is on the canvas, in logical pixels. `None` if the point is behind the camera.
-    pub fn place(&self, point: Vec3) -> Option<Vec2> {
+    pub fn to_canvas(&self, point: Vec3) -> Option<Vec2> {
         self.camera.to_pixel(point, self.viewport).map(|pixel| pixel / self.viewport.scale)
     }
 
     /// The `radius` is in logical pixels, so the disc keeps its size at any zoom.
     pub fn disc(&mut self, centre: Vec3, radius: f32, color: Rgba) {
-        if let Some(centre) = self.place(centre) {
+        if let Some(centre) = self.to_canvas(centre) {
             self.canvas.fill(Rect { corner: centre - radius, size: Vec2::splat(2.0 * radius) }, radius, color);
         }
     }

@@ -132,7 +132,7 @@ pub fn gpu() -> Option<Gpu> {
 
 /// Makes any adapter take the paths of a card that has memory of its own.
 pub fn as_discrete(mut gpu: Gpu) -> Gpu {
-    gpu.sort = wgpu::DeviceType::DiscreteGpu;
+    gpu.device_type = wgpu::DeviceType::DiscreteGpu;
     gpu.features.remove(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
     gpu
 }

@@ -102,7 +102,7 @@ impl Sink {
         match self {
             Self::Nowhere => Ok(()),
             Self::Stdout => print_exactly(text().trim_end()),
-            Self::File(draft) => Ok(draft.holding(text().as_bytes())?.publish()?),
+            Self::File(draft) => Ok(draft.finish_with(text().as_bytes())?.publish()?),
         }
     }
 }

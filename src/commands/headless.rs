@@ -105,7 +105,7 @@ impl ImageRenderer {
     }
 
     /// `None` if the picture's sprites would take much longer than the longest frame.
-    pub fn shoot(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<Option<Image>, Error> {
+    pub fn render(&mut self, simulation: &mut Simulation, picture: &Picture) -> Result<Option<Image>, Error> {
         match self {
             Self::Workers(in_memory) => {
                 in_memory.take_present(simulation, picture)?;

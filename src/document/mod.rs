@@ -113,19 +113,18 @@ impl<C: Content> Document<C> {
         self.bump_revision();
     }
 
-    /// Changes the content without adding a step of undo.
-    pub fn amend(&mut self, amend: impl FnOnce(&mut C)) {
-        amend(&mut self.content);
+    pub fn change_without_undo(&mut self, change: impl FnOnce(&mut C)) {
+        change(&mut self.content);
         self.bump_revision();
     }
 
-    /// Whether a gesture has changed anything since the document last settled.
+    /// Whether anything has changed since the last gesture ended.
     pub fn is_in_gesture(&self) -> bool {
         self.history.is_in_gesture()
     }
 
     /// Ends a gesture: all that has changed since the last gesture becomes one step of undo.
-    pub fn settle(&mut self) {
+    pub fn end_gesture(&mut self) {
         self.history.end_gesture(&self.content);
     }
 
@@ -145,11 +144,11 @@ impl<C: Content> Document<C> {
     }
 
     fn change_in_one_step(&mut self, changes: Vec<C::Change>) {
-        self.settle();
+        self.end_gesture();
         for change in changes {
             self.change(change);
         }
-        self.settle();
+        self.end_gesture();
         self.bump_revision();
     }
 
@@ -215,7 +214,7 @@ impl<C: Content> Document<C> {
             }
             existing = Existing::Replace;
         }
-        self.settle();
+        self.end_gesture();
         self.saved = write(self, existing)?;
         for change in self.content.changes_to(&self.saved) {
             self.content.apply(change);

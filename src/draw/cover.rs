@@ -29,7 +29,7 @@ impl Erosion {
     /// The factor for a texel with this `alpha` and `thickness`, when the threshold is `eroded`. `edge` is the change
     /// of thickness over one pixel, which anti-aliases the cut.
     #[inline(always)]
-    pub fn leaves<L: Lanes>(self, l: L, eroded: f32, thickness: L::Real, alpha: L::Real, edge: L::Real) -> L::Real {
+    pub fn coverage<L: Lanes>(self, l: L, eroded: f32, thickness: L::Real, alpha: L::Real, edge: L::Real) -> L::Real {
         let edge = if self.reads_alpha { edge } else { l.greater(edge, l.real(NARROWEST_MATTE_EDGE)) };
         let left = match self.band {
             Some(band) => {

@@ -53,8 +53,8 @@ pub(crate) struct Material {
     pub is_sharp: bool,
     /// Sharp sprites have their own size of pixel in the world, and move in whole steps of that size.
     pub has_pixel_size: bool,
-    /// A ribbon runs straight from corner to corner.
-    pub is_kinked: bool,
+    /// A ribbon runs straight from corner to corner, with mitred joins. Otherwise it is a smooth curve.
+    pub is_mitred: bool,
     /// A ribbon's texture repeats along it.
     pub tiles: bool,
     /// If this is false, z and its velocity are zero.
@@ -120,7 +120,7 @@ impl Material {
             ring_softness: ring.map(|ring| ring.softness),
             is_sharp,
             has_pixel_size,
-            is_kinked: kind.role == Role::Beam,
+            is_mitred: kind.role == Role::Beam,
             tiles: !is_sprite && (tile_length(kind).is_some() || emitter.scroll.x != 0.0),
             has_depth: false,
             has_streaks: is_sprite && emitter.stretch > 0.0,

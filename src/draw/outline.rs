@@ -46,7 +46,7 @@ impl<L: Lanes> Outline<L> {
             sides: [axis; 2],
             pixels_per_unit,
             pixel: if material.has_pixel_size {
-                l.load_reals(&sprites.grain, at) * pixels_per_unit
+                l.load_reals(&sprites.pixel_size, at) * pixels_per_unit
             } else {
                 l.real(1.0)
             },

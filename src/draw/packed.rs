@@ -45,11 +45,11 @@ pub(crate) enum PackedPlane {
     Style,
     /// A sharp sprite's size of pixel, as a float. In the mixed layer, the second row of each item holds the paint
     /// order: the row of the item that is painted at this position.
-    Grain,
+    PixelSize,
 }
 
 impl PackedPlane {
-    pub const COUNT: usize = Self::Grain as usize + 1;
+    pub const COUNT: usize = Self::PixelSize as usize + 1;
 
     /// Whether rows of this material may fill the plane. Shaders read no other planes.
     pub fn is_used_by(self, material: &Material) -> bool {
@@ -57,14 +57,14 @@ impl PackedPlane {
             Self::Z => material.has_depth,
             Self::Streak => material.has_depth || material.has_streaks,
             Self::Style => material.erodes || material.ring_softness.is_some() || material.scrolls.y,
-            Self::Grain => material.has_pixel_size || material.is_mixed,
+            Self::PixelSize => material.has_pixel_size || material.is_mixed,
             _ => true,
         }
     }
 
     pub const ALL: [Self; Self::COUNT] = {
         use PackedPlane::*;
-        [X, Y, Velocity, RedGreen, BlueAlpha, Size, Material, Axis, Z, Streak, Style, Grain]
+        [X, Y, Velocity, RedGreen, BlueAlpha, Size, Material, Axis, Z, Streak, Style, PixelSize]
     };
 }
 
@@ -99,7 +99,7 @@ impl Packer {
                 Chunk::Points(points) => [of_points(points, plane), None],
                 Chunk::Ribbons(ends) => ends.each_ref().map(|ends| of_ends(ends, plane)),
             };
-            let order = if plane == PackedPlane::Grain { order } else { None };
+            let order = if plane == PackedPlane::PixelSize { order } else { None };
             if rows[0].is_none() && order.is_none() {
                 continue;
             }
@@ -134,7 +134,7 @@ enum Encoding<'a> {
 }
 
 fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Encoding<'_>> {
-    let Sprites { position, velocity, color, size, axis, frame, streak, erosion, ring_width, grain, .. } = sprites;
+    let Sprites { position, velocity, color, size, axis, frame, streak, erosion, ring_width, pixel_size, .. } = sprites;
     Some(match plane {
         PackedPlane::X => Encoding::Float(&position[0]),
         PackedPlane::Y => Encoding::Float(&position[1]),
@@ -147,7 +147,7 @@ fn of_sprites(sprites: &Sprites, plane: PackedPlane) -> Option<Encoding<'_>> {
         PackedPlane::Axis => Encoding::Signed(axis),
         PackedPlane::Streak => Encoding::Halves(&velocity[2], streak),
         PackedPlane::Style => Encoding::Halves(erosion, ring_width),
-        PackedPlane::Grain => Encoding::Float(grain),
+        PackedPlane::PixelSize => Encoding::Float(pixel_size),
     })
 }
 
@@ -171,7 +171,7 @@ fn of_drops(Drops { position, velocity, color, axis, smear }: &Drops, plane: Pac
         PackedPlane::Size => Encoding::Halves(smear, smear),
         PackedPlane::Material => Encoding::Material(None),
         PackedPlane::Axis => Encoding::Signed(axis),
-        PackedPlane::Z | PackedPlane::Streak | PackedPlane::Style | PackedPlane::Grain => return None,
+        PackedPlane::Z | PackedPlane::Streak | PackedPlane::Style | PackedPlane::PixelSize => return None,
     })
 }
 
@@ -186,7 +186,7 @@ fn of_points(Points { position, velocity, light, rounding }: &Points, plane: Pac
         PackedPlane::Size => Encoding::Float(&light[2]),
         PackedPlane::Material => Encoding::Material(Some(rounding)),
         PackedPlane::Streak => Encoding::Halves(&velocity[2], &velocity[2]),
-        PackedPlane::Axis | PackedPlane::Style | PackedPlane::Grain => return None,
+        PackedPlane::Axis | PackedPlane::Style | PackedPlane::PixelSize => return None,
     })
 }
 
@@ -205,7 +205,7 @@ fn of_ends(
         PackedPlane::Material => Encoding::Material(None),
         PackedPlane::Axis => Encoding::Float(along),
         PackedPlane::Style => Encoding::Float(across),
-        PackedPlane::Streak | PackedPlane::Grain => return None,
+        PackedPlane::Streak | PackedPlane::PixelSize => return None,
     })
 }
 

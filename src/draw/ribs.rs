@@ -98,19 +98,19 @@ pub(crate) struct Path<'a> {
     chord: Vec2,
     /// The cosine between each end's heading and the chord.
     cosines: [f32; 2],
-    is_kinked: bool,
+    is_mitred: bool,
 }
 
 impl<'a> Path<'a> {
     #[inline(always)]
-    pub fn new(ends: &'a [End; 2], is_kinked: bool) -> Self {
+    pub fn new(ends: &'a [End; 2], is_mitred: bool) -> Self {
         let chord = (ends[0].at - ends[1].at).normalize();
-        Self { ends, chord, cosines: [ends[0].heading.dot(chord), ends[1].heading.dot(chord)], is_kinked }
+        Self { ends, chord, cosines: [ends[0].heading.dot(chord), ends[1].heading.dot(chord)], is_mitred }
     }
 
     #[inline(always)]
     pub fn slices(&self) -> u32 {
-        if self.is_kinked {
+        if self.is_mitred {
             return 1;
         }
         let [head, tail] = self.ends;
@@ -132,7 +132,7 @@ impl<'a> Path<'a> {
             let end = usize::from(share == 1.0);
             at = self.ends[end].at;
             forwards = self.ends[end].heading;
-            mitre = if self.is_kinked { 1.0 / self.cosines[end].max(1.0 / LONGEST_MITRE) } else { 1.0 };
+            mitre = if self.is_mitred { 1.0 / self.cosines[end].max(1.0 / LONGEST_MITRE) } else { 1.0 };
         } else {
             let length = head.at.distance(tail.at);
             // A circular arc has handles of chord / (3 cos²(angle / 2)), which is chord / (1.5 + 1.5 cos(angle)).

@@ -72,7 +72,12 @@ impl<'a> MatterParticle<'a> {
         let material = run.materials.as_ref()?.get(condition.material);
         let temperature =
             if run.extras.heat { material.temperature_at(f32::from_bits(heat)) } else { material.keys.temperature };
-        Some(Self { material, condition, temperature, has_own_color: condition.material == own && !run.kind.is_plain })
+        Some(Self {
+            material,
+            condition,
+            temperature,
+            has_own_color: condition.material == own && !run.kind.has_default_color,
+        })
     }
 
     pub fn is_liquid(&self) -> bool {

@@ -51,7 +51,7 @@ pub(crate) struct Sprites {
     /// In world units.
     pub ring_width: Plane,
     /// The size of a sharp sprite's own pixels, in world units.
-    pub grain: Plane,
+    pub pixel_size: Plane,
     /// How far a layered sprite's texture and matte have scrolled to the right and up, from 0 to 1.
     pub scroll: [Plane; 2],
     pub matte_scroll: [Plane; 2],
@@ -84,10 +84,10 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
             height = height * aspects.at(l, attributes.progress(l));
         }
         if let Some(pixel) = emitter.pixel {
-            let grain = attributes.scale * pixel;
-            motion.position.x = snap(l, motion.position.x, width, grain);
-            motion.position.y = snap(l, motion.position.y, height, grain);
-            l.store_reals(grain, &mut out.grain, at);
+            let pixel_size = attributes.scale * pixel;
+            motion.position.x = snap(l, motion.position.x, width, pixel_size);
+            motion.position.y = snap(l, motion.position.y, height, pixel_size);
+            l.store_reals(pixel_size, &mut out.pixel_size, at);
         }
         let mut axis = (l.real(1.0), l.real(0.0));
         if is_rotated {
@@ -130,7 +130,7 @@ pub(super) fn list<L: Lanes>(l: L, particles: &Particles<'_>, out: &mut Sprites)
     if emitter.is_layered() {
         list_layers(l, particles, out);
     }
-    if let Some([erosion, ring_width]) = appearance.styles.as_deref() {
+    if let Some([erosion, ring_width]) = appearance.erosion_and_ring_width.as_deref() {
         for at in vectors {
             let attributes = particles.attributes(l, at);
             let progress = attributes.progress(l);
@@ -184,11 +184,11 @@ pub(crate) fn turn<L: Lanes>(
     (degrees + emitter.spin.draw(l, identity, RandomPurpose::Spin) * STEP_SECONDS * age) * TURNS_PER_DEGREE
 }
 
-/// Moves a `centre` so that the edges of a sprite of this `size` fall between pixels of this `grain`.
+/// Moves a `centre` so that the edges of a sprite of this `size` fall between pixels of this `pixel_size`.
 #[inline(always)]
-fn snap<L: Lanes>(l: L, centre: L::Real, size: L::Real, grain: L::Real) -> L::Real {
-    let half = l.greater(l.floor(size / grain + 0.5), l.real(1.0)) * 0.5;
-    (l.floor(centre / grain - half + NEAREST_WHOLE) + half) * grain
+fn snap<L: Lanes>(l: L, centre: L::Real, size: L::Real, pixel_size: L::Real) -> L::Real {
+    let half = l.greater(l.floor(size / pixel_size + 0.5), l.real(1.0)) * 0.5;
+    (l.floor(centre / pixel_size - half + NEAREST_WHOLE) + half) * pixel_size
 }
 
 /// The length of a streak, in steps. The tail reaches back neither before the birth nor through the floor.

@@ -12,16 +12,16 @@ pub(crate) struct StartRecords<'a> {
     records: &'a [Record],
     /// A bit for each layer that is shown.
     layers: u32,
-    /// No start changes any row.
-    is_plain: bool,
+    /// Every start is shown, in its own hue, and none has been moved since the last step.
+    changes_no_row: bool,
 }
 
 impl<'a> StartRecords<'a> {
     pub fn new(records: &'a [Record], layers: u32) -> Self {
-        let starts = Self { records, layers, is_plain: false };
+        let starts = Self { records, layers, changes_no_row: false };
         let changes_nothing = |record: &Record| starts.shows(record) && record.hue == 0.0 && lag(record) == Vec3::ZERO;
         let mut in_use = records.iter().filter(|record| record.stage != Stage::Over);
-        Self { is_plain: in_use.all(changes_nothing), ..starts }
+        Self { changes_no_row: in_use.all(changes_nothing), ..starts }
     }
 
     fn of_word(&self, word: u32) -> &Record {
@@ -34,7 +34,7 @@ impl<'a> StartRecords<'a> {
 
     /// Whether any row with one of these `records` is shown.
     pub(super) fn shows_any(&self, records: &[u32]) -> bool {
-        self.is_plain || records.iter().any(|&word| self.shows(self.of_word(word)))
+        self.changes_no_row || records.iter().any(|&word| self.shows(self.of_word(word)))
     }
 
     pub(super) fn find_floors(&self, run: &Run, records: &[u32], floors: &mut Plane) {
@@ -47,7 +47,7 @@ impl<'a> StartRecords<'a> {
 
     /// Applies the `records` to the rows of a `run`, and notes each row's hue. A hidden row becomes transparent.
     pub(super) fn apply(&self, simd: SimdLevel, run: &Run, records: &[u32], rows: Rows<'_>) {
-        if self.is_plain {
+        if self.changes_no_row {
             return;
         }
         let can_be_carried = run.kind.emitter.matter.is_none();

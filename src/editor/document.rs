@@ -142,7 +142,7 @@ impl Document {
                 save::save(self.effect(), self.source.path(), path, &Guard::ONLY_NEW)?;
                 Ok(())
             } else {
-                Draft::create(path, &Guard::ONLY_NEW)?.holding(self.text().as_bytes())?.publish()
+                Draft::create(path, &Guard::ONLY_NEW)?.finish_with(self.text().as_bytes())?.publish()
             }
         };
         self.is_dirty().then(|| self.rescue_with(&self.file_stem(), write))

@@ -181,7 +181,7 @@ impl Editor {
 
     /// Returns whether there is a handle under the pointer, which is then held.
     pub fn grab(&mut self, pointer: Pointer) -> bool {
-        self.document.settle();
+        self.document.end_gesture();
         self.game_view.is_none()
             && self.handles.grab(pointer, self.document.effect(), self.selection.emitter, self.exporter.form.as_ref())
     }
@@ -193,7 +193,7 @@ impl Editor {
 
     pub fn let_go(&mut self) {
         if self.handles.let_go() {
-            self.document.settle();
+            self.document.end_gesture();
         }
     }
 
@@ -242,7 +242,7 @@ impl Editor {
         self.show_dialog(ui.ctx());
         let is_dragging = self.handles.is_held() || ui.input(|input| input.pointer.any_down());
         if !is_dragging {
-            self.document.settle();
+            self.document.end_gesture();
         }
     }
 

@@ -45,7 +45,7 @@ pub(super) struct Outliner<'a> {
 
 impl Outliner<'_> {
     fn line(&mut self, Rgba([red, green, blue, _]): Rgba, points: impl IntoIterator<Item = Vec3>) {
-        let places: Vec<_> = points.into_iter().filter_map(|point| self.pen.place(point)).collect();
+        let places: Vec<_> = points.into_iter().filter_map(|point| self.pen.to_canvas(point)).collect();
         for &ends in places.array_windows() {
             self.pen.canvas.line(ends, 1.2, Rgba([red, green, blue, 170]));
         }
@@ -77,7 +77,7 @@ impl Outliner<'_> {
             self.pen.disc(at, 6.0, SHADOW);
             self.pen.disc(at, 4.5, color);
         }
-        if is_hot && let Some(at) = self.pen.place(at) {
+        if is_hot && let Some(at) = self.pen.to_canvas(at) {
             let label = Rect {
                 corner: at + Vec2::new(13.0, -22.0),
                 size: Vec2::new(self.pen.canvas.width_of(name), self.pen.canvas.cell().y),

@@ -37,7 +37,7 @@ pub(crate) struct Appearance {
     /// The length and the breadth of a typical particle's quad.
     pub quad: Vec2,
     /// The erosion and the ring's width over life, if the sprites erode or are rings.
-    pub styles: Option<Box<[SampledCurve<f32>; 2]>>,
+    pub erosion_and_ring_width: Option<Box<[SampledCurve<f32>; 2]>>,
     /// The factors on a ribbon's colour and width from its head to its tail, if the emitter has ribbons.
     pub along_ribbon: Option<Box<(SampledCurve<Vec4>, SampledCurve<f32>)>>,
     has_one_size: bool,
@@ -57,7 +57,7 @@ impl Appearance {
         let has_one_size = sizes.samples().iter().all(|&size| size == sizes.samples()[0]);
         let palette = emitter.palette.0.iter().map(|color| color.to_unit()).collect();
         let ring = emitter.ring.clone().unwrap_or_default();
-        let styles = (emitter.erodes() || emitter.ring.is_some()).then(|| {
+        let erosion_and_ring_width = (emitter.erodes() || emitter.ring.is_some()).then(|| {
             Box::new([
                 SampledCurve::of(|t| emitter.erode.at(t)),
                 SampledCurve::of(|t| ring.width * ring.width_curve.at(t)),
@@ -77,7 +77,7 @@ impl Appearance {
             matte: emitter.matte.as_ref().map(|matte| sprite_named(effect, &matte.image.0)),
             ramp: emitter.ramp.as_ref().map(|ramp| Arc::new(ramp_image(ramp, emitter))),
             quad,
-            styles,
+            erosion_and_ring_width,
             along_ribbon,
             has_one_size,
             palette,

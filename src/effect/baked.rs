@@ -52,7 +52,7 @@ pub(crate) struct Kind {
     /// Whether this kind is the matter that another kind's particles become.
     pub is_deposit: bool,
     /// Whether the file gives the emitter no colour. Matter then has the colour of its material.
-    pub is_plain: bool,
+    pub has_default_color: bool,
     pub starts_at_once: bool,
     /// What each trigger starts, indexed by cause.
     pub children: [Option<Child>; Cause::COUNT],
@@ -153,7 +153,7 @@ impl Kind {
         let mut kind = Self {
             track: if uses_path { emitter.path.as_ref().map(Track::of) } else { None },
             follow: emitter.follow().map(|follow| Box::new(SampledCurve::of(|t| follow.at(t)))),
-            is_plain: has_default_color(&effect.emitters[index]),
+            has_default_color: has_default_color(&effect.emitters[index]),
             starts_at_once: effect.starts_at_once(index),
             children,
             has_triggers: children.iter().any(Option::is_some),
@@ -180,7 +180,7 @@ impl Kind {
             ribbon: None,
             deposit: None,
             is_deposit: false,
-            is_plain: false,
+            has_default_color: false,
             starts_at_once: false,
             children: [None; _],
             has_triggers: false,
@@ -254,7 +254,7 @@ impl Kind {
         };
         apply_matter_look(&mut emitter, matter);
         let basic = Self::basic(effect, emitter, self.index, Role::Particles);
-        Some(Self { is_deposit: true, is_plain: true, edition: self.edition, ..basic })
+        Some(Self { is_deposit: true, has_default_color: true, edition: self.edition, ..basic })
     }
 
     /// The random stream for one start of this kind, derived from the stream of its effect's `start`.

@@ -109,9 +109,9 @@ fn to_display(linear: Vec3) -> Vec3 {
 
 /// Converts premultiplied bytes to straight alpha. Additive light has no alpha of its own, so it gets the least alpha
 /// that gives the same colour over black.
-pub(crate) fn straight(pixel: [u8; 4]) -> [u8; 4] {
+pub(crate) fn unpremultiply(pixel: [u8; 4]) -> [u8; 4] {
     let alpha = pixel.into_iter().max().unwrap_or(0);
     let [red, green, blue, _] = pixel.map(u32::from);
-    let unpremultiply = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
-    [unpremultiply(red), unpremultiply(green), unpremultiply(blue), alpha]
+    let divided = |channel| ((255 * channel + u32::from(alpha) / 2) / u32::from(alpha.max(1))) as u8;
+    [divided(red), divided(green), divided(blue), alpha]
 }

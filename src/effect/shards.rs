@@ -89,7 +89,7 @@ impl Shards {
         // The painters need not resize a frame whose side is a power of two.
         let side = (2 * (largest_offset + FRAME_MARGIN)).next_power_of_two();
 
-        let grid = FrameGrid::holding(cut.count);
+        let grid = FrameGrid::for_frames(cut.count);
         let width = grid.columns * side;
         let mut sheet = vec![[0; 4]; (width * grid.rows * side) as usize];
         let steps = if cut.overlaps { &[IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE][..] } else { &[IVec2::ZERO] };

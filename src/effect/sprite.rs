@@ -21,7 +21,7 @@ pub(crate) struct FrameGrid {
 
 impl FrameGrid {
     /// The grid nearest to a square that has room for all the `frames`.
-    pub fn holding(frames: u32) -> Self {
+    pub fn for_frames(frames: u32) -> Self {
         let columns = (frames - 1).isqrt() + 1;
         Self { columns, rows: frames.div_ceil(columns), frames }
     }

@@ -96,7 +96,7 @@ impl Draft {
     }
 
     /// Writes `bytes` and finishes.
-    pub fn holding(mut self, bytes: &[u8]) -> Result<Finished, WriteError> {
+    pub fn finish_with(mut self, bytes: &[u8]) -> Result<Finished, WriteError> {
         self.write_all(bytes).map_err(|error| self.error(error))?;
         self.finish()
     }

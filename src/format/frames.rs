@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::error::{Problem, excerpt};
 use super::{files, text};
-use crate::effect::color::straight;
+use crate::effect::color::unpremultiply;
 use crate::effect::sprite::{FrameGrid, Image};
 
 /// The longest side of an image in pixels. It also limits the grid of all frames.
@@ -28,7 +28,7 @@ fn grid_for(count: usize, frame: UVec2) -> Result<FrameGrid, Problem> {
         return Err(Problem::new("has no frames"));
     }
     if count <= MAX_FRAMES as usize {
-        let grid = FrameGrid::holding(count as u32);
+        let grid = FrameGrid::for_frames(count as u32);
         if frame.saturating_mul(UVec2::new(grid.columns, grid.rows)).max_element() <= MAX_SIDE {
             return Ok(grid);
         }
@@ -193,7 +193,7 @@ pub(super) fn of_atlas(
     }
     if atlas.meta.premultiplied_alpha {
         for pixel in &mut sheet.pixels {
-            *pixel = straight(*pixel);
+            *pixel = unpremultiply(*pixel);
         }
     }
     sheet.frame_files = vec![picture_path];

@@ -111,6 +111,6 @@ fn noted_grid(png: &[u8]) -> Option<FrameGrid> {
     if !(1..=frames::MAX_FRAMES).contains(&count) {
         return None;
     }
-    let grid = FrameGrid::holding(count);
+    let grid = FrameGrid::for_frames(count);
     (numbers == [grid.columns, grid.rows, grid.frames]).then_some(grid)
 }

@@ -45,7 +45,7 @@ impl Outputs {
     pub fn write(self, guard: &Guard) -> Result<(), WriteError> {
         guard.check(self.paths())?;
         let finish = |(path, body): &(PathBuf, Body)| match body {
-            Body::Text(text) => Draft::create(path, guard)?.holding(text.as_bytes()),
+            Body::Text(text) => Draft::create(path, guard)?.finish_with(text.as_bytes()),
             Body::Image(image) => png_writer::write_sprite(Draft::create(path, guard)?, image),
         };
         let finished = self.0.iter().map(finish).collect::<Result<Vec<_>, _>>()?;

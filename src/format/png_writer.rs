@@ -39,7 +39,7 @@ fn encode_with(image: &Image, note: Option<[&str; 2]>) -> io::Result<Vec<u8>> {
 
 pub(crate) fn write_png(draft: Draft, image: &Image) -> Result<Finished, WriteError> {
     let bytes = encode_with(image, Some(EXPORT_NOTE)).map_err(|error| draft.error(error))?;
-    draft.holding(&bytes)
+    draft.finish_with(&bytes)
 }
 
 /// Writes an image that is to be loaded again. It fails if the file would be too large to load.
@@ -49,5 +49,5 @@ pub(crate) fn write_sprite(draft: Draft, image: &Image) -> Result<Finished, Writ
         let reason = format!("as a PNG it {}", files::too_large(MAX_BYTES).message);
         return Err(draft.error(io::Error::other(reason)));
     }
-    draft.holding(&bytes)
+    draft.finish_with(&bytes)
 }

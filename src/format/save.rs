@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::guard::{Guard, WriteError, place_of};
-use super::native::{self, amend, write};
+use super::native::{self, update, write};
 use super::outputs::Outputs;
 use super::{files, images};
 use crate::effect::emitter::Emitter;
@@ -78,10 +78,10 @@ fn name_from(to: &Path, name: &str, image: &Image, from: Option<&Path>) -> Optio
 
 /// The effect's original text, changed as little as possible. Without one, a fresh text with the `notes` as comments.
 pub(crate) fn to_text(effect: &Effect, from: Option<&Path>, notes: &[String]) -> String {
-    let amended = match &effect.origin {
-        Origin::Native(text) => amend::amend(text, effect, from),
+    let updated = match &effect.origin {
+        Origin::Native(text) => update::update_in_place(text, effect, from),
         Origin::Nothing | Origin::Import => None,
     };
     let notes = notes.iter().map(|note| format!("# {}\n", note.replace(char::is_control, " ")));
-    amended.unwrap_or_else(|| notes.collect::<String>() + &write::to_text(effect))
+    updated.unwrap_or_else(|| notes.collect::<String>() + &write::to_text(effect))
 }

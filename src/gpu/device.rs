@@ -36,7 +36,7 @@ pub(crate) struct Gpu {
     /// The optional capabilities that older adapters may lack.
     pub abilities: wgpu::DownlevelFlags,
     pub features: wgpu::Features,
-    pub sort: wgpu::DeviceType,
+    pub device_type: wgpu::DeviceType,
     /// The first fault. Later ones mostly follow from it.
     fault: Arc<OnceLock<GpuError>>,
 }
@@ -106,7 +106,7 @@ impl Gpu {
         let gpu = Self {
             abilities: adapter.get_downlevel_capabilities().flags,
             features,
-            sort: adapter.get_info().device_type,
+            device_type: adapter.get_info().device_type,
             adapter,
             device,
             queue,
@@ -138,12 +138,12 @@ impl Gpu {
 
     /// Whether drawing runs on the same cores as the workers.
     pub fn is_software(&self) -> bool {
-        self.sort == wgpu::DeviceType::Cpu
+        self.device_type == wgpu::DeviceType::Cpu
     }
 
     /// A low estimate of how many pixels of sprites it blends in a second.
     pub fn fill_rate(&self) -> f32 {
-        match self.sort {
+        match self.device_type {
             wgpu::DeviceType::Cpu => 1e8,
             wgpu::DeviceType::DiscreteGpu => 2e10,
             _ => 2e9,

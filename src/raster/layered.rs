@@ -197,7 +197,7 @@ impl LayeredShader<'_> {
                 thickness_change,
                 l.real(if material.is_sharp { SHARP_ERODED_EDGE } else { NARROWEST_ERODED_EDGE }),
             );
-            share = share * material.erosion().leaves(l, self.quad.erosion, here.thickness, here.texel[3], edge);
+            share = share * material.erosion().coverage(l, self.quad.erosion, here.thickness, here.texel[3], edge);
         }
         let Some(ramp) = self.ramp else { return times(l, here.texel, share) };
         let mut color = [zero; 4];

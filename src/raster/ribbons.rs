@@ -39,7 +39,7 @@ pub(super) fn set_up<L: Lanes>(
     count: usize,
     mut push: impl FnMut(usize, [End; 2], Bounds, u64),
 ) {
-    let mitre = if brush.material.is_kinked { LONGEST_MITRE } else { 1.0 };
+    let mitre = if brush.material.is_mitred { LONGEST_MITRE } else { 1.0 };
     ribs::project(l, lens, ends, count, &mut |row, piece| {
         let [head, tail] = piece;
         let side = reach_of(head.width.max(tail.width)) * mitre;
@@ -62,7 +62,7 @@ fn reach_of(width: f32) -> f32 {
 #[inline(always)]
 pub(super) fn paint<L: Lanes>(l: L, canvas: &mut Canvas, ends: &[End; 2], pixels: Bounds, brush: Brush<'_>) {
     let ends = [ends[0].on_screen, ends[1].on_screen];
-    let path = Path::new(&ends, brush.material.is_kinked);
+    let path = Path::new(&ends, brush.material.is_mitred);
     let slices = path.slices();
     let mut head = path.rib(0.0);
     for slice in 1..=slices {

@@ -51,8 +51,8 @@ pub(super) fn paint<L: Lanes>(
     pixels: Bounds,
     brush: Brush<'_>,
 ) {
-    let is_plain = !brush.material.is_styled() && !brush.counts_layers;
-    match (brush.texture.channels, is_plain) {
+    let is_only_textured = !brush.material.is_styled() && !brush.counts_layers;
+    match (brush.texture.channels, is_only_textured) {
         (Channels::White, true) => paint_with::<L, WHITE, false>(l, canvas, fragments, quad, pixels, brush),
         (Channels::Gray, true) => paint_with::<L, GRAY, false>(l, canvas, fragments, quad, pixels, brush),
         (Channels::Colored, true) => paint_with::<L, COLORED, false>(l, canvas, fragments, quad, pixels, brush),
@@ -259,7 +259,7 @@ fn styled_texel<L: Lanes, const CHANNELS: u8>(
             edge = l.greater(edge, l.real(NARROWEST_ERODED_EDGE));
         }
         let erosion = Erosion { is_cutout: material.is_cutout, band: None, reads_alpha: true };
-        kept = erosion.leaves(l, quad.erosion, alpha, alpha, edge);
+        kept = erosion.coverage(l, quad.erosion, alpha, alpha, edge);
     }
     if let Some(softness) = material.ring_softness {
         kept = kept * ring_cover(l, place, quad.size * 0.5, quad.ring_width, softness);

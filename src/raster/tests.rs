@@ -21,9 +21,9 @@ use crate::workers::{Config, Simulation};
 /// The last tile of each row and of each column is short.
 const SIZE: UVec2 = UVec2::new(331, 203);
 
-fn shoot(simulation: &mut Simulation, picture: &Picture) -> Image {
+fn render(simulation: &mut Simulation, picture: &Picture) -> Image {
     let mut image_renderer = ImageRenderer::new(DrawnBy::Workers, picture.viewport.size, 0, Duration::MAX).unwrap();
-    image_renderer.shoot(simulation, picture).unwrap().unwrap()
+    image_renderer.render(simulation, picture).unwrap().unwrap()
 }
 
 /// The scalar reference on one thread comes first.
@@ -42,7 +42,7 @@ fn every_preset_and_world_has_the_same_bytes_at_any_thread_count_and_simd_level(
         picture.dither = true;
         let mut pictures = configs().map(|config| {
             let mut simulation = Simulation::new(workload.config(config)).unwrap();
-            [5, 25].map(|steps| shoot(simulation.after(steps), &picture))
+            [5, 25].map(|steps| render(simulation.after(steps), &picture))
         });
         let reference = pictures.next().unwrap();
         assert!(reference[0] != reference[1], "{name} does not show");
@@ -67,7 +67,7 @@ fn so_has_any_size_camera_look_and_view() {
         picture.fades_bloom = random.bool();
         picture.is_pixel_art = seed % 5 == 0;
         let steps = if seed < 24 { 3 } else { 0 };
-        let mut pictures = simulations.iter_mut().map(|simulation| shoot(simulation.after(steps), &picture));
+        let mut pictures = simulations.iter_mut().map(|simulation| render(simulation.after(steps), &picture));
         let reference = pictures.next().unwrap();
         assert!(pictures.all(|picture| picture == reference), "seed {seed}");
     }
@@ -80,7 +80,7 @@ fn sprites_of_any_size_keep_their_order_where_they_cross_tiles() {
         |size, color| format!("burst = 1\nsprite = 'square'\nblend = 'alpha'\nsize = {size}\ncolor = '{color}'");
     let pile = [square(20, "#fff"), square(900, "#f00"), square(60, "#0f0"), square(2000, "#0000"), square(10, "#00f")];
     let picture = Picture::new(Viewport { size: UVec2::new(256, 128), scale: 1.0 }, Look::default().with_glow(false));
-    let image = shoot(Simulation::playing(&effect(&pile.join("\n[[emitter]]\n")), Config::small()).after(1), &picture);
+    let image = render(Simulation::playing(&effect(&pile.join("\n[[emitter]]\n")), Config::small()).after(1), &picture);
     for (offset, color) in [(3, [0, 0, 255, 255]), (8, [0, 255, 0, 255]), (50, [255, 0, 0, 255])] {
         for (x, y) in [(128 - offset, 64 - offset), (128 + offset, 64 + offset)] {
             assert_eq!(image.pixels[y * 256 + x], color, "{x}, {y}");

@@ -58,7 +58,7 @@ pub(crate) fn write(clip: &Clip, path: &Path, mut progress: impl FnMut(u64, u64)
     let mut drawn = 0;
     let mut next_frame = || {
         simulation.advance(if drawn == 0 { 0 } else { STEPS_PER_FRAME })?;
-        let image = image_renderer.shoot(&mut simulation, &picture)?;
+        let image = image_renderer.render(&mut simulation, &picture)?;
         drawn += 1;
         progress(drawn, count);
         image.ok_or_else(|| Error::Impossible("its sprites would take too long to draw".into()))

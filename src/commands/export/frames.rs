@@ -113,7 +113,7 @@ impl<'a> FrameRenderer<'a> {
         self.has_seen_activity = self.has_seen_activity || has_activity(&frame, self.timing.frames == 1);
         drop(frame);
         let Some(mut image) =
-            self.image_renderer.shoot(&mut self.player.simulation, &Picture { lead, ..self.picture })?
+            self.image_renderer.render(&mut self.player.simulation, &Picture { lead, ..self.picture })?
         else {
             let advice = "a frame would take minutes to draw; use fewer or smaller particles, or a smaller --size";
             return Err(Error::Impossible(advice.into()));

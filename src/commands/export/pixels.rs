@@ -2,7 +2,7 @@
 
 use super::options::{Alpha, Background};
 use super::request::ExportRequest;
-use crate::effect::color::straight;
+use crate::effect::color::unpremultiply;
 
 /// In pixel art, a pixel is clear if all of its channels are below this.
 const SOLID_FROM: u8 = 128;
@@ -16,7 +16,7 @@ pub(super) fn finish(pixels: &mut [[u8; 4]], ExportRequest { options, background
         }
     } else if *background == Background::Transparent && (is_straight || palette.is_some()) {
         for pixel in pixels.iter_mut() {
-            *pixel = straight(*pixel);
+            *pixel = unpremultiply(*pixel);
         }
     }
     if let Some(palette) = palette {
@@ -37,6 +37,6 @@ fn premultiply(pixels: &mut [[u8; 4]]) {
 /// A pixel made opaque, or `None` if it is too faint. A pixel that covers the background keeps its own colour.
 /// Additive light keeps the colour that it has over black.
 fn solid(pixel: [u8; 4]) -> Option<[u8; 4]> {
-    let [red, green, blue, _] = if pixel[3] >= SOLID_FROM { straight(pixel) } else { pixel };
+    let [red, green, blue, _] = if pixel[3] >= SOLID_FROM { unpremultiply(pixel) } else { pixel };
     pixel.into_iter().any(|channel| channel >= SOLID_FROM).then_some([red, green, blue, u8::MAX])
 }

@@ -193,7 +193,7 @@ impl FrameSink for Sheet {
 
         // Both files are complete before either gets its final name.
         let image = self.image.finish()?;
-        let atlas = self.atlas.holding(format!("{json:#}\n").as_bytes())?;
+        let atlas = self.atlas.finish_with(format!("{json:#}\n").as_bytes())?;
         image.publish()?;
         atlas.publish()?;
         let size = layout.size;

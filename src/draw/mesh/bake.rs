@@ -208,7 +208,7 @@ impl<'a> Baker<'a> {
         if let Some(erosion) = self.recipe.erosion
             && !self.recipe.has_vertex_matte
         {
-            texel *= erosion.leaves(Scalar, eroded, thickness, alpha, edge);
+            texel *= erosion.coverage(Scalar, eroded, thickness, alpha, edge);
         }
         if self.recipe.is_squared {
             texel = (texel.truncate() * texel.w).extend(texel.w);

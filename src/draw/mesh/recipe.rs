@@ -118,7 +118,7 @@ impl Recipe {
 
 fn stages_of(kind: &Kind, erodes: bool, scrolls: bool, count: u32) -> (Staging, Vec<Stage>) {
     let emitter = &kind.emitter;
-    let curve = match kind.appearance.styles.as_deref() {
+    let curve = match kind.appearance.erosion_and_ring_width.as_deref() {
         Some([erosion, _]) if erodes => Some(erosion),
         _ => None,
     };

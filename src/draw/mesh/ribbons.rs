@@ -33,7 +33,7 @@ pub(super) fn push(
 }
 
 fn push_piece(quads: &mut Quads, material: &Material, cell_set: &CellSet, piece: &[End; 2]) {
-    let path = Path::new(piece, material.is_kinked);
+    let path = Path::new(piece, material.is_mitred);
     let slices = path.slices();
     let mut head = path.rib(0.0);
     for slice in 1..=slices {

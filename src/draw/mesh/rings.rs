@@ -91,7 +91,7 @@ impl Ring<'_> {
         let thickness = frames.sample(0, Vec2::select(matte.scrolls, scrolled, flat)).w;
         let alpha = if matte.confines { thickness } else { 1.0 };
         match self.cell_set.recipe.erosion {
-            Some(erosion) => alpha * erosion.leaves(Scalar, self.eroded, thickness, alpha, 1.0 / spokes),
+            Some(erosion) => alpha * erosion.coverage(Scalar, self.eroded, thickness, alpha, 1.0 / spokes),
             None => alpha,
         }
     }

@@ -60,7 +60,7 @@ fn the_form_edits_only_the_keys_that_change_in_the_effects_own_tables() {
     exporter.add_table(&mut document);
     let added = "\n[[export]]\noutput = \"out/a-2.png\"\nas = \"sheet\"\nsize = \"8x8\"\nhue = 30\n";
     assert_eq!(document.text(), format!("{text}hue = 30\n{added}"));
-    document.settle();
+    document.end_gesture();
     document.undo();
     assert_eq!(document.text(), text);
 }

@@ -97,7 +97,7 @@ fn shortcuts_in_one_frame_all_count_in_their_order() {
     let (_folder, path, mut document) = opened(TEXT);
     for count in [2.0, 3.0, 4.0] {
         set_burst(&mut document, count);
-        document.settle();
+        document.end_gesture();
     }
     let mut editor = Editor::new(document, None);
     let keys = [Key::Z, Key::Z, Key::S, Key::Y].map(|key| press(Modifiers::COMMAND, key));

@@ -2,8 +2,8 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::amend::{forget_position, starts_with_emitter, take_tables, to_text_like};
 use super::comments::{Comments, LinesBelow};
+use super::update::{forget_position, starts_with_emitter, take_tables, to_text_like};
 
 /// The text of an effect that has only the `chosen` emitters.
 pub(crate) fn extract(text: &str, chosen: &[usize]) -> Option<String> {

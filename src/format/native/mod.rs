@@ -1,13 +1,13 @@
 //! sparkbox's own effect and world files, which are TOML. `docs/effects.md` and `docs/worlds.md` are their manuals.
 //!
-//! [`read`] walks a text along the schema. `write` makes a fresh text, and `amend` changes an old one as little as it can.
+//! [`read`] walks a text along the schema. `write` makes a fresh text, and `update` changes an old one as little as it can.
 
-pub(super) mod amend;
 mod comments;
 #[cfg(feature = "editor")]
 pub(crate) mod excerpt;
 pub(crate) mod exports;
 mod read;
+pub(super) mod update;
 mod values;
 pub(crate) mod world;
 pub(crate) mod write;

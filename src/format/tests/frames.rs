@@ -24,7 +24,7 @@ fn a_folders_frames_are_in_the_order_of_their_numbers_and_keep_their_grid_in_a_p
     let image = images::load_sprite(folder.path()).unwrap();
     assert_eq!(
         (image.grid, &image.pixels),
-        (Some(FrameGrid::holding(3)), &[1, 2, 3, 0].map(|shade| [shade; 4]).into())
+        (Some(FrameGrid::for_frames(3)), &[1, 2, 3, 0].map(|shade| [shade; 4]).into())
     );
     assert_eq!(images::decode(&png_writer::encode_png(&image).unwrap()).unwrap(), image);
     fs::write(folder.path().join("f3.png"), png_writer::encode_png(&image).unwrap()).unwrap();
@@ -47,7 +47,7 @@ fn a_mangled_gif_or_atlas_is_refused_or_has_whole_frames() {
     for (bytes, last) in [(atlas.as_bytes(), [7; 4]), (&gif, [9, 9, 9, 255])] {
         let load = |bytes: &[u8]| fs::write(&path, bytes).map(|()| images::load_sprite(&path)).unwrap();
         let whole = load(bytes).unwrap();
-        assert_eq!((whole.grid, whole.width, whole.pixels[7]), (Some(FrameGrid::holding(2)), 4, last));
+        assert_eq!((whole.grid, whole.width, whole.pixels[7]), (Some(FrameGrid::for_frames(2)), 4, last));
         for image in (0..soak(200)).filter_map(|seed| load(&mangle(bytes, &mut Rng::with_seed(seed))).ok()) {
             assert!(image.grid.is_none_or(|grid| image.width % grid.columns + image.height % grid.rows == 0));
         }

@@ -201,7 +201,7 @@ fn what_differs_only_in_its_grid_or_its_colour_is_recorded_apart() {
     use crate::world::{Mounting, Surface, Wall};
 
     let image = Image::new(2, 2, vec![[9; 4]; 4]);
-    let loads = [image.clone(), image.with_grid(FrameGrid::holding(4))].map(|image| {
+    let loads = [image.clone(), image.with_grid(FrameGrid::for_frames(4))].map(|image| {
         let effect =
             crate::format::native::read("[[emitter]]\nburst = 1\nsprite = 'a.png'", &mut |_| Ok(image.clone().into()));
         Command::Load(EffectId::numbered(0), BakedEffect::bake(effect.unwrap().into()))

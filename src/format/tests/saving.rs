@@ -12,7 +12,7 @@ use crate::effect::sprite::Image;
 use crate::effect::values::Span;
 use crate::format::draft::Draft;
 use crate::format::guard::{Guard, WriteError};
-use crate::format::native::amend::amend;
+use crate::format::native::update::update_in_place;
 use crate::format::png_writer::encode_png;
 use crate::format::save::save;
 use crate::format::{native, presets};
@@ -24,10 +24,10 @@ fn edited(text: &str, edit: impl FnOnce(&mut Effect)) -> String {
     let read = |text: &str| native::read(text, &mut |_| Ok(Image::new(1, 1, vec![[9; 4]]).into()));
     let mut effect = read(text).unwrap();
     edit(&mut effect);
-    let amended = amend(text, &effect, None).unwrap();
-    let read = read(&amended).unwrap_or_else(|error| panic!("{error:?}\n{amended}"));
-    assert_eq!((read.about, read.emitters), (effect.about, effect.emitters), "{amended}");
-    amended
+    let updated = update_in_place(text, &effect, None).unwrap();
+    let read = read(&updated).unwrap_or_else(|error| panic!("{error:?}\n{updated}"));
+    assert_eq!((read.about, read.emitters), (effect.about, effect.emitters), "{updated}");
+    updated
 }
 
 fn changed_lines<'a>(before: &str, after: &'a str) -> Vec<&'a str> {
@@ -50,13 +50,13 @@ fn every_preset_survives_byte_for_byte_and_one_edit_changes_one_line() {
         let loaded = Effect::load(&path).unwrap().images;
         assert!(preset.effect().images.values().all(|image| loaded.values().any(|copy| copy == image)));
         for text in [preset.text.to_owned(), format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))] {
-            let amended = edited(&text, |effect| match &mut effect.emitters[..] {
+            let updated = edited(&text, |effect| match &mut effect.emitters[..] {
                 [_, second, ..] if second.life.is_some() => second.life = Some(Span::new(0.3, 7.5)),
                 [only] if only.matter.is_none() => only.life = Some(Span::new(0.3, 7.5)),
                 all => all[0].speed = Span::new(0.3, 7.5),
             });
             assert_eq!(
-                changed_lines(&text, &amended).iter().map(|line| line.trim_end()).collect::<Vec<_>>(),
+                changed_lines(&text, &updated).iter().map(|line| line.trim_end()).collect::<Vec<_>>(),
                 [if preset.effect().has_matter() { "speed = [0.3, 7.5]" } else { "life = [0.3, 7.5]" }]
             );
         }
@@ -128,7 +128,7 @@ fn a_file_appears_whole_or_not_at_all() {
     drop(abandoned);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 
-    let overtaken = Draft::create(&path, &Guard::ONLY_NEW).unwrap().holding(b"mine").unwrap();
+    let overtaken = Draft::create(&path, &Guard::ONLY_NEW).unwrap().finish_with(b"mine").unwrap();
     fs::write(&path, "theirs").unwrap();
     assert!(matches!(overtaken.publish(), Err(WriteError::Refused(_))));
     assert_eq!((fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("theirs".into(), 1));
@@ -138,8 +138,8 @@ fn a_file_appears_whole_or_not_at_all() {
 fn removing_an_emitter_takes_only_its_own_comments() {
     let text = "# licence\n\n# of a\n[[emitter]]\nrate = 1\n\n# of b\n[[emitter]]\nrate = 2\n# end of b\n\n# of c\n[[emitter]]\nrate = 3\n# footer\n";
     let comments = |removed: usize| {
-        let amended = edited(text, |effect| drop(effect.emitters.remove(removed)));
-        amended.lines().filter_map(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(", ")
+        let updated = edited(text, |effect| drop(effect.emitters.remove(removed)));
+        updated.lines().filter_map(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(", ")
     };
     assert_eq!(comments(0), "licence, of b, end of b, of c, footer");
     assert_eq!(comments(1), "licence, of a, of c, footer");

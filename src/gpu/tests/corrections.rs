@@ -65,7 +65,7 @@ fn a_trail_turns_sharply_at_an_impact() {
             ),
         ] {
             let picture =
-                studio.shoot(start(world_of(tables, &format!("{shot}\n{keys}")), Config::small()).after(steps));
+                studio.render(start(world_of(tables, &format!("{shot}\n{keys}")), Config::small()).after(steps));
             let pixels = lit(&picture, 0);
             let off_the_v = |at: &Vec2| ((at.x - corner.x).abs() - (at.y - corner.y)).abs() * 0.5f32.sqrt();
             let farthest = pixels.iter().map(off_the_v).fold(0.0, f32::max);
@@ -80,8 +80,8 @@ fn matter_is_not_drawn_beyond_the_wall_that_holds_it() {
         for (matter, channel) in [("water", 2), ("sand", 0)] {
             let cup = "[[wall]]\npoints = [[-50, 60], [-50, -50], [50, -50], [50, 60]]\nthickness = 1";
             let keys = format!("matter = '{matter}'\nburst = 400\nshape = 'box'\nextent = [90, 70]");
-            let full = studio.shoot(start(world_of(cup, &keys), Config::small()).after(300));
-            let empty = studio.shoot(start(world_of(cup, "burst = 0"), Config::small()).after(1));
+            let full = studio.render(start(world_of(cup, &keys), Config::small()).after(300));
+            let empty = studio.render(start(world_of(cup, "burst = 0"), Config::small()).after(1));
             for along in -52..0 {
                 for (x, y) in [(-53, along), (52, along), (along, -53), (-52, along), (51, along), (along, -52)] {
                     assert!(full.at(x, y)[channel].abs_diff(empty.at(x, y)[channel]) < 12, "{matter} at ({x}, {y})");

@@ -31,7 +31,7 @@ fn a_frame_is_one_batch_a_worker_and_the_same_picture_at_any_count() {
         {
             studio.picture.drawing = drawing;
             let pictures = [1, 8, 64].map(|threads| {
-                let picture = studio.shoot(Simulation::playing(effect, Config::small().threads(threads)).after(40));
+                let picture = studio.render(Simulation::playing(effect, Config::small().threads(threads)).after(40));
                 assert_eq!(studio.renderer.draw(&studio.target.view, &studio.picture, None).batches, threads);
                 picture
             });
@@ -53,7 +53,7 @@ fn the_youngest_stays_on_top_while_others_die() {
             let alive = simulation.after(5).each(|particle| particle.color());
             assert!(born.iter().filter(|color| alive.contains(color)).eq(&alive));
             let [r, g, b, _] = alive[alive.len() - 1].map(|channel| channel * 255.0);
-            studio.shoot(&mut simulation).expect(0, 0, [r, g, b]);
+            studio.render(&mut simulation).expect(0, 0, [r, g, b]);
         }
     }
 }
@@ -169,7 +169,7 @@ fn hundreds_of_reloaded_textures_do_not_use_up_the_atlas() {
             simulation
                 .load(EffectId::numbered(0), BakedEffect::bake(Arc::new(textured(keys, &flat(256, shade)))))
                 .unwrap();
-            studio.shoot(simulation.after(1)).expect(0, 0, [shade.into(), 0.0, 0.0]);
+            studio.render(simulation.after(1)).expect(0, 0, [shade.into(), 0.0, 0.0]);
         }
         // More than the largest atlas holds at full size, all in use at once.
         let all: Vec<_> =
@@ -191,7 +191,7 @@ fn gl_draws_what_the_default_backend_does() {
     for drawing in [Drawing::Sprites, Drawing::Points] {
         let [usual, gl] = [&mut usual, &mut gl].map(|studio| {
             (studio.picture.look, studio.picture.drawing) = (Default::default(), drawing);
-            studio.shoot(Simulation::playing(&everything(), Config::small().threads(3)).after(50))
+            studio.render(Simulation::playing(&everything(), Config::small().threads(3)).after(50))
         });
         assert!(usual.resembles(&gl) && gl.total() > 20.0, "{drawing:?}");
     }

@@ -37,21 +37,21 @@ fn studios() -> impl Iterator<Item = Studio> {
 #[test]
 fn a_texture_scrolls_and_wraps_on_a_sprite_a_ring_a_beam_and_a_trail() {
     for mut studio in studios() {
-        let mut shoot = |keys: &str, steps| studio.still(&textured(&format!("{STILL}{keys}"), &quarters()), steps);
-        let sprite = shoot("sprite = 'a.png'\nsize = 64\nscroll = [1, 0]", 15);
+        let mut render = |keys: &str, steps| studio.still(&textured(&format!("{STILL}{keys}"), &quarters()), steps);
+        let sprite = render("sprite = 'a.png'\nsize = 64\nscroll = [1, 0]", 15);
         [(-24, GREEN), (0, RED), (24, GREEN)].into_iter().for_each(|(x, color)| sprite.expect(x, 16, color));
-        let rising = shoot("sprite = 'a.png'\nsize = 64\nscroll = [0, 1]", 15);
+        let rising = render("sprite = 'a.png'\nsize = 64\nscroll = [0, 1]", 15);
         [(-24, RED), (0, BLUE), (24, RED)].into_iter().for_each(|(y, color)| rising.expect(-16, y, color));
 
         let ring = "sprite = 'a.png'\nsize = 80\nring = { width = 20, wrap = 1 }\nscroll = [1, 0]";
-        let [early, late] = [1, 31].map(|steps| shoot(ring, steps));
+        let [early, late] = [1, 31].map(|steps| render(ring, steps));
         [(35, RED), (24, BLUE), (0, BLACK), (-25, WHITE), (-36, GREEN)]
             .into_iter()
             .for_each(|(x, color)| early.expect(x, 0, color));
         late.expect(35, 0, GREEN);
 
         let trail = "speed = 60\ndirection = 0\nsize = 0\ntrail = { texture = 'a.png', life = 1, width = 20, tile = 40, scroll = ";
-        let [fixed, moved] = ["[0, 0]", "[1, 1]"].map(|scroll| shoot(&format!("{trail}{scroll} }}"), 30));
+        let [fixed, moved] = ["[0, 0]", "[1, 1]"].map(|scroll| render(&format!("{trail}{scroll} }}"), 30));
         assert!(fixed.at(10, 5) != fixed.at(25, -5) && moved.at(10, 5) == fixed.at(25, -5), "{:?}", moved.at(10, 5));
 
         let beam = |scroll| {

@@ -66,7 +66,7 @@ fn sizes_worker_counts_and_ways_of_drawing_change_under_running_workers() {
         let mut fresh = new_studio(studio.picture.viewport.size);
         studio.picture.drawing = drawing;
         fresh.picture = studio.picture;
-        assert!(studio.shoot(&mut simulation) == fresh.still(&everything(), steps));
+        assert!(studio.render(&mut simulation) == fresh.still(&everything(), steps));
     }
 }
 
@@ -78,7 +78,7 @@ fn a_panic_frees_the_workers_at_the_barrier_and_the_last_picture_stays() {
         studio.picture.drawing = drawing;
         let config = Config::small().threads(4).probed(|worker, step| assert_ne!((worker, step), (3, 31)));
         let mut simulation = Simulation::playing(&everything(), config);
-        let before = studio.shoot(simulation.after(30));
+        let before = studio.render(simulation.after(30));
         simulation.play().unwrap();
         eventually(|| studio.run_frame(&mut simulation).is_err());
         drop(simulation);
@@ -134,7 +134,7 @@ fn workers_that_draw_allocate_nothing() {
         (studio.picture.drawing, studio.picture.look.bloom) = (drawing, 1.0);
         let config = Config::small().threads(3).counted_by(ledger);
         let mut simulation = Simulation::playing(&everything(), config);
-        studio.shoot(simulation.after(2));
+        studio.render(simulation.after(2));
         let before = ledger.calls();
         for _ in 0..100 {
             studio.picture.camera.yaw += 0.01;

@@ -3,7 +3,7 @@
 use super::{Studio, textured};
 use crate::effect::BlendSpace;
 use crate::effect::color::Rgba;
-use crate::effect::color::straight;
+use crate::effect::color::unpremultiply;
 use crate::effect::sprite::{Builtin, Image};
 use crate::testing::effect;
 use crate::workers::{Config, Simulation};
@@ -79,7 +79,7 @@ fn the_picture_and_the_library_agree_on_a_particle() {
         for seed in 0..8 {
             let mut simulation = Simulation::playing(&effect(keys), Config::small().seed(seed));
             let (size, [r, g, b, a]) = simulation.after(35).each(|particle| (particle.size(), particle.color()))[0];
-            let picture = studio.shoot(&mut simulation);
+            let picture = studio.render(&mut simulation);
             picture.expect(0, 0, [r, g, b].map(|channel| 255.0 * channel * a));
             assert!((picture.total() / (size * size * g * a) - 1.0).abs() < 0.02);
         }
@@ -100,7 +100,7 @@ fn flipbooks_play_in_reading_order_and_never_bleed() {
             let mut simulation =
                 Simulation::playing(&textured(&emitter(&format!(" }}\nsize = {size}")), &book), Config::small());
             for (frame, color) in colors.into_iter().enumerate() {
-                let picture = studio.shoot(simulation.after(if frame == 0 { 5 } else { 10 }));
+                let picture = studio.render(simulation.after(if frame == 0 { 5 } else { 10 }));
                 let lit = [0, 1, 2].map(|channel| picture.pixels.iter().any(|pixel| pixel[channel] > 0));
                 assert_eq!(lit, color.map(|channel| channel > 0), "frame {frame} at size {size}");
             }
@@ -179,7 +179,7 @@ fn a_tiny_particle_fades_by_its_area_and_does_not_shimmer() {
             let keys = format!("burst = 1\nsprite = 'square'\nsize = {size}\nspeed = 11\ndirection = 30");
             let mut simulation = Simulation::playing(&effect(&keys), Config::small());
             for _ in 0..8 {
-                let total = studio.shoot(simulation.after(1)).total();
+                let total = studio.render(simulation.after(1)).total();
                 assert!((total / (size * size) - 1.0).abs() < 0.04, "{total} at size {size}");
             }
         }
@@ -196,8 +196,9 @@ fn transparent_pictures_composite_as_direct_ones_look() {
         ));
         (studio.picture.look.space, studio.picture.is_transparent) = (BlendSpace::Display, true);
         let premultiplied = studio.still(&fire, 30);
-        let straightened =
-            |image: &Image| Image::new(image.width, image.height, image.pixels.iter().copied().map(straight).collect());
+        let straightened = |image: &Image| {
+            Image::new(image.width, image.height, image.pixels.iter().copied().map(unpremultiply).collect())
+        };
         let straight = straightened(&premultiplied);
         studio.picture.is_transparent = false;
         for ground in [0, 128, 255] {
@@ -234,7 +235,7 @@ fn every_frame_of_a_flipbook_gets_its_share_of_the_steps() {
             let effect = textured(&format!("{keys}\nlife = {}", life as f32 / 60.0), &book);
             let (mut simulation, mut shares) = (Simulation::playing(&effect, Config::small()), [0; 49]);
             (0..drawn)
-                .for_each(|_| shares[(usize::from(studio.shoot(simulation.after(1)).at(0, 0)[0]) + 2) / 5 - 1] += 1);
+                .for_each(|_| shares[(usize::from(studio.render(simulation.after(1)).at(0, 0)[0]) + 2) / 5 - 1] += 1);
             assert!(
                 shares[0] > 0 && shares.iter().all(|share| [drawn / 49, usize::div_ceil(drawn, 49)].contains(share)),
                 "{shares:?}"

@@ -37,7 +37,7 @@ fn particles_show_over_matter_and_any_number_of_workers_draw_the_same() {
             "burst = 9\nsprite = 'square'\nblend = 'alpha'\ncolor = '#f00'\n[[emitter]]\n{BLOB}matter = 'water'"
         ));
         let [one, five] =
-            [1, 5].map(|threads| studio.shoot(Simulation::playing(&both, Config::small().threads(threads)).after(9)));
+            [1, 5].map(|threads| studio.render(Simulation::playing(&both, Config::small().threads(threads)).after(9)));
         one.expect(0, 0, [255.0, 0.0, 0.0]);
         assert!(one == five && one.at(12, 0)[2] > 150);
     }

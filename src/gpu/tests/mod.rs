@@ -76,14 +76,14 @@ impl Studio {
         (self.target, self.picture.viewport.size) = (Offscreen::new(&self.renderer.gpu, size, FORMAT).unwrap(), size);
     }
 
-    fn shoot(&mut self, simulation: &mut Simulation) -> Image {
+    fn render(&mut self, simulation: &mut Simulation) -> Image {
         self.renderer.take_present(simulation, &self.picture).unwrap();
         self.renderer.draw(&self.target.view, &self.picture, None);
         self.target.read(&self.renderer.gpu).unwrap()
     }
 
     fn still(&mut self, effect: &Effect, steps: u64) -> Image {
-        self.shoot(Simulation::playing(effect, Config::small()).after(steps))
+        self.render(Simulation::playing(effect, Config::small()).after(steps))
     }
 }
 

@@ -52,7 +52,7 @@ fn every_preset_and_world_looks_the_same_under_both_painters() {
                 let extent = if index < presets::ALL.len() { STAGE / 2.0 } else { STAGE };
                 picture.camera = Camera::framing(Vec2::new(0.0, 60.0), extent, picture.viewport);
                 picture.camera.yaw = 0.3 * (index % 2) as f32;
-                studio.shoot(&mut simulation)
+                studio.render(&mut simulation)
             });
             let (mean, worst) = errors(&on_gpu, &on_workers);
             println!("{name} after {steps} more steps: mean {mean:.3}, worst {worst:.1}");
@@ -121,7 +121,7 @@ fn a_screen_full_of_smoke_is_too_heavy_for_either_painter() {
 fn the_workers_draw_on_a_software_adapter_and_a_scenes_points_on_any() {
     use DrawnBy::{Auto, Gpu, Workers};
     let Some(mut software) = gpu() else { return };
-    software.sort = wgpu::DeviceType::Cpu;
+    software.device_type = wgpu::DeviceType::Cpu;
     let card = as_discrete(software.clone());
     for (painters, gpu, expected) in [
         (Painters::new(Auto, Auto), &software, [Workers, Workers]),

@@ -63,9 +63,9 @@ fn a_paused_picture_follows_the_camera_and_leaves_the_state_alone() {
     let mut simulation =
         Simulation::playing(&effect("burst = 1\nsprite = 'square'\noffset = [10, 5.5]"), Config::small());
     let hash = simulation.after(1).hash();
-    studio.shoot(&mut simulation).expect(10, 5, [255.0; 3]);
+    studio.render(&mut simulation).expect(10, 5, [255.0; 3]);
     studio.picture.camera.pan(Vec2::ZERO, Vec2::new(20.0, 10.0), studio.picture.viewport);
-    let moved = studio.shoot(&mut simulation);
+    let moved = studio.render(&mut simulation);
     moved.expect(30, -5, [255.0; 3]);
     assert_eq!((moved.total(), simulation.hash()), (1.0, hash));
 }
@@ -81,7 +81,7 @@ fn in_slow_motion_points_move_on_between_steps_as_far_as_their_floor() {
     // The first step is due at once, and the second in three minutes.
     simulation.set_pace(Pace::Clock(1e-4)).unwrap();
     studio.picture.is_live = true;
-    eventually(|| studio.shoot(&mut simulation).at(0, -20)[0] == 255);
+    eventually(|| studio.render(&mut simulation).at(0, -20)[0] == 255);
     assert!(simulation.places()[0].y > 40.0);
 }
 

@@ -47,7 +47,7 @@ fn both_ends_of_a_trail_move_evenly_between_steps() {
         simulation.after(5);
         for (steps, lead, head) in [(0, 0.0, 0), (0, 0.25, 5), (0, 0.9, 18), (1, 0.0, 20), (0, 0.5, 30)] {
             studio.picture.lead = lead;
-            let picture = studio.shoot(simulation.after(steps));
+            let picture = studio.render(simulation.after(steps));
             let lit: Vec<_> = (-63..63).filter(|&x| picture.at(x, 0)[0] == 100).collect();
             assert!(lit.len().abs_diff(60) <= 1 && (lit[lit.len() - 1] - head).abs() <= 1, "{lead}: {lit:?}");
         }
@@ -96,7 +96,7 @@ fn a_bolt_is_drawn_size_wide_at_any_thread_count_and_its_particle_is_not() {
         let straight = studio.still(&bolt(0), 3);
         assert!((straight.total() * 2.55 - 1000.0).abs() < 12.0, "{}", straight.total());
         let [one, five] = [1, 5]
-            .map(|threads| studio.shoot(Simulation::playing(&bolt(20), Config::small().threads(threads)).after(3)));
+            .map(|threads| studio.render(Simulation::playing(&bolt(20), Config::small().threads(threads)).after(3)));
         assert!(one == five && one != straight && one.pixels.iter().all(|pixel| pixel[0] <= 101));
         one.matches_reference("beam");
     }
@@ -108,11 +108,11 @@ fn replaying_to_a_moment_draws_the_trails_that_playing_through_it_did() {
         let missile = Effect::preset("missile").unwrap();
         studio.picture.camera.zoom = 0.2;
         let mut played = Simulation::playing(&missile, Config::small());
-        let pictures: Vec<_> = (0..6).map(|_| studio.shoot(played.after(10))).collect();
+        let pictures: Vec<_> = (0..6).map(|_| studio.render(played.after(10))).collect();
         for moment in [5, 1, 3] {
             played.send(crate::sim::command::Command::Restart).unwrap();
             played.spawn(crate::sim::EffectId::numbered(0), [0.0; 3]).unwrap();
-            assert!(studio.shoot(played.after(10 * (moment + 1))) == pictures[moment as usize]);
+            assert!(studio.render(played.after(10 * (moment + 1))) == pictures[moment as usize]);
         }
         assert!(pictures[5] != pictures[3]);
         pictures[4].matches_reference("trail");

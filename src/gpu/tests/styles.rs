@@ -21,12 +21,12 @@ fn an_aim_turns_and_scales_sprites_and_brightens_points() {
             simulation.advance(1).unwrap();
             simulation
         };
-        let bar = studio.shoot(&mut aimed("size = 30\naspect = 0.1", Aim::default().angle(90.0).scale(2.0)));
+        let bar = studio.render(&mut aimed("size = 30\naspect = 0.1", Aim::default().angle(90.0).scale(2.0)));
         [(2, 28, 255.0), (0, 32, 0.0), (5, 0, 0.0)].into_iter().for_each(|(x, y, shade)| bar.expect(x, y, [shade; 3]));
         studio.picture.drawing = Drawing::Points;
-        let scaled = studio.shoot(&mut aimed("size = 0.2\nspeed = 9\ntrail = {}", Aim::default().scale(3.0)));
+        let scaled = studio.render(&mut aimed("size = 0.2\nspeed = 9\ntrail = {}", Aim::default().scale(3.0)));
         assert!(
-            (scaled.total() - studio.shoot(&mut aimed("size = 0.6", Aim::default())).total()).abs() < 0.01
+            (scaled.total() - studio.render(&mut aimed("size = 0.6", Aim::default())).total()).abs() < 0.01
                 && scaled.total() > 0.5
         );
     }
@@ -70,7 +70,7 @@ fn a_slow_sharp_sprite_steps_by_whole_pixels_and_keeps_its_shape() {
             let mut simulation = Simulation::playing(&textured(keys, &art), Config::small());
             let (mut shapes, mut corners) = (BTreeSet::new(), BTreeSet::new());
             for _ in 0..24 {
-                let picture = studio.shoot(simulation.after(4));
+                let picture = studio.render(simulation.after(4));
                 let lit: Vec<_> = picture.pixels.iter().copied().enumerate().filter(|pixel| pixel.1[0] > 0).collect();
                 assert!(lit.iter().all(|pixel| art.pixels.contains(&pixel.1)));
                 corners.insert(lit[0].0 % picture.width as usize);

@@ -20,7 +20,7 @@ fn a_wall_is_drawn_and_nothing_shows_beyond_it_between_steps() {
         simulation.send(Command::Walls(WallGrid::bake(vec![wall]).map(Into::into))).unwrap();
         for lead in [0.0, 0.5, 0.99] {
             studio.picture.lead = lead;
-            let picture = studio.shoot(simulation.after(5));
+            let picture = studio.render(simulation.after(5));
             picture.expect(20, 0, [14.0, 88.0, 82.0]);
             assert!(
                 (-9..9).any(|y| picture.at(14, y)[0] > 100)
@@ -49,7 +49,7 @@ fn each_sort_of_wall_has_its_colours_and_joints_merge() {
         ];
         let mut simulation = Simulation::new(Config::small()).unwrap();
         simulation.send(Command::Walls(WallGrid::bake(walls).map(Into::into))).unwrap();
-        let picture = studio.shoot(simulation.after(1));
+        let picture = studio.render(simulation.after(1));
         picture.expect(-40, -29, [52.0, 57.0, 72.0]);
         picture.expect(30, -30, [10.0, 2.0, 16.0]);
         picture.matches_reference("walls");

@@ -36,7 +36,7 @@ fn in_the_sandbox(effect: &Effect, steps: u64, hue: f32) -> Image {
     let picture = Picture { hue, ..Picture::new(Viewport { size: SIZE, scale: 1.0 }, look) };
     let mut simulation = Simulation::playing(effect, Config::default().threads(1).capacity(CAPACITY));
     let mut image_renderer = ImageRenderer::new(DrawnBy::Workers, SIZE, CAPACITY, Duration::MAX).unwrap();
-    image_renderer.shoot(simulation.after(steps), &picture).unwrap().unwrap()
+    image_renderer.render(simulation.after(steps), &picture).unwrap().unwrap()
 }
 
 /// The light that differs, in blocks of 4 by 4 pixels, as a share of the sandbox's.

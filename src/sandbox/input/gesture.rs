@@ -74,7 +74,7 @@ impl GestureContext<'_> {
         if self.library.has_matter(placement.effect)
             && let Some((document, _)) = &mut self.world
         {
-            document.settle();
+            document.end_gesture();
             document.edit_matter();
         }
         self.spawn(placement)?;

@@ -109,7 +109,7 @@ impl Hand {
     /// Someone who paints while the run is paused is setting a scene up, and gets no basin.
     pub fn begin_stroke(&mut self, is_paused: bool, step: u64, context: &mut GestureContext<'_>, notice: &mut Notice) {
         if let Some((document, _)) = &mut context.world {
-            document.settle();
+            document.end_gesture();
         }
         if !is_paused && self.tools.paint != Paint::Eraser {
             self.pour.bring_basin(self.pixel, context, notice);

@@ -51,7 +51,7 @@ impl Pour {
         notice: &mut Notice,
     ) -> Result<(), SimError> {
         if let Some((document, _)) = &mut context.world {
-            document.settle();
+            document.end_gesture();
         }
         self.bring_basin(pixel, context, notice);
         if let Some((document, _)) = &mut context.world {

@@ -297,7 +297,7 @@ fn random_work_on_an_effect_is_never_out_of_reach_and_can_all_be_undone() {
                 _ if rng.bool() => document.discard(),
                 _ => document.keep_own_edits(),
             }
-            document.settle();
+            document.end_gesture();
             session.update(&mut sandbox);
             assert!(sandbox.files.flush_recovery());
             let kept = home.kept().into_iter().map(|(index, folder)| index.work(&folder).unwrap().effect.emitters);

@@ -304,9 +304,9 @@ impl WorldDocument {
         self.change(Change::Matter(MatterVersion { origin, held: self.held_matter().clone() }));
     }
 
-    /// Adds an item as a step of its own, which goes on until the document next settles.
+    /// Adds an item as a step of its own, which goes on until the gesture ends.
     pub fn add(&mut self, item: Item) -> ItemId {
-        self.settle();
+        self.end_gesture();
         let id = self.next_id();
         self.set(id, Some(item));
         id
@@ -314,12 +314,12 @@ impl WorldDocument {
 
     /// Removes the placed effects and the matter, as one step.
     pub fn clear(&mut self) {
-        self.settle();
+        self.end_gesture();
         if !matches!(self.held_matter(), HeldMatter::Nothing) && self.content().matter.origin == MatterOrigin::Nothing {
             // A scene or a replay has left this matter. It needs an origin, or undo would not see its removal as a
             // change.
             let origin = MatterOrigin::Edit(self.revision());
-            self.amend(|items| items.matter.origin = origin);
+            self.change_without_undo(|items| items.matter.origin = origin);
         }
         self.change(Change::Matter(MatterVersion::default()));
         for id in (0..self.next_id().0).map(ItemId) {

@@ -68,7 +68,7 @@ impl Markers<'_> {
     fn strength(&mut self, field: &ForceField, handle: Vec3) {
         self.line([field.at, handle], ARM_DOTS, FIELD);
         self.dot(handle, 10.0, FIELD, 0.9);
-        if let Some(place) = self.pen.place(handle) {
+        if let Some(place) = self.pen.to_canvas(handle) {
             let [red, green, blue] = FIELD;
             self.pen.canvas.text(
                 place + LABEL_OFFSET,

@@ -164,7 +164,7 @@ impl WorldSender {
     pub fn hold_matter(&mut self, held: HeldMatter, document: &mut WorldDocument) {
         if !held.is(document.held_matter()) {
             self.sent.matter = held.clone();
-            document.amend(|items| items.matter.held = held);
+            document.change_without_undo(|items| items.matter.held = held);
         }
     }
 
@@ -177,7 +177,7 @@ impl WorldSender {
     /// The workers have been rewound, and have undone all requests after `last_kept`. The `document` follows, as one
     /// step to undo.
     pub fn rewind(&mut self, last_kept: Ticket, undoes_matter_edits: bool, document: &mut WorldDocument) {
-        document.settle();
+        document.end_gesture();
         if undoes_matter_edits {
             document.edit_matter();
         }
@@ -185,7 +185,7 @@ impl WorldSender {
             put(&mut self.sent.items, id, item.clone());
             document.set(id, item);
         }
-        document.settle();
+        document.end_gesture();
         self.sent.materials = None;
         // Walls are sent a little after they are noted.
         self.sent.has_stale_walls = true;

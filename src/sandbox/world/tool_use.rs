@@ -85,7 +85,7 @@ impl ToolUse {
         context: &ToolContext<'_>,
         grip: &mut Grip,
     ) -> Result<Option<Self>, String> {
-        document.settle();
+        document.end_gesture();
         let dragging = |drag: Option<Drag>| drag.map(|drag| Self(ToolState::Drag(drag)));
         if tools.chosen.has_handles()
             && let Some(drag) = Drag::of_handle(pointer, document, context.library)

@@ -6,9 +6,9 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 use super::{FORMAT_WITH_MATTER, blocks, materials};
 use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
-use crate::format::native::amend::{amend_record, set, take_tables, to_text_like};
 use crate::format::native::comments::{Comments, LinesBelow, inherit_comments};
 use crate::format::native::read::FORMAT;
+use crate::format::native::update::{set, take_tables, to_text_like, update_record};
 use crate::format::native::values::real;
 use crate::format::native::write::{literal, number};
 use crate::world::matter::Fill;
@@ -54,7 +54,7 @@ fn write_record<T: Record + Clone + Default>(new: &T, old: Option<&T>, table: &m
         let required = literal(new.clone().fields().swap_remove(0));
         set(table, new.keys()[0].name, required.as_deref());
     }
-    amend_record(table, &mut old.cloned().unwrap_or_default(), &mut new.clone());
+    update_record(table, &mut old.cloned().unwrap_or_default(), &mut new.clone());
 }
 
 fn write_points(points: &[Vec2], old: Option<&[Vec2]>, table: &mut Table) {
@@ -81,8 +81,8 @@ impl WorldTable for Wall {
         write_points(&self.points, old.map(|old| &*old.points), table);
         // Records give their fields only by mutable reference, so these are copies.
         let Self { mut surface, mut mounting, .. } = *self;
-        amend_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut surface);
-        amend_record(table, &mut old.map_or_else(Mounting::default, |old| old.mounting), &mut mounting);
+        update_record(table, &mut old.map_or_else(Surface::default, |old| old.surface), &mut surface);
+        update_record(table, &mut old.map_or_else(Mounting::default, |old| old.mounting), &mut mounting);
     }
 }
 
@@ -117,7 +117,7 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
     {
         return text.to_string();
     }
-    let mut text = to_text_like(&original, &amended(document, world, base, ancestors, raises_format));
+    let mut text = to_text_like(&original, &updated(document, world, base, ancestors, raises_format));
     // A file's materials are in its text already. A world that came from a recording has no text, so they are added.
     if base.text.is_none()
         && let Some(table) = &world.materials
@@ -128,7 +128,7 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
     text
 }
 
-fn amended(
+fn updated(
     mut document: DocumentMut,
     world: &World,
     base: &World,

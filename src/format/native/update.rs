@@ -15,7 +15,7 @@ use crate::effect::schema::{Field, Record};
 use crate::effect::sprite::Image;
 
 /// `None` if `text`, the file at `path`, is not a valid effect.
-pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
+pub(crate) fn update_in_place(text: &str, edited: &Effect, path: Option<&Path>) -> Option<String> {
     let mut old = read_unfinished(text, &mut |_| Ok(Image::new(1, 1, vec![[255; 4]]).into())).ok()?;
     if old.about.name.is_empty() {
         // Loading names an unnamed effect after its file. That name must not count as an edit.
@@ -26,11 +26,11 @@ pub(crate) fn amend(text: &str, edited: &Effect, path: Option<&Path>) -> Option<
     }
 
     let mut document: DocumentMut = text.parse().ok()?;
-    amend_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
+    update_record(document.as_table_mut(), &mut old.about, &mut edited.about.clone());
     let starts_the_file = starts_with_emitter(&document);
-    let left_over = amend_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
+    let left_over = update_emitters(document.get_mut("emitter")?, &old.emitters, &edited.emitters, starts_the_file)?;
     if old.exports != edited.exports {
-        amend_exports(&mut document, &old.exports, &edited.exports)?;
+        update_exports(&mut document, &old.exports, &edited.exports)?;
     }
     document.set_trailing(left_over + document.trailing().as_str()?);
 
@@ -75,35 +75,35 @@ pub(super) fn starts_with_emitter(document: &DocumentMut) -> bool {
 }
 
 /// Returns the comments that belong after the last emitter.
-fn amend_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_the_file: bool) -> Option<String> {
+fn update_emitters(item: &mut Item, old: &[Emitter], edited: &[Emitter], starts_the_file: bool) -> Option<String> {
     let tables = take_tables(item)?;
     let ancestors = ancestors(old, edited, |was, is| !was.name.is_empty() && was.name == is.name);
     let kept_order = ancestors.iter().copied().eq((0..old.len()).map(Some));
-    let mut amended = ArrayOfTables::new();
+    let mut updated = ArrayOfTables::new();
     let mut comments = Comments::new(&tables, &ancestors, starts_the_file, LinesBelow::GoWithTable);
     for (emitter, ancestor) in edited.iter().zip(ancestors) {
         let (mut table, mut before) = match ancestor {
             Some(index) => (tables[index].clone(), old[index].clone()),
             None => (Table::new(), Emitter::default()),
         };
-        amend_record(&mut table, &mut before, &mut emitter.clone());
+        update_record(&mut table, &mut before, &mut emitter.clone());
         if !kept_order {
             forget_position(&mut table);
             table.decor_mut().set_prefix(comments.before(ancestor));
         }
-        amended.push(table);
+        updated.push(table);
     }
-    *item = Item::ArrayOfTables(amended);
+    *item = Item::ArrayOfTables(updated);
     Some(if kept_order { String::new() } else { comments.take_rest() })
 }
 
-fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[ExportTable]) -> Option<()> {
+fn update_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[ExportTable]) -> Option<()> {
     let tables = match document.get_mut("export") {
         Some(item) => take_tables(item)?,
         None => Vec::new(),
     };
     let ancestors = ancestors(old, edited, |was, is| was.get("output") == is.get("output"));
-    let mut amended = ArrayOfTables::new();
+    let mut updated = ArrayOfTables::new();
     let blank = ExportTable::default();
     for (new, ancestor) in edited.iter().zip(ancestors) {
         let (mut table, before) = match ancestor {
@@ -115,9 +115,9 @@ fn amend_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[Expo
                 set(&mut table, key, new.get(key).map(exports::literal).as_deref());
             }
         }
-        amended.push(table);
+        updated.push(table);
     }
-    document.insert("export", Item::ArrayOfTables(amended));
+    document.insert("export", Item::ArrayOfTables(updated));
     Some(())
 }
 
@@ -138,7 +138,7 @@ pub(super) fn forget_position(table: &mut Table) {
 }
 
 /// Writes the keys that differ between `old` and `new` into the `table`. Returns whether a key was added or removed.
-pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
+pub(super) fn update_record(table: &mut dyn TableLike, old: &mut dyn Record, new: &mut dyn Record) -> bool {
     let mut reshaped = false;
     for (index, key) in new.keys().iter().enumerate() {
         let value = literal(new.fields().swap_remove(index));
@@ -148,7 +148,7 @@ pub(super) fn amend_record(table: &mut dyn TableLike, old: &mut dyn Record, new:
         let was = old.fields().swap_remove(index).present();
         let is = new.fields().swap_remove(index).present();
         if let (Some(item), Some(was), Some(is)) = (table.get_mut(key.name), was, is)
-            && amend_inside(item, was, is)
+            && update_inside(item, was, is)
         {
             continue;
         }
@@ -177,11 +177,11 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, value: Option<&str>) -> 
 }
 
 /// Edits a table, or a list of tables, key by key. Returns false if `item` must be replaced instead.
-fn amend_inside(item: &mut Item, old: Field<'_>, new: Field<'_>) -> bool {
+fn update_inside(item: &mut Item, old: Field<'_>, new: Field<'_>) -> bool {
     match (old, new) {
         (Field::Record(old), Field::Record(new)) => {
             let Some(table) = item.as_table_like_mut() else { return false };
-            let reshaped = amend_record(table, old, new);
+            let reshaped = update_record(table, old, new);
             if reshaped && let Some(inline) = item.as_inline_table_mut() {
                 // An added or removed key leaves the spacing uneven.
                 inline.fmt();
@@ -196,7 +196,7 @@ fn amend_inside(item: &mut Item, old: Field<'_>, new: Field<'_>) -> bool {
             }
             for (index, (old, new)) in old.into_iter().zip(new).enumerate() {
                 let Some(inner) = item.get_mut(index) else { return false };
-                if !amend_inside(inner, Field::Record(old), Field::Record(new)) {
+                if !update_inside(inner, Field::Record(old), Field::Record(new)) {
                     return false;
                 }
             }
