@@ -10,9 +10,9 @@ use crate::commands::scene::{STAGE, Scene, Workload};
 use crate::draw::camera::Viewport;
 use crate::draw::{Drawing, Picture};
 use crate::effect::Effect;
-use crate::format::Source;
 use crate::format::guard::{Existing, Guard};
 use crate::format::worlds::Edited;
+use crate::format::{Source, playable};
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::BenchWindow;
 use crate::sim::collide::grid::WallGrid;
@@ -40,7 +40,7 @@ pub fn warm_scene(name: &str, particles: usize, config: Config) -> Simulation {
 
 /// A world's file, about to take its first step.
 pub fn open_world(path: &Path, config: Config) -> Simulation {
-    let playable = Source::File(path.into()).load_any(None).expect("a world");
+    let playable = playable::load(&Source::File(path.into()), None).expect("a world");
     let workload = Workload::of_playable("", &playable, Default::default(), config.capacity, [0]);
     Simulation::new(workload.config(config)).expect("room for the world")
 }
@@ -114,7 +114,7 @@ pub fn save_matter(simulation: &mut Simulation, path: &Path) {
 
 /// Reads a world, and returns once a simulation holds its matter in place of its own.
 pub fn open_matter(simulation: &mut Simulation, path: &Path) {
-    let playable = Source::File(path.into()).load_any(None).expect("a world");
+    let playable = playable::load(&Source::File(path.into()), None).expect("a world");
     let copy = MatterCopy::of_world(playable.world().expect("a world"), |_| EffectId::numbered(0), std::iter::empty());
     simulation.send(Command::Matter(MatterEdit::Replace(PromisedMatter::ready(copy)))).expect("an empty queue");
     simulation.wait_for_answers().expect("a round");

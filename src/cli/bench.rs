@@ -9,7 +9,7 @@ use crate::commands::error::Error;
 use crate::commands::flags::parse::MOST_STEPS;
 use crate::commands::scene;
 use crate::draw::Drawing;
-use crate::format::Source;
+use crate::format::{Source, playable};
 use crate::platform::host::usable_cores;
 use crate::platform::interrupt::Interrupt;
 use crate::sandbox::BenchWindow;
@@ -50,14 +50,14 @@ pub(super) fn run(arguments: arguments::BenchFlags, interrupt: &Interrupt) -> Re
     }
 
     if on_stdout == 0 {
-        output::print(report.text(arguments.verbose))?;
+        output::print(bench::as_tables(&report, arguments.verbose))?;
     }
     for warning in &report.warnings {
         log::warn!("{warning}");
     }
     json.write(|| output::json(&report))?;
     csv.write(|| report.csv())?;
-    plot.write(|| report.svg())?;
+    plot.write(|| bench::as_svg(&report))?;
     if !report.hashes_agree() {
         Err(Error::HashesDiffer)
     } else if report.is_other_run {
@@ -90,13 +90,13 @@ fn comparison(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Resul
 /// A comparison of the work that the arguments name.
 fn work(arguments: &arguments::BenchFlags, interrupt: &Interrupt) -> Result<Comparison, Error> {
     let file = arguments.file.as_deref().map(Source::named);
-    let recording = file.as_ref().filter(|file| file.is_recording()).and_then(Source::path);
+    let recording = file.as_ref().filter(|file| playable::is_recording(file)).and_then(Source::path);
     if let Some(path) = recording.or(arguments.replay.as_deref()) {
         return of_recording(path, arguments);
     }
     let load = |source: &Source| {
         let playable = output::load(source, &arguments.import)?;
-        source.check_target(&playable, Default::default())?;
+        playable::check_target(source, &playable, Default::default())?;
         Ok::<_, Error>(playable)
     };
     if let Some(source) = file {

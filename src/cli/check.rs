@@ -7,7 +7,7 @@ use super::output::{self, Sink};
 use crate::commands::check::{self, Outcome};
 use crate::commands::error::Error;
 use crate::commands::export::tables;
-use crate::format::{LoadError, Source};
+use crate::format::{LoadError, Source, playable};
 use crate::platform::interrupt::Interrupt;
 use crate::world::playable::Playable;
 
@@ -57,7 +57,7 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
                     log::warn!("{source}: {warning}");
                 }
                 report.effects.push(outcome);
-                source.damage(&playable)
+                playable::damage(&source, &playable)
             }
             Err(error) => vec![error],
         };
@@ -78,8 +78,8 @@ pub(super) fn run(arguments: arguments::CheckFlags, interrupt: &Interrupt) -> Re
 
 /// Reads an effect or a world, and checks its target and its `[[export]]` tables.
 fn load(source: &Source, arguments: &arguments::CheckFlags) -> Result<Playable, LoadError> {
-    let playable = source.load_any(arguments.import.y_axis)?;
-    source.check_target(&playable, arguments.aiming.aim())?;
+    let playable = playable::load(source, arguments.import.y_axis)?;
+    playable::check_target(source, &playable, arguments.aiming.aim())?;
     if let Playable::Effect(effect) = &playable {
         tables::of_effect(effect, source)?;
     }

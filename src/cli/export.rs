@@ -9,7 +9,7 @@ use crate::commands::flags::SimulationFlags;
 use crate::format::files::has_extension;
 use crate::format::guard::{Existing, Guard};
 use crate::format::worlds::Edited;
-use crate::format::{Source, save};
+use crate::format::{Source, playable, save};
 use crate::gpu::DrawnBy;
 use crate::platform::interrupt::Interrupt;
 use crate::world::playable::Playable;
@@ -25,14 +25,14 @@ pub(super) fn run(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> 
     options.checked_form()?;
     let source = Source::named(effect);
     let request = if let Some(path) = source.path()
-        && source.is_recording()
+        && playable::is_recording(&source)
     {
         let (recording, _) = output::load_recording(path)?;
         ExportRequest::of_recording(recording, options.clone(), path)?
     } else {
         let playable = output::load(&source, &arguments.import)?;
-        source.check_target(&playable, options.aiming.aim())?;
-        let inputs = source.all_files(&playable);
+        playable::check_target(&source, &playable, options.aiming.aim())?;
+        let inputs = playable::all_files(&source, &playable);
         ExportRequest::new(playable, options.clone(), inputs)?
     };
     write(&request, interrupt)
@@ -57,7 +57,7 @@ fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Resu
     let mut without_tables = Vec::new();
     for source in arguments.effects.iter().map(|effect| Source::named(effect)) {
         let playable = output::load(&source, &arguments.import)?;
-        inputs.extend(source.all_files(&playable));
+        inputs.extend(playable::all_files(&source, &playable));
         let tables =
             if let Playable::Effect(effect) = &playable { tables::of_effect(effect, &source)? } else { Vec::new() };
         if tables.is_empty() {
@@ -68,7 +68,7 @@ fn run_tables(arguments: &arguments::ExportFlags, interrupt: &Interrupt) -> Resu
             if drawn_by != DrawnBy::Auto {
                 options.drawn_by = drawn_by;
             }
-            source.check_target(&playable, options.aiming.aim())?;
+            playable::check_target(&source, &playable, options.aiming.aim())?;
             inputs.extend(options.palette.iter().map(PathBuf::from));
             requests.push(ExportRequest::new(playable.clone(), options, Vec::new())?);
         }
@@ -119,7 +119,7 @@ pub(super) fn convert(arguments: &arguments::ConvertFlags) -> Result<(), Error> 
     let source = Source::named(&arguments.effect);
     let playable = output::load(&source, &arguments.import)?;
     warn_of_name(&arguments.output, &["toml"]);
-    let guard = arguments.force.guard(source.all_files(&playable));
+    let guard = arguments.force.guard(playable::all_files(&source, &playable));
     let mut textures = String::new();
     match playable {
         Playable::Effect(effect) => {

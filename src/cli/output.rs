@@ -13,7 +13,7 @@ use crate::effect::Origin;
 use crate::format::draft::Draft;
 use crate::format::guard::{Existing, Guard};
 use crate::format::recording::{self, Recording};
-use crate::format::{Source, escape_controls};
+use crate::format::{Source, escape_controls, playable};
 use crate::world::playable::Playable;
 
 /// Escapes control characters. Names and descriptions come from files, and must not be able to control the terminal.
@@ -109,8 +109,8 @@ impl Sink {
 
 /// Reads an effect or a world, and says on standard error how an import was read.
 pub(super) fn load(source: &Source, import: &ImportFlags) -> Result<Playable, Error> {
-    let playable = source.load_any(import.y_axis)?;
-    if let Some(damage) = source.damage(&playable).into_iter().next() {
+    let playable = playable::load(source, import.y_axis)?;
+    if let Some(damage) = playable::damage(source, &playable).into_iter().next() {
         return Err(damage.into());
     }
     if matches!(&playable, Playable::Effect(effect) if effect.origin == Origin::Import) {

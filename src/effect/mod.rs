@@ -38,6 +38,11 @@ use sprite::Image;
 
 use crate::math::STEP_SECONDS;
 
+/// An emitter whose fan is wider than this many degrees has no direction.
+const WIDEST_JET: f32 = 240.0;
+/// An effect has no direction if its strongest jet has less than this share of its momentum.
+const LEAST_SHARE_OF_JET: f32 = 0.25;
+
 /// A particle effect: its emitters, its look and the images that they use.
 ///
 /// Get one from [`Effect::load`], [`Effect::from_bytes`], `Effect::preset` or [`Effect::from_toml`].
@@ -116,6 +121,32 @@ impl Effect {
     pub(crate) fn roots(&self) -> impl Iterator<Item = &Emitter> {
         let starts = |&(index, emitter): &(usize, &Emitter)| !emitter.muted && self.starts_at_once(index);
         self.emitters.iter().enumerate().filter(starts).map(|(_, emitter)| emitter)
+    }
+
+    /// The main direction in which a click launches particles, in degrees. The Aim tool turns this direction to follow
+    /// its drag. It is 0 if launches have no common direction, and for an effect with a target, which lies along the x
+    /// axis.
+    pub(crate) fn launch_direction(&self) -> f32 {
+        if self.first_needing_target().is_some() {
+            return 0.0;
+        }
+        let mut all_momentum = 0.0;
+        let mut jet_momentum = 0.0;
+        let mut jet_direction = 0.0;
+        for emitter in self.roots() {
+            let seconds = emitter.duration.map_or(1.0, |time| time.at(0.5).min(1.0));
+            let births = emitter.burst.map_or(0.0, |burst| burst.at(0.5))
+                + emitter.rate.map_or(0.0, |rate| rate.at(0.5) * seconds);
+            let speed = emitter.speed.at(0.5);
+            let momentum = births * speed.abs();
+            all_momentum += momentum;
+            let is_jet = !emitter.outward && emitter.spread.at(0.5) <= WIDEST_JET;
+            if is_jet && momentum > jet_momentum {
+                jet_momentum = momentum;
+                jet_direction = emitter.direction.at(0.5) + if speed < 0.0 { 180.0 } else { 0.0 };
+            }
+        }
+        if jet_momentum >= all_momentum * LEAST_SHARE_OF_JET { jet_direction } else { 0.0 }
     }
 
     /// For each trigger, the index of the emitter that has it and the index of the emitter that it starts.

@@ -1,7 +1,8 @@
 //! Bytes to and from effects, worlds and recordings: a module for each format, and the built-in presets.
 //!
-//! To read, name a [`Source`] and load it; `content` tells from the bytes which reader they need. To write, make a
-//! `draft`, which the `guard` may refuse, and publish it. `save` and `worlds` do that for effects and worlds.
+//! To read, name a [`Source`] and load it, through `playable` if it may be a world; `content` tells from the bytes which
+//! reader they need. To write, make a `draft`, which the `guard` may refuse, and publish it. `save` and `worlds` do that
+//! for effects and worlds.
 
 mod content;
 mod designer;
@@ -21,7 +22,7 @@ pub(crate) mod native;
 mod outputs;
 pub(crate) mod palette;
 #[cfg(not(sparkbox_runtime))]
-mod playable;
+pub(crate) mod playable;
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod png_writer;
 pub(crate) mod presets;
@@ -45,4 +46,6 @@ pub(crate) use self::designer::YAxis;
 pub use self::error::LoadError;
 pub(crate) use self::error::{Problem, escape_controls};
 pub(crate) use self::source::Source;
+#[cfg(any(sparkbox_runtime, test))]
+pub(crate) use self::source::effect_from_bytes;
 pub(crate) use self::text::versioned_json;

@@ -137,7 +137,7 @@ pub(crate) fn find_world(name: &str) -> Option<&'static Preset> {
 impl Preset {
     pub fn world(&self) -> World {
         let mut preset = |name: &str| Ok(find(name).expect("a built-in world places only presets").effect().into());
-        native::world::read(self.text, &mut preset).expect("the tests read every built-in world")
+        native::world::read(self.text, effect_named, &mut preset).expect("the tests read every built-in world")
     }
 
     pub fn effect(&self) -> Effect {

@@ -10,6 +10,7 @@ use super::image_source::ImageSource;
 use super::{files, images, native, presets, text};
 use crate::effect::{About, Effect};
 
+// The public constructors are here because `effect` lies below `format`, and may not use its readers.
 impl Effect {
     /// Reads a native, Particle Designer or Cocos effect file, with the images that it names.
     ///
@@ -34,20 +35,7 @@ impl Effect {
     /// # Errors
     /// If the bytes are not valid, or an image is not given or not valid.
     pub fn from_bytes(bytes: &[u8], mut images: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Self, LoadError> {
-        Self::from_named_bytes("effect", bytes, &mut images)
-    }
-
-    /// Errors call the file by this `name`.
-    pub(crate) fn from_named_bytes(
-        name: &str,
-        bytes: &[u8],
-        images: &mut dyn FnMut(&str) -> Option<Vec<u8>>,
-    ) -> Result<Self, LoadError> {
-        if bytes.len() > files::MAX_EFFECT_BYTES {
-            return Err(files::too_large(files::MAX_EFFECT_BYTES).in_file(name));
-        }
-        read_effect(bytes, Content::of(bytes), ImageSource::Given(images), None)
-            .map_err(|problem| problem.in_file(name))
+        effect_from_bytes("effect", bytes, &mut images)
     }
 
     /// A built-in effect, by the name that `sparkbox list` prints. There are none in wasm.
@@ -55,6 +43,18 @@ impl Effect {
     pub fn preset(name: &str) -> Option<Self> {
         presets::find(name).map(presets::Preset::effect)
     }
+}
+
+/// [`Effect::from_bytes`], with errors that call the file by this `name`.
+pub(crate) fn effect_from_bytes(
+    name: &str,
+    bytes: &[u8],
+    images: &mut dyn FnMut(&str) -> Option<Vec<u8>>,
+) -> Result<Effect, LoadError> {
+    if bytes.len() > files::MAX_EFFECT_BYTES {
+        return Err(files::too_large(files::MAX_EFFECT_BYTES).in_file(name));
+    }
+    read_effect(bytes, Content::of(bytes), ImageSource::Given(images), None).map_err(|problem| problem.in_file(name))
 }
 
 /// Where an effect or a world comes from.

@@ -89,7 +89,7 @@ impl Index {
             }))
         };
         let world =
-            native::world::read(&self.toml, &mut effect).map_err(|problem| problem.in_file(folder.join(INDEX)))?;
+            worlds::read_with(&self.toml, &mut effect).map_err(|problem| problem.in_file(folder.join(INDEX)))?;
         let base = self.base.as_deref().map_or(Origin::Nothing, |text| Origin::Native(text.into()));
         Ok(UnsavedWorld { world, file: self.file.clone(), base, missing })
     }

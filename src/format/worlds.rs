@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::content::Content;
 use super::guard::{Guard, WriteError, place_of};
-use super::native::world::{self, Ancestors};
+use super::native::world::{self, Ancestors, EffectSource};
 use super::outputs::Outputs;
 use super::{Problem, Source, YAxis, files, presets, save, text};
 use crate::effect::Effect;
@@ -32,7 +32,17 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
 }
 
 pub(crate) fn read(text: &str, path: Option<&Path>, y_axis: Option<YAxis>) -> Result<World, Problem> {
-    world::read(text, &mut |name| read_effect(name, path, y_axis))
+    read_with(text, &mut |name| read_effect(name, path, y_axis))
+}
+
+/// Reads a world whose `effects` do not come from files beside it.
+pub(crate) fn read_with(text: &str, effects: &mut EffectSource<'_>) -> Result<World, Problem> {
+    world::read(text, presets::effect_named, effects)
+}
+
+/// The text of a `world` that was edited from `base`, whose comments it keeps.
+pub(super) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
+    world::to_text(world, base, ancestors, presets::effect_named)
 }
 
 /// The effect that a place of the world at `path` names.
@@ -77,7 +87,7 @@ impl Edited {
             block.effect = names[&block.effect].clone();
         }
         world.effects = names.iter().map(|(&name, new)| (new.clone(), self.world.effects[name].clone())).collect();
-        world::to_text(&world, &self.base, &self.ancestors)
+        to_text(&world, &self.base, &self.ancestors)
     }
 
     /// The world's text, with absolute paths for its effects.

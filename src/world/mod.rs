@@ -1,6 +1,6 @@
 //! What a world is: walls, bodies, fields, placed effects, materials and matter as plain data.
 
-mod advice;
+pub(crate) mod advice;
 pub(crate) mod body;
 pub(crate) mod condition;
 pub(crate) mod material;

@@ -59,7 +59,7 @@ impl Playable {
             Self::Effect(effect) => {
                 advice(effect, aim.scale).into_iter().chain(too_far(effect, Vec3::ZERO, aim)).collect()
             }
-            Self::World(world) => world.advice(),
+            Self::World(world) => super::advice::advice(world),
         }
     }
 

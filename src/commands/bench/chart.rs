@@ -32,21 +32,19 @@ const SPEEDUPS: &[Series] = &[
     Series { name: "of the step alone", color: ORANGE, value_and_error: |row| (row.step_speedup, None) },
 ];
 
-impl ComparisonReport {
-    pub fn svg(&self) -> String {
-        let mut rows: Vec<_> = self.rows.iter().collect();
-        rows.sort_by_key(|row| row.threads);
-        format!(
-            "<svg xmlns='http://www.w3.org/2000/svg' width='920' height='380' font-family='sans-serif' font-size='12'>\n\
-             <rect width='920' height='380' fill='#ffffff'/>\n\
-             <text x='20' y='28' font-size='16' font-weight='bold'>{}</text>\n\
-             <text x='20' y='48' fill='{GREY}'>{}</text>\n{}{}</svg>\n",
-            as_text(&self.title()),
-            as_text(&self.machine.to_string()),
-            panel(70.0, &rows, FPS),
-            panel(520.0, &rows, SPEEDUPS),
-        )
-    }
+pub(crate) fn as_svg(report: &ComparisonReport) -> String {
+    let mut rows: Vec<_> = report.rows.iter().collect();
+    rows.sort_by_key(|row| row.threads);
+    format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='920' height='380' font-family='sans-serif' font-size='12'>\n\
+         <rect width='920' height='380' fill='#ffffff'/>\n\
+         <text x='20' y='28' font-size='16' font-weight='bold'>{}</text>\n\
+         <text x='20' y='48' fill='{GREY}'>{}</text>\n{}{}</svg>\n",
+        as_text(&report.title()),
+        as_text(&report.machine.to_string()),
+        panel(70.0, &rows, FPS),
+        panel(520.0, &rows, SPEEDUPS),
+    )
 }
 
 /// XML cannot hold control characters, U+FFFE or U+FFFF, even if they are escaped.

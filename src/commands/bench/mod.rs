@@ -20,12 +20,14 @@ mod workload;
 use std::time::Duration;
 
 pub(crate) use self::baseline::Baseline;
+pub(crate) use self::chart::as_svg;
 use self::frames::Sample;
 use self::machine::Machine;
 pub(crate) use self::measure::{Comparison, default_threads};
 use self::measure::{Runner, TimedRun};
 pub(crate) use self::report::ComparisonReport;
 pub(crate) use self::screen::{BenchMode, Output, Screen};
+pub(crate) use self::tables::as_tables;
 use self::workload::ROUND_STEPS;
 pub(crate) use self::workload::{own_workload, steady_workload};
 use crate::commands::error::Error;

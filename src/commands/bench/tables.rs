@@ -119,24 +119,24 @@ fn main_table(report: &ComparisonReport) -> Table {
     table
 }
 
-impl ComparisonReport {
-    pub fn text(&self, is_verbose: bool) -> String {
-        let heading =
-            format!("{}; {} runs of {} steps for each row\n{}", self.title(), self.repeats, self.steps, self.machine);
-        let mut parts = vec![heading, main_table(self).text()];
-        let mut add =
-            |caption: &str, columns| parts.push(format!("{caption}\n{}", Table::of(columns, &self.rows).text()));
-        if is_verbose {
-            add("The simulation's own step", STEPS);
-            add("What more cores could give: no number of them does a frame's work in less than its span", LIMITS);
-        }
-        if is_verbose && self.mode != BenchMode::Sim {
-            add(
-                "A frame in ms: the main thread's four parts, from wait on, add up to it; the others overlap them",
-                SPLITS,
-            );
-        }
-        parts.push(self.verdict.text.clone());
-        parts.join("\n\n")
+pub(crate) fn as_tables(report: &ComparisonReport, is_verbose: bool) -> String {
+    let heading = format!(
+        "{}; {} runs of {} steps for each row\n{}",
+        report.title(),
+        report.repeats,
+        report.steps,
+        report.machine
+    );
+    let mut parts = vec![heading, main_table(report).text()];
+    let mut add =
+        |caption: &str, columns| parts.push(format!("{caption}\n{}", Table::of(columns, &report.rows).text()));
+    if is_verbose {
+        add("The simulation's own step", STEPS);
+        add("What more cores could give: no number of them does a frame's work in less than its span", LIMITS);
     }
+    if is_verbose && report.mode != BenchMode::Sim {
+        add("A frame in ms: the main thread's four parts, from wait on, add up to it; the others overlap them", SPLITS);
+    }
+    parts.push(report.verdict.text.clone());
+    parts.join("\n\n")
 }

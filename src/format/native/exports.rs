@@ -1,32 +1,29 @@
-//! An effect's `[[export]]` tables. The export command checks their keys.
+//! Reads an effect's `[[export]]` tables. The export command checks their keys.
 
 use toml_edit::{Document, TableLike, Value};
 
-use super::read::{Reader, key_span, tables};
-use super::write::{list, quoted};
+use super::reader::{Reader, key_span, tables};
 use crate::effect::export_table::{ExportTable, MAX_EXPORTS, Setting};
 use crate::effect::{Effect, Origin};
 use crate::format::Problem;
 
-impl Reader<'_> {
-    pub(super) fn exports(&self, root: &dyn TableLike) -> Result<Vec<ExportTable>, Problem> {
-        let Some(item) = root.get("export") else { return Ok(Vec::new()) };
-        let found = tables(item).filter(|found| found.len() <= MAX_EXPORTS).ok_or_else(|| {
-            let problem = Problem::new(format!("must be at most {MAX_EXPORTS} [[export]] tables")).about("export");
-            self.place(problem, key_span(root, "export"))
-        })?;
-        let read = |table: &dyn TableLike| {
-            let settings = table.iter().map(|(key, item)| match item.as_value().and_then(setting) {
-                Some(setting) => Ok((key.to_owned(), setting)),
-                None => {
-                    let problem = Problem::new("must be a number, text in quotes, true or false, or a list");
-                    Err(self.place(problem.about(key), key_span(table, key)))
-                }
-            });
-            settings.collect::<Result<_, _>>().map(ExportTable)
-        };
-        found.into_iter().map(|(table, _)| read(table)).collect()
-    }
+pub(super) fn read(reader: &Reader<'_>, root: &dyn TableLike) -> Result<Vec<ExportTable>, Problem> {
+    let Some(item) = root.get("export") else { return Ok(Vec::new()) };
+    let found = tables(item).filter(|found| found.len() <= MAX_EXPORTS).ok_or_else(|| {
+        let problem = Problem::new(format!("must be at most {MAX_EXPORTS} [[export]] tables")).about("export");
+        reader.place(problem, key_span(root, "export"))
+    })?;
+    let read_table = |table: &dyn TableLike| {
+        let settings = table.iter().map(|(key, item)| match item.as_value().and_then(setting) {
+            Some(setting) => Ok((key.to_owned(), setting)),
+            None => {
+                let problem = Problem::new("must be a number, text in quotes, true or false, or a list");
+                Err(reader.place(problem.about(key), key_span(table, key)))
+            }
+        });
+        settings.collect::<Result<_, _>>().map(ExportTable)
+    };
+    found.into_iter().map(|(table, _)| read_table(table)).collect()
 }
 
 fn setting(value: &Value) -> Option<Setting> {
@@ -41,32 +38,6 @@ fn setting(value: &Value) -> Option<Setting> {
         Value::Array(items) => Some(Setting::Value(items.iter().map(word).collect::<Option<Vec<_>>>()?.join(","))),
         single => word(single).map(Setting::Value),
     }
-}
-
-/// TOML that reads back as the same `setting`.
-pub(super) fn literal(setting: &Setting) -> String {
-    /// A larger number is written in quotes, since it might not read back with the same digits.
-    const LARGEST_EXACT: f64 = 1e15;
-    let is_number = |word: &str| {
-        word.parse::<f64>().is_ok_and(|real| real.abs() < LARGEST_EXACT && (real + 0.0).to_string() == word)
-    };
-    match setting {
-        Setting::Switch(is_on) => is_on.to_string(),
-        Setting::Value(text) if is_number(text) => text.clone(),
-        Setting::Value(text) if text.split(',').all(is_number) => list(text.split(',').map(String::from)),
-        Setting::Value(text) => quoted(text),
-    }
-}
-
-pub(super) fn to_text(exports: &[ExportTable]) -> String {
-    let mut text = String::new();
-    for table in exports {
-        text += "\n[[export]]\n";
-        for (key, setting) in &table.0 {
-            text += &format!("{} = {}\n", toml_edit::Key::new(key), literal(setting));
-        }
-    }
-    text
 }
 
 /// A fault in a `key` of one of an effect's exports. It gets the line of the key, or else the line of the table's

@@ -5,9 +5,8 @@ use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::comments::{Comments, LinesBelow};
-use super::exports;
 use super::read::read_unfinished;
-use super::write::literal;
+use super::write::{literal, setting_literal};
 use crate::effect::Effect;
 use crate::effect::emitter::Emitter;
 use crate::effect::export_table::ExportTable;
@@ -112,7 +111,7 @@ fn update_exports(document: &mut DocumentMut, old: &[ExportTable], edited: &[Exp
         };
         for (key, _) in before.0.iter().chain(&new.0) {
             if before.get(key) != new.get(key) {
-                set(&mut table, key, new.get(key).map(exports::literal).as_deref());
+                set(&mut table, key, new.get(key).map(setting_literal).as_deref());
             }
         }
         updated.push(table);

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::exports;
-use super::read::FORMAT;
+use super::reader::FORMAT;
 use crate::effect::Effect;
+use crate::effect::export_table::{ExportTable, Setting};
 use crate::effect::schema::{Field, Group, Key, Record};
 use crate::effect::values::{Frames, Segments, Span, Stops};
 
@@ -20,7 +20,7 @@ pub(crate) fn to_text(effect: &Effect) -> String {
     for emitter in &effect.emitters {
         text += &format!("\n[[emitter]]\n{}", lines(&mut emitter.clone()));
     }
-    text + &exports::to_text(&effect.exports)
+    text + &export_tables(&effect.exports)
 }
 
 /// A line for each key, with a blank one between groups.
@@ -115,4 +115,30 @@ fn over_life<T: Copy>(stops: &Stops<T>, item: fn(T) -> String) -> String {
 fn inline_table(record: &mut dyn Record) -> String {
     let pairs: Vec<_> = changed(record).into_iter().map(|(key, value)| format!("{} = {value}", key.name)).collect();
     if pairs.is_empty() { "{}".into() } else { format!("{{ {} }}", pairs.join(", ")) }
+}
+
+/// TOML that reads back as the same `setting`.
+pub(super) fn setting_literal(setting: &Setting) -> String {
+    /// A larger number is written in quotes, since it might not read back with the same digits.
+    const LARGEST_EXACT: f64 = 1e15;
+    let is_number = |word: &str| {
+        word.parse::<f64>().is_ok_and(|real| real.abs() < LARGEST_EXACT && (real + 0.0).to_string() == word)
+    };
+    match setting {
+        Setting::Switch(is_on) => is_on.to_string(),
+        Setting::Value(text) if is_number(text) => text.clone(),
+        Setting::Value(text) if text.split(',').all(is_number) => list(text.split(',').map(String::from)),
+        Setting::Value(text) => quoted(text),
+    }
+}
+
+fn export_tables(exports: &[ExportTable]) -> String {
+    let mut text = String::new();
+    for table in exports {
+        text += "\n[[export]]\n";
+        for (key, setting) in &table.0 {
+            text += &format!("{} = {}\n", toml_edit::Key::new(key), setting_literal(setting));
+        }
+    }
+    text
 }

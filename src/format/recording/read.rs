@@ -19,7 +19,7 @@ use crate::effect::parts::{Attractor, FAR};
 use crate::effect::sprite::Image;
 use crate::format::content::Content;
 use crate::format::error::{LoadError, Problem};
-use crate::format::{files, images, native};
+use crate::format::{files, images, native, worlds};
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::{Command, Hold, ItemId, Placement, TimedCommand};
 use crate::sim::{Digest, EffectId, Hashes, MAX_CAPACITY};
@@ -294,7 +294,7 @@ fn ending_of(state_hash: &str, run_hash: Option<&str>) -> Result<Ending, Problem
 }
 
 fn world_of(toml: &str) -> Result<World, Problem> {
-    native::world::read(toml, &mut |_| Err(Problem::new("must be an entry of its own")))
+    worlds::read_with(toml, &mut |_| Err(Problem::new("must be an entry of its own")))
 }
 
 fn body_of(toml: &str, origin: Option<[f32; 2]>) -> Result<Option<Arc<BodyShape>>, Problem> {

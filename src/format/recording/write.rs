@@ -14,6 +14,7 @@ use super::entry::{Entry, Event, FORMAT, Header};
 use super::matter;
 use crate::effect::sprite::Image;
 use crate::format::native::world::{self, Ancestors};
+use crate::format::worlds;
 use crate::format::{native, png_writer};
 use crate::sim::Hashes;
 use crate::sim::command::{Command, Hold, Placement, TimedCommand};
@@ -182,5 +183,5 @@ fn line_of(value: &impl Serialize) -> io::Result<Vec<u8>> {
 }
 
 fn text_of(world: &World) -> String {
-    world::to_text(world, &World::default(), &Ancestors::own(world))
+    worlds::to_text(world, &World::default(), &Ancestors::own(world))
 }

@@ -63,7 +63,9 @@ fn each_fault_is_named_with_its_line() {
         let problem = read(&text, None, None).map(drop).unwrap_err();
         assert!(problem.message.contains(words) && problem.line == Some(line), "{words}: {problem:?}");
     }
-    let idle = read("[[wall]]\npoints = [[0, 0]]\nmotion = 'free'\nspeed = 9", None, None).unwrap().advice();
+    let idle = crate::world::advice::advice(
+        &read("[[wall]]\npoints = [[0, 0]]\nmotion = 'free'\nspeed = 9", None, None).unwrap(),
+    );
     assert_eq!(idle, ["wall 1: `speed` needs a `motion` of motor"]);
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::generate::mangle;
 use crate::format::content::Content;
-use crate::format::native::world::{Ancestors, to_text};
+use crate::format::native::world::Ancestors;
 use crate::format::worlds::read;
+use crate::format::worlds::to_text;
 use crate::sim::tests::worlds::start;
 use crate::testing::soak;
 use crate::workers::Config;
@@ -149,7 +150,7 @@ fn bytes_that_are_no_text_cost_only_their_block() {
         let mut bytes = SAMPLE.as_bytes().to_vec();
         bytes[SAMPLE.len() - 20] = byte;
         std::fs::write(&path, bytes).unwrap();
-        let opened = crate::format::Source::File(path.clone()).load_any(None).unwrap();
+        let opened = crate::format::playable::load(&crate::format::Source::File(path.clone()), None).unwrap();
         assert_eq!(opened.world().unwrap().damaged.len(), 1);
     }
 }

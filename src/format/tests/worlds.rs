@@ -10,8 +10,9 @@ use crate::commands::scene::Workload;
 use crate::effect::baked::{BakeOptions, RulesVersion};
 use crate::effect::sprite::Image;
 use crate::format::guard::{Existing, Guard};
-use crate::format::native::world::{Ancestors, to_text};
+use crate::format::native::world::Ancestors;
 use crate::format::png_writer::encode_png;
+use crate::format::worlds::to_text;
 use crate::format::worlds::{Edited, read};
 use crate::format::{Source, presets};
 use crate::testing::soak;
@@ -32,8 +33,7 @@ fn hash_by(edition: RulesVersion, world: World, steps: u64) -> u64 {
 }
 
 fn load(path: &Path) -> Result<World, String> {
-    Source::File(path.into())
-        .load_any(None)
+    crate::format::playable::load(&Source::File(path.into()), None)
         .map(|read| read.world().unwrap().clone())
         .map_err(|error| error.to_string())
 }
@@ -153,7 +153,11 @@ fn words_in_a_text_do_not_decide_what_a_file_is() {
         for (tables, is_world) in [("[[wall]]\npoints = [[0, 0]]", true), ("[[emitter]]\nburst = 1", false)] {
             let text = format!("{top}{tables}").replace('\n', ["\n", "\r\n"][rng.usize(..2)]);
             fs::write(&path, &text).unwrap();
-            assert_eq!(Source::File(path.clone()).load_any(None).unwrap().world().is_some(), is_world, "{text}");
+            assert_eq!(
+                crate::format::playable::load(&Source::File(path.clone()), None).unwrap().world().is_some(),
+                is_world,
+                "{text}"
+            );
         }
     }
 }
@@ -166,12 +170,13 @@ fn matter_past_its_limits_in_a_world_gets_advice() {
         ("scale = 5", "`gravity` of 1000 px/s², at a scale of 5, is held to 2500"),
         ("at = [16100, 0]", "must be within 16000 px"),
     ] {
-        let advice = read(&format!("[[place]]\neffect = 'water'\n{tables}"), None, None).unwrap().advice();
+        let advice =
+            crate::world::advice::advice(&read(&format!("[[place]]\neffect = 'water'\n{tables}"), None, None).unwrap());
         assert!(advice.iter().any(|note| note.contains(expected)), "{advice:?}");
     }
     let fine = "[[place]]\neffect = 'water'\nscale = 2\n[[field]]\nkind = 'wind'\nstrength = 3000\ndirection = 90";
     for text in presets::WORLDS.iter().map(|preset| preset.text).chain([fine]) {
-        assert_eq!(read(text, None, None).unwrap().advice(), [""; 0]);
+        assert_eq!(crate::world::advice::advice(&read(text, None, None).unwrap()), [""; 0]);
     }
 }
 
@@ -209,7 +214,7 @@ fn a_world_may_place_768_emitters() {
         Ok(crate::testing::effect(&format!("burst = 1{others}")).into())
     };
     let full: String = (0..12).map(|name| format!("[[place]]\neffect = '{name}'\n")).collect();
-    let mut read = |text: &str| crate::format::native::world::read(text, &mut effects);
+    let mut read = |text: &str| crate::format::worlds::read_with(text, &mut effects);
     assert_eq!(read(&full).unwrap().effects.len(), 12);
     assert!(read(&(full + "[[place]]\neffect = 'one'")).unwrap_err().message.contains("with 768 emitters"));
 }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use crate::effect::Effect;
 use crate::effect::aim::Aim;
-use crate::format::LoadError;
+use crate::format::{LoadError, effect_from_bytes};
 use crate::runtime::{Play, RuntimeError, View};
 use crate::sim::EffectId;
 use crate::sim::command::Owner;
@@ -202,5 +202,5 @@ pub(super) unsafe fn read_effect(files: *const File, count: usize) -> Result<Eff
     }
     let ((name, bytes), images) = named.split_first().ok_or(CallError::NoFiles)?;
     let mut find = |wanted: &str| images.iter().find(|(name, _)| name == wanted).map(|(_, bytes)| bytes.to_vec());
-    Ok(Effect::from_named_bytes(name, bytes, &mut find)?)
+    Ok(effect_from_bytes(name, bytes, &mut find)?)
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecursiveMode, Watcher};
 
-use crate::format::{LoadError, Source, YAxis, files};
+use crate::format::{LoadError, Source, YAxis, files, playable};
 use crate::world::playable::Playable;
 
 /// One save causes several events. The file is read once they have stopped for this long.
@@ -133,7 +133,7 @@ impl WatchedFiles {
     fn load(&mut self, path: PathBuf, opened: bool) {
         // Watching comes first, so that a save during the reading is not missed.
         self.follow(&path, &path);
-        let mut read = Source::File(path.clone()).load_any(self.y_axis);
+        let mut read = playable::load(&Source::File(path.clone()), self.y_axis);
         let known = self.known.remove(&path);
         match &mut read {
             Ok(Playable::Effect(effect)) => {

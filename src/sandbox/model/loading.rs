@@ -11,12 +11,13 @@ use crate::document::{Content, SaveError};
 use crate::effect::{Effect, Origin};
 use crate::format::guard::Existing;
 use crate::format::unsaved::UnsavedWorld;
-use crate::format::{Source, files};
+use crate::format::{Source, files, playable};
 use crate::platform::file_dialog::{self, DialogResult};
 use crate::sandbox::files::background::{PendingSave, Purpose};
 use crate::sandbox::files::reload::Loaded;
 use crate::sandbox::world::document::{Items, WorldDocument};
 use crate::sandbox::world::editing::add_effects;
+use crate::sandbox::world::file::{read_items, save_to};
 use crate::sandbox::world::matter::HeldMatter;
 use crate::sim::EffectId;
 use crate::sim::command::ItemId;
@@ -85,7 +86,7 @@ fn document_of(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Res
     let Sandbox { library, files, player, .. } = sandbox;
     let effects = add_effects(&world, source.path(), library, &files.reloader, &mut player.simulation)?;
     files.reloader.watch_source(source, Playable::World(world.clone()));
-    Ok(WorldDocument::new(source.clone(), Items::read(world, &effects, &Items::empty(), ItemId(0))))
+    Ok(WorldDocument::new(source.clone(), read_items(world, &effects, &Items::empty(), ItemId(0))))
 }
 
 pub(super) fn open_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Result<(), Error> {
@@ -126,7 +127,7 @@ fn reread_world(source: &Source, world: Arc<World>, sandbox: &mut Sandbox) -> Re
     }
     for document in sandbox.world.documents().filter(|document| is_of_file(document)) {
         if is_outdated(document) {
-            document.reread(Items::read(world.clone(), &effects, document.saved(), document.next_id()));
+            document.reread(read_items(world.clone(), &effects, document.saved(), document.next_id()));
         } else {
             document.conflict = None;
         }
@@ -160,7 +161,7 @@ pub(crate) fn restore_world(sandbox: &mut Sandbox) -> bool {
 }
 
 fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &mut Sandbox) -> Result<(), Error> {
-    let on_disk = file.map(Source::File).and_then(|source| Some((source.load_any(None).ok()?, source)));
+    let on_disk = file.map(Source::File).and_then(|source| Some((playable::load(&source, None).ok()?, source)));
     let mut document = match on_disk {
         Some((Playable::World(world), source)) => document_of(&source, world, sandbox)?,
         _ => WorldDocument::untitled(Items::empty()),
@@ -171,7 +172,7 @@ fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &
     let mut effects = add_effects(&found, None, library, &files.reloader, &mut player.simulation)?;
     // No effect has this id, and the places that get it are removed at once.
     effects.extend(missing.keys().map(|name| (name.clone(), EffectId::LAST)));
-    let mut items = Items::read(Arc::new(world), &effects, document.saved(), document.next_id());
+    let mut items = read_items(Arc::new(world), &effects, document.saved(), document.next_id());
     for name in missing.keys() {
         items.remove_places_of(name);
     }
@@ -230,7 +231,7 @@ pub(super) fn save_if_ready(sandbox: &mut Sandbox) {
     }
     let PendingSave { path, existing, remark, .. } = save;
     let is_own_file = existing == Existing::Keep && sandbox.world.document.own_path() == Some(&path);
-    match sandbox.world.document.save_to(&path, existing, &sandbox.library) {
+    match save_to(&mut sandbox.world.document, &path, existing, &sandbox.library) {
         Err(reason @ (SaveError::Changed(_) | SaveError::ReadOnly(_))) if is_own_file => {
             sandbox.hud.notice.tell(reason);
             sandbox.files.ask_where_to_save(Some(&path));

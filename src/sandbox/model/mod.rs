@@ -28,8 +28,10 @@ use super::player::{Player, RoundUpdate};
 use super::view::ViewSettings;
 use super::world::document::{Items, WorldDocument};
 use super::world::editing::{UndoOutcome, WorldEditing};
+use super::world::file::rescue;
 use crate::commands::error::Error;
 use crate::draw::Picture;
+use crate::format::playable;
 use crate::gpu::canvas::Canvas;
 use crate::workers::{Frame, SimError};
 use crate::world::playable::Playable;
@@ -55,7 +57,7 @@ impl Sandbox {
         let mut effects = Vec::new();
         let mut worlds = Vec::new();
         for source in &options.effects {
-            match source.load_any(options.y_axis)? {
+            match playable::load(source, options.y_axis)? {
                 Playable::Effect(effect) => effects.push((source.clone(), effect)),
                 Playable::World(world) => worlds.push((source, world)),
             }
@@ -355,7 +357,7 @@ impl Sandbox {
                 log::warn!("a world is not saved, and will be offered at the next start");
                 continue;
             }
-            match document.rescue(&self.library) {
+            match rescue(document, &self.library) {
                 Ok(path) => log::warn!("your unsaved world is in {}", path.display()),
                 Err(error) => log::error!("your unsaved world could not be kept: {error}"),
             }

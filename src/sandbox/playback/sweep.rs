@@ -173,7 +173,7 @@ impl Job {
         if !report.hashes_agree() {
             return Err(Error::HashesDiffer);
         }
-        log::info!("{}", report.text(false));
+        log::info!("{}", bench::as_tables(&report, false));
         Ok(Outcome::Compared { title: report.title(), report: Box::new(report) })
     }
 

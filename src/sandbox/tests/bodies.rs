@@ -94,7 +94,7 @@ fn bodies_and_heat_are_undone_and_saved_exactly() {
     assert_eq!(opened.hash(), after);
     opened.play(24);
     assert_eq!(opened.hash(), first.hash());
-    let world = Source::File(path).load_any(None).unwrap().world().unwrap().clone();
+    let world = crate::format::playable::load(&Source::File(path), None).unwrap().world().unwrap().clone();
     assert_eq!(start(world, Config::small().threads(3)).after(24).hash(), first.hash());
 }
 

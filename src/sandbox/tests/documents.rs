@@ -14,6 +14,7 @@ use crate::sandbox::hud_state::Question;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::{Sandbox, loading};
 use crate::sandbox::world::document::WorldDocument;
+use crate::sandbox::world::file::save_to;
 use crate::sandbox::world::tools::Tool;
 use crate::testing::{eventually, soak};
 use crate::workers::Config;
@@ -127,7 +128,7 @@ fn a_name_a_look_and_comments_go_with_their_world() {
     draw_wall(&mut sandbox, 0.0);
     let other = home.folder.path().join("other.toml");
     let Sandbox { world, library, .. } = &mut sandbox;
-    world.document.save_to(&other, crate::format::guard::Existing::Keep, library).unwrap();
+    save_to(&mut world.document, &other, crate::format::guard::Existing::Keep, library).unwrap();
     assert_eq!(
         fs::read_to_string(other).unwrap(),
         "format = 1\n\n[[wall]]\npoints = [[-100, 0], [-10, 0]]\nbounce = 0.8\n"
@@ -166,7 +167,7 @@ fn a_change_on_disk_under_unsaved_edits_is_asked_about() {
     assert!(sandbox.read_hud().contains("w.toml has changed on disk"));
     assert_eq!(home.kept_walls(&mut sandbox), [walls_of(&sandbox.world.document)]);
     let Sandbox { world, library, .. } = &mut sandbox;
-    assert!(world.document.save_to(&home.path, crate::format::guard::Existing::Keep, library).is_err());
+    assert!(save_to(&mut world.document, &home.path, crate::format::guard::Existing::Keep, library).is_err());
 
     loading::take_world_on_disk(&mut sandbox);
     assert_eq!((sandbox.standing_segments(), sandbox.question()), (3, None));

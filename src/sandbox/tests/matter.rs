@@ -110,7 +110,7 @@ fn a_saved_or_recovered_world_plays_on_as_the_window_does() {
     assert_eq!(opened.hash(), saved);
     opened.play(25);
     assert_eq!(opened.hash(), future);
-    let world = Source::File(path.clone()).load_any(None).unwrap().world().unwrap().clone();
+    let world = crate::format::playable::load(&Source::File(path.clone()), None).unwrap().world().unwrap().clone();
     assert_eq!(start(world, Config::small().threads(3)).after(25).hash(), future);
 
     // The folder is copied as a kill would leave it, while the sandbox runs on.

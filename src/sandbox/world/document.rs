@@ -128,6 +128,15 @@ impl Items {
         self.iter().filter(move |(_, item)| item.kind() == kind).map(|(id, _)| id)
     }
 
+    /// Leaves out the places of the effect with this `name`.
+    pub fn remove_places_of(&mut self, name: &str) {
+        for (&id, &(kind, index)) in &self.base.ancestors {
+            if kind == ItemKind::Place && self.base.world.places[index].effect == name {
+                self.table[id as usize] = None;
+            }
+        }
+    }
+
     /// The ids at which the two differ.
     fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = ItemId> + 'a {
         let ids = (0..self.table.len().max(other.table.len()) as u32).map(ItemId);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::document::WorldDocument;
+use super::file;
 use super::sender::WorldSender;
 use crate::document::recovery::Recovery;
 use crate::format::worlds;
@@ -52,7 +53,7 @@ impl WorldEditing {
     pub fn keep(&mut self, recovery: &mut Recovery, library: &Library) {
         for document in self.documents() {
             if document.held_matter().is_ready() || !document.is_unsaved() {
-                recovery.keep(document, |document| document.unsaved(library));
+                recovery.keep(document, |document| file::unsaved(document, library));
             }
         }
     }

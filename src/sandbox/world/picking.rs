@@ -14,10 +14,8 @@ use crate::world::{ForceField, Wall};
 const WALL_PICK_DISTANCE: f32 = 6.0;
 const MARKER_PICK_DISTANCE: f32 = 14.0;
 
-impl Wall {
-    pub(super) fn is_within(&self, distance: f32, point: Vec2) -> bool {
-        self.segments().any(|ends| point.distance(nearest_on(ends, point).0) <= distance + self.surface.thickness / 2.0)
-    }
+pub(super) fn is_wall_within(wall: &Wall, distance: f32, point: Vec2) -> bool {
+    wall.segments().any(|ends| point.distance(nearest_on(ends, point).0) <= distance + wall.surface.thickness / 2.0)
 }
 
 impl Pointer {
@@ -57,7 +55,7 @@ impl Pointer {
         let at = self.on_plane()?;
         document
             .walls()
-            .filter(|(_, wall)| !wall.is_body() && wall.is_within(WALL_PICK_DISTANCE * self.unit(), at))
+            .filter(|(_, wall)| !wall.is_body() && is_wall_within(wall, WALL_PICK_DISTANCE * self.unit(), at))
             .last()
     }
 }

@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::cut::without_circle;
 use super::document::{Item, ItemKind, WorldDocument};
 use super::moving::{Drag, Grip, ToolContext};
+use super::picking::is_wall_within;
 use super::stroke::{Stroke, rounded};
 use super::tools::{DENSITIES, FIELDS, Paint, Tool, Tools, Toy, WALLS};
 use crate::draw::camera::Pointer;
@@ -237,7 +238,7 @@ fn erase(
         document.set(id, None);
     }
     let Some(at) = pointer.on_plane() else { return Ok(()) };
-    let touched = document.walls().filter(|(_, wall)| !wall.is_body() && wall.is_within(radius, at));
+    let touched = document.walls().filter(|(_, wall)| !wall.is_body() && is_wall_within(wall, radius, at));
     for (id, wall) in touched.map(|(id, wall)| (id, wall.clone())).collect::<Vec<_>>() {
         let is_post = wall.points.iter().all(|point| *point == wall.points[0]);
         let pieces = if cuts && !is_post {

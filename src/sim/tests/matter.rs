@@ -9,7 +9,7 @@ use crate::effect::advice::advice;
 use crate::effect::baked::{BakeOptions, RulesVersion};
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER, MAX_SPEED, Matter};
 use crate::effect::parts::Attractor;
-use crate::format::native::world;
+use crate::format::worlds;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
 use crate::sim::{EffectId, SimdLevel};
@@ -280,7 +280,7 @@ fn mixture_by(edition: RulesVersion, config: Config) -> Config {
     let mut effects = |_: &str| Ok(Effect::from_toml(include_str!("../../../tests/data/matter.toml")).unwrap().into());
     let tables =
         format!("{TANK}[[wall]]\npoints = [[-50, 0], [20, -30]]\n[[field]]\nkind = 'vortex'\n[[place]]\neffect = 'a'");
-    let world = Playable::World(world::read(&tables, &mut effects).unwrap().into());
+    let world = Playable::World(worlds::read_with(&tables, &mut effects).unwrap().into());
     Workload::of_playable("", &world, BakeOptions { period: None, edition }, config.capacity, [0, 20]).config(config)
 }
 

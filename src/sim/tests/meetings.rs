@@ -4,8 +4,8 @@ use super::bodies::{TANK, ball, pool};
 use super::heat::slab;
 use super::playing;
 use super::worlds::start;
-use crate::format::native::world;
 use crate::format::presets;
+use crate::format::worlds;
 use crate::sim::SimdLevel;
 use crate::testing::{Ledger, effect};
 use crate::workers::{Config, Simulation};
@@ -13,7 +13,7 @@ use crate::workers::{Config, Simulation};
 /// Places of "a" are of an effect with these `keys`.
 fn among(tables: &str, keys: &str, config: Config) -> Simulation {
     let mut find = |name: &str| Ok(presets::find(name).map_or_else(|| effect(keys), |preset| preset.effect()).into());
-    start(world::read(tables, &mut find).unwrap(), config)
+    start(worlds::read_with(tables, &mut find).unwrap(), config)
 }
 
 fn dropped_on(tables: &str, keys: &str) -> Simulation {

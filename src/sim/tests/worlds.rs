@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::commands::scene::Workload;
 use crate::effect::baked::BakeOptions;
-use crate::format::native::world;
+use crate::format::worlds;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::collide::segment::Segment;
 use crate::sim::command::{Command, ItemId, Placement};
@@ -15,7 +15,7 @@ use crate::world::playable::Playable;
 use crate::world::{Surface, Wall, World};
 
 pub(crate) fn world_of(tables: &str, keys: &str) -> World {
-    world::read(&format!("{tables}\n[[place]]\neffect = 'a'"), &mut |_| Ok(effect(keys).into())).unwrap()
+    worlds::read_with(&format!("{tables}\n[[place]]\neffect = 'a'"), &mut |_| Ok(effect(keys).into())).unwrap()
 }
 
 pub(crate) fn start(world: World, config: Config) -> Simulation {
@@ -191,7 +191,7 @@ fn walls_matter_and_trails_run_on_in_the_same_memory_while_the_workers_change() 
         Ok(crate::testing::effect(if name == "water" { "matter = 'water'\nrate = 60\nlife = 2" } else { sparks })
             .into())
     };
-    let (world, ledger) = (crate::format::native::world::read(text, &mut effects).unwrap(), Ledger::open());
+    let (world, ledger) = (crate::format::worlds::read_with(text, &mut effects).unwrap(), Ledger::open());
     let mut simulation = start(world, Config::small().threads(3).counted_by(ledger));
     simulation.after(10);
     let (spells, before) = (crate::testing::soak(100), ledger.calls());

@@ -1,16 +1,16 @@
 //! A world's `[[matter]]` tables. They are cut out of its text and read one by one, so that a damaged one, even one that is
-//! no longer TOML, leaves the rest readable; and so that amending the rest never parses them.
+//! no longer TOML, leaves the rest readable; and so that updating the rest never parses them.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use toml_edit::{Document, Item, Value};
 
+use super::materials::{FindPreset, read_built_in};
 use crate::effect::Effect;
 use crate::effect::matter::{MaterialId, Matter};
 use crate::effect::rules::suggest;
 use crate::format::content::{is_matter_header, quotes_left_open};
-use crate::format::materials;
 use crate::format::matter::{MatterDecoder, encode, names_of, parts_named};
 use crate::world::World;
 use crate::world::condition::Condition;
@@ -161,7 +161,7 @@ fn find_emitter(effect: &Effect, made_by: Option<&Value>) -> Result<usize, Strin
 }
 
 /// Adds a `world`'s blocks to the rest of its `text`.
-pub(super) fn append(world: &World, text: &mut String) {
+pub(super) fn append(world: &World, presets: FindPreset, text: &mut String) {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut blocks = String::new();
     let mut table = None;
@@ -187,7 +187,7 @@ pub(super) fn append(world: &World, text: &mut String) {
         if rows.parts.has(Part::Heat) {
             // A material that has been removed from the world is written as sand, which stands in for it.
             let last = rows.conditions().iter().map(|&bits| Condition::from_bits(bits).material.0).max();
-            let table = table.get_or_insert_with(|| materials::of(world));
+            let table = table.get_or_insert_with(|| world.materials.clone().unwrap_or_else(|| read_built_in(presets)));
             let names = (0..=last.unwrap_or_default()).map(|id| table.name(MaterialId(id)));
             let _ = writeln!(blocks, "materials = {}", Value::from_iter(names));
         }

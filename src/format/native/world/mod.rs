@@ -6,7 +6,7 @@ mod read;
 mod write;
 
 pub(crate) use self::blocks::has_outside_blocks;
-pub(crate) use self::read::read;
+pub(crate) use self::read::{EffectSource, read};
 pub(crate) use self::write::{Ancestors, to_text};
 
 /// The format of a world with matter, materials or bodies, and the newest that this program reads.

@@ -8,14 +8,15 @@ use toml_edit::{Item, TableLike, Value};
 
 use super::FORMAT_WITH_MATTER;
 use super::blocks::{self, BlockText};
+use super::materials::{FindPreset, read_built_in, read_materials};
 use crate::effect::Effect;
 use crate::effect::matter::{AREA, EXTENT, MAX_MATTER};
 use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
 use crate::format::matter::MatterDecoder;
-use crate::format::native::read::{Location, Reader, key_span, tables};
+use crate::format::native::reader::{Reader, key_span};
 use crate::format::native::values::real;
-use crate::format::{Problem, files, materials, presets};
+use crate::format::{Problem, files};
 use crate::sim::MAX_LOADED_KINDS;
 use crate::world::materials::Materials;
 use crate::world::matter::{Fill, Filling, MAX_ALL_FILL_POINTS, MAX_FILL_POINTS, MAX_FILLS};
@@ -31,9 +32,9 @@ const MAX_BLOCKS: usize = 4096;
 const MAX_EMITTERS: usize = MAX_LOADED_KINDS * 3 / 4;
 
 /// Finds the effect that a place or a block names.
-type EffectSource<'a> = dyn FnMut(&str) -> Result<Arc<Effect>, Problem> + 'a;
+pub(crate) type EffectSource<'a> = dyn FnMut(&str) -> Result<Arc<Effect>, Problem> + 'a;
 
-pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, Problem> {
+pub(crate) fn read(text: &str, mut presets: FindPreset, effects: &mut EffectSource<'_>) -> Result<World, Problem> {
     let split = blocks::split(text);
     if split.rest.len() > MAX_BYTES {
         return Err(Problem::new(format!(
@@ -54,18 +55,18 @@ pub(crate) fn read(text: &str, effects: &mut EffectSource<'_>) -> Result<World, 
     if let Some(key) = ["order", "warm_up"].into_iter().find(|key| root.contains_key(key)) {
         return Err(reader.place(Problem::new("belongs at the top of an effect").about(key), key_span(root, key)));
     }
-    world.walls = reader.walls(root)?;
+    world.walls = read_walls(&reader, root)?;
     for (table, _) in reader.list(root, "field", MAX_FIELDS, "kind")? {
         reader.record(table, world.fields.push_mut(ForceField::default()), "", &[])?;
     }
-    reader.places(root, &mut world, effects)?;
+    read_places(&reader, root, &mut world, effects)?;
     let uses_materials = root.contains_key("material") || root.contains_key("fill") || !split.blocks.is_empty();
     if uses_materials {
-        let built_in = materials::built_in();
+        let built_in = read_built_in(presets);
         let known = built_in.list.iter().map(|material| material.keys.clone()).collect();
-        world.materials = reader.materials(root, known, &mut presets::effect_named)?.map(Arc::new);
+        world.materials = read_materials(&reader, root, known, &mut presets)?.map(Arc::new);
         let materials = world.materials.clone().unwrap_or(built_in);
-        reader.fills(root, &materials, &mut world, effects)?;
+        read_fills(&reader, root, &materials, &mut world, effects)?;
         read_blocks(&split.blocks, &materials, &mut world, effects)?;
     }
     if !root.contains_key("look")
@@ -139,103 +140,86 @@ fn read_blocks(
     Ok(())
 }
 
-impl Reader<'_> {
-    fn walls(&self, root: &dyn TableLike) -> Result<Vec<Wall>, Problem> {
-        let mut walls = Vec::new();
-        let mut budget = WallBudget::default();
-        for (table, header) in self.list(root, "wall", MAX_SEGMENTS, "points")? {
-            let mut surface = Surface::default();
-            let mut mounting = Mounting::default();
-            self.record(table, &mut surface, "", &with_points(&mounting))?;
-            self.record(table, &mut mounting, "", &with_points(&surface))?;
-            let blame =
-                |problem: Problem| self.place(problem.about("points"), key_span(table, "points").or(header.clone()));
-            let wall = Wall { points: self.points(table.get("points")).map_err(blame)?, surface, mounting };
-            budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
-            walls.push(wall);
-        }
-        Ok(walls)
+fn read_walls(reader: &Reader<'_>, root: &dyn TableLike) -> Result<Vec<Wall>, Problem> {
+    let mut walls = Vec::new();
+    let mut budget = WallBudget::default();
+    for (table, header) in reader.list(root, "wall", MAX_SEGMENTS, "points")? {
+        let mut surface = Surface::default();
+        let mut mounting = Mounting::default();
+        reader.record(table, &mut surface, "", &with_points(&mounting))?;
+        reader.record(table, &mut mounting, "", &with_points(&surface))?;
+        let blame =
+            |problem: Problem| reader.place(problem.about("points"), key_span(table, "points").or(header.clone()));
+        let wall = Wall { points: read_points(reader, table.get("points")).map_err(blame)?, surface, mounting };
+        budget.add(&wall).map_err(|message| blame(Problem::new(message)))?;
+        walls.push(wall);
     }
+    Ok(walls)
+}
 
-    fn places(&self, root: &dyn TableLike, world: &mut World, effects: &mut EffectSource<'_>) -> Result<(), Problem> {
-        for (table, _) in self.list(root, "place", MAX_PLACES, "effect")? {
-            let place = world.places.push_mut(Place::default());
-            self.record(table, place, "", &[])?;
-            let blame = |problem: Problem| self.place(problem.about("effect"), key_span(table, "effect"));
-            let known = world.effects.get(&place.effect).cloned();
-            let effect = known.map_or_else(|| effects(&place.effect), Ok).map_err(blame)?;
-            let has_no_target = place.target.is_none() && effect.lacks_target();
-            if has_no_target && let Some((_, key)) = effect.first_needing_target() {
-                return Err(blame(Problem::new(format!(
-                    "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
-                ))));
-            }
-            add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
+fn read_places(
+    reader: &Reader<'_>,
+    root: &dyn TableLike,
+    world: &mut World,
+    effects: &mut EffectSource<'_>,
+) -> Result<(), Problem> {
+    for (table, _) in reader.list(root, "place", MAX_PLACES, "effect")? {
+        let place = world.places.push_mut(Place::default());
+        reader.record(table, place, "", &[])?;
+        let blame = |problem: Problem| reader.place(problem.about("effect"), key_span(table, "effect"));
+        let known = world.effects.get(&place.effect).cloned();
+        let effect = known.map_or_else(|| effects(&place.effect), Ok).map_err(blame)?;
+        let has_no_target = place.target.is_none() && effect.lacks_target();
+        if has_no_target && let Some((_, key)) = effect.first_needing_target() {
+            return Err(blame(Problem::new(format!(
+                "has a `{key}` and no target of its own, so this place needs `target = [x, y]`"
+            ))));
         }
-        Ok(())
+        add_effect(&mut world.effects, &place.effect, effect).map_err(blame)?;
     }
+    Ok(())
+}
 
-    fn fills(
-        &self,
-        root: &dyn TableLike,
-        materials: &Materials,
-        world: &mut World,
-        effects: &mut EffectSource<'_>,
-    ) -> Result<(), Problem> {
-        let mut all_points = 0;
-        let mut all_area = 0.0;
-        for (table, header) in self.list(root, "fill", MAX_FILLS, "points")? {
-            let blame =
-                |problem: Problem| self.place(problem.about("points"), key_span(table, "points").or(header.clone()));
-            let points = self.points(table.get("points")).map_err(blame)?;
-            let mut filling = Filling::default();
-            self.record(table, &mut filling, "", &["points"])?;
-            if !table.contains_key("material") {
-                return Err(self.place(Problem::new("needs `material`").about("fill"), header));
-            }
-            let unknown = |message| self.place(Problem::new(message).about("material"), key_span(table, "material"));
-            let fill = Fill { points, material: materials.find(&filling.material).map_err(unknown)?, filling };
-            all_points += fill.points.len();
-            all_area += if fill.filling.laid { 0.0 } else { fill.area() };
-            check_fill(&fill, all_points, all_area).map_err(|message| blame(Problem::new(message)))?;
-            let preset = fill.material.carrier().name();
-            if !world.effects.contains_key(preset) {
-                add_effect(&mut world.effects, preset, effects(preset)?).map_err(blame)?;
-            }
-            world.fills.push(fill);
+fn read_fills(
+    reader: &Reader<'_>,
+    root: &dyn TableLike,
+    materials: &Materials,
+    world: &mut World,
+    effects: &mut EffectSource<'_>,
+) -> Result<(), Problem> {
+    let mut all_points = 0;
+    let mut all_area = 0.0;
+    for (table, header) in reader.list(root, "fill", MAX_FILLS, "points")? {
+        let blame =
+            |problem: Problem| reader.place(problem.about("points"), key_span(table, "points").or(header.clone()));
+        let points = read_points(reader, table.get("points")).map_err(blame)?;
+        let mut filling = Filling::default();
+        reader.record(table, &mut filling, "", &["points"])?;
+        if !table.contains_key("material") {
+            return Err(reader.place(Problem::new("needs `material`").about("fill"), header));
         }
-        Ok(())
+        let unknown = |message| reader.place(Problem::new(message).about("material"), key_span(table, "material"));
+        let fill = Fill { points, material: materials.find(&filling.material).map_err(unknown)?, filling };
+        all_points += fill.points.len();
+        all_area += if fill.filling.laid { 0.0 } else { fill.area() };
+        check_fill(&fill, all_points, all_area).map_err(|message| blame(Problem::new(message)))?;
+        let preset = fill.material.carrier().name();
+        if !world.effects.contains_key(preset) {
+            add_effect(&mut world.effects, preset, effects(preset)?).map_err(blame)?;
+        }
+        world.fills.push(fill);
     }
+    Ok(())
+}
 
-    /// The tables of `[[name]]`, each of which must have the key `required`.
-    pub(super) fn list<'a>(
-        &self,
-        root: &'a dyn TableLike,
-        name: &str,
-        most: usize,
-        required: &str,
-    ) -> Result<Vec<(&'a dyn TableLike, Location)>, Problem> {
-        let refuse = |message: String, span| self.place(Problem::new(message).about(name), span);
-        let found = root.get(name).map_or(Some(Vec::new()), tables);
-        let found = found.ok_or_else(|| refuse(format!("must be [[{name}]] tables"), key_span(root, name)))?;
-        if let Some((_, span)) = found.get(most) {
-            return Err(refuse(format!("a world has at most {most} of these"), span.clone()));
-        }
-        match found.iter().find(|(table, _)| !table.contains_key(required)) {
-            Some((_, span)) => Err(refuse(format!("needs `{required}`"), span.clone())),
-            None => Ok(found),
-        }
-    }
-
-    fn points(&self, item: Option<&Item>) -> Result<Arc<[Vec2]>, Problem> {
-        let wrong = |span| self.place(Problem::new("must be a list of [x, y], such as [[-100, 0], [100, 20]]"), span);
-        let point = |value: &Value| {
-            let pair = value.as_array().filter(|pair| pair.len() == 2);
-            let axis = |axis| Some(real(pair?.get(axis)?)? as f32);
-            axis(0).zip(axis(1)).map(Vec2::from).ok_or_else(|| wrong(value.span()))
-        };
-        item.and_then(Item::as_array).ok_or_else(|| wrong(None))?.iter().map(point).collect()
-    }
+fn read_points(reader: &Reader<'_>, item: Option<&Item>) -> Result<Arc<[Vec2]>, Problem> {
+    let wrong = |span| reader.place(Problem::new("must be a list of [x, y], such as [[-100, 0], [100, 20]]"), span);
+    let point = |value: &Value| {
+        let pair = value.as_array().filter(|pair| pair.len() == 2);
+        let axis = |axis| Some(real(pair?.get(axis)?)? as f32);
+        axis(0).zip(axis(1)).map(Vec2::from).ok_or_else(|| wrong(value.span()))
+    };
+    item.and_then(Item::as_array).ok_or_else(|| wrong(None))?.iter().map(point).collect()
 }
 
 /// `all_points` and `all_area` are totals over the fills so far, including this one.

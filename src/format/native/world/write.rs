@@ -7,7 +7,7 @@ use super::{FORMAT_WITH_MATTER, blocks, materials};
 use crate::effect::schema::Record;
 use crate::format::content::WORLD_LISTS;
 use crate::format::native::comments::{Comments, LinesBelow, inherit_comments};
-use crate::format::native::read::FORMAT;
+use crate::format::native::reader::FORMAT;
 use crate::format::native::update::{set, take_tables, to_text_like, update_record};
 use crate::format::native::values::real;
 use crate::format::native::write::{literal, number};
@@ -99,7 +99,7 @@ impl WorldTable for Place {
 }
 
 /// `world` as text. `base` is what it was made from, and may have been read from a file.
-pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> String {
+pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors, presets: materials::FindPreset) -> String {
     let has_played = world.places.iter().any(|place| place.played.is_some());
     let has_mountings = world.walls.iter().any(|wall| wall.mounting != Mounting::default());
     let has_matter = !world.fills.is_empty() || !world.matter.is_empty() || !world.damaged.is_empty();
@@ -124,7 +124,7 @@ pub(crate) fn to_text(world: &World, base: &World, ancestors: &Ancestors) -> Str
     {
         text += &materials::to_text(table.list.iter().map(|material| &material.keys));
     }
-    blocks::append(world, &mut text);
+    blocks::append(world, presets, &mut text);
     text
 }
 
