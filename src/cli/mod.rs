@@ -3,12 +3,15 @@
 //! To add a command, describe it in `arguments`, give it a file with a `run`, and call that from [`main`]. Only
 //! `output` prints.
 
+// Each module uses only those in the groups above its own.
 mod arguments;
+mod process;
+
+mod output;
+
 mod bench;
 mod check;
 mod export;
-mod output;
-mod process;
 mod sandbox;
 
 use std::io::Write;

@@ -8,6 +8,7 @@
 //!   resolve.
 //! - Unsaved work leaves the recovery folder only when it is saved, undone or given up.
 
+// Each module uses only those in the groups above its own.
 mod history;
 pub(crate) mod recovery;
 

@@ -5,39 +5,46 @@
 //! which the window's pointer takes with [`Editor::grab`]. Each part keeps its own state and knows no other part. The
 //! [`Editor`] lends them the document, and opens the dialogs that they return.
 
-mod clipboard;
+// Each module uses only those in the groups above its own.
 mod controls;
-mod curves;
-mod dialogs;
 pub(crate) mod document;
 mod easing;
-mod emitter_bar;
 mod emitters;
-mod export;
-mod fields;
 mod fonts;
-mod game_view;
-mod handles;
 mod job;
-mod keys;
-mod lanes;
-mod outlines;
-mod panel;
 mod path_box;
 mod pointer;
 mod request;
-mod saving;
 mod schedule;
 mod selection;
-mod shortcuts;
 mod snap;
-mod sprite_handles;
 mod sprites;
+
+mod clipboard;
+mod dialogs;
+mod game_view;
+mod lanes;
+mod panel;
+mod sprite_handles;
+
+mod emitter_bar;
+mod export;
+mod handles;
+mod saving;
+mod shortcuts;
 mod stops;
+
+mod curves;
+mod outlines;
+mod timeline;
+
+mod fields;
+mod view;
+
+mod keys;
+
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod view;
 
 use std::path::PathBuf;
 

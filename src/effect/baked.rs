@@ -11,8 +11,9 @@ use super::emitter::{Cause, Collide, Distribution, Emitter, Shape};
 use super::mask::Mask;
 use super::matter::Matter;
 use super::parts::Blend;
+pub(crate) use super::rules_version::RulesVersion;
 use super::sampled::SampledCurve;
-use super::shards::{Cut, Shards};
+use super::sprite::shards::{Cut, Shards};
 use super::sprite::{Builtin, Sprite};
 use super::track::Track;
 use super::values::{Curve, Gradient, ImageName, Palette, Span};
@@ -85,15 +86,6 @@ pub(crate) struct BakeOptions {
     /// The steps after which endless emission and noise repeat, for a seamless loop.
     pub period: Option<u32>,
     pub edition: RulesVersion,
-}
-
-/// The version of the rules of motion that an effect follows. Recordings of format 1 and 2 replay by the earlier ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum RulesVersion {
-    First,
-    Second,
-    #[default]
-    Current,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -318,7 +310,7 @@ impl Kind {
 
 /// Cuts the sprite into shards, and gives the `emitter` the size and the aspect of a shard's frame.
 fn cut_into_shards(effect: &Effect, emitter: &mut Emitter) -> Arc<Shards> {
-    let count = burst_size(emitter).clamp(1, super::shards::MAX_SHARDS);
+    let count = burst_size(emitter).clamp(1, super::sprite::shards::MAX_SHARDS);
     let cut = Cut { count, overlaps: emitter.blend == Blend::Alpha };
     let shards = match effect.images.get(&emitter.sprite.0) {
         Some(image) => image.shards(cut),

@@ -3,26 +3,35 @@
 //! An [`Effect`] is a list of `emitter`s, whose keys `schema` describes. `rules` checks an effect, and
 //! `baked` turns it into the form that workers and shaders read.
 
-pub(crate) mod advice;
+// Each module uses only those in the groups above its own.
 pub(crate) mod aim;
-pub(crate) mod appearance;
-pub(crate) mod baked;
-pub(crate) mod builtin;
 pub(crate) mod choice;
-pub(crate) mod color;
-pub(crate) mod emitter;
 pub(crate) mod export_table;
 pub(crate) mod mask;
-pub(crate) mod matter;
-pub(crate) mod parts;
-pub(crate) mod ribbon;
-pub(crate) mod rules;
+mod rules_version;
 pub(crate) mod sampled;
-pub(crate) mod schema;
-pub(crate) mod shards;
+
+pub(crate) mod color;
 pub(crate) mod sprite;
-pub(crate) mod track;
+
+pub(crate) mod builtin;
+pub(crate) mod matter;
 pub(crate) mod values;
+
+pub(crate) mod schema;
+
+pub(crate) mod parts;
+
+pub(crate) mod ribbon;
+pub(crate) mod track;
+
+pub(crate) mod emitter;
+
+pub(crate) mod advice;
+pub(crate) mod appearance;
+pub(crate) mod rules;
+
+pub(crate) mod baked;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -4,8 +4,8 @@ use super::Effect;
 use super::emitter::{Cause, Emitter, Shape};
 use super::parts::{Floor, Vortex};
 use super::schema::Record;
-use super::shards::MAX_SHARDS;
 use super::sprite::Builtin;
+use super::sprite::shards::MAX_SHARDS;
 
 /// The most emitters in one effect.
 pub(crate) const MAX_EMITTERS: usize = 256;

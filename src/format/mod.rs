@@ -4,42 +4,53 @@
 //! reader they need. To write, make a `draft`, which the `guard` may refuse, and publish it. `save` and `worlds` do that
 //! for effects and worlds.
 
-mod content;
-mod designer;
-#[cfg(not(sparkbox_runtime))]
-pub(crate) mod draft;
+// Each module uses only those in the groups above its own.
 mod error;
+mod matter;
+
+mod text;
+
+mod content;
 pub(crate) mod files;
+
 mod frames;
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod guard;
-mod image_source;
-pub(crate) mod images;
-pub(crate) mod materials;
-mod matter;
 pub(crate) mod native;
+#[cfg(all(feature = "editor", not(sparkbox_runtime)))]
+pub(crate) mod remembered;
+
 #[cfg(not(sparkbox_runtime))]
-mod outputs;
+pub(crate) mod draft;
+pub(crate) mod images;
+
+mod image_source;
 pub(crate) mod palette;
-#[cfg(not(sparkbox_runtime))]
-pub(crate) mod playable;
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod png_writer;
 pub(crate) mod presets;
+
+mod designer;
+pub(crate) mod materials;
 #[cfg(not(sparkbox_runtime))]
-pub(crate) mod recording;
-#[cfg(all(feature = "editor", not(sparkbox_runtime)))]
-pub(crate) mod remembered;
+mod outputs;
+
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod save;
 mod source;
-#[cfg(test)]
-pub(crate) mod tests;
-mod text;
-#[cfg(not(sparkbox_runtime))]
-pub(crate) mod unsaved;
+
 #[cfg(not(sparkbox_runtime))]
 pub(crate) mod worlds;
+
+#[cfg(not(sparkbox_runtime))]
+pub(crate) mod playable;
+#[cfg(not(sparkbox_runtime))]
+pub(crate) mod recording;
+#[cfg(not(sparkbox_runtime))]
+pub(crate) mod unsaved;
+
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use self::content::EXPORT_NOTE;
 pub(crate) use self::designer::YAxis;

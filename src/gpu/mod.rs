@@ -9,32 +9,42 @@
 //!
 //! `overlay` then adds the HUD. On a software adapter, `software_overlay` lays it over a finished picture instead.
 
-mod atlas;
-mod backdrop;
-mod bands;
+// Each module uses only those in the groups above its own.
+mod font;
+mod pipeline;
+
 pub(crate) mod canvas;
 pub(crate) mod device;
+
+mod atlas;
+mod bands;
 mod drawn_by;
 mod encoder;
-mod font;
-mod liquids;
-mod list;
-mod materials;
 pub(crate) mod offscreen;
 mod overlay;
-mod painter;
-mod pipeline;
-mod points;
-mod post;
-mod renderer;
 mod ring;
 mod software_overlay;
-mod sprites;
 mod strips;
+mod walls;
+
+mod backdrop;
+mod materials;
+mod post;
+mod timer;
+
+mod list;
+
+mod liquids;
+mod points;
+
+mod sprites;
+
+mod painter;
+
+mod renderer;
+
 #[cfg(test)]
 pub(crate) mod tests;
-mod timer;
-mod walls;
 
 pub(crate) use drawn_by::{DrawnBy, Painters};
 pub(crate) use pipeline::begin_pass;

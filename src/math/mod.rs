@@ -4,16 +4,20 @@
 //! comparisons and integer operations are used: IEEE 754 fixes their results. Fused multiply-add and the standard
 //! library's `sin` and `exp` are not fixed.
 
-pub(crate) mod approx;
-pub(crate) mod hue;
+// Each module uses only those in the groups above its own.
 pub(crate) mod lanes;
+
+pub(crate) mod approx;
 pub(crate) mod level;
-pub(crate) mod noise;
 pub(crate) mod pair;
 pub(crate) mod random;
+
 pub(crate) mod srgb;
-pub(crate) mod transform;
 pub(crate) mod triple;
+
+pub(crate) mod hue;
+pub(crate) mod noise;
+pub(crate) mod transform;
 
 /// Simulation steps in one second.
 pub(crate) const STEPS_PER_SECOND: u32 = 60;

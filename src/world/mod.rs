@@ -1,14 +1,17 @@
 //! What a world is: walls, bodies, fields, placed effects, materials and matter as plain data.
 
-pub(crate) mod advice;
-pub(crate) mod body;
+// Each module uses only those in the groups above its own.
 pub(crate) mod condition;
 pub(crate) mod material;
-pub(crate) mod materials;
-pub(crate) mod matter;
-pub(crate) mod playable;
 pub(crate) mod polygon;
 pub(crate) mod wall;
+
+pub(crate) mod advice;
+pub(crate) mod body;
+pub(crate) mod materials;
+pub(crate) mod matter;
+
+pub(crate) mod playable;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -3,19 +3,27 @@
 //! Give [`run`] a [`Comparison`] and an [`Output`]. `measure` times each run, `summary` makes a row of each thread
 //! count, and `report` gives the rows as `tables`, JSON, CSV or a `chart`, with a `verdict` and any `baseline`.
 
+// Each module uses only those in the groups above its own.
 mod baseline;
-mod chart;
+mod screen;
+mod workload;
+
 mod frames;
 mod machine;
+
 mod measure;
-mod report;
-mod screen;
+
 mod summary;
+
+mod verdict;
+
+mod report;
+
+mod chart;
 mod tables;
+
 #[cfg(test)]
 mod tests;
-mod verdict;
-mod workload;
 
 use std::time::Duration;
 

@@ -4,24 +4,32 @@
 //! `frames` draws the frames, and one `sink` takes them in turn. A `clip` gives a sink the frames of a window's last
 //! seconds.
 
-mod animation;
+// Each module uses only those in the groups above its own.
 mod bounds;
-pub(crate) mod clip;
-mod frames;
-mod framing;
-mod layout;
 pub(crate) mod options;
 mod palette;
-mod pictures;
+pub(crate) mod sustain;
+
+mod layout;
+mod request;
+pub(crate) mod tables;
+
 mod pixels;
+mod timing;
+
+mod framing;
+
+mod frames;
+
+mod sink;
+
+mod animation;
+mod pictures;
+
+pub(crate) mod clip;
 #[cfg(feature = "editor")]
 pub(crate) mod preview;
-mod request;
 mod sheet;
-mod sink;
-pub(crate) mod sustain;
-pub(crate) mod tables;
-mod timing;
 
 use self::frames::FrameRenderer;
 pub(crate) use self::options::{Form, Options};

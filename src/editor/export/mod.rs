@@ -1,5 +1,6 @@
 //! Exporting from the editor: a form that takes the place of the keys, with a control for each flag and a `player`.
 
+// Each module uses only those in the groups above its own.
 mod exporter;
 mod flags;
 mod player;

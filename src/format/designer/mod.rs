@@ -2,11 +2,14 @@
 //!
 //! A container (`xml`, `binary`, or JSON) gives flat `settings`, which `mapping` turns into an effect.
 
-mod binary;
-mod mapping;
+// Each module uses only those in the groups above its own.
 mod settings;
+
+mod binary;
 mod texture;
 mod xml;
+
+mod mapping;
 
 pub(crate) use self::mapping::YAxis;
 use self::settings::{Dialect, Settings};

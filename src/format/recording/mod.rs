@@ -2,9 +2,12 @@
 //!
 //! A [`Writer`] keeps to the same `budget` as [`load`] does, so whatever is written can be read.
 
+// Each module uses only those in the groups above its own.
 mod budget;
 mod entry;
+
 mod matter;
+
 mod read;
 mod write;
 

@@ -6,11 +6,13 @@
 
 #![expect(unsafe_code, reason = "C passes raw pointers")]
 
+// Each module uses only those in the groups above its own.
 mod arguments;
-#[cfg(test)]
-mod tests;
 #[cfg(target_family = "wasm")]
 mod wasm_memory;
+
+#[cfg(test)]
+mod tests;
 
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -3,9 +3,12 @@
 //! The window offers each event to [`Panel::takes`] first, and calls [`Panel::update`] and [`Panel::draw`] once a
 //! frame. What the editor does to the sandbox is in `session`, which needs no window.
 
-pub(crate) mod latency;
+// Each module uses only those in the groups above its own.
 mod preview;
+
 pub(super) mod session;
+
+pub(crate) mod latency;
 
 use std::time::Duration;
 

@@ -4,9 +4,11 @@
 //! have a thread, so that a frame never waits for the disk. The window sends each thread what has changed, and polls it
 //! for results. `background` owns them all.
 
-pub(super) mod background;
+// Each module uses only those in the groups above its own.
 pub(super) mod clip;
 pub(super) mod library;
 pub(super) mod recorder;
 pub(super) mod reload;
 pub(super) mod screenshot;
+
+pub(super) mod background;

@@ -3,6 +3,7 @@
 //! Change the pace only through [`Playback`], so that it can put the pace back after a seek, a `rewind` or a
 //! `sweep`.
 
+// Each module uses only those in the groups above its own.
 pub(super) mod rewind;
 pub(super) mod sweep;
 

@@ -5,18 +5,24 @@
 //! `markers` draws the items that have no picture of their own. `editing` holds the document and the ones that were
 //! open before it.
 
-pub(super) mod carrier;
+// Each module uses only those in the groups above its own.
 mod cut;
+pub(super) mod handles;
+pub(super) mod matter;
+mod stroke;
+pub(super) mod tools;
+
 pub(super) mod document;
-pub(super) mod editing;
+
 pub(super) mod file;
 mod group;
-pub(super) mod handles;
-pub(super) mod markers;
-pub(super) mod matter;
-pub(super) mod moving;
 mod picking;
 pub(super) mod sender;
-mod stroke;
+
+pub(super) mod carrier;
+pub(super) mod editing;
+pub(super) mod markers;
+
+pub(super) mod moving;
+
 pub(super) mod tool_use;
-pub(super) mod tools;

@@ -1,7 +1,10 @@
 //! World files. [`read`] one, and give [`to_text`] the edited world with the one that it came from, so that comments stay.
 
-mod blocks;
+// Each module uses only those in the groups above its own.
 pub(crate) mod materials;
+
+mod blocks;
+
 mod read;
 mod write;
 

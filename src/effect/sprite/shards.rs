@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::sprite::{FrameGrid, Image};
+use super::{FrameGrid, Image};
 use crate::math::random::Stream;
 
 pub(crate) const MAX_SHARDS: u32 = 1024;

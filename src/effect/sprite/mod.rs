@@ -1,15 +1,17 @@
 //! What a particle is drawn with.
 
+pub(crate) mod shards;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 
-use super::baked::RulesVersion;
+use self::shards::{Cut, Shards};
 use super::choice::choice;
 use super::mask::Mask;
-use super::shards::{Cut, Shards};
+use super::rules_version::RulesVersion;
 
 /// How the frames of an animation lie in one image: left to right, and then top to bottom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
