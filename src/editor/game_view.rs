@@ -14,8 +14,8 @@ use crate::math::STEPS_PER_SECOND;
 use crate::runtime::{DrawList, Play, Runtime, RuntimeError, State, View};
 use crate::sim::EffectId;
 
-/// More quads than this would slow the window that has to draw them.
-const CAPACITY: usize = 200_000;
+/// Every preset fits. Many more quads than this would slow the window that has to draw them.
+pub(super) const CAPACITY: usize = 250_000;
 /// This limit keeps the window from freezing while the runtime catches up with the playhead.
 const MOST_STEPS_A_FRAME: u64 = 120;
 

@@ -2,9 +2,11 @@
 
 use super::scene_of;
 use crate::editor::document::Document;
+use crate::editor::game_view::CAPACITY;
 use crate::editor::{Editor, Playhead};
 use crate::effect::Effect;
-use crate::format::Source;
+use crate::effect::aim::{Aim, DEFAULT_TARGET};
+use crate::format::{Source, presets};
 use crate::runtime::{DrawList, Play, Runtime, View};
 
 #[test]
@@ -33,5 +35,20 @@ fn it_shows_exactly_the_runtimes_vertices_at_the_playhead() {
         let shown = mesh.vertices.iter().map(|vertex| (vertex.pos.into(), vertex.uv.into(), vertex.color.to_array()));
         assert!(list.vertices().len() > 100);
         assert!(shown.eq(list.vertices().iter().map(|vertex| (vertex.position, vertex.uv, vertex.color))), "{step}");
+    }
+}
+
+#[test]
+fn it_has_room_for_every_preset() {
+    for preset in presets::ALL {
+        let effect = preset.effect();
+        let [live, with_more_room] = [CAPACITY, 2 * CAPACITY].map(|capacity| {
+            let mut runtime = Runtime::new(capacity).unwrap();
+            let id = runtime.add(&effect).unwrap();
+            runtime.play(id, Play::at([0.0; 3]).seed(0).aim(Aim::default().target(DEFAULT_TARGET.into()))).unwrap();
+            runtime.update(0.5);
+            runtime.live()
+        });
+        assert_eq!(live, with_more_room, "{}", preset.name);
     }
 }
