@@ -114,7 +114,7 @@ impl Post {
     /// The place in `variants` of the pipelines for a picture, built at their first use.
     fn variant(&mut self, device: &wgpu::Device, picture: &Picture) -> usize {
         let switches = [
-            ("BLOOMS", f64::from(picture.look.bloom > 0.0)),
+            ("BLOOMS", f64::from(picture.blooms())),
             ("TONE_MAPS", f64::from(picture.look.tone_map)),
             ("BLENDS_LIGHT", f64::from(picture.blends_light())),
             ("VIEW", f64::from(picture.view as u8)),
@@ -155,7 +155,7 @@ impl Post {
         };
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));
 
-        if finish.bloom > 0.0 {
+        if picture.blooms() {
             let mut blur = |pipeline, from: &GlowTexture, to: &GlowTexture, load| {
                 let mut pass = encoder.render_pass(&to.view, load);
                 pass.set_pipeline(pipeline);
