@@ -16,7 +16,7 @@ use crate::gpu::{DrawnBy, Painters};
 
 const EXAMPLES: &str = "\
 Examples:
-  sparkbox -t 4                       open the sandbox with four threads; H lists the keys
+  sparkbox -t 4                       open the sandbox with four threads; H opens the menu
   sparkbox my.toml                    try your own effect; it reloads when you save
   sparkbox --scene storm -t 2         watch FPS follow the thread count
   sparkbox bench -t 1-8               compare thread counts

@@ -64,7 +64,7 @@ pub(crate) const ALL: &[Preset] = presets!["effects":
     "toon",
 ];
 
-/// The window's strip starts with this many presets.
+/// The window's strip starts with this many presets, if it has the room.
 pub(crate) const IN_STRIP: usize = 12;
 
 pub(crate) const WORLDS: &[Preset] = presets!["worlds": "forge", "shelter", "blizzard", "carousel", "waterfall", "hourglass", "dam", "volcano", "mill", "marbles", "harbour"];

@@ -4,6 +4,10 @@ use std::time::Instant;
 
 use glam::Vec2;
 
+use super::controls::menu::Menu;
+use super::controls::palette::Palette;
+use super::controls::prompt::{Prompt, Question};
+use super::controls::toolbar::{Toolbar, ToolbarInputs};
 use super::files::library::Library;
 use super::hud::meter::Meter;
 use super::hud::notice::Notice;
@@ -13,12 +17,10 @@ use super::hud::strip::{Strip, StripChoice};
 use super::hud::sweep::OfferButtons;
 use super::hud::{self, Bottleneck, Diagnosis, OrDash, Status, millis};
 use super::input::hand::Hand;
-use super::input::keys::{Action, HELP};
-use super::palette::Palette;
+use super::input::keys::Action;
 use super::playback::rewind::Rewind;
 use super::playback::sweep::{Offer, Outcome, Sweep};
 use super::player::Player;
-use super::toolbar::Toolbar;
 use super::view::ViewSettings;
 use super::world::document::WorldDocument;
 use super::world::markers;
@@ -49,55 +51,6 @@ pub(crate) struct HudInputs<'a> {
     pub clip_percent: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Question<'a> {
-    /// The world is not saved, and the recovery folder cannot keep it.
-    Quitting,
-    /// The world's file, which has this name, has changed on disk under unsaved edits.
-    Conflict(&'a str),
-    /// An earlier sandbox has left the work of this name unsaved.
-    Offer(&'a str),
-}
-
-impl<'a> Question<'a> {
-    /// The most urgent question, if there is any. `offered` is the name of the unsaved work on offer.
-    pub fn of(hud: &Hud, world: &'a WorldDocument, offered: Option<&'a str>) -> Option<Self> {
-        if hud.asks_about_quitting {
-            Some(Self::Quitting)
-        } else if world.conflict.is_some() {
-            Some(Self::Conflict(world.source.file_name().unwrap_or("The world")))
-        } else {
-            offered.map(Self::Offer)
-        }
-    }
-
-    fn draw(self, canvas: &mut Canvas, area: Vec2) {
-        match self {
-            Self::Quitting => hud::question(
-                canvas,
-                area,
-                "This world is not saved, and cannot be kept for the next start",
-                &[("Ctrl+S", "save it"), ("Esc", "stay"), ("Shift+Delete", "discard it")],
-            ),
-            Self::Conflict(name) => hud::question(
-                canvas,
-                area,
-                format_args!("{name:.40} has changed on disk, and you have unsaved edits"),
-                &[
-                    ("Enter", "take that version; Ctrl+Z brings yours back"),
-                    ("Esc", "keep yours; saving will replace it"),
-                ],
-            ),
-            Self::Offer(name) => hud::question(
-                canvas,
-                area,
-                format_args!("{name:.40} has unsaved edits from an earlier run"),
-                &[("Enter", "restore them"), ("Esc", "ask next time"), ("Shift+Delete", "discard them")],
-            ),
-        }
-    }
-}
-
 pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
@@ -108,14 +61,15 @@ pub(crate) struct Hud {
     pub picker: Picker,
     pub toolbar: Toolbar,
     pub palette: Palette,
+    pub menu: Menu,
+    pub prompt: Prompt,
     pub is_shown: bool,
-    pub shows_hint: bool,
-    pub shows_help: bool,
+    pub shows_welcome: bool,
     pub asks_about_quitting: bool,
 }
 
 impl Hud {
-    pub fn new(is_shown: bool, shows_hint: bool, threads: usize) -> Self {
+    pub fn new(is_shown: bool, shows_welcome: bool, threads: usize) -> Self {
         Self {
             meter: Meter::new(threads),
             notice: Notice::new(),
@@ -123,12 +77,13 @@ impl Hud {
             sweep: OfferButtons::default(),
             cores: usable_cores(),
             strip: Strip::new(),
-            picker: Picker::default(),
+            picker: Picker::new(),
             toolbar: Toolbar::new(),
             palette: Palette::new(),
+            menu: Menu::new(),
+            prompt: Prompt::new(),
             is_shown,
-            shows_hint,
-            shows_help: false,
+            shows_welcome,
             asks_about_quitting: false,
         }
     }
@@ -143,13 +98,26 @@ impl Hud {
         self.notice.tell(format_args!("Loaded {source}\n{how}\n{}", effect.warnings.join("\n")));
     }
 
-    /// What a click on the strip, the toolbar or the palette does. The `pointer` is in logical pixels.
-    pub fn action_at(&self, pointer: Vec2) -> Option<Action> {
-        match self.strip.at(pointer) {
-            Some(StripChoice::Effect(index)) => Some(Action::Select(index)),
-            Some(StripChoice::Picker) => Some(Action::Picker),
-            None => self.toolbar.action_at(pointer).or(self.palette.action_at(pointer)),
+    /// The most urgent question, if there is any. `offered` is the name of the unsaved work on offer.
+    pub fn question<'a>(&self, world: &'a WorldDocument, offered: Option<&'a str>) -> Option<Question<'a>> {
+        if self.asks_about_quitting {
+            Some(Question::Quitting)
+        } else if world.conflict.is_some() {
+            Some(Question::Conflict(world.source.file_name().unwrap_or("The world")))
+        } else {
+            offered.map(Question::Offer)
         }
+    }
+
+    /// What a click on a prompt, the strip, the toolbar or the palette does. The `pointer` is in logical pixels.
+    pub fn action_at(&self, pointer: Vec2) -> Option<Action> {
+        let on_strip = self.strip.at(pointer).map(|choice| match choice {
+            StripChoice::Effect(index) => Action::Select(index),
+            StripChoice::Picker => Action::Picker,
+            StripChoice::Menu => Action::Menu,
+        });
+        let on_prompt = self.prompt.buttons.action_at(pointer);
+        on_prompt.or(on_strip).or(self.toolbar.action_at(pointer)).or(self.palette.buttons.action_at(pointer))
     }
 
     /// Closes the picker, and returns the action for a click at `pointer`. A click beside the pictures has none.
@@ -166,21 +134,29 @@ impl Hud {
     #[cfg(feature = "editor")]
     pub fn is_under(&self, pointer: Vec2) -> bool {
         let is_on_part = self.action_at(pointer).is_some() || self.panel.rect.contains(pointer);
-        self.picker.is_open || self.shows_help || (self.is_shown && is_on_part)
+        self.picker.is_open || self.menu.is_open || (self.is_shown && is_on_part)
     }
 
-    /// Closes the help or else the picker, and returns whether either was open.
+    /// Closes the menu or else the picker, and returns whether either was open.
     pub fn close_topmost(&mut self) -> bool {
-        std::mem::take(&mut self.shows_help) || std::mem::take(&mut self.picker.is_open)
+        std::mem::take(&mut self.menu.is_open) || std::mem::take(&mut self.picker.is_open)
     }
 
     /// Draws over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant, inputs: &HudInputs<'_>) {
         let HudInputs { library, player, hand, view, .. } = inputs;
-        // A drag that passes over a button does not light it.
-        let hover = if hand.is_dragging() { None } else { Some(hand.logical_pixel(view)) };
+        // A button lights up neither under a drag that passes over it, nor behind the menu or the picker.
+        let is_covered = self.menu.is_open || self.picker.is_open;
+        let hover = if hand.is_dragging() || is_covered { None } else { Some(hand.logical_pixel(view)) };
         self.toolbar.hide();
-        self.palette.hide();
+        self.palette.buttons.clear();
+        self.prompt.buttons.clear();
+        let toolbar = ToolbarInputs {
+            tools: hand.tools,
+            pointer: hover,
+            is_paused: player.playback.is_paused(),
+            is_beside_editor: player.is_previewing(),
+        };
         if self.is_shown && !player.is_occupied() {
             paint_markers(canvas, inputs);
         }
@@ -189,7 +165,7 @@ impl Hud {
             self.panel.hide();
             self.strip.hide();
             if hand.tools.chosen != Tool::Spawn {
-                self.toolbar.draw(canvas, [0.0, area.x], hand.tools, hover, true);
+                self.toolbar.draw(canvas, [0.0, area.x], toolbar);
             }
             self.notice.draw(canvas, area, area.y, now);
         } else if self.is_shown {
@@ -197,9 +173,11 @@ impl Hud {
             self.paint_panel(canvas, now, inputs, panel_hover);
             if !player.is_occupied() {
                 let sides = [self.panel.rect.corner.x + self.panel.rect.size.x + BESIDE_FIGURES, area.x];
-                self.toolbar.draw(canvas, sides, hand.tools, hover, false);
+                self.toolbar.draw(canvas, sides, toolbar);
             }
-            let top = self.strip.draw(canvas, area, library.in_strip(), library.selected(), hover);
+            let fits = |&count: &usize| Strip::fits_one_row(canvas, area, library.in_strip(count));
+            let preset_count = (1..=presets::IN_STRIP).rfind(fits).unwrap_or(0);
+            let top = self.strip.draw(canvas, area, library.in_strip(preset_count), library.selected(), hover);
             if !player.is_occupied() {
                 let below_tools = self.toolbar.next_row() + BELOW_TOOLS;
                 self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, inputs.materials, hand.tools, hover);
@@ -252,17 +230,18 @@ impl Hud {
     /// The middle of the window has room for one thing at a time.
     fn paint_topmost(&mut self, canvas: &mut Canvas, area: Vec2, inputs: &HudInputs<'_>) {
         let HudInputs { library, player, hand, view, question, .. } = inputs;
+        let pointer = hand.logical_pixel(view);
         if let Some(sweep) = player.sweep() {
-            self.paint_sweep(canvas, area, sweep, hand.logical_pixel(view));
-        } else if self.shows_help {
-            hud::help(canvas, area, HELP);
+            self.paint_sweep(canvas, area, sweep, pointer);
+        } else if self.menu.is_open {
+            self.menu.draw(canvas, area, pointer);
         } else if self.picker.is_open {
             let chosen = if let Source::Preset(preset) = library.current().source { Some(preset) } else { None };
-            self.picker.draw(canvas, area, chosen, hand.logical_pixel(view));
-        } else if let Some(question) = question {
-            question.draw(canvas, area);
-        } else if self.is_shown && self.shows_hint && player.shown.step == 0 && !player.is_previewing() {
-            hud::hint(canvas, area);
+            self.picker.draw(canvas, area, chosen, pointer);
+        } else if let Some(question) = *question {
+            self.prompt.ask(canvas, area, question, pointer);
+        } else if self.is_shown && self.shows_welcome && player.shown.step == 0 && !player.is_previewing() {
+            self.prompt.welcome(canvas, area, pointer);
         }
     }
 

@@ -18,8 +18,7 @@ mod mode;
 
 mod player;
 
-mod palette;
-mod toolbar;
+mod controls;
 
 mod hud_state;
 

@@ -11,9 +11,9 @@ use crate::gpu::DrawnBy;
 
 /// What the HUD's rows of buttons take of the top and the bottom, in logical pixels like all these sizes.
 const HUD_ROWS: [f32; 2] = [70.0, 38.0];
-/// In a window narrower than this, the buttons wrap and take `NARROW_HUD_ROWS`.
+/// In a window narrower than this, the tools may wrap and take `NARROW_HUD_ROWS`.
 const WIDE_WINDOW: f32 = 1200.0;
-const NARROW_HUD_ROWS: [f32; 2] = [102.0, 70.0];
+const NARROW_HUD_ROWS: [f32; 2] = [102.0, 38.0];
 /// The gap between a world and the HUD or the window's sides.
 const EDGE: f32 = 6.0;
 /// What the palette takes of the right.

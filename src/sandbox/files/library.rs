@@ -102,11 +102,11 @@ impl Library {
         })
     }
 
-    /// The indices and labels of the effects that the strip shows: the files, the first presets, and the selected
+    /// The indices and labels of the effects that the strip shows: the files, so many of the first presets, and the selected
     /// effect.
-    pub fn in_strip(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
-        self.labels().enumerate().filter(|&(index, _)| match self.entries[index].source {
-            Source::Preset(preset) => index == self.selected || presets::ALL[..presets::IN_STRIP].contains(preset),
+    pub fn in_strip(&self, preset_count: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.labels().enumerate().filter(move |&(index, _)| match self.entries[index].source {
+            Source::Preset(preset) => index == self.selected || presets::ALL[..preset_count].contains(preset),
             Source::File(_) => true,
         })
     }

@@ -2,61 +2,118 @@
 
 use glam::Vec2;
 
-use super::style::{ACCENT, COOL, DIM, LINE, MARGIN, PADDING, RADIUS, TEXT, opaque_panel};
-use crate::format::presets::{self, Preset, THUMBNAIL_GRID};
+use super::style::{ACCENT, COOL, LINE, MARGIN, PADDING, RADIUS, TEXT, opaque_panel};
+use crate::effect::matter::Matter;
+use crate::format::presets::{self, Preset};
 use crate::gpu::canvas::{Canvas, Rect};
 
-const GAP: f32 = 8.0;
+/// In logical pixels.
+const GAP: f32 = 6.0;
+const HEADING: f32 = LINE + 4.0;
+const NARROWEST_PICTURE: f32 = 8.0;
 const WIDEST_PICTURE: f32 = 144.0;
 const HEIGHT_OVER_WIDTH: f32 = 0.75;
+/// The grid takes the greater number of columns if that leaves room for the longest name.
+const MORE_COLUMNS: usize = 11;
+const FEWER_COLUMNS: usize = 8;
+const NAME_CHARACTERS: f32 = 10.0;
 
-/// Where the pictures were last drawn.
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Worlds,
+    Effects,
+    Matter,
+}
+
+impl Group {
+    const ALL: [(Self, &str); 3] =
+        [(Self::Worlds, "Worlds to play in"), (Self::Effects, "Effects"), (Self::Matter, "Matter to pour")];
+
+    /// Each preset of the group, with the index of its thumbnail.
+    fn presets(self) -> impl Iterator<Item = (usize, &'static Preset)> {
+        presets::listed().enumerate().filter(move |&(index, preset)| {
+            if index >= presets::ALL.len() {
+                self == Self::Worlds
+            } else if Matter::ALL.iter().any(|matter| matter.name() == preset.name) {
+                self == Self::Matter
+            } else {
+                self == Self::Effects
+            }
+        })
+    }
+}
+
+/// The sizes of the grid in a window.
+struct Grid {
+    columns: usize,
+    picture: Vec2,
+    /// A picture with its name and the gap to the next.
+    cell: Vec2,
+    size: Vec2,
+}
+
+impl Grid {
+    fn fitting(canvas: &Canvas, area: Vec2) -> Self {
+        let headings = Group::ALL.len() as f32 * HEADING;
+        let room = area - 2.0 * (MARGIN + PADDING) - Vec2::Y * headings;
+        let name_width = NAME_CHARACTERS * canvas.cell().x;
+        let columns = if room.x >= MORE_COLUMNS as f32 * name_width { MORE_COLUMNS } else { FEWER_COLUMNS };
+        let rows: usize = Group::ALL.iter().map(|(group, _)| group.presets().count().div_ceil(columns)).sum();
+        let cells = Vec2::new(columns as f32, rows as f32);
+
+        let around_picture = Vec2::new(GAP, GAP + LINE);
+        let most = room / cells - around_picture;
+        let width = most.x.min(most.y / HEIGHT_OVER_WIDTH).clamp(NARROWEST_PICTURE, WIDEST_PICTURE).floor();
+        let picture = Vec2::new(width, (width * HEIGHT_OVER_WIDTH).round());
+        let mut cell = picture + around_picture;
+        cell.x = cell.x.max(name_width.min(room.x / cells.x));
+        Self { columns, picture, cell, size: cell * cells + Vec2::Y * (headings - GAP) }
+    }
+}
+
 pub(crate) struct Picker {
     pub is_open: bool,
-    corner: Vec2,
-    pitch: Vec2,
+    /// Where each preset was last drawn.
+    cells: Vec<(Rect, &'static Preset)>,
 }
 
 impl Picker {
-    fn cell(&self, index: usize) -> Rect {
-        let columns = THUMBNAIL_GRID.x as usize;
-        let place = Vec2::new((index % columns) as f32, (index / columns) as f32);
-        Rect { corner: self.corner + place * self.pitch, size: self.pitch }
+    pub fn new() -> Self {
+        Self { is_open: false, cells: Vec::with_capacity(presets::listed().count()) }
     }
 
     pub fn at(&self, point: Vec2) -> Option<&'static Preset> {
-        presets::listed().enumerate().find(|&(index, _)| self.cell(index).contains(point)).map(|found| found.1)
+        self.cells.iter().find(|(cell, _)| cell.contains(point)).map(|(_, preset)| *preset)
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Vec2, chosen: Option<&Preset>, pointer: Vec2) {
-        let grid = THUMBNAIL_GRID.as_vec2();
-        let room = (area - 2.0 * (MARGIN + PADDING) - Vec2::Y * 1.5 * LINE) / grid - Vec2::new(GAP, GAP + LINE);
-        let width = room.x.min(room.y / HEIGHT_OVER_WIDTH).clamp(8.0, WIDEST_PICTURE).floor();
-        let picture = Vec2::new(width, (width * HEIGHT_OVER_WIDTH).round());
-        self.pitch = picture + Vec2::new(GAP, GAP + LINE);
-        let size = self.pitch * grid + Vec2::new(-GAP, 1.5 * LINE - GAP);
-        let corner = ((area - size) / 2.0).round();
-        self.corner = corner + Vec2::Y * 1.5 * LINE;
+        let grid = Grid::fitting(canvas, area);
+        let mut pen = ((area - grid.size) / 2.0).round();
+        opaque_panel(canvas, Rect { corner: pen, size: grid.size });
+        let indent = Vec2::X * ((grid.cell.x - grid.picture.x) / 2.0).round();
+        let letters = (grid.cell.x / canvas.cell().x) as usize;
 
-        opaque_panel(canvas, Rect { corner, size });
-        let pen = canvas.text(corner, TEXT, "Choose an effect or ");
-        let pen = canvas.text(pen, COOL, "a world");
-        canvas.text(pen, DIM, "   Esc closes");
-        let hovered = self.at(pointer);
-        let letters = ((width + GAP) / canvas.cell().x) as usize;
-        for (index, preset) in presets::listed().enumerate() {
-            let rect = Rect { size: picture, ..self.cell(index) };
-            let is_this = |other: &Preset| other.name == preset.name;
-            let is_chosen = chosen.is_some_and(is_this);
-            if is_chosen || hovered.is_some_and(is_this) {
-                canvas.fill(rect.grown(Vec2::splat(2.0)), RADIUS + 2.0, if is_chosen { ACCENT } else { TEXT });
+        self.cells.clear();
+        for (group, heading) in Group::ALL {
+            canvas.text(pen + indent, COOL, heading);
+            let corner = pen + Vec2::Y * HEADING;
+            for (place, (thumbnail, preset)) in group.presets().enumerate() {
+                let place = Vec2::new((place % grid.columns) as f32, (place / grid.columns) as f32);
+                let cell = Rect { corner: (corner + place * grid.cell).round(), size: grid.cell };
+                self.cells.push((cell, preset));
+                pen.y = cell.corner.y + cell.size.y;
+
+                let picture = Rect { corner: cell.corner + indent, size: grid.picture };
+                let is_chosen = chosen.is_some_and(|chosen| chosen.name == preset.name);
+                let color = if is_chosen { ACCENT } else { TEXT };
+                if is_chosen || cell.contains(pointer) {
+                    canvas.fill(picture.grown(Vec2::splat(2.0)), RADIUS + 2.0, color);
+                }
+                canvas.thumbnail(picture, RADIUS, thumbnail);
+                let name = format_args!("{:.letters$}", preset.name);
+                let below = Vec2::new((cell.size.x - canvas.width_of(name)) / 2.0, grid.picture.y + 3.0);
+                canvas.text(cell.corner + below, color, name);
             }
-            canvas.thumbnail(rect, RADIUS, index);
-            let color = if index < presets::ALL.len() { TEXT } else { COOL };
-            let name = format_args!("{:.letters$}", preset.name);
-            let indent = (width - canvas.width_of(name)) / 2.0;
-            canvas.text(rect.corner + Vec2::new(indent, picture.y + 3.0), if is_chosen { ACCENT } else { color }, name);
         }
     }
 }

@@ -1,8 +1,8 @@
-//! The row of effects along the bottom, which wraps when the window is narrow.
+//! The row of effects along the bottom, which wraps if many files are open.
 
 use glam::Vec2;
 
-use super::style::{ACCENT, DIM, MARGIN, PANEL, TEXT, outlined};
+use super::style::{ACCENT, DIM, HOVERED, MARGIN, PANEL, TEXT, outlined};
 use crate::effect::color::Rgba;
 use crate::gpu::canvas::{Canvas, Rect, columns_of};
 
@@ -12,7 +12,6 @@ const INSET: f32 = 9.0;
 const LONGEST_NAME: usize = 20;
 /// Past this many rows, only those around the chosen effect are shown.
 const MOST_ROWS: usize = 3;
-const HOVERED: Rgba = Rgba([52, 58, 82, 240]);
 const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
 /// In characters: the gap after a chip's key, and the width of the key with that gap.
 const KEY_GAP: f32 = 0.7;
@@ -62,6 +61,19 @@ impl Chip<'_> {
 pub(crate) enum StripChoice {
     Effect(usize),
     Picker,
+    Menu,
+}
+
+/// The chips for some `effects`, given as indices and names, and the two that always end the strip.
+fn chips_for<'a>(
+    effects: impl Iterator<Item = (usize, &'a str)> + Clone,
+) -> impl Iterator<Item = (Chip<'a>, StripChoice)> + Clone {
+    let chips =
+        effects.map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, StripChoice::Effect(index)));
+    chips.chain([
+        (Chip { key: Some('L'), name: "More…" }, StripChoice::Picker),
+        (Chip { key: Some('H'), name: "Menu" }, StripChoice::Menu),
+    ])
 }
 
 /// Where the chips were last drawn.
@@ -71,7 +83,7 @@ pub(crate) struct Strip {
 
 impl Strip {
     pub fn new() -> Self {
-        Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS) }
+        Self { places: Vec::with_capacity(crate::sim::MAX_EFFECTS + 2) }
     }
 
     pub fn hide(&mut self) {
@@ -80,6 +92,15 @@ impl Strip {
 
     pub fn at(&self, point: Vec2) -> Option<StripChoice> {
         self.places.iter().find(|place| place.0.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|place| place.1)
+    }
+
+    pub fn fits_one_row<'a>(
+        canvas: &Canvas,
+        area: Vec2,
+        effects: impl Iterator<Item = (usize, &'a str)> + Clone,
+    ) -> bool {
+        let width: f32 = chips_for(effects).map(|(chip, _)| chip.size(canvas).x + GAP).sum();
+        width - GAP <= area.x - 2.0 * MARGIN
     }
 
     /// `effects` are the indices and names of the effects to show. Returns the y of the strip's top edge.
@@ -91,9 +112,7 @@ impl Strip {
         chosen: usize,
         pointer: Option<Vec2>,
     ) -> f32 {
-        let chips = effects
-            .map(|(index, name)| (Chip { key: "1234567890".chars().nth(index), name }, StripChoice::Effect(index)));
-        let chips = chips.chain([(Chip { key: Some('L'), name: "More…" }, StripChoice::Picker)]);
+        let chips = chips_for(effects);
         self.places.clear();
         // First the chips are broken into rows. In this pass, y is the number of the row.
         let mut pen = Vec2::ZERO;

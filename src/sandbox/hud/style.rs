@@ -9,26 +9,27 @@ use crate::gpu::canvas::{Canvas, Rect, columns_of};
 
 /// Opaque enough that text stays legible over pure white.
 pub(super) const PANEL: Rgba = Rgba([14, 16, 26, 228]);
+pub(crate) const HOVERED: Rgba = Rgba([52, 58, 82, 240]);
 const RIM: Rgba = Rgba([150, 165, 210, 46]);
 pub(super) const TRACK: Rgba = Rgba([255, 255, 255, 22]);
-pub(super) const TEXT: Rgba = Rgba([236, 239, 247, 255]);
-pub(super) const DIM: Rgba = Rgba([158, 166, 188, 255]);
-pub(super) const ACCENT: Rgba = Rgba([255, 184, 84, 255]);
-pub(super) const COOL: Rgba = Rgba([96, 178, 255, 255]);
+pub(crate) const TEXT: Rgba = Rgba([236, 239, 247, 255]);
+pub(crate) const DIM: Rgba = Rgba([158, 166, 188, 255]);
+pub(crate) const ACCENT: Rgba = Rgba([255, 184, 84, 255]);
+pub(crate) const COOL: Rgba = Rgba([96, 178, 255, 255]);
 pub(super) const ALARM: Rgba = Rgba([255, 122, 112, 255]);
 
-pub(super) const LINE: f32 = 18.0;
-pub(super) const PADDING: f32 = 10.0;
+pub(crate) const LINE: f32 = 18.0;
+pub(crate) const PADDING: f32 = 10.0;
 pub(super) const MARGIN: f32 = 10.0;
-pub(super) const RADIUS: f32 = 6.0;
+pub(crate) const RADIUS: f32 = 6.0;
 
 /// Draws the background for some content, with padding around it.
-pub(super) fn panel(canvas: &mut Canvas, content: Rect) {
+pub(crate) fn panel(canvas: &mut Canvas, content: Rect) {
     outlined(canvas, content.grown(Vec2::new(PADDING, PADDING - 2.0)), PANEL);
 }
 
 /// Two layers of [`panel`], so that almost nothing shows through.
-pub(super) fn opaque_panel(canvas: &mut Canvas, content: Rect) {
+pub(crate) fn opaque_panel(canvas: &mut Canvas, content: Rect) {
     panel(canvas, content);
     panel(canvas, content);
 }

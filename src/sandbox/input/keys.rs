@@ -27,7 +27,7 @@ pub(crate) enum Action {
     Sweep,
     Editor,
     Screenshot,
-    Help,
+    Menu,
     Picker,
     Open,
     Tool(Tool),
@@ -53,42 +53,6 @@ pub(crate) enum Action {
 
 /// An arrow key turns the view as far as a drag of this many logical pixels.
 const ARROW_KEY_TURN: f32 = 12.0;
-
-/// What H shows. `docs/sandbox.md` has the same list.
-pub(crate) const HELP: &[(&str, &str)] = &[
-    ("click, drag", "spawn, paint"),
-    ("right button", "attract; with Shift, repel"),
-    ("wheel", "zoom at the cursor"),
-    ("Shift+drag", "pan (or the middle button)"),
-    ("Ctrl+drag", "orbit (or the arrow keys)"),
-    ("R", "reset the view"),
-    ("1 to 0, Tab", "choose an effect"),
-    ("L", "all effects and worlds"),
-    ("A T D", "spawn, aim, brush"),
-    ("W F M X", "wall, field, move, erase"),
-    ("O U", "a body, a tap"),
-    ("[ ]", "size of brush, wall or eraser"),
-    ("Ctrl+Z", "undo; with Shift, redo"),
-    ("Ctrl+S", "save the world"),
-    ("+ -", "more or fewer threads"),
-    ("B", "compare thread counts"),
-    ("I", "more figures"),
-    ("hold Z", "rewind"),
-    ("K", "save a GIF; with Shift, an APNG"),
-    ("Space", "pause"),
-    (".", "one step"),
-    ("S", "slow motion"),
-    ("C", "clear"),
-    ("Shift+C", "clear the world"),
-    ("G", "bloom and tone mapping"),
-    ("V", "heat, luminance, overdraw"),
-    ("E", "the editor"),
-    ("P", "save a screenshot"),
-    ("Ctrl+O", "open a file"),
-    ("H", "this list"),
-    ("Esc", "close, put the tool down, or quit"),
-    ("Ctrl+Q", "quit"),
-];
 
 /// The keys that have a meaning by position, with what a US keyboard prints on them.
 #[rustfmt::skip]
@@ -178,7 +142,7 @@ impl Action {
             'b' => Self::Sweep,
             'e' => Self::Editor,
             'p' => Self::Screenshot,
-            'h' | '?' => Self::Help,
+            'h' | '?' => Self::Menu,
             'l' => Self::Picker,
             _ => {
                 let (tool, ..) = Tool::ALL.into_iter().find(|(_, key, ..)| key.eq_ignore_ascii_case(&character))?;

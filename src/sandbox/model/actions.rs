@@ -7,8 +7,8 @@ use super::{Choice, Sandbox, loading, past};
 use crate::commands::error::Error;
 use crate::commands::export::Form;
 use crate::format::{Source, presets};
+use crate::sandbox::controls::prompt::Question;
 use crate::sandbox::hud::panel::Control;
-use crate::sandbox::hud_state::Question;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::playback::rewind::RewindBy;
@@ -72,17 +72,17 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::Tool(tool) => {
             hand.tools.choose(tool, world.sender.materials_of(&world.document).list.len());
             if tool != Tool::Spawn {
-                hud.shows_hint = false;
+                hud.shows_welcome = false;
             }
         }
         Action::Variant(index) => hand.tools.choose_variant(index),
         Action::Paint(paint) => {
             hand.tools.choose_paint(paint);
-            hud.shows_hint = false;
+            hud.shows_welcome = false;
         }
         Action::Toy(toy) => {
             hand.tools.choose_toy(toy);
-            hud.shows_hint = false;
+            hud.shows_welcome = false;
         }
         Action::Motion(motion) => hand.tools.motion = motion,
         Action::OpenWorld(index) => {
@@ -101,7 +101,7 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         }
         Action::Glow => hud.notice.tell(view.toggle_glow()),
         Action::NextView => hud.notice.tell(view.next_view()),
-        Action::Help => hud.shows_help ^= true,
+        Action::Menu => hud.menu.is_open ^= true,
         Action::Picker => hud.picker.is_open ^= true,
         Action::Open => files.ask_what_to_open(),
         Action::Discard => discard(sandbox),
@@ -159,31 +159,35 @@ fn discard(sandbox: &mut Sandbox) {
     }
 }
 
-/// A button goes down, on the HUD or in the view.
+/// A mouse button goes down. On one of the HUD's buttons, it returns that button's action. In the view, it begins a drag.
 #[must_use]
-pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Choice> {
+pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Action> {
     sandbox.release();
     let pointer = sandbox.pointer();
-    if sandbox.hud.picker.is_open {
-        let action = sandbox.hud.pick(pointer, &sandbox.library)?;
-        return act(action, sandbox);
+    if sandbox.player.is_sweeping() {
+        // A stray click does not throw a running comparison away.
+        return None;
     }
     if sandbox.player.sweep().is_some() {
-        let action = sandbox.hud.sweep.at(pointer).map_or(Action::Sweep, Action::Select);
-        // A stray click does not throw a running comparison away.
-        return if sandbox.player.is_sweeping() { None } else { act(action, sandbox) };
+        return Some(sandbox.hud.sweep.at(pointer).map_or(Action::Sweep, Action::Select));
+    }
+    if std::mem::take(&mut sandbox.hud.menu.is_open) {
+        return sandbox.hud.menu.buttons.action_at(pointer);
+    }
+    if sandbox.hud.picker.is_open {
+        return sandbox.hud.pick(pointer, &sandbox.library);
     }
     if let Some(control) = sandbox.hud.panel.control_at(pointer) {
         return use_control(control, sandbox);
     }
-    if let Some(action) = sandbox.hud.action_at(pointer) {
-        return act(action, sandbox);
+    let action = sandbox.hud.action_at(pointer);
+    if action.is_none() {
+        begin_drag(kind, sandbox);
     }
-    begin_drag(kind, sandbox);
-    None
+    action
 }
 
-fn use_control(control: Control, sandbox: &mut Sandbox) -> Option<Choice> {
+fn use_control(control: Control, sandbox: &mut Sandbox) -> Option<Action> {
     let action = match control {
         Control::Threads(change) => Action::Threads(change),
         Control::Compare => Action::Sweep,
@@ -196,7 +200,7 @@ fn use_control(control: Control, sandbox: &mut Sandbox) -> Option<Choice> {
             return None;
         }
     };
-    act(action, sandbox)
+    Some(action)
 }
 
 fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
@@ -224,7 +228,7 @@ fn begin_drag(kind: DragKind, sandbox: &mut Sandbox) {
         hud.notice.report(hand.begin_tool(view, &context, &mut world.document));
     } else {
         if kind == DragKind::Paint {
-            hud.shows_hint = false;
+            hud.shows_welcome = false;
         }
         let step = player.shown.step;
         let (hand, mut context, notice) = sandbox.lend_to_hand();

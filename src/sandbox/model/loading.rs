@@ -93,7 +93,7 @@ pub(super) fn open_world(source: &Source, world: Arc<World>, sandbox: &mut Sandb
     let remark = if sandbox.world.document.is_unsaved() { "Ctrl+Z brings your unsaved world back" } else { "" };
     replace_world(document_of(source, world.clone(), sandbox)?, sandbox)?;
     log::info!("loaded {source}");
-    sandbox.hud.shows_hint = false;
+    sandbox.hud.shows_welcome = false;
     sandbox.hud.notice.tell(format_args!("{}\n{}\n{remark}", world.about.name, world.about.description));
     warn_of_matter(source, &world, sandbox);
     Ok(())
@@ -179,7 +179,7 @@ fn restore(UnsavedWorld { world, file, base, missing }: UnsavedWorld, sandbox: &
     document.restore(&items, base);
     sandbox.files.adopt_offer(&mut document);
     replace_world(document, sandbox)?;
-    sandbox.hud.shows_hint = false;
+    sandbox.hud.shows_welcome = false;
     if !missing.is_empty() {
         let reasons: Vec<_> = missing.into_values().collect();
         sandbox.hud.notice.warn(format_args!("The world is restored without some effects: {}", reasons.join("; ")));

@@ -15,11 +15,12 @@ use std::time::Instant;
 use glam::Vec2;
 
 use self::matter::{CopyPurpose, MatterWatch};
+use super::controls::prompt::Question;
 use super::files::background::Files;
 use super::files::clip::ClipWriter;
 use super::files::library::Library;
 use super::hud::notice::Notice;
-use super::hud_state::{Hud, HudInputs, Question};
+use super::hud_state::{Hud, HudInputs};
 use super::input::gesture::GestureContext;
 use super::input::hand::Hand;
 use super::options::{Show, WindowOptions};
@@ -231,7 +232,7 @@ impl Sandbox {
 
     /// The question that the HUD is to ask, if any.
     pub fn question(&self) -> Option<Question<'_>> {
-        Question::of(&self.hud, &self.world.document, self.files.offered())
+        self.hud.question(&self.world.document, self.files.offered())
     }
 
     pub fn picture(&self, now: Instant) -> Picture {
@@ -245,7 +246,7 @@ impl Sandbox {
     /// Draws the HUD over an `area` of logical pixels from the top left.
     pub fn paint(&mut self, canvas: &mut Canvas, area: Vec2, now: Instant) {
         let Self { library, world, player, hand, view, hud, files, .. } = self;
-        let question = Question::of(hud, &world.document, files.offered());
+        let question = hud.question(&world.document, files.offered());
         let clip_percent = files.clip.as_ref().map(ClipWriter::percent);
         let inputs = HudInputs {
             library,
@@ -322,7 +323,7 @@ impl Sandbox {
         had_sweep
     }
 
-    /// Closes the sweep, the help, the picker or a question, whichever is on top. Returns whether there was one.
+    /// Closes the sweep, the menu, the picker or a question, whichever is on top. Returns whether there was one.
     pub fn close_topmost(&mut self) -> bool {
         if self.end_sweep() || self.hud.close_topmost() {
             return true;

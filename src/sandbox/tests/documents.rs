@@ -10,7 +10,7 @@ use crate::effect::Origin;
 use crate::format::Source;
 use crate::format::unsaved::Index;
 use crate::sandbox::WindowOptions;
-use crate::sandbox::hud_state::Question;
+use crate::sandbox::controls::prompt::Question;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::{Sandbox, loading};
 use crate::sandbox::world::document::WorldDocument;

@@ -53,7 +53,7 @@ fn our_part_of_a_frame_allocates_nothing_with_every_preset_alive() {
         match frame % 500 {
             60 => sandbox.press(DragKind::Attract),
             70 => sandbox.release(),
-            80 => [Action::Help, Action::NextView, Action::Glow].into_iter().for_each(|action| sandbox.act(action)),
+            80 => [Action::Menu, Action::NextView, Action::Glow].into_iter().for_each(|action| sandbox.act(action)),
             150 => sandbox.act(Action::Clear),
             _ => {}
         }

@@ -3,8 +3,9 @@ use std::sync::{Arc, Mutex};
 use glam::Vec2;
 
 use super::sandbox;
+use crate::sandbox::controls::menu;
 use crate::sandbox::input::gesture::DragKind;
-use crate::sandbox::input::keys::{Action, HELP};
+use crate::sandbox::input::keys::Action;
 use crate::testing::eventually;
 use crate::workers::Config;
 
@@ -48,7 +49,7 @@ fn the_hud_says_when_a_worker_has_stalled_and_input_goes_on() {
             sandbox.read_hud().contains("The simulation is behind") && sandbox.player.shown.step == stalled_step - 1
         });
         sandbox.click(700.0, 300.0);
-        sandbox.act(Action::Help);
+        sandbox.act(Action::Menu);
         assert!(sandbox.read_hud().contains("reset the view"));
         drop(closed);
         eventually(|| !sandbox.read_hud().contains("behind") && sandbox.player.shown.counts.born >= 128);
@@ -112,5 +113,7 @@ fn a_drag_stamps_bursts_and_the_right_button_pulls_until_let_go() {
 #[test]
 fn the_manual_lists_every_control() {
     let manual = include_str!("../../../docs/sandbox.md");
-    assert!(HELP.iter().all(|(keys, meaning)| manual.contains(&format!("| {keys} | {meaning}"))));
+    for entry in menu::COLUMNS.into_iter().flatten().flat_map(|section| section.entries) {
+        assert!(manual.contains(&format!("| {} | {}", entry.keys, entry.meaning)), "{}", entry.keys);
+    }
 }

@@ -49,8 +49,9 @@ impl Sandbox {
     }
 
     fn press(&mut self, kind: DragKind) {
-        let choice = actions::press(kind, self);
-        self.grant(choice);
+        if let Some(action) = actions::press(kind, self) {
+            self.act(action);
+        }
     }
 
     fn click(&mut self, x: f32, y: f32) {

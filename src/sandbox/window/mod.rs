@@ -21,9 +21,9 @@ pub(crate) use self::bench::BenchWindow;
 use self::display::window_error;
 use self::presenter::{NextFrame, Presenter};
 use self::wakeup::Wakeup;
+use super::controls::prompt::Question;
 use super::editing::Panel;
 use super::files::recorder::Recorder;
-use super::hud_state::Question;
 use super::input::keys::Action;
 use super::input::mouse;
 use super::model::{Sandbox, actions, loading};
@@ -143,11 +143,6 @@ impl App {
                 }
                 Some(Question::Quitting) | None => {}
             },
-            // Digits that miss a field of the editor must not choose other effects.
-            (Action::Select(_), _) if panel.is_open() && sandbox.player.sweep().is_none() => {}
-            // The editor has received these keys too, and applies them to its effect.
-            (Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo, _)
-                if panel.is_open() => {}
             (Action::Screenshot, Some(presenter)) => match presenter.save_screenshot(sandbox) {
                 Ok(path) => sandbox.hud.notice.tell(format_args!("Saved {}", path.display())),
                 Err(error) => sandbox.hud.notice.warn(error),
@@ -157,6 +152,19 @@ impl App {
                     panel.choose(choice, sandbox);
                 }
             }
+        }
+    }
+
+    /// Whether the open editor has the only use for the key of this `action`.
+    fn is_editors_key(&self, action: Action) -> bool {
+        match action {
+            // Digits that miss a field of the editor must not choose other effects.
+            Action::Select(_) => self.panel.is_open() && self.sandbox.player.sweep().is_none(),
+            // The editor has received these keys too, and applies them to its effect.
+            Action::Open | Action::SaveWorld | Action::SaveWorldAs | Action::Undo | Action::Redo => {
+                self.panel.is_open()
+            }
+            _ => false,
         }
     }
 
@@ -240,8 +248,8 @@ impl ApplicationHandler for App {
             WindowEvent::MouseInput { state, button, .. } => {
                 match mouse::drag_for(button, self.modifiers, cfg!(target_os = "macos")) {
                     Some(kind) if state.is_pressed() => {
-                        if let Some(choice) = actions::press(kind, sandbox) {
-                            self.panel.choose(choice, sandbox);
+                        if let Some(action) = actions::press(kind, sandbox) {
+                            self.act(action);
                         }
                     }
                     _ => sandbox.release(),
@@ -252,7 +260,9 @@ impl ApplicationHandler for App {
             }
             WindowEvent::PinchGesture { delta, .. } => sandbox.zoom(mouse::pinch_zoom(delta)),
             _ => {
-                if let Some(action) = action {
+                if let Some(action) = action
+                    && !self.is_editors_key(action)
+                {
                     self.act(action);
                 }
             }

@@ -22,7 +22,7 @@ impl Tool {
     pub const ALL: [(Self, char, &str, &str); 9] = [
         (Self::Spawn, 'A', "Spawn", "Click or drag to start the chosen effect"),
         (Self::Aim, 'T', "Aim", "Press where the effect starts, and release on its target"),
-        (Self::Brush, 'D', "Brush", "Paint matter. Pause first, to set a scene up and then let it go"),
+        (Self::Brush, 'D', "Brush", "Paint matter. Pause first, to set a scene up"),
         (Self::Wall, 'W', "Wall", "Drag to draw; then hold Shift to make it straight"),
         (Self::Field, 'F', "Field", "Drag out its radius; then its handle sets its strength"),
         (Self::Move, 'M', "Move", "Drag a wall, a body, a mark or a handle"),
@@ -32,6 +32,11 @@ impl Tool {
     ];
     /// The first so many tools are in the toolbar. The palette has the rest.
     pub const IN_TOOLBAR: usize = 7;
+
+    pub fn hint(self) -> &'static str {
+        let (.., hint) = Self::ALL[self as usize];
+        hint
+    }
 
     pub fn starts_effects(self) -> bool {
         matches!(self, Self::Spawn | Self::Aim)

@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 
-use super::input::keys::Action;
-use super::world::tools::{Paint, Tool, Tools, Toy};
+use super::buttons::Buttons;
 use crate::effect::color::Rgba;
 use crate::effect::matter::{MAX_MATERIALS, MaterialId, Matter};
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::sandbox::hud;
 use crate::sandbox::hud::strip::Chip;
+use crate::sandbox::input::keys::Action;
+use crate::sandbox::world::tools::{Paint, Tool, Tools, Toy};
 use crate::world::materials::Materials;
 
 /// In logical pixels.
@@ -21,20 +22,13 @@ const TOY: Rgba = Rgba([214, 150, 84, 255]);
 const TAP: Rgba = Rgba([255, 196, 110, 255]);
 const PLAIN: Rgba = Rgba([70, 76, 98, 255]);
 
-/// Where the buttons were last drawn.
-pub(crate) struct Palette(Vec<(Rect, Action)>);
+pub(crate) struct Palette {
+    pub buttons: Buttons,
+}
 
 impl Palette {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(MAX_MATERIALS + 4))
-    }
-
-    pub fn hide(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn action_at(&self, point: Vec2) -> Option<Action> {
-        self.0.iter().find(|(rect, _)| rect.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|(_, action)| *action)
+        Self { buttons: Buttons::with_capacity(MAX_MATERIALS + 4) }
     }
 
     /// The palette's bottom right is at `corner`. It takes more columns rather than rise above `top`.
@@ -73,7 +67,7 @@ impl Palette {
         for (index, (name, color, action, is_chosen)) in of_materials.chain(others).enumerate() {
             let rect =
                 Rect { corner: first + (size + GAP) * Vec2::new((index / rows) as f32, (index % rows) as f32), size };
-            self.0.push((rect, action));
+            self.buttons.add(rect, action);
             let is_hovered = pointer.is_some_and(|pointer| rect.contains(pointer));
             let text = Chip::draw_blank(canvas, rect, is_chosen, is_hovered);
             let swatch = Rect { corner: rect.corner + (BUTTON.y - SWATCH) / 2.0, size: Vec2::splat(SWATCH) };
@@ -85,10 +79,5 @@ impl Palette {
                 hud::caption(canvas, [0.0, first.x - GAP], rect.corner.y, name);
             }
         }
-    }
-
-    #[cfg(test)]
-    pub fn places(&self) -> impl Iterator<Item = Rect> {
-        self.0.iter().map(|(rect, _)| *rect)
     }
 }
