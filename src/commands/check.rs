@@ -67,7 +67,7 @@ pub(crate) struct BodyOutcome {
 
 impl BodyOutcome {
     pub fn of(Body { shape, pose, .. }: &Body) -> Self {
-        let position = pose.place(shape.centre);
+        let position = pose.local_to_world(shape.centre);
         // A point of a rigid body moves at v + ω × r.
         let velocity = pose.velocity + (position - pose.position).perp() * pose.spin.to_radians();
         Self { position: position.into(), angle: pose.angle, velocity: velocity.into(), spin: pose.spin }

@@ -85,7 +85,7 @@ pub(crate) fn of_walls(grid: &WallGrid) -> impl Iterator<Item = Stroke> {
 /// An upper limit for the number of strokes that [`of_bodies`] gives.
 pub(crate) fn most_of_bodies(bodies: &[Body]) -> usize {
     const MOST_MARKS: usize = 3;
-    bodies.iter().map(|body| body.shape.limbs.len() + body.shape.triangles.len() + MOST_MARKS).sum()
+    bodies.iter().map(|body| body.shape.capsules.len() + body.shape.triangles.len() + MOST_MARKS).sum()
 }
 
 /// The strokes of some bodies, moved on from their poses by `lead` steps.
@@ -100,8 +100,10 @@ pub(crate) fn of_bodies(bodies: &[Body], lead: f32) -> impl Iterator<Item = Stro
 
 fn of_shape(shape: &BodyShape) -> impl Iterator<Item = Stroke> {
     let [rim_color, filling_color] = colors(&shape.walls[0]);
-    let outline =
-        shape.limbs.iter().map(|limb| Stroke::capsule(limb.ends, limb.radius, colors(&shape.walls[limb.wall])));
+    let outline = shape
+        .capsules
+        .iter()
+        .map(|capsule| Stroke::capsule(capsule.ends, capsule.radius, colors(&shape.walls[capsule.wall])));
     let filling = shape.triangles.iter().map(move |&corners| Stroke {
         figure: Figure::Triangle,
         corners,
@@ -110,7 +112,7 @@ fn of_shape(shape: &BodyShape) -> impl Iterator<Item = Stroke> {
     });
     let mark = |ends, radius| Some(Stroke { figure: Figure::Mark, ..Stroke::capsule(ends, radius, [rim_color; 2]) });
     // Marks show a moving body's rotation: a ball gets a spot, and a box gets two diagonal braces.
-    let marks = match &shape.limbs[..] {
+    let marks = match &shape.capsules[..] {
         _ if shape.motion() == Motion::Fixed => [None; 2],
         [ball] if ball.ends[0] == ball.ends[1] => {
             let spot = ball.ends[0] + Vec2::X * (SPOT_OFFSET * ball.radius);

@@ -53,7 +53,7 @@ impl Run {
         let is_whole = steps > 0.0 && due - steps < STEP_TOLERANCE;
         self.timeline.lead = if is_whole { 0.0 } else { due - steps };
         for steps_left in (1..=steps as u32).rev() {
-            self.timeline.planner.follow_records(&mut self.present, steps_left);
+            self.timeline.planner.steering().follow_records(&mut self.present, steps_left);
             self.step(true);
             self.timeline.end_step(self.stepper.particle_events(), self.present.arena.read());
         }

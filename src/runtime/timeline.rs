@@ -89,7 +89,7 @@ impl Timeline {
             Some(seed) => Stream::from_seed(seed).branch(1),
             None => self.unseeded_stream(&record),
         };
-        let id = self.planner.start(record, stream).ok_or(RuntimeError::TooManyStarts)?;
+        let id = self.planner.steering().start(record, stream).ok_or(RuntimeError::TooManyStarts)?;
         Ok(Handle::of(id, &self.planner.records[id]))
     }
 
@@ -116,7 +116,7 @@ impl Timeline {
                 position: particle_event.at.into(),
             });
         }
-        self.planner.take_census(rows, |id, record| {
+        self.planner.steering().take_census(rows, |id, record| {
             self.events.push(Event {
                 handle: Handle::of(id, record),
                 kind: EventKind::Ended,

@@ -169,7 +169,7 @@ impl FreeSites {
     pub fn keep_clear_of_body(&mut self, Body { shape, pose, .. }: &Body) {
         const BODY_CLEARANCE: f32 = 2.0 * WALL_CLEARANCE;
         self.take_out(pose.position, shape.extent + BODY_CLEARANCE, |site| {
-            shape.covers(pose.locate(site), BODY_CLEARANCE)
+            shape.covers(pose.world_to_local(site), BODY_CLEARANCE)
         });
     }
 

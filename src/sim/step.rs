@@ -11,7 +11,7 @@ use super::matter::{HeatJob, Properties, Solver, SolverContext};
 use super::particles::walls::WallPass;
 use super::particles::{self, CHUNK_ROWS, Inputs};
 use super::plan::{MatterWork, Output, Plan, TriggerEvent};
-use super::planner::{Admission, MatterEditor, Parked, Planner};
+use super::planner::{Admission, MatterEditor, Parked, Planner, cut_into_shares};
 use super::record::ParticleEvent;
 use super::table::{Allocator, Arena, Columns};
 use crate::math::level::SimdLevel;
@@ -152,15 +152,15 @@ impl WarmUp {
     /// Returns the rows that it has made.
     fn run(&mut self, phases: &mut Phases, planner: &mut Planner, executor: &mut impl Executor) -> Columns<'_> {
         let steps = planner.due_warm_up();
-        planner.park(&mut self.parked);
+        self.parked.park(planner);
         for left in (1..=steps).rev() {
-            planner.go_back(&self.parked, left);
+            self.parked.go_back(planner, left);
             let from = self.last.arena.read();
             let pass = Pass { moving: true, warm_up_left: Some(left), from, warmed: from, row_cost: Cost(0) };
             phases.run(pass, planner, &mut self.next, executor);
             std::mem::swap(&mut self.last, &mut self.next);
         }
-        planner.unpark(&mut self.parked);
+        self.parked.unpark(planner);
         self.last.arena.read()
     }
 }
@@ -183,7 +183,7 @@ impl Phases {
         }
         births.sort_by_kind(&mut plan.requests, executor);
         planner.list_tasks(moving, births, plan);
-        plan.cut_into_shares(row_cost, executor);
+        cut_into_shares(plan, row_cost, executor);
         to.hand_over_stale_depth(plan);
 
         // Solve the bodies and the matter, which the other particles then meet as they are at the end of the step.

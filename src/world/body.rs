@@ -31,12 +31,12 @@ impl BodyPose {
     }
 
     /// Where a point of its shape is in the world.
-    pub fn place(&self, point: Vec2) -> Vec2 {
+    pub fn local_to_world(&self, point: Vec2) -> Vec2 {
         self.position + self.turn().rotate(point)
     }
 
-    /// Undoes [`BodyPose::place`].
-    pub fn locate(&self, point: Vec2) -> Vec2 {
+    /// Undoes [`BodyPose::local_to_world`].
+    pub fn world_to_local(&self, point: Vec2) -> Vec2 {
         turn_of(-self.angle).rotate(point - self.position)
     }
 
@@ -60,7 +60,7 @@ pub(crate) fn turn_of(degrees: f32) -> Vec2 {
 
 /// One capsule of a shape, measured from the shape's origin.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limb {
+pub(crate) struct Capsule {
     pub ends: [Vec2; 2],
     pub radius: f32,
     /// The index of its wall among the shape's walls.
@@ -69,7 +69,7 @@ pub(crate) struct Limb {
     pub is_last: bool,
 }
 
-impl Limb {
+impl Capsule {
     pub fn distance_to(&self, point: Vec2) -> f32 {
         point.distance(polygon::nearest_on(self.ends, point).0) - self.radius
     }
@@ -82,7 +82,7 @@ pub(crate) struct BodyShape {
     /// The point that the shape turns about, in the walls' coordinates. All other fields are measured from here.
     pub origin: Vec2,
     /// In a solid polygon they run anticlockwise.
-    pub limbs: Vec<Limb>,
+    pub capsules: Vec<Capsule>,
     /// The triangles that fill a solid polygon. Empty for any other shape.
     pub triangles: Vec<[Vec2; 3]>,
     pub centre: Vec2,
@@ -115,12 +115,12 @@ impl BodyShape {
         };
         if wall.is_closed() {
             if polygon::signed_area(&wall.points) < 0.0 {
-                for limb in &mut shape.limbs {
-                    limb.ends.reverse();
+                for capsule in &mut shape.capsules {
+                    capsule.ends.reverse();
                 }
-                shape.limbs.reverse();
+                shape.capsules.reverse();
             }
-            shape.triangles = polygon::triangles(shape.limbs.iter().map(|limb| limb.ends[0]).collect());
+            shape.triangles = polygon::triangles(shape.capsules.iter().map(|capsule| capsule.ends[0]).collect());
         }
         Arc::new(shape)
     }
@@ -131,10 +131,10 @@ impl BodyShape {
     }
 
     fn outline(walls: Vec<Wall>, origin: Vec2) -> Self {
-        let mut limbs = Vec::new();
+        let mut capsules = Vec::new();
         for (index, wall) in walls.iter().enumerate() {
             let last = if wall.is_closed() { None } else { wall.points.len().checked_sub(2) };
-            limbs.extend(wall.segments().enumerate().map(|(number, ends)| Limb {
+            capsules.extend(wall.segments().enumerate().map(|(number, ends)| Capsule {
                 ends: ends.map(|end| end - origin),
                 radius: radius_of(wall),
                 wall: index,
@@ -143,20 +143,20 @@ impl BodyShape {
         }
         let mut extent: f32 = 0.0;
         let mut bounds = (Vec2::MAX, Vec2::MIN);
-        for &Limb { ends, radius, .. } in &limbs {
+        for &Capsule { ends, radius, .. } in &capsules {
             for end in ends {
                 extent = extent.max(end.length() + radius);
                 bounds = (bounds.0.min(end - radius), bounds.1.max(end + radius));
             }
         }
         let footprint = walls.iter().map(Wall::footprint).sum();
-        let length: f32 = limbs.iter().map(|limb| limb.ends[0].distance(limb.ends[1])).sum();
+        let length: f32 = capsules.iter().map(|capsule| capsule.ends[0].distance(capsule.ends[1])).sum();
         let sides = if walls[0].is_closed() { 1.0 } else { 2.0 };
-        let perimeter = sides * length + 2.0 * PI * limbs[0].radius;
+        let perimeter = sides * length + 2.0 * PI * capsules[0].radius;
         Self {
             walls,
             origin,
-            limbs,
+            capsules,
             triangles: Vec::new(),
             centre: Vec2::ZERO,
             mass: 0.0,
@@ -202,7 +202,7 @@ impl BodyShape {
     pub fn covers(&self, point: Vec2, margin: f32) -> bool {
         let is_inside = || self.triangles.iter().any(|&triangle| polygon::is_in_triangle(triangle, point));
         point.length() <= self.extent + margin
-            && (self.limbs.iter().any(|limb| limb.distance_to(point) <= margin) || is_inside())
+            && (self.capsules.iter().any(|capsule| capsule.distance_to(point) <= margin) || is_inside())
     }
 }
 

@@ -47,7 +47,7 @@ impl Pointer {
         let at = self.on_plane()?;
         let is_known = |body: &Body| matches!(document.get(body.id), Some(Item::Wall(wall)) if wall.is_body());
         bodies.iter().rfind(|body| {
-            is_known(body) && body.shape.covers(body.pose.locate(at), WALL_PICK_DISTANCE / 2.0 * self.unit())
+            is_known(body) && body.shape.covers(body.pose.world_to_local(at), WALL_PICK_DISTANCE / 2.0 * self.unit())
         })
     }
 

@@ -7,7 +7,7 @@
 use glam::Vec2;
 
 use super::rigid::{RigidBody, SUB_STEP_SECONDS};
-use super::space::{BodySpace, LIMB_ROOM, PlacedLimb};
+use super::space::{BodySpace, CAPSULE_ROOM, PlacedCapsule};
 use super::touch::least_speed;
 use crate::effect::matter::MAX_SPEED;
 use crate::math::STEP_SECONDS;
@@ -42,7 +42,7 @@ const NORMAL: usize = 0;
 const TANGENT: usize = 1;
 const ROLLING: usize = 2;
 
-/// The end of a limb or of a fixed segment, or the nearest point of one's axis.
+/// The end of a capsule or of a fixed segment, or the nearest point of one's axis.
 #[derive(Clone, Copy)]
 struct Disc {
     centre: Vec2,
@@ -52,8 +52,8 @@ struct Disc {
 }
 
 impl Disc {
-    fn on_limb(limb: &PlacedLimb, centre: Vec2) -> Self {
-        Self { centre, radius: limb.radius, body: limb.body, surface: limb.surface }
+    fn on_capsule(capsule: &PlacedCapsule, centre: Vec2) -> Self {
+        Self { centre, radius: capsule.radius, body: capsule.body, surface: capsule.surface }
     }
 
     fn on_wall(segment: &Segment, centre: Vec2, ground: usize) -> Self {
@@ -65,9 +65,9 @@ impl Disc {
     }
 }
 
-/// The start of a limb, and its end only if no limb follows. So each corner of a body comes once.
-fn ends_of(limb: &PlacedLimb) -> impl Iterator<Item = Disc> {
-    limb.ends[..1 + usize::from(limb.is_last)].iter().map(|&end| Disc::on_limb(limb, end))
+/// The start of a capsule, and its end only if no capsule follows. So each corner of a body comes once.
+fn ends_of(capsule: &PlacedCapsule) -> impl Iterator<Item = Disc> {
+    capsule.ends[..1 + usize::from(capsule.is_last)].iter().map(|&end| Disc::on_capsule(capsule, end))
 }
 
 struct Contact {
@@ -166,7 +166,7 @@ pub(super) struct Contacts {
     with_walls: Vec<Contact>,
     /// For each body in turn, the numbers of the fixed segments that it could meet in this step.
     near_walls: Vec<u32>,
-    /// For each limb, the last search that has met it.
+    /// For each capsule, the last search that has met it.
     visits: Box<[u32]>,
 }
 
@@ -176,7 +176,7 @@ impl Contacts {
             between_bodies: Vec::with_capacity(LIST_CAPACITY),
             with_walls: Vec::with_capacity(LIST_CAPACITY),
             near_walls: Vec::with_capacity(LIST_CAPACITY),
-            visits: bytemuck::zeroed_slice_box(LIMB_ROOM),
+            visits: bytemuck::zeroed_slice_box(CAPSULE_ROOM),
         }
     }
 
@@ -244,29 +244,30 @@ impl Contacts {
 
     fn find_between_bodies(&mut self, space: &BodySpace) {
         self.between_bodies.clear();
-        self.visits[..space.limbs.len()].fill(0);
-        let is_ball = |body: usize| matches!(&space.limbs[space.rigids[body].limbs.clone()], [limb] if !limb.is_last);
-        let ends = space.limbs.iter().flat_map(ends_of);
+        self.visits[..space.capsules.len()].fill(0);
+        let is_ball =
+            |body: usize| matches!(&space.capsules[space.rigids[body].capsules.clone()], [capsule] if !capsule.is_last);
+        let ends = space.capsules.iter().flat_map(ends_of);
         for (end, search) in ends.zip(1..) {
             let own_reach = MARGIN + space.rigids[end.body].greatest_travel;
             // If the other body is the faster one, its own search finds the pair.
             for index in space.listed_around(end.centre, end.radius + 2.0 * own_reach) {
-                let limb = &space.limbs[index];
-                if limb.body == end.body {
+                let capsule = &space.capsules[index];
+                if capsule.body == end.body {
                     continue;
                 }
                 let was_visited = std::mem::replace(&mut self.visits[index], search) == search;
                 if was_visited {
                     continue;
                 }
-                let other = Disc::on_limb(limb, nearest_on(limb.ends, end.centre).0);
-                let other_travel = space.rigids[limb.body].greatest_travel;
+                let other = Disc::on_capsule(capsule, nearest_on(capsule.ends, end.centre).0);
+                let other_travel = space.rigids[capsule.body].greatest_travel;
                 if end.gap_to(&other) >= own_reach + other_travel || self.between_bodies.len() == LIST_CAPACITY {
                     continue;
                 }
                 // Two balls find each other, and need only one contact.
-                let is_the_slower = (space.rigids[end.body].greatest_travel, end.body) < (other_travel, limb.body);
-                if !(is_the_slower && is_ball(end.body) && is_ball(limb.body)) {
+                let is_the_slower = (space.rigids[end.body].greatest_travel, end.body) < (other_travel, capsule.body);
+                if !(is_the_slower && is_ball(end.body) && is_ball(capsule.body)) {
                     self.between_bodies.extend(Contact::between(end, other, &space.rigids));
                 }
             }
@@ -285,9 +286,9 @@ impl Contacts {
             self.with_walls.extend(Contact::between(own, wall, &space.rigids));
             Some(())
         };
-        for limb in &space.limbs[rigid.limbs.clone()] {
-            // The limb's ends against the walls.
-            for end in ends_of(limb) {
+        for capsule in &space.capsules[rigid.capsules.clone()] {
+            // The capsule's ends against the walls.
+            for end in ends_of(capsule) {
                 let near = segments.clone().filter_map(|segment| {
                     let (point, is_beside) = nearest_on(segment.ends, end.centre);
                     let wall = Disc::on_wall(segment, point, ground);
@@ -306,14 +307,14 @@ impl Contacts {
                     }
                 }
             }
-            if limb.ends[0] == limb.ends[1] {
+            if capsule.ends[0] == capsule.ends[1] {
                 continue;
             }
-            // The walls' ends against the limb's side.
+            // The walls' ends against the capsule's side.
             for segment in segments.clone() {
                 for wall in segment.ends.map(|end| Disc::on_wall(segment, end, ground)) {
-                    let (point, is_beside) = nearest_on(limb.ends, wall.centre);
-                    let own = Disc::on_limb(limb, point);
+                    let (point, is_beside) = nearest_on(capsule.ends, wall.centre);
+                    let own = Disc::on_capsule(capsule, point);
                     if is_beside && own.gap_to(&wall) < WALL_REACH {
                         add(own, wall)?;
                     }

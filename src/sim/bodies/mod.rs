@@ -1,4 +1,4 @@
-//! Bodies: rigid chains of capsules, which take the same sub-steps as matter. Each capsule is a *limb*.
+//! Bodies: rigid chains of capsules, which take the same sub-steps as matter. Each capsule is a *capsule*.
 //!
 //! In a sub-step, the `contacts` between bodies and with walls first settle the velocities. Then matter `touch`es the
 //! bodies, which it finds through the `space`. Last, each `rigid` body moves, and takes the impulses that matter gave
@@ -13,7 +13,7 @@ use glam::Vec2;
 
 use self::contacts::Contacts;
 use self::rigid::{RigidBody, SUB_STEP_SECONDS};
-pub(super) use self::space::{BodySpace, FOOTPRINT_ROOM, LIMB_ROOM};
+pub(super) use self::space::{BodySpace, CAPSULE_ROOM, FOOTPRINT_ROOM};
 pub(super) use self::touch::Grain;
 use super::collide::grid::WallGrid;
 use super::command::{Hold, ItemId};
@@ -74,7 +74,7 @@ impl BodySolver {
         self.carried_walls = None;
         self.space.clear();
         for body in bodies.iter().filter(|body| !body.is_gone()) {
-            let acceleration = acceleration_at(body.pose.place(body.shape.centre));
+            let acceleration = acceleration_at(body.pose.local_to_world(body.shape.centre));
             let mut rigid = RigidBody::new(body, acceleration, hold.as_ref().filter(|hold| hold.body == body.id));
             if !blasts.is_empty() {
                 apply_blasts(body, blasts, &mut rigid);
@@ -93,7 +93,7 @@ impl BodySolver {
     }
 
     fn resolve_contacts(&mut self, walls: Option<&WallGrid>) {
-        self.space.place_limbs();
+        self.space.place_capsules();
         self.contacts.resolve(&mut self.space, walls);
     }
 
@@ -120,12 +120,12 @@ impl BodySolver {
     }
 }
 
-/// Applies the blasts to a body. Each limb stands for an equal part of its mass. A body that is denser than water takes
+/// Applies the blasts to a body. Each capsule stands for an equal part of its mass. A body that is denser than water takes
 /// `√(1 / density)` of the speed.
 fn apply_blasts(Body { shape, pose, .. }: &Body, blasts: &[Blast], rigid: &mut RigidBody) {
-    let part = shape.mass / shape.limbs.len() as f32 * (1.0 / shape.mounting().density).min(1.0).sqrt();
-    for limb in &shape.limbs {
-        let middle = pose.place((limb.ends[0] + limb.ends[1]) / 2.0);
+    let part = shape.mass / shape.capsules.len() as f32 * (1.0 / shape.mounting().density).min(1.0).sqrt();
+    for capsule in &shape.capsules {
+        let middle = pose.local_to_world((capsule.ends[0] + capsule.ends[1]) / 2.0);
         rigid.push(Vec2::from(velocity_from_blasts(Scalar, blasts, middle.into())) * part, middle - pose.position);
     }
     rigid.cap_speed();

@@ -113,13 +113,13 @@ pub(super) struct RigidBody {
     /// What the drive has given in this sub-step.
     drive_impulse: Vec2,
     drive_moment: f32,
-    /// Its range in the list of all limbs.
-    pub limbs: Range<usize>,
+    /// Its range in the list of all capsules.
+    pub capsules: Range<usize>,
     /// Its range in the list of walls near bodies. `None` if its walls did not fit there.
     pub walls: Option<Range<usize>>,
-    /// No point of its limbs' axes goes further in this sub-step, unless it is struck.
+    /// No point of its capsules' axes goes further in this sub-step, unless it is struck.
     pub greatest_travel: f32,
-    /// How far its limbs' axes reach from its origin. It is zero for a ball, whose spin moves no axis.
+    /// How far its capsules' axes reach from its origin. It is zero for a ball, whose spin moves no axis.
     axis_extent: f32,
     pub is_touching: bool,
     /// Its next move would take it into a fixed wall, whatever its contacts could do.
@@ -128,10 +128,10 @@ pub(super) struct RigidBody {
 }
 
 impl RigidBody {
-    /// The result has no limbs yet. Pass a `hold` only if the hand holds this body.
+    /// The result has no capsules yet. Pass a `hold` only if the hand holds this body.
     pub fn new(Body { shape, pose, .. }: &Body, acceleration: Vec2, hold: Option<&Hold>) -> Self {
         let motion = shape.motion();
-        let is_solid = motion == Motion::Free && (shape.is_solid_polygon() || shape.limbs.len() == 1);
+        let is_solid = motion == Motion::Free && (shape.is_solid_polygon() || shape.capsules.len() == 1);
         let mut rigid = Self {
             solid: is_solid.then(|| Solid { perimeter: shape.perimeter, density: shape.mounting().density }),
             position: pose.position,
@@ -147,7 +147,7 @@ impl RigidBody {
             angle: pose.angle,
             acceleration,
             walls: Some(0..0),
-            axis_extent: shape.extent - shape.limbs[0].radius,
+            axis_extent: shape.extent - shape.capsules[0].radius,
             ..Self::default()
         };
         // A file can give it any spin, and the search for contacts grows with its speed.

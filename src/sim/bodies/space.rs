@@ -1,4 +1,4 @@
-//! The bodies' limbs where they are in one sub-step, in a grid that finds those near a point.
+//! The bodies' capsules where they are in one sub-step, in a grid that finds those near a point.
 
 use glam::{IVec2, Vec2};
 
@@ -15,21 +15,21 @@ use crate::world::wall::{MAX_BODY_SEGMENTS, MAX_FOOTPRINT};
 const CELL: f32 = 16.0;
 /// The grid is a spatial hash: it wraps around after this many cells on each axis.
 const CELLS_ACROSS: u32 = 256;
-/// A cell lists every limb whose surface is this near to it.
+/// A cell lists every capsule whose surface is this near to it.
 pub(super) const REACH: f32 = 5.0;
-/// A long limb is listed a piece at a time, since it misses most of the cells in its box.
+/// A long capsule is listed a piece at a time, since it misses most of the cells in its box.
 const LONGEST_PIECE: f32 = 64.0;
 /// Twice a world's limits, because the walls that the hand carries may be as many again.
-pub(in crate::sim) const LIMB_ROOM: usize = 2 * MAX_BODY_SEGMENTS;
+pub(in crate::sim) const CAPSULE_ROOM: usize = 2 * MAX_BODY_SEGMENTS;
 pub(in crate::sim) const FOOTPRINT_ROOM: f32 = 2.0 * MAX_FOOTPRINT;
 
 #[derive(Clone, Copy)]
-pub(super) struct PlacedLimb {
+pub(super) struct PlacedCapsule {
     pub ends: [Vec2; 2],
     pub radius: f32,
     pub body: usize,
     pub surface: Surface,
-    /// The limb is an edge of a solid polygon, whose inside is to its left.
+    /// The capsule is an edge of a solid polygon, whose inside is to its left.
     pub bounds_a_solid: bool,
     pub is_last: bool,
     /// Its ends in its body's own coordinates.
@@ -38,7 +38,7 @@ pub(super) struct PlacedLimb {
 
 #[derive(Clone, Copy)]
 struct Entry {
-    limb: u32,
+    capsule: u32,
     cell: u32,
     /// The cell's next entry, counted from 1.
     next: u32,
@@ -48,7 +48,7 @@ struct Entry {
 pub(in crate::sim) struct BodySpace {
     /// After the bodies comes the ground, which fixed walls belong to.
     pub(super) rigids: Vec<RigidBody>,
-    pub(super) limbs: Vec<PlacedLimb>,
+    pub(super) capsules: Vec<PlacedCapsule>,
     /// Each cell's first entry, counted from 1.
     heads: Box<[u32]>,
     entries: Vec<Entry>,
@@ -72,7 +72,7 @@ impl BodySpace {
     pub(super) fn new() -> Self {
         Self {
             rigids: Vec::with_capacity(BODY_CAPACITY + 1),
-            limbs: Vec::with_capacity(LIMB_ROOM),
+            capsules: Vec::with_capacity(CAPSULE_ROOM),
             heads: bytemuck::zeroed_slice_box((CELLS_ACROSS * CELLS_ACROSS) as usize),
             entries: Vec::with_capacity((FOOTPRINT_ROOM / (CELL * CELL)) as usize),
         }
@@ -80,38 +80,38 @@ impl BodySpace {
 
     pub(super) fn clear(&mut self) {
         self.rigids.clear();
-        self.limbs.clear();
+        self.capsules.clear();
     }
 
     pub(super) fn add(&mut self, Body { shape, .. }: &Body, mut rigid: RigidBody) {
-        rigid.limbs = self.limbs.len()..self.limbs.len() + shape.limbs.len();
-        self.limbs.extend(shape.limbs.iter().map(|limb| PlacedLimb {
-            ends: limb.ends,
-            radius: limb.radius,
+        rigid.capsules = self.capsules.len()..self.capsules.len() + shape.capsules.len();
+        self.capsules.extend(shape.capsules.iter().map(|capsule| PlacedCapsule {
+            ends: capsule.ends,
+            radius: capsule.radius,
             body: self.rigids.len(),
-            surface: shape.walls[limb.wall].surface,
+            surface: shape.walls[capsule.wall].surface,
             bounds_a_solid: shape.is_solid_polygon(),
-            is_last: limb.is_last,
-            own_ends: limb.ends,
+            is_last: capsule.is_last,
+            own_ends: capsule.ends,
         }));
         self.rigids.push(rigid);
     }
 
-    /// Puts each limb where its body now has it.
-    pub(super) fn place_limbs(&mut self) {
+    /// Puts each capsule where its body now has it.
+    pub(super) fn place_capsules(&mut self) {
         for entry in self.entries.drain(..) {
             self.heads[entry.cell as usize] = 0;
         }
-        for index in 0..self.limbs.len() {
-            let limb = &mut self.limbs[index];
-            let rigid = &self.rigids[limb.body];
-            limb.ends = limb.own_ends.map(|end| rigid.position + rigid.turn.rotate(end));
+        for index in 0..self.capsules.len() {
+            let capsule = &mut self.capsules[index];
+            let rigid = &self.rigids[capsule.body];
+            capsule.ends = capsule.own_ends.map(|end| rigid.position + rigid.turn.rotate(end));
             self.list(index);
         }
     }
 
     fn list(&mut self, index: usize) {
-        let PlacedLimb { ends: [start, end], radius, .. } = self.limbs[index];
+        let PlacedCapsule { ends: [start, end], radius, .. } = self.capsules[index];
         let reach = radius + REACH;
         let reach_of_middle = reach + CELL * std::f32::consts::FRAC_1_SQRT_2;
         let pieces = (start.distance(end) / LONGEST_PIECE) as u32 + 1;
@@ -122,9 +122,9 @@ impl BodySpace {
                 let is_near =
                     middle.distance_squared(nearest_on([start, end], middle).0) <= reach_of_middle * reach_of_middle;
                 let head = &mut self.heads[number_of(cell)];
-                let is_listed = *head > 0 && self.entries[*head as usize - 1].limb == index as u32;
+                let is_listed = *head > 0 && self.entries[*head as usize - 1].capsule == index as u32;
                 if is_near && !is_listed {
-                    self.entries.push(Entry { limb: index as u32, cell: number_of(cell) as u32, next: *head });
+                    self.entries.push(Entry { capsule: index as u32, cell: number_of(cell) as u32, next: *head });
                     *head = self.entries.len() as u32;
                 }
             }
@@ -134,16 +134,16 @@ impl BodySpace {
     fn listed_in(&self, cell: IVec2) -> impl Iterator<Item = usize> {
         let entry = |number: u32| self.entries.get((number as usize).wrapping_sub(1));
         std::iter::successors(entry(self.heads[number_of(cell)]), move |last| entry(last.next))
-            .map(|entry| entry.limb as usize)
+            .map(|entry| entry.capsule as usize)
     }
 
-    /// The limbs within [`REACH`] of a point, and some others.
+    /// The capsules within [`REACH`] of a point, and some others.
     #[inline]
-    pub(super) fn listed_at(&self, point: Vec2) -> impl Iterator<Item = &PlacedLimb> {
-        self.listed_in(cell_at(point)).map(|index| &self.limbs[index])
+    pub(super) fn listed_at(&self, point: Vec2) -> impl Iterator<Item = &PlacedCapsule> {
+        self.listed_in(cell_at(point)).map(|index| &self.capsules[index])
     }
 
-    /// The numbers of the limbs within `reach` of a point, and of some others. Some come more than once.
+    /// The numbers of the capsules within `reach` of a point, and of some others. Some come more than once.
     pub(super) fn listed_around(&self, point: Vec2, reach: f32) -> impl Iterator<Item = usize> {
         let reach = (reach - REACH).max(0.0);
         cells_between(point - reach, point + reach).flat_map(|cell| self.listed_in(cell))

@@ -36,7 +36,7 @@ pub(super) fn least_speed(gap: f32) -> f32 {
     if gap >= 0.0 { -gap / SUB_STEP_SECONDS } else { (-EASING * gap / SUB_STEP_SECONDS).min(FASTEST_EASING) }
 }
 
-/// A limb as one point sees it.
+/// A capsule as one point sees it.
 #[derive(Clone, Copy, Default)]
 pub(in crate::sim) struct Touch {
     pub gap: f32,
@@ -69,33 +69,35 @@ pub(in crate::sim) struct Rebound {
 }
 
 impl BodySpace {
-    /// Hands `take` each limb within [`REACH`] of a point, as if it were thicker by a `skin`.
+    /// Hands `take` each capsule within [`REACH`] of a point, as if it were thicker by a `skin`.
     #[inline(always)]
     fn each_touch(&self, point: Vec2, skin: f32, mut take: impl FnMut(Touch)) {
-        for limb in self.listed_at(point) {
-            let (nearest, is_beside) = nearest_on(limb.ends, point);
+        for capsule in self.listed_at(point) {
+            let (nearest, is_beside) = nearest_on(capsule.ends, point);
             let offset = point - nearest;
-            let reach = limb.radius + REACH;
+            let reach = capsule.radius + REACH;
             if offset.length_squared() >= reach * reach {
                 continue;
             }
             let distance = offset.length();
             let normal = if distance > 0.0 { offset / distance } else { Vec2::Y };
-            let rigid = &self.rigids[limb.body];
-            let arm = nearest + normal * limb.radius - rigid.position;
+            let rigid = &self.rigids[capsule.body];
+            let arm = nearest + normal * capsule.radius - rigid.position;
             take(Touch {
-                gap: distance - limb.radius - skin,
+                gap: distance - capsule.radius - skin,
                 normal,
                 velocity: rigid.velocity_at(arm),
-                body: limb.body,
+                body: capsule.body,
                 arm,
-                surface: limb.surface,
-                is_inside: limb.bounds_a_solid && is_beside && (limb.ends[1] - limb.ends[0]).perp_dot(offset) > 0.0,
+                surface: capsule.surface,
+                is_inside: capsule.bounds_a_solid
+                    && is_beside
+                    && (capsule.ends[1] - capsule.ends[0]).perp_dot(offset) > 0.0,
             });
         }
     }
 
-    /// The nearest limb. From inside a solid, the way out is through it.
+    /// The nearest capsule. From inside a solid, the way out is through it.
     #[inline]
     fn nearest(&self, point: Vec2, skin: f32) -> Option<Touch> {
         let mut nearest: Option<Touch> = None;
@@ -107,15 +109,15 @@ impl BodySpace {
         nearest.map(Touch::turned_outward)
     }
 
-    /// The nearest limb that matter at a point feels.
+    /// The nearest capsule that matter at a point feels.
     pub fn nearest_to_matter(&self, point: Vec2) -> Option<Touch> {
         self.nearest(point, SKIN)
     }
 
-    /// Keeps a `grain` out of the limbs near it, and returns its new velocity. Each limb allows a half-plane of
+    /// Keeps a `grain` out of the capsules near it, and returns its new velocity. Each capsule allows a half-plane of
     /// velocities, and the velocity is projected onto each in turn. The bodies get the opposite impulses.
     pub fn stop_grain(&self, grain: Grain) -> Vec2 {
-        // An insertion sort keeps the nearest limbs, nearest first.
+        // An insertion sort keeps the nearest capsules, nearest first.
         let mut touches = [Touch { gap: f32::MAX, ..Touch::default() }; MOST_TOUCHES];
         self.each_touch(grain.at, SKIN, |mut touch| {
             for known in &mut touches {

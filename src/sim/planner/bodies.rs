@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::sim::bodies::{FOOTPRINT_ROOM, LIMB_ROOM};
+use crate::sim::bodies::{CAPSULE_ROOM, FOOTPRINT_ROOM};
 use crate::sim::command::{Hold, ItemId};
 use crate::sim::limits::{BODY_CAPACITY, Sizing};
 use crate::sim::plan::Body;
@@ -13,19 +13,19 @@ pub(in crate::sim) struct Bodies {
     pub list: Vec<Body>,
     pub hold: Option<Hold>,
     /// What all of them take of the solver's room.
-    limbs: usize,
+    capsules: usize,
     footprint: f64,
 }
 
 impl Bodies {
     pub(super) fn new(sizing: Sizing) -> Self {
-        Self { list: Vec::with_capacity(sizing.part_of(BODY_CAPACITY)), hold: None, limbs: 0, footprint: 0.0 }
+        Self { list: Vec::with_capacity(sizing.part_of(BODY_CAPACITY)), hold: None, capsules: 0, footprint: 0.0 }
     }
 
-    pub(super) fn copy_from(&mut self, Self { list, hold, limbs, footprint }: &Self) {
+    pub(super) fn copy_from(&mut self, Self { list, hold, capsules, footprint }: &Self) {
         self.list.clone_from(list);
         self.hold = *hold;
-        self.limbs = *limbs;
+        self.capsules = *capsules;
         self.footprint = *footprint;
     }
 
@@ -36,7 +36,7 @@ impl Bodies {
     pub(super) fn set(&mut self, id: ItemId, shape: Option<&Arc<BodyShape>>) {
         if let Ok(index) = self.list.binary_search_by_key(&id, |body| body.id) {
             let old = self.list.remove(index).shape;
-            self.limbs -= old.limbs.len();
+            self.capsules -= old.capsules.len();
             self.footprint -= f64::from(old.footprint);
         }
         if let Some(shape) = shape {
@@ -46,10 +46,10 @@ impl Bodies {
 
     /// A body that does not fit in the solver is left out. No valid world has that many.
     pub(super) fn add(&mut self, body: Body) {
-        let limbs = self.limbs + body.shape.limbs.len();
+        let capsules = self.capsules + body.shape.capsules.len();
         let footprint = self.footprint + f64::from(body.shape.footprint);
-        if self.list.len() < BODY_CAPACITY && limbs <= LIMB_ROOM && footprint <= FOOTPRINT_ROOM.into() {
-            self.limbs = limbs;
+        if self.list.len() < BODY_CAPACITY && capsules <= CAPSULE_ROOM && footprint <= FOOTPRINT_ROOM.into() {
+            self.capsules = capsules;
             self.footprint = footprint;
             self.list.insert(self.list.partition_point(|other| other.id < body.id), body);
         }

@@ -1,39 +1,36 @@
 //! Lists the work of a step: a run for each active kind, and a task for each of its pieces and for its births.
 
+use super::StoredRunSlice;
 use super::admission::Admission;
-use super::catalog::KindEntry;
-use super::{Planner, ribbons};
+use super::catalog::{Catalog, KindEntry};
+use super::world::WorldState;
 use crate::effect::baked::Role;
 use crate::effect::matter::Matter;
 use crate::sim::column::Extras;
+use crate::sim::command::KindId;
 use crate::sim::plan::{BirthRequest, Input, MatterWork, Plan, Run, Task};
 
-impl Planner {
-    /// Lists the work of a step or, if not `moving`, of a copy of the present.
-    pub(in crate::sim) fn list_tasks(&mut self, moving: bool, births: &Admission, plan: &mut Plan) {
-        for BirthRequest { stream, count, pose, .. } in &plan.requests {
-            self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
-        }
-        plan.moving = moving;
-        plan.age = self.age;
-        plan.force = self.force;
-        self.world.fill(plan);
-        plan.blasts.clone_from(&births.blasts);
-        self.activate_kinds(moving, births);
-        if moving {
+/// The parts of a planner that the list is made from.
+pub(super) struct Listing<'a> {
+    pub catalog: &'a mut Catalog,
+    pub active: &'a mut Vec<KindId>,
+    pub stored: &'a mut [StoredRunSlice],
+    pub world: &'a WorldState,
+}
+
+impl Listing<'_> {
+    /// Fills in the runs and the tasks of a `plan` that has everything else.
+    pub fn write(&mut self, births: &Admission, plan: &mut Plan) {
+        self.activate_kinds(plan.moving, births);
+        if plan.moving {
             self.spread_heat();
         }
         self.list_runs(births, plan);
-        let room_for_segments = self.capacity - self.counts.live as u32 - births.particles;
-        let cut = ribbons::cut_to_fit(plan, room_for_segments as usize);
-        self.counts.refused += cut;
-        self.counts.refused_segments += cut;
-        number_matter(plan);
     }
 
     /// Adds the kinds that get their first rows in this step, and puts all in the order of the list.
     fn activate_kinds(&mut self, moving: bool, births: &Admission) {
-        let catalog = &self.catalog;
+        let catalog = &*self.catalog;
         self.active.extend(births.kinds().iter().filter(|&&kind| catalog[kind].particles == 0));
         if moving {
             for index in 0..self.active.len() {
@@ -68,7 +65,7 @@ impl Planner {
         for (run, &id) in self.active.iter().enumerate() {
             let entry = &mut self.catalog[id];
             let of_kind = births.of_kind(id);
-            let mut leaves_plane = plan.moving && self.force.is_some_and(|force| force.at.z != 0.0);
+            let mut leaves_plane = plan.moving && plan.force.is_some_and(|force| force.at.z != 0.0);
             for BirthRequest { pose, .. } in &plan.requests[of_kind.requests.clone()] {
                 leaves_plane |= pose.leaves_plane();
                 entry.extras.aim |= pose.is_aimed();
@@ -124,7 +121,7 @@ impl Planner {
 }
 
 /// Gives each task of matter its place among the step's survivors of matter, or among its births.
-fn number_matter(plan: &mut Plan) {
+pub(super) fn number_matter(plan: &mut Plan) {
     plan.matter = MatterWork::default();
     if !plan.moving {
         return;

@@ -35,9 +35,12 @@ use self::catalog::Catalog;
 use self::emitters::Emitters;
 use self::instance::LiveCounts;
 use self::intake::Intake;
+use self::listing::Listing;
 pub(super) use self::matter_editor::MatterEditor;
 pub(crate) use self::matter_words::MatterWords;
 pub(super) use self::multiply::{most_copies, multiply};
+pub(super) use self::shares::cut_into_shares;
+use self::steering::Steering;
 pub(super) use self::warm_up::Parked;
 use self::world::{PlaceChange, WorldState};
 use super::buffer::Layout;
@@ -47,7 +50,7 @@ use super::counts::Counts;
 use super::executor::{Cost, Executor};
 use super::hash::Digest;
 use super::limits::{FARTHEST_START, MAX_EVENTS, MAX_KINDS, MAX_PIECES, MAX_WARMED_PIECES, Sizing};
-use super::plan::{Run, Shortfall, TriggerEvent};
+use super::plan::{BirthRequest, Plan, Run, Shortfall, TriggerEvent};
 use super::record::{Record, Records};
 use crate::effect::aim::Aim;
 use crate::effect::baked::Kind;
@@ -163,6 +166,17 @@ impl Planner {
     /// The living rows, in order.
     pub(super) fn stored_pieces(&self) -> &[StoredRunSlice] {
         &self.stored
+    }
+
+    /// For a game's use between steps.
+    pub fn steering(&mut self) -> Steering<'_> {
+        let Self { records, catalog, emitters, stored, events, counts, .. } = self;
+        Steering { records, catalog, emitters, stored, events, counts }
+    }
+
+    /// The steps of warm-up that are to be taken before the next step.
+    pub(super) fn due_warm_up(&self) -> u32 {
+        self.emitters.due_warm_up()
     }
 
     /// Whether a step would change nothing.
@@ -304,6 +318,26 @@ impl Planner {
             }
         }
         self.events.clear();
+    }
+
+    /// Lists the work of a step or, if not `moving`, of a copy of the present.
+    pub(super) fn list_tasks(&mut self, moving: bool, births: &Admission, plan: &mut Plan) {
+        for BirthRequest { stream, count, pose, .. } in &plan.requests {
+            self.run_hash = self.run_hash.with([stream.0, *count, pose.from.x.to_bits(), pose.from.y.to_bits()]);
+        }
+        plan.moving = moving;
+        plan.age = self.age;
+        plan.force = self.force;
+        self.world.fill(plan);
+        plan.blasts.clone_from(&births.blasts);
+        let Self { catalog, active, stored, world, .. } = self;
+        Listing { catalog, active, stored, world }.write(births, plan);
+
+        let room_for_segments = self.capacity - self.counts.live as u32 - births.particles;
+        let cut = ribbons::cut_to_fit(plan, room_for_segments as usize);
+        self.counts.refused += cut;
+        self.counts.refused_segments += cut;
+        listing::number_matter(plan);
     }
 
     /// What the shares count their deaths out of while they run, the records that they read, and what takes in their outputs.

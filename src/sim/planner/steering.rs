@@ -2,24 +2,36 @@
 
 use glam::Vec3;
 
-use super::catalog::KindEntry;
-use super::{Planner, StoredRunSlice};
+use super::StoredRunSlice;
+use super::catalog::{Catalog, KindEntry};
+use super::emitters::Emitters;
 use crate::math::random::Stream;
 use crate::sim::buffer::ParticleBuffer;
 use crate::sim::column::Column;
-use crate::sim::plan::Start;
+use crate::sim::counts::Counts;
+use crate::sim::plan::{Start, TriggerEvent};
 use crate::sim::record::{Record, RecordId, Records, Stage};
 use crate::sim::table::{Columns, ColumnsMut};
 
 /// Rows that are counted at once, if they have one record.
 const CENSUS_ROWS: usize = 16;
 
-impl Planner {
+/// The parts of a planner that records act on.
+pub(crate) struct Steering<'a> {
+    pub(super) records: &'a mut Records,
+    pub(super) catalog: &'a mut Catalog,
+    pub(super) emitters: &'a mut Emitters,
+    pub(super) stored: &'a mut Vec<StoredRunSlice>,
+    pub(super) events: &'a mut Vec<TriggerEvent>,
+    pub(super) counts: &'a mut Counts,
+}
+
+impl Steering<'_> {
     /// Starts a record's effect in the next step, with random numbers of its own. `None` if there is no room for the
     /// record.
     pub fn start(&mut self, record: Record, stream: Stream) -> Option<RecordId> {
         let id = self.records.insert(record)?;
-        self.counts.refuse_starts(self.emitters.start_recorded(id, &record, stream, &mut self.catalog));
+        self.counts.refuse_starts(self.emitters.start_recorded(id, &record, stream, self.catalog));
         Some(id)
     }
 
@@ -32,7 +44,7 @@ impl Planner {
             record.origin = if steps_left == 1 { record.destination } else { record.origin + record.travel };
             changes_rows |= record.stage == Stage::Killed || record.is_retargeted || record.carry() != Vec3::ZERO;
         });
-        self.emitters.follow(&self.records, &self.catalog);
+        self.emitters.follow(self.records, self.catalog);
         self.update_triggers();
         if changes_rows {
             self.remove_killed(present);
@@ -59,7 +71,7 @@ impl Planner {
             return;
         }
         let mut columns = present.arena.write();
-        for piece in &mut self.stored {
+        for piece in self.stored.iter_mut() {
             let mut kept = 0;
             for row in piece.rows() {
                 let word = |column| columns.as_rows().get(column, row, 1)[0];
@@ -86,28 +98,28 @@ impl Planner {
     /// Moves the particles of attached starts, and gives those of retargeted ones their target. Matter lies in the
     /// world, and stays.
     fn update_rows(&mut self, present: &mut ParticleBuffer) {
-        for piece in &mut self.stored {
+        for piece in self.stored.iter_mut() {
             let entry = &mut self.catalog[piece.kind];
             if entry.kind.emitter.matter.is_some() {
                 continue;
             }
-            if !piece.extras.depth && leaves_plane(piece, present.arena.read(), &self.records) {
+            if !piece.extras.depth && leaves_plane(piece, present.arena.read(), self.records) {
                 present.add_depth(piece.rows(), piece.is_ribbon);
                 piece.extras.depth = true;
                 entry.extras.depth = true;
             }
-            update_piece(piece, entry, present.arena.write(), &self.records);
+            update_piece(piece, entry, present.arena.write(), self.records);
         }
     }
 
     /// Call it after each step, with the rows that it made. It tells `ended` of each record that has nothing left.
     pub fn take_census(&mut self, present: Columns<'_>, ended: impl FnMut(RecordId, &Record)) {
-        let records = &mut self.records;
+        let records = &mut *self.records;
         records.for_each_in_use(|record| {
             record.particles = 0;
             record.has_future = false;
         });
-        for piece in &self.stored {
+        for piece in self.stored.iter() {
             let mut count = |word: u32, rows: usize| {
                 let record = &mut records[RecordId::of_word(word)];
                 if piece.is_ribbon {

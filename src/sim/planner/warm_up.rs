@@ -28,62 +28,55 @@ impl Parked {
             age: 0,
         }
     }
-}
-
-impl Planner {
-    /// The steps that are to be taken before this one.
-    pub(in crate::sim) fn due_warm_up(&self) -> u32 {
-        self.emitters.due_warm_up()
-    }
 
     /// Sets aside all that is alive. The warm-up then runs as if nothing were alive, in the capacity that is left.
-    pub(in crate::sim) fn park(&mut self, parked: &mut Parked) {
-        std::mem::swap(&mut self.stored, &mut parked.stored);
-        std::mem::swap(&mut self.active, &mut parked.active);
-        std::mem::swap(&mut self.events, &mut parked.events);
-        for &kind in &parked.active {
-            let entry = &mut self.catalog[kind];
+    pub fn park(&mut self, planner: &mut Planner) {
+        std::mem::swap(&mut planner.stored, &mut self.stored);
+        std::mem::swap(&mut planner.active, &mut self.active);
+        std::mem::swap(&mut planner.events, &mut self.events);
+        for &kind in &self.active {
+            let entry = &mut planner.catalog[kind];
             entry.parked = std::mem::take(&mut entry.particles);
         }
-        parked.live = std::mem::take(&mut self.counts.live);
-        parked.matter = self.counts.matter;
-        parked.segments = self.counts.segments;
-        parked.age = self.age;
-        self.capacity -= parked.live as u32;
-        self.emitters.begin_warm_up();
+        self.live = std::mem::take(&mut planner.counts.live);
+        self.matter = planner.counts.matter;
+        self.segments = planner.counts.segments;
+        self.age = planner.age;
+        planner.capacity -= self.live as u32;
+        planner.emitters.begin_warm_up();
     }
 
     /// Call it before each step of a warm-up, to set the clock back by the `steps` that are left. It drops the events
     /// that would make matter, because new matter could not avoid the parked matter.
-    pub(in crate::sim) fn go_back(&mut self, parked: &Parked, steps: u32) {
-        self.age = parked.age.wrapping_sub(steps.into());
-        self.events.retain(|event| matches!(event.start, Start::Trigger(_)));
+    pub fn go_back(&self, planner: &mut Planner, steps: u32) {
+        planner.age = self.age.wrapping_sub(steps.into());
+        planner.events.retain(|event| matches!(event.start, Start::Trigger(_)));
     }
 
     /// Joins what has been warmed up to what was parked.
-    pub(in crate::sim) fn unpark(&mut self, parked: &mut Parked) {
-        for piece in &mut self.stored {
+    pub fn unpark(&mut self, planner: &mut Planner) {
+        for piece in &mut planner.stored {
             piece.is_warmed = true;
         }
-        self.stored.append(&mut parked.stored);
-        for kind in parked.active.drain(..) {
-            let entry = &mut self.catalog[kind];
+        planner.stored.append(&mut self.stored);
+        for kind in self.active.drain(..) {
+            let entry = &mut planner.catalog[kind];
             if entry.particles == 0 {
-                self.active.push(kind);
+                planner.active.push(kind);
             }
             entry.particles += std::mem::take(&mut entry.parked);
         }
-        let room = MAX_EVENTS - parked.events.len();
-        let refused: u64 = self.events.iter().skip(room).map(|event| u64::from(event.burst_size)).sum();
-        self.counts.refuse_triggers(refused);
-        parked.events.extend(self.events.drain(..).take(room));
-        std::mem::swap(&mut self.events, &mut parked.events);
-        self.counts.live += parked.live;
-        self.counts.peak = self.counts.peak.max(self.counts.live);
-        self.counts.matter = parked.matter;
-        self.counts.segments += parked.segments;
-        self.age = parked.age;
-        self.capacity += parked.live as u32;
-        self.emitters.end_warm_up();
+        let room = MAX_EVENTS - self.events.len();
+        let refused: u64 = planner.events.iter().skip(room).map(|event| u64::from(event.burst_size)).sum();
+        planner.counts.refuse_triggers(refused);
+        self.events.extend(planner.events.drain(..).take(room));
+        std::mem::swap(&mut planner.events, &mut self.events);
+        planner.counts.live += self.live;
+        planner.counts.peak = planner.counts.peak.max(planner.counts.live);
+        planner.counts.matter = self.matter;
+        planner.counts.segments += self.segments;
+        planner.age = self.age;
+        planner.capacity += self.live as u32;
+        planner.emitters.end_warm_up();
     }
 }
