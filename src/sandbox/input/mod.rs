@@ -4,9 +4,12 @@
 //! kind, which follows the pointer once a frame and ends at the release. The `hand` holds that gesture, or a tool in
 //! use, or a `pour`, or a stroke of the `brush`.
 
-mod brush;
+// Each module uses only those in the groups above its own.
 pub(super) mod gesture;
-pub(super) mod hand;
 pub(super) mod keys;
+
+mod brush;
 pub(super) mod mouse;
 pub(super) mod pour;
+
+pub(super) mod hand;

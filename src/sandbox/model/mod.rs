@@ -4,10 +4,13 @@
 //! [`Sandbox::paint`]. Between frames, `actions` takes keys and clicks to the parts, and `loading` takes files.
 //! `matter` and `past` join the document to the workers for undo, saving, rewinding and clips.
 
-pub(super) mod actions;
-pub(super) mod loading;
+// Each module uses only those in the groups above its own.
 mod matter;
+
+pub(super) mod loading;
 mod past;
+
+pub(super) mod actions;
 
 use std::path::PathBuf;
 use std::time::Instant;

@@ -2,10 +2,12 @@
 //!
 //! Call [`run`]. At each redraw `presenter` draws one frame on the `display`, and says how long the loop may rest.
 
-mod bench;
+// Each module uses only those in the groups above its own.
 pub(super) mod display;
-mod presenter;
 mod wakeup;
+
+mod bench;
+mod presenter;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

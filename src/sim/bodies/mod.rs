@@ -4,10 +4,14 @@
 //! bodies, which it finds through the `space`. Last, each `rigid` body moves, and takes the impulses that matter gave
 //! it.
 
-mod contacts;
+// Each module uses only those in the groups above its own.
 mod rigid;
+
 mod space;
+
 mod touch;
+
+mod contacts;
 
 use glam::Vec2;
 

@@ -8,18 +8,23 @@
 //! Neighbours are summed in the sorted order, and a distant one adds exactly zero. So the sums are the same at
 //! any vector width, and wherever the blocks are cut.
 
+// Each module uses only those in the groups above its own.
+mod material;
+mod reaction;
+
+mod state;
+
 mod grid;
 mod groups;
-mod heat;
-mod material;
-mod motion;
 mod neighbours;
-mod pressure;
-mod reaction;
 mod sites;
-mod sort;
-mod state;
 mod support;
+
+mod pressure;
+mod sort;
+
+mod heat;
+mod motion;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;

@@ -6,22 +6,29 @@
 //! The code is generic over [`Lanes`](crate::math::lanes::Lanes) and no lane depends on another, so every SIMD level and
 //! the scalar reference agree to the bit. Features are branches that a whole run takes the same way.
 
+// Each module uses only those in the groups above its own.
+mod context;
+mod shape;
+mod vector;
+
+mod forces;
+mod sight;
+mod triggers;
+
+mod launch;
+mod seek;
+mod trails;
+
 mod beams;
 mod chunk;
-mod common;
-mod context;
-mod forces;
-mod full;
-mod launch;
+mod travel;
+
 pub(super) mod matter;
 pub(super) mod meeting;
-mod seek;
-mod shape;
-mod trails;
-mod travel;
-mod triggers;
-mod vector;
 pub(super) mod walls;
+
+mod common;
+mod full;
 
 pub(super) use self::chunk::CHUNK_ROWS;
 use self::chunk::Chunk;

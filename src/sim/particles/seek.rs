@@ -2,8 +2,8 @@
 
 use super::context::Context;
 use super::forces::Modifiers;
+use super::sight;
 use super::vector::{Particles, TINY};
-use super::walls;
 use crate::effect::parts::Seek;
 use crate::math::approx::{TURNS_PER_DEGREE, cos_sin};
 use crate::math::lanes::Lanes;
@@ -75,7 +75,7 @@ pub(super) fn arrive<L: Lanes>(
         let (centre, mut centre_arrived) = nearest_pass(l, from - modifiers.off_centre, step - arc, target, radius);
         if let Some(grid) = context.walls {
             let at = particles.position;
-            centre_arrived = centre_arrived & !walls::would_hit(l, context, grid, at, centre - at, centre_arrived);
+            centre_arrived = centre_arrived & !sight::would_hit(l, context, grid, at, centre - at, centre_arrived);
         }
         end = Triple::select(l, arrived, end, centre);
         arrived = arrived | centre_arrived;

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::sight;
 use super::vector::{Packer, Particles, Segments, TINY};
-use super::walls;
 use crate::effect::ribbon::Trail;
 use crate::math::lanes::Lanes;
 use crate::math::steps_in;
@@ -99,7 +99,7 @@ impl<L: Lanes> Growth<L> {
         let mut is_open = alive;
         if let Some(grid) = context.walls {
             is_open =
-                alive & !walls::would_hit(l, context, grid, particles.position, particles.position - self.tail, alive);
+                alive & !sight::would_hit(l, context, grid, particles.position, particles.position - self.tail, alive);
         }
         let heading = particles.rare.heading;
         let heading = l.select_words(is_open, heading | l.word(IS_OPEN), heading);

@@ -6,7 +6,6 @@ use super::context::Context;
 use super::forces::{Circles, Modifiers, acceleration, guided_offset};
 use super::triggers::Path;
 use super::vector::{Particles, TINY};
-use super::walls::Stopped;
 use super::{seek, triggers};
 use crate::effect::parts::{Bounds, Floor};
 use crate::math::approx::decay;
@@ -179,6 +178,14 @@ fn guided_move<L: Lanes, const FULL: bool>(
     }
     let circles = Circles::new(l, context.emitter.orbit.as_ref()?, particles);
     Some(circles.at(l, age + 1.0) - circles.at(l, age))
+}
+
+/// A vector of particles as the walls leave them.
+pub(super) struct Stopped<L: Lanes> {
+    pub position: Triple<L>,
+    pub velocity: Triple<L>,
+    pub landed: L::Mask,
+    pub is_killed: L::Mask,
 }
 
 /// What a step has done to each lane.

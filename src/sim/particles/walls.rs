@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 
 use super::context::Context;
 use super::forces::Modifiers;
-use super::travel::{fly, own_velocity};
+use super::travel::{Stopped, fly, own_velocity};
 use super::vector::Particles;
 use crate::effect::emitter::Collide;
 use crate::math::STEP_SECONDS;
@@ -30,14 +30,6 @@ use crate::sim::table::Columns;
 pub(in crate::sim) struct WallPass {
     moves: Moves,
     contacts: Contacts,
-}
-
-/// A vector of particles as the walls leave them.
-pub(super) struct Stopped<L: Lanes> {
-    pub position: Triple<L>,
-    pub velocity: Triple<L>,
-    pub landed: L::Mask,
-    pub is_killed: L::Mask,
 }
 
 impl WallPass {
@@ -111,35 +103,6 @@ impl WallPass {
         };
         (Pair::load(l, &moves.from, row), stopped)
     }
-}
-
-/// Those of the `present` lanes that would meet a wall on a `step` from where they are.
-#[inline(always)]
-pub(super) fn would_hit<L: Lanes>(
-    l: L,
-    context: &Context<'_>,
-    grid: &WallGrid,
-    at: Triple<L>,
-    step: Triple<L>,
-    present: L::Mask,
-) -> L::Mask {
-    let lanes = l.bits(present & grid.near_move(l, at.xy(), at.xy() + step.xy()));
-    let mut starts = [[0; MAX_WIDTH]; 2];
-    let mut steps = [[0; MAX_WIDTH]; 2];
-    at.xy().store(l, &mut starts, 0);
-    step.xy().store(l, &mut steps, 0);
-    let mut hits = [0; MAX_WIDTH];
-    for lane in set_bits(lanes) {
-        let from = point_at(&starts, lane);
-        let step = point_at(&steps, lane);
-        let is_blocked = if context.run.kind.edition.has_old_walls() {
-            old_rules::walls::is_blocked(grid, from, step)
-        } else {
-            grid.stop(from, from + step).is_some()
-        };
-        hits[lane] = is_blocked.into();
-    }
-    l.has_bits(l.load_words(&hits, 0), 1)
 }
 
 /// The velocities to draw some rows with. Between steps a particle is moved along its velocity, and a streak reaches

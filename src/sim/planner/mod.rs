@@ -7,22 +7,26 @@
 //! Between steps, `steering` obeys a game's records, `matter_words` copies the matter out, `matter_editor` changes it,
 //! and `multiply` makes a heavier state from a light one.
 
+// Each module uses only those in the groups above its own.
 mod admission;
 mod bodies;
 mod catalog;
-mod emitters;
-mod instance;
 mod intake;
-mod listing;
-mod matter_editor;
 mod matter_words;
 mod multiply;
 mod ribbons;
 mod shares;
-mod steering;
 mod tempo;
 mod warm_up;
 mod world;
+
+mod instance;
+mod listing;
+mod matter_editor;
+
+mod emitters;
+
+mod steering;
 
 use std::sync::Arc;
 
