@@ -26,6 +26,7 @@ use crate::gpu::device::Gpu;
 pub struct Ledger {
     calls: AtomicU64,
     bytes: AtomicI64,
+    mappings: AtomicU64,
     /// The backtraces of allocations, while they are being kept.
     traces: Mutex<Option<Vec<Backtrace>>>,
 }
@@ -54,6 +55,11 @@ impl Ledger {
         self.bytes.load(Relaxed)
     }
 
+    /// How often memory has been mapped from the system. [`Ledger::bytes`] leaves that memory out.
+    pub fn mappings(&self) -> u64 {
+        self.mappings.load(Relaxed)
+    }
+
     /// The functions of this package that allocate during some `work`, as opposed to calling a library that does.
     pub fn own_allocators_during(&self, work: impl FnOnce()) -> BTreeSet<String> {
         let is_safe = Backtrace::capture().status() == BacktraceStatus::Disabled;
@@ -69,6 +75,9 @@ impl Ledger {
 
     /// Memory that is mapped from the system does not pass through the allocator.
     pub fn enter_mapping() {
+        if let Some(ledger) = LEDGER.get() {
+            ledger.mappings.fetch_add(1, Relaxed);
+        }
         Self::enter(0);
     }
 
@@ -161,7 +170,7 @@ pub fn soak(rounds: u64) -> u64 {
 fn a_ledger_sees_mappings_and_names_who_allocates() {
     let ledger = Ledger::open();
     let _pages = crate::platform::pages::Pages::<u8>::new(1).unwrap();
-    assert_eq!(ledger.calls(), 1);
+    assert_eq!((ledger.calls(), ledger.mappings()), (1, 1));
     #[inline(never)]
     fn wasteful() -> Vec<u8> {
         std::hint::black_box(vec![1; 9])

@@ -9,14 +9,16 @@ use crate::commands::export::clip::{self, Clip};
 use crate::commands::scene::Workload;
 use crate::effect::matter::Matter;
 use crate::format::guard::Guard;
-use crate::format::recording;
+use crate::format::{Source, recording};
+use crate::sandbox::WindowOptions;
 use crate::sandbox::files::recorder::Recorder;
 use crate::sandbox::hud::panel::Control;
 use crate::sandbox::input::gesture::DragKind;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::model::Sandbox;
 use crate::sandbox::world::tools::Tool;
-use crate::testing::eventually;
+use crate::sim::EffectId;
+use crate::testing::{Ledger, eventually, soak};
 use crate::workers::{Config, REWIND_STEPS, Simulation};
 
 impl Sandbox {
@@ -141,4 +143,42 @@ fn a_rewind_into_a_stroke_is_a_step_that_undo_takes_back() {
     assert_ne!(sandbox.hash(), whole);
     sandbox.act(Action::Undo);
     assert_eq!(sandbox.hash(), whole);
+}
+
+#[test]
+fn a_world_with_everything_keeps_to_its_memory_through_rewinds_and_thread_changes() {
+    const STEPS_IN_SPELL: u64 = 250;
+    let ledger = Ledger::open();
+    // It has walls, a motor, a free body, lava, water and a material of its own.
+    let world = Source::File(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-heat.toml").into());
+    let config = Config::small().threads(3).counted_by(ledger);
+    let mut sandbox = Sandbox::new(&WindowOptions::new(vec![world], config)).unwrap();
+    sandbox.act(Action::Pause);
+    sandbox.settle();
+    sandbox.drag(Tool::Field, [[0.0, 0.0], [0.0, 90.0]]);
+    let effects = ["missile", "lightning", "explosion"].map(|name| Source::named(name.as_ref()));
+    let effects = effects.map(|source| sandbox.library.find(&source).unwrap());
+
+    let mut play_spells = |spells: u64| {
+        for threads in [1, 2, 3].into_iter().cycle().take(spells as usize) {
+            sandbox.player.simulation.set_threads(threads).unwrap();
+            for effect in effects {
+                sandbox.player.simulation.spawn(EffectId::numbered(effect as u16), [0.0, 50.0, 0.0]).unwrap();
+            }
+            let counts = sandbox.player.simulation.after(10).counts();
+            assert!(counts.matter > 100 && counts.segments > 0 && counts.live > counts.matter, "{counts:?}");
+            sandbox.player.simulation.after(STEPS_IN_SPELL);
+            sandbox.settle();
+            let step = sandbox.player.shown.step;
+            sandbox.drag_back(60);
+            sandbox.wait_for_step(step - 60);
+            sandbox.release();
+            sandbox.settle();
+        }
+        (ledger.bytes(), ledger.mappings())
+    };
+    // By the end of these, the ten seconds of the past have been filled and overwritten.
+    let before = play_spells(6);
+    let after = play_spells(soak(6));
+    assert!(after.0 <= before.0 + 1024 && after.1 == before.1, "{before:?} grew to {after:?}");
 }
