@@ -126,7 +126,7 @@ impl Recovery {
 
     /// The name of the work on offer.
     pub fn offered(&self) -> Option<&str> {
-        self.offer.as_ref().map(|(_, index)| index.name.as_str())
+        self.offer.as_ref().map(|(_, index)| index.title())
     }
 
     pub fn discard_offer(&mut self) {

@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, key: &Key, curve: &mut Curve, moment: Option<f32
             ui.toggle_value(&mut view.is_large, "⛶").on_hover_text("Open it large");
         });
     });
-    let mut is_open = view.is_large;
+    let mut is_open = view.is_large && !ui.input(|input| input.key_pressed(egui::Key::Escape));
     // There it covers the least of the preview.
     let corner = ui.ctx().content_rect().left_bottom();
     let window = egui::Window::new(key.name.replace('_', " "))

@@ -246,6 +246,10 @@ impl Editor {
                 self.dialogs.open(dialog);
             }
         });
+        // The game view and the export form both need the preview, so the one that was chosen last has it.
+        if self.timeline.is_as_in_a_game {
+            self.close_export_form();
+        }
         self.show_dialog(ui.ctx());
         let is_dragging = self.handles.is_held() || ui.input(|input| input.pointer.any_down());
         if !is_dragging {
@@ -255,7 +259,7 @@ impl Editor {
 
     fn show_as_in_a_game(&mut self, ui: &Ui, scene: &PreviewScene, step: u64) -> Result<(), RuntimeError> {
         let known = self.game_view.take();
-        if !self.timeline.is_as_in_a_game || self.exporter.form.is_some() {
+        if !self.timeline.is_as_in_a_game {
             return Ok(());
         }
         let mut view = match known {
@@ -321,14 +325,18 @@ impl Editor {
                 Err(message) => self.dialogs.open(Dialog::Fault(message, None)),
             },
             ToolbarButton::SaveAs => self.dialogs.open(Dialog::save_as(&self.document)),
-            ToolbarButton::Export => self.exporter.toggle_form(&self.document),
+            ToolbarButton::Export => {
+                self.timeline.is_as_in_a_game = false;
+                self.exporter.toggle_form(&self.document);
+            }
             ToolbarButton::Undo => _ = self.document.undo(),
             ToolbarButton::Redo => _ = self.document.redo(),
         }
     }
 
     fn show_dialog(&mut self, context: &egui::Context) {
-        match self.dialogs.show(context, self.document.effect().name()) {
+        let name = self.document.source.file_name().unwrap_or(self.document.effect().name());
+        match self.dialogs.show(context, name) {
             Some(Reply::Confirm(dialog)) => {
                 if let Err(message) = self.confirm(&dialog) {
                     self.dialogs.open(Dialog::Fault(message, Some(Box::new(dialog))));

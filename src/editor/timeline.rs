@@ -74,9 +74,10 @@ impl Timeline {
             self.transport(ui, playhead, requests);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 dialog = self.backdrop_menu(ui, document);
-                ui.toggle_value(&mut self.is_as_in_a_game, "In a game").on_hover_text(
-                    "As a game's stock shader draws it from the runtime: no bloom, tone mapping or linear light",
-                );
+                let hint = "As a game's stock shader draws it from the runtime: no bloom, tone mapping or linear light";
+                if ui.add(Button::new("In a game").selected(self.is_as_in_a_game)).on_hover_text(hint).clicked() {
+                    self.is_as_in_a_game = !self.is_as_in_a_game;
+                }
             });
         });
         let whole = ui.available_rect_before_wrap();
@@ -119,7 +120,7 @@ impl Timeline {
             }
         }
         let range = &mut self.lanes.range;
-        let loop_button = ui.selectable_label(range.is_some(), "Loop");
+        let loop_button = ui.add(Button::new("Loop").selected(range.is_some()));
         if loop_button.on_hover_text("Play only a part; drag its ends on the ruler").clicked() {
             *range = if range.is_some() { None } else { Some([0, steps_in(f64::from(self.lanes.length) / 2.0)]) };
         }

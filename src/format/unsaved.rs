@@ -1,6 +1,7 @@
 //! Work that has not been saved, as a folder: `work.json`, and a PNG for each image that it names.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -70,6 +71,11 @@ impl Index {
     pub fn load(folder: &Path) -> Result<Self, LoadError> {
         let path = folder.join(INDEX);
         files::read_at_most(&path, MAX_INDEX_BYTES).and_then(|bytes| Self::read(&bytes)).map_err(|e| e.in_file(path))
+    }
+
+    /// What the person knows the work by: the name of its file, if it has one.
+    pub fn title(&self) -> &str {
+        self.file.as_deref().and_then(Path::file_name).and_then(OsStr::to_str).unwrap_or(&self.name)
     }
 
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Problem> {

@@ -14,7 +14,7 @@ use super::hud::notice::Notice;
 use super::hud::panel::{Figures, Panel};
 use super::hud::picker::Picker;
 use super::hud::strip::{Strip, StripChoice};
-use super::hud::sweep::OfferButtons;
+use super::hud::sweep::SweepButtons;
 use super::hud::{self, Bottleneck, Diagnosis, OrDash, Status, millis};
 use super::input::hand::Hand;
 use super::input::keys::Action;
@@ -55,7 +55,7 @@ pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
     pub panel: Panel,
-    pub sweep: OfferButtons,
+    pub sweep: SweepButtons,
     cores: usize,
     pub strip: Strip,
     pub picker: Picker,
@@ -74,7 +74,7 @@ impl Hud {
             meter: Meter::new(threads),
             notice: Notice::new(),
             panel: Panel::new(),
-            sweep: OfferButtons::default(),
+            sweep: SweepButtons::default(),
             cores: usable_cores(),
             strip: Strip::new(),
             picker: Picker::new(),
@@ -219,9 +219,9 @@ impl Hud {
         };
         self.sweep.hide();
         match sweep.outcome() {
-            None => hud::sweep::progress(canvas, area, sweep.progress()),
+            None => self.sweep.draw_progress(canvas, area, sweep.progress(), pointer),
             Some(Outcome::TooLight { frame, offers }) => {
-                self.sweep.draw(canvas, area, *frame, offers.iter().map(name), pointer)
+                self.sweep.draw_offers(canvas, area, *frame, offers.iter().map(name), pointer)
             }
             Some(Outcome::Compared { title, report }) => hud::sweep::results(canvas, area, title, report),
         }
@@ -253,7 +253,7 @@ impl Hud {
         if player.playback.counts_steps() {
             let drawing = millis(meter.drawing.overall.per_second());
             // Scripts read these words.
-            let cause = match Bottleneck::of(meter, |rate| rate.overall) {
+            let cause = match Bottleneck::of(meter.times(|rate| rate.overall)) {
                 Bottleneck::Simulating => "simulating",
                 Bottleneck::Drawing => "workers drawing",
                 Bottleneck::Showing => "drawing",

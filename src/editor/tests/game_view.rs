@@ -1,8 +1,9 @@
 //! The view of an effect as in a game.
 
-use super::scene_of;
+use super::{TEXT, opened, scene_of, show};
 use crate::editor::document::Document;
 use crate::editor::game_view::CAPACITY;
+use crate::editor::panel::ToolbarButton;
 use crate::editor::{Editor, Playhead};
 use crate::effect::Effect;
 use crate::effect::aim::{Aim, DEFAULT_TARGET};
@@ -36,6 +37,21 @@ fn it_shows_exactly_the_runtimes_vertices_at_the_playhead() {
         assert!(list.vertices().len() > 100);
         assert!(shown.eq(list.vertices().iter().map(|vertex| (vertex.position, vertex.uv, vertex.color))), "{step}");
     }
+}
+
+#[test]
+fn it_and_the_export_form_close_each_other() {
+    let (_folder, _, document) = opened(TEXT);
+    let mut editor = Editor::new(document, None);
+    let context = egui::Context::default();
+    editor.press(ToolbarButton::Export);
+    editor.timeline.is_as_in_a_game = true;
+    show(&mut editor, &context, Vec::new());
+    assert!(editor.game_view.is_some() && editor.exporter.form.is_none());
+
+    editor.press(ToolbarButton::Export);
+    show(&mut editor, &context, Vec::new());
+    assert!(editor.game_view.is_none() && editor.exporter.form.is_some());
 }
 
 #[test]

@@ -16,6 +16,7 @@ use crate::world::materials::Materials;
 const BUTTON: Vec2 = Vec2::new(84.0, 22.0);
 const GAP: f32 = 3.0;
 const SWATCH: f32 = 10.0;
+const SWATCH_RIM: f32 = 1.5;
 const MARGIN: f32 = 10.0;
 const LONGEST_NAME: usize = 7;
 const TOY: Rgba = Rgba([214, 150, 84, 255]);
@@ -71,7 +72,12 @@ impl Palette {
             let is_hovered = pointer.is_some_and(|pointer| rect.contains(pointer));
             let text = Chip::draw_blank(canvas, rect, is_chosen, is_hovered);
             let swatch = Rect { corner: rect.corner + (BUTTON.y - SWATCH) / 2.0, size: Vec2::splat(SWATCH) };
-            canvas.fill(swatch, if action == Action::Toy(Toy::Box) { 0.0 } else { SWATCH / 2.0 }, color);
+            let radius = if action == Action::Toy(Toy::Box) { 0.0 } else { SWATCH / 2.0 };
+            if is_chosen {
+                // Without a rim, an amber swatch would vanish on the chosen button's amber.
+                canvas.fill(swatch.grown(Vec2::splat(SWATCH_RIM)), radius + SWATCH_RIM, text);
+            }
+            canvas.fill(swatch, radius, color);
             if columns == 1 {
                 let pen = rect.corner + Vec2::new(BUTTON.y, (BUTTON.y - canvas.cell().y) / 2.0);
                 canvas.text(pen, text, format_args!("{name:.LONGEST_NAME$}"));

@@ -98,10 +98,10 @@ impl Panel {
             let layer = context.layer_id_at(egui::pos2(pointer.x, pointer.y));
             is_over_editor |= has_popup || layer.is_some_and(|layer| layer.order == egui::Order::Middle);
             is_typing |= has_popup || context.text_edit_focused();
+            // Esc closes a large curve's window before it closes the editor.
+            is_typing |= is_key(event, NamedKey::Escape) && shows_window(context);
             // Outside a text box, Tab chooses the next effect in the strip, so egui must not get it.
-            let is_tab =
-                matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Tab);
-            if is_typing || !is_tab {
+            if is_typing || !is_key(event, NamedKey::Tab) {
                 let _ = state.on_window_event(window, event);
             }
         }
@@ -212,4 +212,13 @@ impl Panel {
         self.gui = None;
         self.session.close(sandbox);
     }
+}
+
+fn is_key(event: &WindowEvent, key: NamedKey) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == key)
+}
+
+fn shows_window(context: &egui::Context) -> bool {
+    let layers = context.memory(|memory| memory.areas().visible_layer_ids());
+    layers.iter().any(|layer| layer.order == egui::Order::Middle)
 }

@@ -71,6 +71,8 @@ impl Session {
         self.arrange_view(sandbox);
         if self.is_open {
             sandbox.hand.tools.chosen = Tool::Spawn;
+            sandbox.hud.menu.is_open = false;
+            sandbox.hud.picker.is_open = false;
             if !self.editor.document.is_dirty() && sandbox.library.selected() != self.entry {
                 self.take_selected(sandbox);
             }

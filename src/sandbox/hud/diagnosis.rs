@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::meter::{Meter, Rate, Tally};
+use super::bottleneck::Bottleneck;
+use super::meter::Meter;
+use super::tally::Tally;
 use crate::math::STEPS_PER_SECOND;
 
-/// If the threads are busy for more than this share of the time, they are the bottleneck.
-const BUSY: f64 = 0.75;
 /// If the FPS reaches this share of the display's rate, the display is the bottleneck.
 const AT_DISPLAY_RATE: f64 = 0.92;
 /// Above this percentage of real time, the speed is not worth naming.
@@ -23,29 +23,6 @@ pub(crate) enum Status {
     Rewinding(f32),
     Behind,
     WarmingUp,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Bottleneck {
-    Simulating,
-    /// Drawing on the worker threads.
-    Drawing,
-    /// The GPU, or presenting.
-    Showing,
-}
-
-impl Bottleneck {
-    /// `over` picks which period of the `meter`'s figures to judge by.
-    pub fn of(meter: &Meter, over: fn(&Rate) -> Tally) -> Self {
-        let [frames, steps, drawing] = [&meter.frames, &meter.steps, &meter.drawing].map(|rate| over(rate).time);
-        if steps + drawing <= frames.mul_f64(BUSY) {
-            Self::Showing
-        } else if drawing > steps {
-            Self::Drawing
-        } else {
-            Self::Simulating
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +55,7 @@ impl Diagnosis<'_> {
         if self.display_fps.is_some_and(|display| fps >= display * AT_DISPLAY_RATE) {
             return f.write_str("The display limits the FPS, so more threads would not help.");
         }
-        match Bottleneck::of(self.meter, |rate| rate.recent) {
+        match self.meter.bottleneck {
             Bottleneck::Simulating => write!(f, "Simulating limits the FPS, {}.", self.advice()),
             Bottleneck::Drawing => write!(f, "Drawing limits the FPS, {}.", self.advice()),
             Bottleneck::Showing => f.write_str("Showing each frame limits the FPS, so more threads would not help."),
@@ -86,7 +63,7 @@ impl Diagnosis<'_> {
     }
 
     fn write_lag(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if Bottleneck::of(self.meter, |rate| rate.recent) == Bottleneck::Showing {
+        if self.meter.bottleneck == Bottleneck::Showing {
             return f.write_str("The simulation is behind.");
         }
         let steps = Tally { count: self.meter.steps.recent.count, time: self.meter.frames.recent.time };
@@ -128,6 +105,7 @@ mod tests {
         meter.frames.recent = tally(frames, 1000);
         meter.steps.recent = tally(frames.min(60), stepping);
         meter.drawing.recent = tally(frames, drawing);
+        meter.bottleneck = Bottleneck::of(meter.times(|rate| rate.recent));
         Diagnosis { meter: &meter, status, threads, threads_used, cores: 8, display_fps: Some(144.0) }.to_string()
     }
 

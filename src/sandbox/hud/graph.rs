@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::meter::Tally;
 use super::style::{ACCENT, ALARM, COOL, DIM, TRACK};
+use super::tally::Tally;
 use crate::effect::color::Rgba;
 use crate::gpu::canvas::{Canvas, Rect};
 

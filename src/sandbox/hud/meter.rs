@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use super::bottleneck::{Bottleneck, Times};
 use super::graph::Graph;
+use super::tally::Tally;
 use super::trials::Trials;
 use crate::workers::{Batch, Frame, MAX_WORKERS, Report};
 
@@ -13,31 +15,6 @@ const BINS: usize = 1024;
 const REFRESH: Duration = Duration::from_millis(400);
 /// The weight of the newest time in each worker's exponential moving average.
 const SMOOTHING: f32 = 0.2;
-
-/// A number of frames or steps, and their total time.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub count: u64,
-    pub time: Duration,
-}
-
-impl std::ops::Add for Tally {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { count: self.count + other.count, time: self.time + other.time }
-    }
-}
-
-impl Tally {
-    pub fn mean(self) -> Duration {
-        self.time.div_f64(self.count.max(1) as f64)
-    }
-
-    pub fn per_second(self) -> Option<f64> {
-        (self.count > 0 && !self.time.is_zero()).then(|| self.count as f64 / self.time.as_secs_f64())
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rate {
@@ -69,6 +46,8 @@ pub(crate) struct Meter {
     pub drawing: Rate,
     /// The GPU's own time, for the frames that it timed.
     pub gpu: Rate,
+    /// As of the last refresh.
+    pub bottleneck: Bottleneck,
     pub peak: u64,
     pub trials: Trials,
     pub(super) graph: Graph,
@@ -93,6 +72,7 @@ impl Meter {
             steps: Rate::default(),
             drawing: Rate::default(),
             gpu: Rate::default(),
+            bottleneck: Bottleneck::Showing,
             peak: 0,
             trials,
             graph: Graph::new(),
@@ -123,6 +103,16 @@ impl Meter {
             for rate in self.rates() {
                 rate.refresh();
             }
+            self.bottleneck = self.bottleneck.next(self.times(|rate| rate.recent));
+        }
+    }
+
+    /// `period` picks which of each rate's tallies to take.
+    pub fn times(&self, period: fn(&Rate) -> Tally) -> Times {
+        Times {
+            frames: period(&self.frames).time,
+            simulating: period(&self.steps).time,
+            drawing: period(&self.drawing).time,
         }
     }
 

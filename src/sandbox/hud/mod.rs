@@ -3,20 +3,28 @@
 //! Each part draws itself on a [`Canvas`] once a frame. A part that can be clicked remembers its layout until the next
 //! frame, so that it can say what is `at` a point.
 
-mod diagnosis;
+// Each module uses only those in the groups above its own.
+mod bottleneck;
+pub(super) mod style;
+mod tally;
+
 mod graph;
-pub(crate) mod meter;
 pub(crate) mod notice;
-pub(crate) mod panel;
 pub(crate) mod picker;
 pub(crate) mod strip;
-pub(super) mod style;
-pub(crate) mod sweep;
 mod trials;
+
+pub(crate) mod meter;
+pub(crate) mod sweep;
+
+mod diagnosis;
+
+pub(crate) mod panel;
 
 use glam::Vec2;
 
-pub(crate) use self::diagnosis::{Bottleneck, Diagnosis, Status};
+pub(crate) use self::bottleneck::Bottleneck;
+pub(crate) use self::diagnosis::{Diagnosis, Status};
 use self::style::{DIM, LINE, PADDING, panel, wrapped};
 pub(crate) use self::style::{OrDash, millis};
 use crate::gpu::canvas::{Canvas, Rect};

@@ -28,28 +28,37 @@ fn centred(canvas: &mut Canvas, area: Vec2, lines: impl Fn(usize) -> usize) -> (
     (content, characters)
 }
 
-pub(crate) fn progress(canvas: &mut Canvas, area: Vec2, done: f32) {
-    let (Rect { corner, size }, _) = centred(canvas, area, |_| 2);
-    canvas.text(corner, TEXT, "Comparing thread counts…  Esc cancels");
-    canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, size.x, BAR), 3.0, TRACK);
-    canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, size.x * done, BAR), 3.0, ACCENT);
+/// Where the buttons were last drawn.
+#[derive(Default)]
+pub(crate) struct SweepButtons {
+    offers: [Rect; 3],
+    pub cancel: Rect,
 }
 
-/// Where the offers' buttons were last drawn.
-#[derive(Default)]
-pub(crate) struct OfferButtons([Rect; 3]);
-
-impl OfferButtons {
-    pub fn at(&self, point: Vec2) -> Option<usize> {
-        self.0.iter().position(|rect| rect.contains(point))
+impl SweepButtons {
+    pub fn offer_at(&self, point: Vec2) -> Option<usize> {
+        self.offers.iter().position(|rect| rect.contains(point))
     }
 
     pub fn hide(&mut self) {
-        self.0 = Default::default();
+        *self = Self::default();
+    }
+
+    pub fn draw_progress(&mut self, canvas: &mut Canvas, area: Vec2, done: f32, pointer: Vec2) {
+        let (Rect { corner, size }, _) = centred(canvas, area, |_| 2);
+        let chip = Chip { key: Some('B'), name: "Cancel" };
+        let button = chip.size(canvas);
+        self.cancel = Rect { corner: corner + (size - button) * Vec2::new(1.0, 0.5), size: button };
+        chip.draw(canvas, self.cancel, false, self.cancel.contains(pointer));
+
+        canvas.text(corner, TEXT, "Comparing thread counts…");
+        let width = size.x - button.x - PADDING;
+        canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, width, BAR), 3.0, TRACK);
+        canvas.fill(Rect::new(corner.x, corner.y + LINE + 3.0, width * done, BAR), 3.0, ACCENT);
     }
 
     /// `frame` is one thread's time for a frame of the scene, unless that is empty.
-    pub fn draw<'a>(
+    pub fn draw_offers<'a>(
         &mut self,
         canvas: &mut Canvas,
         area: Vec2,
@@ -65,7 +74,7 @@ impl OfferButtons {
         };
         canvas.text(corner + Vec2::Y * LINE, DIM, reason);
         let mut pen = corner + Vec2::Y * 2.4 * LINE;
-        for ((name, key), rect) in offers.zip(['1', '2', '3']).zip(&mut self.0) {
+        for ((name, key), rect) in offers.zip(['1', '2', '3']).zip(&mut self.offers) {
             let chip = Chip { key: Some(key), name };
             *rect = Rect { corner: pen, size: chip.size(canvas) };
             chip.draw(canvas, *rect, false, rect.contains(pointer));

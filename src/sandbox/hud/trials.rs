@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::meter::Tally;
 use super::style::{Grouped, OrDash, millis};
+use super::tally::Tally;
 use crate::workers::MAX_WORKERS;
 
 /// A thread count's figures cover only its last one or two such periods, because the scene may have been different

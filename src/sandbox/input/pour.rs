@@ -19,8 +19,8 @@ const FEWEST_STEPS: u64 = 10;
 const STRIP: f32 = 96.0;
 /// The basin's greatest half width, and its greatest height, in logical pixels.
 const BASIN: Vec2 = Vec2::new(420.0, 320.0);
-/// The most that the basin takes of the view's half width and half height.
-const MOST_OF_VIEW: Vec2 = Vec2::new(0.8, 0.9);
+/// The most that the basin takes of the view's half width and half height. It clears the palette in a window 800 wide.
+const MOST_OF_VIEW: Vec2 = Vec2::new(0.72, 0.9);
 /// The basin's bottom is at least this far below the pour, in world units.
 const LEAST_DROP: f32 = 30.0;
 /// Each round corner is a quarter circle of straight segments.

@@ -166,10 +166,11 @@ pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Action> {
     let pointer = sandbox.pointer();
     if sandbox.player.is_sweeping() {
         // A stray click does not throw a running comparison away.
-        return None;
+        let is_on_cancel = sandbox.hud.sweep.cancel.contains(pointer);
+        return if is_on_cancel { Some(Action::Sweep) } else { None };
     }
     if sandbox.player.sweep().is_some() {
-        return Some(sandbox.hud.sweep.at(pointer).map_or(Action::Sweep, Action::Select));
+        return Some(sandbox.hud.sweep.offer_at(pointer).map_or(Action::Sweep, Action::Select));
     }
     if std::mem::take(&mut sandbox.hud.menu.is_open) {
         return sandbox.hud.menu.buttons.action_at(pointer);

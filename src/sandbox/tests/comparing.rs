@@ -82,3 +82,17 @@ fn the_other_figures_fold_away_and_explain_themselves() {
     sandbox.point_at(panel.corner + panel.size - 14.0);
     assert!(sandbox.read_hud().contains("A bar for each thread"));
 }
+
+#[test]
+fn only_a_click_on_cancel_ends_a_running_comparison() {
+    let mut sandbox = sandbox(Config::small());
+    sandbox.click_on(Control::Compare);
+    sandbox.wait_for_hud("It has no particles");
+    sandbox.act(Action::Select(0));
+    sandbox.wait_for_hud("Cancel");
+    sandbox.click(600.0, 100.0);
+    assert!(sandbox.player.is_sweeping());
+    let button = sandbox.hud.sweep.cancel;
+    sandbox.click(button.corner.x + 5.0, button.corner.y + 5.0);
+    assert!(sandbox.player.sweep().is_none());
+}

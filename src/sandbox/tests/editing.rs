@@ -148,3 +148,11 @@ fn a_lost_device_keeps_unsaved_edits() {
     assert!(ended.is_err());
     assert_eq!(Effect::load("classic-unsaved-1.toml").unwrap().emitters[0].size, Span::fixed(77.0));
 }
+
+#[test]
+fn opening_the_editor_closes_the_picker() {
+    let mut sandbox = sandbox(Config::small());
+    sandbox.act(Action::Picker);
+    Session::new(&sandbox).set_open(true, &mut sandbox);
+    assert!(!sandbox.hud.picker.is_open);
+}
