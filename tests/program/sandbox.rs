@@ -47,7 +47,7 @@ fn effects_start_at_the_cursor_at_any_scale_size_and_zoom() {
     for scale in [1.0, 1.5, 2.0] {
         let window = Window::open(&desktop, "marker.toml --size 500x400 --max-particles 1k", scale);
         let at = |logical: f32| (logical * scale) as u32;
-        marks_the_cursor(&window, at(401.0), at(133.0));
+        marks_the_cursor(&window, at(351.0), at(173.0));
         window.xdotool(&format!("key c windowsize --sync ID {} {}", at(701.0), at(455.0)));
         eventually("the new size", || (window.screen().pixel(at(695.0), at(300.0)) != [0; 3]).then_some(()));
         window.xdotool("mousemove 300 200 click --repeat 3 --delay 1 4");

@@ -10,7 +10,7 @@ use crate::sandbox::input::keys::Action;
 
 /// In characters.
 const KEY_COLUMNS: f32 = 14.0;
-const MEANING_COLUMNS: f32 = 24.0;
+const MEANING_COLUMNS: f32 = 26.0;
 /// In logical pixels.
 const ROW: f32 = LINE + 1.0;
 const BETWEEN_SECTIONS: f32 = 8.0;

@@ -64,7 +64,7 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         Action::ToolSize(change) => hand.tools.resize(change),
         Action::Rewind => past::begin_rewind(RewindBy::Key(Instant::now()), sandbox)?,
         Action::Clip(form) => past::start_clip(form, sandbox)?,
-        Action::Details => hud.panel.shows_details ^= true,
+        Action::Details => hud.panel.shows_details = !hud.panel.shows_details,
         Action::Pause => player.toggle_pause()?,
         Action::SingleStep => player.playback.single_step(&mut player.simulation)?,
         Action::SlowMotion => player.playback.next_speed(&mut player.simulation)?,
@@ -101,8 +101,8 @@ fn carry_out(action: Action, sandbox: &mut Sandbox) -> Result<(), Error> {
         }
         Action::Glow => hud.notice.tell(view.toggle_glow()),
         Action::NextView => hud.notice.tell(view.next_view()),
-        Action::Menu => hud.menu.is_open ^= true,
-        Action::Picker => hud.picker.is_open ^= true,
+        Action::Menu => hud.menu.is_open = !hud.menu.is_open,
+        Action::Picker => hud.picker.is_open = !hud.picker.is_open,
         Action::Open => files.ask_what_to_open(),
         Action::Discard => discard(sandbox),
         // These are returned as a choice.

@@ -147,7 +147,6 @@ fn a_rewind_into_a_stroke_is_a_step_that_undo_takes_back() {
 
 #[test]
 fn a_world_with_everything_keeps_to_its_memory_through_rewinds_and_thread_changes() {
-    const STEPS_IN_SPELL: u64 = 250;
     let ledger = Ledger::open();
     // It has walls, a motor, a free body, lava, water and a material of its own.
     let world = Source::File(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-heat.toml").into());
@@ -167,8 +166,11 @@ fn a_world_with_everything_keeps_to_its_memory_through_rewinds_and_thread_change
             }
             let counts = sandbox.player.simulation.after(10).counts();
             assert!(counts.matter > 100 && counts.segments > 0 && counts.live > counts.matter, "{counts:?}");
-            sandbox.player.simulation.after(STEPS_IN_SPELL);
-            sandbox.settle();
+            // The past is kept by frames.
+            for _ in 0..12 {
+                sandbox.player.simulation.after(20);
+                sandbox.settle();
+            }
             let step = sandbox.player.shown.step;
             sandbox.drag_back(60);
             sandbox.wait_for_step(step - 60);
