@@ -227,6 +227,19 @@ fn saving_a_read_only_file_offers_another_name() {
 }
 
 #[test]
+fn restored_edits_to_a_file_that_has_not_changed_are_saved_without_a_question() {
+    let (folder, path, mut document) = opened(TEXT);
+    set_burst(&mut document, 2.0);
+    let mut later = Document::new(Source::File(path.clone()), Effect::load(&path).unwrap());
+    document.unsaved().unwrap()(&mut UnsavedWriter::default(), folder.path()).unwrap();
+    let index = Index::load(folder.path()).unwrap();
+    assert_eq!(index.title(), path.file_name().unwrap());
+    later.restore_effect(index.work(folder.path()).unwrap());
+    assert!(later.conflict.is_none());
+    later.save_to(&path, Existing::Keep).unwrap();
+}
+
+#[test]
 fn restored_edits_do_not_replace_a_file_that_has_changed_since() {
     let (folder, path, mut document) = opened(TEXT);
     set_burst(&mut document, 2.0);

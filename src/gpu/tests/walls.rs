@@ -1,6 +1,8 @@
 use super::Studio;
+use crate::format::worlds::read;
 use crate::sim::collide::grid::WallGrid;
 use crate::sim::command::Command;
+use crate::sim::tests::worlds::start;
 use crate::testing::effect;
 use crate::workers::{Config, Simulation};
 use crate::world::{Surface, Wall};
@@ -54,4 +56,26 @@ fn each_sort_of_wall_has_its_colours_and_joints_merge() {
         picture.expect(30, -30, [10.0, 2.0, 16.0]);
         picture.matches_reference("walls");
     }
+}
+
+#[test]
+fn a_solid_body_is_filled_and_is_drawn_where_it_will_be_between_steps() {
+    const STEEL: [f32; 3] = [112.0, 122.0, 144.0];
+    let wedge = "[[wall]]\npoints = [[-40, -25], [0, -20], [-25, 35], [-40, -25]]\nthickness = 2\nmotion = 'free'\n\
+                 density = 3\nvelocity = [1200, 0]";
+    let world = read(wedge, None, None).unwrap();
+    let pictures = Studio::both().map(|mut studio| {
+        let mut simulation = start(world.clone(), Config::small());
+        // It moves 20 px in a step.
+        let at_step = studio.render(simulation.after(1));
+        at_step.expect(-5, -5, STEEL);
+        at_step.expect(18, -10, [0.0; 3]);
+        studio.picture.lead = 0.75;
+        let between_steps = studio.render(simulation.after(1));
+        between_steps.expect(48, -17, STEEL);
+        between_steps.expect(12, -10, [0.0; 3]);
+        between_steps
+    });
+    let pictures: Vec<_> = pictures.collect();
+    assert!(pictures.iter().all(|picture| picture.resembles(&pictures[0])));
 }

@@ -252,3 +252,9 @@ fn null_and_wrong_arguments_get_a_message_that_names_them() {
         [runtime, other, null_mut()].into_iter().for_each(|runtime| sbx_free(runtime));
     }
 }
+
+#[test]
+fn a_view_has_y_down_only_with_its_flag() {
+    let [plain, flagged] = [0, Y_DOWN].map(|flags| ViewOptions { flags, ..Default::default() }.to_view().unwrap());
+    assert!(flagged == plain.y_down() && flagged != plain);
+}

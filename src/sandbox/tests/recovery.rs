@@ -91,3 +91,12 @@ fn work_outlives_its_file_and_can_be_discarded() {
     offered(folder.path()).0.act(Action::Discard);
     assert_eq!(folder.path().join("unsaved").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn work_that_cannot_be_kept_is_warned_of() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("unsaved"), "a file where the folder belongs").unwrap();
+    let (mut sandbox, mut session) = start(folder.path(), Vec::new());
+    resize(77.0, &mut sandbox, &mut session);
+    sandbox.wait_for_hud("a crash would lose");
+}

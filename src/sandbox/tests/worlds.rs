@@ -15,6 +15,8 @@ use crate::sandbox::world::document::Item;
 use crate::sandbox::world::tools::Tool;
 use crate::testing::eventually;
 use crate::workers::Config;
+use crate::world::wall::{MAX_BODIES, Motion, Mounting};
+use crate::world::{MAX_FIELDS, Surface, Wall};
 
 impl Sandbox {
     pub(super) fn erase_whole(&mut self, path: impl IntoIterator<Item = [f32; 2]>) {
@@ -168,4 +170,37 @@ fn matter_pours_while_the_button_is_held_and_its_first_pour_brings_a_basin() {
     sandbox.act(Action::ClearWorld);
     sandbox.click(600.0, 200.0);
     assert!(sandbox.standing_segments() > 0);
+}
+
+#[test]
+fn the_field_tool_stops_at_the_limit() {
+    let mut sandbox = sandbox(Config::small());
+    sandbox.drag(Tool::Field, [[-200.0, 0.0], [-200.0, 50.0]]);
+    let field = sandbox.items().remove(0);
+    for _ in 2..MAX_FIELDS {
+        sandbox.world.document.add(field.clone());
+    }
+    for x in [0.0, 200.0] {
+        sandbox.drag(Tool::Field, [[x, 0.0], [x, 50.0]]);
+        assert_eq!(sandbox.items().len(), MAX_FIELDS);
+    }
+}
+
+#[test]
+fn a_document_knows_its_walls_bounds_and_what_they_leave_of_the_limits() {
+    let mut sandbox = sandbox(Config::small());
+    let document = &mut sandbox.world.document;
+    let post = Wall::fixed([Vec2::new(100.0, -50.0)].into(), Surface { thickness: 20.0, ..Surface::default() });
+    let ball = Wall { mounting: Mounting { motion: Motion::Free, ..Mounting::default() }, ..post };
+    let ids: Vec<_> = (0..MAX_BODIES).map(|_| document.add(Item::Wall(ball.clone()))).collect();
+    assert_eq!(document.bounds(), Some((Vec2::new(90.0, -60.0), Vec2::new(110.0, -40.0))));
+    assert_eq!(document.lowest_height(), Some(-60.0));
+    assert!(document.budget_without(&[]).add(&ball).is_err());
+    assert_eq!(document.budget_without(&ids[..1]).add(&ball), Ok(()));
+}
+
+#[test]
+fn the_palette_has_a_worlds_own_materials() {
+    let world = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-heat.toml");
+    super::matter::paused(Some(world.as_ref()), None).wait_for_hud("wax");
 }

@@ -1,11 +1,14 @@
 //! Bodies against closed forms, walls and matter.
 
 use std::f32::consts::PI;
+use std::path::Path;
 
 use glam::Vec2;
 
 use super::matter_edits::{fill, filled};
+use super::worlds::start;
 use crate::commands::check::BodyOutcome;
+use crate::format::worlds::read;
 use crate::sim::command::{BrushStroke, Command, EffectId, Hold, ItemId, MatterEdit, MatterSource};
 use crate::workers::{Config, Simulation};
 use crate::world::body::BodyShape;
@@ -174,4 +177,13 @@ fn a_body_rests_on_stone_and_the_brush_lays_nothing_in_a_solid() {
     let before = simulation.counts().live;
     simulation.send(Command::Matter(MatterEdit::Paint(MatterSource::of(EffectId::numbered(0)), dab))).unwrap();
     assert_eq!(simulation.after(0).counts().live, before, "the brush leaves a solid alone");
+}
+
+/// Saved worlds are promised their hashes, so this holds every detail of heat and of contacts that the tests of
+/// physics leave some room for.
+#[test]
+fn the_sample_with_heat_and_bodies_at_work_keeps_its_hash() {
+    let path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-bodies.toml"));
+    let world = read(&std::fs::read_to_string(path).unwrap(), Some(path), None).unwrap();
+    assert_eq!(start(world, Config::small()).after(240).hash(), 0xf9c8_1461_cdd1_916f);
 }
