@@ -53,6 +53,9 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
+    /// The range of the dither noise, in 8-bit steps. It is under 1, so a value that is exactly a byte stays that byte.
+    pub const DITHER_DEPTH: f32 = 0.8;
+
     pub fn new(viewport: Viewport, look: Look) -> Self {
         Self {
             viewport,

@@ -10,9 +10,6 @@ use super::pipeline::{self, CLEAR, COLOR_WGSL, PICTURE_FORMAT, PipelineSpec, SAM
 use crate::draw::{Picture, View};
 use crate::raster::{GLOW_GAIN, glow_sizes};
 
-/// The range of the dither noise, in 8-bit steps.
-const DITHER_DEPTH: f32 = 0.9;
-
 /// `Finish` in `shaders/post.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -150,7 +147,7 @@ impl Post {
         let finish = FinishUniform {
             background: background.to_array(),
             bloom: picture.look.bloom * GLOW_GAIN,
-            dither: if picture.dither { DITHER_DEPTH / 255.0 } else { 0.0 },
+            dither: if picture.dither { Picture::DITHER_DEPTH / 255.0 } else { 0.0 },
             padding: [0; 3],
         };
         gpu.queue.write_buffer(&self.finish, 0, bytemuck::bytes_of(&finish));

@@ -17,8 +17,6 @@ use crate::math::srgb::{to_display, to_linear};
 const KNEE: f32 = 0.7;
 /// This share of the brightest channel's excess over 1 is added to every channel.
 const SPILL: f32 = 0.035;
-/// The range of the dither noise, in 8-bit steps. It is under 1, so a value that is exactly a byte stays that byte.
-const DITHER_DEPTH: f32 = 0.8;
 /// A glow fainter than this changes no byte by a tenth of a step.
 const FAINTEST_GLOW: f32 = 3e-5;
 /// Where a glow fades towards the picture's edges, it does so over this share of each side.
@@ -157,7 +155,7 @@ impl Finish<'_> {
             return l.real(0.0);
         }
         let noise = pixel_centres(l, x) * NOISE_STEPS.x + (y as f32 + 0.5) * NOISE_STEPS.y;
-        (noise - l.floor(noise) - 0.5) * (DITHER_DEPTH / 255.0)
+        (noise - l.floor(noise) - 0.5) * (Picture::DITHER_DEPTH / 255.0)
     }
 
     #[inline(always)]

@@ -93,6 +93,12 @@ impl Picker {
         let indent = Vec2::X * ((grid.cell.x - grid.picture.x) / 2.0).round();
         let letters = (grid.cell.x / canvas.cell().x) as usize;
 
+        // Beside the editor in a small window, the names under the pictures are cut short.
+        if let Some(hovered) = self.at(pointer)
+            && hovered.name.len() > letters
+        {
+            canvas.text(pen + Vec2::X * (grid.size.x - canvas.width_of(hovered.name)), TEXT, hovered.name);
+        }
         self.cells.clear();
         for (group, heading) in Group::ALL {
             canvas.text(pen + indent, COOL, heading);
