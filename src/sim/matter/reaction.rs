@@ -154,3 +154,29 @@ fn feed_fire(
         effect: if flares { material.flames } else { None },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::matter::Matter;
+
+    #[test]
+    fn particles_heat_and_cool_matter_only_as_far_as_flame_and_frost() {
+        for (given, expected) in [(5.0, 25.0), (1e4, 900.0), (-1e4, -60.0)] {
+            let around = Surroundings {
+                conducted: 0.0,
+                given,
+                air: 0.0,
+                fire: 0.0,
+                dampness: 0.0,
+                velocity: Vec2::ZERO,
+                is_grounded: false,
+                is_cut_off: false,
+                seed: 0,
+            };
+            let mut heat = 20.0;
+            react(&crate::format::materials::built_in(), &mut heat, &mut Condition::of(Matter::Sand.into()), &around);
+            assert_eq!(heat, expected);
+        }
+    }
+}

@@ -187,3 +187,21 @@ fn the_sample_with_heat_and_bodies_at_work_keeps_its_hash() {
     let world = read(&std::fs::read_to_string(path).unwrap(), Some(path), None).unwrap();
     assert_eq!(start(world, Config::small()).after(240).hash(), 0xf9c8_1461_cdd1_916f);
 }
+
+#[test]
+fn a_motor_starts_at_its_speed_or_at_its_saved_spin() {
+    for (keys, expected) in [("", 200.0), ("spin = 30", 30.0)] {
+        let motor = format!("[[wall]]\npoints = [[0, 0], [80, 0]]\nmotion = 'motor'\nspeed = 200\n{keys}");
+        assert_eq!(filled(&motor, Config::small()).bodies()[0].spin, expected);
+    }
+}
+
+#[test]
+fn the_hand_lifts_a_heavy_body_to_where_it_is_held() {
+    let mut simulation = filled(&ball(0.0, 0.0, 30.0, "density = 3"), Config::small());
+    let body = simulation.frame().unwrap().bodies()[0].id;
+    let position = Vec2::new(100.0, 200.0);
+    simulation.send(Command::Hold(Some(Hold { body, position, angle: 0.0 }))).unwrap();
+    let reached = Vec2::from(simulation.after(120).bodies()[0].position);
+    assert!(reached.distance(position) < 3.0, "{reached}");
+}
