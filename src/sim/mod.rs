@@ -39,7 +39,9 @@ pub(crate) mod tests;
 
 pub(crate) use buffer::{ParticleBuffer, Stretch};
 pub(crate) use collide::moves::{point_at, set_point};
-pub(crate) use column::{CACHE_LINE_WORDS, Column, IS_CORNER, IS_FORK, IS_OPEN, progress};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use column::CACHE_LINE_WORDS;
+pub(crate) use column::{Column, IS_CORNER, IS_FORK, IS_OPEN, progress};
 pub use command::EffectId;
 pub(crate) use counts::Counts;
 pub(crate) use executor::{CallingThread, Cost, Executor};
