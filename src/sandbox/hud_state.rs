@@ -7,15 +7,15 @@ use glam::Vec2;
 use super::controls::menu::Menu;
 use super::controls::palette::Palette;
 use super::controls::prompt::{Prompt, Question};
+use super::controls::strip::Strip;
+use super::controls::sweep::{self, SweepPanel};
 use super::controls::toolbar::{Toolbar, ToolbarInputs};
 use super::files::library::Library;
 use super::hud::meter::Meter;
 use super::hud::notice::Notice;
 use super::hud::panel::{Figures, Panel};
 use super::hud::picker::Picker;
-use super::hud::strip::{Strip, StripChoice};
-use super::hud::sweep::SweepButtons;
-use super::hud::{self, Bottleneck, Diagnosis, OrDash, Status, millis};
+use super::hud::{Bottleneck, Diagnosis, OrDash, Status, millis};
 use super::input::hand::Hand;
 use super::input::keys::Action;
 use super::playback::rewind::Rewind;
@@ -55,7 +55,7 @@ pub(crate) struct Hud {
     pub meter: Meter,
     pub notice: Notice,
     pub panel: Panel,
-    pub sweep: SweepButtons,
+    pub sweep: SweepPanel,
     cores: usize,
     pub strip: Strip,
     pub picker: Picker,
@@ -74,7 +74,7 @@ impl Hud {
             meter: Meter::new(threads),
             notice: Notice::new(),
             panel: Panel::new(),
-            sweep: SweepButtons::default(),
+            sweep: SweepPanel::new(),
             cores: usable_cores(),
             strip: Strip::new(),
             picker: Picker::new(),
@@ -111,13 +111,9 @@ impl Hud {
 
     /// What a click on a prompt, the strip, the toolbar or the palette does. The `pointer` is in logical pixels.
     pub fn action_at(&self, pointer: Vec2) -> Option<Action> {
-        let on_strip = self.strip.at(pointer).map(|choice| match choice {
-            StripChoice::Effect(index) => Action::Select(index),
-            StripChoice::Picker => Action::Picker,
-            StripChoice::Menu => Action::Menu,
-        });
-        let on_prompt = self.prompt.buttons.action_at(pointer);
-        on_prompt.or(on_strip).or(self.toolbar.action_at(pointer)).or(self.palette.buttons.action_at(pointer))
+        let on_prompt = self.prompt.buttons.at(pointer);
+        let on_strip = self.strip.buttons.at(pointer);
+        on_prompt.or(on_strip).or(self.toolbar.action_at(pointer)).or(self.palette.buttons.at(pointer))
     }
 
     /// Closes the picker, and returns the action for a click at `pointer`. A click beside the pictures has none.
@@ -163,7 +159,7 @@ impl Hud {
         if self.is_shown && player.is_previewing() {
             // The editor needs the room. The toolbar still shows if a tool has been chosen by its key.
             self.panel.hide();
-            self.strip.hide();
+            self.strip.buttons.clear();
             if hand.tools.chosen != Tool::Spawn {
                 self.toolbar.draw(canvas, [0.0, area.x], toolbar);
             }
@@ -175,9 +171,7 @@ impl Hud {
                 let sides = [self.panel.rect.corner.x + self.panel.rect.size.x + BESIDE_FIGURES, area.x];
                 self.toolbar.draw(canvas, sides, toolbar);
             }
-            let fits = |&count: &usize| Strip::fits_one_row(canvas, area, library.in_strip(count));
-            let preset_count = (1..=presets::IN_STRIP).rfind(fits).unwrap_or(0);
-            let top = self.strip.draw(canvas, area, library.in_strip(preset_count), library.selected(), hover);
+            let top = self.strip.draw(canvas, area, library, hover);
             if !player.is_occupied() {
                 let below_tools = self.toolbar.next_row() + BELOW_TOOLS;
                 self.palette.draw(canvas, Vec2::new(area.x, top), below_tools, inputs.materials, hand.tools, hover);
@@ -217,13 +211,13 @@ impl Hud {
             Offer::Standard => "Run a standard one",
             Offer::Anyway => "Compare anyway",
         };
-        self.sweep.hide();
+        self.sweep.buttons.clear();
         match sweep.outcome() {
             None => self.sweep.draw_progress(canvas, area, sweep.progress(), pointer),
             Some(Outcome::TooLight { frame, offers }) => {
                 self.sweep.draw_offers(canvas, area, *frame, offers.iter().map(name), pointer)
             }
-            Some(Outcome::Compared { title, report }) => hud::sweep::results(canvas, area, title, report),
+            Some(Outcome::Compared { title, report }) => sweep::results(canvas, area, title, report),
         }
     }
 

@@ -143,7 +143,7 @@ impl Menu {
     fn draw_entry(&mut self, canvas: &mut Canvas, row: Rect, entry: &Entry, pointer: Vec2) {
         if let Some(action) = entry.action {
             self.buttons.add(row, action);
-            if self.buttons.action_at(pointer) == Some(action) {
+            if self.buttons.at(pointer) == Some(action) {
                 canvas.fill(row, RADIUS, HOVERED);
             }
         }

@@ -6,4 +6,6 @@ mod buttons;
 pub(super) mod menu;
 pub(super) mod palette;
 pub(super) mod prompt;
+pub(super) mod strip;
+pub(super) mod sweep;
 pub(super) mod toolbar;

@@ -7,7 +7,7 @@ use crate::effect::color::Rgba;
 use crate::effect::matter::{MAX_MATERIALS, MaterialId, Matter};
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::sandbox::hud;
-use crate::sandbox::hud::strip::Chip;
+use crate::sandbox::hud::chip::Chip;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::world::tools::{Paint, Tool, Tools, Toy};
 use crate::world::materials::Materials;

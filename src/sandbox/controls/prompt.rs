@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::buttons::Buttons;
 use crate::gpu::canvas::{Canvas, Rect};
-use crate::sandbox::hud::strip::Chip;
+use crate::sandbox::hud::chip::Chip;
 use crate::sandbox::hud::style::{ACCENT, LINE, PADDING, TEXT, panel};
 use crate::sandbox::input::keys::Action;
 

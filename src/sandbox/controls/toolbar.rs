@@ -2,9 +2,10 @@
 
 use glam::Vec2;
 
+use super::buttons::Buttons;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::sandbox::hud;
-use crate::sandbox::hud::strip::Chip;
+use crate::sandbox::hud::chip::Chip;
 use crate::sandbox::input::keys::Action;
 use crate::sandbox::world::tools::{MOTIONS, Tool, Tools};
 
@@ -52,24 +53,21 @@ impl Button {
     }
 }
 
-/// Where the buttons were last drawn.
-pub(crate) struct Toolbar(Vec<(Rect, Button)>);
+pub(crate) struct Toolbar {
+    buttons: Buttons<Button>,
+}
 
 impl Toolbar {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(48))
+        Self { buttons: Buttons::with_capacity(48) }
     }
 
     pub fn hide(&mut self) {
-        self.0.clear();
-    }
-
-    fn under(&self, point: Vec2) -> Option<&Button> {
-        self.0.iter().find(|(rect, _)| rect.grown(Vec2::splat(GAP / 2.0)).contains(point)).map(|(_, button)| button)
+        self.buttons.clear();
     }
 
     pub fn action_at(&self, point: Vec2) -> Option<Action> {
-        self.under(point).map(|button| button.action)
+        self.buttons.at(point).map(|button| button.action)
     }
 
     /// The toolbar stays to the right of `left`, where the panel of figures ends.
@@ -87,10 +85,10 @@ impl Toolbar {
             self.lay_row(canvas, sides, [pause].into_iter().chain(EDITING_COMMANDS));
         }
 
-        let hovered = pointer.and_then(|pointer| self.under(pointer));
-        for (rect, button) in &self.0 {
+        let hovered = pointer.and_then(|pointer| self.buttons.at(pointer));
+        for (rect, button) in self.buttons.iter() {
             let is_hovered = hovered.is_some_and(|hovered| hovered.action == button.action);
-            Chip { key: button.key, name: button.name }.draw(canvas, *rect, button.is_chosen, is_hovered);
+            Chip { key: button.key, name: button.name }.draw(canvas, rect, button.is_chosen, is_hovered);
         }
         if hovered.is_some() || tools.chosen != Tool::Spawn {
             let hint = hovered.map_or(tools.chosen.hint(), |button| button.hint);
@@ -100,32 +98,27 @@ impl Toolbar {
 
     /// The top of the next row.
     pub fn next_row(&self) -> f32 {
-        self.0.last().map_or(TOP, |(rect, _)| rect.corner.y + ROW)
+        self.buttons.iter().next_back().map_or(TOP, |(rect, _)| rect.corner.y + ROW)
     }
 
     /// Adds a row of buttons that is aligned to the right, and wraps if it does not fit between `left` and `right`.
     fn lay_row(&mut self, canvas: &Canvas, [left, right]: [f32; 2], buttons: impl Iterator<Item = Button>) {
-        let first = self.0.len();
+        let first = self.buttons.iter().len();
         let mut pen = Vec2::new(left, self.next_row());
         for button in buttons {
             let size = Chip { key: button.key, name: button.name }.size(canvas);
             if pen.x > left && pen.x + size.x > right {
                 pen = Vec2::new(left, pen.y + ROW);
             }
-            self.0.push((Rect { corner: pen, size }, button));
+            self.buttons.add(Rect { corner: pen, size }, button);
             pen.x += size.x + GAP;
         }
-        for row in self.0[first..].chunk_by_mut(|a, b| a.0.corner.y == b.0.corner.y) {
-            let last = row[row.len() - 1].0;
-            for (rect, _) in row {
-                rect.corner.x += right - last.corner.x - last.size.x;
-            }
-        }
+        self.buttons.move_rows(first, |row_end| row_end.with_x(right));
     }
 
     #[cfg(test)]
     pub fn places(&self) -> impl Iterator<Item = Rect> {
-        self.0.iter().map(|(rect, _)| *rect)
+        self.buttons.places()
     }
 }
 

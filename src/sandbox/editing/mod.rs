@@ -24,7 +24,8 @@ use crate::gpu::begin_pass;
 use crate::gpu::canvas::{Canvas, Rect};
 use crate::gpu::device::Gpu;
 use crate::sandbox::files::reload::Loaded;
-use crate::sandbox::hud::strip::Chip;
+use crate::sandbox::hud::chip::Chip;
+use crate::sandbox::input::keys::is_key;
 use crate::sandbox::model::{Choice, Sandbox};
 
 const BUTTON: Chip<'static> = Chip { key: Some('E'), name: "Edit" };
@@ -212,10 +213,6 @@ impl Panel {
         self.gui = None;
         self.session.close(sandbox);
     }
-}
-
-fn is_key(event: &WindowEvent, key: NamedKey) -> bool {
-    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == key)
 }
 
 fn shows_window(context: &egui::Context) -> bool {

@@ -90,25 +90,28 @@ impl Library {
         &self.entries
     }
 
-    /// The label of each effect in the strip: its name or, if another effect has the same name, its file's name.
-    pub fn labels(&self) -> impl Iterator<Item = &str> + Clone {
-        self.entries.iter().map(|entry| {
-            let name = entry.effect.name();
-            let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
-            match entry.source.file_name() {
-                Some(file_name) if is_shared() => file_name,
-                _ => name,
-            }
+    /// An effect's label in the strip: its name or, if another effect has the same name, its file's name.
+    pub fn label(&self, index: usize) -> &str {
+        let entry = &self.entries[index];
+        let name = entry.effect.name();
+        let is_shared = || self.entries.iter().filter(|other| other.effect.name() == name).count() > 1;
+        match entry.source.file_name() {
+            Some(file_name) if is_shared() => file_name,
+            _ => name,
+        }
+    }
+
+    /// The indices of the effects that the strip may show: the files, the first presets, and the selected effect.
+    pub fn in_strip(&self) -> impl Iterator<Item = usize> {
+        (0..self.entries.len()).filter(|&index| match self.entries[index].source {
+            Source::Preset(preset) => index == self.selected || presets::ALL[..presets::IN_STRIP].contains(preset),
+            Source::File(_) => true,
         })
     }
 
-    /// The indices and labels of the effects that the strip shows: the files, so many of the first presets, and the selected
-    /// effect.
-    pub fn in_strip(&self, preset_count: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
-        self.labels().enumerate().filter(move |&(index, _)| match self.entries[index].source {
-            Source::Preset(preset) => index == self.selected || presets::ALL[..preset_count].contains(preset),
-            Source::File(_) => true,
-        })
+    /// Whether a narrow strip can do without an effect, since the picker has it too.
+    pub fn is_spare(&self, index: usize) -> bool {
+        index != self.selected && matches!(self.entries[index].source, Source::Preset(_))
     }
 
     /// The point that a placed effect's beams strike and its particles seek, if it has any.

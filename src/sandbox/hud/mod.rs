@@ -8,14 +8,13 @@ mod bottleneck;
 pub(super) mod style;
 mod tally;
 
+pub(crate) mod chip;
 mod graph;
 pub(crate) mod notice;
 pub(crate) mod picker;
-pub(crate) mod strip;
 mod trials;
 
 pub(crate) mod meter;
-pub(crate) mod sweep;
 
 mod diagnosis;
 

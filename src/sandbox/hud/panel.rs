@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 
 use glam::Vec2;
 
+use super::chip::Chip;
 use super::diagnosis::{Diagnosis, Status};
-use super::strip::Chip;
 use super::style::{ACCENT, ALARM, COOL, Counted, DIM, Grouped, LINE, MARGIN, OrDash, PADDING, TEXT, TRACK};
 use super::style::{millis, panel, wrapped};
 use crate::effect::color::Rgba;

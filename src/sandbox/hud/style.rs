@@ -11,7 +11,7 @@ use crate::gpu::canvas::{Canvas, Rect, columns_of};
 pub(super) const PANEL: Rgba = Rgba([14, 16, 26, 228]);
 pub(crate) const HOVERED: Rgba = Rgba([52, 58, 82, 240]);
 const RIM: Rgba = Rgba([150, 165, 210, 46]);
-pub(super) const TRACK: Rgba = Rgba([255, 255, 255, 22]);
+pub(crate) const TRACK: Rgba = Rgba([255, 255, 255, 22]);
 pub(crate) const TEXT: Rgba = Rgba([236, 239, 247, 255]);
 pub(crate) const DIM: Rgba = Rgba([158, 166, 188, 255]);
 pub(crate) const ACCENT: Rgba = Rgba([255, 184, 84, 255]);
@@ -20,7 +20,7 @@ pub(super) const ALARM: Rgba = Rgba([255, 122, 112, 255]);
 
 pub(crate) const LINE: f32 = 18.0;
 pub(crate) const PADDING: f32 = 10.0;
-pub(super) const MARGIN: f32 = 10.0;
+pub(crate) const MARGIN: f32 = 10.0;
 pub(crate) const RADIUS: f32 = 6.0;
 
 /// Draws the background for some content, with padding around it.
@@ -53,7 +53,7 @@ impl fmt::Display for Grouped {
 }
 
 /// Breaks text into lines of at most `width` columns, between words where it can.
-pub(super) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn wrapped(text: &str, width: usize) -> impl Iterator<Item = &str> + Clone {
     text.lines().flat_map(move |mut rest| {
         std::iter::from_fn(move || {
             let mut columns = 0;

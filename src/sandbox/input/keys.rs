@@ -1,5 +1,6 @@
 //! What each key does.
 
+use winit::event::WindowEvent;
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::commands::export::Form;
@@ -66,6 +67,11 @@ const POSITIONS: [(KeyCode, char); 39] = {
         (KeyU, 'u'), (KeyD, 'd'), (KeyI, 'i'), (KeyK, 'k'), (BracketLeft, '['), (BracketRight, ']'),
     ]
 };
+
+/// Whether an event is the press or the release of a `key`.
+pub(crate) fn is_key(event: &WindowEvent, key: NamedKey) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == key)
+}
 
 /// Unicode's Latin blocks end at U+024F.
 fn is_latin_letter(character: char) -> bool {

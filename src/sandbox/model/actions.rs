@@ -164,16 +164,13 @@ fn discard(sandbox: &mut Sandbox) {
 pub(crate) fn press(kind: DragKind, sandbox: &mut Sandbox) -> Option<Action> {
     sandbox.release();
     let pointer = sandbox.pointer();
-    if sandbox.player.is_sweeping() {
-        // A stray click does not throw a running comparison away.
-        let is_on_cancel = sandbox.hud.sweep.cancel.contains(pointer);
-        return if is_on_cancel { Some(Action::Sweep) } else { None };
-    }
     if sandbox.player.sweep().is_some() {
-        return Some(sandbox.hud.sweep.offer_at(pointer).map_or(Action::Sweep, Action::Select));
+        // A click beside the buttons closes a comparison that has ended, but does not throw a running one away.
+        let beside_buttons = if sandbox.player.is_sweeping() { None } else { Some(Action::Sweep) };
+        return sandbox.hud.sweep.buttons.at(pointer).or(beside_buttons);
     }
     if std::mem::take(&mut sandbox.hud.menu.is_open) {
-        return sandbox.hud.menu.buttons.action_at(pointer);
+        return sandbox.hud.menu.buttons.at(pointer);
     }
     if sandbox.hud.picker.is_open {
         return sandbox.hud.pick(pointer, &sandbox.library);

@@ -92,7 +92,7 @@ fn only_a_click_on_cancel_ends_a_running_comparison() {
     sandbox.wait_for_hud("Cancel");
     sandbox.click(600.0, 100.0);
     assert!(sandbox.player.is_sweeping());
-    let button = sandbox.hud.sweep.cancel;
+    let button = sandbox.hud.sweep.buttons.places().next().unwrap();
     sandbox.click(button.corner.x + 5.0, button.corner.y + 5.0);
     assert!(sandbox.player.sweep().is_none());
 }

@@ -78,7 +78,7 @@ fn a_click_on_the_strip_chooses_and_spawns_nothing() {
     let last = crate::format::presets::IN_STRIP - 1;
     let over_last = |x: &f32| {
         sandbox.point_at(Vec2::new(*x, 696.0));
-        sandbox.hud.strip.at(sandbox.pointer()) == Some(crate::sandbox::hud::strip::StripChoice::Effect(last))
+        sandbox.hud.action_at(sandbox.pointer()) == Some(Action::Select(last))
     };
     let x = (0..1280).map(|x| x as f32).find(over_last).unwrap();
     let sent = sandbox.player.simulation.commands_sent();

@@ -144,7 +144,8 @@ fn a_world_is_saved_with_its_comments_reloaded_and_recovered() {
 #[test]
 fn matter_pours_while_the_button_is_held_and_its_first_pour_brings_a_basin() {
     let mut sandbox = sandbox(Config::small());
-    let names: Vec<_> = sandbox.library.labels().map(str::to_lowercase).collect();
+    let names: Vec<_> =
+        (0..sandbox.library.entries().len()).map(|index| sandbox.library.label(index).to_lowercase()).collect();
     assert_eq!([&names[0], &names[11], &names[12]], ["classic", "galaxy", "water"]);
     sandbox.act(Action::Pause);
     sandbox.act(Action::Select(12));

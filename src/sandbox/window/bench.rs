@@ -16,6 +16,7 @@ use crate::commands::error::Error;
 use crate::gpu::Painters;
 use crate::gpu::device::Gpu;
 use crate::platform::interrupt::Interrupt;
+use crate::sandbox::input::keys::is_key;
 
 /// How long to wait for events while the window gives no frame.
 const HIDDEN_POLL: Duration = Duration::from_millis(20);
@@ -37,9 +38,7 @@ impl ApplicationHandler for Events {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let escape =
-            matches!(&event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape);
-        if escape || event == WindowEvent::CloseRequested {
+        if is_key(&event, NamedKey::Escape) || event == WindowEvent::CloseRequested {
             self.closed.raise();
         }
     }

@@ -5,14 +5,17 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::strip::Chip;
-use super::style::{ACCENT, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, opaque_panel, wrapped};
+use super::buttons::Buttons;
 use crate::commands::bench::ComparisonReport;
 use crate::gpu::canvas::{Canvas, Rect};
+use crate::sandbox::hud::chip::Chip;
+use crate::sandbox::hud::style::{ACCENT, DIM, LINE, MARGIN, PADDING, TEXT, TRACK, opaque_panel, wrapped};
+use crate::sandbox::input::keys::Action;
 
 const WIDEST: f32 = 680.0;
 const BAR: f32 = 12.0;
 const GAP: f32 = 8.0;
+const OFFER_KEYS: [char; 3] = ['1', '2', '3'];
 /// In characters: the thread count on the left of a bar, and the figures on its right.
 const LABEL_COLUMNS: f32 = 8.0;
 const FIGURE_COLUMNS: f32 = 38.0;
@@ -28,28 +31,22 @@ fn centred(canvas: &mut Canvas, area: Vec2, lines: impl Fn(usize) -> usize) -> (
     (content, characters)
 }
 
-/// Where the buttons were last drawn.
-#[derive(Default)]
-pub(crate) struct SweepButtons {
-    offers: [Rect; 3],
-    pub cancel: Rect,
+pub(crate) struct SweepPanel {
+    pub buttons: Buttons,
 }
 
-impl SweepButtons {
-    pub fn offer_at(&self, point: Vec2) -> Option<usize> {
-        self.offers.iter().position(|rect| rect.contains(point))
-    }
-
-    pub fn hide(&mut self) {
-        *self = Self::default();
+impl SweepPanel {
+    pub fn new() -> Self {
+        Self { buttons: Buttons::with_capacity(OFFER_KEYS.len()) }
     }
 
     pub fn draw_progress(&mut self, canvas: &mut Canvas, area: Vec2, done: f32, pointer: Vec2) {
         let (Rect { corner, size }, _) = centred(canvas, area, |_| 2);
         let chip = Chip { key: Some('B'), name: "Cancel" };
         let button = chip.size(canvas);
-        self.cancel = Rect { corner: corner + (size - button) * Vec2::new(1.0, 0.5), size: button };
-        chip.draw(canvas, self.cancel, false, self.cancel.contains(pointer));
+        let cancel = Rect { corner: corner + (size - button) * Vec2::new(1.0, 0.5), size: button };
+        self.buttons.add(cancel, Action::Sweep);
+        chip.draw(canvas, cancel, false, cancel.contains(pointer));
 
         canvas.text(corner, TEXT, "Comparing thread counts…");
         let width = size.x - button.x - PADDING;
@@ -74,10 +71,11 @@ impl SweepButtons {
         };
         canvas.text(corner + Vec2::Y * LINE, DIM, reason);
         let mut pen = corner + Vec2::Y * 2.4 * LINE;
-        for ((name, key), rect) in offers.zip(['1', '2', '3']).zip(&mut self.offers) {
+        for (index, (name, key)) in offers.zip(OFFER_KEYS).enumerate() {
             let chip = Chip { key: Some(key), name };
-            *rect = Rect { corner: pen, size: chip.size(canvas) };
-            chip.draw(canvas, *rect, false, rect.contains(pointer));
+            let rect = Rect { corner: pen, size: chip.size(canvas) };
+            self.buttons.add(rect, Action::Select(index));
+            chip.draw(canvas, rect, false, rect.contains(pointer));
             pen.x += rect.size.x + GAP;
         }
     }
