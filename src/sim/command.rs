@@ -10,10 +10,11 @@ use crate::effect::matter::{MaterialId, Matter};
 use crate::effect::parts::Attractor;
 use crate::math::steps_in;
 use crate::sim::collide::grid::WallGrid;
+use crate::sim::collide::segment::Segment;
 use crate::world::body::{BodyPose, BodyShape};
 use crate::world::materials::{ChangeEffect, Materials};
 use crate::world::matter::{Fill, MatterBlock, MatterRows};
-use crate::world::{ForceField, Place, World};
+use crate::world::{ForceField, Place, Surface, World};
 
 /// An effect that has been added to a [`Simulation`](crate::Simulation) or a [`Runtime`](crate::Runtime). Effects draw in
 /// the order added.
@@ -179,6 +180,10 @@ pub(crate) struct BrushStroke {
 
 impl BrushStroke {
     pub const LARGEST_RADIUS: f32 = 2000.0;
+
+    pub(super) fn capsule(self) -> Segment {
+        Segment::new(self.ends, Surface { thickness: 2.0 * self.radius, ..Surface::default() })
+    }
 }
 
 /// All of a run's matter, and its bodies' poses, at one moment.

@@ -5,14 +5,12 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 
 use super::collide::grid::WallGrid;
-use super::collide::segment::Segment;
 use super::command::BrushStroke;
 use super::plan::Body;
 use super::table::{Allocator, Words};
 use crate::effect::matter::{AREA, EXTENT};
 use crate::math::lanes::Scalar;
 use crate::math::random::{self, RandomPurpose};
-use crate::world::Surface;
 use crate::world::matter::MAX_FILL_POINTS;
 
 /// From site to site along a row, in pixels.
@@ -41,12 +39,6 @@ pub(super) fn jittered(site: Vec2, identity: u32) -> Vec2 {
 
 pub(super) fn is_clear_of_walls(walls: Option<&WallGrid>, at: Vec2) -> bool {
     walls.is_none_or(|grid| grid.listed_at(at).all(|(_, segment)| segment.distance_to(at) >= WALL_CLEARANCE))
-}
-
-impl BrushStroke {
-    pub(super) fn capsule(self) -> Segment {
-        Segment::new(self.ends, Surface { thickness: 2.0 * self.radius, ..Surface::default() })
-    }
 }
 
 #[derive(Clone, Copy)]
