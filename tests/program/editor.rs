@@ -140,3 +140,24 @@ fn with_the_panel_open_clicks_land_at_the_cursor_and_none_through_it() {
         assert!(window.quit_with("ctrl+q").ends_with("peak particles 2\n"));
     }
 }
+
+#[test]
+fn escape_closes_a_large_curve_and_only_then_the_editor() {
+    const GRAPH: [u8; 3] = [10; 3];
+    let Some(desktop) = desktop() else { return };
+    let window = open_editor(&desktop, 1.0);
+    let shows_curve = || window.screen().pixel(60, 300) == GRAPH;
+    let shows_panel = || window.screen().pixel(PANEL_LEFT as u32 + 4, 250) == PANEL;
+    window.click(830, 111);
+    window.xdotool("sleep 0.4 key s i z e sleep 0.4");
+    window.click(700, 400);
+    window.click(783, 183);
+    eventually("the large curve", || shows_curve().then_some(()));
+
+    window.xdotool("key Escape");
+    eventually("the view", || (!shows_curve()).then_some(()));
+    assert!(shows_panel());
+    window.xdotool("sleep 0.4 key Escape");
+    eventually("the sandbox", || (!shows_panel()).then_some(()));
+    window.quit_with("ctrl+q");
+}

@@ -192,3 +192,18 @@ fn a_hue_turns_colours_images_and_ramps_alike_and_keeps_their_lightness() {
         }
     }
 }
+
+#[test]
+fn fine_detail_fades_between_mip_levels_and_does_not_pop() {
+    // The stripes are whole at a size of 64, and an even grey at 32. They lie level, since the picture's width is odd,
+    // which would put every pixel's centre on the edge of an upright one.
+    let stripes = painted(128, |_, y| if y % 4 < 2 { [0, 0, 0, 255] } else { [255; 4] });
+    for mut studio in Studio::both() {
+        let contrasts = [32, 36, 40, 64].map(|size| {
+            let picture = studio.still(&textured(&format!("{STILL}sprite = 'a.png'\nsize = {size}"), &stripes), 1);
+            let column = || (-12..12).map(|y| i32::from(picture.at(0, y)[0]));
+            column().max().unwrap() - column().min().unwrap()
+        });
+        assert!(contrasts.windows(2).all(|pair| (30..150).contains(&(pair[1] - pair[0]))), "{contrasts:?}");
+    }
+}

@@ -147,6 +147,35 @@ fn move_carries_a_full_cup_and_turns_it_over_and_the_recording_follows() {
 }
 
 #[test]
+fn after_a_replay_the_tools_find_what_the_recording_left() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("r.jsonl");
+    let config = Config::small();
+    let mut sandbox = sandbox(config.clone());
+    sandbox.files.recorder =
+        Some(Recorder::start(&path, &Guard::ONLY_NEW, &config, &mut sandbox.player.simulation).unwrap());
+    sandbox.act(Action::Pause);
+    sandbox.act(Action::Select(presets::ALL.iter().position(|preset| preset.name == "fire").unwrap()));
+    sandbox.drag(Tool::Spawn, [[-80.0, 0.0]]);
+    sandbox.settle();
+    sandbox.act(Action::Clear);
+    sandbox.drag(Tool::Spawn, [[80.0, 0.0]]);
+    sandbox.drag(Tool::Field, [[0.0, 60.0], [50.0, 60.0]]);
+    sandbox.act(Action::Toy(Toy::Ball));
+    sandbox.drag(Tool::Body, [[0.0, 150.0], [20.0, 150.0]]);
+    sandbox.drag(Tool::Wall, [[-100.0, -50.0], [100.0, -50.0]]);
+    sandbox.play(1);
+    let left = sandbox.items();
+    sandbox.world.document.discard();
+    sandbox.close().unwrap();
+
+    let recorded = recording::load(&path).unwrap();
+    let replay = super::sandbox(Workload::of_recording("", &recorded).config(config));
+    assert!(left.len() >= 4);
+    assert_eq!(replay.items(), left);
+}
+
+#[test]
 fn the_eraser_cuts_a_hole_in_a_wall_and_takes_a_body_whole() {
     let mut sandbox = paused(None, None);
     sandbox.act(Action::Tool(Tool::Wall));

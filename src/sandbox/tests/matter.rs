@@ -67,6 +67,19 @@ fn undo_and_redo_bring_back_the_matter_of_their_moments() {
 }
 
 #[test]
+fn undoing_a_wall_brings_back_the_matter_that_it_had_parted() {
+    let mut sandbox = paused(None, None);
+    sandbox.drag(Tool::Wall, CUP);
+    sandbox.brush(Some(Matter::Water), [[-50.0, 0.0], [50.0, 0.0]]);
+    sandbox.play(5);
+    let before = sandbox.hash();
+    sandbox.drag(Tool::Wall, [[-30.0, -50.0], [30.0, -50.0]]);
+    sandbox.play(20);
+    sandbox.act(Action::Undo);
+    assert_eq!(sandbox.hash(), before);
+}
+
+#[test]
 fn a_world_that_is_cleared_or_left_comes_back_with_its_matter_and_no_more() {
     let mut sandbox = paused(None, None);
     sandbox.act(Action::OpenWorld(presets::WORLDS.iter().position(|world| world.name == "hourglass").unwrap()));

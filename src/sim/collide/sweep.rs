@@ -157,3 +157,42 @@ impl WallGrid {
         at
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::{Surface, Wall};
+
+    const RADIUS: f32 = 4.0;
+
+    fn wall_from_the_origin_to(end: Vec2) -> WallGrid {
+        let surface = Surface { thickness: 2.0 * RADIUS, ..Surface::default() };
+        WallGrid::bake(vec![Wall::fixed([Vec2::ZERO, end].into(), surface)]).unwrap()
+    }
+
+    #[test]
+    fn a_round_end_faces_away_from_its_centre() {
+        let axis = Vec2::from_angle(0.6);
+        let end = 40.0 * axis;
+        let grid = wall_from_the_origin_to(end);
+        for angle in [-1.2, -0.5, 0.3, 0.9] {
+            let normal = Vec2::from_angle(angle).rotate(axis);
+            let on_surface = end + RADIUS * normal;
+            let approach = 3.0 * Vec2::from_angle(0.2).rotate(normal);
+            let hit = grid.trace(on_surface + approach, on_surface - approach).unwrap();
+            let found = Vec2::from(hit.outward).normalize();
+            assert!(found.distance(normal) < 0.01, "{found} is not {normal}");
+        }
+    }
+
+    #[test]
+    fn a_sliding_particle_is_lifted_out_of_the_skin() {
+        let grid = wall_from_the_origin_to(Vec2::X * 40.0);
+        let resting = grid.stop(Vec2::new(10.0, 9.0), Vec2::new(10.0, 0.0)).unwrap();
+        let sunk = resting - Vec2::Y * 2.0 * SUNK;
+        let mut velocity = Vec2::new(60.0, -60.0);
+        let reached = grid.slide(sunk, sunk + Vec2::new(1.0, -1.0), &mut velocity, 0.0);
+        assert!(reached.distance(resting + Vec2::X) < 0.1 * SUNK, "{reached} is not beside {resting}");
+        assert_eq!(velocity, Vec2::new(60.0, 0.0));
+    }
+}
