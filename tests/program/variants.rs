@@ -103,3 +103,18 @@ fn the_sustained_part_of_a_laser_loops_and_a_few_strays_do_not_shrink_an_effect(
     });
     assert!(heights[0] < 1.2 && heights[1] > 5.0, "{heights:?}");
 }
+
+#[test]
+fn a_held_particle_keeps_the_colour_size_and_angle_of_its_moment() {
+    let folder = Folder::new();
+    let keys = "burst = 1\nlife = 4\nsprite = 'square'\nblend = 'alpha'\nsize = 10\nend_size = 30\nend_angle = 90\n\
+                start_color = '#ff0000'\nend_color = '#0000ff'\ntumble = 20";
+    folder.write("a.toml", format!("[[emitter]]\n{keys}"));
+    folder.run("export a.toml -o l --as frames --loop --seconds 1 --frames 4 --view 0,0,40,40 --no-glow").succeeds();
+    let [first, last] = [0, 3].map(|frame| folder.picture(&format!("l/frame_000{frame}.png")));
+    assert!(first == last);
+    let [red, _, blue, _] = first[(20, 20)].0;
+    assert!(red > 100 && red.abs_diff(blue) <= 1, "{red}, {blue}");
+    // A square of 20 that stands on its corner.
+    assert!(first[(31, 20)][3] > 250 && first[(28, 28)][3] < 5);
+}

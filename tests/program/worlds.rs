@@ -116,4 +116,7 @@ fn export_shows_a_recording_from_start_to_end_and_says_when_nothing_happens() {
         ran.succeeds().stderr.contains("nothing happens in this world")
     };
     assert!(is_dull(cup, 0) && !is_dull(&[cup, pool].concat(), 0) && is_dull(&[cup, pool].concat(), 9));
+    let ball = "[[wall]]\npoints = [[0, 30]]\nmotion = 'free'\n";
+    assert!(!is_dull(&[cup, ball].concat(), 0) && is_dull(&[cup, ball].concat(), 9));
+    assert!(!is_dull(&[cup, "motion = 'motor'"].concat(), 0));
 }

@@ -16,13 +16,16 @@ use crate::effect::sprite::Image;
 use crate::platform::interrupt::Interrupt;
 use crate::sim::Digest;
 use crate::workers::{Batch, Frame, Particle};
+use crate::world::body::BodyPose;
 use crate::world::playable::Playable;
 
 const LONGEST_FRAME: Duration = Duration::from_secs(120);
 /// In pixels. Bounds wider than this span several screens, and get a warning.
 const WIDEST_USUAL_VIEW: f32 = 3000.0;
-/// In pixels a second. Slower matter counts as at rest.
+/// In pixels a second. Slower matter and bodies count as at rest.
 const RESTING_SPEED: f32 = 5.0;
+/// The same for a body's turning, in degrees a second.
+const RESTING_SPIN: f32 = 1.0;
 
 /// What the frames will be, known before the first is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -140,7 +143,7 @@ impl<'a> FrameRenderer<'a> {
         }
         if playable.world().is_some() && !self.has_seen_activity {
             warnings.push(
-                "nothing happens in this world during these frames: it has no effect that plays, and no matter that moves".into()
+                "nothing happens in this world during these frames: it has no effect that plays, and no matter or body that moves".into()
             );
         }
         warnings.extend(last.report.counts.refusals(options.pool.config().capacity));
@@ -154,6 +157,8 @@ fn cause_of_seam(playable: &Playable, last: &Frame<'_>) -> String {
         "a placed effect with `every` is different each time".into()
     } else if playable.has_matter() {
         "matter never repeats exactly".into()
+    } else if last.bodies().iter().any(|body| is_moving(body.pose)) {
+        "a moving body does not repeat exactly".into()
     } else if playable.has_cycle() {
         "emitters that trigger themselves do not repeat exactly".into()
     } else if playable.longest_chain_seconds() > LONGEST_WARM_UP_SECONDS {
@@ -161,7 +166,7 @@ fn cause_of_seam(playable: &Playable, last: &Frame<'_>) -> String {
     } else if last.report.counts.refused > 0 {
         "which particles are refused does not repeat".into()
     } else {
-        "what a cap on a triggered emitter holds back does not repeat exactly".into()
+        "what a cap on repeated bursts or on a triggered emitter holds back does not repeat exactly".into()
     }
 }
 
@@ -169,10 +174,18 @@ fn photographer_for(ExportRequest { options, .. }: &ExportRequest, size: UVec2) 
     ImageRenderer::new(options.drawn_by, size, options.pool.config().capacity, LONGEST_FRAME)
 }
 
-/// Whether the frame shows anything other than matter at rest. For a still, matter at rest counts too.
+/// Whether the frame shows anything other than matter and bodies at rest. For a still, those count too.
 fn has_activity(frame: &Frame<'_>, is_still: bool) -> bool {
-    let is_moving = |particle: Particle<'_>| Vec3::from(particle.velocity()).length() > RESTING_SPEED;
     let counts = frame.report.counts;
+    if is_still {
+        return counts.live > 0 || !frame.bodies().is_empty();
+    }
+    let is_fast = |particle: Particle<'_>| Vec3::from(particle.velocity()).length() > RESTING_SPEED;
     let has_other_than_matter = counts.live > counts.matter;
-    has_other_than_matter || (is_still && counts.live > 0) || frame.batches().flat_map(Batch::particles).any(is_moving)
+    let has_moving_body = frame.bodies().iter().any(|body| is_moving(body.pose));
+    has_other_than_matter || has_moving_body || frame.batches().flat_map(Batch::particles).any(is_fast)
+}
+
+fn is_moving(pose: BodyPose) -> bool {
+    pose.velocity.length() > RESTING_SPEED || pose.spin.abs() > RESTING_SPIN
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::effect::Effect;
 use crate::effect::color::Rgba;
 use crate::effect::emitter::Emitter;
-use crate::effect::values::{Curve, Gradient, Span};
+use crate::effect::values::{Channels, Curve, Gradient, Span};
 use crate::math::STEP_SECONDS;
 
 /// A burst that stays where it is counts as sustained if it lives so long, in seconds.
@@ -67,10 +67,7 @@ fn hold(emitter: &mut Emitter, progress: f32, period: f32) {
     for curve in curves.into_iter().chain(ring_width) {
         *curve = Curve::constant(curve.at(progress));
     }
-    if let Some(end) = emitter.end_size.take() {
-        let between = |from: f32, to: f32| from + (to - from) * progress;
-        emitter.size = Span::new(between(emitter.size.min, end.min), between(emitter.size.max, end.max));
-    }
+    hold_between_ends(emitter, progress);
 
     // Scrolling and spinning must make whole turns in a period, or the loop would show a seam.
     let in_whole_turns = |per_second: f32| (per_second * period).round() / period;
@@ -79,5 +76,24 @@ fn hold(emitter: &mut Emitter, progress: f32, period: f32) {
     for scroll in others.into_iter().flatten().chain([&mut emitter.scroll]) {
         *scroll = scroll.map(in_whole_turns);
     }
-    emitter.spin = Span::fixed(in_whole_turns(emitter.spin.at(0.5) / 360.0) * 360.0);
+    for degrees_per_second in [&mut emitter.spin, &mut emitter.tumble] {
+        *degrees_per_second = Span::fixed(in_whole_turns(degrees_per_second.at(0.5) / 360.0) * 360.0);
+    }
+}
+
+/// Fixes each key that goes in a line from a value at birth to one at death.
+fn hold_between_ends(emitter: &mut Emitter, progress: f32) {
+    let between = |start: Span, end: Span| {
+        Span::new(start.min + (end.min - start.min) * progress, start.max + (end.max - start.max) * progress)
+    };
+    if let Some(end) = emitter.end_size.take() {
+        emitter.size = between(emitter.size, end);
+    }
+    if let Some(end) = emitter.end_angle.take() {
+        emitter.angle = between(emitter.angle, end);
+    }
+    if let Some(Channels(end)) = emitter.end_color.take() {
+        let Channels(start) = emitter.start_color.unwrap_or_default();
+        emitter.start_color = Some(Channels(std::array::from_fn(|channel| between(start[channel], end[channel]))));
+    }
 }
