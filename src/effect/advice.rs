@@ -183,9 +183,10 @@ fn too_much(emitter: &Emitter) -> Option<String> {
 fn idle_for_beam(emitter: &Emitter) -> Option<String> {
     const SPRITE_KEYS: &str = "flipbook aspect stretch angle end_angle face_launch spin tumble erode cutout ring pixel \
         ramp matte pivot aspect_curve";
+    const OBEYED_MOVE_KEYS: [&str; 3] = ["bounds", "blast", "heat"];
     emitter.beam.as_ref()?;
     let changed = emitter.changed_keys();
-    let keys = emitter.keys().iter().filter(|key| changed.contains(&key.name) && key.name != "bounds");
+    let keys = emitter.keys().iter().filter(|key| changed.contains(&key.name) && !OBEYED_MOVE_KEYS.contains(&key.name));
     let idle = keys.filter(|key| key.group == Group::Move || SPRITE_KEYS.split(' ').any(|name| name == key.name));
     let names: Vec<_> = idle.map(|key| key.name).collect();
     (!names.is_empty()).then(|| format!("a beam takes no notice of `{}`", names.join("`, `")))

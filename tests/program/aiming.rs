@@ -51,3 +51,11 @@ fn a_missing_target_or_mask_and_keys_that_clash_get_the_line_and_the_cause() {
     folder.write("w.toml", "[[place]]\neffect = 'a.toml'\ntarget = [1, 2]\n[[place]]\neffect = 'a.toml'");
     folder.run("check w.toml").fails(1, "line 5: `effect`: has a `beam` and no target");
 }
+
+#[test]
+fn check_names_only_the_keys_that_a_beam_ignores() {
+    let folder = Folder::new();
+    folder.write("a.toml", format!("{BOLT}\nspeed = 9\nblast = {{}}\nheat = 100"));
+    let ran = folder.run("check a.toml --target 90,0 --seconds 0.1").succeeds();
+    assert!(ran.stderr.contains("a beam takes no notice of `speed`\n"), "{}", ran.stderr);
+}
