@@ -9,9 +9,8 @@ use crate::gpu::canvas::{Canvas, Rect, columns_of};
 const INSET: f32 = 9.0;
 const LONGEST_NAME: usize = 20;
 const ON_ACCENT: Rgba = Rgba([24, 16, 4, 255]);
-/// In characters: the gap after a chip's key, and the width of the key with that gap.
+/// Between a chip's key and its name, in characters.
 const KEY_GAP: f32 = 0.7;
-const KEY_COLUMNS: f32 = 1.7;
 
 /// Something to click, with the key that does the same.
 #[derive(Clone, Copy)]
@@ -25,7 +24,11 @@ impl Chip<'_> {
 
     pub fn size(&self, canvas: &Canvas) -> Vec2 {
         let name_columns = self.name.chars().take(LONGEST_NAME).map(columns_of).sum::<u32>() as f32;
-        let characters = name_columns + if self.key.is_some() { KEY_COLUMNS } else { 0.0 };
+        let characters = match self.key {
+            None => name_columns,
+            Some(_) if self.name.is_empty() => 1.0,
+            Some(_) => 1.0 + KEY_GAP + name_columns,
+        };
         Vec2::new(characters * canvas.cell().x + 2.0 * INSET, Self::HEIGHT)
     }
 
