@@ -75,7 +75,9 @@ impl Home {
     /// Has a text editor change the file, and waits for the sandbox to hear of it.
     fn rewrite(&self, text: &str, sandbox: &mut Sandbox) {
         let draft = self.folder.path().join("draft");
-        fs::write(&draft, text).and_then(|()| fs::rename(&draft, &self.path)).unwrap();
+        fs::write(&draft, text).unwrap();
+        // Wine refuses to replace a file while the sandbox is reading it.
+        eventually(|| fs::rename(&draft, &self.path).is_ok());
         let origin = Origin::Native(text.into());
         eventually(|| {
             sandbox.read_hud();
