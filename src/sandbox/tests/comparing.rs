@@ -63,10 +63,14 @@ fn each_thread_count_that_was_tried_has_a_row_of_its_own() {
     sandbox.act(Action::Select(2));
     sandbox.click(600.0, 300.0);
     eventually(|| !sandbox.read_hud().contains("gain") && sandbox.player.shown.step > 20);
-    let frames_before = sandbox.hud.meter.frames.overall.count;
     sandbox.click_on(Control::Threads(1));
+    // The count of frames falls only when it starts again.
+    eventually(|| {
+        let frames_before = sandbox.hud.meter.frames.overall.count;
+        sandbox.read_hud();
+        sandbox.hud.meter.frames.overall.count < frames_before
+    });
     sandbox.wait_for_hud("gain");
-    assert!(sandbox.hud.meter.frames.overall.count < frames_before);
     let summary = sandbox.close().unwrap();
     let starts: Vec<_> = summary.lines().map(|line| line.split_whitespace().next().unwrap()).collect();
     assert!(starts == ["threads", "1", "2", "threads"] && summary.contains("\nthreads 2, mean FPS"), "{summary}");
