@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::save_by_renaming;
 use crate::document::Content;
 use crate::effect::Origin;
 use crate::format::Source;
@@ -74,10 +75,7 @@ impl Home {
 
     /// Has a text editor change the file, and waits for the sandbox to hear of it.
     fn rewrite(&self, text: &str, sandbox: &mut Sandbox) {
-        let draft = self.folder.path().join("draft");
-        fs::write(&draft, text).unwrap();
-        // Wine refuses to replace a file while the sandbox is reading it.
-        eventually(|| fs::rename(&draft, &self.path).is_ok());
+        save_by_renaming(&self.path, text);
         let origin = Origin::Native(text.into());
         eventually(|| {
             sandbox.read_hud();

@@ -2,7 +2,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::sandbox;
+use super::{sandbox, save_by_renaming};
 use crate::effect::sprite::Image;
 use crate::format::Source;
 use crate::format::png_writer::encode_png;
@@ -18,17 +18,16 @@ fn version(number: usize) -> String {
 #[test]
 fn every_way_of_saving_reloads_every_time_and_keeps_the_particles() {
     let folder = TempDir::new().unwrap();
-    let (path, other) = (folder.path().join("é.toml"), folder.path().join("é.toml~"));
+    let path = folder.path().join("é.toml");
     fs::write(&path, version(0)).unwrap();
     let mut sandbox = Sandbox::new(&WindowOptions::new(vec![Source::File(path.clone())], Config::small())).unwrap();
     sandbox.click(600.0, 300.0);
     for number in 1..=12 {
         match number % 3 {
-            0 => fs::write(&path, version(number)),
-            1 => fs::write(&other, version(number)).and_then(|()| fs::rename(&other, &path)),
-            _ => fs::remove_file(&path).and_then(|()| fs::write(&path, version(number))),
+            0 => fs::write(&path, version(number)).unwrap(),
+            1 => save_by_renaming(&path, &version(number)),
+            _ => fs::remove_file(&path).and_then(|()| fs::write(&path, version(number))).unwrap(),
         }
-        .unwrap();
         sandbox.wait_for_hud(&format!("v{number}."));
     }
 

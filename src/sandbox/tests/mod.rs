@@ -19,6 +19,8 @@ mod past;
 mod recovery;
 mod worlds;
 
+use std::fs;
+use std::path::Path;
 use std::time::Instant;
 
 use glam::Vec2;
@@ -33,6 +35,14 @@ use crate::workers::Config;
 
 fn sandbox(config: Config) -> Sandbox {
     Sandbox::new(&WindowOptions::new(Vec::new(), config)).unwrap()
+}
+
+/// Saves as many text editors do, by putting a new file in the old one's place.
+fn save_by_renaming(path: &Path, text: &str) {
+    let draft = path.with_extension("toml~");
+    fs::write(&draft, text).unwrap();
+    // Wine refuses to replace a file while the sandbox is reading it.
+    eventually(|| fs::rename(&draft, path).is_ok());
 }
 
 /// With no editor to ask about unsaved edits, every choice of an effect is granted.
